@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    jms_sandbox::cli::main()
+}

@@ -1,0 +1,1 @@
+//! Configuration, targeting rules, and their resolution into members and JNDI names.

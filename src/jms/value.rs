@@ -1,0 +1,65 @@
+//! Typed values, as held by properties and by Map and Stream bodies.
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", content = "value", rename_all = "lowercase")]
+pub(crate) enum Value {
+    Boolean(bool),
+    Byte(i8),
+    Short(i16),
+    Int(i32),
+    Long(i64),
+    Float(f32),
+    Double(f64),
+    String(Rc<str>),
+    /// Map and Stream bodies only (MSG-7).
+    Char(char),
+    /// Map and Stream bodies only (MSG-7).
+    Bytes(Rc<[u8]>),
+}
+
+impl Value {
+    pub fn size_bytes(&self) -> usize {
+        match self {
+            Self::Boolean(_) | Self::Byte(_) => 1,
+            Self::Short(_) | Self::Char(_) => 2,
+            Self::Int(_) | Self::Float(_) => 4,
+            Self::Long(_) | Self::Double(_) => 8,
+            Self::String(text) => text.len(),
+            Self::Bytes(bytes) => bytes.len(),
+        }
+    }
+}
+
+/// Named values in the order they were first set. Messages have few, so a list beats a map.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Properties(Vec<(Rc<str>, Value)>);
+
+impl Properties {
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        self.0.iter().find(|(key, _)| &**key == name).map(|(_, value)| value)
+    }
+
+    pub fn set(&mut self, name: impl Into<Rc<str>>, value: Value) {
+        let name = name.into();
+        match self.0.iter_mut().find(|(key, _)| *key == name) {
+            Some(entry) => entry.1 = value,
+            None => self.0.push((name, value)),
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&Rc<str>, &Value)> {
+        self.0.iter().map(|(name, value)| (name, value))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn size_bytes(&self) -> usize {
+        self.0.iter().map(|(name, value)| name.len() + value.size_bytes()).sum()
+    }
+}

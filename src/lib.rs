@@ -1,0 +1,14 @@
+//! JMS Sandbox: a deterministic JMS engine with WebLogic-style clustering.
+//!
+//! An independent simulator, not Oracle's product. See `docs/architecture.md` for the layers.
+
+#![allow(dead_code)]
+
+#[cfg(feature = "cli")]
+pub mod cli;
+mod domain;
+mod engine;
+mod jms;
+mod scenario;
+#[cfg(feature = "web")]
+pub mod web;

@@ -1,0 +1,4 @@
+//! The page.
+
+/// Mounts the page and the JavaScript API.
+pub fn main() {}
