@@ -2,7 +2,7 @@
 //!
 //! An independent simulator, not Oracle's product. See `docs/architecture.md` for the layers.
 
-#![allow(dead_code)]
+#![allow(dead_code, unused_imports)]
 
 #[cfg(feature = "cli")]
 pub mod cli;

@@ -25,6 +25,17 @@ pub(crate) enum DeliveryMode {
     NonPersistent,
 }
 
+impl DeliveryMode {
+    /// From WebLogic's spelling; anything else, such as `No-Delivery`, is None.
+    pub fn named(name: Option<&str>) -> Option<Self> {
+        match name? {
+            "Persistent" => Some(Self::Persistent),
+            "Non-Persistent" => Some(Self::NonPersistent),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", content = "value", rename_all = "lowercase")]
 pub(crate) enum Body {

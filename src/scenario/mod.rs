@@ -1,1 +1,48 @@
-//! The scenario.
+//! The scenario: a domain with simulated clients, a script and expectations, and the simulation that runs it.
+
+pub(crate) mod command;
+mod edit;
+mod report;
+mod simulation;
+
+pub(crate) use command::{Command, Verb};
+pub(crate) use report::*;
+pub(crate) use simulation::*;
+
+use crate::domain::Model;
+use crate::engine::Dialect;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Scenario {
+    pub name: String,
+    /// A sentence on what to look at or try.
+    pub description: String,
+    pub seed: u64,
+    pub dialect: Dialect,
+    /// The domain and the clients.
+    pub model: Model,
+    /// In the file's order; steps at one instant run in this order.
+    pub script: Vec<Step>,
+    /// Where `run` ends, inclusive. Unset, it ends when nothing is left to do.
+    pub until_ms: Option<u64>,
+    /// Any part of the report.
+    pub expect: Option<serde_json::Value>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Step {
+    pub at_ms: u64,
+    pub command: Command,
+}
+
+/// Why a scenario cannot run. `step` is an index into the script.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Refusal {
+    Domain(Vec<crate::domain::Finding>),
+    Script {
+        step: usize,
+        message: String,
+    },
+    /// It has no `untilMs`, and would never end.
+    Endless(String),
+}

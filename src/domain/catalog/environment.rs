@@ -1,0 +1,247 @@
+//! Attributes of the domain, its clusters and servers, and the services that run on them.
+
+use super::{INT, LONG, MAX_TIME_MS};
+use crate::domain::{Attribute as A, Kind, Section, Type};
+
+pub(crate) const NETWORK_DELAY: A = A::number(
+    "networkDelayMs",
+    0,
+    MAX_TIME_MS,
+    "ms",
+    "How long a message takes from one JVM to another: client to server, or server to server.",
+)
+.or(0);
+
+pub(crate) const MIGRATION_BASIS: A = A::choice("migrationBasis", &["database", "consensus", "none"],
+    "Where the cluster keeps its leases. Automatic migration needs leasing; none stands for a cluster that has not set it up.").rule("HA-7");
+pub(crate) const DYNAMIC_CLUSTER_SIZE: A = A::number("dynamicClusterSize", 0, 800, "servers",
+    "How many dynamic servers the cluster has beside its configured ones. Change it to grow or shrink the cluster while it runs.").or(0);
+pub(crate) const SERVER_NAME_PREFIX: A = A::text(
+    "serverNamePrefix",
+    "Dynamic servers are called this, followed by 1, 2, 3. Unset, it is the cluster's name and a hyphen.",
+);
+
+pub(crate) const CLUSTER: A = A::reference(
+    "cluster",
+    &[Kind::Cluster],
+    "The cluster that this server belongs to. Without one it is a standalone server.",
+);
+pub(crate) const DEFAULT_FACTORIES_ENABLED: A = A::flag(
+    "jmsDefaultConnectionFactoriesEnabled",
+    true,
+    "Offers weblogic.jms.ConnectionFactory and weblogic.jms.XAConnectionFactory on this server.",
+)
+.rule("TGT-10")
+.for_new_connections();
+pub(crate) const SYSTEM_PROPERTIES: A = A::new("systemProperties", Type::TextMap,
+    "The JVM's -D options. weblogic.jms.ProducerLoadBalancingPolicy, alone or followed by .MODULENAME, overrides the policy of custom connection factories; weblogic.jms.saf.ExactlyOnceLoadBalancingPolicy does the same for imported destinations.").rule("LB-16").after_restart();
+pub(crate) const OLD_RELEASE: A = A::flag(
+    "oldRelease",
+    false,
+    "Treats the server as a release before 9.0, which knows neither unit-of-order nor compression.",
+)
+.rule("UOO-1")
+.for_new_connections();
+pub(crate) const BOOT_TIME: A = A::number("bootMs", 0, MAX_TIME_MS, "ms", "How long the server takes to start.").or(0);
+pub(crate) const DEFAULT_STORE_WRITE_TIME: A = A::number(
+    "defaultStoreWriteMs",
+    0,
+    MAX_TIME_MS,
+    "ms",
+    "How long a persistent send or a commit waits for this server's default store.",
+)
+.or(0);
+
+pub(crate) const USER_PREFERRED_SERVER: A =
+    A::reference("userPreferredServer", &[Kind::Server], "The clustered server on which the target's services start.")
+        .rule("HA-4")
+        .required();
+pub(crate) const CANDIDATE_SERVERS: A = A::new(
+    "constrainedCandidateServers",
+    Type::References(&[Kind::Server]),
+    "The servers that it may move to. Unset, every server of the cluster.",
+)
+.rule("HA-3");
+pub(crate) const TARGET_MIGRATION_POLICY: A = A::choice("migrationPolicy", &["manual", "exactly-once", "failure-recovery", "shutdown-recovery"],
+    "manual never moves by itself. exactly-once runs whenever some candidate is up. failure-recovery starts only on its preferred server and moves after a crash; shutdown-recovery also after a shutdown.").rule("HA-4");
+
+pub(crate) const TARGET: A = A::reference(
+    "target",
+    &[Kind::Server, Kind::MigratableTarget, Kind::Cluster],
+    "Where it runs: one server, one migratable target, or one cluster.",
+)
+.rule("TGT-1");
+pub(crate) const STORE_TYPE: A = A::choice(
+    "type",
+    &["File", "JDBC"],
+    "Whether the store is a folder of files or a database table. Both behave alike here.",
+)
+.rule("TGT-3");
+pub(crate) const WRITE_TIME: A =
+    A::number("writeMs", 0, MAX_TIME_MS, "ms", "How long a persistent send or a commit waits for this store.").or(0);
+pub(crate) const DISTRIBUTION_POLICY: A = A::choice("distributionPolicy", &["Distributed", "Singleton"],
+    "When targeted to a cluster: one instance on each server, as distributed destinations need, or one in the whole cluster, as plain ones need.").rule("HA-5");
+pub(crate) const STORE_MIGRATION_POLICY: A = A::choice("migrationPolicy", &["Off", "On-Failure", "Always"],
+    "When targeted to a cluster: whether an instance moves to another server after a crash (On-Failure), also after a shutdown (Always), or never.").rule("HA-7");
+pub(crate) const FAILBACK_DELAY: A = A::number(
+    "failbackDelaySeconds",
+    -1,
+    LONG,
+    "s",
+    "How long after its preferred server is back an instance returns to it. -1 is at once, 0 is never.",
+)
+.or(-1)
+.rule("HA-8");
+pub(crate) const INITIAL_BOOT_DELAY: A = A::number(
+    "initialBootDelaySeconds",
+    0,
+    LONG,
+    "s",
+    "With migration on, how long a freshly started server waits before it takes an instance.",
+)
+.or(60)
+.rule("HA-9");
+pub(crate) const STABILITY_DELAY: A = A::number(
+    "partialClusterStabilityDelaySeconds",
+    0,
+    LONG,
+    "s",
+    "How long a partly started cluster waits before it starts the instances of the servers that are still down.",
+)
+.or(240)
+.rule("HA-9");
+pub(crate) const FAIL_OVER_LIMIT: A = A::number(
+    "failOverLimit",
+    -1,
+    INT,
+    "instances",
+    "How many failed-over instances one server takes. -1 is any number.",
+)
+.or(-1)
+.rule("HA-9");
+
+pub(crate) const STORE: A = A::reference(
+    "store",
+    &[Kind::Store],
+    "Where persistent messages and durable subscriptions are kept. Unset, the default store of the server.",
+)
+.rule("TGT-3");
+pub(crate) const STORE_ENABLED: A =
+    A::flag("storeEnabled", true, "Off, the JMS server has no store and refuses persistent messages.").rule("TGT-4");
+pub(crate) const ALLOWS_DOWNGRADE: A = A::flag(
+    "allowsPersistentDowngrade",
+    false,
+    "With no store, turns persistent messages non-persistent instead of refusing them.",
+)
+.rule("TGT-4");
+pub(crate) const EXPIRATION_SCAN_INTERVAL: A = A::number(
+    "expirationScanInterval",
+    0,
+    INT,
+    "s",
+    "How often the JMS server looks for expired messages. At 0 only delivery attempts find them.",
+)
+.or(30)
+.rule("EXP-4");
+pub(crate) const MESSAGES_MAXIMUM: A = A::number(
+    "messagesMaximum",
+    -1,
+    LONG,
+    "messages",
+    "The most messages that destinations without a quota of their own may hold together. -1 is unlimited.",
+)
+.or(-1)
+.rule("QUO-2");
+pub(crate) const BYTES_MAXIMUM: A = A::number(
+    "bytesMaximum",
+    -1,
+    LONG,
+    "bytes",
+    "The most bytes that destinations without a quota of their own may hold together. -1 is unlimited.",
+)
+.or(-1)
+.rule("QUO-2");
+pub(crate) const BLOCKING_SEND_POLICY: A = A::choice(
+    "blockingSendPolicy",
+    &["FIFO", "Preemptive"],
+    "FIFO lets no send pass one that waits for quota. Preemptive lets any send that fits go ahead.",
+)
+.rule("QUO-5");
+pub(crate) const MESSAGES_HIGH: A =
+    A::number("messagesThresholdHigh", -1, LONG, "messages", "Above this many messages, flow control arms. -1 is off.")
+        .or(-1)
+        .rule("FLOW-1");
+pub(crate) const MESSAGES_LOW: A =
+    A::number("messagesThresholdLow", -1, LONG, "messages", "Below this many messages, flow control disarms.")
+        .or(-1)
+        .rule("FLOW-1");
+pub(crate) const BYTES_HIGH: A =
+    A::number("bytesThresholdHigh", -1, LONG, "bytes", "Above this many bytes, flow control arms. -1 is off.")
+        .or(-1)
+        .rule("FLOW-1");
+pub(crate) const BYTES_LOW: A =
+    A::number("bytesThresholdLow", -1, LONG, "bytes", "Below this many bytes, flow control disarms.")
+        .or(-1)
+        .rule("FLOW-1");
+
+const fn paused_at_startup(name: &'static str, help: &'static str) -> A {
+    A::choice(name, &["default", "true", "false"], help).rule("PAUSE-4").after_restart()
+}
+pub(crate) const PRODUCTION_PAUSED: A = paused_at_startup(
+    "productionPausedAtStartup",
+    "Starts with new sends refused. default leaves it to each destination.",
+);
+pub(crate) const INSERTION_PAUSED: A = paused_at_startup(
+    "insertionPausedAtStartup",
+    "Starts with sends refused and in-flight work hidden. default leaves it to each destination.",
+);
+pub(crate) const CONSUMPTION_PAUSED: A = paused_at_startup(
+    "consumptionPausedAtStartup",
+    "Starts with delivery stopped. default leaves it to each destination.",
+);
+
+pub(crate) const PATH_SERVICE_TARGET: A = A::reference(
+    "target",
+    &[Kind::Server],
+    "The server that runs the path service for its cluster. While it is down, sends that it routes fail.",
+)
+.rule("UOO-8");
+
+pub(crate) const DOMAIN: &[Section] = &[Section::new("Network", &[&NETWORK_DELAY])];
+pub(crate) const CLUSTERS: &[Section] = &[
+    Section::new("Dynamic servers", &[&DYNAMIC_CLUSTER_SIZE, &SERVER_NAME_PREFIX]),
+    Section::new("Migration", &[&MIGRATION_BASIS]),
+    Section::new("Start-up of dynamic servers", &[&SYSTEM_PROPERTIES]),
+];
+pub(crate) const SERVERS: &[Section] = &[
+    Section::new("General", &[&CLUSTER, &DEFAULT_FACTORIES_ENABLED]),
+    Section::new("Start-up", &[&SYSTEM_PROPERTIES]),
+    Section::new("Simulation", &[&BOOT_TIME, &DEFAULT_STORE_WRITE_TIME, &OLD_RELEASE]),
+];
+pub(crate) const MIGRATABLE_TARGETS: &[Section] =
+    &[Section::new("General", &[&USER_PREFERRED_SERVER, &TARGET_MIGRATION_POLICY, &CANDIDATE_SERVERS])];
+pub(crate) const STORES: &[Section] = &[
+    Section::new("General", &[&TARGET, &STORE_TYPE, &WRITE_TIME]),
+    Section::new(
+        "High availability",
+        &[
+            &DISTRIBUTION_POLICY,
+            &STORE_MIGRATION_POLICY,
+            &FAILBACK_DELAY,
+            &INITIAL_BOOT_DELAY,
+            &STABILITY_DELAY,
+            &FAIL_OVER_LIMIT,
+        ],
+    ),
+];
+pub(crate) const JMS_SERVERS: &[Section] = &[
+    Section::new("General", &[&TARGET, &STORE]),
+    Section::new("Persistence and expiry", &[&STORE_ENABLED, &ALLOWS_DOWNGRADE, &EXPIRATION_SCAN_INTERVAL]),
+    Section::new(
+        "Quotas",
+        &[&MESSAGES_MAXIMUM, &BYTES_MAXIMUM, &BLOCKING_SEND_POLICY, &super::destination::MAXIMUM_MESSAGE_SIZE],
+    ),
+    Section::new("Thresholds", &[&MESSAGES_HIGH, &MESSAGES_LOW, &BYTES_HIGH, &BYTES_LOW]),
+    Section::new("Paused at startup", &[&PRODUCTION_PAUSED, &INSERTION_PAUSED, &CONSUMPTION_PAUSED]),
+];
+pub(crate) const PATH_SERVICES: &[Section] = &[Section::new("General", &[&PATH_SERVICE_TARGET])];

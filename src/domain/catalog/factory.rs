@@ -1,0 +1,189 @@
+//! Attributes of a connection factory. A connection copies them when it opens (PROD-2, LB-18).
+
+use super::{INT, LONG, module};
+use crate::domain::{Attribute as A, Section, Type};
+
+pub(crate) const LOAD_BALANCING_ENABLED: A = A::flag("loadBalancingEnabled", true,
+    "On, every send to a distributed destination is balanced. Off, a producer is balanced once and then stays with that member.").rule("LB-5").for_new_connections();
+pub(crate) const SERVER_AFFINITY_ENABLED: A = A::flag(
+    "serverAffinityEnabled",
+    true,
+    "Producers and consumers prefer members on the server that hosts their connection.",
+)
+.rule("LB-8")
+.for_new_connections();
+pub(crate) const PRODUCER_POLICY: A = A::choice(
+    "producerLoadBalancingPolicy",
+    &["Per-Member", "Per-JVM"],
+    "Per-Member balances sends over all running members. Per-JVM uses at most one member on each server.",
+)
+.rule("LB-12")
+.for_new_connections();
+
+pub(crate) const DELIVERY_MODE: A =
+    A::choice("defaultDeliveryMode", &["Persistent", "Non-Persistent"], "For producers that set no delivery mode.")
+        .rule("PROD-1")
+        .for_new_connections();
+pub(crate) const PRIORITY: A = A::number("defaultPriority", 0, 9, "", "For producers that set no priority.")
+    .or(4)
+    .rule("PROD-1")
+    .for_new_connections();
+pub(crate) const TIME_TO_LIVE: A =
+    A::number("defaultTimeToLive", 0, LONG, "ms", "For producers that set no time-to-live. 0 is for ever.")
+        .or(0)
+        .rule("PROD-1")
+        .for_new_connections();
+pub(crate) const TIME_TO_DELIVER: A = A::new(
+    "defaultTimeToDeliver",
+    Type::Delay { min: 0 },
+    "How long a message stays hidden after its send, for producers that set nothing.",
+)
+.or_text("0")
+.rule("PROD-4")
+.for_new_connections();
+pub(crate) const REDELIVERY_DELAY: A =
+    A::number("defaultRedeliveryDelay", 0, LONG, "ms", "How long a message stays hidden after a rollback or recover.")
+        .or(0)
+        .rule("RED-1")
+        .for_new_connections();
+pub(crate) const SEND_TIMEOUT: A = A::number(
+    "sendTimeout",
+    0,
+    LONG,
+    "ms",
+    "How long a send waits for quota before it throws ResourceAllocationException.",
+)
+.or(10)
+.rule("QUO-4")
+.for_new_connections();
+pub(crate) const COMPRESSION_THRESHOLD: A =
+    A::number("defaultCompressionThreshold", 0, INT, "bytes", "Remote producers compress bodies larger than this.")
+        .or(INT)
+        .rule("PROD-9")
+        .for_new_connections();
+pub(crate) const UNIT_OF_ORDER: A = A::text(
+    "defaultUnitOfOrder",
+    "Puts every message in the unit-of-order of this name. .System generates one name for each session.",
+)
+.rule("UOO-2")
+.for_new_connections();
+
+pub(crate) const CLIENT_ID: A =
+    A::text("clientId", "The client id of every connection from this factory.").rule("CON-1").for_new_connections();
+pub(crate) const CLIENT_ID_POLICY: A = A::choice(
+    "clientIdPolicy",
+    &["Restricted", "Unrestricted"],
+    "Restricted lets one connection in the cluster hold a client id. Unrestricted lets many.",
+)
+.rule("DT-8")
+.for_new_connections();
+pub(crate) const SHARING_POLICY: A = A::choice(
+    "subscriptionSharingPolicy",
+    &["Exclusive", "Sharable"],
+    "Sharable lets subscribers with the same client id share one subscription on a member.",
+)
+.rule("DT-9")
+.for_new_connections();
+pub(crate) const MESSAGES_MAXIMUM: A = A::number("messagesMaximum", -1, INT, "messages",
+    "How many messages the server pushes ahead to a session's listener. No other consumer can have them. -1 is unlimited.").or(10).rule("FLOW-5").for_new_connections();
+pub(crate) const PREFETCH_MODE: A = A::choice(
+    "synchronousPrefetchMode",
+    &["disabled", "enabled", "topicSubscriberOnly"],
+    "Gives receive() the same pipeline that listeners have.",
+)
+.rule("FLOW-6")
+.for_new_connections();
+pub(crate) const RECONNECT_POLICY: A = A::choice(
+    "reconnectPolicy",
+    &["producer", "none", "all"],
+    "What WebLogic restores by itself when a remote client loses its server and keeps its connection open. Deprecated.",
+)
+.rule("HA-10")
+.for_new_connections();
+pub(crate) const RECONNECT_BLOCKING: A = A::number(
+    "reconnectBlockingMillis",
+    -1,
+    LONG,
+    "ms",
+    "How long a send waits for that reconnection. -1 is for ever.",
+)
+.or(60_000)
+.rule("HA-10")
+.for_new_connections();
+
+pub(crate) const FLOW_CONTROL_ENABLED: A =
+    A::flag("flowControlEnabled", true, "Slows producers while their destination or JMS server is over a threshold.")
+        .rule("FLOW-2")
+        .for_new_connections();
+pub(crate) const FLOW_MAXIMUM: A =
+    A::number("flowMaximum", 1, INT, "per s", "The rate at which throttling starts and ends.")
+        .or(500)
+        .rule("FLOW-2")
+        .for_new_connections();
+pub(crate) const FLOW_MINIMUM: A =
+    A::number("flowMinimum", 1, INT, "per s", "The lowest rate that a producer is slowed to.")
+        .or(50)
+        .rule("FLOW-2")
+        .for_new_connections();
+pub(crate) const FLOW_INTERVAL: A =
+    A::number("flowInterval", 0, INT, "s", "How long the way from the maximum to the minimum takes.")
+        .or(60)
+        .rule("FLOW-2")
+        .for_new_connections();
+pub(crate) const FLOW_STEPS: A = A::number("flowSteps", 1, INT, "steps", "In how many steps the rate changes.")
+    .or(10)
+    .rule("FLOW-4")
+    .for_new_connections();
+
+pub(crate) const XA_ENABLED: A =
+    A::flag("xaConnectionFactoryEnabled", false, "Lets its sessions take part in two-phase transactions.")
+        .rule("TX-5")
+        .for_new_connections();
+pub(crate) const ATTACH_USER_ID: A =
+    A::flag("attachJMSXUserId", false, "Asks destinations to put the sender's name in JMSXUserID.")
+        .rule("PROD-10")
+        .for_new_connections();
+
+pub(crate) const FACTORIES: &[Section] = &[
+    Section::bean(
+        "Load balance",
+        "loadBalancingParams",
+        &[&LOAD_BALANCING_ENABLED, &SERVER_AFFINITY_ENABLED, &PRODUCER_POLICY],
+    ),
+    module::NAMING,
+    module::TARGETING,
+    Section::bean(
+        "Default delivery",
+        "defaultDeliveryParams",
+        &[
+            &DELIVERY_MODE,
+            &PRIORITY,
+            &TIME_TO_LIVE,
+            &TIME_TO_DELIVER,
+            &REDELIVERY_DELAY,
+            &SEND_TIMEOUT,
+            &COMPRESSION_THRESHOLD,
+            &UNIT_OF_ORDER,
+        ],
+    ),
+    Section::bean(
+        "Client",
+        "clientParams",
+        &[
+            &CLIENT_ID,
+            &CLIENT_ID_POLICY,
+            &SHARING_POLICY,
+            &MESSAGES_MAXIMUM,
+            &PREFETCH_MODE,
+            &RECONNECT_POLICY,
+            &RECONNECT_BLOCKING,
+        ],
+    ),
+    Section::bean(
+        "Flow control",
+        "flowControlParams",
+        &[&FLOW_CONTROL_ENABLED, &FLOW_MAXIMUM, &FLOW_MINIMUM, &FLOW_INTERVAL, &FLOW_STEPS],
+    ),
+    Section::bean("Transactions", "transactionParams", &[&XA_ENABLED]),
+    Section::bean("Security", "securityParams", &[&ATTACH_USER_ID]),
+];

@@ -1,0 +1,105 @@
+//! Attributes of store-and-forward: agents, remote contexts, error handlings and imported destinations.
+
+use super::environment::{BYTES_MAXIMUM, MESSAGES_MAXIMUM, STORE, TARGET};
+use super::module::TARGETING;
+use super::{INT, LONG, MAX_TIME_MS};
+use crate::domain::{Attribute as A, Kind, Preset, Section, Type};
+
+pub(crate) const RETRY_DELAY_BASE: A =
+    A::number("defaultRetryDelayBase", 1, LONG, "ms", "How long the agent waits after a first failed forward.")
+        .or(20_000)
+        .rule("SAF-4");
+pub(crate) const RETRY_DELAY_MAXIMUM: A =
+    A::number("defaultRetryDelayMaximum", 1, LONG, "ms", "The longest wait between attempts.")
+        .or(180_000)
+        .rule("SAF-4");
+pub(crate) const RETRY_DELAY_MULTIPLIER: A = A {
+    default: Preset::Number(1),
+    ..A::new(
+        "defaultRetryDelayMultiplier",
+        Type::Decimal { min: 1.0, max: 1000.0 },
+        "Each further wait is the one before, times this.",
+    )
+}
+.rule("SAF-4");
+pub(crate) const WINDOW_SIZE: A =
+    A::number("windowSize", 1, INT, "messages", "How many messages travel together in one forward.").or(10);
+
+pub(crate) const REMOTE_TARGET: A = A::reference(
+    "remote",
+    &[Kind::Cluster, Kind::Server],
+    "The cluster or standalone server at the far end of the link. It stands for the login URL.",
+)
+.rule("SAF-1");
+pub(crate) const LATENCY: A = A::number(
+    "latencyMs",
+    0,
+    MAX_TIME_MS,
+    "ms",
+    "How long one forward takes. A link that is cut in that time fails mid-forward.",
+)
+.or(0)
+.rule("SAF-3");
+
+pub(crate) const ERROR_POLICY: A = A::choice(
+    "policy",
+    &["Discard", "Log", "Redirect", "Always-Forward"],
+    "What happens to a message that expires before it is forwarded.",
+)
+.rule("SAF-5");
+pub(crate) const ERROR_DESTINATION: A = A::reference(
+    "safErrorDestination",
+    &[Kind::SafQueue, Kind::SafTopic],
+    "The imported destination that Redirect moves expired messages to.",
+)
+.rule("SAF-5");
+
+pub(crate) const REMOTE_CONTEXT: A =
+    A::reference("safRemoteContext", &[Kind::SafRemoteContext], "The link over which these destinations are reached.")
+        .rule("SAF-1")
+        .required();
+pub(crate) const JNDI_PREFIX: A =
+    A::text("jndiPrefix", "Goes in front of the local JNDI name of each imported queue and topic.").rule("SAF-2");
+pub(crate) const ERROR_HANDLING: A = A::reference(
+    "safErrorHandling",
+    &[Kind::SafErrorHandling],
+    "What to do with expired messages. Unset, they are discarded.",
+)
+.rule("SAF-5");
+pub(crate) const EXACTLY_ONCE_POLICY: A = A::choice("exactlyOnceLoadBalancingPolicy", &["Per-Member", "Per-JVM"],
+    "Whether Exactly-Once messages are balanced over all members of a remote distributed destination, or over one on each server.").rule("SAF-6");
+
+pub(crate) const IMPORTED_DESTINATIONS: A = A::reference(
+    "importedDestinations",
+    &[Kind::SafImportedDestinations],
+    "The group that gives it its link, prefix and agents.",
+)
+.rule("SAF-1")
+.required();
+pub(crate) const REMOTE_JNDI_NAME: A =
+    A::new("remoteJNDIName", Type::DestinationName, "The destination's JNDI name at the far end.")
+        .rule("SAF-1")
+        .required();
+pub(crate) const LOCAL_JNDI_NAME: A =
+    A::text("localJNDIName", "The name that local producers look up, after the prefix. Unset, it is the remote name.")
+        .rule("SAF-2");
+const QUALITIES: &[&str] = &["Exactly-Once", "At-Least-Once", "At-Most-Once"];
+pub(crate) const PERSISTENT_QOS: A = A::choice("persistentQos", QUALITIES, "For persistent messages: whether a link failure may duplicate one (At-Least-Once), lose one (At-Most-Once), or neither.").rule("SAF-3");
+pub(crate) const NON_PERSISTENT_QOS: A =
+    A::choice("nonPersistentQos", QUALITIES, "The same for non-persistent messages, which a crash loses at any level.")
+        .or_text("At-Least-Once")
+        .rule("SAF-3");
+
+pub(crate) const AGENTS: &[Section] = &[
+    Section::new("General", &[&TARGET, &STORE]),
+    Section::new("Forwarding", &[&RETRY_DELAY_BASE, &RETRY_DELAY_MULTIPLIER, &RETRY_DELAY_MAXIMUM, &WINDOW_SIZE]),
+    Section::new("Quotas", &[&MESSAGES_MAXIMUM, &BYTES_MAXIMUM]),
+];
+pub(crate) const REMOTE_CONTEXTS: &[Section] = &[Section::new("General", &[&REMOTE_TARGET, &LATENCY])];
+pub(crate) const ERROR_HANDLINGS: &[Section] = &[Section::new("General", &[&ERROR_POLICY, &ERROR_DESTINATION])];
+pub(crate) const GROUPS: &[Section] =
+    &[Section::new("General", &[&REMOTE_CONTEXT, &JNDI_PREFIX, &ERROR_HANDLING, &EXACTLY_ONCE_POLICY]), TARGETING];
+pub(crate) const DESTINATIONS: &[Section] = &[
+    Section::new("General", &[&IMPORTED_DESTINATIONS, &REMOTE_JNDI_NAME, &LOCAL_JNDI_NAME]),
+    Section::new("Quality of service", &[&PERSISTENT_QOS, &NON_PERSISTENT_QOS, &ERROR_HANDLING]),
+];

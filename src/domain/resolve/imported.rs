@@ -1,0 +1,135 @@
+//! Imported destinations become members on SAF agents (SAF-1, SAF-2).
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::{At, Resolver, runtime_name, span_ms};
+use crate::domain::catalog::module::SUBDEPLOYMENT;
+use crate::domain::catalog::saf as attr;
+use crate::domain::{Address, Attribute, Bound, ExpirationPolicy, Imported, Kind, Link, MemberId, Qos, Resource, Seat};
+
+impl<'a> Resolver<'a> {
+    pub(super) fn imported_destinations(&mut self) {
+        let model = self.model;
+        for context in model.of_kind(Kind::SafRemoteContext) {
+            let remote = context.attributes.text(&attr::REMOTE_TARGET);
+            if remote.is_none() {
+                let message = "Its far end is outside the simulated domain, so messages for it wait.";
+                self.warn(
+                    At(context, &attr::REMOTE_TARGET, "SAF-1"),
+                    message,
+                    "Name the cluster or server that it leads to.",
+                );
+            }
+            let link = Link {
+                resource: context.key.clone(),
+                remote: remote.and_then(|name| self.topology.scope_named(name)),
+                latency_ms: context.attributes.amount(&attr::LATENCY),
+            };
+            self.topology.links.put(&runtime_name(&context.key), link);
+        }
+        let imported = || model.iter().filter(|resource| matches!(resource.key.kind, Kind::SafQueue | Kind::SafTopic));
+        let members: BTreeMap<_, _> =
+            imported().map(|resource| (&resource.key, self.imported(resource).unwrap_or_default())).collect();
+        for resource in imported() {
+            let Some(handling) =
+                self.error_handling(resource).filter(|found| found.attributes.is(&attr::ERROR_POLICY, "Redirect"))
+            else {
+                continue;
+            };
+            let error = self.named_by(handling, &attr::ERROR_DESTINATION, &[Kind::SafQueue, Kind::SafTopic]);
+            if error.is_some_and(|error| error.key == resource.key) {
+                // The error destination of a group cannot redirect to itself, so it discards.
+                continue;
+            }
+            if !error.is_some_and(|error| self.pair_with_error_members(&members[&resource.key], &members[&error.key])) {
+                let message = format!(
+                    "It redirects the expired messages of {}, but has no error destination on the same SAF agents.",
+                    resource.key.name
+                );
+                self.error(
+                    At(handling, &attr::ERROR_DESTINATION, "SAF-5"),
+                    message,
+                    "Name another imported destination with the same targets.",
+                );
+            }
+        }
+    }
+
+    fn named_by(&self, resource: &Resource, attribute: &Attribute, kinds: &[Kind]) -> Option<&'a Resource> {
+        self.model.referent(&resource.key, kinds, resource.attributes.text(attribute)?)
+    }
+
+    fn group_of(&self, resource: &Resource) -> Option<&'a Resource> {
+        self.named_by(resource, &attr::IMPORTED_DESTINATIONS, &[Kind::SafImportedDestinations])
+    }
+
+    fn error_handling(&self, resource: &Resource) -> Option<&'a Resource> {
+        let of = |owner| self.named_by(owner, &attr::ERROR_HANDLING, &[Kind::SafErrorHandling]);
+        of(resource).or_else(|| of(self.group_of(resource)?))
+    }
+
+    fn imported(&mut self, resource: &Resource) -> Option<Vec<MemberId>> {
+        let values = &resource.attributes;
+        let group = self.group_of(resource)?;
+        let link = self
+            .topology
+            .links
+            .find(&runtime_name(&self.named_by(group, &attr::REMOTE_CONTEXT, &[Kind::SafRemoteContext])?.key))?;
+        let remote_name = values.text(&attr::REMOTE_JNDI_NAME)?;
+        let targets = self.targets(group);
+        let agents = self.covered(&targets, Kind::SafAgent);
+        let scopes = self.scopes_of(&super::targeting::Targets { servers: Vec::new(), services: agents.clone() });
+        if agents.is_empty() {
+            let message = "Its targets cover no SAF agent, so nothing can be sent to its destinations.";
+            self.warn(At(group, &SUBDEPLOYMENT, "SAF-1"), message, "Add a SAF agent within its targets.");
+        } else if scopes.len() > 1 {
+            let message = "Its SAF agents are in more than one cluster.";
+            self.error(
+                At(group, &SUBDEPLOYMENT, "TGT-9"),
+                message,
+                "Give it a subdeployment whose agents are all in one cluster.",
+            );
+        }
+        let id = self.add_distributed(resource);
+        let members = self.add_members(resource, &agents, Some(id));
+        self.topology.distributed[id].members = members.iter().map(|&member| Seat { member, weight: 1 }).collect();
+
+        let qos = |attribute| match values.text(attribute) {
+            Some("At-Least-Once") => Qos::AtLeastOnce,
+            Some("At-Most-Once") => Qos::AtMostOnce,
+            _ => Qos::ExactlyOnce,
+        };
+        let policy = ExpirationPolicy::named(
+            self.error_handling(resource).and_then(|found| found.attributes.text(&attr::ERROR_POLICY)),
+        );
+        for (&member, &agent) in members.iter().zip(&agents) {
+            let agent = &self.model.get(&self.topology.jms_servers[agent].resource)?.attributes;
+            let member = Rc::make_mut(&mut self.topology.members[member]);
+            member.settings.expiration_policy = policy;
+            member.imported = Some(Imported {
+                link,
+                remote_jndi_name: remote_name.to_owned(),
+                persistent_qos: qos(&attr::PERSISTENT_QOS),
+                non_persistent_qos: qos(&attr::NON_PERSISTENT_QOS),
+                per_jvm: group.attributes.is(&attr::EXACTLY_ONCE_POLICY, "Per-JVM"),
+                retry_base_ms: span_ms(agent, &attr::RETRY_DELAY_BASE)?,
+                retry_maximum_ms: span_ms(agent, &attr::RETRY_DELAY_MAXIMUM)?,
+                retry_multiplier: agent.decimal(&attr::RETRY_DELAY_MULTIPLIER),
+                window: agent.amount(&attr::WINDOW_SIZE),
+            });
+        }
+        let prefix = group.attributes.text(&attr::JNDI_PREFIX).unwrap_or_default();
+        let name = format!("{prefix}{}", values.text(&attr::LOCAL_JNDI_NAME).unwrap_or(remote_name));
+        for scope in scopes {
+            self.bind(
+                scope,
+                &name,
+                Bound::Destination(Address::Distributed(id)),
+                false,
+                Some((resource, &attr::LOCAL_JNDI_NAME)),
+            );
+        }
+        Some(members)
+    }
+}

@@ -1,0 +1,145 @@
+//! Turns a model into a topology, and finds what is wrong with it on the way.
+
+mod destinations;
+mod factories;
+mod imported;
+mod references;
+mod services;
+mod settings;
+mod targeting;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::catalog::{MAX_TIME_MS, environment};
+use super::{
+    Attribute, Attributes, Binding, Bound, Finding, JmsServerId, Model, Resource, ResourceKey, ScopeId, Severity,
+    Topology, jndi_key,
+};
+
+impl Topology {
+    pub fn resolve(model: &Model) -> Self {
+        Self::default().re_resolve(model)
+    }
+
+    /// Resolves an edited model. Whatever keeps its name keeps its id.
+    pub fn re_resolve(&self, model: &Model) -> Self {
+        let mut topology = self.clone();
+        topology.findings.clear();
+        topology.scopes.retire_all();
+        topology.servers.retire_all();
+        topology.placements.retire_all();
+        topology.jms_servers.retire_all();
+        topology.members.retire_all();
+        topology.distributed.retire_all();
+        topology.factories.retire_all();
+        topology.quotas.retire_all();
+        topology.links.retire_all();
+        topology.network_delay_ms =
+            model.get(&ResourceKey::domain()).map_or(0, |domain| domain.attributes.amount(&environment::NETWORK_DELAY));
+
+        let mut resolver = Resolver { model, topology, instances: BTreeMap::new() };
+        resolver.servers();
+        resolver.check_references();
+        resolver.services();
+        resolver.check_modules();
+        resolver.factories();
+        resolver.destinations();
+        resolver.imported_destinations();
+        resolver.name_members();
+        resolver.topology
+    }
+}
+
+struct Resolver<'a> {
+    model: &'a Model,
+    topology: Topology,
+    /// The instances of each JMS server and SAF agent.
+    instances: BTreeMap<ResourceKey, Vec<JmsServerId>>,
+}
+
+/// Where a finding belongs: a resource, one of its fields, and the rule.
+#[derive(Clone, Copy)]
+struct At<'a>(&'a Resource, &'a Attribute, &'static str);
+
+impl Resolver<'_> {
+    fn report(&mut self, severity: Severity, At(resource, attribute, rule): At, message: String, way_out: String) {
+        let (resource, attribute) = (resource.key.clone(), Some(attribute.name));
+        let finding = Finding { severity, rule, resource, attribute, message, way_out };
+        // A distributed destination meets the same fault once for each member.
+        let recent = self.topology.findings.iter().rev().take_while(|known| known.resource == finding.resource);
+        if !recent.take(16).any(|known| *known == finding) {
+            self.topology.findings.push(finding);
+        }
+    }
+
+    fn error(&mut self, at: At, message: impl Into<String>, way_out: impl Into<String>) {
+        self.report(Severity::Error, at, message.into(), way_out.into());
+    }
+
+    fn warn(&mut self, at: At, message: impl Into<String>, way_out: impl Into<String>) {
+        self.report(Severity::Warning, at, message.into(), way_out.into());
+    }
+
+    /// Binds a JNDI name, unless an earlier resource has it (TGT-13).
+    fn bind(&mut self, scope: ScopeId, name: &str, object: Bound, local: bool, owner: Option<(&Resource, &Attribute)>) {
+        let resource = owner.map(|(resource, _)| resource.key.clone());
+        let key = jndi_key(name);
+        let bindings = self.topology.scopes[scope].jndi.get(&key).map_or(&[][..], Vec::as_slice);
+        if bindings.iter().any(|known| known.object == object && (local || !known.local)) {
+            return;
+        }
+        let rival = bindings.iter().find(|known| {
+            known.resource != resource && (!local || !known.local || self.share_a_host(known.object, object))
+        });
+        if let (Some(rival), Some((resource, attribute))) = (rival, owner) {
+            let holder = rival.resource.as_ref().map_or("a default connection factory".to_owned(), ToString::to_string);
+            let place = &self.topology.scopes[scope].name;
+            let message = format!("The JNDI name {name} is already taken in {place} by {holder}.");
+            return self.error(At(resource, attribute, "TGT-13"), message, "Give one of them another JNDI name.");
+        }
+        let binding = Binding { name: name.into(), object, local, resource };
+        self.topology.scopes[scope].jndi.entry(key).or_default().push(binding);
+    }
+
+    fn share_a_host(&self, one: Bound, other: Bound) -> bool {
+        let topology = &self.topology;
+        let home = |id: JmsServerId| topology.placements[topology.jms_servers[id].placement].preferred;
+        let hosts = |object| -> Vec<_> {
+            match object {
+                Bound::Factory(id) => {
+                    let factory = &topology.factories[id];
+                    factory.servers.iter().copied().chain(factory.jms_servers.iter().copied().map(home)).collect()
+                }
+                Bound::Destination(address) => {
+                    topology.members_of(address).iter().map(|&id| home(topology.members[id].jms_server)).collect()
+                }
+            }
+        };
+        let others = hosts(other);
+        hosts(one).iter().any(|host| others.contains(host))
+    }
+
+    /// Puts `module!` in front of the member names that would otherwise clash.
+    fn name_members(&mut self) {
+        let members = &mut self.topology.members;
+        let mut uses = BTreeMap::<Rc<str>, u32>::new();
+        members.iter().for_each(|(_, member)| *uses.entry(member.name.clone()).or_default() += 1);
+        for id in members.ids().to_vec() {
+            if uses[&members[id].name] > 1 {
+                let runtime_name = members.key(id).clone();
+                Rc::make_mut(&mut members[id]).name = runtime_name;
+            }
+        }
+    }
+}
+
+fn runtime_name(key: &ResourceKey) -> String {
+    format!("{}!{}", key.module.as_deref().unwrap_or_default(), key.name)
+}
+
+/// A span in milliseconds, cut to the simulator's horizon so that sums cannot overflow. Negative is None.
+fn span_ms(attributes: &Attributes, attribute: &Attribute) -> Option<u64> {
+    let scale = if matches!(attribute.ty, super::Type::Number { unit: "s", .. }) { 1000 } else { 1 };
+    attributes.limit(attribute).map(|span| span.saturating_mul(scale).min(MAX_TIME_MS as u64))
+}

@@ -1,0 +1,312 @@
+//! Servers and clusters, and the instances of the JMS servers and SAF agents that run on them.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::{At, Resolver, settings, span_ms};
+use crate::domain::catalog::{destination, environment as env};
+use crate::domain::{
+    Attributes, ClusterPolicy, JmsServer, Kind, Mobility, Placement, PlacementId, Quota, Resource, Scope, ScopeId,
+    Server, ServerId, TargetPolicy,
+};
+
+/// The system properties that override a Per-Member or Per-JVM attribute, and their rules.
+const POLICY_PROPERTIES: [(&str, &str); 2] = [
+    ("weblogic.jms.ProducerLoadBalancingPolicy", "LB-16"),
+    ("weblogic.jms.saf.ExactlyOnceLoadBalancingPolicy", "SAF-7"),
+];
+
+impl<'a> Resolver<'a> {
+    pub(super) fn servers(&mut self) {
+        let model = self.model;
+        for cluster in model.of_kind(Kind::Cluster) {
+            self.add_scope(&cluster.key.name, true);
+        }
+        for server in model.of_kind(Kind::Server) {
+            let cluster = server.attributes.text(&env::CLUSTER).and_then(|name| self.topology.scopes.find(name));
+            let cluster = cluster.filter(|&id| self.topology.scopes[id].is_cluster);
+            let scope = cluster.unwrap_or_else(|| self.add_scope(&server.key.name, false));
+            self.add_server(&server.key.name, server, scope);
+        }
+        for cluster in model.of_kind(Kind::Cluster) {
+            let Some(scope) = self.topology.scopes.find(&cluster.key.name) else { continue };
+            let usual_prefix = format!("{}-", cluster.key.name);
+            let prefix = cluster.attributes.text(&env::SERVER_NAME_PREFIX).unwrap_or(&usual_prefix);
+            for number in 1..=cluster.attributes.amount(&env::DYNAMIC_CLUSTER_SIZE) {
+                let name = format!("{prefix}{number}");
+                if self.topology.servers.find(&name).is_some() {
+                    let message = format!("Its dynamic server {name} has the name of another server.");
+                    self.error(At(cluster, &env::SERVER_NAME_PREFIX, ""), message, "Choose another prefix.");
+                } else {
+                    self.add_server(&name, cluster, scope);
+                }
+            }
+            self.check_policy_properties_agree(scope);
+        }
+    }
+
+    fn add_scope(&mut self, name: &Rc<str>, is_cluster: bool) -> ScopeId {
+        let scope =
+            Scope { name: name.clone(), is_cluster, servers: Vec::new(), jndi: BTreeMap::new(), path_service: None };
+        self.topology.scopes.put(name, scope)
+    }
+
+    fn add_server(&mut self, name: &str, resource: &Resource, scope: ScopeId) {
+        let values = &resource.attributes;
+        let mut system_properties = BTreeMap::new();
+        for (property, value) in values.entries(&env::SYSTEM_PROPERTIES) {
+            let property = property.trim().trim_start_matches("-D");
+            let mut value = value.as_str().unwrap_or_default().to_owned();
+            if let Some(&(_, rule)) = POLICY_PROPERTIES.iter().find(|(prefix, _)| property.starts_with(prefix)) {
+                let Ok(policy) = crate::domain::catalog::factory::PRODUCER_POLICY.normalize(&value.as_str().into())
+                else {
+                    let message = format!("{property} is {value}, which is no policy.");
+                    self.error(At(resource, &env::SYSTEM_PROPERTIES, rule), message, "Use Per-Member or Per-JVM.");
+                    continue;
+                };
+                value = policy.as_str().unwrap_or_default().to_owned();
+            }
+            system_properties.insert(property.to_owned(), value);
+        }
+        let server = Server {
+            name: name.into(),
+            resource: resource.key.clone(),
+            scope,
+            default_factories: values.flag(&env::DEFAULT_FACTORIES_ENABLED),
+            system_properties: Rc::new(system_properties),
+            old_release: values.flag(&env::OLD_RELEASE),
+            boot_ms: values.amount(&env::BOOT_TIME),
+            default_store_write_ms: values.amount(&env::DEFAULT_STORE_WRITE_TIME),
+        };
+        let id = self.topology.servers.put(name, server);
+        self.topology.scopes[scope].servers.push(id);
+    }
+
+    fn check_policy_properties_agree(&mut self, scope: ScopeId) {
+        for (prefix, rule) in POLICY_PROPERTIES {
+            let servers = &self.topology.servers;
+            let overrides =
+                |id: ServerId| servers[id].system_properties.iter().filter(move |(name, _)| name.starts_with(prefix));
+            let ids = &self.topology.scopes[scope].servers;
+            let Some(&odd) = ids.iter().find(|&&id| !overrides(id).eq(overrides(ids[0]))) else { continue };
+            let Some(resource) = self.model.get(&servers[odd].resource) else { continue };
+            let message = format!(
+                "{prefix} differs between {} and {}, so each acts on its own value.",
+                servers[ids[0]].name, servers[odd].name
+            );
+            self.warn(
+                At(resource, &env::SYSTEM_PROPERTIES, rule),
+                message,
+                "Set it alike on every server of the cluster.",
+            );
+        }
+    }
+
+    pub(super) fn services(&mut self) {
+        let model = self.model;
+        model.of_kind(Kind::MigratableTarget).for_each(|target| self.migratable_target(target));
+        model.of_kind(Kind::Store).for_each(|store| self.check_store(store));
+        for kind in [Kind::JmsServer, Kind::SafAgent] {
+            model.of_kind(kind).for_each(|service| self.service(service));
+        }
+        for service in model.of_kind(Kind::PathService) {
+            let server = self.single_target(service).and_then(|name| self.topology.servers.find(name));
+            if let Some(server) = server {
+                let scope = self.topology.servers[server].scope;
+                if self.topology.scopes[scope].path_service.replace(server).is_some() {
+                    self.error(
+                        At(service, &env::TARGET, "UOO-8"),
+                        "Its cluster already has a path service.",
+                        "Keep one of them.",
+                    );
+                }
+            }
+        }
+    }
+
+    fn single_target(&mut self, resource: &'a Resource) -> Option<&'a str> {
+        let at = At(resource, &env::TARGET, "TGT-1");
+        match resource.attributes.names(&env::TARGET)[..] {
+            [target] => return Some(target),
+            [] => self.warn(at, "It has no target, so it runs nowhere.", "Choose a target."),
+            ref several => self.error(
+                at,
+                format!("It is targeted to {}, but runs on exactly one server.", several.join(" and ")),
+                format!(
+                    "Keep one target, and add a {} for each of the others or target their cluster.",
+                    resource.key.kind.noun()
+                ),
+            ),
+        }
+        None
+    }
+
+    fn has_leasing(&self, scope: ScopeId) -> bool {
+        let cluster = crate::domain::ResourceKey::new(Kind::Cluster, &self.topology.scopes[scope].name);
+        self.model.get(&cluster).is_some_and(|cluster| !cluster.attributes.is(&env::MIGRATION_BASIS, "none"))
+    }
+
+    fn migratable_target(&mut self, target: &Resource) {
+        let values = &target.attributes;
+        let Some(preferred) =
+            values.text(&env::USER_PREFERRED_SERVER).and_then(|name| self.topology.servers.find(name))
+        else {
+            return;
+        };
+        let scope = self.topology.servers[preferred].scope;
+        let Scope { is_cluster, servers: in_cluster, name: cluster, .. } = self.topology.scopes[scope].clone();
+        let mut candidates: Vec<_> =
+            values.names(&env::CANDIDATE_SERVERS).iter().filter_map(|name| self.topology.servers.find(name)).collect();
+        let policy = match values.text(&env::TARGET_MIGRATION_POLICY) {
+            Some("exactly-once") => TargetPolicy::ExactlyOnce,
+            Some("failure-recovery") => TargetPolicy::FailureRecovery,
+            Some("shutdown-recovery") => TargetPolicy::ShutdownRecovery,
+            _ => TargetPolicy::Manual,
+        };
+        if !is_cluster {
+            let message =
+                format!("Its preferred server {cluster} is in no cluster, and services migrate only inside one.");
+            self.error(At(target, &env::USER_PREFERRED_SERVER, "HA-3"), message, "Put the server in a cluster.");
+        } else if let Some(&outsider) = candidates.iter().find(|id| !in_cluster.contains(id)) {
+            let message =
+                format!("Its candidate {} is outside cluster {cluster}.", self.topology.servers[outsider].name);
+            self.error(At(target, &env::CANDIDATE_SERVERS, "HA-3"), message, "Name servers of one cluster only.");
+        } else if policy != TargetPolicy::Manual && !self.has_leasing(scope) {
+            self.missing_leasing(At(target, &env::TARGET_MIGRATION_POLICY, "HA-7"), &cluster);
+        }
+        if candidates.is_empty() {
+            candidates = in_cluster;
+        } else if !candidates.contains(&preferred) {
+            candidates.insert(0, preferred);
+        }
+        let name = target.key.name.clone();
+        self.topology
+            .placements
+            .put(&target.key.name, Placement { name, preferred, candidates, mobility: Mobility::Migratable(policy) });
+    }
+
+    fn missing_leasing(&mut self, at: At, cluster: &str) {
+        let message = format!("Automatic migration needs leasing, and cluster {cluster} has none.");
+        self.error(at, message, "Set the cluster's migrationBasis to database or consensus.");
+    }
+
+    fn cluster_named(&self, name: &str) -> Option<ScopeId> {
+        self.topology.scopes.find(name).filter(|&id| self.topology.scopes[id].is_cluster)
+    }
+
+    fn check_store(&mut self, store: &'a Resource) {
+        let Some(target) = self.single_target(store) else { return };
+        let Some(cluster) = self.cluster_named(target) else { return };
+        let migrates = !store.attributes.is(&env::STORE_MIGRATION_POLICY, "Off");
+        if migrates && !self.has_leasing(cluster) {
+            self.missing_leasing(At(store, &env::STORE_MIGRATION_POLICY, "HA-7"), target);
+        } else if !migrates && store.attributes.is(&env::DISTRIBUTION_POLICY, "Singleton") {
+            let at = At(store, &env::STORE_MIGRATION_POLICY, "HA-5");
+            self.error(at, "A Singleton store cannot have migration Off.", "Choose On-Failure or Always.");
+        }
+    }
+
+    fn service(&mut self, service: &'a Resource) {
+        let Some(target) = self.single_target(service) else { return };
+        let store_name = service.attributes.text(&env::STORE);
+        let store = store_name.and_then(|name| self.model.referent(&service.key, &[Kind::Store], name));
+        let at_store = At(service, &env::STORE, "TGT-3");
+        if let Some(store) = store.filter(|store| store.attributes.names(&env::TARGET) != [target]) {
+            let message = format!("It runs on {target}, but its store {} does not.", store.key.name);
+            self.error(at_store, message, format!("Target the store to {target}, or choose another store."));
+        }
+        let name = &service.key.name;
+        if let Some(server) = self.topology.servers.find(target) {
+            let fixed = Placement {
+                name: target.into(),
+                preferred: server,
+                candidates: vec![server],
+                mobility: Mobility::Fixed,
+            };
+            let placement = self.topology.placements.put(target, fixed);
+            self.add_instance(name, service, store, placement);
+        } else if let Some(cluster) = self.cluster_named(target) {
+            self.cluster_instances(service, store, cluster);
+        } else if let Some(placement) = self.topology.placements.find(target) {
+            if store_name.is_none() {
+                let way_out = format!("Add a store targeted to {target}, and name it here.");
+                self.error(at_store, "It is on a migratable target, but a default store cannot migrate.", way_out);
+            }
+            self.add_instance(name, service, store, placement);
+        }
+    }
+
+    /// HA-5: a cluster-targeted service takes its policies from its store.
+    fn cluster_instances(&mut self, service: &Resource, store: Option<&Resource>, cluster: ScopeId) {
+        let unset = Attributes::default();
+        let values = store.map_or(&unset, |store| &store.attributes);
+        let policy = ClusterPolicy {
+            store: store.map_or_else(|| "default store".into(), |store| store.key.name.clone()),
+            singleton: values.is(&env::DISTRIBUTION_POLICY, "Singleton"),
+            moves_on_crash: !values.is(&env::STORE_MIGRATION_POLICY, "Off"),
+            moves_on_shutdown: values.is(&env::STORE_MIGRATION_POLICY, "Always"),
+            failback_delay_ms: span_ms(values, &env::FAILBACK_DELAY)
+                .map_or(Some(0), |delay| (delay > 0).then_some(delay)),
+            boot_delay_ms: span_ms(values, &env::INITIAL_BOOT_DELAY).unwrap_or(0),
+            stability_delay_ms: span_ms(values, &env::STABILITY_DELAY).unwrap_or(0),
+            fail_over_limit: values.limit(&env::FAIL_OVER_LIMIT),
+        };
+        if policy.singleton && service.key.kind == Kind::SafAgent {
+            let message = "A cluster-targeted SAF agent needs a Distributed store.";
+            self.error(
+                At(service, &env::STORE, "SAF-1"),
+                message,
+                "Set the store's distributionPolicy to Distributed.",
+            );
+        }
+        let candidates = self.topology.scopes[cluster].servers.clone();
+        for &preferred in candidates.iter().take(if policy.singleton { 1 } else { usize::MAX }) {
+            let suffix =
+                if policy.singleton { "-01".to_owned() } else { format!("@{}", self.topology.servers[preferred].name) };
+            let name: Rc<str> = format!("{}{suffix}", policy.store).into();
+            let mobility = Mobility::ClusterTargeted(policy.clone());
+            let placement = Placement { name: name.clone(), preferred, candidates: candidates.clone(), mobility };
+            let placement = self.topology.placements.put(&name, placement);
+            self.add_instance(&format!("{}{suffix}", service.key.name), service, store, placement);
+        }
+    }
+
+    fn add_instance(&mut self, name: &str, service: &Resource, store: Option<&Resource>, placement: PlacementId) {
+        let values = &service.attributes;
+        let home = &self.topology.servers[self.topology.placements[placement].preferred];
+        let (scope, default_write_ms) = (home.scope, home.default_store_write_ms);
+        let pool = Quota {
+            resource: service.key.clone(),
+            messages_maximum: values.limit(&env::MESSAGES_MAXIMUM).unwrap_or(u64::MAX),
+            bytes_maximum: values.limit(&env::BYTES_MAXIMUM).unwrap_or(u64::MAX),
+            fifo: values.is(&env::BLOCKING_SEND_POLICY, "FIFO"),
+        };
+        let limits = [(&env::MESSAGES_LOW, &env::MESSAGES_HIGH), (&env::BYTES_LOW, &env::BYTES_HIGH)];
+        self.check_thresholds(service, values, limits);
+        for ((_, high), maximum) in limits.into_iter().zip([pool.messages_maximum, pool.bytes_maximum]) {
+            if values.limit(high).is_some_and(|high| high > maximum && high < i64::MAX as u64) {
+                let message = format!("{} is above the quota, so it is never reached.", high.name);
+                self.error(At(service, high, "FLOW-1"), message, "Lower the threshold or raise the quota.");
+            }
+        }
+        let instance = JmsServer {
+            name: name.into(),
+            resource: service.key.clone(),
+            scope,
+            placement,
+            store: store.map(|store| store.key.name.clone()),
+            store_write_ms: store.map_or(default_write_ms, |store| store.attributes.amount(&env::WRITE_TIME)),
+            store_enabled: values.flag(&env::STORE_ENABLED),
+            allows_downgrade: values.flag(&env::ALLOWS_DOWNGRADE),
+            expiration_scan_ms: span_ms(values, &env::EXPIRATION_SCAN_INTERVAL).unwrap_or(0),
+            maximum_message_size: values.amount(&destination::MAXIMUM_MESSAGE_SIZE),
+            thresholds: settings::thresholds(values, limits),
+            paused_at_startup: [&env::PRODUCTION_PAUSED, &env::INSERTION_PAUSED, &env::CONSUMPTION_PAUSED]
+                .map(|attribute| values.text(attribute).and_then(|choice| choice.parse().ok())),
+            quota: self.topology.quotas.put(name, pool),
+            members: Vec::new(),
+        };
+        let id = self.topology.jms_servers.put(name, instance);
+        self.instances.entry(service.key.clone()).or_default().push(id);
+    }
+}

@@ -1,0 +1,386 @@
+//! A resolved domain: what runs where, with typed settings and integer ids in place of names.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::{Finding, Id, ResourceKey, Severity, Table};
+use crate::jms::DeliveryMode;
+
+macro_rules! ids {
+    ($($name:ident),*) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub(crate) struct $name(u32);
+
+        impl Id for $name {
+            fn from_index(index: usize) -> Self {
+                Self(index as u32)
+            }
+
+            fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    )*};
+}
+
+ids!(ScopeId, ServerId, PlacementId, JmsServerId, MemberId, DistributedId, FactoryId, QuotaId, LinkId);
+
+pub(crate) const DEFAULT_FACTORY: &str = "weblogic.jms.ConnectionFactory";
+pub(crate) const DEFAULT_XA_FACTORY: &str = "weblogic.jms.XAConnectionFactory";
+/// As a unit-of-order name: let the system generate one (UOO-2).
+pub(crate) const SYSTEM_UNIT: &str = ".System";
+
+/// Resolution goes on past errors, so the page can draw a broken domain; only running refuses it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Topology {
+    pub network_delay_ms: u64,
+    pub scopes: Table<ScopeId, Scope>,
+    /// Keyed by name, as are `placements` and `jms_servers`.
+    pub servers: Table<ServerId, Server>,
+    pub placements: Table<PlacementId, Placement>,
+    pub jms_servers: Table<JmsServerId, JmsServer>,
+    /// Keyed by runtime name, `module!jmsServer@destination` (TGT-12), or `module!destination` if plain.
+    pub members: Table<MemberId, Rc<Member>>,
+    /// Keyed by `module!name`, as are `factories` and `links`.
+    pub distributed: Table<DistributedId, Distributed>,
+    pub factories: Table<FactoryId, Factory>,
+    pub quotas: Table<QuotaId, Quota>,
+    pub links: Table<LinkId, Link>,
+    pub findings: Vec<Finding>,
+}
+
+impl Topology {
+    pub fn errors(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| finding.severity == Severity::Error)
+    }
+
+    /// The members that a send to `address` can reach.
+    pub fn members_of(&self, address: Address) -> Vec<MemberId> {
+        match address {
+            Address::Member(member) => vec![member],
+            Address::Distributed(id) => self.distributed[id].members.iter().map(|seat| seat.member).collect(),
+        }
+    }
+
+    pub fn name_of(&self, address: Address) -> &Rc<str> {
+        match address {
+            Address::Member(member) => &self.members[member].name,
+            Address::Distributed(id) => &self.distributed[id].resource.name,
+        }
+    }
+
+    pub fn is_topic(&self, address: Address) -> bool {
+        match address {
+            Address::Member(member) => self.members[member].is_topic,
+            Address::Distributed(id) => self.distributed[id].is_topic,
+        }
+    }
+
+    /// The scope of a cluster or server of this name.
+    pub fn scope_named(&self, name: &str) -> Option<ScopeId> {
+        self.servers.find(name).map(|server| self.servers[server].scope).or_else(|| self.scopes.find(name))
+    }
+
+    /// The first scope whose JNDI tree has this name.
+    pub fn scope_binding(&self, jndi_name: &str) -> Option<ScopeId> {
+        self.scopes.iter().find(|(_, scope)| scope.jndi.contains_key(&jndi_key(jndi_name))).map(|(id, _)| id)
+    }
+}
+
+/// WebLogic's JNDI treats `.` and `/` as the same separator.
+pub(crate) fn jndi_key(name: &str) -> String {
+    name.trim().replace('.', "/")
+}
+
+/// A cluster or a standalone server: the reach of a JNDI name, a client id and a distributed destination.
+#[derive(Clone, Debug)]
+pub(crate) struct Scope {
+    pub name: Rc<str>,
+    pub is_cluster: bool,
+    pub servers: Vec<ServerId>,
+    /// By `jndi_key`. A global name has one binding; a local one may have one for each host.
+    pub jndi: BTreeMap<String, Vec<Binding>>,
+    pub path_service: Option<ServerId>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Binding {
+    /// As configured.
+    pub name: Rc<str>,
+    pub object: Bound,
+    /// Visible only on the server that hosts the object (TGT-11).
+    pub local: bool,
+    pub resource: Option<ResourceKey>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Bound {
+    Factory(FactoryId),
+    Destination(Address),
+}
+
+/// What a client sends to or consumes from. A plain queue or topic is a member of nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Address {
+    Member(MemberId),
+    Distributed(DistributedId),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Server {
+    pub name: Rc<str>,
+    /// For a dynamic server, its cluster.
+    pub resource: ResourceKey,
+    pub scope: ScopeId,
+    pub default_factories: bool,
+    pub system_properties: Rc<BTreeMap<String, String>>,
+    pub old_release: bool,
+    pub boot_ms: u64,
+    pub default_store_write_ms: u64,
+}
+
+/// What moves as one: a server's fixed services, a migratable target, or one instance of a cluster-targeted store.
+#[derive(Clone, Debug)]
+pub(crate) struct Placement {
+    pub name: Rc<str>,
+    pub preferred: ServerId,
+    pub candidates: Vec<ServerId>,
+    pub mobility: Mobility,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Mobility {
+    Fixed,
+    Migratable(TargetPolicy),
+    ClusterTargeted(ClusterPolicy),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TargetPolicy {
+    Manual,
+    ExactlyOnce,
+    FailureRecovery,
+    ShutdownRecovery,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct ClusterPolicy {
+    /// The store whose instances count towards one `fail_over_limit`.
+    pub store: Rc<str>,
+    pub singleton: bool,
+    pub moves_on_crash: bool,
+    pub moves_on_shutdown: bool,
+    /// None is never.
+    pub failback_delay_ms: Option<u64>,
+    pub boot_delay_ms: u64,
+    pub stability_delay_ms: u64,
+    pub fail_over_limit: Option<u64>,
+}
+
+/// One instance of a JMS server or SAF agent.
+#[derive(Clone, Debug)]
+pub(crate) struct JmsServer {
+    pub name: Rc<str>,
+    pub resource: ResourceKey,
+    pub scope: ScopeId,
+    pub placement: PlacementId,
+    /// None is the host's default store.
+    pub store: Option<Rc<str>>,
+    pub store_write_ms: u64,
+    pub store_enabled: bool,
+    pub allows_downgrade: bool,
+    pub expiration_scan_ms: u64,
+    pub maximum_message_size: u64,
+    pub thresholds: Option<Thresholds>,
+    /// By `Operation`; None leaves it to the destination.
+    pub paused_at_startup: [Option<bool>; 3],
+    pub quota: QuotaId,
+    pub members: Vec<MemberId>,
+}
+
+/// What can be paused (PAUSE-1 to PAUSE-3).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Operation {
+    Production,
+    Insertion,
+    Consumption,
+}
+
+impl Operation {
+    pub const ALL: [Self; 3] = [Self::Production, Self::Insertion, Self::Consumption];
+    pub const NAMES: &[&str] = &["production", "insertion", "consumption"];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
+    }
+}
+
+/// Messages, then bytes; each as (low, high).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Thresholds(pub [(u64, u64); 2]);
+
+/// A physical destination.
+#[derive(Clone, Debug)]
+pub(crate) struct Member {
+    /// As in reports: `jmsServer@destination` or a plain name, with `module!` in front only where two would clash.
+    pub name: Rc<str>,
+    pub resource: ResourceKey,
+    pub jms_server: JmsServerId,
+    pub distributed: Option<DistributedId>,
+    /// False for an imported topic, which waits like a queue.
+    pub is_topic: bool,
+    pub quota: QuotaId,
+    pub error_member: Option<MemberId>,
+    pub settings: DestinationSettings,
+    pub imported: Option<Imported>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct DestinationSettings {
+    pub delivery_mode: Option<DeliveryMode>,
+    pub priority: Option<u8>,
+    pub time_to_live_ms: Option<u64>,
+    pub time_to_deliver_ms: Option<u64>,
+    pub redelivery_delay_ms: Option<u64>,
+    pub redelivery_limit: Option<u64>,
+    pub expiration_policy: ExpirationPolicy,
+    pub expiration_log_fields: Vec<String>,
+    /// The lower of the destination's and the JMS server's (QUO-7).
+    pub maximum_message_size: u64,
+    pub thresholds: Option<Thresholds>,
+    pub sort_keys: Rc<[SortKey]>,
+    /// None leaves it to the factory (PROD-10).
+    pub attach_sender: Option<bool>,
+    pub default_unit_of_order: bool,
+    pub assembles_work: bool,
+    pub incomplete_work_ms: Option<u64>,
+    /// By `Operation`.
+    pub paused_at_startup: [bool; 3],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ExpirationPolicy {
+    Discard,
+    Log,
+    Redirect,
+    AlwaysForward,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct SortKey {
+    pub property: String,
+    pub key_type: String,
+    pub descending: bool,
+}
+
+/// How a SAF agent forwards one imported destination.
+#[derive(Clone, Debug)]
+pub(crate) struct Imported {
+    pub link: LinkId,
+    pub remote_jndi_name: String,
+    pub persistent_qos: Qos,
+    pub non_persistent_qos: Qos,
+    pub per_jvm: bool,
+    pub retry_base_ms: u64,
+    pub retry_maximum_ms: u64,
+    pub retry_multiplier: f64,
+    pub window: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Qos {
+    ExactlyOnce,
+    AtLeastOnce,
+    AtMostOnce,
+}
+
+/// A remote SAF context.
+#[derive(Clone, Debug)]
+pub(crate) struct Link {
+    pub resource: ResourceKey,
+    /// None when the far end is outside the domain, and so never answers.
+    pub remote: Option<ScopeId>,
+    pub latency_ms: u64,
+}
+
+/// A distributed destination, or an imported one with a member on each SAF agent.
+#[derive(Clone, Debug)]
+pub(crate) struct Distributed {
+    pub resource: ResourceKey,
+    pub is_topic: bool,
+    /// In configuration order.
+    pub members: Vec<Seat>,
+    pub random: bool,
+    pub replicated: bool,
+    pub path_service: bool,
+    pub forward_delay_ms: Option<u64>,
+    pub reset_delivery_count: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Seat {
+    pub member: MemberId,
+    pub weight: u32,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Quota {
+    /// The quota resource, or the JMS server whose pool this is.
+    pub resource: ResourceKey,
+    pub messages_maximum: u64,
+    pub bytes_maximum: u64,
+    pub fifo: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Factory {
+    pub name: Rc<str>,
+    /// None for the two default factories.
+    pub resource: Option<ResourceKey>,
+    pub servers: Vec<ServerId>,
+    /// It is also wherever these run.
+    pub jms_servers: Vec<JmsServerId>,
+    pub settings: FactorySettings,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct FactorySettings {
+    pub load_balancing: bool,
+    pub server_affinity: bool,
+    pub per_jvm: bool,
+    pub delivery_mode: DeliveryMode,
+    pub priority: u8,
+    pub time_to_live_ms: u64,
+    pub time_to_deliver_ms: u64,
+    pub redelivery_delay_ms: u64,
+    pub send_timeout_ms: u64,
+    pub compression_threshold: u64,
+    pub unit_of_order: Option<Rc<str>>,
+    pub client_id: Option<Rc<str>>,
+    pub unrestricted: bool,
+    pub sharable: bool,
+    pub messages_maximum: u64,
+    pub prefetch_queues: bool,
+    pub prefetch_topics: bool,
+    pub reconnect_policy: ReconnectPolicy,
+    /// None is for ever.
+    pub reconnect_blocking_ms: Option<u64>,
+    pub flow_control: Option<FlowControl>,
+    pub xa: bool,
+    pub attach_user_id: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ReconnectPolicy {
+    None,
+    Producer,
+    All,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct FlowControl {
+    pub maximum: u64,
+    pub minimum: u64,
+    pub interval_ms: u64,
+    pub steps: u64,
+}

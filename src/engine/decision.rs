@@ -1,0 +1,76 @@
+//! The record of one load-balancing decision, written by the code that decides.
+
+use crate::domain::catalog::{destination, environment, factory, saf};
+use crate::domain::{Attribute, DistributedId, MemberId, ServerId};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Decision {
+    pub destination: DistributedId,
+    /// The server that decided: the one that hosts the connection.
+    pub server: ServerId,
+    /// In the order that they were dropped.
+    pub dropped: Vec<(MemberId, DropReason)>,
+    /// None when no member was left.
+    pub chosen: Option<MemberId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum DropReason {
+    UnitHash,
+    UnitPath,
+    Stopped,
+    Paused,
+    Pinned,
+    PinnedPublisher,
+    OtherTransactionMember,
+    NotPerJvmCandidate,
+    NotPerJvmCandidateByProperty,
+    NotExactlyOnceCandidate,
+    OtherTransactionServer,
+    NoStore,
+    NoConsumers,
+    HasConsumers,
+    NotLocal,
+    SubscriberNotLocal,
+    NotItsTurn,
+    NotDrawn,
+}
+
+impl DropReason {
+    /// The reason in words, its rule, and the setting that caused it, if one did.
+    pub fn explain(self) -> (&'static str, &'static str, Option<&'static Attribute>) {
+        let per_jvm = "not its server's Per-JVM candidate";
+        match self {
+            Self::UnitHash => {
+                ("the unit's name hashes to another member", "UOO-6", Some(&destination::UNIT_OF_ORDER_ROUTING))
+            }
+            Self::UnitPath => {
+                ("the unit already has a path to another member", "UOO-8", Some(&destination::UNIT_OF_ORDER_ROUTING))
+            }
+            Self::Stopped => ("not running", "HA-1", None),
+            Self::Paused => ("paused", "LB-11", None),
+            Self::Pinned => {
+                ("the producer is pinned to another member", "LB-5", Some(&factory::LOAD_BALANCING_ENABLED))
+            }
+            Self::PinnedPublisher => (
+                "a publisher to a replicated topic stays with its member",
+                "DT-3",
+                Some(&destination::FORWARDING_POLICY),
+            ),
+            Self::OtherTransactionMember => ("the transaction already uses another member", "LB-9", None),
+            Self::NotPerJvmCandidate => (per_jvm, "LB-13", Some(&factory::PRODUCER_POLICY)),
+            Self::NotPerJvmCandidateByProperty => (per_jvm, "LB-16", Some(&environment::SYSTEM_PROPERTIES)),
+            Self::NotExactlyOnceCandidate => (per_jvm, "SAF-6", Some(&saf::EXACTLY_ONCE_POLICY)),
+            Self::OtherTransactionServer => ("the transaction already uses another server", "LB-9", None),
+            Self::NoStore => {
+                ("it has no store, and the message is persistent", "LB-10", Some(&environment::STORE_ENABLED))
+            }
+            Self::NoConsumers => ("it has no consumer, and another member has", "LB-10", None),
+            Self::HasConsumers => ("it has a consumer, and another member has none", "LB-20", None),
+            Self::NotLocal => ("not on the connection's server", "LB-8", Some(&factory::SERVER_AFFINITY_ENABLED)),
+            Self::SubscriberNotLocal => ("a subscriber attaches on its connection's server", "LB-20", None),
+            Self::NotItsTurn => ("not its turn in Round-Robin", "LB-2", Some(&destination::LOAD_BALANCING_POLICY)),
+            Self::NotDrawn => ("not drawn by Random", "LB-1", Some(&destination::LOAD_BALANCING_POLICY)),
+        }
+    }
+}

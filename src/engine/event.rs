@@ -1,0 +1,196 @@
+//! What the engine tells an observer. The stage, the log and the checkers all read these.
+
+use std::rc::Rc;
+
+use super::{AppId, Decision, ServerState, Shelf};
+use crate::domain::{JmsServerId, LinkId, MemberId, ServerId, Severity};
+use crate::jms::{JmsError, Message, MessageId};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Event {
+    pub at_ms: u64,
+    pub kind: EventKind,
+}
+
+/// One copy of a message in one place. Each is `Placed` once and, at its end, `Removed` once.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Copy {
+    pub member: MemberId,
+    pub shelf: Rc<Shelf>,
+    /// Numbers the message's arrival at the member; with `shelf` it identifies the copy.
+    pub arrival: u64,
+    pub message: Message,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum EventKind {
+    /// Load balancing chose a member for a message or, with no message, for a new consumer.
+    Routed {
+        app: Option<AppId>,
+        message: Option<MessageId>,
+        decision: Box<Decision>,
+    },
+    /// A member accepted a send. In a transaction it has not arrived yet.
+    Sent {
+        app: AppId,
+        via: ServerId,
+        member: MemberId,
+        message: Message,
+        in_transaction: bool,
+        compressed_bytes: Option<u32>,
+    },
+    /// A send waits for quota.
+    SendBlocked {
+        app: AppId,
+        member: MemberId,
+        message: MessageId,
+    },
+    SendFailed {
+        app: AppId,
+        member: Option<MemberId>,
+        error: JmsError,
+    },
+    /// The member counts the message as received; its copies are `Placed` next.
+    Arrived {
+        member: MemberId,
+        message: Message,
+        origin: Origin,
+    },
+    Placed(Copy),
+    /// Pushed into a session's pipeline, unseen so far (FLOW-5).
+    Prefetched {
+        copy: Copy,
+        app: AppId,
+    },
+    Delivered {
+        copy: Copy,
+        app: AppId,
+        via: ServerId,
+    },
+    /// Back on its shelf. `app` is None after a prepared transaction.
+    Returned {
+        copy: Copy,
+        app: Option<AppId>,
+        cause: ReturnCause,
+        delay_ms: u64,
+    },
+    Removed {
+        copy: Copy,
+        fate: Fate,
+    },
+    ServerChanged {
+        server: ServerId,
+        state: ServerState,
+    },
+    /// Started or stopped; a migration is a stop and then a start on another host.
+    JmsServerChanged {
+        jms_server: JmsServerId,
+        host: ServerId,
+        running: bool,
+    },
+    LinkChanged {
+        link: LinkId,
+        up: bool,
+    },
+    Log(LogLine),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct LogLine {
+    pub severity: Severity,
+    /// The server, JMS server or client that speaks.
+    pub source: Rc<str>,
+    /// WebLogic's message number, where it is known.
+    pub code: Option<&'static str>,
+    pub text: String,
+}
+
+/// How a message came to a member.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Send,
+    Commit,
+    /// The parts of a unit-of-work, joined (UOW-2).
+    Assembly,
+    Replica(MemberId),
+    ErrorMove(MemberId),
+    ForwardDelay(MemberId),
+    StoreAndForward(MemberId),
+    /// By an administrator.
+    Move(MemberId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum ReturnCause {
+    Rollback,
+    Recover,
+    ListenerThrew,
+    /// Its session closed, or its connection or server was lost.
+    Lost,
+    /// It left a pipeline without having been delivered.
+    Unseen,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fate {
+    Acknowledged(Option<AppId>),
+    /// It goes on as a new arrival: a commit, an assembly, a forward or an administrator's move.
+    HandedOn,
+    /// Out of redeliveries (RED-5). Without an error destination it is gone.
+    DeadLettered(Option<MemberId>),
+    /// With a member, it was redirected there (EXP-2).
+    Expired(Option<MemberId>),
+    RolledBack,
+    Lost(Loss),
+}
+
+/// Why losing a message was allowed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Loss {
+    NotPersistent,
+    NoSubscriber,
+    SubscriptionEnded,
+    ReplicaUnreachable,
+    AtMostOnce,
+    TemporaryDestinationEnded,
+    Deleted,
+    RemovedByEdit,
+}
+
+impl Loss {
+    /// The reason in words, and the rule that allows it.
+    pub fn reason(self) -> (&'static str, &'static str) {
+        match self {
+            Self::NotPersistent => ("non-persistent when its server stopped", "HA-1"),
+            Self::NoSubscriber => ("published while no subscription matched", "SUB-1"),
+            Self::SubscriptionEnded => ("its subscription ended", "SUB-2"),
+            Self::ReplicaUnreachable => ("a non-persistent copy for a member that was down", "DT-5"),
+            Self::AtMostOnce => ("At-Most-Once, and the link failed mid-forward", "SAF-3"),
+            Self::TemporaryDestinationEnded => ("its temporary destination ended", "QUE-5"),
+            Self::Deleted => ("deleted by an administrator", ""),
+            Self::RemovedByEdit => ("an edit removed its destination or store", ""),
+        }
+    }
+}
+
+/// Why a message was seen more than once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Repeat {
+    Returned(ReturnCause),
+    AtLeastOnce,
+}
+
+impl Repeat {
+    /// The reason in words, and the rule that allows it.
+    pub fn reason(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Returned(ReturnCause::Rollback) => ("rolled back", "TX-2"),
+            Self::Returned(ReturnCause::Recover) => ("recovered", "ACK-4"),
+            Self::Returned(ReturnCause::ListenerThrew) => ("its listener threw", "ACK-5"),
+            Self::Returned(ReturnCause::Lost | ReturnCause::Unseen) => {
+                ("unacknowledged when its session ended", "ACK-7")
+            }
+            Self::AtLeastOnce => ("At-Least-Once, and the link failed mid-forward", "SAF-3"),
+        }
+    }
+}
