@@ -1,0 +1,57 @@
+//! How components reach the sandbox, and choose how often it makes them render.
+
+use std::rc::Rc;
+
+use yew::prelude::*;
+
+use super::{Sandbox, Shared, Signal};
+use crate::scenario::Simulation;
+
+#[derive(PartialEq, Properties)]
+pub(crate) struct Props {
+    pub children: Html,
+}
+
+/// Owns the sandbox, and draws its questions and notices above the children.
+#[component]
+pub(crate) fn SandboxProvider(props: &Props) -> Html {
+    let sandbox = use_memo((), |()| Sandbox::new());
+    html! {
+        <ContextProvider<Sandbox> context={(*sandbox).clone()}>
+            { props.children.clone() }
+        </ContextProvider<Sandbox>>
+    }
+}
+
+/// The handle alone; it never causes a render.
+#[hook]
+pub(crate) fn use_sandbox() -> Sandbox {
+    use_context().expect("a SandboxProvider is above every component")
+}
+
+/// The shown simulation. Renders again when its scenario, model or topology changes.
+#[hook]
+pub(crate) fn use_model() -> Rc<Simulation> {
+    use_signal(|shared| &shared.model_changed).shown()
+}
+
+/// The shown simulation. Renders again about 8 times a second while it runs, and at once after a command, step or edit.
+#[hook]
+pub(crate) fn use_live() -> Rc<Simulation> {
+    use_signal(|shared| &shared.state_changed).shown()
+}
+
+/// The handle. Renders again when playing, the speed, or what can be undone changes.
+#[hook]
+pub(crate) fn use_controls() -> Sandbox {
+    use_signal(|shared| &shared.controls_changed)
+}
+
+#[hook]
+pub(super) fn use_signal(signal: fn(&Shared) -> &Signal<()>) -> Sandbox {
+    let sandbox = use_sandbox();
+    let render = use_force_update();
+    // Not an effect, which would miss a change between the first render and its commit.
+    use_memo((), |()| signal(&sandbox.0).listen(Callback::from(move |()| render.force_update())));
+    sandbox
+}

@@ -1,0 +1,100 @@
+//! The page's one handle on the run.
+//!
+//! There are two simulations. The live one takes commands and advances. The shown one is a clone of it, taken when
+//! its store writes were last handed to IndexedDB, and shown once they are committed. Components read only that one.
+
+mod clock;
+mod editing;
+mod hooks;
+mod notices;
+mod signal;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use yew::Callback;
+
+pub(crate) use clock::Speed;
+pub(crate) use hooks::{SandboxProvider, use_controls, use_live, use_model, use_sandbox};
+pub(crate) use notices::{Notice, Question};
+pub(crate) use signal::Subscription;
+
+use crate::engine::{Event, Interest};
+use crate::scenario::{Command, Scenario, Simulation};
+use signal::Signal;
+
+const INTEREST: Interest = Interest { log: true, events: true, decisions: true, writes: true };
+
+/// What a subscriber hears. `Sandbox::shown` is already up to date when it does.
+#[derive(Clone)]
+pub(crate) enum Update {
+    /// The events since the last frame, perhaps none. A very busy frame keeps only its first ones,
+    /// so take counts from the engine's views and not from these.
+    Frame(Rc<[Event]>),
+    /// A restart, or another workspace: earlier events and ids mean nothing now.
+    NewHistory,
+}
+
+/// Cheap to clone. Two handles are equal when they are the same sandbox.
+#[derive(Clone)]
+pub(crate) struct Sandbox(Rc<Shared>);
+
+struct Shared {
+    live: RefCell<Simulation>,
+    shown: RefCell<Rc<Simulation>>,
+    playing: Cell<bool>,
+    speed: Cell<Speed>,
+    edits: RefCell<editing::Edits>,
+    updates: Signal<Update>,
+    model_changed: Signal<()>,
+    state_changed: Signal<()>,
+    controls_changed: Signal<()>,
+}
+
+impl PartialEq for Sandbox {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Sandbox {
+    fn new() -> Self {
+        let live = Simulation::new(Rc::new(Scenario::default()), INTEREST);
+        Self(Rc::new(Shared {
+            shown: RefCell::new(Rc::new(live.clone())),
+            live: RefCell::new(live),
+            playing: Cell::default(),
+            speed: Cell::default(),
+            edits: RefCell::default(),
+            updates: Signal::default(),
+            model_changed: Signal::default(),
+            state_changed: Signal::default(),
+            controls_changed: Signal::default(),
+        }))
+    }
+
+    /// The state to draw. An edit is in it as soon as `edit` or `revise` returns, unless it had to ask first.
+    pub fn shown(&self) -> Rc<Simulation> {
+        self.0.shown.borrow().clone()
+    }
+
+    /// Calls back with each shown frame until the subscription is dropped.
+    pub fn subscribe(&self, callback: impl Into<Callback<Update>>) -> Subscription {
+        self.0.updates.listen(callback.into())
+    }
+
+    /// Does now what a script step would. For changes to the scenario, see `edit`.
+    pub fn apply(&self, command: Command) -> Result<(), String> {
+        self.0.live.borrow_mut().apply(&command)?;
+        self.publish();
+        Ok(())
+    }
+
+    fn publish(&self) {
+        let events = self.0.live.borrow_mut().take_events();
+        self.0.shown.replace(Rc::new(self.0.live.borrow().clone()));
+        self.0.updates.emit(Update::Frame(events.into()));
+        self.0.model_changed.emit(());
+        self.0.state_changed.emit(());
+    }
+}
