@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Properties, Value};
+use super::{Properties, Value, stored};
 
 /// Messages are numbered from 1 in the order they are sent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -42,7 +42,7 @@ pub(crate) enum Body {
     #[default]
     None,
     Text(Rc<str>),
-    Bytes(Rc<[u8]>),
+    Bytes(#[serde(with = "stored::bytes")] Rc<[u8]>),
     Map(Properties),
     Stream(Vec<Value>),
     /// A serializable Java object, stood in for by its text.

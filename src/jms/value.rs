@@ -1,8 +1,11 @@
 //! Typed values, as held by properties and by Map and Stream bodies.
 
+use std::fmt;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
+
+use super::{java_number, stored};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", content = "value", rename_all = "lowercase")]
@@ -11,14 +14,14 @@ pub(crate) enum Value {
     Byte(i8),
     Short(i16),
     Int(i32),
-    Long(i64),
-    Float(f32),
-    Double(f64),
+    Long(#[serde(with = "stored::number")] i64),
+    Float(#[serde(with = "stored::number")] f32),
+    Double(#[serde(with = "stored::number")] f64),
     String(Rc<str>),
     /// Map and Stream bodies only (MSG-7).
     Char(char),
     /// Map and Stream bodies only (MSG-7).
-    Bytes(Rc<[u8]>),
+    Bytes(#[serde(with = "stored::bytes")] Rc<[u8]>),
 }
 
 impl Value {
@@ -34,11 +37,33 @@ impl Value {
     }
 }
 
+/// As Java's `String.valueOf` prints it; a byte array is printed in hexadecimal.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Boolean(value) => value.fmt(f),
+            Self::Byte(value) => value.fmt(f),
+            Self::Short(value) => value.fmt(f),
+            Self::Int(value) => value.fmt(f),
+            Self::Long(value) => value.fmt(f),
+            Self::Float(value) => java_number::float_to_string(*value).fmt(f),
+            Self::Double(value) => java_number::float_to_string(*value).fmt(f),
+            Self::String(value) => value.fmt(f),
+            Self::Char(value) => value.fmt(f),
+            Self::Bytes(bytes) => bytes
+                .iter()
+                .enumerate()
+                .try_for_each(|(i, byte)| write!(f, "{}{byte:02x}", if i == 0 { "" } else { " " })),
+        }
+    }
+}
+
 /// Named values in the order they were first set. Messages have few, so a list beats a map.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Properties(Vec<(Rc<str>, Value)>);
 
 impl Properties {
+    #[inline]
     pub fn get(&self, name: &str) -> Option<&Value> {
         self.0.iter().find(|(key, _)| &**key == name).map(|(_, value)| value)
     }

@@ -1,0 +1,154 @@
+//! Splits a selector into tokens (SEL-2, SEL-3).
+
+use std::ops::Range;
+
+use super::SelectorError;
+use super::operand::Number;
+use crate::jms::{identifier, java_number};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Token {
+    /// An operator, a bracket, a comma, or a reserved word in upper case.
+    Symbol(&'static str),
+    Identifier,
+    String(Box<str>),
+    Number(Number),
+    /// 9223372036854775808, which is a long only after a minus sign (SEL-10).
+    LongMinMagnitude,
+    End,
+}
+
+pub(super) const LONG_RANGE: &str = "this integer is outside the range of a long";
+
+/// Longer ones come first.
+const SYMBOLS: [&str; 13] = ["<>", "<=", ">=", "=", "<", ">", "+", "-", "*", "/", "(", ")", ","];
+
+/// Habits from other languages.
+const MISTAKES: [(&str, &str); 13] = [
+    ("!=", "use <> instead of !="),
+    ("==", "use = instead of =="),
+    ("=>", "use >= instead of =>"),
+    ("=<", "use <= instead of =<"),
+    ("&&", "use AND instead of &&"),
+    ("||", "use OR instead of ||"),
+    ("!", "use NOT instead of !"),
+    ("\"", "put strings in single quotes, not double quotes"),
+    ("‘", "put strings in straight single quotes (')"),
+    ("’", "put strings in straight single quotes (')"),
+    ("/*", "a selector cannot contain comments"),
+    ("//", "a selector cannot contain comments"),
+    ("%", "selectors have no remainder operator; % belongs inside a LIKE pattern"),
+];
+
+/// A token or a complaint, and how many bytes it covers.
+type Scanned = (Result<Token, String>, usize);
+
+/// The tokens with their byte ranges. The last is `End`.
+pub(super) fn tokenize(text: &str) -> Result<Vec<(Token, Range<usize>)>, SelectorError> {
+    let mut tokens = Vec::new();
+    let mut rest = text;
+    loop {
+        rest = rest.trim_start_matches([' ', '\t', '\x0c', '\n', '\r']);
+        let start = text.len() - rest.len();
+        let Some(first) = rest.chars().next() else {
+            tokens.push((Token::End, start..start));
+            return Ok(tokens);
+        };
+        let (token, length) = scan(rest, first);
+        let span = start..start + length;
+        tokens.push((token.map_err(|message| SelectorError::new(text, span.clone(), message))?, span));
+        rest = &rest[length..];
+    }
+}
+
+fn scan(text: &str, first: char) -> Scanned {
+    if first == '\'' {
+        string(text)
+    } else if text.strip_prefix('.').unwrap_or(text).starts_with(|c: char| c.is_ascii_digit()) {
+        number(text)
+    } else if identifier::is_start(first) {
+        let length = text.find(|c| !identifier::is_part(c)).unwrap_or(text.len());
+        (Ok(identifier::reserved_word(&text[..length]).map_or(Token::Identifier, Token::Symbol)), length)
+    } else if let Some((mistake, advice)) = MISTAKES.iter().find(|(mistake, _)| text.starts_with(mistake)) {
+        (Err((*advice).to_owned()), mistake.len())
+    } else if let Some(symbol) = SYMBOLS.iter().find(|symbol| text.starts_with(**symbol)) {
+        (Ok(Token::Symbol(symbol)), symbol.len())
+    } else {
+        (Err(format!("{first:?} cannot appear outside a string")), first.len_utf8())
+    }
+}
+
+fn string(text: &str) -> Scanned {
+    let mut end = 1;
+    while let Some(quote) = text[end..].find('\'') {
+        end += quote + 1;
+        if !text[end..].starts_with('\'') {
+            return (Ok(Token::String(text[1..end - 1].replace("''", "'").into())), end);
+        }
+        end += 1;
+    }
+    (Err("this string has no closing quote; write '' for a quote inside a string".to_owned()), text.len())
+}
+
+/// Takes the longest Java number that `text` starts with.
+fn number(text: &str) -> Scanned {
+    let is = |at: usize, letters: &[u8]| text.as_bytes().get(at).is_some_and(|byte| letters.contains(byte));
+    let (radix, prefix) = match text.as_bytes() {
+        [b'0', b'x' | b'X', ..] => (16, 2),
+        [b'0', b'b' | b'B', ..] => (2, 2),
+        _ => (10, 0),
+    };
+    // Underscores count only between digits.
+    let digits_end = |from: usize, radix: u32| {
+        let run = text[from..].split(|c: char| !c.is_digit(radix) && c != '_').next().unwrap_or_default();
+        if run.starts_with('_') { from } else { from + run.trim_end_matches('_').len() }
+    };
+    let integer_end = digits_end(prefix, radix);
+    let mut end = integer_end;
+    if is(end, b".") {
+        end = digits_end(end + 1, radix);
+    }
+    let mantissa_end = end;
+    if is(end, if radix == 16 { b"pP" } else { b"eE" }) {
+        let exponent = end + 1 + usize::from(is(end + 1, b"+-"));
+        if digits_end(exponent, 10) > exponent {
+            end = digits_end(exponent, 10);
+        }
+    }
+    end += usize::from(is(end, b"fFdD"));
+    if end == integer_end {
+        (integer(&text[prefix..end].replace('_', ""), radix), end + usize::from(is(end, b"lL")))
+    } else {
+        let is_zero = text[prefix..mantissa_end].trim_matches(['0', '.', '_']).is_empty();
+        (floating(&text[..end].replace('_', ""), is_zero), end)
+    }
+}
+
+fn integer(digits: &str, radix: u32) -> Result<Token, String> {
+    let radix = if radix == 10 && digits.starts_with('0') { 8 } else { radix };
+    if digits.is_empty() {
+        return Err("this number has no digits".to_owned());
+    }
+    if radix == 8 && digits.contains(['8', '9']) {
+        return Err("a leading 0 makes a number octal, so it cannot contain 8 or 9".to_owned());
+    }
+    match u64::from_str_radix(digits, radix) {
+        // As in Java, only a decimal literal must leave the sign bit clear.
+        Ok(bits) if radix != 10 || bits < 1 << 63 => Ok(Token::Number(Number::Long(bits as i64))),
+        Ok(bits) if bits == 1 << 63 => Ok(Token::LongMinMagnitude),
+        _ => Err(LONG_RANGE.to_owned()),
+    }
+}
+
+fn floating(literal: &str, is_zero: bool) -> Result<Token, String> {
+    let (parsed, java_type) = if literal.ends_with(['f', 'F']) {
+        (java_number::parse_float(literal).map(|n| (Number::Float(n), n.into())), "float")
+    } else {
+        (java_number::parse_double(literal).map(|n| (Number::Double(n), n)), "double")
+    };
+    let (number, value) = parsed.ok_or("this is not a valid number")?;
+    if f64::is_infinite(value) || (value == 0.0 && !is_zero) {
+        return Err(format!("this number is outside the range of a {java_type}"));
+    }
+    Ok(Token::Number(number))
+}
