@@ -134,6 +134,17 @@ impl Kind {
         (Self::Queue..=Self::DistributedTopic).contains(&self) || matches!(self, Self::SafQueue | Self::SafTopic)
     }
 
+    /// The kinds of one family share a name space, because a target, a report or a runtime name could mean either.
+    pub fn family(self) -> Self {
+        match self {
+            Self::Cluster | Self::MigratableTarget => Self::Server,
+            Self::SafAgent => Self::JmsServer,
+            Self::Mdb => Self::Consumer,
+            _ if self.is_destination() => Self::Queue,
+            _ => self,
+        }
+    }
+
     pub fn attributes(self) -> impl Iterator<Item = &'static Attribute> {
         self.sections().iter().flat_map(|section| section.attributes.iter().copied())
     }

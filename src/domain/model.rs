@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 
+use super::catalog::environment::{DYNAMIC_CLUSTER_SIZE, SERVER_NAME_PREFIX};
 use super::{Attributes, Kind};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -48,6 +49,19 @@ impl fmt::Display for ResourceKey {
 pub(crate) struct Resource {
     pub key: ResourceKey,
     pub attributes: Attributes,
+}
+
+impl Resource {
+    /// For a cluster: what the names of its dynamic servers start with.
+    pub fn dynamic_server_prefix(&self) -> String {
+        self.attributes.text(&SERVER_NAME_PREFIX).map_or_else(|| format!("{}-", self.key.name), str::to_owned)
+    }
+
+    /// For a cluster: the names of its dynamic servers.
+    pub fn dynamic_servers(&self) -> impl Iterator<Item = String> {
+        let prefix = self.dynamic_server_prefix();
+        (1..=self.attributes.amount(&DYNAMIC_CLUSTER_SIZE)).map(move |number| format!("{prefix}{number}"))
+    }
 }
 
 /// Resources in configuration order, which Round-Robin follows (LB-2). Cheap to clone, so undo keeps copies.

@@ -2,10 +2,16 @@
 
 pub(crate) mod command;
 mod edit;
+mod expect;
+pub(crate) mod file;
+mod outcome;
+pub(crate) mod properties;
 mod report;
 mod simulation;
 
 pub(crate) use command::{Command, Verb};
+pub(crate) use file::{Place, ReadError, SourceMap};
+pub(crate) use outcome::{BadInput, Outcome, Overrides, run_text};
 pub(crate) use report::*;
 pub(crate) use simulation::*;
 

@@ -15,16 +15,8 @@ impl Resolver<'_> {
             for attribute in resource.key.kind.attributes() {
                 self.check_attribute(resource, attribute);
             }
-            // These kinds share a name space, because a target, a report or a runtime name could mean either.
             let key = &resource.key;
-            let family = match key.kind {
-                Kind::Cluster | Kind::Server | Kind::MigratableTarget => Kind::Server,
-                Kind::JmsServer | Kind::SafAgent => Kind::JmsServer,
-                Kind::Consumer | Kind::Mdb => Kind::Consumer,
-                kind if kind.is_destination() => Kind::Queue,
-                _ => continue,
-            };
-            if let Some(first) = names.insert((family, &key.module, &key.name), key) {
+            if let Some(first) = names.insert((key.kind.family(), &key.module, &key.name), key) {
                 self.topology.findings.push(crate::domain::Finding {
                     severity: crate::domain::Severity::Error,
                     rule: "",

@@ -30,10 +30,7 @@ impl<'a> Resolver<'a> {
         }
         for cluster in model.of_kind(Kind::Cluster) {
             let Some(scope) = self.topology.scopes.find(&cluster.key.name) else { continue };
-            let usual_prefix = format!("{}-", cluster.key.name);
-            let prefix = cluster.attributes.text(&env::SERVER_NAME_PREFIX).unwrap_or(&usual_prefix);
-            for number in 1..=cluster.attributes.amount(&env::DYNAMIC_CLUSTER_SIZE) {
-                let name = format!("{prefix}{number}");
+            for name in cluster.dynamic_servers() {
                 if self.topology.servers.find(&name).is_some() {
                     let message = format!("Its dynamic server {name} has the name of another server.");
                     self.error(At(cluster, &env::SERVER_NAME_PREFIX, ""), message, "Choose another prefix.");

@@ -1,0 +1,215 @@
+//! Keeps references true when what they name is renamed, removed or given another JNDI name.
+
+use serde_json::Value;
+
+use crate::domain::{Attribute, Attributes, Kind, Model, ResourceKey, Type, jndi_key};
+use crate::scenario::command::{ATTRIBUTES, DESTINATION, KIND, MODULE, NAME, PAUSED_DESTINATION, TO_DESTINATION};
+use crate::scenario::{Command, Step};
+
+/// What an edit did to a name. Each method takes the model as it was before.
+pub(super) enum Change {
+    Renamed { old: ResourceKey, new: String },
+    Removed(ResourceKey),
+    Rebound { old: String, new: String },
+}
+
+impl Change {
+    pub fn update_model(&self, before: &Model, model: &mut Model) {
+        let mut updates = Vec::new();
+        for resource in model.iter() {
+            // A module's content refers to its siblings, which `before` knows under the module's old name.
+            let mut from = resource.key.clone();
+            if let Self::Renamed { old, new } = self
+                && old.kind == Kind::Module
+                && from.module.as_deref() == Some(new)
+            {
+                from.module = Some(old.name.clone());
+            }
+            for (name, value) in resource.attributes.iter() {
+                let Some(attribute) = from.kind.attribute(name) else { continue };
+                let followed = self.follow(before, &from, attribute, value);
+                updates.extend(followed.map(|value| (resource.key.clone(), attribute, value)));
+            }
+        }
+        for (key, attribute, value) in updates {
+            if let Some(values) = model.attributes_mut(&key) {
+                values.set(attribute, value);
+            }
+        }
+    }
+
+    /// A step that names something removed is left as it is, to be refused when it runs.
+    pub fn update_script(&self, before: &Model, script: &mut [Step]) {
+        if !matches!(self, Self::Removed(_)) {
+            script.iter_mut().for_each(|step| self.update_command(before, &mut step.command));
+        }
+    }
+
+    fn update_command(&self, before: &Model, Command { verb, arguments }: &mut Command) {
+        // A step may leave out the module where only one can be meant.
+        let module = arguments.text(&MODULE).map(Into::into).or_else(|| match self {
+            Self::Renamed { old, .. } => old.module.clone(),
+            _ => None,
+        });
+        let kind = arguments.text(&KIND).and_then(Kind::from_key).filter(|_| verb.is_edit());
+        let name = arguments.text(&NAME).unwrap_or_default().into();
+        let from = ResourceKey { kind: kind.unwrap_or(Kind::Producer), module, name };
+        for &argument in verb.arguments() {
+            let Some(value) = arguments.get(argument) else { continue };
+            let followed = match kind {
+                Some(kind) if *argument == NAME => self.new_name(&from.sibling(kind, &from.name)).map(Value::from),
+                Some(_) if *argument == ATTRIBUTES => Some(self.follow_all(before, &from, value)),
+                _ if [DESTINATION, PAUSED_DESTINATION, TO_DESTINATION].contains(argument) => {
+                    value.as_str().map(|name| self.report_name(before, name).into())
+                }
+                _ => self.follow(before, &from, argument, value),
+            };
+            if let Some(value) = followed {
+                arguments.set(argument, value);
+            }
+        }
+    }
+
+    fn follow_all(&self, before: &Model, from: &ResourceKey, attributes: &Value) -> Value {
+        let mut attributes = attributes.clone();
+        for (name, value) in attributes.as_object_mut().into_iter().flatten() {
+            if let Some(new) = from.kind.attribute(name).and_then(|known| self.follow(before, from, known, value)) {
+                *value = new;
+            }
+        }
+        attributes
+    }
+
+    pub fn update_expectations(&self, before: &Model, expect: &mut Value) {
+        let Self::Renamed { old, new } = self else { return };
+        let follow =
+            |name: &str, applies: bool| if applies && name == &*old.name { new.clone() } else { name.to_owned() };
+        for (section, part) in expect.as_object_mut().into_iter().flatten() {
+            match section.to_ascii_lowercase().as_str() {
+                "destinations" => {
+                    rekey(part, |name| self.report_name(before, name));
+                    let figures = part.as_object_mut().into_iter().flat_map(|all| all.values_mut());
+                    figures.for_each(|entry| retext(entry, "server", |name| follow(name, old.kind == Kind::Server)));
+                }
+                "producers" => rekey(part, |name| follow(name, old.kind == Kind::Producer)),
+                "consumers" => rekey(part, |name| follow(name, old.kind.family() == Kind::Consumer)),
+                "errors" => {
+                    let errors = part.as_array_mut().into_iter().flatten();
+                    errors.for_each(|entry| retext(entry, "client", |name| follow(name, old.kind.is_client())));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn new_name(&self, key: &ResourceKey) -> Option<&str> {
+        match self {
+            Self::Renamed { old, new } if old == key => Some(new),
+            _ => None,
+        }
+    }
+
+    /// The value that an attribute of `from` must take, if another. Null unsets it.
+    fn follow(&self, before: &Model, from: &ResourceKey, attribute: &Attribute, value: &Value) -> Option<Value> {
+        match attribute.ty {
+            Type::Reference(kinds) | Type::References(kinds) | Type::Weights(kinds) => {
+                self.follow_reference(before, from, kinds, attribute, value)
+            }
+            Type::FactoryName | Type::DestinationName => self.jndi_name(from, value.as_str()?).map(Value::from),
+            _ => None,
+        }
+    }
+
+    fn follow_reference(
+        &self,
+        before: &Model,
+        from: &ResourceKey,
+        kinds: &[Kind],
+        attribute: &Attribute,
+        value: &Value,
+    ) -> Option<Value> {
+        let (old, new) = match self {
+            Self::Renamed { old, new } => (old, Some(new.as_str())),
+            Self::Removed(_) if attribute.required && value.is_string() => return None,
+            Self::Removed(old) => (old, None),
+            Self::Rebound { .. } => return None,
+        };
+        let is_affected = |name: &str| match before.referent(from, kinds, name) {
+            Some(referent) => referent.key == *old,
+            // A cluster takes its dynamic servers along.
+            None => {
+                let cluster = before.get(old).filter(|_| new.is_none() && kinds.contains(&Kind::Server));
+                cluster.is_some_and(|cluster| cluster.dynamic_servers().any(|server| server == name))
+            }
+        };
+        let holder = Attributes::default().with(attribute, value.clone());
+        let names = holder.names(attribute);
+        if !names.iter().any(|name| is_affected(name)) {
+            return None;
+        }
+        let kept: Vec<_> =
+            names.iter().filter_map(|&name| Some((name, if is_affected(name) { new? } else { name }))).collect();
+        Some(match value {
+            _ if kept.is_empty() => Value::Null,
+            Value::Object(weights) => kept.iter().map(|&(old, new)| (new, weights[old].clone())).collect(),
+            Value::Array(_) => kept.iter().map(|&(_, new)| new).collect(),
+            _ => kept.iter().map(|&(_, new)| new).collect::<Vec<_>>().join(",").into(),
+        })
+    }
+
+    /// TGT-12: a member's JNDI name has its JMS server in front.
+    fn jndi_name(&self, from: &ResourceKey, name: &str) -> Option<String> {
+        let followed = match (self, name.rsplit_once('@')) {
+            (Self::Rebound { .. }, _) if !from.kind.is_client() => return None,
+            (Self::Rebound { old, new }, _) if jndi_key(name) == jndi_key(old) => new.clone(),
+            (Self::Rebound { old, new }, Some((host, own))) if jndi_key(own) == jndi_key(old) => {
+                format!("{host}@{new}")
+            }
+            (_, Some((host, own))) => format!("{}@{own}", self.instance_name(host)),
+            (_, None) => return None,
+        };
+        (followed != name).then_some(followed)
+    }
+
+    /// `jmsServer`, or `jmsServer@server` for an instance of a cluster-targeted one (HA-5).
+    fn instance_name(&self, name: &str) -> String {
+        let Self::Renamed { old, new } = self else { return name.to_owned() };
+        let families = [Kind::JmsServer, Kind::Server].into_iter().map(Some).chain(std::iter::repeat(None));
+        let parts = name.split('@').zip(families);
+        let followed = parts
+            .map(|(part, family)| if family == Some(old.kind.family()) && part == &*old.name { new } else { part });
+        followed.collect::<Vec<_>>().join("@")
+    }
+
+    /// A destination as the report names it: `[module!][jmsServer@]destination`.
+    fn report_name(&self, before: &Model, name: &str) -> String {
+        let Self::Renamed { old, new } = self else { return name.to_owned() };
+        let (module, rest) = name.split_once('!').map_or((None, name), |(module, rest)| (Some(module), rest));
+        let (host, own) = rest.rsplit_once('@').map_or((None, rest), |(host, own)| (Some(host), own));
+        // With no module in front, a member and a plain destination of one name are told apart by the `@`.
+        let is_plain = |kind: Kind| matches!(kind, Kind::Queue | Kind::Topic);
+        let suits =
+            |key: &ResourceKey| key.kind.is_destination() && *key.name == *own && is_plain(key.kind) == host.is_none();
+        let is_meant = match module {
+            Some(module) => old.module.as_deref() == Some(module),
+            None => suits(old) || !before.iter().any(|resource| suits(&resource.key)),
+        };
+        let own = if old.kind.is_destination() && *old.name == *own && is_meant { new } else { own };
+        let module = module.map(|module| self.new_name(&ResourceKey::new(Kind::Module, module)).unwrap_or(module));
+        let module = module.map(|module| format!("{module}!")).unwrap_or_default();
+        let host = host.map(|host| self.instance_name(host) + "@").unwrap_or_default();
+        format!("{module}{host}{own}")
+    }
+}
+
+fn rekey(map: &mut Value, rename: impl Fn(&str) -> String) {
+    if let Value::Object(entries) = map {
+        *entries = std::mem::take(entries).into_iter().map(|(key, value)| (rename(&key), value)).collect();
+    }
+}
+
+fn retext(map: &mut Value, key: &str, rename: impl Fn(&str) -> String) {
+    if let Some(Value::String(text)) = map.get_mut(key) {
+        *text = rename(text);
+    }
+}

@@ -1,0 +1,68 @@
+//! Text in, report or located errors out: what `jms-sandbox run` and `window.jmsSandbox.run` share.
+
+use std::fmt;
+use std::rc::Rc;
+
+use super::{ReadError, Refusal, Report, Scenario, Simulation, SourceMap, expect};
+use crate::domain::{Finding, Severity};
+use crate::engine::Interest;
+
+/// Values that replace the file's.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Overrides {
+    pub seed: Option<u64>,
+    pub until_ms: Option<u64>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Outcome {
+    pub name: String,
+    pub report: Report,
+    /// What is doubtful in the domain, though it ran.
+    pub warnings: Vec<ReadError>,
+    /// None if the file expects nothing.
+    pub unmet: Option<Vec<ReadError>>,
+}
+
+/// Why the text did not run: one error or more.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct BadInput(pub Vec<ReadError>);
+
+impl fmt::Display for BadInput {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+pub(crate) fn run_text(text: &str, overrides: Overrides) -> Result<Outcome, BadInput> {
+    let (mut scenario, source) = Scenario::parse_mapped(text).map_err(|error| BadInput(vec![error]))?;
+    scenario.seed = overrides.seed.unwrap_or(scenario.seed);
+    scenario.until_ms = overrides.until_ms.or(scenario.until_ms);
+    let scenario = Rc::new(scenario);
+    let report = scenario.run().map_err(|refusal| {
+        BadInput(match refusal {
+            Refusal::Domain(findings) => located(&findings, Severity::Error, &source),
+            Refusal::Script { step, message } => vec![source.step(step).error(message)],
+            Refusal::Endless(message) => vec![source.path(["untilMs"]).error(message)],
+        })
+    })?;
+    let unmet = scenario.expect.as_ref().map(|expected| {
+        let report = serde_json::to_value(&report).expect("a report is plain data");
+        let locate = |unmet: expect::Unmet| {
+            let path = std::iter::once("expect").chain(unmet.path.iter().map(String::as_str));
+            source.path(path).error(unmet.to_string())
+        };
+        expect::unmet(expected, &report).into_iter().map(locate).collect()
+    });
+    let warnings =
+        located(Simulation::new(scenario.clone(), Interest::default()).findings(), Severity::Warning, &source);
+    Ok(Outcome { name: scenario.name.clone(), report, warnings, unmet })
+}
+
+/// In the file's order.
+fn located(findings: &[Finding], severity: Severity, source: &SourceMap) -> Vec<ReadError> {
+    let chosen = findings.iter().filter(|finding| finding.severity == severity);
+    let mut errors: Vec<_> = chosen.map(|finding| source.finding(finding).error(finding.to_string())).collect();
+    errors.sort_by_key(|error| (error.line, error.column));
+    errors
+}
