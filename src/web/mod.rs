@@ -1,8 +1,17 @@
 //! The page.
 
+mod app;
+mod inspector;
 mod sandbox;
+mod selection;
+mod theme;
 mod timebar;
+mod top_bar;
+mod tree;
+mod widgets;
 mod workspaces;
 
 /// Mounts the page and the JavaScript API.
-pub fn main() {}
+pub fn main() {
+    yew::Renderer::<app::App>::new().render();
+}

@@ -1,0 +1,68 @@
+//! The frame of the page: top bar, domain tree, stage, inspector and time bar.
+
+use yew::prelude::*;
+
+use super::inspector::Inspector;
+use super::sandbox::{SandboxProvider, use_model};
+use super::selection::{Selection, SelectionHandle, use_selection};
+use super::timebar::Timebar;
+use super::top_bar::TopBar;
+use super::tree::Navigator;
+use super::widgets::{Glyph, Icon};
+
+/// Below this width the side panels lie over the stage (see `shell.css`), so they start closed.
+const NARROW_PX: i32 = 900;
+
+#[component]
+pub(crate) fn App() -> Html {
+    html! { <SandboxProvider><Selecting><Frame /></Selecting></SandboxProvider> }
+}
+
+#[derive(PartialEq, Properties)]
+struct SelectingProps {
+    children: Html,
+}
+
+#[component]
+fn Selecting(props: &SelectingProps) -> Html {
+    let selection = use_state_eq(Selection::default);
+    html! { <ContextProvider<SelectionHandle> context={selection}>{props.children.clone()}</ContextProvider<SelectionHandle>> }
+}
+
+#[component]
+fn Frame() -> Html {
+    let is_wide = || gloo::utils::document_element().client_width() > NARROW_PX;
+    let (tree_open, inspector_open) = (use_state_eq(is_wide), use_state_eq(is_wide));
+    let selection = use_selection();
+    use_effect_with((*selection).clone(), {
+        let inspector_open = inspector_open.clone();
+        move |selection| {
+            if *selection != Selection::None {
+                inspector_open.set(true);
+            }
+        }
+    });
+    html! {
+        <div class="app">
+            <TopBar tree_open={tree_open.clone()} inspector_open={inspector_open.clone()} />
+            <div class="workbench">
+                if *tree_open { <nav class="side left" aria-label="Domain"><Navigator /></nav> }
+                <main class="centre">
+                    <Caption />
+                    <div class="stage-slot">
+                    </div>
+                </main>
+                if *inspector_open { <aside class="side right" aria-label="Inspector"><Inspector /></aside> }
+            </div>
+            <Timebar />
+        </div>
+    }
+}
+
+/// The scenario's sentence on what to look at or try.
+#[component]
+fn Caption() -> Html {
+    let shown = use_model();
+    let description = &shown.scenario().description;
+    html! { if !description.is_empty() { <p class="caption"><Icon glyph={Glyph::Bulb} />{description}</p> } }
+}

@@ -1,0 +1,41 @@
+//! What the person has picked, on the stage or in the tree, and the inspector shows.
+
+use yew::prelude::*;
+
+use crate::domain::{JmsServerId, MemberId, ResourceKey, ServerId, Topology};
+use crate::jms::Message;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) enum Selection {
+    #[default]
+    None,
+    /// Anything that is configured, clients and links included.
+    Resource(ResourceKey),
+    Server(ServerId),
+    /// One instance of a JMS server or SAF agent.
+    JmsServer(JmsServerId),
+    Member(MemberId),
+    /// As it was when picked, with the member that held it or that it was bound for.
+    Message(Message, Option<MemberId>),
+}
+
+impl Selection {
+    /// The configuration behind it. For a dynamic server that is its cluster.
+    pub fn resource<'a>(&'a self, topology: &'a Topology) -> Option<&'a ResourceKey> {
+        match *self {
+            Self::Resource(ref key) => Some(key),
+            Self::Server(id) if topology.servers.contains(id) => Some(&topology.servers[id].resource),
+            Self::JmsServer(id) if topology.jms_servers.contains(id) => Some(&topology.jms_servers[id].resource),
+            Self::Member(id) if topology.members.contains(id) => Some(&topology.members[id].resource),
+            _ => None,
+        }
+    }
+}
+
+/// Dereferences to the selection; `set` changes it.
+pub(crate) type SelectionHandle = UseStateHandle<Selection>;
+
+#[hook]
+pub(crate) fn use_selection() -> SelectionHandle {
+    use_context().expect("the app provides the selection")
+}

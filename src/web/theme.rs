@@ -1,0 +1,32 @@
+//! Light or dark: the system's choice until the person makes one.
+
+use yew::prelude::*;
+
+use super::widgets::{Glyph, IconButton};
+
+const KEY: &str = "jms-sandbox.theme";
+
+/// None where the browser blocks it. The choice then lasts until the tab closes.
+fn storage() -> Option<web_sys::Storage> {
+    gloo::utils::window().local_storage().ok().flatten()
+}
+
+fn system_is_dark() -> bool {
+    let query = gloo::utils::window().match_media("(prefers-color-scheme: dark)");
+    query.ok().flatten().is_some_and(|query| query.matches())
+}
+
+#[component]
+pub(crate) fn ThemeSwitch() -> Html {
+    let chosen = use_state(|| storage()?.get_item(KEY).ok()?);
+    use_effect_with((*chosen).clone(), |chosen| {
+        if let Some(theme) = chosen {
+            gloo::utils::document_element().set_attribute("data-theme", theme).ok();
+            storage().map(|storage| storage.set_item(KEY, theme));
+        }
+    });
+    let dark = chosen.as_deref().map_or_else(system_is_dark, |theme| theme == "dark");
+    let (other, icon) = if dark { ("light", Glyph::Sun) } else { ("dark", Glyph::Moon) };
+    let onclick = move |()| chosen.set(Some(other.to_owned()));
+    html! { <IconButton label={format!("Use the {other} theme")} {icon} {onclick} /> }
+}

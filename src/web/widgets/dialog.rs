@@ -1,0 +1,63 @@
+//! A modal dialog, open for as long as it is rendered.
+
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlDialogElement, HtmlElement, HtmlInputElement};
+use yew::prelude::*;
+
+use super::{Glyph, IconButton};
+
+#[derive(PartialEq, Properties)]
+pub(crate) struct DialogProps {
+    pub title: AttrValue,
+    /// Escape, or the close button.
+    pub onclose: Callback<()>,
+    /// Enter, or a `submit` button.
+    #[prop_or_default]
+    pub onsubmit: Callback<()>,
+    /// The buttons at its foot.
+    #[prop_or_default]
+    pub actions: Option<Html>,
+    #[prop_or_default]
+    pub wide: bool,
+    #[prop_or_default]
+    pub children: Html,
+}
+
+#[component]
+pub(crate) fn Dialog(props: &DialogProps) -> Html {
+    let node = use_node_ref();
+    use_effect_with(node.clone(), |node| {
+        let opener = gloo::utils::document().active_element().and_then(|opener| opener.dyn_into::<HtmlElement>().ok());
+        if let Some(dialog) = node.cast::<HtmlDialogElement>() {
+            dialog.show_modal().ok();
+            focus_first_control(&dialog);
+        }
+        move || drop(opener.map(|opener| opener.focus()))
+    });
+    let oncancel = props.onclose.reform(|event: Event| event.prevent_default());
+    let onsubmit = props.onsubmit.reform(|event: SubmitEvent| event.prevent_default());
+    html! {
+        <dialog ref={node} class={classes!("dialog", props.wide.then_some("wide"))} aria-label={&props.title} {oncancel}>
+            <form {onsubmit} novalidate=true>
+                <div class="dialog-head">
+                    <h2 class="grow">{&props.title}</h2>
+                    <IconButton label="Close" icon={Glyph::Close} onclick={&props.onclose} />
+                </div>
+                <div class="dialog-body stack">{props.children.clone()}</div>
+                if let Some(actions) = &props.actions { <div class="dialog-foot">{actions.clone()}</div> }
+            </form>
+        </dialog>
+    }
+}
+
+/// Left alone, the browser would focus the close button.
+fn focus_first_control(dialog: &HtmlDialogElement) {
+    let Ok(Some(control)) = dialog.query_selector(".dialog-body :is(input, select, textarea), .dialog-foot button")
+    else {
+        return;
+    };
+    if let Some(input) = control.dyn_ref::<HtmlInputElement>() {
+        input.select();
+    }
+    control.unchecked_into::<HtmlElement>().focus().ok();
+}
