@@ -54,7 +54,21 @@ pub(super) enum Provided {
 }
 
 impl Condition {
+    /// The commonest test, such as `bucket = 3`, skips the general machinery.
+    #[inline]
     pub fn evaluate(&self, message: &impl Selectable) -> Option<bool> {
+        let Self::Compare(Expression::Property(name), comparison, Expression::Number(Number::Long(literal))) = self
+        else {
+            return self.evaluate_in_general(message);
+        };
+        match Operand::of(message.property(name)) {
+            Operand::Number(Number::Int(value)) => Some(comparison.holds(i64::from(value).partial_cmp(literal))),
+            value => value.compare(*comparison, Operand::Number(Number::Long(*literal))),
+        }
+    }
+
+    #[inline(never)]
+    fn evaluate_in_general(&self, message: &impl Selectable) -> Option<bool> {
         let buffer = &mut IdBuffer::default();
         match self {
             Self::All(conditions) => settle(conditions.iter().map(|condition| condition.evaluate(message)), false),
@@ -110,8 +124,8 @@ fn test_string(value: Operand, test: impl FnOnce(&str) -> bool) -> Option<bool> 
 }
 
 impl Expression {
-    /// Nearly every operand is a literal or a property, so those cost no call.
-    #[inline(always)]
+    /// Nearly every operand is a literal or a property, so those cost no call. Unoptimised, inlining only wastes stack.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn evaluate<'a>(&'a self, message: &'a impl Selectable, buffer: &'a mut IdBuffer) -> Operand<'a> {
         match self {
             Self::Boolean(value) => Operand::Boolean(*value),

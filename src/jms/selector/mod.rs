@@ -17,7 +17,7 @@ use condition::Condition;
 
 const MAX_CHARS: usize = 65_536;
 /// Of parentheses, NOT and signs. It bounds the stack; chains of AND, OR and arithmetic are flat.
-const MAX_NESTING: usize = 100;
+const MAX_NESTING: usize = 64;
 
 #[derive(Clone)]
 pub(crate) struct Selector(Rc<Compiled>);
