@@ -35,7 +35,15 @@ pub(crate) fn Dialog(props: &DialogProps) -> Html {
         move || drop(opener.map(|opener| opener.focus()))
     });
     let oncancel = props.onclose.reform(|event: Event| event.prevent_default());
-    let onsubmit = props.onsubmit.reform(|event: SubmitEvent| event.prevent_default());
+    let submit = props.onsubmit.clone();
+    let onsubmit = move |event: SubmitEvent| {
+        event.prevent_default();
+        // A field keeps refused text to itself, so submitting now would quietly use the value before it.
+        match event.target_unchecked_into::<HtmlElement>().query_selector("[aria-invalid=true]") {
+            Ok(Some(mistaken)) => drop(mistaken.unchecked_into::<HtmlElement>().focus()),
+            _ => submit.emit(()),
+        }
+    };
     html! {
         <dialog ref={node} class={classes!("dialog", props.wide.then_some("wide"))} aria-label={&props.title} {oncancel}>
             <form {onsubmit} novalidate=true>

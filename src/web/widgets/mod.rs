@@ -1,15 +1,30 @@
 //! The controls that every part of the page shares. Their looks are in `static/css/base.css`.
 
+mod attribute_field;
 mod button;
 mod dialog;
+mod entries;
+mod field;
 mod icon;
 mod menu;
+mod names;
 mod note;
+mod numbers;
+mod select;
+mod selector_field;
 mod tabs;
+mod text_box;
 
+pub(crate) use attribute_field::AttributeField;
 pub(crate) use button::{Button, IconButton, Look};
 pub(crate) use dialog::Dialog;
+pub(crate) use field::{Field, finding_note, use_id};
 pub(crate) use icon::{Glyph, Icon};
 pub(crate) use menu::{Menu, MenuItem};
+pub(crate) use names::{destination_choices, factory_choices, resource_choices};
 pub(crate) use note::{Badge, Note, Tone, rule_tag};
+pub(crate) use numbers::{counted, grouped, seconds};
+pub(crate) use select::{Checklist, Choice, Select, Switch};
+pub(crate) use selector_field::SelectorField;
 pub(crate) use tabs::Tabs;
+pub(crate) use text_box::{TextBox, typed};
