@@ -2,6 +2,7 @@
 
 use yew::prelude::*;
 
+use super::builder::{BuilderProvider, Invitation};
 use super::inspector::Inspector;
 use super::sandbox::{SandboxProvider, use_model};
 use super::selection::{Selection, SelectionHandle, use_selection};
@@ -15,7 +16,7 @@ const NARROW_PX: i32 = 900;
 
 #[component]
 pub(crate) fn App() -> Html {
-    html! { <SandboxProvider><Selecting><Frame /></Selecting></SandboxProvider> }
+    html! { <SandboxProvider><Selecting><BuilderProvider><Frame /></BuilderProvider></Selecting></SandboxProvider> }
 }
 
 #[derive(PartialEq, Properties)]
@@ -50,6 +51,7 @@ fn Frame() -> Html {
                 <main class="centre">
                     <Caption />
                     <div class="stage-slot">
+                        <Invitation />
                     </div>
                 </main>
                 if *inspector_open { <aside class="side right" aria-label="Inspector"><Inspector /></aside> }

@@ -1,6 +1,7 @@
 //! The page.
 
 mod app;
+mod builder;
 mod inspector;
 mod sandbox;
 mod selection;

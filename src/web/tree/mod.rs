@@ -1,8 +1,52 @@
 //! The left panel: the domain tree and the JNDI tree.
 
+mod nodes;
+mod view;
+
 use yew::prelude::*;
+
+use super::builder::{CLIENTS, ENVIRONMENT, MODULE_RESOURCES, SERVICES, Task, use_builder};
+use super::sandbox::use_model;
+use super::widgets::{Glyph, Look, Menu, MenuItem, Tabs, typed};
+use view::Tree;
+
+/// With more resources than this, the panel offers a filter.
+const FEW_RESOURCES: usize = 30;
 
 #[component]
 pub(crate) fn Navigator() -> Html {
-    html! {}
+    let (shown, builder, tab, filter) = (use_model(), use_builder(), use_state(|| 0), use_state(String::new));
+    let (label, mut roots) = match *tab {
+        0 => ("Domain structure", nodes::domain(&shown)),
+        _ => ("JNDI tree", nodes::jndi(shown.topology())),
+    };
+    let wanted = filter.trim().to_lowercase();
+    if !wanted.is_empty() {
+        nodes::keep_matching(&mut roots, &wanted);
+    }
+    let onselect = {
+        let tab = tab.setter();
+        move |index| tab.set(index)
+    };
+    html! {
+        <>
+            <div class="navigator-head">
+                <Tabs label="View" tabs={vec!["Domain".into(), "JNDI".into()]} selected={*tab} {onselect} />
+                <Menu label="Add" icon={Glyph::Plus} look={Look::Plain}>
+                    <MenuItem label="Cluster with a distributed queue" icon={Glyph::Bolt} onclick={builder.on(Task::AddCluster)} />
+                    for kinds in [ENVIRONMENT, SERVICES, MODULE_RESOURCES, CLIENTS] { <hr />{builder.add_items("", kinds, None)} }
+                    <hr />
+                    <MenuItem label="Something else…" hint="Store-and-forward, migration, quotas, templates" icon={Glyph::More} onclick={builder.on(Task::ChooseKind(None))} />
+                </Menu>
+            </div>
+            if shown.model().iter().count() > FEW_RESOURCES || !filter.is_empty() {
+                <input class="input tree-filter" type="search" aria-label="Filter by name" placeholder="Filter by name" value={(*filter).clone()} oninput={move |event: InputEvent| filter.set(typed(&event))} />
+            }
+            if roots.is_empty() {
+                <p class="tree-empty muted">{if wanted.is_empty() { "Each cluster and standalone server has a JNDI tree. There is none yet." } else { "Nothing has such a name." }}</p>
+            } else {
+                <Tree {label} {roots} all_open={!wanted.is_empty()} />
+            }
+        </>
+    }
 }

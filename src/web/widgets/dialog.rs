@@ -4,7 +4,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{HtmlDialogElement, HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
-use super::{Glyph, IconButton};
+use super::{Button, Glyph, IconButton, Look};
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct DialogProps {
@@ -68,4 +68,9 @@ fn focus_first_control(dialog: &HtmlDialogElement) {
         input.select();
     }
     control.unchecked_into::<HtmlElement>().focus().ok();
+}
+
+/// The usual foot of a dialog: Cancel, and the button that submits it.
+pub(crate) fn confirm_buttons(action: &'static str, oncancel: &Callback<()>) -> Html {
+    html! { <><Button label="Cancel" onclick={oncancel} /><Button label={action} look={Look::Primary} submit=true /></> }
 }

@@ -17,7 +17,7 @@ mod text_box;
 
 pub(crate) use attribute_field::AttributeField;
 pub(crate) use button::{Button, IconButton, Look};
-pub(crate) use dialog::Dialog;
+pub(crate) use dialog::{Dialog, confirm_buttons};
 pub(crate) use field::{Field, finding_note, use_id};
 pub(crate) use icon::{Glyph, Icon};
 pub(crate) use menu::{Menu, MenuItem};

@@ -1,0 +1,159 @@
+//! The dialogs that add one resource, or a whole cluster.
+
+use serde_json::Value;
+use yew::prelude::*;
+
+use super::draft::{Draft, Plan};
+use super::naming::NameField;
+use super::{Task, use_builder};
+use crate::domain::{Finding, Kind, ResourceKey, Severity};
+use crate::scenario::command::{NAME, QUEUE_NAME, SERVER_COUNT};
+use crate::scenario::{Command, Simulation, Verb};
+use crate::web::sandbox::{use_model, use_sandbox};
+use crate::web::selection::{Selection, use_selection};
+use crate::web::widgets::{AttributeField, Dialog, Glyph, Icon, Note, Tone, confirm_buttons, finding_note};
+
+#[derive(PartialEq, Properties)]
+pub(super) struct AddProps {
+    pub kind: Kind,
+    pub from: Option<ResourceKey>,
+    pub onclose: Callback<()>,
+}
+
+#[component]
+pub(super) fn AddDialog(props: &AddProps) -> Html {
+    let (sandbox, shown, selection, kind) = (use_sandbox(), use_model(), use_selection(), props.kind);
+    let draft = use_state(|| Draft { kind, from: props.from.clone(), name: None, answers: Default::default() });
+    let refusal = use_state(|| None);
+    let plan = draft.plan(&shown);
+    let findings = foreseen(&shown, &plan);
+    let Plan { key, questions, companions, commands } = plan;
+
+    let onsubmit = {
+        let (key, onclose, refusal) = (key.clone(), props.onclose.clone(), refusal.setter());
+        move |()| match sandbox.edit(&commands) {
+            Ok(()) => {
+                selection.set(Selection::Resource(key.clone()));
+                onclose.emit(());
+            }
+            Err(reason) => refusal.set(Some(reason)),
+        }
+    };
+    let onname = {
+        let draft = draft.clone();
+        move |name: String| draft.set(Draft { name: Some(name), ..(*draft).clone() })
+    };
+    let fields = questions.into_iter().map(|(attribute, value)| {
+        let draft = draft.clone();
+        let onchange = move |answer: Value| {
+            let mut answered = (*draft).clone();
+            answered.answers.insert(attribute.name, answer);
+            draft.set(answered);
+        };
+        let value = (!value.is_null()).then_some(value);
+        html! { <AttributeField key={attribute.name} {attribute} {value} owner={key.clone()} brief=true {onchange} /> }
+    });
+    let companions: Vec<_> = companions.iter().map(ToString::to_string).collect();
+    html! {
+        <Dialog title={format!("Add {}", kind.noun())} onclose={&props.onclose} {onsubmit} actions={confirm_buttons("Add", &props.onclose)}>
+            <p class="muted">{kind.help()}</p>
+            <NameField resource={key.clone()} onchange={onname} />
+            <>{for fields}</>
+            if !companions.is_empty() { <Note tone={Tone::Accent}>{format!("This also adds {}.", companions.join(" and "))}</Note> }
+            {for findings.iter().map(finding_note)}
+            if let Some(reason) = &*refusal { <Note tone={Tone::Danger}>{reason}</Note> }
+        </Dialog>
+    }
+}
+
+/// What would be wrong with the new resource. It can be added all the same, and mended later.
+fn foreseen(shown: &Simulation, plan: &Plan) -> Vec<Finding> {
+    let mut model = shown.model().clone();
+    if plan.commands.iter().try_for_each(|command| model.edit(command)).is_err() {
+        return Vec::new();
+    }
+    let mut findings = shown.topology().re_resolve(&model).findings;
+    findings.retain(|finding| {
+        finding.severity > Severity::Info
+            && (finding.resource == plan.key || plan.companions.contains(&finding.resource))
+    });
+    findings
+}
+
+#[derive(PartialEq, Properties)]
+pub(super) struct ClusterProps {
+    pub onclose: Callback<()>,
+}
+
+#[component]
+pub(super) fn ClusterDialog(props: &ClusterProps) -> Html {
+    let (sandbox, shown, selection) = (use_sandbox(), use_model(), use_selection());
+    let name = shown.model().free_name(Kind::Cluster, None, "cluster1");
+    let command = use_state(|| {
+        let named = Command::new(Verb::AddCluster).with(&NAME, name);
+        named.with(&SERVER_COUNT, SERVER_COUNT.default_value()).with(&QUEUE_NAME, QUEUE_NAME.default_value())
+    });
+    let refusal = use_state(|| None);
+    let onsubmit = {
+        let (command, onclose, refusal) = ((*command).clone(), props.onclose.clone(), refusal.setter());
+        move |()| match sandbox.edit(std::slice::from_ref(&command)) {
+            Ok(()) => {
+                let shown = sandbox.shown();
+                let queue = shown.model().of_kind(Kind::DistributedQueue).last();
+                selection.set(queue.map_or(Selection::None, |queue| Selection::Resource(queue.key.clone())));
+                onclose.emit(());
+            }
+            Err(reason) => refusal.set(Some(reason)),
+        }
+    };
+    let answer = |attribute| {
+        let command = command.clone();
+        Callback::from(move |value: Value| command.set((*command).clone().with(attribute, value)))
+    };
+    let cluster = ResourceKey::new(Kind::Cluster, command.arguments.text(&NAME).unwrap_or_default());
+    html! {
+        <Dialog title="Add a cluster with a distributed queue" onclose={&props.onclose} {onsubmit} actions={confirm_buttons("Add", &props.onclose)}>
+            <p class="muted">{"It comes with a JMS module, a subdeployment and a connection factory, ready for a first producer."}</p>
+            <NameField resource={cluster} onchange={answer(&NAME).reform(Value::from)} />
+            for attribute in [&SERVER_COUNT, &QUEUE_NAME] {
+                <AttributeField {attribute} value={command.arguments.get(attribute).cloned()} brief=true onchange={answer(attribute)} />
+            }
+            if let Some(reason) = &*refusal { <Note tone={Tone::Danger}>{reason}</Note> }
+        </Dialog>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub(super) struct KindProps {
+    pub from: Option<ResourceKey>,
+    pub onclose: Callback<()>,
+}
+
+/// Every kind, with what it is for.
+#[component]
+pub(super) fn KindDialog(props: &KindProps) -> Html {
+    let builder = use_builder();
+    let group = |kind: Kind| match kind {
+        Kind::Domain | Kind::Cluster | Kind::Server | Kind::MigratableTarget => "Environment",
+        _ if kind.in_module() => "In a JMS module",
+        _ if kind.is_client() => "Clients",
+        _ => "Services",
+    };
+    let offered = |kind: &Kind| *kind != Kind::Domain && (props.from.is_none() || kind.in_module());
+    let kinds: Vec<_> = Kind::ALL.iter().copied().filter(offered).collect();
+    html! {
+        <Dialog title="What would you like to add?" wide=true onclose={&props.onclose}>
+            for run in kinds.chunk_by(|one, next| group(*one) == group(*next)) {
+                <section class="kinds">
+                    <h3 class="eyebrow">{group(run[0])}</h3>
+                    for &kind in run {
+                        <button type="button" class="menu-item" aria-label={kind.label()} aria-description={kind.help()} onclick={builder.on(Task::Add(kind, props.from.clone())).reform(drop)}>
+                            <Icon glyph={Glyph::Of(kind)} />
+                            <span>{kind.label()}<small>{kind.help()}</small></span>
+                        </button>
+                    }
+                </section>
+            }
+        </Dialog>
+    }
+}

@@ -1,0 +1,145 @@
+//! Adding, renaming, duplicating and deleting resources: the dialogs, and the handle that opens them.
+
+mod add;
+mod draft;
+mod invitation;
+mod naming;
+
+use serde_json::{Value, json};
+use yew::prelude::*;
+
+pub(crate) use invitation::Invitation;
+
+use super::sandbox::{Sandbox, use_sandbox};
+use super::widgets::{Glyph, MenuItem};
+use crate::domain::{Attribute, Kind, ResourceKey};
+use crate::scenario::command::{ATTRIBUTES, KIND, MODULE, NAME};
+use crate::scenario::{Command, Verb};
+
+/// What the add menus offer at once. The other kinds are one click further.
+pub(crate) const ENVIRONMENT: &[Kind] = &[Kind::Cluster, Kind::Server];
+pub(crate) const SERVICES: &[Kind] = &[Kind::Store, Kind::JmsServer, Kind::Module];
+pub(crate) const MODULE_RESOURCES: &[Kind] = &[
+    Kind::Subdeployment,
+    Kind::ConnectionFactory,
+    Kind::Queue,
+    Kind::Topic,
+    Kind::DistributedQueue,
+    Kind::DistributedTopic,
+];
+pub(crate) const CLIENTS: &[Kind] = &[Kind::Producer, Kind::Consumer, Kind::Mdb];
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Task {
+    /// With the resource that the person started from, which shapes the suggestions.
+    Add(Kind, Option<ResourceKey>),
+    ChooseKind(Option<ResourceKey>),
+    AddCluster,
+    Rename(ResourceKey),
+    Duplicate(ResourceKey),
+    Delete(ResourceKey),
+}
+
+/// Starts a task.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Builder(Callback<Task>);
+
+impl Builder {
+    pub fn start(&self, task: Task) {
+        self.0.emit(task);
+    }
+
+    pub fn on(&self, task: Task) -> Callback<()> {
+        self.0.reform(move |()| task.clone())
+    }
+
+    /// A menu item for each kind, worded as `prefix` and its name.
+    pub fn add_items(&self, prefix: &str, kinds: &[Kind], from: Option<&ResourceKey>) -> Html {
+        let label =
+            |kind: Kind| if prefix.is_empty() { kind.label().to_owned() } else { format!("{prefix} {}", kind.noun()) };
+        html! {
+            for &kind in kinds {
+                <MenuItem label={label(kind)} icon={Glyph::Of(kind)} onclick={self.on(Task::Add(kind, from.cloned()))} />
+            }
+        }
+    }
+
+    /// The items of a resource's own menu.
+    pub fn items_for(&self, key: &ResourceKey) -> Html {
+        let related = match key.kind {
+            Kind::Cluster => &[Kind::Server, Kind::MigratableTarget],
+            Kind::Server | Kind::MigratableTarget => &[Kind::JmsServer, Kind::Store],
+            Kind::Module => MODULE_RESOURCES,
+            Kind::SafImportedDestinations => &[Kind::SafQueue, Kind::SafTopic],
+            Kind::SafQueue | Kind::SafTopic => &[Kind::Producer],
+            kind if kind.is_destination() => CLIENTS,
+            _ => &[],
+        };
+        html! {
+            <>
+                {self.add_items("Add", related, Some(key))}
+                if key.kind == Kind::Module {
+                    <MenuItem label="Add something else…" icon={Glyph::More} onclick={self.on(Task::ChooseKind(Some(key.clone())))} />
+                }
+                if !related.is_empty() { <hr /> }
+                <MenuItem label="Rename…" icon={Glyph::Edit} shortcut="F2" onclick={self.on(Task::Rename(key.clone()))} />
+                <MenuItem label="Duplicate…" icon={Glyph::Copy} onclick={self.on(Task::Duplicate(key.clone()))} />
+                <MenuItem label="Delete" icon={Glyph::Trash} shortcut="Del" danger=true onclick={self.on(Task::Delete(key.clone()))} />
+            </>
+        }
+    }
+}
+
+#[hook]
+pub(crate) fn use_builder() -> Builder {
+    use_context().expect("a BuilderProvider is above every panel")
+}
+
+#[derive(PartialEq, Properties)]
+pub(crate) struct ProviderProps {
+    pub children: Html,
+}
+
+#[component]
+pub(crate) fn BuilderProvider(props: &ProviderProps) -> Html {
+    let (sandbox, task) = (use_sandbox(), use_state(|| None));
+    let start = use_callback(task.setter(), move |next: Task, task| match next {
+        Task::Delete(key) => delete(&sandbox, &key),
+        _ => task.set(Some(next)),
+    });
+    let onclose = use_callback(task.setter(), |(), task| task.set(None));
+    let dialog = match (*task).clone() {
+        Some(Task::Add(kind, from)) => html! { <add::AddDialog {kind} {from} {onclose} /> },
+        Some(Task::ChooseKind(from)) => html! { <add::KindDialog {from} {onclose} /> },
+        Some(Task::AddCluster) => html! { <add::ClusterDialog {onclose} /> },
+        Some(Task::Rename(resource)) => html! { <naming::NewNameDialog verb={Verb::Rename} {resource} {onclose} /> },
+        Some(Task::Duplicate(resource)) => {
+            html! { <naming::NewNameDialog verb={Verb::Duplicate} {resource} {onclose} /> }
+        }
+        Some(Task::Delete(_)) | None => html! {},
+    };
+    html! { <ContextProvider<Builder> context={Builder(start)}>{props.children.clone()}{dialog}</ContextProvider<Builder>> }
+}
+
+/// No question is needed: undo brings it back, and the sandbox asks before it destroys messages.
+fn delete(sandbox: &Sandbox, key: &ResourceKey) {
+    match sandbox.edit(&[command_on(Verb::Remove, key)]) {
+        Err(reason) => sandbox.notify(reason),
+        Ok(()) if sandbox.shown().model().get(key).is_none() => {
+            sandbox.notify(format!("Deleted {key}. Undo brings it back."))
+        }
+        Ok(()) => {}
+    }
+}
+
+fn command_on(verb: Verb, key: &ResourceKey) -> Command {
+    Command::new(verb).with(&KIND, key.kind.key()).with(&NAME, &*key.name).with(&MODULE, key.module.as_deref())
+}
+
+/// Sets one attribute, as one undo step. Null unsets it.
+pub(crate) fn set_attribute(sandbox: &Sandbox, key: &ResourceKey, attribute: &Attribute, value: Value) {
+    let command = command_on(Verb::Set, key).with(&ATTRIBUTES, json!({ attribute.name: value }));
+    if let Err(reason) = sandbox.edit(&[command]) {
+        sandbox.notify(reason);
+    }
+}

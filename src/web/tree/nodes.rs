@@ -1,0 +1,173 @@
+//! What the two trees hold: the domain as the console arranges it, and each scope's JNDI names.
+
+use std::collections::BTreeMap;
+
+use yew::AttrValue;
+
+use crate::domain::catalog::{client, environment};
+use crate::domain::{Address, Binding, Bound, Kind, Resource, ResourceKey, Severity, Topology};
+use crate::scenario::Simulation;
+use crate::web::builder::CLIENTS;
+use crate::web::selection::Selection;
+use crate::web::widgets::Glyph;
+
+const SERVICES: &[Kind] = &[Kind::Store, Kind::JmsServer, Kind::SafAgent, Kind::PathService, Kind::Module];
+
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Node {
+    /// Its full name, as a screen reader says it. No two siblings share one.
+    pub title: AttrValue,
+    pub text: AttrValue,
+    /// A few faint words after the text.
+    pub detail: String,
+    pub glyph: Option<Glyph>,
+    pub selects: Selection,
+    /// The resource that its menu and keys edit.
+    pub edits: Option<ResourceKey>,
+    /// The kinds that its plus button adds.
+    pub adds: &'static [Kind],
+    /// Of its own findings.
+    pub severity: Option<Severity>,
+    pub starts_closed: bool,
+    pub children: Vec<Node>,
+}
+
+impl Node {
+    fn folder(text: impl Into<AttrValue>, adds: &'static [Kind], children: Vec<Self>) -> Self {
+        let text = text.into();
+        Self { title: text.clone(), text, adds, children, ..Self::default() }
+    }
+
+    pub fn worst_within(&self) -> Option<Severity> {
+        self.children.iter().filter_map(Self::worst_within).chain(self.severity).max()
+    }
+}
+
+pub(super) fn keep_matching(nodes: &mut Vec<Node>, lowercase: &str) {
+    nodes.retain_mut(|node| {
+        keep_matching(&mut node.children, lowercase);
+        !node.children.is_empty() || (node.glyph.is_some() && node.title.to_lowercase().contains(lowercase))
+    });
+}
+
+pub(super) fn domain(shown: &Simulation) -> Vec<Node> {
+    let (model, topology) = (shown.model(), shown.topology());
+    let mut severities = BTreeMap::new();
+    for finding in shown.findings().iter().filter(|finding| finding.severity > Severity::Info) {
+        let worst = severities.entry(&finding.resource).or_insert(finding.severity);
+        *worst = finding.severity.max(*worst);
+    }
+    let leaf = |resource: &Resource| {
+        let key = &resource.key;
+        Node {
+            title: format!("{} {}", key.kind.label(), key.name).into(),
+            text: key.name.clone().into(),
+            detail: detail(resource).to_owned(),
+            glyph: Some(key.kind.into()),
+            selects: Selection::Resource(key.clone()),
+            edits: Some(key.clone()),
+            severity: severities.get(key).copied(),
+            ..Node::default()
+        }
+    };
+    let server = |id| {
+        let name = &topology.servers[id].name;
+        model.get(&ResourceKey::new(Kind::Server, name)).map(leaf).unwrap_or_else(|| Node {
+            title: format!("Server {name}").into(),
+            text: name.clone().into(),
+            detail: "dynamic".to_owned(),
+            glyph: Some(Kind::Server.into()),
+            selects: Selection::Server(id),
+            ..Node::default()
+        })
+    };
+    let branch = |resource: &Resource| {
+        let ResourceKey { kind, name, .. } = &resource.key;
+        let children = match kind {
+            Kind::Cluster => {
+                let scope = topology.scopes.find(name).map(|id| &topology.scopes[id]).filter(|scope| scope.is_cluster);
+                scope.iter().flat_map(|scope| &scope.servers).copied().map(server).collect()
+            }
+            Kind::Module => {
+                let mut held: Vec<_> = model.iter().filter(|other| other.key.module.as_ref() == Some(name)).collect();
+                held.sort_by_key(|other| other.key.kind);
+                held.into_iter().map(leaf).collect()
+            }
+            _ => Vec::new(),
+        };
+        Node { children, ..leaf(resource) }
+    };
+    let folder = |kind: &'static Kind| {
+        let folder =
+            Node::folder(kind.plural(), std::slice::from_ref(kind), model.of_kind(*kind).map(branch).collect());
+        // Stores mirror the JMS servers, and are seldom edited.
+        (!folder.children.is_empty()).then(|| Node { starts_closed: *kind == Kind::Store, ..folder })
+    };
+
+    let is_standalone = |server: &&Resource| {
+        let cluster = server.attributes.text(&environment::CLUSTER);
+        cluster.and_then(|name| model.referent(&server.key, &[Kind::Cluster], name)).is_none()
+    };
+    let machines = model.of_kind(Kind::Cluster).chain(model.of_kind(Kind::Server).filter(is_standalone));
+    vec![
+        Node::folder(
+            "Environment",
+            &[Kind::Cluster, Kind::Server, Kind::MigratableTarget],
+            machines.map(branch).chain(folder(&Kind::MigratableTarget)).collect(),
+        ),
+        Node::folder("Services", SERVICES, SERVICES.iter().filter_map(folder).collect()),
+        Node::folder("Clients", CLIENTS, CLIENTS.iter().flat_map(|&kind| model.of_kind(kind)).map(leaf).collect()),
+    ]
+}
+
+fn detail(resource: &Resource) -> &str {
+    let text = |attribute| resource.attributes.text(attribute).unwrap_or_default();
+    match resource.key.kind {
+        Kind::MigratableTarget => text(&environment::USER_PREFERRED_SERVER),
+        Kind::Store | Kind::JmsServer | Kind::SafAgent | Kind::PathService => text(&environment::TARGET),
+        kind if kind.is_client() => text(&client::DESTINATION),
+        kind if kind.in_module() => kind.label(),
+        _ => "",
+    }
+}
+
+pub(super) fn jndi(topology: &Topology) -> Vec<Node> {
+    let mut roots = Vec::new();
+    for (_, scope) in topology.scopes.iter() {
+        // Members' own names (TGT-12) sort after the rest.
+        let mut contexts = BTreeMap::<_, Vec<Node>>::new();
+        for (name, bindings) in &scope.jndi {
+            let (context, last) = name.rsplit_once('/').unwrap_or(("", name));
+            let leaves = bindings.iter().map(|binding| bound(topology, binding, last));
+            contexts.entry((context.contains('@'), context)).or_default().extend(leaves);
+        }
+        let children = contexts.into_iter().flat_map(|((_, context), leaves)| match context {
+            "" => leaves,
+            _ => vec![Node::folder(format!("{context}/"), &[], leaves)],
+        });
+        roots.push(Node::folder(scope.name.clone(), &[], children.collect()));
+    }
+    roots
+}
+
+fn bound(topology: &Topology, binding: &Binding, text: &str) -> Node {
+    let kind = binding.resource.as_ref().map_or(Kind::ConnectionFactory, |key| key.kind);
+    let (selects, detail) = match binding.object {
+        Bound::Destination(Address::Member(id)) if topology.members[id].distributed.is_some() => {
+            (Selection::Member(id), format!("on {}", topology.jms_servers[topology.members[id].jms_server].name))
+        }
+        _ => match &binding.resource {
+            Some(key) => (Selection::Resource(key.clone()), kind.label().to_owned()),
+            None => (Selection::None, "default".to_owned()),
+        },
+    };
+    let detail = if binding.local { format!("local, {detail}") } else { detail };
+    Node {
+        title: format!("{}, {detail}", binding.name).into(),
+        text: text.to_owned().into(),
+        detail,
+        glyph: Some(kind.into()),
+        selects,
+        ..Node::default()
+    }
+}
