@@ -231,7 +231,7 @@ fn letters(word: &str) -> String {
 
 fn whole_number(word: &str) -> Option<i64> {
     let word = word.strip_suffix(['L', 'l']).unwrap_or(word);
-    word.strip_suffix(".0").unwrap_or(word).parse().ok()
+    word.strip_suffix(".0").unwrap_or(word).replace('_', "").parse().ok()
 }
 
 fn scalar_text(value: &Value) -> Option<String> {

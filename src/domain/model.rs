@@ -106,6 +106,18 @@ impl Model {
         self.0.retain(|key, _| key.kind == Kind::Domain || keep(key));
     }
 
+    /// In the order of its file, so that equal models resolve alike however they were built.
+    pub(super) fn in_file_order(&self) -> Self {
+        let mut sorted = self.0.clone();
+        sorted.sort_by_cached_key(|key, _| (key.kind.is_client(), self.module_position(key), key.kind));
+        Self(sorted)
+    }
+
+    /// Orders resources as their modules are deployed. None for a resource in no module.
+    pub(super) fn module_position(&self, key: &ResourceKey) -> Option<usize> {
+        self.0.get_index_of(&ResourceKey { kind: Kind::Module, module: None, name: key.module.clone()? })
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Resource> {
         self.0.values().map(Rc::as_ref)
     }

@@ -112,7 +112,7 @@ impl Resolver<'_> {
             for (attribute, local) in [(&JNDI_NAME, false), (&LOCAL_JNDI_NAME, true)] {
                 if let Some(name) = resource.attributes.text(attribute) {
                     let object = Bound::Destination(Address::Member(member));
-                    self.bind(scope, &format!("{prefix}@{name}"), object, local, Some((resource, attribute)));
+                    self.claim(scope, &format!("{prefix}@{}", name.trim()), object, local, Some((resource, attribute)));
                 }
             }
         }
@@ -189,10 +189,17 @@ impl Resolver<'_> {
         let mut members = Vec::new();
         for &jms_server in hosts {
             let host = &self.topology.jms_servers[jms_server];
-            let name = match distributed {
+            let name: Rc<str> = match distributed {
                 Some(_) => format!("{}@{}", host.name, resource.key.name).into(),
                 None => resource.key.name.clone(),
             };
+            let namesake =
+                self.topology.members.find(&format!("{module}!{name}")).map(|id| &self.topology.members[id].resource);
+            if let Some(other) = namesake.filter(|other| other.name != resource.key.name) {
+                let message = format!("Its runtime name {name} is also that of {other}.");
+                self.error(At(resource, &SUBDEPLOYMENT, "TGT-12"), message, "Rename one of them.");
+                break;
+            }
             let mut settings = settings.clone();
             settings.maximum_message_size = settings.maximum_message_size.min(host.maximum_message_size);
             let member = Member {

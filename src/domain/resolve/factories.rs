@@ -24,7 +24,7 @@ impl Resolver<'_> {
             };
             let id = self.topology.factories.put(name, factory);
             for &server in &servers {
-                self.bind(self.topology.servers[server].scope, name, Bound::Factory(id), false, None);
+                self.claim(self.topology.servers[server].scope, name, Bound::Factory(id), false, None);
             }
         }
         let model = self.model;
@@ -64,7 +64,7 @@ impl Resolver<'_> {
     pub(super) fn bind_names(&mut self, scope: crate::domain::ScopeId, resource: &Resource, object: Bound) {
         for (attribute, local) in [(&JNDI_NAME, false), (&LOCAL_JNDI_NAME, true)] {
             if let Some(name) = resource.attributes.text(attribute) {
-                self.bind(scope, name, object, local, Some((resource, attribute)));
+                self.claim(scope, name, object, local, Some((resource, attribute)));
             }
         }
     }

@@ -122,7 +122,7 @@ impl<'a> Resolver<'a> {
         let prefix = group.attributes.text(&attr::JNDI_PREFIX).unwrap_or_default();
         let name = format!("{prefix}{}", values.text(&attr::LOCAL_JNDI_NAME).unwrap_or(remote_name));
         for scope in scopes {
-            self.bind(
+            self.claim(
                 scope,
                 &name,
                 Bound::Destination(Address::Distributed(id)),

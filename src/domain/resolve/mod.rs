@@ -3,19 +3,19 @@
 mod destinations;
 mod factories;
 mod imported;
+mod jndi;
 mod references;
 mod services;
 mod settings;
 mod targeting;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::catalog::{MAX_TIME_MS, environment};
-use super::{
-    Attribute, Attributes, Binding, Bound, Finding, JmsServerId, Model, Resource, ResourceKey, ScopeId, Severity,
-    Topology, jndi_key,
-};
+use super::{Attribute, Attributes, Finding, JmsServerId, Model, Resource, ResourceKey, Severity, Topology};
 
 impl Topology {
     pub fn resolve(model: &Model) -> Self {
@@ -38,7 +38,8 @@ impl Topology {
         topology.network_delay_ms =
             model.get(&ResourceKey::domain()).map_or(0, |domain| domain.attributes.amount(&environment::NETWORK_DELAY));
 
-        let mut resolver = Resolver { model, topology, instances: BTreeMap::new() };
+        let model = &model.in_file_order();
+        let mut resolver = Resolver { model, topology, instances: BTreeMap::new(), claims: Vec::new() };
         resolver.servers();
         resolver.check_references();
         resolver.services();
@@ -46,6 +47,7 @@ impl Topology {
         resolver.factories();
         resolver.destinations();
         resolver.imported_destinations();
+        resolver.bind_claims();
         resolver.name_members();
         resolver.topology
     }
@@ -56,6 +58,7 @@ struct Resolver<'a> {
     topology: Topology,
     /// The instances of each JMS server and SAF agent.
     instances: BTreeMap<ResourceKey, Vec<JmsServerId>>,
+    claims: Vec<jndi::Claim>,
 }
 
 /// Where a finding belongs: a resource, one of its fields, and the rule.
@@ -79,45 +82,6 @@ impl Resolver<'_> {
 
     fn warn(&mut self, at: At, message: impl Into<String>, way_out: impl Into<String>) {
         self.report(Severity::Warning, at, message.into(), way_out.into());
-    }
-
-    /// Binds a JNDI name, unless an earlier resource has it (TGT-13).
-    fn bind(&mut self, scope: ScopeId, name: &str, object: Bound, local: bool, owner: Option<(&Resource, &Attribute)>) {
-        let resource = owner.map(|(resource, _)| resource.key.clone());
-        let key = jndi_key(name);
-        let bindings = self.topology.scopes[scope].jndi.get(&key).map_or(&[][..], Vec::as_slice);
-        if bindings.iter().any(|known| known.object == object && (local || !known.local)) {
-            return;
-        }
-        let rival = bindings.iter().find(|known| {
-            known.resource != resource && (!local || !known.local || self.share_a_host(known.object, object))
-        });
-        if let (Some(rival), Some((resource, attribute))) = (rival, owner) {
-            let holder = rival.resource.as_ref().map_or("a default connection factory".to_owned(), ToString::to_string);
-            let place = &self.topology.scopes[scope].name;
-            let message = format!("The JNDI name {name} is already taken in {place} by {holder}.");
-            return self.error(At(resource, attribute, "TGT-13"), message, "Give one of them another JNDI name.");
-        }
-        let binding = Binding { name: name.into(), object, local, resource };
-        self.topology.scopes[scope].jndi.entry(key).or_default().push(binding);
-    }
-
-    fn share_a_host(&self, one: Bound, other: Bound) -> bool {
-        let topology = &self.topology;
-        let home = |id: JmsServerId| topology.placements[topology.jms_servers[id].placement].preferred;
-        let hosts = |object| -> Vec<_> {
-            match object {
-                Bound::Factory(id) => {
-                    let factory = &topology.factories[id];
-                    factory.servers.iter().copied().chain(factory.jms_servers.iter().copied().map(home)).collect()
-                }
-                Bound::Destination(address) => {
-                    topology.members_of(address).iter().map(|&id| home(topology.members[id].jms_server)).collect()
-                }
-            }
-        };
-        let others = hosts(other);
-        hosts(one).iter().any(|host| others.contains(host))
     }
 
     /// Puts `module!` in front of the member names that would otherwise clash.

@@ -16,6 +16,10 @@ const POLICY_PROPERTIES: [(&str, &str); 2] = [
     ("weblogic.jms.saf.ExactlyOnceLoadBalancingPolicy", "SAF-7"),
 ];
 
+/// Dynamic clusters multiply what a short file asks for, so these are bounded where they are made.
+const MAX_SERVERS: usize = 2000;
+const MAX_INSTANCES: usize = 10_000;
+
 impl<'a> Resolver<'a> {
     pub(super) fn servers(&mut self) {
         let model = self.model;
@@ -30,6 +34,12 @@ impl<'a> Resolver<'a> {
         }
         for cluster in model.of_kind(Kind::Cluster) {
             let Some(scope) = self.topology.scopes.find(&cluster.key.name) else { continue };
+            let size = cluster.attributes.amount(&env::DYNAMIC_CLUSTER_SIZE) as usize;
+            if size > 0 && self.topology.servers.ids().len() + size > MAX_SERVERS {
+                let message = format!("With its dynamic servers the domain has more than {MAX_SERVERS} servers.");
+                self.error(At(cluster, &env::DYNAMIC_CLUSTER_SIZE, ""), message, "Simulate a part of the domain.");
+                continue;
+            }
             for name in cluster.dynamic_servers() {
                 if self.topology.servers.find(&name).is_some() {
                     let message = format!("Its dynamic server {name} has the name of another server.");
@@ -257,7 +267,12 @@ impl<'a> Resolver<'a> {
             );
         }
         let candidates = self.topology.scopes[cluster].servers.clone();
-        for &preferred in candidates.iter().take(if policy.singleton { 1 } else { usize::MAX }) {
+        let count = if policy.singleton { 1 } else { candidates.len() };
+        if self.topology.jms_servers.ids().len() + count > MAX_INSTANCES {
+            let message = format!("With it the domain has more than {MAX_INSTANCES} JMS server instances.");
+            return self.error(At(service, &env::TARGET, ""), message, "Simulate a part of the domain.");
+        }
+        for &preferred in candidates.iter().take(count) {
             let suffix =
                 if policy.singleton { "-01".to_owned() } else { format!("@{}", self.topology.servers[preferred].name) };
             let name: Rc<str> = format!("{}{suffix}", policy.store).into();
@@ -269,6 +284,11 @@ impl<'a> Resolver<'a> {
     }
 
     fn add_instance(&mut self, name: &str, service: &Resource, store: Option<&Resource>, placement: PlacementId) {
+        let namesake = self.topology.jms_servers.find(name).map(|id| &self.topology.jms_servers[id].resource);
+        if let Some(other) = namesake.filter(|other| other.name != service.key.name) {
+            let message = format!("It would run as {name}, and so does {other}.");
+            return self.error(At(service, &env::TARGET, "HA-5"), message, "Rename one of them.");
+        }
         let values = &service.attributes;
         let home = &self.topology.servers[self.topology.placements[placement].preferred];
         let (scope, default_write_ms) = (home.scope, home.default_store_write_ms);
