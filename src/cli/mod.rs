@@ -1,7 +1,11 @@
 //! The command `jms-sandbox`.
 
+mod run;
 mod selector;
+mod source;
+mod table;
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -19,6 +23,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run a scenario and print its report
+    Run(run::Arguments),
     /// Test message selectors against messages
     Selector(selector::Arguments),
 }
@@ -26,6 +32,17 @@ enum Command {
 /// Runs the command line with the process's arguments.
 pub fn main() -> ExitCode {
     match Arguments::parse().command {
+        Command::Run(arguments) => run::run(&arguments),
         Command::Selector(arguments) => selector::run(&arguments),
     }
+}
+
+/// Prints one line on standard error. If that is closed, there is nobody left to tell.
+fn tell(line: &str) {
+    let _ = writeln!(io::stderr(), "{}", printable(line));
+}
+
+/// Keeps a file's text from steering the terminal.
+fn printable(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() }).collect()
 }

@@ -3,6 +3,8 @@
 mod cluster;
 mod follow;
 mod names;
+#[cfg(test)]
+mod tests;
 
 use serde_json::Value;
 

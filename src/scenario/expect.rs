@@ -103,3 +103,58 @@ fn abridged(value: &Value) -> String {
     let start: String = text.chars().take(300).collect();
     if start.len() < text.len() { start + "…" } else { start }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn check(expected: Value) -> Vec<String> {
+        let report = json!({
+            "timeMs": 5000,
+            "destinations": { "jms1@work": { "current": 50, "running": true, "server": "007" } },
+            "errors": [
+                { "client": "audit", "exception": "InvalidSelectorException", "message": "unexpected end" },
+                { "client": "shop", "exception": "JMSException", "message": "no member" },
+            ],
+            "log": ["0 Info ms1 BEA-040538 overridden"],
+        });
+        unmet(&expected, &report).iter().map(ToString::to_string).collect()
+    }
+
+    #[test]
+    fn any_part_of_the_report_may_be_expected_however_it_is_quoted() {
+        let expected = json!({
+            "TIMEMS": 5000.0,
+            "destinations": { "jms1@work": { "current": "50", "running": "True", "server": 7, "pending": null } },
+            "errors": [{ "client": "shop" }, { "message": "end" }],
+            "log": ["BEA-040538"],
+        });
+        assert_eq!(check(expected), [""; 0]);
+    }
+
+    #[test]
+    fn each_unmet_expectation_names_its_path_and_both_values() {
+        let expected = json!({ "timeMs": 500, "destinations": { "jms1@work": { "current": 49 }, "jms1@wrok": {} } });
+        let wanted = [
+            "timeMs: expected 500, actual 5000",
+            "destinations.jms1@work.current: expected 49, actual 50",
+            "destinations.jms1@wrok: expected {}, but the report has no jms1@wrok there; the nearest is jms1@work",
+        ];
+        assert_eq!(check(expected), wanted);
+    }
+
+    #[test]
+    fn an_expected_entry_must_match_one_entry_in_full() {
+        let crossed = json!({ "errors": [{ "client": "shop", "exception": "InvalidSelectorException" }] });
+        assert!(check(crossed)[0].starts_with("errors.0: expected"));
+        assert_eq!(check(json!({ "errors": [{ "exception": "Exception" }] })).len(), 1);
+    }
+
+    #[test]
+    fn an_empty_list_means_none() {
+        assert!(check(json!({ "errors": [] }))[0].starts_with("errors: expected [], actual [{"));
+        assert_eq!(unmet(&json!({ "errors": [] }), &json!({ "errors": [] })), []);
+    }
+}

@@ -6,11 +6,13 @@ mod expect;
 pub(crate) mod file;
 mod outcome;
 pub(crate) mod properties;
+#[cfg(test)]
+mod reference;
 mod report;
 mod simulation;
 
 pub(crate) use command::{Command, Verb};
-pub(crate) use file::{Place, ReadError, SourceMap};
+pub(crate) use file::{ReadError, SourceMap};
 pub(crate) use outcome::{BadInput, Outcome, Overrides, run_text};
 pub(crate) use report::*;
 pub(crate) use simulation::*;

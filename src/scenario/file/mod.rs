@@ -3,11 +3,13 @@
 mod keys;
 mod read;
 mod source_map;
+#[cfg(test)]
+mod tests;
 mod write;
 pub(crate) mod yaml;
 
 pub(crate) use source_map::SourceMap;
-pub(crate) use yaml::{MAX_FILE_BYTES, Place, ReadError};
+pub(crate) use yaml::{MAX_FILE_BYTES, ReadError, too_large};
 
 use crate::domain::Kind;
 

@@ -38,7 +38,7 @@ impl Scenario {
     }
 
     pub fn to_json(&self) -> String {
-        self.to_value().to_string()
+        escape_unprintable(&self.to_value().to_string())
     }
 
     pub fn to_yaml(&self) -> String {
@@ -60,6 +60,20 @@ impl Model {
     fn alone(&self) -> Scenario {
         Scenario { model: self.clone(), ..Scenario::default() }
     }
+}
+
+/// JSON allows these raw in a string, but YAML, which also reads our JSON, does not.
+fn escape_unprintable(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for letter in json.chars() {
+        match letter {
+            '\u{7f}'..='\u{9f}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' => {
+                escaped += &format!("\\u{:04x}", u32::from(letter))
+            }
+            _ => escaped.push(letter),
+        }
+    }
+    escaped
 }
 
 /// Resources by kind and module, in configuration order.

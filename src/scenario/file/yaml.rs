@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use saphyr_parser::{Event, Marker, Parser, ScalarStyle};
+use granit_parser::{Event, Marker, Parser, ScalarStyle};
 use serde_json::Value;
 
 /// Also the most that aliases may expand to.
@@ -68,9 +68,7 @@ impl Node {
     /// Reads one document. An empty one is null.
     pub fn parse(text: &str) -> Result<Self, ReadError> {
         if text.len() > MAX_FILE_BYTES {
-            return Err(
-                Place::START.error(format!("the file is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20))
-            );
+            return Err(too_large());
         }
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         let mut builder = Builder::default();
@@ -157,6 +155,10 @@ impl Node {
     }
 }
 
+pub(crate) fn too_large() -> ReadError {
+    Place::START.error(format!("the file is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20))
+}
+
 /// A user's text, quoted and short enough for a message.
 pub(crate) fn excerpt(text: &str) -> String {
     let start: String = text.chars().take(60).collect();
@@ -217,10 +219,12 @@ struct Builder {
 impl Builder {
     fn take(&mut self, event: Event, place: Place) -> Result<(), ReadError> {
         match event {
-            Event::Scalar(text, style, anchor, tag) => {
+            Event::Scalar { value: text, style, anchor_id: anchor, tag, .. } => {
                 let is_key = self.open.last().is_some_and(|open| open.is_map && open.children.len() % 2 == 0);
                 let content = match &*text {
-                    _ if style != ScalarStyle::Plain || tag.is_some_and(|tag| tag.suffix == "str") => {
+                    _ if !matches!(style, ScalarStyle::Plain { .. })
+                        || tag.is_some_and(|tag| tag.suffix() == "str") =>
+                    {
                         Content::Quoted((*text).into())
                     }
                     "" | "~" | "null" | "Null" | "NULL" if !is_key => Content::Null,
@@ -228,20 +232,20 @@ impl Builder {
                 };
                 self.add(Built { node: Node { place, content }, bytes: NODE_BYTES + text.len(), height: 0 }, anchor)
             }
-            Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => {
+            Event::SequenceStart { anchor_id: anchor, .. } | Event::MappingStart { anchor_id: anchor, .. } => {
                 self.check_depth(1, place)?;
-                let is_map = matches!(event, Event::MappingStart(..));
+                let is_map = matches!(event, Event::MappingStart { .. });
                 self.open.push(Open { place, anchor, children: Vec::new(), is_map, bytes: NODE_BYTES, height: 1 });
                 Ok(())
             }
-            Event::SequenceEnd | Event::MappingEnd => {
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
                 let Some(Open { place, anchor, children, is_map, bytes, height }) = self.open.pop() else {
                     return Ok(());
                 };
                 let content = if is_map { Content::Map(pair_up(&children)?) } else { Content::List(children.into()) };
                 self.add(Built { node: Node { place, content }, bytes, height }, anchor)
             }
-            Event::Alias(anchor) => {
+            Event::Alias { anchor_id: anchor, .. } => {
                 let built = self.anchors.get(&anchor).cloned();
                 let mut built = built.ok_or_else(|| place.error("an alias cannot stand inside its own anchor"))?;
                 self.check_depth(built.height, place)?;

@@ -1,0 +1,64 @@
+//! `jms-sandbox run`: runs a scenario, prints its report and checks its expectations.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::source::Source;
+use super::{BAD_INPUT, table, tell};
+use crate::domain::catalog::MAX_TIME_MS;
+use crate::scenario::{BadInput, Overrides, run_text};
+
+#[derive(clap::Args)]
+#[command(after_help = "Exit status: 0 if the run meets its expectations, 1 if it does not, 2 for bad input.")]
+pub(super) struct Arguments {
+    /// The scenario, in YAML or JSON; - reads standard input
+    file: PathBuf,
+    /// Print the report as JSON, and nothing else, on standard output
+    #[arg(long)]
+    json: bool,
+    /// Use this seed in place of the file's
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// End at this simulated time in place of the file's untilMs
+    #[arg(long, value_name = "MS", value_parser = clap::value_parser!(u64).range(..=MAX_TIME_MS as u64))]
+    until_ms: Option<u64>,
+}
+
+pub(super) fn run(arguments: &Arguments) -> ExitCode {
+    let source = match Source::read(&arguments.file) {
+        Ok(source) => source,
+        Err(problem) => {
+            tell(&problem);
+            return ExitCode::from(BAD_INPUT);
+        }
+    };
+    let outcome = match run_text(&source.text, Overrides { seed: arguments.seed, until_ms: arguments.until_ms }) {
+        Ok(outcome) => outcome,
+        Err(BadInput(errors)) => {
+            source.tell("error", &errors);
+            return ExitCode::from(BAD_INPUT);
+        }
+    };
+    source.tell("warning", &outcome.warnings);
+
+    let mut text = if arguments.json {
+        serde_json::to_string_pretty(&outcome.report).expect("a report is plain data")
+    } else {
+        table::report(&outcome.name, &outcome.report)
+    };
+    if !arguments.json && outcome.unmet.as_ref().is_some_and(Vec::is_empty) {
+        text += "\n\nAll expectations are met.";
+    }
+    // A reader that has seen enough, such as head, does not change the verdict.
+    if let Err(error) = writeln!(io::stdout(), "{text}")
+        && error.kind() != io::ErrorKind::BrokenPipe
+    {
+        tell(&format!("error: cannot write the report: {error}"));
+        return ExitCode::from(BAD_INPUT);
+    }
+
+    let unmet = outcome.unmet.unwrap_or_default();
+    source.tell("unmet expectation", &unmet);
+    if unmet.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

@@ -1,0 +1,72 @@
+//! A report as aligned text.
+
+use comfy_table::{CellAlignment, Table, presets};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::printable;
+use crate::scenario::Report;
+
+/// Figures that are shown even where they are 0 throughout. The others would only be noise then.
+const CORE_FIGURES: [&str; 6] = ["received", "current", "pending", "delivered", "acknowledged", "failed"];
+
+pub(super) fn report(name: &str, report: &Report) -> String {
+    let title = if name.is_empty() { "Scenario" } else { name };
+    let errors = report.errors.iter().map(|error| {
+        let rule = if error.rule.is_empty() { String::new() } else { format!(" ({})", error.rule) };
+        let repeats = if error.count > 1 { format!(", {} times", error.count) } else { String::new() };
+        format!("{} at {} ms{repeats}: {}: {}{rule}", error.client, error.first_ms, error.exception, error.message)
+    });
+    let ledger = report.ledger.iter().filter(|&(_, &count)| count > 0);
+    let ledger = ledger.map(|(&name, &count)| vec![words(name).into(), count.into()]);
+    let sections = [
+        Some(format!("{}, at {} ms", printable(title), report.time_ms)),
+        figures("Destination", &report.destinations),
+        figures("Producer", &report.producers),
+        figures("Consumer", &report.consumers),
+        table(vec!["Ledger".to_owned(), "messages".to_owned()], ledger.collect()),
+        lines("Errors", errors),
+        lines("Log", report.log.iter().cloned()),
+    ];
+    sections.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
+}
+
+/// A row for each name, and a column for each field of the report.
+fn figures(heading: &str, section: &impl Serialize) -> Option<String> {
+    let section = serde_json::to_value(section).ok()?;
+    let entries = section.as_object()?;
+    let is_shown =
+        |field: &&String| CORE_FIGURES.contains(&field.as_str()) || entries.values().any(|entry| entry[field] != 0);
+    let fields: Vec<_> = entries.values().next()?.as_object()?.keys().filter(is_shown).collect();
+    let row = |(name, entry): (&String, &Value)| {
+        [name.as_str().into()].into_iter().chain(fields.iter().map(|&field| entry[field].clone())).collect()
+    };
+    let header = [heading.to_owned()].into_iter().chain(fields.iter().map(|field| words(field)));
+    table(header.collect(), entries.iter().map(row).collect())
+}
+
+fn table(header: Vec<String>, rows: Vec<Vec<Value>>) -> Option<String> {
+    let cell = |value: &Value| match value {
+        Value::String(text) => printable(text),
+        Value::Bool(flag) => if *flag { "yes" } else { "no" }.to_owned(),
+        other => other.to_string(),
+    };
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header(header).add_rows(rows.iter().map(|row| row.iter().map(cell)));
+    for (column, sample) in table.column_iter_mut().zip(rows.first()?) {
+        column.set_padding((0, 2));
+        column.set_cell_alignment(if sample.is_number() { CellAlignment::Right } else { CellAlignment::Left });
+    }
+    Some(table.trim_fmt())
+}
+
+fn lines(heading: &str, lines: impl Iterator<Item = String>) -> Option<String> {
+    let body: String = lines.map(|line| format!("\n  {}", printable(&line))).collect();
+    (!body.is_empty()).then(|| format!("{heading}{body}"))
+}
+
+/// `mostAtOnce` is "most at once".
+fn words(camel_case: &str) -> String {
+    let spaced = camel_case.chars().flat_map(|letter| letter.is_uppercase().then_some(' ').into_iter().chain([letter]));
+    spaced.collect::<String>().to_lowercase()
+}
