@@ -288,6 +288,7 @@ pub(crate) struct Imported {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(clippy::enum_variant_names, reason = "WebLogic's names")]
 pub(crate) enum Qos {
     ExactlyOnce,
     AtLeastOnce,
