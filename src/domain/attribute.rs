@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::Kind;
+use super::catalog::MAX_KEY_CHARS;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Attribute {
@@ -150,6 +151,15 @@ impl Attribute {
     /// Brings a value as people type it (any letter case, quoted numbers, comma lists) to its one stored form,
     /// or says what is wrong with it. A placeholder is kept as written.
     pub fn normalize(&self, value: &Value) -> Result<Value, String> {
+        let stored = self.stored_form(value)?;
+        // A file could not hold it.
+        if stored.as_object().is_some_and(|map| map.keys().any(|key| key.chars().count() > MAX_KEY_CHARS)) {
+            return Err(format!("a name in {} is longer than the limit of {MAX_KEY_CHARS} characters", self.name));
+        }
+        Ok(stored)
+    }
+
+    fn stored_form(&self, value: &Value) -> Result<Value, String> {
         let wrong = |wanted: &str| format!("{} must be {wanted}, not {}", self.name, describe(value));
         let text = scalar_text(value);
         let word = text.as_deref().map(str::trim);
@@ -184,6 +194,7 @@ impl Attribute {
                 let found = word.and_then(|word| allowed.iter().find(|choice| letters(choice) == letters(word)));
                 found.map(|&choice| choice.into()).ok_or_else(|| wrong(&format!("one of {}", allowed.join(", "))))
             }
+            Type::Text if value.is_object() => Err(wrong("text") + "; put text that starts with { in quotes"),
             Type::Text | Type::Selector => text.map(Value::from).ok_or_else(|| wrong("text")),
             Type::Reference(_) | Type::FactoryName | Type::DestinationName => match value {
                 // Kept as a list, so that resolution can name the rule that several targets break.

@@ -98,7 +98,7 @@ impl Resolver<'_> {
         }
         let members = self.add_members(resource, &hosts, Some(id));
         self.topology.distributed[id].members = members.iter().map(|&member| Seat { member, weight: 1 }).collect();
-        if members.is_empty() {
+        if hosts.is_empty() {
             let message = "Its targets cover no JMS server, so it has no members and sends to it fail.";
             self.warn(At(resource, &SUBDEPLOYMENT, "TGT-8"), message, "Add a JMS server within its targets.");
             for scope in self.scopes_of(&targets) {

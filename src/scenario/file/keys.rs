@@ -1,7 +1,7 @@
 //! Matches the keys of a map with the known ones, and says what a stray one may have meant.
 
-use super::Holder;
 use super::yaml::{Entry, Node, ReadError, excerpt};
+use super::{Holder, TOP_LEVEL};
 use crate::domain::{Kind, nearest};
 
 /// The entries of a map, each under its key's proper spelling. `what` names the map.
@@ -42,6 +42,9 @@ fn hint(key: &str) -> Option<String> {
             Holder::Clients => "under clients",
         };
         return Some(format!("{} are listed {home}", kind.list_key()));
+    }
+    if let Some(name) = TOP_LEVEL.iter().find(|name| name.eq_ignore_ascii_case(key)) {
+        return Some(format!("the scenario's {name} goes at the top level"));
     }
     let mut beans = Kind::ALL.iter().flat_map(|kind| kind.sections()).filter_map(|section| section.bean);
     if let Some(bean) = beans.find(|bean| bean.eq_ignore_ascii_case(key)) {

@@ -19,6 +19,9 @@ pub(crate) const FORMAT: u64 = 1;
 pub(crate) const MAX_RESOURCES: usize = 50_000;
 pub(crate) const MAX_STEPS: usize = 100_000;
 
+const TOP_LEVEL: &[&str] =
+    &["format", "name", "description", "seed", "dialect", "domain", "clients", "script", "untilMs", "expect"];
+
 /// The parts of a file that list resources.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Holder {

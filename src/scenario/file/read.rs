@@ -6,15 +6,12 @@ use serde_json::Value;
 
 use super::keys::known_entries;
 use super::yaml::{Content, Node, ReadError, excerpt};
-use super::{FORMAT, Holder, MAX_RESOURCES, MAX_STEPS, SourceMap};
+use super::{FORMAT, Holder, MAX_RESOURCES, MAX_STEPS, SourceMap, TOP_LEVEL};
 use crate::domain::catalog::MAX_TIME_MS;
 use crate::domain::{Attribute, Attributes, Kind, Model, ResourceKey, Type, nearest};
 use crate::engine::Dialect;
 use crate::scenario::command::{ATTRIBUTES, KIND, NAME};
 use crate::scenario::{Command, Scenario, Step, Verb, properties};
-
-const TOP_LEVEL: &[&str] =
-    &["format", "name", "description", "seed", "dialect", "domain", "clients", "script", "untilMs", "expect"];
 
 impl Scenario {
     pub fn parse(text: &str) -> Result<Self, ReadError> {

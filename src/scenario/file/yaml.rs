@@ -3,8 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use granit_parser::{Event, Marker, Parser, ScalarStyle};
+use granit_parser::{Event, Marker, Parser, ScalarStyle, ScanError};
 use serde_json::Value;
+
+use crate::domain::catalog::MAX_KEY_CHARS;
 
 /// Also the most that aliases may expand to.
 pub(crate) const MAX_FILE_BYTES: usize = 16 << 20;
@@ -72,10 +74,10 @@ impl Node {
         }
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         let mut builder = Builder::default();
-        for event in Parser::new_from_str(text) {
-            let (event, span) = event.map_err(|error| {
-                Place::of(error.marker()).error(format!("not valid YAML or JSON: {}", error.info()))
-            })?;
+        // Room for the longest key with every character escaped.
+        let options = granit_parser::options! { simple_key_max_lookahead: 16 * MAX_KEY_CHARS };
+        for event in Parser::new_from_str_with_options(text, options) {
+            let (event, span) = event.map_err(|error| syntax_error(text, &error))?;
             builder.take(event, Place::of(&span.start))?;
         }
         Ok(builder.root.unwrap_or(Self { place: Place::START, content: Content::Null }))
@@ -153,6 +155,17 @@ impl Node {
             Content::Null | Content::Quoted(_) => Ok(self.spelled()),
         }
     }
+}
+
+fn syntax_error(text: &str, error: &ScanError) -> ReadError {
+    let place = Place::of(error.marker());
+    let hint = match text.lines().nth(place.line - 1).and_then(|line| line.chars().nth(place.column - 1)) {
+        Some(letter @ ('{' | '[' | '@' | '%' | '`' | ':')) => {
+            format!("; if the {letter} is part of a text, put that text in quotes")
+        }
+        _ => String::new(),
+    };
+    place.error(format!("not valid YAML or JSON: {}{hint}", error.info()))
 }
 
 pub(crate) fn too_large() -> ReadError {
@@ -303,7 +316,11 @@ fn pair_up(children: &[Node]) -> Result<Rc<[Entry]>, ReadError> {
                 }
             }
             Content::Plain(name) | Content::Quoted(name) => {
-                if !keys.insert(name) {
+                if name.chars().count() > MAX_KEY_CHARS {
+                    return Err(key
+                        .place
+                        .error(format!("a key is longer than the limit of {MAX_KEY_CHARS} characters")));
+                } else if !keys.insert(name) {
                     return Err(key.place.error(format!("the key {} is given twice", excerpt(name))));
                 }
                 own.push(Entry { key: name.clone(), place: key.place, value: value.clone() });

@@ -30,6 +30,7 @@ fn an_unknown_key_names_the_nearest() {
 #[test]
 fn a_misplaced_key_is_told_where_it_belongs() {
     refused("domain: {‸queues: []}", "queues are listed in a module");
+    refused("domain: {‸name: d}", "name goes at the top level");
     refused("‸servers: []", "servers are listed under domain");
     refused("domain: {servers: [{‸name:a}]}", "a colon needs a space");
     refused("domain: {modules: [{name: m, queues: [{name: q, ‸thresholds: {}}]}]}", "sit directly on their resource");
@@ -80,6 +81,8 @@ fn a_script_step_must_be_complete() {
 fn broken_syntax_has_its_place() {
     refused("name: a\nseed: ‸*nothing", "not valid YAML or JSON");
     assert_eq!(Scenario::parse("domain:\n\tservers: []").unwrap_err().line, 2);
+    refused("clients: {producers: [{name: p, body: order ‸{n}}]}", "put that text in quotes");
+    refused("clients: {producers: [{name: p, body: ‸{n}}]}", "in quotes");
     refused("expect: &loop {a: ‸*loop}", "inside its own anchor");
 }
 
@@ -89,6 +92,8 @@ fn the_limits_are_enforced() {
     assert!(cause(&" ".repeat(MAX_FILE_BYTES + 1)).contains("limit of 16 MiB"));
     assert!(cause(&"- ".repeat(100_000)).contains("limit of 64"));
     assert!(cause(&"[".repeat(100_000)).contains("limit"));
+
+    assert!(cause(&format!("{}: 1", "k".repeat(1001))).contains("limit of 1000"));
 
     let aliases =
         |line: fn(usize) -> String| format!("expect:\n  a0: &a0 x\n{}", (1..90).map(line).collect::<String>());

@@ -73,6 +73,13 @@ fn files_read_alike_however_they_were_saved() {
 }
 
 #[test]
+fn the_longest_key_reads_back() {
+    let scenario = Scenario { expect: Some(json!({ "\u{1}".repeat(1000): 1 })), ..Scenario::default() };
+    assert_eq!(read(&scenario.to_json()), scenario);
+    assert_eq!(read(&scenario.to_yaml()), scenario);
+}
+
+#[test]
 fn json_escapes_of_emoji_are_read() {
     assert_eq!(read(r#"{"name": "\ud83d\ude80 \/"}"#).name, "🚀 /");
 }
