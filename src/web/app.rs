@@ -6,6 +6,7 @@ use super::builder::{BuilderProvider, Invitation};
 use super::inspector::Inspector;
 use super::sandbox::{SandboxProvider, use_model};
 use super::selection::{Selection, SelectionHandle, use_selection};
+use super::stage::Stage;
 use super::timebar::Timebar;
 use super::top_bar::TopBar;
 use super::tree::Navigator;
@@ -51,6 +52,7 @@ fn Frame() -> Html {
                 <main class="centre">
                     <Caption />
                     <div class="stage-slot">
+                        <Stage />
                         <Invitation />
                     </div>
                 </main>

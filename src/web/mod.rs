@@ -5,6 +5,7 @@ mod builder;
 mod inspector;
 mod sandbox;
 mod selection;
+mod stage;
 mod theme;
 mod timebar;
 mod top_bar;

@@ -1,0 +1,265 @@
+//! What the stage shows of a producer, a consumer or a message-driven bean, and what it is tied to.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::parts::{Remark, remark};
+use super::{Identity, Source};
+use crate::domain::catalog::client as attribute;
+use crate::domain::{Address, Attributes, Bound, Kind, MemberId, ResourceKey, ServerId, jndi_key};
+use crate::engine::Attachment;
+use crate::scenario::{ClientStatus, ClientView};
+use crate::web::selection::Selection;
+use crate::web::stage::layout::{CONSUMER_PORT, ClientKey, ClientOutline, ROW};
+use crate::web::stage::text::{bytes, count};
+
+const MAX_POOLS: usize = 9;
+pub(super) const LINE: f64 = 14.0;
+
+/// A client's way to a member, or to the members among which it is balanced.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Tie {
+    pub receives: bool,
+    pub server: ServerId,
+    pub members: Vec<MemberId>,
+    pub is_pinned: bool,
+}
+
+/// A consumer's session.
+#[derive(Debug, Default, PartialEq)]
+pub(super) struct Pipeline {
+    pub filled: u64,
+    pub limit: u64,
+    pub is_working: bool,
+    pub unacknowledged: u64,
+}
+
+/// The beans of one server that listen to one member (MDB-2).
+#[derive(Debug, PartialEq)]
+pub(super) struct Pool {
+    pub place: (ServerId, MemberId),
+    pub server: Rc<str>,
+    pub member: Rc<str>,
+    pub busy: u64,
+    pub beans: u64,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct ClientCard {
+    pub key: ClientKey,
+    pub ties: Vec<Tie>,
+    /// When false, its ties are those that it last had, or those that it is configured to have.
+    pub is_connected: bool,
+    pub identity: Identity,
+    pub(super) name: Rc<str>,
+    pub(super) host: String,
+    pub(super) is_colocated: bool,
+    /// Sent by a producer, acknowledged by the others.
+    pub(super) done: u64,
+    pub(super) failed: u64,
+    pub(super) state: &'static str,
+    pub(super) status: Remark,
+    pub(super) notes: Vec<Remark>,
+    pub(super) error: Option<String>,
+    pub(super) pipeline: Pipeline,
+    pub(super) pools: Vec<Pool>,
+}
+
+impl ClientCard {
+    pub fn read(source: &Source, client: &ClientView, attachments: &[&Attachment], before: Option<&Self>) -> Self {
+        let resource = ResourceKey::new(client.kind, &client.name);
+        let configured = source.simulation.model().get(&resource).map(|resource| &resource.attributes);
+        let is_producer = client.kind == Kind::Producer;
+        let own: Vec<_> =
+            attachments.iter().copied().filter(|attachment| attachment.is_consumer != is_producer).collect();
+        let is_connected = !own.is_empty();
+        let ties = match before.filter(|before| !before.ties.is_empty() && client.status != ClientStatus::NotStarted) {
+            _ if is_connected => ties(source, attachments),
+            Some(before) => before.ties.clone(),
+            None => configured.and_then(|values| intended_tie(source, values, is_producer)).into_iter().collect(),
+        };
+        let is_colocated =
+            configured.is_some_and(|values| client.kind != Kind::Mdb && values.flag(&attribute::COLOCATED));
+        let server = ties.first().map(|tie| &*source.topology.servers[tie.server].name);
+        let host = match server.or_else(|| configured?.text(&attribute::SERVER)) {
+            _ if client.kind == Kind::Mdb => {
+                let targets = configured.map(|values| values.names(&attribute::MDB_TARGETS).join(", "));
+                format!("MDB on {}", targets.unwrap_or_default())
+            }
+            Some(server) if is_colocated => format!("inside {server}"),
+            Some(server) => format!("via {server}"),
+            None => String::new(),
+        };
+        let uses_selected = |tie: &Tie| match *source.selection {
+            Selection::Member(id) => tie.members.contains(&id),
+            _ => false,
+        };
+        let pipeline =
+            own.iter().filter(|_| client.kind == Kind::Consumer).fold(Pipeline::default(), |sum, attachment| {
+                Pipeline {
+                    filled: sum.filled + attachment.pipeline,
+                    limit: sum.limit.max(attachment.pipeline_limit),
+                    is_working: sum.is_working || attachment.in_listener,
+                    unacknowledged: sum.unacknowledged + attachment.unacknowledged,
+                }
+            });
+        let pools = if client.kind == Kind::Mdb { pools(source, &own) } else { Vec::new() };
+        let (state, status) = status(source, client, &own, &pipeline, &pools);
+        Self {
+            key: ClientKey { app: client.app, kind: client.kind },
+            identity: source.identity_of(&resource, is_connected && ties.iter().any(uses_selected)),
+            ties,
+            is_connected,
+            name: client.name.clone(),
+            host,
+            is_colocated,
+            done: if is_producer { client.produced.sent } else { client.consumed.acknowledged },
+            failed: if is_producer { client.produced.failed } else { client.consumed.failed },
+            state,
+            status,
+            notes: notes(client, &own, pools.len()),
+            error: client.last_error.as_ref().map(ToString::to_string),
+            pipeline,
+            pools: pools.into_iter().take(MAX_POOLS).collect(),
+        }
+    }
+
+    /// The baseline of the status.
+    pub(super) fn status_level(&self) -> f64 {
+        match self.key.kind {
+            Kind::Producer => 46.0,
+            Kind::Consumer => CONSUMER_PORT + 22.0,
+            _ => CONSUMER_PORT + 4.0 + self.pools.len() as f64 * ROW,
+        }
+    }
+
+    pub fn outline(&self) -> ClientOutline {
+        let is_producer = self.key.kind == Kind::Producer;
+        let own = self.ties.iter().filter(|tie| tie.receives != is_producer);
+        ClientOutline {
+            key: self.key,
+            height: self.status_level() + 8.0 + self.notes.len() as f64 * LINE,
+            server: own.clone().next().filter(|tie| is_producer || tie.members.is_empty()).map(|tie| tie.server),
+            members: own.flat_map(|tie| tie.members.iter().copied()).collect(),
+            pools: self.pools.iter().map(|pool| pool.place).collect(),
+        }
+    }
+}
+
+fn ties(source: &Source, attachments: &[&Attachment]) -> Vec<Tie> {
+    let mut ties: Vec<Tie> = Vec::new();
+    for attachment in attachments {
+        let members = match (attachment.member, attachment.address) {
+            (Some(member), _) => vec![member],
+            (None, Some(address)) if !attachment.is_consumer => source.deployed.members_of(address),
+            _ => Vec::new(),
+        };
+        let is_pinned = attachment.member.is_some() || matches!(attachment.address, Some(Address::Member(_)));
+        let tie = Tie { receives: attachment.is_consumer, server: attachment.server, members, is_pinned };
+        if !ties.contains(&tie) {
+            ties.push(tie);
+        }
+    }
+    ties
+}
+
+/// Where a client will connect, as far as its attributes settle that.
+fn intended_tie(source: &Source, values: &Attributes, is_producer: bool) -> Option<Tie> {
+    let topology = source.topology;
+    let server = topology.servers.find(values.text(&attribute::SERVER)?)?;
+    let names = &topology.scopes[topology.servers[server].scope].jndi;
+    let bound = values.text(&attribute::DESTINATION).and_then(|name| names.get(&jndi_key(name))?.first());
+    let members = match bound.map(|binding| binding.object) {
+        Some(Bound::Destination(address @ Address::Member(_))) => topology.members_of(address),
+        Some(Bound::Destination(address)) if is_producer => topology.members_of(address),
+        _ => Vec::new(),
+    };
+    Some(Tie { receives: !is_producer, server, members, is_pinned: false })
+}
+
+fn pools(source: &Source, attachments: &[&Attachment]) -> Vec<Pool> {
+    let mut pools = BTreeMap::<_, (u64, u64)>::new();
+    for attachment in attachments {
+        if let Some(member) = attachment.member {
+            let (busy, beans) = pools.entry((member, attachment.server)).or_default();
+            *busy += u64::from(attachment.in_listener);
+            *beans += 1;
+        }
+    }
+    let pool = |((member, server), (busy, beans))| Pool {
+        place: (server, member),
+        server: source.deployed.servers[server].name.clone(),
+        member: source.member(member).name.clone(),
+        busy,
+        beans,
+    };
+    pools.into_iter().map(pool).collect()
+}
+
+/// A stable word for tests, and the words on the card.
+fn status(
+    source: &Source,
+    client: &ClientView,
+    own: &[&Attachment],
+    pipeline: &Pipeline,
+    pools: &[Pool],
+) -> (&'static str, Remark) {
+    let plain = |state, tone| (state, remark(tone, state));
+    let cap = own.iter().find_map(|attachment| attachment.flow_cap);
+    let waits_for_quota = || {
+        let members = own
+            .iter()
+            .filter_map(|attachment| attachment.address)
+            .flat_map(|address| source.deployed.members_of(address));
+        members.into_iter().any(|id| source.simulation.engine().member_view(id).blocked_senders.contains(&client.app))
+    };
+    match (client.status, cap) {
+        (ClientStatus::NotStarted, _) => plain("not started", "neutral"),
+        (ClientStatus::Retrying, _) => ("retrying", remark("warn", "retrying to connect")),
+        (ClientStatus::Failed, _) => plain("failed", "danger"),
+        (ClientStatus::Finished, _) => plain("finished", "neutral"),
+        (ClientStatus::Stopped, _) => plain("stopped", "neutral"),
+        (ClientStatus::Blocked, _) if waits_for_quota() => plain("blocked on quota", "danger"),
+        (_, Some(cap)) => ("throttled", remark("warn", format!("throttled to {}/s", count(cap.round() as u64)))),
+        (ClientStatus::Blocked, _) => ("blocked", remark("warn", "waiting in send")),
+        _ if client.kind == Kind::Producer => {
+            let balances = |attachment: &&Attachment| matches!(attachment.address, Some(Address::Distributed(_)));
+            let is_pinned = own.iter().copied().find(balances).is_some_and(|attachment| attachment.member.is_some());
+            ("sending", remark("ok", if is_pinned { "sending · pinned" } else { "sending" }))
+        }
+        _ if client.kind == Kind::Mdb => match pools.iter().map(|pool| pool.busy).sum() {
+            0 => plain("idle", "neutral"),
+            1 => ("working", remark("ok", "1 bean busy")),
+            busy => ("working", remark("ok", format!("{busy} beans busy"))),
+        },
+        _ => match pipeline.unacknowledged.saturating_sub(u64::from(pipeline.is_working)) {
+            0 if pipeline.is_working => plain("working", "ok"),
+            0 => ("idle", remark("neutral", "listening")),
+            _ => ("working", remark("ok", format!("{} unacknowledged", count(pipeline.unacknowledged)))),
+        },
+    }
+}
+
+fn notes(client: &ClientView, own: &[&Attachment], pools: usize) -> Vec<Remark> {
+    let (produced, consumed) = (client.produced, client.consumed);
+    let is_producer = client.kind == Kind::Producer;
+    let failed = if is_producer { produced.failed } else { consumed.failed };
+    let mut notes = Vec::new();
+    let mut add = |applies: bool, tone, text: &dyn Fn() -> String| notes.extend(applies.then(|| remark(tone, text())));
+    add(pools > MAX_POOLS, "soft", &|| format!("and {} more pools", pools - MAX_POOLS));
+    add(own.iter().any(|attachment| attachment.outdated), "warn", &|| "outdated connection".to_owned());
+    add(produced.replies > 0, "soft", &|| format!("{} replies", count(produced.replies)));
+    add(!is_producer && consumed.sent > 0, "soft", &|| format!("{} sent on", count(consumed.sent)));
+    add(produced.wire_bytes < produced.body_bytes, "accent", &|| {
+        let saved = produced.body_bytes - produced.wire_bytes;
+        format!("saved {} ({}%)", bytes(saved), saved * 100 / produced.body_bytes)
+    });
+    add(failed > 0, "danger", &|| format!("{} failed", count(failed)));
+    add(consumed.redelivered > 0, "soft", &|| format!("{} redelivered", count(consumed.redelivered)));
+    let is_troubled =
+        matches!(client.status, ClientStatus::Retrying | ClientStatus::Failed) || (is_producer && failed > 0);
+    notes.extend(
+        client.last_error.as_ref().filter(|_| is_troubled).map(|error| remark("danger", error.exception.name())),
+    );
+    notes
+}

@@ -1,0 +1,262 @@
+//! What holds members: clusters, servers, and JMS servers with their stores. Also what is configured but runs nowhere.
+
+use std::rc::Rc;
+
+use yew::prelude::*;
+
+use super::parts::{Remark, icon, label, label_before, on_click, on_key, plate, px, remark};
+use super::{Action, CardProps, Emphasis, Identity, Source};
+use crate::domain::{JmsServerId, Kind, Mobility, ResourceKey, ScopeId, ServerId};
+use crate::engine::{JmsServerView, ServerState};
+use crate::scenario::{Command, Verb, command};
+use crate::web::selection::Selection;
+use crate::web::stage::layout::{CLUSTER_HEADER, LEFT_LANES, Rect, SERVER_HEADER, SERVICE_HEADER};
+use crate::web::stage::text::Face;
+
+/// The kind in plain type, then the name.
+fn heading(kind: Kind, noun: &str, name: &str, face: Face, (x, y): (f64, f64), limit: f64) -> Html {
+    let name_x = x + 18.0 + if noun.is_empty() { 0.0 } else { Face::Fine.width(noun) + 5.0 };
+    html! {
+        <>
+            { icon(kind, x, y - 11.0) }
+            if !noun.is_empty() { { label(Face::Fine, "soft", (x + 18.0, y), f64::MAX, noun) } }
+            { label(face, "title", (name_x, y), limit - name_x, name) }
+        </>
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct ClusterCard {
+    pub id: ScopeId,
+    identity: Identity,
+    name: Rc<str>,
+    state: String,
+}
+
+impl ClusterCard {
+    pub fn read(source: &Source, id: ScopeId) -> Self {
+        let scope = &source.topology.scopes[id];
+        let running = scope.servers.iter().filter(|&&id| source.server_state(id) == Some(ServerState::Running));
+        let state = match scope.servers.len() {
+            0 => "no servers".to_owned(),
+            servers => format!("{} of {servers} running", running.count()),
+        };
+        let identity = source.identity_of(&ResourceKey::new(Kind::Cluster, &scope.name), false);
+        Self { id, identity, name: scope.name.clone(), state }
+    }
+}
+
+#[component]
+pub(crate) fn Cluster(CardProps { card, rect, act, .. }: &CardProps<ClusterCard>) -> Html {
+    // The header ends with the first column, to keep clear of the lanes.
+    let right = LEFT_LANES + 304.0;
+    let limit = right - Face::Fine.width(&card.state) - 10.0;
+    html! {
+        <g class={card.identity.classes("cluster")} style={rect.placement()} data-cluster={card.name.clone()}
+            onclick={card.identity.on_click(act)}>
+            { card.identity.frame(*rect, CLUSTER_HEADER, &card.state, act) }
+            { heading(Kind::Cluster, "Cluster", &card.name, Face::Name, (LEFT_LANES + 8.0, 18.0), limit) }
+            { label_before(Face::Fine, "soft", (right, 18.0), &card.state) }
+        </g>
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct ServerCard {
+    pub id: ServerId,
+    identity: Identity,
+    name: Rc<str>,
+    /// None until the domain is deployed.
+    state: Option<ServerState>,
+    is_empty: bool,
+}
+
+impl Source<'_> {
+    fn server_state(&self, id: ServerId) -> Option<ServerState> {
+        self.deployed.servers.contains(id).then(|| self.simulation.engine().server_state(id))
+    }
+
+    pub fn service_view(&self, id: JmsServerId) -> Option<JmsServerView> {
+        self.deployed.jms_servers.contains(id).then(|| self.simulation.engine().jms_server_view(id))
+    }
+}
+
+impl ServerCard {
+    pub fn read(source: &Source, id: ServerId, is_empty: bool) -> Self {
+        let server = &source.topology.servers[id];
+        let mut identity =
+            source.identity(format!("Server {}", server.name), &server.resource, Selection::Server(id), false);
+        if server.resource.kind == Kind::Cluster {
+            // A dynamic server shares its cluster's configuration, but not its selection or its faults.
+            identity.emphasis = Emphasis::of(*source.selection == identity.selection, false);
+            identity.fault = None;
+        }
+        Self { id, identity, name: server.name.clone(), state: source.server_state(id), is_empty }
+    }
+}
+
+#[component]
+pub(crate) fn Server(CardProps { card, rect, act, .. }: &CardProps<ServerCard>) -> Html {
+    let start = [("Start", Verb::Start, "ok")];
+    let stop = [("Crash", Verb::Crash, "danger"), ("Shut down", Verb::Shutdown, "neutral")];
+    let (state, class, tone, verbs) = match card.state {
+        Some(ServerState::Running) => ("running", "is-running", "ok", &stop[..]),
+        Some(ServerState::Starting) => ("starting", "is-starting", "warn", &stop[..1]),
+        Some(ServerState::Shutdown) => ("shut down", "is-shutdown", "neutral", &start[..]),
+        Some(ServerState::Crashed) => ("crashed", "is-crashed", "danger", &start[..]),
+        None => ("not deployed", "is-undeployed", "neutral", &[][..]),
+    };
+    let is_running = card.state == Some(ServerState::Running);
+    let state_width = Face::Strong.width(state) + 14.0;
+    let badge = Rect { x: rect.width - 6.0 - state_width, y: 5.0, width: state_width, height: 17.0 };
+    // On a running server the buttons take the badge's place.
+    let mut right = if is_running { rect.width - 6.0 } else { badge.x - 4.0 };
+    let buttons = verbs.iter().map(|&(caption, verb, tone)| {
+        let width = Face::Strong.width(caption) + 14.0;
+        let place = Rect { x: right - width, y: 4.0, width, height: 19.0 };
+        right -= width + 4.0;
+        let action = Action::Apply(Command::new(verb).with(&command::SERVER, &*card.name));
+        html! {
+            <g class={classes!("stage-button", tone)} role="button" tabindex="0" aria-label={format!("{caption} {}", card.name)}
+                onclick={on_click(act, action.clone())} onkeydown={on_key(act, action)}>
+                { plate("", place) }
+                { label(Face::Strong, "", (place.x + 7.0, 17.5), f64::MAX, caption) }
+            </g>
+        }
+    });
+    html! {
+        <g class={classes!(card.identity.classes("server"), class)} style={rect.placement()}
+            data-server={card.name.clone()} data-state={state} onclick={card.identity.on_click(act)}>
+            { card.identity.frame(*rect, SERVER_HEADER, state, act) }
+            { heading(Kind::Server, "Server", &card.name, Face::Name, (8.0, 18.0), badge.x - 6.0) }
+            <g class={classes!("state", tone)}>
+                { plate("", badge) }
+                { label(Face::Strong, "", (badge.x + 7.0, 17.5), f64::MAX, state) }
+            </g>
+            if card.is_empty { { label(Face::Fine, "soft", (26.0, SERVER_HEADER + 13.0), f64::MAX, "hosts no JMS server") } }
+            { for buttons }
+        </g>
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct ServiceCard {
+    pub id: JmsServerId,
+    identity: Identity,
+    name: Rc<str>,
+    kind: Kind,
+    host: Rc<str>,
+    running: bool,
+    store: String,
+    store_emphasis: Emphasis,
+    store_is_faulty: bool,
+    pub footnote: Option<Remark>,
+}
+
+impl ServiceCard {
+    /// `hidden` counts the members that are not drawn.
+    pub fn read(source: &Source, id: JmsServerId, host: ServerId, hidden: usize, no_temporaries: bool) -> Self {
+        let Source { topology, .. } = source;
+        let service = &topology.jms_servers[id];
+        let placement = &topology.placements[service.placement];
+        let store = service.store.as_ref().map(|name| ResourceKey::new(Kind::Store, name));
+        let store_is_selected = store.as_ref().is_some_and(|store| source.has_selected(store));
+        let on_target = matches!(placement.mobility, Mobility::Migratable(_))
+            && source.has_selected(&ResourceKey::new(Kind::MigratableTarget, &placement.name));
+        let view = source.service_view(id);
+        let running = view.is_none_or(|view| view.running);
+        let footnote = if hidden > 0 {
+            Some(remark("soft", format!("and {hidden} more destinations")))
+        } else if host != placement.preferred {
+            Some(remark("accent", format!("migrated from {}", topology.servers[placement.preferred].name)))
+        } else if !running && source.server_state(host) == Some(ServerState::Running) {
+            Some(remark("warn", "not running"))
+        } else {
+            (service.members.is_empty() && no_temporaries).then(|| remark("soft", "no destinations"))
+        };
+        let label = format!("{} {}", service.resource.kind.label(), service.name);
+        Self {
+            id,
+            identity: source.identity(
+                label,
+                &service.resource,
+                Selection::JmsServer(id),
+                store_is_selected || on_target,
+            ),
+            name: service.name.clone(),
+            kind: service.resource.kind,
+            host: topology.servers[host].name.clone(),
+            running,
+            store: match &service.store {
+                _ if !service.store_enabled => "no store".to_owned(),
+                Some(name) => name.to_string(),
+                None => "default store".to_owned(),
+            },
+            store_emphasis: Emphasis::of(store_is_selected, false),
+            store_is_faulty: store.is_some_and(|store| source.faults.contains_key(&store)),
+            footnote,
+        }
+    }
+}
+
+#[component]
+pub(crate) fn Service(CardProps { card, rect, act, detailed }: &CardProps<ServiceCard>) -> Html {
+    let noun = if card.kind == Kind::SafAgent { "SAF agent" } else { "JMS server" };
+    let store = Face::Fine.fit(&card.store, 96.0);
+    let store_x = rect.width - 8.0 - Face::Fine.width(&store);
+    // A long name is worth more than the word in front of it.
+    let has_room = Face::Fine.width(noun) + Face::Strong.width(&card.name) + 54.0 < store_x;
+    let heading =
+        heading(card.kind, if has_room { noun } else { "" }, &card.name, Face::Strong, (8.0, 15.0), store_x - 22.0);
+    let state = format!("{} on {}, with {}", if card.running { "running" } else { "stopped" }, card.host, card.store);
+    let store_tone = match card.store_emphasis {
+        _ if card.store_is_faulty => "danger",
+        Emphasis::Selected => "accent",
+        _ => "neutral",
+    };
+    html! {
+        <g class={classes!(card.identity.classes("service"), (!card.running).then_some("stopped"))} style={rect.placement()}
+            data-jms-server={card.name.clone()} data-host={card.host.clone()} data-running={card.running.to_string()}
+            onclick={card.identity.on_click(act)}>
+            { card.identity.frame(*rect, SERVICE_HEADER, &state, act) }
+            if *detailed {
+                { heading }
+                <g class={classes!("store", store_tone)}>
+                    { icon(Kind::Store, store_x - 17.0, 4.0) }
+                    <text class={Face::Fine.class()} x={px(store_x)} y="15">{ store }</text>
+                </g>
+                if let Some(Remark { tone, text }) = &card.footnote {
+                    { label(Face::Fine, tone, (26.0, rect.height - 8.0), rect.width - 34.0, text) }
+                }
+            }
+        </g>
+    }
+}
+
+/// A resource that would have a box if it ran anywhere, or that has an error and no box to show it on.
+#[derive(Debug, PartialEq)]
+pub(crate) struct StrayCard {
+    identity: Identity,
+    resource: ResourceKey,
+}
+
+impl StrayCard {
+    pub fn read(source: &Source, resource: &ResourceKey) -> Self {
+        Self { identity: source.identity_of(resource, false), resource: resource.clone() }
+    }
+}
+
+#[component]
+pub(crate) fn Stray(CardProps { card, rect, act, .. }: &CardProps<StrayCard>) -> Html {
+    let ResourceKey { kind, name, .. } = &card.resource;
+    let (tone, why) =
+        card.identity.fault.as_deref().map_or(("soft", "It is deployed nowhere."), |fault| ("danger", fault));
+    html! {
+        <g class={card.identity.classes("stray")} style={rect.placement()} data-stray={name.clone()}
+            onclick={card.identity.on_click(act)}>
+            { card.identity.frame(*rect, rect.height, why, act) }
+            { heading(*kind, kind.label(), name, Face::Strong, (10.0, 16.0), rect.width - 8.0) }
+            { label(Face::Fine, tone, (10.0, 31.0), rect.width - 18.0, why) }
+        </g>
+    }
+}

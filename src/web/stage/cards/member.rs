@@ -1,0 +1,275 @@
+//! What the stage shows of one physical destination.
+
+use std::rc::Rc;
+
+use super::parts::{Remark, remark};
+use super::pile::{Pile, is_held, scale_for};
+use super::{Emphasis, Identity, Source};
+use crate::domain::{Id, Kind, LinkId, Member, MemberId, Operation, Thresholds};
+use crate::engine::{AppId, Holder, MemberView, MessageView, Shelf, ShelfView, Statistics};
+use crate::web::selection::Selection;
+use crate::web::stage::layout::{MEMBER_PORT, MemberOutline, ROW};
+use crate::web::stage::text::{bytes, count, seconds_until};
+use crate::web::widgets::Glyph;
+
+/// How far into a backlog the stage looks for messages to draw.
+const SCAN: usize = 64;
+const QUEUE_SLOTS: usize = 10;
+const SHELF_SLOTS: usize = 3;
+const MAX_SUBSCRIPTIONS: usize = 6;
+/// As many as `stage.css` has colours for.
+const FAMILIES: usize = 5;
+
+/// A subscription, or all of a member's forwarders.
+#[derive(Debug, PartialEq)]
+pub(super) struct ShelfRow {
+    pub shelf: Option<Rc<Shelf>>,
+    pub glyph: Glyph,
+    pub name: String,
+    pub traits: String,
+    pub is_idle: bool,
+    pub consumers: Vec<AppId>,
+    pub backlog: u64,
+    pub pile: Pile,
+}
+
+#[derive(Debug, PartialEq)]
+pub(super) struct Chip {
+    pub remark: Remark,
+    /// For a gauge, in percent.
+    pub fill: Option<u64>,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct MemberCard {
+    pub id: MemberId,
+    pub running: bool,
+    pub link: Option<LinkId>,
+    pub retry_ms: Option<u64>,
+    pub(super) identity: Identity,
+    pub(super) name: Rc<str>,
+    pub(super) kind: Kind,
+    /// The colour that the members of one distributed destination share.
+    pub(super) family: Option<usize>,
+    pub(super) is_temporary: bool,
+    pub(super) statistics: Statistics,
+    /// None when nothing in the domain uses Per-JVM.
+    pub(super) per_jvm_candidate: Option<bool>,
+    /// A topic has shelves in its place.
+    pub(super) pile: Option<Pile>,
+    pub(super) shelves: Vec<ShelfRow>,
+    pub(super) chips: Vec<Chip>,
+    /// Its messages can be reached with the Tab key.
+    pub(super) is_open: bool,
+}
+
+impl MemberCard {
+    /// `is_tied` says that a selected client uses it.
+    pub fn read(source: &Source, id: MemberId, shows_per_jvm: bool, is_tied: bool, detailed: bool) -> Self {
+        let engine = source.simulation.engine();
+        let is_temporary = !source.topology.members.contains(id);
+        let member = source.member(id);
+        let view = (is_temporary || source.deployed.members.contains(id)).then(|| engine.member_view(id));
+        let statistics = view.as_ref().map_or_else(Statistics::default, |view| view.statistics);
+        let total = statistics.current.messages + statistics.pending.messages;
+        let first =
+            if detailed && total > 0 { first_messages(engine.messages(id), member.is_topic) } else { Vec::new() };
+        let slots = if detailed { QUEUE_SLOTS } else { 0 };
+        let distributed = member.distributed.map(|id| &source.topology.distributed[id]);
+        let (in_family, holds_selected) = match *source.selection {
+            Selection::Member(other) => {
+                let same =
+                    source.topology.members.contains(other) && source.member(other).distributed == member.distributed;
+                (same && distributed.is_some(), false)
+            }
+            Selection::Message(_, holder) => (false, holder == Some(id)),
+            _ => (distributed.is_some_and(|family| source.has_selected(&family.resource)), false),
+        };
+        let noun = match distributed {
+            _ if is_temporary => "Temporary destination",
+            Some(_) => "Member",
+            None => member.resource.kind.label(),
+        };
+        let related = in_family || holds_selected || is_tied;
+        let mut identity =
+            source.identity(format!("{noun} {}", member.name), &member.resource, Selection::Member(id), related);
+        if is_temporary {
+            identity.emphasis = Emphasis::of(*source.selection == identity.selection, related);
+        }
+        let is_imported = member.imported.is_some();
+        Self {
+            id,
+            running: view.as_ref().is_none_or(|view| view.running),
+            link: member.imported.as_ref().map(|imported| imported.link),
+            retry_ms: view.as_ref().and_then(|view| view.next_forward_ms).filter(|_| is_imported),
+            is_open: identity.emphasis == Emphasis::Selected || holds_selected,
+            identity,
+            name: member.name.clone(),
+            kind: match member.is_topic {
+                _ if is_imported => member.resource.kind,
+                true => Kind::Topic,
+                false => Kind::Queue,
+            },
+            family: member.distributed.map(|id| id.index() % FAMILIES),
+            is_temporary,
+            statistics,
+            per_jvm_candidate: view
+                .as_ref()
+                .filter(|_| shows_per_jvm && distributed.is_some())
+                .map(|view| view.per_jvm_candidate),
+            pile: (!member.is_topic).then(|| Pile::new(source, id, &first.iter().collect::<Vec<_>>(), total, slots)),
+            shelves: view
+                .as_ref()
+                .filter(|_| member.is_topic)
+                .map_or(Vec::new(), |view| shelf_rows(source, id, view, &first)),
+            chips: view.map_or(Vec::new(), |view| chips(source, id, member, &view)),
+        }
+    }
+
+    /// Gives the bars of all piles one scale, so that they can be compared.
+    pub fn share_scale(cards: &mut [Self]) {
+        let piles = cards
+            .iter_mut()
+            .flat_map(|card| card.pile.iter_mut().chain(card.shelves.iter_mut().map(|row| &mut row.pile)));
+        let mut piles: Vec<_> = piles.filter(|pile| pile.rest > 0).collect();
+        let scale = scale_for(piles.iter().map(|pile| pile.rest).max().unwrap_or(0));
+        piles.iter_mut().for_each(|pile| pile.scale = scale);
+    }
+
+    pub fn shelves_of(&self, app: AppId) -> impl Iterator<Item = &Rc<Shelf>> {
+        self.shelves.iter().filter(move |row| row.consumers.contains(&app)).filter_map(|row| row.shelf.as_ref())
+    }
+
+    /// Where the rows of messages end.
+    pub(super) fn rows_bottom(&self) -> f64 {
+        MEMBER_PORT + (self.shelves.len().max(1) as f64 - 0.5) * ROW
+    }
+
+    pub fn outline(&self) -> MemberOutline {
+        let height = self.rows_bottom() + 18.0 + self.chips.len().div_ceil(2) as f64 * (ROW + 1.0);
+        MemberOutline {
+            id: self.id,
+            height,
+            shelves: self.shelves.iter().filter_map(|row| row.shelf.clone()).collect(),
+        }
+    }
+}
+
+impl Source<'_> {
+    /// Only the engine knows temporary destinations.
+    pub fn member(&self, id: MemberId) -> &Member {
+        &(if self.topology.members.contains(id) { self.topology } else { self.deployed }).members[id]
+    }
+}
+
+fn first_messages<'a>(messages: impl Iterator<Item = MessageView<'a>>, is_topic: bool) -> Vec<MessageView<'a>> {
+    let mut waiting = 0;
+    let needed = |view: &MessageView| {
+        waiting += usize::from(!is_held(view));
+        is_topic || waiting <= QUEUE_SLOTS
+    };
+    messages.take(SCAN).take_while(needed).collect()
+}
+
+fn shelf_rows(source: &Source, id: MemberId, view: &MemberView, first: &[MessageView]) -> Vec<ShelfRow> {
+    let pile = |shelves: &[&ShelfView]| {
+        let own =
+            first.iter().filter(|message| !is_held(message) && shelves.iter().any(|view| view.shelf == *message.shelf));
+        let backlog = shelves.iter().map(|view| view.waiting).sum();
+        (backlog, Pile::new(source, id, &own.take(SHELF_SLOTS).collect::<Vec<_>>(), backlog, SHELF_SLOTS))
+    };
+    let summary = |glyph, name: String, traits: String, shelves: &[&ShelfView]| {
+        let (backlog, pile) = pile(shelves);
+        ShelfRow { shelf: None, glyph, name, traits, is_idle: false, consumers: Vec::new(), backlog, pile }
+    };
+    let (forwarders, subscriptions): (Vec<_>, Vec<_>) =
+        view.shelves.iter().partition(|view| view.forwards_to.is_some());
+    let (shown, others) = subscriptions.split_at(subscriptions.len().min(MAX_SUBSCRIPTIONS));
+    let subscription = |&view: &&ShelfView| {
+        let (is_durable, is_idle) = (matches!(view.shelf.holder, Holder::Durable { .. }), view.consumers.is_empty());
+        let name = view.name.clone().or_else(|| view.consumers.first().map(|&app| source.simulation.client_name(app)));
+        let traits = [
+            (is_idle, "idle"),
+            (view.shared, "shared"),
+            (is_durable, "durable"),
+            (!is_durable && !view.shared, "non-durable"),
+        ];
+        let traits: Vec<_> = traits.into_iter().filter_map(|(applies, word)| applies.then_some(word)).collect();
+        let glyph = Glyph::Of(if is_durable { Kind::Store } else { Kind::Consumer });
+        let row = summary(glyph, name.as_deref().unwrap_or("subscription").to_owned(), traits.join(" "), &[view]);
+        ShelfRow { shelf: Some(view.shelf.clone()), is_idle, consumers: view.consumers.clone(), ..row }
+    };
+    let mut rows: Vec<_> = shown.iter().map(subscription).collect();
+    if !others.is_empty() {
+        rows.push(summary(Glyph::More, format!("{} more", others.len()), "subscriptions".to_owned(), others));
+    }
+    if !forwarders.is_empty() {
+        let is_holding = forwarders.iter().any(|view| view.waiting > 0);
+        let targets =
+            forwarders.iter().filter(|view| !is_holding || view.waiting > 0).filter_map(|view| view.forwards_to);
+        let names: Vec<_> =
+            targets.map(|to| &*source.topology.jms_servers[source.member(to).jms_server].name).collect();
+        let name = if is_holding { "holds" } else { "forwards" };
+        let traits = format!("{} {}", if is_holding { "for" } else { "to" }, names.join(", "));
+        rows.push(summary(Glyph::Move, name.to_owned(), traits, &forwarders));
+    }
+    rows
+}
+
+/// A setting keeps its chip whether or not it bites just now, so that the card keeps its height.
+fn chips(source: &Source, id: MemberId, member: &Member, view: &MemberView) -> Vec<Chip> {
+    let Source { deployed, simulation, .. } = source;
+    let mut chips: Vec<_> = quota_gauge(source, member, view).into_iter().collect();
+    let mut add = |tone, text: String| chips.push(Chip { remark: remark(tone, text), fill: None });
+    if let Some(Thresholds([(_, messages), (_, size)])) =
+        member.settings.thresholds.or(source.topology.jms_servers[member.jms_server].thresholds)
+    {
+        let high = if messages == u64::MAX { bytes(size) } else { count(messages) };
+        if view.armed || source.service_view(member.jms_server).is_some_and(|service| service.armed) {
+            add("warn", format!("threshold {high} armed"));
+        } else {
+            add("neutral", format!("threshold {high}"));
+        }
+    }
+    if let Some(family) =
+        member.distributed.filter(|&id| deployed.distributed.contains(id)).map(|id| &deployed.distributed[id])
+    {
+        match (family.forward_delay_ms, view.next_forward_ms) {
+            (Some(_), Some(at_ms)) => {
+                add("accent", format!("forwards in {}", seconds_until(at_ms, simulation.now_ms())))
+            }
+            (Some(delay_ms), None) => add("neutral", format!("forward delay {}", seconds_until(delay_ms, 0))),
+            (None, _) => {}
+        }
+        let is_weighted = family.resource != member.resource;
+        if let Some(seat) = family.members.iter().find(|seat| is_weighted && seat.member == id) {
+            add("neutral", format!("weight {} in {}", seat.weight, family.resource.name));
+        }
+    }
+    for operation in Operation::ALL.into_iter().filter(|&operation| view.paused[operation as usize]) {
+        add("warn", format!("{} paused", operation.name()));
+    }
+    chips
+}
+
+/// Whichever of the two limits is nearer.
+fn quota_gauge(source: &Source, member: &Member, view: &MemberView) -> Option<Chip> {
+    let (quota, used) = (&source.topology.quotas[member.quota], view.quota_used);
+    let limits = [(used.bytes, quota.bytes_maximum, true), (used.messages, quota.messages_maximum, false)];
+    let percent =
+        |&(used, limit, _): &(u64, u64, bool)| used.saturating_mul(100).checked_div(limit).unwrap_or(100).min(100);
+    let nearest = limits.into_iter().filter(|&(_, limit, _)| limit < i64::MAX as u64).max_by_key(percent)?;
+    let (fill, blocked) = (percent(&nearest), view.blocked_senders.len());
+    let text = match nearest {
+        _ if blocked > 0 => format!("full · {blocked} blocked"),
+        (_, limit, true) => format!("{fill}% of {}", bytes(limit)),
+        (used, limit, false) => format!("quota {} of {}", count(used), count(limit)),
+    };
+    let tone = match fill {
+        _ if blocked > 0 => "danger",
+        100 => "danger",
+        80.. => "warn",
+        _ => "accent",
+    };
+    Some(Chip { remark: remark(tone, text), fill: Some(fill) })
+}

@@ -1,0 +1,105 @@
+//! The boxes on the stage. Each has plain data, read from the simulation, and a component that draws only when that changes.
+
+mod client;
+mod client_view;
+mod hosts;
+mod link;
+mod member;
+mod member_view;
+mod parts;
+mod pile;
+
+use std::collections::BTreeMap;
+
+use yew::prelude::*;
+
+pub(crate) use client::{ClientCard, Tie};
+pub(crate) use client_view::Client;
+pub(crate) use hosts::{Cluster, ClusterCard, Server, ServerCard, Service, ServiceCard, Stray, StrayCard};
+pub(crate) use link::{Link, LinkCard};
+pub(crate) use member::MemberCard;
+pub(crate) use member_view::Member;
+pub(crate) use parts::{icon, px};
+
+use super::layout::Rect;
+use super::motion::Traffic;
+use crate::domain::{ResourceKey, Severity, Topology};
+use crate::scenario::{Command, Simulation};
+use crate::web::selection::Selection;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Action {
+    Select(Selection),
+    Apply(Command),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Emphasis {
+    None,
+    Related,
+    Selected,
+}
+
+impl Emphasis {
+    fn of(selected: bool, related: bool) -> Self {
+        match (selected, related) {
+            (true, _) => Self::Selected,
+            (_, true) => Self::Related,
+            _ => Self::None,
+        }
+    }
+}
+
+/// What every box has.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Identity {
+    /// Its accessible name, which does not change while it runs.
+    pub label: String,
+    pub selection: Selection,
+    pub emphasis: Emphasis,
+    /// The first error in its configuration.
+    pub fault: Option<String>,
+}
+
+#[derive(PartialEq, Properties)]
+pub(crate) struct CardProps<T: PartialEq> {
+    pub card: std::rc::Rc<T>,
+    pub rect: Rect,
+    /// Off when the view is too small to read; then only names, counts and piles are drawn.
+    pub detailed: bool,
+    pub act: Callback<Action>,
+}
+
+/// What cards are read from.
+pub(crate) struct Source<'a> {
+    pub simulation: &'a Simulation,
+    pub topology: &'a Topology,
+    /// What the engine runs. Things that only `topology` has have no live state.
+    pub deployed: &'a Topology,
+    pub selection: &'a Selection,
+    pub traffic: &'a Traffic,
+    pub faults: BTreeMap<&'a ResourceKey, &'a str>,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(simulation: &'a Simulation, selection: &'a Selection, traffic: &'a Traffic) -> Self {
+        let errors = simulation.findings().iter().rev().filter(|finding| finding.severity == Severity::Error);
+        let faults = errors.map(|finding| (&finding.resource, finding.message.as_str())).collect();
+        let (topology, deployed) = (simulation.topology(), simulation.engine().topology());
+        Self { simulation, topology, deployed, selection, traffic, faults }
+    }
+
+    fn has_selected(&self, resource: &ResourceKey) -> bool {
+        matches!(self.selection, Selection::Resource(key) if key == resource)
+    }
+
+    fn identity(&self, label: String, resource: &ResourceKey, selection: Selection, related: bool) -> Identity {
+        let emphasis = Emphasis::of(*self.selection == selection || self.has_selected(resource), related);
+        Identity { label, selection, emphasis, fault: self.faults.get(resource).map(|&fault| fault.to_owned()) }
+    }
+
+    fn identity_of(&self, resource: &ResourceKey, related: bool) -> Identity {
+        let label = format!("{} {}", resource.kind.label(), resource.name);
+        self.identity(label, resource, Selection::Resource(resource.clone()), related)
+    }
+}

@@ -1,0 +1,100 @@
+//! The pieces that every box is drawn from.
+
+use yew::prelude::*;
+
+use super::{Action, Emphasis, Identity};
+use crate::web::stage::layout::Rect;
+use crate::web::stage::text::Face;
+use crate::web::widgets::Glyph;
+
+pub(crate) fn px(length: f64) -> String {
+    (length.round() as i32).to_string()
+}
+
+/// The tones of `base.css`.
+pub(super) type Tone = &'static str;
+
+/// A few words, in a colour that says how they matter.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Remark {
+    pub tone: Tone,
+    pub text: String,
+}
+
+pub(super) fn remark(tone: Tone, text: impl Into<String>) -> Remark {
+    Remark { tone, text: text.into() }
+}
+
+/// Starts at `x`, and is shortened to `room`.
+pub(super) fn label(face: Face, tone: &'static str, (x, y): (f64, f64), room: f64, text: &str) -> Html {
+    html! { <text class={classes!(face.class(), tone)} x={px(x)} y={px(y)}>{ face.fit(text, room) }</text> }
+}
+
+/// Ends at `x`.
+pub(super) fn label_before(face: Face, tone: &'static str, (x, y): (f64, f64), text: &str) -> Html {
+    html! { <text class={classes!(face.class(), tone, "ends")} x={px(x)} y={px(y)}>{ text }</text> }
+}
+
+/// 14 units wide, from its top left corner.
+pub(crate) fn icon(glyph: impl Into<Glyph>, x: f64, y: f64) -> Html {
+    html! { <path class="stage-icon" d={glyph.into().path()} transform={format!("translate({} {})scale(.875)", px(x), px(y))} /> }
+}
+
+pub(super) fn plate(class: impl Into<Classes>, Rect { x, y, width, height }: Rect) -> Html {
+    html! { <rect class={class.into()} x={px(x)} y={px(y)} width={px(width)} height={px(height)} /> }
+}
+
+pub(super) fn on_click(act: &Callback<Action>, action: Action) -> Callback<MouseEvent> {
+    act.reform(move |event: MouseEvent| {
+        event.stop_propagation();
+        action.clone()
+    })
+}
+
+/// Enter and Space, as on a button.
+pub(super) fn on_key(act: &Callback<Action>, action: Action) -> Callback<KeyboardEvent> {
+    let act = act.clone();
+    Callback::from(move |event: KeyboardEvent| {
+        if matches!(event.key().as_str(), "Enter" | " ") {
+            event.prevent_default();
+            event.stop_propagation();
+            act.emit(action.clone());
+        }
+    })
+}
+
+impl Identity {
+    pub(super) fn classes(&self, kind: &'static str) -> Classes {
+        let emphasis = match self.emphasis {
+            Emphasis::None => None,
+            Emphasis::Related => Some("related"),
+            Emphasis::Selected => Some("selected"),
+        };
+        classes!("node", kind, emphasis, self.fault.is_some().then_some("faulty"))
+    }
+
+    pub(super) fn on_click(&self, act: &Callback<Action>) -> Callback<MouseEvent> {
+        on_click(act, Action::Select(self.selection.clone()))
+    }
+
+    /// The box, and its button over the top `reach` units. `state` is the button's tooltip and description.
+    pub(super) fn frame(&self, rect: Rect, reach: f64, state: &str, act: &Callback<Action>) -> Html {
+        let tooltip = format!("{}\n{}", self.label, self.fault.as_deref().unwrap_or(state));
+        html! {
+            <>
+                <rect class="box" width={px(rect.width)} height={px(rect.height)} />
+                <rect
+                    class="handle" width={px(rect.width)} height={px(reach)}
+                    role="button" tabindex="0" aria-label={self.label.clone()}
+                    aria-pressed={if self.emphasis == Emphasis::Selected { "true" } else { "false" }}
+                    onkeydown={on_key(act, Action::Select(self.selection.clone()))}
+                >
+                    <title>{ tooltip }</title>
+                </rect>
+                if self.fault.is_some() {
+                    <g class="fault"><circle r="7" /><path d="M0-3.5v3.7M0 3.2v.1" /></g>
+                }
+            </>
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! A backlog: its first messages one by one, and the rest as a bar on a scale that all piles share.
+
+use yew::prelude::*;
+
+use super::Action;
+use super::parts::{label, label_before, on_click, on_key, plate, px};
+use crate::domain::MemberId;
+use crate::engine::{MessageState, MessageView};
+use crate::jms::Message;
+use crate::web::selection::Selection;
+use crate::web::stage::layout::Rect;
+use crate::web::stage::text::{Face, count};
+use crate::web::stage::token::Token;
+
+const PITCH: f64 = 14.0;
+
+#[derive(Clone, Debug, PartialEq)]
+struct Item {
+    message: Message,
+    token: Token,
+    state: String,
+    /// Its dot has not got here yet.
+    due: bool,
+    selected: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Pile {
+    items: Vec<Item>,
+    slots: usize,
+    pub rest: u64,
+    /// The `rest` that fills the bar.
+    pub scale: u64,
+}
+
+pub(super) fn is_held(view: &MessageView) -> bool {
+    matches!(view.state, MessageState::Prefetched(_) | MessageState::Received { .. })
+}
+
+impl Pile {
+    /// `first` are some of the `total` messages. Those that sessions hold leave most slots to the waiting ones.
+    pub fn new(source: &super::Source, member: MemberId, first: &[&MessageView], total: u64, slots: usize) -> Self {
+        let (held, others): (Vec<_>, Vec<_>) = first.iter().copied().partition(|view| is_held(view));
+        let held_slots = (slots / 3).max(slots.saturating_sub(others.len()));
+        let item = |view: &MessageView| Item {
+            message: view.message.clone(),
+            token: Token::resting(view),
+            state: view.state_text(),
+            due: source.traffic.is_due(view.message.id, member),
+            selected: matches!(source.selection, Selection::Message(message, _) if message.id == view.message.id),
+        };
+        let items: Vec<_> = held.into_iter().take(held_slots).chain(others).take(slots).map(item).collect();
+        Self { rest: total.saturating_sub(items.len() as u64), items, slots, scale: 1 }
+    }
+
+    /// The head of the pile is at the right, where consumers take from it.
+    pub fn view(&self, tray: Rect, member: MemberId, tabbable: bool, act: &Callback<Action>) -> Html {
+        let middle = tray.centre().y;
+        let items = self.items.iter().enumerate().map(|(index, item)| {
+            let action = Action::Select(Selection::Message(item.message.clone(), Some(member)));
+            let mode = if item.token.persistent { "persistent" } else { "non-persistent" };
+            let name = format!("Message {}, {mode}, {}", item.message.id, item.state);
+            html! {
+                <g class={classes!("item", item.due.then_some("due"), item.selected.then_some("selected"))}
+                    transform={format!("translate({} {})", px(tray.right() - 10.0 - index as f64 * PITCH), px(middle))}
+                    role="button" tabindex={if tabbable { "0" } else { "-1" }} data-message={item.message.id.to_string()}
+                    onclick={on_click(act, action.clone())} onkeydown={on_key(act, action)}>
+                    <title>{ name }</title>
+                    <rect x="-7" y="-8" width="14" height="16" />
+                    { item.token.view() }
+                </g>
+            }
+        });
+        html! {
+            <>
+                { plate("tray", tray) }
+                { for items }
+                if self.rest > 0 { { self.bar(tray) } }
+            </>
+        }
+    }
+
+    fn bar(&self, tray: Rect) -> Html {
+        let right = tray.right() - 4.0 - self.items.len() as f64 * PITCH;
+        let room = tray.width - 7.0 - self.slots as f64 * PITCH;
+        let width = (room * self.rest as f64 / self.scale as f64).max(2.0);
+        let height = (tray.height - 6.0).max(12.0);
+        let bar = Rect { x: right - width, y: tray.centre().y - height / 2.0, width, height };
+        let text = format!("{}{}", if self.items.is_empty() { "" } else { "+" }, count(self.rest));
+        let (baseline, text_width) = (tray.centre().y + 4.0, Face::Strong.width(&text));
+        let tone = self.items.last().map_or(Token::WAITING, |item| item.token).tone();
+        html! {
+            <g class={classes!("rest", tone)}>
+                { plate("", bar) }
+                if text_width + 6.0 <= width {
+                    { label(Face::Strong, "inside", (bar.x + 3.0, baseline), f64::MAX, &text) }
+                } else if text_width + 4.0 <= bar.x - tray.x {
+                    { label_before(Face::Strong, "beside", (bar.x - 3.0, baseline), &text) }
+                }
+            </g>
+        }
+    }
+}
+
+/// 100, 200, 500, 1000 and so on: bars keep their meaning until the longest outgrows its tray.
+pub(super) fn scale_for(longest: u64) -> u64 {
+    let mut steps = (2..19).flat_map(|power| [1, 2, 5].map(|step| step * 10_u64.pow(power)));
+    steps.find(|&step| step >= longest).unwrap_or(u64::MAX)
+}

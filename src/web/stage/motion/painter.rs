@@ -1,0 +1,247 @@
+//! Draws the traffic on the canvas that lies over the structure.
+
+use std::collections::BTreeMap;
+use std::f64::consts::TAU;
+
+use wasm_bindgen::JsCast;
+use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, HtmlElement, Path2d};
+
+use super::traffic::{ENDING_MS, Ending, Lane, Traffic};
+use crate::domain::Kind;
+use crate::jms::MessageId;
+use crate::web::stage::camera::View;
+use crate::web::stage::layout::{Layout, Leg, Point, Track, point};
+use crate::web::stage::text::{Face, computed_style, context_of};
+use crate::web::stage::token::Token;
+
+/// Below this scale a dot is a plain speck, and rates have no labels.
+const FINE_SCALE: f64 = 0.45;
+
+/// A leg as the present layout has it.
+struct Shape {
+    track: Track,
+    path: Path2d,
+}
+
+pub(super) struct Painter {
+    canvas: HtmlCanvasElement,
+    pen: CanvasRenderingContext2d,
+    font: String,
+    colours: BTreeMap<&'static str, String>,
+    outlines: BTreeMap<&'static str, Path2d>,
+    shapes: BTreeMap<Leg, Option<Shape>>,
+}
+
+pub(super) struct Frame<'a> {
+    pub layout: &'a Layout,
+    pub view: View,
+    pub size: Point,
+    pub now_ms: f64,
+    pub selected: Option<MessageId>,
+}
+
+impl Painter {
+    pub fn new(canvas: HtmlCanvasElement) -> Option<Self> {
+        let pen = context_of(&canvas)?;
+        let font = format!("600 11px {}", computed_style(&canvas, "font-family"));
+        Some(Self { canvas, pen, font, colours: BTreeMap::new(), outlines: BTreeMap::new(), shapes: BTreeMap::new() })
+    }
+
+    pub fn forget_routes(&mut self) {
+        self.shapes.clear();
+    }
+
+    pub fn forget_colours(&mut self) {
+        self.colours.clear();
+    }
+
+    /// The value of `--message-<name>`. A canvas cannot read `light-dark()`, so the element's own colour resolves it.
+    fn colour(&mut self, name: &'static str) -> String {
+        let canvas: &HtmlElement = self.canvas.unchecked_ref();
+        let resolve = || {
+            canvas.style().set_property("color", &format!("var(--message-{name})")).ok();
+            computed_style(canvas, "color")
+        };
+        self.colours.entry(name).or_insert_with(resolve).clone()
+    }
+
+    fn outline(&mut self, data: &'static str) -> Option<Path2d> {
+        if !self.outlines.contains_key(data) {
+            self.outlines.insert(data, Path2d::new_with_path_string(data).ok()?);
+        }
+        self.outlines.get(data).cloned()
+    }
+
+    pub fn paint(&mut self, traffic: &Traffic, frame: &Frame) {
+        let density = gloo::utils::window().device_pixel_ratio();
+        let (width, height) = ((frame.size.x * density).round() as u32, (frame.size.y * density).round() as u32);
+        if (self.canvas.width(), self.canvas.height()) != (width, height) {
+            self.canvas.set_width(width);
+            self.canvas.set_height(height);
+        }
+        self.pen.reset_transform().ok();
+        self.pen.clear_rect(0.0, 0.0, f64::from(width), f64::from(height));
+        let View { offset, scale } = frame.view;
+        self.pen.set_transform(scale * density, 0.0, 0.0, scale * density, offset.x * density, offset.y * density).ok();
+        self.pen.set_line_cap("round");
+        self.pen.set_line_join("round");
+
+        let mut shapes = std::mem::take(&mut self.shapes);
+        shapes.retain(|leg, _| traffic.lanes.contains_key(leg));
+        for leg in traffic.lanes.keys() {
+            shapes.entry(leg.clone()).or_insert_with(|| {
+                let route = frame.layout.route(leg)?;
+                Some(Shape { track: route.track(), path: Path2d::new_with_path_string(&route.data()).ok()? })
+            });
+        }
+        let lanes = traffic.lanes.iter().zip(shapes.values());
+        let lanes: Vec<_> = lanes.filter_map(|((leg, lane), shape)| Some((leg, lane, shape.as_ref()?))).collect();
+        let labels = self.paint_flows(&lanes, frame, traffic.is_still);
+        self.paint_dots(&lanes, frame);
+        if scale >= FINE_SCALE {
+            traffic.endings.iter().for_each(|(ending, start_ms)| {
+                self.paint_ending(ending, (frame.now_ms - start_ms) / ENDING_MS, frame.layout);
+            });
+            self.paint_labels(&labels);
+        }
+        self.shapes = shapes;
+    }
+
+    /// A leg in use is tinted; one that carries more than its dots show is as thick as its rate. Returns the rates' labels.
+    fn paint_flows(&mut self, lanes: &[(&Leg, &Lane, &Shape)], frame: &Frame, is_still: bool) -> Vec<(Point, String)> {
+        let (colour, halo) = (self.colour("flow"), self.colour("halo"));
+        let pen = &self.pen;
+        pen.set_stroke_style_str(&colour);
+        let (mut labels, is_fine) = (Vec::new(), frame.view.scale >= FINE_SCALE);
+        for &(leg, lane, shape) in lanes.iter().filter(|(leg, ..)| !matches!(leg, Leg::Work(_))) {
+            let Some((rate, text)) = lane.meter.reading() else {
+                if is_fine && lane.dots.first().is_some_and(|dot| dot.start_ms <= frame.now_ms) {
+                    pen.set_line_width(1.5);
+                    pen.stroke_with_path(&shape.path);
+                }
+                continue;
+            };
+            let width = (1.5 + 1.6 * rate.max(1.0).log10()).min(9.0);
+            pen.set_line_width(width);
+            pen.stroke_with_path(&shape.path);
+            if is_fine && !is_still {
+                // Beads that drift along show which way it flows.
+                let beads = js_sys::Array::of2(&0.into(), &14.into());
+                pen.save();
+                pen.set_stroke_style_str(&halo);
+                pen.set_line_dash(&beads).ok();
+                pen.set_line_dash_offset(-(frame.now_ms / 16.0 % 14.0));
+                pen.set_line_width(width * 0.55);
+                pen.stroke_with_path(&shape.path);
+                pen.restore();
+            }
+            labels.push((label_place(leg, &shape.track, Face::Strong.width(&text)), text));
+        }
+        labels
+    }
+
+    fn paint_dots(&mut self, lanes: &[(&Leg, &Lane, &Shape)], frame: &Frame) {
+        let mut places = BTreeMap::<Token, Vec<Point>>::new();
+        let mut selected = Vec::new();
+        for &(leg, lane, shape) in lanes {
+            for dot in lane.dots.iter().filter(|dot| dot.start_ms <= frame.now_ms) {
+                let share = (frame.now_ms - dot.start_ms) / leg.duration_ms();
+                let at = shape.track.at(if dot.backwards { 1.0 - share } else { share });
+                places.entry(dot.token).or_default().push(at);
+                selected.extend((frame.selected == Some(dot.message)).then_some(at));
+            }
+        }
+        for (token, places) in places {
+            if frame.view.scale >= FINE_SCALE {
+                self.stamp(token, &places);
+            } else {
+                let (colour, side) = (self.colour(token.tone()), 4.0 / frame.view.scale);
+                self.pen.set_fill_style_str(&colour);
+                places.iter().for_each(|at| self.pen.fill_rect(at.x - side / 2.0, at.y - side / 2.0, side, side));
+            }
+        }
+        selected.into_iter().for_each(|at| self.ring(at, 10.0, "persistent"));
+    }
+
+    fn stamp(&mut self, token: Token, places: &[Point]) -> Option<()> {
+        let (body, mark) = (self.outline(token.outline())?, token.mark_outline().and_then(|mark| self.outline(mark)));
+        let (colour, halo) = (self.colour(token.tone()), self.colour("halo"));
+        let pen = &self.pen;
+        pen.save();
+        pen.set_fill_style_str(&colour);
+        pen.set_stroke_style_str(&halo);
+        pen.set_line_width(1.5);
+        let mut origin = Point::default();
+        for &at in places {
+            pen.translate(at.x - origin.x, at.y - origin.y).ok();
+            origin = at;
+            pen.stroke_with_path(&body);
+            pen.fill_with_path_2d(&body);
+            if let Some(mark) = &mark {
+                pen.stroke_with_path(mark);
+            }
+        }
+        pen.restore();
+        Some(())
+    }
+
+    fn ring(&mut self, at: Point, radius: f64, tone: &'static str) {
+        let colour = self.colour(tone);
+        self.pen.set_stroke_style_str(&colour);
+        self.pen.set_line_width(2.0);
+        self.pen.begin_path();
+        self.pen.arc(at.x, at.y, radius, 0.0, TAU).ok();
+        self.pen.stroke();
+    }
+
+    fn paint_ending(&mut self, ending: &Ending, share: f64, layout: &Layout) -> Option<()> {
+        let at = match *ending {
+            _ if share < 0.0 => return None,
+            Ending::Gone(member, ref shelf, _) => layout.head(member, Some(shelf))?,
+            Ending::Acknowledged(client) => layout.listener(client).filter(|_| client.kind == Kind::Consumer)?,
+            Ending::Refused(client) => layout.port(client)?,
+        };
+        self.pen.set_global_alpha(1.0 - share * share);
+        match *ending {
+            Ending::Gone(.., token) => self.stamp(token, &[point(at.x + 34.0 * share, at.y + 22.0 * share * share)])?,
+            Ending::Acknowledged(_) => {
+                self.pen.set_global_alpha((1.0 - 2.0 * share).max(0.0));
+                self.ring(at, 7.0 + 8.0 * share, "done");
+            }
+            Ending::Refused(_) => self.ring(at, 4.0 + 10.0 * share, "expired"),
+        }
+        self.pen.set_global_alpha(1.0);
+        Some(())
+    }
+
+    /// A label that would cover an earlier one is left out.
+    fn paint_labels(&mut self, labels: &[(Point, String)]) {
+        let (ink, halo) = (self.colour("persistent"), self.colour("halo"));
+        let pen = &self.pen;
+        pen.set_font(&self.font);
+        pen.set_text_align("center");
+        pen.set_fill_style_str(&ink);
+        pen.set_stroke_style_str(&halo);
+        pen.set_line_width(4.0);
+        let mut taken: Vec<Point> = Vec::new();
+        for (at, text) in labels {
+            if !taken.iter().any(|other| (other.x - at.x).abs() < 36.0 && (other.y - at.y).abs() < 12.0) {
+                pen.stroke_text(text, at.x, at.y).ok();
+                pen.fill_text(text, at.x, at.y).ok();
+                taken.push(*at);
+            }
+        }
+    }
+}
+
+/// Above the end of the leg that it shares with no other.
+fn label_place(leg: &Leg, track: &Track, width: f64) -> Point {
+    let (start, end) = (track.at(0.0), track.at(1.0));
+    match leg {
+        Leg::Connect(..) | Leg::Export(..) => point(start.x + width / 2.0 + 4.0, start.y - 8.0),
+        Leg::Onward(..) => point(start.x - width / 2.0 - 4.0, start.y - 8.0),
+        Leg::Transfer(..) => point(end.x + width / 2.0 + 28.0, end.y + 4.0),
+        Leg::Dispatch(..) | Leg::Import(..) => point(end.x - width / 2.0 - 30.0, end.y + 4.0),
+        Leg::Deliver { .. } | Leg::Work(_) => point(end.x - width / 2.0 - 4.0, end.y + 17.0),
+    }
+}

@@ -1,0 +1,110 @@
+//! Text that fits its place. SVG neither wraps nor shortens, so the widths of letters are measured once.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use wasm_bindgen::JsCast;
+use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
+
+/// The sizes match the classes of the same names in `stage.css`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Face {
+    Count,
+    Name,
+    Strong,
+    Fine,
+}
+
+thread_local! {
+    /// By letter and weight, in ems.
+    static WIDTHS: RefCell<BTreeMap<(char, u16), f64>> = RefCell::default();
+    static RULER: Option<CanvasRenderingContext2d> =
+        gloo::utils::document().create_element("canvas").ok().and_then(|canvas| context_of(canvas.unchecked_ref()));
+}
+
+pub(crate) fn context_of(canvas: &HtmlCanvasElement) -> Option<CanvasRenderingContext2d> {
+    Some(canvas.get_context("2d").ok()??.unchecked_into())
+}
+
+pub(crate) fn computed_style(element: &web_sys::Element, property: &str) -> String {
+    let style = gloo::utils::window().get_computed_style(element).ok().flatten();
+    style.and_then(|style| style.get_property_value(property).ok()).unwrap_or_default()
+}
+
+fn measure(letter: char, weight: u16) -> Option<f64> {
+    RULER.with(|ruler| {
+        let ruler = ruler.as_ref()?;
+        ruler.set_font(&format!("{weight} 100px {}", computed_style(&gloo::utils::body(), "font-family")));
+        Some(ruler.measure_text(&letter.to_string()).ok()?.width() / 100.0)
+    })
+}
+
+impl Face {
+    pub fn class(self) -> &'static str {
+        match self {
+            Self::Count => "face-count",
+            Self::Name => "face-name",
+            Self::Strong => "face-strong",
+            Self::Fine => "face-fine",
+        }
+    }
+
+    fn letter_width(self, letter: char) -> f64 {
+        let (size, weight) = match self {
+            Self::Count => (17.0, 600),
+            Self::Name => (13.0, 600),
+            Self::Strong => (11.0, 600),
+            Self::Fine => (11.0, 400),
+        };
+        // Figures are set at one width, so that a running count does not shake.
+        let letter = if letter.is_ascii_digit() { '0' } else { letter };
+        size * WIDTHS.with_borrow_mut(|known| {
+            *known.entry((letter, weight)).or_insert_with(|| measure(letter, weight).unwrap_or(0.7))
+        })
+    }
+
+    pub fn width(self, text: &str) -> f64 {
+        text.chars().map(|letter| self.letter_width(letter)).sum()
+    }
+
+    /// Names tend to differ at their ends, so a name loses its middle and other text its end.
+    pub fn fit(self, text: &str, room: f64) -> String {
+        if self.width(text) <= room {
+            return text.to_owned();
+        }
+        let room = room - self.letter_width('…');
+        let within = |letters: &mut dyn Iterator<Item = char>, mut room: f64| -> usize {
+            let fitting = letters.take_while(|&letter| {
+                room -= self.letter_width(letter);
+                room >= 0.0
+            });
+            fitting.map(char::len_utf8).sum()
+        };
+        let end_room = if self == Self::Fine { 0.0 } else { room * 0.45 };
+        let end = &text[text.len() - within(&mut text.chars().rev(), end_room)..];
+        let start = &text[..within(&mut text.chars(), room - self.width(end))];
+        format!("{}…{end}", start.trim_end())
+    }
+}
+
+/// At most five characters: 99999, 123k, 1.2M.
+pub(crate) fn count(number: u64) -> String {
+    match number {
+        0..100_000 => number.to_string(),
+        100_000..1_000_000 => format!("{}k", number / 1000),
+        1_000_000..100_000_000 => format!("{}.{}M", number / 1_000_000, number / 100_000 % 10),
+        _ => format!("{}M", number / 1_000_000),
+    }
+}
+
+pub(crate) fn bytes(number: u64) -> String {
+    match number {
+        0..10_000 => format!("{number} B"),
+        10_000..10_000_000 => format!("{} kB", number / 1000),
+        _ => format!("{} MB", count(number / 1_000_000)),
+    }
+}
+
+pub(crate) fn seconds_until(then_ms: u64, now_ms: u64) -> String {
+    format!("{} s", count(then_ms.saturating_sub(now_ms).div_ceil(1000)))
+}

@@ -1,0 +1,142 @@
+//! The lines: from clients to the members that they use, and from imported destinations over their links.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use yew::prelude::*;
+
+use super::cards::{ClientCard, Emphasis, Source, icon, px};
+use super::layout::{GATE_WIDTH, Layout, Leg};
+use super::picture::Picture;
+use crate::domain::{Bound, Kind, MemberId, jndi_key};
+
+/// Where lines share a leg, the later style wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Style {
+    /// Of a client that is not connected.
+    Unused,
+    Candidate,
+    Firm,
+    Link,
+    Cut,
+    /// Of the selected client.
+    Selected,
+}
+
+impl Style {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Unused => "unused",
+            Self::Candidate => "candidate",
+            Self::Firm => "firm",
+            Self::Link => "whole",
+            Self::Cut => "cut",
+            Self::Selected => "selected",
+        }
+    }
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Wiring(BTreeMap<Leg, Style>);
+
+impl Wiring {
+    pub fn read(source: &Source, picture: &Picture) -> Self {
+        let mut wiring = Self::default();
+        let stopped = picture.members.iter().filter(|member| !member.running).map(|member| member.id).collect();
+        picture.clients.iter().for_each(|client| wiring.add_client(picture, client, &stopped));
+        for member in &picture.members {
+            let Some(imported) = &source.member(member.id).imported else { continue };
+            let is_up = picture.links.iter().any(|link| link.id == imported.link && link.is_up);
+            let style = if is_up { Style::Link } else { Style::Cut };
+            wiring.add(Leg::Export(member.id, imported.link), style);
+            let topology = source.topology;
+            let names = topology.links[imported.link].remote.map(|scope| &topology.scopes[scope].jndi);
+            for binding in
+                names.and_then(|names| names.get(&jndi_key(&imported.remote_jndi_name))).into_iter().flatten()
+            {
+                let Bound::Destination(address) = binding.object else { continue };
+                topology
+                    .members_of(address)
+                    .into_iter()
+                    .for_each(|to| wiring.add(Leg::Import(imported.link, to), style));
+            }
+        }
+        wiring
+    }
+
+    fn add(&mut self, leg: Leg, style: Style) {
+        let known = self.0.entry(leg).or_insert(style);
+        *known = style.max(*known);
+    }
+
+    fn add_client(&mut self, picture: &Picture, client: &ClientCard, stopped: &BTreeSet<MemberId>) {
+        let key = client.key;
+        let style = |is_firm: bool| match client.identity.emphasis {
+            _ if !client.is_connected => Style::Unused,
+            Emphasis::Selected => Style::Selected,
+            _ if is_firm => Style::Firm,
+            _ => Style::Candidate,
+        };
+        for tie in &client.ties {
+            let is_producing = !tie.receives && key.kind == Kind::Producer;
+            if is_producing {
+                self.add(Leg::Connect(key, tie.server), style(true));
+            }
+            for &member in tie.members.iter().filter(|member| tie.is_pinned || !stopped.contains(member)) {
+                if is_producing {
+                    self.add(Leg::Dispatch(tie.server, member), style(tie.is_pinned));
+                } else if tie.receives {
+                    let card = picture.members.iter().find(|card| card.id == member);
+                    let shelves: Vec<_> =
+                        card.into_iter().flat_map(|card| card.shelves_of(key.app)).map(Some).collect();
+                    for shelf in if shelves.is_empty() { vec![None] } else { shelves } {
+                        self.add(Leg::deliver(member, shelf, key, Some(tie.server)), style(true));
+                    }
+                } else {
+                    self.add(Leg::Onward(key, member), style(false));
+                }
+            }
+        }
+    }
+}
+
+#[derive(Properties)]
+pub(crate) struct WiresProps {
+    pub wiring: Rc<Wiring>,
+    pub layout: Rc<Layout>,
+}
+
+impl PartialEq for WiresProps {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.layout, &other.layout) && self.wiring == other.wiring
+    }
+}
+
+#[component]
+pub(crate) fn Wires(WiresProps { wiring, layout }: &WiresProps) -> Html {
+    // One path for each style: lines that share a lane do not darken it, and a thousand cost no more elements than one.
+    let mut paths = BTreeMap::<Style, String>::new();
+    let mut gates = BTreeSet::new();
+    for (leg, &style) in &wiring.0 {
+        paths.entry(style).or_default().extend(layout.route(leg).map(|route| route.data()));
+        if let Leg::Connect(_, server) = *leg {
+            gates.insert(server);
+        }
+    }
+    html! {
+        <g class="wires" aria-hidden="true">
+            for (style, data) in paths {
+                <path key={style.name()} class="wire" data-wire={style.name()} d={data} />
+            }
+            <g key="gates">
+                for at in gates.into_iter().filter_map(|server| layout.gate(server)) {
+                    <g class="gate" transform={format!("translate({} {})", px(at.x), px(at.y))}>
+                        <title>{ "Connections enter the server here" }</title>
+                        <path class="tab" d={format!("M{0}-10H-1a9 9 0 0 0-9 9v2a9 9 0 0 0 9 9H{0}", px(GATE_WIDTH - 9.0))} />
+                        { icon(Kind::ConnectionFactory, -5.0, -7.0) }
+                    </g>
+                }
+            </g>
+        </g>
+    }
+}
