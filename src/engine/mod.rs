@@ -1,11 +1,13 @@
 //! The broker.
 
+mod batch;
 mod decision;
 mod dialect;
 mod event;
 mod record;
 mod view;
 
+pub(crate) use batch::Batch;
 pub(crate) use decision::{Decision, DropReason};
 pub(crate) use dialect::{Dialect, Method, SecondConsumer};
 pub(crate) use event::*;

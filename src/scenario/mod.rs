@@ -2,6 +2,7 @@
 
 pub(crate) mod command;
 mod edit;
+mod examples;
 mod expect;
 pub(crate) mod file;
 mod outcome;
@@ -12,6 +13,7 @@ mod report;
 mod simulation;
 
 pub(crate) use command::{Command, Verb};
+pub(crate) use examples::{EXAMPLES, Example};
 pub(crate) use file::{ReadError, SourceMap};
 pub(crate) use outcome::{BadInput, Outcome, Overrides, run_text};
 pub(crate) use report::*;

@@ -11,6 +11,7 @@ use super::timebar::Timebar;
 use super::top_bar::TopBar;
 use super::tree::Navigator;
 use super::widgets::{Glyph, Icon};
+use super::workspaces::SavingBanner;
 
 /// Below this width the side panels lie over the stage (see `shell.css`), so they start closed.
 const NARROW_PX: i32 = 900;
@@ -50,6 +51,7 @@ fn Frame() -> Html {
             <div class="workbench">
                 if *tree_open { <nav class="side left" aria-label="Domain"><Navigator /></nav> }
                 <main class="centre">
+                    <SavingBanner />
                     <Caption />
                     <div class="stage-slot">
                         <Stage />

@@ -1,11 +1,14 @@
 //! The page.
 
+mod api;
 mod app;
 mod builder;
+mod files;
 mod inspector;
 mod sandbox;
 mod selection;
 mod stage;
+mod storage;
 mod theme;
 mod timebar;
 mod top_bar;
@@ -15,5 +18,6 @@ mod workspaces;
 
 /// Mounts the page and the JavaScript API.
 pub fn main() {
+    api::install();
     yew::Renderer::<app::App>::new().render();
 }

@@ -1,45 +1,52 @@
-//! Changes to the scenario, with undo and redo.
+//! Changes to the scenario, with undo and redo. None destroys a message without asking.
 
+use std::collections::VecDeque;
 use std::rc::Rc;
 
-use super::Sandbox;
+use super::frames::Cause;
+use super::{Question, Sandbox};
 use crate::scenario::{Command, Scenario};
+use crate::web::widgets::counted;
+
+const MOST_UNDO_STEPS: usize = 200;
 
 #[derive(Default)]
 pub(super) struct Edits {
-    undo: Vec<Rc<Scenario>>,
+    undo: VecDeque<Rc<Scenario>>,
     redo: Vec<Rc<Scenario>>,
+}
+
+#[derive(Clone, Copy)]
+enum Way {
+    Edit,
+    Undo,
+    Redo,
 }
 
 impl Sandbox {
     /// Carries out edit commands as one undo step. On an error nothing changes.
     pub fn edit(&self, commands: &[Command]) -> Result<(), String> {
-        let mut scenario = Scenario::clone(self.0.live.borrow().scenario());
-        commands.iter().try_for_each(|command| scenario.model.edit(command))?;
+        let mut scenario = Scenario::clone(&self.scenario());
+        commands.iter().try_for_each(|command| scenario.edit(command))?;
         self.revise(scenario);
         Ok(())
     }
 
     /// Replaces the scenario as one undo step. If that would destroy messages, it asks first and returns at once.
     pub fn revise(&self, scenario: Scenario) {
-        let before = self.install(Rc::new(scenario));
-        self.0.edits.borrow_mut().undo.push(before);
-        self.0.edits.borrow_mut().redo.clear();
-        self.0.controls_changed.emit(());
+        if scenario != *self.scenario() {
+            self.propose(Rc::new(scenario), Way::Edit);
+        }
     }
 
     pub fn undo(&self) {
-        let Some(scenario) = self.0.edits.borrow_mut().undo.pop() else { return };
-        let before = self.install(scenario);
-        self.0.edits.borrow_mut().redo.push(before);
-        self.0.controls_changed.emit(());
+        let Some(scenario) = self.0.edits.borrow().undo.back().cloned() else { return };
+        self.propose(scenario, Way::Undo);
     }
 
     pub fn redo(&self) {
-        let Some(scenario) = self.0.edits.borrow_mut().redo.pop() else { return };
-        let before = self.install(scenario);
-        self.0.edits.borrow_mut().undo.push(before);
-        self.0.controls_changed.emit(());
+        let Some(scenario) = self.0.edits.borrow().redo.last().cloned() else { return };
+        self.propose(scenario, Way::Redo);
     }
 
     pub fn can_undo(&self) -> bool {
@@ -50,10 +57,54 @@ impl Sandbox {
         !self.0.edits.borrow().redo.is_empty()
     }
 
-    fn install(&self, scenario: Rc<Scenario>) -> Rc<Scenario> {
-        let before = self.0.live.borrow().scenario().clone();
-        self.0.live.borrow_mut().revise(scenario);
-        self.publish();
-        before
+    fn propose(&self, scenario: Rc<Scenario>, way: Way) {
+        // An open question was put about the scenario as it stands, as when undo is pressed twice.
+        if self.is_asking() {
+            return;
+        }
+        let casualties = self.0.live.borrow().casualties(scenario.clone());
+        if casualties.is_empty() {
+            return self.install(scenario, way);
+        }
+        let messages = counted(casualties.iter().map(|casualty| casualty.messages).sum(), "message");
+        let change = match way {
+            Way::Edit => "This change",
+            Way::Undo => "Undoing the change",
+            Way::Redo => "Redoing the change",
+        };
+        self.ask(Question {
+            title: format!("Delete {messages}?"),
+            text: format!("{change} takes away the place where they are kept. Undo does not bring messages back."),
+            details: casualties
+                .iter()
+                .map(|lost| format!("{}: {}", lost.destination, counted(lost.messages, "message")))
+                .collect(),
+            confirm: self.action(&format!("Delete {messages}"), move |sandbox| sandbox.install(scenario.clone(), way)),
+        });
+    }
+
+    fn install(&self, scenario: Rc<Scenario>, way: Way) {
+        self.0.edits.borrow_mut().record(self.scenario(), way);
+        self.0.live.borrow_mut().revise(scenario.clone());
+        self.show_edit(&scenario);
+        self.publish(Cause::Person);
+        self.0.controls_changed.emit(());
+    }
+}
+
+impl Edits {
+    fn record(&mut self, before: Rc<Scenario>, way: Way) {
+        match way {
+            Way::Edit => self.redo.clear(),
+            Way::Redo => drop(self.redo.pop()),
+            Way::Undo => {
+                self.undo.pop_back();
+                return self.redo.push(before);
+            }
+        }
+        self.undo.push_back(before);
+        if self.undo.len() > MOST_UNDO_STEPS {
+            self.undo.pop_front();
+        }
     }
 }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
+use super::overlay::Overlay;
 use super::{Sandbox, Shared, Signal};
 use crate::scenario::Simulation;
 
@@ -15,10 +16,17 @@ pub(crate) struct Props {
 /// Owns the sandbox, and draws its questions and notices above the children.
 #[component]
 pub(crate) fn SandboxProvider(props: &Props) -> Html {
-    let sandbox = use_memo((), |()| Sandbox::new());
+    let sandbox = use_memo((), |()| Sandbox::start());
+    // The page waits for its first workspace, so that nothing is done to a run that is about to be replaced.
+    let is_open = use_state_eq(|| false);
+    use_memo((), |()| {
+        let is_open = is_open.setter();
+        sandbox.0.model_changed.listen(Callback::from(move |()| is_open.set(true)))
+    });
     html! {
         <ContextProvider<Sandbox> context={(*sandbox).clone()}>
-            { props.children.clone() }
+            if *is_open { {props.children.clone()} } else { <p class="opening muted">{"Opening your workspace…"}</p> }
+            <Overlay />
         </ContextProvider<Sandbox>>
     }
 }
@@ -41,7 +49,7 @@ pub(crate) fn use_live() -> Rc<Simulation> {
     use_signal(|shared| &shared.state_changed).shown()
 }
 
-/// The handle. Renders again when playing, the speed, or what can be undone changes.
+/// The handle. Renders again when playing, the speed, the workspace, its saving, or what can be undone changes.
 #[hook]
 pub(crate) fn use_controls() -> Sandbox {
     use_signal(|shared| &shared.controls_changed)

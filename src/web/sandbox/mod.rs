@@ -5,9 +5,14 @@
 
 mod clock;
 mod editing;
+mod frames;
 mod hooks;
 mod notices;
+mod opening;
+mod overlay;
+mod rescue;
 mod signal;
+mod workspace;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -16,8 +21,9 @@ use yew::Callback;
 
 pub(crate) use clock::Speed;
 pub(crate) use hooks::{SandboxProvider, use_controls, use_live, use_model, use_sandbox};
-pub(crate) use notices::{Notice, Question};
+pub(crate) use notices::{Action, Question};
 pub(crate) use signal::Subscription;
+pub(crate) use workspace::Saving;
 
 use crate::engine::{Event, Interest};
 use crate::scenario::{Command, Scenario, Simulation};
@@ -39,16 +45,22 @@ pub(crate) enum Update {
 #[derive(Clone)]
 pub(crate) struct Sandbox(Rc<Shared>);
 
+/// No borrow of these cells is held across a signal or an await, as listeners call back in.
 struct Shared {
     live: RefCell<Simulation>,
     shown: RefCell<Rc<Simulation>>,
-    playing: Cell<bool>,
-    speed: Cell<Speed>,
+    clock: RefCell<clock::Clock>,
+    frames: RefCell<frames::Frames>,
     edits: RefCell<editing::Edits>,
+    notices: RefCell<notices::Notices>,
+    workspaces: RefCell<workspace::Workspaces>,
+    /// While another workspace is being opened, time stands still.
+    switching: Cell<bool>,
     updates: Signal<Update>,
     model_changed: Signal<()>,
     state_changed: Signal<()>,
     controls_changed: Signal<()>,
+    notices_changed: Signal<()>,
 }
 
 impl PartialEq for Sandbox {
@@ -58,19 +70,28 @@ impl PartialEq for Sandbox {
 }
 
 impl Sandbox {
-    fn new() -> Self {
+    /// Opens the workspace that this tab had last, and starts the run loop.
+    fn start() -> Self {
+        rescue::install();
         let live = Simulation::new(Rc::new(Scenario::default()), INTEREST);
-        Self(Rc::new(Shared {
+        let sandbox = Self(Rc::new(Shared {
             shown: RefCell::new(Rc::new(live.clone())),
             live: RefCell::new(live),
-            playing: Cell::default(),
-            speed: Cell::default(),
+            clock: RefCell::default(),
+            frames: RefCell::default(),
             edits: RefCell::default(),
+            notices: RefCell::default(),
+            workspaces: RefCell::default(),
+            switching: Cell::default(),
             updates: Signal::default(),
             model_changed: Signal::default(),
             state_changed: Signal::default(),
             controls_changed: Signal::default(),
-        }))
+            notices_changed: Signal::default(),
+        }));
+        sandbox.open_first_workspace();
+        sandbox.request_tick();
+        sandbox
     }
 
     /// The state to draw. An edit is in it as soon as `edit` or `revise` returns, unless it had to ask first.
@@ -85,16 +106,17 @@ impl Sandbox {
 
     /// Does now what a script step would. For changes to the scenario, see `edit`.
     pub fn apply(&self, command: Command) -> Result<(), String> {
-        self.0.live.borrow_mut().apply(&command)?;
-        self.publish();
-        Ok(())
+        self.act(|live| live.apply(&command))
     }
 
-    fn publish(&self) {
-        let events = self.0.live.borrow_mut().take_events();
-        self.0.shown.replace(Rc::new(self.0.live.borrow().clone()));
-        self.0.updates.emit(Update::Frame(events.into()));
-        self.0.model_changed.emit(());
-        self.0.state_changed.emit(());
+    /// Lets a person's action change the live run, and shows the outcome as soon as it is stored.
+    pub fn act<T>(&self, action: impl FnOnce(&mut Simulation) -> T) -> T {
+        let outcome = action(&mut self.0.live.borrow_mut());
+        self.publish(frames::Cause::Person);
+        outcome
+    }
+
+    fn scenario(&self) -> Rc<Scenario> {
+        self.0.live.borrow().scenario().clone()
     }
 }

@@ -1,12 +1,70 @@
 //! The bottom bar: time, the ledger, and a drawer with the log and the script.
 
+mod ledger;
+mod log;
+mod script;
+mod step_form;
+mod transport;
+mod wording;
+
 use yew::prelude::*;
 
-use super::sandbox::use_live;
+use super::widgets::{Button, Glyph, IconButton, Look, Tabs};
+use ledger::LedgerLine;
+use log::{Log, Logbook, use_logbook};
+use script::Script;
+use transport::{ChaosSwitch, Transport};
 
-/// Spans the page's width and sets its own height, so give it an `auto` grid row.
+/// One tab of the drawer. A new one needs only a line in `PANELS`.
+struct Panel {
+    name: &'static str,
+    view: fn(&Logbook) -> Html,
+}
+
+const PANELS: &[Panel] = &[
+    Panel { name: "Log", view: |logbook| html! { <Log logbook={logbook.clone()} /> } },
+    Panel { name: "Script", view: |_| html! { <Script /> } },
+];
+
 #[component]
 pub(crate) fn Timebar() -> Html {
-    let shown = use_live();
-    html! { <footer class="timebar">{ shown.now_ms() }</footer> }
+    // Here, so that it listens while the drawer is closed too.
+    let logbook = use_logbook();
+    let open = use_state_eq(|| None::<usize>);
+    let show = {
+        let open = open.setter();
+        Callback::from(move |panel| open.set(panel))
+    };
+    let toggle = |index: usize| {
+        let next = (*open != Some(index)).then_some(index);
+        show.reform(move |()| next)
+    };
+    html! {
+        <footer class="timebar">
+            if let Some(selected) = *open {
+                <section class="drawer" aria-label="Drawer">
+                    <div class="drawer-head">
+                        <Tabs label="Drawer" tabs={PANELS.iter().map(|panel| panel.name.into()).collect::<Vec<AttrValue>>()} {selected} onselect={show.reform(Some)} />
+                        <IconButton label="Close the drawer" icon={Glyph::ChevronDown} onclick={show.reform(|()| None)} />
+                    </div>
+                    <div class="drawer-panel" role="tabpanel" aria-label={PANELS[selected].name}>{(PANELS[selected].view)(&logbook)}</div>
+                </section>
+            }
+            <div class="timebar-row">
+                <Transport />
+                <hr />
+                <LedgerLine />
+                <ChaosSwitch />
+                <hr />
+                for (index, panel) in PANELS.iter().enumerate() {
+                    <Button
+                        label={panel.name}
+                        look={Look::Quiet}
+                        pressed={*open == Some(index)}
+                        onclick={toggle(index)}
+                    />
+                }
+            </div>
+        </footer>
+    }
 }

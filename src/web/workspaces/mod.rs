@@ -1,12 +1,119 @@
 //! Named workspaces, examples and scenario files.
 
+mod dialogs;
+mod open_file;
+mod saving;
+
+use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
-use super::sandbox::use_model;
+pub(crate) use saving::SavingBanner;
 
-/// For the top bar: the open workspace's name, with the menu behind it.
+use super::files;
+use super::sandbox::{Question, Sandbox, use_controls, use_model};
+use super::storage::Listing;
+use super::widgets::{Button, Glyph, Look, Menu, MenuItem, counted};
+use crate::scenario::Scenario;
+use dialogs::{ExamplesDialog, RenameDialog};
+use open_file::FileOpener;
+use saving::SavingMark;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Open {
+    Examples,
+    Rename,
+}
+
+/// For the top bar: the open workspace's name with the menu behind it, and the examples.
 #[component]
 pub(crate) fn Workspaces() -> Html {
-    let shown = use_model();
-    html! { <div class="workspaces">{ shown.scenario().name.clone() }</div> }
+    let (sandbox, shown, picker) = (use_controls(), use_model(), use_node_ref());
+    let (listings, dialog) = (use_state_eq(Vec::new), use_state_eq(|| None));
+    let (id, name) = (sandbox.workspace_id(), shown.scenario().name.clone());
+    let refresh = {
+        let (sandbox, listings) = (sandbox.clone(), listings.setter());
+        Callback::from(move |()| {
+            let (sandbox, listings) = (sandbox.clone(), listings.clone());
+            spawn_local(async move { listings.set(sandbox.workspaces().await) });
+        })
+    };
+    use_effect_with((id.clone(), name.clone()), {
+        let refresh = refresh.clone();
+        move |(_, name)| {
+            gloo::utils::document().set_title(&format!("{name} · JMS Sandbox"));
+            refresh.emit(());
+        }
+    });
+    let show = |open: Option<Open>| {
+        let dialog = dialog.setter();
+        Callback::from(move |()| dialog.set(open))
+    };
+    let call = |action: fn(&Sandbox)| {
+        let sandbox = sandbox.clone();
+        move |()| action(&sandbox)
+    };
+    let pick_file = {
+        let picker = picker.clone();
+        move |()| picker.cast::<web_sys::HtmlElement>().iter().for_each(web_sys::HtmlElement::click)
+    };
+    let set_aside = listings.iter().find(|listing: &&Listing| listing.id == id).map_or(0, |listing| listing.set_aside);
+    html! {
+        // Another tab may have changed the list, so it is read again whenever the menu could open.
+        <div class="workspaces" onfocusin={refresh.reform(drop)} onpointerenter={refresh.reform(drop)}>
+            <Menu label="Workspace" caption={name} icon={Glyph::Folder}>
+                <MenuItem label="New empty workspace" icon={Glyph::Plus} onclick={call(|sandbox| sandbox.create_workspace(Scenario::default(), true))} />
+                <MenuItem label="New from an example…" icon={Glyph::Book} onclick={show(Some(Open::Examples))} />
+                <MenuItem label="Open a scenario file…" icon={Glyph::Upload} onclick={pick_file} />
+                <hr />
+                <MenuItem label="Save as YAML" icon={Glyph::Download} onclick={call(save)} />
+                <MenuItem label="Rename…" icon={Glyph::Edit} onclick={show(Some(Open::Rename))} />
+                <MenuItem label="Duplicate" icon={Glyph::Copy} onclick={call(Sandbox::duplicate_workspace)} />
+                if set_aside > 0 {
+                    <MenuItem
+                        label="Download the data kept aside"
+                        hint={format!("{} could not be used.", counted(set_aside.into(), "stored record"))}
+                        icon={Glyph::Warning}
+                        onclick={call(|sandbox| sandbox.download_stored(Some(sandbox.workspace_id())))}
+                    />
+                }
+                <MenuItem label="Delete…" icon={Glyph::Trash} danger=true onclick={call(ask_to_delete)} />
+                if listings.iter().any(|listing| listing.id != id) {
+                    <hr />
+                    <p class="eyebrow">{"Switch to"}</p>
+                    {for listings.iter().filter(|listing| listing.id != id).map(|listing| listed(&sandbox, listing))}
+                }
+            </Menu>
+            <Button label="Examples" icon={Glyph::Book} look={Look::Quiet} onclick={show(Some(Open::Examples))} />
+            <SavingMark />
+            <FileOpener {picker} />
+            if *dialog == Some(Open::Examples) { <ExamplesDialog onclose={show(None)} /> }
+            if *dialog == Some(Open::Rename) { <RenameDialog onclose={show(None)} /> }
+        </div>
+    }
+}
+
+fn listed(sandbox: &Sandbox, listing: &Listing) -> Html {
+    let (sandbox, id) = (sandbox.clone(), listing.id.clone());
+    let onclick = Callback::from(move |()| sandbox.open_workspace(id.clone()));
+    match &listing.name {
+        Ok(name) => html! { <MenuItem label={name.clone()} icon={Glyph::Folder} {onclick} /> },
+        Err(cause) => {
+            html! { <MenuItem label="Unreadable workspace" hint={format!("Kept as it is: {cause}.")} icon={Glyph::Warning} {onclick} /> }
+        }
+    }
+}
+
+fn save(sandbox: &Sandbox) {
+    files::download_scenario(sandbox.shown().scenario());
+}
+
+fn ask_to_delete(sandbox: &Sandbox) {
+    let id = sandbox.workspace_id();
+    sandbox.ask(Question {
+        title: format!("Delete “{}”?", sandbox.shown().scenario().name),
+        text: "Its domain, clients, script and stored messages are removed from this browser. This cannot be undone."
+            .into(),
+        details: Vec::new(),
+        confirm: sandbox.action("Delete workspace", move |sandbox| sandbox.delete_workspace(id.clone())),
+    });
 }

@@ -1,0 +1,59 @@
+//! The built-in examples. Each is a scenario file in `static/examples/`.
+
+use super::Scenario;
+
+pub(crate) struct Example {
+    /// The heading that it is listed under.
+    pub subject: &'static str,
+    /// The file's name without `.yaml`.
+    pub key: &'static str,
+    pub text: &'static str,
+}
+
+macro_rules! examples {
+    ($($subject:literal: $($key:literal),+;)+) => {
+        &[$($(Example {
+            subject: $subject,
+            key: $key,
+            text: include_str!(concat!("../../static/examples/", $key, ".yaml")),
+        },)+)+]
+    };
+}
+
+/// The first is what a first visit opens.
+pub(crate) const EXAMPLES: &[Example] = examples! {
+    "Clusters": "load-balancing", "one-consumer-two-members", "replicated-topic", "mdb-on-a-topic";
+    "Messaging": "persistence", "durable-subscriber", "selectors", "request-reply";
+    "Delivery": "poison-message", "unit-of-order", "quota", "idle-consumer";
+    "Failure": "stranded-messages", "per-jvm", "store-and-forward";
+};
+
+impl Example {
+    pub fn scenario(&self) -> Scenario {
+        Scenario::parse(self.text).unwrap_or_else(|error| panic!("the example {} is wrong: {error}", self.key))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+    use crate::domain::Topology;
+
+    #[test]
+    fn every_example_file_is_listed() {
+        let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/static/examples")).unwrap();
+        let files: BTreeSet<_> = folder.map(|file| file.unwrap().file_name().into_string().unwrap()).collect();
+        assert_eq!(files, EXAMPLES.iter().map(|example| format!("{}.yaml", example.key)).collect());
+    }
+
+    #[test]
+    fn every_example_has_a_sound_domain_and_says_what_to_try() {
+        for example in EXAMPLES {
+            let scenario = example.scenario();
+            assert_eq!(Topology::resolve(&scenario.model).findings, [], "{}", example.key);
+            assert!(!scenario.name.is_empty() && scenario.description.ends_with('.'), "{}", example.key);
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! Handing text to the person as a file.
+
+use gloo::file::Blob;
+use gloo::timers::callback::Timeout;
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{HtmlAnchorElement, Url};
+
+use crate::scenario::Scenario;
+
+/// The browser must have started the download before its URL goes.
+const URL_LASTS_MS: u32 = 60_000;
+
+pub(crate) fn download(name: &str, text: &str) {
+    let link = link(name, text).expect("a document can make a link to a blob");
+    link.click();
+    Timeout::new(URL_LASTS_MS, move || drop(Url::revoke_object_url(&link.href()))).forget();
+}
+
+pub(crate) fn download_scenario(scenario: &Scenario) {
+    download(&scenario_file_name(scenario), &scenario.to_yaml());
+}
+
+pub(crate) fn link(name: &str, text: &str) -> Result<HtmlAnchorElement, JsValue> {
+    let link: HtmlAnchorElement = gloo::utils::document().create_element("a")?.unchecked_into();
+    link.set_href(&Url::create_object_url_with_blob(Blob::new(text).as_ref())?);
+    link.set_download(name);
+    Ok(link)
+}
+
+pub(crate) fn scenario_file_name(scenario: &Scenario) -> String {
+    let name = scenario.name.to_lowercase();
+    let words: Vec<_> = name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    if words.is_empty() { "scenario.yaml".into() } else { words.join("-") + ".yaml" }
+}

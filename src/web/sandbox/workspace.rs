@@ -1,0 +1,259 @@
+//! The open workspace: whether it is being saved, and creating, copying and deleting workspaces.
+
+use std::rc::Rc;
+
+use wasm_bindgen_futures::spawn_local;
+
+use super::frames::Cause;
+use super::{INTEREST, Sandbox};
+use crate::scenario::{Scenario, Simulation};
+use crate::web::files;
+use crate::web::storage::{Claim, Controls, Database, Listing, Lock, StorageError, Writer, unique_id};
+
+/// Where a tab remembers its workspace, so that each of several tabs reloads its own.
+pub(super) const TAB_KEY: &str = "jms-sandbox.workspace";
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) enum Saving {
+    /// No workspace is open yet.
+    #[default]
+    Opening,
+    On,
+    /// The run goes on in memory.
+    Off(StorageError),
+}
+
+#[derive(Default)]
+pub(super) struct Workspaces {
+    /// None until it is first needed.
+    database: Option<Result<Database, StorageError>>,
+    pub id: String,
+    saving: Saving,
+    writer: Option<Rc<Writer>>,
+    /// Workspaces that were left while they could not be saved. They last as long as the tab.
+    pub parked: Vec<Workspace>,
+}
+
+pub(super) struct Workspace {
+    pub id: String,
+    pub simulation: Simulation,
+    pub controls: Controls,
+    pub saving: Saving,
+    pub writer: Option<Rc<Writer>>,
+}
+
+impl Sandbox {
+    pub fn workspace_id(&self) -> String {
+        self.0.workspaces.borrow().id.clone()
+    }
+
+    pub fn saving(&self) -> Saving {
+        self.0.workspaces.borrow().saving.clone()
+    }
+
+    /// Every workspace, stored or not: the open one, and then the most recently used.
+    pub async fn workspaces(&self) -> Vec<Listing> {
+        let mut listings = match self.database().await {
+            Ok(database) => database.list().await.unwrap_or_default(),
+            Err(_) => Vec::new(),
+        };
+        let (workspaces, scenario) = (self.0.workspaces.borrow(), self.scenario());
+        let parked = workspaces.parked.iter().map(|parked| (&parked.id, parked.simulation.scenario()));
+        let open = (workspaces.saving != Saving::Opening).then_some((&workspaces.id, &scenario));
+        for (id, scenario) in parked.chain(open) {
+            let stored = listings.iter().position(|listing| listing.id == *id).map(|index| listings.remove(index));
+            let set_aside = stored.map_or(0, |listing| listing.set_aside);
+            listings.insert(0, Listing { id: id.clone(), name: Ok(scenario.name.clone()), used_at: 0, set_aside });
+        }
+        listings
+    }
+
+    /// Opens a scenario as a new workspace.
+    pub fn create_workspace(&self, scenario: Scenario, playing: bool) {
+        self.switch(async move |sandbox| sandbox.create(scenario, playing).await);
+    }
+
+    /// Goes on in a copy of the open workspace, messages and all.
+    pub fn duplicate_workspace(&self) {
+        self.switch(async |sandbox| {
+            let mut simulation = sandbox.0.live.borrow().clone();
+            let name = sandbox.unused_name(&format!("{} copy", simulation.scenario().name)).await;
+            simulation.revise(Rc::new(Scenario { name, ..Scenario::clone(simulation.scenario()) }));
+            sandbox.adopt(simulation, sandbox.controls()).await;
+        });
+    }
+
+    /// Deletes without asking. In place of the open one, the most recently used opens.
+    pub fn delete_workspace(&self, id: String) {
+        self.switch(async move |sandbox| {
+            let is_open = id == sandbox.workspace_id();
+            if let Err(error) = sandbox.delete_stored(&id).await {
+                return sandbox.warn(format!("It was not deleted. {error}"), None);
+            }
+            sandbox.0.workspaces.borrow_mut().parked.retain(|parked| parked.id != id);
+            if is_open {
+                sandbox.0.workspaces.borrow_mut().saving = Saving::Opening;
+                sandbox.open_any(None, Scenario::default).await;
+            }
+        });
+    }
+
+    /// Offers what is stored for one workspace, or for all, exactly as it is.
+    pub fn download_stored(&self, id: Option<String>) {
+        let sandbox = self.clone();
+        spawn_local(async move {
+            match async { sandbox.database().await?.export(id.as_deref()).await }.await {
+                Ok(text) => files::download("jms-sandbox-stored-data.json", &text),
+                Err(error) => sandbox.warn(error.to_string(), None),
+            }
+        });
+    }
+
+    /// After a failure: writes the whole workspace as it is now.
+    pub fn retry_saving(&self) {
+        self.switch(async |sandbox| {
+            // The connection may have been closed for good.
+            sandbox.0.workspaces.borrow_mut().database = None;
+            let saving = match sandbox.reconnected_writer().await {
+                Ok(()) => Saving::On,
+                Err(error) => Saving::Off(error),
+            };
+            sandbox.0.workspaces.borrow_mut().saving = saving;
+            sandbox.rewrite_store();
+            sandbox.publish(Cause::Person);
+            sandbox.settle().await;
+            sandbox.notify(if sandbox.saving() == Saving::On { "Saved." } else { "It still cannot be saved." });
+        });
+    }
+
+    async fn reconnected_writer(&self) -> Result<(), StorageError> {
+        let writer = self.0.workspaces.borrow().writer.clone();
+        match writer {
+            Some(writer) => writer.reconnect(self.database().await?),
+            None => {
+                let writer = self.new_writer(&self.workspace_id(), Claim::IfFree).await?;
+                self.0.workspaces.borrow_mut().writer = Some(writer);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn writer(&self) -> Option<Rc<Writer>> {
+        let workspaces = self.0.workspaces.borrow();
+        workspaces.writer.clone().filter(|_| workspaces.saving == Saving::On)
+    }
+
+    pub(super) fn stop_saving(&self, error: StorageError) {
+        self.0.workspaces.borrow_mut().saving = Saving::Off(error.clone());
+        if error == StorageError::Elsewhere {
+            self.0.workspaces.borrow_mut().writer = None;
+            self.pause();
+        }
+        self.0.controls_changed.emit(());
+    }
+
+    /// Runs one change of workspace at a time, with the clock stopped and the last batch stored.
+    pub(super) fn switch(&self, change: impl AsyncFnOnce(&Self) + 'static) {
+        let sandbox = self.clone();
+        spawn_local(async move {
+            while sandbox.0.switching.replace(true) {
+                gloo::timers::future::TimeoutFuture::new(10).await;
+            }
+            sandbox.publish(Cause::Person);
+            sandbox.settle().await;
+            change(&sandbox).await;
+            sandbox.0.switching.set(false);
+            sandbox.0.controls_changed.emit(());
+        });
+    }
+
+    pub(super) async fn create(&self, scenario: Scenario, playing: bool) {
+        let name = self.unused_name(if scenario.name.trim().is_empty() { "Untitled" } else { &scenario.name }).await;
+        let simulation = Simulation::new(Rc::new(Scenario { name, ..scenario }), INTEREST);
+        self.adopt(simulation, Controls { playing, ..Controls::default() }).await;
+    }
+
+    /// Makes a new workspace of a run.
+    async fn adopt(&self, simulation: Simulation, controls: Controls) {
+        let id = unique_id();
+        let (saving, writer) = match self.new_writer(&id, Claim::IfFree).await {
+            Ok(writer) => (Saving::On, Some(writer)),
+            Err(error) => (Saving::Off(error), None),
+        };
+        self.enter(Workspace { id, simulation, controls, saving, writer }).await;
+        self.rewrite_store();
+        self.publish(Cause::Person);
+    }
+
+    /// Leaves the open workspace for this one.
+    pub(super) async fn enter(&self, Workspace { id, simulation, controls, saving, writer }: Workspace) {
+        self.settle().await;
+        if let Ok(Some(tab)) = gloo::utils::window().session_storage() {
+            // Without it, a reload opens the most recently used workspace, which is nearly always the same.
+            tab.set_item(TAB_KEY, &id).ok();
+        }
+        self.park();
+        {
+            let mut workspaces = self.0.workspaces.borrow_mut();
+            (workspaces.id, workspaces.saving, workspaces.writer) = (id, saving, writer);
+        }
+        self.replace_live(simulation);
+        self.reset_clock(controls);
+        self.0.edits.take();
+        self.change_notices(|notices| {
+            notices.question = None;
+            notices.shown.clear();
+        });
+        self.show_new_history();
+    }
+
+    fn park(&self) {
+        let mut workspaces = self.0.workspaces.borrow_mut();
+        if matches!(&workspaces.saving, Saving::Off(error) if *error != StorageError::Elsewhere) {
+            let (id, saving, writer) = (workspaces.id.clone(), workspaces.saving.clone(), workspaces.writer.take());
+            let simulation = self.0.live.borrow().clone();
+            workspaces.parked.push(Workspace { id, simulation, controls: self.controls(), saving, writer });
+        }
+    }
+
+    pub(super) async fn database(&self) -> Result<Database, StorageError> {
+        if let Some(database) = self.0.workspaces.borrow().database.clone() {
+            return database;
+        }
+        let database = Database::open().await;
+        self.0.workspaces.borrow_mut().database = Some(database.clone());
+        database
+    }
+
+    pub(super) async fn new_writer(&self, id: &str, claim: Claim) -> Result<Rc<Writer>, StorageError> {
+        let database = self.database().await?;
+        if database.is_newer() {
+            return Err(StorageError::Newer);
+        }
+        let (sandbox, taken) = (self.clone(), id.to_owned());
+        let on_taken = move || {
+            if sandbox.workspace_id() == taken {
+                sandbox.stop_saving(StorageError::Elsewhere);
+            }
+        };
+        let lock = Lock::acquire(id, claim, on_taken).await.ok_or(StorageError::Elsewhere)?;
+        Ok(Rc::new(Writer::new(database, id.to_owned(), lock)))
+    }
+
+    async fn delete_stored(&self, id: &str) -> Result<(), StorageError> {
+        let Some(database) = self.database().await.ok().filter(|database| !database.is_newer()) else { return Ok(()) };
+        let is_ours = {
+            let workspaces = self.0.workspaces.borrow();
+            (workspaces.id == id && workspaces.writer.is_some())
+                || workspaces.parked.iter().any(|parked| parked.id == id)
+        };
+        let _lock = if is_ours { None } else { Some(self.new_writer(id, Claim::IfFree).await?) };
+        database.delete(id).await
+    }
+
+    async fn unused_name(&self, wanted: &str) -> String {
+        let taken: Vec<_> = self.workspaces().await.into_iter().filter_map(|listing| listing.name.ok()).collect();
+        let mut names = std::iter::once(wanted.to_owned()).chain((2..).map(|number| format!("{wanted} {number}")));
+        names.find(|name| !taken.contains(name)).expect("there is no end to the names")
+    }
+}

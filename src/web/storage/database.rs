@@ -1,0 +1,147 @@
+//! Opening the database, and reading, listing, exporting and deleting workspaces.
+
+use std::rc::Rc;
+
+use futures::future::{Either, select};
+use gloo::timers::future::TimeoutFuture;
+use idb::{DatabaseEvent, ObjectStoreParams, Query, Transaction, TransactionMode};
+use js_sys::{Array, JSON, Object, Promise, Reflect};
+use wasm_bindgen::JsValue;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
+use web_sys::IdbTransaction;
+
+use super::format::{Entry, RECORDS, RUNS, SET_ASIDE, STORES, WORKSPACES, WRITERS, keys_of};
+use super::{Saved, StorageError, Unreadable};
+
+const NAME: &str = "jms-sandbox";
+const VERSION: u32 = 1;
+/// An open waits without end behind another tab's unfinished upgrade or delete.
+const OPEN_TIMEOUT_MS: u32 = 8000;
+
+#[derive(Clone)]
+pub(crate) struct Database(Rc<idb::Database>);
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Listing {
+    pub id: String,
+    pub name: Result<String, Unreadable>,
+    pub used_at: u64,
+    /// How many values were set aside as unusable.
+    pub set_aside: u32,
+}
+
+impl Database {
+    /// Opens whatever version is there, so that a newer one can still be exported. See `is_newer`.
+    pub async fn open() -> Result<Self, StorageError> {
+        let mut request = idb::Factory::new()?.open(NAME, None)?;
+        request.on_upgrade_needed(|event| {
+            let Ok(database) = event.database() else { return };
+            // A failure aborts the upgrade, and so comes back as the open's error.
+            STORES.iter().for_each(|name| drop(database.create_object_store(name, ObjectStoreParams::new())));
+        });
+        match select(request.into_future(), TimeoutFuture::new(OPEN_TIMEOUT_MS)).await {
+            Either::Left((database, _)) => Ok(Self(Rc::new(yielding(database?)))),
+            Either::Right(((), late)) => {
+                spawn_local(async { late.await.iter().for_each(idb::Database::close) });
+                Err(StorageError::Blocked("another tab holds the database".into()))
+            }
+        }
+    }
+
+    pub fn is_newer(&self) -> bool {
+        self.0.version().is_ok_and(|version| version > VERSION)
+    }
+
+    pub(super) fn begin(&self, mode: TransactionMode) -> Result<Transaction, StorageError> {
+        if self.is_newer() { Err(StorageError::Newer) } else { Ok(self.0.transaction(&STORES, mode)?) }
+    }
+
+    /// The most recently used first.
+    pub async fn list(&self) -> Result<Vec<Listing>, StorageError> {
+        let transaction = self.begin(TransactionMode::ReadOnly)?;
+        let mut listings = Vec::new();
+        for (key, value) in rows(&transaction, WORKSPACES, None).await? {
+            let Some(id) = key.as_string() else { continue };
+            let set_aside = transaction.object_store(SET_ASIDE)?.count(Some(keys_of(&id)?.into()))?.await?;
+            let entry = Entry::read(&value);
+            let used_at = entry.as_ref().map_or(0, |entry| entry.used_at);
+            listings.push(Listing { id, name: entry.map(|entry| entry.name), used_at, set_aside });
+        }
+        listings.sort_by_key(|listing| std::cmp::Reverse(listing.used_at));
+        Ok(listings)
+    }
+
+    pub async fn read(&self, id: &str) -> Result<Result<Saved, Unreadable>, StorageError> {
+        let transaction = self.begin(TransactionMode::ReadOnly)?;
+        let entry = transaction.object_store(WORKSPACES)?.get(JsValue::from(id))?.await?;
+        let run = transaction.object_store(RUNS)?.get(JsValue::from(id))?.await?;
+        let records = rows(&transaction, RECORDS, Some(keys_of(id)?.into())).await?;
+        Ok(Saved::read(id, &entry.unwrap_or_default(), run.unwrap_or_default(), records))
+    }
+
+    pub async fn delete(&self, id: &str) -> Result<(), StorageError> {
+        let transaction = self.begin(TransactionMode::ReadWrite)?;
+        for store in STORES {
+            transaction.object_store(store)?.delete(part_of(store, id)?)?;
+        }
+        finished(transaction).await
+    }
+
+    /// One workspace or, with no id, the whole database of any version, uninterpreted, as JSON text.
+    pub async fn export(&self, id: Option<&str>) -> Result<String, StorageError> {
+        let names = self.0.store_names();
+        let transaction = self.0.transaction(&names, TransactionMode::ReadOnly)?;
+        let stores = Object::new();
+        for name in names {
+            let rows = rows(&transaction, &name, id.map(|id| part_of(&name, id)).transpose()?).await?;
+            let pairs: Array = rows.map(|(key, value)| Array::of2(&key, &value)).collect();
+            Reflect::set(&stores, &name.into(), &pairs)?;
+        }
+        let dump =
+            object([("database", NAME.into()), ("version", self.0.version()?.into()), ("stores", stores.into())]);
+        Ok(JSON::stringify_with_replacer_and_space(&dump, &JsValue::NULL, &1.into())?.into())
+    }
+}
+
+/// Closes the connection when another tab wants to upgrade or delete the database. The next write then fails and says so.
+fn yielding(mut database: idb::Database) -> idb::Database {
+    database.on_version_change(|event| {
+        event.target().and_then(|target| idb::Database::try_from(target).ok()).inspect(idb::Database::close);
+    });
+    database.forget_callbacks();
+    database
+}
+
+fn part_of(store: &str, id: &str) -> Result<Query, idb::Error> {
+    Ok(if [WORKSPACES, RUNS, WRITERS].contains(&store) { JsValue::from(id).into() } else { keys_of(id)?.into() })
+}
+
+async fn rows(
+    transaction: &Transaction,
+    store: &str,
+    query: Option<Query>,
+) -> Result<impl Iterator<Item = (JsValue, JsValue)> + use<>, StorageError> {
+    let store = transaction.object_store(store)?;
+    let keys = store.get_all_keys(query.clone(), None)?.await?;
+    Ok(keys.into_iter().zip(store.get_all(query, None)?.await?))
+}
+
+/// Waits for the commit. Unlike awaiting an `idb::Transaction`, it keeps the reason for an abort, such as a full disk.
+pub(super) fn finished(transaction: Transaction) -> impl Future<Output = Result<(), StorageError>> {
+    let transaction = IdbTransaction::from(transaction);
+    let outcome = JsFuture::from(Promise::new(&mut |resolve, reject| {
+        transaction.set_oncomplete(Some(&resolve));
+        transaction.set_onabort(Some(&reject));
+    }));
+    async move {
+        outcome.await.map(drop).map_err(|_| match transaction.error() {
+            Some(error) => JsValue::from(error).into(),
+            None => StorageError::Blocked("a write was aborted".into()),
+        })
+    }
+}
+
+pub(super) fn object<const N: usize>(fields: [(&str, JsValue); N]) -> JsValue {
+    let entries: Array = fields.iter().map(|(name, value)| Array::of2(&(*name).into(), value)).collect();
+    Object::from_entries(&entries).expect("the entries are pairs").into()
+}

@@ -1,0 +1,65 @@
+//! A Web Lock for each workspace, which tells a tab that another one has it open.
+
+use futures::channel::oneshot;
+use futures::future::{Either, select};
+use js_sys::Promise;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::{JsFuture, future_to_promise, spawn_local};
+use web_sys::{AbortSignal, DomException};
+
+use super::database::object;
+
+/// After a reload, the old page's lock can outlive it by a moment.
+const PATIENCE_MS: u32 = 1000;
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(catch, js_namespace = ["navigator", "locks"])]
+    fn request(name: &str, options: &JsValue, while_held: &JsValue) -> Result<Promise, JsValue>;
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Claim {
+    IfFree,
+    TakeOver,
+}
+
+/// Held until it is dropped.
+pub(crate) struct Lock {
+    _release: oneshot::Sender<()>,
+}
+
+impl Lock {
+    /// None if another tab holds it. A page without Web Locks (plain HTTP) always gets one,
+    /// and then only the `Writer`'s token keeps two tabs apart.
+    pub async fn acquire(id: &str, claim: Claim, on_taken: impl FnOnce() + 'static) -> Option<Self> {
+        let (grant, granted) = oneshot::channel();
+        let (release, released) = oneshot::channel();
+        let lock = Self { _release: release };
+        let while_held = Closure::once_into_js(move || {
+            grant.send(()).ok();
+            future_to_promise(async { Ok(released.await.is_ok().into()) })
+        });
+        let options = object([match claim {
+            Claim::IfFree => ("signal", AbortSignal::timeout_with_u32(PATIENCE_MS).into()),
+            Claim::TakeOver => ("steal", true.into()),
+        }]);
+        let Ok(ended) = request(&format!("jms-sandbox/{id}"), &options, &while_held) else { return Some(lock) };
+        match select(granted, JsFuture::from(ended)).await {
+            Either::Left((_, ended)) => {
+                spawn_local(async {
+                    if ended.await.is_err() {
+                        on_taken();
+                    }
+                });
+                Some(lock)
+            }
+            Either::Right((Err(error), _)) if is_timeout(&error) => None,
+            Either::Right(_) => Some(lock),
+        }
+    }
+}
+
+fn is_timeout(error: &JsValue) -> bool {
+    error.dyn_ref::<DomException>().is_some_and(|error| matches!(&*error.name(), "TimeoutError" | "AbortError"))
+}

@@ -1,0 +1,163 @@
+//! Commits one workspace's batches, each in one transaction with the run's progress.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use idb::{Transaction, TransactionMode};
+use js_sys::Array;
+use wasm_bindgen::JsValue;
+use web_sys::IdbTransaction;
+
+use super::database::{finished, object};
+use super::format::{Entry, Leftover, RECORDS, RUNS, Run, SET_ASIDE, WORKSPACES, WRITERS, encode, keys_of, record_key};
+use super::{Controls, Database, Lock, StorageError, unique_id};
+use crate::domain::Model;
+use crate::engine::{Batch, Record};
+use crate::scenario::{Scenario, Simulation};
+
+pub(crate) enum Records {
+    Changed(Batch),
+    /// Everything that the simulation's stores hold replaces what is there.
+    All,
+}
+
+pub(crate) struct Writer {
+    database: RefCell<Database>,
+    id: String,
+    /// A tab hears a moment late that its lock was taken. Each commit checks this token, so it cannot write in that moment.
+    token: String,
+    token_is_stored: Cell<bool>,
+    /// What the stored `Entry` was made from.
+    described: RefCell<Option<Described>>,
+    /// The next commit moves these out of the run's way before it writes anything.
+    leftovers: RefCell<Vec<Leftover>>,
+    _lock: Lock,
+}
+
+type Described = (Rc<Scenario>, Option<Rc<Model>>);
+
+impl Writer {
+    /// For a workspace that is not stored yet. For a stored one, call `shut_out_others` before reading it.
+    pub fn new(database: Database, id: String, lock: Lock) -> Self {
+        let (database, token, token_is_stored) = (RefCell::new(database), unique_id(), Cell::new(false));
+        Self {
+            database,
+            id,
+            token,
+            token_is_stored,
+            described: RefCell::default(),
+            leftovers: RefCell::default(),
+            _lock: lock,
+        }
+    }
+
+    pub fn reconnect(&self, database: Database) {
+        self.database.replace(database);
+    }
+
+    pub async fn shut_out_others(&self) -> Result<(), StorageError> {
+        let transaction = self.database.borrow().begin(TransactionMode::ReadWrite)?;
+        self.put(&transaction, WRITERS, &(&self.token).into())?;
+        finished(transaction).await.inspect(|()| self.token_is_stored.set(true))
+    }
+
+    pub fn set_aside(&self, damaged: Vec<Leftover>, homeless: &[Record]) {
+        let homeless = homeless.iter().map(|record| Leftover::homeless(&self.id, record));
+        self.leftovers.borrow_mut().extend(damaged.into_iter().chain(homeless));
+    }
+
+    /// All of it is stored, or none. Call it again only when it has ended.
+    pub async fn commit(
+        &self,
+        simulation: &Simulation,
+        records: Records,
+        controls: Controls,
+    ) -> Result<(), StorageError> {
+        let transaction = self.database.borrow().begin(TransactionMode::ReadWrite)?;
+        let owner = transaction.object_store(WRITERS)?.get(JsValue::from(&self.id))?;
+        let mut written = self.write(&transaction, simulation, &records, controls);
+        if written.is_ok() && self.token_is_stored.get() {
+            written = match owner.await {
+                Ok(Some(owner)) if owner == self.token => Ok(()),
+                Ok(Some(_)) => Err(StorageError::Elsewhere),
+                Ok(None) => {
+                    self.token_is_stored.set(false);
+                    Err(StorageError::Blocked("the workspace was removed from it".into()))
+                }
+                Err(error) => Err(error.into()),
+            };
+        }
+        if written.is_err() {
+            // It fails only where the transaction has been aborted already.
+            IdbTransaction::from(transaction).abort().ok();
+            return written;
+        }
+        finished(transaction).await?;
+        self.token_is_stored.set(true);
+        self.leftovers.take();
+        self.described.replace(Some((simulation.scenario().clone(), simulation.deployed_model().cloned())));
+        Ok(())
+    }
+
+    fn write(
+        &self,
+        transaction: &Transaction,
+        simulation: &Simulation,
+        records: &Records,
+        controls: Controls,
+    ) -> Result<(), StorageError> {
+        if !self.token_is_stored.get() {
+            self.put(transaction, WRITERS, &(&self.token).into())?;
+        }
+        self.move_leftovers(transaction)?;
+        if matches!(records, Records::All) || !self.describes(simulation) {
+            self.put(transaction, WORKSPACES, &encode(&Entry::of(simulation)))?;
+        }
+        self.put(transaction, RUNS, &encode(&Run { progress: simulation.progress(), controls }))?;
+        let store = transaction.object_store(RECORDS)?;
+        match records {
+            Records::Changed(batch) => {
+                for (key, stored) in batch.changes() {
+                    let key = record_key(&self.id, key);
+                    match stored {
+                        Some(stored) => drop(store.put(&encode(stored), Some(&key))?),
+                        None => drop(store.delete(key)?),
+                    }
+                }
+            }
+            Records::All => {
+                store.delete(keys_of(&self.id)?)?;
+                for record in simulation.engine().records() {
+                    store.put(&encode(&record.stored), Some(&record_key(&self.id, &record.key)))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn move_leftovers(&self, transaction: &Transaction) -> Result<(), StorageError> {
+        for (number, Leftover { store, key, value, reason }) in self.leftovers.borrow().iter().enumerate() {
+            let place = Array::of3(&(&self.id).into(), &(&self.token).into(), &number.into());
+            let kept = object([
+                ("store", (*store).into()),
+                ("key", key.clone()),
+                ("value", value.clone()),
+                ("reason", reason.into()),
+            ]);
+            transaction.object_store(SET_ASIDE)?.put(&kept, Some(&place))?;
+            transaction.object_store(store)?.delete(key.clone())?;
+        }
+        Ok(())
+    }
+
+    fn describes(&self, simulation: &Simulation) -> bool {
+        self.described.borrow().as_ref().is_some_and(|(scenario, deployed)| {
+            Rc::ptr_eq(scenario, simulation.scenario())
+                && deployed.as_ref().map(Rc::as_ptr) == simulation.deployed_model().map(Rc::as_ptr)
+        })
+    }
+
+    fn put(&self, transaction: &Transaction, store: &str, value: &JsValue) -> Result<(), idb::Error> {
+        transaction.object_store(store)?.put(value, Some(&(&self.id).into())).map(drop)
+    }
+}

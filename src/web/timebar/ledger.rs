@@ -1,0 +1,186 @@
+//! The ledger in one line: where every message is, with the reasons behind each figure.
+
+use gloo::events::EventListener;
+use wasm_bindgen::JsCast;
+use web_sys::Node;
+use yew::prelude::*;
+
+use crate::engine::{Ledger, MemberView};
+use crate::scenario::Simulation;
+use crate::web::sandbox::use_live;
+use crate::web::widgets::{Tone, grouped, rule_tag};
+
+const MOST_REASONS: usize = 12;
+
+/// Words, the rule behind them or "", and a count.
+type Reason = (String, &'static str, u64);
+
+struct Figure {
+    label: &'static str,
+    meaning: &'static str,
+    /// Its colour while it is not zero.
+    tone: Tone,
+    count: fn(&Ledger) -> u64,
+    reasons: fn(&Simulation, &Ledger) -> Vec<Reason>,
+}
+
+const FIGURES: [Figure; 9] = [
+    Figure {
+        label: "sent",
+        meaning: "Sends that the broker accepted since the start or the last reload.",
+        tone: Tone::Neutral,
+        count: |ledger| ledger.sent,
+        reasons: |_, ledger| {
+            vec![
+                ("besides: found in the stores after a reload".into(), "", ledger.recovered),
+                ("besides: copies for further subscriptions and members".into(), "", ledger.copies),
+                ("of these: rolled back before they arrived".into(), "TX-2", ledger.rolled_back),
+                ("of these: joined into a unit-of-work".into(), "UOW-2", ledger.assembled),
+            ]
+        },
+    },
+    Figure {
+        label: "waiting",
+        meaning: "On a running destination, and with no consumer yet.",
+        tone: Tone::Neutral,
+        count: |ledger| ledger.waiting,
+        reasons: |shown, _| by_member(shown, "", |view| u64::from(view.running) * view.statistics.current.messages),
+    },
+    Figure {
+        label: "in flight",
+        meaning: "Held by a session or a transaction: prefetched, being processed, or not yet committed.",
+        tone: Tone::Neutral,
+        count: |ledger| ledger.in_flight,
+        reasons: |shown, _| {
+            let attachments = shown.engine().attachments();
+            let held = attachments.iter().flat_map(|held| {
+                let name = shown.client_name(held.app);
+                [
+                    (format!("in the pipeline of {name}"), "FLOW-5", held.pipeline),
+                    (format!("not yet acknowledged by {name}"), "", held.unacknowledged),
+                ]
+            });
+            held.collect()
+        },
+    },
+    Figure {
+        label: "stranded",
+        meaning: "Safe in the store of a JMS server that is not running. They move again when it restarts or migrates.",
+        tone: Tone::Warn,
+        count: |ledger| ledger.stranded,
+        reasons: |shown, _| {
+            by_member(shown, "HA-1", |view| {
+                u64::from(!view.running) * (view.statistics.current.messages + view.statistics.pending.messages)
+            })
+        },
+    },
+    Figure {
+        label: "consumed",
+        meaning: "Acknowledged or committed by a consumer.",
+        tone: Tone::Neutral,
+        count: |ledger| ledger.consumed,
+        reasons: |shown, _| {
+            shown
+                .clients()
+                .iter()
+                .map(|client| (format!("by {}, over the whole run", client.name), "", client.consumed.acknowledged))
+                .collect()
+        },
+    },
+    Figure {
+        label: "expired",
+        meaning: "Dropped because their time-to-live ran out.",
+        tone: Tone::Warn,
+        count: |ledger| ledger.expired,
+        reasons: |_, ledger| vec![("discarded or logged by the expiration policy".into(), "EXP-1", ledger.expired)],
+    },
+    Figure {
+        label: "dead-lettered",
+        meaning: "Given up on by their destination.",
+        tone: Tone::Warn,
+        count: |ledger| ledger.moved_to_error + ledger.discarded,
+        reasons: |_, ledger| {
+            vec![
+                ("moved to an error destination".into(), "RED-5", ledger.moved_to_error),
+                ("deleted, as there is no error destination".into(), "RED-5", ledger.discarded),
+            ]
+        },
+    },
+    Figure {
+        label: "lost",
+        meaning: "Gone without being consumed, each for a reason that the rules allow.",
+        tone: Tone::Danger,
+        count: Ledger::lost_total,
+        reasons: |_, ledger| {
+            ledger.lost.iter().map(|(loss, &count)| (loss.reason().0.into(), loss.reason().1, count)).collect()
+        },
+    },
+    Figure {
+        label: "delivered twice",
+        meaning: "Each time that a message went back for another delivery, or was forwarded again.",
+        tone: Tone::Warn,
+        count: |ledger| ledger.repeated.values().sum(),
+        reasons: |_, ledger| {
+            ledger.repeated.iter().map(|(why, &count)| (why.reason().0.into(), why.reason().1, count)).collect()
+        },
+    },
+];
+
+fn by_member(shown: &Simulation, rule: &'static str, count: fn(&MemberView) -> u64) -> Vec<Reason> {
+    let engine = shown.engine();
+    engine
+        .topology()
+        .members
+        .iter()
+        .map(|(id, member)| (member.name.to_string(), rule, count(&engine.member_view(id))))
+        .collect()
+}
+
+#[component]
+pub(super) fn LedgerLine() -> Html {
+    let (shown, open, line) = (use_live(), use_state_eq(|| None::<usize>), use_node_ref());
+    use_effect_with((open.setter(), line.clone()), |(open, line)| {
+        let listeners = ["pointerdown", "keydown"].map(|name| {
+            let (open, line) = (open.clone(), line.clone());
+            EventListener::new(&gloo::utils::document(), name, move |event| {
+                let is_inside =
+                    || line.get().is_some_and(|line| line.contains(event.target_dyn_into::<Node>().as_ref()));
+                if event.dyn_ref::<KeyboardEvent>().map_or_else(|| !is_inside(), |key| key.key() == "Escape") {
+                    open.set(None);
+                }
+            })
+        });
+        move || drop(listeners)
+    });
+    let ledger = shown.engine().ledger();
+    let figure = |(index, figure): (usize, &Figure)| {
+        let (count, is_open, open) = ((figure.count)(&ledger), *open == Some(index), open.setter());
+        html! {
+            <div class={classes!("figure", if count == 0 { "zero" } else { figure.tone.class() })}>
+                <button type="button" aria-expanded={is_open.to_string()} onclick={move |_| open.set((!is_open).then_some(index))}>
+                    <strong class="number">{grouped(count)}</strong>{" "}<span>{figure.label}</span>
+                </button>
+                if is_open { {reasons(figure, (figure.reasons)(&shown, &ledger))} }
+            </div>
+        }
+    };
+    html! { <div ref={line} class="ledger" role="group" aria-label="Ledger">{for FIGURES.iter().enumerate().map(figure)}</div> }
+}
+
+fn reasons(figure: &Figure, mut reasons: Vec<Reason>) -> Html {
+    reasons.retain(|&(.., count)| count > 0);
+    let more = reasons.len().saturating_sub(MOST_REASONS);
+    html! {
+        <div class="reasons" role="note" aria-label={figure.label}>
+            <p>{figure.meaning}</p>
+            if !reasons.is_empty() {
+                <table class="table"><tbody>
+                    for (words, rule, count) in reasons.into_iter().take(MOST_REASONS) {
+                        <tr><th scope="row">{words}{rule_tag(rule)}</th><td class="number">{grouped(count)}</td></tr>
+                    }
+                </tbody></table>
+            }
+            if more > 0 { <p class="muted">{format!("and {more} more")}</p> }
+        </div>
+    }
+}

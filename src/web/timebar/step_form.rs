@@ -1,0 +1,181 @@
+//! The dialog that adds a script step. Its fields come from the verb's arguments.
+
+use serde_json::Value;
+use yew::prelude::*;
+
+use crate::domain::catalog::MAX_TIME_MS;
+use crate::domain::{Attribute, Kind, ResourceKey, Type};
+use crate::scenario::command::{ATTRIBUTES, KIND, MODULE, NAME, PAUSED_DESTINATION, TO_DESTINATION};
+use crate::scenario::{Command, Scenario, Simulation, Step, Verb};
+use crate::web::sandbox::{use_model, use_sandbox};
+use crate::web::widgets::{AttributeField, Choice, Dialog, Field, Note, Select, Tone, confirm_buttons, use_id};
+
+const AT: Attribute =
+    Attribute::number("atMs", 0, MAX_TIME_MS, "ms", "Simulated time. A step in the past runs after a restart.")
+        .required();
+/// How far ahead a new step is proposed.
+const LEAD_MS: u64 = 10_000;
+
+#[derive(PartialEq, Properties)]
+pub(super) struct Props {
+    pub onclose: Callback<()>,
+}
+
+#[component]
+pub(super) fn StepForm(Props { onclose }: &Props) -> Html {
+    let (sandbox, shown, id) = (use_sandbox(), use_model(), use_id());
+    let at_ms = use_state(|| Some(shown.now_ms().next_multiple_of(1000) + LEAD_MS));
+    let (command, refusal) = (use_state(|| blank(Verb::Crash)), use_state(|| None));
+    let change = {
+        let (command, refusal) = (command.setter(), refusal.setter());
+        Callback::from(move |changed| {
+            refusal.set(None);
+            command.set(changed);
+        })
+    };
+    let pick_verb = change.reform(|name: String| {
+        blank(Verb::ALL.iter().copied().find(|verb| verb.name() == name).unwrap_or(Verb::Crash))
+    });
+    let set_time = {
+        let at_ms = at_ms.setter();
+        move |value: Value| at_ms.set(value.as_u64())
+    };
+    let onsubmit = {
+        let (at_ms, command, refusal, onclose) = (*at_ms, (*command).clone(), refusal.setter(), onclose.clone());
+        move |()| match with_step(sandbox.shown().scenario(), at_ms, &command) {
+            Ok(scenario) => {
+                sandbox.revise(scenario);
+                onclose.emit(());
+            }
+            Err(reason) => refusal.set(Some(reason)),
+        }
+    };
+    let verbs: Vec<_> = Verb::ALL.iter().map(|&verb| Choice::worded(verb.name(), verb_label(verb))).collect();
+    html! {
+        <Dialog title="Add a script step" {onclose} {onsubmit} actions={confirm_buttons("Add", onclose)}>
+            <AttributeField attribute={&AT} value={at_ms.map(Value::from)} onchange={set_time} brief=true />
+            <Field id={&id} label="Do" inline=true help={Html::from(command.verb.help())}>
+                <Select id={&id} choices={verbs} value={command.verb.name()} onchange={pick_verb} />
+            </Field>
+            <>{for command.verb.arguments().iter().filter_map(|argument| field(&shown, &command, argument, &change))}</>
+            if let Some(reason) = &*refusal { <Note tone={Tone::Danger}>{reason}</Note> }
+        </Dialog>
+    }
+}
+
+/// `cutLink` is "Cut Link".
+pub(super) fn verb_label(verb: Verb) -> String {
+    Attribute::text(verb.name(), "").label()
+}
+
+/// A required choice shows its first value, so the command must hold that too.
+fn blank(verb: Verb) -> Command {
+    let required = verb.arguments().iter().filter(|argument| argument.required);
+    required.fold(Command::new(verb), |command, argument| command.with(argument, argument.default_value()))
+}
+
+fn with_step(scenario: &Scenario, at_ms: Option<u64>, command: &Command) -> Result<Scenario, String> {
+    let at_ms = at_ms.ok_or("The step needs a time.")?;
+    let mut command = command.clone();
+    if kind(&command) == Some(Kind::Domain) {
+        command.arguments.set(&NAME, &*ResourceKey::domain().name);
+    }
+    if let Some(missing) =
+        command.verb.arguments().iter().find(|argument| argument.required && !command.arguments.has(argument))
+    {
+        return Err(format!("{} must be set.", missing.label()));
+    }
+    let mut scenario = scenario.clone();
+    scenario.script.insert(scenario.script.partition_point(|step| step.at_ms <= at_ms), Step { at_ms, command });
+    // The file reader holds the rules for a step, and a workspace is stored as a file.
+    Scenario::parse(&scenario.to_json()).map_err(|error| error.message)?;
+    Ok(scenario)
+}
+
+fn kind(command: &Command) -> Option<Kind> {
+    command.arguments.text(&KIND).and_then(Kind::from_key)
+}
+
+fn field(
+    shown: &Simulation,
+    command: &Command,
+    attribute: &'static Attribute,
+    change: &Callback<Command>,
+) -> Option<Html> {
+    let (key, value) =
+        (format!("{}.{}", command.verb.name(), attribute.name), command.arguments.get(attribute).cloned());
+    let onchange = {
+        let command = command.clone();
+        // The other arguments of an edit depend on its kind.
+        change.reform(move |value| {
+            if *attribute == KIND { blank(command.verb) } else { command.clone() }.with(attribute, value)
+        })
+    };
+    let kind = kind(command);
+    let choices = if *attribute == ATTRIBUTES {
+        let owner =
+            ResourceKey { kind: kind?, module: command.arguments.text(&MODULE).map(Into::into), name: "".into() };
+        return Some(html! { <EditedAttributes {key} {owner} {value} {onchange} /> });
+    } else if *attribute == MODULE && command.verb.is_edit() && !kind?.in_module() {
+        return None;
+    } else if *attribute == NAME && !matches!(command.verb, Verb::Add | Verb::AddCluster) {
+        let kind = kind.filter(|&kind| kind != Kind::Domain)?;
+        Some(shown.model().of_kind(kind).map(|resource| Choice::new(&resource.key.name)).collect())
+    } else if attribute.name == PAUSED_DESTINATION.name || *attribute == TO_DESTINATION {
+        let topology = shown.topology();
+        let whole = topology.distributed.iter().map(|(_, distributed)| Choice::new(&distributed.resource.name));
+        Some(whole.chain(topology.members.iter().map(|(_, member)| Choice::new(&member.name))).collect::<Vec<_>>())
+    } else {
+        None
+    };
+    Some(html! { <AttributeField {key} {attribute} {value} {onchange} {choices} brief=true /> })
+}
+
+#[derive(PartialEq, Properties)]
+struct EditedProps {
+    owner: ResourceKey,
+    value: Option<Value>,
+    onchange: Callback<Value>,
+}
+
+/// The attributes that a step sets: a field for each, and a list from which to add another.
+#[component]
+fn EditedAttributes(EditedProps { owner, value, onchange }: &EditedProps) -> Html {
+    let id = use_id();
+    let values = value.as_ref().and_then(Value::as_object).cloned().unwrap_or_default();
+    let set = {
+        let values = values.clone();
+        onchange.reform(move |(name, value): (&str, Value)| {
+            let mut values = values.clone();
+            values.insert(name.to_owned(), value);
+            values.into()
+        })
+    };
+    let (chosen, others): (Vec<&Attribute>, Vec<&Attribute>) =
+        owner.kind.attributes().partition(|attribute| values.contains_key(attribute.name));
+    let others = others.iter().map(|attribute| Choice::worded(attribute.name, attribute.label()));
+    let choices: Vec<_> = std::iter::once(Choice::worded("", "Choose…")).chain(others).collect();
+    let kind = owner.kind;
+    let add = set.filter_reform(move |name: String| {
+        let attribute = kind.attribute(&name)?;
+        let initial = if attribute.ty == Type::Flag { attribute.default_value() } else { None };
+        Some((attribute.name, initial.into()))
+    });
+    html! {
+        <>
+            for attribute in chosen {
+                <AttributeField
+                    key={attribute.name}
+                    {attribute}
+                    owner={owner.clone()}
+                    value={values.get(attribute.name).filter(|value| !value.is_null()).cloned()}
+                    onchange={set.reform(|value| (attribute.name, value))}
+                    brief=true
+                />
+            }
+            <Field id={&id} label="Set an attribute" inline=true help={Html::from("One that is left blank goes back to its default.")}>
+                <Select id={&id} {choices} value="" onchange={move |name| add.emit(name).unwrap_or_default()} />
+            </Field>
+        </>
+    }
+}

@@ -1,0 +1,102 @@
+//! Play, pause, step, restart, the speed, the clock, and the chaos switch.
+
+use gloo::events::{EventListener, EventListenerOptions};
+use wasm_bindgen::JsCast;
+use web_sys::Element;
+use yew::prelude::*;
+
+use crate::scenario::command::ENABLED;
+use crate::scenario::{Command, Verb};
+use crate::web::sandbox::{Sandbox, Speed, use_controls, use_live, use_model, use_sandbox};
+use crate::web::widgets::{Choice, Glyph, IconButton, Look, Select, Switch, use_id};
+
+const FACTORS: [f64; 9] = [0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 10.0, 30.0, 100.0];
+const MAX: &str = "max";
+/// Space already means something on these.
+const KEEPS_SPACE: &str = "input, textarea, select, button, summary, dialog, [role=button], [role=menu]";
+
+#[component]
+pub(super) fn Transport() -> Html {
+    let (sandbox, shown) = (use_controls(), use_model());
+    use_effect_with(sandbox.clone(), |sandbox| {
+        let (sandbox, options) = (sandbox.clone(), EventListenerOptions::enable_prevent_default());
+        let listener = EventListener::new_with_options(&gloo::utils::window(), "keydown", options, move |event| {
+            if event.dyn_ref().is_some_and(is_free_space) {
+                event.prevent_default();
+                toggle(&sandbox);
+            }
+        });
+        move || drop(listener)
+    });
+    let call = |action: fn(&Sandbox)| {
+        let sandbox = sandbox.clone();
+        move |()| action(&sandbox)
+    };
+    let (label, icon) = if sandbox.is_playing() { ("Pause", Glyph::Pause) } else { ("Play", Glyph::Play) };
+    let speeds = FACTORS.iter().map(|factor| Choice::worded(factor.to_string(), format!("{factor}×")));
+    let choices: Vec<_> = speeds.chain([Choice::worded(MAX, "Max")]).collect();
+    let speed = if let Speed::Times(factor) = sandbox.speed() { factor.to_string() } else { MAX.to_owned() };
+    let set_speed = {
+        let sandbox = sandbox.clone();
+        move |picked: String| sandbox.set_speed(picked.parse().map_or(Speed::Max, Speed::Times))
+    };
+    html! {
+        <div class="transport" role="group" aria-label="Time">
+            <IconButton label="Restart" title="Restart from time 0" icon={Glyph::Reset} onclick={call(Sandbox::restart)} />
+            <IconButton {label} title={format!("{label} (Space)")} {icon} look={Look::Primary} onclick={call(toggle)} />
+            <IconButton label="Step" title="Step to the next thing that happens" icon={Glyph::Step} disabled={!shown.can_run()} onclick={call(Sandbox::step)} />
+            <Select label="Speed" {choices} value={speed} onchange={set_speed} />
+            <Clock />
+        </div>
+    }
+}
+
+fn toggle(sandbox: &Sandbox) {
+    if sandbox.is_playing() { sandbox.pause() } else { sandbox.play() }
+}
+
+fn is_free_space(event: &KeyboardEvent) -> bool {
+    let is_kept =
+        event.target_dyn_into::<Element>().is_some_and(|target| matches!(target.closest(KEEPS_SPACE), Ok(Some(_))));
+    event.key() == " "
+        && !(is_kept || event.repeat() || event.default_prevented() || event.ctrl_key() || event.meta_key())
+}
+
+#[component]
+fn Clock() -> Html {
+    let shown = use_live();
+    let (whole, fraction) = clock_parts(shown.now_ms());
+    let title =
+        if shown.can_run() { "Simulated time" } else { "Time stands still until the domain's errors are mended." };
+    html! {
+        <span class={classes!("clock", "number", (!shown.can_run()).then_some("held"))} role="timer" aria-label="Clock" {title}>
+            {whole}<small>{fraction}</small>
+        </span>
+    }
+}
+
+/// `1:05` and `.250`, with hours once there are any.
+pub(super) fn clock_parts(ms: u64) -> (String, String) {
+    let (hours, minutes, seconds) = (ms / 3_600_000, ms / 60_000 % 60, ms / 1000 % 60);
+    let whole =
+        if hours > 0 { format!("{hours}:{minutes:02}:{seconds:02}") } else { format!("{minutes}:{seconds:02}") };
+    (whole, format!(".{:03}", ms % 1000))
+}
+
+#[component]
+pub(super) fn ChaosSwitch() -> Html {
+    let (sandbox, shown, id) = (use_sandbox(), use_live(), use_id());
+    let onchange = move |on: bool| {
+        if let Err(reason) = sandbox.apply(Command::new(Verb::Chaos).with(&ENABLED, on)) {
+            sandbox.notify(reason);
+        }
+    };
+    let help = "Injects seeded faults, such as crashes, and heals them again.";
+    html! {
+        <div class="chaos" title={help}>
+            <Switch id={&id} on={shown.chaos_enabled()} {onchange} />
+            <label for={&id}>{"Chaos"}</label>
+            <span id={format!("{id}-help")} hidden=true>{help}</span>
+        </div>
+    }
+}

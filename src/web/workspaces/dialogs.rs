@@ -1,0 +1,60 @@
+//! The dialogs behind the workspace menu: the examples, and a new name.
+
+use yew::prelude::*;
+
+use crate::scenario::{EXAMPLES, Example, Scenario};
+use crate::web::sandbox::{use_model, use_sandbox};
+use crate::web::widgets::{Dialog, Field, TextBox, confirm_buttons, use_id};
+
+#[derive(PartialEq, Properties)]
+pub(super) struct Props {
+    pub onclose: Callback<()>,
+}
+
+#[component]
+pub(super) fn ExamplesDialog(Props { onclose }: &Props) -> Html {
+    let sandbox = use_sandbox();
+    let card = |example: &'static Example| {
+        let (sandbox, Scenario { name, description, .. }) = (sandbox.clone(), example.scenario());
+        let onclick = onclose.reform(move |_| sandbox.create_workspace(example.scenario(), true));
+        html! {
+            <button type="button" class="example" aria-label={name.clone()} aria-description={description.clone()} {onclick}>
+                <strong>{name}</strong><span class="muted small">{description}</span>
+            </button>
+        }
+    };
+    html! {
+        <Dialog title="Examples" wide=true {onclose}>
+            <p class="muted">{"Each opens as a new workspace. The one you are in is kept."}</p>
+            for group in EXAMPLES.chunk_by(|one, next| one.subject == next.subject) {
+                <h3 class="eyebrow">{group[0].subject}</h3>
+                <div class="examples">{for group.iter().map(card)}</div>
+            }
+        </Dialog>
+    }
+}
+
+#[component]
+pub(super) fn RenameDialog(Props { onclose }: &Props) -> Html {
+    let (sandbox, shown, id) = (use_sandbox(), use_model(), use_id());
+    let name = use_state(|| shown.scenario().name.clone());
+    let oncommit = {
+        let name = name.setter();
+        move |typed: String| {
+            if typed.trim().is_empty() {
+                return Err("A workspace needs a name.".to_owned());
+            }
+            name.set(typed.trim().to_owned());
+            Ok(())
+        }
+    };
+    let onsubmit = {
+        let name = (*name).clone();
+        onclose.reform(move |()| sandbox.revise(Scenario { name: name.clone(), ..Scenario::clone(shown.scenario()) }))
+    };
+    html! {
+        <Dialog title="Rename the workspace" {onclose} {onsubmit} actions={confirm_buttons("Rename", onclose)}>
+            <Field id={&id} label="Name"><TextBox id={&id} value={(*name).clone()} eager=true {oncommit} /></Field>
+        </Dialog>
+    }
+}

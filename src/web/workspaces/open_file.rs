@@ -1,0 +1,114 @@
+//! Opening a scenario file, picked or dropped, as a new workspace.
+
+use gloo::events::{EventListener, EventListenerOptions};
+use gloo::file::File;
+use gloo::file::futures::read_as_text;
+use wasm_bindgen::JsCast;
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{DataTransfer, FileList, HtmlInputElement};
+use yew::prelude::*;
+
+use crate::scenario::Scenario;
+use crate::scenario::file::MAX_FILE_BYTES;
+use crate::web::sandbox::use_sandbox;
+use crate::web::widgets::{Button, Dialog, Glyph, Icon, Look, Note, Tone};
+
+/// How much of the wrong line is shown on each side of the mistake.
+const EXCERPT_CHARS: usize = 36;
+
+#[derive(Clone, PartialEq)]
+struct Refused {
+    file: String,
+    cause: String,
+    /// The wrong line, before and from the column.
+    excerpt: Option<(String, String)>,
+}
+
+#[derive(PartialEq, Properties)]
+pub(super) struct Props {
+    /// Becomes the hidden file input: a click on it opens the picker.
+    pub picker: NodeRef,
+}
+
+#[component]
+pub(super) fn FileOpener(Props { picker }: &Props) -> Html {
+    let (sandbox, refused, is_dragging) = (use_sandbox(), use_state(|| None), use_state_eq(|| false));
+    let open = use_callback(refused.setter(), move |files: Option<FileList>, refused| {
+        let Some(files) = files else { return };
+        let (sandbox, refused, files) = (sandbox.clone(), refused.clone(), gloo::file::FileList::from(files));
+        spawn_local(async move {
+            for file in files.iter() {
+                match read(file).await {
+                    Ok(scenario) => sandbox.create_workspace(scenario, false),
+                    Err(refusal) => refused.set(Some(refusal)),
+                }
+            }
+        });
+    });
+    use_effect_with((open.clone(), is_dragging.setter()), |(open, is_dragging)| {
+        let listeners = ["dragover", "dragleave", "drop"].map(|name| {
+            let (open, is_dragging) = (open.clone(), is_dragging.clone());
+            let options = EventListenerOptions::enable_prevent_default();
+            EventListener::new_with_options(&gloo::utils::document(), name, options, move |event| {
+                let Some(dragged) = dragged_files(event) else { return };
+                event.prevent_default();
+                is_dragging.set(name == "dragover");
+                if name == "drop" {
+                    open.emit(dragged.files());
+                }
+            })
+        });
+        move || drop(listeners)
+    });
+    let onchange = move |event: Event| {
+        let input: HtmlInputElement = event.target_unchecked_into();
+        open.emit(input.files());
+        // Or picking the same file again, once it is mended, would be no change.
+        input.set_value("");
+    };
+    let onclose = {
+        let refused = refused.setter();
+        Callback::from(move |()| refused.set(None))
+    };
+    html! {
+        <>
+            <input ref={picker} type="file" accept=".yaml,.yml,.json" hidden=true aria-label="Scenario file" {onchange} />
+            if *is_dragging {
+                <div class="drop-zone"><Icon glyph={Glyph::Upload} />{"Drop a scenario file to open it as a new workspace"}</div>
+            }
+            if let Some(Refused { file, cause, excerpt }) = &*refused {
+                <Dialog title={format!("{file} cannot be opened")} onclose={&onclose} onsubmit={&onclose}
+                    actions={html! { <Button label="OK" look={Look::Primary} submit=true /> }}>
+                    <Note tone={Tone::Danger}>{cause}</Note>
+                    if let Some((before, from)) = excerpt { <pre class="wrong-line">{before}<mark>{from}</mark></pre> }
+                    <p class="muted">{"Your workspace is as it was."}</p>
+                </Dialog>
+            }
+        </>
+    }
+}
+
+fn dragged_files(event: &Event) -> Option<DataTransfer> {
+    event.dyn_ref::<DragEvent>()?.data_transfer().filter(|dragged| dragged.types().includes(&"Files".into(), 0))
+}
+
+async fn read(file: &File) -> Result<Scenario, Refused> {
+    let name = file.name();
+    let refusal = |cause: String, excerpt| Refused { file: name.clone(), cause, excerpt };
+    if file.size() > MAX_FILE_BYTES as u64 {
+        return Err(refusal(format!("It is larger than the limit of {} MiB.", MAX_FILE_BYTES >> 20), None));
+    }
+    let text = read_as_text(file).await.map_err(|error| refusal(error.to_string(), None))?;
+    let mut scenario = Scenario::parse(&text).map_err(|error| {
+        let line = text.lines().nth(error.line - 1).filter(|line| !line.trim().is_empty());
+        let part = |line: &str, from: usize, to: usize| line.chars().take(to).skip(from).collect::<String>();
+        let at = error.column - 1;
+        let excerpt =
+            line.map(|line| (part(line, at.saturating_sub(EXCERPT_CHARS), at), part(line, at, at + EXCERPT_CHARS)));
+        refusal(format!("Line {}, column {}: {}", error.line, error.column, error.message), excerpt)
+    })?;
+    if scenario.name.is_empty() {
+        scenario.name = name.rsplit_once('.').map_or(&*name, |(stem, _)| stem).to_owned();
+    }
+    Ok(scenario)
+}

@@ -1,0 +1,32 @@
+format: 1
+name: Durable subscriber
+description: Both subscribers leave from 5 s to 12 s, and only the durable one catches up; stop it yourself and reload the tab.
+domain:
+  servers:
+    - { name: ms1 }
+  stores:
+    - { name: store1, target: ms1 }
+  jmsServers:
+    - { name: jms1, target: ms1, store: store1 }
+  modules:
+    - name: shop
+      targets: [ms1]
+      subdeployments:
+        - { name: onJms1, targets: [jms1] }
+      topics:
+        - { name: news, jndiName: jms/news, subdeployment: onJms1 }
+clients:
+  producers:
+    - { name: newsroom, destination: jms/news, count: 300, everyMs: 1000, startMs: 500, body: "Story {n}" }
+  consumers:
+    - { name: archive, destination: jms/news, clientId: archive, subscription: allNews, workMs: 300 }
+    - { name: screen, destination: jms/news, workMs: 300 }
+script:
+  - { atMs: 5000, do: stopClient, client: archive }
+  - { atMs: 5000, do: stopClient, client: screen }
+  - { atMs: 12000, do: startClient, client: archive }
+  - { atMs: 12000, do: startClient, client: screen }
+expect:
+  consumers:
+    archive: { acknowledged: 300 }
+    screen: { acknowledged: 293 }

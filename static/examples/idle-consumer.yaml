@@ -1,0 +1,29 @@
+format: 1
+name: Idle beside a full pipeline
+description: The slow consumer has prefetched all ten jobs, so the quick one idles; set the factory's Messages Maximum to 1 and restart.
+domain:
+  servers:
+    - { name: ms1 }
+  stores:
+    - { name: store1, target: ms1 }
+  jmsServers:
+    - { name: jms1, target: ms1, store: store1 }
+  modules:
+    - name: shop
+      targets: [ms1]
+      subdeployments:
+        - { name: onJms1, targets: [jms1] }
+      connectionFactories:
+        - { name: factory, jndiName: jms/factory, messagesMaximum: 10 }
+      queues:
+        - { name: jobs, jndiName: jms/jobs, subdeployment: onJms1 }
+clients:
+  producers:
+    - { name: planner, destination: jms/jobs, count: 10, everyMs: 200 }
+  consumers:
+    - { name: slow, factory: jms/factory, destination: jms/jobs, workMs: 4000 }
+    - { name: quick, factory: jms/factory, destination: jms/jobs, workMs: 400, startMs: 3000 }
+expect:
+  consumers:
+    slow: { acknowledged: 10 }
+    quick: { acknowledged: 0 }

@@ -1,0 +1,40 @@
+format: 1
+name: Load balancing
+description: Select the connection factory, turn Server Affinity on and reconnect the producer, and every order stays on ms1.
+domain:
+  clusters:
+    - { name: cluster1 }
+  servers:
+    - { name: ms1, cluster: cluster1 }
+    - { name: ms2, cluster: cluster1 }
+    - { name: ms3, cluster: cluster1 }
+  stores:
+    - { name: store1, target: ms1 }
+    - { name: store2, target: ms2 }
+    - { name: store3, target: ms3 }
+  jmsServers:
+    - { name: jms1, target: ms1, store: store1 }
+    - { name: jms2, target: ms2, store: store2 }
+    - { name: jms3, target: ms3, store: store3 }
+  modules:
+    - name: shop
+      targets: [cluster1]
+      subdeployments:
+        - { name: everywhere, targets: [jms1, jms2, jms3] }
+      connectionFactories:
+        - { name: factory, jndiName: jms/factory, serverAffinityEnabled: false }
+      distributedQueues:
+        - { name: orders, jndiName: jms/orders, subdeployment: everywhere }
+clients:
+  producers:
+    - { name: web-shop, factory: jms/factory, server: ms1, destination: jms/orders, count: 30000, everyMs: 500, body: "Order {n}" }
+  consumers:
+    # Each is quick enough to take every order alone, so no backlog grows, wherever the orders go.
+    - { name: packer1, server: ms1, destination: jms/orders, workMs: 450 }
+    - { name: packer2, server: ms2, destination: jms/orders, workMs: 450 }
+    - { name: packer3, server: ms3, destination: jms/orders, workMs: 450 }
+expect:
+  destinations:
+    jms1@orders: { received: 10000, current: 0 }
+    jms2@orders: { received: 10000, current: 0 }
+    jms3@orders: { received: 10000, current: 0 }

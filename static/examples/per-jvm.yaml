@@ -1,0 +1,35 @@
+format: 1
+name: Per-JVM after failover
+description: After ms3 crashes at 6 s its member moves to ms1, where Per-JVM sends it nothing new; try Per-Member and reconnect the producer.
+domain:
+  clusters:
+    - { name: cluster1 }
+  servers:
+    - { name: ms1, cluster: cluster1 }
+    - { name: ms2, cluster: cluster1 }
+    - { name: ms3, cluster: cluster1 }
+  stores:
+    - { name: store, target: cluster1, migrationPolicy: On-Failure, initialBootDelaySeconds: 0 }
+  jmsServers:
+    - { name: jms, target: cluster1, store: store }
+  modules:
+    - name: shop
+      targets: [cluster1]
+      subdeployments:
+        - { name: everywhere, targets: [jms] }
+      connectionFactories:
+        - { name: factory, jndiName: jms/factory, serverAffinityEnabled: false, producerLoadBalancingPolicy: Per-JVM }
+      distributedQueues:
+        - { name: orders, jndiName: jms/orders, subdeployment: everywhere }
+clients:
+  producers:
+    - { name: web-shop, factory: jms/factory, server: ms1, destination: jms/orders, count: 1012, everyMs: 500, startMs: 250 }
+  mdbs:
+    - { name: packer, targets: [cluster1], destination: jms/orders, workMs: 200 }
+script:
+  - { atMs: 6000, do: crash, server: ms3 }
+expect:
+  destinations:
+    jms@ms1@orders: { received: 504 }
+    jms@ms2@orders: { received: 504 }
+    jms@ms3@orders: { received: 4, running: true, server: ms1 }

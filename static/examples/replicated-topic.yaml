@@ -1,0 +1,39 @@
+format: 1
+name: Replicated topic
+description: Every member gets every price, until you make the topic Partitioned and each subscriber sees only its own member's.
+domain:
+  clusters:
+    - { name: cluster1 }
+  servers:
+    - { name: ms1, cluster: cluster1 }
+    - { name: ms2, cluster: cluster1 }
+    - { name: ms3, cluster: cluster1 }
+  stores:
+    - { name: store1, target: ms1 }
+    - { name: store2, target: ms2 }
+    - { name: store3, target: ms3 }
+  jmsServers:
+    - { name: jms1, target: ms1, store: store1 }
+    - { name: jms2, target: ms2, store: store2 }
+    - { name: jms3, target: ms3, store: store3 }
+  modules:
+    - name: shop
+      targets: [cluster1]
+      subdeployments:
+        - { name: everywhere, targets: [jms1, jms2, jms3] }
+      connectionFactories:
+        - { name: factory, jndiName: jms/factory, serverAffinityEnabled: false }
+      distributedTopics:
+        - { name: prices, jndiName: jms/prices, subdeployment: everywhere, forwardingPolicy: Replicated }
+clients:
+  producers:
+    - { name: ticker, factory: jms/factory, server: ms1, destination: jms/prices, count: 600, everyMs: 1500 }
+  consumers:
+    - { name: screen1, server: ms1, destination: jms/prices, workMs: 200 }
+    - { name: screen2, server: ms2, destination: jms/prices, workMs: 200 }
+    - { name: screen3, server: ms3, destination: jms/prices, workMs: 200 }
+expect:
+  consumers:
+    screen1: { acknowledged: 600 }
+    screen2: { acknowledged: 600 }
+    screen3: { acknowledged: 600 }
