@@ -3,9 +3,9 @@
 use yew::prelude::*;
 
 use super::builder::{BuilderProvider, Invitation};
-use super::inspector::Inspector;
+use super::inspector::{ErrorBanner, Inspector, RecentEventsProvider};
 use super::sandbox::{SandboxProvider, use_model};
-use super::selection::{Selection, SelectionHandle, use_selection};
+use super::selection::{Selection, SelectionProvider, use_selection};
 use super::stage::Stage;
 use super::timebar::Timebar;
 use super::top_bar::TopBar;
@@ -18,18 +18,15 @@ const NARROW_PX: i32 = 900;
 
 #[component]
 pub(crate) fn App() -> Html {
-    html! { <SandboxProvider><Selecting><BuilderProvider><Frame /></BuilderProvider></Selecting></SandboxProvider> }
-}
-
-#[derive(PartialEq, Properties)]
-struct SelectingProps {
-    children: Html,
-}
-
-#[component]
-fn Selecting(props: &SelectingProps) -> Html {
-    let selection = use_state_eq(Selection::default);
-    html! { <ContextProvider<SelectionHandle> context={selection}>{props.children.clone()}</ContextProvider<SelectionHandle>> }
+    html! {
+        <SandboxProvider>
+            <SelectionProvider>
+                <RecentEventsProvider>
+                    <BuilderProvider><Frame /></BuilderProvider>
+                </RecentEventsProvider>
+            </SelectionProvider>
+        </SandboxProvider>
+    }
 }
 
 #[component]
@@ -53,6 +50,7 @@ fn Frame() -> Html {
                 <main class="centre">
                     <SavingBanner />
                     <Caption />
+                    <ErrorBanner />
                     <div class="stage-slot">
                         <Stage />
                         <Invitation />

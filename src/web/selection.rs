@@ -2,6 +2,7 @@
 
 use yew::prelude::*;
 
+use super::sandbox::{Update, use_sandbox};
 use crate::domain::{JmsServerId, MemberId, ResourceKey, ServerId, Topology};
 use crate::jms::Message;
 
@@ -37,5 +38,25 @@ pub(crate) type SelectionHandle = UseStateHandle<Selection>;
 
 #[hook]
 pub(crate) fn use_selection() -> SelectionHandle {
-    use_context().expect("the app provides the selection")
+    use_context().expect("a SelectionProvider is above every panel")
+}
+
+#[derive(PartialEq, Properties)]
+pub(crate) struct ProviderProps {
+    pub children: Html,
+}
+
+#[component]
+pub(crate) fn SelectionProvider(props: &ProviderProps) -> Html {
+    let (sandbox, selection) = (use_sandbox(), use_state_eq(Selection::default));
+    // A name outlives a restart. An id or a message does not.
+    let (is_name, setter) = (matches!(*selection, Selection::Resource(_)), selection.setter());
+    use_memo(is_name, move |&is_name| {
+        sandbox.subscribe(move |update| {
+            if matches!(update, Update::NewHistory) && !is_name {
+                setter.set(Selection::None);
+            }
+        })
+    });
+    html! { <ContextProvider<SelectionHandle> context={selection}>{props.children.clone()}</ContextProvider<SelectionHandle>> }
 }

@@ -1,8 +1,125 @@
 //! The right panel: the settings and the live state of whatever is selected.
 
+mod browser;
+mod clients;
+mod destinations;
+mod findings;
+mod form;
+mod journey;
+mod message;
+mod monitor;
+mod scenario;
+mod servers;
+mod subject;
+
 use yew::prelude::*;
+
+pub(crate) use findings::ErrorBanner;
+pub(crate) use journey::RecentEventsProvider;
+
+use super::builder::use_builder;
+use super::sandbox::use_model;
+use super::selection::{Selection, use_selection};
+use super::widgets::{Glyph, Icon, IconButton, Menu, Tabs, finding_note};
+use crate::domain::{Kind, Severity};
+use subject::{Live, Subject};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Tab {
+    Monitoring,
+    Configuration,
+    Messages,
+}
+
+impl Tab {
+    fn label(self) -> AttrValue {
+        ["Monitoring", "Configuration", "Messages"][self as usize].into()
+    }
+}
 
 #[component]
 pub(crate) fn Inspector() -> Html {
-    html! {}
+    let (shown, selection, builder) = (use_model(), use_selection(), use_builder());
+    let chosen = use_state_eq(|| Tab::Monitoring);
+    let subject = Subject::of(&selection, &shown);
+    let key = subject.as_ref().and_then(|subject| subject.key.clone());
+    let findings: Vec<_> = shown.findings().iter().filter(|finding| Some(&finding.resource) == key.as_ref()).collect();
+    // What is wrong is mended in the form.
+    use_effect_with(((*selection).clone(), findings.iter().any(|finding| finding.severity == Severity::Error)), {
+        let chosen = chosen.setter();
+        move |&(_, has_errors)| {
+            if has_errors {
+                chosen.set(Tab::Configuration);
+            }
+        }
+    });
+    let close = {
+        let selection = selection.setter();
+        html! { <IconButton label="Back to the scenario" icon={Glyph::Close} onclick={move |()| selection.set(Selection::None)} /> }
+    };
+
+    if let Selection::Message(message, member) = &*selection {
+        return html! {
+            <>
+                {heading(Glyph::Message, message.content.body.kind_name(), &message.id.to_string(), close)}
+                <div class="inspector-body padded"><message::MessageDetails message={message.clone()} member={*member} /></div>
+            </>
+        };
+    }
+    let Some(subject) = subject else {
+        return html! {
+            <>
+                {heading(Kind::Domain.into(), "Scenario", &shown.scenario().name, html! {})}
+                <div class="inspector-body"><scenario::ScenarioForm /></div>
+            </>
+        };
+    };
+
+    let members = if let Some(Live::Destination(members)) = &subject.live { members.clone() } else { Vec::new() };
+    let offered = [
+        (Tab::Monitoring, subject.live.is_some()),
+        (Tab::Configuration, key.is_some()),
+        (Tab::Messages, !members.is_empty()),
+    ];
+    let tabs: Vec<_> = offered.into_iter().filter_map(|(tab, offered)| offered.then_some(tab)).collect();
+    let selected = tabs.iter().position(|tab| *tab == *chosen).unwrap_or(0);
+    let tab = tabs.get(selected).copied();
+    let body = match (tab, &key) {
+        (Some(Tab::Configuration), Some(key)) => html! { <form::Form resource={key.clone()} /> },
+        (Some(Tab::Messages), _) => html! { <browser::Browser {members} /> },
+        _ => html! { <monitor::Monitor selection={(*selection).clone()} /> },
+    };
+    let actions = html! {
+        <>
+            if let Some(key) = key.as_ref().filter(|_| subject.is_whole) {
+                <Menu label="Actions" icon={Glyph::More} icon_only=true>{builder.items_for(key)}</Menu>
+            }
+            {close}
+        </>
+    };
+    let loose = findings.iter().filter(|finding| tab != Some(Tab::Configuration) || finding.attribute.is_none());
+    let labels: Vec<_> = tabs.iter().map(|tab| tab.label()).collect();
+    html! {
+        <>
+            {heading(subject.kind.into(), &subject.caption, &subject.name, actions)}
+            if tabs.len() > 1 { <Tabs label="Inspector pages" tabs={labels} {selected} onselect={move |index: usize| chosen.set(tabs[index])} /> }
+            <div key={format!("{} {} {selected}", subject.caption, subject.name)} class="inspector-body" role="tabpanel" aria-label={tab.map(Tab::label)}>
+                <div class="loose-findings">{for loose.map(|finding| finding_note(finding))}</div>
+                {body}
+            </div>
+        </>
+    }
+}
+
+fn heading(glyph: Glyph, caption: &str, name: &str, actions: Html) -> Html {
+    html! {
+        <div class="inspector-head">
+            <span class="emblem"><Icon {glyph} /></span>
+            <div class="grow">
+                <p class="muted small clip" title={caption.to_owned()}>{caption}</p>
+                <h2 class="clip" title={name.to_owned()}>{if name.is_empty() { "Untitled" } else { name }}</h2>
+            </div>
+            {actions}
+        </div>
+    }
 }

@@ -155,6 +155,7 @@ fn help(props: &AttributeFieldProps, fallback: Option<&Value>) -> Html {
                 } else if let Some(default) = fallback.filter(|_| props.value.is_some()) {
                     {format!(" Default: {}.", worded(default))}
                 }
+                if attribute.effect == Effect::NewConnections { {" A change reaches new connections only."} }
                 if attribute.effect == Effect::Restart { {" A change takes effect at the next restart."} }
                 {rule_tag(attribute.rule)}
             }

@@ -1,0 +1,266 @@
+//! The message browser: pages through members, filters by selector, and moves or deletes messages.
+
+use std::rc::Rc;
+
+use serde_json::Value;
+use yew::prelude::*;
+
+use super::message::MessageDetails;
+use super::monitor::apply_all;
+use crate::domain::{Attribute, MemberId, Topology};
+use crate::engine::{Holder, MessageState, MessageView};
+use crate::jms::{Message, Selector};
+use crate::scenario::command::{ARRIVAL, DESTINATION, SELECTOR, TO_DESTINATION};
+use crate::scenario::{Command, Simulation, Verb};
+use crate::web::sandbox::{Question, use_live, use_model, use_sandbox};
+use crate::web::widgets::{
+    AttributeField, Badge, Button, Choice, Dialog, Glyph, IconButton, Look, Select, SelectorField, Tone,
+    confirm_buttons, grouped, use_id,
+};
+
+const PAGE_ROWS: usize = 12;
+/// A member may hold millions. One page looks at no more than this many, matching or not.
+const PAGE_SEARCH: usize = 20_000;
+const PREVIEW_CHARS: usize = 60;
+
+#[derive(Clone, PartialEq)]
+struct Row {
+    member: MemberId,
+    arrival: u64,
+    message: Message,
+    state: String,
+    tone: Tone,
+    /// The subscription or forwarder that holds this copy.
+    holder: Option<String>,
+    /// Sessions and transactions keep what they hold.
+    is_movable: bool,
+}
+
+struct Page {
+    rows: Vec<Row>,
+    /// How many messages it looked at.
+    searched: usize,
+    has_more: bool,
+}
+
+impl Page {
+    fn read(shown: &Simulation, members: &[MemberId], selector: Option<&Selector>, start: usize) -> Self {
+        let all = members.iter().flat_map(|&member| shown.engine().messages(member).map(move |view| (member, view)));
+        let mut rest = all.skip(start).peekable();
+        let (mut rows, mut searched) = (Vec::new(), 0);
+        while rows.len() < PAGE_ROWS
+            && searched < PAGE_SEARCH
+            && let Some((member, view)) = rest.next()
+        {
+            searched += 1;
+            if selector.is_none_or(|selector| selector.matches(view.message)) {
+                rows.push(Row::new(member, view));
+            }
+        }
+        Self { rows, searched, has_more: rest.peek().is_some() }
+    }
+}
+
+impl Row {
+    fn new(member: MemberId, view: MessageView) -> Self {
+        let tone = match view.state {
+            _ if view.expired => Tone::Danger,
+            MessageState::Visible if !view.paused => Tone::Neutral,
+            MessageState::Prefetched(_) | MessageState::Received { .. } => Tone::Accent,
+            _ => Tone::Warn,
+        };
+        let holder = match &view.shelf.holder {
+            Holder::Durable { name, .. } => Some(format!("for subscription {name}")),
+            Holder::NonDurable { .. } => Some("for a non-durable subscription".to_owned()),
+            Holder::Forwarder { to } => Some(format!("to be forwarded to {to}")),
+            Holder::Queue | Holder::Staged => None,
+        };
+        let is_movable =
+            matches!(view.state, MessageState::Visible | MessageState::Ordered | MessageState::Delayed { .. });
+        Self {
+            member,
+            arrival: view.arrival,
+            message: view.message.clone(),
+            state: view.state_text(),
+            tone,
+            holder,
+            is_movable,
+        }
+    }
+}
+
+/// Some messages: how to say which, and for each member the arguments that pick them.
+#[derive(Clone, PartialEq)]
+struct Picked {
+    words: String,
+    members: Vec<Rc<str>>,
+    filter: (&'static Attribute, Value),
+}
+
+impl Picked {
+    fn commands(&self, verb: Verb) -> impl Iterator<Item = Command> {
+        self.members
+            .iter()
+            .map(move |name| Command::new(verb).with(&DESTINATION, &**name).with(self.filter.0, self.filter.1.clone()))
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub(super) struct BrowserProps {
+    pub members: Vec<MemberId>,
+}
+
+#[component]
+pub(super) fn Browser(props: &BrowserProps) -> Html {
+    let (shown, sandbox, id) = (use_live(), use_sandbox(), use_id());
+    let (only, filter, opened, moving) =
+        (use_state(String::new), use_state(String::new), use_state(|| None), use_state(|| None));
+    // Where each page after the first began.
+    let starts = use_state(Vec::<usize>::new);
+    let topology = shown.engine().topology();
+    let name = |member: MemberId| topology.members[member].name.clone();
+    let members = props
+        .members
+        .iter()
+        .find(|&&member| *name(member) == **only)
+        .map_or_else(|| props.members.clone(), |&member| vec![member]);
+    let selector = use_memo((*filter).clone(), |filter| Selector::parse(filter));
+    let start = starts.last().copied().unwrap_or(0);
+    // Skipping costs as much as reading, so a page far into the backlog holds still.
+    let is_live = start < PAGE_SEARCH;
+    let read = || Page::read(&shown, &members, selector.as_ref().as_ref().ok().and_then(Option::as_ref), start);
+    let held = use_memo((start, is_live), |_| (!is_live).then(|| Rc::new(read())));
+    let page = (*held).clone().unwrap_or_else(|| Rc::new(read()));
+
+    let turn_to = |pages: Vec<usize>| {
+        let starts = starts.setter();
+        Callback::from(move |()| starts.set(pages.clone()))
+    };
+    let anew = |state: &UseStateHandle<String>| {
+        let (state, rewind) = (state.setter(), turn_to(Vec::new()));
+        move |text: String| {
+            state.set(text);
+            rewind.emit(());
+        }
+    };
+    let rewind_if_held = if is_live { Callback::noop() } else { turn_to(Vec::new()) };
+    let actions = |suffix: &str, picked: Picked| {
+        let (commands, rewind): (Vec<_>, _) = (picked.commands(Verb::DeleteMessages).collect(), rewind_if_held.clone());
+        let question = Question {
+            title: format!("Delete {}?", picked.words),
+            text: "Undo does not bring messages back.".to_owned(),
+            details: Vec::new(),
+            confirm: sandbox.action("Delete", move |sandbox| {
+                apply_all(sandbox, &commands);
+                rewind.emit(());
+            }),
+        };
+        let (sandbox, moving) = (sandbox.clone(), moving.setter());
+        html! {
+            <div class="row wrap">
+                <Button label={format!("Move{suffix}…")} icon={Glyph::Move} onclick={move |()| moving.set(Some(picked.clone()))} />
+                <Button label={format!("Delete{suffix}…")} icon={Glyph::Trash} look={Look::Danger} onclick={move |()| sandbox.ask(question.clone())} />
+            </div>
+        }
+    };
+    let row = |row: &Row| {
+        let identity = (row.member, row.arrival, row.holder.clone());
+        let is_open = opened.as_ref() == Some(&identity);
+        let (opened, message) = (opened.setter(), &row.message);
+        let picked = Picked {
+            words: format!("message {}", message.id),
+            members: vec![name(row.member)],
+            filter: (&ARRIVAL, row.arrival.into()),
+        };
+        html! {
+            <li class={classes!("message-row", is_open.then_some("open"))}>
+                <button type="button" aria-expanded={is_open.to_string()} onclick={move |_| opened.set((!is_open).then(|| identity.clone()))}>
+                    <span class="mono">{message.id.to_string()}</span>{" "}
+                    <span class="grow clip muted">{message.content.body.preview(PREVIEW_CHARS)}</span>{" "}
+                    <Badge tone={row.tone}>{&row.state}</Badge>
+                </button>
+                if is_open {
+                    <div class="stack">
+                        <p class="muted small">{format!("Arrival {} on {} {}", row.arrival, name(row.member), row.holder.as_deref().unwrap_or_default())}</p>
+                        if row.is_movable { {actions("", picked)} }
+                        <MessageDetails message={message.clone()} member={None} />
+                    </div>
+                }
+            </li>
+        }
+    };
+    let is_filtered = !matches!(*selector, Ok(None));
+    let everything = Picked {
+        words: if is_filtered { "all waiting messages that match" } else { "all waiting messages" }.to_owned(),
+        members: members.iter().copied().map(name).collect(),
+        filter: (&SELECTOR, is_filtered.then(|| (*filter).clone()).into()),
+    };
+    let close_move = {
+        let moving = moving.setter();
+        rewind_if_held.reform(move |()| moving.set(None))
+    };
+    let range = format!("{}–{}", grouped(start as u64 + 1), grouped((start + page.searched) as u64));
+    html! {
+        <div class="padded browser">
+            if props.members.len() > 1 {
+                <Select
+                    label="Member"
+                    choices={[Choice::worded("", "All members")].into_iter().chain(props.members.iter().copied().map(name).map(Choice::new)).collect::<Vec<_>>()}
+                    value={(*only).clone()}
+                    onchange={anew(&only)}
+                />
+            }
+            <SelectorField {id} label="Filter by selector" placeholder="Filter, such as JMSPriority > 4" value={(*filter).clone()} members={members.clone()} oninput={anew(&filter)} />
+            if selector.is_ok() {
+                if page.rows.is_empty() {
+                    <p class="muted nothing">{if page.searched == 0 { "No messages here." } else { "None of these match." }}</p>
+                } else {
+                    <ul aria-label="Messages">{for page.rows.iter().map(row)}</ul>
+                }
+                if page.has_more || start > 0 {
+                    <div class="row">
+                        <span class="grow muted small number">
+                            if page.searched > 0 { {if is_filtered { "Searched " } else { "Messages " }}{range} }
+                            if !is_live { {", held still"} }
+                        </span>
+                        <IconButton label="Previous page" icon={Glyph::ChevronLeft} disabled={start == 0} onclick={turn_to(starts[..starts.len().saturating_sub(1)].to_vec())} />
+                        <IconButton label="Next page" icon={Glyph::ChevronRight} disabled={!page.has_more} onclick={turn_to([&starts[..], &[start + page.searched]].concat())} />
+                    </div>
+                }
+                if !page.rows.is_empty() { {actions(if is_filtered { " matches" } else { " all" }, everything)} }
+            }
+            if let Some(picked) = &*moving { <MoveDialog picked={picked.clone()} onclose={close_move} /> }
+        </div>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct MoveProps {
+    picked: Picked,
+    onclose: Callback<()>,
+}
+
+#[component]
+fn MoveDialog(MoveProps { picked, onclose }: &MoveProps) -> Html {
+    const TO: Attribute = Attribute::text("to", "The queue, topic or member that takes them.").required();
+    let (sandbox, shown) = (use_sandbox(), use_model());
+    let choices = other_members(shown.engine().topology(), &picked.members);
+    let to = use_state(|| choices.first().map_or(Value::Null, |choice| choice.value.as_str().into()));
+    let commands: Vec<_> =
+        picked.commands(Verb::MoveMessages).map(|command| command.with(&TO_DESTINATION, (*to).clone())).collect();
+    let onsubmit = onclose.reform(move |()| apply_all(&sandbox, &commands));
+    html! {
+        <Dialog title={format!("Move {}", picked.words)} {onclose} {onsubmit} actions={(!choices.is_empty()).then(|| confirm_buttons("Move", onclose))}>
+            if choices.is_empty() {
+                <p>{"There is no other destination to move them to."}</p>
+            } else {
+                <AttributeField attribute={&TO} value={(*to).clone()} {choices} brief=true onchange={move |name| to.set(name)} />
+            }
+        </Dialog>
+    }
+}
+
+fn other_members(topology: &Topology, sources: &[Rc<str>]) -> Vec<Choice> {
+    let others = topology.members.iter().filter(|(_, member)| !sources.contains(&member.name));
+    others.map(|(_, member)| Choice::new(&member.name)).collect()
+}

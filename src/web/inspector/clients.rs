@@ -1,0 +1,193 @@
+//! The live view of a simulated client, and the offer to reconnect those that an edit has not reached.
+
+use serde_json::Value;
+use yew::prelude::*;
+
+use super::monitor::{Panel, badge, block, fact, figures, listed, meter};
+use crate::domain::catalog::{client, module};
+use crate::domain::{Kind, ResourceKey, jndi_key};
+use crate::engine::Attachment;
+use crate::scenario::command::{CLIENT, COUNT, PRODUCER};
+use crate::scenario::{ClientStatus, ClientView, Command, Verb};
+use crate::web::sandbox::{use_live, use_sandbox};
+use crate::web::selection::use_selection;
+use crate::web::widgets::{Button, Glyph, Look, Note, TextBox, Tone, counted, grouped, rule_tag, use_id};
+
+impl Panel<'_> {
+    pub(super) fn client(&self, name: &str) -> Html {
+        let Some(view) = self.shown.clients().into_iter().find(|client| &*client.name == name) else { return html! {} };
+        let mut attachments = self.engine.attachments();
+        attachments.retain(|attached| attached.app == view.app);
+        let (produced, consumed, produces) = (&view.produced, &view.consumed, view.kind == Kind::Producer);
+        let counts = match produces {
+            true if produced.replies > 0 => {
+                vec![("Sent", produced.sent), ("Failed", produced.failed), ("Replies", produced.replies)]
+            }
+            true => vec![("Sent", produced.sent), ("Failed", produced.failed)],
+            false => vec![
+                ("Delivered", consumed.delivered),
+                ("Acknowledged", consumed.acknowledged),
+                ("Failed", consumed.failed),
+                ("Redelivered", consumed.redelivered),
+            ],
+        };
+        html! {
+            <>
+                <div class="totals" role="group" aria-label="Totals">{figures(&counts)}</div>
+                <dl class="facts">
+                    {fact("Status", status_badge(view.status))}
+                    if let Some(factory) = self.factory_of(&view) { {fact("Connection factory", self.resource_link(factory))} }
+                    if produced.body_bytes > 0 { {fact("Bodies", counted(produced.body_bytes, "byte"))} }
+                    if produced.wire_bytes != produced.body_bytes { {fact("After compression", counted(produced.wire_bytes, "byte"))} }
+                    if consumed.sent > 0 { {fact("Replies and forwards", grouped(consumed.sent))} }
+                    if view.kind == Kind::Mdb { {fact("Most at once", grouped(consumed.most_at_once))} }
+                </dl>
+                if let Some(error) = &view.last_error {
+                    <Note tone={Tone::Danger}><strong>{"Last error: "}{error.exception.name()}</strong><p>{&error.message}{rule_tag(error.rule)}</p></Note>
+                }
+                if attachments.iter().any(|attached| attached.outdated) {
+                    <Note tone={Tone::Warn}>{"Its factory has changed since it connected. Reconnect it to use the new settings."}{rule_tag("LB-18")}</Note>
+                }
+                <div class="row wrap">{self.client_actions(&view)}</div>
+                if produces { {block("Send now", html! { <SendNow producer={view.name.clone()} /> })} }
+                if !attachments.is_empty() { {block("Connections", listed(&attachments, |attached| self.attachment(attached)))} }
+                {block("Fault", html! { <div>{self.action("Lose next confirmation", Glyph::Cut, Command::new(Verb::LoseConfirmation).with(&CLIENT, name))}</div> })}
+            </>
+        }
+    }
+
+    fn client_actions(&self, view: &ClientView) -> Html {
+        let action = |label, icon, verb| self.action(label, icon, Command::new(verb).with(&CLIENT, &*view.name));
+        match view.status {
+            ClientStatus::NotStarted | ClientStatus::Stopped | ClientStatus::Failed => {
+                action("Start", Glyph::Play, Verb::StartClient)
+            }
+            ClientStatus::Finished => action("Start again", Glyph::Play, Verb::StartClient),
+            ClientStatus::Running | ClientStatus::Blocked | ClientStatus::Retrying => html! {
+                <>
+                    {action("Stop", Glyph::Stop, Verb::StopClient)}
+                    {action("Kill", Glyph::Bolt, Verb::KillClient)}
+                    {action("Reconnect", Glyph::Reconnect, Verb::Reconnect)}
+                </>
+            },
+        }
+    }
+
+    fn attachment(&self, attached: &Attachment) -> Html {
+        let is_limited = (1..u64::from(u32::MAX)).contains(&attached.pipeline_limit);
+        let limit = if is_limited { format!(" of {}", grouped(attached.pipeline_limit)) } else { String::new() };
+        html! {
+            <dl class="facts">
+                {fact("Connected to", self.server_link(attached.server))}
+                if let Some(member) = attached.member {
+                    {fact(if self.topology.members[member].distributed.is_some() { "Pinned to" } else { "Destination" }, self.member_link(member))}
+                } else if let Some(address) = attached.address {
+                    {fact("Balanced over", format!("the members of {}", self.topology.name_of(address)))}
+                }
+                if attached.is_consumer {
+                    {fact("Pipeline", html! { <span class="row">if is_limited { {meter(attached.pipeline, attached.pipeline_limit)} }{grouped(attached.pipeline)}{limit}</span> })}
+                    {fact("Unacknowledged", grouped(attached.unacknowledged))}
+                }
+                if let Some(cap) = attached.flow_cap { {fact("Slowed to", format!("{cap:.0} a second"))} }
+            </dl>
+        }
+    }
+
+    /// None for a default factory.
+    fn factory_of(&self, view: &ClientView) -> Option<&ResourceKey> {
+        let model = self.shown.model();
+        let wanted = jndi_key(model.get(&ResourceKey::new(view.kind, &view.name))?.attributes.text(&client::FACTORY)?);
+        let found = model.of_kind(Kind::ConnectionFactory).find(|factory| {
+            [&module::JNDI_NAME, &module::LOCAL_JNDI_NAME]
+                .iter()
+                .filter_map(|name| factory.attributes.text(name))
+                .any(|name| jndi_key(name) == wanted)
+        });
+        found.map(|factory| &factory.key)
+    }
+}
+
+fn status_badge(status: ClientStatus) -> Html {
+    match status {
+        ClientStatus::NotStarted => badge("Not started", Tone::Neutral),
+        ClientStatus::Running => badge("Running", Tone::Ok),
+        ClientStatus::Blocked => badge("Blocked in send", Tone::Warn),
+        ClientStatus::Retrying => badge("Trying to connect", Tone::Warn),
+        ClientStatus::Failed => badge("Failed", Tone::Danger),
+        ClientStatus::Finished => badge("Finished", Tone::Accent),
+        ClientStatus::Stopped => badge("Stopped", Tone::Neutral),
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct SendProps {
+    producer: AttrValue,
+}
+
+#[component]
+fn SendNow(props: &SendProps) -> Html {
+    let (sandbox, id, typed) = (use_sandbox(), use_id(), use_state(|| "1".to_owned()));
+    let count = |text: &str| COUNT.normalize(&Value::from(text));
+    let command =
+        count(&typed).map(|count| Command::new(Verb::Send).with(&PRODUCER, &*props.producer).with(&COUNT, count));
+    let onsubmit = move |event: SubmitEvent| {
+        event.prevent_default();
+        if let Err(reason) = command.clone().and_then(|command| sandbox.apply(command)) {
+            sandbox.notify(reason);
+        }
+    };
+    let value = (*typed).clone();
+    let oncommit = move |text: String| {
+        typed.set(text.clone());
+        count(&text).map(drop)
+    };
+    html! {
+        <form class="send-now" {onsubmit}>
+            <label class="visually-hidden" for={&id}>{"Messages to send"}</label>
+            <TextBox {id} {value} unit="messages" eager=true {oncommit} />
+            <Button label="Send" icon={Glyph::Of(Kind::Producer)} submit=true />
+        </form>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub(super) struct OutdatedProps {
+    pub factory: ResourceKey,
+}
+
+/// LB-18: a connection keeps the settings that its factory had when it opened.
+#[component]
+pub(super) fn OutdatedConnections(props: &OutdatedProps) -> Html {
+    let (shown, sandbox, selection) = (use_live(), use_sandbox(), use_selection());
+    let panel = Panel::new(&shown, &sandbox, &selection);
+    let outdated: Vec<_> =
+        panel.engine.attachments().iter().filter(|attached| attached.outdated).map(|attached| attached.app).collect();
+    let mut clients = shown.clients();
+    clients.retain(|client| outdated.contains(&client.app) && panel.factory_of(client) == Some(&props.factory));
+    let reconnect = |clients: &[&ClientView], look| {
+        let label = if let [only] = clients {
+            format!("Reconnect {}", only.name)
+        } else {
+            format!("Reconnect all {}", clients.len())
+        };
+        let onclick =
+            panel.run(clients.iter().map(|client| Command::new(Verb::Reconnect).with(&CLIENT, &*client.name)));
+        html! { <Button {label} icon={Glyph::Reconnect} {look} {onclick} /> }
+    };
+    let all: Vec<_> = clients.iter().collect();
+    let producers: Vec<_> = clients.iter().filter(|client| client.kind == Kind::Producer).collect();
+    html! {
+        if !all.is_empty() {
+            <Note tone={Tone::Warn}>
+                {format!("Still on the old settings: {}.", panel.client_names(all.iter().map(|client| client.app)))}{rule_tag("LB-18")}
+                <div class="row wrap reconnect">
+                    if producers.len() == 1 && all.len() > 1 {
+                        {reconnect(&producers, Look::Primary)}{reconnect(&all, Look::Plain)}
+                    } else {
+                        {reconnect(&all, Look::Primary)}
+                    }
+                </div>
+            </Note>
+        }
+    }
+}

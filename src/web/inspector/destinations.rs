@@ -1,0 +1,175 @@
+//! Live views of destinations and members: the console's statistics, quotas, pauses and subscriptions.
+
+use yew::prelude::*;
+
+use super::monitor::{Panel, apply_all, badge, block, fact, figures, listed, meter};
+use crate::domain::catalog::LONG;
+use crate::domain::{MemberId, QuotaId};
+use crate::engine::{Holder, MemberView, ShelfView, Statistics, Tally};
+use crate::scenario::command::{CLIENT_ID, DESTINATION, PAUSED_DESTINATION, SUBSCRIPTION};
+use crate::scenario::{Command, Verb};
+use crate::web::sandbox::Question;
+use crate::web::widgets::{Badge, Glyph, IconButton, Note, Tone, counted, grouped, rule_tag, seconds};
+
+fn main_figures<'a>(all: impl Iterator<Item = &'a Statistics> + Clone) -> Html {
+    let sum = |count: fn(&Statistics) -> u64| all.clone().map(count).sum();
+    figures(&[
+        ("Current", sum(|counts| counts.current.messages)),
+        ("Pending", sum(|counts| counts.pending.messages)),
+        ("Received", sum(|counts| counts.received.messages)),
+        ("Consumers", sum(|counts| counts.consumers)),
+    ])
+}
+
+impl Panel<'_> {
+    pub(super) fn destination(&self, members: &[MemberId], is_temporary: bool) -> Html {
+        let views: Vec<_> = members.iter().map(|&id| (id, self.engine.member_view(id))).collect();
+        let stopped: Vec<_> = views.iter().filter(|(_, view)| !view.running).map(|&(id, _)| id).collect();
+        let names: Vec<_> = members.iter().map(|&id| &*self.topology.members[id].name).collect();
+        let paused = std::array::from_fn(|operation| views.iter().all(|(_, view)| view.paused[operation]));
+        let arrivals = views.iter().map(|(_, view)| view.statistics.received_in_run).sum();
+        let has_per_jvm = self.topology.factories.iter().any(|(_, factory)| factory.settings.per_jvm);
+        // While every member is a candidate and nothing asks for Per-JVM, the marks would be noise.
+        let marks_candidates = has_per_jvm || views.iter().any(|(_, view)| view.running && !view.per_jvm_candidate);
+        html! {
+            <>
+                <div class="totals" role="group" aria-label="Totals">{main_figures(views.iter().map(|(_, view)| &view.statistics))}</div>
+                {self.stranded(&stopped)}
+                if let [(id, view)] = &views[..] {
+                    {self.member(*id, view)}
+                } else {
+                    {block("Members", listed(&views, |(id, view)| self.member_card(*id, view, arrivals, marks_candidates)))}
+                }
+                if !is_temporary { {self.pauses(paused, &PAUSED_DESTINATION, &names)} }
+            </>
+        }
+    }
+
+    fn member_card(&self, id: MemberId, view: &MemberView, arrivals: u64, marks_candidates: bool) -> Html {
+        let received = view.statistics.received_in_run;
+        html! {
+            <div class="member" role="group" aria-label={self.topology.members[id].name.clone()}>
+                <div class="row">
+                    <span class="grow clip">{self.member_link(id)}</span>
+                    if !view.running { {badge("Not running", Tone::Danger)} }
+                    else if view.paused.contains(&true) { {badge("Paused", Tone::Warn)} }
+                    else if marks_candidates && view.per_jvm_candidate { {badge("Per-JVM candidate", Tone::Accent)} }
+                    if arrivals > 0 {
+                        <span class="small number" title="Its share of all arrivals in this run">{format!("{:.0}%", 100.0 * received as f64 / arrivals as f64)}</span>
+                    }
+                </div>
+                {meter(received, arrivals)}
+                {main_figures([&view.statistics].into_iter())}
+            </div>
+        }
+    }
+
+    fn member(&self, id: MemberId, view: &MemberView) -> Html {
+        let (member, counts) = (&self.topology.members[id], &view.statistics);
+        let row = |name: &'static str, tally: Tally| {
+            html! { <tr><th scope="row">{name}</th><td class="number">{grouped(tally.messages)}</td><td class="number">{grouped(tally.bytes)}</td></tr> }
+        };
+        let consumers = self.client_names(
+            self.engine
+                .attachments()
+                .iter()
+                .filter(|attached| attached.is_consumer && attached.member == Some(id))
+                .map(|attached| attached.app),
+        );
+        html! {
+            <>
+                if !view.blocked_senders.is_empty() {
+                    <Note tone={Tone::Warn}>{format!("Waiting for quota: {}.", self.client_names(view.blocked_senders.iter().copied()))}{rule_tag("QUO-4")}</Note>
+                }
+                <dl class="facts">
+                    {fact("State", if view.running { badge("Running", Tone::Ok) } else { badge("Not running", Tone::Danger) })}
+                    {fact("JMS server", html! { <>{self.jms_server_link(member.jms_server)}{" on "}{self.server_link(self.engine.jms_server_view(member.jms_server).host)}</> })}
+                    if let Some(distributed) = member.distributed {
+                        {fact("Member of", self.resource_link(&self.topology.distributed[distributed].resource))}
+                        {fact("Per-JVM candidate", if view.per_jvm_candidate { "yes" } else { "no" })}
+                    }
+                    if let Some(error_member) = member.error_member { {fact("Error destination", self.member_link(error_member))} }
+                    if let Some(imported) = &member.imported { {fact("Link", self.resource_link(&self.topology.links[imported.link].resource))} }
+                    if let Some(at_ms) = view.next_forward_ms { {fact("Next forward in", seconds(at_ms.saturating_sub(self.shown.now_ms())))} }
+                    if view.armed { {fact("Flow control", badge("Armed", Tone::Warn))} }
+                    if !consumers.is_empty() { {fact("Consumers", consumers)} }
+                    {fact("Consumers high, total", format!("{}, {}", grouped(counts.consumers_high), grouped(counts.consumers_total)))}
+                </dl>
+                {self.quota(member.quota, Some(id))}
+                if member.is_topic { {block("Subscriptions", listed(&view.shelves, |shelf| self.subscription(id, shelf)))} }
+                <table class="table">
+                    <thead><tr><th scope="col" class="eyebrow">{"Statistics"}</th><th scope="col" class="number">{"Messages"}</th><th scope="col" class="number">{"Bytes"}</th></tr></thead>
+                    <tbody>{row("Current", counts.current)}{row("Pending", counts.pending)}{row("High", counts.high)}{row("Received", counts.received)}</tbody>
+                </table>
+            </>
+        }
+    }
+
+    /// Nothing if the pool has no limit. `user` is any member that draws on it.
+    pub(super) fn quota(&self, id: QuotaId, user: Option<MemberId>) -> Html {
+        let (quota, used) = (
+            &self.topology.quotas[id],
+            user.map(|member| self.engine.member_view(member).quota_used).unwrap_or_default(),
+        );
+        let mut limits =
+            vec![(used.messages, quota.messages_maximum, "message"), (used.bytes, quota.bytes_maximum, "byte")];
+        limits.retain(|&(_, maximum, _)| maximum < LONG as u64);
+        let gauges = html! {
+            for &(used, maximum, unit) in &limits {
+                <div class={classes!("gauge", (used >= maximum).then_some("danger"))}>
+                    <div class="row"><span class="grow number">{format!("{} of {}", grouped(used), counted(maximum, unit))}</span>{self.resource_link(&quota.resource)}</div>
+                    {meter(used, maximum)}
+                </div>
+            }
+        };
+        html! { if !limits.is_empty() { {block("Quota", gauges)} } }
+    }
+
+    fn subscription(&self, member: MemberId, shelf: &ShelfView) -> Html {
+        let is_durable = matches!(shelf.shelf.holder, Holder::Durable { .. });
+        let consumers = self.client_names(shelf.consumers.iter().copied());
+        let title = match (shelf.forwards_to, &shelf.name) {
+            (Some(to), _) => format!("Forwarder to {}", self.topology.members[to].name),
+            (None, Some(name)) => name.to_string(),
+            (None, None) => consumers.clone(),
+        };
+        let mut traits = Vec::new();
+        if shelf.forwards_to.is_none() {
+            traits.push(if is_durable { "durable" } else { "non-durable" }.to_owned());
+            traits.extend(shelf.shared.then(|| "shared".to_owned()));
+            traits.extend(shelf.client_id.as_ref().map(|id| format!("client id {id}")));
+            traits.extend(
+                shelf
+                    .name
+                    .as_ref()
+                    .map(|_| if consumers.is_empty() { "idle".to_owned() } else { format!("open by {consumers}") }),
+            );
+        }
+        html! {
+            <div class="row">
+                <div class="grow">
+                    <p class="clip">{&title}</p>
+                    <p class="muted small">{traits.join(" · ")}</p>
+                    if let Some(selector) = &shelf.selector { <p class="mono muted clip" title={selector.clone()}>{selector}</p> }
+                </div>
+                <Badge>{format!("{} waiting", grouped(shelf.waiting))}</Badge>
+                if is_durable {
+                    <IconButton label={format!("Delete subscription {title}")} icon={Glyph::Trash} disabled={!shelf.consumers.is_empty()} onclick={self.ask_to_unsubscribe(member, shelf, &title)} />
+                }
+            </div>
+        }
+    }
+
+    fn ask_to_unsubscribe(&self, member: MemberId, shelf: &ShelfView, name: &str) -> Callback<()> {
+        let command = Command::new(Verb::DeleteSubscription).with(&DESTINATION, &*self.topology.members[member].name);
+        let commands = [command.with(&SUBSCRIPTION, name).with(&CLIENT_ID, shelf.client_id.as_deref())];
+        let question = Question {
+            title: format!("Delete subscription {name}?"),
+            text: format!("It holds {}. Undo brings back neither it nor them.", counted(shelf.waiting, "message")),
+            details: Vec::new(),
+            confirm: self.sandbox.action("Delete subscription", move |sandbox| apply_all(sandbox, &commands)),
+        };
+        let sandbox = self.sandbox.clone();
+        Callback::from(move |()| sandbox.ask(question.clone()))
+    }
+}

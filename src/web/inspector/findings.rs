@@ -1,0 +1,60 @@
+//! The list of all findings, and the banner that says when errors keep the domain from running.
+
+use std::cmp::Reverse;
+
+use yew::prelude::*;
+
+use crate::domain::{Finding, ResourceKey, Severity};
+use crate::web::sandbox::use_model;
+use crate::web::selection::{Selection, use_selection};
+use crate::web::widgets::{Button, Glyph, Icon, Look, Note, Tone, counted, rule_tag};
+
+const MOST_LISTED: usize = 100;
+
+fn subject(finding: &Finding) -> String {
+    format!("{} {}", finding.resource.kind.label(), finding.resource.name)
+}
+
+#[component]
+pub(super) fn FindingList() -> Html {
+    let (shown, selection) = (use_model(), use_selection());
+    let mut findings: Vec<_> = shown.findings().iter().collect();
+    findings.sort_by_key(|finding| Reverse(finding.severity));
+    let note = |finding: &&Finding| {
+        let (selection, target) = (selection.setter(), Selection::Resource(finding.resource.clone()));
+        html! {
+            <Note tone={Tone::from(finding.severity)}>
+                <button type="button" class="link" onclick={move |_| selection.set(target.clone())}>{subject(finding)}</button>
+                <p>{&finding.message}{" "}<strong>{&finding.way_out}</strong>{rule_tag(finding.rule)}</p>
+            </Note>
+        }
+    };
+    html! {
+        <div class="stack tight">
+            {for findings.iter().take(MOST_LISTED).map(note)}
+            if findings.len() > MOST_LISTED { <p class="muted small">{format!("And {} more.", findings.len() - MOST_LISTED)}</p> }
+        </div>
+    }
+}
+
+#[component]
+pub(crate) fn ErrorBanner() -> Html {
+    let (shown, selection) = (use_model(), use_selection());
+    let errors: Vec<_> = shown.findings().iter().filter(|finding| finding.severity == Severity::Error).collect();
+    let Some(first) = errors.first().filter(|_| !shown.can_run()) else { return html! {} };
+    let show = |key: &ResourceKey| {
+        let (selection, target) = (selection.setter(), Selection::Resource(key.clone()));
+        move |()| selection.set(target.clone())
+    };
+    html! {
+        <div class="banner" role="alert">
+            <Icon glyph={Glyph::Error} />
+            <p class="grow">
+                <strong>{format!("The domain does not run: it has {}. ", counted(errors.len() as u64, "error"))}</strong>
+                {subject(first)}{": "}{&first.message}{rule_tag(first.rule)}
+            </p>
+            if errors.len() > 1 { <Button label="List all" look={Look::Quiet} onclick={show(&ResourceKey::domain())} /> }
+            <Button label="Show" onclick={show(&first.resource)} />
+        </div>
+    }
+}

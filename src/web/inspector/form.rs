@@ -1,0 +1,127 @@
+//! A resource's attributes, in the catalog's sections.
+
+use serde_json::Value;
+use yew::prelude::*;
+
+use super::clients::OutdatedConnections;
+use crate::domain::catalog::{client, destination, module};
+use crate::domain::{Attribute, Bound, Kind, MemberId, Model, Resource, ResourceKey, Section, Topology, jndi_key};
+use crate::web::builder::set_attribute;
+use crate::web::sandbox::{use_model, use_sandbox};
+use crate::web::widgets::{AttributeField, Badge, Glyph, Icon, Tone};
+
+/// Sections start open until this many fields are in view.
+const FIELDS_IN_VIEW: usize = 4;
+
+#[derive(PartialEq, Properties)]
+pub(super) struct FormProps {
+    pub resource: ResourceKey,
+}
+
+#[component]
+pub(super) fn Form(FormProps { resource: key }: &FormProps) -> Html {
+    let (sandbox, shown) = (use_sandbox(), use_model());
+    let last_changed = use_state(|| None);
+    let Some(resource) = shown.model().get(key) else { return html! {} };
+    let findings_on = |attribute: &Attribute| {
+        let here = shown
+            .findings()
+            .iter()
+            .filter(|finding| finding.resource == *key && finding.attribute == Some(attribute.name));
+        here.cloned().collect::<Vec<_>>()
+    };
+    let members = members_behind(shown.topology(), resource);
+    // The offer to reconnect stands under the field that made it necessary.
+    let reconnect = |under: Option<&str>| {
+        html! { if key.kind == Kind::ConnectionFactory && *last_changed == under { <OutdatedConnections factory={key.clone()} /> } }
+    };
+    let field = |attribute: &'static Attribute| {
+        let (sandbox, owner, last_changed) = (sandbox.clone(), key.clone(), last_changed.setter());
+        let onchange = move |value: Value| {
+            last_changed.set(Some(attribute.name));
+            set_attribute(&sandbox, &owner, attribute, value);
+        };
+        html! {
+            <>
+                <AttributeField
+                    {attribute}
+                    value={resource.attributes.get(attribute).cloned()}
+                    owner={key.clone()}
+                    inherited={inherited(shown.model(), resource, attribute)}
+                    findings={findings_on(attribute)}
+                    members={members.clone()}
+                    {onchange}
+                />
+                {reconnect(Some(attribute.name))}
+            </>
+        }
+    };
+    let mut fields_above = 0;
+    let sections = key.kind.sections().iter().map(|Section { title, attributes, .. }| {
+        let needs_attention = attributes.iter().any(|attribute| !findings_on(attribute).is_empty());
+        let open = fields_above < FIELDS_IN_VIEW || needs_attention;
+        fields_above += attributes.len();
+        let set = attributes.iter().filter(|attribute| resource.attributes.has(attribute)).count();
+        html! { <Fold title={*title} {open} {set}>{for attributes.iter().copied().map(field)}</Fold> }
+    });
+    html! {
+        <>
+            if key.kind != Kind::Domain { <div class="padded"><p class="muted small">{key.kind.help()}</p>{reconnect(None)}</div> }
+            {for sections}
+        </>
+    }
+}
+
+/// What an unset attribute comes to, where that is not the catalog's default.
+fn inherited(model: &Model, resource: &Resource, attribute: &Attribute) -> Option<(Value, AttrValue)> {
+    if *attribute == module::DEFAULT_TARGETING {
+        return Some((resource.attributes.text(&module::SUBDEPLOYMENT).is_none().into(), "".into()));
+    }
+    let template =
+        model.referent(&resource.key, &[Kind::Template], resource.attributes.text(&destination::TEMPLATE)?)?;
+    Some((template.attributes.get(attribute)?.clone(), template.key.to_string().into()))
+}
+
+/// The members of a client's destination, for trying its selectors.
+fn members_behind(topology: &Topology, resource: &Resource) -> Vec<MemberId> {
+    let Some(name) = resource.attributes.text(&client::DESTINATION) else { return Vec::new() };
+    let binding = topology.scope_binding(name).and_then(|scope| topology.scopes[scope].jndi[&jndi_key(name)].first());
+    match binding.map(|binding| binding.object) {
+        Some(Bound::Destination(address)) => topology.members_of(address),
+        _ => Vec::new(),
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub(super) struct FoldProps {
+    pub title: AttrValue,
+    /// Whenever this turns true, it opens. Only the person closes it.
+    pub open: bool,
+    /// How many of its values are set.
+    #[prop_or_default]
+    pub set: usize,
+    pub children: Html,
+}
+
+/// A section that folds away.
+#[component]
+pub(super) fn Fold(props: &FoldProps) -> Html {
+    let open = use_state_eq(|| props.open);
+    use_effect_with(props.open, {
+        let open = open.clone();
+        move |&wanted| open.set(wanted || *open)
+    });
+    let is_open = *open;
+    html! {
+        <section class="fold">
+            <h3>
+                <button type="button" aria-label={&props.title} aria-expanded={is_open.to_string()} onclick={move |_| open.set(!is_open)}>
+                    <span class="chevron"><Icon glyph={Glyph::ChevronRight} /></span>
+                    <span class="grow">{&props.title}</span>
+                    if props.set > 0 && !is_open { <Badge tone={Tone::Accent}>{format!("{} set", props.set)}</Badge> }
+                </button>
+            </h3>
+            if is_open { <div class="fields">{props.children.clone()}</div> }
+        </section>
+    }
+}

@@ -1,0 +1,153 @@
+//! The Monitoring page, and the pieces that its views for each kind are made of.
+
+use yew::html::IntoPropValue;
+use yew::prelude::*;
+
+use super::subject::{Live, Subject};
+use crate::domain::{Attribute, JmsServerId, MemberId, Operation, ResourceKey, ServerId, Topology};
+use crate::engine::{AppId, Engine};
+use crate::scenario::command::OPERATION;
+use crate::scenario::{Command, Simulation, Verb};
+use crate::web::sandbox::{Sandbox, use_live, use_sandbox};
+use crate::web::selection::{Selection, SelectionHandle, use_selection};
+use crate::web::widgets::{Badge, Button, Glyph, Tone, grouped};
+
+/// Lists are drawn several times a second, and a cluster may have 800 servers.
+const MOST_LISTED: usize = 40;
+
+#[derive(PartialEq, Properties)]
+pub(super) struct MonitorProps {
+    pub selection: Selection,
+}
+
+#[component]
+pub(super) fn Monitor(props: &MonitorProps) -> Html {
+    let (shown, sandbox, selection) = (use_live(), use_sandbox(), use_selection());
+    let panel = Panel::new(&shown, &sandbox, &selection);
+    let Some(Subject { live: Some(live), name, key, .. }) = Subject::of(&props.selection, &shown) else {
+        return html! {};
+    };
+    let view = match live {
+        Live::Cluster(id) => panel.cluster(id),
+        Live::Server(id) => panel.server(id),
+        Live::JmsServers(ids) => panel.jms_servers(&ids),
+        Live::MigratableTarget(id) => panel.migratable_target(id),
+        Live::Destination(members) => panel.destination(&members, key.is_none()),
+        Live::Link(id) => panel.saf_link(id),
+        Live::Client => panel.client(&name),
+    };
+    html! { <div class="padded">{view}</div> }
+}
+
+/// What a live view reads from and acts on.
+pub(super) struct Panel<'a> {
+    pub shown: &'a Simulation,
+    pub engine: &'a Engine,
+    /// The deployed one.
+    pub topology: &'a Topology,
+    pub sandbox: &'a Sandbox,
+    selection: &'a SelectionHandle,
+}
+
+impl<'a> Panel<'a> {
+    pub fn new(shown: &'a Simulation, sandbox: &'a Sandbox, selection: &'a SelectionHandle) -> Self {
+        Self { shown, engine: shown.engine(), topology: shown.engine().topology(), sandbox, selection }
+    }
+
+    pub fn run(&self, commands: impl IntoIterator<Item = Command>) -> Callback<()> {
+        let (sandbox, commands) = (self.sandbox.clone(), Vec::from_iter(commands));
+        Callback::from(move |()| apply_all(&sandbox, &commands))
+    }
+
+    pub fn action(&self, label: &'static str, icon: Glyph, command: Command) -> Html {
+        html! { <Button key={label} {label} {icon} title={command.verb.help()} onclick={self.run([command])} /> }
+    }
+
+    pub fn link(&self, text: &str, target: Selection) -> Html {
+        let selection = self.selection.setter();
+        html! { <button type="button" class="link" onclick={move |_| selection.set(target.clone())}>{text}</button> }
+    }
+
+    pub fn resource_link(&self, key: &ResourceKey) -> Html {
+        self.link(&key.name, Selection::Resource(key.clone()))
+    }
+
+    pub fn server_link(&self, id: ServerId) -> Html {
+        self.link(&self.topology.servers[id].name, Selection::Server(id))
+    }
+
+    pub fn jms_server_link(&self, id: JmsServerId) -> Html {
+        self.link(&self.topology.jms_servers[id].name, Selection::JmsServer(id))
+    }
+
+    pub fn member_link(&self, id: MemberId) -> Html {
+        self.link(&self.topology.members[id].name, Selection::Member(id))
+    }
+
+    /// Each client once, in the order given.
+    pub fn client_names(&self, apps: impl IntoIterator<Item = AppId>) -> String {
+        let names: indexmap::IndexSet<_> = apps.into_iter().map(|app| self.shown.client_name(app)).collect();
+        Vec::from_iter(names).join(", ")
+    }
+
+    /// The three pauses as toggles. `argument` says what kind of thing the names are.
+    pub fn pauses(&self, paused: [bool; 3], argument: &Attribute, names: &[&str]) -> Html {
+        let toggle = |operation: Operation| {
+            let is_paused = paused[operation as usize];
+            let command =
+                Command::new(if is_paused { Verb::Resume } else { Verb::Pause }).with(&OPERATION, operation.name());
+            let onclick = self.run(names.iter().map(|&name| command.clone().with(argument, name)));
+            let (label, title) = match operation {
+                Operation::Production => ("Production", "Refuses new sends (PAUSE-1)"),
+                Operation::Insertion => ("Insertion", "Refuses sends, and hides work in flight (PAUSE-2)"),
+                Operation::Consumption => ("Consumption", "Stops delivery (PAUSE-3)"),
+            };
+            html! { <Button {label} {title} pressed={is_paused} {onclick} /> }
+        };
+        block("Pause", html! { <div class="toggles">{for Operation::ALL.map(toggle)}</div> })
+    }
+}
+
+/// Stops at the first command that is refused, and says why.
+pub(super) fn apply_all(sandbox: &Sandbox, commands: &[Command]) {
+    if let Err(reason) = commands.iter().try_for_each(|command| sandbox.apply(command.clone())) {
+        sandbox.notify(reason);
+    }
+}
+
+pub(super) fn block(title: &'static str, content: Html) -> Html {
+    html! { <div class="block" role="group" aria-label={title}><h3 class="eyebrow">{title}</h3>{content}</div> }
+}
+
+pub(super) fn badge(text: &'static str, tone: Tone) -> Html {
+    html! { <Badge {tone}>{text}</Badge> }
+}
+
+/// One line of a `<dl class="facts">`.
+pub(super) fn fact(name: &'static str, value: impl IntoPropValue<Html>) -> Html {
+    html! { <div><dt>{name}</dt><dd>{value.into_prop_value()}</dd></div> }
+}
+
+/// Counts side by side.
+pub(super) fn figures(counts: &[(&'static str, u64)]) -> Html {
+    html! {
+        <dl class="figures">
+            for &(name, count) in counts { <div><dt>{name}</dt><dd class={(count == 0).then_some("zero")}>{grouped(count)}</dd></div> }
+        </dl>
+    }
+}
+
+pub(super) fn meter(part: u64, whole: u64) -> Html {
+    let percent = 100.0 * part.min(whole) as f64 / whole.max(1) as f64;
+    html! { <div class="meter"><span style={format!("width:{percent:.1}%")} /></div> }
+}
+
+pub(super) fn listed<T>(items: &[T], view: impl Fn(&T) -> Html) -> Html {
+    html! {
+        <div class="list">
+            {for items.iter().take(MOST_LISTED).map(view)}
+            if items.len() > MOST_LISTED { <p class="muted small">{format!("And {} more.", items.len() - MOST_LISTED)}</p> }
+            if items.is_empty() { <p class="muted small">{"None."}</p> }
+        </div>
+    }
+}

@@ -1,0 +1,116 @@
+//! What the inspector shows with nothing selected: the scenario's own settings, and every finding.
+
+use serde_json::Value;
+use yew::prelude::*;
+
+use super::findings::FindingList;
+use super::form::{Fold, Form};
+use crate::domain::catalog::{LONG, MAX_TIME_MS};
+use crate::domain::{Attribute as A, ResourceKey};
+use crate::engine::{Dialect, Method, SecondConsumer};
+use crate::scenario::Scenario;
+use crate::web::sandbox::{use_model, use_sandbox};
+use crate::web::widgets::{AttributeField, Choice, Field, Select, TextBox, rule_tag, use_id};
+
+const SEED: A =
+    A::number("seed", 0, LONG, "", "The same seed gives the same run. A new one counts from the next restart.");
+const UNTIL: A = A::number(
+    "untilMs",
+    0,
+    MAX_TIME_MS,
+    "ms",
+    "Where a run from the command line ends. Unset, when nothing is left to do.",
+);
+
+#[component]
+pub(super) fn ScenarioForm() -> Html {
+    let (sandbox, shown) = (use_sandbox(), use_model());
+    let (name_id, description_id, dialect_id) = (use_id(), use_id(), use_id());
+    let scenario = shown.scenario();
+    let change = |apply: fn(&mut Scenario, Value)| {
+        let sandbox = sandbox.clone();
+        Callback::from(move |value: Value| {
+            let mut scenario = Scenario::clone(sandbox.shown().scenario());
+            apply(&mut scenario, value);
+            sandbox.revise(scenario);
+        })
+    };
+    let change_text = |apply| {
+        let change = change(apply);
+        move |text: String| {
+            change.emit(text.trim().into());
+            Ok(())
+        }
+    };
+    fn text(value: Value) -> String {
+        value.as_str().unwrap_or_default().to_owned()
+    }
+    let choose_dialect = change(|scenario, name| {
+        scenario.dialect = Dialect::ALL.into_iter().find(|dialect| name == dialect.name()).unwrap_or_default();
+    });
+    html! {
+        <>
+            if !shown.findings().is_empty() { <Fold title="Findings" open=true><FindingList /></Fold> }
+            <Fold title="General" open=true>
+                <Field id={&name_id} label="Scenario Name">
+                    <TextBox id={&name_id} value={scenario.name.clone()} oncommit={change_text(|scenario, name| scenario.name = text(name))} />
+                </Field>
+                <Field id={&description_id} label="Description">
+                    <TextBox
+                        id={&description_id}
+                        value={scenario.description.clone()}
+                        placeholder="A sentence above the stage: what to look at or try"
+                        multiline=true
+                        oncommit={change_text(|scenario, description| scenario.description = text(description))}
+                    />
+                </Field>
+                <AttributeField attribute={&SEED} value={Value::from(scenario.seed)} brief=true onchange={change(|scenario, seed| scenario.seed = seed.as_u64().unwrap_or_default())} />
+                <AttributeField attribute={&UNTIL} value={scenario.until_ms.map(Value::from)} brief=true onchange={change(|scenario, until| scenario.until_ms = until.as_u64())} />
+            </Fold>
+            <Fold title="JMS dialect" open={scenario.dialect != Dialect::default()} set={usize::from(scenario.dialect != Dialect::default())}>
+                <Field id={&dialect_id} label="Edition of JMS">
+                    <Select
+                        id={&dialect_id}
+                        choices={Dialect::ALL.map(|dialect| Choice::worded(dialect.name(), dialect.label())).to_vec()}
+                        value={scenario.dialect.name()}
+                        onchange={choose_dialect.reform(Value::from)}
+                    />
+                </Field>
+                {dialect_table(scenario.dialect)}
+            </Fold>
+            <Form resource={ResourceKey::domain()} />
+        </>
+    }
+}
+
+/// Oldest first. Each method has a line of its own above its cells, for the names are long.
+fn dialect_table(chosen: Dialect) -> Html {
+    let editions = [
+        (Dialect::Jms11, "1.1"),
+        (Dialect::Draft, "Draft"),
+        (Dialect::AltA, "Alt A"),
+        (Dialect::AltB, "Alt B"),
+        (Dialect::Final, "2.0"),
+    ];
+    let cell = |dialect: Dialect, method| {
+        let (text, tone) = match dialect.second_consumer(method) {
+            SecondConsumer::OwnCopy => ("own copy", "neutral"),
+            SecondConsumer::Joins => ("joins", "ok"),
+            SecondConsumer::Refused => ("refused", "danger"),
+            SecondConsumer::Absent => ("absent", "neutral"),
+        };
+        html! { <td class={classes!(tone, (dialect == chosen).then_some("chosen"))}>{text}</td> }
+    };
+    html! {
+        <table class="dialects">
+            <caption class="field-help">{"What a second consumer on the same subscription gets."}{rule_tag("DIALECT")}</caption>
+            <thead><tr>for (dialect, name) in editions { <th scope="col" class={(dialect == chosen).then_some("chosen")}>{name}</th> }</tr></thead>
+            for method in Method::ALL {
+                <tbody>
+                    <tr><th scope="rowgroup" colspan="5" class="mono">{method.name()}</th></tr>
+                    <tr>for (dialect, _) in editions { {cell(dialect, method)} }</tr>
+                </tbody>
+            }
+        </table>
+    }
+}

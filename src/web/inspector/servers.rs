@@ -1,0 +1,199 @@
+//! Live views of clusters, servers, JMS servers, migratable targets and store-and-forward links.
+
+use yew::prelude::*;
+
+use super::monitor::{Panel, badge, block, fact, listed};
+use crate::domain::{JmsServerId, Kind, LinkId, MemberId, Mobility, PlacementId, ResourceKey, ScopeId, ServerId};
+use crate::engine::ServerState;
+use crate::scenario::command::{LINK, MID_FORWARD, MODULE, PAUSED_JMS_SERVER, SERVER, SERVICE, TO_SERVER};
+use crate::scenario::{Command, Verb};
+use crate::web::widgets::{Glyph, IconButton, Look, Menu, MenuItem, Note, Tone, counted, rule_tag};
+
+impl Panel<'_> {
+    pub(super) fn cluster(&self, id: ScopeId) -> Html {
+        let row = |&server: &ServerId| {
+            let name = &self.topology.servers[server].name;
+            html! {
+                <div class="row">
+                    <span class="grow clip">{self.server_link(server)}</span>
+                    {self.server_badge(server)}
+                    <span class="row-actions">
+                        for (label, icon, command) in self.server_actions(server) {
+                            <IconButton label={format!("{label} {name}")} {icon} onclick={self.run([command])} />
+                        }
+                    </span>
+                </div>
+            }
+        };
+        block("Servers", listed(&self.topology.scopes[id].servers, row))
+    }
+
+    pub(super) fn server(&self, id: ServerId) -> Html {
+        let scope = &self.topology.scopes[self.topology.servers[id].scope];
+        let hosted: Vec<_> = self
+            .topology
+            .jms_servers
+            .ids()
+            .iter()
+            .copied()
+            .filter(|&other| self.engine.jms_server_view(other).host == id)
+            .collect();
+        let clients = self.client_names(
+            self.engine.attachments().iter().filter(|attached| attached.server == id).map(|attached| attached.app),
+        );
+        html! {
+            <>
+                <dl class="facts">
+                    {fact("State", self.server_badge(id))}
+                    if scope.is_cluster { {fact("Cluster", self.resource_link(&ResourceKey::new(Kind::Cluster, &scope.name)))} }
+                    {fact("Connected clients", if clients.is_empty() { "none".to_owned() } else { clients })}
+                </dl>
+                <div class="row wrap">{for self.server_actions(id).into_iter().map(|(label, icon, command)| self.action(label, icon, command))}</div>
+                {block("JMS servers", listed(&hosted, |&hosted| self.jms_server_row(hosted)))}
+            </>
+        }
+    }
+
+    fn server_badge(&self, id: ServerId) -> Html {
+        match self.engine.server_state(id) {
+            ServerState::Running => badge("Running", Tone::Ok),
+            ServerState::Starting => badge("Starting", Tone::Warn),
+            ServerState::Shutdown => badge("Shut down", Tone::Neutral),
+            ServerState::Crashed => badge("Crashed", Tone::Danger),
+        }
+    }
+
+    fn server_actions(&self, id: ServerId) -> Vec<(&'static str, Glyph, Command)> {
+        let command = |verb| Command::new(verb).with(&SERVER, &*self.topology.servers[id].name);
+        match self.engine.server_state(id) {
+            ServerState::Running | ServerState::Starting => {
+                vec![("Crash", Glyph::Bolt, command(Verb::Crash)), ("Shut down", Glyph::Power, command(Verb::Shutdown))]
+            }
+            ServerState::Shutdown | ServerState::Crashed => vec![("Start", Glyph::Play, command(Verb::Start))],
+        }
+    }
+
+    pub(super) fn jms_servers(&self, ids: &[JmsServerId]) -> Html {
+        let &[id] = ids else { return block("JMS servers", listed(ids, |&id| self.jms_server_row(id))) };
+        let (instance, view) = (&self.topology.jms_servers[id], self.engine.jms_server_view(id));
+        let placement = &self.topology.placements[instance.placement];
+        let store = instance.store.as_deref().unwrap_or("the server's default store");
+        html! {
+            <>
+                <dl class="facts">
+                    {fact("State", if view.running { badge("Running", Tone::Ok) } else { badge("Not running", Tone::Danger) })}
+                    {fact(if view.running { "Runs on" } else { "Last ran on" }, self.server_link(view.host))}
+                    if view.host != placement.preferred { {fact("Prefers", self.server_link(placement.preferred))} }
+                    {fact("Store", if instance.store_enabled { store } else { "none" }.to_owned())}
+                    if view.armed { {fact("Flow control", badge("Armed", Tone::Warn))} }
+                </dl>
+                if !view.running { {self.stranded(&instance.members)} }
+                {self.migration(instance.placement, &instance.resource.name, view.host)}
+                {self.pauses(view.paused, &PAUSED_JMS_SERVER, &[&instance.name])}
+                {block("Destinations", listed(&instance.members, |&member| self.member_row(member)))}
+                {self.quota(instance.quota, instance.members.iter().copied().find(|&member| self.topology.members[member].quota == instance.quota))}
+            </>
+        }
+    }
+
+    pub(super) fn migratable_target(&self, id: PlacementId) -> Html {
+        let placement = &self.topology.placements[id];
+        let services: Vec<_> =
+            self.topology.jms_servers.iter().filter(|(_, service)| service.placement == id).map(|(id, _)| id).collect();
+        html! {
+            <>
+                <dl class="facts">{fact("Prefers", self.server_link(placement.preferred))}</dl>
+                if let Some(&first) = services.first() { {self.migration(id, &placement.name, self.engine.jms_server_view(first).host)} }
+                {block("JMS servers", listed(&services, |&service| self.jms_server_row(service)))}
+            </>
+        }
+    }
+
+    fn migration(&self, id: PlacementId, service: &str, host: ServerId) -> Html {
+        let placement = &self.topology.placements[id];
+        let item = |&server: &ServerId| {
+            let name = &self.topology.servers[server].name;
+            let disabled = self.engine.server_state(server) != ServerState::Running;
+            let onclick = self.run([Command::new(Verb::Migrate).with(&SERVICE, service).with(&TO_SERVER, &**name)]);
+            html! { <MenuItem label={name.clone()} icon={Glyph::Of(Kind::Server)} hint={disabled.then_some("not running")} {disabled} {onclick} /> }
+        };
+        let others: Vec<_> = placement.candidates.iter().filter(|&&server| server != host).collect();
+        match placement.mobility {
+            Mobility::Migratable(_) if others.is_empty() => {
+                html! { <p class="muted small">{"It has no other candidate server."}{rule_tag("HA-3")}</p> }
+            }
+            Mobility::Migratable(_) => {
+                html! { <div><Menu label="Migrate to" icon={Glyph::Move} look={Look::Plain}>{for others.into_iter().map(item)}</Menu></div> }
+            }
+            Mobility::ClusterTargeted(_) => {
+                html! { <p class="muted small">{"Its store's migration policy decides when it moves."}{rule_tag("HA-7")}</p> }
+            }
+            Mobility::Fixed => {
+                html! { <p class="muted small">{"It stays on this server. To move, it and its store need a migratable target."}{rule_tag("HA-3")}</p> }
+            }
+        }
+    }
+
+    fn jms_server_row(&self, id: JmsServerId) -> Html {
+        let view = self.engine.jms_server_view(id);
+        html! {
+            <div class="row">
+                <span class="grow clip">{self.jms_server_link(id)}<span class="muted small">{" on "}{&*self.topology.servers[view.host].name}</span></span>
+                if !view.running { {badge("Not running", Tone::Danger)} }
+                <span class="muted small number">{counted(self.held(&self.topology.jms_servers[id].members), "message")}</span>
+            </div>
+        }
+    }
+
+    fn member_row(&self, id: MemberId) -> Html {
+        html! { <div class="row"><span class="grow clip">{self.member_link(id)}</span><span class="muted small number">{counted(self.held(&[id]), "message")}</span></div> }
+    }
+
+    fn held(&self, members: &[MemberId]) -> u64 {
+        members
+            .iter()
+            .map(|&id| self.engine.member_view(id).statistics)
+            .map(|counts| counts.current.messages + counts.pending.messages)
+            .sum()
+    }
+
+    /// For members that are not running.
+    pub(super) fn stranded(&self, members: &[MemberId]) -> Html {
+        let held = self.held(members);
+        html! {
+            if held > 0 {
+                <Note tone={Tone::Warn}>
+                    <strong>{format!("{} stranded", counted(held, "message"))}</strong>
+                    {" in the store, until the JMS server runs again."}{rule_tag("HA-1")}
+                </Note>
+            }
+        }
+    }
+
+    pub(super) fn saf_link(&self, id: LinkId) -> Html {
+        let (link, up) = (&self.topology.links[id], self.engine.link_is_up(id));
+        let command =
+            |verb| Command::new(verb).with(&LINK, &*link.resource.name).with(&MODULE, link.resource.module.as_deref());
+        let uses_link = |&&member: &&MemberId| {
+            self.topology.members[member].imported.as_ref().is_some_and(|imported| imported.link == id)
+        };
+        let members: Vec<_> = self.topology.members.ids().iter().filter(uses_link).copied().collect();
+        html! {
+            <>
+                <dl class="facts">
+                    {fact("Link", if up { badge("Up", Tone::Ok) } else { badge("Cut", Tone::Danger) })}
+                    {fact("Far end", link.remote.map_or("outside the domain", |scope| &self.topology.scopes[scope].name).to_owned())}
+                </dl>
+                <div class="row wrap">
+                    if up {
+                        {self.action("Cut", Glyph::Cut, command(Verb::CutLink))}
+                        {self.action("Cut mid-forward", Glyph::Bolt, command(Verb::CutLink).with(&MID_FORWARD, true))}
+                    } else {
+                        {self.action("Mend", Glyph::Reconnect, command(Verb::MendLink))}
+                    }
+                </div>
+                {block("Waiting to be forwarded", listed(&members, |&member| self.member_row(member)))}
+            </>
+        }
+    }
+}
