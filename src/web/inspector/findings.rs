@@ -51,7 +51,7 @@ pub(crate) fn ErrorBanner() -> Html {
             <Icon glyph={Glyph::Error} />
             <p class="grow">
                 <strong>{format!("The domain does not run: it has {}. ", counted(errors.len() as u64, "error"))}</strong>
-                {subject(first)}{": "}{&first.message}{rule_tag(first.rule)}
+                {subject(first)}{": "}{&first.message}{" "}{&first.way_out}{rule_tag(first.rule)}
             </p>
             if errors.len() > 1 { <Button label="List all" look={Look::Quiet} onclick={show(&ResourceKey::domain())} /> }
             <Button label="Show" onclick={show(&first.resource)} />

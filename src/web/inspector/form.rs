@@ -1,6 +1,7 @@
 //! A resource's attributes, in the catalog's sections.
 
 use serde_json::Value;
+use web_sys::{ScrollIntoViewOptions, ScrollLogicalPosition};
 use yew::prelude::*;
 
 use super::clients::OutdatedConnections;
@@ -8,7 +9,7 @@ use crate::domain::catalog::{client, destination, module};
 use crate::domain::{Attribute, Bound, Kind, MemberId, Model, Resource, ResourceKey, Section, Topology, jndi_key};
 use crate::web::builder::set_attribute;
 use crate::web::sandbox::{use_model, use_sandbox};
-use crate::web::widgets::{AttributeField, Badge, Glyph, Icon, Tone};
+use crate::web::widgets::{AttributeField, Badge, Glyph, Icon, Tone, delay_words};
 
 /// Sections start open until this many fields are in view.
 const FIELDS_IN_VIEW: usize = 4;
@@ -22,6 +23,7 @@ pub(super) struct FormProps {
 pub(super) fn Form(FormProps { resource: key }: &FormProps) -> Html {
     let (sandbox, shown) = (use_sandbox(), use_model());
     let last_changed = use_state(|| None);
+    use_effect_with((), |()| scroll_to_first_finding());
     let Some(resource) = shown.model().get(key) else { return html! {} };
     let findings_on = |attribute: &Attribute| {
         let here = shown
@@ -35,7 +37,7 @@ pub(super) fn Form(FormProps { resource: key }: &FormProps) -> Html {
     let reconnect = |under: Option<&str>| {
         html! { if key.kind == Kind::ConnectionFactory && *last_changed == under { <OutdatedConnections factory={key.clone()} /> } }
     };
-    let field = |attribute: &'static Attribute| {
+    let field = |attribute: &'static Attribute, delay_is_said: bool| {
         let (sandbox, owner, last_changed) = (sandbox.clone(), key.clone(), last_changed.setter());
         let onchange = move |value: Value| {
             last_changed.set(Some(attribute.name));
@@ -50,6 +52,7 @@ pub(super) fn Form(FormProps { resource: key }: &FormProps) -> Html {
                     inherited={inherited(shown.model(), resource, attribute)}
                     findings={findings_on(attribute)}
                     members={members.clone()}
+                    {delay_is_said}
                     {onchange}
                 />
                 {reconnect(Some(attribute.name))}
@@ -62,13 +65,28 @@ pub(super) fn Form(FormProps { resource: key }: &FormProps) -> Html {
         let open = fields_above < FIELDS_IN_VIEW || needs_attention;
         fields_above += attributes.len();
         let set = attributes.iter().filter(|attribute| resource.attributes.has(attribute)).count();
-        html! { <Fold title={*title} {open} {set}>{for attributes.iter().copied().map(field)}</Fold> }
+        let effect = attributes[0].effect;
+        let delay = delay_words(effect).filter(|_| attributes.iter().all(|attribute| attribute.effect == effect));
+        html! {
+            <Fold title={*title} {open} {set}>
+                {for attributes.iter().map(|attribute| field(attribute, delay.is_some()))}
+                if let Some(delay) = delay { <p class="row muted small"><Icon glyph={Glyph::Clock} />{delay}</p> }
+            </Fold>
+        }
     });
     html! {
         <>
             if key.kind != Kind::Domain { <div class="padded"><p class="muted small">{key.kind.help()}</p>{reconnect(None)}</div> }
             {for sections}
         </>
+    }
+}
+
+fn scroll_to_first_finding() {
+    let options = ScrollIntoViewOptions::new();
+    options.set_block(ScrollLogicalPosition::Nearest);
+    if let Ok(Some(field)) = gloo::utils::document().query_selector(".fold .field:has(> .note)") {
+        field.scroll_into_view_with_scroll_into_view_options(&options);
     }
 }
 

@@ -4,10 +4,11 @@ use yew::html::IntoPropValue;
 use yew::prelude::*;
 
 use super::subject::{Live, Subject};
-use crate::domain::{Attribute, JmsServerId, MemberId, Operation, ResourceKey, ServerId, Topology};
+use crate::domain::{Attribute, JmsServerId, Kind, MemberId, Operation, ResourceKey, ServerId, Topology};
 use crate::engine::{AppId, Engine};
 use crate::scenario::command::OPERATION;
 use crate::scenario::{Command, Simulation, Verb};
+use crate::web::builder::{Task, use_builder};
 use crate::web::sandbox::{Sandbox, use_live, use_sandbox};
 use crate::web::selection::{Selection, SelectionHandle, use_selection};
 use crate::web::widgets::{Badge, Button, Glyph, Tone, grouped};
@@ -23,8 +24,9 @@ pub(super) struct MonitorProps {
 #[component]
 pub(super) fn Monitor(props: &MonitorProps) -> Html {
     let (shown, sandbox, selection) = (use_live(), use_sandbox(), use_selection());
+    let builder = use_builder();
     let panel = Panel::new(&shown, &sandbox, &selection);
-    let Some(Subject { live: Some(live), name, key, .. }) = Subject::of(&props.selection, &shown) else {
+    let Some(Subject { live: Some(live), name, key, is_whole, .. }) = Subject::of(&props.selection, &shown) else {
         return html! {};
     };
     let view = match live {
@@ -36,7 +38,20 @@ pub(super) fn Monitor(props: &MonitorProps) -> Html {
         Live::Link(id) => panel.saf_link(id),
         Live::Client => panel.client(&name),
     };
-    html! { <div class="padded">{view}</div> }
+    let add = |kind: Kind| {
+        let onclick = builder.on(Task::Add(kind, key.clone()));
+        html! { <Button label={format!("Add {}", kind.noun())} icon={Glyph::Of(kind)} {onclick} /> }
+    };
+    html! {
+        <div class="padded">
+            {view}
+            if let Some(key) = key.as_ref().filter(|key| is_whole && key.kind.is_destination()) {
+                {block("Clients", html! {
+                    <div class="row wrap">{add(Kind::Producer)} if !matches!(key.kind, Kind::SafQueue | Kind::SafTopic) { {add(Kind::Consumer)} }</div>
+                })}
+            }
+        </div>
+    }
 }
 
 /// What a live view reads from and acts on.

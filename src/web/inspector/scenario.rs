@@ -19,7 +19,7 @@ const UNTIL: A = A::number(
     0,
     MAX_TIME_MS,
     "ms",
-    "Where a run from the command line ends. Unset, when nothing is left to do.",
+    "Where the run pauses here, and ends on the command line. Unset, it goes on.",
 );
 
 #[component]
@@ -50,6 +50,7 @@ pub(super) fn ScenarioForm() -> Html {
     });
     html! {
         <>
+            <div class="padded"><p class="muted small">{"Select anything on the stage or in the tree to watch it, change it or break it."}</p></div>
             if !shown.findings().is_empty() { <Fold title="Findings" open=true><FindingList /></Fold> }
             <Fold title="General" open=true>
                 <Field id={&name_id} label="Scenario Name">
@@ -94,7 +95,7 @@ fn dialect_table(chosen: Dialect) -> Html {
     ];
     let cell = |dialect: Dialect, method| {
         let (text, tone) = match dialect.second_consumer(method) {
-            SecondConsumer::OwnCopy => ("own copy", "neutral"),
+            SecondConsumer::OwnCopy => ("copy", "neutral"),
             SecondConsumer::Joins => ("joins", "ok"),
             SecondConsumer::Refused => ("refused", "danger"),
             SecondConsumer::Absent => ("absent", "neutral"),
@@ -103,7 +104,7 @@ fn dialect_table(chosen: Dialect) -> Html {
     };
     html! {
         <table class="dialects">
-            <caption class="field-help">{"What a second consumer on the same subscription gets."}{rule_tag("DIALECT")}</caption>
+            <caption class="field-help">{"Whether a second consumer on a subscription gets its own copy, joins the first, or is refused."}{rule_tag("DIALECT")}</caption>
             <thead><tr>for (dialect, name) in editions { <th scope="col" class={(dialect == chosen).then_some("chosen")}>{name}</th> }</tr></thead>
             for method in Method::ALL {
                 <tbody>

@@ -16,6 +16,8 @@ use crate::web::sandbox::use_model;
 const ANOTHER: &str = "\n";
 /// A longer choice does not fit beside its label.
 const INLINE_CHARS: usize = 14;
+/// The catalog's help is about how a file writes them.
+const PROPERTIES_HELP: &str = "Typed values that selectors can test. Repeat a name to send its values in turn. {n} in a string is the number of the send.";
 const KNOWN_SYSTEM_PROPERTIES: [&str; 2] =
     ["weblogic.jms.ProducerLoadBalancingPolicy", "weblogic.jms.saf.ExactlyOnceLoadBalancingPolicy"];
 
@@ -43,6 +45,9 @@ pub(crate) struct AttributeFieldProps {
     /// For dialogs: only the help, with no default, rule, or mark on a value that is set.
     #[prop_or_default]
     pub brief: bool,
+    /// Its section already says when a change takes effect.
+    #[prop_or_default]
+    pub delay_is_said: bool,
 }
 
 #[component]
@@ -148,18 +153,26 @@ fn help(props: &AttributeFieldProps, fallback: Option<&Value>) -> Html {
     let attribute = props.attribute;
     html! {
         <>
-            {attribute.help}
+            {if attribute.ty == Type::Properties { PROPERTIES_HELP } else { attribute.help }}
             if !props.brief {
                 if let Some((value, source)) = &props.inherited {
                     if !source.is_empty() { {format!(" From {source}: {}.", worded(value))} }
                 } else if let Some(default) = fallback.filter(|_| props.value.is_some()) {
                     {format!(" Default: {}.", worded(default))}
                 }
-                if attribute.effect == Effect::NewConnections { {" A change reaches new connections only."} }
-                if attribute.effect == Effect::Restart { {" A change takes effect at the next restart."} }
+                if let Some(delay) = delay_words(attribute.effect).filter(|_| !props.delay_is_said) { {" "}{delay} }
                 {rule_tag(attribute.rule)}
             }
         </>
+    }
+}
+
+/// When a change takes effect, unless that is at once.
+pub(crate) fn delay_words(effect: Effect) -> Option<&'static str> {
+    match effect {
+        Effect::AtOnce => None,
+        Effect::NewConnections => Some("A change reaches new connections only."),
+        Effect::Restart => Some("A change takes effect at the next restart."),
     }
 }
 

@@ -112,7 +112,6 @@ pub(crate) fn Entries(props: &EntriesProps) -> Html {
             if let Some(mistake) = &*mistake { <div role="alert"><Note tone={Tone::Danger}>{mistake}</Note></div> }
             <div class="row">
                 <Button label={if is_typed { "Add property" } else { "Add entry" }} icon={Glyph::Plus} look={Look::Quiet} onclick={add} />
-                if is_typed && !rows.is_empty() { <span class="muted small">{"Repeat a name for a list."}</span> }
             </div>
         </div>
     }

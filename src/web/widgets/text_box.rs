@@ -45,9 +45,7 @@ pub(crate) fn TextBox(props: &TextBoxProps) -> Html {
         move |event: InputEvent| {
             let text = typed(&event);
             draft.set(Some(text.clone()));
-            if let Some(oncommit) = &oncommit {
-                mistake.set(oncommit.emit(text).err());
-            }
+            mistake.set(oncommit.as_ref().and_then(|oncommit| oncommit.emit(text).err()));
         }
     };
     let onchange = {
