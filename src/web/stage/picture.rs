@@ -38,7 +38,13 @@ impl Picture {
             topology.links.ids().iter().map(|&id| LinkCard::read(source, id, &picture.members).into()).collect();
         let mut unplaced: Vec<_> = topology.links.ids().to_vec();
         let blocks = &mut picture.outline.blocks;
-        for (id, scope) in topology.scopes.iter() {
+        // Those that store and forward come first, so that messages run down the stage.
+        let scope_of = |member: &Rc<MemberCard>| topology.jms_servers[source.member(member.id).jms_server].scope;
+        let exports: BTreeSet<_> =
+            picture.members.iter().filter_map(|member| Some((scope_of(member), member.link?))).collect();
+        let mut scopes: Vec<_> = topology.scopes.iter().collect();
+        scopes.sort_by_key(|&(id, _)| !exports.iter().any(|&(scope, _)| scope == id));
+        for (id, scope) in scopes {
             if scope.is_cluster {
                 picture.clusters.push(ClusterCard::read(source, id).into());
             }
@@ -51,11 +57,7 @@ impl Picture {
                 picture.servers.push(ServerCard::read(source, server, services.is_empty()).into());
                 block.servers.push((server, services));
             }
-            let starts_here = |link| {
-                let mut users = picture.members.iter().filter(|member| member.link == Some(link));
-                users.any(|member| topology.jms_servers[source.member(member.id).jms_server].scope == id)
-            };
-            block.links.extend(unplaced.extract_if(.., |link| starts_here(*link)));
+            block.links.extend(unplaced.extract_if(.., |link| exports.contains(&(id, *link))));
             blocks.push(block);
         }
         if !unplaced.is_empty() {

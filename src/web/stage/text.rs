@@ -67,6 +67,13 @@ impl Face {
         text.chars().map(|letter| self.letter_width(letter)).sum()
     }
 
+    /// The words that fit on one line, and the rest.
+    pub fn wrap(self, text: &str, room: f64) -> (&str, &str) {
+        let ends = text.match_indices(' ').map(|(at, _)| at).chain([text.len()]);
+        let end = ends.take_while(|&end| self.width(&text[..end]) <= room).last().unwrap_or(text.len());
+        (&text[..end], text[end..].trim_start())
+    }
+
     /// Names tend to differ at their ends, so a name loses its middle and other text its end.
     pub fn fit(self, text: &str, room: f64) -> String {
         if self.width(text) <= room {

@@ -251,12 +251,15 @@ pub(crate) fn Stray(CardProps { card, rect, act, .. }: &CardProps<StrayCard>) ->
     let ResourceKey { kind, name, .. } = &card.resource;
     let (tone, why) =
         card.identity.fault.as_deref().map_or(("soft", "It is deployed nowhere."), |fault| ("danger", fault));
+    let room = rect.width - 18.0;
+    let (first, second) = Face::Fine.wrap(why, room);
     html! {
         <g class={card.identity.classes("stray")} style={rect.placement()} data-stray={name.clone()}
             onclick={card.identity.on_click(act)}>
             { card.identity.frame(*rect, rect.height, why, act) }
             { heading(*kind, kind.label(), name, Face::Strong, (10.0, 16.0), rect.width - 8.0) }
-            { label(Face::Fine, tone, (10.0, 31.0), rect.width - 18.0, why) }
+            { label(Face::Fine, tone, (10.0, 31.0), room, first) }
+            { label(Face::Fine, tone, (10.0, 45.0), room, second) }
         </g>
     }
 }

@@ -92,7 +92,7 @@ impl Identity {
                     <title>{ tooltip }</title>
                 </rect>
                 if self.fault.is_some() {
-                    <g class="fault"><circle r="7" /><path d="M0-3.5v3.7M0 3.2v.1" /></g>
+                    <g class="fault" transform={format!("translate({} 0)", px(rect.width))}><circle r="7" /><path d="M0-3.5v3.7M0 3.2v.1" /></g>
                 }
             </>
         }

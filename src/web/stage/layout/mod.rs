@@ -37,7 +37,7 @@ const SERVICE_WIDTH: f64 = MEMBER_WIDTH + 2.0 * PADDING;
 const SERVER_WIDTH: f64 = SERVICE_WIDTH + 2.0 * PADDING;
 const COLUMN_PITCH: f64 = SERVER_WIDTH + 70.0;
 const LINK_HEIGHT: f64 = 36.0;
-const STRAY_HEIGHT: f64 = 38.0;
+const STRAY_HEIGHT: f64 = 52.0;
 
 /// The room on a laptop. Columns are chosen for it, whatever the window, so that resizing moves nothing.
 const LAPTOP: (f64, f64) = (800.0, 490.0);
