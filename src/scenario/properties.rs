@@ -60,11 +60,12 @@ fn of_type(name: &str, written: &Json) -> Result<Value, String> {
         Json::Bool(_) | Json::Number(_) => written.to_string(),
         _ => return Err(format!("the value of a {name} must be one boolean, number or text")),
     };
+    let word = text.trim();
     let value = match wanted {
-        T::String => Some(Value::String(text.into())),
+        T::String => Some(Value::String(text.as_str().into())),
         // JMS would read any other word as false (MSG-5), which would hide a typing error.
-        T::Boolean => text.trim().to_ascii_lowercase().parse().ok().map(Value::Boolean),
-        _ => Value::String(text.trim().into()).convert(wanted).ok(),
+        T::Boolean => word.to_ascii_lowercase().parse().ok().map(Value::Boolean),
+        _ => Value::String(word.strip_suffix(".0").unwrap_or(word).into()).convert(wanted).ok(),
     };
     value.ok_or_else(|| format!("{written} does not fit the type {name}"))
 }
@@ -81,7 +82,7 @@ mod tests {
 
     #[test]
     fn msg_04_the_written_type_is_the_jms_type() {
-        let written = json!([true, 2147483647, 2147483648_i64, 25.5, 1.0, "25.5", { "type": "Short", "value": "5" }]);
+        let written = json!([true, 2147483647, 2147483648_i64, 25.5, 1.0, "25.5", { "type": "Short", "value": "5.0" }]);
         let wanted = [
             Value::Boolean(true),
             Value::Int(i32::MAX),

@@ -159,7 +159,15 @@ impl Node {
 
 fn syntax_error(text: &str, error: &ScanError) -> ReadError {
     let place = Place::of(error.marker());
-    let hint = match text.lines().nth(place.line - 1).and_then(|line| line.chars().nth(place.column - 1)) {
+    let line = text.lines().nth(place.line - 1).unwrap_or_default();
+    // The parser often stumbles only a line or two after the cause.
+    let nearby = || text.lines().take(place.line).skip(place.line.saturating_sub(3));
+    let hint = match line.chars().nth(place.column - 1) {
+        _ if line.starts_with("```") => "; remove the Markdown fence around the text".to_owned(),
+        _ if nearby().any(|line| line.contains('\u{a0}')) => {
+            "; there is a no-break space here or just above".to_owned()
+        }
+        _ if nearby().any(|line| line.trim_start().starts_with("//")) => "; a comment starts with #, not //".to_owned(),
         Some(letter @ ('{' | '[' | '@' | '%' | '`' | ':')) => {
             format!("; if the {letter} is part of a text, put that text in quotes")
         }

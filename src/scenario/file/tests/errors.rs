@@ -83,6 +83,10 @@ fn broken_syntax_has_its_place() {
     assert_eq!(Scenario::parse("domain:\n\tservers: []").unwrap_err().line, 2);
     refused("clients: {producers: [{name: p, body: order ‸{n}}]}", "put that text in quotes");
     refused("clients: {producers: [{name: p, body: ‸{n}}]}", "in quotes");
+    refused("‸```yaml\nseed: 1\n```", "Markdown fence");
+    let cause = |text: &str| Scenario::parse(text).unwrap_err().message;
+    assert!(cause("format:\u{a0}1\nname: a").contains("no-break space"));
+    assert!(cause("// why\n{\n  \"seed\": 1\n}").contains("a comment starts with #"));
     refused("expect: &loop {a: ‸*loop}", "inside its own anchor");
 }
 
