@@ -1,0 +1,136 @@
+//! `jms-sandbox run`, through the binary.
+#![cfg(feature = "cli")]
+
+use std::io::Write;
+use std::process::{Child, Command, Stdio};
+
+use serde_json::Value;
+
+const FIXTURE_PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/scenario-v1.yaml");
+const FIXTURE: &str = include_str!("fixtures/scenario-v1.yaml");
+
+struct Run {
+    status: Option<i32>,
+    stdout: String,
+    stderr: String,
+}
+
+impl Run {
+    #[track_caller]
+    fn exits(self, status: i32) -> Self {
+        assert_eq!(self.status, Some(status), "{}{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    fn says(self, part: &str) -> Self {
+        assert!(self.stderr.contains(part), "{part} is not in\n{}", self.stderr);
+        self
+    }
+
+    fn report(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap()
+    }
+}
+
+fn start(arguments: &[&str]) -> Child {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_jms-sandbox"));
+    command.arg("run").args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command.spawn().unwrap()
+}
+
+fn finish(mut child: Child, input: &[u8]) -> Run {
+    child.stdin.take().unwrap().write_all(input).unwrap();
+    let output = child.wait_with_output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Run { status: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+}
+
+fn run(arguments: &[&str], input: &str) -> Run {
+    finish(start(arguments), input.as_bytes())
+}
+
+/// `<stdin>:line:` for the line of the fixture that has this text.
+fn at(text: &str) -> String {
+    format!("<stdin>:{}:", FIXTURE.lines().position(|line| line.contains(text)).unwrap() + 1)
+}
+
+#[test]
+fn format_1_runs_and_its_report_is_a_table() {
+    let run = run(&[FIXTURE_PATH], "").exits(0);
+    assert_eq!(run.stderr, "");
+    let line = |start: &str| run.stdout.lines().find(|line| line.starts_with(start)).unwrap();
+    let end_of = |line: &str, word: &str| line.find(word).unwrap() + word.len();
+    assert_eq!(end_of(line("Producer"), "sent"), end_of(line("shop"), "100"));
+    assert_eq!(end_of(line("Destination"), "received"), end_of(line("jms1@work"), "50"));
+    assert!(run.stdout.starts_with("Format 1, at 5000 ms\n") && run.stdout.ends_with("All expectations are met.\n"));
+}
+
+#[test]
+fn the_shared_example_meets_its_expectations() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/example.yaml");
+    if !std::path::Path::new(path).exists() {
+        return eprintln!("skipped: {path} is absent");
+    }
+    assert_eq!(run(&[path, "--json"], "").exits(0).report()["consumers"]["packer"]["acknowledged"], 50);
+}
+
+#[test]
+fn an_unmet_expectation_exits_1_and_leaves_the_json_alone() {
+    let wrong = FIXTURE.replace("sent: 100", "sent: 99").replace("jms2@work", "jms2@wrok");
+    let run = run(&["-", "--json"], &wrong)
+        .exits(1)
+        .says(&format!("{}13: unmet expectation: producers.shop.sent: expected 99, actual 100", at("sent: 100")))
+        .says("the nearest is jms2@work");
+    assert_eq!(run.report()["producers"]["shop"]["sent"], 100);
+}
+
+#[test]
+fn options_replace_the_end_and_the_seed() {
+    // Sends at 0, 10, ... 90 ms; untilMs is inclusive.
+    let early = run(&["-", "--json", "--until-ms", "90"], FIXTURE).exits(1).report();
+    assert_eq!([&early["timeMs"], &early["producers"]["shop"]["sent"]], [90, 10]);
+
+    let random = FIXTURE.replace("Round-Robin", "Random");
+    let seeded = |seed: u8| run(&["-", "--json", "--seed", &seed.to_string()], &random).stdout;
+    assert_eq!(seeded(8), run(&["-", "--json"], &random.replace("seed: 7", "seed: 8")).stdout);
+    assert!((1..5).any(|seed| seeded(seed) != seeded(0)));
+}
+
+#[test]
+fn bad_input_exits_2_with_its_place_and_cause() {
+    let refused = |old: &str, new: &str| {
+        let run = run(&["-", "--json"], &FIXTURE.replacen(old, new, 1)).exits(2).says(&at(old));
+        assert_eq!(run.stdout, "");
+        run
+    };
+    refused("everyMs", "evryMs").says(":7: error: unknown key").says("the nearest known key is everyMs");
+    refused("subdeployment: second", "subdeployment: both").says("(TGT-7)").says("Give it a subdeployment");
+    refused("crash, server: ms1", "crash, server: ms9").says("ms9");
+}
+
+#[test]
+fn a_file_that_cannot_be_read_exits_2() {
+    run(&["no-such-file.yaml"], "").exits(2).says("no-such-file.yaml: error: cannot read it");
+    finish(start(&["-"]), b"seed: 1\nname: caf\xe9\n").exits(2).says("<stdin>:2:10: error: this is not UTF-8");
+}
+
+#[test]
+fn a_run_without_an_end_is_refused() {
+    run(&["-"], &FIXTURE.replace("untilMs: 5000", "").replace("count: 100", "")).exits(2).says("untilMs");
+}
+
+#[test]
+fn warnings_go_to_standard_error_and_text_cannot_steer_the_terminal() {
+    let run = run(&["-"], "name: \"\\e[2J\"\ndomain: {modules: [{name: \"\\e[2J\"}]}")
+        .exits(0)
+        .says("<stdin>:2:20: warning:");
+    assert!(!run.stdout.contains('\u{1b}') && !run.stderr.contains('\u{1b}'));
+}
+
+#[test]
+fn a_closed_pipe_does_not_change_the_verdict() {
+    let mut child = start(&["-"]);
+    drop((child.stdout.take(), child.stderr.take()));
+    finish(child, b"untilMs: 5\nexpect: {timeMs: 6}").exits(1);
+}
