@@ -47,6 +47,10 @@ impl<I: Id, T> Table<I, T> {
         self.entries.get_full(key).filter(|(_, _, (_, present))| *present).map(|(index, ..)| I::from_index(index))
     }
 
+    pub fn find_unlisted(&self, key: &str) -> Option<I> {
+        self.entries.get_index_of(key).map(I::from_index)
+    }
+
     pub fn key(&self, id: I) -> &Rc<str> {
         self.entries.get_index(id.index()).expect("ids come from this table").0
     }

@@ -28,6 +28,7 @@ pub(crate) enum DropReason {
     NotExactlyOnceCandidate,
     OtherTransactionServer,
     NoStore,
+    Full,
     NoConsumers,
     HasConsumers,
     NotLocal,
@@ -65,6 +66,7 @@ impl DropReason {
             Self::NoStore => {
                 ("it has no store, and the message is persistent", "LB-10", Some(&environment::STORE_ENABLED))
             }
+            Self::Full => ("its quota is full", "QUO-1", Some(&destination::QUOTA)),
             Self::NoConsumers => ("it has no consumer, and another member has", "LB-10", None),
             Self::HasConsumers => ("it has a consumer, and another member has none", "LB-20", None),
             Self::NotLocal => ("not on the connection's server", "LB-8", Some(&factory::SERVER_AFFINITY_ENABLED)),

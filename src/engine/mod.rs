@@ -1,85 +1,209 @@
-//! The broker.
+//! The broker: a discrete-event simulation that does no I/O and reads no real clock.
+//!
+//! Applications call JMS operations. What they must hear about later (a message for a listener, the end of a blocked
+//! call, a lost connection) leaves by `poll`; time moves by `fire_timer` and `advance_clock`. A clone is a checkpoint.
 
+mod acknowledge;
+mod admin;
+mod arrival;
+mod backlog;
+mod balance;
 mod batch;
+mod by_id;
+mod call;
+mod chunk_map;
+mod connection;
+mod consumer;
 mod decision;
 mod dialect;
+mod dispatch;
 mod event;
+mod expiry;
+mod flow;
+mod forward;
+mod inspect;
+mod jndi;
+mod member;
+mod migration;
+mod observer;
+mod outbox;
+mod producer;
+pub(crate) mod random;
+mod reconfigure;
+mod reconnect;
 mod record;
+mod saf;
+mod send;
+mod server;
+mod session;
+mod sort;
+mod store;
+mod subscription;
+mod temporary;
+mod timer;
+mod transaction;
 mod view;
+pub(crate) mod work;
 
 pub(crate) use batch::Batch;
+use std::collections::{BTreeMap, VecDeque};
+use std::rc::Rc;
+
+use slotmap::SlotMap;
+
+pub(crate) use admin::Pausable;
+pub(crate) use call::{Caller, Notice, Outcome, Reply, Ticket};
+pub(crate) use connection::ConnectRequest;
+pub(crate) use consumer::{ConsumerRequest, Wait};
 pub(crate) use decision::{Decision, DropReason};
 pub(crate) use dialect::{Dialect, Method, SecondConsumer};
 pub(crate) use event::*;
+pub(crate) use jndi::Context;
+pub(crate) use observer::Interest;
+pub(crate) use producer::{ProducerOption, SendOptions};
 pub(crate) use record::*;
+pub(crate) use send::{Receipt, SendRequest};
+pub(crate) use session::SessionMode;
+pub(crate) use store::Facts;
 pub(crate) use view::*;
 
-use crate::domain::{JmsServerId, LinkId, MemberId, ServerId, Topology};
+use crate::domain::{
+    DistributedId, FactoryId, JmsServerId, LinkId, MemberId, PlacementId, QuotaId, ScopeId, ServerId, Topology,
+};
+use by_id::ById;
+use timer::{Task, Timers};
 
-/// Tags connections with the application that opened them. The caller chooses the numbers.
+/// Tags connections with the application that opened them. The caller chooses the numbers, counting from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct AppId(pub u32);
 
-/// What an observer wants to hear. What it does not want costs nothing.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Interest {
-    pub log: bool,
-    /// Every other event but `Routed`.
-    pub events: bool,
-    pub decisions: bool,
-    pub writes: bool,
+slotmap::new_key_type! {
+    pub(crate) struct ConnectionId;
+    pub(crate) struct SessionId;
+    pub(crate) struct ProducerId;
+    pub(crate) struct ConsumerId;
+    struct BacklogId;
 }
+
+/// Sends fail while the broker holds this many copies, so that a runaway scenario cannot exhaust a tab's memory.
+pub(crate) const MAX_COPIES: u64 = 5_000_000;
 
 #[derive(Clone, Default)]
 pub(crate) struct Engine {
-    topology: std::rc::Rc<Topology>,
+    topology: Rc<Topology>,
+    seed: u64,
+    dialect: Dialect,
+    now_ms: u64,
+    /// The last numbers given out.
+    last_message: u64,
+    last_arrival: u64,
+    last_serial: u64,
+    moves: u64,
+
+    servers: ById<ServerId, server::Server>,
+    /// When each cluster's first server came back after all were down (HA-9).
+    cluster_booted_ms: ById<ScopeId, Option<u64>>,
+    placements: ById<PlacementId, migration::Placement>,
+    jms_servers: ById<JmsServerId, server::JmsServer>,
+    members: ById<MemberId, member::Member>,
+    balancers: ById<DistributedId, balance::Balancer>,
+    quotas: ById<QuotaId, outbox::Pool>,
+    links: ById<LinkId, saf::LinkState>,
+    /// Where each factory's next remote connection goes (LB-7).
+    rotations: ById<FactoryId, u64>,
+
+    backlogs: SlotMap<BacklogId, backlog::Backlog>,
+    connections: SlotMap<ConnectionId, connection::Connection>,
+    sessions: SlotMap<SessionId, session::Session>,
+    producers: SlotMap<ProducerId, producer::Producer>,
+    consumers: SlotMap<ConsumerId, consumer::Consumer>,
+    /// The subscriptions that a second consumer can ask for.
+    named_subscriptions: Vec<BacklogId>,
+    prepared: BTreeMap<Rc<str>, transaction::Prepared>,
+
+    timers: Timers,
+    /// Follow-up work of this instant. Putting it off keeps calls from re-entering each other.
+    tasks: VecDeque<Task>,
+    notices: VecDeque<Notice>,
+    runnable: VecDeque<SessionId>,
+    waiting_calls: Vec<call::WaitingCall>,
+    routing: balance::Routing,
+
+    copies_held: u64,
+    copies_stored: u64,
+    ledger: Ledger,
+    acknowledged: Vec<u64>,
+    observer: observer::Observer,
 }
 
-#[allow(unused_variables)]
 impl Engine {
+    /// An engine with an empty domain; `deploy` gives it one.
+    pub fn new(seed: u64, dialect: Dialect, interest: Interest) -> Self {
+        Self { seed, dialect, observer: observer::Observer::new(interest), ..Self::default() }
+    }
+
     /// The deployed domain. Events and views use its ids.
-    pub fn topology(&self) -> &std::rc::Rc<Topology> {
+    pub fn topology(&self) -> &Rc<Topology> {
         &self.topology
     }
-    pub fn server_state(&self, server: ServerId) -> ServerState {
-        ServerState::Running
+
+    pub fn now_ms(&self) -> u64 {
+        self.now_ms
     }
-    pub fn jms_server_view(&self, id: JmsServerId) -> JmsServerView {
-        let host = self.topology.placements[self.topology.jms_servers[id].placement].preferred;
-        JmsServerView { host, running: true, paused: [false; 3], armed: false }
+
+    pub fn dialect(&self) -> Dialect {
+        self.dialect
     }
-    pub fn member_view(&self, id: MemberId) -> MemberView {
-        MemberView {
-            running: true,
-            statistics: Statistics::default(),
-            paused: [false; 3],
-            armed: false,
-            quota_used: Tally::default(),
-            blocked_senders: vec![],
-            per_jvm_candidate: true,
-            shelves: vec![],
-            next_forward_ms: None,
+
+    pub fn set_dialect(&mut self, dialect: Dialect) {
+        self.dialect = dialect;
+    }
+
+    /// The next thing that an application must hear of in this instant. Call it until it gives None.
+    #[inline]
+    pub fn poll(&mut self) -> Option<Notice> {
+        loop {
+            self.settle();
+            if let Some(notice) = self.notices.pop_front() {
+                if let Notice::Completed { callback_of: Some(session), .. } = notice {
+                    self.callback_fired(session);
+                }
+                return Some(notice);
+            }
+            let session = self.runnable.pop_front()?;
+            if let Some(notice) = self.begin_listener(session) {
+                return Some(notice);
+            }
         }
     }
-    /// Lazily: those that sessions hold, then the waiting ones in delivery order, then the rest.
-    pub fn messages(&self, id: MemberId) -> impl Iterator<Item = MessageView<'_>> {
-        std::iter::empty()
+
+    /// Whether `poll` has anything to do.
+    #[inline]
+    pub fn is_busy(&self) -> bool {
+        !(self.tasks.is_empty() && self.notices.is_empty() && self.runnable.is_empty())
     }
-    /// Their specs are in `topology().members`, unlisted.
-    pub fn temporary_destinations(&self) -> Vec<(MemberId, AppId)> {
-        vec![]
+
+    /// Rises whenever a server or JMS server may have started, stopped or moved.
+    #[inline]
+    pub fn moves(&self) -> u64 {
+        self.moves
     }
-    pub fn attachments(&self) -> Vec<Attachment> {
-        vec![]
+
+    /// How many message ids have been given out.
+    pub fn messages_numbered(&self) -> u64 {
+        self.last_message
     }
-    pub fn link_is_up(&self, link: LinkId) -> bool {
-        true
+
+    #[inline]
+    fn settle(&mut self) {
+        while let Some(task) = self.tasks.pop_front() {
+            self.run_task(task);
+        }
     }
-    pub fn ledger(&self) -> Ledger {
-        Ledger::default()
-    }
-    /// Everything that the stores hold now.
-    pub fn records(&self) -> Vec<Record> {
-        vec![]
+
+    /// A number that nothing else has: for tickets, lanes and generated names.
+    fn next_serial(&mut self) -> u64 {
+        self.last_serial += 1;
+        self.last_serial
     }
 }

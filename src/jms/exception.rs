@@ -57,6 +57,8 @@ exceptions! {
     NameNotFound = "javax.naming" "NameNotFoundException",
     Communication = "javax.naming" "CommunicationException",
     Xa = "javax.transaction.xa" "XAException",
+    ClassCast = "java.lang" "ClassCastException",
+    NoSuchMethod = "java.lang" "NoSuchMethodError",
     IllegalArgument = "java.lang" "IllegalArgumentException",
     NullPointer = "java.lang" "NullPointerException",
     NumberFormat = "java.lang" "NumberFormatException",

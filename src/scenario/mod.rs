@@ -1,23 +1,32 @@
 //! The scenario: a domain with simulated clients, a script and expectations, and the simulation that runs it.
 
+mod action;
+mod agenda;
+mod chaos;
+mod client;
 pub(crate) mod command;
 mod edit;
 mod examples;
 mod expect;
 pub(crate) mod file;
 mod outcome;
+mod progress;
 pub(crate) mod properties;
 #[cfg(test)]
 mod reference;
 mod report;
+mod revise;
 mod simulation;
 
+pub(crate) use client::{ClientStatus, ClientView};
 pub(crate) use command::{Command, Verb};
 pub(crate) use examples::{EXAMPLES, Example};
 pub(crate) use file::{ReadError, SourceMap};
 pub(crate) use outcome::{BadInput, Outcome, Overrides, run_text};
+pub(crate) use progress::Progress;
 pub(crate) use report::*;
-pub(crate) use simulation::*;
+pub(crate) use revise::Casualty;
+pub(crate) use simulation::Simulation;
 
 use crate::domain::Model;
 use crate::engine::Dialect;

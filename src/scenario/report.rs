@@ -1,7 +1,13 @@
 //! The outcome of a run. Totals cover the whole run, across restarts.
 
+use std::rc::Rc;
+
 use indexmap::IndexMap;
 use serde::Serialize;
+
+use super::Simulation;
+use crate::domain::Kind;
+use crate::engine::MemberView;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -64,4 +70,80 @@ pub(crate) struct ErrorReport {
     pub rule: &'static str,
     pub first_ms: u64,
     pub count: u64,
+}
+
+/// The report lists this many different errors; beyond that, only those already listed are counted.
+const MAX_ERRORS: usize = 1000;
+
+#[derive(Clone, Default)]
+pub(super) struct ErrorLog(Rc<Vec<ErrorReport>>);
+
+impl ErrorLog {
+    /// True the first time that a client meets this error.
+    pub fn note(&mut self, now_ms: u64, client: &Rc<str>, exception: &str, rule: &'static str, message: &str) -> bool {
+        let errors = Rc::make_mut(&mut self.0);
+        if let Some(known) = errors
+            .iter_mut()
+            .rev()
+            .find(|known| *known.client == **client && known.message == message && known.exception == exception)
+        {
+            known.count += 1;
+            return false;
+        }
+        let has_room = errors.len() < MAX_ERRORS;
+        if has_room {
+            let (client, exception, message) = (client.to_string(), exception.to_owned(), message.to_owned());
+            errors.push(ErrorReport { client, exception, message, rule, first_ms: now_ms, count: 1 });
+        }
+        has_room
+    }
+}
+
+impl Simulation {
+    pub fn report(&self) -> Report {
+        let (engine, clients) = (self.engine(), self.clients());
+        let topology = engine.topology();
+        let destinations = topology.members.iter().map(|(id, member)| {
+            let MemberView { running, statistics, .. } = engine.member_view(id);
+            let report = DestinationReport {
+                received: statistics.received_in_run,
+                current: statistics.current.messages,
+                pending: statistics.pending.messages,
+                consumers: statistics.consumers,
+                running,
+                server: topology.servers[engine.jms_server_view(member.jms_server).host].name.to_string(),
+            };
+            (member.name.to_string(), report)
+        });
+        let (producers, consumers): (Vec<_>, Vec<_>) = clients.iter().partition(|client| client.kind == Kind::Producer);
+        let ledger = engine.ledger();
+        let log = engine.first_log_lines().iter().map(|(at_ms, line)| {
+            let code = line.code.map(|code| format!("<{code}> ")).unwrap_or_default();
+            format!("<{at_ms}> <{:?}> <{}> {code}{}", line.severity, line.source, line.text)
+        });
+        Report {
+            time_ms: engine.now_ms(),
+            destinations: destinations.collect(),
+            producers: producers.iter().map(|client| (client.name.to_string(), client.produced)).collect(),
+            consumers: consumers.iter().map(|client| (client.name.to_string(), client.consumed)).collect(),
+            errors: self.world.errors.0.to_vec(),
+            ledger: IndexMap::from([
+                ("sent", ledger.sent),
+                ("recovered", ledger.recovered),
+                ("copies", ledger.copies),
+                ("waiting", ledger.waiting),
+                ("inFlight", ledger.in_flight),
+                ("stranded", ledger.stranded),
+                ("consumed", ledger.consumed),
+                ("expired", ledger.expired),
+                ("discarded", ledger.discarded),
+                ("rolledBack", ledger.rolled_back),
+                ("assembled", ledger.assembled),
+                ("lost", ledger.lost_total()),
+                ("movedToError", ledger.moved_to_error),
+                ("repeated", ledger.repeated.values().sum()),
+            ]),
+            log: log.collect(),
+        }
+    }
 }

@@ -1,162 +1,282 @@
-//! Signatures only; the running version replaces this file.
-#![allow(unused_variables)]
+//! A running scenario: the engine, the simulated clients and the script, on one clock.
 
 use std::rc::Rc;
 
-use super::{Command, ConsumerReport, ProducerReport, Refusal, Report, Scenario};
+use super::agenda::{Agenda, Wake};
+use super::chaos::Chaos;
+use super::client::{Client, ClientView, World};
+use super::{ErrorLog, Refusal, Report, Scenario};
 use crate::domain::{Finding, Kind, Model, Topology};
-use crate::engine::{AppId, Engine, Event, Interest, Record, StoreWrite};
-use crate::jms::JmsError;
+use crate::engine::{AppId, Engine, Event, Interest, StoreWrite};
+
+/// A scenario without `untilMs` must come to rest within this time.
+const OPEN_END_MS: u64 = 3_600_000;
 
 /// Cheap to clone: a clone is a checkpoint.
 #[derive(Clone)]
 pub(crate) struct Simulation {
-    scenario: Rc<Scenario>,
-    draft: Rc<Topology>,
-    engine: Engine,
+    pub(super) scenario: Rc<Scenario>,
+    /// The scenario's model with the script's edits so far.
+    pub(super) model: Rc<Model>,
+    /// The last model without errors, which the engine runs.
+    pub(super) deployed: Rc<Model>,
+    /// `model` resolved, while it has errors.
+    pub(super) broken: Option<Rc<Topology>>,
+    /// Whether the script has edited the model.
+    pub(super) diverged: bool,
+    pub(super) world: World,
+    /// By `AppId`.
+    pub(super) clients: Vec<Client>,
+    /// Indexes into the script, in the order of time, and how many of them have run.
+    pub(super) script_order: Rc<[usize]>,
+    pub(super) script_position: usize,
+    pub(super) chaos: Chaos,
+    /// The engine's `moves` when the message-driven beans last looked.
+    seen_moves: u64,
 }
 
-/// The facts, beside the scenario and the store records, from which a run goes on after a reload.
-#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Progress {
-    pub clock_ms: u64,
-    /// Non-persistent messages that were in the broker, and which a reload therefore loses.
-    pub volatile_messages: u64,
-}
-
-/// What an edit would destroy in one place.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Casualty {
-    /// A member, by its name in the report.
-    pub destination: Rc<str>,
-    pub messages: u64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum ClientStatus {
-    NotStarted,
-    Running,
-    /// A send waits: for quota, flow control, the store or a reconnection.
-    Blocked,
-    /// It has no connection, and tries again each second.
-    Retrying,
-    /// It has no connection and has given up.
-    Failed,
-    Finished,
-    Stopped,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct ClientView {
-    pub app: AppId,
-    /// Producer, Consumer or Mdb.
-    pub kind: Kind,
-    pub name: Rc<str>,
-    pub status: ClientStatus,
-    pub produced: ProducerReport,
-    pub consumed: ConsumerReport,
-    pub last_error: Option<JmsError>,
+/// Within one instant the script acts first, then the broker's timers, then the clients.
+#[derive(Clone, Copy)]
+enum Next {
+    Script,
+    Timer,
+    Wake,
 }
 
 impl Scenario {
     /// Runs to the end without observers.
     pub fn run(&self) -> Result<Report, Refusal> {
-        Ok(Report::default())
+        let mut simulation = Simulation::new(Rc::new(self.clone()), Interest::default());
+        simulation.run_to_end()?;
+        Ok(simulation.report())
     }
 }
 
 impl Simulation {
     /// Takes a domain with errors too, but does not advance until they are mended.
     pub fn new(scenario: Rc<Scenario>, interest: Interest) -> Self {
-        Self { draft: Rc::new(Topology::resolve(&scenario.model)), scenario, engine: Engine::default() }
+        let mut simulation = Self::undeployed(scenario, interest);
+        simulation.redeploy();
+        simulation
     }
-    /// Goes on after a reload. `deployed` is what `deployed_model` gave. Records that fit no destination are handed back.
-    pub fn resume(
-        scenario: Rc<Scenario>,
-        deployed: Option<Model>,
-        progress: &Progress,
-        records: Vec<Record>,
-        interest: Interest,
-    ) -> (Self, Vec<Record>) {
-        (Self::new(scenario, interest), records)
-    }
-    pub fn progress(&self) -> Progress {
-        Progress::default()
-    }
-    /// The model that the engine runs, where it differs from the scenario's: after script edits, or while the scenario has errors.
-    pub fn deployed_model(&self) -> Option<&Rc<Model>> {
-        None
+
+    pub(super) fn undeployed(scenario: Rc<Scenario>, interest: Interest) -> Self {
+        let engine = Engine::new(scenario.seed, scenario.dialect, interest);
+        Self {
+            model: Rc::new(scenario.model.clone()),
+            deployed: Rc::default(),
+            broken: None,
+            diverged: false,
+            world: World { engine, agenda: Agenda::default(), errors: ErrorLog::default(), seed: scenario.seed },
+            clients: Vec::new(),
+            script_order: scenario.script_order(),
+            script_position: 0,
+            chaos: Chaos::new(scenario.seed),
+            seen_moves: 0,
+            scenario,
+        }
     }
 
     /// As written: the script's edits are not in it.
     pub fn scenario(&self) -> &Rc<Scenario> {
         &self.scenario
     }
+
     /// The scenario's model with the script's edits so far: what the tree and the forms show.
     pub fn model(&self) -> &Model {
-        &self.scenario.model
+        &self.model
     }
+
     /// `model()` resolved, errors and all: what the stage draws. Without errors it is the engine's topology.
     /// Otherwise, ids that `engine().topology()` contains mean the same in both, and others have no live state.
     pub fn topology(&self) -> &Rc<Topology> {
-        &self.draft
-    }
-    /// The domain's and the clients'.
-    pub fn findings(&self) -> &[Finding] {
-        &self.draft.findings
-    }
-    pub fn can_run(&self) -> bool {
-        self.draft.errors().next().is_none()
-    }
-    /// A person's edit, undo included. It reaches the engine as soon as it has no errors.
-    /// An edited client reconnects if it must; a new one starts now.
-    pub fn revise(&mut self, scenario: Rc<Scenario>) {
-        *self = Self::new(scenario, Interest::default());
-    }
-    /// What `revise` would destroy.
-    pub fn casualties(&self, scenario: Rc<Scenario>) -> Vec<Casualty> {
-        vec![]
-    }
-    /// Does now what a script step would.
-    pub fn apply(&mut self, command: &Command) -> Result<(), String> {
-        Ok(())
+        self.broken.as_ref().unwrap_or_else(|| self.world.engine.topology())
     }
 
-    pub fn now_ms(&self) -> u64 {
-        0
+    /// The domain's and the clients'.
+    pub fn findings(&self) -> &[Finding] {
+        &self.topology().findings
     }
-    /// When something next happens; None when all is idle.
-    pub fn next_ms(&self) -> Option<u64> {
-        None
-    }
-    /// Runs through `until_ms`, or stops after `budget` steps (roughly one send or delivery each). True if it got there.
-    pub fn advance(&mut self, until_ms: u64, budget: u64) -> bool {
-        true
-    }
-    /// Runs the next thing on the agenda and what follows from it at once. False when all is idle.
-    pub fn step(&mut self) -> bool {
-        false
-    }
-    pub fn take_events(&mut self) -> Vec<Event> {
-        vec![]
-    }
-    pub fn take_writes(&mut self) -> Vec<StoreWrite> {
-        vec![]
+
+    pub fn can_run(&self) -> bool {
+        self.broken.is_none()
     }
 
     pub fn engine(&self) -> &Engine {
-        &self.engine
+        &self.world.engine
     }
+
     pub fn clients(&self) -> Vec<ClientView> {
-        vec![]
+        self.clients.iter().filter(|client| client.present).map(|client| client.view(&self.world.engine)).collect()
     }
+
     pub fn client_name(&self, app: AppId) -> Rc<str> {
-        "".into()
+        self.clients.get(app.0 as usize).map(|client| client.common.name.clone()).unwrap_or_default()
     }
-    pub fn chaos_enabled(&self) -> bool {
+
+    /// Whether the script's step with this index has run.
+    pub fn has_run(&self, step: usize) -> bool {
+        self.script_order[..self.script_position].contains(&step)
+    }
+
+    pub fn take_events(&mut self) -> Vec<Event> {
+        self.world.engine.take_events()
+    }
+
+    pub fn take_writes(&mut self) -> Vec<StoreWrite> {
+        self.world.engine.take_writes()
+    }
+
+    pub fn now_ms(&self) -> u64 {
+        self.world.engine.now_ms()
+    }
+
+    /// When something next happens; None when all is idle.
+    pub fn next_ms(&self) -> Option<u64> {
+        if self.world.engine.is_busy() { Some(self.now_ms()) } else { self.next().map(|(at_ms, _)| at_ms) }
+    }
+
+    #[inline]
+    fn next(&self) -> Option<(u64, Next)> {
+        let script_ms = self.script_order.get(self.script_position).map(|&step| self.scenario.script[step].at_ms);
+        let sources = [
+            (script_ms, Next::Script),
+            (self.world.engine.next_timer_ms(), Next::Timer),
+            (self.world.agenda.next_ms(), Next::Wake),
+        ];
+        sources.into_iter().filter_map(|(at_ms, next)| Some((at_ms?, next))).min_by_key(|&(at_ms, _)| at_ms)
+    }
+
+    /// Runs through `until_ms`, or stops after `budget` steps (roughly one send or delivery each). True if it got there.
+    pub fn advance(&mut self, until_ms: u64, mut budget: u64) -> bool {
+        while self.can_run() && self.drain(&mut budget) {
+            match self.next().filter(|&(at_ms, _)| at_ms <= until_ms) {
+                Some((at_ms, next)) => self.run_next(at_ms, next),
+                None => {
+                    self.world.engine.advance_clock(until_ms);
+                    return true;
+                }
+            }
+            budget = budget.saturating_sub(1);
+        }
         false
     }
-    pub fn report(&self) -> Report {
-        Report::default()
+
+    /// Runs the next thing on the agenda and what follows from it at once. False when all is idle.
+    pub fn step(&mut self) -> bool {
+        let next = if self.world.engine.is_busy() { None } else { self.next() };
+        if !self.can_run() || (next.is_none() && !self.world.engine.is_busy()) {
+            return false;
+        }
+        next.into_iter().for_each(|(at_ms, next)| self.run_next(at_ms, next));
+        self.follow_up();
+        true
+    }
+
+    /// Runs through `untilMs` or, without one, until nothing is left to do.
+    pub fn run_to_end(&mut self) -> Result<(), Refusal> {
+        if !self.can_run() {
+            return Err(Refusal::Domain(self.topology().errors().cloned().collect()));
+        }
+        self.check_script()?;
+        match self.scenario.until_ms {
+            Some(until_ms) => drop(self.advance(until_ms, u64::MAX)),
+            None => self.run_until_rest()?,
+        }
+        Ok(())
+    }
+
+    fn run_until_rest(&mut self) -> Result<(), Refusal> {
+        let last_ms = self.scenario.script.iter().map(|step| step.at_ms).max().unwrap_or(0) + OPEN_END_MS;
+        // Clients that only keep retrying get one more turn after everything else has ended.
+        let mut last_turn_ms = None;
+        while let Some(next_ms) = self.next_ms() {
+            let only_retries = self.script_position == self.script_order.len()
+                && self.world.engine.next_timer_ms().is_none()
+                && !self.world.engine.is_busy()
+                && self.world.agenda.holds_only_retries();
+            last_turn_ms = only_retries.then(|| last_turn_ms.unwrap_or(self.now_ms() + super::client::RETRY_MS));
+            if last_turn_ms.is_some_and(|last_turn_ms| next_ms > last_turn_ms) {
+                break;
+            }
+            if next_ms > last_ms {
+                let text =
+                    "The scenario has no untilMs, and is still busy after an hour of simulated time. Set untilMs.";
+                return Err(Refusal::Endless(text.to_owned()));
+            }
+            self.advance(next_ms, u64::MAX);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn run_next(&mut self, at_ms: u64, next: Next) {
+        self.world.engine.advance_clock(at_ms);
+        match next {
+            Next::Script => self.run_script_instant(),
+            Next::Timer => self.world.engine.fire_timer(),
+            Next::Wake => {
+                // Consumers that start together all attach before the first of them gets to work.
+                while let Some((app, wake)) = self.world.agenda.pop() {
+                    match wake {
+                        Wake::Chaos => self.run_chaos(),
+                        _ => self.clients[app.0 as usize].wake(&mut self.world, wake),
+                    }
+                    if !(wake.opens_consumer() && self.world.agenda.opens_consumer_at(at_ms)) {
+                        break;
+                    }
+                }
+            }
+        }
+    }
+
+    /// One step, unless it is an edit that leaves errors for the next steps of the instant to mend.
+    fn run_script_instant(&mut self) {
+        let scenario = self.scenario.clone();
+        while let Some(step) = self
+            .script_order
+            .get(self.script_position)
+            .map(|&index| &scenario.script[index])
+            .filter(|step| step.at_ms <= self.now_ms())
+        {
+            self.script_position += 1;
+            if let Err(message) = self.execute(&step.command) {
+                self.world.note_script_error(step.command.verb, message);
+            }
+            if self.can_run() {
+                break;
+            }
+        }
+    }
+
+    /// Lets the clients react, within a bound that keeps a click from freezing the page; `advance` does the rest.
+    pub(super) fn follow_up(&mut self) {
+        self.drain(&mut 10_000);
+    }
+
+    /// Passes the engine's notices to the clients. False if the budget ran out first.
+    #[inline]
+    fn drain(&mut self, budget: &mut u64) -> bool {
+        if self.seen_moves != self.world.engine.moves() {
+            self.seen_moves = self.world.engine.moves();
+            self.clients
+                .iter_mut()
+                .filter(|client| client.kind == Kind::Mdb)
+                .for_each(|client| client.follow_moves(&mut self.world));
+        }
+        while *budget > 0 {
+            let Some(notice) = self.world.engine.poll() else { return true };
+            self.clients[notice.app().0 as usize].hear(&mut self.world, notice);
+            *budget -= 1;
+        }
+        false
+    }
+}
+
+impl Scenario {
+    pub(super) fn script_order(&self) -> Rc<[usize]> {
+        let mut order: Vec<_> = (0..self.script.len()).collect();
+        order.sort_by_key(|&index| self.script[index].at_ms);
+        order.into()
     }
 }

@@ -1,0 +1,157 @@
+//! The end of a delivery: acknowledgement, or return, redelivery delay and the error destination.
+
+use super::backlog::Entry;
+use super::member::Standing;
+use super::session::{Held, closed};
+use super::{AppId, BacklogId, Engine, EventKind, Fate, Loss, Origin, Repeat, ReturnCause, SessionId, SessionMode};
+use crate::domain::{MemberId, Operation};
+use crate::jms::{Exception, JmsResult, Message};
+
+/// ACK-3.
+const LAZY_BATCH: usize = 3;
+
+impl Engine {
+    /// `Message.acknowledge`: covers all that the session has delivered, and only in client mode (ACK-2).
+    pub fn acknowledge(&mut self, id: SessionId) -> JmsResult<()> {
+        if self.usable_session(id)?.mode == SessionMode::Client {
+            self.acknowledge_all(id);
+        }
+        Ok(())
+    }
+
+    /// ACK-4.
+    pub fn recover(&mut self, id: SessionId) -> JmsResult<()> {
+        let session = self.sessions.get_mut(id).ok_or_else(|| closed("session"))?;
+        if session.mode.is_transacted() {
+            return Err(Exception::IllegalState.because("ACK-4", "A transacted session rolls back; it cannot recover."));
+        }
+        let returned = if session.mode == SessionMode::DupsOk {
+            // Only the message in hand comes back; the finished ones were just late (ACK-3).
+            let in_hand = session.in_hand;
+            let returned = session.unacknowledged.pop_if(|held| Some(held.entry.arrival) == in_hand);
+            self.acknowledge_all(id);
+            returned.into_iter().collect()
+        } else {
+            std::mem::take(&mut session.unacknowledged)
+        };
+        self.give_back(id, returned, ReturnCause::Recover);
+        Ok(())
+    }
+
+    /// How many messages an application has acknowledged or committed.
+    pub fn acknowledged_by(&self, app: AppId) -> u64 {
+        self.acknowledged.get(app.0 as usize).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    pub(super) fn acknowledge_automatically(&mut self, id: SessionId) {
+        let session = &self.sessions[id];
+        if session.mode == SessionMode::Auto
+            || (session.mode == SessionMode::DupsOk && session.unacknowledged.len() >= LAZY_BATCH)
+        {
+            self.acknowledge_all(id);
+        }
+    }
+
+    #[inline]
+    pub(super) fn acknowledge_all(&mut self, id: SessionId) {
+        let session = &mut self.sessions[id];
+        let (app, mut delivered) = (session.app, std::mem::take(&mut session.unacknowledged));
+        self.acknowledged[app.0 as usize] += delivered.len() as u64;
+        for held in delivered.drain(..) {
+            self.finish(&held, Fate::Acknowledged(Some(app)));
+        }
+        self.sessions[id].unacknowledged = delivered;
+    }
+
+    /// Ends a lent copy.
+    #[inline]
+    pub(super) fn finish(&mut self, held: &Held, fate: Fate) {
+        self.backlogs[held.backlog].end_loan(&held.entry.message);
+        self.remove(held.backlog, &held.entry, Standing::Pending, fate);
+    }
+
+    /// Returns a session's delivered messages for another delivery.
+    pub(super) fn give_back(&mut self, id: SessionId, returned: Vec<Held>, cause: ReturnCause) {
+        if returned.is_empty() {
+            return;
+        }
+        let session = &self.sessions[id];
+        let (app, delay_ms) = (session.app, session.redelivery_delay_ms);
+        // Whatever follows in a unit must not overtake them (UOO-4).
+        self.unfetch(id, |held| held.entry.message.content.unit_of_order.is_some());
+        let session = &mut self.sessions[id];
+        let is_full = session.pipeline.len() as u64 >= session.messages_maximum;
+        if let Some(newest) = is_full.then(|| session.pipeline.pop_back()).flatten() {
+            self.put_back(newest, Some(app), ReturnCause::Unseen, 0);
+        }
+        for held in returned {
+            self.put_back(held, Some(app), cause, delay_ms);
+        }
+        self.wake_consumers_of(id);
+    }
+
+    /// Takes unseen messages out of a pipeline and returns them, uncounted (RED-8).
+    pub(super) fn unfetch(&mut self, id: SessionId, wanted: impl Fn(&Held) -> bool) {
+        let session = &mut self.sessions[id];
+        if session.pipeline.iter().any(&wanted) {
+            let app = session.app;
+            let (unfetched, kept) = std::mem::take(&mut session.pipeline).into_iter().partition(&wanted);
+            session.pipeline = kept;
+            for held in unfetched {
+                self.put_back(held, Some(app), ReturnCause::Unseen, 0);
+            }
+            self.wake_consumers_of(id);
+        }
+    }
+
+    pub(super) fn put_back(&mut self, held: Held, app: Option<AppId>, cause: ReturnCause, session_delay_ms: u64) {
+        let id = held.backlog;
+        if self.backlogs[id].ended {
+            return self.finish(&held, Fate::Lost(Loss::SubscriptionEnded));
+        }
+        let member_id = self.backlogs[id].member;
+        let member = &self.members[member_id];
+        let (settings, message) = (&member.spec.settings, &held.entry.message);
+        let limit = settings.redelivery_limit.or(message.redelivery_limit.try_into().ok());
+        if cause != ReturnCause::Unseen && limit.is_some_and(|limit| u64::from(message.delivery_count) > limit) {
+            let error_member = member.spec.error_member;
+            self.finish(&held, Fate::DeadLettered(error_member));
+            return self.move_to_error(member_id, held.entry.message);
+        }
+        // RED-1 and RED-2; a listener that throws gets the message straight back (ACK-5).
+        let delayed = matches!(cause, ReturnCause::Rollback | ReturnCause::Recover);
+        let delay_ms = if delayed { settings.redelivery_delay_ms.unwrap_or(session_delay_ms) } else { 0 };
+        let hidden = delay_ms > 0 || member.is_paused(Operation::Insertion);
+        if cause != ReturnCause::Unseen {
+            *self.ledger.repeated.entry(Repeat::Returned(cause)).or_default() += 1;
+        }
+        self.emit(|engine| EventKind::Returned { copy: engine.copy(id, &held.entry), app, cause, delay_ms });
+        let message = held.entry.message.clone();
+        self.shelve(id, held.entry, hidden.then_some(self.now_ms + delay_ms));
+        self.backlogs[id].end_loan(&message);
+        self.mark_dirty(id);
+    }
+
+    fn shelve(&mut self, id: BacklogId, entry: Entry, hidden_until_ms: Option<u64>) {
+        let member = self.backlogs[id].member;
+        if entry.message.expiration_ms != 0 {
+            self.note_expiration(member, entry.message.expiration_ms);
+        }
+        match hidden_until_ms {
+            Some(due_ms) => self.hold_back(id, entry, due_ms),
+            None => {
+                self.recount(member, &entry, Some(Standing::Pending), Some(Standing::Current));
+                self.backlogs[id].insert(entry);
+            }
+        }
+    }
+
+    /// RED-5, RED-7, EXP-2: the error destination takes it whatever its quota, with its own overrides.
+    pub(super) fn move_to_error(&mut self, from: MemberId, message: Message) {
+        if let Some(to) = self.members[from].spec.error_member {
+            let fresh = Message { expiration_ms: 0, delivery_count: 0, redelivery_limit: -1, ..message };
+            self.hand_on(to, self.with_overrides(to, fresh), Origin::ErrorMove(from));
+        }
+    }
+}

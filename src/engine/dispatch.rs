@@ -1,0 +1,218 @@
+//! From backlogs into sessions' pipelines, and from there to listeners (QUE-1, FLOW-5, CON-7).
+
+use super::backlog::{Entry, Role};
+use super::member::Standing;
+use super::session::Held;
+use super::timer::{Task, Timer};
+use super::{BacklogId, ConsumerId, Engine, EventKind, Notice, ReturnCause, SessionId, SessionMode, StoreWrite};
+use crate::jms::Message;
+
+impl Engine {
+    pub(super) fn mark_dirty(&mut self, id: BacklogId) {
+        if let Some(backlog) = self.backlogs.get_mut(id).filter(|backlog| !backlog.dirty) {
+            backlog.dirty = true;
+            self.tasks.push_back(Task::Dispatch(id));
+        }
+    }
+
+    pub(super) fn dispatch(&mut self, id: BacklogId) {
+        let Some(backlog) = self.backlogs.get_mut(id) else { return };
+        backlog.dirty = false;
+        let member = backlog.member;
+        match backlog.role {
+            Role::Queue => {
+                self.deal(id);
+                self.forward_if_idle(member);
+            }
+            Role::Subscription(_) => self.deal(id),
+            Role::Forwarder(to) => self.forward_replicas(id, to),
+            Role::Imported => self.begin_forward(member),
+            Role::Staging => {}
+        }
+    }
+
+    /// Hands out ready messages, one to each consumer in turn, until none can take more.
+    fn deal(&mut self, id: BacklogId) {
+        let count = self.backlogs[id].consumers.len();
+        let (mut turn, mut passed) = (self.backlogs[id].turn, 0);
+        while passed < count && self.backlogs[id].ready_count() > 0 {
+            let consumer = self.backlogs[id].consumers[turn % count];
+            turn = turn % count + 1;
+            passed += 1;
+            if self.feed(consumer) {
+                self.backlogs[id].turn = turn;
+                passed = 0;
+            }
+        }
+    }
+
+    /// The consumer whose turn it is, among those with room for this message.
+    #[inline]
+    pub(super) fn next_taker(&mut self, id: BacklogId, message: &Message) -> Option<ConsumerId> {
+        let backlog = &self.backlogs[id];
+        let count = backlog.consumers.len();
+        let start = backlog.turn.min(count);
+        let turn = (start..count).chain(0..start).find(|&turn| {
+            let consumer = backlog.consumers[turn];
+            self.has_room(consumer) && backlog.index_accepts(self.consumers[consumer].index, message)
+        })?;
+        let backlog = &mut self.backlogs[id];
+        backlog.turn = turn + 1;
+        Some(backlog.consumers[turn])
+    }
+
+    #[inline]
+    fn has_room(&self, id: ConsumerId) -> bool {
+        let consumer = &self.consumers[id];
+        let session = &self.sessions[consumer.session];
+        let ahead = session.pipeline.len() as u64 + u64::from(session.in_listener);
+        session.started && (consumer.receiving.is_some() || (consumer.prefetches && ahead < session.messages_maximum))
+    }
+
+    #[inline]
+    fn feed(&mut self, consumer: ConsumerId) -> bool {
+        let Some(entry) = self.has_room(consumer).then(|| self.take_for(consumer)).flatten() else { return false };
+        self.push(consumer, self.consumers[consumer].backlog, entry);
+        true
+    }
+
+    /// Lends a consumer its next message. The attempt finds expired ones on the way (EXP-4).
+    #[inline]
+    pub(super) fn take_for(&mut self, id: ConsumerId) -> Option<Entry> {
+        let consumer = &self.consumers[id];
+        let (backlog_id, index, lane) = (consumer.backlog, consumer.index, self.sessions[consumer.session].lane);
+        loop {
+            let backlog = self.backlogs.get_mut(backlog_id)?;
+            let member = backlog.member;
+            let place = backlog.next_for(index, lane).filter(|_| self.members[member].delivers())?;
+            if self.members[member].earliest_expiration_ms <= self.now_ms && backlog.is_expired(&place, self.now_ms) {
+                let entry = backlog.take(&place);
+                self.expire(backlog_id, entry, Standing::Current);
+                continue;
+            }
+            let entry = backlog.lend(&place, lane);
+            self.recount(member, &entry, Some(Standing::Current), Some(Standing::Pending));
+            return Some(entry);
+        }
+    }
+
+    /// Gives a lent message to a waiting `receive`, or puts it in the pipeline.
+    #[inline]
+    pub(super) fn push(&mut self, id: ConsumerId, backlog: BacklogId, entry: Entry) {
+        let consumer = &self.consumers[id];
+        let session_id = consumer.session;
+        let mut held = Held { backlog, consumer: id, entry, available_ms: 0 };
+        if consumer.receiving.is_some() {
+            let message = self.deliver_to_receive(session_id, held);
+            return self.end_receive(id, Ok(Some(message)));
+        }
+        if self.topology.network_delay_ms > 0 {
+            let connection = self.sessions[session_id].connection;
+            held.available_ms = self.now_ms + self.travel_ms(connection, self.backlogs[backlog].member);
+        }
+        self.emit(|engine| EventKind::Prefetched {
+            copy: engine.copy(backlog, &held.entry),
+            app: engine.sessions[session_id].app,
+        });
+        let pipeline = &mut self.sessions[session_id].pipeline;
+        if held.entry.message.delivery_count == 0 {
+            pipeline.push_back(held);
+        } else {
+            // A redelivered message keeps its place, ahead of those that were fetched after it (QUE-2).
+            let later = pipeline.iter().position(|other| other.entry.arrival > held.entry.arrival);
+            pipeline.insert(later.unwrap_or(pipeline.len()), held);
+        }
+        self.wake_listener(session_id);
+    }
+
+    /// Fills a session's pipeline after room was made in it.
+    #[inline]
+    pub(super) fn refill(&mut self, id: SessionId) {
+        let count = self.sessions[id].consumers.len();
+        let mut passed = 0;
+        while passed < count {
+            let consumers = &mut self.sessions[id].consumers;
+            let consumer = consumers[passed];
+            // A dirty backlog is about to be dealt out fairly.
+            let backlog = self.backlogs.get(self.consumers[consumer].backlog);
+            if backlog.is_some_and(|backlog| !backlog.dirty && backlog.ready_count() > 0) && self.feed(consumer) {
+                if count > 1 {
+                    self.sessions[id].consumers.rotate_left(passed + 1);
+                }
+                passed = 0;
+            } else {
+                passed += 1;
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn wake_listener(&mut self, id: SessionId) {
+        let ready = |session: &&mut super::session::Session| {
+            !session.runnable && !session.in_listener && !session.pipeline.is_empty()
+        };
+        if let Some(session) = self.sessions.get_mut(id).filter(ready) {
+            session.runnable = true;
+            self.runnable.push_back(id);
+        }
+    }
+
+    #[inline]
+    pub(super) fn begin_listener(&mut self, id: SessionId) -> Option<Notice> {
+        let session = self.sessions.get_mut(id)?;
+        session.runnable = false;
+        if session.in_listener || !session.started {
+            return None;
+        }
+        let next = session.pipeline.iter().position(|held| self.consumers[held.consumer].listens)?;
+        if session.pipeline[next].available_ms > self.now_ms {
+            self.timers.set(Timer::Pipeline(id), session.pipeline[next].available_ms);
+            return None;
+        }
+        let held = if next == 0 { session.pipeline.pop_front() } else { session.pipeline.remove(next) }?;
+        if held.entry.message.has_expired(self.now_ms) {
+            self.expire_held(held);
+            self.refill(id);
+            self.wake_listener(id);
+            return None;
+        }
+        session.in_listener = true;
+        session.in_hand = Some(held.entry.arrival);
+        let (app, consumer) = (session.app, held.consumer);
+        Some(Notice::Message { app, session: id, consumer, message: self.deliver(id, held) })
+    }
+
+    /// The application sees the message, which stays with the session until it is acknowledged.
+    #[inline]
+    pub(super) fn deliver(&mut self, id: SessionId, mut held: Held) -> Message {
+        held.entry.message.delivery_count = held.entry.message.delivery_count.saturating_add(1);
+        self.write(held.backlog, &held.entry, |engine| {
+            StoreWrite::Update(engine.record_of(held.backlog, &held.entry, None))
+        });
+        self.emit(|engine| {
+            let session = &engine.sessions[id];
+            let via = engine.connections[session.connection].server;
+            EventKind::Delivered { copy: engine.copy(held.backlog, &held.entry), app: session.app, via }
+        });
+        let message = held.entry.message.clone();
+        self.sessions[id].unacknowledged.push(held);
+        message
+    }
+
+    /// `onMessage` has returned or thrown (ACK-1, ACK-5).
+    #[inline]
+    pub fn end_listener(&mut self, id: SessionId, threw: bool) {
+        let Some(session) = self.sessions.get_mut(id).filter(|session| session.in_listener) else { return };
+        session.in_listener = false;
+        let in_hand = session.in_hand.take();
+        if threw && matches!(session.mode, SessionMode::Auto | SessionMode::DupsOk) {
+            let failed = session.unacknowledged.pop_if(|held| Some(held.entry.arrival) == in_hand);
+            self.give_back(id, failed.into_iter().collect(), ReturnCause::ListenerThrew);
+        } else {
+            self.acknowledge_automatically(id);
+        }
+        self.refill(id);
+        self.wake_listener(id);
+        self.recheck_waiting_calls();
+    }
+}

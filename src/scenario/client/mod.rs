@@ -1,0 +1,417 @@
+//! Simulated applications. They use the same engine calls that a person makes by hand.
+
+mod check;
+mod consumer;
+mod listener;
+mod mdb;
+mod message;
+mod producer;
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+pub(super) use check::check_clients;
+
+use super::agenda::{Agenda, Wake};
+use super::{ConsumerReport, ErrorLog, ProducerReport, Verb};
+use crate::domain::catalog::client as attr;
+use crate::domain::{Attribute, Attributes, Kind, Resource, Severity, Topology};
+use crate::engine::{AppId, ConnectRequest, ConnectionId, Context, Engine, Notice};
+use crate::jms::{Exception, JmsError, JmsResult};
+
+/// How long a client waits before it tries to connect again.
+pub(super) const RETRY_MS: u64 = 1000;
+
+/// An edit of only these needs no new connection.
+const LIVE: [&Attribute; 17] = [
+    &attr::COUNT,
+    &attr::EVERY,
+    &attr::BODY_TYPE,
+    &attr::BODY,
+    &attr::BODY_BYTES,
+    &attr::PROPERTIES,
+    &attr::CORRELATION_ID,
+    &attr::JMS_TYPE,
+    &attr::UNIT_OF_WORK_SIZE,
+    &attr::WORK,
+    &attr::FAIL_RATE,
+    &attr::REPLY,
+    &attr::RECONNECT,
+    &attr::START,
+    &attr::STOP,
+    &attr::AUTO_START,
+    &attr::TRANSACTION_TIMEOUT,
+];
+
+/// What clients act on.
+#[derive(Clone)]
+pub(super) struct World {
+    pub engine: Engine,
+    pub agenda: Agenda,
+    pub errors: ErrorLog,
+    pub seed: u64,
+}
+
+impl World {
+    pub fn note_script_error(&mut self, verb: Verb, message: String) {
+        let message = format!("{}: {message}", verb.name());
+        self.errors.note(self.engine.now_ms(), &"script".into(), "ScriptError", "", &message);
+        self.engine.log(Severity::Error, "script".into(), message);
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ClientStatus {
+    NotStarted,
+    Running,
+    /// A send waits: for quota, flow control, the store or a reconnection.
+    Blocked,
+    /// It has no connection, and tries again each second.
+    Retrying,
+    /// It has no connection and has given up.
+    Failed,
+    Finished,
+    Stopped,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct ClientView {
+    pub app: AppId,
+    /// Producer, Consumer or Mdb.
+    pub kind: Kind,
+    pub name: Rc<str>,
+    pub status: ClientStatus,
+    pub produced: ProducerReport,
+    pub consumed: ConsumerReport,
+    pub last_error: Option<JmsError>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Phase {
+    #[default]
+    NotStarted,
+    Active,
+    Stopped,
+}
+
+/// What a client keeps through a reload. A stored format.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct ClientFacts {
+    pub phase: Phase,
+    /// A producer's attempts towards its count, and in all.
+    pub counted: u64,
+    pub attempts: u64,
+    pub produced: ProducerReport,
+    pub consumed: ConsumerReport,
+}
+
+/// What every kind of client has.
+#[derive(Clone)]
+pub(super) struct Common {
+    pub app: AppId,
+    pub name: Rc<str>,
+    attributes: Rc<Attributes>,
+    /// `consumed.acknowledged` holds only what came before the last reload; the engine counts the rest.
+    facts: ClientFacts,
+    last_error: Option<JmsError>,
+    retry_ms: Option<u64>,
+}
+
+#[derive(Clone)]
+enum Role {
+    Producer(producer::Producer),
+    Consumer(consumer::Consumer),
+    Mdb(mdb::Mdb),
+}
+
+#[derive(Clone)]
+pub(super) struct Client {
+    pub kind: Kind,
+    /// False once an edit has removed it; its number is not used again.
+    pub present: bool,
+    pub common: Common,
+    role: Role,
+}
+
+/// What the kinds of client do differently.
+trait Behaviour {
+    /// Takes the present attributes, without touching the connection.
+    fn configure(&mut self, me: &mut Common, world: &mut World);
+    /// Connects, if it is not connected, and gets to work.
+    fn open(&mut self, me: &mut Common, world: &mut World);
+    /// With `orderly`, running listeners finish first.
+    fn close(&mut self, me: &mut Common, world: &mut World, orderly: bool);
+    fn wake(&mut self, me: &mut Common, world: &mut World, wake: Wake);
+    fn hear(&mut self, me: &mut Common, world: &mut World, notice: Notice);
+    fn status(&self, me: &Common) -> ClientStatus;
+    fn connection(&self) -> Option<ConnectionId>;
+}
+
+impl Client {
+    pub fn new(app: AppId, resource: &Resource, facts: ClientFacts, world: &mut World) -> Self {
+        let (kind, name) = (resource.key.kind, resource.key.name.clone());
+        let role = match kind {
+            Kind::Producer => Role::Producer(Default::default()),
+            Kind::Consumer => Role::Consumer(consumer::Consumer::new(world.seed, &name)),
+            _ => Role::Mdb(mdb::Mdb::new(world.seed, &name)),
+        };
+        let common = Common {
+            app,
+            name,
+            attributes: Rc::new(resource.attributes.clone()),
+            facts,
+            last_error: None,
+            retry_ms: None,
+        };
+        let mut client = Self { kind, present: true, common, role };
+        let (role, me) = client.parts();
+        role.configure(me, world);
+        client.schedule(world);
+        if client.common.facts.phase == Phase::Active {
+            client.open_soon(world);
+        }
+        client
+    }
+
+    fn parts(&mut self) -> (&mut dyn Behaviour, &mut Common) {
+        let role: &mut dyn Behaviour = match &mut self.role {
+            Role::Producer(role) => role,
+            Role::Consumer(role) => role,
+            Role::Mdb(role) => role,
+        };
+        (role, &mut self.common)
+    }
+
+    fn behaviour(&self) -> &dyn Behaviour {
+        match &self.role {
+            Role::Producer(role) => role,
+            Role::Consumer(role) => role,
+            Role::Mdb(role) => role,
+        }
+    }
+
+    fn start_ms(&self) -> Option<u64> {
+        let attributes = &self.common.attributes;
+        (self.common.facts.phase == Phase::NotStarted && attributes.flag(&attr::AUTO_START))
+            .then(|| attributes.amount(&attr::START))
+    }
+
+    fn schedule(&self, world: &mut World) {
+        let (now_ms, app) = (world.engine.now_ms(), self.common.app);
+        if let Some(start_ms) = self.start_ms() {
+            world.agenda.push(
+                start_ms.max(now_ms),
+                app,
+                if self.kind == Kind::Producer { Wake::StartProducer } else { Wake::StartConsumer },
+            );
+        }
+        if let Some(stop_ms) = self.common.attributes.limit(&attr::STOP).filter(|&stop_ms| stop_ms >= now_ms) {
+            world.agenda.push(stop_ms, app, Wake::Stop);
+        }
+    }
+
+    /// Opens in this instant, but in its turn: consumers before producers.
+    fn open_soon(&mut self, world: &mut World) {
+        self.common.retry_in(world, 0, self.kind == Kind::Producer);
+    }
+
+    pub fn revise(&mut self, attributes: &Attributes, world: &mut World) {
+        if *attributes == *self.common.attributes {
+            return;
+        }
+        let old = std::mem::replace(&mut self.common.attributes, Rc::new(attributes.clone()));
+        let reconnects = self
+            .kind
+            .attributes()
+            .any(|attribute| old.get(attribute) != attributes.get(attribute) && !LIVE.contains(&attribute));
+        let (role, me) = self.parts();
+        if reconnects {
+            role.close(me, world, false);
+        }
+        role.configure(me, world);
+        self.schedule(world);
+        self.nudge(world);
+    }
+
+    /// Lets an active client that has no connection try at once, after an edit that may have mended the cause.
+    pub fn nudge(&mut self, world: &mut World) {
+        if self.common.facts.phase == Phase::Active {
+            self.open_soon(world);
+        }
+    }
+
+    pub fn start(&mut self, world: &mut World) {
+        if self.behaviour().status(&self.common) == ClientStatus::Finished {
+            self.common.facts.counted = 0;
+        }
+        self.common.facts.phase = Phase::Active;
+        let (role, me) = self.parts();
+        role.open(me, world);
+    }
+
+    pub fn stop(&mut self, world: &mut World, orderly: bool) {
+        (self.common.facts.phase, self.common.retry_ms) = (Phase::Stopped, None);
+        let (role, me) = self.parts();
+        role.close(me, world, orderly);
+    }
+
+    pub fn reconnect(&mut self, world: &mut World, orderly: bool) {
+        let (role, me) = self.parts();
+        role.close(me, world, orderly);
+        self.nudge(world);
+    }
+
+    pub fn send_now(&mut self, world: &mut World, count: u64) {
+        if let Role::Producer(producer) = &mut self.role {
+            producer.send_extra(&mut self.common, world, count);
+        }
+    }
+
+    pub fn follow_moves(&mut self, world: &mut World) {
+        if self.common.facts.phase == Phase::Active {
+            let (role, me) = self.parts();
+            role.open(me, world);
+        }
+    }
+
+    pub fn is_active(&self) -> bool {
+        self.present
+            && !matches!(
+                self.behaviour().status(&self.common),
+                ClientStatus::NotStarted | ClientStatus::Finished | ClientStatus::Stopped
+            )
+    }
+
+    pub fn connection(&self) -> Option<ConnectionId> {
+        self.behaviour().connection()
+    }
+
+    #[inline]
+    pub fn wake(&mut self, world: &mut World, wake: Wake) {
+        let now_ms = world.engine.now_ms();
+        match wake {
+            Wake::StartProducer | Wake::StartConsumer => {
+                if self.start_ms().is_some_and(|start_ms| start_ms <= now_ms) {
+                    self.start(world);
+                }
+            }
+            Wake::Stop => {
+                if self.common.attributes.limit(&attr::STOP) == Some(now_ms) {
+                    self.stop(world, true);
+                }
+            }
+            Wake::RetryProducer | Wake::RetryConsumer => {
+                if self.common.retry_ms.take_if(|at_ms| *at_ms == now_ms).is_some() {
+                    let (role, me) = self.parts();
+                    role.open(me, world);
+                }
+            }
+            _ => {
+                let (role, me) = self.parts();
+                role.wake(me, world, wake);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn hear(&mut self, world: &mut World, notice: Notice) {
+        let (role, me) = self.parts();
+        role.hear(me, world, notice);
+    }
+
+    pub fn facts(&self, engine: &Engine) -> ClientFacts {
+        let mut facts = self.common.facts.clone();
+        facts.consumed.acknowledged += engine.acknowledged_by(self.common.app);
+        facts
+    }
+
+    pub fn view(&self, engine: &Engine) -> ClientView {
+        let ClientFacts { produced, consumed, .. } = self.facts(engine);
+        let Common { app, name, last_error, .. } = self.common.clone();
+        ClientView {
+            app,
+            kind: self.kind,
+            name,
+            status: self.behaviour().status(&self.common),
+            produced,
+            consumed,
+            last_error,
+        }
+    }
+}
+
+impl Common {
+    fn note(&mut self, world: &mut World, error: JmsError) {
+        if world.errors.note(world.engine.now_ms(), &self.name, error.exception.name(), error.rule, &error.message) {
+            world.engine.log(Severity::Warning, self.name.clone(), error.to_string());
+        }
+        self.last_error = Some(error);
+    }
+
+    fn retry_in(&mut self, world: &mut World, wait_ms: u64, is_producer: bool) {
+        let at_ms = world.engine.now_ms() + wait_ms;
+        if self.retry_ms.replace(at_ms) != Some(at_ms) {
+            world.agenda.push(at_ms, self.app, if is_producer { Wake::RetryProducer } else { Wake::RetryConsumer });
+        }
+    }
+
+    /// Notes why it has no connection, and tries again unless that cannot help.
+    fn fail(&mut self, world: &mut World, error: JmsError, is_producer: bool) {
+        let hopeless =
+            matches!(error.exception, Exception::InvalidSelector | Exception::NoSuchMethod | Exception::ClassCast)
+                || matches!(error.rule, "DT-7" | "SAF-2" | "SUB-11" | "CON-1" | "SUB-1");
+        if self.attributes.flag(&attr::RECONNECT) && !hopeless && self.retry_ms.is_none() {
+            self.retry_in(world, RETRY_MS, is_producer);
+        }
+        self.note(world, error);
+    }
+
+    fn status(&self, connected: bool) -> ClientStatus {
+        match self.facts.phase {
+            Phase::NotStarted => ClientStatus::NotStarted,
+            Phase::Stopped => ClientStatus::Stopped,
+            Phase::Active if connected => ClientStatus::Running,
+            Phase::Active if self.retry_ms.is_some() => ClientStatus::Retrying,
+            Phase::Active => ClientStatus::Failed,
+        }
+    }
+
+    /// Opens a connection as the attributes say, and runs `set_up` on it. A failure leaves nothing open.
+    fn connect<T>(
+        &self,
+        engine: &mut Engine,
+        set_up: impl FnOnce(&mut Engine, Context, ConnectionId) -> JmsResult<T>,
+    ) -> JmsResult<T> {
+        let attributes = &self.attributes;
+        let named = attributes.text(&attr::SERVER).and_then(|name| engine.context_named(name));
+        let context = named.or_else(|| default_context(engine.topology(), attributes));
+        let context = context.ok_or_else(|| Exception::Communication.because("", "The domain has no server."))?;
+        let factory = engine.lookup_factory(context, attributes.text(&attr::FACTORY).unwrap_or_default())?;
+        let (colocated, user) = (attributes.flag(&attr::COLOCATED), attributes.text(&attr::USER).map(Into::into));
+        let connection = engine.connect(ConnectRequest {
+            app: self.app,
+            context,
+            factory,
+            colocated,
+            user,
+            forced_sharing: None,
+        })?;
+        let identified =
+            attributes.text(&attr::CLIENT_ID).map_or(Ok(()), |client_id| engine.set_client_id(connection, client_id));
+        identified
+            .and_then(|()| set_up(engine, context, connection))
+            .inspect_err(|_| engine.abort_connection(connection))
+    }
+
+    fn destination_name(&self) -> &str {
+        self.attributes.text(&attr::DESTINATION).unwrap_or_default()
+    }
+}
+
+/// A client that names no server goes to the cluster that has its destination.
+fn default_context(topology: &Topology, attributes: &Attributes) -> Option<Context> {
+    let binding = attributes.text(&attr::DESTINATION).and_then(|name| topology.scope_binding(name));
+    binding.or_else(|| topology.servers.iter().next().map(|(_, server)| server.scope)).map(Context::Cluster)
+}

@@ -1,0 +1,90 @@
+//! Going on after a reload, from facts alone: no replay, and nothing of the engine's insides.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::chaos::Pace;
+use super::client::ClientFacts;
+use super::revise::resolve;
+use super::{Scenario, Simulation};
+use crate::domain::{Kind, Model, Topology};
+use crate::engine::{Facts, Interest, Record};
+
+/// The facts, beside the scenario and the store records, from which a run goes on. A stored format.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Progress {
+    pub clock_ms: u64,
+    /// Messages that were in the broker but not in a store, and which a reload therefore loses.
+    pub volatile_messages: u64,
+    script_position: usize,
+    /// By kind and name, as in `producer shop`.
+    clients: BTreeMap<String, ClientFacts>,
+    broker: Facts,
+    chaos: Option<Pace>,
+}
+
+fn client_key(kind: Kind, name: &str) -> String {
+    format!("{} {name}", kind.key())
+}
+
+impl Simulation {
+    pub fn progress(&self) -> Progress {
+        let engine = self.engine();
+        let clients = self.clients.iter().filter(|client| client.present);
+        Progress {
+            clock_ms: engine.now_ms(),
+            volatile_messages: engine.volatile_copies(),
+            script_position: self.script_position,
+            clients: clients
+                .map(|client| (client_key(client.kind, &client.common.name), client.facts(engine)))
+                .collect(),
+            broker: engine.facts(),
+            chaos: self.chaos.pace,
+        }
+    }
+
+    /// The model that the engine runs, where it differs from the scenario's: after script edits, or while the
+    /// scenario has errors.
+    pub fn deployed_model(&self) -> Option<&Rc<Model>> {
+        (self.diverged || !self.can_run()).then_some(&self.deployed)
+    }
+
+    /// Goes on after a reload. `deployed` is what `deployed_model` gave. Records that fit no destination are handed back.
+    pub fn resume(
+        scenario: Rc<Scenario>,
+        deployed: Option<Model>,
+        progress: &Progress,
+        records: Vec<Record>,
+        interest: Interest,
+    ) -> (Self, Vec<Record>) {
+        let mut simulation = Self::undeployed(scenario.clone(), interest);
+        let resolved = |model: &Model| {
+            Some(resolve(&Topology::default(), model, scenario.dialect))
+                .filter(|topology| topology.errors().next().is_none())
+        };
+        let scenario_runs = resolved(&scenario.model).is_some();
+        let running = deployed.unwrap_or_else(|| scenario.model.clone());
+        // The dialect is no part of a model, so a finding about a client must not cost the stores their domain.
+        let topology = resolve(&Topology::default(), &running, scenario.dialect);
+        let fits = topology.errors().all(|error| error.resource.kind.is_client());
+        let (running, topology) = if fits { (running, topology) } else { (Model::default(), Topology::default()) };
+
+        simulation.deployed = Rc::new(running);
+        let strays =
+            simulation.world.engine.recover_from(Rc::new(topology), progress.clock_ms, &progress.broker, records);
+        simulation
+            .deploy_clients(|key| progress.clients.get(&client_key(key.kind, &key.name)).cloned().unwrap_or_default());
+        simulation.script_position = progress.script_position.min(scenario.script.len());
+        simulation.resume_chaos(progress.chaos);
+        if scenario_runs && fits {
+            simulation.diverged = *simulation.deployed != scenario.model;
+            simulation.model = simulation.deployed.clone();
+        } else {
+            simulation.redeploy();
+        }
+        (simulation, strays)
+    }
+}
