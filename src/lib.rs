@@ -4,11 +4,16 @@
 
 #![allow(dead_code, unused_imports)]
 
+#[cfg(feature = "bench")]
+#[doc(hidden)]
+pub mod bench;
 #[cfg(feature = "cli")]
 pub mod cli;
 mod domain;
 mod engine;
 mod jms;
 mod scenario;
+#[cfg(test)]
+mod seeded;
 #[cfg(feature = "web")]
 pub mod web;

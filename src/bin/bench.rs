@@ -1,0 +1,3 @@
+fn main() {
+    jms_sandbox::bench::main();
+}
