@@ -40,6 +40,16 @@ mod tests {
 
     use super::*;
     use crate::domain::Topology;
+    use crate::scenario::{Overrides, run_text};
+
+    #[test]
+    fn every_example_meets_its_expectations() {
+        let outcomes = EXAMPLES
+            .iter()
+            .map(|example| (example.key, run_text(example.text, Overrides::default()).map(|outcome| outcome.unmet)));
+        let failures: Vec<_> = outcomes.filter(|(_, unmet)| *unmet != Ok(Some(Vec::new()))).collect();
+        assert!(failures.is_empty(), "{failures:#?}");
+    }
 
     #[test]
     fn every_example_file_is_listed() {

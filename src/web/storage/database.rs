@@ -74,9 +74,10 @@ impl Database {
     pub async fn read(&self, id: &str) -> Result<Result<Saved, Unreadable>, StorageError> {
         let transaction = self.begin(TransactionMode::ReadOnly)?;
         let entry = transaction.object_store(WORKSPACES)?.get(JsValue::from(id))?.await?;
+        let entry = entry.ok_or(StorageError::Removed)?;
         let run = transaction.object_store(RUNS)?.get(JsValue::from(id))?.await?;
         let records = rows(&transaction, RECORDS, Some(keys_of(id)?.into())).await?;
-        Ok(Saved::read(id, &entry.unwrap_or_default(), run.unwrap_or_default(), records))
+        Ok(Saved::read(id, &entry, run.unwrap_or_default(), records))
     }
 
     pub async fn delete(&self, id: &str) -> Result<(), StorageError> {

@@ -24,6 +24,8 @@ pub(crate) enum StorageError {
     Newer,
     #[error("This workspace is open in another tab.")]
     Elsewhere,
+    #[error("The workspace has been removed from the browser's storage.")]
+    Removed,
 }
 
 impl From<JsValue> for StorageError {

@@ -82,7 +82,7 @@ impl Writer {
                 Ok(Some(_)) => Err(StorageError::Elsewhere),
                 Ok(None) => {
                     self.token_is_stored.set(false);
-                    Err(StorageError::Blocked("the workspace was removed from it".into()))
+                    Err(StorageError::Removed)
                 }
                 Err(error) => Err(error.into()),
             };

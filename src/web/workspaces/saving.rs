@@ -38,7 +38,7 @@ pub(crate) fn SavingBanner() -> Html {
             in_memory,
             [button("Download the data", |sandbox| sandbox.download_stored(None)), button("Save as YAML", save)],
         ),
-        StorageError::Full | StorageError::Blocked(_) => {
+        StorageError::Full | StorageError::Removed | StorageError::Blocked(_) => {
             (in_memory, [button("Try again", Sandbox::retry_saving), button("Save as YAML", save)])
         }
     };

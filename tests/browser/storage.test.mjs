@@ -1,0 +1,257 @@
+// IndexedDB as the persistent store: reloads, failures of storage, data that cannot be read, and two tabs.
+
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+
+import { browserTest } from './harness.mjs';
+import {
+  button, choose, clock, downloaded, dumpDatabase, eventually, isOpen, ledger, ledgerShows, logLines, notice, openScenario,
+  playToEnd, reopenWith, setSpeed, smallScenario, stored,
+} from './sandbox.mjs';
+
+// The two producers take turns, so the persistent messages are ID:1, 3, 5, 7 and 9.
+const MIXED = smallScenario('Mixed', {
+  clients: {
+    producers: [
+      { name: 'kept', destination: 'jms/orders', count: 5, everyMs: 20, deliveryMode: 'Persistent' },
+      { name: 'fleeting', destination: 'jms/orders', count: 4, everyMs: 20, startMs: 10, deliveryMode: 'Non-Persistent' },
+    ],
+    consumers: [{ name: 'packer', destination: 'jms/orders', startMs: 500 }],
+  },
+  untilMs: 200,
+});
+
+async function fillQueue(page) {
+  await openScenario(page, MIXED);
+  await playToEnd(page);
+  await ledgerShows(page, { waiting: 9 });
+  return stored(page);
+}
+
+browserTest('after a reload exactly the persistent messages wait, in order, and can be consumed', async ({ page }) => {
+  await fillQueue(page);
+  await page.reload();
+  await notice(page, '5 persistent messages came back from the store. 4 non-persistent messages were lost').waitFor();
+  await ledgerShows(page, { waiting: 5, consumed: 0 });
+  assert.equal(await clock(page), '0:00.200');
+
+  await button(page, 'Play').click();
+  await ledgerShows(page, { sent: 0, waiting: 0, consumed: 5 });
+  await eventually(() => logLines(page, 'received'), [1, 3, 5, 7, 9].map((id) => `Received ID:${id} from orders.`));
+
+  await page.reload();
+  await ledgerShows(page, { waiting: 0, consumed: 0 });
+  assert.deepEqual((await stored(page)).records, []);
+  assert.equal(await page.locator('.notice').count(), 0, 'there is nothing to say');
+});
+
+browserTest('sub_05 a durable subscription keeps its messages, and goes on collecting, through a reload', async ({ page }) => {
+  await openScenario(page, smallScenario('Durable', {
+    clients: {
+      producers: [{ name: 'newsroom', destination: 'jms/news', count: 5, everyMs: 100, startMs: 100 }],
+      consumers: [
+        { name: 'archive', destination: 'jms/news', clientId: 'archive', subscription: 'all' },
+        { name: 'screen', destination: 'jms/news' },
+      ],
+    },
+    script: ['archive', 'screen'].flatMap((client) => [{ atMs: 50, do: 'stopClient', client }, { atMs: 900, do: 'startClient', client }]),
+    untilMs: 350,
+  }));
+  await playToEnd(page);
+  await page.reload();
+  await notice(page, '3 persistent messages and 1 durable subscription came back from the store.').waitFor();
+  await button(page, 'Play').click();
+  await ledgerShows(page, { sent: 2, consumed: 5, waiting: 0 });
+  await eventually(() => logLines(page, 'archive received'), [1, 2, 3, 4, 5].map((id) => `Received ID:${id} from news.`));
+  assert.deepEqual(await logLines(page, 'screen received'), []);
+});
+
+browserTest('a step is shown only once its batch is committed', async ({ page }) => {
+  await openScenario(page, MIXED);
+  await page.evaluate(() => new Promise((resolve) => {
+    indexedDB.open('jms-sandbox').onsuccess = ({ target }) => {
+      const records = target.result.transaction('records', 'readwrite').objectStore('records');
+      const hold = () => window.released || (records.count().onsuccess = hold);
+      hold();
+      resolve();
+    };
+  }));
+  await button(page, 'Play').click();
+  await notice(page, "Paused at the scenario's end time").waitFor();
+  assert.equal((await ledger(page)).sent, 0);
+  await page.evaluate(() => (window.released = true));
+  await ledgerShows(page, { sent: 9 });
+  assert.equal((await stored(page)).records.length, 5);
+});
+
+browserTest('a reload in the middle of traffic keeps every message that was shown', async ({ page }) => {
+  await openScenario(page, smallScenario('Busy', { clients: { producers: [{ name: 'shop', destination: 'jms/orders', everyMs: 5 }] } }));
+  await button(page, 'Play').click();
+  let shown = 0;
+  for (let round = 0; round < 3; round++) {
+    await eventually(async () => (await ledger(page)).waiting > shown + 50, true);
+    shown = (await ledger(page)).waiting;
+    await page.reload();
+    const told = await notice(page, 'came back from the store').textContent();
+    assert(Number(told.split(' ')[0].replaceAll(',', '')) >= shown, `${shown} were shown, but: ${told}`);
+  }
+  await button(page, 'Pause').click();
+  const ids = (await stored(page)).records.map(([, value]) => JSON.parse(value).message.id);
+  assert.deepEqual(ids, ids.map((_, index) => index + 1), 'none is missing, and none is there twice');
+});
+
+browserTest('format 1 still opens', async ({ page, url }) => {
+  await reopenWith(page, url, JSON.parse(readFileSync(new URL('fixtures/format-1.json', import.meta.url))));
+  await isOpen(page, 'Format 1');
+  await notice(page, '5 persistent messages and 1 durable subscription came back from the store. 2 non-persistent messages were lost').waitFor();
+  assert.equal(await clock(page), '0:01.000');
+  await button(page, 'Play').click();
+  await ledgerShows(page, { sent: 0, consumed: 5, waiting: 0 });
+}, { open: false });
+
+browserTest('with storage blocked the page says so and goes on in memory', async ({ page, url }) => {
+  await page.addInitScript(() => {
+    const open = IDBFactory.prototype.open;
+    IDBFactory.prototype.open = function (...given) {
+      if (window.allowed) return open.apply(this, given);
+      throw new DOMException('The operation is insecure.', 'SecurityError');
+    };
+  });
+  await page.goto(url);
+  await page.getByRole('alert').getByText('does not let this page use its storage (SecurityError)').waitFor();
+  await openScenario(page, MIXED);
+  await button(page, 'Play').click();
+  await ledgerShows(page, { waiting: 9 });
+
+  await choose(page, 'Load balancing');
+  await isOpen(page, 'Load balancing');
+  await choose(page, 'Mixed');
+  await isOpen(page, 'Mixed');
+  await ledgerShows(page, { waiting: 9 });
+
+  await page.evaluate(() => (window.allowed = true));
+  await button(page, 'Try again').click();
+  await notice(page, 'Saved.').waitFor();
+  assert.equal((await stored(page)).records.length, 5);
+}, { open: false });
+
+browserTest('with storage full the page says so, goes on in memory, and saves it all once there is room', async ({ page, context, url }) => {
+  const devtools = await context.newCDPSession(page);
+  const { origin } = new URL(url);
+  await devtools.send('Storage.overrideQuotaForOrigin', { origin, quotaSize: 100_000 });
+  await page.goto(url);
+  await openScenario(page, smallScenario('Large', {
+    clients: { producers: [{ name: 'shop', destination: 'jms/orders', count: 20, everyMs: 10, bodyBytes: 500_000 }] },
+  }));
+  await button(page, 'Play').click();
+  await page.getByRole('alert').getByText("The browser's storage is full.").waitFor();
+  await ledgerShows(page, { waiting: 20 });
+
+  await devtools.send('Storage.overrideQuotaForOrigin', { origin });
+  await button(page, 'Try again').click();
+  await notice(page, 'Saved.').waitFor();
+  await page.reload();
+  await ledgerShows(page, { sent: 0, waiting: 20 });
+}, { open: false });
+
+browserTest('a damaged record and one that fits no destination are kept aside and offered for download', async ({ page, url }) => {
+  const { id, records } = await fillQueue(page);
+  const homeless = [[id, records[0][0][1].replace('orders', 'gone'), 1], records[0][1]];
+  await reopenWith(page, url, { records: [[records[4][0], '{"kind":"mess'], homeless] });
+  await notice(page, '2 stored records could not be used').waitFor();
+  await ledgerShows(page, { waiting: 4 });
+  const { text } = await downloaded(page, () => button(page, 'Download the data').click());
+  assert.deepEqual(JSON.parse(text).stores.setAside.map(([, kept]) => kept.value).sort(), ['{"kind":"mess', homeless[1]].sort());
+
+  await button(page, 'Restart').click();
+  await button(page.getByRole('dialog'), 'Restart').click();
+  await ledgerShows(page, { waiting: 0 });
+  await page.reload();
+  const later = await downloaded(page, () => choose(page, 'Download the data kept aside'));
+  assert.equal(JSON.parse(later.text).stores.setAside.length, 2);
+});
+
+browserTest('with its run damaged a workspace begins again, and its records are kept aside', async ({ page, url }) => {
+  const { id } = await fillQueue(page);
+  await reopenWith(page, url, { runs: [[id, 42]] });
+  await isOpen(page, 'Mixed');
+  await notice(page, '6 stored records could not be used').waitFor();
+  assert.equal(await clock(page), '0:00.000');
+  await eventually(async () => (await stored(page)).setAside.length, 6);
+});
+
+for (const [kind, spoil, cause] of [
+  ['from a newer version', (entry) => JSON.stringify({ ...entry, format: 2 }), 'saved by a newer version of JMS Sandbox (format 2)'],
+  ['that is damaged', (entry) => JSON.stringify({ ...entry, scenario: entry.scenario.slice(0, 60) }), 'its stored data is damaged'],
+]) {
+  browserTest(`a workspace ${kind} is left untouched and offered for download`, async ({ page, url }) => {
+    const { id, entry, records } = await fillQueue(page);
+    await reopenWith(page, url, { workspaces: [[id, spoil(entry)]] });
+    await notice(page, cause).waitFor();
+    await isOpen(page, 'Load balancing');
+    const { stores } = JSON.parse((await downloaded(page, () => button(page, 'Download the data').click())).text);
+    assert.deepEqual([stores.workspaces, stores.records], [[[id, spoil(entry)]], records]);
+  });
+}
+
+browserTest('a database of a newer version is left untouched and offered for download', async ({ page, url }) => {
+  const future = { workspaces: [['a', { format: 7 }]], journals: [[1, 'new']] };
+  await reopenWith(page, url, future, 2);
+  await page.getByRole('alert').getByText('saved by a newer version').waitFor();
+  await eventually(async () => (await ledger(page)).consumed > 0, true);
+  assert.deepEqual(JSON.parse((await downloaded(page, () => button(page, 'Download the data').click())).text).stores, future);
+  assert.deepEqual(await dumpDatabase(page), future);
+}, { open: false });
+
+browserTest('a second tab does not write, until it takes over', async ({ page, context, url }) => {
+  const before = await fillQueue(page);
+  const second = await context.newPage();
+  await second.goto(url);
+  await second.getByRole('alert').getByText('This workspace is open in another tab.').waitFor();
+  await button(second, 'Play').click();
+  await ledgerShows(second, { consumed: 5 });
+  assert.deepEqual(await stored(page), before);
+
+  await button(second, 'Take over').click();
+  await ledgerShows(second, { waiting: 5, consumed: 0 });
+  await button(page, 'Take over').waitFor();
+  await button(second, 'Play').click();
+  await eventually(async () => (await stored(second)).records, []);
+
+  await button(page, 'Open a copy').click();
+  await isOpen(page, 'Mixed copy');
+  await eventually(async () => (await stored(page)).records.length, 5);
+  assert.deepEqual((await stored(second)).records, []);
+});
+
+browserTest('without Web Locks the tab that opened a workspace last is its only writer', async ({ page, context, url }) => {
+  await context.addInitScript(() => delete Navigator.prototype.locks);
+  await page.goto(url);
+  await fillQueue(page);
+  const second = await context.newPage();
+  await second.goto(url);
+  await ledgerShows(second, { waiting: 5 });
+  await setSpeed(page, 'max');
+  await button(page, 'Take over').waitFor();
+  await button(page, 'Play').click();
+  await ledgerShows(page, { consumed: 9 });
+  const { records, run } = await stored(second);
+  assert.deepEqual([records.length, run.controls.speed], [5, 1]);
+}, { open: false });
+
+browserTest('a panic offers the scenario for download, and a way back in', async ({ page, problems }) => {
+  await fillQueue(page);
+  await page.evaluate(() => Object.defineProperty(window, 'performance', { value: undefined }));
+  await button(page, 'Play').click();
+  const panel = page.getByRole('dialog', { name: 'JMS Sandbox has stopped' });
+  const { name, text } = await downloaded(page, () => panel.getByRole('link', { name: 'Download the scenario' }).click());
+  assert.equal(name, 'mixed.yaml');
+  assert.match(text, /name: fleeting/);
+  assert.match(problems[0], /panicked/);
+
+  await panel.getByRole('link', { name: 'Start in a new workspace' }).click();
+  await isOpen(page, 'Load balancing 2');
+  problems.length = 0;
+  await choose(page, 'Mixed');
+  await notice(page, '5 persistent messages came back').waitFor();
+});
