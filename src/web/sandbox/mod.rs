@@ -23,7 +23,7 @@ pub(crate) use clock::Speed;
 pub(crate) use hooks::{SandboxProvider, use_controls, use_live, use_model, use_sandbox};
 pub(crate) use notices::{Action, Question};
 pub(crate) use signal::Subscription;
-pub(crate) use workspace::Saving;
+pub(crate) use workspace::{Saving, workspace_name};
 
 use crate::engine::{Event, Interest};
 use crate::scenario::{Command, Scenario, Simulation};

@@ -42,6 +42,11 @@ pub(super) struct Workspace {
     pub writer: Option<Rc<Writer>>,
 }
 
+/// A workspace is called after its scenario, which may have no name.
+pub(crate) fn workspace_name(name: &str) -> &str {
+    if name.trim().is_empty() { "Untitled" } else { name }
+}
+
 impl Sandbox {
     pub fn workspace_id(&self) -> String {
         self.0.workspaces.borrow().id.clone()
@@ -77,7 +82,7 @@ impl Sandbox {
     pub fn duplicate_workspace(&self) {
         self.switch(async |sandbox| {
             let mut simulation = sandbox.0.live.borrow().clone();
-            let name = sandbox.unused_name(&format!("{} copy", simulation.scenario().name)).await;
+            let name = sandbox.unused_name(&format!("{} copy", workspace_name(&simulation.scenario().name))).await;
             simulation.revise(Rc::new(Scenario { name, ..Scenario::clone(simulation.scenario()) }));
             sandbox.adopt(simulation, sandbox.controls()).await;
         });
@@ -168,7 +173,7 @@ impl Sandbox {
     }
 
     pub(super) async fn create(&self, scenario: Scenario, playing: bool) {
-        let name = self.unused_name(if scenario.name.trim().is_empty() { "Untitled" } else { &scenario.name }).await;
+        let name = self.unused_name(workspace_name(&scenario.name)).await;
         let simulation = Simulation::new(Rc::new(Scenario { name, ..scenario }), INTEREST);
         self.adopt(simulation, Controls { playing, ..Controls::default() }).await;
     }

@@ -10,7 +10,7 @@ use yew::prelude::*;
 pub(crate) use saving::SavingBanner;
 
 use super::files;
-use super::sandbox::{Question, Sandbox, use_controls, use_model};
+use super::sandbox::{Question, Sandbox, use_controls, use_model, workspace_name};
 use super::storage::Listing;
 use super::widgets::{Button, Glyph, Look, Menu, MenuItem, counted};
 use crate::scenario::Scenario;
@@ -29,7 +29,7 @@ enum Open {
 pub(crate) fn Workspaces() -> Html {
     let (sandbox, shown, picker) = (use_controls(), use_model(), use_node_ref());
     let (listings, dialog) = (use_state_eq(Vec::new), use_state_eq(|| None));
-    let (id, name) = (sandbox.workspace_id(), shown.scenario().name.clone());
+    let (id, name) = (sandbox.workspace_id(), workspace_name(&shown.scenario().name).to_owned());
     let refresh = {
         let (sandbox, listings) = (sandbox.clone(), listings.setter());
         Callback::from(move |()| {
@@ -96,7 +96,7 @@ fn listed(sandbox: &Sandbox, listing: &Listing) -> Html {
     let (sandbox, id) = (sandbox.clone(), listing.id.clone());
     let onclick = Callback::from(move |()| sandbox.open_workspace(id.clone()));
     match &listing.name {
-        Ok(name) => html! { <MenuItem label={name.clone()} icon={Glyph::Folder} {onclick} /> },
+        Ok(name) => html! { <MenuItem label={workspace_name(name).to_owned()} icon={Glyph::Folder} {onclick} /> },
         Err(cause) => {
             html! { <MenuItem label="Unreadable workspace" hint={format!("Kept as it is: {cause}.")} icon={Glyph::Warning} {onclick} /> }
         }
@@ -110,7 +110,7 @@ fn save(sandbox: &Sandbox) {
 fn ask_to_delete(sandbox: &Sandbox) {
     let id = sandbox.workspace_id();
     sandbox.ask(Question {
-        title: format!("Delete “{}”?", sandbox.shown().scenario().name),
+        title: format!("Delete “{}”?", workspace_name(&sandbox.shown().scenario().name)),
         text: "Its domain, clients, script and stored messages are removed from this browser. This cannot be undone."
             .into(),
         details: Vec::new(),
