@@ -52,9 +52,14 @@ impl Simulation {
 
     /// What `revise` would destroy.
     pub fn casualties(&self, scenario: Rc<Scenario>) -> Vec<Casualty> {
+        self.casualties_of(|trial| trial.revise(scenario))
+    }
+
+    /// What any change would destroy, found by trying it on a clone.
+    pub fn casualties_of(&self, change: impl FnOnce(&mut Self)) -> Vec<Casualty> {
         let mut trial = self.clone();
         trial.world.engine.set_interest(Interest::default());
-        trial.revise(scenario);
+        change(&mut trial);
         let losses = self.engine().losses().zip(trial.engine().losses());
         let casualties =
             losses.map(|((name, before), (_, after))| Casualty { destination: name.clone(), messages: after - before });

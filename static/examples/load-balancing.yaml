@@ -27,14 +27,15 @@ domain:
         - { name: orders, jndiName: jms/orders, subdeployment: everywhere }
 clients:
   producers:
-    - { name: web-shop, factory: jms/factory, server: ms1, destination: jms/orders, count: 30000, everyMs: 500, body: "Order {n}" }
+    - { name: web-shop, factory: jms/factory, server: ms1, destination: jms/orders, everyMs: 500, body: "Order {n}" }
   consumers:
     # Each is quick enough to take every order alone, so no backlog grows, wherever the orders go.
     - { name: packer1, server: ms1, destination: jms/orders, workMs: 450 }
     - { name: packer2, server: ms2, destination: jms/orders, workMs: 450 }
     - { name: packer3, server: ms3, destination: jms/orders, workMs: 450 }
+untilMs: 14400000 # four hours
 expect:
   destinations:
-    jms1@orders: { received: 10000, current: 0 }
-    jms2@orders: { received: 10000, current: 0 }
-    jms3@orders: { received: 10000, current: 0 }
+    jms1@orders: { received: 9601, current: 0 }
+    jms2@orders: { received: 9600, current: 0 }
+    jms3@orders: { received: 9600, current: 0 }

@@ -146,6 +146,15 @@ browserTest('steps are added to the script, run, and deleted', async ({ page }) 
   assert.doesNotMatch(text, /crash/);
 });
 
+browserTest('what the script has set or added can be changed by hand', async ({ page }) => {
+  const script = [{ atMs: 0, do: 'add', kind: 'queue', name: 'extra', attributes: { jndiName: 'jms/extra', subdeployment: 'sub' } }];
+  await openScenario(page, smallScenario('Added', { clients: shop({ destination: 'jms/extra', count: 2, everyMs: 10 }), script, untilMs: 100 }));
+  await playToEnd(page);
+  await page.getByRole('treeitem', { name: /^extra/ }).press('Delete');
+  await button(page, 'Delete 2 messages').click();
+  await ledgerShows(page, { waiting: 0, lost: 2 });
+});
+
 browserTest('the chaos switch brings faults', async ({ page }) => {
   await isOpen(page, 'Load balancing');
   await page.getByRole('switch', { name: 'Chaos' }).click();
@@ -153,5 +162,5 @@ browserTest('the chaos switch brings faults', async ({ page }) => {
   await eventually(async () => (await ledger(page))['delivered twice'] > 0, true);
   await page.getByRole('switch', { name: 'Chaos' }).click();
   await ledgerShows(page, { stranded: 0 });
-  assert.equal(await page.getByRole('switch', { name: 'Chaos' }).isChecked(), false);
+  await page.getByRole('switch', { name: 'Chaos', checked: false }).waitFor();
 });

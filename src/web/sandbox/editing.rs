@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::frames::Cause;
 use super::{Question, Sandbox};
-use crate::scenario::{Command, Scenario};
+use crate::scenario::{Casualty, Command, Scenario, Simulation};
 use crate::web::widgets::counted;
 
 const MOST_UNDO_STEPS: usize = 200;
@@ -27,9 +27,28 @@ impl Sandbox {
     /// Carries out edit commands as one undo step. On an error nothing changes.
     pub fn edit(&self, commands: &[Command]) -> Result<(), String> {
         let mut scenario = Scenario::clone(&self.scenario());
-        commands.iter().try_for_each(|command| scenario.edit(command))?;
-        self.revise(scenario);
-        Ok(())
+        let written = commands.iter().try_for_each(|command| scenario.edit(command));
+        if (written.is_err() || scenario == *self.scenario()) && self.changes_the_run(commands) {
+            self.edit_the_run(commands.to_vec());
+            return Ok(());
+        }
+        written.map(|()| self.revise(scenario))
+    }
+
+    /// The forms show the script's edits, which the scenario as written knows nothing of.
+    fn changes_the_run(&self, commands: &[Command]) -> bool {
+        let live = self.0.live.borrow();
+        let mut model = live.model().clone();
+        commands.iter().all(|command| model.edit(command).is_ok()) && model != *live.model()
+    }
+
+    fn edit_the_run(&self, commands: Vec<Command>) {
+        let change = move |run: &mut Simulation| commands.iter().try_for_each(|command| run.apply(command));
+        let casualties = self.0.live.borrow().casualties_of(|trial| drop(change(trial)));
+        self.if_allowed(&casualties, Way::Edit, move |sandbox| {
+            let lasts = "This changes what the script did, so it lasts only until a restart and cannot be undone.";
+            sandbox.notify(sandbox.act(&change).err().unwrap_or_else(|| lasts.to_owned()));
+        });
     }
 
     /// Replaces the scenario as one undo step. If that would destroy messages, it asks first and returns at once.
@@ -58,28 +77,32 @@ impl Sandbox {
     }
 
     fn propose(&self, scenario: Rc<Scenario>, way: Way) {
+        let casualties = self.0.live.borrow().casualties(scenario.clone());
+        self.if_allowed(&casualties, way, move |sandbox| sandbox.install(scenario.clone(), way));
+    }
+
+    fn if_allowed(&self, casualties: &[Casualty], way: Way, change: impl Fn(&Self) + 'static) {
         // An open question was put about the scenario as it stands, as when undo is pressed twice.
         if self.is_asking() {
             return;
         }
-        let casualties = self.0.live.borrow().casualties(scenario.clone());
         if casualties.is_empty() {
-            return self.install(scenario, way);
+            return change(self);
         }
         let messages = counted(casualties.iter().map(|casualty| casualty.messages).sum(), "message");
-        let change = match way {
+        let subject = match way {
             Way::Edit => "This change",
             Way::Undo => "Undoing the change",
             Way::Redo => "Redoing the change",
         };
         self.ask(Question {
             title: format!("Delete {messages}?"),
-            text: format!("{change} takes away the place where they are kept. Undo does not bring messages back."),
+            text: format!("{subject} takes away the place where they are kept. Undo does not bring messages back."),
             details: casualties
                 .iter()
                 .map(|lost| format!("{}: {}", lost.destination, counted(lost.messages, "message")))
                 .collect(),
-            confirm: self.action(&format!("Delete {messages}"), move |sandbox| sandbox.install(scenario.clone(), way)),
+            confirm: self.action(&format!("Delete {messages}"), change),
         });
     }
 

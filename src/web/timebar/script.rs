@@ -49,7 +49,6 @@ pub(super) fn Script() -> Html {
 
 fn row(sandbox: &Sandbox, shown: &Simulation, index: usize) -> Html {
     let Step { at_ms, command } = &shown.scenario().script[index];
-    let has_run = *at_ms < shown.now_ms() || (*at_ms == shown.now_ms() && shown.next_ms() != Some(*at_ms));
     let ((whole, fraction), label) = (clock_parts(*at_ms), verb_label(command.verb));
     let delete = {
         let (sandbox, scenario) = (sandbox.clone(), shown.scenario().clone());
@@ -62,7 +61,7 @@ fn row(sandbox: &Sandbox, shown: &Simulation, index: usize) -> Html {
     html! {
         <li>
             <span class="muted number">{&whole}{&fraction}</span>
-            <span>if has_run { <Badge tone={Tone::Ok}>{"Done"}</Badge> } else { <Badge>{"To come"}</Badge> }</span>
+            <span>if shown.has_run(index) { <Badge tone={Tone::Ok}>{"Done"}</Badge> } else { <Badge>{"To come"}</Badge> }</span>
             <strong>{&label}</strong>
             <span class="arguments">
                 for (name, value) in command.arguments.iter() { <span><span class="muted">{name}{" "}</span>{plain(value)}{" "}</span> }

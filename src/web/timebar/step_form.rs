@@ -45,6 +45,9 @@ pub(super) fn StepForm(Props { onclose }: &Props) -> Html {
         move |()| match with_step(sandbox.shown().scenario(), at_ms, &command) {
             Ok(scenario) => {
                 sandbox.revise(scenario);
+                if at_ms < Some(sandbox.shown().now_ms()) {
+                    sandbox.notify("That time has passed, so the step runs only after a restart.");
+                }
                 onclose.emit(());
             }
             Err(reason) => refusal.set(Some(reason)),
