@@ -8,7 +8,7 @@ use yew::prelude::*;
 use super::message::MessageDetails;
 use super::monitor::apply_all;
 use crate::domain::{Attribute, MemberId, Topology};
-use crate::engine::{Holder, MessageState, MessageView};
+use crate::engine::{Holder, MessageState, MessageView, Shelf};
 use crate::jms::{Message, Selector};
 use crate::scenario::command::{ARRIVAL, DESTINATION, SELECTOR, TO_DESTINATION};
 use crate::scenario::{Command, Simulation, Verb};
@@ -30,6 +30,7 @@ struct Row {
     message: Message,
     state: String,
     tone: Tone,
+    shelf: Rc<Shelf>,
     /// The subscription or forwarder that holds this copy.
     holder: Option<String>,
     /// Sessions and transactions keep what they hold.
@@ -80,6 +81,7 @@ impl Row {
         Self {
             member,
             arrival: view.arrival,
+            shelf: view.shelf.clone(),
             message: view.message.clone(),
             state: view.state_text(),
             tone,
@@ -163,8 +165,10 @@ pub(super) fn Browser(props: &BrowserProps) -> Html {
             </div>
         }
     };
+    // Nobody can reach into the store of a JMS server that is down (HA-1).
+    let is_running = |&member: &MemberId| shown.engine().jms_server_view(topology.members[member].jms_server).running;
     let row = |row: &Row| {
-        let identity = (row.member, row.arrival, row.holder.clone());
+        let identity = (row.member, row.arrival, row.shelf.clone());
         let is_open = opened.as_ref() == Some(&identity);
         let (opened, message) = (opened.setter(), &row.message);
         let picked = Picked {
@@ -173,16 +177,17 @@ pub(super) fn Browser(props: &BrowserProps) -> Html {
             filter: (&ARRIVAL, row.arrival.into()),
         };
         html! {
-            <li class={classes!("message-row", is_open.then_some("open"))}>
+            <li key={format!("{identity:?}")} class={classes!("message-row", is_open.then_some("open"))}>
                 <button type="button" aria-expanded={is_open.to_string()} onclick={move |_| opened.set((!is_open).then(|| identity.clone()))}>
-                    <span class="mono">{message.id.to_string()}</span>{" "}
+                    <span class="number">{message.id.to_string()}</span>{" "}
                     <span class="grow clip muted">{message.content.body.preview(PREVIEW_CHARS)}</span>{" "}
+                    if members.len() > 1 { <span class="muted">{&*topology.jms_servers[topology.members[row.member].jms_server].name}</span>{" "} }
                     <Badge tone={row.tone}>{&row.state}</Badge>
                 </button>
                 if is_open {
                     <div class="stack">
                         <p class="muted small">{format!("Arrival {} on {} {}", row.arrival, name(row.member), row.holder.as_deref().unwrap_or_default())}</p>
-                        if row.is_movable { {actions("", picked)} }
+                        if row.is_movable && is_running(&row.member) { {actions("", picked)} }
                         <MessageDetails message={message.clone()} member={None} />
                     </div>
                 }
@@ -192,7 +197,7 @@ pub(super) fn Browser(props: &BrowserProps) -> Html {
     let is_filtered = !matches!(*selector, Ok(None));
     let everything = Picked {
         words: if is_filtered { "all waiting messages that match" } else { "all waiting messages" }.to_owned(),
-        members: members.iter().copied().map(name).collect(),
+        members: members.iter().copied().filter(is_running).map(name).collect(),
         filter: (&SELECTOR, is_filtered.then(|| (*filter).clone()).into()),
     };
     let close_move = {
@@ -227,7 +232,7 @@ pub(super) fn Browser(props: &BrowserProps) -> Html {
                         <IconButton label="Next page" icon={Glyph::ChevronRight} disabled={!page.has_more} onclick={turn_to([&starts[..], &[start + page.searched]].concat())} />
                     </div>
                 }
-                if !page.rows.is_empty() { {actions(if is_filtered { " matches" } else { " all" }, everything)} }
+                if !page.rows.is_empty() && !everything.members.is_empty() { {actions(if is_filtered { " matches" } else { " all" }, everything)} }
             }
             if let Some(picked) = &*moving { <MoveDialog picked={picked.clone()} onclose={close_move} /> }
         </div>

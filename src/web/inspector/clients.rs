@@ -50,8 +50,12 @@ impl Panel<'_> {
                 }
                 <div class="row wrap">{self.client_actions(&view)}</div>
                 if produces { {block("Send now", html! { <SendNow producer={view.name.clone()} /> })} }
-                if !attachments.is_empty() { {block("Connections", listed(&attachments, |attached| self.attachment(attached)))} }
-                {block("Fault", html! { <div>{self.action("Lose next confirmation", Glyph::Cut, Command::new(Verb::LoseConfirmation).with(&CLIENT, name))}</div> })}
+                if !attachments.is_empty() {
+                    {block("Connections", listed(&attachments, |attached| self.attachment(attached)))}
+                }
+                if !attachments.is_empty() && view.kind != Kind::Mdb {
+                    <div>{self.action("Lose next confirmation", Glyph::Cut, Command::new(Verb::LoseConfirmation).with(&CLIENT, name))}</div>
+                }
             </>
         }
     }
@@ -85,7 +89,7 @@ impl Panel<'_> {
                     {fact("Balanced over", format!("the members of {}", self.topology.name_of(address)))}
                 }
                 if attached.is_consumer {
-                    {fact("Pipeline", html! { <span class="row">if is_limited { {meter(attached.pipeline, attached.pipeline_limit)} }{grouped(attached.pipeline)}{limit}</span> })}
+                    {fact("Pipeline", html! { <>if is_limited { {meter(attached.pipeline, attached.pipeline_limit)} }{grouped(attached.pipeline)}{limit}</> })}
                     {fact("Unacknowledged", grouped(attached.unacknowledged))}
                 }
                 if let Some(cap) = attached.flow_cap { {fact("Slowed to", format!("{cap:.0} a second"))} }

@@ -26,7 +26,8 @@ impl Panel<'_> {
         let views: Vec<_> = members.iter().map(|&id| (id, self.engine.member_view(id))).collect();
         let stopped: Vec<_> = views.iter().filter(|(_, view)| !view.running).map(|&(id, _)| id).collect();
         let names: Vec<_> = members.iter().map(|&id| &*self.topology.members[id].name).collect();
-        let paused = std::array::from_fn(|operation| views.iter().all(|(_, view)| view.paused[operation]));
+        let paused =
+            std::array::from_fn(|operation| views.iter().all(|(_, view)| view.paused[operation] || !view.running));
         let arrivals = views.iter().map(|(_, view)| view.statistics.received_in_run).sum();
         let has_per_jvm = self.topology.factories.iter().any(|(_, factory)| factory.settings.per_jvm);
         // While every member is a candidate and nothing asks for Per-JVM, the marks would be noise.
@@ -40,7 +41,7 @@ impl Panel<'_> {
                 } else {
                     {block("Members", listed(&views, |(id, view)| self.member_card(*id, view, arrivals, marks_candidates)))}
                 }
-                if !is_temporary { {self.pauses(paused, &PAUSED_DESTINATION, &names)} }
+                if !is_temporary && stopped.len() < members.len() { {self.pauses(paused, &PAUSED_DESTINATION, &names)} }
             </>
         }
     }

@@ -89,7 +89,7 @@ impl Panel<'_> {
                 </dl>
                 if !view.running { {self.stranded(&instance.members)} }
                 {self.migration(instance.placement, &instance.resource.name, view.host)}
-                {self.pauses(view.paused, &PAUSED_JMS_SERVER, &[&instance.name])}
+                if view.running { {self.pauses(view.paused, &PAUSED_JMS_SERVER, &[&instance.name])} }
                 {block("Destinations", listed(&instance.members, |&member| self.member_row(member)))}
                 {self.quota(instance.quota, instance.members.iter().copied().find(|&member| self.topology.members[member].quota == instance.quota))}
             </>

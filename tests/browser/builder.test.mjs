@@ -1,0 +1,175 @@
+import assert from 'node:assert/strict';
+
+import { accessibilityViolations, browserTest } from './harness.mjs';
+import {
+  add, byRole, choose, confirm, eventually, fact, field, figures, fillIn, inspect, inspector, openEmptyWorkspace, press, treeItem,
+} from './panels.mjs';
+
+const MEMBERS = ['jms1@orders', 'jms2@orders', 'jms3@orders'];
+
+async function buildCluster(page) {
+  await openEmptyWorkspace(page);
+  await press(page, 'Add a cluster with a distributed queue');
+  await confirm(page, 'Add');
+}
+
+async function waitingOnMembers(page, expected) {
+  await inspect(page, 'Distributed Queue orders', 'Monitoring');
+  await eventually(() => figures(page, 'Current', MEMBERS), expected);
+}
+
+async function rowAction(page, title, name, item) {
+  await treeItem(page, title).hover();
+  await choose(treeItem(page, title), `Actions for ${name}`, item);
+}
+
+browserTest('LB-2: one action builds a cluster that spreads 300 messages evenly', async ({ page }) => {
+  await buildCluster(page);
+  await add(page, 'Producer', { Count: 300, Every: 1 });
+  await waitingOnMembers(page, [100, 100, 100]);
+});
+
+browserTest('LB-8: with affinity on, the same cluster keeps all 300 on the connection\'s server', async ({ page }) => {
+  await buildCluster(page);
+  await fillIn(await inspect(page, 'Connection Factory factory'), { 'Server Affinity Enabled': true });
+  await add(page, 'Producer', { Count: 300, Every: 1 });
+  await waitingOnMembers(page, [300, 0, 0]);
+});
+
+for (const [affinity, expected] of [[false, [100, 100, 100]], [true, [300, 0, 0]]]) {
+  browserTest(`a cluster built resource by resource, with affinity ${affinity ? 'on' : 'off'}, holds ${expected.join('/')}`, async ({ page }) => {
+    await openEmptyWorkspace(page);
+    await add(page, 'Cluster');
+    for (const kind of ['Server', 'Server', 'Server', 'JMS Server', 'JMS Server', 'JMS Server', 'JMS Module']) await add(page, kind);
+    await add(page, 'Subdeployment', { Name: 'everywhere' });
+    await add(page, 'Connection Factory', { 'Server Affinity Enabled': affinity });
+    await add(page, 'Distributed Queue', { Name: 'orders', Targeting: 'Advanced', Subdeployment: 'everywhere' });
+    await add(page, 'Producer', { Destination: 'jms/orders', Factory: 'jms/factory1', Server: 'ms1', Count: 300, Every: 1 });
+    await waitingOnMembers(page, expected);
+  });
+}
+
+browserTest('undo and redo step through edits, by button and by key', async ({ page }) => {
+  await buildCluster(page);
+  await add(page, 'Server');
+  const affinity = field(await inspect(page, 'Connection Factory factory'), 'Server Affinity Enabled');
+  await affinity.check();
+
+  await page.keyboard.press('Control+z');
+  await eventually(() => affinity.isChecked(), false);
+  await press(page, 'Undo');
+  await treeItem(page, 'Server ms4').waitFor({ state: 'detached' });
+  await press(page, 'Undo');
+  await byRole(page, 'heading', 'Build a domain').waitFor();
+  assert(await byRole(page, 'button', 'Undo').isDisabled());
+
+  await page.keyboard.press('Control+Shift+z');
+  await treeItem(page, 'Server ms3').waitFor();
+  await press(page, 'Redo');
+  await press(page, 'Redo');
+  await treeItem(page, 'Server ms4').waitFor();
+  await eventually(() => affinity.isChecked(), true);
+  assert(await byRole(page, 'button', 'Redo').isDisabled());
+});
+
+browserTest('TGT-7: a plain queue gets its subdeployment, and on two JMS servers it is named and does not run', async ({ page }) => {
+  await buildCluster(page);
+  await add(page, 'Queue', { Name: 'audit', 'JMS Server': 'jms2' });
+  await fillIn(await inspect(page, 'Subdeployment on-jms2'), { jms3: true });
+
+  const banner = page.getByRole('alert').filter({ hasText: 'The domain does not run' });
+  assert.match(await banner.innerText(), /Queue audit: .*exactly one JMS server.*jms2 and jms3.*TGT-7/s);
+  assert.equal(await treeItem(page, 'Queue audit').getAttribute('aria-description'), 'Has an error');
+  assert(await byRole(page, 'button', 'Step').isDisabled());
+  await press(banner, 'Show');
+  await inspector(page).getByText('Give it a subdeployment aimed at one JMS server, or make it a distributed queue.').waitFor();
+  assert.deepEqual(await accessibilityViolations(page), []);
+
+  await fillIn(await inspect(page, 'Subdeployment on-jms2'), { jms2: false });
+  await banner.waitFor({ state: 'detached' });
+  const queue = await inspect(page, 'Queue audit', 'Monitoring');
+  await eventually(() => fact(queue, 'JMS server'), 'jms3 on ms3');
+});
+
+browserTest('TGT-13: the add dialog foresees a JNDI clash, and refuses a name that is taken or a number that is none', async ({ page }) => {
+  await buildCluster(page);
+  await choose(page, 'Add', 'Distributed Topic');
+  const dialog = page.getByRole('dialog');
+  await field(dialog, 'Name').fill('news');
+  await eventually(() => field(dialog, 'JNDI Name').inputValue(), 'jms/news');
+  await fillIn(dialog, { 'JNDI Name': 'jms.orders' });
+  await dialog.getByText(/already taken in cluster1 by distributed queue orders.*TGT-13/).waitFor();
+  await field(dialog, 'Name').fill('orders');
+  await press(dialog, 'Add');
+  await dialog.getByText('The distributed queue orders already has that name.').waitFor();
+  await press(dialog, 'Cancel');
+
+  await choose(page, 'Add', 'Producer');
+  await field(dialog, 'Count').fill('many');
+  await page.keyboard.press('Enter');
+  await dialog.getByText('Count must be a whole number, 0 or more').waitFor();
+  assert.equal(await treeItem(page, 'Producer producer1').count(), 0);
+  await field(dialog, 'Count').fill(' 6 ');
+  await page.keyboard.press('Enter');
+  await waitingOnMembers(page, [2, 2, 2]);
+});
+
+browserTest('an edit that would destroy messages asks first', async ({ page }) => {
+  await buildCluster(page);
+  await add(page, 'Producer', { Count: 30, Every: 1 });
+  await waitingOnMembers(page, [10, 10, 10]);
+
+  const targets = await inspect(page, 'Subdeployment jms-servers');
+  await field(targets, 'jms3').click();
+  await byRole(page, 'dialog', 'Delete 10 messages?').getByText('jms3@orders: 10 messages').waitFor();
+  await confirm(page, 'Cancel');
+  assert(await field(targets, 'jms3').isChecked());
+  await waitingOnMembers(page, [10, 10, 10]);
+
+  await rowAction(page, 'JMS Server jms3', 'jms3', 'Delete');
+  await confirm(page, 'Delete 10 messages');
+  await treeItem(page, 'JMS Server jms3').waitFor({ state: 'detached' });
+  await eventually(() => figures(page, 'Current'), [20]);
+});
+
+browserTest('the tree renames, duplicates and deletes by keyboard, and the JNDI tree follows', async ({ page }) => {
+  await buildCluster(page);
+  await treeItem(page, 'JMS Server jms1').click();
+  await page.keyboard.press('ArrowDown');
+  await page.keyboard.press('F2');
+  await page.getByRole('dialog').waitFor();
+  await page.keyboard.type('<b>west</b>');
+  await page.keyboard.press('Enter');
+  await byRole(inspector(page), 'heading', '<b>west</b>').waitFor();
+
+  await rowAction(page, 'Distributed Queue orders', 'orders', 'Duplicate…');
+  await confirm(page, 'Duplicate');
+  await byRole(page, 'tab', 'JNDI').click();
+  await treeItem(page, '<b>west</b>@jms/orders2, on <b>west</b>').click();
+  await byRole(inspector(page), 'heading', '<b>west</b>@orders2').waitFor();
+
+  await byRole(page, 'tab', 'Domain').click();
+  await treeItem(page, 'Distributed Queue orders2').press('Delete');
+  await treeItem(page, 'Distributed Queue orders2').waitFor({ state: 'detached' });
+  await treeItem(page, 'Cluster cluster1').press('ArrowLeft');
+  await treeItem(page, 'Server ms1').waitFor({ state: 'detached' });
+});
+
+browserTest('every kind can be added, and its whole form opens', async ({ page }) => {
+  await buildCluster(page);
+  await choose(page, 'Add', 'Something else…');
+  const kinds = await page.locator('.kinds button').evaluateAll((buttons) => buttons.map((button) => button.ariaLabel));
+  assert.equal(kinds.length, 25);
+  await page.keyboard.press('Escape');
+  for (const kind of kinds) {
+    await choose(page, 'Add', 'Something else…');
+    await press(page.getByRole('dialog'), kind);
+    await confirm(page, 'Add');
+    assert.match(await inspector(page).innerText(), new RegExp(`^${kind}`));
+    const configuration = byRole(inspector(page), 'tab', 'Configuration');
+    if (await configuration.count()) await configuration.click();
+    const folded = inspector(page).getByRole('heading').getByRole('button', { expanded: false });
+    while (await folded.count()) await folded.first().click();
+    assert(await inspector(page).locator('.field').count(), `${kind} has no fields`);
+  }
+});
