@@ -71,6 +71,11 @@ impl Engine {
 
     /// Lazily: those that sessions hold, then the waiting ones in delivery order, then the rest.
     pub fn messages(&self, id: MemberId) -> impl Iterator<Item = MessageView<'_>> {
+        self.first_messages(id, usize::MAX)
+    }
+
+    /// As `messages`, but at most `each` of the held ones, of each shelf's, and of the rest.
+    pub fn first_messages(&self, id: MemberId, each: usize) -> impl Iterator<Item = MessageView<'_>> {
         let member = &self.members[id];
         let receipts = self.sessions.values().flat_map(|session| {
             let received =
@@ -87,7 +92,7 @@ impl Engine {
         let held = receipts.chain(in_doubt).filter(move |(held, _)| self.backlogs[held.backlog].member == id);
         let held = held.map(|(Held { backlog, entry, .. }, state)| (*backlog, entry.arrival, &entry.message, state));
 
-        let waiting = member.backlogs.iter().flat_map(|&id| {
+        let waiting = member.backlogs.iter().flat_map(move |&id| {
             let backlog = &self.backlogs[id];
             let ready = backlog.ready().map(move |(arrival, message)| (id, arrival, message, MessageState::Visible));
             let behind =
@@ -95,7 +100,7 @@ impl Engine {
             let delayed = backlog
                 .delayed()
                 .map(move |(until_ms, arrival, message)| (id, arrival, message, MessageState::Delayed { until_ms }));
-            ready.chain(behind).chain(delayed)
+            ready.chain(behind).chain(delayed).take(each)
         });
 
         let sends = self
@@ -114,7 +119,7 @@ impl Engine {
         let staged =
             uncommitted.chain(parts).map(|(entry, state)| (member.staging, entry.arrival, &entry.message, state));
 
-        held.chain(waiting).chain(staged).map(
+        held.take(each).chain(waiting).chain(staged.take(each)).map(
             |(backlog, arrival, message, state): (BacklogId, u64, &Message, MessageState)| MessageView {
                 message,
                 shelf: &self.backlogs[backlog].shelf,
@@ -136,6 +141,7 @@ impl Engine {
                 server: connection.server,
                 address,
                 member,
+                shelf: None,
                 pipeline: 0,
                 pipeline_limit: session.messages_maximum,
                 in_listener: is_consumer && session.in_listener,
@@ -153,6 +159,7 @@ impl Engine {
             let alone = session.consumers.len() == 1;
             let own = |held: &&Held| held.consumer == id;
             Attachment {
+                shelf: self.backlogs.get(consumer.backlog).map(|backlog| backlog.shelf.clone()),
                 pipeline: if alone { session.pipeline.len() } else { session.pipeline.iter().filter(own).count() }
                     as u64,
                 unacknowledged: if alone {

@@ -146,6 +146,8 @@ pub(crate) struct Attachment {
     pub address: Option<crate::domain::Address>,
     /// A consumer's member, or the one that a producer is pinned to.
     pub member: Option<MemberId>,
+    /// The queue or subscription that a consumer takes from.
+    pub shelf: Option<Rc<Shelf>>,
     /// Prefetched and not yet seen, of at most `pipeline_limit` (FLOW-5).
     pub pipeline: u64,
     pub pipeline_limit: u64,

@@ -90,7 +90,7 @@ pub(crate) fn Stage() -> Html {
             <div class="stage-frame" ref={&parts.frame} role="group" tabindex="0"
                 aria-label="Picture of the domain. Arrow keys pan, plus and minus zoom, and 0 fits it to the view."
                 onclick={act.reform(|_| Action::Select(Selection::None))}>
-                <svg><g ref={&parts.world}>{ cards(scene, wiring, framing.detailed, &act) }</g></svg>
+                <svg class={(!framing.detailed).then_some("distant")}><g ref={&parts.world}>{ cards(scene, wiring, framing.detailed, &act) }</g></svg>
                 <canvas ref={&parts.canvas} aria-hidden="true" />
             </div>
             <div class="stage-bar">

@@ -9,6 +9,8 @@ use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
 /// The sizes match the classes of the same names in `stage.css`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Face {
+    /// For a view that is zoomed far out.
+    Distant,
     Count,
     Name,
     Strong,
@@ -42,6 +44,7 @@ fn measure(letter: char, weight: u16) -> Option<f64> {
 impl Face {
     pub fn class(self) -> &'static str {
         match self {
+            Self::Distant => "face-distant",
             Self::Count => "face-count",
             Self::Name => "face-name",
             Self::Strong => "face-strong",
@@ -51,6 +54,7 @@ impl Face {
 
     fn letter_width(self, letter: char) -> f64 {
         let (size, weight) = match self {
+            Self::Distant => (34.0, 400),
             Self::Count => (17.0, 600),
             Self::Name => (13.0, 600),
             Self::Strong => (11.0, 600),

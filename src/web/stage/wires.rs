@@ -43,7 +43,7 @@ impl Wiring {
     pub fn read(source: &Source, picture: &Picture) -> Self {
         let mut wiring = Self::default();
         let stopped = picture.members.iter().filter(|member| !member.running).map(|member| member.id).collect();
-        picture.clients.iter().for_each(|client| wiring.add_client(picture, client, &stopped));
+        picture.clients.iter().for_each(|client| wiring.add_client(client, &stopped));
         for member in &picture.members {
             let Some(imported) = &source.member(member.id).imported else { continue };
             let is_up = picture.links.iter().any(|link| link.id == imported.link && link.is_up);
@@ -69,7 +69,7 @@ impl Wiring {
         *known = style.max(*known);
     }
 
-    fn add_client(&mut self, picture: &Picture, client: &ClientCard, stopped: &BTreeSet<MemberId>) {
+    fn add_client(&mut self, client: &ClientCard, stopped: &BTreeSet<MemberId>) {
         let key = client.key;
         let style = |is_firm: bool| match client.identity.emphasis {
             _ if !client.is_connected => Style::Unused,
@@ -86,12 +86,7 @@ impl Wiring {
                 if is_producing {
                     self.add(Leg::Dispatch(tie.server, member), style(tie.is_pinned));
                 } else if tie.receives {
-                    let card = picture.members.iter().find(|card| card.id == member);
-                    let shelves: Vec<_> =
-                        card.into_iter().flat_map(|card| card.shelves_of(key.app)).map(Some).collect();
-                    for shelf in if shelves.is_empty() { vec![None] } else { shelves } {
-                        self.add(Leg::deliver(member, shelf, key, Some(tie.server)), style(true));
-                    }
+                    self.add(Leg::deliver(member, tie.shelf.as_ref(), key, Some(tie.server)), style(true));
                 } else {
                     self.add(Leg::Onward(key, member), style(false));
                 }
@@ -118,7 +113,15 @@ pub(crate) fn Wires(WiresProps { wiring, layout }: &WiresProps) -> Html {
     let mut paths = BTreeMap::<Style, String>::new();
     let mut gates = BTreeSet::new();
     for (leg, &style) in &wiring.0 {
-        paths.entry(style).or_default().extend(layout.route(leg).map(|route| route.data()));
+        let Some(route) = layout.route(leg) else { continue };
+        let data = paths.entry(style).or_default();
+        data.push_str(&route.data());
+        // Messages run from left to right, so a line that leads them back has an arrowhead.
+        data.push_str(match leg {
+            Leg::Onward(..) => "m7-4l-6 4 6 4",
+            Leg::Deliver { client, .. } if client.kind == Kind::Producer => "m7-4l-6 4 6 4",
+            _ => "",
+        });
         if let Leg::Connect(_, server) = *leg {
             gates.insert(server);
         }

@@ -7,7 +7,7 @@ use super::parts::{Remark, remark};
 use super::{Identity, Source};
 use crate::domain::catalog::client as attribute;
 use crate::domain::{Address, Attributes, Bound, Kind, MemberId, ResourceKey, ServerId, jndi_key};
-use crate::engine::Attachment;
+use crate::engine::{Attachment, Shelf};
 use crate::scenario::{ClientStatus, ClientView};
 use crate::web::selection::Selection;
 use crate::web::stage::layout::{CONSUMER_PORT, ClientKey, ClientOutline, ROW};
@@ -22,6 +22,7 @@ pub(crate) struct Tie {
     pub receives: bool,
     pub server: ServerId,
     pub members: Vec<MemberId>,
+    pub shelf: Option<Rc<Shelf>>,
     pub is_pinned: bool,
 }
 
@@ -155,7 +156,13 @@ fn ties(source: &Source, attachments: &[&Attachment]) -> Vec<Tie> {
             _ => Vec::new(),
         };
         let is_pinned = attachment.member.is_some() || matches!(attachment.address, Some(Address::Member(_)));
-        let tie = Tie { receives: attachment.is_consumer, server: attachment.server, members, is_pinned };
+        let tie = Tie {
+            receives: attachment.is_consumer,
+            server: attachment.server,
+            members,
+            shelf: attachment.shelf.clone(),
+            is_pinned,
+        };
         if !ties.contains(&tie) {
             ties.push(tie);
         }
@@ -174,19 +181,21 @@ fn intended_tie(source: &Source, values: &Attributes, is_producer: bool) -> Opti
         Some(Bound::Destination(address)) if is_producer => topology.members_of(address),
         _ => Vec::new(),
     };
-    Some(Tie { receives: !is_producer, server, members, is_pinned: false })
+    Some(Tie { receives: !is_producer, server, members, shelf: None, is_pinned: false })
 }
 
 fn pools(source: &Source, attachments: &[&Attachment]) -> Vec<Pool> {
+    // In the order in which their members stand, so that the lines do not cross.
+    let host_of = |member| source.service_view(source.member(member).jms_server).map(|view| view.host);
     let mut pools = BTreeMap::<_, (u64, u64)>::new();
     for attachment in attachments {
         if let Some(member) = attachment.member {
-            let (busy, beans) = pools.entry((member, attachment.server)).or_default();
+            let (busy, beans) = pools.entry((host_of(member), member, attachment.server)).or_default();
             *busy += u64::from(attachment.in_listener);
             *beans += 1;
         }
     }
-    let pool = |((member, server), (busy, beans))| Pool {
+    let pool = |((_, member, server), (busy, beans))| Pool {
         place: (server, member),
         server: source.deployed.servers[server].name.clone(),
         member: source.member(member).name.clone(),

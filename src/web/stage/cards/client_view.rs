@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use super::client::{LINE, Pipeline, Pool};
-use super::parts::{icon, label, label_before, plate, px};
+use super::parts::{icon, label, label_before, px};
 use super::{CardProps, ClientCard};
 use crate::domain::Kind;
 use crate::web::stage::layout::{CLIENT_WIDTH, CONSUMER_PORT, ROW, Rect};
@@ -22,7 +22,10 @@ pub(crate) fn Client(CardProps { card, rect, detailed, act }: &CardProps<ClientC
     let verb = if kind == Kind::Producer { "sent" } else { "acknowledged" };
     let remarks = std::iter::once(&card.status).chain(&card.notes).map(|remark| remark.text.as_str());
     let done = format!("{} {verb}", card.done);
-    let state: Vec<_> = [&*card.host, &done].into_iter().chain(remarks).chain(card.error.as_deref()).collect();
+    let pools: Vec<_> = card.pools.iter().map(|pool| format!("pool on {} for {}", pool.server, pool.member)).collect();
+    let filled = (kind == Kind::Consumer).then(|| format!("{} in its pipeline", card.pipeline.filled));
+    let more = pools.iter().chain(&filled).chain(&card.error).map(String::as_str);
+    let state: Vec<_> = [&*card.host, &done].into_iter().chain(remarks).chain(more).collect();
     let classes = classes!(
         card.identity.classes("client"),
         card.is_colocated.then_some("colocated"),
@@ -35,7 +38,11 @@ pub(crate) fn Client(CardProps { card, rect, detailed, act }: &CardProps<ClientC
             data-sent={(kind == Kind::Producer).then(|| card.done.to_string())}
             data-acknowledged={(kind != Kind::Producer).then(|| card.done.to_string())}>
             { card.identity.frame(*rect, rect.height, &state.join("\n"), act) }
-            if *detailed { { details(card) } } else { { plate(classes!("lamp", card.status.tone), Rect { x: 8.0, y: 8.0, width: 14.0, height: rect.height - 16.0 }) } }
+            if *detailed {
+                { details(card) }
+            } else {
+                { label(Face::Distant, card.status.tone, (4.0, rect.height / 2.0 + 12.0), rect.width - 4.0, &card.name) }
+            }
         </g>
     }
 }
@@ -52,7 +59,11 @@ fn details(card: &ClientCard) -> Html {
             { label(Face::Fine, if card.is_colocated { "accent" } else { "soft" }, (LEFT, 32.0), host_room, &card.host) }
             { label_before(Face::Strong, "title", (number_right, 32.0), &done) }
             { label_before(Face::Fine, "soft", (RIGHT, 32.0), unit) }
-            if card.key.kind == Kind::Consumer { { pipeline(&card.pipeline) } }
+            if card.key.kind == Kind::Consumer && card.is_connected {
+                { pipeline(&card.pipeline) }
+            } else if card.key.kind == Kind::Consumer {
+                { label(Face::Fine, "soft", (LEFT, CONSUMER_PORT + 4.0), ROOM, "not connected") }
+            }
             for (index, row) in card.pools.iter().enumerate() { { pool(row, CONSUMER_PORT + index as f64 * ROW) } }
             <circle class={classes!("lamp", card.status.tone)} cx="11" cy={px(level - 4.0)} r="3" />
             { label(Face::Fine, card.status.tone, (LEFT + 11.0, level), ROOM - 11.0, &card.status.text) }
@@ -85,10 +96,13 @@ fn pipeline(pipeline: &Pipeline) -> Html {
     let Pipeline { filled, limit, is_working, .. } = *pipeline;
     let place = Rect { x: LEFT, y: CONSUMER_PORT - 5.0, width: PIPELINE_WIDTH, height: 10.0 };
     let is_bar = limit > MAX_SLOTS;
+    // The message in work keeps its slot (FLOW-5).
+    let taken = filled + u64::from(is_working);
     html! {
         <g class="pipeline" data-pipeline={filled.to_string()} data-pipeline-limit={limit.to_string()}>
-            { slots(if is_bar { Rect { x: LEFT + 42.0, width: PIPELINE_WIDTH - 42.0, ..place } } else { place }, filled, limit) }
-            if is_bar { { label(Face::Strong, "plain", (LEFT, CONSUMER_PORT + 4.0), f64::MAX, &count(filled)) } }
+            { slots(if is_bar { Rect { x: LEFT + 42.0, width: PIPELINE_WIDTH - 42.0, ..place } } else { place }, taken, limit) }
+            if is_bar { { label(Face::Strong, "plain", (LEFT, CONSUMER_PORT + 4.0), f64::MAX, &count(taken)) } }
+            if limit < 5 { { label(Face::Fine, "soft", (LEFT, CONSUMER_PORT + 4.0), f64::MAX, "pipeline") } }
             <path class="stage-icon" d={format!("M{} {}l3 3-3 3", px(place.right() + 6.0), px(CONSUMER_PORT - 3.0))} />
             <circle class={classes!("listener", is_working.then_some("working"))} cx={px(CLIENT_WIDTH - 16.0)} cy={px(CONSUMER_PORT)} r="7" />
         </g>

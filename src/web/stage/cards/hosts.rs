@@ -96,7 +96,7 @@ impl ServerCard {
 }
 
 #[component]
-pub(crate) fn Server(CardProps { card, rect, act, .. }: &CardProps<ServerCard>) -> Html {
+pub(crate) fn Server(CardProps { card, rect, act, detailed }: &CardProps<ServerCard>) -> Html {
     let start = [("Start", Verb::Start, "ok")];
     let stop = [("Crash", Verb::Crash, "danger"), ("Shut down", Verb::Shutdown, "neutral")];
     let (state, class, tone, verbs) = match card.state {
@@ -128,12 +128,16 @@ pub(crate) fn Server(CardProps { card, rect, act, .. }: &CardProps<ServerCard>) 
         <g class={classes!(card.identity.classes("server"), class)} style={rect.placement()}
             data-server={card.name.clone()} data-state={state} onclick={card.identity.on_click(act)}>
             { card.identity.frame(*rect, SERVER_HEADER, state, act) }
-            { heading(Kind::Server, "Server", &card.name, Face::Name, (8.0, 18.0), badge.x - 6.0) }
+            if *detailed {
+                { heading(Kind::Server, "Server", &card.name, Face::Name, (8.0, 18.0), badge.x - 6.0) }
+            } else {
+                { label(Face::Distant, "title", (12.0, 36.0), badge.x - 18.0, &card.name) }
+            }
             <g class={classes!("state", tone)}>
                 { plate("", badge) }
                 { label(Face::Strong, "", (badge.x + 7.0, 17.5), f64::MAX, state) }
             </g>
-            if card.is_empty { { label(Face::Fine, "soft", (26.0, SERVER_HEADER + 13.0), f64::MAX, "hosts no JMS server") } }
+            if card.is_empty && *detailed { { label(Face::Fine, "soft", (26.0, SERVER_HEADER + 13.0), f64::MAX, "hosts no JMS server") } }
             { for buttons }
         </g>
     }

@@ -6,13 +6,13 @@ use super::parts::{Remark, remark};
 use super::pile::{Pile, is_held, scale_for};
 use super::{Emphasis, Identity, Source};
 use crate::domain::{Id, Kind, LinkId, Member, MemberId, Operation, Thresholds};
-use crate::engine::{AppId, Holder, MemberView, MessageView, Shelf, ShelfView, Statistics};
+use crate::engine::{Holder, MemberView, MessageView, Shelf, ShelfView, Statistics};
 use crate::web::selection::Selection;
 use crate::web::stage::layout::{MEMBER_PORT, MemberOutline, ROW};
 use crate::web::stage::text::{bytes, count, seconds_until};
 use crate::web::widgets::Glyph;
 
-/// How far into a backlog the stage looks for messages to draw.
+/// The most messages that the stage looks at in one member.
 const SCAN: usize = 64;
 const QUEUE_SLOTS: usize = 10;
 const SHELF_SLOTS: usize = 3;
@@ -28,7 +28,7 @@ pub(super) struct ShelfRow {
     pub name: String,
     pub traits: String,
     pub is_idle: bool,
-    pub consumers: Vec<AppId>,
+
     pub backlog: u64,
     pub pile: Pile,
 }
@@ -72,9 +72,10 @@ impl MemberCard {
         let view = (is_temporary || source.deployed.members.contains(id)).then(|| engine.member_view(id));
         let statistics = view.as_ref().map_or_else(Statistics::default, |view| view.statistics);
         let total = statistics.current.messages + statistics.pending.messages;
+        let slots = if member.is_topic { SHELF_SLOTS } else { QUEUE_SLOTS * usize::from(detailed) };
         let first =
-            if detailed && total > 0 { first_messages(engine.messages(id), member.is_topic) } else { Vec::new() };
-        let slots = if detailed { QUEUE_SLOTS } else { 0 };
+            if detailed && total > 0 { engine.first_messages(id, slots).take(SCAN).collect() } else { Vec::new() };
+
         let distributed = member.distributed.map(|id| &source.topology.distributed[id]);
         let (in_family, holds_selected) = match *source.selection {
             Selection::Member(other) => {
@@ -97,6 +98,10 @@ impl MemberCard {
             identity.emphasis = Emphasis::of(*source.selection == identity.selection, related);
         }
         let is_imported = member.imported.is_some();
+        let per_jvm_candidate = view
+            .as_ref()
+            .filter(|_| shows_per_jvm && distributed.is_some())
+            .map(|view| view.running && view.per_jvm_candidate);
         Self {
             id,
             running: view.as_ref().is_none_or(|view| view.running),
@@ -113,16 +118,13 @@ impl MemberCard {
             family: member.distributed.map(|id| id.index() % FAMILIES),
             is_temporary,
             statistics,
-            per_jvm_candidate: view
-                .as_ref()
-                .filter(|_| shows_per_jvm && distributed.is_some())
-                .map(|view| view.per_jvm_candidate),
+            per_jvm_candidate,
             pile: (!member.is_topic).then(|| Pile::new(source, id, &first.iter().collect::<Vec<_>>(), total, slots)),
             shelves: view
                 .as_ref()
                 .filter(|_| member.is_topic)
                 .map_or(Vec::new(), |view| shelf_rows(source, id, view, &first)),
-            chips: view.map_or(Vec::new(), |view| chips(source, id, member, &view)),
+            chips: view.map_or(Vec::new(), |view| chips(source, id, &view, per_jvm_candidate)),
         }
     }
 
@@ -134,10 +136,6 @@ impl MemberCard {
         let mut piles: Vec<_> = piles.filter(|pile| pile.rest > 0).collect();
         let scale = scale_for(piles.iter().map(|pile| pile.rest).max().unwrap_or(0));
         piles.iter_mut().for_each(|pile| pile.scale = scale);
-    }
-
-    pub fn shelves_of(&self, app: AppId) -> impl Iterator<Item = &Rc<Shelf>> {
-        self.shelves.iter().filter(move |row| row.consumers.contains(&app)).filter_map(|row| row.shelf.as_ref())
     }
 
     /// Where the rows of messages end.
@@ -162,15 +160,6 @@ impl Source<'_> {
     }
 }
 
-fn first_messages<'a>(messages: impl Iterator<Item = MessageView<'a>>, is_topic: bool) -> Vec<MessageView<'a>> {
-    let mut waiting = 0;
-    let needed = |view: &MessageView| {
-        waiting += usize::from(!is_held(view));
-        is_topic || waiting <= QUEUE_SLOTS
-    };
-    messages.take(SCAN).take_while(needed).collect()
-}
-
 fn shelf_rows(source: &Source, id: MemberId, view: &MemberView, first: &[MessageView]) -> Vec<ShelfRow> {
     let pile = |shelves: &[&ShelfView]| {
         let own =
@@ -180,7 +169,7 @@ fn shelf_rows(source: &Source, id: MemberId, view: &MemberView, first: &[Message
     };
     let summary = |glyph, name: String, traits: String, shelves: &[&ShelfView]| {
         let (backlog, pile) = pile(shelves);
-        ShelfRow { shelf: None, glyph, name, traits, is_idle: false, consumers: Vec::new(), backlog, pile }
+        ShelfRow { shelf: None, glyph, name, traits, is_idle: false, backlog, pile }
     };
     let (forwarders, subscriptions): (Vec<_>, Vec<_>) =
         view.shelves.iter().partition(|view| view.forwards_to.is_some());
@@ -197,7 +186,7 @@ fn shelf_rows(source: &Source, id: MemberId, view: &MemberView, first: &[Message
         let traits: Vec<_> = traits.into_iter().filter_map(|(applies, word)| applies.then_some(word)).collect();
         let glyph = Glyph::Of(if is_durable { Kind::Store } else { Kind::Consumer });
         let row = summary(glyph, name.as_deref().unwrap_or("subscription").to_owned(), traits.join(" "), &[view]);
-        ShelfRow { shelf: Some(view.shelf.clone()), is_idle, consumers: view.consumers.clone(), ..row }
+        ShelfRow { shelf: Some(view.shelf.clone()), is_idle, ..row }
     };
     let mut rows: Vec<_> = shown.iter().map(subscription).collect();
     if !others.is_empty() {
@@ -217,10 +206,16 @@ fn shelf_rows(source: &Source, id: MemberId, view: &MemberView, first: &[Message
 }
 
 /// A setting keeps its chip whether or not it bites just now, so that the card keeps its height.
-fn chips(source: &Source, id: MemberId, member: &Member, view: &MemberView) -> Vec<Chip> {
+fn chips(source: &Source, id: MemberId, view: &MemberView, per_jvm_candidate: Option<bool>) -> Vec<Chip> {
+    let member = source.member(id);
     let Source { deployed, simulation, .. } = source;
     let mut chips: Vec<_> = quota_gauge(source, member, view).into_iter().collect();
     let mut add = |tone, text: String| chips.push(Chip { remark: remark(tone, text), fill: None });
+    match per_jvm_candidate {
+        Some(true) => add("ok", "Per-JVM candidate".to_owned()),
+        Some(false) => add("neutral", "not a Per-JVM candidate".to_owned()),
+        None => {}
+    }
     if let Some(Thresholds([(_, messages), (_, size)])) =
         member.settings.thresholds.or(source.topology.jms_servers[member.jms_server].thresholds)
     {

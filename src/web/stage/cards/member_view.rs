@@ -40,9 +40,11 @@ pub(crate) fn Member(CardProps { card, rect, detailed, act }: &CardProps<MemberC
             { card.identity.frame(*rect, if *detailed { tray.y } else { rect.height }, &state, act) }
             { plate("stripe", Rect { x: 2.0, y: 4.0, width: 3.0, height: rect.height - 8.0 }) }
             if let Some(pile) = &card.pile {
-                { pile.view(if *detailed { tray } else { Rect { y: 8.0, height: 42.0, ..tray } }, card.id, card.is_open, act) }
+                { pile.view(if *detailed { tray } else { Rect { y: 8.0, width: 160.0, height: 42.0, ..tray } }, card.id, card.is_open, act) }
             }
-            if *detailed {
+            if !*detailed {
+                { label_before(Face::Distant, if stranded > 0 { "danger" } else { "title" }, (RIGHT, 42.0), &count(current + pending)) }
+            } else {
                 { title(card, stranded) }
                 if card.pile.is_none() && card.shelves.is_empty() {
                     { label(Face::Fine, "soft", (LEFT + 18.0, MEMBER_PORT + 4.0), f64::MAX, "no subscriptions") }
@@ -70,28 +72,13 @@ fn title(card: &MemberCard, stranded: u64) -> Html {
     let number = count(number);
     let number_right = RIGHT - Face::Fine.width(unit) - 4.0;
     // Room for three figures is always kept, so that the name does not change as the count grows.
-    let mut limit = number_right - Face::Count.width(&number).max(Face::Count.width("000")) - 6.0;
-    let is_candidate = card.running && card.per_jvm_candidate == Some(true);
-    let tag =
-        if card.is_temporary { Some(("temporary", "neutral")) } else { is_candidate.then_some(("Per-JVM", "ok")) };
-    let tag = tag.map(|(text, tone)| {
-        let width = Face::Fine.width(text) + 10.0;
-        limit -= width + 4.0;
-        let x = limit.min(LEFT + 19.0 + Face::Name.width(&card.name)) + 4.0;
-        html! {
-            <g class={classes!("stage-chip", tone)}>
-                { plate("", Rect { x, y: 4.0, width, height: 15.0 }) }
-                { label(Face::Fine, "", (x + 5.0, 15.5), f64::MAX, text) }
-            </g>
-        }
-    });
+    let limit = number_right - Face::Count.width(&number).max(Face::Count.width("000")) - 6.0;
     let name = Face::Name.fit(&card.name, limit - LEFT - 18.0);
     let (host, family) = name.split_at(name.rfind('@').map_or(0, |at| at + 1));
     html! {
         <>
             <g class="kin">{ icon(card.kind, LEFT, 4.0) }</g>
             <text class={Face::Name.class()} x="28" y="16"><tspan class="host">{ host }</tspan><tspan class="kin">{ family }</tspan></text>
-            { tag }
             { label_before(Face::Count, tone, (number_right, 17.0), &number) }
             { label_before(Face::Fine, if stranded > 0 { tone } else { "soft" }, (RIGHT, 17.0), unit) }
         </>

@@ -83,18 +83,23 @@ impl Pile {
     fn bar(&self, tray: Rect) -> Html {
         let right = tray.right() - 4.0 - self.items.len() as f64 * PITCH;
         let room = tray.width - 7.0 - self.slots as f64 * PITCH;
+        let text = format!("{}{}", if self.items.is_empty() { "" } else { "+" }, count(self.rest));
+        let text_width = Face::Strong.width(&text);
         let width = (room * self.rest as f64 / self.scale as f64).max(2.0);
+        let fits_beside = text_width + 4.0 <= right - width - tray.x;
+        let width = if fits_beside { width } else { width.max(text_width + 6.0) };
         let height = (tray.height - 6.0).max(12.0);
         let bar = Rect { x: right - width, y: tray.centre().y - height / 2.0, width, height };
-        let text = format!("{}{}", if self.items.is_empty() { "" } else { "+" }, count(self.rest));
-        let (baseline, text_width) = (tray.centre().y + 4.0, Face::Strong.width(&text));
+        let baseline = tray.centre().y + 4.0;
         let tone = self.items.last().map_or(Token::WAITING, |item| item.token).tone();
         html! {
             <g class={classes!("rest", tone)}>
                 { plate("", bar) }
-                if text_width + 6.0 <= width {
+                if self.slots == 0 {
+                    // Zoomed far out, the member writes its count in large figures.
+                } else if text_width + 6.0 <= width {
                     { label(Face::Strong, "inside", (bar.x + 3.0, baseline), f64::MAX, &text) }
-                } else if text_width + 4.0 <= bar.x - tray.x {
+                } else {
                     { label_before(Face::Strong, "beside", (bar.x - 3.0, baseline), &text) }
                 }
             </g>

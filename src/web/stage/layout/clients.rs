@@ -5,6 +5,8 @@ use crate::domain::Kind;
 
 pub(super) const COLUMN_GAP: f64 = 20.0;
 const ROW_GAP: f64 = 10.0;
+/// How far a client may stand above or below the servers, to have a straight line.
+const OVERHANG: f64 = 12.0;
 
 impl Layout {
     pub(super) fn place_clients(&mut self, clients: &[ClientOutline], columns: usize) {
@@ -71,6 +73,6 @@ fn spread(rows: &[(f64, f64)], room: f64) -> Vec<f64> {
         top += height;
     }
     let shifts = runs.into_iter().flat_map(|(sum, count)| std::iter::repeat_n(sum / count as f64, count));
-    let within = |shift: f64| if slack < 0.0 { slack / 2.0 } else { shift.clamp(0.0, slack) };
+    let within = |shift: f64| if slack < 0.0 { slack / 2.0 } else { shift.clamp(-OVERHANG, slack + OVERHANG) };
     stacked.into_iter().zip(shifts).map(|(top, shift)| (top + within(shift)).round()).collect()
 }
