@@ -112,16 +112,12 @@ impl Engine {
         }
         let member_id = self.backlogs[id].member;
         let member = &self.members[member_id];
-        let (settings, message) = (&member.spec.settings, &held.entry.message);
-        let limit = settings.redelivery_limit.or(message.redelivery_limit.try_into().ok());
-        if cause != ReturnCause::Unseen && limit.is_some_and(|limit| u64::from(message.delivery_count) > limit) {
-            let error_member = member.spec.error_member;
-            self.finish(&held, Fate::DeadLettered(error_member));
-            return self.move_to_error(member_id, held.entry.message);
+        if cause != ReturnCause::Unseen && self.is_out_of_redeliveries(member_id, &held.entry.message) {
+            return self.dead_letter(held);
         }
         // RED-1 and RED-2; a listener that throws gets the message straight back (ACK-5).
         let delayed = matches!(cause, ReturnCause::Rollback | ReturnCause::Recover);
-        let delay_ms = if delayed { settings.redelivery_delay_ms.unwrap_or(session_delay_ms) } else { 0 };
+        let delay_ms = if delayed { member.spec.settings.redelivery_delay_ms.unwrap_or(session_delay_ms) } else { 0 };
         let hidden = delay_ms > 0 || member.is_paused(Operation::Insertion);
         if cause != ReturnCause::Unseen {
             *self.ledger.repeated.entry(Repeat::Returned(cause)).or_default() += 1;
@@ -131,6 +127,18 @@ impl Engine {
         self.shelve(id, held.entry, hidden.then_some(self.now_ms + delay_ms));
         self.backlogs[id].end_loan(&message);
         self.mark_dirty(id);
+    }
+
+    /// RED-3, RED-4.
+    pub(super) fn is_out_of_redeliveries(&self, member: MemberId, message: &Message) -> bool {
+        let limit = self.members[member].spec.settings.redelivery_limit.or(message.redelivery_limit.try_into().ok());
+        limit.is_some_and(|limit| u64::from(message.delivery_count) > limit)
+    }
+
+    pub(super) fn dead_letter(&mut self, held: Held) {
+        let member = self.backlogs[held.backlog].member;
+        self.finish(&held, Fate::DeadLettered(self.members[member].spec.error_member));
+        self.move_to_error(member, held.entry.message);
     }
 
     fn shelve(&mut self, id: BacklogId, entry: Entry, hidden_until_ms: Option<u64>) {

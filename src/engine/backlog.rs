@@ -3,6 +3,7 @@
 //! `ready` holds only what could be delivered now, and each selector in use has an index into it, so taking the next
 //! message never passes over others. A unit-of-order has at most its head there.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::arrival::Publisher;
@@ -129,6 +130,11 @@ impl Backlog {
     #[inline]
     pub fn can_bypass(&self, message: &Message) -> bool {
         !self.dirty && !self.consumers.is_empty() && self.keys.is_empty() && message.content.unit_of_order.is_none()
+    }
+
+    pub fn sorts_before(&self, one: &Entry, other: &Entry) -> bool {
+        let order = |entry: &Entry| (rank(&self.keys, entry.arrival, &entry.message), entry.arrival);
+        order(one) < order(other)
     }
 
     pub fn ready_count(&self) -> u64 {
@@ -295,8 +301,20 @@ impl Backlog {
     /// What a browser lists: everything available, in delivery order (QUE-3).
     pub fn snapshot(&self) -> Vec<Message> {
         let mut all: Vec<_> = self.ready().chain(self.behind_heads()).collect();
-        all.sort_by_cached_key(|&(arrival, message)| (rank(&self.keys, arrival, message), arrival));
-        all.into_iter().map(|(_, message)| message.clone()).collect()
+        all.sort_by_key(|&(arrival, _)| arrival);
+        // Keys never reorder within a unit, so a message ranks no higher than the one before it there (UOO-5).
+        let mut unit_ranks = BTreeMap::<_, Rank>::new();
+        let mut ranked = Vec::new();
+        for (arrival, message) in all {
+            let mut own = rank(&self.keys, arrival, message);
+            if let Some(before) = self.unit_of(message).map(|unit| unit_ranks.entry(unit).or_default()) {
+                own = own.max(before.take());
+                before.clone_from(&own);
+            }
+            ranked.push((own, message));
+        }
+        ranked.sort_by(|(one, _), (other, _)| one.cmp(other));
+        ranked.into_iter().map(|(_, message)| message.clone()).collect()
     }
 
     pub fn sort_by(&mut self, keys: Rc<[SortKey]>) {

@@ -129,8 +129,12 @@ impl Engine {
         {
             return Ok(member);
         }
-        if let Some(why) = route.per_jvm {
-            routing.prefer(why, |member| members[member].per_jvm_candidate);
+        match route.per_jvm {
+            Some(why @ DropReason::NotExactlyOnceCandidate) => {
+                routing.prefer(why, |member| members[member].exactly_once_candidate)
+            }
+            Some(why) => routing.prefer(why, |member| members[member].per_jvm_candidate),
+            None => {}
         }
         if let Some(server) = route.transaction_server {
             routing.prefer(DropReason::OtherTransactionServer, |member| members[member].host == server);
@@ -330,24 +334,28 @@ impl Engine {
         &self.topology.placements[self.topology.jms_servers[member.spec.jms_server].placement].mobility
     }
 
-    /// LB-13, worked out whenever a member starts, stops or moves.
+    /// LB-13 and SAF-6, worked out whenever a member starts, stops or moves.
     pub(super) fn elect_per_jvm_candidates(&mut self) {
         let topology = self.topology.clone();
         for (_, destination) in topology.distributed.iter() {
-            let mut best = BTreeMap::new();
-            for seat in &destination.members {
+            // For each server, the least standing wins: a member on its preferred server, then the least name.
+            let (mut for_producers, mut for_agents) = (BTreeMap::new(), BTreeMap::new());
+            for seat in destination.members.iter().filter(|seat| self.members[seat.member].running) {
                 let member = &self.members[seat.member];
                 let placement = &topology.placements[topology.jms_servers[member.spec.jms_server].placement];
                 let cluster_targeted = matches!(placement.mobility, Mobility::ClusterTargeted(_));
-                if member.running && (!cluster_targeted || member.host == placement.preferred) {
-                    let standing = (!cluster_targeted, topology.members.key(seat.member), seat.member);
-                    let leader = best.entry(member.host).or_insert(standing);
+                let at_home = cluster_targeted && member.host == placement.preferred;
+                let standing = (!at_home, topology.members.key(seat.member), seat.member);
+                let elections = [Some(&mut for_agents), (at_home || !cluster_targeted).then_some(&mut for_producers)];
+                for election in elections.into_iter().flatten() {
+                    let leader = election.entry(member.host).or_insert(standing);
                     *leader = standing.min(*leader);
                 }
             }
             for seat in &destination.members {
                 let member = &mut self.members[seat.member];
-                member.per_jvm_candidate = best.get(&member.host).is_some_and(|&(.., leader)| leader == seat.member);
+                [member.per_jvm_candidate, member.exactly_once_candidate] = [&for_producers, &for_agents]
+                    .map(|election| election.get(&member.host).is_some_and(|&(.., leader)| leader == seat.member));
             }
         }
     }

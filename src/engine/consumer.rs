@@ -44,6 +44,7 @@ pub(super) struct Consumer {
     pub listens: bool,
     /// Messages are pushed to it ahead of time (FLOW-5, FLOW-6).
     pub prefetches: bool,
+    prefetches_for_receive: bool,
     pub receiving: Option<Ticket>,
 }
 
@@ -61,6 +62,7 @@ impl Engine {
             index: None,
             listens: false,
             prefetches,
+            prefetches_for_receive: prefetches,
             receiving: None,
         });
         self.sessions[session].consumers.push(id);
@@ -153,8 +155,8 @@ impl Engine {
         if consumer.receiving.is_some() {
             return Err(Exception::IllegalState.because("CON-7", "The consumer is in a receive call."));
         }
-        (consumer.listens, consumer.prefetches) = (listens, listens);
-        if !listens {
+        (consumer.listens, consumer.prefetches) = (listens, listens || consumer.prefetches_for_receive);
+        if !consumer.prefetches {
             self.unfetch(session, |held| held.consumer == id);
         }
         self.wake_consumers_of(session);

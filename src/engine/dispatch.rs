@@ -92,6 +92,11 @@ impl Engine {
             }
             let entry = backlog.lend(&place, lane);
             self.recount(member, &entry, Some(Standing::Current), Some(Standing::Pending));
+            // Its last permitted delivery was cut short by a reload, or the limit has been lowered since (RED-8).
+            if entry.message.delivery_count > 0 && self.is_out_of_redeliveries(member, &entry.message) {
+                self.dead_letter(Held { backlog: backlog_id, consumer: id, entry, available_ms: 0 });
+                continue;
+            }
             return Some(entry);
         }
     }
@@ -119,7 +124,10 @@ impl Engine {
             pipeline.push_back(held);
         } else {
             // A redelivered message keeps its place, ahead of those that were fetched after it (QUE-2).
-            let later = pipeline.iter().position(|other| other.entry.arrival > held.entry.arrival);
+            let (order, unit) = (&self.backlogs[backlog], &held.entry.message.content.unit_of_order);
+            let in_its_unit = |other: &Held| unit.is_some() && other.entry.message.content.unit_of_order == *unit;
+            let earliest = pipeline.iter().rposition(in_its_unit).map_or(0, |last| last + 1);
+            let later = (earliest..pipeline.len()).find(|&slot| order.sorts_before(&held.entry, &pipeline[slot].entry));
             pipeline.insert(later.unwrap_or(pipeline.len()), held);
         }
         self.wake_listener(session_id);

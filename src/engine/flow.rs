@@ -74,7 +74,15 @@ impl Throttle {
 }
 
 impl Engine {
+    #[inline]
     pub(super) fn check_thresholds(&mut self, id: MemberId) {
+        let spec = &self.members[id].spec;
+        if spec.settings.thresholds.is_some() || self.jms_servers[spec.jms_server].has_thresholds {
+            self.update_alarms(id);
+        }
+    }
+
+    pub(super) fn update_alarms(&mut self, id: MemberId) {
         let member = &mut self.members[id];
         let spec = member.spec.clone();
         for (severity, text) in member.alarm.update(spec.settings.thresholds, member.held(), self.now_ms) {

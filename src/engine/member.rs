@@ -35,6 +35,8 @@ pub(super) struct Member {
     pub epoch: u32,
     pub has_store: bool,
     pub per_jvm_candidate: bool,
+    /// The same for SAF, where a server with only failed-over members offers one too (SAF-6).
+    pub exactly_once_candidate: bool,
     pub own_pauses: [bool; 3],
     /// Its own pauses and its JMS server's.
     pub pauses: [bool; 3],
@@ -65,6 +67,7 @@ impl Member {
             epoch: 0,
             has_store: false,
             per_jvm_candidate: false,
+            exactly_once_candidate: false,
             own_pauses: [false; 3],
             pauses: [false; 3],
             alarm: Alarm::default(),
@@ -169,6 +172,7 @@ impl Engine {
         self.copies_held += 1;
         let member = backlog.member;
         self.recount(member, entry, None, Some(standing));
+        self.check_thresholds(member);
         if entry.message.expiration_ms != 0 {
             self.note_expiration(member, entry.message.expiration_ms);
         }
@@ -190,12 +194,17 @@ impl Engine {
         backlog.copies -= 1;
         self.copies_held -= 1;
         let member = backlog.member;
+        // A commit or an assembly puts the message straight back, and checks the thresholds then.
+        let stays = fate == Fate::HandedOn && matches!(backlog.role, Role::Staging);
         if backlog.ended && backlog.copies == 0 {
             self.backlogs.remove(id);
         } else if entry.message.content.unit_of_order.is_some() {
             self.mark_dirty(id);
         }
         self.recount(member, entry, Some(standing), None);
+        if !stays {
+            self.check_thresholds(member);
+        }
         match fate {
             Fate::Acknowledged(_) => self.ledger.consumed += 1,
             Fate::HandedOn => {}
@@ -262,9 +271,6 @@ impl Engine {
             if !pool.waiters.is_empty() {
                 self.tasks.push_back(Task::AdmitWaiters(member.spec.quota));
             }
-        }
-        if member.spec.settings.thresholds.is_some() || jms_server.has_thresholds {
-            self.check_thresholds(id);
         }
     }
 

@@ -164,7 +164,7 @@ impl Engine {
             || condition == Condition::Crashed
             || (policy.singleton && condition == Condition::NotStarted);
         let stable_ms = self.cluster_booted_ms[self.topology.servers[home].scope]
-            .filter(|_| !policy.singleton)
+            .filter(|_| !policy.singleton && condition == Condition::NotStarted)
             .map_or(0, |at_ms| at_ms + policy.stability_delay_ms);
         let failed_over_to = |server: ServerId| {
             let of_this_store = self.topology.placements.iter().filter(

@@ -138,7 +138,7 @@ impl Engine {
             } else {
                 self.reawaken(id);
             }
-            self.check_thresholds(id);
+            self.update_alarms(id);
         }
         self.elect_per_jvm_candidates();
         self.recheck_waiting_sends();

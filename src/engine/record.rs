@@ -56,6 +56,9 @@ pub(crate) enum Stored {
         no_local: bool,
         shared: bool,
         originals_only: bool,
+        /// It takes only messages with a later arrival number.
+        #[serde(default)]
+        since: u64,
     },
 }
 

@@ -191,7 +191,7 @@ impl Engine {
         let (message, prepared) = match (stored, &key.shelf.holder) {
             (Stored::Message { message, prepared }, _) if message.is_persistent() => (message, prepared),
             (
-                &Stored::Subscription { ref selector, no_local, shared, originals_only },
+                &Stored::Subscription { ref selector, no_local, shared, originals_only, since },
                 Holder::Durable { name, client_id, unrestricted },
             ) if self.members[member].spec.is_topic => {
                 let selector = Selector::parse(selector.as_deref().unwrap_or_default()).ok()?;
@@ -206,7 +206,7 @@ impl Engine {
                     no_local,
                     originals_only,
                     connection: None,
-                    since: 0,
+                    since,
                 };
                 self.add_subscription(member, subscription);
                 return Some(());

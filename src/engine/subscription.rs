@@ -203,11 +203,11 @@ impl Engine {
         let subscription = backlog
             .subscription()
             .filter(|subscription| subscription.durable && self.members[backlog.member].has_store)?;
-        let &Subscription { no_local, shared, originals_only, .. } = subscription;
+        let &Subscription { no_local, shared, originals_only, since, .. } = subscription;
         let selector = subscription.selector.as_ref().map(|selector| selector.text().to_owned());
         Some(Record {
             key: self.key_of(id, 0),
-            stored: Stored::Subscription { selector, no_local, shared, originals_only },
+            stored: Stored::Subscription { selector, no_local, shared, originals_only, since },
         })
     }
 

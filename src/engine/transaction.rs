@@ -36,6 +36,7 @@ pub(super) struct Prepared {
     pub app: Option<AppId>,
     pub sends: Vec<Staged>,
     pub receipts: Vec<Held>,
+    redelivery_delay_ms: u64,
 }
 
 fn rolled_back() -> JmsError {
@@ -127,6 +128,7 @@ impl Engine {
     fn release(&mut self, staged: Staged, standing: Standing) {
         self.unstage(&staged, standing, Fate::HandedOn);
         self.arrive(staged.member, staged.entry, Origin::Commit, staged.publisher.as_ref());
+        self.check_thresholds(staged.member);
     }
 
     /// Phase one: the session's work so far goes to the stores under `xid`, and the session starts afresh.
@@ -145,6 +147,7 @@ impl Engine {
         let session = &mut self.sessions[id];
         let prepared = Prepared {
             app: Some(session.app),
+            redelivery_delay_ms: session.redelivery_delay_ms,
             sends: std::mem::take(&mut session.transaction).sends,
             receipts: std::mem::take(&mut session.unacknowledged),
         };
@@ -180,7 +183,7 @@ impl Engine {
             self.check_running(member)
                 .map_err(|error| Exception::Xa.because("TX-5", format!("XAER_RMFAIL: {}", error.message)))?;
         }
-        let Prepared { app, sends, receipts } = self.prepared.remove(xid).ok_or_else(unknown)?;
+        let Prepared { app, sends, receipts, redelivery_delay_ms } = self.prepared.remove(xid).ok_or_else(unknown)?;
         if let Some(app) = app.filter(|_| commit) {
             self.acknowledged[app.0 as usize] += receipts.len() as u64;
         }
@@ -191,7 +194,7 @@ impl Engine {
                 self.write(held.backlog, &held.entry, |engine| {
                     StoreWrite::Update(engine.record_of(held.backlog, &held.entry, None))
                 });
-                self.put_back(held, app, ReturnCause::Rollback, 0);
+                self.put_back(held, app, ReturnCause::Rollback, redelivery_delay_ms);
             }
         }
         for staged in sends {

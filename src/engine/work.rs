@@ -146,6 +146,7 @@ impl Engine {
             ..last
         };
         self.hand_on(id, whole, Origin::Assembly);
+        self.check_thresholds(id);
     }
 
     pub(super) fn schedule_incomplete_work(&mut self, id: MemberId) {

@@ -61,8 +61,8 @@ pub(super) struct Application {
     transaction_timeout_ms: Option<u64>,
     draws: Stream,
     at_once: u64,
-    /// How many it has forwarded in the instant, to notice a ring of forwards.
-    forwards: (u64, u64),
+    /// An instant, and how many messages it forwarded or first failed on in it.
+    passed_on: (u64, u64),
     in_ring: bool,
 }
 
@@ -106,7 +106,7 @@ impl Application {
             transaction_timeout_ms: None,
             draws,
             at_once: 0,
-            forwards: (0, 0),
+            passed_on: (0, 0),
             in_ring: false,
         }
     }
@@ -258,6 +258,9 @@ impl Application {
         };
         if failed {
             me.facts.consumed.failed += 1;
+            if job.message.delivery_count == 1 {
+                self.watch_for_ring(me, &mut world.engine);
+            }
             // These fail only when the session is gone, and then its messages are already back.
             let _ = match listener.mode {
                 SessionMode::Transacted => {
@@ -277,6 +280,18 @@ impl Application {
             || self.poison.as_ref().is_some_and(|poison| poison.matches(message))
     }
 
+    /// Topics multiply messages, but only a ring of forwards or error destinations brings each one back this often.
+    fn watch_for_ring(&mut self, me: &Common, engine: &mut Engine) {
+        let (instant_ms, count) = &mut self.passed_on;
+        *count = if std::mem::replace(instant_ms, engine.now_ms()) == engine.now_ms() { *count + 1 } else { 1 };
+        if !self.in_ring && *count > 10_000 + 16 * engine.messages_numbered() {
+            self.in_ring = true;
+            let text =
+                "The messages that it passes on keep coming back: an endless loop of forwards or error destinations.";
+            engine.log(Severity::Warning, me.name.clone(), text.to_owned());
+        }
+    }
+
     fn forward(
         &mut self,
         listener: &mut Listener,
@@ -285,17 +300,7 @@ impl Application {
         message: &Message,
     ) -> JmsResult<Reply<Receipt>> {
         let name = self.forward_to.clone().unwrap_or_default();
-        let (instant_ms, count) = &mut self.forwards;
-        *count = if std::mem::replace(instant_ms, engine.now_ms()) == engine.now_ms() { *count + 1 } else { 1 };
-        // Topics multiply messages, but only a ring brings each one back this often.
-        if !self.in_ring && *count > 10_000 + 16 * engine.messages_numbered() {
-            self.in_ring = true;
-            engine.log(
-                Severity::Warning,
-                me.name.clone(),
-                format!("Messages that it forwards to {name} keep coming back: an endless loop of forwards."),
-            );
-        }
+        self.watch_for_ring(me, engine);
         let to = engine.lookup_destination(listener.context, &name)?;
         let (producer, received) = (listener.producer(engine)?, ClientMessage::received(message.clone(), name));
         engine.forward(producer, Some(to), Some(&received), &Content::default(), false)
