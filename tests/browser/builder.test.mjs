@@ -88,7 +88,7 @@ browserTest('TGT-7: a plain queue gets its subdeployment, and on two JMS servers
   await fillIn(await inspect(page, 'Subdeployment on-jms2'), { jms2: false });
   await banner.waitFor({ state: 'detached' });
   const queue = await inspect(page, 'Queue audit', 'Monitoring');
-  await eventually(() => fact(queue, 'JMS server'), 'jms3 on ms3');
+  await eventually(() => fact(queue, 'JMS Server'), 'jms3 on ms3');
 });
 
 browserTest('TGT-13: the add dialog foresees a JNDI clash, and refuses a name that is taken or a number that is none', async ({ page }) => {
@@ -130,6 +130,17 @@ browserTest('an edit that would destroy messages asks first', async ({ page }) =
   await confirm(page, 'Delete 10 messages');
   await treeItem(page, 'JMS Server jms3').waitFor({ state: 'detached' });
   await eventually(() => figures(page, 'Current'), [20]);
+});
+
+browserTest('HA-3: one action makes a JMS server migratable, and its messages go with it', async ({ page }) => {
+  await buildCluster(page);
+  await add(page, 'Producer', { Count: 9, Every: 1 });
+  await waitingOnMembers(page, [3, 3, 3]);
+  const panel = await inspect(page, 'JMS Server jms1');
+  await press(panel, 'Make it migratable');
+  await choose(panel, 'Migrate to', 'ms3');
+  await eventually(() => fact(panel, 'Runs on'), 'ms3');
+  await waitingOnMembers(page, [3, 3, 3]);
 });
 
 browserTest('the tree renames, duplicates and deletes by keyboard, and the JNDI tree follows', async ({ page }) => {

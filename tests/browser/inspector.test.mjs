@@ -203,6 +203,43 @@ browserTest('an idle durable subscription is listed with its messages, and can b
   await eventually(() => figures(page, 'Current'), [0]);
 });
 
+browserTest('SAF-1: messages wait while the link is cut, and arrive once it is mended', async ({ page }) => {
+  const scenario = ordersAndErrors({ producers: [producer(5, { destination: 'jms/outbox', autoStart: false })] });
+  scenario.domain.servers.push({ name: 'branch' });
+  scenario.domain.safAgents = [{ name: 'agent', target: 'branch', defaultRetryDelayBase: 100 }];
+  scenario.domain.modules.push({
+    name: 'outpost', targets: ['branch'],
+    safRemoteContexts: [{ name: 'wan', remote: 'ms1' }],
+    safImportedDestinations: [{ name: 'imported', safRemoteContext: 'wan' }],
+    safQueues: [{ name: 'outbox', importedDestinations: 'imported', remoteJNDIName: 'jms/orders', localJNDIName: 'jms/outbox' }],
+  });
+  await openScenario(page, scenario);
+  await press(await inspect(page, 'Remote SAF Context wan'), 'Cut');
+  await press(await inspect(page, 'Producer shop'), 'Start');
+  await press(page, 'Play');
+  const panel = await inspect(page, 'Remote SAF Context wan');
+  await byRole(panel, 'group', 'Waiting to be forwarded').getByText('5 messages').waitFor();
+  await press(panel, 'Mend');
+  await inspect(page, 'Queue orders');
+  await eventually(() => figures(page, 'Current'), [5]);
+});
+
+browserTest('a filter searches a large backlog one stretch at a time', async ({ page }) => {
+  await openScenario(page, ordersAndErrors({ producers: [producer(41_000, { deliveryMode: 'Non-Persistent', correlationId: 'c{n}' })] }));
+  await press(page, 'Play');
+  await inspect(page, 'Queue orders');
+  await eventually(() => figures(page, 'Current'), [41_000]);
+  await press(page, 'Pause');
+  const panel = await inspect(page, 'Queue orders', 'Messages');
+  await field(panel, 'Filter by selector').fill("JMSCorrelationID = 'c40500'");
+  for (const stretch of ['Searched 1–20,000', 'Searched 20,001–40,000']) {
+    await panel.getByText(stretch).waitFor();
+    assert.deepEqual(await listedIds(page), []);
+    await press(panel, 'Next page');
+  }
+  await eventually(() => listedIds(page), [40_500]);
+});
+
 for (const colorScheme of ['light', 'dark']) {
   browserTest(`the panels are accessible in the ${colorScheme} theme`, async ({ page }) => {
     await unfold(page, 'JMS dialect');

@@ -3,12 +3,14 @@
 mod add;
 mod draft;
 mod invitation;
+mod migratable;
 mod naming;
 
 use serde_json::{Value, json};
 use yew::prelude::*;
 
 pub(crate) use invitation::Invitation;
+pub(crate) use migratable::make_migratable;
 
 use super::sandbox::{Sandbox, use_sandbox};
 use super::widgets::{Glyph, MenuItem};

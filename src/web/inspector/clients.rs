@@ -1,5 +1,6 @@
 //! The live view of a simulated client, and the offer to reconnect those that an edit has not reached.
 
+use indexmap::IndexMap;
 use serde_json::Value;
 use yew::prelude::*;
 
@@ -51,7 +52,7 @@ impl Panel<'_> {
                 <div class="row wrap">{self.client_actions(&view)}</div>
                 if produces { {block("Send now", html! { <SendNow producer={view.name.clone()} /> })} }
                 if !attachments.is_empty() {
-                    {block("Connections", listed(&attachments, |attached| self.attachment(attached)))}
+                    {block("Connections", self.connections(&attachments))}
                 }
                 if !attachments.is_empty() && view.kind != Kind::Mdb {
                     <div>{self.action("Lose next confirmation", Glyph::Cut, Command::new(Verb::LoseConfirmation).with(&CLIENT, name))}</div>
@@ -77,22 +78,42 @@ impl Panel<'_> {
         }
     }
 
-    fn attachment(&self, attached: &Attachment) -> Html {
-        let is_limited = (1..u64::from(u32::MAX)).contains(&attached.pipeline_limit);
-        let limit = if is_limited { format!(" of {}", grouped(attached.pipeline_limit)) } else { String::new() };
+    /// A bean's pool has many listeners with the same server and member, which are summed up.
+    fn connections(&self, attachments: &[Attachment]) -> Html {
+        let mut alike = IndexMap::<_, Vec<_>>::new();
+        for attached in attachments {
+            alike.entry((attached.is_consumer, attached.server, attached.member)).or_default().push(attached);
+        }
+        listed(&Vec::from_iter(alike.into_values()), |group| self.connection(group))
+    }
+
+    fn connection(&self, group: &[&Attachment]) -> Html {
+        let sum = |count: fn(&Attachment) -> u64| {
+            group.iter().fold(0, |sum: u64, attached| sum.saturating_add(count(attached)))
+        };
+        let (first, pipeline, limit) =
+            (group[0], sum(|attached| attached.pipeline), sum(|attached| attached.pipeline_limit));
+        let pipeline = html! {
+            if (1..u64::from(u32::MAX)).contains(&limit) {
+                {meter(pipeline, limit)}{format!("{} of {}", grouped(pipeline), grouped(limit))}
+            } else {
+                {grouped(pipeline)}
+            }
+        };
         html! {
             <dl class="facts">
-                {fact("Connected to", self.server_link(attached.server))}
-                if let Some(member) = attached.member {
+                {fact("Connected to", self.server_link(first.server))}
+                if let Some(member) = first.member {
                     {fact(if self.topology.members[member].distributed.is_some() { "Pinned to" } else { "Destination" }, self.member_link(member))}
-                } else if let Some(address) = attached.address {
+                } else if let Some(address) = first.address {
                     {fact("Balanced over", format!("the members of {}", self.topology.name_of(address)))}
                 }
-                if attached.is_consumer {
-                    {fact("Pipeline", html! { <>if is_limited { {meter(attached.pipeline, attached.pipeline_limit)} }{grouped(attached.pipeline)}{limit}</> })}
-                    {fact("Unacknowledged", grouped(attached.unacknowledged))}
+                if first.is_consumer {
+                    if group.len() > 1 { {fact("Listeners at work", format!("{} of {}", sum(|attached| attached.in_listener.into()), group.len()))} }
+                    {fact("Pipeline", pipeline)}
+                    {fact("Unacknowledged", grouped(sum(|attached| attached.unacknowledged)))}
                 }
-                if let Some(cap) = attached.flow_cap { {fact("Slowed to", format!("{cap:.0} a second"))} }
+                if let Some(cap) = first.flow_cap { {fact("Slowed to", format!("{cap:.0} a second"))} }
             </dl>
         }
     }

@@ -9,7 +9,7 @@ use crate::engine::{Holder, MemberView, ShelfView, Statistics, Tally};
 use crate::scenario::command::{CLIENT_ID, DESTINATION, PAUSED_DESTINATION, SUBSCRIPTION};
 use crate::scenario::{Command, Verb};
 use crate::web::sandbox::Question;
-use crate::web::widgets::{Badge, Glyph, IconButton, Note, Tone, counted, grouped, rule_tag, seconds};
+use crate::web::widgets::{Badge, Glyph, IconButton, Tone, counted, grouped, seconds};
 
 fn main_figures<'a>(all: impl Iterator<Item = &'a Statistics> + Clone) -> Html {
     let sum = |count: fn(&Statistics) -> u64| all.clone().map(count).sum();
@@ -79,24 +79,25 @@ impl Panel<'_> {
         );
         html! {
             <>
-                if !view.blocked_senders.is_empty() {
-                    <Note tone={Tone::Warn}>{format!("Waiting for quota: {}.", self.client_names(view.blocked_senders.iter().copied()))}{rule_tag("QUO-4")}</Note>
-                }
                 <dl class="facts">
                     {fact("State", if view.running { badge("Running", Tone::Ok) } else { badge("Not running", Tone::Danger) })}
-                    {fact("JMS server", html! { <>{self.jms_server_link(member.jms_server)}{" on "}{self.server_link(self.engine.jms_server_view(member.jms_server).host)}</> })}
-                    if let Some(distributed) = member.distributed {
+                    {fact(self.topology.jms_servers[member.jms_server].resource.kind.label(), html! { <>{self.jms_server_link(member.jms_server)}{" on "}{self.server_link(self.engine.jms_server_view(member.jms_server).host)}</> })}
+                    if let Some(distributed) = member.distributed.filter(|_| member.imported.is_none()) {
                         {fact("Member of", self.resource_link(&self.topology.distributed[distributed].resource))}
                         {fact("Per-JVM candidate", if view.per_jvm_candidate { "yes" } else { "no" })}
                     }
                     if let Some(error_member) = member.error_member { {fact("Error destination", self.member_link(error_member))} }
                     if let Some(imported) = &member.imported { {fact("Link", self.resource_link(&self.topology.links[imported.link].resource))} }
-                    if let Some(at_ms) = view.next_forward_ms { {fact("Next forward in", seconds(at_ms.saturating_sub(self.shown.now_ms())))} }
+                    if view.next_forward_ms.is_some() || member.imported.is_some() {
+                        {fact("Next forward", view.next_forward_ms.map_or("none due".to_owned(), |at_ms| format!("in {}", seconds(at_ms.saturating_sub(self.shown.now_ms())))))}
+                    }
                     if view.armed { {fact("Flow control", badge("Armed", Tone::Warn))} }
                     if !consumers.is_empty() { {fact("Consumers", consumers)} }
-                    {fact("Consumers high, total", format!("{}, {}", grouped(counts.consumers_high), grouped(counts.consumers_total)))}
+                    if member.imported.is_none() {
+                        {fact("Consumers high, total", format!("{}, {}", grouped(counts.consumers_high), grouped(counts.consumers_total)))}
+                    }
                 </dl>
-                {self.quota(member.quota, Some(id))}
+                {self.quota(member.quota, &[id])}
                 if member.is_topic { {block("Subscriptions", listed(&view.shelves, |shelf| self.subscription(id, shelf)))} }
                 <table class="table">
                     <thead><tr><th scope="col" class="eyebrow">{"Statistics"}</th><th scope="col" class="number">{"Messages"}</th><th scope="col" class="number">{"Bytes"}</th></tr></thead>
@@ -106,12 +107,10 @@ impl Panel<'_> {
         }
     }
 
-    /// Nothing if the pool has no limit. `user` is any member that draws on it.
-    pub(super) fn quota(&self, id: QuotaId, user: Option<MemberId>) -> Html {
-        let (quota, used) = (
-            &self.topology.quotas[id],
-            user.map(|member| self.engine.member_view(member).quota_used).unwrap_or_default(),
-        );
+    /// Nothing if the pool has no limit. `users` are members that draw on it.
+    pub(super) fn quota(&self, id: QuotaId, users: &[MemberId]) -> Html {
+        let views: Vec<_> = users.iter().map(|&member| self.engine.member_view(member)).collect();
+        let (quota, used) = (&self.topology.quotas[id], views.first().map(|view| view.quota_used).unwrap_or_default());
         let mut limits =
             vec![(used.messages, quota.messages_maximum, "message"), (used.bytes, quota.bytes_maximum, "byte")];
         limits.retain(|&(_, maximum, _)| maximum < LONG as u64);
@@ -123,7 +122,17 @@ impl Panel<'_> {
                 </div>
             }
         };
-        html! { if !limits.is_empty() { {block("Quota", gauges)} } }
+        let blocked = self.client_names(views.into_iter().flat_map(|view| view.blocked_senders));
+        // Always there, so that what lies below it holds still while senders come and go.
+        let waiting = fact(
+            "Waiting for room",
+            if blocked.is_empty() {
+                html! { "nobody" }
+            } else {
+                html! { <Badge tone={Tone::Warn}>{blocked}</Badge> }
+            },
+        );
+        html! { if !limits.is_empty() { {block("Quota", html! { <>{gauges}<dl class="facts">{waiting}</dl></> })} } }
     }
 
     fn subscription(&self, member: MemberId, shelf: &ShelfView) -> Html {

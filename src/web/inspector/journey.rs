@@ -78,12 +78,22 @@ pub(super) fn Journey(props: &JourneyProps) -> Html {
     let recent: RecentEvents = use_context().expect("a RecentEventsProvider is above the inspector");
     let panel = Panel::new(&shown, &sandbox, &selection);
     let frames = recent.0.borrow();
-    let hops: Vec<_> = frames
+    let mut hops: Vec<_> = frames
         .kept
         .iter()
         .flat_map(|frame| frame.iter())
         .filter(|event| hop_of(&event.kind) == Some(props.message))
         .collect();
+    // A pipeline is worth a line only when the message had to wait in it.
+    hops.dedup_by(|next, earlier| {
+        let passed_through =
+            matches!((&earlier.kind, &next.kind), (EventKind::Prefetched { .. }, EventKind::Delivered { .. }))
+                && earlier.at_ms == next.at_ms;
+        if passed_through {
+            *earlier = *next;
+        }
+        passed_through
+    });
     if hops.is_empty() {
         let member = props.member.filter(|&member| panel.topology.members.contains(member));
         return html! {

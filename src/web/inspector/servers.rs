@@ -7,7 +7,8 @@ use crate::domain::{JmsServerId, Kind, LinkId, MemberId, Mobility, PlacementId, 
 use crate::engine::ServerState;
 use crate::scenario::command::{LINK, MID_FORWARD, MODULE, PAUSED_JMS_SERVER, SERVER, SERVICE, TO_SERVER};
 use crate::scenario::{Command, Verb};
-use crate::web::widgets::{Glyph, IconButton, Look, Menu, MenuItem, Note, Tone, counted, rule_tag};
+use crate::web::builder;
+use crate::web::widgets::{Button, Glyph, IconButton, Look, Menu, MenuItem, Note, Tone, counted, rule_tag};
 
 impl Panel<'_> {
     pub(super) fn cluster(&self, id: ScopeId) -> Html {
@@ -77,6 +78,8 @@ impl Panel<'_> {
         let &[id] = ids else { return block("JMS servers", listed(ids, |&id| self.jms_server_row(id))) };
         let (instance, view) = (&self.topology.jms_servers[id], self.engine.jms_server_view(id));
         let placement = &self.topology.placements[instance.placement];
+        let (sandbox, key) = (self.sandbox.clone(), instance.resource.clone());
+        let make_migratable = move |()| builder::make_migratable(&sandbox, &key);
         let store = instance.store.as_deref().unwrap_or("the server's default store");
         html! {
             <>
@@ -89,9 +92,12 @@ impl Panel<'_> {
                 </dl>
                 if !view.running { {self.stranded(&instance.members)} }
                 {self.migration(instance.placement, &instance.resource.name, view.host)}
+                if placement.mobility == Mobility::Fixed && self.topology.scopes[instance.scope].is_cluster {
+                    <div><Button label="Make it migratable" icon={Glyph::Of(Kind::MigratableTarget)} onclick={make_migratable} /></div>
+                }
                 if view.running { {self.pauses(view.paused, &PAUSED_JMS_SERVER, &[&instance.name])} }
                 {block("Destinations", listed(&instance.members, |&member| self.member_row(member)))}
-                {self.quota(instance.quota, instance.members.iter().copied().find(|&member| self.topology.members[member].quota == instance.quota))}
+                {self.quota(instance.quota, &Vec::from_iter(instance.members.iter().copied().filter(|&member| self.topology.members[member].quota == instance.quota)))}
             </>
         }
     }

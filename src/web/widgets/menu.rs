@@ -6,6 +6,9 @@ use yew::prelude::*;
 
 use super::{Glyph, Icon, Look};
 
+/// With less than this to its right, a menu opens to the left.
+const ROOM_PX: f64 = 280.0;
+
 #[derive(PartialEq, Properties)]
 pub(crate) struct MenuProps {
     /// The button's name, and its caption unless `icon_only` or `caption` says otherwise.
@@ -93,9 +96,14 @@ pub(crate) fn Menu(props: &MenuProps) -> Html {
 fn place_beside(button: &Element) -> String {
     let (rect, page) = (button.get_bounding_client_rect(), gloo::utils::document_element());
     let (width, height) = (f64::from(page.client_width()), f64::from(page.client_height()));
-    let (side, x) = if rect.left() < width * 0.6 { ("left", rect.left()) } else { ("right", width - rect.right()) };
+    let (side, x) = if width - rect.left() > ROOM_PX { ("left", rect.left()) } else { ("right", width - rect.right()) };
     let (edge, y) = if rect.top() < height * 0.6 { ("top", rect.bottom()) } else { ("bottom", height - rect.top()) };
-    format!("{side}:{x}px;{edge}:{}px;max-height:{}px", y + 4.0, height - y - 16.0)
+    format!(
+        "{side}:{x}px;{edge}:{}px;max-width:min(22rem,{}px);max-height:{}px",
+        y + 4.0,
+        width - x - 8.0,
+        height - y - 16.0
+    )
 }
 
 /// `pick` gets the index of the focused item and the number of items.
