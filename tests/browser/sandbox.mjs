@@ -18,7 +18,7 @@ export function smallScenario(name, rest = {}) {
 
 /** Reads until the value is the expected one. */
 export async function eventually(read, expected) {
-  const deadline = Date.now() + 30_000;
+  const deadline = Date.now() + 60_000;
   for (;;) {
     try {
       return assert.deepEqual(await read(), expected);

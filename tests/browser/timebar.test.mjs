@@ -79,7 +79,7 @@ browserTest('restart asks while messages wait, and empties the store', async ({ 
 
 browserTest('an edit, or a redo, that would destroy messages names them and asks first', async ({ page }) => {
   await openScenario(page, smallScenario('Edits', { clients: shop({ count: 3, everyMs: 10 }), untilMs: 100 }));
-  const deleteQueue = () => page.getByRole('treeitem', { name: /^orders/ }).press('Delete');
+  const deleteQueue = () => page.getByRole('treeitem', { name: /queue orders$/i }).press('Delete');
   const question = page.getByRole('dialog', { name: 'Delete 3 messages?' });
   await deleteQueue();
   await button(page, 'Undo').click();
@@ -150,7 +150,7 @@ browserTest('what the script has set or added can be changed by hand', async ({ 
   const script = [{ atMs: 0, do: 'add', kind: 'queue', name: 'extra', attributes: { jndiName: 'jms/extra', subdeployment: 'sub' } }];
   await openScenario(page, smallScenario('Added', { clients: shop({ destination: 'jms/extra', count: 2, everyMs: 10 }), script, untilMs: 100 }));
   await playToEnd(page);
-  await page.getByRole('treeitem', { name: /^extra/ }).press('Delete');
+  await page.getByRole('treeitem', { name: /queue extra$/i }).press('Delete');
   await button(page, 'Delete 2 messages').click();
   await ledgerShows(page, { waiting: 0, lost: 2 });
 });
