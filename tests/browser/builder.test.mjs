@@ -143,6 +143,16 @@ browserTest('HA-3: one action makes a JMS server migratable, and its messages go
   await waitingOnMembers(page, [3, 3, 3]);
 });
 
+browserTest('LB-2: a message picked on the stage says why it went to its member', async ({ page }) => {
+  await buildCluster(page);
+  await add(page, 'Producer', { Count: 3, Every: 1 });
+  await waitingOnMembers(page, [1, 1, 1]);
+  await page.getByRole('button', { name: /^Message ID:2,/ }).click();
+  await byRole(inspector(page), 'heading', 'ID:2').waitFor();
+  const journey = await byRole(inspector(page), 'group', 'Journey').innerText();
+  assert.match(journey, /ms1 chose jms2@orders\.\s+Not jms1@orders, jms3@orders: not its turn in Round-Robin .*LB-2/);
+});
+
 browserTest('the tree renames, duplicates and deletes by keyboard, and the JNDI tree follows', async ({ page }) => {
   await buildCluster(page);
   await treeItem(page, 'JMS Server jms1').click();
