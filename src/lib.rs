@@ -12,6 +12,8 @@ pub mod cli;
 mod domain;
 mod engine;
 mod jms;
+#[cfg(test)]
+mod rule_tests;
 mod scenario;
 #[cfg(test)]
 mod seeded;

@@ -1,0 +1,10 @@
+//! The JMS rule book, one file a family. Selectors and the message object are tested in `jms`.
+
+mod ack;
+mod asynchronous;
+mod con;
+mod dialect;
+mod msg;
+mod que;
+mod sub;
+mod tx;

@@ -1,0 +1,5 @@
+//! Tests named after the rules of `docs/rules` that they pin. Expected values come from the rules.
+
+mod delivery;
+mod fixture;
+mod jms;
