@@ -216,7 +216,7 @@ impl Sim {
         self.engine.set_paused(Pausable::Member(self.member(destination)), operation, paused);
     }
 
-    fn check(&mut self) {
+    pub fn check(&mut self) {
         for write in self.engine.take_writes() {
             match write {
                 StoreWrite::Add(record) => assert!(self.store.insert(record.key, record.stored).is_none()),

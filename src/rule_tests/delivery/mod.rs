@@ -8,6 +8,7 @@ mod prod;
 mod puzzles;
 mod quo;
 mod red;
+mod seeded;
 mod sort;
 mod stat;
 mod uoo;
