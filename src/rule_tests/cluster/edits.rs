@@ -1,0 +1,177 @@
+//! Edits of a running domain: one that destroys messages says so beforehand, and any other keeps them.
+
+use super::plan::command;
+use super::{Plan, Run};
+use crate::domain::Kind;
+use crate::engine::{Interest, Loss};
+use crate::scenario::Simulation;
+
+/// Once `loaded`, messages wait in every kind of place.
+fn busy() -> Plan {
+    Plan::cluster(3)
+        .add("store s1", "target: ms1")
+        .set("jmsServer jms1", "store: s1")
+        .plain("queue", "a", "jms1")
+        .topic("Replicated")
+        .importing()
+        .add("consumer durable", "destination: jms1@t, clientId: app, subscription: s, workMs: 99999")
+        .add("consumer passing", "destination: jms2@t, workMs: 99999")
+        .add("producer to-q", "count: 6")
+        .add("producer to-a", "destination: a, count: 2")
+        .add("producer volatile", "destination: a, count: 1, deliveryMode: Non-Persistent")
+        .add("producer to-t", "destination: t, count: 4, startMs: 20")
+        .add("producer to-out", "destination: out, server: edge, count: 5")
+        .at(0, "cutLink, link: wan")
+        .at(10, "crash, server: ms3")
+}
+
+fn loaded() -> Run {
+    let mut run = busy().start();
+    assert_eq!(held(run.until(100)), 6 + 3 + 3 * 4 + 5);
+    run
+}
+
+fn held(run: &Run) -> u64 {
+    let ledger = run.ledger();
+    ledger.waiting + ledger.in_flight + ledger.stranded
+}
+
+/// The forecast, which must be just what the edit then destroys.
+#[track_caller]
+fn casualties(run: &mut Run, edited: &Plan) -> Vec<String> {
+    let (before, forecast) = (held(run), run.simulation.casualties(edited.scenario()));
+    assert_eq!(held(run), before);
+    run.simulation.revise(edited.scenario());
+    let destroyed = before - held(run.wait(0));
+    assert_eq!(forecast.iter().map(|casualty| casualty.messages).sum::<u64>(), destroyed, "{forecast:?}");
+    forecast.iter().map(|casualty| format!("{}: {}", casualty.destination, casualty.messages)).collect()
+}
+
+#[test]
+fn an_edit_that_destroys_messages_names_each_place() {
+    let edits: [(Plan, &[&str]); 11] = [
+        (busy().remove("queue a"), &["a: 3"]),
+        (busy().remove("distributedQueue q"), &["jms1@q: 2", "jms2@q: 2", "jms3@q: 2"]),
+        (busy().edited(&command("rename, kind: queue, name: a, to: b")), &["a: 3"]),
+        (busy().set("subdeployment for-a", "targets: [jms2]"), &["a: 3"]),
+        (busy().remove("jmsServer jms3"), &["jms3@q: 2", "jms1@t: 4"]),
+        (busy().set("jmsServer jms2", "target: ms1"), &["jms2@q: 2", "jms2@t: 4"]),
+        (busy().set("jmsServer jms2", "storeEnabled: false"), &["jms2@q: 2", "jms2@t: 4"]),
+        (busy().set("jmsServer jms1", "store: null"), &["a: 3", "jms1@q: 2", "jms1@t: 8"]),
+        (busy().set("distributedTopic t", "forwardingPolicy: Partitioned"), &["jms1@t: 4"]),
+        (busy().remove("consumer passing"), &["jms2@t: 4"]),
+        (busy().remove("safAgent agent"), &["agent@out: 5"]),
+    ];
+    for (edited, expected) in edits {
+        assert_eq!(casualties(&mut loaded(), &edited), expected);
+    }
+}
+
+#[test]
+fn removing_or_renaming_any_resource_destroys_just_what_was_forecast() {
+    let (plan, run) = (busy(), loaded());
+    let mut harmful = 0;
+    for key in plan.0.model.iter().map(|resource| &resource.key).filter(|key| key.kind != Kind::Domain) {
+        let subject = format!("kind: {}, name: {}", key.kind.key(), key.name);
+        for edit in [format!("remove, {subject}"), format!("rename, {subject}, to: other")] {
+            let edited = plan.clone().edited(&command(&edit));
+            if Simulation::new(edited.scenario(), Interest::default()).can_run() {
+                let (mut run, forecast) = (run.clone(), run.simulation.casualties(edited.scenario()));
+                run.simulation.revise(edited.scenario());
+                let lost = run.wait(5000).ledger().lost_total() - run.lost(Loss::NoSubscriber);
+                assert_eq!(forecast.iter().map(|casualty| casualty.messages).sum::<u64>(), lost, "{edit}");
+                harmful += u64::from(lost > 0);
+            }
+        }
+    }
+    assert!(harmful >= 10);
+}
+
+#[test]
+fn a_jms_server_that_is_retargeted_with_its_store_loses_only_non_persistent_messages() {
+    let (mut run, moved) = (loaded(), busy().set("store s1", "target: ms2").set("jmsServer jms1", "target: ms2"));
+    assert_eq!(casualties(&mut run, &moved), ["a: 1"]);
+    assert_eq!((run.hosts("a"), run.held("a")), (vec!["ms2".to_owned()], vec![2]));
+}
+
+#[test]
+fn an_edit_that_makes_a_subscriber_reconnect_reports_its_backlog() {
+    let rerouted = busy().set("consumer passing", "factory: near");
+    assert_eq!(casualties(&mut loaded(), &rerouted), ["jms2@t: 4"]);
+}
+
+#[test]
+fn an_edit_that_replaces_a_durable_subscription_reports_its_backlog() {
+    let narrowed = busy().set("consumer durable", "selector: 'JMSPriority > 5'");
+    assert_eq!(casualties(&mut loaded(), &narrowed), ["jms1@t: 4"]);
+}
+
+#[test]
+fn other_edits_keep_every_message() {
+    for edited in [
+        busy().set("distributedQueue q", "loadBalancingPolicy: Random, forwardDelay: 5, jndiName: renamed"),
+        busy().set("jmsServer jms1", "messagesMaximum: 1"),
+        busy().set("store s1", "writeMs: 5, type: JDBC"),
+        busy().add("server ms4", "cluster: c1").add("jmsServer jms4", "target: ms4"),
+        busy()
+            .add("subdeployment m!all", "targets: [jms1, jms2, jms3]")
+            .set("distributedQueue q", "subdeployment: all"),
+        busy().add("distributedQueue m!w", "jndiName: w").remove("connectionFactory near"),
+        busy().remove("consumer durable"),
+        busy().set("consumer passing", "workMs: 88888"),
+        busy().set("safQueue out", "persistentQos: At-Most-Once, remoteJNDIName: a"),
+    ] {
+        let mut run = loaded();
+        assert_eq!(casualties(&mut run, &edited), [""; 0]);
+        assert_eq!(run.hosts("q")[2], "-");
+    }
+}
+
+#[test]
+fn a_broken_domain_stands_still_and_keeps_its_messages_until_it_is_mended() {
+    let (mut run, broken) = (loaded(), busy().set("jmsServer jms1", "target: ms2").remove("distributedQueue q"));
+    assert_eq!(run.simulation.casualties(broken.scenario()), []);
+    run.simulation.revise(broken.scenario());
+    assert!(!run.simulation.advance(5000, u64::MAX) && run.simulation.now_ms() == 100);
+    assert_eq!(casualties(&mut run.clone(), &busy()), [""; 0]);
+    assert_eq!(casualties(&mut run, &busy().remove("distributedQueue q")).len(), 3);
+}
+
+#[test]
+fn undoing_a_removal_gives_an_empty_destination_that_works() {
+    let mut run = loaded();
+    casualties(&mut run, &busy().remove("distributedQueue q"));
+    assert_eq!(casualties(&mut run, &busy()), [""; 0]);
+    assert_eq!(run.send(4, "").held("q"), [2, 2, 0]);
+}
+
+#[test]
+fn an_edit_leaves_a_migrated_jms_server_where_it_is() {
+    let plan = Plan::migratable("manual").add("producer p", "count: 3");
+    let mut run = plan.start();
+    run.act("migrate, jmsServer: jms1, to: ms3");
+    assert_eq!(casualties(&mut run, &plan.add("server ms4", "cluster: c1")), [""; 0]);
+    assert_eq!(run.hosts("q"), ["ms3"]);
+}
+
+#[test]
+fn shrinking_a_dynamic_cluster_is_reported() {
+    let sized = |size| {
+        Plan::cluster_targeted(1, "")
+            .set("cluster c1", &format!("dynamicClusterSize: {size}"))
+            .add("producer p", "count: 6")
+    };
+    assert_eq!(casualties(&mut sized(2).start(), &sized(1)), ["jms@c1-2@q: 2"]);
+}
+
+#[test]
+fn a_person_s_edit_keeps_the_script_s_edits_and_repeats_no_step() {
+    let plan = Plan::cluster(2)
+        .add("producer p", "count: 0")
+        .at(10, "set, kind: connectionFactory, name: cf, attributes: { serverAffinityEnabled: true }")
+        .at(10, "send, client: p, count: 2")
+        .at(30, "send, client: p, count: 2");
+    let mut run = plan.start();
+    run.until(20).simulation.revise(plan.add("jmsServer jms3", "target: ms2").at(5, "crash, server: ms1").scenario());
+    assert_eq!(run.until(100).received("q"), [4, 0, 0]);
+}

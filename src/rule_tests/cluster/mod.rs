@@ -1,0 +1,22 @@
+//! The rules of `docs/rules/cluster.md`, and what edits, reloads and chaos do to a running cluster.
+
+mod balancing;
+mod calls;
+mod chaos;
+mod edits;
+mod failure;
+mod forward_delay;
+mod mdb;
+mod migration;
+mod per_jvm;
+mod plan;
+mod puzzles;
+mod resume;
+mod run;
+mod saf;
+mod targeting;
+mod tiers;
+mod topics;
+
+use plan::Plan;
+use run::Run;
