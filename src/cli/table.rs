@@ -17,6 +17,17 @@ pub(super) fn report(name: &str, report: &Report) -> String {
         let repeats = if error.count > 1 { format!(", {} times", error.count) } else { String::new() };
         format!("{} at {} ms{repeats}: {}: {}{rule}", error.client, error.first_ms, error.exception, error.message)
     });
+    let calls = report.transcripts.iter().flat_map(|(client, entries)| {
+        entries.iter().map(move |entry| {
+            let outcome = entry.exception.unwrap_or(&entry.result);
+            format!(
+                "{client} at {} ms: {}{}{outcome}",
+                entry.at_ms,
+                entry.java,
+                if outcome.is_empty() { "" } else { " // " }
+            )
+        })
+    });
     let ledger = report.ledger.iter().filter(|&(_, &count)| count > 0);
     let ledger = ledger.map(|(&name, &count)| vec![words(name).into(), count.into()]);
     let sections = [
@@ -25,6 +36,7 @@ pub(super) fn report(name: &str, report: &Report) -> String {
         figures("Producer", &report.producers),
         figures("Consumer", &report.consumers),
         table(vec!["Ledger".to_owned(), "messages".to_owned()], ledger.collect()),
+        lines("Hands-on calls", calls),
         lines("Errors", errors),
         lines("Log", report.log.iter().cloned()),
     ];

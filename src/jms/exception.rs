@@ -62,6 +62,7 @@ exceptions! {
     IllegalArgument = "java.lang" "IllegalArgumentException",
     NullPointer = "java.lang" "NullPointerException",
     NumberFormat = "java.lang" "NumberFormatException",
+    NoSuchElement = "java.util" "NoSuchElementException",
     UnsupportedOperation = "java.lang" "UnsupportedOperationException",
 }
 

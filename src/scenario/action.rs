@@ -1,6 +1,8 @@
 //! Carries out commands. Names are resolved first, so that a script can be checked before it runs.
 
+use super::client::Client;
 use super::command::{self as arg, Command, Verb};
+use super::hands_on::Rehearsal;
 use super::revise::resolve;
 use super::{Refusal, Simulation};
 use crate::domain::{
@@ -182,6 +184,9 @@ impl Simulation {
         if verb.is_edit() {
             return self.edit_live(command);
         }
+        if verb == Verb::Call {
+            return self.call(command, true);
+        }
         let action = Names { command, model: &self.deployed, topology: self.world.engine.topology() }.action()?;
         let engine = &mut self.world.engine;
         let refused = |error: JmsError| error.message;
@@ -264,6 +269,10 @@ impl Simulation {
             .iter_mut()
             .filter(|client| client.present)
             .for_each(|client| client.reconnect(&mut self.world, false));
+        self.clients
+            .iter_mut()
+            .filter_map(Client::hands_on_mut)
+            .for_each(|client| client.lose_power(&mut self.world.engine));
         self.world.engine.cut_power();
     }
 
@@ -271,8 +280,13 @@ impl Simulation {
     pub(super) fn check_script(&self) -> Result<(), Refusal> {
         let (mut model, mut topology) = (Model::clone(&self.model), self.topology().clone());
         let (script, order) = (&self.scenario.script, &self.script_order[self.script_position..]);
+        let mut rehearsal = Rehearsal::new(self);
         for (position, &step) in order.iter().enumerate() {
             let (command, refuse) = (&script[step].command, |message| Refusal::Script { step, message });
+            if command.verb == Verb::Call {
+                rehearsal.call(command, &model, &topology, self.scenario.dialect).map_err(refuse)?;
+                continue;
+            }
             if !command.verb.is_edit() {
                 Names { command, model: &model, topology: &topology }.action().map_err(refuse)?;
                 continue;

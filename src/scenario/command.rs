@@ -49,8 +49,13 @@ pub(crate) const SERVER_COUNT: A =
     A::number("servers", 1, 64, "servers", "How many servers, each with a store and a JMS server.").or(3);
 pub(crate) const QUEUE_NAME: A = A::text("queue", "The name of the distributed queue.").or_text("orders");
 
+macro_rules! arguments {
+    ([$($argument:ident),*]) => { &[$(&$argument),*] };
+    (($list:expr)) => { $list };
+}
+
 macro_rules! verbs {
-    ($($verb:ident $name:literal [$($argument:ident),*] $help:literal;)*) => {
+    ($($verb:ident $name:literal $arguments:tt $help:literal;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub(crate) enum Verb { $($verb,)* }
 
@@ -63,7 +68,7 @@ macro_rules! verbs {
             }
 
             pub fn arguments(self) -> &'static [&'static A] {
-                match self { $(Self::$verb => &[$(&$argument),*],)* }
+                match self { $(Self::$verb => arguments!($arguments),)* }
             }
 
             pub fn help(self) -> &'static str {
@@ -93,6 +98,7 @@ verbs! {
     DeleteSubscription "deleteSubscription" [DESTINATION, SUBSCRIPTION, CLIENT_ID] "Deletes an idle durable subscription and its messages.";
     Chaos "chaos" [ENABLED, FAULT_EVERY, FAULT_LASTS] "Injects seeded faults.";
     Reload "reload" [] "Cuts the power, as reloading the page does: only what the stores hold comes back.";
+    Call "call" (super::hands_on::argument::ALL) "Makes one JMS call as a hands-on client.";
     Set "set" [KIND, NAME, MODULE, ATTRIBUTES] "Changes attributes of a resource or client.";
     Add "add" [KIND, NAME, MODULE, ATTRIBUTES] "Adds a resource or client.";
     Remove "remove" [KIND, NAME, MODULE] "Removes a resource or client, with the messages it holds.";

@@ -9,6 +9,7 @@ mod edit;
 mod examples;
 mod expect;
 pub(crate) mod file;
+pub(crate) mod hands_on;
 mod outcome;
 mod progress;
 pub(crate) mod properties;

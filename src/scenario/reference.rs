@@ -14,7 +14,7 @@ This page is generated from the catalog: `UPDATE_DOCS=1 cargo test --lib referen
 
 fn page() -> String {
     let mut page = INTRODUCTION.to_owned();
-    let links = Kind::ALL.iter().map(|kind| kind.label()).chain(["Script commands"]);
+    let links = Kind::ALL.iter().map(|kind| kind.label()).chain(["Script commands", "Hands-on methods"]);
     let links: Vec<_> = links.map(link).collect();
     page += &format!("\n{}\n", links.join(" · "));
     let mut described = Vec::new();
@@ -25,7 +25,7 @@ fn page() -> String {
     for verb in Verb::ALL {
         page += &format!("\n### {}\n\n{}\n{}", verb.name(), verb.help(), table(verb.arguments()));
     }
-    page
+    page + &super::hands_on::reference::methods()
 }
 
 /// A section that several kinds share is printed once.

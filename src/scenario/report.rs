@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::Simulation;
+use super::hands_on::EntryReport;
 use crate::domain::Kind;
 use crate::engine::MemberView;
 
@@ -18,6 +19,9 @@ pub(crate) struct Report {
     /// Message-driven beans too.
     pub consumers: IndexMap<String, ConsumerReport>,
     pub errors: Vec<ErrorReport>,
+    /// Each hands-on client's last calls.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub transcripts: IndexMap<String, Vec<EntryReport>>,
     /// The ledger's figures, by their camelCase names.
     pub ledger: IndexMap<&'static str, u64>,
     /// The log's first lines, each as `<time> <severity> <source> <code> text`.
@@ -101,7 +105,7 @@ impl ErrorLog {
 
 impl Simulation {
     pub fn report(&self) -> Report {
-        let (engine, clients) = (self.engine(), self.clients());
+        let (engine, clients) = (self.engine(), self.client_views(false));
         let topology = engine.topology();
         let destinations = topology.members.iter().map(|(id, member)| {
             let MemberView { running, statistics, .. } = engine.member_view(id);
@@ -127,6 +131,7 @@ impl Simulation {
             producers: producers.iter().map(|client| (client.name.to_string(), client.produced)).collect(),
             consumers: consumers.iter().map(|client| (client.name.to_string(), client.consumed)).collect(),
             errors: self.world.errors.0.to_vec(),
+            transcripts: self.hands_on().map(|client| (client.name.to_string(), client.transcript.report())).collect(),
             ledger: IndexMap::from([
                 ("sent", ledger.sent),
                 ("recovered", ledger.recovered),

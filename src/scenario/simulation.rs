@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::agenda::{Agenda, Wake};
 use super::chaos::Chaos;
 use super::client::{Client, ClientView, World};
-use super::{ErrorLog, Refusal, Report, Scenario};
+use super::{ErrorLog, Refusal, Report, Scenario, Verb};
 use crate::domain::{Finding, Kind, Model, Topology};
 use crate::engine::{AppId, Engine, Event, Interest, StoreWrite};
 
@@ -31,6 +31,8 @@ pub(crate) struct Simulation {
     pub(super) script_order: Rc<[usize]>,
     pub(super) script_position: usize,
     pub(super) chaos: Chaos,
+    /// How many calls a person has made as hands-on clients.
+    pub(super) calls_by_hand: u64,
     /// The engine's `moves` when the message-driven beans last looked.
     seen_moves: u64,
 }
@@ -72,6 +74,7 @@ impl Simulation {
             script_order: scenario.script_order(),
             script_position: 0,
             chaos: Chaos::new(scenario.seed),
+            calls_by_hand: 0,
             seen_moves: 0,
             scenario,
         }
@@ -106,8 +109,15 @@ impl Simulation {
         &self.world.engine
     }
 
+    /// A hands-on client is among them as a producer, a consumer or both, while it has one open.
     pub fn clients(&self) -> Vec<ClientView> {
-        self.clients.iter().filter(|client| client.present).map(|client| client.view(&self.world.engine)).collect()
+        self.client_views(true)
+    }
+
+    pub(super) fn client_views(&self, only_open: bool) -> Vec<ClientView> {
+        let engine = self.engine();
+        let simulated = self.clients.iter().filter(|client| client.present).map(|client| client.view(engine));
+        simulated.chain(self.hands_on().flat_map(|client| client.views(engine, only_open))).collect()
     }
 
     pub fn client_name(&self, app: AppId) -> Rc<str> {
@@ -240,7 +250,8 @@ impl Simulation {
             .filter(|step| step.at_ms <= self.now_ms())
         {
             self.script_position += 1;
-            if let Err(message) = self.execute(&step.command) {
+            let is_call = step.command.verb == Verb::Call;
+            if let Err(message) = if is_call { self.call(&step.command, false) } else { self.execute(&step.command) } {
                 self.world.note_script_error(step.command.verb, message);
             }
             if self.can_run() {

@@ -2,6 +2,7 @@
 
 mod check;
 mod consumer;
+mod driven;
 mod listener;
 mod mdb;
 mod message;
@@ -14,6 +15,7 @@ use serde::{Deserialize, Serialize};
 pub(super) use check::check_clients;
 
 use super::agenda::{Agenda, Wake};
+use super::hands_on::HandsOn;
 use super::{ConsumerReport, ErrorLog, ProducerReport, Verb};
 use crate::domain::catalog::client as attr;
 use crate::domain::{Attribute, Attributes, Kind, Resource, Severity, Topology};
@@ -124,12 +126,13 @@ enum Role {
     Producer(producer::Producer),
     Consumer(consumer::Consumer),
     Mdb(mdb::Mdb),
+    HandsOn(Rc<HandsOn>),
 }
 
 #[derive(Clone)]
 pub(super) struct Client {
     pub kind: Kind,
-    /// False once an edit has removed it; its number is not used again.
+    /// Whether the model has it: false for a hands-on client, and once an edit has removed it. Numbers are not reused.
     pub present: bool,
     pub common: Common,
     role: Role,
@@ -180,6 +183,7 @@ impl Client {
             Role::Producer(role) => role,
             Role::Consumer(role) => role,
             Role::Mdb(role) => role,
+            Role::HandsOn(role) => role,
         };
         (role, &mut self.common)
     }
@@ -189,6 +193,7 @@ impl Client {
             Role::Producer(role) => role,
             Role::Consumer(role) => role,
             Role::Mdb(role) => role,
+            Role::HandsOn(role) => role,
         }
     }
 
