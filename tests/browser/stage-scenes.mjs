@@ -1,0 +1,138 @@
+// Small domains that each put one part of the stage in view.
+
+const upTo = (count, make) => Array.from({ length: count }, (_, index) => make(index + 1));
+
+const FACTORY = { name: 'spread', jndiName: 'jms/spread', serverAffinityEnabled: false };
+const WORK = { name: 'work', jndiName: 'jms/work', subdeployment: 'all' };
+const plain = (name, more) => ({ name, jndiName: `jms/${name}`, subdeployment: 'first', ...more });
+
+export const producer = (more) => ({ name: 'shop', factory: 'jms/spread', server: 'ms1', destination: 'jms/work', ...more });
+export const consumer = (more) => ({ name: 'packer', server: 'ms1', destination: 'jms/work', ...more });
+
+/** A cluster with a store and a JMS server on each server and, unless `module` says otherwise, a distributed queue. */
+export function cluster({ servers = 3, module, domain, script, ...clients } = {}) {
+  return {
+    format: 1,
+    name: 'Stage',
+    domain: {
+      clusters: [{ name: 'c1' }],
+      servers: upTo(servers, (n) => ({ name: `ms${n}`, cluster: 'c1' })),
+      stores: upTo(servers, (n) => ({ name: `store${n}`, target: `ms${n}` })),
+      jmsServers: upTo(servers, (n) => ({ name: `jms${n}`, target: `ms${n}`, store: `store${n}` })),
+      modules: [{
+        name: 'orders',
+        targets: ['c1'],
+        subdeployments: [{ name: 'all', targets: upTo(servers, (n) => `jms${n}`) }, { name: 'first', targets: ['jms1'] }],
+        connectionFactories: [FACTORY],
+        distributedQueues: [WORK],
+        ...module,
+      }],
+      ...domain,
+    },
+    clients,
+    script,
+  };
+}
+
+export const states = cluster({
+  servers: 1,
+  module: { distributedQueues: [], queues: [plain('work'), plain('held')] },
+  producers: [
+    producer({ name: 'kept', count: 1 }),
+    producer({ name: 'fleeting', count: 1, deliveryMode: 'Non-Persistent' }),
+    producer({ name: 'later', count: 1, timeToDeliver: 3_600_000 }),
+    producer({ name: 'unit', count: 2, everyMs: 0, unitOfOrder: 'order-7' }),
+    producer({ name: 'bulk', destination: 'jms/held', count: 14, everyMs: 0, bodyBytes: 5000, compressionThreshold: 100 }),
+  ],
+  consumers: [consumer({ destination: 'jms/held', workMs: 3_600_000, acknowledgeMode: 'Client', colocated: true })],
+});
+
+export const pressure = cluster({
+  servers: 1,
+  module: {
+    connectionFactories: [{ ...FACTORY, flowMaximum: 5, flowMinimum: 2 }],
+    distributedQueues: [],
+    quotas: [{ name: 'small', messagesMaximum: 5 }],
+    queues: [
+      plain('work', { quota: 'small' }),
+      plain('busy', { messagesHigh: 3, messagesLow: 1 }),
+      plain('closed', { productionPausedAtStartup: true, consumptionPausedAtStartup: true }),
+    ],
+  },
+  producers: [
+    producer({ everyMs: 10, sendTimeout: 3_600_000 }),
+    producer({ name: 'eager', destination: 'jms/busy', everyMs: 10 }),
+    producer({ name: 'refused', destination: 'jms/closed', everyMs: 500 }),
+  ],
+});
+
+export const topics = cluster({
+  servers: 2,
+  module: { distributedQueues: [], distributedTopics: [{ name: 'news', jndiName: 'jms/news', subdeployment: 'all' }] },
+  producers: [producer({ destination: 'jms/news', startMs: 200, count: 7, everyMs: 100 })],
+  consumers: [
+    consumer({ name: 'auditor', destination: 'jms1@jms/news', clientId: 'audit', subscription: 'audit', stopMs: 100 }),
+    consumer({ name: 'ticker', destination: 'jms/news', server: 'ms2' }),
+  ],
+});
+
+export const beans = cluster({
+  producers: [producer({ count: 6, everyMs: 0, startMs: 100 })],
+  mdbs: [{ name: 'billing', destination: 'jms/work', targets: ['c1'], maxBeansInFreePool: 4, workMs: 3_600_000 }],
+});
+
+export const migration = cluster({
+  servers: 2,
+  domain: {
+    clusters: [{ name: 'c1', migrationBasis: 'database' }],
+    migratableTargets: [{ name: 'mt1', userPreferredServer: 'ms1', migrationPolicy: 'exactly-once' }],
+    stores: [{ name: 'store1', target: 'mt1' }],
+    jmsServers: [{ name: 'jms1', target: 'mt1', store: 'store1' }, { name: 'jms2', target: 'ms2' }],
+  },
+  module: { connectionFactories: [{ ...FACTORY, producerLoadBalancingPolicy: 'Per-JVM' }] },
+  producers: [producer({ server: 'ms2', count: 8, everyMs: 0 })],
+});
+
+export const storeAndForward = cluster({
+  servers: 2,
+  domain: {
+    servers: [{ name: 'branch' }, { name: 'ms1', cluster: 'c1' }, { name: 'ms2', cluster: 'c1' }],
+    safAgents: [{ name: 'agent', target: 'branch', defaultRetryDelayBase: 60_000, defaultRetryDelayMaximum: 60_000 }],
+  },
+  producers: [{ name: 'till', server: 'branch', destination: 'jms/outbox', everyMs: 300 }],
+  script: [{ atMs: 1000, do: 'cutLink', link: 'headOffice' }],
+});
+storeAndForward.domain.modules.push({
+  name: 'export',
+  targets: ['branch'],
+  safRemoteContexts: [{ name: 'headOffice', remote: 'c1' }],
+  safImportedDestinations: [{ name: 'remote', safRemoteContext: 'headOffice' }],
+  safQueues: [{ name: 'outbox', importedDestinations: 'remote', remoteJNDIName: 'jms/work', localJNDIName: 'jms/outbox' }],
+});
+
+export const replies = cluster({
+  servers: 2,
+  producers: [producer({ replyTo: 'temporary', everyMs: 400 })],
+  consumers: [consumer({ server: 'ms2', reply: true, workMs: 100 })],
+});
+
+export const broken = cluster({
+  servers: 2,
+  module: { queues: [plain('audit', { subdeployment: 'all' }), plain('twin', { jndiName: 'jms/spread' })] },
+  producers: [producer()],
+});
+
+export const LONG_NAME = 'OrderFulfilment<b>Service</b>-with-a-name-that-goes-on-and-on-EU-west-07';
+export const longNames = cluster({ servers: 1, producers: [producer({ name: LONG_NAME })] });
+
+/** 16 servers, 64 members and 200 clients. */
+export const crowd = cluster({
+  servers: 16,
+  module: { distributedQueues: upTo(4, (n) => ({ ...WORK, name: `work${n}`, jndiName: `jms/work${n}` })) },
+  producers: upTo(100, (n) => producer({
+    name: `shop${n}`, server: `ms${n % 16 + 1}`, destination: `jms/work${n % 4 + 1}`, everyMs: 70, startMs: n, deliveryMode: 'Non-Persistent',
+  })),
+  consumers: upTo(100, (n) => consumer({
+    name: `packer${n}`, server: `ms${n % 16 + 1}`, destination: `jms/work${(n >> 4) % 4 + 1}`, workMs: 30,
+  })),
+});
