@@ -134,3 +134,29 @@ fn a_closed_pipe_does_not_change_the_verdict() {
     drop((child.stdout.take(), child.stderr.take()));
     finish(child, b"untilMs: 5\nexpect: {timeMs: 6}").exits(1);
 }
+
+#[test]
+fn lb_08_explain_names_just_the_settings_that_decided() {
+    let settings = |affinity: bool| {
+        let scenario = format!(
+            "domain:
+  clusters: [{{name: c, dynamicClusterSize: 2}}]
+  jmsServers: [{{name: j, target: c}}]
+  modules:
+    - name: m
+      targets: [c]
+      connectionFactories: [{{name: f, jndiName: f, serverAffinityEnabled: {affinity}}}]
+      distributedQueues: [{{name: q, jndiName: q}}]
+clients:
+  producers: [{{name: p, factory: f, server: c-2, destination: q, count: 1}}]"
+        );
+        let report = run(&["-", "--explain", "--json"], &scenario).exits(0).report();
+        let hops = report["journeys"]["ID:1"].as_array().unwrap().iter();
+        let names: Vec<_> = hops.flat_map(|hop| hop["settings"].as_array().unwrap().clone()).collect();
+        let text = run(&["-", "--explain"], &scenario).exits(0).stdout;
+        assert!(names.iter().all(|name| text.contains(name.as_str().unwrap())), "{text}");
+        names
+    };
+    assert_eq!(settings(true), ["serverAffinityEnabled"]);
+    assert_eq!(settings(false), ["loadBalancingPolicy"]);
+}

@@ -4,9 +4,13 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use serde_json::json;
+
 use super::source::Source;
-use super::{BAD_INPUT, table, tell};
+use super::{BAD_INPUT, printable, table, tell};
 use crate::domain::catalog::MAX_TIME_MS;
+use crate::jms::MessageId;
+use crate::scenario::journey::{Hop, MAX_JOURNEYS};
 use crate::scenario::{BadInput, Overrides, run_text};
 
 #[derive(clap::Args)]
@@ -17,6 +21,9 @@ pub(super) struct Arguments {
     /// Print the report as JSON, and nothing else, on standard output
     #[arg(long)]
     json: bool,
+    /// Add each message's journey, with the settings that decided it
+    #[arg(long)]
+    explain: bool,
     /// Use this seed in place of the file's
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -42,10 +49,19 @@ pub(super) fn run(arguments: &Arguments) -> ExitCode {
     };
     source.tell("warning", &outcome.warnings);
 
+    let journeys = arguments.explain.then(|| outcome.scenario.clone().journeys(outcome.report.time_ms));
+    if journeys.as_ref().is_some_and(|journeys| journeys.contains_key(&MessageId(MAX_JOURNEYS))) {
+        tell(&format!("note: --explain follows the first {MAX_JOURNEYS} messages"));
+    }
     let mut text = if arguments.json {
-        serde_json::to_string_pretty(&outcome.report).expect("a report is plain data")
+        let mut report = json!(outcome.report);
+        if let Some(journeys) = &journeys {
+            report["journeys"] = journeys.iter().map(|(id, hops)| (id.to_string(), json!(hops))).collect();
+        }
+        format!("{report:#}")
     } else {
-        table::report(&outcome.name, &outcome.report)
+        table::report(&outcome.scenario.name, &outcome.report)
+            + &journeys.iter().flatten().map(journey).collect::<String>()
     };
     if !arguments.json && outcome.unmet.as_ref().is_some_and(Vec::is_empty) {
         text += "\n\nAll expectations are met.";
@@ -61,4 +77,14 @@ pub(super) fn run(arguments: &Arguments) -> ExitCode {
     let unmet = outcome.unmet.unwrap_or_default();
     source.tell("unmet expectation", &unmet);
     if unmet.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn journey((id, hops): (&MessageId, &Vec<Hop>)) -> String {
+    let line = |hop: &Hop| {
+        let causes: Vec<_> =
+            hop.settings.iter().copied().chain(Some(hop.rule).filter(|rule| !rule.is_empty())).collect();
+        let causes = if causes.is_empty() { String::new() } else { format!(" ({})", causes.join(", ")) };
+        format!("\n{:>9} ms  {}{causes}", hop.at_ms, printable(&hop.text))
+    };
+    format!("\n\n{id}{}", hops.iter().map(line).collect::<String>())
 }

@@ -112,10 +112,8 @@ impl Engine {
         let (host, recovered) = (self.placements[spec.placement].host, jms_server.held.messages);
         self.emit(|_| EventKind::JmsServerChanged { jms_server: id, host, running: true });
         if recovered > 0 {
-            let text = format!(
-                "Started on {}, and recovered {recovered} messages from its store.",
-                topology.servers[host].name
-            );
+            let text =
+                format!("Started on {}. Messages recovered from its store: {recovered}.", topology.servers[host].name);
             self.log(Severity::Info, spec.name.clone(), text);
         }
         for operation in
@@ -179,8 +177,7 @@ impl Engine {
         spec.members.iter().for_each(|&member| self.stop_member(member, None));
         let (lost, stranded) = (self.ledger.lost_total() - lost_before, self.jms_servers[id].held.messages);
         if lost + stranded > 0 {
-            let text =
-                format!("Stopped. {stranded} persistent messages stay in its store; {lost} other messages are lost.");
+            let text = format!("Stopped. Messages stranded in its store: {stranded}. Lost: {lost}.");
             self.log(Severity::Warning, spec.name.clone(), text);
         }
         self.recheck_waiting_sends();

@@ -10,6 +10,7 @@ mod examples;
 mod expect;
 pub(crate) mod file;
 pub(crate) mod hands_on;
+pub(crate) mod journey;
 mod outcome;
 mod progress;
 pub(crate) mod properties;

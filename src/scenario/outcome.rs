@@ -16,7 +16,7 @@ pub(crate) struct Overrides {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Outcome {
-    pub name: String,
+    pub scenario: Rc<Scenario>,
     pub report: Report,
     /// What is doubtful in the domain, though it ran.
     pub warnings: Vec<ReadError>,
@@ -56,7 +56,7 @@ pub(crate) fn run_text(text: &str, overrides: Overrides) -> Result<Outcome, BadI
     });
     let warnings =
         located(Simulation::new(scenario.clone(), Interest::default()).findings(), Severity::Warning, &source);
-    Ok(Outcome { name: scenario.name.clone(), report, warnings, unmet })
+    Ok(Outcome { scenario, report, warnings, unmet })
 }
 
 /// In the file's order.
