@@ -23,7 +23,7 @@ macro_rules! examples {
 /// The first is what a first visit opens.
 pub(crate) const EXAMPLES: &[Example] = examples! {
     "Clusters": "load-balancing", "one-consumer-two-members", "replicated-topic", "mdb-on-a-topic";
-    "Messaging": "persistence", "durable-subscriber", "selectors", "request-reply";
+    "Messaging": "hands-on", "persistence", "durable-subscriber", "selectors", "request-reply";
     "Delivery": "poison-message", "unit-of-order", "quota", "idle-consumer";
     "Failure": "stranded-messages", "per-jvm", "store-and-forward";
 };

@@ -4,6 +4,7 @@ mod api;
 mod app;
 mod builder;
 mod files;
+mod hands_on;
 mod inspector;
 mod sandbox;
 mod selection;

@@ -3,6 +3,8 @@
 pub(crate) mod argument;
 mod call;
 mod class;
+mod draft;
+mod guide;
 mod java;
 mod methods;
 #[cfg(test)]
@@ -18,7 +20,10 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 pub(crate) use call::{Call, Thread};
+pub(crate) use draft::Draft;
+pub(crate) use guide::Suggestion;
 pub(crate) use methods::{GROUPS, Method};
+pub(crate) use roster::MAX_CLIENTS;
 pub(super) use roster::Rehearsal;
 pub(crate) use transcript::{Act, Ending, Entry, EntryReport, Transcript};
 pub(crate) use variable::{Class, JNDI, Object, Variable, Variables, message_of};
@@ -95,6 +100,11 @@ impl HandsOn {
             produced: None,
             consumed: None,
         }
+    }
+
+    /// One that has made no call yet, and so is in no simulation.
+    pub fn unborn(name: &str) -> Self {
+        Self::new(AppId(u32::MAX), name)
     }
 
     pub fn is_blocked(&self, thread: &Thread) -> bool {
@@ -327,8 +337,11 @@ impl HandsOn {
     pub(super) fn views(&self, engine: &Engine, only_open: bool) -> impl Iterator<Item = ClientView> {
         let sends = self.producers.iter().any(|&id| engine.send_options(id).is_ok());
         let receives = self.consumers.iter().any(|&id| engine.consumer_member(id).is_some());
-        let in_send =
-            self.pending.iter().any(|pending| pending.blocks() && matches!(pending.purpose, Purpose::Send { .. }));
+        let waits = |pending: &Pending, kind| match pending.purpose {
+            Purpose::Send { asynchronous, .. } => kind == Kind::Producer && !asynchronous,
+            Purpose::Receive(_) => kind == Kind::Consumer,
+            Purpose::Nothing => false,
+        };
         let sides =
             [(Kind::Producer, sends, self.produced.is_some()), (Kind::Consumer, receives, self.consumed.is_some())];
         let acknowledged = engine.acknowledged_by(self.app);
@@ -337,7 +350,11 @@ impl HandsOn {
                 app: self.app,
                 kind,
                 name: self.name.clone(),
-                status: if in_send && kind == Kind::Producer { ClientStatus::Blocked } else { ClientStatus::Running },
+                status: if self.pending.iter().any(|pending| waits(pending, kind)) {
+                    ClientStatus::Blocked
+                } else {
+                    ClientStatus::Running
+                },
                 produced: self.produced.filter(|_| kind == Kind::Producer).unwrap_or_default(),
                 consumed: ConsumerReport { acknowledged, ..self.consumed.unwrap_or_default() },
                 last_error: None,

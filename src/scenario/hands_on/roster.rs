@@ -10,7 +10,7 @@ use crate::engine::{AppId, Dialect};
 use crate::scenario::client::Client;
 use crate::scenario::{Command, Scenario, Simulation, Step};
 
-const MAX_CLIENTS: usize = 50;
+pub(crate) const MAX_CLIENTS: usize = 50;
 
 /// The client's name, if the call can stand in this domain.
 fn check_names<'a>(command: &'a Command, model: &Model, topology: &Topology) -> Result<&'a str, String> {

@@ -9,6 +9,7 @@ mod wording;
 
 use yew::prelude::*;
 
+use super::hands_on::{HandsOnPanel, use_selected_client};
 use super::widgets::{Button, Glyph, IconButton, Look, Tabs};
 use ledger::LedgerLine;
 use log::{Log, Logbook, use_logbook};
@@ -21,7 +22,10 @@ struct Panel {
     view: fn(&Logbook) -> Html,
 }
 
+const HANDS_ON: &str = "Hands-on";
+
 const PANELS: &[Panel] = &[
+    Panel { name: HANDS_ON, view: |_| html! { <HandsOnPanel /> } },
     Panel { name: "Log", view: |logbook| html! { <Log logbook={logbook.clone()} /> } },
     Panel { name: "Script", view: |_| html! { <Script /> } },
 ];
@@ -35,6 +39,15 @@ pub(crate) fn Timebar() -> Html {
         let open = open.setter();
         Callback::from(move |panel| open.set(panel))
     };
+    let client = use_selected_client();
+    use_effect_with(client, {
+        let show = show.clone();
+        move |client: &Option<_>| {
+            if client.is_some() {
+                show.emit(PANELS.iter().position(|panel| panel.name == HANDS_ON));
+            }
+        }
+    });
     let toggle = |index: usize| {
         let next = (*open != Some(index)).then_some(index);
         show.reform(move |()| next)

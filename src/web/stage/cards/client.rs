@@ -230,7 +230,14 @@ fn status(
         (ClientStatus::Stopped, _) => plain("stopped", "neutral"),
         (ClientStatus::Blocked, _) if waits_for_quota() => plain("blocked on quota", "danger"),
         (_, Some(cap)) => ("throttled", remark("warn", format!("throttled to {}/s", count(cap.round() as u64)))),
+        (ClientStatus::Blocked, _) if client.kind == Kind::Consumer => {
+            ("blocked", remark("warn", "waiting in receive"))
+        }
         (ClientStatus::Blocked, _) => ("blocked", remark("warn", "waiting in send")),
+        _ if source.simulation.hands_on().any(|driven| driven.app == client.app) => match pipeline.unacknowledged {
+            0 => plain("by hand", "accent"),
+            held => ("by hand", remark("accent", format!("{} unacknowledged", count(held)))),
+        },
         _ if client.kind == Kind::Producer => {
             let balances = |attachment: &&Attachment| matches!(attachment.address, Some(Address::Distributed(_)));
             let is_pinned = own.iter().copied().find(balances).is_some_and(|attachment| attachment.member.is_some());
