@@ -149,7 +149,9 @@ impl Sandbox {
         let is_edited = !Rc::ptr_eq(before.scenario(), simulation.scenario())
             || !Rc::ptr_eq(before.topology(), simulation.topology())
             || before.deployed_model().map(Rc::as_ptr) != simulation.deployed_model().map(Rc::as_ptr);
-        rescue::remember(simulation.scenario());
+        if !self.is_in_memory() {
+            rescue::remember(simulation.scenario());
+        }
         if cause == Cause::Restart {
             self.0.updates.emit(Update::NewHistory);
         }
@@ -162,7 +164,7 @@ impl Sandbox {
     }
 
     /// Renders the users of `use_live`, if they are behind and it is time.
-    pub(super) fn render_live(&self, at_once: bool) {
+    pub fn render_live(&self, at_once: bool) {
         let mut frames = self.0.frames.borrow_mut();
         if frames.render_is_due && (at_once || real_ms() - frames.rendered_at_ms >= RENDER_EVERY_MS) {
             (frames.render_is_due, frames.rendered_at_ms) = (false, real_ms());

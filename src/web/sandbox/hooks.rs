@@ -6,17 +6,20 @@ use yew::prelude::*;
 
 use super::overlay::Overlay;
 use super::{Sandbox, Shared, Signal};
-use crate::scenario::Simulation;
+use crate::scenario::{Scenario, Simulation};
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct Props {
+    /// Opens on a visit to this scenario, and leaves storage alone.
+    #[prop_or_default]
+    pub visit: Option<Rc<Scenario>>,
     pub children: Html,
 }
 
 /// Owns the sandbox, and draws its questions and notices above the children.
 #[component]
 pub(crate) fn SandboxProvider(props: &Props) -> Html {
-    let sandbox = use_memo((), |()| Sandbox::start());
+    let sandbox = use_memo((), |()| Sandbox::start(props.visit.as_deref().cloned()));
     // The page waits for its first workspace, so that nothing is done to a run that is about to be replaced.
     let is_open = use_state_eq(|| false);
     use_memo((), |()| {

@@ -7,11 +7,13 @@ mod clock;
 mod editing;
 mod frames;
 mod hooks;
+mod memory;
 mod notices;
 mod opening;
 mod overlay;
 mod rescue;
 mod signal;
+mod visit;
 mod workspace;
 
 use std::cell::{Cell, RefCell};
@@ -56,6 +58,8 @@ struct Shared {
     workspaces: RefCell<workspace::Workspaces>,
     /// While another workspace is being opened, time stands still.
     switching: Cell<bool>,
+    /// Set for a sandbox in memory, whose commands it takes.
+    owner: Option<Callback<Command>>,
     updates: Signal<Update>,
     model_changed: Signal<()>,
     state_changed: Signal<()>,
@@ -70,11 +74,20 @@ impl PartialEq for Sandbox {
 }
 
 impl Sandbox {
-    /// Opens the workspace that this tab had last, and starts the run loop.
-    fn start() -> Self {
+    /// Opens the workspace that this tab had last, or else visits a scenario, and starts the run loop.
+    fn start(visit: Option<Scenario>) -> Self {
         rescue::install();
-        let live = Simulation::new(Rc::new(Scenario::default()), INTEREST);
-        let sandbox = Self(Rc::new(Shared {
+        let sandbox = Self::new(Simulation::new(Rc::new(Scenario::default()), INTEREST), None);
+        match visit {
+            Some(scenario) => sandbox.visit(scenario),
+            None => sandbox.open_first_workspace(),
+        }
+        sandbox.request_tick();
+        sandbox
+    }
+
+    fn new(live: Simulation, owner: Option<Callback<Command>>) -> Self {
+        Self(Rc::new(Shared {
             shown: RefCell::new(Rc::new(live.clone())),
             live: RefCell::new(live),
             clock: RefCell::default(),
@@ -83,15 +96,13 @@ impl Sandbox {
             notices: RefCell::default(),
             workspaces: RefCell::default(),
             switching: Cell::default(),
+            owner,
             updates: Signal::default(),
             model_changed: Signal::default(),
             state_changed: Signal::default(),
             controls_changed: Signal::default(),
             notices_changed: Signal::default(),
-        }));
-        sandbox.open_first_workspace();
-        sandbox.request_tick();
-        sandbox
+        }))
     }
 
     /// The state to draw. An edit is in it as soon as `edit` or `revise` returns, unless it had to ask first.
@@ -106,6 +117,10 @@ impl Sandbox {
 
     /// Does now what a script step would. For changes to the scenario, see `edit`.
     pub fn apply(&self, command: Command) -> Result<(), String> {
+        if let Some(owner) = &self.0.owner {
+            owner.emit(command);
+            return Ok(());
+        }
         self.act(|live| live.apply(&command))
     }
 

@@ -1,5 +1,7 @@
 //! What the sandbox tells and asks the person at the page. `overlay` draws it.
 
+use std::rc::Rc;
+
 use gloo::timers::callback::Timeout;
 use yew::Callback;
 
@@ -60,8 +62,9 @@ impl Sandbox {
     }
 
     pub fn action(&self, label: &str, run: impl Fn(&Self) + 'static) -> Action {
-        let sandbox = self.clone();
-        Action { label: label.into(), run: Callback::from(move |()| run(&sandbox)) }
+        // The sandbox holds its notices, so they must not hold it.
+        let shared = Rc::downgrade(&self.0);
+        Action { label: label.into(), run: Callback::from(move |()| shared.upgrade().map(Self).iter().for_each(&run)) }
     }
 
     pub(super) fn is_asking(&self) -> bool {

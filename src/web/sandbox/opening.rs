@@ -32,13 +32,17 @@ impl Sandbox {
             if is_fresh && let (Ok(history), Ok(path)) = (window.history(), window.location().pathname()) {
                 history.replace_state_with_url(&JsValue::NULL, "", Some(&path)).ok();
             }
-            let last = window.session_storage().ok().flatten().and_then(|tab| tab.get_item(TAB_KEY).ok()?);
             if is_fresh {
                 sandbox.create(EXAMPLES[0].scenario(), true).await;
             } else {
-                sandbox.open_any(last, || EXAMPLES[0].scenario()).await;
+                sandbox.open_last(None).await;
             }
         });
+    }
+
+    pub(super) async fn open_last(&self, preferred: Option<String>) {
+        let last = || gloo::utils::window().session_storage().ok()??.get_item(TAB_KEY).ok()?;
+        self.open_any(preferred.or_else(last), || EXAMPLES[0].scenario()).await;
     }
 
     pub fn open_workspace(&self, id: String) {
@@ -62,7 +66,7 @@ impl Sandbox {
 
     /// Opens `preferred`, or else the most recently used workspace that can be read, or else a new one.
     pub(super) async fn open_any(&self, preferred: Option<String>, otherwise: fn() -> crate::scenario::Scenario) {
-        let mut listings = self.workspaces().await;
+        let mut listings = self.listings().await;
         listings.sort_by_key(|listing| Some(&listing.id) != preferred.as_ref());
         let mut first_failure = None;
         let mut is_open = false;
@@ -112,6 +116,8 @@ impl Sandbox {
         }
         let is_ours = writer.is_some();
         controls.playing &= is_ours;
+        // Undo steps from before a visit need not fit what is stored now.
+        self.0.workspaces.borrow_mut().home = None;
         self.enter(Workspace { id: id.to_owned(), simulation, controls, saving, writer }).await;
         self.publish(Cause::Person);
         let lost = progress.map_or(0, |progress| progress.volatile_messages);

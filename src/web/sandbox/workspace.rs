@@ -5,6 +5,7 @@ use std::rc::Rc;
 use wasm_bindgen_futures::spawn_local;
 
 use super::frames::Cause;
+use super::visit::Home;
 use super::{INTEREST, Sandbox};
 use crate::scenario::{Scenario, Simulation};
 use crate::web::files;
@@ -21,6 +22,15 @@ pub(crate) enum Saving {
     On,
     /// The run goes on in memory.
     Off(StorageError),
+    /// What runs is no workspace: see `Sandbox::visit`.
+    Visiting,
+}
+
+impl Saving {
+    /// Whether the run holds work that exists nowhere else.
+    pub(super) fn is_failing(&self) -> bool {
+        matches!(self, Self::Off(error) if *error != StorageError::Elsewhere)
+    }
 }
 
 #[derive(Default)]
@@ -31,7 +41,9 @@ pub(super) struct Workspaces {
     saving: Saving,
     writer: Option<Rc<Writer>>,
     /// Workspaces that were left while they could not be saved. They last as long as the tab.
+    /// During a visit, its home is here too.
     pub parked: Vec<Workspace>,
+    pub home: Option<Home>,
 }
 
 pub(super) struct Workspace {
@@ -57,14 +69,19 @@ impl Sandbox {
     }
 
     /// Every workspace, stored or not: the open one, and then the most recently used.
+    /// A page that opened on a visit leaves the database unopened, and lists none.
     pub async fn workspaces(&self) -> Vec<Listing> {
+        if self.is_visiting() && !self.has_home() { Vec::new() } else { self.listings().await }
+    }
+
+    pub(super) async fn listings(&self) -> Vec<Listing> {
         let mut listings = match self.database().await {
             Ok(database) => database.list().await.unwrap_or_default(),
             Err(_) => Vec::new(),
         };
         let (workspaces, scenario) = (self.0.workspaces.borrow(), self.scenario());
         let parked = workspaces.parked.iter().map(|parked| (&parked.id, parked.simulation.scenario()));
-        let open = (workspaces.saving != Saving::Opening).then_some((&workspaces.id, &scenario));
+        let open = matches!(workspaces.saving, Saving::On | Saving::Off(_)).then_some((&workspaces.id, &scenario));
         for (id, scenario) in parked.chain(open) {
             let stored = listings.iter().position(|listing| listing.id == *id).map(|index| listings.remove(index));
             let set_aside = stored.map_or(0, |listing| listing.set_aside);
@@ -81,11 +98,15 @@ impl Sandbox {
     /// Goes on in a copy of the open workspace, messages and all.
     pub fn duplicate_workspace(&self) {
         self.switch(async |sandbox| {
-            let mut simulation = sandbox.0.live.borrow().clone();
-            let name = sandbox.unused_name(&format!("{} copy", workspace_name(&simulation.scenario().name))).await;
-            simulation.revise(Rc::new(Scenario { name, ..Scenario::clone(simulation.scenario()) }));
-            sandbox.adopt(simulation, sandbox.controls()).await;
+            sandbox.adopt_copy(&format!("{} copy", workspace_name(&sandbox.scenario().name))).await;
         });
+    }
+
+    pub(super) async fn adopt_copy(&self, name: &str) {
+        let name = self.unused_name(name).await;
+        let mut simulation = self.0.live.borrow().clone();
+        simulation.revise(Rc::new(Scenario { name, ..Scenario::clone(simulation.scenario()) }));
+        self.adopt(simulation, self.controls()).await;
     }
 
     /// Deletes without asking. In place of the open one, the most recently used opens.
@@ -193,18 +214,20 @@ impl Sandbox {
     /// Leaves the open workspace for this one.
     pub(super) async fn enter(&self, Workspace { id, simulation, controls, saving, writer }: Workspace) {
         self.settle().await;
-        if let Ok(Some(tab)) = gloo::utils::window().session_storage() {
+        let is_visit = saving == Saving::Visiting;
+        if !is_visit && let Ok(Some(tab)) = gloo::utils::window().session_storage() {
             // Without it, a reload opens the most recently used workspace, which is nearly always the same.
             tab.set_item(TAB_KEY, &id).ok();
         }
-        self.park();
+        self.park(is_visit);
+        let edits = if is_visit { Default::default() } else { self.end_visit(&id) };
         {
             let mut workspaces = self.0.workspaces.borrow_mut();
             (workspaces.id, workspaces.saving, workspaces.writer) = (id, saving, writer);
         }
         self.replace_live(simulation);
         self.reset_clock(controls);
-        self.0.edits.take();
+        self.0.edits.replace(edits);
         self.change_notices(|notices| {
             notices.question = None;
             notices.shown.clear();
@@ -212,9 +235,9 @@ impl Sandbox {
         self.show_new_history();
     }
 
-    fn park(&self) {
+    fn park(&self, for_visit: bool) {
         let mut workspaces = self.0.workspaces.borrow_mut();
-        if matches!(&workspaces.saving, Saving::Off(error) if *error != StorageError::Elsewhere) {
+        if workspaces.saving.is_failing() || (for_visit && workspaces.saving == Saving::On) {
             let (id, saving, writer) = (workspaces.id.clone(), workspaces.saving.clone(), workspaces.writer.take());
             let simulation = self.0.live.borrow().clone();
             workspaces.parked.push(Workspace { id, simulation, controls: self.controls(), saving, writer });
@@ -240,6 +263,7 @@ impl Sandbox {
             if sandbox.workspace_id() == taken {
                 sandbox.stop_saving(StorageError::Elsewhere);
             }
+            sandbox.0.workspaces.borrow_mut().parked.retain(|parked| parked.id != taken || parked.saving.is_failing());
         };
         let lock = Lock::acquire(id, claim, on_taken).await.ok_or(StorageError::Elsewhere)?;
         Ok(Rc::new(Writer::new(database, id.to_owned(), lock)))
@@ -257,7 +281,7 @@ impl Sandbox {
     }
 
     async fn unused_name(&self, wanted: &str) -> String {
-        let taken: Vec<_> = self.workspaces().await.into_iter().filter_map(|listing| listing.name.ok()).collect();
+        let taken: Vec<_> = self.listings().await.into_iter().filter_map(|listing| listing.name.ok()).collect();
         let mut names = std::iter::once(wanted.to_owned()).chain((2..).map(|number| format!("{wanted} {number}")));
         names.find(|name| !taken.contains(name)).expect("there is no end to the names")
     }

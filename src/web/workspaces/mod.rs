@@ -67,7 +67,9 @@ pub(crate) fn Workspaces() -> Html {
                 <hr />
                 <MenuItem label="Save as YAML" icon={Glyph::Download} onclick={call(save)} />
                 <MenuItem label="Rename…" icon={Glyph::Edit} onclick={show(Some(Open::Rename))} />
-                <MenuItem label="Duplicate" icon={Glyph::Copy} onclick={call(Sandbox::duplicate_workspace)} />
+                if !sandbox.is_visiting() {
+                    <MenuItem label="Duplicate" icon={Glyph::Copy} onclick={call(Sandbox::duplicate_workspace)} />
+                }
                 if set_aside > 0 {
                     <MenuItem
                         label="Download the data kept aside"
@@ -76,7 +78,9 @@ pub(crate) fn Workspaces() -> Html {
                         onclick={call(|sandbox| sandbox.download_stored(Some(sandbox.workspace_id())))}
                     />
                 }
-                <MenuItem label="Delete…" icon={Glyph::Trash} danger=true onclick={call(ask_to_delete)} />
+                if !sandbox.is_visiting() {
+                    <MenuItem label="Delete…" icon={Glyph::Trash} danger=true onclick={call(ask_to_delete)} />
+                }
                 if listings.iter().any(|listing| listing.id != id) {
                     <hr />
                     <p class="eyebrow">{"Switch to"}</p>

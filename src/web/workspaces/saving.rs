@@ -15,6 +15,7 @@ pub(super) fn SavingMark() -> Html {
         Saving::On => {
             html! { <span class="saved muted small"><Icon glyph={Glyph::Check} />{"Saved in this browser"}</span> }
         }
+        Saving::Visiting => html! { <Badge>{"Not saved"}</Badge> },
         Saving::Off(_) => html! { <Badge tone={Tone::Warn}>{"Not saved"}</Badge> },
     }
 }
@@ -23,11 +24,21 @@ pub(super) fn SavingMark() -> Html {
 #[component]
 pub(crate) fn SavingBanner() -> Html {
     let sandbox = use_controls();
-    let Saving::Off(error) = sandbox.saving() else { return Html::default() };
     let button = |label: &'static str, action: fn(&Sandbox)| {
         let sandbox = sandbox.clone();
         html! { <Button {label} onclick={move |()| action(&sandbox)} /> }
     };
+    if sandbox.is_visiting() {
+        return html! {
+            <div class="banner visiting" role="status">
+                <Icon glyph={Glyph::Info} />
+                <p class="grow"><strong>{"You are visiting."}</strong>{" Nothing here is saved, and your workspaces stay as they are."}</p>
+                {button("Keep as a workspace", Sandbox::keep_visit)}
+                {button(if sandbox.has_home() { "Go back" } else { "Go to my workspaces" }, Sandbox::leave_visit)}
+            </div>
+        };
+    }
+    let Saving::Off(error) = sandbox.saving() else { return Html::default() };
     let in_memory = "The sandbox goes on in memory; what you do now is gone after a reload.";
     let (consequence, actions) = match error {
         StorageError::Elsewhere => (
