@@ -9,6 +9,7 @@
 pub mod bench;
 #[cfg(feature = "cli")]
 pub mod cli;
+mod course;
 mod domain;
 mod engine;
 mod jms;

@@ -7,7 +7,7 @@ mod client;
 pub(crate) mod command;
 mod edit;
 mod examples;
-mod expect;
+pub(crate) mod expect;
 pub(crate) mod file;
 pub(crate) mod hands_on;
 pub(crate) mod journey;

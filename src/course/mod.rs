@@ -1,0 +1,1 @@
+//! Lessons and puzzles: their file format, and the checking of their goals.
