@@ -120,27 +120,29 @@ impl<'a> Guide<'a> {
     /// What becomes of the messages that the session has delivered or holds back.
     fn settle(&mut self, session: &Variable) {
         let (variables, entries) = (&self.client.variables, self.client.transcript.entries());
+        let listener = variables.latest(|held| matches!(held.object, Object::Listener { in_on_message: true, .. }));
+        // While onMessage runs, the session is its thread's alone.
+        let thread = listener.map(|listener| (&arg::THREAD, &*listener.name));
+        let thread = thread.as_slice();
         let receipt = entries.iter().rposition(|entry| brought_a_message(entry));
         let received = variables.latest(Variable::is_received);
         if let Some(received) = received.filter(|_| receipt.is_some_and(|at| at + 1 == entries.len())) {
-            self.offer(true, "Read its text", received, "getText", &[]);
+            self.offer(true, "Read its text", received, "getText", thread);
         }
         let settled = self.last(&["acknowledge", "recover", "commit", "rollback", "createSession"]);
         let (Object::Session { mode, .. } | Object::Context { mode, .. }) = session.object else { return };
         match (mode, received) {
             (SessionMode::Client, Some(received)) if receipt > settled => {
-                self.offer(true, "Acknowledge", received, "acknowledge", &[]);
-                self.offer(true, "Recover", session, "recover", &[]);
+                self.offer(true, "Acknowledge", received, "acknowledge", thread);
+                self.offer(true, "Recover", session, "recover", thread);
             }
             (SessionMode::Transacted, _) if receipt.max(self.last(&["send"])) > settled => {
-                self.offer(true, "Commit", session, "commit", &[]);
-                self.offer(true, "Roll back", session, "rollback", &[]);
+                self.offer(true, "Commit", session, "commit", thread);
+                self.offer(true, "Roll back", session, "rollback", thread);
             }
             _ => {}
         }
-        if let Some(listener) =
-            variables.latest(|held| matches!(held.object, Object::Listener { in_on_message: true, .. }))
-        {
+        if let Some(listener) = listener {
             self.offer(true, "Let onMessage return", listener, "letReturn", &[]);
             self.offer(true, "Let onMessage throw", listener, "letThrow", &[]);
         }

@@ -425,12 +425,23 @@ fn the_suggestions_lead_through_a_transaction_and_a_forward() {
 }
 
 #[test]
-fn after_a_crash_the_suggestions_connect_again_with_the_same_variables() {
+fn after_a_close_the_suggestions_connect_again_with_the_same_variables() {
     let mut lab = Lab::new();
     lab.follow_first(7);
-    for verb in [Verb::Crash, Verb::Start] {
-        lab.0.apply(&Command::new(verb).with(&crate::scenario::command::SERVER, "ms1")).unwrap();
-    }
+    lab.follow(Some("Close the connection"));
     lab.follow(Some("Connect"));
     assert!(lab.follow(None).starts_with("session = connection.createSession"));
+}
+
+#[test]
+fn con_06_the_suggestions_settle_a_listeners_message_on_its_own_thread() {
+    let mut lab = Lab::new();
+    lab.follow_first(3);
+    lab.follow(Some("…with client acknowledgement"));
+    lab.follow_first(5);
+    lab.follow(Some("Set a listener"));
+    assert_eq!(lab.follow_first(3).pop().unwrap(), "listener.letReturn()");
+    let java = lab.0.hands_on().last().unwrap().java_class();
+    assert!(java.contains("listener.inOnMessage(() -> {\n            listenerMessage.acknowledge();"), "{java}");
+    assert_eq!(lab.queue(), (0, 0));
 }

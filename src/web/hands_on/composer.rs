@@ -96,14 +96,16 @@ pub(super) fn Composer(ClientProps { client }: &ClientProps) -> Html {
                 {for suggestions.iter().enumerate().map(suggestion)}
             </div>
             <form ref={form} class="hands-on-form" aria-label="Call" novalidate=true {onsubmit}>
-                <div class="hands-on-method">
-                    <Select label="Object" choices={receiver_choices} value={draft.receiver().to_owned()} onchange={pick_receiver} />
-                    <span aria-hidden="true">{"."}</span>
-                    <Select label="Method" choices={method_choices} value={draft.method.label} onchange={pick_method} />
-                </div>
-                <div class="hands-on-arguments">
-                    <p class="muted small">{draft.method.help}{rule_tag(draft.method.rule)}</p>
-                    <><Fields {key} client={client.clone()} draft={draft.clone()} onchange={&onchange} /></>
+                <div class="hands-on-choice">
+                    <div class="hands-on-method">
+                        <Select label="Object" choices={receiver_choices} value={draft.receiver().to_owned()} onchange={pick_receiver} />
+                        <span aria-hidden="true">{"."}</span>
+                        <Select label="Method" choices={method_choices} value={draft.method.label} onchange={pick_method} />
+                    </div>
+                    <div class="hands-on-arguments">
+                        <p class="muted small">{draft.method.help}{rule_tag(draft.method.rule)}</p>
+                        <><Fields {key} client={client.clone()} draft={draft.clone()} onchange={&onchange} /></>
+                    </div>
                 </div>
                 <div class="hands-on-line">
                     {match &call {
