@@ -31,6 +31,12 @@ impl Chaos {
         Self { pace: None, draws: stream(seed, "chaos", ""), next_fault_ms: None, cures: Vec::new() }
     }
 
+    pub fn will_start(&self, client: &str) -> bool {
+        self.cures
+            .iter()
+            .any(|(_, cure)| cure.verb == Verb::StartClient && cure.arguments.text(&arg::CLIENT) == Some(client))
+    }
+
     fn around(&mut self, mean_ms: u64) -> u64 {
         self.draws.random_range(mean_ms / 2..=mean_ms + mean_ms / 2).max(1)
     }

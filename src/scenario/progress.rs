@@ -39,7 +39,10 @@ impl Simulation {
             volatile_messages: engine.volatile_copies(),
             script_position: self.script_position,
             clients: clients
-                .map(|client| (client_key(client.kind, &client.common.name), client.facts(engine)))
+                .map(|client| {
+                    let name = &client.common.name;
+                    (client_key(client.kind, name), client.facts_after_reload(engine, self.chaos.will_start(name)))
+                })
                 .collect(),
             broker: engine.facts(),
             chaos: self.chaos.pace,

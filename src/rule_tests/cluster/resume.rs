@@ -112,7 +112,6 @@ fn producers_send_only_the_rest_of_their_count() {
 }
 
 #[test]
-#[ignore = "pending"]
 fn sends_that_a_reload_left_uncommitted_count_as_failed() {
     let mut run = Plan::cluster(1).add("producer p", "count: 10, everyMs: 100, commitEvery: 10").start();
     reload(run.until(450)).until(5000);
@@ -150,7 +149,6 @@ fn records_that_fit_no_destination_are_handed_back() {
 }
 
 #[test]
-#[ignore = "pending"]
 fn a_consumer_that_chaos_killed_comes_back_after_a_reload() {
     for seed in 0..15 {
         let mut run = under_chaos(seed).start();

@@ -326,9 +326,22 @@ impl Client {
         role.hear(me, world, notice);
     }
 
-    pub fn facts(&self, engine: &Engine) -> ClientFacts {
+    fn facts(&self, engine: &Engine) -> ClientFacts {
         let mut facts = self.common.facts.clone();
         facts.consumed.acknowledged += engine.acknowledged_by(self.common.app);
+        facts
+    }
+
+    /// As a power cut would leave them. With `revived`, it is down only until chaos starts it again.
+    pub fn facts_after_reload(&self, engine: &Engine, revived: bool) -> ClientFacts {
+        let mut facts = self.facts(engine);
+        if let Role::Producer(producer) = &self.role {
+            facts.produced.sent -= producer.undoable_sends();
+            facts.produced.failed += producer.undoable_sends();
+        }
+        if revived {
+            facts.phase = Phase::Active;
+        }
         facts
     }
 

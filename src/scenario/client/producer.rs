@@ -55,6 +55,11 @@ impl Producer {
         self.open(me, world);
     }
 
+    /// Sends that closing now would undo. A commit that is under way reports for itself.
+    pub fn undoable_sends(&self) -> u64 {
+        if matches!(self.blocked, Some((_, true))) { 0 } else { self.uncommitted }
+    }
+
     fn has_scheduled_sends(&self, me: &Common) -> bool {
         me.facts.phase == Phase::Active && self.count.is_none_or(|count| me.facts.counted < count)
     }
@@ -242,8 +247,7 @@ impl Behaviour for Producer {
         }
         self.in_transaction = 0;
         let Some(link) = self.link.take() else { return };
-        // A commit that is under way reports for itself.
-        if !matches!(self.blocked, Some((_, true))) {
+        if self.undoable_sends() > 0 {
             self.write_off(me);
         }
         if !orderly || world.engine.close_connection(link.connection, Caller::Application).is_err() {
