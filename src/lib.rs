@@ -4,6 +4,7 @@
 
 #![allow(dead_code, unused_imports)]
 
+mod advice;
 #[cfg(feature = "bench")]
 #[doc(hidden)]
 pub mod bench;

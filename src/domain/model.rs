@@ -118,7 +118,7 @@ impl Model {
         self.0.get_index_of(&ResourceKey { kind: Kind::Module, module: None, name: key.module.clone()? })
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Resource> {
+    pub fn iter(&self) -> impl Iterator<Item = &Resource> + Clone {
         self.0.values().map(Rc::as_ref)
     }
 

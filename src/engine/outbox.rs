@@ -68,6 +68,7 @@ impl Engine {
         let (used, limits) = (self.quotas[quota].used, &self.topology.quotas[quota]);
         used.messages < limits.messages_maximum
             && used.bytes + u64::from(bytes) <= limits.bytes_maximum
+            && limits.bytes_maximum > 0
             && self.copies_held < MAX_COPIES
     }
 

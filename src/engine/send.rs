@@ -8,7 +8,9 @@ use super::producer::checked_priority;
 use super::session::{checked_span, closed};
 use super::{DropReason, Engine, EventKind, ProducerId, Reply, Ticket, work};
 use crate::domain::{Address, DistributedId, MemberId};
-use crate::jms::{ClientMessage, Content, DeliveryMode, Exception, JmsError, JmsResult, Message, MessageId};
+use crate::jms::{
+    ClientMessage, Content, DeliveryMode, Exception, JmsError, JmsResult, Message, MessageId, USER_ID_PROPERTY,
+};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct SendRequest {
@@ -39,16 +41,20 @@ pub(super) struct Stamp(Option<(Rc<Content>, Rc<Content>)>);
 impl Stamp {
     #[inline]
     pub fn apply(&mut self, content: Rc<Content>, unit: Option<&Rc<str>>, user: Option<&Rc<str>>) -> Rc<Content> {
-        let has_them = |content: &Content| content.unit_of_order.as_ref() == unit && content.user_id.as_ref() == user;
+        // PROD-10: a JMSXUserID that the application set is ignored.
+        let has_them = |content: &Content| {
+            content.unit_of_order.as_ref() == unit
+                && content.user_id.as_ref() == user
+                && content.properties.get(USER_ID_PROPERTY).is_none()
+        };
         match &self.0 {
             _ if has_them(&content) => content,
             Some((plain, stamped)) if Rc::ptr_eq(plain, &content) && has_them(stamped) => stamped.clone(),
             _ => {
-                let stamped = Rc::new(Content {
-                    unit_of_order: unit.cloned(),
-                    user_id: user.cloned(),
-                    ..Content::clone(&content)
-                });
+                let mut stamped =
+                    Content { unit_of_order: unit.cloned(), user_id: user.cloned(), ..Content::clone(&content) };
+                stamped.properties.remove(USER_ID_PROPERTY);
+                let stamped = Rc::new(stamped);
                 self.0 = Some((content, stamped.clone()));
                 stamped
             }

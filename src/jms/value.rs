@@ -76,6 +76,10 @@ impl Properties {
         }
     }
 
+    pub fn remove(&mut self, name: &str) {
+        self.0.retain(|(key, _)| &**key != name);
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (&Rc<str>, &Value)> {
         self.0.iter().map(|(name, value)| (name, value))
     }

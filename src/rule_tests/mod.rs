@@ -4,3 +4,5 @@ mod cluster;
 mod delivery;
 mod fixture;
 mod jms;
+
+pub(crate) use cluster::Plan;

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::domain::catalog::{LONG, MAX_TIME_MS};
-use crate::domain::{Attribute as A, Attributes, Kind, Operation, Type};
+use crate::domain::{Attribute as A, Attributes, Kind, Operation, ResourceKey, Type};
 
 const CLIENTS: &[Kind] = &[Kind::Producer, Kind::Consumer, Kind::Mdb];
 
@@ -123,6 +123,19 @@ pub(crate) struct Command {
 impl Command {
     pub fn new(verb: Verb) -> Self {
         Self { verb, arguments: Attributes::default() }
+    }
+
+    /// An edit of this resource.
+    pub fn on(verb: Verb, key: &ResourceKey) -> Self {
+        Self::new(verb).with(&KIND, key.kind.key()).with(&NAME, &*key.name).with(&MODULE, key.module.as_deref())
+    }
+
+    pub fn add(key: &ResourceKey, attributes: Value) -> Self {
+        Self::on(Verb::Add, key).with(&ATTRIBUTES, attributes)
+    }
+
+    pub fn set(key: &ResourceKey, attributes: Value) -> Self {
+        Self::on(Verb::Set, key).with(&ATTRIBUTES, attributes)
     }
 
     pub fn with(mut self, argument: &A, value: impl Into<Value>) -> Self {

@@ -2,6 +2,7 @@
 
 mod cluster;
 mod follow;
+mod migratable;
 mod names;
 #[cfg(test)]
 mod tests;

@@ -273,7 +273,7 @@ impl Simulation {
             self.clients
                 .iter_mut()
                 .filter(|client| client.kind == Kind::Mdb)
-                .for_each(|client| client.follow_moves(&mut self.world));
+                .for_each(|client| client.reopen(&mut self.world));
         }
         while *budget > 0 {
             let Some(notice) = self.world.engine.poll() else { return true };

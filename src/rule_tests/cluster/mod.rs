@@ -18,5 +18,5 @@ mod targeting;
 mod tiers;
 mod topics;
 
-use plan::Plan;
+pub(crate) use plan::Plan;
 use run::Run;

@@ -119,6 +119,8 @@ fn random_calls_keep_the_books_and_drain() {
             }
         }
         peers.iter().for_each(|peer| sim.engine.abort_connection(peer.connection));
+        // Incomplete units-of-work leave only under settings that expire them.
+        sim.edit(&settings(3));
         for (member, operation) in
             ["q", "t"].into_iter().flat_map(|member| Operation::ALL.map(|operation| (member, operation)))
         {

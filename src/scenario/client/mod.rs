@@ -237,7 +237,12 @@ impl Client {
         }
         role.configure(me, world);
         self.schedule(world);
-        self.nudge(world);
+        if self.kind == Kind::Producer {
+            self.nudge(world);
+        } else {
+            // At once, so that a subscription that it replaces counts among the edit's casualties.
+            self.reopen(world);
+        }
     }
 
     /// Lets an active client that has no connection try at once, after an edit that may have mended the cause.
@@ -274,7 +279,7 @@ impl Client {
         }
     }
 
-    pub fn follow_moves(&mut self, world: &mut World) {
+    pub fn reopen(&mut self, world: &mut World) {
         if self.common.facts.phase == Phase::Active {
             let (role, me) = self.parts();
             role.open(me, world);

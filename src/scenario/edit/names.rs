@@ -50,6 +50,10 @@ impl Model {
         JndiNames(names.flatten().map(jndi_key).collect())
     }
 
+    pub fn free_jndi_name(&self, wanted: &str) -> String {
+        self.jndi_names().claim(wanted)
+    }
+
     pub(super) fn has_jndi_name(&self, name: &str) -> bool {
         self.jndi_names().0.contains(&jndi_key(name))
     }

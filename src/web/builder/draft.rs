@@ -5,7 +5,6 @@ use std::rc::Rc;
 
 use serde_json::{Map, Value};
 
-use super::command_on;
 use crate::domain::catalog::{client, destination, environment as env, factory, module, saf};
 use crate::domain::{Attribute as A, Bound, Kind, Model, ResourceKey, Scope, Topology, jndi_key};
 use crate::scenario::command::ATTRIBUTES;
@@ -55,7 +54,7 @@ impl Draft {
         planner.choose_key();
         planner.ask_questions();
         let Planner { mut plan, values, .. } = planner;
-        plan.commands.push(command_on(Verb::Add, &plan.key).with(&ATTRIBUTES, values));
+        plan.commands.push(Command::on(Verb::Add, &plan.key).with(&ATTRIBUTES, values));
         plan
     }
 }
@@ -96,7 +95,7 @@ impl<'a> Planner<'a> {
         let key = self.plan.key.sibling(kind, &self.model.free_name(kind, self.plan.key.module.as_deref(), stem));
         self.plan
             .commands
-            .push(command_on(Verb::Add, &key).with(&ATTRIBUTES, serde_json::json!({ attribute.name: value })));
+            .push(Command::on(Verb::Add, &key).with(&ATTRIBUTES, serde_json::json!({ attribute.name: value })));
         self.plan.companions.push(key.clone());
         key.name
     }

@@ -3,14 +3,13 @@
 mod add;
 mod draft;
 mod invitation;
-mod migratable;
+
 mod naming;
 
 use serde_json::{Value, json};
 use yew::prelude::*;
 
 pub(crate) use invitation::Invitation;
-pub(crate) use migratable::make_migratable;
 
 use super::sandbox::{Sandbox, use_sandbox};
 use super::widgets::{Glyph, MenuItem};
@@ -125,7 +124,7 @@ pub(crate) fn BuilderProvider(props: &ProviderProps) -> Html {
 
 /// No question is needed: undo brings it back, and the sandbox asks before it destroys messages.
 fn delete(sandbox: &Sandbox, key: &ResourceKey) {
-    match sandbox.edit(&[command_on(Verb::Remove, key)]) {
+    match sandbox.edit(&[Command::on(Verb::Remove, key)]) {
         Err(reason) => sandbox.notify(reason),
         Ok(()) if sandbox.shown().model().get(key).is_none() => {
             sandbox.notify(format!("Deleted {key}. Undo brings it back."))
@@ -134,13 +133,17 @@ fn delete(sandbox: &Sandbox, key: &ResourceKey) {
     }
 }
 
-fn command_on(verb: Verb, key: &ResourceKey) -> Command {
-    Command::new(verb).with(&KIND, key.kind.key()).with(&NAME, &*key.name).with(&MODULE, key.module.as_deref())
+pub(crate) fn make_migratable(sandbox: &Sandbox, service: &ResourceKey) {
+    if let Some(Err(reason)) =
+        sandbox.shown().model().make_migratable(service, None).map(|commands| sandbox.edit(&commands))
+    {
+        sandbox.notify(reason);
+    }
 }
 
 /// Sets one attribute, as one undo step. Null unsets it.
 pub(crate) fn set_attribute(sandbox: &Sandbox, key: &ResourceKey, attribute: &Attribute, value: Value) {
-    let command = command_on(Verb::Set, key).with(&ATTRIBUTES, json!({ attribute.name: value }));
+    let command = Command::set(key, json!({ attribute.name: value }));
     if let Err(reason) = sandbox.edit(&[command]) {
         sandbox.notify(reason);
     }

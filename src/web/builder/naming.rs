@@ -2,7 +2,6 @@
 
 use yew::prelude::*;
 
-use super::command_on;
 use crate::domain::ResourceKey;
 use crate::scenario::Verb;
 use crate::scenario::command::NEW_NAME;
@@ -51,7 +50,7 @@ pub(super) fn NewNameDialog(NewNameProps { verb, resource, onclose }: &NewNamePr
     let refusal = use_state(|| None);
     let named = resource.sibling(resource.kind, &name);
     let onsubmit = {
-        let command = command_on(*verb, resource).with(&NEW_NAME, name.as_str());
+        let command = Command::on(*verb, resource).with(&NEW_NAME, name.as_str());
         let (named, onclose, refusal) = (named.clone(), onclose.clone(), refusal.setter());
         move |()| match sandbox.edit(std::slice::from_ref(&command)) {
             Ok(()) => {

@@ -1,0 +1,53 @@
+//! The checks, by subject. `docs/advice.md` lists them.
+
+mod availability;
+mod balancing;
+mod delivery;
+mod resources;
+mod topics;
+
+use serde_json::Value;
+
+use super::Check;
+use crate::domain::Resource;
+use crate::scenario::Command;
+
+/// The more harm a mistake does, the earlier it stands.
+pub(super) const ALL: &[&Check] = &[
+    &balancing::MEMBER_WITHOUT_CONSUMER,
+    &balancing::AFFINITY_SKEW,
+    &balancing::DEFAULT_FACTORY_SKEW,
+    &balancing::LOAD_BALANCING_OFF,
+    &balancing::UNINTENDED_MEMBERS,
+    &topics::MDB_DUPLICATES,
+    &topics::PARTITIONED_SUBSCRIBER,
+    &topics::RESTRICTED_CLIENT_ID,
+    &delivery::EXPIRES_UNSEEN,
+    &delivery::NO_ERROR_DESTINATION,
+    &delivery::PAUSED_AT_STARTUP,
+    &availability::PERSISTENCE_OFF,
+    &availability::STORE_CANNOT_MIGRATE,
+    &availability::HASH_UNIT_OF_ORDER,
+    &delivery::NO_REDELIVERY_LIMIT,
+    &resources::NO_QUOTA,
+    &resources::DEEP_PIPELINE,
+    &availability::MANUAL_MIGRATION,
+    &availability::FAILOVER_DOUBLES_LOAD,
+    &delivery::NO_REDELIVERY_DELAY,
+    &delivery::SILENT_EXPIRY,
+];
+
+/// A fix that sets attributes of the resource itself.
+fn setting(resource: &Resource, attributes: Value) -> Option<Vec<Command>> {
+    Some(vec![Command::set(&resource.key, attributes)])
+}
+
+/// `a, b and c`, with only the first few of a long list.
+fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    match &names.into_iter().collect::<Vec<_>>()[..] {
+        [] => String::new(),
+        [only] => (*only).to_owned(),
+        [first @ .., last] if first.len() < 4 => format!("{} and {last}", first.join(", ")),
+        many => format!("{} and {} more", many[..3].join(", "), many.len() - 3),
+    }
+}

@@ -1,0 +1,69 @@
+//! Mistakes that let messages pile up: in a server's memory, or in one consumer's.
+
+use serde_json::json;
+
+use super::setting;
+use crate::advice::review::{Review, jndi_name};
+use crate::advice::{Check, Trial};
+use crate::domain::catalog::{environment, factory};
+use crate::domain::{Kind, MemberId, Resource, Severity};
+
+/// A factory's default is 10; far beyond it, one consumer's pipeline can swallow a whole backlog.
+const DEEP: u64 = 100;
+
+/// A JMS server's members that no quota limits.
+fn unlimited<'a>(review: &'a Review, jms_server: &'a Resource) -> impl Iterator<Item = MemberId> {
+    review.instances(jms_server).flat_map(|instance| &instance.members).copied().filter(|&id| {
+        let quota = &review.topology.quotas[review.topology.members[id].quota];
+        quota.resource == jms_server.key && quota.messages_maximum.min(quota.bytes_maximum) >= i64::MAX as u64
+    })
+}
+
+pub(super) const NO_QUOTA: Check = Check {
+    code: "no-quota",
+    title: "No quota",
+    severity: Severity::Warning,
+    rule: "QUO-2",
+    way_out: "Set a message maximum that its heap can hold.",
+    find: |review, jms_server| {
+        unlimited(review, jms_server).next()?;
+        let cause = "Nothing limits its backlog, so a stalled consumer can run the whole server out of memory.";
+        Some((&environment::MESSAGES_MAXIMUM, cause.to_owned()))
+    },
+    show: |review, jms_server| {
+        let watch = "A producer sends 10,000 messages a second and nobody reads. No send is ever refused.";
+        let trial = unlimited(review, jms_server).find_map(|member| Trial::holding(review, member, watch))?;
+        let flood = json!({ "everyMs": 1, "startMs": 10, "sendTimeout": 0, "deliveryMode": "Non-Persistent" });
+        Some((0..10).fold(trial, |trial, _| trial.producer("flood1", flood.clone())).until(12_000))
+    },
+    fix: |_, jms_server| setting(jms_server, json!({ "messagesMaximum": 100_000 })),
+};
+
+pub(super) const DEEP_PIPELINE: Check = Check {
+    code: "deep-pipeline",
+    title: "One listener can hoard a backlog",
+    severity: Severity::Warning,
+    rule: "FLOW-5",
+    way_out: "Lower Messages Maximum; 1 shares slow work most evenly.",
+    find: |review, factory| {
+        let depth = review.topology.factories[review.factory(factory)?].settings.messages_maximum;
+        let amount = if depth >= i32::MAX as u64 { "any number of".to_owned() } else { format!("up to {depth}") };
+        let cause = format!(
+            "The server pushes {amount} messages ahead to one listener, where no other consumer can take them."
+        );
+        (depth >= DEEP).then_some((&factory::MESSAGES_MAXIMUM, cause))
+    },
+    show: |review, factory| {
+        let is_queue = |queue: &Resource| {
+            matches!(queue.key.kind, Kind::Queue | Kind::DistributedQueue) && jndi_name(queue).is_some()
+        };
+        let queue = review.served_by(factory, is_queue)?;
+        let watch =
+            "A slow listener connects first and is handed all 20 messages. The fast one that follows stays idle.";
+        let trial = Trial::holding(review, *review.members(queue).first()?, watch)?
+            .producer("sender", json!({ "count": 20, "everyMs": 50 }));
+        let trial = trial.through(review, factory, queue)?.consumer("slow", json!({ "startMs": 2000, "workMs": 5000 }));
+        Some(trial.consumer("fast", json!({ "startMs": 3000, "workMs": 200 })))
+    },
+    fix: |_, factory| setting(factory, json!({ "messagesMaximum": 1 })),
+};

@@ -1,0 +1,78 @@
+//! What an experienced administrator would raise about a domain that is valid, but will surprise its owner.
+
+mod checks;
+mod review;
+#[cfg(test)]
+mod tests;
+mod trial;
+
+use std::cmp::Reverse;
+
+use self::review::Review;
+use self::trial::Trial;
+use crate::domain::{Attribute, Finding, Resource, Severity};
+use crate::scenario::{Command, Scenario, Simulation};
+
+/// One kind of mistake: how to find it, cause it and mend it.
+pub(crate) struct Check {
+    /// Printed by `jms-sandbox check`, so it never changes.
+    pub code: &'static str,
+    pub title: &'static str,
+    severity: Severity,
+    rule: &'static str,
+    way_out: &'static str,
+    /// The cause, if this resource has the mistake.
+    find: fn(&Review, &Resource) -> Option<Cause>,
+    show: fn(&Review, &Resource) -> Option<Trial>,
+    fix: fn(&Review, &Resource) -> Option<Vec<Command>>,
+}
+
+type Cause = (&'static Attribute, String);
+
+pub(crate) struct Advice {
+    pub check: &'static Check,
+    pub finding: Finding,
+}
+
+/// Trials and fixes are made when asked for, as a large domain has thousands of them.
+pub(crate) struct Adviser {
+    review: Review,
+    /// Warnings first; within a check, in configuration order.
+    pub advice: Vec<Advice>,
+}
+
+impl Adviser {
+    /// Looks at the domain as the forms show it, with the script's edits so far.
+    pub fn of(simulation: &Simulation) -> Self {
+        let review = Review::of(simulation);
+        let mut advice = Vec::new();
+        for &check in checks::ALL {
+            advice.extend(review.model().iter().filter_map(|resource| {
+                let (attribute, message) = (check.find)(&review, resource)?;
+                let finding = Finding {
+                    severity: check.severity,
+                    rule: check.rule,
+                    resource: resource.key.clone(),
+                    attribute: Some(attribute.name),
+                    message,
+                    way_out: check.way_out.to_owned(),
+                };
+                Some(Advice { check, finding })
+            }));
+        }
+        advice.sort_by_key(|advice| Reverse(advice.check.severity));
+        Self { review, advice }
+    }
+
+    /// A scenario that causes the failure on this very domain, if it can run.
+    pub fn show(&self, advice: &Advice) -> Option<Scenario> {
+        let resource = self.review.model().get(&advice.finding.resource)?;
+        let trial = (advice.check.show)(&self.review, resource).filter(|_| self.review.can_run())?;
+        Some(trial.into_scenario(&self.review, advice.check.title))
+    }
+
+    /// The edits that mend it.
+    pub fn fix(&self, advice: &Advice) -> Option<Vec<Command>> {
+        (advice.check.fix)(&self.review, self.review.model().get(&advice.finding.resource)?)
+    }
+}

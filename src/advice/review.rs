@@ -1,0 +1,207 @@
+//! A domain with the cross-references that the checks ask for, worked out once.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use crate::domain::catalog::{client, destination, module};
+use crate::domain::{
+    Bound, DestinationSettings, Distributed, FactoryId, JmsServer, Kind, MemberId, Model, Placement, Resource,
+    ResourceKey, Scope, ServerId, Topology, jndi_key,
+};
+use crate::engine::Interest;
+use crate::scenario::{Scenario, Simulation};
+
+pub(super) struct Review {
+    /// With no script.
+    pub scenario: Scenario,
+    pub topology: Rc<Topology>,
+    members: BTreeMap<ResourceKey, Vec<MemberId>>,
+    /// The clients of each destination and factory.
+    users: BTreeMap<ResourceKey, Vec<ResourceKey>>,
+    error_members: BTreeSet<MemberId>,
+    /// Members that have a consumer when all consumers are connected.
+    read: BTreeSet<MemberId>,
+}
+
+impl Review {
+    pub fn of(simulation: &Simulation) -> Self {
+        let Scenario { seed, dialect, .. } = **simulation.scenario();
+        let scenario = Scenario { seed, dialect, model: simulation.model().clone(), ..Scenario::default() };
+        let topology = simulation.topology().clone();
+        let mut members = BTreeMap::<_, Vec<_>>::new();
+        for (id, member) in topology.members.iter().filter(|(_, member)| member.imported.is_none()) {
+            members.entry(member.resource.clone()).or_default().push(id);
+        }
+        let error_members = topology.members.iter().filter_map(|(_, member)| member.error_member).collect();
+        let read = members_read(&scenario, &topology);
+        let mut review = Self { scenario, topology, members, users: BTreeMap::new(), error_members, read };
+        let mut users = BTreeMap::<_, Vec<_>>::new();
+        for user in review.model().iter().filter(|resource| resource.key.kind.is_client()) {
+            for name in [&client::DESTINATION, &client::FACTORY].iter().filter_map(|name| user.attributes.text(name)) {
+                if let Some(used) = review.named(name) {
+                    users.entry(used.key.clone()).or_default().push(user.key.clone());
+                }
+            }
+        }
+        review.users = users;
+        review
+    }
+
+    pub fn model(&self) -> &Model {
+        &self.scenario.model
+    }
+
+    pub fn can_run(&self) -> bool {
+        self.topology.errors().next().is_none()
+    }
+
+    /// The resource that a JNDI name belongs to; None for a default factory too.
+    pub fn named(&self, jndi_name: &str) -> Option<&Resource> {
+        let scope = &self.topology.scopes[self.topology.scope_binding(jndi_name)?];
+        self.model().get(scope.jndi[&jndi_key(jndi_name)].first()?.resource.as_ref()?)
+    }
+
+    pub fn destination_of(&self, user: &Resource) -> Option<&Resource> {
+        self.named(user.attributes.text(&client::DESTINATION)?)
+    }
+
+    pub fn users(&self, used: &Resource) -> impl Iterator<Item = &Resource> {
+        self.users.get(&used.key).into_iter().flatten().filter_map(|key| self.model().get(key))
+    }
+
+    pub fn producers(&self, used: &Resource) -> impl Iterator<Item = &Resource> {
+        self.users(used).filter(|user| user.key.kind == Kind::Producer)
+    }
+
+    /// The physical destinations that a resource configures itself: none for a weighted or an imported one.
+    pub fn own_members(&self, resource: &Resource) -> &[MemberId] {
+        self.members.get(&resource.key).map_or(&[], Vec::as_slice)
+    }
+
+    /// With its template's. None unless it is a deployed destination.
+    pub fn settings(&self, resource: &Resource) -> Option<&DestinationSettings> {
+        Some(&self.topology.members[*self.own_members(resource).first()?].settings)
+    }
+
+    pub fn is_error_destination(&self, resource: &Resource) -> bool {
+        self.own_members(resource).iter().any(|member| self.error_members.contains(member))
+    }
+
+    pub fn has_error_destination(&self, resource: &Resource) -> bool {
+        let template = resource.attributes.text(&destination::TEMPLATE);
+        let template = template.and_then(|name| self.model().referent(&resource.key, &[Kind::Template], name));
+        template.into_iter().chain([resource]).any(|values| values.attributes.has(&destination::ERROR_DESTINATION))
+    }
+
+    pub fn is_read(&self, member: MemberId) -> bool {
+        self.read.contains(&member)
+    }
+
+    pub fn distributed(&self, resource: &Resource) -> Option<&Distributed> {
+        let is_distributed = matches!(resource.key.kind, Kind::DistributedQueue | Kind::DistributedTopic);
+        let id = self.topology.distributed.find(&runtime_name(&resource.key)).filter(|_| is_distributed)?;
+        Some(&self.topology.distributed[id])
+    }
+
+    /// Uniform or weighted, distributed or plain.
+    pub fn members(&self, resource: &Resource) -> Vec<MemberId> {
+        match self.distributed(resource) {
+            Some(distributed) => distributed.members.iter().map(|seat| seat.member).collect(),
+            None => self.own_members(resource).to_vec(),
+        }
+    }
+
+    pub fn jms_server(&self, member: MemberId) -> &JmsServer {
+        &self.topology.jms_servers[self.topology.members[member].jms_server]
+    }
+
+    pub fn placement(&self, member: MemberId) -> &Placement {
+        &self.topology.placements[self.jms_server(member).placement]
+    }
+
+    pub fn home(&self, member: MemberId) -> &str {
+        self.server_name(self.placement(member).preferred)
+    }
+
+    pub fn server_name(&self, server: ServerId) -> &str {
+        &self.topology.servers[server].name
+    }
+
+    pub fn scope(&self, member: MemberId) -> &Scope {
+        &self.topology.scopes[self.jms_server(member).scope]
+    }
+
+    /// The servers that a destination's members prefer.
+    pub fn homes(&self, resource: &Resource) -> BTreeSet<&str> {
+        self.members(resource).into_iter().map(|member| self.home(member)).collect()
+    }
+
+    /// A distributed destination whose sends are balanced one by one over several servers.
+    pub fn is_balanced(&self, resource: &Resource) -> bool {
+        self.distributed(resource).is_some_and(|distributed| !distributed.replicated) && self.homes(resource).len() > 1
+    }
+
+    pub fn factory(&self, resource: &Resource) -> Option<FactoryId> {
+        self.topology
+            .factories
+            .find(&runtime_name(&resource.key))
+            .filter(|_| resource.key.kind == Kind::ConnectionFactory)
+    }
+
+    pub fn factory_of(&self, user: &Resource) -> Option<FactoryId> {
+        let name = user.attributes.text(&client::FACTORY)?;
+        let scope = &self.topology.scopes[self.topology.scope_binding(name)?];
+        if let Bound::Factory(id) = scope.jndi[&jndi_key(name)].first()?.object { Some(id) } else { None }
+    }
+
+    /// The servers on which a connection from this factory can be.
+    pub fn factory_servers(&self, factory: FactoryId) -> BTreeSet<&str> {
+        let (topology, factory) = (&self.topology, &self.topology.factories[factory]);
+        let hosts =
+            factory.jms_servers.iter().map(|&id| topology.placements[topology.jms_servers[id].placement].preferred);
+        factory.servers.iter().copied().chain(hosts).map(|server| self.server_name(server)).collect()
+    }
+
+    /// A destination that a factory serves: one of its clients' or, if it has none, one of its module's or cluster's.
+    pub fn served_by(&self, factory: &Resource, suits: impl Fn(&Resource) -> bool) -> Option<&Resource> {
+        let servers = self.factory_servers(self.factory(factory)?);
+        if self.users(factory).next().is_some() {
+            return self.users(factory).filter_map(|user| self.destination_of(user)).find(|resource| suits(resource));
+        }
+        let mut reached = self.model().iter().filter(|resource| {
+            resource.key.kind.is_destination() && suits(resource) && !self.homes(resource).is_disjoint(&servers)
+        });
+        reached.clone().find(|resource| resource.key.module == factory.key.module).or_else(|| reached.next())
+    }
+
+    /// The instances of a JMS server.
+    pub fn instances<'a>(&'a self, resource: &'a Resource) -> impl Iterator<Item = &'a JmsServer> {
+        let ids = if resource.key.kind == Kind::JmsServer { self.topology.jms_servers.ids() } else { &[] };
+        ids.iter().map(|&id| &self.topology.jms_servers[id]).filter(|instance| instance.resource == resource.key)
+    }
+}
+
+pub(super) fn jndi_name(resource: &Resource) -> Option<&str> {
+    resource.attributes.text(&module::JNDI_NAME).or_else(|| resource.attributes.text(&module::LOCAL_JNDI_NAME))
+}
+
+fn runtime_name(key: &ResourceKey) -> String {
+    format!("{}!{}", key.module.as_deref().unwrap_or_default(), key.name)
+}
+
+/// Asks the engine where the consumers end up, by connecting them all with no traffic.
+fn members_read(scenario: &Scenario, topology: &Topology) -> BTreeSet<MemberId> {
+    let is_reader = |key: &ResourceKey| matches!(key.kind, Kind::Consumer | Kind::Mdb);
+    let readers: Vec<_> = scenario.model.iter().filter(|resource| is_reader(&resource.key)).collect();
+    if readers.is_empty() {
+        return BTreeSet::new();
+    }
+    let mut probe = scenario.clone();
+    probe.model.retain(|key| !key.kind.is_client());
+    readers.iter().for_each(|reader| probe.model.put(reader.key.clone(), super::trial::starting_at(reader, 0)));
+    let mut simulation = Simulation::new(Rc::new(probe), Interest::default());
+    simulation.advance(0, u64::MAX);
+    let engine = simulation.engine();
+    let read = engine.topology().members.ids().iter().filter(|&&id| engine.member_view(id).statistics.consumers > 0);
+    read.filter_map(|&id| topology.members.find(engine.topology().members.key(id))).collect()
+}

@@ -1,0 +1,33 @@
+//! Puts a JMS server or SAF agent on a migratable target, which by hand takes three edits with errors between them.
+
+use serde_json::json;
+
+use crate::domain::catalog::environment::{STORE, TARGET};
+use crate::domain::{Kind, Model, ResourceKey};
+use crate::scenario::Command;
+
+impl Model {
+    /// TGT-3: it needs a named store with the same target, so whatever shares that store moves too.
+    pub fn make_migratable(&self, service: &ResourceKey, policy: Option<&str>) -> Option<Vec<Command>> {
+        let free = |kind, stem| ResourceKey::new(kind, &self.free_name(kind, None, stem));
+        let values = &self.get(service)?.attributes;
+        let target = free(Kind::MigratableTarget, "migratable1");
+        let mut commands = vec![Command::add(
+            &target,
+            json!({ "userPreferredServer": values.text(&TARGET)?, "migrationPolicy": policy }),
+        )];
+        if let Some(store) = values.text(&STORE) {
+            let sharers =
+                self.iter().filter(|other| other.attributes.text(&STORE) == Some(store)).map(|other| other.key.clone());
+            let moved = sharers.chain([ResourceKey::new(Kind::Store, store)]);
+            commands.extend(moved.map(|key| Command::set(&key, json!({ "target": target.name }))));
+        } else {
+            let store = free(Kind::Store, "store1");
+            commands.extend([
+                Command::add(&store, json!({ "target": target.name })),
+                Command::set(service, json!({ "store": store.name, "target": target.name })),
+            ]);
+        }
+        Some(commands)
+    }
+}
