@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use crate::domain::ResourceKey;
-use crate::scenario::Verb;
+use crate::scenario::{Command, Verb};
 use crate::scenario::command::NEW_NAME;
 use crate::web::sandbox::{use_model, use_sandbox};
 use crate::web::selection::{Selection, use_selection};
