@@ -2,6 +2,7 @@
 
 use yew::prelude::*;
 
+use super::advice::{AdviceButton, AdviceProvider};
 use super::builder::{BuilderProvider, Invitation};
 use super::inspector::{ErrorBanner, Inspector, RecentEventsProvider};
 use super::sandbox::{SandboxProvider, use_model};
@@ -22,7 +23,7 @@ pub(crate) fn App() -> Html {
         <SandboxProvider>
             <SelectionProvider>
                 <RecentEventsProvider>
-                    <BuilderProvider><Frame /></BuilderProvider>
+                    <BuilderProvider><AdviceProvider><Frame /></AdviceProvider></BuilderProvider>
                 </RecentEventsProvider>
             </SelectionProvider>
         </SandboxProvider>
@@ -46,7 +47,7 @@ fn Frame() -> Html {
         <div class="app">
             <TopBar tree_open={tree_open.clone()} inspector_open={inspector_open.clone()} />
             <div class="workbench">
-                if *tree_open { <nav class="side left" aria-label="Domain"><Navigator /></nav> }
+                if *tree_open { <nav class="side left" aria-label="Domain"><Navigator /><AdviceButton /></nav> }
                 <main class="centre">
                     <SavingBanner />
                     <Caption />

@@ -1,5 +1,6 @@
 //! The page.
 
+mod advice;
 mod api;
 mod app;
 mod builder;

@@ -3,8 +3,8 @@
 use yew::prelude::*;
 
 use crate::domain::ResourceKey;
-use crate::scenario::{Command, Verb};
 use crate::scenario::command::NEW_NAME;
+use crate::scenario::{Command, Verb};
 use crate::web::sandbox::{use_model, use_sandbox};
 use crate::web::selection::{Selection, use_selection};
 use crate::web::widgets::{Dialog, Field, Note, TextBox, Tone, confirm_buttons, use_id};

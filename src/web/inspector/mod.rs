@@ -17,8 +17,9 @@ use yew::prelude::*;
 pub(crate) use findings::ErrorBanner;
 pub(crate) use journey::RecentEventsProvider;
 
+use super::advice::{advice_notes, use_adviser};
 use super::builder::use_builder;
-use super::sandbox::use_model;
+use super::sandbox::{use_model, use_sandbox};
 use super::selection::{Selection, use_selection};
 use super::widgets::{Glyph, Icon, IconButton, Menu, Tabs, finding_note};
 use crate::domain::{Kind, Severity};
@@ -40,6 +41,7 @@ impl Tab {
 #[component]
 pub(crate) fn Inspector() -> Html {
     let (shown, selection, builder) = (use_model(), use_selection(), use_builder());
+    let (sandbox, adviser) = (use_sandbox(), use_adviser());
     let chosen = use_state_eq(|| Tab::Monitoring);
     let subject = Subject::of(&selection, &shown);
     let key = subject.as_ref().and_then(|subject| subject.key.clone());
@@ -85,7 +87,15 @@ pub(crate) fn Inspector() -> Html {
     let selected = tabs.iter().position(|tab| *tab == *chosen).unwrap_or(0);
     let tab = tabs.get(selected).copied();
     let body = match (tab, &key) {
-        (Some(Tab::Configuration), Some(key)) => html! { <form::Form resource={key.clone()} /> },
+        (Some(Tab::Configuration), Some(key)) => {
+            let advice = advice_notes(&sandbox, &adviser, key);
+            html! {
+                <>
+                    if !advice.is_empty() { <form::Fold title={format!("Advice ({})", advice.len())} open=false>{for advice}</form::Fold> }
+                    <form::Form resource={key.clone()} />
+                </>
+            }
+        }
         (Some(Tab::Messages), _) => html! { <browser::Browser {members} /> },
         _ => html! { <monitor::Monitor selection={(*selection).clone()} /> },
     };

@@ -1,0 +1,159 @@
+//! Advice on the open domain: the whole list behind a button below the tree, and a resource's own in its inspector.
+
+use std::rc::Rc;
+
+use yew::prelude::*;
+
+use super::sandbox::{Sandbox, use_model, use_sandbox};
+use super::selection::{Selection, use_selection};
+use super::widgets::{Badge, Button, Dialog, Glyph, Icon, Look, Note, Tone, rule_tag};
+use crate::advice::{Advice, Adviser};
+use crate::domain::{Kind, ResourceKey, Severity, Topology};
+
+/// A check lists this many resources at first, and this many more on request.
+const FIRST: usize = 3;
+const MORE: usize = 50;
+
+/// Equal only to itself, so that a change of advice is cheap to tell.
+pub(crate) struct Same<T>(Rc<T>);
+
+impl<T> Clone for Same<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T> PartialEq for Same<T> {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub(crate) struct ProviderProps {
+    pub children: Html,
+}
+
+/// Reviews the domain once for each edit.
+#[component]
+pub(crate) fn AdviceProvider(props: &ProviderProps) -> Html {
+    let shown = use_model();
+    let adviser = use_memo(Same::<Topology>(shown.topology().clone()), |_| Adviser::of(&shown));
+    html! { <ContextProvider<Same<Adviser>> context={Same(adviser)}>{props.children.clone()}</ContextProvider<Same<Adviser>>> }
+}
+
+#[hook]
+pub(crate) fn use_adviser() -> Rc<Adviser> {
+    use_context::<Same<Adviser>>().expect("an AdviceProvider is above the panels").0
+}
+
+#[component]
+pub(crate) fn AdviceButton() -> Html {
+    let (adviser, open) = (use_adviser(), use_state_eq(|| false));
+    let onclose = {
+        let open = open.setter();
+        Callback::from(move |()| open.set(false))
+    };
+    let tone = adviser.advice.first().map_or(Tone::Ok, |worst| worst.finding.severity.into());
+    let onclick = {
+        let open = open.setter();
+        move |_| open.set(true)
+    };
+    html! {
+        <>
+            <button type="button" class="advice-button" {onclick}>
+                <Icon glyph={Glyph::Bulb} /><span class="grow">{"Advice"}</span><Badge {tone}>{adviser.advice.len()}</Badge>
+            </button>
+            if *open {
+                <Dialog title="Advice" wide=true onclose={&onclose}>
+                    <p class="muted">{if adviser.advice.is_empty() {
+                        "Nothing to raise about this domain."
+                    } else {
+                        "What an experienced administrator would raise. Show me runs the failure on a copy of your domain; a fix can be undone."
+                    }}</p>
+                    for group in adviser.advice.chunk_by(|one, next| one.check.code == next.check.code) {
+                        <Group key={group[0].check.code} code={group[0].check.code} onleave={&onclose} />
+                    }
+                </Dialog>
+            }
+        </>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct GroupProps {
+    code: &'static str,
+    onleave: Callback<()>,
+}
+
+/// All that one check found.
+#[component]
+fn Group(props: &GroupProps) -> Html {
+    let (sandbox, adviser, selection, most) = (use_sandbox(), use_adviser(), use_selection(), use_state(|| FIRST));
+    let group: Vec<_> = adviser.advice.iter().filter(|advice| advice.check.code == props.code).collect();
+    let Some(Advice { check, finding }) = group.first() else { return html! {} };
+    let row = |advice: &&Advice| {
+        let (key, selection, onleave) = (advice.finding.resource.clone(), selection.setter(), props.onleave.clone());
+        let name = format!("{} {}", key.kind.label(), key.name);
+        let select = move |_| {
+            selection.set(Selection::Resource(key.clone()));
+            onleave.emit(());
+        };
+        html! {
+            <li aria-label={name.clone()}>
+                <p class="grow"><button type="button" class="link" onclick={select}>{name}</button><br />{&advice.finding.message}</p>
+                {buttons(&sandbox, &adviser, advice, &props.onleave)}
+            </li>
+        }
+    };
+    let (tone, hidden) = (Tone::from(finding.severity), group.len().saturating_sub(*most));
+    let rows: Html = group.iter().take(*most).map(row).collect();
+    html! {
+        <section class={classes!("advice-group", (finding.severity == Severity::Warning).then_some("warning"))} aria-label={check.title}>
+            <h3><Icon glyph={tone.glyph()} />{check.title}{rule_tag(finding.rule)}</h3>
+            <p class="muted">{&finding.way_out}</p>
+            <ul>{rows}</ul>
+            if hidden > 0 { <Button label={format!("{hidden} more")} look={Look::Quiet} icon={Glyph::ChevronDown} onclick={move |()| most.set(*most + MORE)} /> }
+        </section>
+    }
+}
+
+pub(crate) fn advice_notes(sandbox: &Sandbox, adviser: &Adviser, key: &ResourceKey) -> Vec<Html> {
+    let note = |advice: &Advice| {
+        let finding = &advice.finding;
+        html! {
+            <Note tone={Tone::from(finding.severity)}>
+                <p><strong>{advice.check.title}{". "}</strong>{&finding.message}{" "}{&finding.way_out}{rule_tag(finding.rule)}</p>
+                {buttons(sandbox, adviser, advice, &Callback::noop())}
+            </Note>
+        }
+    };
+    adviser.advice.iter().filter(|advice| advice.finding.resource == *key).map(note).collect()
+}
+
+fn buttons(sandbox: &Sandbox, adviser: &Adviser, advice: &Advice, onleave: &Callback<()>) -> Html {
+    let show = adviser.show(advice).map(|trial| {
+        let (sandbox, onleave) = (sandbox.clone(), onleave.clone());
+        Callback::from(move |()| {
+            onleave.emit(());
+            sandbox.visit(trial.clone());
+        })
+    });
+    let is_factory = advice.finding.resource.kind == Kind::ConnectionFactory;
+    let fix = adviser.fix(advice).map(|commands| {
+        let sandbox = sandbox.clone();
+        Callback::from(move |()| match sandbox.edit(&commands) {
+            Err(reason) => sandbox.notify(reason),
+            Ok(()) if is_factory => {
+                sandbox.notify("Fixed. Open connections keep the old setting until they reconnect.")
+            }
+            Ok(()) => {}
+        })
+    });
+    html! {
+        <div class="advice-actions">
+            if let Some(onclick) = show { <Button label="Show me" icon={Glyph::Play} {onclick} /> }
+            if let Some(onclick) = fix { <Button label="Fix" icon={Glyph::Check} {onclick} /> }
+        </div>
+    }
+}
