@@ -23,6 +23,10 @@ impl Engine {
         self.members[id].running
     }
 
+    pub fn member_statistics(&self, id: MemberId) -> super::Statistics {
+        self.members[id].statistics
+    }
+
     pub fn member_view(&self, id: MemberId) -> MemberView {
         let member = &self.members[id];
         let pool = &self.quotas[member.spec.quota];

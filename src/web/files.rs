@@ -11,7 +11,11 @@ use crate::scenario::Scenario;
 const URL_LASTS_MS: u32 = 60_000;
 
 pub(crate) fn download(name: &str, text: &str) {
-    let link = link(name, text).expect("a document can make a link to a blob");
+    download_blob(name, Blob::new(text).as_ref());
+}
+
+pub(crate) fn download_blob(name: &str, blob: &web_sys::Blob) {
+    let link = link_to(name, blob).expect("a document can make a link to a blob");
     link.click();
     Timeout::new(URL_LASTS_MS, move || drop(Url::revoke_object_url(&link.href()))).forget();
 }
@@ -21,8 +25,12 @@ pub(crate) fn download_scenario(scenario: &Scenario) {
 }
 
 pub(crate) fn link(name: &str, text: &str) -> Result<HtmlAnchorElement, JsValue> {
+    link_to(name, Blob::new(text).as_ref())
+}
+
+fn link_to(name: &str, blob: &web_sys::Blob) -> Result<HtmlAnchorElement, JsValue> {
     let link: HtmlAnchorElement = gloo::utils::document().create_element("a")?.unchecked_into();
-    link.set_href(&Url::create_object_url_with_blob(Blob::new(text).as_ref())?);
+    link.set_href(&Url::create_object_url_with_blob(blob)?);
     link.set_download(name);
     Ok(link)
 }

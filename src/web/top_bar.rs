@@ -6,6 +6,7 @@ use web_sys::Element;
 use yew::prelude::*;
 
 use super::sandbox::{Sandbox, use_controls};
+use super::stage::PresenterSwitch;
 use super::theme::ThemeSwitch;
 use super::widgets::{Dialog, Glyph, IconButton};
 use super::workspaces::Workspaces;
@@ -32,6 +33,7 @@ pub(crate) fn TopBar(props: &TopBarProps) -> Html {
             <hr />
             {panel_switch("domain tree", Glyph::PanelLeft, &props.tree_open)}
             {panel_switch("inspector", Glyph::PanelRight, &props.inspector_open)}
+            <PresenterSwitch panels={[props.tree_open.clone(), props.inspector_open.clone()]} />
             <hr />
             <ThemeSwitch />
             <About />

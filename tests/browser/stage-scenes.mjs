@@ -136,3 +136,16 @@ export const crowd = cluster({
     name: `packer${n}`, server: `ms${n % 16 + 1}`, destination: `jms/work${(n >> 4) % 4 + 1}`, workMs: 30,
   })),
 });
+
+/** 2,000 queues on 8 JMS servers: 1,000 in the module `bulk`, and 100 in each of ten more. Only `q1500` is in use. */
+export const estate = cluster({
+  servers: 8,
+  module: { distributedQueues: [] },
+  producers: [producer({ destination: 'jms/q1500', count: 5, everyMs: 0 })],
+});
+estate.domain.modules.push(...[['bulk', 0, 1000], ...upTo(10, (n) => [`app${n}`, 900 + 100 * n, 100])].map(([name, first, count]) => ({
+  name,
+  targets: ['c1'],
+  subdeployments: upTo(8, (n) => ({ name: `on${n}`, targets: [`jms${n}`] })),
+  queues: upTo(count, (n) => ({ name: `q${first + n}`, jndiName: `jms/q${first + n}`, subdeployment: `on${(first + n) % 8 + 1}` })),
+})));

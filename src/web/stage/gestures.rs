@@ -7,10 +7,12 @@ use std::rc::Rc;
 use gloo::events::{EventListener, EventListenerOptions};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Event, KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
+use yew::Callback;
 
 use super::camera::Camera;
 use super::layout::{Point, Rect, point};
 use super::motion::Player;
+use crate::web::selection::Selection;
 
 pub(crate) const ZOOM_STEP: f64 = 1.3;
 const KEY_STEP: f64 = 60.0;
@@ -21,11 +23,14 @@ const SLACK: f64 = 4.0;
 struct Touches {
     down: BTreeMap<i32, Point>,
     is_dragging: bool,
+    /// The dot that the press was on. It has moved on by the click.
+    caught: Option<Selection>,
+    pick: Callback<Selection>,
 }
 
 /// The gestures last as long as the listeners are kept.
-pub(crate) fn listen(frame: &Element, player: &Player) -> Vec<EventListener> {
-    let touches = Rc::new(RefCell::new(Touches::default()));
+pub(crate) fn listen(frame: &Element, player: &Player, pick: Callback<Selection>) -> Vec<EventListener> {
+    let touches = Rc::new(RefCell::new(Touches { pick, ..Touches::default() }));
     let on = |name: &'static str, handle: fn(&Event, &Element, &mut Touches, &Player)| {
         let (element, touches, player) = (frame.clone(), touches.clone(), player.clone());
         EventListener::new_with_options(frame, name, EventListenerOptions::enable_prevent_default(), move |event| {
@@ -37,7 +42,7 @@ pub(crate) fn listen(frame: &Element, player: &Player) -> Vec<EventListener> {
         on("pointermove", drag),
         on("pointerup", release),
         on("pointercancel", release),
-        on("click", swallow_click),
+        on("click", click),
         on("wheel", wheel),
         on("keydown", key),
         on("focusin", follow_focus),
@@ -49,10 +54,14 @@ fn position(event: &MouseEvent, frame: &Element) -> Point {
     point(f64::from(event.client_x()) - corner.x(), f64::from(event.client_y()) - corner.y())
 }
 
-fn press(event: &Event, frame: &Element, touches: &mut Touches, _: &Player) {
+fn press(event: &Event, frame: &Element, touches: &mut Touches, player: &Player) {
     let event: &PointerEvent = event.unchecked_ref();
     if event.is_primary() {
-        *touches = Touches::default();
+        let is_on_control = event.target().is_some_and(|target| {
+            matches!(target.unchecked_ref::<Element>().closest(".item, .stage-button, .fold-switch"), Ok(Some(_)))
+        });
+        let caught = player.message_at(position(event, frame)).filter(|_| !is_on_control);
+        *touches = Touches { caught, pick: touches.pick.clone(), ..Touches::default() };
     }
     if event.button() == 0 {
         touches.down.insert(event.pointer_id(), position(event, frame));
@@ -85,10 +94,14 @@ fn release(event: &Event, _: &Element, touches: &mut Touches, _: &Player) {
     touches.down.remove(&event.unchecked_ref::<PointerEvent>().pointer_id());
 }
 
-/// The click that ends a drag selects nothing.
-fn swallow_click(event: &Event, _: &Element, touches: &mut Touches, _: &Player) {
+/// The click that ends a drag selects nothing, and one on a dot selects its message and not what lies beneath.
+fn click(event: &Event, _: &Element, touches: &mut Touches, _: &Player) {
+    let caught = touches.caught.take();
     if std::mem::take(&mut touches.is_dragging) {
         event.stop_propagation();
+    } else if let Some(message) = caught {
+        event.stop_propagation();
+        touches.pick.emit(message);
     }
 }
 

@@ -3,12 +3,18 @@
 //! A `Picture` is read from the simulation a few times a second and drawn as SVG. The `Layout` is worked out again
 //! only when the picture's outline changes. The `Player` moves the dots and the camera in between.
 
+mod bar;
 mod camera;
 mod cards;
+mod export;
 mod gestures;
 mod layout;
+mod lens;
 mod motion;
 mod picture;
+mod presenter;
+mod scene;
+mod survey;
 mod text;
 mod token;
 mod wires;
@@ -18,29 +24,23 @@ use std::rc::Rc;
 
 use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
-use web_sys::{Element, ResizeObserver};
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{Element, HtmlElement, ResizeObserver};
 use yew::prelude::*;
 
+use super::files;
 use super::sandbox::{Sandbox, Update, use_live, use_sandbox};
 use super::selection::{Selection, use_selection};
-use super::widgets::{Glyph, IconButton};
+use super::widgets::{Button, Glyph, Icon, Look};
+use bar::Bar;
 use camera::Camera;
-use cards::{Action, Client, Cluster, Link, Member, Server, Service, Source, Stray, px};
-use gestures::ZOOM_STEP;
-use layout::{Layout, point};
+use cards::{Action, Source, tables};
+use export::{Drawing, Format};
+use layout::point;
+use lens::{Lens, selected_destination};
 use motion::Player;
-use picture::Picture;
-use token::Legend;
-use wires::{Wires, Wiring};
-
-use crate::domain::Id;
-
-/// What was last drawn.
-#[derive(Default)]
-struct Scene {
-    picture: Picture,
-    layout: Rc<Layout>,
-}
+pub(crate) use presenter::PresenterSwitch;
+use scene::Scene;
 
 #[derive(Default)]
 struct Parts {
@@ -49,95 +49,131 @@ struct Parts {
     canvas: NodeRef,
     player: Player,
     scene: RefCell<Scene>,
+    lens: RefCell<Lens>,
 }
 
 #[component]
 pub(crate) fn Stage() -> Html {
     let (sandbox, simulation, selection) = (use_sandbox(), use_live(), use_selection());
-    let parts = use_memo((), |()| Parts::default());
-    let redraw = use_force_update();
-    use_effect_with((), {
-        let (parts, sandbox) = (parts.clone(), sandbox.clone());
-        move |()| mount(&parts, &sandbox, Callback::from(move |()| redraw.force_update()))
+    let (parts, redraw) = (use_memo((), |()| Parts::default()), use_force_update());
+    let (as_table, saving) = (use_state_eq(|| false), use_state_eq(|| None));
+    let act = use_callback((), {
+        let (parts, sandbox, redraw) = (parts.clone(), sandbox.clone(), redraw.clone());
+        let (select, as_table, saving) = (selection.setter(), as_table.setter(), saving.setter());
+        move |action, ()| match action {
+            Action::Select(selection) => select.set(selection),
+            Action::Apply(command) => sandbox.apply(command).unwrap_or_else(|refusal| sandbox.notify(refusal)),
+            Action::ShowTables(shown) => as_table.set(shown),
+            Action::Save(format) => saving.set(Some(format)),
+            Action::Collapse(which, collapsed) => {
+                parts.lens.replace_with(|lens| lens.collapsed(which, collapsed));
+                redraw.force_update();
+            }
+            Action::Focus(destination) => {
+                parts.lens.replace_with(|lens| lens.focused(destination));
+                parts.player.steer(Camera::fit);
+                redraw.force_update();
+            }
+        }
     });
-    let act = use_callback(selection.setter(), move |action, select| match action {
-        Action::Select(selection) => select.set(selection),
-        Action::Apply(command) => sandbox.apply(command).unwrap_or_else(|refusal| sandbox.notify(refusal)),
+    let steer = use_callback((), {
+        let player = parts.player.clone();
+        move |change: fn(&mut Camera), ()| player.steer(change)
+    });
+    use_effect_with((), {
+        let (parts, sandbox, pick) = (parts.clone(), sandbox.clone(), act.reform(Action::Select));
+        move |()| mount(&parts, &sandbox, Callback::from(move |()| redraw.force_update()), pick)
+    });
+    // Once there is a focus, it follows the tree.
+    use_effect_with((*selection).clone(), {
+        let (act, is_focused) = (act.clone(), parts.lens.borrow().focus.is_some());
+        move |selection| match selection {
+            Selection::Resource(key) if is_focused && key.kind.is_destination() => {
+                act.emit(Action::Focus(Some(key.clone())))
+            }
+            _ => {}
+        }
+    });
+    // An effect, because the cards are first drawn in full detail, whatever the zoom.
+    use_effect_with(*saving, {
+        let (parts, sandbox, saving) = (parts.clone(), sandbox.clone(), saving.setter());
+        move |format| {
+            format.iter().for_each(|&format| save(&parts, &sandbox, format));
+            saving.set(None);
+        }
     });
 
-    let Parts { player, scene, .. } = &*parts;
-    let (scene, framing) = (&mut *scene.borrow_mut(), player.framing());
-    let wiring = {
+    let Parts { player, scene, lens, .. } = &*parts;
+    let (scene, lens, framing) = (&mut *scene.borrow_mut(), &mut *lens.borrow_mut(), player.framing());
+    lens.follow(&simulation);
+    let detailed = (framing.detailed && !*as_table) || saving.is_some();
+    let (wants_more, tables) = {
         let traffic = player.traffic();
         let source = Source::new(&simulation, &selection, &traffic);
-        let picture = Picture::read(&source, &scene.picture, framing.detailed);
-        if picture.outline != scene.picture.outline {
-            scene.layout = Rc::new(Layout::of(&picture.outline));
-        }
-        scene.picture = picture;
-        Rc::new(Wiring::read(&source, &scene.picture))
+        let wants_more = scene.refresh(&source, lens, detailed, sandbox.is_playing());
+        (wants_more, as_table.then(|| tables(&source, &scene.picture, &act)))
     };
     let selected = if let Selection::Message(message, _) = &*selection { Some(message.id) } else { None };
-    player.show(&scene.layout, framing, selected);
+    player.show(&scene.layout, framing, selected, wants_more);
 
-    let steer = |change: fn(&mut Camera)| {
-        let player = player.clone();
-        Callback::from(move |()| player.steer(change))
+    let destination = selected_destination(&selection, simulation.topology()).cloned();
+    let onkeydown = {
+        let (act, focus, frame) =
+            (act.clone(), destination.clone().filter(|_| lens.focus.is_none()), parts.frame.clone());
+        move |event: KeyboardEvent| match event.key().as_str() {
+            _ if event.ctrl_key() || event.meta_key() || event.alt_key() => {}
+            "f" | "F" => act.emit(Action::Focus(focus.clone())),
+            "End" => drop(skip_picture(&frame)),
+            _ => {}
+        }
     };
-    let hidden = scene.picture.hidden_clients;
     html! {
         <section class="stage" aria-label="Stage">
-            <div class="stage-frame" ref={&parts.frame} role="group" tabindex="0"
-                aria-label="Picture of the domain. Arrow keys pan, plus and minus zoom, and 0 fits it to the view."
+            if let Some(key) = &lens.focus {
+                <div class="stage-focus">
+                    <Icon glyph={Glyph::Focus} />
+                    <p class="grow clip" role="status">{ "Only " }<strong>{ &*key.name }</strong>{ " and its clients" }</p>
+                    <Button label="Show the whole domain" look={Look::Quiet} onclick={act.reform(|()| Action::Focus(None))} />
+                </div>
+            }
+            <div class="stage-frame" ref={&parts.frame} role="group" tabindex="0" hidden={*as_table} {onkeydown}
+                aria-label="Picture of the domain. Arrow keys pan, plus and minus zoom, 0 fits it to the view, and End skips to the button that shows it as tables."
                 onclick={act.reform(|_| Action::Select(Selection::None))}>
-                <svg class={(!framing.detailed).then_some("distant")}><g ref={&parts.world}>{ cards(scene, wiring, framing.detailed, &act) }</g></svg>
+                <svg class={(!detailed).then_some("distant")}><g ref={&parts.world}>if !*as_table { { scene.view(&act) } }</g></svg>
                 <canvas ref={&parts.canvas} aria-hidden="true" />
             </div>
-            <div class="stage-bar">
-                <Legend />
-                if hidden > 0 { <span class="badge warn">{ format!("{hidden} clients not drawn") }</span> }
-                <IconButton label="Zoom out" icon={Glyph::Minus} onclick={steer(|camera| camera.zoom(1.0 / ZOOM_STEP, None))} />
-                <IconButton label="Zoom in" icon={Glyph::Plus} onclick={steer(|camera| camera.zoom(ZOOM_STEP, None))} />
-                <IconButton label="Fit to view" icon={Glyph::Fit} pressed={framing.is_fitted} onclick={steer(Camera::fit)} />
-            </div>
+            { tables }
+            <Bar {act} {steer} {destination} is_fitted={framing.is_fitted} as_table={*as_table} is_focused={lens.focus.is_some()}
+                hidden_clients={scene.picture.hidden_clients} />
         </section>
     }
 }
 
-/// In layers rather than nested, so that a card keeps its element when it moves to another host.
-fn cards(Scene { picture, layout }: &Scene, wiring: Rc<Wiring>, detailed: bool, act: &Callback<Action>) -> Html {
-    macro_rules! layer {
-        ($component:ident, $cards:ident, |$card:ident| $key:expr, $rect:expr) => {
-            html! {
-                <g>
-                    for $card in &picture.$cards {
-                        <$component key={$key} card={$card.clone()} rect={$rect} {detailed} {act} />
-                    }
-                </g>
-            }
-        };
-    }
-    html! {
-        <>
-            { layer!(Cluster, clusters, |card| card.id.index(), layout.clusters[&card.id]) }
-            { layer!(Server, servers, |card| card.id.index(), layout.servers[&card.id].rect) }
-            { layer!(Service, services, |card| card.id.index(), layout.services[&card.id]) }
-            <Wires {wiring} layout={layout.clone()} />
-            { layer!(Member, members, |card| card.id.index(), layout.members[&card.id].rect) }
-            { layer!(Link, links, |card| card.id.index(), layout.links[&card.id]) }
-            { layer!(Client, clients, |card| format!("{} {}", card.key.app.0, card.key.kind.key()), layout.clients[&card.key].rect) }
-            if let Some(first) = layout.strays.first() {
-                <text class="face-strong soft" x={px(first.x)} y={px(first.y - 9.0)}>{ "Not deployed" }</text>
-            }
-            for (card, rect) in picture.strays.iter().zip(&layout.strays) {
-                <Stray card={card.clone()} rect={*rect} {detailed} {act} />
-            }
-        </>
-    }
+/// A large picture has hundreds of tab stops.
+fn skip_picture(frame: &NodeRef) -> Option<()> {
+    let button = frame.cast::<Element>()?.next_element_sibling()?.query_selector("button").ok()??;
+    button.unchecked_into::<HtmlElement>().focus().ok()
+}
+
+fn save(parts: &Parts, sandbox: &Sandbox, format: Format) {
+    let (sandbox, scenario) = (sandbox.clone(), sandbox.shown().scenario().clone());
+    let world = parts.world.cast().expect("it is rendered");
+    let drawing = Drawing::of(&world, parts.scene.borrow().layout.bounds, &scenario.name);
+    spawn_local(async move {
+        let name = files::scenario_file_name(&scenario);
+        if async { drawing?.save(format, name.trim_end_matches(".yaml")).await }.await.is_err() {
+            sandbox.notify("The browser could not make a picture of the stage.");
+        }
+    });
 }
 
 /// Connects the player to the page and the run. Returns what undoes that.
-fn mount(parts: &Rc<Parts>, sandbox: &Sandbox, redraw: Callback<()>) -> impl FnOnce() + use<> {
+fn mount(
+    parts: &Rc<Parts>,
+    sandbox: &Sandbox,
+    redraw: Callback<()>,
+    pick: Callback<Selection>,
+) -> impl FnOnce() + use<> {
     let player = parts.player.clone();
     let frame: Element = parts.frame.cast().expect("the frame is rendered");
     player.attach(
@@ -145,7 +181,7 @@ fn mount(parts: &Rc<Parts>, sandbox: &Sandbox, redraw: Callback<()>) -> impl FnO
         parts.canvas.cast().expect("it is rendered"),
         redraw.clone(),
     );
-    let gestures = gestures::listen(&frame, &player);
+    let gestures = gestures::listen(&frame, &player, pick);
     let resize = {
         let (player, frame) = (player.clone(), frame.clone());
         move || player.resize(point(frame.client_width().into(), frame.client_height().into()))

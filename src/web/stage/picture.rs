@@ -4,15 +4,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::cards::{
-    ClientCard, ClusterCard, Emphasis, LinkCard, MemberCard, ServerCard, ServiceCard, Source, StrayCard,
+    ClientCard, ClusterCard, Emphasis, FoldCard, LinkCard, MemberCard, ServerCard, ServiceCard, Source, StrayCard,
 };
-use super::layout::{BlockOutline, Outline, ServiceOutline};
-use crate::domain::{JmsServerId, Kind, MemberId, ResourceKey, ServerId, Topology};
+use super::layout::{BlockOutline, ClientKey, Outline, ServiceOutline};
+use super::lens::{Folding, Lens, members_of, selected_destination};
+use super::survey::Survey;
+use crate::domain::{JmsServerId, Kind, MemberId, ResourceKey, ServerId};
 
 /// Past these, nothing could be read anyway, and the page would crawl. The tree still lists everything.
 const MAX_MEMBERS: usize = 400;
+const MAX_MEMBERS_EACH: usize = 24;
 const MAX_CLIENTS: usize = 400;
 const MAX_STRAYS: usize = 12;
+/// In a large domain, the members that clients use are drawn if there are no more than this.
+const FEW_IN_USE: usize = 32;
 
 #[derive(Default)]
 pub(crate) struct Picture {
@@ -21,22 +26,26 @@ pub(crate) struct Picture {
     /// These and the members are in configuration order wherever they run, so that a migration glides.
     pub services: Vec<Rc<ServiceCard>>,
     pub members: Vec<Rc<MemberCard>>,
+    pub folds: Vec<Rc<FoldCard>>,
     pub links: Vec<Rc<LinkCard>>,
     pub clients: Vec<Rc<ClientCard>>,
     pub strays: Vec<Rc<StrayCard>>,
+    pub strays_heading: String,
     pub hidden_clients: usize,
     pub outline: Outline,
 }
 
 impl Picture {
-    pub fn read(source: &Source, before: &Self, detailed: bool) -> Self {
-        let mut picture = Self::default();
-        picture.read_clients(source, before);
-        let mut hosted = picture.read_services(source, detailed);
-        let topology = source.topology;
-        picture.links =
-            topology.links.ids().iter().map(|&id| LinkCard::read(source, id, &picture.members).into()).collect();
-        let mut unplaced: Vec<_> = topology.links.ids().to_vec();
+    pub fn read(source: &Source, survey: &Survey, lens: &Lens, before: &Self, detailed: bool) -> Self {
+        let (mut picture, topology) = (Self::default(), source.topology);
+        let focus = lens.members_in_focus(topology);
+        picture.read_clients(source, before, focus.as_ref());
+        let mut hosted = picture.read_services(source, survey, lens, focus.as_ref(), detailed);
+        picture.outline.clients = picture.clients.iter().map(|card| card.outline()).collect();
+        let entered: BTreeSet<_> = picture.clients.iter().flat_map(|card| &card.ties).map(|tie| tie.server).collect();
+        let is_used = |link| focus.is_none() || picture.members.iter().any(|member| member.link == Some(link));
+        let mut unplaced: Vec<_> = topology.links.ids().iter().copied().filter(|&link| is_used(link)).collect();
+        picture.links = unplaced.iter().map(|&id| LinkCard::read(source, id, &picture.members).into()).collect();
         let blocks = &mut picture.outline.blocks;
         // Those that store and forward come first, so that messages run down the stage.
         let scope_of = |member: &Rc<MemberCard>| topology.jms_servers[source.member(member.id).jms_server].scope;
@@ -45,6 +54,12 @@ impl Picture {
         let mut scopes: Vec<_> = topology.scopes.iter().collect();
         scopes.sort_by_key(|&(id, _)| !exports.iter().any(|&(scope, _)| scope == id));
         for (id, scope) in scopes {
+            let is_drawn =
+                |server: &ServerId| focus.is_none() || hosted.contains_key(server) || entered.contains(server);
+            let servers: Vec<_> = scope.servers.iter().copied().filter(is_drawn).collect();
+            if servers.is_empty() && focus.is_some() {
+                continue;
+            }
             if scope.is_cluster {
                 picture.clusters.push(ClusterCard::read(source, id).into());
             }
@@ -52,9 +67,9 @@ impl Picture {
             let mut block = blocks
                 .pop_if(|block| extends(block))
                 .unwrap_or_else(|| BlockOutline { cluster: scope.is_cluster.then_some(id), ..BlockOutline::default() });
-            for &server in &scope.servers {
+            for server in servers {
                 let services = hosted.remove(&server).unwrap_or_default();
-                picture.servers.push(ServerCard::read(source, server, services.is_empty()).into());
+                picture.servers.push(ServerCard::read(source, server, services.is_empty() && focus.is_none()).into());
                 block.servers.push((server, services));
             }
             block.links.extend(unplaced.extract_if(.., |link| exports.contains(&(id, *link))));
@@ -63,52 +78,91 @@ impl Picture {
         if !unplaced.is_empty() {
             blocks.push(BlockOutline { links: unplaced, ..BlockOutline::default() });
         }
-        picture.read_strays(source);
+        picture.read_strays(source, survey, lens.focus.as_ref());
         picture
     }
 
-    fn read_clients(&mut self, source: &Source, before: &Self) {
+    fn read_clients(&mut self, source: &Source, before: &Self, focus: Option<&BTreeSet<MemberId>>) {
         let attachments = source.simulation.engine().attachments();
         let mut by_app = BTreeMap::<_, Vec<_>>::new();
         attachments.iter().for_each(|attachment| by_app.entry(attachment.app).or_default().push(attachment));
         let before: BTreeMap<_, _> = before.clients.iter().map(|card| (card.key, &**card)).collect();
         let clients = source.simulation.clients();
-        self.hidden_clients = clients.len().saturating_sub(MAX_CLIENTS);
-        for client in clients.iter().take(MAX_CLIENTS) {
+        let mut cards_of = BTreeMap::<_, usize>::new();
+        clients.iter().for_each(|client| *cards_of.entry(client.app).or_default() += 1);
+        let cards = clients.iter().map(|client| {
             let mut own = by_app.get(&client.app).cloned().unwrap_or_default();
             // An application that stands on both sides sends from the left and receives on the right.
-            if clients.iter().any(|other| other.app == client.app && other.kind != client.kind) {
+            if cards_of[&client.app] > 1 {
                 own.retain(|attachment| attachment.is_consumer != (client.kind == Kind::Producer));
             }
-            let key = super::layout::ClientKey { app: client.app, kind: client.kind };
-            self.clients.push(ClientCard::read(source, client, &own, before.get(&key).copied()).into());
-        }
-        self.outline.clients = self.clients.iter().map(|card| card.outline()).collect();
+            ClientCard::read(
+                source,
+                client,
+                &own,
+                before.get(&ClientKey { app: client.app, kind: client.kind }).copied(),
+            )
+        });
+        let mut cards = cards.filter(|card| focus.is_none_or(|focus| card.members().any(|id| focus.contains(&id))));
+        self.clients = cards.by_ref().take(MAX_CLIENTS).map(Rc::new).collect();
+        self.hidden_clients = if focus.is_some() { cards.count() } else { clients.len() - self.clients.len() };
     }
 
-    fn read_services(&mut self, source: &Source, detailed: bool) -> BTreeMap<ServerId, Vec<ServiceOutline>> {
+    fn read_services(
+        &mut self,
+        source: &Source,
+        survey: &Survey,
+        lens: &Lens,
+        focus: Option<&BTreeSet<MemberId>>,
+        detailed: bool,
+    ) -> BTreeMap<ServerId, Vec<ServiceOutline>> {
         let topology = source.topology;
         let mut temporary = BTreeMap::<JmsServerId, Vec<MemberId>>::new();
         for (id, _) in source.simulation.engine().temporary_destinations() {
             temporary.entry(source.deployed.members[id].jms_server).or_default().push(id);
         }
-        let selected =
-            self.clients.iter().filter(|card| card.is_connected && card.identity.emphasis == Emphasis::Selected);
-        let tied: BTreeSet<_> = selected.flat_map(|card| &card.ties).flat_map(|tie| &tie.members).collect();
-        let shows_per_jvm = uses_per_jvm(topology);
-        let quota = (MAX_MEMBERS / topology.jms_servers.ids().len().max(1)).clamp(1, 24);
+        let is_selected = |card: &&Rc<ClientCard>| card.is_connected && card.identity.emphasis == Emphasis::Selected;
+        let tied: BTreeSet<_> = self.clients.iter().filter(is_selected).flat_map(|card| card.members()).collect();
+        let in_use: BTreeSet<_> = self.clients.iter().flat_map(|card| card.members()).collect();
+        let selected = selected_destination(source.selection, topology).map(|key| members_of(key, topology));
+        let selected = selected.unwrap_or_default();
+        let open = topology.jms_servers.ids().iter().filter(|&&id| lens.folding(id, topology) == Folding::Open);
+        let quota = (MAX_MEMBERS / open.count().max(1)).clamp(1, MAX_MEMBERS_EACH);
         let (mut hosted, mut cards) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
         for (id, service) in topology.jms_servers.iter() {
+            let mut members = [&service.members[..], &temporary.remove(&id).unwrap_or_default()].concat();
+            members.retain(|id| focus.is_none_or(|focus| focus.contains(id)));
+            if members.is_empty() && focus.is_some() {
+                continue;
+            }
             // While an edit waits for its errors to be mended, the engine's host may be one that the edit removed.
             let host = source.service_view(id).map(|view| view.host).filter(|&host| topology.servers.contains(host));
             let host = host.unwrap_or(topology.placements[service.placement].preferred);
-            let temporary = temporary.remove(&id).unwrap_or_default();
-            let hidden = (service.members.len() + temporary.len()).saturating_sub(quota);
-            let card = ServiceCard::read(source, id, host, hidden, temporary.is_empty());
+            let folding = lens.folding(id, topology);
+            let collapsed = (focus.is_none() && service.members.len() > 1).then_some(folding != Folding::Open);
+            let card = ServiceCard::read(source, id, host, members.is_empty(), collapsed);
+
+            // What is selected is always drawn. What clients use comes next, and then the order of configuration.
+            let used = members.iter().filter(|id| in_use.contains(id)).count();
+            let (mut for_used, mut for_others) = match folding {
+                Folding::Open => (quota, quota.saturating_sub(used)),
+                Folding::Automatic if in_use.len() <= FEW_IN_USE => (used, 0),
+                _ => (0, 0),
+            };
+            let (drawn, folded): (Vec<_>, Vec<_>) = members.into_iter().partition(|id| {
+                let room = if in_use.contains(id) { &mut for_used } else { &mut for_others };
+                std::mem::replace(room, room.saturating_sub(1)) > 0 || selected.contains(id)
+            });
             let first = cards.len();
-            let members = service.members.iter().chain(&temporary).take(quota);
-            cards.extend(members.map(|id| MemberCard::read(source, *id, shows_per_jvm, tied.contains(id), detailed)));
-            let members = cards[first..].iter().map(MemberCard::outline).collect();
+            cards.extend(
+                drawn.iter().map(|id| MemberCard::read(source, *id, survey.uses_per_jvm, tied.contains(id), detailed)),
+            );
+            let mut members: Vec<_> = cards[first..].iter().map(MemberCard::outline).collect();
+            if let Some(fold) = FoldCard::read(source, id, &folded, !drawn.is_empty()) {
+                members.push(fold.outline());
+                self.outline.folds.push(folded);
+                self.folds.push(fold.into());
+            }
             hosted.entry(host).or_default().push(ServiceOutline { id, members, has_footnote: card.footnote.is_some() });
             self.services.push(card.into());
         }
@@ -117,27 +171,21 @@ impl Picture {
         hosted
     }
 
-    fn read_strays(&mut self, source: &Source) {
-        let topology = source.topology;
-        let members = topology.members.iter().map(|(_, member)| &member.resource);
-        let families = topology.distributed.iter().filter(|(_, family)| !family.members.is_empty());
-        let services = topology.jms_servers.iter().map(|(_, service)| &service.resource);
-        let drawn: BTreeSet<_> = members.chain(services).chain(families.map(|(_, family)| &family.resource)).collect();
-        let is_stray = |key: &&ResourceKey| match key.kind {
-            Kind::Cluster | Kind::Server | Kind::SafRemoteContext => false,
-            Kind::JmsServer | Kind::SafAgent => !drawn.contains(key),
-            kind if kind.is_destination() => !drawn.contains(key),
-            _ if !source.faults.contains_key(key) => false,
-            _ => !self.clients.iter().any(|card| card.identity.selection.resource(topology) == Some(key)),
+    fn read_strays(&mut self, source: &Source, survey: &Survey, focus: Option<&ResourceKey>) {
+        let has_card = |key: &ResourceKey| {
+            key.kind.is_client()
+                && self.clients.iter().any(|card| card.identity.selection.resource(source.topology) == Some(key))
         };
-        let keys = source.simulation.model().iter().map(|resource| &resource.key).filter(is_stray);
-        self.strays = keys.take(MAX_STRAYS).map(|key| StrayCard::read(source, key).into()).collect();
+        let mut keys: Vec<_> =
+            survey.strays.iter().filter(|&key| focus.is_none_or(|focus| focus == key) && !has_card(key)).collect();
+        self.strays_heading = "Not deployed".to_owned();
+        if keys.len() > MAX_STRAYS {
+            self.strays_heading += &format!(": {MAX_STRAYS} of {}", keys.len());
+            // The selected one takes the last place.
+            let selected = keys.iter().position(|key| source.has_selected(key)).unwrap_or(0);
+            keys.swap(MAX_STRAYS - 1, selected.max(MAX_STRAYS - 1));
+        }
+        self.strays = keys.iter().take(MAX_STRAYS).map(|key| StrayCard::read(source, key).into()).collect();
         self.outline.strays = self.strays.len();
     }
-}
-
-fn uses_per_jvm(topology: &Topology) -> bool {
-    topology.factories.iter().any(|(_, factory)| factory.settings.per_jvm)
-        || topology.members.iter().any(|(_, member)| member.imported.as_ref().is_some_and(|imported| imported.per_jvm))
-        || topology.servers.iter().any(|(_, server)| server.system_properties.values().any(|value| value == "Per-JVM"))
 }

@@ -44,11 +44,12 @@ impl Wiring {
         let mut wiring = Self::default();
         let stopped = picture.members.iter().filter(|member| !member.running).map(|member| member.id).collect();
         picture.clients.iter().for_each(|client| wiring.add_client(client, &stopped));
-        for member in &picture.members {
-            let Some(imported) = &source.member(member.id).imported else { continue };
+        let folded = picture.outline.folds.iter().flatten().copied().filter(|_| !picture.links.is_empty());
+        for member in picture.members.iter().map(|card| card.id).chain(folded) {
+            let Some(imported) = &source.member(member).imported else { continue };
             let is_up = picture.links.iter().any(|link| link.id == imported.link && link.is_up);
             let style = if is_up { Style::Link } else { Style::Cut };
-            wiring.add(Leg::Export(member.id, imported.link), style);
+            wiring.add(Leg::Export(member, imported.link), style);
             let topology = source.topology;
             let names = topology.links[imported.link].remote.map(|scope| &topology.scopes[scope].jndi);
             for binding in
@@ -103,7 +104,8 @@ pub(crate) struct WiresProps {
 
 impl PartialEq for WiresProps {
     fn eq(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.layout, &other.layout) && self.wiring == other.wiring
+        Rc::ptr_eq(&self.layout, &other.layout)
+            && (Rc::ptr_eq(&self.wiring, &other.wiring) || self.wiring == other.wiring)
     }
 }
 
@@ -113,7 +115,7 @@ pub(crate) fn Wires(WiresProps { wiring, layout }: &WiresProps) -> Html {
     let mut paths = BTreeMap::<Style, String>::new();
     let mut gates = BTreeSet::new();
     for (leg, &style) in &wiring.0 {
-        let Some(route) = layout.route(leg) else { continue };
+        let Some(route) = layout.route(&layout.merged(leg)) else { continue };
         let data = paths.entry(style).or_default();
         data.push_str(&route.data());
         // Messages run from left to right, so a line that leads them back has an arrowhead.

@@ -3,27 +3,39 @@
 mod nodes;
 mod view;
 
+use std::rc::Rc;
+
 use yew::prelude::*;
 
 use super::builder::{CLIENTS, ENVIRONMENT, MODULE_RESOURCES, SERVICES, Task, use_builder};
 use super::sandbox::use_model;
-use super::widgets::{Glyph, Look, Menu, MenuItem, Tabs, typed};
+use super::widgets::{Glyph, Look, Menu, MenuItem, Tabs, grouped, typed};
+use crate::domain::Topology;
+use nodes::Node;
 use view::Tree;
 
 /// With more resources than this, the panel offers a filter.
 const FEW_RESOURCES: usize = 30;
+const MOST_MATCHES: usize = 100;
+
+struct Shape(Rc<Topology>);
+
+impl PartialEq for Shape {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
 
 #[component]
 pub(crate) fn Navigator() -> Html {
     let (shown, builder, tab, filter) = (use_model(), use_builder(), use_state(|| 0), use_state(String::new));
-    let (label, mut roots) = match *tab {
-        0 => ("Domain structure", nodes::domain(&shown)),
-        _ => ("JNDI tree", nodes::jndi(shown.topology())),
-    };
-    let wanted = filter.trim().to_lowercase();
-    if !wanted.is_empty() {
-        nodes::keep_matching(&mut roots, &wanted);
-    }
+    // An edit gives a new topology, and nothing else changes the trees.
+    let all = use_memo((*tab, Shape(shown.topology().clone())), |(tab, Shape(topology))| -> Rc<[Node]> {
+        if *tab == 0 { nodes::domain(&shown) } else { nodes::jndi(topology) }.into()
+    });
+    let (label, wanted, mut found) = (["Domain structure", "JNDI tree"][*tab], filter.trim().to_lowercase(), 0);
+    let roots =
+        if wanted.is_empty() { (*all).clone() } else { nodes::matching(&all, &wanted, MOST_MATCHES, &mut found) };
     let onselect = {
         let tab = tab.setter();
         move |index| tab.set(index)
@@ -41,6 +53,9 @@ pub(crate) fn Navigator() -> Html {
             </div>
             if shown.model().iter().count() > FEW_RESOURCES || !filter.is_empty() {
                 <input class="input tree-filter" type="search" aria-label="Filter by name" placeholder="Filter by name" value={(*filter).clone()} oninput={move |event: InputEvent| filter.set(typed(&event))} />
+            }
+            if found > MOST_MATCHES {
+                <p class="tree-count muted small" role="status">{format!("The first {MOST_MATCHES} of {} matches", grouped(found as u64))}</p>
             }
             if roots.is_empty() {
                 <p class="tree-empty muted">{if wanted.is_empty() { "Each cluster and standalone server has a JNDI tree. There is none yet." } else { "Nothing has such a name." }}</p>

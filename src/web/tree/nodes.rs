@@ -1,6 +1,7 @@
 //! What the two trees hold: the domain as the console arranges it, and each scope's JNDI names.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use yew::AttrValue;
 
@@ -12,6 +13,10 @@ use crate::web::selection::Selection;
 use crate::web::widgets::Glyph;
 
 const SERVICES: &[Kind] = &[Kind::Store, Kind::JmsServer, Kind::SafAgent, Kind::PathService, Kind::Module];
+
+/// A list that is longer than this starts closed, and so does every module of a domain with more than `LARGE` resources.
+const LONG: usize = 40;
+const LARGE: usize = 200;
 
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct Node {
@@ -29,13 +34,20 @@ pub(super) struct Node {
     /// Of its own findings.
     pub severity: Option<Severity>,
     pub starts_closed: bool,
-    pub children: Vec<Node>,
+    pub children: Rc<[Node]>,
 }
 
 impl Node {
     fn folder(text: impl Into<AttrValue>, adds: &'static [Kind], children: Vec<Self>) -> Self {
         let text = text.into();
-        Self { title: text.clone(), text, adds, children, ..Self::default() }
+        Self {
+            title: text.clone(),
+            text,
+            adds,
+            starts_closed: children.len() > LONG,
+            children: children.into(),
+            ..Self::default()
+        }
     }
 
     pub fn worst_within(&self) -> Option<Severity> {
@@ -43,11 +55,16 @@ impl Node {
     }
 }
 
-pub(super) fn keep_matching(nodes: &mut Vec<Node>, lowercase: &str) {
-    nodes.retain_mut(|node| {
-        keep_matching(&mut node.children, lowercase);
-        !node.children.is_empty() || (node.glyph.is_some() && node.title.to_lowercase().contains(lowercase))
+/// The first `most` nodes that match, within their ancestors. `found` counts every match.
+pub(super) fn matching(nodes: &[Node], lowercase: &str, most: usize, found: &mut usize) -> Rc<[Node]> {
+    let kept = nodes.iter().filter_map(|node| {
+        let matches = node.glyph.is_some() && node.title.to_lowercase().contains(lowercase);
+        *found += usize::from(matches);
+        let is_kept = matches && *found <= most;
+        let children = matching(&node.children, lowercase, most, found);
+        (is_kept || !children.is_empty()).then(|| Node { children, ..node.clone() })
     });
+    kept.collect()
 }
 
 pub(super) fn domain(shown: &Simulation) -> Vec<Node> {
@@ -81,6 +98,16 @@ pub(super) fn domain(shown: &Simulation) -> Vec<Node> {
             ..Node::default()
         })
     };
+    let mut in_modules = BTreeMap::<_, BTreeMap<Kind, Vec<_>>>::new();
+    for resource in model.iter() {
+        in_modules
+            .entry(resource.key.module.as_ref())
+            .or_default()
+            .entry(resource.key.kind)
+            .or_default()
+            .push(resource);
+    }
+    let is_large = model.iter().count() > LARGE;
     let branch = |resource: &Resource| {
         let ResourceKey { kind, name, .. } = &resource.key;
         let children = match kind {
@@ -89,19 +116,26 @@ pub(super) fn domain(shown: &Simulation) -> Vec<Node> {
                 scope.iter().flat_map(|scope| &scope.servers).copied().map(server).collect()
             }
             Kind::Module => {
-                let mut held: Vec<_> = model.iter().filter(|other| other.key.module.as_ref() == Some(name)).collect();
-                held.sort_by_key(|other| other.key.kind);
-                held.into_iter().map(leaf).collect()
+                let kinds = in_modules.get(&Some(name)).into_iter().flatten();
+                let lists = kinds.map(|(kind, held)| (kind, held.iter().copied().map(leaf).collect::<Vec<_>>()));
+                let lists =
+                    lists.map(
+                        |(kind, list)| {
+                            if list.len() > LONG { vec![Node::folder(kind.plural(), &[], list)] } else { list }
+                        },
+                    );
+                lists.flatten().collect()
             }
             _ => Vec::new(),
         };
-        Node { children, ..leaf(resource) }
+        Node { starts_closed: is_large && *kind == Kind::Module, children: children.into(), ..leaf(resource) }
     };
     let folder = |kind: &'static Kind| {
         let folder =
             Node::folder(kind.plural(), std::slice::from_ref(kind), model.of_kind(*kind).map(branch).collect());
         // Stores mirror the JMS servers, and are seldom edited.
-        (!folder.children.is_empty()).then(|| Node { starts_closed: *kind == Kind::Store, ..folder })
+        (!folder.children.is_empty())
+            .then(|| Node { starts_closed: folder.starts_closed || *kind == Kind::Store, ..folder })
     };
 
     let is_standalone = |server: &&Resource| {
@@ -145,7 +179,7 @@ pub(super) fn jndi(topology: &Topology) -> Vec<Node> {
             "" => leaves,
             _ => vec![Node::folder(format!("{context}/"), &[], leaves)],
         });
-        roots.push(Node::folder(scope.name.clone(), &[], children.collect()));
+        roots.push(Node { starts_closed: false, ..Node::folder(scope.name.clone(), &[], children.collect()) });
     }
     roots
 }

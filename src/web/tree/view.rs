@@ -12,7 +12,10 @@ use crate::domain::{Kind, Severity, Topology};
 use crate::web::builder::{Builder, Task, use_builder};
 use crate::web::sandbox::use_model;
 use crate::web::selection::{Selection, use_selection};
-use crate::web::widgets::{Glyph, Icon, Menu, Tone};
+use crate::web::widgets::{Glyph, Icon, Menu, Tone, grouped};
+
+/// A longer list shows this many at a time.
+const PAGE: usize = 100;
 
 /// A node in view.
 struct Row {
@@ -22,15 +25,17 @@ struct Row {
     /// None for a leaf.
     open: Option<bool>,
     selected: bool,
-    /// Without its children; closed, it takes on their findings.
+    /// Closed, it takes on its children's findings.
     node: Node,
     hidden_count: usize,
+    /// For the row that ends a page: the path of the list that it lengthens.
+    lengthens: Option<String>,
 }
 
 #[derive(PartialEq, Properties)]
 pub(super) struct TreeProps {
     pub label: &'static str,
-    pub roots: Vec<Node>,
+    pub roots: Rc<[Node]>,
     pub all_open: bool,
 }
 
@@ -38,9 +43,11 @@ pub(super) struct TreeProps {
 pub(super) fn Tree(props: &TreeProps) -> Html {
     let (selection, builder, shown, list) = (use_selection(), use_builder(), use_model(), use_node_ref());
     let folds = use_state(BTreeMap::<String, bool>::new);
+    let pages = use_state(BTreeMap::<String, usize>::new);
     let focused = use_state_eq(|| None::<String>);
     let mut layout = Layout {
         folds: &folds,
+        pages: &pages,
         all_open: props.all_open,
         selection: &selection,
         topology: shown.topology(),
@@ -76,7 +83,14 @@ pub(super) fn Tree(props: &TreeProps) -> Html {
     let activate = {
         let (rows, toggle) = (rows.clone(), toggle.clone());
         Callback::from(move |index: usize| match &rows[index].node.selects {
-            Selection::None => toggle.emit(index),
+            Selection::None => match rows[index].lengthens.clone() {
+                Some(path) => {
+                    let mut longer = (*pages).clone();
+                    *longer.entry(path).or_insert(1) += 1;
+                    pages.set(longer);
+                }
+                None => toggle.emit(index),
+            },
             target => selection.set(target.clone()),
         })
     };
@@ -178,6 +192,8 @@ fn open_menu(event: MouseEvent) {
 /// Flattens the nodes that are in view into rows.
 struct Layout<'a> {
     folds: &'a BTreeMap<String, bool>,
+    /// How many pages of a long list are in view, where that is more than one.
+    pages: &'a BTreeMap<String, usize>,
     all_open: bool,
     selection: &'a Selection,
     topology: &'a Topology,
@@ -187,27 +203,37 @@ struct Layout<'a> {
 }
 
 impl Layout<'_> {
-    /// True if the selected node is among these or beneath them.
-    fn add(&mut self, nodes: &[Node], parent: &str, depth: usize, in_view: bool) -> bool {
-        let mut found = false;
-        for node in nodes {
+    fn add(&mut self, nodes: &[Node], parent: &str, depth: usize, in_view: bool) {
+        let mut left_out = 0;
+        let length = self.pages.get(parent).unwrap_or(&1) * PAGE;
+        for (index, node) in nodes.iter().enumerate() {
+            let (selected, holds_selected) = (self.is_selected(node), self.holds_selected(node));
+            let in_view = in_view && (index < length || selected || holds_selected);
+            left_out += u64::from(!in_view);
+            if !in_view && !holds_selected {
+                continue;
+            }
             let path = format!("{parent}\n{}", node.title);
             let open = self.all_open || self.folds.get(&path).copied().unwrap_or(!node.starts_closed);
-            let selected = self.is_selected(node);
             if in_view {
                 let (severity, hidden_count) =
                     if open { (node.severity, 0) } else { (node.worst_within(), node.children.len()) };
-                let (open, node) = (
-                    (!node.children.is_empty()).then_some(open),
-                    Node { children: Vec::new(), severity, ..node.clone() },
-                );
-                self.rows.push(Row { path: path.clone(), depth, open, selected, node, hidden_count });
+                let (open, node) = ((!node.children.is_empty()).then_some(open), Node { severity, ..node.clone() });
+                self.rows.push(Row { path: path.clone(), depth, open, selected, node, hidden_count, lengthens: None });
             }
-            let holds_selected = self.add(&node.children, &path, depth + 1, in_view && open);
+            self.add(&node.children, &path, depth + 1, in_view && open);
             self.to_selected.extend(holds_selected.then_some(path));
-            found |= selected || holds_selected;
         }
-        found
+        if in_view && left_out > 0 {
+            let text = AttrValue::from(format!("Show more ({})", grouped(left_out)));
+            let node = Node { title: text.clone(), text, glyph: Some(Glyph::More), ..Node::default() };
+            let (path, lengthens) = (format!("{parent}\n"), Some(parent.to_owned()));
+            self.rows.push(Row { path, depth, open: None, selected: false, node, hidden_count: 0, lengthens });
+        }
+    }
+
+    fn holds_selected(&self, node: &Node) -> bool {
+        node.children.iter().any(|child| self.is_selected(child) || self.holds_selected(child))
     }
 
     fn is_selected(&self, node: &Node) -> bool {

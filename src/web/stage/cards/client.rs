@@ -125,6 +125,10 @@ impl ClientCard {
         }
     }
 
+    pub fn members(&self) -> impl Iterator<Item = MemberId> {
+        self.ties.iter().flat_map(|tie| tie.members.iter().copied())
+    }
+
     /// The baseline of the status.
     pub(super) fn status_level(&self) -> f64 {
         match self.key.kind {

@@ -12,6 +12,7 @@ use crate::scenario::{Command, Verb, command};
 use crate::web::selection::Selection;
 use crate::web::stage::layout::{CLUSTER_HEADER, LEFT_LANES, Rect, SERVER_HEADER, SERVICE_HEADER};
 use crate::web::stage::text::Face;
+use crate::web::widgets::Glyph;
 
 /// The kind in plain type, then the name.
 fn heading(kind: Kind, noun: &str, name: &str, face: Face, (x, y): (f64, f64), limit: f64) -> Html {
@@ -28,9 +29,9 @@ fn heading(kind: Kind, noun: &str, name: &str, face: Face, (x, y): (f64, f64), l
 #[derive(Debug, PartialEq)]
 pub(crate) struct ClusterCard {
     pub id: ScopeId,
-    identity: Identity,
+    pub(super) identity: Identity,
     name: Rc<str>,
-    state: String,
+    pub(super) state: String,
 }
 
 impl ClusterCard {
@@ -64,7 +65,7 @@ pub(crate) fn Cluster(CardProps { card, rect, act, .. }: &CardProps<ClusterCard>
 #[derive(Debug, PartialEq)]
 pub(crate) struct ServerCard {
     pub id: ServerId,
-    identity: Identity,
+    pub(super) identity: Identity,
     name: Rc<str>,
     /// None until the domain is deployed.
     state: Option<ServerState>,
@@ -93,18 +94,29 @@ impl ServerCard {
         }
         Self { id, identity, name: server.name.clone(), state: source.server_state(id), is_empty }
     }
+
+    pub(super) fn state_words(&self) -> &'static str {
+        match self.state {
+            Some(ServerState::Running) => "running",
+            Some(ServerState::Starting) => "starting",
+            Some(ServerState::Shutdown) => "shut down",
+            Some(ServerState::Crashed) => "crashed",
+            None => "not deployed",
+        }
+    }
 }
 
 #[component]
 pub(crate) fn Server(CardProps { card, rect, act, detailed }: &CardProps<ServerCard>) -> Html {
     let start = [("Start", Verb::Start, "ok")];
     let stop = [("Crash", Verb::Crash, "danger"), ("Shut down", Verb::Shutdown, "neutral")];
-    let (state, class, tone, verbs) = match card.state {
-        Some(ServerState::Running) => ("running", "is-running", "ok", &stop[..]),
-        Some(ServerState::Starting) => ("starting", "is-starting", "warn", &stop[..1]),
-        Some(ServerState::Shutdown) => ("shut down", "is-shutdown", "neutral", &start[..]),
-        Some(ServerState::Crashed) => ("crashed", "is-crashed", "danger", &start[..]),
-        None => ("not deployed", "is-undeployed", "neutral", &[][..]),
+    let state = card.state_words();
+    let (class, tone, verbs) = match card.state {
+        Some(ServerState::Running) => ("is-running", "ok", &stop[..]),
+        Some(ServerState::Starting) => ("is-starting", "warn", &stop[..1]),
+        Some(ServerState::Shutdown) => ("is-shutdown", "neutral", &start[..]),
+        Some(ServerState::Crashed) => ("is-crashed", "danger", &start[..]),
+        None => ("is-undeployed", "neutral", &[][..]),
     };
     let is_running = card.state == Some(ServerState::Running);
     let state_width = Face::Strong.width(state) + 14.0;
@@ -146,7 +158,7 @@ pub(crate) fn Server(CardProps { card, rect, act, detailed }: &CardProps<ServerC
 #[derive(Debug, PartialEq)]
 pub(crate) struct ServiceCard {
     pub id: JmsServerId,
-    identity: Identity,
+    pub(super) identity: Identity,
     name: Rc<str>,
     kind: Kind,
     host: Rc<str>,
@@ -154,12 +166,13 @@ pub(crate) struct ServiceCard {
     store: String,
     store_emphasis: Emphasis,
     store_is_faulty: bool,
+    /// None if it has too few members to collapse.
+    collapsed: Option<bool>,
     pub footnote: Option<Remark>,
 }
 
 impl ServiceCard {
-    /// `hidden` counts the members that are not drawn.
-    pub fn read(source: &Source, id: JmsServerId, host: ServerId, hidden: usize, no_temporaries: bool) -> Self {
+    pub fn read(source: &Source, id: JmsServerId, host: ServerId, is_empty: bool, collapsed: Option<bool>) -> Self {
         let Source { topology, .. } = source;
         let service = &topology.jms_servers[id];
         let placement = &topology.placements[service.placement];
@@ -169,14 +182,12 @@ impl ServiceCard {
             && source.has_selected(&ResourceKey::new(Kind::MigratableTarget, &placement.name));
         let view = source.service_view(id);
         let running = view.is_none_or(|view| view.running);
-        let footnote = if hidden > 0 {
-            Some(remark("soft", format!("and {hidden} more destinations")))
-        } else if host != placement.preferred {
+        let footnote = if host != placement.preferred {
             Some(remark("accent", format!("migrated from {}", topology.servers[placement.preferred].name)))
         } else if !running && source.server_state(host) == Some(ServerState::Running) {
             Some(remark("warn", "not running"))
         } else {
-            (service.members.is_empty() && no_temporaries).then(|| remark("soft", "no destinations"))
+            is_empty.then(|| remark("soft", "no destinations"))
         };
         let label = format!("{} {}", service.resource.kind.label(), service.name);
         Self {
@@ -198,8 +209,15 @@ impl ServiceCard {
             },
             store_emphasis: Emphasis::of(store_is_selected, false),
             store_is_faulty: store.is_some_and(|store| source.faults.contains_key(&store)),
+            collapsed,
             footnote,
         }
+    }
+
+    pub(super) fn state_words(&self) -> String {
+        let state = if self.running { "running" } else { "stopped" };
+        let footnote = self.footnote.as_ref().map(|footnote| format!("; {}", footnote.text)).unwrap_or_default();
+        format!("{state} on {}, with {}{footnote}", self.host, self.store)
     }
 }
 
@@ -207,12 +225,22 @@ impl ServiceCard {
 pub(crate) fn Service(CardProps { card, rect, act, detailed }: &CardProps<ServiceCard>) -> Html {
     let noun = if card.kind == Kind::SafAgent { "SAF agent" } else { "JMS server" };
     let store = Face::Fine.fit(&card.store, 96.0);
-    let store_x = rect.width - 8.0 - Face::Fine.width(&store);
+    let store_x = rect.width - if card.collapsed.is_some() { 26.0 } else { 8.0 } - Face::Fine.width(&store);
     // A long name is worth more than the word in front of it.
     let has_room = Face::Fine.width(noun) + Face::Strong.width(&card.name) + 54.0 < store_x;
     let heading =
         heading(card.kind, if has_room { noun } else { "" }, &card.name, Face::Strong, (8.0, 15.0), store_x - 22.0);
-    let state = format!("{} on {}, with {}", if card.running { "running" } else { "stopped" }, card.host, card.store);
+    let switch = card.collapsed.map(|collapsed| {
+        let action = Action::Collapse(Some(card.id), !collapsed);
+        html! {
+            <g class="fold-switch" role="button" tabindex="0" aria-expanded={(!collapsed).to_string()}
+                onclick={on_click(act, action.clone())} onkeydown={on_key(act, action)}>
+                <title>{ format!("Destinations of {}", card.name) }</title>
+                { plate("", Rect { x: rect.width - 24.0, y: 1.0, width: 20.0, height: 19.0 }) }
+                { icon(if collapsed { Glyph::ChevronRight } else { Glyph::ChevronDown }, rect.width - 21.0, 4.0) }
+            </g>
+        }
+    });
     let store_tone = match card.store_emphasis {
         _ if card.store_is_faulty => "danger",
         Emphasis::Selected => "accent",
@@ -222,7 +250,8 @@ pub(crate) fn Service(CardProps { card, rect, act, detailed }: &CardProps<Servic
         <g class={classes!(card.identity.classes("service"), (!card.running).then_some("stopped"))} style={rect.placement()}
             data-jms-server={card.name.clone()} data-host={card.host.clone()} data-running={card.running.to_string()}
             onclick={card.identity.on_click(act)}>
-            { card.identity.frame(*rect, SERVICE_HEADER, &state, act) }
+            { card.identity.frame(*rect, SERVICE_HEADER, &card.state_words(), act) }
+            { switch }
             if *detailed {
                 { heading }
                 <g class={classes!("store", store_tone)}>
@@ -240,21 +269,25 @@ pub(crate) fn Service(CardProps { card, rect, act, detailed }: &CardProps<Servic
 /// A resource that would have a box if it ran anywhere, or that has an error and no box to show it on.
 #[derive(Debug, PartialEq)]
 pub(crate) struct StrayCard {
-    identity: Identity,
+    pub(super) identity: Identity,
     resource: ResourceKey,
+    pub(super) reason: String,
 }
 
 impl StrayCard {
     pub fn read(source: &Source, resource: &ResourceKey) -> Self {
-        Self { identity: source.identity_of(resource, false), resource: resource.clone() }
+        Self {
+            identity: source.identity_of(resource, false),
+            resource: resource.clone(),
+            reason: "It is deployed nowhere.".to_owned(),
+        }
     }
 }
 
 #[component]
 pub(crate) fn Stray(CardProps { card, rect, act, .. }: &CardProps<StrayCard>) -> Html {
     let ResourceKey { kind, name, .. } = &card.resource;
-    let (tone, why) =
-        card.identity.fault.as_deref().map_or(("soft", "It is deployed nowhere."), |fault| ("danger", fault));
+    let (tone, why) = card.identity.fault.as_deref().map_or(("soft", &*card.reason), |fault| ("danger", fault));
     let room = rect.width - 18.0;
     let (first, second) = Face::Fine.wrap(why, room);
     html! {

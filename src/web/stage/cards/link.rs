@@ -14,9 +14,9 @@ use crate::web::widgets::Glyph;
 pub(crate) struct LinkCard {
     pub id: LinkId,
     pub is_up: bool,
-    identity: Identity,
+    pub(super) identity: Identity,
     name: Rc<str>,
-    state: Remark,
+    pub(super) state: Remark,
 }
 
 impl LinkCard {

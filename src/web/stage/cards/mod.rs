@@ -2,28 +2,34 @@
 
 mod client;
 mod client_view;
+mod fold;
 mod hosts;
 mod link;
 mod member;
 mod member_view;
 mod parts;
 mod pile;
+mod table;
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use yew::prelude::*;
 
 pub(crate) use client::{ClientCard, Tie};
 pub(crate) use client_view::Client;
+pub(crate) use fold::{Fold, FoldCard};
 pub(crate) use hosts::{Cluster, ClusterCard, Server, ServerCard, Service, ServiceCard, Stray, StrayCard};
 pub(crate) use link::{Link, LinkCard};
 pub(crate) use member::MemberCard;
 pub(crate) use member_view::Member;
 pub(crate) use parts::{icon, px};
+pub(crate) use table::tables;
 
+use super::export::Format;
 use super::layout::Rect;
 use super::motion::Traffic;
-use crate::domain::{ResourceKey, Severity, Topology};
+use crate::domain::{JmsServerId, ResourceKey, Severity, Topology};
 use crate::scenario::{Command, Simulation};
 use crate::web::selection::Selection;
 
@@ -31,6 +37,11 @@ use crate::web::selection::Selection;
 pub(crate) enum Action {
     Select(Selection),
     Apply(Command),
+    /// One JMS server, or all.
+    Collapse(Option<JmsServerId>, bool),
+    Focus(Option<ResourceKey>),
+    ShowTables(bool),
+    Save(Format),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,13 +72,20 @@ pub(crate) struct Identity {
     pub fault: Option<String>,
 }
 
-#[derive(PartialEq, Properties)]
+#[derive(Properties)]
 pub(crate) struct CardProps<T: PartialEq> {
-    pub card: std::rc::Rc<T>,
+    pub card: Rc<T>,
     pub rect: Rect,
     /// Off when the view is too small to read; then only names, counts and piles are drawn.
     pub detailed: bool,
     pub act: Callback<Action>,
+}
+
+impl<T: PartialEq> PartialEq for CardProps<T> {
+    fn eq(&self, other: &Self) -> bool {
+        (self.rect, self.detailed, &self.act) == (other.rect, other.detailed, &other.act)
+            && (Rc::ptr_eq(&self.card, &other.card) || self.card == other.card)
+    }
 }
 
 /// What cards are read from.
@@ -89,7 +107,7 @@ impl<'a> Source<'a> {
         Self { simulation, topology, deployed, selection, traffic, faults }
     }
 
-    fn has_selected(&self, resource: &ResourceKey) -> bool {
+    pub fn has_selected(&self, resource: &ResourceKey) -> bool {
         matches!(self.selection, Selection::Resource(key) if key == resource)
     }
 

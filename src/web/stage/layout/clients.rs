@@ -39,7 +39,7 @@ impl Layout {
         if let Some(gate) = client.server.and_then(|server| self.gate(server)) {
             return gate.y;
         }
-        let places = client.members.iter().filter_map(|member| self.members.get(member));
+        let places = client.members.iter().filter_map(|&member| self.members.get(&self.stand_in(member)));
         let (sum, count) =
             places.fold((0.0, 0.0), |(sum, count), place| (sum + place.rect.y + MEMBER_PORT, count + 1.0));
         if count == 0.0 { self.middle.centre().y } else { sum / count }

@@ -55,6 +55,8 @@ pub(crate) struct ClientKey {
 pub(crate) struct Outline {
     pub blocks: Vec<BlockOutline>,
     pub clients: Vec<ClientOutline>,
+    /// Members that share one box, which stands in the place of the first.
+    pub folds: Vec<Vec<MemberId>>,
     /// How many resources are configured and run nowhere.
     pub strays: usize,
 }
@@ -120,6 +122,7 @@ pub(crate) struct Layout {
     pub clients: BTreeMap<ClientKey, Cell>,
     pub strays: Vec<Rect>,
     pools: BTreeMap<ClientKey, Vec<(ServerId, MemberId)>>,
+    stand_ins: Rc<BTreeMap<MemberId, MemberId>>,
     /// Everything between the producers and the consumers.
     middle: Rect,
     columns: usize,
@@ -128,14 +131,16 @@ pub(crate) struct Layout {
 impl Layout {
     pub fn of(outline: &Outline) -> Self {
         let widest = outline.blocks.iter().map(|block| block.servers.len()).max().unwrap_or(1);
-        let mut best = Self::in_columns(outline, 1, 1);
+        let stand_ins = outline.folds.iter().flat_map(|fold| fold.iter().map(|&member| (member, fold[0])));
+        let stand_ins = Rc::new(stand_ins.collect());
+        let mut best = Self::in_columns(outline, &stand_ins, 1, 1);
         let mut to_beat = best.laptop_scale() * 1.25;
         if best.laptop_scale() >= READABLE_SCALE {
             return best;
         }
         for server_columns in 1..=widest.clamp(1, MAX_COLUMNS) {
             for client_columns in 1..=outline.clients.len().div_ceil(12).clamp(1, MAX_COLUMNS) {
-                let layout = Self::in_columns(outline, server_columns, client_columns);
+                let layout = Self::in_columns(outline, &stand_ins, server_columns, client_columns);
                 if layout.laptop_scale() > to_beat {
                     to_beat = layout.laptop_scale() * 1.05;
                     best = layout;
@@ -145,13 +150,28 @@ impl Layout {
         best
     }
 
+    /// The member under whose id this one has a place.
+    pub fn stand_in(&self, member: MemberId) -> MemberId {
+        self.stand_ins.get(&member).copied().unwrap_or(member)
+    }
+
     fn laptop_scale(&self) -> f64 {
         (LAPTOP.0 / self.bounds.width).min(LAPTOP.1 / self.bounds.height)
     }
 
-    fn in_columns(outline: &Outline, columns: usize, client_columns: usize) -> Self {
+    fn in_columns(
+        outline: &Outline,
+        stand_ins: &Rc<BTreeMap<MemberId, MemberId>>,
+        columns: usize,
+        client_columns: usize,
+    ) -> Self {
         let width = LEFT_LANES + (columns - 1) as f64 * COLUMN_PITCH + SERVER_WIDTH + RIGHT_LANES;
-        let mut layout = Self { columns, middle: Rect { width, ..Rect::default() }, ..Self::default() };
+        let mut layout = Self {
+            columns,
+            stand_ins: stand_ins.clone(),
+            middle: Rect { width, ..Rect::default() },
+            ..Self::default()
+        };
         let mut y = 0.0;
         for block in &outline.blocks {
             y = layout.place_block(block, y) + 10.0;

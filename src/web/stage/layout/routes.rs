@@ -53,6 +53,22 @@ impl Cell {
 }
 
 impl Layout {
+    /// The leg as it is drawn: those of the members in one box become one.
+    pub fn merged(&self, leg: &Leg) -> Leg {
+        let place = |member| self.stand_in(member);
+        match *leg {
+            Leg::Dispatch(server, member) => Leg::Dispatch(server, place(member)),
+            Leg::Deliver { member, client, pool, .. } if self.stand_ins.contains_key(&member) => {
+                Leg::Deliver { member: place(member), shelf: None, client, pool }
+            }
+            Leg::Onward(client, member) => Leg::Onward(client, place(member)),
+            Leg::Transfer(from, to) => Leg::Transfer(place(from), place(to)),
+            Leg::Export(member, link) => Leg::Export(place(member), link),
+            Leg::Import(link, member) => Leg::Import(link, place(member)),
+            Leg::Connect(..) | Leg::Work(_) | Leg::Deliver { .. } => leg.clone(),
+        }
+    }
+
     /// None when one of its ends is not on the stage.
     pub fn route(&self, leg: &Leg) -> Option<Route> {
         Some(match *leg {
@@ -68,7 +84,9 @@ impl Layout {
             Leg::Deliver { member, ref shelf, client, pool } => {
                 let level = self.shelf_level(member, shelf.as_ref())?;
                 let pools = self.pools.get(&client)?;
-                let row = pools.iter().position(|&(server, of)| of == member && pool.is_none_or(|pool| pool == server));
+                let row = pools
+                    .iter()
+                    .position(|&(server, of)| self.stand_in(of) == member && pool.is_none_or(|pool| pool == server));
                 let (mut inward, outward) = if client.kind == Kind::Producer {
                     let mut outward =
                         self.way_to_server(self.members.get(&member)?.server, self.door(member, false, level)?)?;
@@ -127,6 +145,7 @@ impl Layout {
 
     /// The head of a member's pile.
     pub fn head(&self, member: MemberId, shelf: Option<&Rc<Shelf>>) -> Option<Point> {
+        let member = self.stand_in(member);
         let door = self.door(member, true, self.shelf_level(member, shelf)?)?;
         Some(point(door.x - 16.0, door.y))
     }

@@ -14,10 +14,11 @@ use yew::Callback;
 pub(crate) use traffic::Traffic;
 
 use super::camera::{Camera, View};
-use super::layout::{Layout, Point};
+use super::layout::{Layout, Point, point};
 use crate::engine::{Event, EventKind, Fate};
 use crate::jms::MessageId;
 use crate::scenario::Simulation;
+use crate::web::selection::Selection;
 use painter::{Frame, Painter};
 use traffic::Batch;
 
@@ -25,6 +26,8 @@ use traffic::Batch;
 const DETAIL_SCALE: f64 = 0.4;
 /// Dots that land redraw the cards no more often than this.
 const REDRAW_MS: f64 = 140.0;
+/// A moving dot is hard to hit, so a press this near it counts.
+const DOT_REACH: f64 = 14.0;
 const THEME_CHECK_MS: f64 = 500.0;
 
 /// Cheap to clone.
@@ -47,6 +50,8 @@ struct State {
     /// When the cards were drawn, and for which `Framing`.
     drawn: (f64, Framing),
     has_landed: bool,
+    /// The cards want another turn in the next frame.
+    is_behind: bool,
 }
 
 struct Screen {
@@ -89,9 +94,13 @@ impl Player {
     }
 
     /// Takes note of what the cards were just drawn with.
-    pub fn show(&self, layout: &Rc<Layout>, framing: Framing, selected: Option<MessageId>) {
+    pub fn show(&self, layout: &Rc<Layout>, framing: Framing, selected: Option<MessageId>, is_behind: bool) {
         let state = &mut *self.0.borrow_mut();
         (state.drawn, state.has_landed, state.selected) = ((now_ms(), framing), false, selected);
+        state.is_behind = is_behind;
+        if is_behind {
+            self.wake(state);
+        }
         if !Rc::ptr_eq(&state.layout, layout) {
             if state.layout.bounds.height == 0.0 {
                 state.camera.jump();
@@ -101,6 +110,16 @@ impl Player {
             state.screen.iter_mut().for_each(|screen| screen.painter.forget_routes());
             self.wake(state);
         }
+    }
+
+    /// The message whose dot is at this point of the screen.
+    pub fn message_at(&self, at: Point) -> Option<Selection> {
+        let state = self.0.borrow();
+        let Screen { painter, view, .. } = state.screen.as_ref()?;
+        let View { offset, scale } = (*view)?;
+        let at = point((at.x - offset.x) / scale, (at.y - offset.y) / scale);
+        let dot = painter.dot_near(&state.traffic, at, DOT_REACH.max(4.0 / scale), state.last_frame_ms)?;
+        Some(Selection::Message(dot.message.clone(), dot.member))
     }
 
     pub fn resize(&self, size: Point) {
@@ -169,7 +188,9 @@ impl Player {
             if !has_settled || state.has_landed {
                 self.wake(state);
             }
-            let is_stale = state.framing() != state.drawn.1 || (state.has_landed && now_ms - state.drawn.0 > REDRAW_MS);
+            let is_stale = state.is_behind
+                || state.framing() != state.drawn.1
+                || (state.has_landed && now_ms - state.drawn.0 > REDRAW_MS);
             state.screen.as_ref().filter(|_| is_stale).map(|screen| screen.redraw.clone())
         };
         redraw.iter().for_each(|redraw| redraw.emit(()));
@@ -184,7 +205,9 @@ impl State {
     /// True when the next frame would look the same.
     fn draw(&mut self, now_ms: f64) -> bool {
         self.check_theme(now_ms);
-        self.has_landed |= self.traffic.advance(now_ms, self.span);
+        // Only a detailed card shows which of its messages are still on their way.
+        let detailed = self.framing().detailed;
+        self.has_landed |= self.traffic.advance(now_ms, self.span, detailed) && detailed;
         self.span.0 = self.span.1;
         if self.traffic.is_still {
             self.camera.jump();

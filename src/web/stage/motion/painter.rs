@@ -6,7 +6,7 @@ use std::f64::consts::TAU;
 use wasm_bindgen::JsCast;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, HtmlElement, Path2d};
 
-use super::traffic::{ENDING_MS, Ending, Lane, Traffic};
+use super::traffic::{Dot, ENDING_MS, Ending, Lane, Traffic};
 use crate::domain::Kind;
 use crate::jms::MessageId;
 use crate::web::stage::camera::View;
@@ -107,6 +107,17 @@ impl Painter {
         self.shapes = shapes;
     }
 
+    /// The nearest dot within `reach` of a point of the stage, as it was painted at `now_ms`.
+    pub fn dot_near<'a>(&self, traffic: &'a Traffic, at: Point, reach: f64, now_ms: f64) -> Option<&'a Dot> {
+        let dots = traffic.lanes.iter().flat_map(|(leg, lane)| {
+            let track = self.shapes.get(leg).and_then(Option::as_ref).map(|shape| &shape.track);
+            lane.dots.iter().filter_map(move |dot| Some((track?.at(dot.share(leg, now_ms)?).distance(at), dot)))
+        });
+        dots.filter(|&(distance, _)| distance <= reach)
+            .min_by(|one, other| one.0.total_cmp(&other.0))
+            .map(|(_, dot)| dot)
+    }
+
     /// A leg in use is tinted; one that carries more than its dots show is as thick as its rate. Returns the rates' labels.
     fn paint_flows(&mut self, lanes: &[(&Leg, &Lane, &Shape)], frame: &Frame, is_still: bool) -> Vec<(Point, String)> {
         let (colour, halo) = (self.colour("flow"), self.colour("halo"));
@@ -135,7 +146,7 @@ impl Painter {
                 pen.stroke_with_path(&shape.path);
                 pen.restore();
             }
-            labels.push((label_place(leg, &shape.track, Face::Strong.width(&text)), text));
+            labels.extend(is_fine.then(|| (label_place(leg, &shape.track, Face::Strong.width(&text)), text)));
         }
         labels
     }
@@ -143,12 +154,17 @@ impl Painter {
     fn paint_dots(&mut self, lanes: &[(&Leg, &Lane, &Shape)], frame: &Frame) {
         let mut places = BTreeMap::<Token, Vec<Point>>::new();
         let mut selected = Vec::new();
+        let (View { offset, scale }, size) = (frame.view, frame.size);
+        let within =
+            |at: f64, offset: f64, room: f64| (-10.0 * scale..room + 10.0 * scale).contains(&(at * scale + offset));
         for &(leg, lane, shape) in lanes {
-            for dot in lane.dots.iter().filter(|dot| dot.start_ms <= frame.now_ms) {
-                let share = (frame.now_ms - dot.start_ms) / leg.duration_ms();
-                let at = shape.track.at(if dot.backwards { 1.0 - share } else { share });
+            for dot in &lane.dots {
+                let at = dot.share(leg, frame.now_ms).map(|share| shape.track.at(share));
+                let Some(at) = at.filter(|at| within(at.x, offset.x, size.x) && within(at.y, offset.y, size.y)) else {
+                    continue;
+                };
                 places.entry(dot.token).or_default().push(at);
-                selected.extend((frame.selected == Some(dot.message)).then_some(at));
+                selected.extend((frame.selected == Some(dot.message.id)).then_some(at));
             }
         }
         for (token, places) in places {

@@ -29,7 +29,9 @@ enum Stop {
 
 pub(super) struct Dot {
     pub token: Token,
-    pub message: MessageId,
+    pub message: Message,
+    /// The one that it is bound for, or has left.
+    pub member: Option<MemberId>,
     pub start_ms: f64,
     pub backwards: bool,
 }
@@ -82,6 +84,14 @@ impl Leg {
             Self::Dispatch(..) | Self::Deliver { .. } => 560.0,
             Self::Onward(..) | Self::Transfer(..) | Self::Export(..) | Self::Import(..) => 640.0,
         }
+    }
+}
+
+impl Dot {
+    /// How far along its leg it is. None until it has set out.
+    pub fn share(&self, leg: &Leg, now_ms: f64) -> Option<f64> {
+        let share = (now_ms - self.start_ms) / leg.duration_ms();
+        (share >= 0.0).then_some(if self.backwards { 1.0 - share } else { share })
     }
 }
 
@@ -207,10 +217,12 @@ impl Traffic {
     }
 
     fn travel(&mut self, batch: &Batch, hop: Hop, legs: &[Leg]) {
-        let mut at_ms = self.ready_ms(hop.message, hop.from, batch).max(hop.earliest_ms);
+        let mut at_ms = self.ready_ms(hop.message.id, hop.from, batch).max(hop.earliest_ms);
         let mut has_dot = false;
+        let member =
+            [hop.to, hop.from].into_iter().find_map(|stop| if let Stop::Member(id) = stop { Some(id) } else { None });
         for leg in legs {
-            let lane = self.lanes.entry(leg.clone()).or_default();
+            let lane = self.lanes.entry(batch.layout.merged(leg)).or_default();
             lane.meter.count(batch.weight);
             let last_ms = &mut lane.last_start_ms[usize::from(hop.backwards)];
             // A dot that is due well before the last one, as from a nearer member, need not wait behind it.
@@ -223,21 +235,27 @@ impl Traffic {
                 continue;
             }
             *last_ms = last_ms.max(start_ms);
-            lane.dots.push(Dot { token: hop.token, message: hop.message, start_ms, backwards: hop.backwards });
+            lane.dots.push(Dot {
+                token: hop.token,
+                message: hop.message.clone(),
+                member,
+                start_ms,
+                backwards: hop.backwards,
+            });
             self.dots += 1;
             has_dot = true;
             at_ms = start_ms + leg.duration_ms();
         }
         if has_dot {
-            self.arrivals.insert((hop.message, hop.to), at_ms);
+            self.arrivals.insert((hop.message.id, hop.to), at_ms);
         }
     }
 
     /// Forgets what has ended. True if a dot has got to a member.
-    pub(super) fn advance(&mut self, now_ms: f64, span: (u64, u64)) -> bool {
+    pub(super) fn advance(&mut self, now_ms: f64, span: (u64, u64), detailed: bool) -> bool {
         self.lanes.retain(|leg, lane| {
             lane.dots.retain(|dot| now_ms < dot.start_ms + leg.duration_ms());
-            lane.meter.advance(now_ms, span);
+            lane.meter.advance(now_ms, span, detailed);
             !lane.dots.is_empty() || !lane.meter.is_idle()
         });
         self.dots = self.lanes.values().map(|lane| lane.dots.len()).sum();
@@ -252,8 +270,8 @@ impl Traffic {
 }
 
 #[derive(Clone, Copy)]
-struct Hop {
-    message: MessageId,
+struct Hop<'a> {
+    message: &'a Message,
     token: Token,
     from: Stop,
     to: Stop,
@@ -261,12 +279,12 @@ struct Hop {
     earliest_ms: f64,
 }
 
-impl Hop {
-    fn of(message: &Message, from: Stop, to: Stop) -> Self {
-        Self { message: message.id, token: Token::moving(message, false), from, to, backwards: false, earliest_ms: 0.0 }
+impl<'a> Hop<'a> {
+    fn of(message: &'a Message, from: Stop, to: Stop) -> Self {
+        Self { message, token: Token::moving(message, false), from, to, backwards: false, earliest_ms: 0.0 }
     }
 
-    fn to_client(copy: &Copy, app: AppId, redelivered: bool) -> Self {
+    fn to_client(copy: &'a Copy, app: AppId, redelivered: bool) -> Self {
         let hop = Self::of(&copy.message, Stop::Member(copy.member), Stop::Client(app));
         Self { token: Token::moving(&copy.message, redelivered), ..hop }
     }

@@ -1,0 +1,79 @@
+// Measures the main thread's work in each frame of the site in dist/, on a crowded stage, and prints a Markdown table.
+import { withPage } from '../tests/browser/harness.mjs';
+import { button, openScenario } from '../tests/browser/sandbox.mjs';
+import { crowd } from '../tests/browser/stage-scenes.mjs';
+
+const WARM_UP_MS = 4000;
+const MEASURE_MS = 10_000;
+const WANTED_DOTS = 2000;
+const MARK = 'frame begins';
+
+/** @typedef {import('playwright-core').Page} Page */
+/** @typedef {{ name: string, pid: number, tid: number, ts: number, dur?: number, args?: { data?: { message?: string } } }} TraceEvent */
+
+/** The dots in each of 60 frames. Counting slows the painting, so it is not done while measuring. */
+const COUNT_DOTS = `(async () => {
+  const pen = CanvasRenderingContext2D.prototype, { fill, fillRect } = pen, counts = [];
+  let dots = 0;
+  pen.fill = pen.fillRect = () => { dots += 1; };
+  while (counts.length < 60) {
+    await new Promise(requestAnimationFrame);
+    counts.push(dots);
+    dots = 0;
+  }
+  Object.assign(pen, { fill, fillRect });
+  return counts;
+})()`;
+
+const MARK_FRAMES = `(function mark() { console.timeStamp('${MARK}'); requestAnimationFrame(mark); })()`;
+
+/** @type {(values: number[], share: number) => number} */
+const percentile = (values, share) => Number([...values].sort((a, b) => a - b)[Math.ceil(values.length * share) - 1]);
+
+/**
+ * Milliseconds for each frame: every task of the page's main thread from the one that begins the frame up to the next.
+ * That takes in the engine, the store's callbacks, rendering, style, layout, paint and garbage collection.
+ * @param {TraceEvent[]} events
+ * @returns {number[]}
+ */
+function workByFrame(events) {
+  const marks = events.filter((event) => event.args?.data?.message === MARK).sort((a, b) => a.ts - b.ts);
+  const tasks = events.filter(({ name, pid, tid }) => name === 'RunTask' && pid === marks[0]?.pid && tid === marks[0].tid);
+  const frames = marks.map(() => 0);
+  for (const { ts, dur = 0 } of tasks) {
+    const frame = marks.filter((mark) => mark.ts <= ts + dur).length - 1;
+    if (frame >= 0) frames[frame] = Number(frames[frame]) + dur / 1000;
+  }
+  return frames.slice(1, -1);
+}
+
+/**
+ * @param {Page} page
+ * @param {string} view
+ * @returns {Promise<number>} the median number of dots in view
+ */
+async function measure(page, view) {
+  await page.waitForTimeout(WARM_UP_MS);
+  const dots = percentile(await page.evaluate(COUNT_DOTS), 0.5);
+  const browser = page.context().browser();
+  await browser?.startTracing(page, { categories: ['devtools.timeline', 'disabled-by-default-devtools.timeline'] });
+  await page.waitForTimeout(MEASURE_MS);
+  const frames = workByFrame(JSON.parse(String(await browser?.stopTracing())).traceEvents);
+  const figures = [0.5, 0.95, 1].map((share) => `${percentile(frames, share).toFixed(1)} ms`);
+  console.log(`| ${view} | ${dots} | ${(frames.length * 1000 / MEASURE_MS).toFixed(0)} | ${figures.join(' | ')} |`);
+  return dots;
+}
+
+console.log('| 16 servers, 64 members, 200 clients | Dots in view | Frames a second | Median | 95th percentile | Longest |\n|---|--:|--:|--:|--:|--:|');
+await withPage(async (/** @type {{ page: Page }} */ { page }) => {
+  await openScenario(page, crowd);
+  await page.evaluate(MARK_FRAMES);
+  await button(page, 'Play').click();
+  const dots = await measure(page, 'Whole domain');
+  while (await page.locator('.stage .distant').count()) await button(page, 'Zoom in').click();
+  await measure(page, 'Zoomed in to full detail');
+  if (dots < WANTED_DOTS) {
+    console.error(`Only ${dots} of ${WANTED_DOTS} messages were moving, so the run did not keep up with real time.`);
+    process.exitCode = 1;
+  }
+});

@@ -1,0 +1,99 @@
+//! The members of a JMS server that are not drawn one by one: one box with their sums, where their lines end.
+
+use std::rc::Rc;
+
+use yew::prelude::*;
+
+use super::parts::{icon, label, label_before, plate};
+use super::{CardProps, Emphasis, Identity, Source};
+use crate::domain::{JmsServerId, MemberId};
+use crate::web::selection::Selection;
+use crate::web::stage::layout::{MemberOutline, Rect};
+use crate::web::stage::text::{Face, count};
+use crate::web::widgets::{Glyph, counted};
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct FoldCard {
+    pub service: JmsServerId,
+    /// The member whose place in the layout it takes.
+    pub stand_in: MemberId,
+    pub(super) identity: Identity,
+    pub(super) running: bool,
+    pub(super) current: u64,
+    pub(super) pending: u64,
+    pub(super) received: u64,
+    pub(super) consumers: u64,
+    service_name: Rc<str>,
+    title: String,
+}
+
+impl FoldCard {
+    /// None without members. `are_more` says that others of the JMS server are drawn.
+    pub fn read(source: &Source, service: JmsServerId, members: &[MemberId], are_more: bool) -> Option<Self> {
+        let service_name = source.topology.jms_servers[service].name.clone();
+        let title = counted(members.len() as u64, if are_more { "more destination" } else { "destination" });
+        let fault = members.iter().find_map(|&id| source.faults.get(&source.member(id).resource));
+        let mut card = Self {
+            service,
+            stand_in: *members.first()?,
+            identity: Identity {
+                label: format!("{title} on {service_name}"),
+                selection: Selection::JmsServer(service),
+                emphasis: Emphasis::None,
+                fault: fault.map(|&fault| fault.to_owned()),
+            },
+            running: source.service_view(service).is_none_or(|view| view.running),
+            current: 0,
+            pending: 0,
+            received: 0,
+            consumers: 0,
+            service_name,
+            title,
+        };
+        for &id in
+            members.iter().filter(|&&id| source.deployed.members.contains(id) || !source.topology.members.contains(id))
+        {
+            let statistics = source.simulation.engine().member_statistics(id);
+            card.current += statistics.current.messages;
+            card.pending += statistics.pending.messages;
+            card.received += statistics.received.messages;
+            card.consumers += statistics.consumers;
+        }
+        Some(card)
+    }
+
+    pub fn outline(&self) -> MemberOutline {
+        MemberOutline { id: self.stand_in, height: 46.0, shelves: Vec::new() }
+    }
+}
+
+#[component]
+pub(crate) fn Fold(CardProps { card, rect, detailed, act }: &CardProps<FoldCard>) -> Html {
+    let FoldCard { current, pending, received, consumers, running, .. } = **card;
+    let (number, unit, tone) = match current + pending {
+        stranded @ 1.. if !running => (stranded, "stranded", "danger"),
+        _ => (current, "current", if current > 0 { "title" } else { "soft" }),
+    };
+    let state = format!("{number} {unit}, {pending} pending, {received} received, {consumers} consumers");
+    let (right, number) = (rect.width - 6.0, count(number));
+    let number_right = right - Face::Fine.width(unit) - 4.0;
+    html! {
+        <g class={classes!(card.identity.classes("fold"), (!running).then_some("stopped"))} style={rect.placement()}
+            data-fold={card.service_name.clone()} data-current={current.to_string()} data-pending={pending.to_string()}
+            data-received={received.to_string()} onclick={card.identity.on_click(act)}>
+            { plate("beneath", Rect { x: 5.0, y: 3.0, width: rect.width - 10.0, height: rect.height }) }
+            { card.identity.frame(*rect, rect.height, &state, act) }
+            if *detailed {
+                { icon(Glyph::Copy, 10.0, 6.0) }
+                { label(Face::Name, "title", (28.0, 18.0), number_right - Face::Count.width(&number) - 34.0, &card.title) }
+                { label_before(Face::Count, tone, (number_right, 19.0), &number) }
+                { label_before(Face::Fine, "soft", (right, 19.0), unit) }
+                { label(Face::Fine, "soft", (10.0, 37.0), f64::MAX, &format!("{} received", count(received))) }
+                { label(Face::Fine, "soft", (108.0, 37.0), f64::MAX, &format!("{} pending", count(pending))) }
+                { label_before(Face::Fine, "soft", (right, 37.0), &counted(consumers, "consumer")) }
+            } else {
+                { label_before(Face::Distant, tone, (right, 36.0), &number) }
+            }
+        </g>
+    }
+}

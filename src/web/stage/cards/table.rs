@@ -1,0 +1,102 @@
+//! The picture as tables, for screen readers and for whoever would rather read than look.
+
+use yew::prelude::*;
+
+use super::{Action, ClientCard, Emphasis, Identity, MemberCard, Source};
+use crate::domain::Kind;
+use crate::web::stage::picture::Picture;
+use crate::web::widgets::grouped;
+
+enum Cell {
+    Text(String),
+    Number(u64),
+}
+
+type Row<'a> = (&'a Identity, Vec<Cell>);
+
+fn joined<T: AsRef<str>>(parts: impl IntoIterator<Item = T>) -> Cell {
+    let parts: Vec<_> = parts.into_iter().filter(|part| !part.as_ref().is_empty()).collect();
+    Cell::Text(parts.iter().map(AsRef::as_ref).collect::<Vec<_>>().join("; "))
+}
+
+pub(crate) fn tables(source: &Source, picture: &Picture, act: &Callback<Action>) -> Html {
+    let members = picture.members.iter().map(|card| member_row(card));
+    let folds = picture.folds.iter().map(|card| {
+        let counts = [card.current, card.pending, card.received, card.consumers].map(Cell::Number);
+        (&card.identity, counts.into_iter().chain([joined((!card.running).then_some("not running"))]).collect())
+    });
+    let clients = picture.clients.iter().map(|card| client_row(source, card));
+    let hosts = (picture.clusters.iter().map(|card| (&card.identity, card.state.clone())))
+        .chain(picture.servers.iter().map(|card| (&card.identity, card.state_words().to_owned())))
+        .chain(picture.services.iter().map(|card| (&card.identity, card.state_words())))
+        .chain(picture.links.iter().map(|card| (&card.identity, card.state.text.clone())))
+        .chain(picture.strays.iter().map(|card| (&card.identity, card.reason.clone())));
+    let hosts = hosts.map(|(identity, state)| (identity, vec![Cell::Text(state)]));
+    html! {
+        <div class="stage-tables" role="group" aria-label="The stage as tables" tabindex="0">
+            { table("Destinations", &["Current", "Pending", "Received", "Consumers", "Notes"], members.chain(folds).collect(), act) }
+            { table("Clients", &["Sent or acknowledged", "Connected", "Members", "Status"], clients.collect(), act) }
+            { table("Servers and services", &["State"], hosts.collect(), act) }
+        </div>
+    }
+}
+
+fn member_row(card: &MemberCard) -> Row<'_> {
+    let statistics = &card.statistics;
+    let counts =
+        [statistics.current.messages, statistics.pending.messages, statistics.received.messages, statistics.consumers];
+    let shelves =
+        card.shelves.iter().map(|row| format!("{} {}: {} waiting", row.name, row.traits, grouped(row.backlog)));
+    let stopped = (!card.running).then(|| "not running, so its messages are stranded".to_owned());
+    let notes = stopped.into_iter().chain(shelves).chain(card.chips.iter().map(|chip| chip.remark.text.clone()));
+    (&card.identity, counts.into_iter().map(Cell::Number).chain([joined(notes)]).collect())
+}
+
+fn client_row<'a>(source: &Source, card: &'a ClientCard) -> Row<'a> {
+    let ties = card.ties.iter().filter(|_| card.is_connected).filter_map(|tie| {
+        let (first, way) = (source.member(*tie.members.first()?), if tie.receives { "from" } else { "to" });
+        let count = tie.members.len();
+        Some(if count == 1 {
+            format!("{way} {}", first.name)
+        } else {
+            format!("{way} {count} members of {}", first.resource.name)
+        })
+    });
+    let filled = card.pipeline.filled;
+    let pipeline = (card.key.kind == Kind::Consumer && filled > 0).then(|| format!("{filled} in its pipeline"));
+    let remarks = std::iter::once(&card.status).chain(&card.notes).map(|remark| &remark.text);
+    let host = if card.is_connected { card.host.as_str() } else { "no" };
+    (&card.identity, vec![Cell::Number(card.done), joined([host]), joined(ties), joined(remarks.chain(&pipeline))])
+}
+
+fn table(caption: &'static str, headings: &[&'static str], rows: Vec<Row>, act: &Callback<Action>) -> Html {
+    let Some((_, first)) = rows.first() else { return Html::default() };
+    let class = |cell: &Cell| matches!(cell, Cell::Number(_)).then_some("number");
+    let row = |(identity, cells): &Row| {
+        html! {
+            <tr>
+                <th scope="row">
+                    <button type="button" class="link" aria-pressed={(identity.emphasis == Emphasis::Selected).to_string()} onclick={identity.on_click(act)}>
+                        { &identity.label }
+                    </button>
+                    if let Some(fault) = &identity.fault { <p class="fault">{ fault }</p> }
+                </th>
+                for cell in cells {
+                    <td class={class(cell)}>{ match cell { Cell::Text(text) => text.clone(), Cell::Number(number) => grouped(*number) } }</td>
+                }
+            </tr>
+        }
+    };
+    html! {
+        <table class="table">
+            <caption>{ caption }</caption>
+            <thead>
+                <tr>
+                    <th scope="col">{ "Name" }</th>
+                    for (heading, cell) in headings.iter().zip(first) { <th scope="col" class={class(cell)}>{ *heading }</th> }
+                </tr>
+            </thead>
+            <tbody>{ for rows.iter().map(row) }</tbody>
+        </table>
+    }
+}

@@ -1,0 +1,44 @@
+//! What takes a look at every resource to find out, and changes only with an edit.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use crate::domain::{Kind, ResourceKey, Topology};
+use crate::scenario::Simulation;
+
+#[derive(Default)]
+pub(crate) struct Survey {
+    topology: Rc<Topology>,
+    pub uses_per_jvm: bool,
+    /// Resources that would have a box if they ran anywhere, or that have an error and no box to show it on.
+    pub strays: Vec<ResourceKey>,
+}
+
+impl Survey {
+    pub fn is_of(&self, simulation: &Simulation) -> bool {
+        Rc::ptr_eq(&self.topology, simulation.topology())
+    }
+
+    pub fn of(simulation: &Simulation) -> Self {
+        let topology = simulation.topology();
+        let members = topology.members.iter().map(|(_, member)| &member.resource);
+        let families = topology.distributed.iter().filter(|(_, family)| !family.members.is_empty());
+        let services = topology.jms_servers.iter().map(|(_, service)| &service.resource);
+        let drawn: BTreeSet<_> = members.chain(services).chain(families.map(|(_, family)| &family.resource)).collect();
+        let faulty: BTreeSet<_> = topology.errors().map(|finding| &finding.resource).collect();
+        let is_stray = |key: &&ResourceKey| match key.kind {
+            Kind::Cluster | Kind::Server | Kind::SafRemoteContext => false,
+            Kind::JmsServer | Kind::SafAgent => !drawn.contains(key),
+            kind if kind.is_destination() => !drawn.contains(key),
+            _ => faulty.contains(key),
+        };
+        let strays = simulation.model().iter().map(|resource| &resource.key).filter(is_stray).cloned().collect();
+        Self { topology: topology.clone(), uses_per_jvm: uses_per_jvm(topology), strays }
+    }
+}
+
+fn uses_per_jvm(topology: &Topology) -> bool {
+    topology.factories.iter().any(|(_, factory)| factory.settings.per_jvm)
+        || topology.members.iter().any(|(_, member)| member.imported.as_ref().is_some_and(|imported| imported.per_jvm))
+        || topology.servers.iter().any(|(_, server)| server.system_properties.values().any(|value| value == "Per-JVM"))
+}

@@ -1,0 +1,155 @@
+// Other ways to see the stage: collapsed, focused, as tables, as a file, and in front of a class.
+
+import assert from 'node:assert/strict';
+import { readFile } from 'node:fs/promises';
+
+import { accessibilityViolations, browserTest } from './harness.mjs';
+import { byRole, choose, inspector, treeItem } from './panels.mjs';
+import { button, downloaded, eventually, openScenario } from './sandbox.mjs';
+import { cluster, consumer, crowd, estate, producer, states } from './stage-scenes.mjs';
+
+const appears = (page, selector) => page.locator(selector).first().waitFor({ state: 'attached' });
+const named = (page, attribute) => page.locator(`[data-${attribute}]`).evaluateAll((all, key) => all.map((one) => one.getAttribute(key)), `data-${attribute}`);
+
+async function play(page, scenario) {
+  await openScenario(page, scenario);
+  await button(page, 'Play').click();
+}
+
+browserTest('2,000 destinations start collapsed, and one is found and focused on', async ({ page }) => {
+  await play(page, estate);
+  await appears(page, '[data-member="q1500"][data-current="5"]');
+  assert.deepEqual(await named(page, 'member'), ['q1500']);
+  assert.equal((await named(page, 'fold')).length, 8);
+  assert(await page.getByRole('treeitem').count() < 60);
+
+  await treeItem(page, 'JMS Module bulk').click();
+  await page.keyboard.press('ArrowRight');
+  await treeItem(page, 'Queues').click();
+  await treeItem(page, 'Show more (900)').click();
+  await treeItem(page, 'Queue q200').waitFor();
+  assert.equal(await treeItem(page, 'Queue q201').count(), 0);
+
+  const filter = page.getByLabel('Filter by name');
+  await filter.fill('q1');
+  await page.getByText('The first 100 of 1,111 matches').waitFor();
+  await filter.fill(' Q777');
+  await treeItem(page, 'Queue q777').click();
+  await appears(page, '[data-member="q777"].selected');
+  await button(page, 'Focus on the destination').click();
+  await eventually(() => named(page, 'server'), ['ms2']);
+  assert.deepEqual([await named(page, 'member'), await named(page, 'client'), await named(page, 'fold')], [['q777'], [], []]);
+
+  await filter.fill('q1500');
+  await treeItem(page, 'Queue q1500').click();
+  await eventually(() => named(page, 'member'), ['q1500']);
+  assert.deepEqual([await named(page, 'server'), await named(page, 'client')], [['ms1', 'ms5'], ['shop']]);
+  assert.deepEqual(await accessibilityViolations(page), []);
+  await button(page, 'Queue q1500').press('f');
+  await eventually(async () => (await named(page, 'server')).length, 8);
+
+  await button(page, 'Destinations of jms1').press('Enter');
+  await button(page, '226 more destinations on jms1').waitFor();
+});
+
+browserTest('a collapsed JMS server sums its members up, and their lines end there', async ({ page }) => {
+  await play(page, states);
+  await appears(page, '[data-member="held"][data-pending="10"]');
+  await choose(page, 'Save or collapse', 'Collapse all JMS servers');
+  await appears(page, '[data-fold="jms1"][data-current="8"][data-pending="11"][data-received="19"]');
+  assert.deepEqual(await named(page, 'member'), []);
+  await eventually(() => page.evaluate(() => {
+    const [wire, box] = [document.querySelector('[data-wire="firm"]'), document.querySelector('[data-fold] > .box').getBoundingClientRect()];
+    const starts = [...wire.getAttribute('d').matchAll(/M(-?\d+) (-?\d+)/g)].map(([, x, y]) => new DOMPoint(x, y).matrixTransform(wire.getScreenCTM()));
+    return starts.some(({ x, y }) => Math.abs(x - box.right) < 2 && y > box.top && y < box.bottom);
+  }), true);
+  await button(page, 'Destinations of jms1').click();
+  await eventually(() => named(page, 'member'), ['work', 'held']);
+});
+
+browserTest('every card of a crowd has caught up once the run is paused', async ({ page }) => {
+  const producers = crowd.clients.producers.map((one) => ({ ...one, count: 2 }));
+  await play(page, { ...crowd, clients: { ...crowd.clients, producers }, untilMs: 400 });
+  await page.getByText("Paused at the scenario's end time").waitFor();
+  const total = async (attribute) => (await named(page, attribute)).reduce((sum, count) => sum + Number(count), 0);
+  await eventually(async () => [await total('sent'), await total('received')], [200, 200]);
+});
+
+browserTest('the tables say what the picture shows, and work by keyboard', async ({ page }) => {
+  await play(page, cluster({ producers: [producer({ count: 9, everyMs: 0 })], consumers: [consumer({ server: 'ms2' })] }));
+  await page.locator('.stage-frame').press('End');
+  await page.keyboard.press('Enter');
+  const cells = (name) => page.getByRole('row').filter({ has: button(page, name) }).getByRole('cell').allTextContents();
+  await eventually(() => cells('Member jms1@work'), ['3', '0', '3', '0', '']);
+  await eventually(() => cells('Consumer packer'), ['3', 'via ms2', 'from jms2@work', 'listening']);
+  assert.deepEqual(await cells('Server ms3'), ['running']);
+  await button(page, 'Member jms3@work').press('Enter');
+  await byRole(inspector(page), 'heading', 'jms3@work').waitFor();
+  assert.deepEqual(await accessibilityViolations(page), []);
+  await button(page, 'Show as tables').click();
+  await appears(page, '[data-member="jms3@work"].selected');
+}, { colorScheme: 'dark' });
+
+browserTest('the stage saves as an SVG that stands alone, and as a PNG', async ({ page }) => {
+  const name = '<b>&"x"</b>';
+  await play(page, cluster({ producers: [producer({ name, count: 30, everyMs: 0 })] }));
+  await appears(page, '[data-member="jms3@work"][data-current="10"]');
+  for (let times = 0; times < 5; times += 1) await button(page, 'Zoom out').click();
+  await appears(page, '.stage .distant');
+  const file = await downloaded(page, () => choose(page, 'Save or collapse', 'Save as SVG'));
+  assert.equal(file.name, 'stage.svg');
+  assert.doesNotMatch(file.text, /var\(|light-dark|class=|href|Crash/);
+  const svg = await page.evaluate((text) => {
+    const root = new DOMParser().parseFromString(text, 'image/svg+xml').documentElement;
+    return { width: root.width.baseVal.value, texts: [...root.querySelectorAll('text')].map((one) => one.textContent) };
+  }, file.text);
+  for (const text of [name, 'jms2@work', '10 received']) assert(svg.texts.includes(text), text);
+
+  const [download] = await Promise.all([page.waitForEvent('download'), choose(page, 'Save or collapse', 'Save as PNG')]);
+  assert.equal(download.suggestedFilename(), 'stage.png');
+  const png = await page.evaluate(async (bytes) => {
+    const image = await createImageBitmap(new Blob([Uint8Array.from(atob(bytes), (letter) => letter.charCodeAt(0))]));
+    const pen = new OffscreenCanvas(image.width, image.height).getContext('2d');
+    pen.drawImage(image, 0, 0);
+    const pixels = new Uint32Array(pen.getImageData(0, 0, image.width, image.height).data.buffer);
+    return { width: image.width, blue: pixels.filter((pixel) => pixel === 0xffd4552f).length };
+  }, await readFile(await download.path(), 'base64'));
+  assert.equal(png.width, svg.width * 3);
+  assert(png.blue > 30 * 30 * 30, 'thirty persistent messages, each 30 pixels wide');
+});
+
+browserTest('a click on a moving dot selects its message', async ({ page }) => {
+  await openScenario(page, cluster({ producers: [producer({ everyMs: 1000 })] }));
+  // A real pointer would come too late, so the page presses where a dot has just been painted.
+  await page.evaluate(() => {
+    const { fill } = CanvasRenderingContext2D.prototype;
+    CanvasRenderingContext2D.prototype.fill = function (...path) {
+      CanvasRenderingContext2D.prototype.fill = fill;
+      const [{ e, f }, corner] = [this.getTransform(), this.canvas.getBoundingClientRect()];
+      const at = { clientX: corner.x + e, clientY: corner.y + f, bubbles: true, isPrimary: true };
+      queueMicrotask(() => {
+        const target = document.elementFromPoint(at.clientX, at.clientY);
+        for (const type of ['pointerdown', 'pointerup', 'click']) target.dispatchEvent(new PointerEvent(type, at));
+      });
+      fill.apply(this, path);
+    };
+  });
+  await button(page, 'Play').click();
+  await byRole(inspector(page), 'heading', 'ID:1').waitFor();
+});
+
+browserTest('presenter mode has large type and no side panels, until Escape', async ({ page }) => {
+  const size = () => page.evaluate(() => parseFloat(getComputedStyle(document.body).fontSize));
+  await button(page, 'Hide the domain tree').click();
+  const before = await size();
+  await button(page, 'Presenter mode').click();
+  await inspector(page).waitFor({ state: 'detached' });
+  assert(await size() > before * 1.2);
+  await button(page, 'Save or collapse').click();
+  await page.getByRole('menuitem').first().press('Escape');
+  assert(await size() > before, 'the menu took that Escape');
+  await page.keyboard.press('Escape');
+  await inspector(page).waitFor();
+  assert.equal(await size(), before);
+  await button(page, 'Show the domain tree').waitFor();
+});
