@@ -206,7 +206,12 @@ impl Engine {
             self.check_thresholds(member);
         }
         match fate {
-            Fate::Acknowledged(_) => self.ledger.consumed += 1,
+            Fate::Acknowledged(_) => {
+                self.ledger.consumed += 1;
+                if let Some(latencies) = &mut self.observer.latencies {
+                    latencies.record(self.now_ms.saturating_sub(entry.message.timestamp_ms));
+                }
+            }
             Fate::HandedOn => {}
             Fate::DeadLettered(Some(_)) | Fate::Expired(Some(_)) => self.ledger.moved_to_error += 1,
             Fate::DeadLettered(None) => self.ledger.discarded += 1,

@@ -23,6 +23,7 @@ mod flow;
 mod forward;
 mod inspect;
 mod jndi;
+mod latency;
 mod member;
 mod migration;
 mod observer;

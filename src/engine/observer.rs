@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::latency::Latencies;
 use super::{Engine, Event, EventKind, LogLine, StoreWrite};
 use crate::domain::Severity;
 
@@ -23,12 +24,14 @@ pub(super) struct Observer {
     pub interest: Interest,
     events: Vec<Event>,
     pub writes: Vec<StoreWrite>,
+    /// Kept by a run that began with an interest in events.
+    pub latencies: Option<Latencies>,
     first_lines: Rc<Vec<(u64, LogLine)>>,
 }
 
 impl Observer {
     pub fn new(interest: Interest) -> Self {
-        Self { interest, ..Self::default() }
+        Self { interest, latencies: interest.events.then(Latencies::default), ..Self::default() }
     }
 }
 
@@ -43,6 +46,10 @@ impl Engine {
 
     pub fn take_writes(&mut self) -> Vec<StoreWrite> {
         std::mem::take(&mut self.observer.writes)
+    }
+
+    pub fn latencies(&self) -> Option<&Latencies> {
+        self.observer.latencies.as_ref()
     }
 
     pub fn first_log_lines(&self) -> &[(u64, LogLine)] {

@@ -174,7 +174,8 @@ impl Names<'_> {
 impl Simulation {
     /// Does now what a script step would.
     pub fn apply(&mut self, command: &Command) -> Result<(), String> {
-        let result = self.execute(command);
+        let deed = self.deed(command);
+        let result = self.execute(command).map(|()| self.remember(deed));
         self.follow_up();
         result
     }

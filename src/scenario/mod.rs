@@ -2,15 +2,18 @@
 
 mod action;
 mod agenda;
+mod by_hand;
 mod chaos;
 mod client;
 pub(crate) mod command;
+pub(crate) mod compare;
 mod edit;
 mod examples;
 pub(crate) mod expect;
 pub(crate) mod file;
 pub(crate) mod hands_on;
 pub(crate) mod journey;
+pub(crate) mod link;
 mod outcome;
 mod progress;
 pub(crate) mod properties;
@@ -18,6 +21,7 @@ pub(crate) mod properties;
 mod reference;
 mod report;
 mod revise;
+pub(crate) mod series;
 mod simulation;
 
 pub(crate) use client::{ClientStatus, ClientView};

@@ -3,8 +3,10 @@
 use std::rc::Rc;
 
 use super::agenda::{Agenda, Wake};
+use super::by_hand::Deed;
 use super::chaos::Chaos;
 use super::client::{Client, ClientView, World};
+use super::series::Series;
 use super::{ErrorLog, Refusal, Report, Scenario, Verb};
 use crate::domain::{Finding, Kind, Model, Topology};
 use crate::engine::{AppId, Engine, Event, Interest, StoreWrite};
@@ -33,6 +35,8 @@ pub(crate) struct Simulation {
     pub(super) chaos: Chaos,
     /// How many calls a person has made as hands-on clients.
     pub(super) calls_by_hand: u64,
+    pub(super) deeds: Rc<Vec<Rc<Deed>>>,
+    pub(super) series: Series,
     /// The engine's `moves` when the message-driven beans last looked.
     seen_moves: u64,
 }
@@ -75,6 +79,8 @@ impl Simulation {
             script_position: 0,
             chaos: Chaos::new(scenario.seed),
             calls_by_hand: 0,
+            deeds: Rc::default(),
+            series: Series::new(interest.events),
             seen_moves: 0,
             scenario,
         }
@@ -163,7 +169,7 @@ impl Simulation {
             match self.next().filter(|&(at_ms, _)| at_ms <= until_ms) {
                 Some((at_ms, next)) => self.run_next(at_ms, next),
                 None => {
-                    self.world.engine.advance_clock(until_ms);
+                    self.advance_clock(until_ms);
                     return true;
                 }
             }
@@ -220,8 +226,14 @@ impl Simulation {
     }
 
     #[inline]
+    fn advance_clock(&mut self, to_ms: u64) {
+        self.series.reach(to_ms, &self.world.engine);
+        self.world.engine.advance_clock(to_ms);
+    }
+
+    #[inline]
     fn run_next(&mut self, at_ms: u64, next: Next) {
-        self.world.engine.advance_clock(at_ms);
+        self.advance_clock(at_ms);
         match next {
             Next::Script => self.run_script_instant(),
             Next::Timer => self.world.engine.fire_timer(),
