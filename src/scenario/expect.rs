@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::domain::nearest;
 
@@ -58,6 +58,7 @@ impl Comparison {
                     self.path.pop();
                 }
             }
+            (Value::Object(bounds), Value::Number(number)) if within(bounds, number.as_f64()) => {}
             (Value::Array(wanted), Value::Array(present)) if !wanted.is_empty() => {
                 for (index, expected) in wanted.iter().enumerate() {
                     if !present.iter().any(|actual| matches(expected, actual, in_part)) {
@@ -81,6 +82,19 @@ fn matches(expected: &Value, actual: &Value, in_part: bool) -> bool {
     let mut trial = Comparison::default();
     trial.compare(expected, actual, in_part);
     trial.unmet.is_empty()
+}
+
+/// Whether `bounds` is a range, such as `{ atLeast: 3 }`, and holds the number.
+fn within(bounds: &Map<String, Value>, number: Option<f64>) -> bool {
+    let holds = |(key, bound): (&String, &Value)| {
+        let bound = bound.as_f64().or_else(|| bound.as_str()?.trim().parse().ok());
+        match (&*key.trim().to_ascii_lowercase(), number.zip(bound)) {
+            ("atleast", Some((number, bound))) => number >= bound,
+            ("atmost", Some((number, bound))) => number <= bound,
+            _ => false,
+        }
+    };
+    !bounds.is_empty() && bounds.iter().all(holds)
 }
 
 /// Quotes make no difference: "50" is 50, and a server called 007 is 007.
@@ -150,6 +164,14 @@ mod tests {
         let crossed = json!({ "errors": [{ "client": "shop", "exception": "InvalidSelectorException" }] });
         assert!(check(crossed)[0].starts_with("errors.0: expected"));
         assert_eq!(check(json!({ "errors": [{ "exception": "Exception" }] })).len(), 1);
+    }
+
+    #[test]
+    fn a_range_includes_its_bounds() {
+        assert_eq!(check(json!({ "timeMs": { "atLeast": 5000, "ATMOST": "5000" } })), [""; 0]);
+        for range in [json!({ "atLeast": 5001 }), json!({ "atMost": 4999 }), json!({ "atLest": 1 }), json!({})] {
+            assert_eq!(check(json!({ "timeMs": range })), [format!("timeMs: expected {range}, actual 5000")]);
+        }
     }
 
     #[test]

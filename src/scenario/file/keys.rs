@@ -5,7 +5,7 @@ use super::{Holder, TOP_LEVEL};
 use crate::domain::{Kind, nearest};
 
 /// The entries of a map, each under its key's proper spelling. `what` names the map.
-pub(super) fn known_entries<'a>(
+pub(crate) fn known_entries<'a>(
     node: &'a Node,
     what: &str,
     known: &[&'static str],

@@ -1,13 +1,14 @@
 //! The scenario file, in YAML or JSON. Its keys come from the catalog and the verb table.
 
 mod keys;
-mod read;
+pub(crate) mod read;
 mod source_map;
 #[cfg(test)]
 mod tests;
 mod write;
 pub(crate) mod yaml;
 
+pub(crate) use keys::known_entries;
 pub(crate) use source_map::SourceMap;
 pub(crate) use yaml::{MAX_FILE_BYTES, ReadError, too_large};
 

@@ -19,12 +19,16 @@ impl Scenario {
     }
 
     pub fn parse_mapped(text: &str) -> Result<(Self, SourceMap), ReadError> {
-        let root = Node::parse(text)?;
+        Self::read(Node::parse(text)?)
+    }
+
+    /// From a whole file, or from the part of a lesson that is its scenario.
+    pub fn read(root: Node) -> Result<(Self, SourceMap), ReadError> {
         if root.is_null() {
             return Err(root.place.error("the file is empty; a scenario has a domain and clients"));
         }
         // First, because a newer format may have keys that this version does not know.
-        root.get("format").map_or(Ok(()), check_format)?;
+        root.get("format").map_or(Ok(()), |node| check_format(node, FORMAT))?;
         let mut scenario = Self::default();
         let mut resources = Resources::default();
         for (key, node) in known_entries(&root, "a scenario", TOP_LEVEL)? {
@@ -54,17 +58,17 @@ impl Model {
     }
 }
 
-fn check_format(node: &Node) -> Result<(), ReadError> {
+pub(crate) fn check_format(node: &Node, newest: u64) -> Result<(), ReadError> {
     match node.text().and_then(|text| text.trim().trim_end_matches(".0").parse().ok()) {
-        Some(1..=FORMAT) => Ok(()),
-        Some(newer) if newer > FORMAT => Err(node.place.error(format!(
-            "the file has format {newer}, and this version reads up to format {FORMAT}; open it with a newer JMS Sandbox"
+        Some(known) if (1..=newest).contains(&known) => Ok(()),
+        Some(newer) if newer > newest => Err(node.place.error(format!(
+            "the file has format {newer}, and this version reads up to format {newest}; open it with a newer JMS Sandbox"
         ))),
-        _ => Err(node.place.error(format!("format must be {FORMAT}, not {}", node.describe()))),
+        _ => Err(node.place.error(format!("format must be {newest}, not {}", node.describe()))),
     }
 }
 
-fn text_of<'a>(node: &'a Node, key: &str) -> Result<&'a str, ReadError> {
+pub(crate) fn text_of<'a>(node: &'a Node, key: &str) -> Result<&'a str, ReadError> {
     node.text().ok_or_else(|| node.place.error(format!("{key} must be text, not {}", node.describe())))
 }
 
@@ -75,7 +79,7 @@ fn seed(node: &Node) -> Result<u64, ReadError> {
     })
 }
 
-fn dialect(node: &Node) -> Result<Dialect, ReadError> {
+pub(crate) fn dialect(node: &Node) -> Result<Dialect, ReadError> {
     // JavaScript writes the number 2.0 as 2.
     if node.text() == Some("2") {
         return Ok(Dialect::Final);
@@ -85,13 +89,13 @@ fn dialect(node: &Node) -> Result<Dialect, ReadError> {
     found.ok_or_else(|| node.place.error(format!("dialect cannot be the placeholder {}", node.describe())))
 }
 
-fn time_ms(node: &Node, key: &'static str) -> Result<u64, ReadError> {
+pub(crate) fn time_ms(node: &Node, key: &'static str) -> Result<u64, ReadError> {
     let time = value(&Attribute::number(key, 0, MAX_TIME_MS, "ms", ""), node)?.as_u64();
     time.ok_or_else(|| node.place.error(format!("{key} must be a whole number, not {}", node.describe())))
 }
 
 /// An attribute's value in its stored form. Null stays null.
-fn value(attribute: &Attribute, node: &Node) -> Result<Value, ReadError> {
+pub(crate) fn value(attribute: &Attribute, node: &Node) -> Result<Value, ReadError> {
     let written = match attribute.ty {
         _ if node.is_null() => return Ok(Value::Null),
         Type::Number { .. } | Type::Decimal { .. } | Type::Delay { .. } => {
@@ -207,13 +211,19 @@ fn script(node: &Node) -> Result<Vec<Step>, ReadError> {
 }
 
 fn step(node: &Node) -> Result<Step, ReadError> {
+    let command = command(node, &["atMs"])?;
+    let untimed = || node.place.error(format!("a step that does {} needs atMs", command.verb.name()));
+    Ok(Step { at_ms: time_ms(node.get("atMs").ok_or_else(untimed)?, "atMs")?, command })
+}
+
+/// `other_keys` may stand beside `do` and the command's arguments.
+pub(crate) fn command(node: &Node, other_keys: &[&'static str]) -> Result<Command, ReadError> {
     node.entries("a script step")?;
     let verb = verb(node.get("do").ok_or_else(|| node.place.error("a script step needs do, such as do: crash"))?)?;
     let what = format!("a step that does {}", verb.name());
-    let known: Vec<_> =
-        ["atMs", "do"].into_iter().chain(verb.arguments().iter().map(|argument| argument.name)).collect();
+    let arguments = verb.arguments().iter().map(|argument| argument.name);
+    let known: Vec<_> = other_keys.iter().copied().chain(["do"]).chain(arguments).collect();
     let entries = known_entries(node, &what, &known)?;
-    let at_ms = time_ms(node.get("atMs").ok_or_else(|| node.place.error(format!("{what} needs atMs")))?, "atMs")?;
 
     // An edit's attributes are read as the edited kind's own would be, once the kind is known.
     let plain = verb.arguments().iter().copied().filter(|&argument| *argument != ATTRIBUTES);
@@ -241,7 +251,7 @@ fn step(node: &Node) -> Result<Step, ReadError> {
             return Err(place.error(format!("{} cannot be the placeholder {}", argument.name, excerpt(text))));
         }
     }
-    Ok(Step { at_ms, command: Command { verb, arguments } })
+    Ok(Command { verb, arguments })
 }
 
 fn verb(node: &Node) -> Result<Verb, ReadError> {
