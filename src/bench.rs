@@ -1,5 +1,7 @@
-//! The benchmarks that need the engine's insides: what a checkpoint costs, and whether a backlog slows traffic.
+//! The benchmarks that need the engine's insides: what a checkpoint and a seek cost, and whether a backlog slows traffic.
 //! `scripts/bench` runs them. This is a development tool and no part of the promised API.
+
+mod history;
 
 use std::hint::black_box;
 use std::rc::Rc;
@@ -79,6 +81,7 @@ fn traffic_cost(mut simulation: Simulation, backlog: u64) -> f64 {
 
 /// Prints the figures as a Markdown table.
 pub fn main() {
+    history::main();
     println!(
         "| Traffic | 1,000 waiting | 1,000,000 waiting | Ratio | Checkpoint with 1,000,000 |\n|---|--:|--:|--:|--:|"
     );

@@ -4,13 +4,13 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::source::Source;
 use super::{BAD_INPUT, printable, table, tell};
 use crate::domain::catalog::MAX_TIME_MS;
 use crate::jms::MessageId;
-use crate::scenario::journey::{Hop, MAX_JOURNEYS};
+use crate::scenario::why::{Explanation, Line, MAX_JOURNEYS};
 use crate::scenario::{BadInput, Overrides, run_text};
 
 #[derive(clap::Args)]
@@ -21,7 +21,7 @@ pub(super) struct Arguments {
     /// Print the report as JSON, and nothing else, on standard output
     #[arg(long)]
     json: bool,
-    /// Add each message's journey, with the settings that decided it
+    /// Add each message's journey, and why anything is unused, idle or waiting, with the settings that decided it
     #[arg(long)]
     explain: bool,
     /// Use this seed in place of the file's
@@ -49,19 +49,19 @@ pub(super) fn run(arguments: &Arguments) -> ExitCode {
     };
     source.tell("warning", &outcome.warnings);
 
-    let journeys = arguments.explain.then(|| outcome.scenario.clone().journeys(outcome.report.time_ms));
-    if journeys.as_ref().is_some_and(|journeys| journeys.contains_key(&MessageId(MAX_JOURNEYS))) {
+    let explanation = arguments.explain.then(|| outcome.scenario.clone().explain(outcome.report.time_ms));
+    if explanation.as_ref().is_some_and(|told| told.journeys.contains_key(&MessageId(MAX_JOURNEYS).to_string())) {
         tell(&format!("note: --explain follows the first {MAX_JOURNEYS} messages"));
     }
     let mut text = if arguments.json {
         let mut report = json!(outcome.report);
-        if let Some(journeys) = &journeys {
-            report["journeys"] = journeys.iter().map(|(id, hops)| (id.to_string(), json!(hops))).collect();
+        if let (Value::Object(report), Value::Object(parts)) = (&mut report, json!(explanation)) {
+            report.extend(parts);
         }
         format!("{report:#}")
     } else {
         table::report(&outcome.scenario.name, &outcome.report)
-            + &journeys.iter().flatten().map(journey).collect::<String>()
+            + &explanation.as_ref().map(explained).unwrap_or_default()
     };
     if !arguments.json && outcome.unmet.as_ref().is_some_and(Vec::is_empty) {
         text += "\n\nAll expectations are met.";
@@ -79,12 +79,24 @@ pub(super) fn run(arguments: &Arguments) -> ExitCode {
     if unmet.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
-fn journey((id, hops): (&MessageId, &Vec<Hop>)) -> String {
-    let line = |hop: &Hop| {
-        let causes: Vec<_> =
-            hop.settings.iter().copied().chain(Some(hop.rule).filter(|rule| !rule.is_empty())).collect();
-        let causes = if causes.is_empty() { String::new() } else { format!(" ({})", causes.join(", ")) };
-        format!("\n{:>9} ms  {}{causes}", hop.at_ms, printable(&hop.text))
-    };
-    format!("\n\n{id}{}", hops.iter().map(line).collect::<String>())
+fn explained(explanation: &Explanation) -> String {
+    let parts = [
+        (&explanation.journeys, "", ""),
+        (&explanation.unused_destinations, "Why did ", " get nothing?"),
+        (&explanation.idle_consumers, "Why is ", " idle?"),
+        (&explanation.waiting_messages, "What is ", " waiting for?"),
+    ];
+    let sections = parts.into_iter().flat_map(|(part, before, after)| {
+        part.iter().map(move |(name, lines)| {
+            format!("\n\n{before}{}{after}{}", printable(name), lines.iter().map(line).collect::<String>())
+        })
+    });
+    sections.collect()
+}
+
+fn line(line: &Line) -> String {
+    let causes: Vec<_> = line.settings.iter().copied().chain(Some(line.rule).filter(|rule| !rule.is_empty())).collect();
+    let causes = if causes.is_empty() { String::new() } else { format!(" ({})", causes.join(", ")) };
+    let time = line.at_ms.map(|at_ms| format!("{at_ms:>9} ms")).unwrap_or_default();
+    format!("\n{time}  {}{causes}", printable(&line.text))
 }

@@ -79,6 +79,7 @@ impl Engine {
             // A spare replica, which nobody was waiting for: no loss.
             self.ledger.copies -= 1;
         } else {
+            self.emit(|_| EventKind::Unclaimed { member: id, message: entry.message.id });
             self.count_loss(id, Loss::NoSubscriber);
         }
     }

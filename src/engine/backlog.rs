@@ -10,6 +10,7 @@ use super::arrival::Publisher;
 use super::chunk_map::ChunkMap;
 use super::sort::{Rank, rank};
 use super::subscription::Subscription;
+use super::weight::Scale;
 use super::{ConsumerId, Shelf};
 use crate::domain::{MemberId, SortKey};
 use crate::jms::{Message, Selector};
@@ -139,6 +140,15 @@ impl Backlog {
 
     pub fn ready_count(&self) -> u64 {
         self.ready.len() as u64
+    }
+
+    pub fn weigh(&self, scale: &mut Scale) {
+        self.ready.weigh(scale, |message| Some(message));
+        self.delayed.weigh(scale, |message| Some(message));
+        self.ordered.weigh(scale, Option::as_ref);
+        self.units.weigh(scale, |_| None);
+        self.publishers.weigh(scale, |_| None);
+        self.indexes.iter().flatten().for_each(|index| index.matching.weigh(scale, |_| None));
     }
 
     pub fn has_unit(&self, name: &Rc<str>) -> bool {

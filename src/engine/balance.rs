@@ -7,8 +7,8 @@ use rand::RngExt;
 
 use super::member::Member;
 use super::random::{Stream, stable_hash, stream};
-use super::{AppId, Decision, DropReason, Engine, EventKind};
-use crate::domain::{DistributedId, Id, MemberId, Mobility, Operation, ServerId};
+use super::{AppId, Asker, Decision, DropReason, Engine, EventKind};
+use crate::domain::{DistributedId, FactoryId, Id, MemberId, Mobility, Operation, ServerId};
 use crate::jms::{Exception, JmsError, JmsResult, MessageId};
 
 /// A place in the weighted cycle: round r gives a turn to each member whose weight is above r (LB-3).
@@ -89,6 +89,7 @@ impl Routing {
 /// What decides where one send goes.
 pub(super) struct SendRoute<'a> {
     pub app: Option<AppId>,
+    pub asker: Asker,
     pub message: MessageId,
     pub server: ServerId,
     pub persistent: bool,
@@ -108,7 +109,7 @@ impl Engine {
             Some(unit) => self.route_unit(id, route, unit, &mut routing),
             None => self.balance_send(id, route, &mut routing),
         };
-        self.end_routing(id, route.server, route.app, Some(route.message), routing, chosen)
+        self.end_routing(id, route.server, (route.app, route.asker), Some(route.message), routing, chosen)
     }
 
     /// Steps 3 to 9 of LB-21.
@@ -208,6 +209,7 @@ impl Engine {
         &mut self,
         id: DistributedId,
         app: AppId,
+        factory: FactoryId,
         server: ServerId,
         affinity: Option<bool>,
     ) -> JmsResult<MemberId> {
@@ -228,7 +230,7 @@ impl Engine {
         } else {
             Ok(self.pick(id, server, Side::Consumer, &mut routing))
         };
-        self.end_routing(id, server, Some(app), None, routing, chosen)
+        self.end_routing(id, server, (Some(app), Asker::Connection(factory)), None, routing, chosen)
     }
 
     /// LB-19: the next fellow member that has a consumer and room.
@@ -250,7 +252,7 @@ impl Engine {
             return None;
         }
         let chosen = Ok(self.pick(id, server, Side::Producer, &mut routing));
-        self.end_routing(id, server, None, Some(message.id), routing, chosen).ok()
+        self.end_routing(id, server, (None, Asker::Member(from)), Some(message.id), routing, chosen).ok()
     }
 
     fn no_member(&self, id: DistributedId, because_paused: bool) -> JmsError {
@@ -317,13 +319,14 @@ impl Engine {
         &mut self,
         destination: DistributedId,
         server: ServerId,
-        app: Option<AppId>,
+        (app, asker): (Option<AppId>, Asker),
         message: Option<MessageId>,
         mut routing: Routing,
         chosen: JmsResult<MemberId>,
     ) -> JmsResult<MemberId> {
         if let Some(dropped) = routing.dropped.take() {
-            let decision = Box::new(Decision { destination, server, dropped, chosen: chosen.as_ref().ok().copied() });
+            let decision =
+                Box::new(Decision { destination, asker, server, dropped, chosen: chosen.as_ref().ok().copied() });
             self.record(EventKind::Routed { app, message, decision });
         }
         self.routing = routing;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use super::{RecordKey, StoreWrite, Stored};
+use super::{Engine, RecordKey, StoreWrite, Stored};
 
 #[derive(Debug, Default)]
 pub(crate) struct Batch(BTreeMap<RecordKey, Change>);
@@ -41,6 +41,25 @@ impl Batch {
     /// What each key must hold afterwards; None is nothing.
     pub fn changes(&self) -> impl Iterator<Item = (&RecordKey, Option<&Stored>)> {
         self.0.iter().map(|(key, change)| (key, change.stored.as_ref()))
+    }
+}
+
+impl Engine {
+    /// The writes that turn the stores of `other` into this engine's.
+    pub fn writes_since(&self, other: &Self) -> Vec<StoreWrite> {
+        let (mut old, mut writes) = (other.records().into_iter().peekable(), Vec::new());
+        for record in self.records() {
+            while let Some(gone) = old.next_if(|old| old.key < record.key) {
+                writes.push(StoreWrite::Remove(gone.key));
+            }
+            match old.next_if(|old| old.key == record.key) {
+                Some(kept) if kept == record => {}
+                Some(_) => writes.push(StoreWrite::Update(record)),
+                None => writes.push(StoreWrite::Add(record)),
+            }
+        }
+        writes.extend(old.map(|gone| StoreWrite::Remove(gone.key)));
+        writes
     }
 }
 

@@ -6,6 +6,9 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use super::weight::Scale;
+use crate::jms::Message;
+
 const CHUNK: usize = 256;
 
 /// Only a sole chunk may be empty; it is kept so that an idle queue does not allocate for each message.
@@ -36,6 +39,13 @@ impl<K: Ord + Clone, V: Clone> ChunkMap<K, V> {
 
     pub fn iter(&self) -> impl Iterator<Item = &(K, V)> {
         self.chunks.iter().flat_map(|chunk| chunk.iter())
+    }
+
+    pub fn weigh(&self, scale: &mut Scale, message: fn(&V) -> Option<&Message>) {
+        for chunk in &self.chunks {
+            let mut messages = chunk.iter().filter_map(|(_, value)| message(value));
+            scale.add_chunk(Rc::as_ptr(chunk).addr(), chunk.capacity() * size_of::<(K, V)>(), &mut messages);
+        }
     }
 
     /// The first entry whose key is not less than `key`.

@@ -104,7 +104,9 @@ impl Engine {
         }
         let id = match address {
             Address::Member(id) => id,
-            Address::Distributed(id) => self.route_consumer(id, app, server, (!browsing).then_some(affinity))?,
+            Address::Distributed(id) => {
+                self.route_consumer(id, app, connection.factory, server, (!browsing).then_some(affinity))?
+            }
         };
         self.check_running(id)?;
         if self.members[id].temporary.is_some_and(|creator| creator != connection_id) {

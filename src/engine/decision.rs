@@ -1,17 +1,26 @@
 //! The record of one load-balancing decision, written by the code that decides.
 
 use crate::domain::catalog::{destination, environment, factory, saf};
-use crate::domain::{Attribute, DistributedId, MemberId, ServerId};
+use crate::domain::{Attribute, DistributedId, FactoryId, MemberId, ServerId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Decision {
     pub destination: DistributedId,
+    pub asker: Asker,
     /// The server that decided: the one that hosts the connection.
     pub server: ServerId,
     /// In the order that they were dropped.
     pub dropped: Vec<(MemberId, DropReason)>,
     /// None when no member was left.
     pub chosen: Option<MemberId>,
+}
+
+/// Whose settings a decision follows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Asker {
+    Connection(FactoryId),
+    /// An imported destination, or a member whose forward delay ran out.
+    Member(MemberId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,7 +4,9 @@ use super::backlog::{Entry, Role};
 use super::member::Standing;
 use super::session::Held;
 use super::timer::{Task, Timer};
-use super::{BacklogId, ConsumerId, Engine, EventKind, Notice, ReturnCause, SessionId, SessionMode, StoreWrite};
+use super::{
+    BacklogId, ConsumerId, Engine, EventKind, NoRoom, Notice, ReturnCause, SessionId, SessionMode, StoreWrite,
+};
 use crate::jms::Message;
 
 impl Engine {
@@ -63,10 +65,23 @@ impl Engine {
 
     #[inline]
     fn has_room(&self, id: ConsumerId) -> bool {
+        self.lacks_room(id).is_none()
+    }
+
+    #[inline]
+    pub(super) fn lacks_room(&self, id: ConsumerId) -> Option<NoRoom> {
         let consumer = &self.consumers[id];
         let session = &self.sessions[consumer.session];
         let ahead = session.pipeline.len() as u64 + u64::from(session.in_listener);
-        session.started && (consumer.receiving.is_some() || (consumer.prefetches && ahead < session.messages_maximum))
+        if !session.started {
+            Some(NoRoom::NotStarted)
+        } else if consumer.receiving.is_some() {
+            None
+        } else if !consumer.prefetches {
+            Some(NoRoom::NotAsking)
+        } else {
+            (ahead >= session.messages_maximum).then_some(NoRoom::PipelineFull)
+        }
     }
 
     #[inline]

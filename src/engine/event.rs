@@ -48,6 +48,8 @@ pub(crate) enum EventKind {
     SendFailed {
         app: AppId,
         member: Option<MemberId>,
+        /// None if it failed before the message was numbered.
+        message: Option<MessageId>,
         error: JmsError,
     },
     /// The member counts the message as received; its copies are `Placed` next.
@@ -57,6 +59,11 @@ pub(crate) enum EventKind {
         origin: Origin,
     },
     Placed(Copy),
+    /// It arrived on a topic, and no subscription took it (SUB-1).
+    Unclaimed {
+        member: MemberId,
+        message: MessageId,
+    },
     /// Pushed into a session's pipeline, unseen so far (FLOW-5).
     Prefetched {
         copy: Copy,

@@ -4,7 +4,7 @@ use super::arrival::Publisher;
 use super::backlog::{Entry, Role};
 use super::member::Standing;
 use super::timer::Timer;
-use super::{BacklogId, Engine, Fate, Holder, Loss, Origin};
+use super::{BacklogId, DropReason, Engine, Fate, Holder, Loss, Origin};
 use crate::domain::{MemberId, Operation};
 use crate::jms::Message;
 
@@ -54,14 +54,12 @@ impl Engine {
     pub(super) fn forward_replicas(&mut self, id: BacklogId, to: MemberId) {
         let from = self.backlogs[id].member;
         while let Some((place, entry)) = self.backlogs[id].ready_after(None) {
-            if !self.members[from].running
-                || !self.members[to].running
-                || self.members[to].is_paused(Operation::Insertion)
-            {
-                return;
-            }
-            if !self.has_quota_for(to, entry.message.size_bytes) {
-                return self.timers.set(Timer::Retry(id), self.now_ms + RETRY_MS);
+            match self.obstacle_to_replica(to, entry.message.size_bytes) {
+                None if self.members[from].running => {}
+                Some(DropReason::Full) if self.members[from].running => {
+                    return self.timers.set(Timer::Retry(id), self.now_ms + RETRY_MS);
+                }
+                _ => return,
             }
             let backlog = &mut self.backlogs[id];
             backlog.take(&place);
@@ -69,6 +67,14 @@ impl Engine {
             self.remove(id, &entry, Standing::Current, Fate::HandedOn);
             let replica = self.enter(to, entry.message);
             self.arrive(to, replica, Origin::Replica(from), publisher.as_ref());
+        }
+    }
+
+    pub(super) fn obstacle_to_replica(&self, to: MemberId, bytes: u32) -> Option<DropReason> {
+        match &self.members[to] {
+            member if !member.running => Some(DropReason::Stopped),
+            member if member.is_paused(Operation::Insertion) => Some(DropReason::Paused),
+            _ => (!self.has_quota_for(to, bytes)).then_some(DropReason::Full),
         }
     }
 

@@ -47,7 +47,7 @@ pub(super) struct Member {
     pub backlogs: Vec<BacklogId>,
     pub staging: BacklogId,
     /// For each topic message, how many copies are current and how many pending.
-    copies: ChunkMap<u64, [u32; 2]>,
+    pub copies: ChunkMap<u64, [u32; 2]>,
     pub work: BTreeMap<Rc<str>, work::Work>,
     pub earliest_expiration_ms: u64,
     /// Since when it has had messages but no consumer (LB-19).

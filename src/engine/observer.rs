@@ -22,7 +22,7 @@ const REPORTED_LINES: usize = 1000;
 #[derive(Clone, Default)]
 pub(super) struct Observer {
     pub interest: Interest,
-    events: Vec<Event>,
+    pub events: Vec<Event>,
     pub writes: Vec<StoreWrite>,
     /// Kept by a run that began with an interest in events.
     pub latencies: Option<Latencies>,
@@ -36,6 +36,10 @@ impl Observer {
 }
 
 impl Engine {
+    pub fn interest(&self) -> Interest {
+        self.observer.interest
+    }
+
     pub fn set_interest(&mut self, interest: Interest) {
         self.observer.interest = interest;
     }

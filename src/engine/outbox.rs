@@ -170,9 +170,10 @@ impl Engine {
         let (app, member, due_ms) = (self.sessions[id].app, send.member, self.now_ms + send.travel_ms);
         let (ticket, callback_of) =
             (send.ticket.expect("a send in the outbox has a ticket"), send.asynchronous.then_some(id));
+        let message = Some(send.message.id);
         let result = verdict.and_then(|()| self.land(id, send)).map(Outcome::Sent);
         if let Err(error) = &result {
-            self.emit(|_| EventKind::SendFailed { app, member: Some(member), error: error.clone() });
+            self.emit(|_| EventKind::SendFailed { app, member: Some(member), message, error: error.clone() });
         }
         self.sessions[id].confirmations.push_back((due_ms, Notice::Completed { app, ticket, callback_of, result }));
         self.release_confirmations(id);

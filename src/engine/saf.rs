@@ -3,7 +3,7 @@
 use super::balance::SendRoute;
 use super::member::Standing;
 use super::timer::Timer;
-use super::{Context, DropReason, Engine, EventKind, Fate, LogLine, Loss, Origin, Repeat, work};
+use super::{Asker, Context, DropReason, Engine, EventKind, Fate, LogLine, Loss, Origin, Repeat, work};
 use crate::domain::{Address, ExpirationPolicy, Imported, LinkId, MemberId, Qos, Severity};
 use crate::jms::{Exception, JmsResult, Message};
 
@@ -160,7 +160,7 @@ impl Engine {
         );
     }
 
-    fn remote_address(&self, id: MemberId) -> JmsResult<Address> {
+    pub(super) fn remote_address(&self, id: MemberId) -> JmsResult<Address> {
         let link = self.imported(id).link;
         if !self.link_is_up(link) {
             return Err(Exception::Communication.because("SAF-1", "The link is cut."));
@@ -189,6 +189,7 @@ impl Engine {
                 let exactly_once = self.imported(id).qos_for(message) == Qos::ExactlyOnce;
                 let route = SendRoute {
                     app: None,
+                    asker: Asker::Member(id),
                     message: message.id,
                     server: self.members[id].host,
                     persistent: message.is_persistent(),

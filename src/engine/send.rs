@@ -6,7 +6,7 @@ use super::balance::SendRoute;
 use super::outbox::OutgoingSend;
 use super::producer::checked_priority;
 use super::session::{checked_span, closed};
-use super::{DropReason, Engine, EventKind, ProducerId, Reply, Ticket, work};
+use super::{Asker, DropReason, Engine, EventKind, ProducerId, Reply, Ticket, work};
 use crate::domain::{Address, DistributedId, MemberId};
 use crate::jms::{
     ClientMessage, Content, DeliveryMode, Exception, JmsError, JmsResult, Message, MessageId, USER_ID_PROPERTY,
@@ -128,10 +128,11 @@ impl Engine {
         if self.connections[connection].outage.is_some() {
             return Ok(Reply::Blocked(self.park_send(id, request, ticket)));
         }
-        let mut member = None;
+        let (mut member, numbered, forwarded) = (None, self.last_message, request.forwarded.map(|(id, _)| id));
         let result = self.prepare_send(id, request, &mut member).and_then(|send| self.submit(session, send, ticket));
         if let Err(error) = &result {
-            self.emit(|_| EventKind::SendFailed { app, member, error: error.clone() });
+            let message = forwarded.or((self.last_message > numbered).then_some(MessageId(self.last_message)));
+            self.emit(|_| EventKind::SendFailed { app, member, message, error: error.clone() });
         }
         result
     }
@@ -252,6 +253,7 @@ impl Engine {
         let routes = &session.transaction.routes;
         let route = SendRoute {
             app: Some(session.app),
+            asker: Asker::Connection(connection.factory),
             message,
             server: connection.server,
             persistent: overridden.unwrap_or(mode) == DeliveryMode::Persistent,

@@ -181,6 +181,10 @@ impl Simulation {
     }
 
     pub(super) fn execute(&mut self, command: &Command) -> Result<(), String> {
+        self.carry_out(command).map(|()| self.mark_command(command))
+    }
+
+    fn carry_out(&mut self, command: &Command) -> Result<(), String> {
         let (verb, arguments) = (command.verb, &command.arguments);
         if verb.is_edit() {
             return self.edit_live(command);

@@ -1,212 +1,246 @@
 //! A message's journey in words, from the events of the code that moved it.
 
-use std::collections::BTreeMap;
+mod trace;
+
 use std::rc::Rc;
 
-use serde::Serialize;
+pub(crate) use trace::Trace;
 
-use super::{Scenario, Simulation};
-use crate::domain::catalog::{client, destination};
-use crate::domain::{Attribute, MemberId};
-use crate::engine::{Decision, Event, EventKind, Fate, Interest, Origin, Repeat, ReturnCause};
-use crate::jms::MessageId;
+use super::Simulation;
+use super::why::{Layers, Reason, seconds};
+use crate::domain::MemberId;
+use crate::domain::catalog::destination;
+use crate::engine::{AppId, Copy, Decision, Event, EventKind, Fate, Loss, Origin, Repeat, ReturnCause, Shelf};
+use crate::jms::{Message, MessageId};
 
-/// `journeys` follows this many messages, and each for this many hops.
-pub(crate) const MAX_JOURNEYS: u64 = 10_000;
-const MAX_HOPS: usize = 200;
+/// A poison message without a redelivery limit has hops without end, so only the first and the last are kept.
+const FIRST_HOPS: usize = 100;
+const LAST_HOPS: usize = 100;
 
-/// One sentence, with the rule and the settings that made it so.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Reason {
-    pub text: String,
-    pub rule: &'static str,
-    pub settings: Vec<&'static Attribute>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
 pub(crate) struct Hop {
     pub at_ms: u64,
-    pub text: String,
-    pub rule: &'static str,
-    /// By attribute name.
-    pub settings: Vec<&'static str>,
+    pub reason: Reason,
+    /// For a balancing decision: one reason for each filter that dropped members, and the same member by member.
+    pub filters: Vec<Reason>,
+    pub verdicts: Vec<Verdict>,
 }
 
-impl Reason {
-    fn new(text: impl Into<String>, rule: &'static str) -> Self {
-        Self { text: text.into(), rule, settings: Vec::new() }
-    }
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Verdict {
+    pub member: MemberId,
+    pub name: Rc<str>,
+    /// None for the member that was chosen.
+    pub dropped: Option<Reason>,
+}
 
-    fn by(mut self, setting: impl Into<Option<&'static Attribute>>) -> Self {
-        self.settings.extend(setting.into());
-        self
-    }
+#[derive(Clone, Default)]
+pub(crate) struct Journey {
+    pub hops: Vec<Hop>,
+    /// As it was last seen.
+    pub message: Option<Message>,
+    /// The last send that was accepted, and where it went.
+    sent: Option<(AppId, MemberId)>,
+    has_failed: bool,
+    copies: i64,
+    left_out: u64,
+    /// The shelf, if the last hop was into a pipeline.
+    fetched_from: Option<Rc<Shelf>>,
 }
 
 impl EventKind {
-    /// The message in whose journey this is a step.
-    pub fn hop_of(&self) -> Option<MessageId> {
+    /// The message that this is about.
+    pub fn subject(&self) -> Option<MessageId> {
         match self {
-            Self::Routed { message, .. } => *message,
-            Self::SendBlocked { message, .. } => Some(*message),
-            Self::Arrived { origin: Origin::Send, .. } | Self::Removed { fate: Fate::HandedOn, .. } => None,
-            Self::Sent { message, .. } | Self::Arrived { message, .. } => Some(message.id),
-            Self::Prefetched { copy, .. }
-            | Self::Delivered { copy, .. }
-            | Self::Returned { copy, .. }
-            | Self::Removed { copy, .. } => Some(copy.message.id),
-            _ => None,
+            Self::Routed { message, .. } | Self::SendFailed { message, .. } => *message,
+            Self::SendBlocked { message, .. } | Self::Unclaimed { message, .. } => Some(*message),
+            _ => self.message().map(|message| message.id),
         }
     }
 
-    /// A pipeline is worth a line only when the message had to wait in it, so a delivery in the same instant replaces it.
-    pub fn supersedes(&self, earlier: &Self) -> bool {
-        matches!((earlier, self), (Self::Prefetched { copy: fetched, .. }, Self::Delivered { copy, .. }) if fetched.shelf == copy.shelf)
+    fn message(&self) -> Option<&Message> {
+        match self {
+            Self::Sent { message, .. } | Self::Arrived { message, .. } => Some(message),
+            Self::Placed(copy)
+            | Self::Prefetched { copy, .. }
+            | Self::Delivered { copy, .. }
+            | Self::Returned { copy, .. }
+            | Self::Removed { copy, .. } => Some(&copy.message),
+            _ => None,
+        }
     }
 }
 
-impl Simulation {
-    /// What happened first, then for a load-balancing decision one more reason for each filter that dropped members.
-    pub fn describe_hop(&self, Event { at_ms, kind: event }: &Event) -> Vec<Reason> {
-        let topology = self.engine().topology();
-        let member = |id: MemberId| &topology.members[id].name;
-        vec![match *event {
-            EventKind::Routed { ref decision, .. } => return self.describe_decision(decision),
+impl Journey {
+    pub fn sender(&self) -> Option<AppId> {
+        self.sent.map(|(app, _)| app)
+    }
+
+    /// Whether its send was seen, and no copy is left.
+    pub fn is_over(&self) -> bool {
+        (self.sent.is_some() || self.has_failed) && self.copies == 0
+    }
+
+    /// `run` is a state soon after the event, whose names and settings it is told with.
+    pub fn hear(&mut self, run: &Simulation, Event { at_ms, kind: event }: &Event) {
+        self.message = event.message().cloned().or(self.message.take());
+        match *event {
+            EventKind::Sent { app, member, .. } => self.sent = Some((app, member)),
+            EventKind::SendFailed { .. } => self.has_failed = true,
+            EventKind::Placed(_) => self.copies += 1,
+            EventKind::Removed { .. } => self.copies -= 1,
+            _ => {}
+        }
+        let Some(reason) = self.describe(run, *at_ms, event) else { return };
+        let fetched_from = self.fetched_from.take();
+        let mut hop = Hop { at_ms: *at_ms, reason, filters: Vec::new(), verdicts: Vec::new() };
+        match event {
+            EventKind::Routed { app, decision, .. } => {
+                (hop.filters, hop.verdicts) = (run.filters(decision, *app, |_| true), verdicts(run, decision, *app));
+            }
+            EventKind::Prefetched { copy, .. } => self.fetched_from = Some(copy.shelf.clone()),
+            // A pipeline is worth a line only when the message had to wait in it.
+            EventKind::Delivered { copy, .. } if fetched_from.as_ref() == Some(&copy.shelf) => {
+                self.hops.pop_if(|fetch| fetch.at_ms == *at_ms);
+            }
+            _ => {}
+        }
+        self.hops.push(hop);
+        if self.hops.len() > FIRST_HOPS + 1 + LAST_HOPS {
+            self.left_out += if self.left_out == 0 { 2 } else { 1 };
+            self.hops.remove(FIRST_HOPS + 1);
+            let reason = Reason::new(format!("{} more hops are left out.", self.left_out), "");
+            self.hops[FIRST_HOPS] = Hop { reason, filters: Vec::new(), verdicts: Vec::new(), ..self.hops[FIRST_HOPS] };
+        }
+    }
+
+    /// None for an event that is not worth a line.
+    fn describe(&self, run: &Simulation, at_ms: u64, event: &EventKind) -> Option<Reason> {
+        let topology = run.engine().topology();
+        let (member, client) = (|id: MemberId| &topology.members[id].name, |app| run.client_name(app));
+        Some(match *event {
+            EventKind::Routed { ref decision, .. } => {
+                let choice = decision.chosen.map_or("found no member".to_owned(), |id| format!("chose {}", member(id)));
+                Reason::new(format!("{} {choice}.", topology.servers[decision.server].name), "")
+            }
             EventKind::SendBlocked { app, member: to, .. } => {
-                Reason::new(format!("{} waited for room on {}.", self.client_name(app), member(to)), "QUO-4")
-                    .by(&client::SEND_TIMEOUT)
+                Reason::new(format!("{} waited for room on {}.", client(app), member(to)), "QUO-4")
+                    .by(run.quota_setting(to))
+                    .by(run.layered(Layers::SEND_TIMEOUT, to, Some(app)))
+            }
+            EventKind::SendFailed { app, member: to, ref error, .. } => {
+                let setting = |to| match error.rule {
+                    "QUO-7" => Some(run.destination_setting(to, &destination::MAXIMUM_MESSAGE_SIZE)),
+                    rule => rule.starts_with("QUO").then(|| run.quota_setting(to)),
+                };
+                Reason::new(format!("The send of {} failed. {}", client(app), error.message), error.rule)
+                    .by(to.and_then(setting))
             }
             EventKind::Sent { app, via, member: to, ref message, in_transaction, compressed_bytes } => {
-                let transaction = if in_transaction { ", in a transaction" } else { "" };
-                let compressed =
-                    compressed_bytes.map(|bytes| format!(", compressed to {bytes} bytes")).unwrap_or_default();
-                let is_delayed = message.delivery_time_ms > *at_ms;
-                let delayed = if is_delayed {
-                    format!(", for delivery from {} ms", message.delivery_time_ms)
-                } else {
-                    String::new()
-                };
-                let (sender, via) = (self.client_name(app), &topology.servers[via].name);
-                Reason::new(
-                    format!("{sender} sent it through {via} to {}{transaction}{compressed}{delayed}.", member(to)),
-                    "",
-                )
-                .by(compressed_bytes.map(|_| &client::COMPRESSION_THRESHOLD))
-                .by(is_delayed.then_some(&client::TIME_TO_DELIVER))
+                let mut text =
+                    format!("{} sent it through {} to {}", client(app), topology.servers[via].name, member(to));
+                let due_ms = Some(message.delivery_time_ms).filter(|&due_ms| due_ms > at_ms);
+                text.extend(in_transaction.then_some(", in a transaction"));
+                text.extend(compressed_bytes.map(|bytes| format!(", compressed to {bytes} bytes")));
+                text.extend(due_ms.map(|due_ms| format!(", for delivery from {}", seconds(due_ms))));
+                Reason::new(text + ".", "")
+                    .by(compressed_bytes.and_then(|_| run.layered(Layers::COMPRESSION, to, Some(app))))
+                    .by(due_ms.and_then(|_| run.layered(Layers::TIME_TO_DELIVER, to, Some(app))))
             }
             EventKind::Arrived { member: at, origin, .. } => {
+                let from = |how: &str, from| format!("{how} {}", member(from));
                 let (how, rule, setting) = match origin {
-                    Origin::Send => ("by a send".to_owned(), "", None),
+                    Origin::Send => return None,
                     Origin::Commit => ("with the commit".to_owned(), "TX-1", None),
-                    Origin::Assembly => {
-                        ("as a finished unit-of-work".to_owned(), "UOW-2", Some(&destination::UNIT_OF_WORK_POLICY))
-                    }
-                    Origin::Replica(from) => {
-                        (format!("as a copy from {}", member(from)), "DT-1", Some(&destination::FORWARDING_POLICY))
-                    }
-                    Origin::ErrorMove(from) => (
-                        format!("the error destination of {}", member(from)),
-                        "",
-                        Some(&destination::ERROR_DESTINATION),
+                    Origin::Assembly => (
+                        "as a finished unit-of-work".to_owned(),
+                        "UOW-2",
+                        Some((at, &destination::UNIT_OF_WORK_POLICY)),
                     ),
-                    Origin::ForwardDelay(from) => (
-                        format!("from {}, which had no consumer", member(from)),
-                        "LB-19",
-                        Some(&destination::FORWARD_DELAY),
-                    ),
-                    Origin::StoreAndForward(from) => (format!("forwarded from {}", member(from)), "SAF-1", None),
-                    Origin::Move(from) => (format!("moved by hand from {}", member(from)), "", None),
+                    Origin::Replica(id) => {
+                        (from("as a copy from", id), "DT-1", Some((id, &destination::FORWARDING_POLICY)))
+                    }
+                    Origin::ErrorMove(id) => {
+                        (from("the error destination of", id), "", Some((id, &destination::ERROR_DESTINATION)))
+                    }
+                    Origin::ForwardDelay(id) => {
+                        (from("from", id) + ", which had no consumer", "LB-19", Some((id, &destination::FORWARD_DELAY)))
+                    }
+                    Origin::StoreAndForward(id) => (from("forwarded from", id), "SAF-1", None),
+                    Origin::Move(id) => (from("moved by hand from", id), "", None),
                 };
-                Reason::new(format!("Arrived on {}, {how}.", member(at)), rule).by(setting)
+                Reason::new(format!("Arrived on {}, {how}.", member(at)), rule)
+                    .by(setting.map(|(id, attribute)| run.destination_setting(id, attribute)))
+            }
+            EventKind::Unclaimed { member: at, .. } => {
+                let (why, rule) = Loss::NoSubscriber.reason();
+                Reason::new(format!("Lost on {}: {why}.", member(at)), rule)
             }
             EventKind::Prefetched { app, .. } => {
-                Reason::new(format!("Pushed into the pipeline of {}.", self.client_name(app)), "FLOW-5")
+                Reason::new(format!("Pushed into the pipeline of {}.", client(app)), "FLOW-5")
             }
             EventKind::Delivered { app, ref copy, .. } => {
-                Reason::new(format!("Delivered from {} to {}.", member(copy.member), self.client_name(app)), "")
+                Reason::new(format!("Delivered from {} to {}.", member(copy.member), client(app)), "")
             }
             EventKind::Returned { cause: ReturnCause::Unseen, ref copy, .. } => {
                 Reason::new(format!("Back on {}, unseen.", member(copy.member)), "FLOW-5")
             }
-            EventKind::Returned { cause, delay_ms, ref copy, .. } => {
+            EventKind::Returned { cause, delay_ms, app, ref copy } => {
                 let (why, rule) = Repeat::Returned(cause).reason();
-                let hidden = if delay_ms > 0 { format!(", and hidden for {delay_ms} ms") } else { String::new() };
+                let hidden =
+                    if delay_ms > 0 { format!(", and hidden for {}", seconds(delay_ms)) } else { String::new() };
                 Reason::new(format!("Back on {}: {why}{hidden}.", member(copy.member)), rule)
-                    .by((delay_ms > 0).then_some(&destination::REDELIVERY_DELAY))
+                    .by(run.layered(Layers::REDELIVERY_DELAY, copy.member, app).filter(|_| delay_ms > 0))
             }
-            EventKind::Removed { fate: fate @ Fate::Expired(_), ref copy } if copy.message.has_expired(*at_ms) => {
-                self.describe_fate(fate).by(&client::TIME_TO_LIVE)
-            }
-            EventKind::Removed { fate: fate @ Fate::Expired(_), .. } => {
-                self.describe_fate(fate).by(&destination::INCOMPLETE_WORK_EXPIRATION)
-            }
-            EventKind::Removed { fate, .. } => self.describe_fate(fate),
-            _ => return Vec::new(),
-        }]
+            EventKind::Removed { fate, ref copy } => self.describe_end(run, at_ms, copy, fate)?,
+            _ => return None,
+        })
     }
 
-    fn describe_fate(&self, fate: Fate) -> Reason {
-        let member = |id: MemberId| &self.engine().topology().members[id].name;
-        match fate {
-            Fate::Acknowledged(Some(app)) => Reason::new(format!("Acknowledged by {}.", self.client_name(app)), ""),
+    fn describe_end(&self, run: &Simulation, at_ms: u64, copy: &Copy, fate: Fate) -> Option<Reason> {
+        let member = |id: MemberId| &run.engine().topology().members[id].name;
+        // The headers were settled at the send, by the destination that it went to.
+        let header = |layers| run.layered(layers, self.sent.map_or(copy.member, |(_, to)| to), self.sender());
+        let lifetime = || match copy.message.has_expired(at_ms) {
+            true => run.layered(Layers::TIME_TO_LIVE, copy.member, None).or_else(|| header(Layers::TIME_TO_LIVE)),
+            false => Some(run.destination_setting(copy.member, &destination::INCOMPLETE_WORK_EXPIRATION)),
+        };
+        Some(match fate {
+            Fate::Acknowledged(Some(app)) => Reason::new(format!("Acknowledged by {}.", run.client_name(app)), ""),
             Fate::Acknowledged(None) => Reason::new("Acknowledged.", ""),
-            Fate::HandedOn => Reason::new("Handed on.", ""),
+            Fate::HandedOn => return None,
             Fate::DeadLettered(to) => {
                 let end = to.map_or("and deleted: there is no error destination".to_owned(), |to| {
                     format!("so moved to {}", member(to))
                 });
-                Reason::new(format!("Out of redeliveries, {end}."), "RED-5").by(&destination::REDELIVERY_LIMIT)
+                Reason::new(format!("Out of redeliveries, {end}."), "RED-5").by(run.layered(
+                    Layers::REDELIVERY_LIMIT,
+                    copy.member,
+                    self.sender(),
+                ))
             }
             Fate::Expired(Some(to)) => Reason::new(format!("Expired, and redirected to {}.", member(to)), "EXP-2")
-                .by(&destination::EXPIRATION_POLICY),
-            Fate::Expired(None) => Reason::new("Expired, and dropped.", "EXP-1"),
+                .by(lifetime())
+                .by(run.destination_setting(copy.member, &destination::EXPIRATION_POLICY)),
+            Fate::Expired(None) => Reason::new("Expired, and dropped.", "EXP-1").by(lifetime()),
             Fate::RolledBack => Reason::new("Its send was rolled back.", "TX-2"),
-            Fate::Lost(loss) => Reason::new(format!("Lost: {}.", loss.reason().0), loss.reason().1),
-        }
-    }
-
-    fn describe_decision(&self, decision: &Decision) -> Vec<Reason> {
-        let topology = self.engine().topology();
-        let choice =
-            decision.chosen.map_or("found no member".to_owned(), |id| format!("chose {}", topology.members[id].name));
-        let filters = decision.dropped.chunk_by(|one, next| one.1 == next.1).map(|dropped| {
-            let names: Vec<_> = dropped.iter().map(|&(id, _)| &*topology.members[id].name).collect();
-            let (why, rule, setting) = dropped[0].1.explain();
-            Reason::new(format!("Not {}: {why}.", names.join(", ")), rule).by(setting)
-        });
-        std::iter::once(Reason::new(format!("{} {choice}.", topology.servers[decision.server].name), ""))
-            .chain(filters)
-            .collect()
+            Fate::Lost(loss) => {
+                let is_volatile = matches!(loss, Loss::NotPersistent | Loss::ReplicaUnreachable);
+                Reason::new(format!("Lost on {}: {}.", member(copy.member), loss.reason().0), loss.reason().1)
+                    .by(header(Layers::DELIVERY_MODE).filter(|_| is_volatile))
+            }
+        })
     }
 }
 
-impl Scenario {
-    /// Runs it again, through `until_ms`, with an observer. The engine is deterministic, so this is the same run.
-    pub fn journeys(self: Rc<Self>, until_ms: u64) -> BTreeMap<MessageId, Vec<Hop>> {
-        let mut simulation = Simulation::new(self, Interest { events: true, decisions: true, ..Interest::default() });
-        let mut events = BTreeMap::<_, Vec<Event>>::new();
-        let mut done = !simulation.can_run();
-        while !done {
-            done = simulation.advance(until_ms, 10_000);
-            for event in simulation.take_events() {
-                let Some(id) = event.kind.hop_of().filter(|id| id.0 <= MAX_JOURNEYS) else { continue };
-                let hops = events.entry(id).or_default();
-                hops.pop_if(|earlier| earlier.at_ms == event.at_ms && event.kind.supersedes(&earlier.kind));
-                if hops.len() < MAX_HOPS {
-                    hops.push(event);
-                }
-            }
-        }
-        let hops = |event: Event| {
-            let hop = move |Reason { text, rule, settings }| Hop {
-                at_ms: event.at_ms,
-                text,
-                rule,
-                settings: settings.iter().map(|setting| setting.name).collect(),
-            };
-            simulation.describe_hop(&event).into_iter().map(hop)
-        };
-        events.into_iter().map(|(id, events)| (id, events.into_iter().flat_map(hops).collect())).collect()
-    }
+/// The chosen member first, then the others from the last to be dropped to the first.
+fn verdicts(run: &Simulation, decision: &Decision, app: Option<AppId>) -> Vec<Verdict> {
+    let verdict =
+        |member, dropped| Verdict { member, name: run.engine().topology().members[member].name.clone(), dropped };
+    let runs = decision.dropped.chunk_by(|one, next| one.1 == next.1).rev();
+    let dropped = runs.flatten().map(|&(member, why)| {
+        let (words, rule, _) = why.explain();
+        verdict(member, Some(Reason::new(words, rule).by(run.cause_of(decision, app, (member, why)))))
+    });
+    decision.chosen.map(|member| verdict(member, None)).into_iter().chain(dropped).collect()
 }

@@ -12,6 +12,7 @@ mod examples;
 pub(crate) mod expect;
 pub(crate) mod file;
 pub(crate) mod hands_on;
+pub(crate) mod history;
 pub(crate) mod journey;
 pub(crate) mod link;
 mod outcome;
@@ -23,6 +24,7 @@ mod report;
 mod revise;
 pub(crate) mod series;
 mod simulation;
+pub(crate) mod why;
 
 pub(crate) use client::{ClientStatus, ClientView};
 pub(crate) use command::{Command, Verb};

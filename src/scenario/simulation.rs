@@ -6,6 +6,7 @@ use super::agenda::{Agenda, Wake};
 use super::by_hand::Deed;
 use super::chaos::Chaos;
 use super::client::{Client, ClientView, World};
+use super::history::Mark;
 use super::series::Series;
 use super::{ErrorLog, Refusal, Report, Scenario, Verb};
 use crate::domain::{Finding, Kind, Model, Topology};
@@ -37,6 +38,10 @@ pub(crate) struct Simulation {
     pub(super) calls_by_hand: u64,
     pub(super) deeds: Rc<Vec<Rc<Deed>>>,
     pub(super) series: Series,
+    /// Counts what has run, what clients have heard and what a person has done: the run's place in its history.
+    pub(super) steps: u64,
+    /// Kept while a `History` follows the run, until that takes them.
+    pub(super) marks: Option<Vec<Mark>>,
     /// The engine's `moves` when the message-driven beans last looked.
     seen_moves: u64,
 }
@@ -81,6 +86,8 @@ impl Simulation {
             calls_by_hand: 0,
             deeds: Rc::default(),
             series: Series::new(interest.events),
+            steps: 0,
+            marks: None,
             seen_moves: 0,
             scenario,
         }
@@ -226,13 +233,14 @@ impl Simulation {
     }
 
     #[inline]
-    fn advance_clock(&mut self, to_ms: u64) {
+    pub(super) fn advance_clock(&mut self, to_ms: u64) {
         self.series.reach(to_ms, &self.world.engine);
         self.world.engine.advance_clock(to_ms);
     }
 
     #[inline]
     fn run_next(&mut self, at_ms: u64, next: Next) {
+        self.steps += 1;
         self.advance_clock(at_ms);
         match next {
             Next::Script => self.run_script_instant(),
@@ -290,6 +298,7 @@ impl Simulation {
         while *budget > 0 {
             let Some(notice) = self.world.engine.poll() else { return true };
             self.clients[notice.app().0 as usize].hear(&mut self.world, notice);
+            self.steps += 1;
             *budget -= 1;
         }
         false

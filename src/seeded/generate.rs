@@ -26,7 +26,7 @@ struct Generator {
     producers: Vec<String>,
 }
 
-pub(super) fn scenario(seed: u64) -> Scenario {
+pub(crate) fn scenario(seed: u64) -> Scenario {
     let mut draws = stream(seed, "generator", "");
     let style = [Style::Fixed, Style::Migratable, Style::ClusterTargeted][draws.random_range(0..3_u32) as usize];
     let servers = (1..=draws.random_range(2..=3_u32)).map(|number| format!("ms{number}")).collect();

@@ -5,7 +5,7 @@ mod custody;
 mod discipline;
 mod disk;
 mod durability;
-mod generate;
+pub(crate) mod generate;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;

@@ -17,6 +17,7 @@ mod saf;
 mod targeting;
 mod tiers;
 mod topics;
+mod why;
 
 pub(crate) use plan::Plan;
 use run::Run;

@@ -1,0 +1,201 @@
+//! The answers to "why?" name the rule that decided, and just the settings that did, on the resource that has them.
+
+use super::{Plan, Run};
+use crate::jms::MessageId;
+use crate::scenario::journey::Journey;
+use crate::scenario::why::{Reason, Recent};
+
+/// Each reason that cites anything, as `rule attribute@resource`.
+fn causes<'a>(reasons: impl IntoIterator<Item = &'a Reason>) -> Vec<String> {
+    let cause = |reason: &Reason| {
+        let settings = reason.settings.iter().map(|setting| {
+            let owner = setting.field.as_ref().map_or("", |(owner, _)| &owner.name);
+            format!(" {}@{owner}", setting.attribute.name)
+        });
+        (reason.rule.to_owned() + &settings.collect::<String>()).trim().to_owned()
+    };
+    reasons.into_iter().map(cause).filter(|cause| !cause.is_empty()).collect()
+}
+
+fn recent(run: &Run) -> Recent {
+    let mut recent = Recent::default();
+    run.simulation.clone().take_events().iter().for_each(|event| recent.hear(event));
+    recent
+}
+
+fn journey(run: &Run, id: u64) -> Journey {
+    let (mut journey, events) = (Journey::default(), run.simulation.clone().take_events());
+    let own = events.iter().filter(|event| event.kind.subject() == Some(MessageId(id)));
+    own.for_each(|event| journey.hear(&run.simulation, event));
+    journey
+}
+
+fn travelled(run: &Run, id: u64) -> Vec<String> {
+    causes(journey(run, id).hops.iter().flat_map(|hop| std::iter::once(&hop.reason).chain(&hop.filters)))
+}
+
+/// With whether it is passed over.
+fn member(run: &Run, name: &str) -> (bool, Vec<String>) {
+    let id = run.simulation.topology().members.iter().find(|(_, member)| *member.name == *name).unwrap().0;
+    let answer = run.simulation.why_member(id, &recent(run));
+    (answer.is_hindered, causes(&answer.reasons))
+}
+
+fn idle(run: &Run, name: &str) -> Vec<String> {
+    let client = run.simulation.clients().into_iter().find(|client| *client.name == *name).unwrap();
+    causes(&run.simulation.why_idle(&client, &recent(run)).reasons)
+}
+
+fn waiting(run: &Run, id: u64) -> Vec<String> {
+    causes(&run.simulation.why_waiting(MessageId(id), journey(run, id).sender()).unwrap().reasons)
+}
+
+fn starved(cause: &str) -> (bool, Vec<String>) {
+    (true, vec![cause.to_owned()])
+}
+
+#[test]
+fn lb_08_affinity_explains_an_empty_member_and_the_idle_consumer_behind_it() {
+    let mut run = Plan::cluster(3).start();
+    run.add("consumer c1", "factory: near").add("consumer c2", "factory: near, server: ms2").send(3, "factory: near");
+    assert_eq!(member(&run, "jms2@q"), starved("LB-8 serverAffinityEnabled@near"));
+    assert_eq!(member(&run, "jms3@q"), starved("LB-10"));
+    assert_eq!(member(&run, "jms1@q"), (false, vec![]));
+    assert_eq!(idle(&run, "c2"), ["LB-8 serverAffinityEnabled@near"]);
+    let verdicts = journey(&run, 2).hops.remove(0).verdicts;
+    let table: Vec<_> = verdicts.iter().map(|row| (&*row.name, row.dropped.as_ref().map(|why| why.rule))).collect();
+    assert_eq!(table, [("jms1@q", None), ("jms2@q", Some("LB-8")), ("jms3@q", Some("LB-10"))]);
+}
+
+#[test]
+fn lb_08_a_default_factory_leads_to_the_clients_choice_of_factory() {
+    let mut run = Plan::cluster(2).start();
+    run.send(1, "factory: weblogic.jms.ConnectionFactory");
+    let setting = journey(&run, 1).hops.remove(0).filters.remove(0).settings.remove(0);
+    let (owner, field) = setting.field.unwrap();
+    assert_eq!((setting.attribute.name, &*owner.name, field.name), ("serverAffinityEnabled", "p1", "factory"));
+}
+
+#[test]
+fn lb_02_losing_a_turn_is_not_being_passed_over() {
+    let mut run = Plan::cluster(3).start();
+    run.send(1, "");
+    assert_eq!(travelled(&run, 1), ["LB-2 loadBalancingPolicy@q"]);
+    assert_eq!(member(&run, "jms3@q"), (false, vec!["LB-2 loadBalancingPolicy@q".to_owned()]));
+}
+
+#[test]
+fn lb_05_a_pin_names_load_balancing_enabled() {
+    let mut run = Plan::cluster(2).set("connectionFactory m!cf", "loadBalancingEnabled: false").start();
+    assert_eq!(member(run.send(2, ""), "jms2@q"), starved("LB-5 loadBalancingEnabled@cf"));
+}
+
+#[test]
+fn lb_13_per_jvm_names_the_producer_policy() {
+    let plan = Plan::cluster(1).add("jmsServer jms2", "target: ms1");
+    let mut run = plan.set("connectionFactory m!cf", "producerLoadBalancingPolicy: Per-JVM").start();
+    assert_eq!(member(run.send(2, ""), "jms2@q"), starved("LB-13 producerLoadBalancingPolicy@cf"));
+}
+
+#[test]
+fn lb_04_and_lb_19_explain_a_consumer_and_a_message_on_different_members() {
+    let mut run = Plan::cluster(2).start();
+    run.send(2, "").add("consumer c", "factory: near");
+    assert_eq!(idle(&run, "c"), ["LB-4 forwardDelay@q", "LB-4", "LB-8 serverAffinityEnabled@near"]);
+    assert_eq!(waiting(&run, 2), ["LB-19 forwardDelay@q"]);
+    assert_eq!(run.simulation.why_waiting(MessageId(1), None), None);
+}
+
+#[test]
+fn ha_01_a_crash_strands_one_message_and_loses_another() {
+    let mut run = Plan::cluster(1).start();
+    run.send(1, "").send(1, "deliveryMode: Non-Persistent").crash("ms1");
+    assert_eq!((waiting(&run, 1), member(&run, "jms1@q")), (vec!["HA-1".to_owned()], starved("HA-1")));
+    assert_eq!(travelled(&run, 2), ["HA-1 deliveryMode@p2"]);
+}
+
+#[test]
+fn flow_05_a_pipeline_explains_both_the_idle_consumer_and_the_waiting_messages() {
+    let mut run = Plan::cluster(1).set("connectionFactory m!cf", "messagesMaximum: 3").start();
+    run.add("consumer slow", "workMs: 9000").send(4, "");
+    assert_eq!([2, 4].map(|id| waiting(&run, id)), [["FLOW-5 messagesMaximum@cf"]; 2]);
+    assert_eq!((waiting(&run, 1), idle(&run, "slow")), (vec!["ACK-1".to_owned()], vec!["workMs@slow".to_owned()]));
+    assert_eq!(idle(run.add("consumer quick", ""), "quick"), ["FLOW-5 messagesMaximum@cf"]);
+}
+
+#[test]
+fn sel_01_a_selector_explains_both_sides() {
+    let mut run = Plan::cluster(1).start();
+    run.add("consumer c", "selector: 'JMSPriority > 7'").send(1, "");
+    assert_eq!([waiting(&run, 1), idle(&run, "c")], [["SEL-1 selector@c"]; 2]);
+}
+
+#[test]
+fn uoo_03_a_busy_unit_explains_both_sides() {
+    let mut run = Plan::cluster(1).set("connectionFactory m!cf", "messagesMaximum: 1").start();
+    run.add("consumer busy", "workMs: 9000").add("consumer free", "").send(3, "unitOfOrder: u");
+    assert_eq!(idle(&run, "free"), ["UOO-3"]);
+    assert_eq!(waiting(&run, 2), ["FLOW-5 messagesMaximum@cf", "UOO-3 unitOfOrder@p1"]);
+    assert_eq!(waiting(&run, 3), ["UOO-3 unitOfOrder@p1"]);
+}
+
+#[test]
+fn pause_03_explains_both_sides() {
+    let mut run = Plan::cluster(1).start();
+    run.add("consumer c", "").pause("consumption", "q").send(1, "");
+    assert_eq!([waiting(&run, 1), idle(&run, "c")], [["PAUSE-3"]; 2]);
+}
+
+#[test]
+fn prod_03_the_layer_that_won_is_the_one_named() {
+    let mut run = Plan::cluster(1).set("connectionFactory m!cf", "defaultTimeToDeliver: 100").start();
+    run.send(1, "").send(1, "timeToDeliver: 200");
+    assert_eq!([1, 2].map(|id| waiting(&run, id)), [["MSG-11 defaultTimeToDeliver@cf"], ["MSG-11 timeToDeliver@p2"]]);
+    run.add("template m!slow", "timeToDeliver: 300").set("distributedQueue m!q", "template: slow");
+    assert_eq!(waiting(run.send(1, "timeToDeliver: 200"), 3), ["MSG-11 timeToDeliver@slow"]);
+}
+
+#[test]
+fn red_05_a_poison_message_names_the_delay_and_the_limit() {
+    let mut run = Plan::cluster(1).set("distributedQueue m!q", "redeliveryLimit: 1").start();
+    run.add("consumer c", "failRate: 1, acknowledgeMode: Transacted, redeliveryDelay: 50").send(1, "");
+    assert_eq!(waiting(&run, 1), ["RED-1 redeliveryDelay@c"]);
+    assert_eq!(travelled(run.wait(100), 1), ["TX-2 redeliveryDelay@c", "RED-5 redeliveryLimit@q"]);
+}
+
+#[test]
+fn red_03_an_endless_journey_keeps_its_first_and_last_hops() {
+    let mut run = Plan::cluster(1).start();
+    let hops = journey(run.add("consumer c", "failRate: 1, workMs: 1").send(1, "").wait(500), 1).hops;
+    // A decision, a send, 501 deliveries and 500 returns.
+    assert_eq!((hops.len(), &*hops[100].reason.text, hops[200].at_ms), (201, "803 more hops are left out.", 500));
+}
+
+#[test]
+fn quo_04_a_send_that_times_out_ends_its_journey() {
+    let plan = Plan::cluster(1).add("quota m!small", "messagesMaximum: 1").set("distributedQueue m!q", "quota: small");
+    let mut run = plan.start();
+    run.send(2, "sendTimeout: 30").wait(100);
+    let told = travelled(&run, 2);
+    assert_eq!(told[0], "QUO-4 messagesMaximum@small sendTimeout@p1");
+    assert!(told[1].ends_with("messagesMaximum@small") && journey(&run, 2).is_over(), "{told:?}");
+}
+
+#[test]
+fn sub_01_a_message_that_nobody_subscribes_to_is_lost() {
+    let mut run = Plan::cluster(1).plain("topic", "t", "jms1").start();
+    assert_eq!(travelled(run.send(1, "destination: t"), 1), ["SUB-1"]);
+}
+
+#[test]
+fn dt_05_a_replica_waits_for_its_member() {
+    let mut run = Plan::cluster(2).topic("Replicated").start();
+    assert_eq!(waiting(run.crash("ms2").send(1, "destination: t"), 1), ["DT-5"]);
+}
+
+#[test]
+fn saf_04_a_cut_link_holds_a_message_until_the_next_retry() {
+    let mut run = Plan::cluster(1).importing().start();
+    run.act("cutLink, link: wan").send(1, "destination: out, server: edge");
+    assert_eq!(waiting(&run, 1), ["SAF-4 defaultRetryDelayBase@agent"]);
+}

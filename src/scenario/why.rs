@@ -1,0 +1,71 @@
+//! Answers to "why?": a member that gets nothing, an idle consumer, a waiting message.
+//!
+//! The facts come from the engine, as recorded decisions and as hindrances. Here they get their words, and the
+//! settings behind them. The page and `run --explain` both show these.
+
+mod explanation;
+mod hindrance;
+mod recent;
+mod setting;
+mod sharing;
+
+pub(crate) use explanation::{Explanation, Line, MAX_JOURNEYS};
+pub(crate) use recent::{Recent, Topic};
+pub(super) use setting::Layers;
+pub(crate) use setting::Setting;
+
+/// One sentence, with the rule and the settings that made it so.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Reason {
+    pub text: String,
+    pub rule: &'static str,
+    pub settings: Vec<Setting>,
+}
+
+impl Reason {
+    pub(super) fn new(text: impl Into<String>, rule: &'static str) -> Self {
+        Self { text: text.into(), rule, settings: Vec::new() }
+    }
+
+    pub(super) fn by(mut self, setting: impl Into<Option<Setting>>) -> Self {
+        self.settings.extend(setting.into());
+        self
+    }
+}
+
+/// A question that fits how things stand, and its answer.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Answer {
+    pub question: &'static str,
+    pub reasons: Vec<Reason>,
+    /// Whether something is being passed over or held up.
+    pub is_hindered: bool,
+}
+
+/// An answer has no more reasons than this, however many clients and members there are.
+const MOST_REASONS: usize = 8;
+
+impl Answer {
+    fn new(question: &'static str, is_hindered: bool, all: impl IntoIterator<Item = Reason>) -> Self {
+        let mut reasons = Vec::new();
+        for reason in all {
+            if reasons.len() == MOST_REASONS {
+                reasons.push(Reason::new("There are more reasons like these.", ""));
+                break;
+            }
+            if !reasons.contains(&reason) {
+                reasons.push(reason);
+            }
+        }
+        Self { question, reasons, is_hindered }
+    }
+}
+
+/// A moment or a span of simulated time.
+pub(super) fn seconds(ms: u64) -> String {
+    format!("{}.{:03} s", ms / 1000, ms % 1000)
+}
+
+fn messages(count: u64) -> String {
+    format!("{count} message{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,258 @@
+//! A waiting message and an idle consumer, in words.
+
+use super::setting::Layers;
+use super::{Answer, Reason, Recent, messages, seconds};
+use crate::domain::catalog::{client, destination, factory, saf};
+use crate::domain::{Kind, MemberId, Operation};
+use crate::engine::{AppId, DropReason, Hindrance, Holder, MessageState, MessageView, NoRoom};
+use crate::jms::MessageId;
+use crate::scenario::why::Setting;
+use crate::scenario::{ClientStatus, ClientView, Simulation};
+
+impl Simulation {
+    /// "What is it waiting for?" None once no copy is left. `sender` is who sent it, if that is known.
+    pub fn why_waiting(&self, id: MessageId, sender: Option<AppId>) -> Option<Answer> {
+        let (engine, mut reasons) = (self.engine(), Vec::new());
+        let temporary = engine.temporary_destinations().into_iter().map(|(member, _)| member);
+        for member in engine.topology().members.ids().iter().copied().chain(temporary) {
+            let spec = &engine.topology().members[member];
+            let copies = engine.messages(member).enumerate().filter(|(_, view)| view.message.id == id);
+            for (place, view) in copies.take(if spec.is_topic { usize::MAX } else { 1 }) {
+                reasons.extend(self.why_copy_waits(member, &view, sender));
+                if view.state == MessageState::Visible && !spec.is_topic && place > 0 {
+                    reasons.push(Reason::new(format!("It is number {} in line on {}.", place + 1, spec.name), ""));
+                }
+            }
+        }
+        (!reasons.is_empty()).then(|| Answer::new("What is it waiting for?", true, reasons))
+    }
+
+    pub(super) fn why_copy_waits(&self, member: MemberId, view: &MessageView, sender: Option<AppId>) -> Vec<Reason> {
+        let name = &self.engine().topology().members[member].name;
+        let reason = |hindrance| match hindrance {
+            Hindrance::State(state) => self.state_in_words(member, view, state, sender),
+            Hindrance::NoConsumer { .. } => match &view.shelf.holder {
+                Holder::Durable { name: subscription, .. } => {
+                    Reason::new(format!("Subscription {subscription} on {name} has no consumer open."), "SUB-4")
+                }
+                _ => self.in_words(member, hindrance),
+            },
+            Hindrance::Selector(app) => {
+                Reason::new(format!("It does not match the selector of {}.", self.client_name(app)), "SEL-1")
+                    .by(self.client_setting(app, &client::SELECTOR))
+            }
+            Hindrance::UnitHeld(app) => {
+                let client = self.client_name(app);
+                Reason::new(format!("{client} has room, but another session holds its unit-of-order."), "UOO-3")
+                    .by(self.unit_setting(member, sender))
+            }
+            other => self.in_words(member, other),
+        };
+        let reasons: Vec<_> = self.engine().hindrances_of_copy(member, view).into_iter().map(reason).collect();
+        if reasons.is_empty() { vec![Reason::new(format!("It is about to leave {name}."), "")] } else { reasons }
+    }
+
+    fn state_in_words(
+        &self,
+        member: MemberId,
+        view: &MessageView,
+        state: MessageState,
+        sender: Option<AppId>,
+    ) -> Reason {
+        let name = &self.engine().topology().members[member].name;
+        match state {
+            MessageState::Delayed { until_ms } if matches!(view.shelf.holder, Holder::Forwarder { .. }) => {
+                Reason::new(format!("A copy is crossing the network from {name} until {}.", seconds(until_ms)), "DT-1")
+            }
+            MessageState::Delayed { until_ms } if view.message.delivery_count > 0 => {
+                let readers =
+                    self.engine().attachments().into_iter().filter(|it| it.shelf.as_ref() == Some(view.shelf));
+                let mut apps = readers.map(|reader| Some(reader.app)).chain([None]);
+                Reason::new(format!("It came back to {name}, and is hidden until {}.", seconds(until_ms)), "RED-1")
+                    .by(apps.find_map(|app| self.layered(Layers::REDELIVERY_DELAY, member, app)))
+            }
+            MessageState::Delayed { until_ms } => {
+                Reason::new(format!("It is hidden on {name} until its delivery time, {}.", seconds(until_ms)), "MSG-11")
+                    .by(self.layered(Layers::TIME_TO_DELIVER, member, sender))
+            }
+            MessageState::Ordered => {
+                Reason::new(format!("An earlier message of its unit-of-order must leave {name} first."), "UOO-3")
+                    .by(self.unit_setting(member, sender))
+            }
+            MessageState::Prefetched(app) => {
+                let client = self.client_name(app);
+                Reason::new(format!("It is in the pipeline of {client}, where no other consumer can get it."), "FLOW-5")
+                    .by(self.factory_setting(app, &factory::MESSAGES_MAXIMUM))
+            }
+            MessageState::Received { app, in_transaction } => {
+                let who = app.map_or("A prepared transaction".into(), |app| self.client_name(app));
+                let (end, rule) = if in_transaction { ("committed", "TX-1") } else { ("acknowledged it", "ACK-1") };
+                Reason::new(format!("{who} has it, and has not yet {end}."), rule)
+            }
+            MessageState::Uncommitted => Reason::new("The transaction that sent it has not committed.", "TX-1"),
+            MessageState::Incomplete => Reason::new("Other parts of its unit-of-work are still missing.", "UOW-2")
+                .by(self.destination_setting(member, &destination::UNIT_OF_WORK_POLICY)),
+            MessageState::Visible => Reason::new(format!("It is about to leave {name}."), ""),
+        }
+    }
+
+    fn unit_setting(&self, member: MemberId, sender: Option<AppId>) -> Option<Setting> {
+        let by_default = self.engine().topology().members[member].settings.default_unit_of_order;
+        self.layered(Layers::UNIT_OF_ORDER, member, sender)
+            .or_else(|| by_default.then(|| self.destination_setting(member, &destination::DEFAULT_UNIT_OF_ORDER)))
+    }
+
+    /// "Why is it idle?", or what it is doing.
+    pub fn why_idle(&self, client: &ClientView, recent: &Recent) -> Answer {
+        let (app, consumers) = (client.app, self.engine().hindrances_of_consumers(client.app));
+        let working = consumers.iter().flat_map(|(member, found)| found.iter().map(move |it| (*member, it)));
+        let working: Vec<_> = working.filter(|(_, it)| matches!(it, Hindrance::Working(_))).collect();
+        if let Some(&(Some(member), first)) = working.first() {
+            let reason = match working.len() {
+                1 => self.in_words(member, first.clone()).by(self.client_setting(app, &client::WORK)),
+                count => Reason::new(format!("{count} of its listeners are at work."), ""),
+            };
+            return Answer::new("What is it doing?", false, [reason]);
+        }
+        let mut reasons = Vec::from_iter(self.absence(client, consumers.is_empty()));
+        let mut is_hindered = !reasons.is_empty();
+        let mut told = Vec::new();
+        // The listeners of a bean's pool mostly fare alike.
+        for entry @ (member, found) in &consumers {
+            if told.contains(&entry) {
+                continue;
+            }
+            told.push(entry);
+            let &Some(member) = member else {
+                is_hindered = true;
+                reasons.push(Reason::new("Its connection has lost its server, and waits for another.", "HA-10"));
+                continue;
+            };
+            reasons.extend(found.iter().map(|hindrance| self.in_words(member, hindrance.clone())));
+            if found[..] == [Hindrance::Empty] {
+                let supply = self.why_member(member, recent);
+                is_hindered |= supply.is_hindered;
+                reasons.extend(self.subscription_filter(app, member));
+                reasons.extend(supply.reasons.into_iter().filter(|_| supply.is_hindered));
+                continue;
+            }
+            is_hindered = true;
+            let placing = recent.placings.get(&app).filter(|it| it.chosen == Some(member) && self.knows(it));
+            if let Some(placing) = placing.filter(|_| found.iter().any(|it| matches!(it, Hindrance::Elsewhere(..)))) {
+                reasons.push(Reason::new("It was given its member once, when it was created.", "LB-4"));
+                reasons.extend(self.filters(placing, Some(app), |_| true));
+            }
+        }
+        Answer::new("Why is it idle?", is_hindered, reasons)
+    }
+
+    /// Why a client has no consumer at all.
+    fn absence(&self, client: &ClientView, has_none: bool) -> Option<Reason> {
+        let failure = |outlook: &str| match &client.last_error {
+            Some(error) => Reason::new(format!("It has no consumer, and {outlook}. {}", error.message), error.rule),
+            None => Reason::new(format!("It has no consumer, and {outlook}."), ""),
+        };
+        has_none.then(|| match client.status {
+            ClientStatus::NotStarted => {
+                let resource = self.client_key(client.app).and_then(|key| self.model.get(&key));
+                let starts = resource.is_some_and(|it| it.attributes.flag(&client::AUTO_START));
+                let attribute = if starts { &client::START } else { &client::AUTO_START };
+                Reason::new("It has not started yet.", "").by(self.client_setting(client.app, attribute))
+            }
+            ClientStatus::Stopped | ClientStatus::Finished => Reason::new("It has been stopped.", ""),
+            ClientStatus::Retrying => failure("tries again each second"),
+            ClientStatus::Failed => failure("has given up"),
+            _ if client.kind == Kind::Mdb => failure("waits for a member to run where it can reach it"),
+            _ => Reason::new("It has no consumer open.", ""),
+        })
+    }
+
+    fn subscription_filter(&self, app: AppId, member: MemberId) -> Option<Reason> {
+        let shelves = self.engine().member_view(member).shelves;
+        let selector = shelves.into_iter().find(|shelf| shelf.consumers.contains(&app))?.selector?;
+        let reason = Reason::new(format!("Its subscription takes only what matches {selector}."), "SEL-1");
+        Some(reason.by(self.client_setting(app, &client::SELECTOR)))
+    }
+
+    /// For a consumer, and for a message where the words are the same.
+    fn in_words(&self, member: MemberId, hindrance: Hindrance) -> Reason {
+        let topology = self.engine().topology();
+        let name_of = |id: MemberId| &topology.members[id].name;
+        let (name, client) = (name_of(member), |app| self.client_name(app));
+        let forward_delay = || self.destination_setting(member, &destination::FORWARD_DELAY);
+        match hindrance {
+            Hindrance::State(MessageState::Delayed { until_ms }) => {
+                Reason::new(format!("The next message on {name} is hidden until {}.", seconds(until_ms)), "")
+            }
+            Hindrance::State(_) | Hindrance::Empty => Reason::new(format!("Nothing waits for it on {name}."), ""),
+            Hindrance::Stranded => {
+                let jms_server = &topology.jms_servers[topology.members[member].jms_server].name;
+                Reason::new(format!("It is stranded on {name} until {jms_server} restarts or migrates."), "HA-1")
+            }
+            Hindrance::Expired => {
+                Reason::new(format!("It has expired, and lies on {name} until a scan or a consumer finds it."), "EXP-4")
+            }
+            Hindrance::Paused(Operation::Consumption) => {
+                Reason::new(format!("Consumption is paused on {name}."), "PAUSE-3")
+            }
+            Hindrance::Paused(_) => Reason::new(format!("Insertion is paused on {name}."), "PAUSE-2"),
+            Hindrance::NoConsumer { fellow: None, .. } => Reason::new(format!("{name} has no consumer."), ""),
+            Hindrance::NoConsumer { fellow: Some(fellow), forward_ms } => {
+                let outlook = forward_ms.map_or("is not forwarding to it".to_owned(), |at_ms| {
+                    format!("next tries to forward at {}", seconds(at_ms))
+                });
+                Reason::new(format!("{name} has no consumer. {} has, and {name} {outlook}.", name_of(fellow)), "LB-19")
+                    .by(forward_delay())
+            }
+            Hindrance::NoRoom(app, NoRoom::NotStarted) => {
+                Reason::new(format!("The connection of {} is not started.", client(app)), "CON-3")
+            }
+            Hindrance::NoRoom(app, NoRoom::NotAsking) => {
+                Reason::new(format!("{} has no listener, and is not in receive().", client(app)), "")
+            }
+            Hindrance::NoRoom(app, NoRoom::PipelineFull) => {
+                Reason::new(format!("{} is busy, and its pipeline is full.", client(app)), "FLOW-5")
+                    .by(self.factory_setting(app, &factory::MESSAGES_MAXIMUM))
+            }
+            Hindrance::Selector(app) => {
+                Reason::new(format!("Messages wait on {name}, but none that is free matches its selector."), "SEL-1")
+                    .by(self.client_setting(app, &client::SELECTOR))
+            }
+            Hindrance::UnitHeld(_) => {
+                Reason::new(format!("All that waits on {name} is in units-of-order that other sessions hold."), "UOO-3")
+            }
+            Hindrance::Replica(to, why) => {
+                Reason::new(format!("A copy waits on {name} for {}: {}.", name_of(to), why.explain().0), "DT-5")
+                    .by((why == DropReason::Full).then(|| self.quota_setting(to)))
+            }
+            Hindrance::Agent { failure, next_ms } => {
+                let failure = failure.map(|text| format!(" {text}")).unwrap_or_default();
+                let next = next_ms.map(|at_ms| format!(" The agent next acts at {}.", seconds(at_ms)));
+                let agent = &topology.jms_servers[topology.members[member].jms_server].resource;
+                let retry = (!failure.is_empty()).then(|| Setting::on(Some(agent), &saf::RETRY_DELAY_BASE));
+                Reason::new(
+                    format!("It waits on {name} to be forwarded.{failure}{}", next.unwrap_or_default()),
+                    "SAF-4",
+                )
+                .by(retry)
+            }
+            Hindrance::Working(0) => Reason::new(format!("It is working on a message from {name}."), ""),
+            Hindrance::Working(more) => {
+                Reason::new(format!("It is working on a message from {name}, with {more} more in its pipeline."), "")
+            }
+            Hindrance::Unread(count) => {
+                Reason::new(format!("Its pipeline has {} that it has not read yet.", messages(count)), "FLOW-5")
+            }
+            Hindrance::Hoarded(rival, count) => {
+                let text =
+                    format!("{} has prefetched {}, which no other consumer can get.", client(rival), messages(count));
+                Reason::new(text, "FLOW-5").by(self.factory_setting(rival, &factory::MESSAGES_MAXIMUM))
+            }
+            Hindrance::Elsewhere(fellow, count) => {
+                let text = format!("{} holds {}, but it takes only from {name}.", name_of(fellow), messages(count));
+                let is_forsaken = self.engine().member_view(fellow).statistics.consumers == 0;
+                Reason::new(text, "LB-4").by(is_forsaken.then(forward_delay))
+            }
+        }
+    }
+}
