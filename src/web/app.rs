@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use super::advice::{AdviceButton, AdviceProvider};
 use super::builder::{BuilderProvider, Invitation};
-use super::inspector::{ErrorBanner, Inspector, RecentEventsProvider};
+use super::inspector::{ErrorBanner, Inspector};
 use super::sandbox::{SandboxProvider, use_model};
 use super::selection::{Selection, SelectionProvider, use_selection};
 use super::stage::Stage;
@@ -22,9 +22,7 @@ pub(crate) fn App() -> Html {
     html! {
         <SandboxProvider>
             <SelectionProvider>
-                <RecentEventsProvider>
-                    <BuilderProvider><AdviceProvider><Frame /></AdviceProvider></BuilderProvider>
-                </RecentEventsProvider>
+                <BuilderProvider><AdviceProvider><Frame /></AdviceProvider></BuilderProvider>
             </SelectionProvider>
         </SandboxProvider>
     }

@@ -3,8 +3,8 @@
 use yew::prelude::*;
 
 use super::sandbox::{Update, use_sandbox};
-use crate::domain::{JmsServerId, MemberId, ResourceKey, ServerId, Topology};
-use crate::jms::Message;
+use crate::domain::{Attribute, JmsServerId, MemberId, ResourceKey, ServerId, Topology};
+use crate::jms::{Message, MessageId};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) enum Selection {
@@ -18,9 +18,30 @@ pub(crate) enum Selection {
     Member(MemberId),
     /// As it was when picked, with the member that held it or that it was bound for.
     Message(Message, Option<MemberId>),
+    /// A message that may be long gone.
+    Numbered(MessageId),
+}
+
+/// The field that an explanation has led to.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Spot {
+    pub resource: ResourceKey,
+    pub field: &'static Attribute,
+    /// Where the explanation was.
+    pub from: Selection,
+    /// Tells one visit to a field from the next.
+    pub visit: u32,
 }
 
 impl Selection {
+    pub fn message(&self) -> Option<MessageId> {
+        match self {
+            Self::Message(message, _) => Some(message.id),
+            Self::Numbered(id) => Some(*id),
+            _ => None,
+        }
+    }
+
     /// The configuration behind it. For a dynamic server that is its cluster.
     pub fn resource<'a>(&'a self, topology: &'a Topology) -> Option<&'a ResourceKey> {
         match *self {
@@ -41,6 +62,14 @@ pub(crate) fn use_selection() -> SelectionHandle {
     use_context().expect("a SelectionProvider is above every panel")
 }
 
+/// It goes out when anything else is selected.
+pub(crate) type Spotlight = UseStateHandle<Option<Spot>>;
+
+#[hook]
+pub(crate) fn use_spotlight() -> Spotlight {
+    use_context().expect("a SelectionProvider is above every panel")
+}
+
 #[derive(PartialEq, Properties)]
 pub(crate) struct ProviderProps {
     pub children: Html,
@@ -58,5 +87,18 @@ pub(crate) fn SelectionProvider(props: &ProviderProps) -> Html {
             }
         })
     });
-    html! { <ContextProvider<SelectionHandle> context={selection}>{props.children.clone()}</ContextProvider<SelectionHandle>> }
+    let spotlight = use_state_eq(|| None::<Spot>);
+    use_effect_with((*selection).clone(), {
+        let spotlight = spotlight.clone();
+        move |selection| {
+            if spotlight.as_ref().is_some_and(|spot| *selection != Selection::Resource(spot.resource.clone())) {
+                spotlight.set(None);
+            }
+        }
+    });
+    html! {
+        <ContextProvider<SelectionHandle> context={selection}>
+            <ContextProvider<Spotlight> context={spotlight}>{props.children.clone()}</ContextProvider<Spotlight>>
+        </ContextProvider<SelectionHandle>>
+    }
 }

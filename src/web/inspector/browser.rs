@@ -188,7 +188,7 @@ pub(super) fn Browser(props: &BrowserProps) -> Html {
                     <div class="stack">
                         <p class="muted small">{format!("Arrival {} on {} {}", row.arrival, name(row.member), row.holder.as_deref().unwrap_or_default())}</p>
                         if row.is_movable && is_running(&row.member) { {actions("", picked)} }
-                        <MessageDetails message={message.clone()} member={None} />
+                        <MessageDetails id={message.id} message={Some(message.clone())} />
                     </div>
                 }
             </li>

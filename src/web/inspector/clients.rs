@@ -5,8 +5,7 @@ use serde_json::Value;
 use yew::prelude::*;
 
 use super::monitor::{Panel, badge, block, fact, figures, listed, meter};
-use crate::domain::catalog::{client, module};
-use crate::domain::{Kind, ResourceKey, jndi_key};
+use crate::domain::{Kind, ResourceKey};
 use crate::engine::Attachment;
 use crate::scenario::command::{CLIENT, COUNT, PRODUCER};
 use crate::scenario::{ClientStatus, ClientView, Command, Verb};
@@ -37,7 +36,7 @@ impl Panel<'_> {
                 <div class="totals" role="group" aria-label="Totals">{figures(&counts)}</div>
                 <dl class="facts">
                     {fact("Status", status_badge(view.status))}
-                    if let Some(factory) = self.factory_of(&view) { {fact("Connection factory", self.resource_link(factory))} }
+                    if let Some(factory) = self.shown.factory_key(view.app) { {fact("Connection factory", self.resource_link(factory))} }
                     if produced.body_bytes > 0 { {fact("Bodies", counted(produced.body_bytes, "byte"))} }
                     if produced.wire_bytes != produced.body_bytes { {fact("After compression", counted(produced.wire_bytes, "byte"))} }
                     if consumed.sent > 0 { {fact("Replies and forwards", grouped(consumed.sent))} }
@@ -117,19 +116,6 @@ impl Panel<'_> {
             </dl>
         }
     }
-
-    /// None for a default factory.
-    fn factory_of(&self, view: &ClientView) -> Option<&ResourceKey> {
-        let model = self.shown.model();
-        let wanted = jndi_key(model.get(&ResourceKey::new(view.kind, &view.name))?.attributes.text(&client::FACTORY)?);
-        let found = model.of_kind(Kind::ConnectionFactory).find(|factory| {
-            [&module::JNDI_NAME, &module::LOCAL_JNDI_NAME]
-                .iter()
-                .filter_map(|name| factory.attributes.text(name))
-                .any(|name| jndi_key(name) == wanted)
-        });
-        found.map(|factory| &factory.key)
-    }
 }
 
 fn status_badge(status: ClientStatus) -> Html {
@@ -188,7 +174,7 @@ pub(super) fn OutdatedConnections(props: &OutdatedProps) -> Html {
     let outdated: Vec<_> =
         panel.engine.attachments().iter().filter(|attached| attached.outdated).map(|attached| attached.app).collect();
     let mut clients = shown.clients();
-    clients.retain(|client| outdated.contains(&client.app) && panel.factory_of(client) == Some(&props.factory));
+    clients.retain(|client| outdated.contains(&client.app) && shown.factory_key(client.app) == Some(&props.factory));
     let reconnect = |clients: &[&ClientView], look| {
         let label = if let [only] = clients {
             format!("Reconnect {}", only.name)

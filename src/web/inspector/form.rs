@@ -5,14 +5,19 @@ use web_sys::{ScrollIntoViewOptions, ScrollLogicalPosition};
 use yew::prelude::*;
 
 use super::clients::OutdatedConnections;
-use crate::domain::catalog::{client, destination, module};
+use super::why::{Spotlit, Why};
+use crate::domain::catalog::{client, destination, factory, module};
 use crate::domain::{Attribute, Bound, Kind, MemberId, Model, Resource, ResourceKey, Section, Topology, jndi_key};
 use crate::web::builder::set_attribute;
 use crate::web::sandbox::{use_model, use_sandbox};
+use crate::web::selection::{Selection, use_spotlight};
 use crate::web::widgets::{AttributeField, Badge, Glyph, Icon, Tone, delay_words};
 
 /// Sections start open until this many fields are in view.
 const FIELDS_IN_VIEW: usize = 4;
+/// Once one of these is changed, the form shows under it where sends go.
+const BALANCING: [&Attribute; 3] =
+    [&factory::LOAD_BALANCING_ENABLED, &factory::SERVER_AFFINITY_ENABLED, &factory::PRODUCER_POLICY];
 
 #[derive(PartialEq, Properties)]
 pub(super) struct FormProps {
@@ -22,7 +27,9 @@ pub(super) struct FormProps {
 #[component]
 pub(super) fn Form(FormProps { resource: key }: &FormProps) -> Html {
     let (sandbox, shown) = (use_sandbox(), use_model());
-    let last_changed = use_state(|| None);
+    let (last_changed, spotlight) = (use_state(|| None), use_spotlight());
+    let spot_on =
+        |attribute: &Attribute| spotlight.as_ref().filter(|spot| spot.resource == *key && spot.field == attribute);
     use_effect_with((), |()| scroll_to_first_finding());
     let Some(resource) = shown.model().get(key) else { return html! {} };
     let findings_on = |attribute: &Attribute| {
@@ -35,7 +42,12 @@ pub(super) fn Form(FormProps { resource: key }: &FormProps) -> Html {
     let members = members_behind(shown.topology(), resource);
     // The offer to reconnect stands under the field that made it necessary.
     let reconnect = |under: Option<&str>| {
-        html! { if key.kind == Kind::ConnectionFactory && *last_changed == under { <OutdatedConnections factory={key.clone()} /> } }
+        html! { if key.kind == Kind::ConnectionFactory && *last_changed == under {
+            <OutdatedConnections factory={key.clone()} />
+            if under.is_some_and(|name| BALANCING.iter().any(|attribute| attribute.name == name)) {
+                <Why selection={Selection::Resource(key.clone())} />
+            }
+        } }
     };
     let field = |attribute: &'static Attribute, delay_is_said: bool| {
         let (sandbox, owner, last_changed) = (sandbox.clone(), key.clone(), last_changed.setter());
@@ -43,25 +55,29 @@ pub(super) fn Form(FormProps { resource: key }: &FormProps) -> Html {
             last_changed.set(Some(attribute.name));
             set_attribute(&sandbox, &owner, attribute, value);
         };
+        let field = html! {
+            <AttributeField
+                {attribute}
+                value={resource.attributes.get(attribute).cloned()}
+                owner={key.clone()}
+                inherited={inherited(shown.model(), resource, attribute)}
+                findings={findings_on(attribute)}
+                members={members.clone()}
+                {delay_is_said}
+                {onchange}
+            />
+        };
         html! {
             <>
-                <AttributeField
-                    {attribute}
-                    value={resource.attributes.get(attribute).cloned()}
-                    owner={key.clone()}
-                    inherited={inherited(shown.model(), resource, attribute)}
-                    findings={findings_on(attribute)}
-                    members={members.clone()}
-                    {delay_is_said}
-                    {onchange}
-                />
+                if let Some(spot) = spot_on(attribute) { <Spotlit spot={spot.clone()}>{field}</Spotlit> } else { {field} }
                 {reconnect(Some(attribute.name))}
             </>
         }
     };
     let mut fields_above = 0;
     let sections = key.kind.sections().iter().map(|Section { title, attributes, .. }| {
-        let needs_attention = attributes.iter().any(|attribute| !findings_on(attribute).is_empty());
+        let needs_attention =
+            attributes.iter().any(|attribute| !findings_on(attribute).is_empty() || spot_on(attribute).is_some());
         let open = fields_above < FIELDS_IN_VIEW || needs_attention;
         fields_above += attributes.len();
         let set = attributes.iter().filter(|attribute| resource.attributes.has(attribute)).count();

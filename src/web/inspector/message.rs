@@ -1,24 +1,36 @@
-//! One message in full: its body, typed properties, headers and recent journey.
+//! One message in full: its body, typed properties, headers and journey.
 
 use yew::prelude::*;
 
-use super::journey::Journey;
+use super::journey::{Journey, Waiting, use_trace};
 use super::monitor::{block, fact};
-use crate::domain::MemberId;
-use crate::jms::{Body, Message, Value};
+use crate::jms::{Body, Message, MessageId, Value};
 use crate::web::widgets::{counted, seconds};
 
 const BODY_CHARS: usize = 4000;
 
 #[derive(PartialEq, Properties)]
 pub(super) struct MessageProps {
-    pub message: Message,
-    /// Where it was seen, for when its journey is no longer known.
-    pub member: Option<MemberId>,
+    pub id: MessageId,
+    /// As it was picked. Otherwise its journey tells.
+    pub message: Option<Message>,
 }
 
 #[component]
-pub(super) fn MessageDetails(MessageProps { message, member }: &MessageProps) -> Html {
+pub(super) fn MessageDetails(MessageProps { id, message }: &MessageProps) -> Html {
+    let (trace, is_complete) = use_trace(*id);
+    let trace = trace.borrow();
+    let (journey, missing_until_ms) = (&trace.journey, trace.missing_until_ms);
+    html! {
+        <>
+            if !journey.is_over() { <Waiting message={*id} sender={journey.sender()} /> }
+            {block("Journey", html! { <Journey hops={journey.hops.clone()} {missing_until_ms} {is_complete} /> })}
+            {message.as_ref().or(journey.message.as_ref()).map(contents)}
+        </>
+    }
+}
+
+fn contents(message: &Message) -> Html {
     let content = &message.content;
     let texts = [
         ("JMSCorrelationID", &content.correlation_id),
@@ -59,7 +71,6 @@ pub(super) fn MessageDetails(MessageProps { message, member }: &MessageProps) ->
             if !content.properties.is_empty() {
                 {block("Properties", typed_values(content.properties.iter().map(|(name, value)| (name.to_string(), value))))}
             }
-            {block("Journey", html! { <Journey message={message.id} member={*member} /> })}
             {block("Headers", headers)}
         </>
     }

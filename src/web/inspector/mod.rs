@@ -11,16 +11,17 @@ mod monitor;
 mod scenario;
 mod servers;
 mod subject;
+mod why;
 
 use yew::prelude::*;
 
 pub(crate) use findings::ErrorBanner;
-pub(crate) use journey::RecentEventsProvider;
+pub(crate) use why::{MessageLink, RecentMessages};
 
 use super::advice::{advice_notes, use_adviser};
 use super::builder::use_builder;
 use super::sandbox::{use_model, use_sandbox};
-use super::selection::{Selection, use_selection};
+use super::selection::{Selection, use_selection, use_spotlight};
 use super::widgets::{Glyph, Icon, IconButton, Menu, Tabs, finding_note};
 use crate::domain::{Kind, Severity};
 use subject::{Live, Subject};
@@ -55,16 +56,35 @@ pub(crate) fn Inspector() -> Html {
             }
         }
     });
+    let spotlight = use_spotlight();
+    use_effect_with((*spotlight).clone(), {
+        let chosen = chosen.clone();
+        move |spot| {
+            // Leaving the setting leads back to the page that had the explanation.
+            let before = *chosen;
+            let is_lit = spot.is_some();
+            if is_lit {
+                chosen.set(Tab::Configuration);
+            }
+            move || {
+                if is_lit {
+                    chosen.set(before);
+                }
+            }
+        }
+    });
     let close = {
         let selection = selection.setter();
         html! { <IconButton label="Back to the scenario" icon={Glyph::Close} onclick={move |()| selection.set(Selection::None)} /> }
     };
 
-    if let Selection::Message(message, member) = &*selection {
+    if let Some(id) = selection.message() {
+        let message = if let Selection::Message(message, _) = &*selection { Some(message.clone()) } else { None };
+        let caption = message.as_ref().map_or("Message", |message| message.content.body.kind_name());
         return html! {
             <>
-                {heading(Glyph::Message, message.content.body.kind_name(), &message.id.to_string(), close)}
-                <div class="inspector-body padded"><message::MessageDetails message={message.clone()} member={*member} /></div>
+                {heading(Glyph::Message, caption, &id.to_string(), close)}
+                <div key={id.0} class="inspector-body padded"><message::MessageDetails {id} {message} /><why::FindMessage /></div>
             </>
         };
     }

@@ -4,6 +4,7 @@ use yew::html::IntoPropValue;
 use yew::prelude::*;
 
 use super::subject::{Live, Subject};
+use super::why::Why;
 use crate::domain::{Attribute, JmsServerId, Kind, MemberId, Operation, ResourceKey, ServerId, Topology};
 use crate::engine::{AppId, Engine};
 use crate::scenario::command::OPERATION;
@@ -29,6 +30,7 @@ pub(super) fn Monitor(props: &MonitorProps) -> Html {
     let Some(Subject { live: Some(live), name, key, is_whole, .. }) = Subject::of(&props.selection, &shown) else {
         return html! {};
     };
+    let is_explained = matches!(live, Live::Destination(_) | Live::Client);
     let view = match live {
         Live::Cluster(id) => panel.cluster(id),
         Live::Server(id) => panel.server(id),
@@ -44,6 +46,7 @@ pub(super) fn Monitor(props: &MonitorProps) -> Html {
     };
     html! {
         <div class="padded">
+            if is_explained { <Why selection={props.selection.clone()} /> }
             {view}
             if let Some(key) = key.as_ref().filter(|key| is_whole && key.kind.is_destination()) {
                 {block("Clients", html! {

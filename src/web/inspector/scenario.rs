@@ -5,6 +5,7 @@ use yew::prelude::*;
 
 use super::findings::FindingList;
 use super::form::{Fold, Form};
+use super::why::Overview;
 use crate::domain::catalog::{LONG, MAX_TIME_MS};
 use crate::domain::{Attribute as A, ResourceKey};
 use crate::engine::{Dialect, Method, SecondConsumer};
@@ -50,7 +51,7 @@ pub(super) fn ScenarioForm() -> Html {
     });
     html! {
         <>
-            <div class="padded"><p class="muted small">{"Select anything on the stage or in the tree to watch it, change it or break it."}</p></div>
+            <div class="padded"><p class="muted small">{"Select anything on the stage or in the tree to watch it, ask why, change it or break it."}</p><Overview /></div>
             if !shown.findings().is_empty() { <Fold title="Findings" open=true><FindingList /></Fold> }
             <Fold title="General" open=true>
                 <Field id={&name_id} label="Scenario Name">

@@ -5,6 +5,7 @@ use gloo::render::{AnimationFrame, request_animation_frame};
 use super::frames::Cause;
 use super::{INTEREST, Question, Sandbox};
 use crate::scenario::Simulation;
+use crate::scenario::history::History;
 use crate::web::storage::Controls;
 use crate::web::widgets::counted;
 
@@ -56,9 +57,16 @@ impl Sandbox {
     /// Pauses, and runs the next thing on the agenda.
     pub fn step(&self) {
         self.pause();
-        if self.0.live.borrow().can_run() && !self.act(Simulation::step) {
+        let stepped = !self.can_go_on() || self.go_on(History::step);
+        self.publish(Cause::Person);
+        if !stepped {
             self.notify("Nothing is left to do: no client or script step is waiting for its turn.");
         }
+    }
+
+    /// In the past, the edit that mended a broken domain may lie ahead.
+    fn can_go_on(&self) -> bool {
+        self.0.live.borrow().can_run() || self.is_in_past()
     }
 
     pub fn speed(&self) -> Speed {
@@ -72,6 +80,7 @@ impl Sandbox {
 
     /// Begins again at time 0 with empty stores. If messages wait, it asks first.
     pub fn restart(&self) {
+        self.return_to_now();
         let ledger = self.0.live.borrow().engine().ledger();
         let held = ledger.waiting + ledger.in_flight + ledger.stranded;
         if held == 0 {
@@ -121,7 +130,8 @@ impl Sandbox {
     fn tick(&self, at_ms: f64) {
         let before_ms = std::mem::replace(&mut self.0.clock.borrow_mut().ticked_at_ms, at_ms);
         // A question names counts, which must still hold when it is answered.
-        let is_held = self.0.switching.get() || self.is_asking() || !self.0.live.borrow().can_run();
+        let is_held = self.0.switching.get() || self.is_asking() || !self.can_go_on();
+        self.set_out();
         if self.is_playing() && !is_held {
             self.run_for((at_ms - before_ms).clamp(0.0, LONGEST_FRAME_MS));
         }
@@ -134,7 +144,7 @@ impl Sandbox {
         let deadline_ms = real_ms() + WORK_MS;
         let mut arrived = false;
         while !arrived && self.gather() && real_ms() < deadline_ms {
-            arrived = self.0.live.borrow_mut().advance(target_ms, SLICE);
+            arrived = self.go_on(|history, live| history.advance(live, target_ms, SLICE));
         }
         self.publish(Cause::Time);
         if arrived && is_end {

@@ -59,21 +59,21 @@ impl Sandbox {
     }
 
     pub fn undo(&self) {
-        let Some(scenario) = self.0.edits.borrow().undo.back().cloned() else { return };
+        let Some(scenario) = self.0.edits.borrow().undo.back().cloned().filter(|_| self.can_undo()) else { return };
         self.propose(scenario, Way::Undo);
     }
 
     pub fn redo(&self) {
-        let Some(scenario) = self.0.edits.borrow().redo.last().cloned() else { return };
+        let Some(scenario) = self.0.edits.borrow().redo.last().cloned().filter(|_| self.can_redo()) else { return };
         self.propose(scenario, Way::Redo);
     }
 
     pub fn can_undo(&self) -> bool {
-        !self.0.edits.borrow().undo.is_empty()
+        !self.0.edits.borrow().undo.is_empty() && !self.is_in_past()
     }
 
     pub fn can_redo(&self) -> bool {
-        !self.0.edits.borrow().redo.is_empty()
+        !self.0.edits.borrow().redo.is_empty() && !self.is_in_past()
     }
 
     fn propose(&self, scenario: Rc<Scenario>, way: Way) {
@@ -107,8 +107,9 @@ impl Sandbox {
     }
 
     fn install(&self, scenario: Rc<Scenario>, way: Way) {
+        self.fork();
         self.0.edits.borrow_mut().record(self.scenario(), way);
-        self.0.live.borrow_mut().revise(scenario.clone());
+        self.change(|live| live.revise(scenario.clone()));
         self.show_edit(&scenario);
         self.publish(Cause::Person);
         self.0.controls_changed.emit(());
@@ -116,6 +117,11 @@ impl Sandbox {
 }
 
 impl Edits {
+    /// For the scenario of a future that a fork discards.
+    pub(super) fn keep_for_undo(&mut self, scenario: Rc<Scenario>) {
+        self.record(scenario, Way::Edit);
+    }
+
     fn record(&mut self, before: Rc<Scenario>, way: Way) {
         match way {
             Way::Edit => self.redo.clear(),

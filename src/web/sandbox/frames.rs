@@ -26,6 +26,7 @@ pub(super) enum Cause {
     Time,
     /// Stored and rendered without delay.
     Person,
+    Jump,
     Restart,
 }
 
@@ -54,12 +55,13 @@ impl Sandbox {
     pub(super) fn gather(&self) -> bool {
         let (mut live, mut frames) = (self.0.live.borrow_mut(), self.0.frames.borrow_mut());
         for event in live.take_events() {
+            self.0.travel.borrow_mut().hear(&event);
             if frames.events.len() < if is_rare(&event) { MOST_EVENTS_WITH_RARE } else { MOST_EVENTS } {
                 frames.events.push(event);
             }
         }
         let writes = live.take_writes();
-        if self.writer().is_some() {
+        if self.writer().is_some() && !self.is_in_past() {
             frames.batch.extend(writes);
         }
         frames.batch.len() < MOST_CHANGES
@@ -81,8 +83,27 @@ impl Sandbox {
         self.0.frames.borrow_mut().rewrite = true;
     }
 
+    /// Makes the next commit turn the stores of a run that a fork abandons into those of the live one.
+    pub(super) fn store_difference_from(&self, abandoned: &Simulation) {
+        if self.writer().is_some() {
+            self.0.frames.borrow_mut().batch.extend(self.0.live.borrow().engine().writes_since(abandoned.engine()));
+        }
+    }
+
+    /// On reaching the present, whose frames must hold only what is new.
+    pub(super) fn forget_replayed_events(&self) {
+        self.0.frames.borrow_mut().events.clear();
+    }
+
+    /// Whether all that the live run has done is stored and shown.
+    pub(super) fn is_stored(&self) -> bool {
+        let frames = self.0.frames.borrow();
+        frames.in_flight.is_none() && frames.due.is_none()
+    }
+
     /// Puts a new run in the live one's place, and forgets what the old one had not shown yet.
-    pub(super) fn replace_live(&self, simulation: Simulation) {
+    pub(super) fn replace_live(&self, mut simulation: Simulation) {
+        self.0.travel.borrow_mut().begin_anew(&mut simulation);
         self.0.live.replace(simulation);
         let mut frames = self.0.frames.borrow_mut();
         *frames = Frames { in_flight: frames.in_flight.take(), ..Frames::default() };
@@ -126,7 +147,7 @@ impl Sandbox {
         let (batch, rewrite) = (take(&mut frames.batch), take(&mut frames.rewrite));
         let only_time_passed = cause == Cause::Time && frame.events.is_empty() && batch.is_empty() && !rewrite;
         let can_wait = only_time_passed && real_ms() - frames.saved_at_ms < SAVE_CLOCK_EVERY_MS;
-        let Some(writer) = self.writer().filter(|_| !can_wait) else {
+        let Some(writer) = self.writer().filter(|_| !can_wait && !self.is_in_past()) else {
             drop(frames);
             return self.show(frame);
         };
@@ -152,8 +173,10 @@ impl Sandbox {
         if !self.is_in_memory() {
             rescue::remember(simulation.scenario());
         }
-        if cause == Cause::Restart {
-            self.0.updates.emit(Update::NewHistory);
+        match cause {
+            Cause::Restart => self.0.updates.emit(Update::NewHistory),
+            Cause::Jump => self.0.updates.emit(Update::Jump),
+            Cause::Time | Cause::Person => {}
         }
         if is_edited {
             self.0.model_changed.emit(());

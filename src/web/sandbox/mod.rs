@@ -13,6 +13,7 @@ mod opening;
 mod overlay;
 mod rescue;
 mod signal;
+mod travel;
 mod visit;
 mod workspace;
 
@@ -28,6 +29,7 @@ pub(crate) use signal::Subscription;
 pub(crate) use workspace::{Saving, workspace_name};
 
 use crate::engine::{Event, Interest};
+use crate::scenario::history::Moment;
 use crate::scenario::{Command, Scenario, Simulation};
 use signal::Signal;
 
@@ -41,6 +43,10 @@ pub(crate) enum Update {
     Frame(Rc<[Event]>),
     /// A restart, or another workspace: earlier events and ids mean nothing now.
     NewHistory,
+    /// The run went to another moment of its history. Frames in the past repeat events that were heard before.
+    Jump,
+    /// A person acts in the past: what followed this moment is discarded.
+    Fork(Moment),
 }
 
 /// Cheap to clone. Two handles are equal when they are the same sandbox.
@@ -51,6 +57,7 @@ pub(crate) struct Sandbox(Rc<Shared>);
 struct Shared {
     live: RefCell<Simulation>,
     shown: RefCell<Rc<Simulation>>,
+    travel: RefCell<travel::Travel>,
     clock: RefCell<clock::Clock>,
     frames: RefCell<frames::Frames>,
     edits: RefCell<editing::Edits>,
@@ -89,6 +96,8 @@ impl Sandbox {
     fn new(live: Simulation, owner: Option<Callback<Command>>) -> Self {
         Self(Rc::new(Shared {
             shown: RefCell::new(Rc::new(live.clone())),
+            // Only a run that `replace_live` puts in is followed by a history.
+            travel: RefCell::new(travel::Travel::new(&mut live.clone())),
             live: RefCell::new(live),
             clock: RefCell::default(),
             frames: RefCell::default(),
@@ -121,12 +130,17 @@ impl Sandbox {
             owner.emit(command);
             return Ok(());
         }
+        if self.is_in_past() {
+            // A command that is refused must not cost the future.
+            self.0.live.borrow().clone().apply(&command)?;
+        }
         self.act(|live| live.apply(&command))
     }
 
     /// Lets a person's action change the live run, and shows the outcome as soon as it is stored.
+    /// In the past, it forks the run.
     pub fn act<T>(&self, action: impl FnOnce(&mut Simulation) -> T) -> T {
-        let outcome = action(&mut self.0.live.borrow_mut());
+        let outcome = self.change(action);
         self.publish(frames::Cause::Person);
         outcome
     }

@@ -185,6 +185,7 @@ impl Sandbox {
             while sandbox.0.switching.replace(true) {
                 gloo::timers::future::TimeoutFuture::new(10).await;
             }
+            sandbox.return_to_now();
             sandbox.publish(Cause::Person);
             sandbox.settle().await;
             change(&sandbox).await;

@@ -113,7 +113,7 @@ pub(crate) fn Stage() -> Html {
         let wants_more = scene.refresh(&source, lens, detailed, sandbox.is_playing());
         (wants_more, as_table.then(|| tables(&source, &scene.picture, &act)))
     };
-    let selected = if let Selection::Message(message, _) = &*selection { Some(message.id) } else { None };
+    let selected = selection.message();
     player.show(&scene.layout, framing, selected, wants_more);
 
     let destination = selected_destination(&selection, simulation.topology()).cloned();
@@ -193,6 +193,12 @@ fn mount(
         let (parts, sandbox) = (parts.clone(), sandbox.clone());
         move |update| match update {
             Update::Frame(events) => parts.player.hear(&events, &sandbox.shown()),
+            Update::Fork(_) => {}
+            Update::Jump => {
+                parts.scene.take();
+                parts.player.jump(&sandbox.shown());
+                redraw.emit(());
+            }
             Update::NewHistory => {
                 parts.scene.take();
                 parts.player.begin_anew(&sandbox.shown());

@@ -5,12 +5,16 @@ use wasm_bindgen::JsCast;
 use web_sys::Node;
 use yew::prelude::*;
 
-use crate::engine::{Ledger, MemberView};
+use crate::engine::{Ledger, MemberView, MessageState};
+use crate::jms::MessageId;
 use crate::scenario::Simulation;
-use crate::web::sandbox::use_live;
+use crate::scenario::why::{Recent, Topic};
+use crate::web::inspector::RecentMessages;
+use crate::web::sandbox::{use_live, use_sandbox};
 use crate::web::widgets::{Tone, grouped, rule_tag};
 
 const MOST_REASONS: usize = 12;
+const MOST_EXAMPLES: usize = 5;
 
 /// Words, the rule behind them or "", and a count.
 type Reason = (String, &'static str, u64);
@@ -22,11 +26,39 @@ struct Figure {
     tone: Tone,
     count: fn(&Ledger) -> u64,
     reasons: fn(&Simulation, &Ledger) -> Vec<Reason>,
+    examples: Examples,
+}
+
+/// Which messages a figure offers to follow.
+enum Examples {
+    Recent(Topic),
+    Waiting,
+    InFlight,
+    Stranded,
+}
+
+impl Examples {
+    fn find(&self, shown: &Simulation, recent: &Recent) -> Vec<MessageId> {
+        if let Self::Recent(topic) = *self {
+            return recent.messages(topic).collect();
+        }
+        let (engine, is_stranded) = (shown.engine(), matches!(self, Self::Stranded));
+        let members = engine.topology().members.ids().iter().filter(|&&id| engine.member_is_running(id) != is_stranded);
+        let views = members.flat_map(|&id| engine.first_messages(id, MOST_EXAMPLES)).filter(|view| {
+            let waits = matches!(
+                view.state,
+                MessageState::Visible | MessageState::Ordered | MessageState::Delayed { .. } | MessageState::Incomplete
+            );
+            is_stranded || waits == matches!(self, Self::Waiting)
+        });
+        views.map(|view| view.message.id).take(MOST_EXAMPLES).collect()
+    }
 }
 
 const FIGURES: [Figure; 9] = [
     Figure {
         label: "sent",
+        examples: Examples::Recent(Topic::Sent),
         meaning: "Sends that the broker accepted since the start or the last reload.",
         tone: Tone::Neutral,
         count: |ledger| ledger.sent,
@@ -41,6 +73,7 @@ const FIGURES: [Figure; 9] = [
     },
     Figure {
         label: "waiting",
+        examples: Examples::Waiting,
         meaning: "On a running destination, and with no consumer yet.",
         tone: Tone::Neutral,
         count: |ledger| ledger.waiting,
@@ -48,6 +81,7 @@ const FIGURES: [Figure; 9] = [
     },
     Figure {
         label: "in flight",
+        examples: Examples::InFlight,
         meaning: "Held by a session or a transaction: prefetched, being processed, or not yet committed.",
         tone: Tone::Neutral,
         count: |ledger| ledger.in_flight,
@@ -65,6 +99,7 @@ const FIGURES: [Figure; 9] = [
     },
     Figure {
         label: "stranded",
+        examples: Examples::Stranded,
         meaning: "Safe in the store of a JMS server that is not running. They move again when it restarts or migrates.",
         tone: Tone::Warn,
         count: |ledger| ledger.stranded,
@@ -76,6 +111,7 @@ const FIGURES: [Figure; 9] = [
     },
     Figure {
         label: "consumed",
+        examples: Examples::Recent(Topic::Consumed),
         meaning: "Acknowledged or committed by a consumer.",
         tone: Tone::Neutral,
         count: |ledger| ledger.consumed,
@@ -89,6 +125,7 @@ const FIGURES: [Figure; 9] = [
     },
     Figure {
         label: "expired",
+        examples: Examples::Recent(Topic::Expired),
         meaning: "Dropped because their time-to-live ran out.",
         tone: Tone::Warn,
         count: |ledger| ledger.expired,
@@ -96,6 +133,7 @@ const FIGURES: [Figure; 9] = [
     },
     Figure {
         label: "dead-lettered",
+        examples: Examples::Recent(Topic::DeadLettered),
         meaning: "Given up on by their destination.",
         tone: Tone::Warn,
         count: |ledger| ledger.moved_to_error + ledger.discarded,
@@ -108,6 +146,7 @@ const FIGURES: [Figure; 9] = [
     },
     Figure {
         label: "lost",
+        examples: Examples::Recent(Topic::Lost),
         meaning: "Gone without being consumed, each for a reason that the rules allow.",
         tone: Tone::Danger,
         count: Ledger::lost_total,
@@ -117,6 +156,7 @@ const FIGURES: [Figure; 9] = [
     },
     Figure {
         label: "delivered twice",
+        examples: Examples::Recent(Topic::Repeated),
         meaning: "Each time that a message went back for another delivery, or was forwarded again.",
         tone: Tone::Warn,
         count: |ledger| ledger.repeated.values().sum(),
@@ -152,7 +192,7 @@ pub(super) fn LedgerLine() -> Html {
         });
         move || drop(listeners)
     });
-    let ledger = shown.engine().ledger();
+    let (sandbox, ledger) = (use_sandbox(), shown.engine().ledger());
     let figure = |(index, figure): (usize, &Figure)| {
         let (count, is_open, open) = ((figure.count)(&ledger), *open == Some(index), open.setter());
         html! {
@@ -160,14 +200,14 @@ pub(super) fn LedgerLine() -> Html {
                 <button type="button" aria-expanded={is_open.to_string()} onclick={move |_| open.set((!is_open).then_some(index))}>
                     <strong class="number">{grouped(count)}</strong>{" "}<span>{figure.label}</span>
                 </button>
-                if is_open { {reasons(figure, (figure.reasons)(&shown, &ledger))} }
+                if is_open { {reasons(figure, (figure.reasons)(&shown, &ledger), figure.examples.find(&shown, &sandbox.recent()))} }
             </div>
         }
     };
     html! { <div ref={line} class="ledger" role="group" aria-label="Ledger">{for FIGURES.iter().enumerate().map(figure)}</div> }
 }
 
-fn reasons(figure: &Figure, mut reasons: Vec<Reason>) -> Html {
+fn reasons(figure: &Figure, mut reasons: Vec<Reason>, ids: Vec<MessageId>) -> Html {
     reasons.retain(|&(.., count)| count > 0);
     let more = reasons.len().saturating_sub(MOST_REASONS);
     html! {
@@ -181,6 +221,7 @@ fn reasons(figure: &Figure, mut reasons: Vec<Reason>) -> Html {
                 </tbody></table>
             }
             if more > 0 { <p class="muted">{format!("and {more} more")}</p> }
+            <RecentMessages {ids} title="Follow a message" />
         </div>
     }
 }

@@ -10,6 +10,9 @@ use super::transport::clock_parts;
 use super::wording::{self, Channel, Line};
 use crate::domain::Severity;
 use crate::engine::Event;
+use crate::jms::MessageId;
+use crate::scenario::history::Moment;
+use crate::web::inspector::MessageLink;
 use crate::web::sandbox::{Update, use_live, use_sandbox};
 use crate::web::widgets::{Badge, Button, Look, Tone, grouped, rule_tag, typed};
 
@@ -30,6 +33,8 @@ struct Pages {
 struct Entry {
     number: u64,
     event: Event,
+    /// Of the frame that brought it.
+    heard: Moment,
     /// Equal events in a row are kept as one.
     times: u64,
 }
@@ -40,8 +45,14 @@ impl PartialEq for Logbook {
     }
 }
 
+impl Entry {
+    fn precedes(&self, moment: Moment) -> bool {
+        self.event.at_ms < moment.at_ms || self.heard <= moment
+    }
+}
+
 impl Pages {
-    fn add(&mut self, event: &Event) {
+    fn add(&mut self, event: &Event, heard: Moment) {
         let Some(channel) = wording::channel(&event.kind) else { return };
         let entries = &mut self.channels[channel as usize];
         let repeated = entries.back().is_some_and(|last| channel == Channel::Log && last.event.kind == event.kind);
@@ -50,7 +61,7 @@ impl Pages {
             entries.pop_front();
         }
         self.count += 1;
-        entries.push_back(Entry { number: self.count, event: event.clone(), times: before + 1 });
+        entries.push_back(Entry { number: self.count, event: event.clone(), heard, times: before + 1 });
     }
 }
 
@@ -59,9 +70,18 @@ pub(super) fn use_logbook() -> Logbook {
     let sandbox = use_sandbox();
     let listening = use_memo((), |()| {
         let logbook = Logbook::default();
-        let pages = logbook.0.clone();
+        let (pages, heard_from) = (logbook.0.clone(), sandbox.clone());
         let subscription = sandbox.subscribe(move |update| match update {
-            Update::Frame(events) => events.iter().for_each(|event| pages.borrow_mut().add(event)),
+            Update::Frame(events) if !heard_from.is_in_past() => {
+                let heard = heard_from.shown().moment();
+                events.iter().for_each(|event| pages.borrow_mut().add(event, heard));
+            }
+            Update::Frame(_) | Update::Jump => {}
+            Update::Fork(moment) => pages
+                .borrow_mut()
+                .channels
+                .iter_mut()
+                .for_each(|entries| entries.retain(|entry| entry.precedes(moment))),
             Update::NewHistory => drop(pages.take()),
         });
         (logbook, subscription)
@@ -80,6 +100,7 @@ pub(super) fn Log(Props { logbook }: &Props) -> Html {
         (use_live(), use_state(String::new), use_state(|| false), use_force_update());
     let pages = logbook.0.borrow();
     let mut entries: Vec<_> = pages.channels.iter().take(if *with_messages { 2 } else { 1 }).flatten().collect();
+    entries.retain(|entry| entry.precedes(shown.moment()));
     entries.sort_by_key(|entry| std::cmp::Reverse(entry.number));
     let wanted = filter.to_lowercase();
     let lines = entries.iter().filter_map(|entry| Some((entry, wording::line(&shown, &entry.event.kind)?)));
@@ -146,9 +167,19 @@ fn row(entry: &Entry, line: Line) -> Html {
             <span>if let Some(severity) = line.severity { <Badge tone={Tone::from(severity)}>{severity_word(line.severity)}</Badge> }</span>
             <strong class="clip" title={line.source.clone()}>{line.source}</strong>
             <span>
-                {line.text}{rule_tag(line.code.unwrap_or_default())}
+                {with_links(&line.text)}{rule_tag(line.code.unwrap_or_default())}
                 if entry.times > 1 { {" "}<Badge>{grouped(entry.times)}{" times"}</Badge> }
             </span>
         </div>
     }
+}
+
+/// Makes the first message that a line names a link to its journey.
+fn with_links(text: &str) -> Html {
+    let linked = text.split_once("ID:").and_then(|(before, rest)| {
+        let after = rest.trim_start_matches(|letter: char| letter.is_ascii_digit());
+        let id = MessageId(rest[..rest.len() - after.len()].parse().ok()?);
+        Some(html! { <>{before}<MessageLink {id} />{after}</> })
+    });
+    linked.unwrap_or_else(|| text.into())
 }

@@ -4,6 +4,7 @@ mod ledger;
 mod log;
 mod script;
 mod step_form;
+mod timeline;
 mod transport;
 mod wording;
 
@@ -14,6 +15,7 @@ use super::widgets::{Button, Glyph, IconButton, Look, Tabs};
 use ledger::LedgerLine;
 use log::{Log, Logbook, use_logbook};
 use script::Script;
+use timeline::Timeline;
 use transport::{ChaosSwitch, Transport};
 
 /// One tab of the drawer. A new one needs only a line in `PANELS`.
@@ -63,6 +65,7 @@ pub(crate) fn Timebar() -> Html {
                     <div class="drawer-panel" role="tabpanel" aria-label={PANELS[selected].name}>{(PANELS[selected].view)(&logbook)}</div>
                 </section>
             }
+            <Timeline />
             <div class="timebar-row">
                 <Transport />
                 <hr />

@@ -43,15 +43,16 @@ pub(super) fn Transport() -> Html {
     html! {
         <div class="transport" role="group" aria-label="Time">
             <IconButton label="Restart" title="Restart from time 0" icon={Glyph::Reset} onclick={call(Sandbox::restart)} />
+            <span class="mirrored"><IconButton label="Step back" title="Take back the last thing that happened" icon={Glyph::Step} onclick={call(Sandbox::step_back)} /></span>
             <IconButton {label} title={format!("{label} (Space)")} {icon} look={Look::Primary} onclick={call(toggle)} />
-            <IconButton label="Step" title="Step to the next thing that happens" icon={Glyph::Step} disabled={!shown.can_run()} onclick={call(Sandbox::step)} />
+            <IconButton label="Step" title="Step to the next thing that happens" icon={Glyph::Step} disabled={!(shown.can_run() || sandbox.is_in_past())} onclick={call(Sandbox::step)} />
             <Select label="Speed" {choices} value={speed} onchange={set_speed} />
             <Clock />
         </div>
     }
 }
 
-fn toggle(sandbox: &Sandbox) {
+pub(super) fn toggle(sandbox: &Sandbox) {
     if sandbox.is_playing() { sandbox.pause() } else { sandbox.play() }
 }
 

@@ -163,12 +163,19 @@ impl Player {
     }
 
     pub fn begin_anew(&self, simulation: &Simulation) {
+        self.jump(simulation);
+        self.steer(|camera| {
+            camera.fit();
+            camera.jump();
+        });
+    }
+
+    /// The run is at another moment, where nothing is under way.
+    pub fn jump(&self, simulation: &Simulation) {
         let state = &mut *self.0.borrow_mut();
         let ledger = simulation.engine().ledger();
         state.traffic.clear();
         (state.span, state.turnover) = ((simulation.now_ms(), simulation.now_ms()), ledger.sent + ledger.consumed);
-        state.camera.fit();
-        state.camera.jump();
         self.wake(state);
     }
 

@@ -1,0 +1,201 @@
+//! Answers to "why?" for whatever is selected, the way from a reason to its setting, and ways to pick a message.
+
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
+use yew::prelude::*;
+
+use super::monitor::block;
+use super::subject::{Live, Subject};
+use crate::domain::{Kind, ResourceKey};
+use crate::jms::MessageId;
+use crate::scenario::why::{Answer, Reason, Setting, Topic};
+use crate::web::sandbox::{use_live, use_sandbox};
+use crate::web::selection::{Selection, Spot, use_selection, use_spotlight};
+use crate::web::widgets::{Button, Glyph, Icon, Note, Tone, grouped, rule_tag, typed};
+
+#[derive(PartialEq, Properties)]
+pub(super) struct WhyProps {
+    pub selection: Selection,
+}
+
+/// With nothing selected, it tells of every send.
+#[component]
+pub(super) fn Why(props: &WhyProps) -> Html {
+    let (shown, sandbox) = (use_live(), use_sandbox());
+    let (recent, topology) = (sandbox.recent(), shown.engine().topology());
+    let Some(Subject { live, key, name, kind, .. }) = Subject::of(&props.selection, &shown) else {
+        return shown.why_shared(&recent, &|_, _| true).map(|answer| answer_box(&answer)).unwrap_or_default();
+    };
+    let client = shown.clients().into_iter().find(|client| client.name == name && client.kind == kind);
+    let is_it = |other: Option<&ResourceKey>| other == key.as_ref();
+    let answer = match (live, &client) {
+        (Some(Live::Destination(members)), _) if members.len() == 1 => Some(shown.why_member(members[0], &recent)),
+        (Some(Live::Destination(_)), _) => {
+            shown.why_shared(&recent, &|id, _| is_it(Some(&topology.distributed[id].resource)))
+        }
+        (_, Some(client)) if kind == Kind::Producer => shown.why_shared(&recent, &|_, app| app == Some(client.app)),
+        (_, Some(client)) => Some(shown.why_idle(client, &recent)),
+        _ if kind == Kind::ConnectionFactory => {
+            shown.why_shared(&recent, &|_, app| app.is_some_and(|app| is_it(shown.factory_key(app))))
+        }
+        _ => None,
+    };
+    html! {
+        <>
+            {answer.as_ref().map(answer_box)}
+            if let Some(client) = client { <RecentMessages ids={Vec::from_iter(recent.messages(Topic::Client(client.app)))} /> }
+        </>
+    }
+}
+
+pub(super) fn answer_box(answer: &Answer) -> Html {
+    html! {
+        <div class={classes!("why", if answer.is_hindered { "warn" } else { "neutral" })} role="group" aria-label="Why">
+            <h3><Icon glyph={Glyph::Bulb} />{answer.question}</h3>
+            {for answer.reasons.iter().map(reason_line)}
+        </div>
+    }
+}
+
+pub(super) fn reason_line(reason: &Reason) -> Html {
+    html! { <p>{&reason.text}{causes(reason)}</p> }
+}
+
+/// Its rule, and a way to each of its settings.
+pub(super) fn causes(reason: &Reason) -> Html {
+    html! {
+        <>
+            {rule_tag(reason.rule)}
+            for setting in &reason.settings { {" "}<SettingLink setting={setting.clone()} /> }
+        </>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct SettingProps {
+    setting: Setting,
+}
+
+#[component]
+fn SettingLink(SettingProps { setting }: &SettingProps) -> Html {
+    let (selection, spotlight, label) = (use_selection(), use_spotlight(), setting.attribute.label());
+    let Some((resource, field)) = setting.field.clone() else { return html! { <span class="setting">{label}</span> } };
+    let title = if field == setting.attribute {
+        format!("Go to this setting of {resource}")
+    } else {
+        format!("A default factory cannot be changed. Choose another for {resource}")
+    };
+    let onclick = move |_| {
+        let visit = spotlight.as_ref().map_or(0, |spot| spot.visit + 1);
+        spotlight.set(Some(Spot { resource: resource.clone(), field, from: (*selection).clone(), visit }));
+        selection.set(Selection::Resource(resource.clone()));
+    };
+    html! { <button type="button" class="setting" {title} {onclick}>{label}<Icon glyph={Glyph::ChevronRight} /></button> }
+}
+
+#[derive(PartialEq, Properties)]
+pub(super) struct SpotlitProps {
+    pub spot: Spot,
+    pub children: Html,
+}
+
+/// Around the field that an explanation led to: it comes into view and takes the focus.
+#[component]
+pub(super) fn Spotlit(SpotlitProps { spot, children }: &SpotlitProps) -> Html {
+    let (frame, selection) = (use_node_ref(), use_selection());
+    use_effect_with((spot.visit, frame.clone()), |(_, frame)| {
+        let Some(frame) = frame.cast::<Element>() else { return };
+        if let Ok(Some(control)) = frame.query_selector("input, select, textarea") {
+            control.unchecked_into::<HtmlElement>().focus().ok();
+        }
+        let options = ScrollIntoViewOptions::new();
+        options.set_block(ScrollLogicalPosition::Center);
+        frame.scroll_into_view_with_scroll_into_view_options(&options);
+    });
+    let from = spot.from.clone();
+    html! {
+        <div ref={frame} class="spotlit">
+            {children.clone()}
+            if from != *selection {
+                <button type="button" class="link small" onclick={move |_| selection.set(from.clone())}>{"Back to the explanation"}</button>
+            }
+        </div>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub(crate) struct LinkProps {
+    pub id: MessageId,
+}
+
+#[component]
+pub(crate) fn MessageLink(&LinkProps { id }: &LinkProps) -> Html {
+    let selection = use_selection().setter();
+    html! {
+        <button type="button" class="link" title="Follow this message" onclick={move |_| selection.set(Selection::Numbered(id))}>
+            {id.to_string()}
+        </button>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub(crate) struct RecentProps {
+    pub ids: Vec<MessageId>,
+    #[prop_or("Recent messages")]
+    pub title: &'static str,
+}
+
+/// The list holds still under the pointer and the focus, or a busy one could not be clicked.
+#[component]
+pub(crate) fn RecentMessages(props: &RecentProps) -> Html {
+    let (list, listed) = (use_node_ref(), use_mut_ref(Vec::new));
+    if !list.cast::<Element>().is_some_and(|list| list.matches(":hover, :focus-within") == Ok(true)) {
+        listed.replace(props.ids.clone());
+    }
+    let ids = listed.borrow();
+    let links = html! { <div ref={list} class="row wrap small number">for &id in &*ids { <MessageLink {id} /> }</div> };
+    html! { if !ids.is_empty() { {block(props.title, links)} } }
+}
+
+/// What the inspector offers while nothing is selected.
+#[component]
+pub(super) fn Overview() -> Html {
+    let (_shown, sandbox) = (use_live(), use_sandbox());
+    let ids = Vec::from_iter(sandbox.recent().messages(Topic::Sent));
+    html! {
+        <>
+            <Why selection={Selection::None} />
+            if !ids.is_empty() || sandbox.shown().engine().messages_numbered() > 0 {
+                <div class="stack tight"><RecentMessages {ids} title="Follow a message" /><FindMessage /></div>
+            }
+        </>
+    }
+}
+
+#[component]
+pub(super) fn FindMessage() -> Html {
+    let (sandbox, selection, text, mistake) =
+        (use_sandbox(), use_selection(), use_state(String::new), use_state(|| None::<String>));
+    let onsubmit = {
+        let (text, mistake) = (text.clone(), mistake.setter());
+        move |event: SubmitEvent| {
+            event.prevent_default();
+            let last = sandbox.shown().engine().messages_numbered();
+            let number = text.to_uppercase().replace([' ', ',', '#', ':'], "").trim_start_matches("ID").parse();
+            let found = number.ok().filter(|number| (1..=last).contains(number));
+            found.into_iter().for_each(|number| selection.set(Selection::Numbered(MessageId(number))));
+            mistake.set(found.is_none().then(|| match last {
+                0 => "No message has been sent by this time.".to_owned(),
+                _ => format!("Messages so far are numbered from 1 to {}.", grouped(last)),
+            }));
+        }
+    };
+    let value = (*text).clone();
+    html! {
+        <form class="send-now" {onsubmit}>
+            <input class="input" aria-label="Message number" placeholder="Any message, by number" {value} oninput={move |event: InputEvent| text.set(typed(&event))} />
+            <Button label="Follow" submit=true />
+            if let Some(mistake) = &*mistake { <div role="alert"><Note tone={Tone::Danger}>{mistake}</Note></div> }
+        </form>
+    }
+}
