@@ -39,13 +39,7 @@ pub(crate) fn run_text(text: &str, overrides: Overrides) -> Result<Outcome, BadI
     scenario.seed = overrides.seed.unwrap_or(scenario.seed);
     scenario.until_ms = overrides.until_ms.or(scenario.until_ms);
     let scenario = Rc::new(scenario);
-    let report = scenario.run().map_err(|refusal| {
-        BadInput(match refusal {
-            Refusal::Domain(findings) => located(&findings, Severity::Error, &source),
-            Refusal::Script { step, message } => vec![source.step(step).error(message)],
-            Refusal::Endless(message) => vec![source.path(["untilMs"]).error(message)],
-        })
-    })?;
+    let report = scenario.run().map_err(|refusal| bad_input(refusal, &source))?;
     let unmet = scenario.expect.as_ref().map(|expected| {
         let report = serde_json::to_value(&report).expect("a report is plain data");
         let locate = |unmet: expect::Unmet| {
@@ -57,6 +51,27 @@ pub(crate) fn run_text(text: &str, overrides: Overrides) -> Result<Outcome, BadI
     let warnings =
         located(Simulation::new(scenario.clone(), Interest::default()).findings(), Severity::Warning, &source);
     Ok(Outcome { scenario, report, warnings, unmet })
+}
+
+impl Simulation {
+    /// At time 0. It refuses what `run_text` would, but for a scenario that has no end.
+    pub fn from_text(text: &str, interest: Interest) -> Result<Self, BadInput> {
+        let (scenario, source) = Scenario::parse_mapped(text).map_err(|error| BadInput(vec![error]))?;
+        let simulation = Self::new(Rc::new(scenario), interest);
+        if !simulation.can_run() {
+            return Err(BadInput(located(simulation.findings(), Severity::Error, &source)));
+        }
+        simulation.check_script().map_err(|refusal| bad_input(refusal, &source))?;
+        Ok(simulation)
+    }
+}
+
+fn bad_input(refusal: Refusal, source: &SourceMap) -> BadInput {
+    BadInput(match refusal {
+        Refusal::Domain(findings) => located(&findings, Severity::Error, source),
+        Refusal::Script { step, message } => vec![source.step(step).error(message)],
+        Refusal::Endless(message) => vec![source.path(["untilMs"]).error(message)],
+    })
 }
 
 /// In the file's order.

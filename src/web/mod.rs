@@ -21,5 +21,7 @@ mod workspaces;
 /// Mounts the page and the JavaScript API.
 pub fn main() {
     api::install();
-    yew::Renderer::<app::App>::new().render();
+    if !api::is_all_that_is_wanted() {
+        yew::Renderer::<app::App>::new().render();
+    }
 }

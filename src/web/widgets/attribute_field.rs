@@ -48,6 +48,9 @@ pub(crate) struct AttributeFieldProps {
     /// Its section already says when a change takes effect.
     #[prop_or_default]
     pub delay_is_said: bool,
+    /// Stands beside the label, given the value that is in effect.
+    #[prop_or_default]
+    pub beside: Option<Callback<Value, Html>>,
 }
 
 #[component]
@@ -134,13 +137,15 @@ pub(crate) fn AttributeField(props: &AttributeFieldProps) -> Html {
     };
 
     let label = attribute.label();
-    let mark = html! {
+    let reset = html! {
         if props.value.is_some() && !props.brief && !attribute.required {
             <button type="button" class="reset" aria-label={format!("Reset {label}")} title="This value is set. Reset it." onclick={props.onchange.reform(|_| Value::Null)}>
                 <Icon glyph={Glyph::Reset} />
             </button>
         }
     };
+    let beside = props.beside.as_ref().map(|beside| beside.emit(effective.clone().unwrap_or_default()));
+    let mark = html! { <>{reset}{beside}</> };
     html! {
         <Field id={&id} {label} {inline} {mark} help={help(props, fallback.as_ref())}>
             {control}

@@ -1,0 +1,56 @@
+//! `window.jmsSandbox`: the page's JavaScript API. `static/api/jms-sandbox.d.ts` declares it.
+
+mod events;
+mod handle;
+
+use js_sys::{Error, JSON, Object, Reflect, TypeError};
+use wasm_bindgen::prelude::*;
+
+use crate::scenario::{BadInput, Overrides, Report, run_text};
+
+pub(super) fn install() {
+    let api = Object::new();
+    set(&api, "version", env!("CARGO_PKG_VERSION"));
+    set(&api, "run", function(run));
+    set(&api, "create", function(handle::create));
+    let window = gloo::utils::window();
+    set(&window, "jmsSandbox", api);
+    window.dispatch_event(&web_sys::Event::new("jmssandboxready").expect("it is a valid name")).ok();
+}
+
+/// With this fragment the page draws and stores nothing, and is there for the API alone.
+pub(super) fn is_all_that_is_wanted() -> bool {
+    gloo::utils::window().location().hash().is_ok_and(|fragment| fragment == "#api")
+}
+
+type Answer = Result<JsValue, JsValue>;
+
+fn function(body: impl Fn(JsValue) -> Answer + 'static) -> JsValue {
+    Closure::<dyn Fn(JsValue) -> Answer>::wrap(Box::new(body)).into_js_value()
+}
+
+fn plain(report: &Report) -> Answer {
+    JSON::parse(&serde_json::to_string(report).expect("a report is plain data"))
+}
+
+/// Runs a scenario without drawing or saving, and gives the report that `jms-sandbox run --json` prints.
+fn run(text: JsValue) -> Answer {
+    let text = text.as_string().ok_or_else(|| TypeError::new("run takes a scenario as YAML or JSON text"))?;
+    let outcome = run_text(&text, Overrides::default()).map_err(|input| thrown(&input))?;
+    plain(&outcome.report)
+}
+
+/// The message lists every mistake; `line`, `column` and `cause` are those of the first.
+fn thrown(input: &BadInput) -> Error {
+    let error = Error::new(&input.to_string());
+    if let Some(first) = input.0.first() {
+        set(&error, "line", first.line);
+        set(&error, "column", first.column);
+        set(&error, "cause", &first.message);
+    }
+    error
+}
+
+fn set(object: &JsValue, name: &str, value: impl Into<JsValue>) {
+    Reflect::set(object, &name.into(), &value.into()).expect("the target is an object");
+}

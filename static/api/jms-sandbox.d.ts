@@ -1,0 +1,100 @@
+// The JavaScript API of JMS Sandbox. Later versions may add methods, event types and fields, and change none.
+
+/**
+ * Gives the API of the site that this module was served with, which must have the calling page's origin.
+ * It lives in a hidden frame, which draws and stores nothing.
+ */
+export function load(): Promise<Api>;
+
+declare global {
+  interface Window {
+    /** On the sandbox's own page, once its WebAssembly has started. */
+    jmsSandbox?: Api;
+  }
+  interface WindowEventMap {
+    /** Fires once, when `jmsSandbox` has been set. */
+    jmssandboxready: Event;
+  }
+}
+
+export interface Api {
+  readonly version: string;
+  /** Runs a scenario, in YAML or JSON, to its end. Throws a `ScenarioError`. */
+  run(scenario: string): Report;
+  /** A sandbox at time 0, where nothing has happened yet. Throws a `ScenarioError`. */
+  create(scenario: string): Sandbox;
+}
+
+/** The message lists every mistake. The other fields are the first one's. */
+export interface ScenarioError extends Error {
+  line: number;
+  column: number;
+  cause: string;
+}
+
+export interface Sandbox {
+  /** Does now what a script step would. Throws if the command is wrong or is refused. */
+  apply(command: Command): void;
+  /** Runs the next thing on the agenda. False when nothing is left to do. */
+  step(): boolean;
+  /** Runs through this many more simulated milliseconds, the last one included. */
+  advance(ms: number): void;
+  timeMs(): number;
+  /** When something next happens, or null when nothing is left to do. */
+  nextMs(): number | null;
+  report(): Report;
+  /** Calls the listener with each later event, before the call that caused it returns. Gives what unsubscribes it. */
+  subscribe(listener: (event: SandboxEvent) => void): () => void;
+  /** Frees its memory. After that, every other method throws. */
+  close(): void;
+}
+
+/** A script step without `atMs`, such as `{ do: 'crash', server: 'ms1' }`. */
+export interface Command {
+  do: string;
+  atMs?: never;
+  [argument: string]: unknown;
+}
+
+export interface Message {
+  /** The JMSMessageID, such as `ID:7`. */
+  id: string;
+  timestampMs: number;
+  persistent: boolean;
+  priority: number;
+  deliveryCount: number;
+  /** The body of a TextMessage. */
+  text: string | null;
+  /** A long that a number cannot hold exactly is a string of digits. */
+  properties: Record<string, boolean | number | string>;
+}
+
+interface MessageAt {
+  /** A queue, topic or member, by its name in the report. */
+  destination: string;
+  message: Message;
+}
+
+export type SandboxEvent = { atMs: number } & (
+  | (MessageAt & { type: 'sent' | 'delivered'; client: string })
+  | (MessageAt & { type: 'arrived' | 'rolledBack' })
+  | (MessageAt & { type: 'acknowledged' | 'returned'; client: string | null })
+  | (MessageAt & { type: 'expired' | 'deadLettered'; movedTo: string | null })
+  | (MessageAt & { type: 'lost'; text: string })
+  | { type: 'sendFailed'; client: string; exception: string; text: string }
+  | { type: 'server'; server: string; state: 'starting' | 'running' | 'shutdown' | 'crashed' }
+  | { type: 'log'; severity: 'info' | 'warning' | 'error'; source: string; text: string }
+);
+
+/** What `jms-sandbox run --json` prints. */
+export interface Report {
+  timeMs: number;
+  destinations: Record<string, { received: number; current: number; pending: number; consumers: number; running: boolean; server: string }>;
+  producers: Record<string, { sent: number; failed: number; replies: number; bodyBytes: number; wireBytes: number }>;
+  consumers: Record<string, { delivered: number; acknowledged: number; redelivered: number; failed: number; sent: number; mostAtOnce: number }>;
+  errors: { client: string; exception: string; message: string; rule: string; firstMs: number; count: number }[];
+  /** Each hands-on client's last calls. */
+  transcripts?: Record<string, Record<string, unknown>[]>;
+  ledger: Record<string, number>;
+  log: string[];
+}
