@@ -1,7 +1,7 @@
 //! The kinds of resource, with their names in a scenario file and in the WebLogic console.
 
 use super::Attribute;
-use super::catalog::{client, destination, environment, factory, module, saf};
+use super::catalog::{client, destination, environment, factory, foreign, module, saf};
 
 /// A group of attributes, as on one tab of the console.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -79,6 +79,10 @@ kinds! {
         "Stores messages for remote destinations, and forwards them when it can.";
     PathService "pathService" "pathServices" "Path Service" "Path Services" environment::PATH_SERVICES,
         "Remembers which member each unit-of-order was sent to.";
+    MessagingBridge "messagingBridge" "messagingBridges" "Messaging Bridge" "Messaging Bridges" foreign::BRIDGES,
+        "Moves messages from one destination to another, of any provider. It is kept for export, but not simulated.";
+    BridgeDestination "bridgeDestination" "bridgeDestinations" "Bridge Destination" "Bridge Destinations" foreign::BRIDGE_DESTINATIONS,
+        "One end of a messaging bridge. It is kept for export, but not simulated.";
     Module "module" "modules" "JMS Module" "JMS Modules" module::MODULES,
         "A group of connection factories and destinations, deployed together.";
     Subdeployment "subdeployment" "subdeployments" "Subdeployment" "Subdeployments" module::SUBDEPLOYMENTS,
@@ -109,6 +113,12 @@ kinds! {
         "A local stand-in for a remote queue. Sends succeed while the remote one is down.";
     SafTopic "safTopic" "safTopics" "SAF Topic" "SAF Topics" saf::DESTINATIONS,
         "A local stand-in for a remote topic. Sends succeed while the remote one is down.";
+    ForeignServer "foreignServer" "foreignServers" "Foreign Server" "Foreign Servers" foreign::SERVERS,
+        "Another JMS provider, whose objects get names in this domain. It is kept for export, but not simulated.";
+    ForeignDestination "foreignDestination" "foreignDestinations" "Foreign Destination" "Foreign Destinations" foreign::LINKS,
+        "A local name for a destination of a foreign server. It is kept for export, but not simulated.";
+    ForeignFactory "foreignConnectionFactory" "foreignConnectionFactories" "Foreign Connection Factory" "Foreign Connection Factories" foreign::LINKS,
+        "A local name for a connection factory of a foreign server. It is kept for export, but not simulated.";
     Producer "producer" "producers" "Producer" "Producers" client::PRODUCERS,
         "A simulated application that sends messages.";
     Consumer "consumer" "consumers" "Consumer" "Consumers" client::CONSUMERS,
@@ -123,7 +133,13 @@ impl Kind {
     }
 
     pub fn in_module(self) -> bool {
-        (Self::Subdeployment..=Self::SafTopic).contains(&self)
+        (Self::Subdeployment..=Self::ForeignFactory).contains(&self)
+    }
+
+    /// The others are only kept, drawn and exported. Nothing that is wrong with them stops a run.
+    pub fn is_simulated(self) -> bool {
+        !matches!(self, Self::MessagingBridge | Self::BridgeDestination)
+            && !(Self::ForeignServer..=Self::ForeignFactory).contains(&self)
     }
 
     pub fn is_client(self) -> bool {

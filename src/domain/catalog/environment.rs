@@ -20,6 +20,10 @@ pub(crate) const SERVER_NAME_PREFIX: A = A::text(
     "serverNamePrefix",
     "Dynamic servers are called this, followed by 1, 2, 3. Unset, it is the cluster's name and a hyphen.",
 );
+pub(crate) const SERVER_TEMPLATE: A = A::text(
+    "serverTemplate",
+    "The name of the dynamic servers' template, for export only. Unset, it is the cluster's name and -template.",
+);
 
 pub(crate) const CLUSTER: A = A::reference(
     "cluster",
@@ -77,6 +81,9 @@ pub(crate) const STORE_TYPE: A = A::choice(
     "Whether the store is a folder of files or a database table. Both behave alike here.",
 )
 .rule("TGT-3");
+pub(crate) const DIRECTORY: A = A::text("directory", "The folder of a file store, for export only.");
+pub(crate) const DATA_SOURCE: A = A::text("dataSource", "The data source of a JDBC store, for export only.");
+pub(crate) const PREFIX_NAME: A = A::text("prefixName", "What a JDBC store's table name starts with, for export only.");
 pub(crate) const WRITE_TIME: A =
     A::number("writeMs", 0, MAX_TIME_MS, "ms", "How long a persistent send or a commit waits for this store.").or(0);
 pub(crate) const DISTRIBUTION_POLICY: A = A::choice("distributionPolicy", &["Distributed", "Singleton"],
@@ -202,20 +209,22 @@ pub(crate) const CONSUMPTION_PAUSED: A = paused_at_startup(
 
 pub(crate) const PATH_SERVICE_TARGET: A = A::reference(
     "target",
-    &[Kind::Server],
-    "The server that runs the path service for its cluster. While it is down, sends that it routes fail.",
+    &[Kind::Server, Kind::MigratableTarget, Kind::Cluster],
+    "The server that runs the path service for its cluster. While it is down, sends that it routes fail. On a migratable target or a cluster, the simulator keeps it on the first server.",
 )
 .rule("UOO-8");
+pub(crate) const PATH_SERVICE_STORE: A =
+    A::reference("store", &[Kind::Store], "The store that holds its routes, for export only.");
 
 pub(crate) const DOMAIN: &[Section] = &[Section::new("Network", &[&NETWORK_DELAY])];
 pub(crate) const CLUSTERS: &[Section] = &[
-    Section::new("Dynamic servers", &[&DYNAMIC_CLUSTER_SIZE, &SERVER_NAME_PREFIX]),
+    Section::bean("Dynamic servers", "dynamicServers", &[&DYNAMIC_CLUSTER_SIZE, &SERVER_NAME_PREFIX, &SERVER_TEMPLATE]),
     Section::new("Migration", &[&MIGRATION_BASIS]),
     Section::new("Start-up of dynamic servers", &[&SYSTEM_PROPERTIES]),
 ];
 pub(crate) const SERVERS: &[Section] = &[
     Section::new("General", &[&CLUSTER, &DEFAULT_FACTORIES_ENABLED]),
-    Section::new("Start-up", &[&SYSTEM_PROPERTIES]),
+    Section::bean("Start-up", "serverStart", &[&SYSTEM_PROPERTIES]),
     Section::new("Simulation", &[&BOOT_TIME, &DEFAULT_STORE_WRITE_TIME, &OLD_RELEASE]),
 ];
 pub(crate) const MIGRATABLE_TARGETS: &[Section] =
@@ -233,6 +242,7 @@ pub(crate) const STORES: &[Section] = &[
             &FAIL_OVER_LIMIT,
         ],
     ),
+    Section::new("Location", &[&DIRECTORY, &DATA_SOURCE, &PREFIX_NAME]),
 ];
 pub(crate) const JMS_SERVERS: &[Section] = &[
     Section::new("General", &[&TARGET, &STORE]),
@@ -244,4 +254,4 @@ pub(crate) const JMS_SERVERS: &[Section] = &[
     Section::new("Thresholds", &[&MESSAGES_HIGH, &MESSAGES_LOW, &BYTES_HIGH, &BYTES_LOW]),
     Section::new("Paused at startup", &[&PRODUCTION_PAUSED, &INSERTION_PAUSED, &CONSUMPTION_PAUSED]),
 ];
-pub(crate) const PATH_SERVICES: &[Section] = &[Section::new("General", &[&PATH_SERVICE_TARGET])];
+pub(crate) const PATH_SERVICES: &[Section] = &[Section::new("General", &[&PATH_SERVICE_TARGET, &PATH_SERVICE_STORE])];

@@ -4,6 +4,7 @@ pub(crate) mod client;
 pub(crate) mod destination;
 pub(crate) mod environment;
 pub(crate) mod factory;
+pub(crate) mod foreign;
 pub(crate) mod module;
 pub(crate) mod saf;
 

@@ -31,6 +31,7 @@ pub(crate) const REMOTE_TARGET: A = A::reference(
     "The cluster or standalone server at the far end of the link. It stands for the login URL.",
 )
 .rule("SAF-1");
+pub(crate) const LOGIN_URL: A = A::text("loginURL", "The URL of the far end, for export only.");
 pub(crate) const LATENCY: A = A::number(
     "latencyMs",
     0,
@@ -95,7 +96,8 @@ pub(crate) const AGENTS: &[Section] = &[
     Section::new("Forwarding", &[&RETRY_DELAY_BASE, &RETRY_DELAY_MULTIPLIER, &RETRY_DELAY_MAXIMUM, &WINDOW_SIZE]),
     Section::new("Quotas", &[&MESSAGES_MAXIMUM, &BYTES_MAXIMUM]),
 ];
-pub(crate) const REMOTE_CONTEXTS: &[Section] = &[Section::new("General", &[&REMOTE_TARGET, &LATENCY])];
+pub(crate) const REMOTE_CONTEXTS: &[Section] =
+    &[Section::new("General", &[&REMOTE_TARGET, &LATENCY]), Section::bean("Login", "SAFLoginContext", &[&LOGIN_URL])];
 pub(crate) const ERROR_HANDLINGS: &[Section] = &[Section::new("General", &[&ERROR_POLICY, &ERROR_DESTINATION])];
 pub(crate) const GROUPS: &[Section] =
     &[Section::new("General", &[&REMOTE_CONTEXT, &JNDI_PREFIX, &ERROR_HANDLING, &EXACTLY_ONCE_POLICY]), TARGETING];

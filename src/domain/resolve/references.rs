@@ -33,7 +33,7 @@ impl Resolver<'_> {
         let at = At(resource, attribute, attribute.rule);
         let values = &resource.attributes;
         if attribute.required && values.names(attribute).is_empty() {
-            return self.error(at, format!("It has no {}.", attribute.name), format!("Set {}.", attribute.name));
+            return self.broken(at, format!("It has no {}.", attribute.name), format!("Set {}.", attribute.name));
         }
         let Some(value) = values.get(attribute) else { return };
         match attribute.ty {
@@ -92,6 +92,11 @@ impl Resolver<'_> {
             Some(known) => format!("Add it, or name one that exists, such as {known}."),
             None => "Add it, or remove the name.".to_owned(),
         };
-        self.error(at, format!("Its {} names {name}, but there is no such {wanted}.", attribute.name), way_out);
+        self.broken(at, format!("Its {} names {name}, but there is no such {wanted}.", attribute.name), way_out);
+    }
+
+    /// What is not simulated cannot stop the run.
+    fn broken(&mut self, at: At, message: String, way_out: String) {
+        if at.0.key.kind.is_simulated() { self.error(at, message, way_out) } else { self.warn(at, message, way_out) }
     }
 }

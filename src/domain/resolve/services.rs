@@ -7,7 +7,7 @@ use super::{At, Resolver, settings, span_ms};
 use crate::domain::catalog::{destination, environment as env};
 use crate::domain::{
     Attributes, ClusterPolicy, JmsServer, Kind, Mobility, Placement, PlacementId, Quota, Resource, Scope, ScopeId,
-    Server, ServerId, TargetPolicy,
+    Server, ServerId, TargetPolicy, Topology,
 };
 
 /// The system properties that override a Per-Member or Per-JVM attribute, and their rules.
@@ -117,7 +117,11 @@ impl<'a> Resolver<'a> {
             model.of_kind(kind).for_each(|service| self.service(service));
         }
         for service in model.of_kind(Kind::PathService) {
-            let server = self.single_target(service).and_then(|name| self.topology.servers.find(name));
+            let server = self.single_target(service).and_then(|name| {
+                let Topology { servers, placements, scopes, .. } = &self.topology;
+                let preferred = || placements.find(name).map(|id| placements[id].preferred);
+                servers.find(name).or_else(preferred).or_else(|| scopes[scopes.find(name)?].servers.first().copied())
+            });
             if let Some(server) = server {
                 let scope = self.topology.servers[server].scope;
                 if self.topology.scopes[scope].path_service.replace(server).is_some() {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use serde_json::{Map, Value};
 
-use crate::domain::catalog::{client, destination, environment as env, factory, module, saf};
+use crate::domain::catalog::{client, destination, environment as env, factory, foreign, module, saf};
 use crate::domain::{Attribute as A, Bound, Kind, Model, ResourceKey, Scope, Topology, jndi_key};
 use crate::scenario::command::ATTRIBUTES;
 use crate::scenario::{Command, Simulation, Verb};
@@ -176,6 +176,14 @@ impl<'a> Planner<'a> {
                 self.ask_plainly(&[&saf::REMOTE_JNDI_NAME]);
                 self.ask(&saf::LOCAL_JNDI_NAME, self.free_jndi_name());
             }
+            Kind::MessagingBridge => self.ask_plainly(&[&foreign::SOURCE, &foreign::TARGET, &foreign::BRIDGE_TARGETS]),
+            Kind::BridgeDestination => self.ask_plainly(&[&foreign::CONNECTION_URL, &foreign::DESTINATION_NAME]),
+            Kind::ForeignServer => self.ask_plainly(&[&foreign::CONNECTION_URL]),
+            Kind::ForeignDestination | Kind::ForeignFactory => {
+                let server = self.started_from(&[Kind::ForeignServer]);
+                self.ask(&foreign::FOREIGN_SERVER, server.or(self.newest(Kind::ForeignServer)));
+                self.ask_plainly(&[&foreign::LOCAL_NAME, &foreign::REMOTE_NAME]);
+            }
             Kind::Producer | Kind::Consumer | Kind::Mdb => self.ask_client(),
         }
     }
@@ -337,7 +345,7 @@ fn stem(kind: Kind) -> &'static str {
         Kind::PathService => "paths1",
         Kind::Module => "module1",
         Kind::Subdeployment => "subdeployment1",
-        Kind::ConnectionFactory => "factory1",
+        Kind::ConnectionFactory | Kind::ForeignFactory => "factory1",
         Kind::Queue | Kind::DistributedQueue | Kind::SafQueue => "queue1",
         Kind::Topic | Kind::DistributedTopic | Kind::SafTopic => "topic1",
         Kind::Template => "template1",
@@ -346,6 +354,10 @@ fn stem(kind: Kind) -> &'static str {
         Kind::SafRemoteContext => "remote1",
         Kind::SafErrorHandling => "errors1",
         Kind::SafImportedDestinations => "imported1",
+        Kind::MessagingBridge => "bridge1",
+        Kind::BridgeDestination => "end1",
+        Kind::ForeignServer => "foreign1",
+        Kind::ForeignDestination => "destination1",
         Kind::Producer => "producer1",
         Kind::Consumer => "consumer1",
         Kind::Mdb => "bean1",

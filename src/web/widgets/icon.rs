@@ -74,7 +74,7 @@ fn kind_path(kind: Kind) -> &'static str {
         Kind::PathService => "M8 2v12M3.5 3.5H12l2 2-2 2H3.5zM5.5 14h5",
         Kind::Module => "M8 1.8l5.5 3v6.4L8 14.2l-5.5-3V4.8zM2.5 4.8L8 8l5.5-3.2M8 8v6.2",
         Kind::Subdeployment => "M2 8a6 6 0 1 0 12 0A6 6 0 1 0 2 8M5.5 8a2.5 2.5 0 1 0 5 0a2.5 2.5 0 1 0-5 0",
-        Kind::ConnectionFactory => "M6 2v3M10 2v3M4 5h8v2.5a4 4 0 0 1-8 0zM8 11.5v3",
+        Kind::ConnectionFactory | Kind::ForeignFactory => "M6 2v3M10 2v3M4 5h8v2.5a4 4 0 0 1-8 0zM8 11.5v3",
         Kind::Queue => "M1.5 4.5H14v7H1.5M11 4.5v7M8 4.5v7M5 4.5v7",
         Kind::Topic => {
             "M7 8a1 1 0 1 0 2 0a1 1 0 1 0-2 0M5.3 5.3a3.8 3.8 0 0 0 0 5.4M10.7 5.3a3.8 3.8 0 0 1 0 5.4M3.3 3.3a6.6 6.6 0 0 0 0 9.4M12.7 3.3a6.6 6.6 0 0 1 0 9.4"
@@ -93,6 +93,9 @@ fn kind_path(kind: Kind) -> &'static str {
         Kind::SafImportedDestinations => "M6 5V2.5h7.5v11H6V11M2 8h8M8 6l2 2-2 2",
         Kind::SafQueue => "M1.5 4.5H9v7H1.5M6.3 4.5v7M3.6 4.5v7M9 8h5.5M12.5 6l2 2-2 2",
         Kind::SafTopic => "M6 8h8.5M12.5 6l2 2-2 2M5.3 5.3a3.8 3.8 0 0 0 0 5.4M3.3 3.3a6.6 6.6 0 0 0 0 9.4",
+        Kind::MessagingBridge => "M1.5 6h13M2.5 6v6.5M13.5 6v6.5M2.5 12.5a5.5 4.5 0 0 1 11 0",
+        Kind::BridgeDestination | Kind::ForeignDestination => "M7 3.5H2.5v10h10V9M9.5 2.5h4v4M13.5 2.5L7.5 8.5",
+        Kind::ForeignServer => "M4.5 12.5a3 3 0 0 1-.4-6 4 4 0 0 1 7.8 0 3 3 0 0 1-.4 6z",
         Kind::Producer => "M14 2L2 6.5l5 2.5 2.5 5zM14 2L7 9",
         Kind::Consumer => "M1.5 8h8M7 5.5L9.5 8 7 10.5M4.5 4.2a5.5 5.5 0 1 1 0 7.6",
         Kind::Mdb => "M3 13C.8 10.8 2 7 4.5 4.5S10.8.8 13 3s1 6-1.5 8.5S5.2 15.2 3 13zM3 13c1-5 9-5 10-10",

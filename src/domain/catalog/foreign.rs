@@ -1,0 +1,60 @@
+//! Attributes of foreign JMS servers and messaging bridges. They are kept and exported, but not simulated.
+
+use super::module::TARGETING;
+use super::{INT, LONG};
+use crate::domain::{Attribute as A, Kind, Section, Type};
+
+pub(crate) const CONNECTION_URL: A =
+    A::text("connectionURL", "Where the other provider's JNDI service is. Unset, it is this server's own.");
+pub(crate) const CONTEXT_FACTORY: A = A::text("initialContextFactory", "The class that opens that JNDI service.")
+    .or_text("weblogic.jndi.WLInitialContextFactory");
+pub(crate) const JNDI_PROPERTIES: A =
+    A::new("jndiProperties", Type::TextMap, "More settings for that JNDI service. Import leaves out credentials.");
+
+pub(crate) const FOREIGN_SERVER: A =
+    A::reference("foreignServer", &[Kind::ForeignServer], "The foreign server that it belongs to.").required();
+pub(crate) const LOCAL_NAME: A = A::text("localJNDIName", "The name that clients look up in this domain.");
+pub(crate) const REMOTE_NAME: A = A::text("remoteJNDIName", "Its name at the other provider.");
+
+pub(crate) const BRIDGE_TARGETS: A = A::new(
+    "targets",
+    Type::References(&[Kind::Server, Kind::MigratableTarget, Kind::Cluster]),
+    "Where the bridge runs.",
+);
+pub(crate) const SOURCE: A =
+    A::reference("sourceDestination", &[Kind::BridgeDestination], "Where the bridge takes messages from.");
+pub(crate) const TARGET: A = A::reference("targetDestination", &[Kind::BridgeDestination], "Where it sends them.");
+pub(crate) const SELECTOR: A = A::text("selector", "Only the messages that match cross the bridge.");
+pub(crate) const QUALITY: A = A::choice(
+    "qualityOfService",
+    &["Exactly-once", "Atmost-once", "Duplicate-okay"],
+    "Whether a failure may lose a message (Atmost-once), repeat one (Duplicate-okay), or neither.",
+);
+pub(crate) const DEGRADATION: A =
+    A::flag("qosDegradationAllowed", false, "Lets the bridge fall back on a lower quality of service.");
+pub(crate) const DURABILITY: A = A::flag("durabilityEnabled", true, "Subscribes durably to a source topic.");
+pub(crate) const ASYNC: A = A::flag("asyncEnabled", true, "Listens to the source, in place of polling it.");
+pub(crate) const STARTED: A = A::flag("started", true, "Off, the bridge forwards nothing.");
+pub(crate) const PRESERVE: A =
+    A::flag("preserveMsgProperty", false, "Keeps the id, timestamp and other headers of forwarded messages.");
+pub(crate) const BATCH_SIZE: A = A::number("batchSize", 0, INT, "messages", "How many go in one transaction.").or(10);
+pub(crate) const BATCH_INTERVAL: A =
+    A::number("batchInterval", -1, LONG, "ms", "The longest wait for a batch to fill. -1 is until it is full.").or(-1);
+
+pub(crate) const ADAPTER: A = A::text("adapterJNDIName", "The resource adapter that talks to this end.")
+    .or_text("eis.jms.WLSConnectionFactoryJNDIXA");
+pub(crate) const FACTORY_NAME: A = A::text("connectionFactoryJNDIName", "The connection factory at this end.");
+pub(crate) const DESTINATION_NAME: A = A::text("destinationJNDIName", "The queue or topic at this end.");
+pub(crate) const DESTINATION_TYPE: A = A::choice("destinationType", &["Queue", "Topic"], "Which of the two it is.");
+
+pub(crate) const SERVERS: &[Section] =
+    &[Section::new("General", &[&CONNECTION_URL, &CONTEXT_FACTORY, &JNDI_PROPERTIES]), TARGETING];
+pub(crate) const LINKS: &[Section] = &[Section::new("General", &[&FOREIGN_SERVER, &LOCAL_NAME, &REMOTE_NAME])];
+pub(crate) const BRIDGES: &[Section] = &[
+    Section::new("General", &[&SOURCE, &TARGET, &BRIDGE_TARGETS, &SELECTOR, &STARTED]),
+    Section::new("Forwarding", &[&QUALITY, &DEGRADATION, &DURABILITY, &ASYNC, &PRESERVE, &BATCH_SIZE, &BATCH_INTERVAL]),
+];
+pub(crate) const BRIDGE_DESTINATIONS: &[Section] = &[Section::new(
+    "General",
+    &[&CONNECTION_URL, &DESTINATION_NAME, &DESTINATION_TYPE, &FACTORY_NAME, &CONTEXT_FACTORY, &ADAPTER],
+)];
