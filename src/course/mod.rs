@@ -1,1 +1,95 @@
-//! Lessons and puzzles: their file format, and the checking of their goals.
+//! Lessons and puzzles: their file format, and the checking of their goals. `docs/teaching.md` describes both.
+
+mod audit;
+mod glossary;
+mod judge;
+mod moves;
+mod progress;
+mod read;
+mod rules;
+mod syllabus;
+#[cfg(test)]
+mod tests;
+mod text;
+
+use std::rc::Rc;
+
+use serde_json::Value;
+
+pub(crate) use glossary::Glossary;
+pub(crate) use judge::Judge;
+pub(crate) use progress::{Attempt, Progress, Standing};
+pub(crate) use read::MAX_LESSON_BYTES;
+pub(crate) use syllabus::{Listed, Syllabus};
+pub(crate) use text::{Block, Link, Span, Text};
+
+use crate::scenario::Scenario;
+use crate::scenario::file::yaml::Place;
+use moves::Move;
+use rules::Rules;
+
+/// The newest format of lessons, of the syllabus and of the glossary that this version reads.
+const FORMAT: u64 = 1;
+
+#[derive(Debug)]
+pub(crate) struct Lesson {
+    pub title: String,
+    pub explanation: Text,
+    pub prediction: Option<Prediction>,
+    /// At least one, done in order.
+    pub tasks: Vec<Task>,
+    /// Shown at the end.
+    pub takeaway: Text,
+    pub scenario: Rc<Scenario>,
+    /// The lesson opens paused, with everything up to this time done.
+    start_at_ms: Option<u64>,
+    rules: Rules,
+    proofs: Vec<Proof>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Prediction {
+    pub question: Text,
+    pub choices: Vec<Text>,
+    /// An index into `choices`.
+    pub answer: usize,
+    pub reason: Text,
+    /// How many tasks it takes to find out.
+    pub reveal_after: usize,
+}
+
+#[derive(Debug)]
+pub(crate) struct Task {
+    pub text: Text,
+    /// All must hold at one moment.
+    pub goals: Vec<Goal>,
+    pub hints: Vec<Text>,
+    pub solution: Text,
+    moves: Vec<Move>,
+    /// The goals must also be where a run from time 0 ends, with nobody touching it.
+    lasting: bool,
+    place: Place,
+}
+
+#[derive(Debug)]
+pub(crate) struct Goal {
+    pub text: Text,
+    expect: Value,
+    place: Place,
+}
+
+/// An experiment that bears out something that the lesson says.
+#[derive(Debug)]
+struct Proof {
+    name: String,
+    moves: Vec<Move>,
+    expect: Value,
+    place: Place,
+}
+
+impl Task {
+    /// Whether there is nothing to do but watch.
+    pub fn is_observation(&self) -> bool {
+        self.moves.iter().all(Move::is_play)
+    }
+}
