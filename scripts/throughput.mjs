@@ -1,7 +1,7 @@
 // Runs the scenarios in benches/ natively and in Chromium, beside the peer, and prints a Markdown table.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
-import { withPage } from '../tests/browser/harness.mjs';
+import { withPage } from './browser.mjs';
 
 const WORKLOADS = ['queue', 'topic', 'selector', 'distributed'];
 const ROUNDS = 3;
