@@ -9,7 +9,7 @@ const WANTED_DOTS = 2000;
 const MARK = 'frame begins';
 
 /** @typedef {import('playwright-core').Page} Page */
-/** @typedef {{ name: string, pid: number, tid: number, ts: number, dur?: number, args?: { data?: { message?: string } } }} TraceEvent */
+/** @typedef {{ name: string, pid: number, tid: number, ts: number, dur?: number, tdur?: number, args?: { data?: { message?: string } } }} TraceEvent */
 
 /** The dots in each of 60 frames. Counting slows the painting, so it is not done while measuring. */
 const COUNT_DOTS = `(async () => {
@@ -34,15 +34,16 @@ const percentile = (values, share) => Number([...values].sort((a, b) => a - b)[M
  * Milliseconds for each frame: every task of the page's main thread from the one that begins the frame up to the next.
  * That takes in the engine, the store's callbacks, rendering, style, layout, paint and garbage collection.
  * @param {TraceEvent[]} events
+ * @param {'dur' | 'tdur'} clock the wall clock, or the thread's own, which other processes do not lengthen
  * @returns {number[]}
  */
-function workByFrame(events) {
+function workByFrame(events, clock) {
   const marks = events.filter((event) => event.args?.data?.message === MARK).sort((a, b) => a.ts - b.ts);
   const tasks = events.filter(({ name, pid, tid }) => name === 'RunTask' && pid === marks[0]?.pid && tid === marks[0].tid);
   const frames = marks.map(() => 0);
-  for (const { ts, dur = 0 } of tasks) {
+  for (const { ts, dur = 0, [clock]: work = 0 } of tasks) {
     const frame = marks.filter((mark) => mark.ts <= ts + dur).length - 1;
-    if (frame >= 0) frames[frame] = Number(frames[frame]) + dur / 1000;
+    if (frame >= 0) frames[frame] = Number(frames[frame]) + work / 1000;
   }
   return frames.slice(1, -1);
 }
@@ -58,13 +59,15 @@ async function measure(page, view) {
   const browser = page.context().browser();
   await browser?.startTracing(page, { categories: ['devtools.timeline', 'disabled-by-default-devtools.timeline'] });
   await page.waitForTimeout(MEASURE_MS);
-  const frames = workByFrame(JSON.parse(String(await browser?.stopTracing())).traceEvents);
-  const figures = [0.5, 0.95, 1].map((share) => `${percentile(frames, share).toFixed(1)} ms`);
+  const { traceEvents } = JSON.parse(String(await browser?.stopTracing()));
+  const frames = workByFrame(traceEvents, 'dur');
+  const times = [...[0.5, 0.95, 1].map((share) => percentile(frames, share)), percentile(workByFrame(traceEvents, 'tdur'), 0.95)];
+  const figures = times.map((ms) => `${ms.toFixed(1)} ms`);
   console.log(`| ${view} | ${dots} | ${(frames.length * 1000 / MEASURE_MS).toFixed(0)} | ${figures.join(' | ')} |`);
   return dots;
 }
 
-console.log('| 16 servers, 64 members, 200 clients | Dots in view | Frames a second | Median | 95th percentile | Longest |\n|---|--:|--:|--:|--:|--:|');
+console.log('| 16 servers, 64 members, 200 clients | Dots in view | Frames a second | Median | 95th percentile | Longest | 95th percentile, CPU time |\n|---|--:|--:|--:|--:|--:|--:|');
 await withPage(async (/** @type {{ page: Page }} */ { page }) => {
   await openScenario(page, crowd);
   await page.evaluate(MARK_FRAMES);

@@ -76,7 +76,7 @@ browserTest('every card of a crowd has caught up once the run is paused', async 
 });
 
 browserTest('the tables say what the picture shows, and work by keyboard', async ({ page }) => {
-  await play(page, cluster({ producers: [producer({ count: 9, everyMs: 0 })], consumers: [consumer({ server: 'ms2' })] }));
+  await play(page, cluster({ producers: [producer({ count: 9, everyMs: 0 })], consumers: [consumer({ server: 'ms2', startMs: 100 })] }));
   await page.locator('.stage-frame').press('End');
   await page.keyboard.press('Enter');
   const cells = (name) => page.getByRole('row').filter({ has: button(page, name) }).getByRole('cell').allTextContents();

@@ -15,6 +15,14 @@ pub(crate) struct View {
     pub scale: f64,
 }
 
+impl View {
+    /// The part of the stage that a screen of this size shows.
+    pub fn sight(self, size: Point) -> Rect {
+        let Self { offset, scale } = self;
+        Rect { x: -offset.x / scale, y: -offset.y / scale, width: size.x / scale, height: size.y / scale }
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Camera {
     pub size: Point,

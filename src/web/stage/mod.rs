@@ -52,8 +52,15 @@ struct Parts {
     lens: RefCell<Lens>,
 }
 
+#[derive(PartialEq, Properties)]
+pub(crate) struct StageProps {
+    /// Tells two stages on one page apart.
+    #[prop_or(AttrValue::Static("Stage"))]
+    pub label: AttrValue,
+}
+
 #[component]
-pub(crate) fn Stage() -> Html {
+pub(crate) fn Stage(StageProps { label }: &StageProps) -> Html {
     let (sandbox, simulation, selection) = (use_sandbox(), use_live(), use_selection());
     let (parts, redraw) = (use_memo((), |()| Parts::default()), use_force_update());
     let (as_table, saving) = (use_state_eq(|| false), use_state_eq(|| None));
@@ -107,6 +114,7 @@ pub(crate) fn Stage() -> Html {
     let (scene, lens, framing) = (&mut *scene.borrow_mut(), &mut *lens.borrow_mut(), player.framing());
     lens.follow(&simulation);
     let detailed = (framing.detailed && !*as_table) || saving.is_some();
+    let near = saving.is_none().then_some(framing.near);
     let (wants_more, tables) = {
         let traffic = player.traffic();
         let source = Source::new(&simulation, &selection, &traffic);
@@ -116,7 +124,8 @@ pub(crate) fn Stage() -> Html {
     let selected = selection.message();
     player.show(&scene.layout, framing, selected, wants_more);
 
-    let destination = selected_destination(&selection, simulation.topology()).cloned();
+    let destination = selected_destination(&selection, simulation.topology());
+    let destination = destination.filter(|key| simulation.model().get(key).is_some()).cloned();
     let onkeydown = {
         let (act, focus, frame) =
             (act.clone(), destination.clone().filter(|_| lens.focus.is_none()), parts.frame.clone());
@@ -128,7 +137,7 @@ pub(crate) fn Stage() -> Html {
         }
     };
     html! {
-        <section class="stage" aria-label="Stage">
+        <section class="stage" aria-label={label}>
             if let Some(key) = &lens.focus {
                 <div class="stage-focus">
                     <Icon glyph={Glyph::Focus} />
@@ -139,7 +148,7 @@ pub(crate) fn Stage() -> Html {
             <div class="stage-frame" ref={&parts.frame} role="group" tabindex="0" hidden={*as_table} {onkeydown}
                 aria-label="Picture of the domain. Arrow keys pan, plus and minus zoom, 0 fits it to the view, and End skips to the button that shows it as tables."
                 onclick={act.reform(|_| Action::Select(Selection::None))}>
-                <svg class={(!detailed).then_some("distant")}><g ref={&parts.world}>if !*as_table { { scene.view(&act) } }</g></svg>
+                <svg class={(!detailed).then_some("distant")}><g ref={&parts.world}>if !*as_table { { scene.view(near, &act) } }</g></svg>
                 <canvas ref={&parts.canvas} aria-hidden="true" />
             </div>
             { tables }

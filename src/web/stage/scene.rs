@@ -7,7 +7,7 @@ use yew::prelude::*;
 use super::cards::{
     Action, Client, ClientCard, Cluster, Fold, Link, Member, MemberCard, Server, Service, Source, Stray, px,
 };
-use super::layout::Layout;
+use super::layout::{Layout, Rect};
 use super::lens::Lens;
 use super::picture::Picture;
 use super::survey::Survey;
@@ -15,7 +15,10 @@ use super::wires::{Wires, Wiring};
 use crate::domain::Id;
 use crate::web::selection::Selection;
 
-const CARDS_A_FRAME: usize = 48;
+const CARDS_A_FRAME: usize = 32;
+const DETAILED_CARDS_A_FRAME: usize = 16;
+/// With more cards than this, those that are out of sight are drawn without detail.
+const CROWD: usize = 100;
 
 #[derive(Default)]
 pub(super) struct Scene {
@@ -51,7 +54,7 @@ impl Scene {
         if at_once {
             (self.members, self.clients) = (self.picture.members.clone(), self.picture.clients.clone());
         }
-        let mut budget = CARDS_A_FRAME;
+        let mut budget = if detailed { DETAILED_CARDS_A_FRAME } else { CARDS_A_FRAME };
         self.is_behind = !(catch_up(&mut self.members, &self.picture.members, &mut budget)
             && catch_up(&mut self.clients, &self.picture.clients, &mut budget));
         // While the run plays, its next reading comes by itself.
@@ -59,14 +62,17 @@ impl Scene {
     }
 
     /// In layers rather than nested, so that a card keeps its element when it moves to another host.
-    pub fn view(&self, act: &Callback<Action>) -> Html {
+    /// `near` is the part that needs its detail, if not all does.
+    pub fn view(&self, near: Option<Rect>, act: &Callback<Action>) -> Html {
         let (Self { picture, layout, .. }, detailed) = (self, self.asked.2);
+        let is_crowd = self.members.len() + self.clients.len() > CROWD;
+        let has_detail = |rect: Rect| detailed && (!is_crowd || near.is_none_or(|near| near.overlaps(rect)));
         macro_rules! layer {
             ($component:ident, $cards:expr, |$card:ident| $key:expr, $rect:expr) => {
                 html! {
                     <g>
                         for $card in &$cards {
-                            <$component key={$key} card={$card.clone()} rect={$rect} {detailed} {act} />
+                            <$component key={$key} card={$card.clone()} rect={$rect} detailed={has_detail($rect)} {act} />
                         }
                     </g>
                 }

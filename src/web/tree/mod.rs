@@ -29,6 +29,10 @@ impl PartialEq for Shape {
 #[component]
 pub(crate) fn Navigator() -> Html {
     let (shown, builder, tab, filter) = (use_model(), use_builder(), use_state(|| 0), use_state(String::new));
+    use_effect_with(shown.scenario().name.clone(), {
+        let filter = filter.setter();
+        move |_| filter.set(String::new())
+    });
     // An edit gives a new topology, and nothing else changes the trees.
     let all = use_memo((*tab, Shape(shown.topology().clone())), |(tab, Shape(topology))| -> Rc<[Node]> {
         if *tab == 0 { nodes::domain(&shown) } else { nodes::jndi(topology) }.into()

@@ -32,6 +32,12 @@ pub(crate) struct Rect {
     pub height: f64,
 }
 
+impl From<Point> for Rect {
+    fn from(Point { x, y }: Point) -> Self {
+        Self { x, y, width: 0.0, height: 0.0 }
+    }
+}
+
 impl Rect {
     pub fn right(self) -> f64 {
         self.x + self.width
@@ -43,6 +49,14 @@ impl Rect {
 
     pub fn centre(self) -> Point {
         point(self.x + self.width / 2.0, self.y + self.height / 2.0)
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.x <= other.right() && other.x <= self.right() && self.y <= other.bottom() && other.y <= self.bottom()
+    }
+
+    pub fn grown(self, by: f64) -> Self {
+        Self { x: self.x - by, y: self.y - by, width: self.width + 2.0 * by, height: self.height + 2.0 * by }
     }
 
     pub fn union(self, other: Self) -> Self {
@@ -150,6 +164,10 @@ pub(crate) struct Track(Vec<(f64, Point)>);
 impl Track {
     pub fn length(&self) -> f64 {
         self.0[self.0.len() - 1].0
+    }
+
+    pub fn bounds(&self) -> Rect {
+        self.0.iter().fold(self.0[0].1.into(), |bounds: Rect, &(_, at)| bounds.union(at.into()))
     }
 
     /// `share` runs from 0 at the start to 1 at the end.

@@ -38,7 +38,7 @@ impl Meter {
     }
 
     /// `span` is the simulated time that the frame covered.
-    pub fn advance(&mut self, now_ms: f64, span: (u64, u64), detailed: bool) {
+    pub fn advance(&mut self, now_ms: f64, span: (u64, u64), as_tokens: bool) {
         let (since_ms, simulated_since_ms) = *self.opened.get_or_insert((now_ms, span.0));
         if now_ms - since_ms < BUCKET_MS {
             return;
@@ -50,7 +50,7 @@ impl Meter {
         // One burst is no flow, so the slower of the last two buckets decides.
         let recent = |index| self.closed.get(index).map_or(0.0, |bucket: &Bucket| bucket.messages);
         let rate = recent(0).min(recent(1)) * 1000.0 / (now_ms - since_ms);
-        let (low, high) = if detailed { TOKEN_MARKS } else { SPECK_MARKS };
+        let (low, high) = if as_tokens { TOKEN_MARKS } else { SPECK_MARKS };
         self.is_flowing = rate > if self.is_flowing { low } else { high };
     }
 

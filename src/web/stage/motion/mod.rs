@@ -14,7 +14,7 @@ use yew::Callback;
 pub(crate) use traffic::Traffic;
 
 use super::camera::{Camera, View};
-use super::layout::{Layout, Point, point};
+use super::layout::{Layout, Point, Rect, point};
 use crate::engine::{Event, EventKind, Fate};
 use crate::jms::MessageId;
 use crate::scenario::Simulation;
@@ -24,6 +24,7 @@ use traffic::Batch;
 
 /// Below this scale text cannot be read, so it is not drawn.
 const DETAIL_SCALE: f64 = 0.4;
+const NEAR_STEP: f64 = 100.0;
 /// Dots that land redraw the cards no more often than this.
 const REDRAW_MS: f64 = 140.0;
 /// A moving dot is hard to hit, so a press this near it counts.
@@ -67,6 +68,8 @@ struct Screen {
 pub(crate) struct Framing {
     pub detailed: bool,
     pub is_fitted: bool,
+    /// What is in view or near it. It moves in steps, so that panning seldom changes it.
+    pub near: Rect,
 }
 
 fn now_ms() -> f64 {
@@ -206,7 +209,14 @@ impl Player {
 
 impl State {
     fn framing(&self) -> Framing {
-        Framing { detailed: self.camera.goal().scale >= DETAIL_SCALE, is_fitted: self.camera.is_fitted() }
+        let goal = self.camera.goal();
+        let (sight, step) = (goal.sight(self.camera.size), |length: f64| (length / NEAR_STEP).round() * NEAR_STEP);
+        let near = Rect { x: step(sight.x), y: step(sight.y), width: step(sight.width), height: step(sight.height) };
+        Framing {
+            detailed: goal.scale >= DETAIL_SCALE,
+            is_fitted: self.camera.is_fitted(),
+            near: near.grown(NEAR_STEP),
+        }
     }
 
     /// True when the next frame would look the same.

@@ -10,7 +10,7 @@ use super::traffic::{Dot, ENDING_MS, Ending, Lane, Traffic};
 use crate::domain::Kind;
 use crate::jms::MessageId;
 use crate::web::stage::camera::View;
-use crate::web::stage::layout::{Layout, Leg, Point, Track, point};
+use crate::web::stage::layout::{Layout, Leg, Point, Rect, Track, point};
 use crate::web::stage::text::{Face, computed_style, context_of};
 use crate::web::stage::token::Token;
 
@@ -21,6 +21,7 @@ const FINE_SCALE: f64 = 0.45;
 struct Shape {
     track: Track,
     path: Path2d,
+    bounds: Rect,
 }
 
 pub(super) struct Painter {
@@ -38,6 +39,12 @@ pub(super) struct Frame<'a> {
     pub size: Point,
     pub now_ms: f64,
     pub selected: Option<MessageId>,
+}
+
+impl Frame<'_> {
+    fn sight(&self) -> Rect {
+        self.view.sight(self.size).grown(10.0)
+    }
 }
 
 impl Painter {
@@ -91,16 +98,18 @@ impl Painter {
         for leg in traffic.lanes.keys() {
             shapes.entry(leg.clone()).or_insert_with(|| {
                 let route = frame.layout.route(leg)?;
-                Some(Shape { track: route.track(), path: Path2d::new_with_path_string(&route.data()).ok()? })
+                let track = route.track();
+                Some(Shape { bounds: track.bounds(), track, path: Path2d::new_with_path_string(&route.data()).ok()? })
             });
         }
         let lanes = traffic.lanes.iter().zip(shapes.values());
-        let lanes: Vec<_> = lanes.filter_map(|((leg, lane), shape)| Some((leg, lane, shape.as_ref()?))).collect();
-        let labels = self.paint_flows(&lanes, frame, traffic.is_still);
-        self.paint_dots(&lanes, frame);
+        let lanes = lanes.filter_map(|((leg, lane), shape)| Some((leg, lane, shape.as_ref()?)));
+        let lanes: Vec<_> = lanes.filter(|(.., shape)| shape.bounds.overlaps(frame.sight())).collect();
+        let labels = self.paint_flows(&lanes, frame, traffic);
+        self.paint_dots(&lanes, frame, traffic.is_busy());
         if scale >= FINE_SCALE {
             traffic.endings.iter().for_each(|(ending, start_ms)| {
-                self.paint_ending(ending, (frame.now_ms - start_ms) / ENDING_MS, frame.layout);
+                self.paint_ending(ending, (frame.now_ms - start_ms) / ENDING_MS, frame);
             });
             self.paint_labels(&labels);
         }
@@ -119,14 +128,20 @@ impl Painter {
     }
 
     /// A leg in use is tinted; one that carries more than its dots show is as thick as its rate. Returns the rates' labels.
-    fn paint_flows(&mut self, lanes: &[(&Leg, &Lane, &Shape)], frame: &Frame, is_still: bool) -> Vec<(Point, String)> {
+    fn paint_flows(
+        &mut self,
+        lanes: &[(&Leg, &Lane, &Shape)],
+        frame: &Frame,
+        traffic: &Traffic,
+    ) -> Vec<(Point, String)> {
         let (colour, halo) = (self.colour("flow"), self.colour("halo"));
         let pen = &self.pen;
         pen.set_stroke_style_str(&colour);
         let (mut labels, is_fine) = (Vec::new(), frame.view.scale >= FINE_SCALE);
+        let is_adorned = is_fine && !traffic.is_busy();
         for &(leg, lane, shape) in lanes.iter().filter(|(leg, ..)| !matches!(leg, Leg::Work(_))) {
             let Some((rate, text)) = lane.meter.reading() else {
-                if is_fine && lane.dots.first().is_some_and(|dot| dot.start_ms <= frame.now_ms) {
+                if is_adorned && lane.dots.first().is_some_and(|dot| dot.start_ms <= frame.now_ms) {
                     pen.set_line_width(1.5);
                     pen.stroke_with_path(&shape.path);
                 }
@@ -135,7 +150,7 @@ impl Painter {
             let width = (1.5 + 1.6 * rate.max(1.0).log10()).min(9.0);
             pen.set_line_width(width);
             pen.stroke_with_path(&shape.path);
-            if is_fine && !is_still {
+            if is_adorned && !traffic.is_still {
                 // Beads that drift along show which way it flows.
                 let beads = js_sys::Array::of2(&0.into(), &14.into());
                 pen.save();
@@ -151,25 +166,21 @@ impl Painter {
         labels
     }
 
-    fn paint_dots(&mut self, lanes: &[(&Leg, &Lane, &Shape)], frame: &Frame) {
+    fn paint_dots(&mut self, lanes: &[(&Leg, &Lane, &Shape)], frame: &Frame, is_busy: bool) {
         let mut places = BTreeMap::<Token, Vec<Point>>::new();
         let mut selected = Vec::new();
-        let (View { offset, scale }, size) = (frame.view, frame.size);
-        let within =
-            |at: f64, offset: f64, room: f64| (-10.0 * scale..room + 10.0 * scale).contains(&(at * scale + offset));
+        let sight = frame.sight();
         for &(leg, lane, shape) in lanes {
             for dot in &lane.dots {
                 let at = dot.share(leg, frame.now_ms).map(|share| shape.track.at(share));
-                let Some(at) = at.filter(|at| within(at.x, offset.x, size.x) && within(at.y, offset.y, size.y)) else {
-                    continue;
-                };
+                let Some(at) = at.filter(|&at| sight.overlaps(at.into())) else { continue };
                 places.entry(dot.token).or_default().push(at);
                 selected.extend((frame.selected == Some(dot.message.id)).then_some(at));
             }
         }
         for (token, places) in places {
             if frame.view.scale >= FINE_SCALE {
-                self.stamp(token, &places);
+                self.stamp(token, &places, !is_busy);
             } else {
                 let (colour, side) = (self.colour(token.tone()), 4.0 / frame.view.scale);
                 self.pen.set_fill_style_str(&colour);
@@ -179,7 +190,7 @@ impl Painter {
         selected.into_iter().for_each(|at| self.ring(at, 10.0, "persistent"));
     }
 
-    fn stamp(&mut self, token: Token, places: &[Point]) -> Option<()> {
+    fn stamp(&mut self, token: Token, places: &[Point], with_halo: bool) -> Option<()> {
         let (body, mark) = (self.outline(token.outline())?, token.mark_outline().and_then(|mark| self.outline(mark)));
         let (colour, halo) = (self.colour(token.tone()), self.colour("halo"));
         let pen = &self.pen;
@@ -191,7 +202,9 @@ impl Painter {
         for &at in places {
             pen.translate(at.x - origin.x, at.y - origin.y).ok();
             origin = at;
-            pen.stroke_with_path(&body);
+            if with_halo {
+                pen.stroke_with_path(&body);
+            }
             pen.fill_with_path_2d(&body);
             if let Some(mark) = &mark {
                 pen.stroke_with_path(mark);
@@ -210,16 +223,20 @@ impl Painter {
         self.pen.stroke();
     }
 
-    fn paint_ending(&mut self, ending: &Ending, share: f64, layout: &Layout) -> Option<()> {
+    fn paint_ending(&mut self, ending: &Ending, share: f64, frame: &Frame) -> Option<()> {
+        let layout = frame.layout;
         let at = match *ending {
             _ if share < 0.0 => return None,
             Ending::Gone(member, ref shelf, _) => layout.head(member, Some(shelf))?,
             Ending::Acknowledged(client) => layout.listener(client).filter(|_| client.kind == Kind::Consumer)?,
             Ending::Refused(client) => layout.port(client)?,
         };
+        frame.sight().overlaps(at.into()).then_some(())?;
         self.pen.set_global_alpha(1.0 - share * share);
         match *ending {
-            Ending::Gone(.., token) => self.stamp(token, &[point(at.x + 34.0 * share, at.y + 22.0 * share * share)])?,
+            Ending::Gone(.., token) => {
+                self.stamp(token, &[point(at.x + 34.0 * share, at.y + 22.0 * share * share)], true)?
+            }
             Ending::Acknowledged(_) => {
                 self.pen.set_global_alpha((1.0 - 2.0 * share).max(0.0));
                 self.ring(at, 7.0 + 8.0 * share, "done");

@@ -12,7 +12,10 @@ use crate::jms::{Message, MessageId};
 use crate::web::stage::layout::{ClientKey, Layout, Leg};
 use crate::web::stage::token::{Mark, Token};
 
-const MAX_DOTS: usize = 2500;
+/// With those that wait for an earlier hop to end, which are about two in three.
+const MAX_DOTS: usize = 8000;
+/// With more legs in use than this, the picture is drawn plainly.
+const MANY_LANES: usize = 150;
 /// Dots that would set out together follow each other this far apart, for at most `MAX_QUEUE_MS`.
 const SPACING_MS: f64 = 36.0;
 const MAX_QUEUE_MS: f64 = 700.0;
@@ -115,6 +118,10 @@ impl Traffic {
 
     pub(super) fn clear(&mut self) {
         *self = Self { is_still: self.is_still, ..Self::default() };
+    }
+
+    pub(super) fn is_busy(&self) -> bool {
+        self.lanes.len() > MANY_LANES
     }
 
     pub(super) fn is_idle(&self) -> bool {
@@ -253,9 +260,10 @@ impl Traffic {
 
     /// Forgets what has ended. True if a dot has got to a member.
     pub(super) fn advance(&mut self, now_ms: f64, span: (u64, u64), detailed: bool) -> bool {
+        let as_tokens = detailed && !self.is_busy();
         self.lanes.retain(|leg, lane| {
             lane.dots.retain(|dot| now_ms < dot.start_ms + leg.duration_ms());
-            lane.meter.advance(now_ms, span, detailed);
+            lane.meter.advance(now_ms, span, as_tokens);
             !lane.dots.is_empty() || !lane.meter.is_idle()
         });
         self.dots = self.lanes.values().map(|lane| lane.dots.len()).sum();
