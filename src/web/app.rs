@@ -1,29 +1,44 @@
 //! The frame of the page: top bar, domain tree, stage, inspector and time bar.
 
+use std::rc::Rc;
+
 use yew::prelude::*;
 
 use super::advice::{AdviceButton, AdviceProvider};
 use super::builder::{BuilderProvider, Invitation};
+use super::compare::CompareProvider;
 use super::inspector::{ErrorBanner, Inspector};
 use super::sandbox::{SandboxProvider, use_model};
 use super::selection::{Selection, SelectionProvider, use_selection};
+use super::share::LinkWatcher;
 use super::stage::Stage;
 use super::timebar::Timebar;
 use super::top_bar::TopBar;
 use super::tree::Navigator;
 use super::widgets::{Glyph, Icon};
 use super::workspaces::SavingBanner;
+use crate::scenario::Scenario;
 
 /// Below this width the side panels lie over the stage (see `shell.css`), so they start closed.
 const NARROW_PX: i32 = 900;
 
+#[derive(PartialEq, Properties)]
+pub(crate) struct AppProps {
+    /// A share link's scenario, to open in place of a workspace.
+    #[prop_or_default]
+    pub visit: Option<Rc<Scenario>>,
+}
+
 #[component]
-pub(crate) fn App() -> Html {
+pub(crate) fn App(props: &AppProps) -> Html {
     html! {
-        <SandboxProvider>
+        <SandboxProvider visit={props.visit.clone()}>
             <SelectionProvider>
-                <BuilderProvider><AdviceProvider><Frame /></AdviceProvider></BuilderProvider>
+                <CompareProvider>
+                    <BuilderProvider><AdviceProvider><Frame /></AdviceProvider></BuilderProvider>
+                </CompareProvider>
             </SelectionProvider>
+            <LinkWatcher />
         </SandboxProvider>
     }
 }

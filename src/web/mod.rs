@@ -4,11 +4,14 @@ mod advice;
 mod api;
 mod app;
 mod builder;
+mod charts;
+mod compare;
 mod files;
 mod hands_on;
 mod inspector;
 mod sandbox;
 mod selection;
+mod share;
 mod stage;
 mod storage;
 mod theme;
@@ -22,6 +25,6 @@ mod workspaces;
 pub fn main() {
     api::install();
     if !api::is_all_that_is_wanted() {
-        yew::Renderer::<app::App>::new().render();
+        yew::Renderer::<share::Entrance>::new().render();
     }
 }

@@ -6,6 +6,7 @@ use web_sys::Element;
 use yew::prelude::*;
 
 use super::sandbox::{Sandbox, use_controls};
+use super::share::ShareButton;
 use super::stage::PresenterSwitch;
 use super::theme::ThemeSwitch;
 use super::widgets::{Dialog, Glyph, IconButton};
@@ -30,6 +31,7 @@ pub(crate) fn TopBar(props: &TopBarProps) -> Html {
             <Workspaces />
             <span class="grow" />
             <UndoRedo />
+            <ShareButton />
             <hr />
             {panel_switch("domain tree", Glyph::PanelLeft, &props.tree_open)}
             {panel_switch("inspector", Glyph::PanelRight, &props.inspector_open)}

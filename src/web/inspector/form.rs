@@ -9,6 +9,7 @@ use super::why::{Spotlit, Why};
 use crate::domain::catalog::{client, destination, factory, module};
 use crate::domain::{Attribute, Bound, Kind, MemberId, Model, Resource, ResourceKey, Section, Topology, jndi_key};
 use crate::web::builder::set_attribute;
+use crate::web::compare::CompareMenu;
 use crate::web::sandbox::{use_model, use_sandbox};
 use crate::web::selection::{Selection, use_spotlight};
 use crate::web::widgets::{AttributeField, Badge, Glyph, Icon, Tone, delay_words};
@@ -55,6 +56,9 @@ pub(super) fn Form(FormProps { resource: key }: &FormProps) -> Html {
             last_changed.set(Some(attribute.name));
             set_attribute(&sandbox, &owner, attribute, value);
         };
+        let resource_key = key.clone();
+        let beside =
+            Callback::from(move |value| html! { <CompareMenu resource={resource_key.clone()} {attribute} {value} /> });
         let field = html! {
             <AttributeField
                 {attribute}
@@ -64,6 +68,7 @@ pub(super) fn Form(FormProps { resource: key }: &FormProps) -> Html {
                 findings={findings_on(attribute)}
                 members={members.clone()}
                 {delay_is_said}
+                {beside}
                 {onchange}
             />
         };

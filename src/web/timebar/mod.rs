@@ -10,6 +10,7 @@ mod wording;
 
 use yew::prelude::*;
 
+use super::charts::RunCharts;
 use super::hands_on::{HandsOnPanel, use_selected_client};
 use super::widgets::{Button, Glyph, IconButton, Look, Tabs};
 use ledger::LedgerLine;
@@ -28,9 +29,14 @@ const HANDS_ON: &str = "Hands-on";
 
 const PANELS: &[Panel] = &[
     Panel { name: HANDS_ON, view: |_| html! { <HandsOnPanel /> } },
+    Panel { name: "Charts", view: |_| html! { <RunCharts /> } },
     Panel { name: "Log", view: |logbook| html! { <Log logbook={logbook.clone()} /> } },
     Panel { name: "Script", view: |_| html! { <Script /> } },
 ];
+
+pub(crate) fn clock_parts(ms: u64) -> (String, String) {
+    transport::clock_parts(ms)
+}
 
 #[component]
 pub(crate) fn Timebar() -> Html {

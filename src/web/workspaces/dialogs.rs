@@ -3,6 +3,7 @@
 use yew::prelude::*;
 
 use crate::scenario::{EXAMPLES, Example, Scenario};
+use crate::web::compare::ReadyMadeCards;
 use crate::web::sandbox::{use_model, use_sandbox};
 use crate::web::widgets::{Dialog, Field, TextBox, confirm_buttons, use_id};
 
@@ -25,7 +26,9 @@ pub(super) fn ExamplesDialog(Props { onclose }: &Props) -> Html {
     };
     html! {
         <Dialog title="Examples" wide=true {onclose}>
-            <p class="muted">{"Each opens as a new workspace. The one you are in is kept."}</p>
+            <p class="muted">{"A comparison opens above your workspace, and any other example as a new one. The one you are in is kept."}</p>
+            <h3 class="eyebrow">{"Side by side"}</h3>
+            <ReadyMadeCards onpick={onclose} />
             for group in EXAMPLES.chunk_by(|one, next| one.subject == next.subject) {
                 <h3 class="eyebrow">{group[0].subject}</h3>
                 <div class="examples">{for group.iter().map(card)}</div>

@@ -1,0 +1,144 @@
+//! Setting a comparison up: from an attribute, or ready-made.
+
+use std::rc::Rc;
+
+use serde_json::Value;
+use yew::prelude::*;
+
+use super::{Open, use_opener};
+use crate::domain::{Attribute, ResourceKey, Type};
+use crate::scenario::compare::{Comparison, READY_MADE, ReadyMade, alternatives, worded};
+use crate::web::sandbox::{Sandbox, use_model, use_sandbox};
+use crate::web::widgets::{
+    AttributeField, Dialog, Glyph, Menu, MenuItem, Note, Tone, confirm_buttons, destination_choices, factory_choices,
+    resource_choices,
+};
+
+/// The menu offers this many resources. The dialog has them all.
+const MOST_NAMES: usize = 8;
+
+#[derive(Clone, PartialEq, Properties)]
+pub(crate) struct Setting {
+    pub resource: ResourceKey,
+    pub attribute: &'static Attribute,
+    /// What the attribute comes to now, whether it is set or not.
+    pub value: Value,
+}
+
+impl Setting {
+    fn against(&self, other: Value, sandbox: &Sandbox) -> Result<Option<Open>, String> {
+        let comparison =
+            Comparison::new(sandbox.shown().scenario(), &self.resource, self.attribute, [self.value.clone(), other])?;
+        Ok(Some(Open::View(Rc::new(comparison))))
+    }
+}
+
+/// Stands beside an attribute's label.
+#[component]
+pub(crate) fn CompareMenu(setting: &Setting) -> Html {
+    html! {
+        <span class="compare-menu">
+            <Menu label={format!("Compare {}", setting.attribute.label())} icon={Glyph::Compare} icon_only=true>
+                <OtherValues ..setting.clone() />
+            </Menu>
+        </span>
+    }
+}
+
+#[component]
+fn OtherValues(setting: &Setting) -> Html {
+    let (sandbox, shown, open) = (use_sandbox(), use_model(), use_opener());
+    let Setting { resource, attribute, value } = setting;
+    let names = match attribute.ty {
+        Type::Reference(kinds) => resource_choices(&shown, kinds, Some(resource)),
+        Type::FactoryName => factory_choices(shown.topology()),
+        Type::DestinationName => destination_choices(shown.topology()),
+        _ => Vec::new(),
+    };
+    let names = names.iter().map(|name| Value::from(&*name.value)).filter(|name| name != value).take(MOST_NAMES);
+    let mut others = alternatives(attribute, value);
+    others.extend(names.filter(|name| !others.contains(name)).collect::<Vec<_>>());
+    let item = |other: Value| {
+        let (setting, sandbox, open, label) = (setting.clone(), sandbox.clone(), open.clone(), worded(&other));
+        let onclick = move |()| match setting.against(other.clone(), &sandbox) {
+            Ok(view) => open.set(view),
+            Err(reason) => sandbox.notify(reason),
+        };
+        html! { <MenuItem {label} {onclick} /> }
+    };
+    let ask = {
+        let (setting, open) = (setting.clone(), open.clone());
+        move |()| open.set(Some(Open::Question(setting.clone())))
+    };
+    html! {
+        <>
+            <p class="compare-lead muted small">{"Run "}<strong>{worded(value)}</strong>{" side by side with"}</p>
+            {for others.into_iter().map(item)}
+            if !matches!(attribute.ty, Type::Flag | Type::Choice(_)) { <MenuItem label="Another value…" onclick={ask} /> }
+        </>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub(super) struct ValueDialogProps {
+    pub setting: Setting,
+    pub onclose: Callback<()>,
+}
+
+#[component]
+pub(super) fn ValueDialog(ValueDialogProps { setting, onclose }: &ValueDialogProps) -> Html {
+    let (sandbox, open, refusal) = (use_sandbox(), use_opener(), use_state_eq(|| None));
+    // Enter commits the field and submits before the next render, so the value is no state.
+    let (other, render) = (use_mut_ref(|| setting.value.clone()), use_force_update());
+    let onchange = {
+        let other = other.clone();
+        move |value| {
+            other.replace(value);
+            render.force_update();
+        }
+    };
+    let onsubmit = {
+        let (setting, other, refusal) = (setting.clone(), other.clone(), refusal.setter());
+        move |()| {
+            let other = Some(other.borrow().clone()).filter(|other| *other != setting.value);
+            let other = other.ok_or_else(|| "Both sides would be the same. Give another value.".to_owned());
+            match other.and_then(|other| setting.against(other, &sandbox)) {
+                Ok(view) => open.set(view),
+                Err(reason) => refusal.set(Some(reason)),
+            }
+        }
+    };
+    let Setting { resource, attribute, value } = setting;
+    let other = Some(other.borrow().clone()).filter(|other| !other.is_null());
+    html! {
+        <Dialog title={format!("Compare {}", attribute.label())} {onclose} {onsubmit} actions={confirm_buttons("Compare", onclose)}>
+            <p>{"Side A runs with "}<strong>{worded(value)}</strong>{", and side B with:"}</p>
+            <AttributeField attribute={*attribute} value={other} owner={resource.clone()} brief=true {onchange} />
+            if let Some(reason) = &*refusal { <div role="alert"><Note tone={Tone::Danger}>{reason}</Note></div> }
+        </Dialog>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub(crate) struct CardsProps {
+    pub onpick: Callback<()>,
+}
+
+/// For the list of examples.
+#[component]
+pub(crate) fn ReadyMadeCards(CardsProps { onpick }: &CardsProps) -> Html {
+    let open = use_opener();
+    let card = |ready_made: &'static ReadyMade| {
+        let (open, onpick) = (open.clone(), onpick.clone());
+        let onclick = move |_| {
+            onpick.emit(());
+            open.set(Some(Open::View(Rc::new(ready_made.comparison()))));
+        };
+        html! {
+            <button type="button" class="example" aria-label={ready_made.title} aria-description={ready_made.lesson} {onclick}>
+                <strong>{ready_made.title}</strong><span class="muted small">{ready_made.lesson}</span>
+            </button>
+        }
+    };
+    html! { <div class="examples">{for READY_MADE.iter().map(card)}</div> }
+}

@@ -1,0 +1,118 @@
+//! The comparison itself: two stages over their charts. It fills the window, and the page's own run waits meanwhile.
+
+use std::rc::Rc;
+
+use yew::prelude::*;
+
+use super::pair::{Pair, SIDES};
+use super::{Clock, PlayControls};
+use crate::scenario::compare::{Comparison, worded};
+use crate::scenario::series::Run;
+use crate::web::charts::charts;
+use crate::web::sandbox::{Sandbox, Speed, use_live, use_sandbox, workspace_name};
+use crate::web::selection::SelectionProvider;
+use crate::web::stage::Stage;
+use crate::web::widgets::{Dialog, Glyph, Icon, grouped};
+
+/// A longer value does not fit a legend, which then says only A or B.
+const MOST_LEGEND_CHARS: usize = 14;
+
+#[derive(PartialEq, Properties)]
+pub(super) struct Props {
+    pub comparison: Rc<Comparison>,
+    pub onclose: Callback<()>,
+}
+
+#[component]
+pub(super) fn CompareView(Props { comparison, onclose }: &Props) -> Html {
+    let page = use_sandbox();
+    use_effect_with(page, |page| {
+        let (page, was_playing) = (page.clone(), page.is_playing());
+        page.pause();
+        move || {
+            if was_playing {
+                page.play();
+            }
+        }
+    });
+    let render = use_force_update();
+    // How often it was restarted, and the controls that it began with.
+    let round = use_state(|| (0_u32, true, Speed::Times(1.0)));
+    let pair = use_memo(*round, |&(_, is_playing, speed)| {
+        Pair::start(comparison, is_playing, speed, Callback::from(move |()| render.force_update()))
+    });
+    let (is_playing, speed, number) = (pair.is_playing.get(), pair.speed.get(), round.0);
+    let onrestart = move |()| round.set((number + 1, is_playing, speed));
+    let (played, sped) = (pair.clone(), pair.clone());
+
+    let Comparison { resource, attribute, variants, lesson } = &**comparison;
+    let (scenario, values) = (&variants[0].scenario, variants.each_ref().map(|variant| worded(&variant.value)));
+    let is_short = values.iter().all(|value| value.chars().count() <= MOST_LEGEND_CHARS);
+    let names = [0, 1]
+        .map(|side| if is_short { format!("{} ({})", SIDES[side], values[side]) } else { SIDES[side].to_owned() });
+    // Components hold on to the sandbox that they were made under, so a restart makes them anew.
+    let under = |side: usize, children: Html| {
+        html! { <ContextProvider<Sandbox> key={format!("{number}-{side}")} context={pair.sides[side].clone()}>{children}</ContextProvider<Sandbox>> }
+    };
+    let side = |side: usize| {
+        html! {
+            <section class={format!("compare-side series-{side}")} aria-label={format!("Side {}", SIDES[side])}>
+                <h3>
+                    <span class="side-letter">{SIDES[side]}</span>
+                    <span class="clip muted">{attribute.label()}</span>
+                    <mark class="clip" title={values[side].clone()}>{&values[side]}</mark>
+                    <Totals />
+                </h3>
+                <SelectionProvider><Stage /></SelectionProvider>
+            </section>
+        }
+    };
+    let facts = format!(
+        "“{}”, on one clock with seed {}. Only this setting of {resource} differs.",
+        workspace_name(&scenario.name),
+        scenario.seed
+    );
+    html! {
+        <Dialog title={format!("Compare {}", attribute.label())} {onclose}>
+            <div class="compare">
+                <div class="compare-bar">
+                    <PlayControls {is_playing} {speed} {onrestart} onplay={move |on| played.set_playing(on)} onspeed={move |speed| sped.set_speed(speed)}>
+                        {under(0, html! { <Clock /> })}
+                    </PlayControls>
+                    <div class="grow">
+                        if !lesson.is_empty() { <p class="row"><Icon glyph={Glyph::Bulb} />{*lesson}</p> }
+                        <p class="muted small">{facts}{" What you do on one stage is done on both."}</p>
+                    </div>
+                    <p class="compare-remark small" role="status">{pair.remark.borrow().clone()}</p>
+                </div>
+                <div class="compare-sides">{for [0, 1].map(|index| under(index, side(index)))}</div>
+                <div class="compare-charts">{under(1, html! { <PairCharts first={pair.sides[0].clone()} {names} /> })}</div>
+            </div>
+        </Dialog>
+    }
+}
+
+#[component]
+fn Totals() -> Html {
+    let ledger = use_live().engine().ledger();
+    let held = ledger.waiting + ledger.in_flight + ledger.stranded;
+    let figures = [(ledger.sent, "sent"), (held, "held"), (ledger.consumed, "consumed"), (ledger.lost_total(), "lost")];
+    html! {
+        <span class="compare-totals small number">
+            for (count, label) in figures { <span><strong>{grouped(count)}</strong>{" "}{label}{" "}</span> }
+        </span>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct ChartsProps {
+    first: Sandbox,
+    names: [String; 2],
+}
+
+/// It renders with the second side, which is always shown last.
+#[component]
+fn PairCharts(ChartsProps { first, names }: &ChartsProps) -> Html {
+    let (first, second) = (first.shown(), use_live());
+    charts(&[Run { name: &names[0], simulation: &first }, Run { name: &names[1], simulation: &second }])
+}

@@ -1,0 +1,144 @@
+//! The Share dialog: a link, and the code for an iframe.
+
+use wasm_bindgen_futures::{JsFuture, spawn_local};
+use web_sys::HtmlTextAreaElement;
+use yew::prelude::*;
+
+use super::site;
+use crate::scenario::link::{self, Mode};
+use crate::scenario::{Scenario, Step};
+use crate::web::files;
+use crate::web::sandbox::{use_sandbox, workspace_name};
+use crate::web::widgets::{Button, Dialog, Glyph, IconButton, Note, Tone, counted, grouped, seconds, use_id};
+
+/// Beyond this, some mail and chat programs cut a link off.
+const SAFE_LINK_CHARS: usize = 2000;
+const MOST_STEPS_LISTED: usize = 4;
+
+#[component]
+pub(crate) fn ShareButton() -> Html {
+    let open = use_state_eq(|| false);
+    let show = |shown: bool| {
+        let open = open.setter();
+        move |()| open.set(shown)
+    };
+    html! {
+        <>
+            <IconButton label="Share" title="Share a link, or embed in a page" icon={Glyph::Share} onclick={show(true)} />
+            if *open { <ShareDialog onclose={show(false)} /> }
+        </>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct DialogProps {
+    onclose: Callback<()>,
+}
+
+#[component]
+fn ShareDialog(DialogProps { onclose }: &DialogProps) -> Html {
+    let (sandbox, with_deeds) = (use_sandbox(), use_state_eq(|| false));
+    let shared = use_memo((), |()| (sandbox.shown().scenario().clone(), sandbox.shown().steps_by_hand()));
+    let (mut scenario, deeds, is_with_deeds) = (Scenario::clone(&shared.0), &shared.1, *with_deeds);
+    if is_with_deeds {
+        scenario.script.extend_from_slice(deeds);
+        // The expectations were written for a run without them.
+        scenario.expect = None;
+    }
+    let address = |mode| link::encode(&scenario, mode).map(|fragment| site() + &fragment);
+    let body = match address(Mode::Page).and_then(|page| Ok((page, address(Mode::Embed)?))) {
+        Ok((page, embed)) => html! {
+            <>
+                <Copyable label="Link" action="Copy the link" text={page.clone()} />
+                if page.len() > SAFE_LINK_CHARS {
+                    <Note tone={Tone::Warn}>{format!("This link has {} characters. Some mail and chat programs cut off long links.", grouped(page.len() as u64))}</Note>
+                }
+                <Copyable label="Embed in a page or slide" action="Copy the code" text={iframe(&embed, workspace_name(&scenario.name))} />
+            </>
+        },
+        Err(error) => html! {
+            <>
+                <Note tone={Tone::Danger}>{error.to_string()}</Note>
+                <p><Button label="Save as YAML" icon={Glyph::Download} onclick={move |()| files::download_scenario(&scenario)} /></p>
+            </>
+        },
+    };
+    html! {
+        <Dialog title="Share" {onclose}>
+            <p class="muted">{"The link itself holds the domain, the clients and the script as they are now, so nothing is uploaded. \
+                It plays from time 0, and leaves the receiver's workspaces alone."}</p>
+            if !deeds.is_empty() {
+                <label class="share-deeds">
+                    <input type="checkbox" checked={is_with_deeds} onchange={move |_| with_deeds.set(!is_with_deeds)} />
+                    <span>
+                        {format!("Add what I did by hand, as {}", counted(deeds.len() as u64, "script step"))}
+                        <span class="muted small">{listed(deeds)}</span>
+                    </span>
+                </label>
+            }
+            {body}
+        </Dialog>
+    }
+}
+
+fn listed(steps: &[Step]) -> String {
+    let worded = |Step { at_ms, command }: &Step| {
+        let subject = command.arguments.iter().find_map(|(_, value)| value.as_str()).map(|name| format!(" {name}"));
+        format!("{}{} at {}", command.verb.name(), subject.unwrap_or_default(), seconds(*at_ms))
+    };
+    let more = (steps.len() > MOST_STEPS_LISTED).then(|| "…".to_owned());
+    steps.iter().take(MOST_STEPS_LISTED).map(worded).chain(more).collect::<Vec<_>>().join(", ")
+}
+
+fn iframe(address: &str, name: &str) -> String {
+    let quoted =
+        |text: &str| text.replace('&', "&amp;").replace('"', "&quot;").replace('<', "&lt;").replace('>', "&gt;");
+    format!(
+        r#"<iframe title="{} · JMS Sandbox" width="100%" height="520" loading="lazy" src="{}"></iframe>"#,
+        quoted(name),
+        quoted(address)
+    )
+}
+
+#[derive(PartialEq, Properties)]
+struct CopyableProps {
+    label: &'static str,
+    action: &'static str,
+    text: String,
+}
+
+#[component]
+fn Copyable(CopyableProps { label, action, text }: &CopyableProps) -> Html {
+    let (id, node, outcome) = (use_id(), use_node_ref(), use_state_eq(|| ""));
+    use_effect_with((text.clone(), outcome.setter()), |(_, outcome)| outcome.set(""));
+    let copy = {
+        let (node, text, outcome) = (node.clone(), text.clone(), outcome.setter());
+        move |()| {
+            // A page that is served over plain HTTP has no clipboard.
+            let window = gloo::utils::window();
+            let writing =
+                window.is_secure_context().then(|| JsFuture::from(window.navigator().clipboard().write_text(&text)));
+            let (node, outcome) = (node.clone(), outcome.clone());
+            spawn_local(async move {
+                if let Some(writing) = writing
+                    && writing.await.is_ok()
+                {
+                    return outcome.set("Copied.");
+                }
+                node.cast::<HtmlTextAreaElement>().map(|area| area.focus());
+                outcome.set("Selected: press Ctrl+C or ⌘C.");
+            });
+        }
+    };
+    let onfocus = |event: FocusEvent| event.target_unchecked_into::<HtmlTextAreaElement>().select();
+    html! {
+        <div class="stack tight">
+            <div class="row">
+                <label class="grow" for={&id}><strong>{*label}</strong></label>
+                <span class="muted small" role="status">{*outcome}</span>
+                <Button label={*action} icon={Glyph::Copy} onclick={copy} />
+            </div>
+            <textarea ref={node} id={&id} class="input mono copyable" readonly=true value={text.clone()} {onfocus} />
+        </div>
+    }
+}

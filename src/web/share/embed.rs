@@ -1,0 +1,59 @@
+//! The page within another's iframe: the stage, its caption and the play controls. It stores nothing.
+
+use std::rc::Rc;
+
+use yew::prelude::*;
+
+use super::{fragment, site};
+use crate::scenario::Scenario;
+use crate::scenario::link::Mode;
+use crate::web::compare::{Clock, PlayControls};
+use crate::web::sandbox::{SandboxProvider, use_controls, use_model, workspace_name};
+use crate::web::selection::SelectionProvider;
+use crate::web::stage::Stage;
+use crate::web::widgets::{Glyph, Icon};
+
+#[derive(PartialEq, Properties)]
+pub(super) struct Props {
+    pub scenario: Rc<Scenario>,
+}
+
+#[component]
+pub(super) fn Embed(Props { scenario }: &Props) -> Html {
+    html! {
+        <SandboxProvider visit={scenario.clone()}>
+            <SelectionProvider><Frame scenario={scenario.clone()} /></SelectionProvider>
+        </SandboxProvider>
+    }
+}
+
+#[component]
+fn Frame(Props { scenario }: &Props) -> Html {
+    let (sandbox, shown, name) = (use_controls(), use_model(), workspace_name(&scenario.name));
+    use_effect_with(name.to_owned(), |name| gloo::utils::document().set_title(&format!("{name} · JMS Sandbox")));
+    let (restarted, played, sped) = (sandbox.clone(), sandbox.clone(), sandbox.clone());
+    html! {
+        <main class="embed">
+            <div class="caption">
+                <h1>{name}</h1>
+                <p>{&scenario.description}</p>
+            </div>
+            if let Some(error) = shown.topology().errors().next() {
+                <p class="banner" role="alert"><Icon glyph={Glyph::Error} />{format!("This domain cannot run. {error}")}</p>
+            }
+            <div class="stage-slot"><Stage /></div>
+            <div class="embed-bar">
+                <PlayControls
+                    is_playing={sandbox.is_playing()}
+                    speed={sandbox.speed()}
+                    onrestart={move |()| restarted.restart()}
+                    onplay={move |on| if on { played.play() } else { played.pause() }}
+                    onspeed={move |speed| sped.set_speed(speed)}
+                >
+                    <Clock />
+                </PlayControls>
+                <a href={site() + &fragment().replacen(Mode::Embed.prefix(), Mode::Page.prefix(), 1)} target="_blank">{"Open in JMS Sandbox"}</a>
+            </div>
+        </main>
+    }
+}
