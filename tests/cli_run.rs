@@ -160,3 +160,27 @@ clients:
     assert_eq!(settings(true), ["serverAffinityEnabled"]);
     assert_eq!(settings(false), ["loadBalancingPolicy"]);
 }
+
+#[test]
+fn explain_says_why_things_are_unused_idle_or_waiting_at_the_end() {
+    let scenario = "domain:
+  clusters: [{name: c, dynamicClusterSize: 2}]
+  stores: [{name: s, target: c}]
+  jmsServers: [{name: j, target: c, store: s}]
+  modules: [{name: m, targets: [c], distributedQueues: [{name: q, jndiName: q}]}]
+clients:
+  producers: [{name: p, server: c-1, destination: q, count: 1}]
+  consumers: [{name: k, server: c-2, destination: q, startMs: 5}]";
+    let report = run(&["-", "--explain", "--json"], scenario).exits(0).report();
+    let cause = |part: &str, name: &str| {
+        let line = &report[part][name][0];
+        (line["rule"].as_str().unwrap(), line["settings"][0].as_str().unwrap())
+    };
+    assert_eq!(cause("unusedDestinations", "j@c-2@q"), ("LB-8", "serverAffinityEnabled"));
+    assert_eq!(cause("idleConsumers", "k"), ("LB-4", "forwardDelay"));
+    assert_eq!(cause("waitingMessages", "ID:1"), ("LB-19", "forwardDelay"));
+    let text = run(&["-", "--explain"], scenario).exits(0).stdout;
+    for question in ["Why did j@c-2@q get nothing?", "Why is k idle?", "What is ID:1 waiting for?"] {
+        assert!(text.contains(question), "{text}");
+    }
+}

@@ -34,7 +34,7 @@ struct Limits {
     bytes: usize,
 }
 
-const LIMITS: Limits = Limits { spacing: 4096, widest_gap: 65_536, checkpoints: 384, bytes: 96 << 20 };
+const LIMITS: Limits = Limits { spacing: 4096, widest_gap: 32_768, checkpoints: 384, bytes: 96 << 20 };
 const MOST_MARKS: usize = 1000;
 /// For what a checkpoint holds beside the engine: the agenda, the first errors and log lines, and each client.
 const RUN_BYTES: usize = 16 << 10;

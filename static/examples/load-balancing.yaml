@@ -1,6 +1,6 @@
 format: 1
 name: Load balancing
-description: Select the connection factory, turn Server Affinity on and reconnect the producer, and every order stays on ms1.
+description: Select factory in the tree, turn Server Affinity on and reconnect web-shop, to see why ms1 then gets every order.
 domain:
   clusters:
     - { name: cluster1 }

@@ -150,7 +150,7 @@ browserTest('LB-2: a message picked on the stage says why it went to its member'
   await page.getByRole('button', { name: /^Message ID:2,/ }).click();
   await byRole(inspector(page), 'heading', 'ID:2').waitFor();
   const journey = await byRole(inspector(page), 'group', 'Journey').innerText();
-  assert.match(journey, /ms1 chose jms2@orders\.\s+Not jms1@orders, jms3@orders: not its turn in Round-Robin .*LB-2/);
+  assert.match(journey, /ms1 chose jms2@orders\.\s+.*jms2@orders\s+Chosen\s+jms1@orders\s+not its turn in Round-Robin LB-2/s);
 });
 
 browserTest('the tree renames, duplicates and deletes by keyboard, and the JNDI tree follows', async ({ page }) => {

@@ -44,7 +44,8 @@ impl Simulation {
                     Some(&(_, why)) => {
                         let (words, rule, _) = why.explain();
                         let from = &engine.topology().servers[decision.server].name;
-                        let text = format!("The last send of {name}, through {from}, passed it over: {words}.");
+                        let text =
+                            format!("The last send of {name}, through {from}, passed over {}: {words}.", spec.name);
                         reasons.push(Reason::new(text, rule).by(self.cause_of(decision, sender.app(), (id, why))));
                     }
                     None if contenders(decision).contains(&id) => {
@@ -116,7 +117,7 @@ impl Simulation {
                     .by(self.cause_of(decision, sender.app(), (member, why)))
             }
             None if decision.chosen.is_some() => {
-                Reason::new(format!("{name} sends through {from} to {members} alone."), "")
+                Reason::new(format!("{name} sends through {from}, and only to {members}."), "")
             }
             None => Reason::new(format!("The last send of {name} found no member."), ""),
         }

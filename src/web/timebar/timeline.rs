@@ -70,7 +70,7 @@ pub(super) fn Timeline() -> Html {
                     value={if is_past { now_ms } else { start_ms + span_ms }.to_string()} {oninput} {onkeydown} />
                 {for marks.chunk_by(|one, next| place(one) == place(next)).map(mark)}
             </div>
-            <span class="muted number end">{if is_past { clock_parts(end_ms).0 } else { "now".to_owned() }}</span>
+            <span class="muted number">{if is_past { clock_parts(end_ms).0 } else { "now".to_owned() }}</span>
             <div class="past-sign" role="status">
                 if is_past {
                     <Icon glyph={Glyph::Clock} />
