@@ -13,6 +13,7 @@ pub mod cli;
 mod course;
 mod domain;
 mod engine;
+mod interop;
 mod jms;
 #[cfg(test)]
 mod rule_tests;

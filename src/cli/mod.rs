@@ -1,5 +1,8 @@
 //! The command `jms-sandbox`.
 
+mod export;
+mod import;
+mod paths;
 mod run;
 mod selector;
 mod source;
@@ -25,6 +28,10 @@ struct Arguments {
 enum Command {
     /// Run a scenario and print its report
     Run(run::Arguments),
+    /// Print the scenario for WebLogic configuration files
+    Import(import::Arguments),
+    /// Write a scenario's domain as WebLogic configuration
+    Export(export::Arguments),
     /// Test message selectors against messages
     Selector(selector::Arguments),
 }
@@ -33,6 +40,8 @@ enum Command {
 pub fn main() -> ExitCode {
     match Arguments::parse().command {
         Command::Run(arguments) => run::run(&arguments),
+        Command::Import(arguments) => import::run(&arguments),
+        Command::Export(arguments) => export::run(&arguments),
         Command::Selector(arguments) => selector::run(&arguments),
     }
 }

@@ -15,6 +15,7 @@ pub(crate) mod hands_on;
 pub(crate) mod history;
 pub(crate) mod journey;
 pub(crate) mod link;
+mod origin;
 mod outcome;
 mod progress;
 pub(crate) mod properties;
@@ -30,6 +31,7 @@ pub(crate) use client::{ClientStatus, ClientView};
 pub(crate) use command::{Command, Verb};
 pub(crate) use examples::{EXAMPLES, Example};
 pub(crate) use file::{ReadError, SourceMap};
+pub(crate) use origin::Origin;
 pub(crate) use outcome::{BadInput, Outcome, Overrides, run_text};
 pub(crate) use progress::Progress;
 pub(crate) use report::*;
@@ -54,6 +56,8 @@ pub(crate) struct Scenario {
     pub until_ms: Option<u64>,
     /// Any part of the report.
     pub expect: Option<serde_json::Value>,
+    /// Set for a domain that came from WebLogic's files.
+    pub imported: Option<std::rc::Rc<Origin>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

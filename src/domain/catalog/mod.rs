@@ -7,6 +7,7 @@ pub(crate) mod factory;
 pub(crate) mod foreign;
 pub(crate) mod module;
 pub(crate) mod saf;
+pub(crate) mod weblogic;
 
 pub(crate) const INT: i64 = i32::MAX as i64;
 pub(crate) const LONG: i64 = i64::MAX;

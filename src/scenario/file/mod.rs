@@ -10,6 +10,7 @@ pub(crate) mod yaml;
 
 pub(crate) use keys::known_entries;
 pub(crate) use source_map::SourceMap;
+pub(crate) use write::escape_unprintable;
 pub(crate) use yaml::{MAX_FILE_BYTES, ReadError, too_large};
 
 use crate::domain::Kind;
@@ -20,8 +21,19 @@ pub(crate) const FORMAT: u64 = 1;
 pub(crate) const MAX_RESOURCES: usize = 50_000;
 pub(crate) const MAX_STEPS: usize = 100_000;
 
-const TOP_LEVEL: &[&str] =
-    &["format", "name", "description", "seed", "dialect", "domain", "clients", "script", "untilMs", "expect"];
+const TOP_LEVEL: &[&str] = &[
+    "format",
+    "name",
+    "description",
+    "seed",
+    "dialect",
+    "domain",
+    "clients",
+    "script",
+    "untilMs",
+    "expect",
+    "imported",
+];
 
 /// The parts of a file that list resources.
 #[derive(Clone, Copy, PartialEq, Eq)]

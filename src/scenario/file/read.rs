@@ -11,7 +11,7 @@ use crate::domain::catalog::MAX_TIME_MS;
 use crate::domain::{Attribute, Attributes, Kind, Model, ResourceKey, Type, nearest};
 use crate::engine::Dialect;
 use crate::scenario::command::{ATTRIBUTES, KIND, NAME};
-use crate::scenario::{Command, Scenario, Step, Verb, properties};
+use crate::scenario::{Command, Origin, Scenario, Step, Verb, properties};
 
 impl Scenario {
     pub fn parse(text: &str) -> Result<Self, ReadError> {
@@ -42,6 +42,7 @@ impl Scenario {
                 "clients" => resources.clients(node)?,
                 "script" => scenario.script = script(node)?,
                 "untilMs" => scenario.until_ms = Some(time_ms(node, key)?),
+                "imported" => scenario.imported = Some(origin(node)?.into()),
                 "expect" => scenario.expect = Some(node.entries(key).and_then(|_| node.typed())?),
                 _ => {}
             }
@@ -56,6 +57,16 @@ impl Model {
     pub fn parse(text: &str) -> Result<Self, ReadError> {
         Scenario::parse(text).map(|scenario| scenario.model)
     }
+}
+
+fn origin(node: &Node) -> Result<Origin, ReadError> {
+    let mut origin = Origin::default();
+    for (key, node) in known_entries(node, "imported", &["declared", "assumed"])? {
+        let mut resources = Resources::default();
+        resources.resource(ResourceKey::domain(), node)?;
+        *(if key == "declared" { &mut origin.declared } else { &mut origin.assumed }) = resources.model;
+    }
+    Ok(origin)
 }
 
 pub(crate) fn check_format(node: &Node, newest: u64) -> Result<(), ReadError> {

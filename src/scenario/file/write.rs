@@ -34,6 +34,10 @@ impl Scenario {
         put("script", (!self.script.is_empty()).then(|| self.script.iter().map(step).collect()));
         put("untilMs", self.until_ms.map(Value::from));
         put("expect", self.expect.clone());
+        let domain = |model| Value::from(Lists::of(model).held_by(Holder::Domain, None));
+        let origin =
+            self.imported.as_ref().map(|origin| [("declared", &origin.declared), ("assumed", &origin.assumed)]);
+        put("imported", origin.map(|parts| parts.into_iter().map(|(key, model)| (key, domain(model))).collect()));
         file.into()
     }
 
@@ -63,7 +67,7 @@ impl Model {
 }
 
 /// JSON allows these raw in a string, but YAML, which also reads our JSON, does not.
-fn escape_unprintable(json: &str) -> String {
+pub(crate) fn escape_unprintable(json: &str) -> String {
     let mut escaped = String::with_capacity(json.len());
     for letter in json.chars() {
         match letter {

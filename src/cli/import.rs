@@ -1,0 +1,53 @@
+//! `jms-sandbox import`: prints the scenario for WebLogic files.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::{BAD_INPUT, paths, tell};
+use crate::domain::{Severity, Topology};
+use crate::scenario::file::{MAX_FILE_BYTES, escape_unprintable};
+
+#[derive(clap::Args)]
+#[command(after_help = "Exit status: 0 if the files could be read, even if the domain is incomplete; 2 for bad input.")]
+pub(super) struct Arguments {
+    /// config.xml, module descriptors, WDT models and .properties files, or folders or zip archives of them; - reads
+    /// standard input. Later models are merged over earlier ones
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Add stand-ins for what the files do not declare, and sample traffic, so that the scenario runs
+    #[arg(long)]
+    demo: bool,
+}
+
+pub(super) fn run(arguments: &Arguments) -> ExitCode {
+    let mut import = match paths::read(&arguments.paths).and_then(|input| input.import()) {
+        Ok(import) => import,
+        Err(refusal) => {
+            tell(&refusal.to_string());
+            return ExitCode::from(BAD_INPUT);
+        }
+    };
+    if arguments.demo {
+        import.add_demo();
+    }
+    import.notes.iter().for_each(|note| tell(&note.to_string()));
+    for finding in &Topology::resolve(&import.scenario.model).findings {
+        let spot = import.spot(finding).map(|spot| format!("{spot}: ")).unwrap_or_default();
+        let label = if finding.severity == Severity::Error { "stops a run" } else { "warning" };
+        tell(&format!("{spot}{label}: {finding}"));
+    }
+    let json = escape_unprintable(&format!("{:#}\n", import.scenario.to_value()));
+    print(&if json.len() > MAX_FILE_BYTES { import.scenario.to_json() + "\n" } else { json })
+}
+
+/// A reader that has seen enough, such as head, is no failure.
+pub(super) fn print(text: &str) -> ExitCode {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            tell(&format!("error: cannot write the result: {error}"));
+            ExitCode::from(BAD_INPUT)
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}

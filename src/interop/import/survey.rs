@@ -1,0 +1,122 @@
+//! Finds out what each file is, by its content, and which of them to read.
+
+use super::xml::{self, Root};
+use super::{text, wdt};
+use crate::interop::input::{File, Input, base_name, has_extension};
+use crate::interop::{Refusal, Spot};
+use crate::scenario::ReadError;
+use crate::scenario::file::yaml::{Node, Place};
+
+pub(super) struct Document {
+    pub spot: Spot,
+    pub root: Node,
+    pub is_named: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Survey {
+    pub domains: Vec<Document>,
+    pub descriptors: Vec<Document>,
+    pub models: Vec<Document>,
+    pub variables: Vec<(Spot, String)>,
+    /// Named YAML or JSON that is no model, with its text: a scenario or a bean, perhaps.
+    pub others: Vec<(Document, String)>,
+    /// Files that were passed over, and why.
+    pub unread: Vec<Refusal>,
+}
+
+impl Survey {
+    pub fn of(input: &Input) -> Result<Self, Refusal> {
+        let mut survey = Self::default();
+        let mut files: Vec<_> = input.files.iter().collect();
+        // Named files stay in their order. Found ones follow the Kubernetes operator's: model.10.yaml after model.9.yaml.
+        files.sort_by_cached_key(|file| {
+            let number = file.name().split('.').find_map(|part| part.parse::<u64>().ok());
+            (file.is_named, (!file.is_named).then(|| (number.unwrap_or(u64::MAX), file.path.clone())))
+        });
+        for file in files {
+            if let Err(error) = survey.take(file) {
+                let refusal = Refusal::of(&file.path, error);
+                if is_meant(file, input.files.len()) {
+                    return Err(refusal);
+                } else if file.is_named {
+                    survey.unread.push(refusal);
+                }
+            }
+        }
+        survey.choose_domain()?;
+        Ok(survey)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.domains.is_empty() && self.descriptors.is_empty() && self.models.is_empty()
+    }
+
+    fn take(&mut self, file: &File) -> Result<(), ReadError> {
+        let (spot, is_variables) = (Spot::file(&file.path), has_extension(&file.path, &["properties"]));
+        let text = text::decode(&file.bytes, is_variables)?;
+        let document = |root| Document { spot: spot.clone(), root, is_named: file.is_named };
+        if is_variables {
+            self.variables.push((spot, text));
+        } else if text.trim().is_empty() {
+            return Err(Place::START.error("the file is empty"));
+        } else if has_extension(&file.path, &["xml"]) || text.trim_start().starts_with('<') {
+            let element = xml::first_element(&text).unwrap_or_default();
+            let root = Root::of(&element).filter(|root| file.is_named || !root.is_part());
+            let content = xml::parse(&text, root.is_some_and(Root::is_part))?;
+            match root {
+                Some(Root::Domain | Root::PartOfDomain) => self.domains.push(document(content)),
+                Some(Root::Descriptor | Root::PartOfDescriptor) => self.descriptors.push(document(content)),
+                None if element.is_empty() => return Err(Place::START.error("this is not XML: it has no element")),
+                None if !file.is_named => {}
+                None => {
+                    let cause = match &*element {
+                        "Domain" => "it has the format of WebLogic 8.1; upgrade the domain first".to_owned(),
+                        _ => format!("its root element is <{element}>, not <domain> or <weblogic-jms>"),
+                    };
+                    self.unread.push(Refusal { spot: spot.at(content.place), cause });
+                }
+            }
+        } else {
+            let root = wdt::parse(&text)?;
+            if wdt::is_model(&root) && root.entry("domain").is_none() {
+                self.models.push(document(root));
+            } else if file.is_named {
+                self.others.push((document(root), text));
+            }
+        }
+        Ok(())
+    }
+
+    /// A domain's folder holds old copies of config.xml, and often the models that it was made from.
+    fn choose_domain(&mut self) -> Result<(), Refusal> {
+        let rank = |Document { spot, is_named, .. }: &Document| {
+            (!is_named, base_name(&spot.file) != "config.xml", spot.file.matches('/').count())
+        };
+        self.domains.sort_by_key(rank);
+        let Some(chosen) = self.domains.first() else { return Ok(()) };
+        let file = chosen.spot.file.clone();
+        if let Some(rival) = self.domains.get(1).filter(|rival| rival.is_named || rank(rival) == rank(chosen)) {
+            let cause = format!("{file} is a domain too; import one domain at a time");
+            return Err(Refusal { spot: rival.spot.clone(), cause });
+        }
+        let passed = self.domains.drain(1..).chain(self.models.extract_if(.., |model| !model.is_named));
+        let cause = format!("{file} describes the domain");
+        self.unread.extend(passed.map(|document| Refusal { spot: document.spot, cause: cause.clone() }));
+        Ok(())
+    }
+}
+
+/// Whether a file that cannot be read must stop the import. A folder may hold broken files about other things.
+fn is_meant(file: &File, file_count: usize) -> bool {
+    let (name, text) = (file.name().to_ascii_lowercase(), String::from_utf8_lossy(&file.bytes));
+    let starts_line = |section: &str| text.lines().any(|line| line.trim_start_matches([' ', '"']).starts_with(section));
+    if file.is_named {
+        file_count == 1 || Input::wants_file(&name)
+    } else if name.ends_with(".xml") {
+        name == "config.xml" || name.ends_with("-jms.xml") || text.contains("weblogic-jms")
+    } else {
+        !name.ends_with(".properties")
+            && ["topology", "domainInfo", "JMSServer", "JMSSystemResource"].into_iter().any(starts_line)
+    }
+}

@@ -1,0 +1,204 @@
+//! The value of one attribute, from any form's way of writing it. Credentials go no further than here.
+
+use serde_json::{Map, Value};
+
+use super::reader::{Form, Reader};
+use crate::domain::catalog::environment::SYSTEM_PROPERTIES;
+use crate::domain::catalog::weblogic::{Field, same_word};
+use crate::domain::{Attribute, ResourceKey, Type, is_placeholder};
+use crate::interop::credentials::{is_encrypted, is_secret_name, scrub};
+use crate::scenario::file::yaml::{Content, Entry, Node};
+
+/// Other options of the JVM are not about JMS, and often hold passwords.
+const JMS_OPTION: &str = "-Dweblogic.jms.";
+
+impl Reader {
+    /// `again`: the bean has had this key before, which is how XML writes a list.
+    pub(super) fn field(&mut self, key: &ResourceKey, field: &Field, entry: &Entry, again: bool) {
+        let attribute = field.attribute;
+        let Some(resource) = self.model.get(key) else { return };
+        let before = resource.attributes.get(attribute).cloned().unwrap_or_default();
+        let node = &entry.value;
+        let written = match attribute.ty {
+            _ if node.is_null() => Value::Null,
+            Type::TextMap | Type::Weights(_) => {
+                let earlier = before.as_object().filter(|_| self.form != Form::Rest).cloned().unwrap_or_default();
+                let map = match attribute.ty {
+                    Type::Weights(_) => self.members(earlier, entry),
+                    _ if attribute.name == SYSTEM_PROPERTIES.name => self.arguments(earlier, entry),
+                    _ => self.jndi_properties(earlier, entry),
+                };
+                if map.is_empty() { Value::Null } else { map.into() }
+            }
+            _ if field.name == "Targets" || matches!(attribute.ty, Type::References(_)) => {
+                self.names(attribute, before, node, again)
+            }
+            _ => {
+                if again {
+                    self.problem(
+                        entry.place,
+                        format!("{} is given twice for {key}. The later value counts.", entry.key),
+                    );
+                }
+                self.scalar(field, node)
+            }
+        };
+        let stored = if written.is_null() { Ok(written) } else { attribute.normalize(&written) };
+        match stored {
+            Ok(value) => {
+                self.model.attributes_mut(key).into_iter().for_each(|values| values.set(attribute, value.clone()));
+                self.spots.extend(self.spot(entry.place).map(|spot| ((key.clone(), attribute.name), spot)));
+            }
+            Err(cause) => self.problem(entry.place, format!("In {key}, {cause}. It is left out.")),
+        }
+    }
+
+    fn text(&mut self, node: &Node) -> Option<String> {
+        node.text().map(|text| self.variables.fill(text.trim()).trim().to_owned())
+    }
+
+    fn scalar(&mut self, field: &Field, node: &Node) -> Value {
+        let node = if matches!(field.attribute.ty, Type::Reference(_)) { identified(node) } else { node };
+        let Some(text) = self.text(node) else { return node.spelled() };
+        match (field.attribute.ty, &*text) {
+            (_, "") => Value::Null,
+            (Type::Flag, "0" | "1") => (text == "1").into(),
+            _ if field.name.ends_with("URL") => self.scrubbed(&text).into(),
+            _ => text.into(),
+        }
+    }
+
+    fn scrubbed(&mut self, text: &str) -> String {
+        let clean = scrub(text);
+        self.credentials += usize::from(clean != text);
+        clean
+    }
+
+    /// `a`, `a,b` or a list. With a deletion such as `!a` in it, a WDT list changes the one before it.
+    fn names(&mut self, attribute: &Attribute, before: Value, node: &Node, again: bool) -> Value {
+        let written: Option<Vec<String>> = match &node.content {
+            Content::List(items) => items.iter().map(|item| self.text(identified(item))).collect(),
+            // XML has an element for each destination key.
+            _ if self.form == Form::Xml && attribute.name == "destinationKeys" => {
+                self.text(node).map(|name| vec![name])
+            }
+            _ => self.text(node).map(|text| text.split(',').map(|name| name.trim().to_owned()).collect()),
+        };
+        let Some(written) = written else { return node.spelled() };
+        let is_deletion = |name: &String| self.form == Form::Wdt && name.starts_with('!');
+        let earlier = crate::domain::Attributes::default().with(attribute, before);
+        let mut names = indexmap::IndexSet::new();
+        if again || written.iter().any(is_deletion) {
+            names.extend(earlier.names(attribute));
+        }
+        for name in written.iter().filter(|name| !name.is_empty()) {
+            if is_deletion(name) {
+                names.shift_remove(&name[1..])
+            } else {
+                names.insert(name)
+            };
+        }
+        if names.is_empty() { Value::Null } else { names.into_iter().collect() }
+    }
+
+    /// The named child beans under `entry`, each with a reader of its values. A deleted one has none.
+    fn children(&mut self, entry: &Entry, keys: [&str; 2]) -> Vec<(String, Option<[Option<String>; 2]>)> {
+        let bodies: Vec<(&str, &Node)> = match &entry.value.content {
+            Content::List(items) => {
+                items.iter().map(|item| (item.get("name").and_then(Node::text).unwrap_or_default(), item)).collect()
+            }
+            _ => self.entries(entry).iter().map(|child| (&*child.key, &child.value)).collect(),
+        };
+        let child = |(name, body): (&str, &Node)| {
+            let name = self.variables.fill(name.trim());
+            if let Some(deleted) = name.strip_prefix('!').filter(|_| self.form == Form::Wdt) {
+                return (deleted.to_owned(), None);
+            }
+            let values = keys.map(|key| {
+                let found = body.entries("").unwrap_or_default().iter().find(|entry| same_word(&entry.key, key));
+                // `name: value` is short for the second key.
+                self.text(found.map(|entry| &entry.value).or((key == keys[1]).then_some(body))?)
+            });
+            (name, Some(values))
+        };
+        bodies.into_iter().map(child).collect()
+    }
+
+    fn members(&mut self, mut members: Map<String, Value>, entry: &Entry) -> Map<String, Value> {
+        for (name, values) in self.children(entry, ["PhysicalDestinationName", "Weight"]) {
+            let Some([destination, weight]) = values else {
+                members.shift_remove(&name);
+                continue;
+            };
+            let usable =
+                weight.as_ref().map_or(Some(1), |weight| weight.parse::<i32>().ok().filter(|&weight| weight > 0));
+            if usable.is_none() {
+                self.problem(
+                    entry.place,
+                    format!("The weight of member {name} is no whole number above 0, so 1 is used."),
+                );
+            }
+            members.insert(destination.unwrap_or(name), usable.unwrap_or(1).into());
+        }
+        members
+    }
+
+    fn jndi_properties(&mut self, mut properties: Map<String, Value>, entry: &Entry) -> Map<String, Value> {
+        for (name, values) in self.children(entry, ["Key", "Value"]) {
+            let Some([key, value]) = values else {
+                properties.shift_remove(&name);
+                continue;
+            };
+            let (key, value) = (key.unwrap_or(name), value.unwrap_or_default());
+            if is_secret_name(&key) || is_encrypted(&value) {
+                self.credentials += 1;
+            } else {
+                properties.insert(key, self.scrubbed(&value).into());
+            }
+        }
+        properties
+    }
+
+    fn arguments(&mut self, mut properties: Map<String, Value>, entry: &Entry) -> Map<String, Value> {
+        let parts = entry.value.items("").unwrap_or(std::slice::from_ref(&entry.value));
+        let text = parts.iter().filter_map(|part| self.text(part)).collect::<Vec<_>>().join(" ");
+        let mut is_quoted = false;
+        let arguments = text.split(|letter: char| {
+            is_quoted ^= letter == '"';
+            letter.is_whitespace() && !is_quoted
+        });
+        for argument in arguments.map(|argument| argument.replace(['"', '\''], "")) {
+            let (option, value) = argument.split_once('=').unwrap_or((&argument, ""));
+            if let Some(deleted) = option.strip_prefix("!-D") {
+                properties.shift_remove(deleted);
+            } else if !option.starts_with('-') && is_placeholder(option) {
+                let subject = "JVM arguments that are a placeholder, which may hide a load-balancing property";
+                self.count_unmodelled(subject.to_owned(), entry.place);
+            } else if option.contains("LoadBalancingPolicy") && option.starts_with(JMS_OPTION) {
+                properties.insert(option[2..].to_owned(), value.into());
+            } else if option.starts_with(JMS_OPTION) {
+                self.count_unmodelled(
+                    format!("The JVM option {}", option.chars().take(80).collect::<String>()),
+                    entry.place,
+                );
+            }
+        }
+        properties
+    }
+
+    /// A template may name one error destination for each subdeployment.
+    pub(super) fn group_params(&mut self, template: &ResourceKey, entry: &Entry) {
+        for (name, values) in self.children(entry, ["SubDeploymentName", "ErrorDestination"]) {
+            if let Some([subdeployment, Some(error_destination)]) = values {
+                self.group_error_destinations
+                    .insert((template.clone(), subdeployment.unwrap_or(name)), error_destination);
+            }
+        }
+    }
+}
+
+/// REST refers by path, as `["clusters", "c1"]` or `{"identity": ["clusters", "c1"]}`. The last part is the name.
+fn identified(node: &Node) -> &Node {
+    let path = node.get("identity").unwrap_or(node);
+    path.items("").ok().and_then(<[Node]>::last).unwrap_or(node)
+}

@@ -1,0 +1,122 @@
+//! What WebLogic Deploy Tooling adds to YAML: deletions and variables.
+
+use std::collections::BTreeMap;
+
+use crate::domain::catalog::weblogic::{BEANS, Home};
+use crate::interop::credentials::is_encrypted;
+use crate::scenario::ReadError;
+use crate::scenario::file::yaml::{Content, MAX_FILE_BYTES, Node};
+
+pub(super) const SECTIONS: &[&str] = &["topology", "resources", "domainInfo", "appDeployments", "kubernetes"];
+
+/// YAML would take the unquoted deletions `!Name:` and `Target: !name` for tags.
+pub(super) fn parse(text: &str) -> Result<Node, ReadError> {
+    let quote = |line: &str| {
+        let (code, at) = (line.split(" #").next()?.trim_end(), line.find('!')?);
+        let (before, marked) = (code.get(..at)?, code.get(at..)?);
+        let name = match before.trim_end() {
+            "" => marked.trim_end_matches("{}").trim_end().strip_suffix(':')?.trim_end(),
+            key if key.ends_with([':', '-']) && key.len() < before.len() && !key.contains(['\'', '"', '#']) => marked,
+            _ => return None,
+        };
+        let quoted = format!("{before}'{}'{}", name.replace('\'', "''"), &line[at + name.len()..]);
+        (!name.starts_with("!!")).then_some(quoted)
+    };
+    let lines = text.split('\n').map(|line| quote(line).unwrap_or_else(|| line.to_owned()));
+    Node::parse(&lines.collect::<Vec<_>>().join("\n"))
+}
+
+/// A model, or folders cut out of one.
+pub(super) fn is_model(root: &Node) -> bool {
+    let Content::Map(entries) = &root.content else { return false };
+    let is_folder =
+        |key: &str| BEANS.iter().any(|bean| bean.name == key && matches!(bean.home, Home::Topology | Home::Resources));
+    entries.iter().any(|entry| {
+        let has_entries = matches!(entry.value.content, Content::Map(_) | Content::Null);
+        has_entries
+            && (is_folder(&entry.key) || SECTIONS.iter().any(|section| section.eq_ignore_ascii_case(&entry.key)))
+    })
+}
+
+#[derive(Default)]
+pub(super) struct Variables {
+    values: BTreeMap<String, String>,
+    filled_bytes: usize,
+}
+
+impl Variables {
+    /// Reads a Java properties file, and says how many variables it has.
+    pub fn read(&mut self, text: &str) -> usize {
+        let (mut lines, mut count) = (text.lines().map(str::trim_start), 0);
+        while let Some(first) = lines.next() {
+            if first.is_empty() || first.starts_with(['#', '!']) {
+                continue;
+            }
+            let mut line = first.to_owned();
+            while line.bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1 {
+                line.pop();
+                line += lines.next().unwrap_or_default();
+            }
+            let ends_name = |&(at, _): &(usize, &str)| !line[..at].ends_with('\\');
+            let end = line.match_indices(['=', ':', ' ', '\t']).find(ends_name).map_or(line.len(), |(at, _)| at);
+            let (name, value) = (unescaped(&line[..end]), line[end..].trim_start());
+            let value = unescaped(value.strip_prefix(['=', ':']).unwrap_or(value).trim());
+            count += 1;
+            if !names_a_password(&name) && !is_encrypted(&value) {
+                self.values.insert(name, value);
+            }
+        }
+        count
+    }
+
+    pub fn is_over_limit(&self) -> bool {
+        self.filled_bytes > MAX_FILE_BYTES
+    }
+
+    /// Puts values in place of `@@PROP:name@@` and `${name}`. Unknown names stay as they are written.
+    pub fn fill(&mut self, text: &str) -> String {
+        let mut text = text.to_owned();
+        for (opening, closing) in [("@@PROP:", "@@"), ("${", "}")] {
+            let mut parts = text.split(opening);
+            let mut filled = parts.next().unwrap_or_default().to_owned();
+            for part in parts {
+                let known = part.split_once(closing).and_then(|(name, rest)| Some((self.values.get(name)?, rest)));
+                match known.filter(|_| !self.is_over_limit()) {
+                    Some((value, rest)) => {
+                        self.filled_bytes += value.len();
+                        filled.extend([value, rest]);
+                    }
+                    None => filled.extend([opening, part]),
+                }
+            }
+            text = filled;
+        }
+        text
+    }
+}
+
+/// Narrower than for properties: `user.queue.name` and `sort.key` are fair names for variables.
+fn names_a_password(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    let mut words = name.split(['.', '_', '-']);
+    ["password", "passwd", "passphrase", "credential"].iter().any(|word| name.contains(word))
+        || words.next_back().is_some_and(|last| matches!(last, "pass" | "pwd" | "pw" | "secret" | "token"))
+}
+
+fn unescaped(text: &str) -> String {
+    let (mut units, mut letters) = (Vec::new(), text.chars());
+    while let Some(letter) = letters.next() {
+        let letter = match (letter == '\\').then(|| letters.next()).flatten() {
+            None => letter,
+            Some('n') => '\n',
+            Some('t') => '\t',
+            Some('u') => {
+                units.extend(u16::from_str_radix(&letters.by_ref().take(4).collect::<String>(), 16));
+                continue;
+            }
+            Some(escaped) => escaped,
+        };
+        units.extend_from_slice(letter.encode_utf16(&mut [0; 2]));
+    }
+    String::from_utf16_lossy(&units)
+}

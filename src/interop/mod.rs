@@ -1,0 +1,16 @@
+//! WebLogic's own files, in and out. `domain::catalog::weblogic` says what stands where in them.
+
+mod credentials;
+mod demo;
+mod export;
+mod import;
+mod input;
+mod note;
+pub(crate) mod rest;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use export::{Export, Format};
+pub(crate) use import::Import;
+pub(crate) use input::Input;
+pub(crate) use note::{Note, Refusal, Spot, Topic};

@@ -1,0 +1,96 @@
+//! How exports are spelled, and what the list of changes says.
+
+use serde_json::json;
+
+use super::round_trip::everything_set;
+use super::shop;
+use crate::interop::Format;
+use crate::scenario::command::{ATTRIBUTES, KIND, NAME};
+use crate::scenario::{Command, Scenario, Verb};
+
+#[track_caller]
+fn has(scenario: &Scenario, format: Format, parts: &[&str]) {
+    let text: String = scenario.export(format).files.into_iter().map(|(_, text)| text).collect();
+    parts.iter().for_each(|part| assert!(text.contains(part), "{part} is not in\n{text}"));
+}
+
+#[test]
+fn each_form_has_its_own_spelling() {
+    let all = everything_set();
+    let elements = [
+        "<attach-jmsx-user-id>",
+        "<xa-connection-factory-enabled>",
+        "<loginURL>",
+        "<saf-login-context>",
+        "<jdbc-store>",
+    ];
+    has(&all, Format::Xml, &elements);
+    has(
+        &all,
+        Format::Xml,
+        &["<sub-deployment>", "<destination-key>a1<", "<distributed-queue-member name=", "<jndi-property>"],
+    );
+    has(
+        &all,
+        Format::Wdt,
+        &[
+            " RemoteJndiName:",
+            " LocalJNDIName:",
+            " SafErrorDestination:",
+            " JmsResource:",
+            " ConstrainedCandidateServer:",
+        ],
+    );
+    has(
+        &all,
+        Format::Wlst,
+        &[".setRemoteJNDIName(", ".getLoadBalancingParams().setServerAffinityEnabled(false)", ".setTargets(jarray"],
+    );
+}
+
+#[test]
+fn what_yaml_1_1_would_misread_is_quoted() {
+    let scenario =
+        Scenario::parse("domain: {stores: [{name: 'No', migrationPolicy: 'Off', target: '1:2', writeMs: 5}]}").unwrap();
+    has(&scenario, Format::Wdt, &["'No':", "MigrationPolicy: 'Off'", "Target: '1:2'"]);
+    assert_eq!(scenario.export(Format::Wdt).notes, ["WebLogic has no place for these settings: writeMs."]);
+}
+
+#[test]
+fn descriptors_stay_in_their_folder_and_apart() {
+    let scenario = Scenario::parse("domain: {modules: [{name: ../A}, {name: ../a}]}").unwrap();
+    let paths: Vec<_> = scenario.export(Format::Xml).files.into_iter().map(|(path, _)| path).collect();
+    assert_eq!(paths, ["config-fragment.xml", "jms/___a-jms.xml", "jms/___a.1-jms.xml"]);
+}
+
+#[test]
+fn changes_since_import_outlast_the_file_and_leave_out_the_demo() {
+    let mut import = shop();
+    import.add_demo();
+    let mut scenario = import.scenario;
+    has(&scenario, Format::Changes, &["Nothing has changed"]);
+    for (verb, kind, name, attributes) in [
+        (Verb::Set, "connectionFactory", "factory", json!({ "serverAffinityEnabled": null, "defaultPriority": 4 })),
+        (Verb::Add, "quota", "cap", json!({ "messagesMaximum": 100 })),
+        (Verb::Set, "distributedQueue", "orders", json!({ "quota": "cap" })),
+        (Verb::Set, "server", "east1", json!({ "bootMs": 5 })),
+        (Verb::Remove, "messagingBridge", "to-warehouse", json!({})),
+    ] {
+        scenario.edit(&Command::new(verb).with(&KIND, kind).with(&NAME, name).with(&ATTRIBUTES, attributes)).unwrap();
+    }
+    let expected = "\
+1. Add quota cap in module Orders
+   - Messages Maximum: 100
+
+2. Change connection factory factory in module Orders
+   - Server Affinity Enabled: from false to the default (true); clients must reconnect
+
+3. Change distributed queue orders in module Orders
+   - Quota: from the template's to cap
+
+4. Remove messaging bridge to-warehouse
+";
+    let stored = Scenario::parse(&scenario.to_json()).unwrap();
+    assert_eq!(stored.export(Format::Changes).files[0].1, expected);
+    has(&stored, Format::Wlst, &["bean.getLoadBalancingParams().unSet('ServerAffinityEnabled')"]);
+}
