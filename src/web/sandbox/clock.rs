@@ -47,7 +47,9 @@ impl Sandbox {
     }
 
     pub fn play(&self) {
-        self.set_controls(Controls { playing: true, ..self.controls() });
+        if !self.refuses_change() {
+            self.set_controls(Controls { playing: true, ..self.controls() });
+        }
     }
 
     pub fn pause(&self) {
@@ -56,6 +58,9 @@ impl Sandbox {
 
     /// Pauses, and runs the next thing on the agenda.
     pub fn step(&self) {
+        if self.refuses_change() {
+            return;
+        }
         self.pause();
         let stepped = !self.can_go_on() || self.go_on(History::step);
         self.publish(Cause::Person);
@@ -80,6 +85,9 @@ impl Sandbox {
 
     /// Begins again at time 0 with empty stores. If messages wait, it asks first.
     pub fn restart(&self) {
+        if self.refuses_change() {
+            return;
+        }
         self.return_to_now();
         let ledger = self.0.live.borrow().engine().ledger();
         let held = ledger.waiting + ledger.in_flight + ledger.stranded;
@@ -132,6 +140,7 @@ impl Sandbox {
         // A question names counts, which must still hold when it is answered.
         let is_held = self.0.switching.get() || self.is_asking() || !self.can_go_on();
         self.set_out();
+        self.follow_writer();
         if self.is_playing() && !is_held {
             self.run_for((at_ms - before_ms).clamp(0.0, LONGEST_FRAME_MS));
         }

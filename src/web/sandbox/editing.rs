@@ -26,6 +26,7 @@ enum Way {
 impl Sandbox {
     /// Carries out edit commands as one undo step. On an error nothing changes.
     pub fn edit(&self, commands: &[Command]) -> Result<(), String> {
+        self.may_change()?;
         let mut scenario = Scenario::clone(&self.scenario());
         let written = commands.iter().try_for_each(|command| scenario.edit(command));
         if (written.is_err() || scenario == *self.scenario()) && self.changes_the_run(commands) {
@@ -85,6 +86,9 @@ impl Sandbox {
         // An open question was put about the scenario as it stands, as when undo is pressed twice.
         if self.is_asking() {
             return;
+        }
+        if self.refuses_change() {
+            return self.answer(false);
         }
         if casualties.is_empty() {
             return change(self);

@@ -3,6 +3,7 @@
 //! There are two simulations. The live one takes commands and advances. The shown one is a clone of it, taken when
 //! its store writes were last handed to IndexedDB, and shown once they are committed. Components read only that one.
 
+mod backup;
 mod clock;
 mod editing;
 mod frames;
@@ -15,6 +16,7 @@ mod rescue;
 mod signal;
 mod travel;
 mod visit;
+mod watching;
 mod workspace;
 
 use std::cell::{Cell, RefCell};
@@ -22,6 +24,7 @@ use std::rc::Rc;
 
 use yew::Callback;
 
+pub(crate) use backup::is_backup;
 pub(crate) use clock::Speed;
 pub(crate) use hooks::{SandboxProvider, use_controls, use_live, use_model, use_sandbox};
 pub(crate) use notices::{Action, Question};
@@ -130,6 +133,7 @@ impl Sandbox {
             owner.emit(command);
             return Ok(());
         }
+        self.may_change()?;
         if self.is_in_past() {
             // A command that is refused must not cost the future.
             self.0.live.borrow().clone().apply(&command)?;

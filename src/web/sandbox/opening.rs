@@ -120,6 +120,9 @@ impl Sandbox {
         self.0.workspaces.borrow_mut().home = None;
         self.enter(Workspace { id: id.to_owned(), simulation, controls, saving, writer }).await;
         self.publish(Cause::Person);
+        if !is_ours {
+            self.start_watching();
+        }
         let lost = progress.map_or(0, |progress| progress.volatile_messages);
         if is_ours && let Some(summary) = found.without(Found::among(&homeless)).summary(lost) {
             self.notify(summary);

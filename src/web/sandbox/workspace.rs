@@ -6,6 +6,7 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::frames::Cause;
 use super::visit::Home;
+use super::watching::Watching;
 use super::{INTEREST, Sandbox};
 use crate::scenario::{Scenario, Simulation};
 use crate::web::files;
@@ -36,7 +37,7 @@ impl Saving {
 #[derive(Default)]
 pub(super) struct Workspaces {
     /// None until it is first needed.
-    database: Option<Result<Database, StorageError>>,
+    pub database: Option<Result<Database, StorageError>>,
     pub id: String,
     saving: Saving,
     writer: Option<Rc<Writer>>,
@@ -44,6 +45,7 @@ pub(super) struct Workspaces {
     /// During a visit, its home is here too.
     pub parked: Vec<Workspace>,
     pub home: Option<Home>,
+    pub watching: Option<Watching>,
 }
 
 pub(super) struct Workspace {
@@ -129,7 +131,7 @@ impl Sandbox {
         let sandbox = self.clone();
         spawn_local(async move {
             match async { sandbox.database().await?.export(id.as_deref()).await }.await {
-                Ok(text) => files::download("jms-sandbox-stored-data.json", &text),
+                Ok(dump) => files::download_blob("jms-sandbox-stored-data.json", dump.to_blob().as_ref()),
                 Err(error) => sandbox.warn(error.to_string(), None),
             }
         });
@@ -225,6 +227,7 @@ impl Sandbox {
         {
             let mut workspaces = self.0.workspaces.borrow_mut();
             (workspaces.id, workspaces.saving, workspaces.writer) = (id, saving, writer);
+            workspaces.watching = None;
         }
         self.replace_live(simulation);
         self.reset_clock(controls);
@@ -262,7 +265,12 @@ impl Sandbox {
         let (sandbox, taken) = (self.clone(), id.to_owned());
         let on_taken = move || {
             if sandbox.workspace_id() == taken {
+                // Watching would replace the run, so work that could not be saved stays, to be copied.
+                let is_all_saved = !sandbox.saving().is_failing();
                 sandbox.stop_saving(StorageError::Elsewhere);
+                if is_all_saved {
+                    sandbox.start_watching();
+                }
             }
             sandbox.0.workspaces.borrow_mut().parked.retain(|parked| parked.id != taken || parked.saving.is_failing());
         };
@@ -282,8 +290,15 @@ impl Sandbox {
     }
 
     async fn unused_name(&self, wanted: &str) -> String {
-        let taken: Vec<_> = self.listings().await.into_iter().filter_map(|listing| listing.name.ok()).collect();
-        let mut names = std::iter::once(wanted.to_owned()).chain((2..).map(|number| format!("{wanted} {number}")));
-        names.find(|name| !taken.contains(name)).expect("there is no end to the names")
+        unused_among(&self.names().await, wanted)
     }
+
+    pub(super) async fn names(&self) -> Vec<String> {
+        self.listings().await.into_iter().filter_map(|listing| listing.name.ok()).collect()
+    }
+}
+
+pub(super) fn unused_among(taken: &[String], wanted: &str) -> String {
+    let mut names = std::iter::once(wanted.to_owned()).chain((2..).map(|number| format!("{wanted} {number}")));
+    names.find(|name| !taken.contains(name)).expect("there is no end to the names")
 }

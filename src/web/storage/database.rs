@@ -5,16 +5,17 @@ use std::rc::Rc;
 use futures::future::{Either, select};
 use gloo::timers::future::TimeoutFuture;
 use idb::{DatabaseEvent, ObjectStoreParams, Query, Transaction, TransactionMode};
-use js_sys::{Array, JSON, Object, Promise, Reflect};
+use js_sys::{Array, Object, Promise};
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::IdbTransaction;
 
-use super::format::{Entry, RECORDS, RUNS, SET_ASIDE, STORES, WORKSPACES, WRITERS, keys_of};
-use super::{Saved, StorageError, Unreadable};
+use super::dump::Row;
+use super::format::{Entry, RECORDS, RUNS, SET_ASIDE, STORES, WORKSPACES, is_keyed_by_id, keys_of};
+use super::{Dump, Saved, StorageError, Unreadable};
 
-const NAME: &str = "jms-sandbox";
-const VERSION: u32 = 1;
+pub(super) const NAME: &str = "jms-sandbox";
+pub(super) const VERSION: u32 = 1;
 /// An open waits without end behind another tab's unfinished upgrade or delete.
 const OPEN_TIMEOUT_MS: u32 = 8000;
 
@@ -88,19 +89,16 @@ impl Database {
         finished(transaction).await
     }
 
-    /// One workspace or, with no id, the whole database of any version, uninterpreted, as JSON text.
-    pub async fn export(&self, id: Option<&str>) -> Result<String, StorageError> {
+    /// One workspace or, with no id, the whole database of any version, uninterpreted.
+    pub async fn export(&self, id: Option<&str>) -> Result<Dump, StorageError> {
         let names = self.0.store_names();
         let transaction = self.0.transaction(&names, TransactionMode::ReadOnly)?;
-        let stores = Object::new();
+        let mut stores = Vec::new();
         for name in names {
             let rows = rows(&transaction, &name, id.map(|id| part_of(&name, id)).transpose()?).await?;
-            let pairs: Array = rows.map(|(key, value)| Array::of2(&key, &value)).collect();
-            Reflect::set(&stores, &name.into(), &pairs)?;
+            stores.push((name, rows));
         }
-        let dump =
-            object([("database", NAME.into()), ("version", self.0.version()?.into()), ("stores", stores.into())]);
-        Ok(JSON::stringify_with_replacer_and_space(&dump, &JsValue::NULL, &1.into())?.into())
+        Ok(Dump { version: self.0.version()?, stores, course: None })
     }
 }
 
@@ -114,17 +112,13 @@ fn yielding(mut database: idb::Database) -> idb::Database {
 }
 
 fn part_of(store: &str, id: &str) -> Result<Query, idb::Error> {
-    Ok(if [WORKSPACES, RUNS, WRITERS].contains(&store) { JsValue::from(id).into() } else { keys_of(id)?.into() })
+    Ok(if is_keyed_by_id(store) { JsValue::from(id).into() } else { keys_of(id)?.into() })
 }
 
-async fn rows(
-    transaction: &Transaction,
-    store: &str,
-    query: Option<Query>,
-) -> Result<impl Iterator<Item = (JsValue, JsValue)> + use<>, StorageError> {
+async fn rows(transaction: &Transaction, store: &str, query: Option<Query>) -> Result<Vec<Row>, StorageError> {
     let store = transaction.object_store(store)?;
     let keys = store.get_all_keys(query.clone(), None)?.await?;
-    Ok(keys.into_iter().zip(store.get_all(query, None)?.await?))
+    Ok(keys.into_iter().zip(store.get_all(query, None)?.await?).collect())
 }
 
 /// Waits for the commit. Unlike awaiting an `idb::Transaction`, it keeps the reason for an abort, such as a full disk.

@@ -7,11 +7,12 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::{JsCast, JsValue};
 
+use super::dump::Row;
 use crate::domain::Model;
-use crate::engine::{Record, RecordKey};
+use crate::engine::{Record, RecordKey, Shelf};
 use crate::scenario::{Progress, Scenario, Simulation};
 
-const FORMAT: u32 = 1;
+pub(super) const FORMAT: u32 = 1;
 
 /// By workspace id: an `Entry`.
 pub(super) const WORKSPACES: &str = "workspaces";
@@ -109,15 +110,20 @@ impl Entry {
             _ => decode(value).map_err(Unreadable::Damaged),
         }
     }
+
+    /// The name that `name_for` gives a stored entry, and the entry with that name. None if it cannot be read.
+    pub fn renamed(value: &JsValue, name_for: impl FnOnce(&str) -> String) -> Option<(String, JsValue)> {
+        let mut entry = Self::read(value).ok()?;
+        let scenario = Scenario::parse(&entry.scenario).ok()?;
+        entry.name = name_for(&entry.name);
+        entry.scenario = Scenario { name: entry.name.clone(), ..scenario }.to_json();
+        let value = encode(&entry);
+        Some((entry.name, value))
+    }
 }
 
 impl Saved {
-    pub(super) fn read(
-        id: &str,
-        entry: &JsValue,
-        run: JsValue,
-        rows: impl Iterator<Item = (JsValue, JsValue)>,
-    ) -> Result<Self, Unreadable> {
+    pub(super) fn read(id: &str, entry: &JsValue, run: JsValue, rows: Vec<Row>) -> Result<Self, Unreadable> {
         let entry = Entry::read(entry)?;
         let parse = |text: &str| Scenario::parse(text).map_err(|error| Unreadable::Damaged(error.to_string()));
         let mut saved = Self {
@@ -149,12 +155,35 @@ impl Leftover {
     /// A sound record that fits no destination.
     pub fn homeless(id: &str, record: &Record) -> Self {
         let reason = "it fits no destination of the domain".into();
-        Self { store: RECORDS, key: record_key(id, &record.key), value: encode(&record.stored), reason }
+        Self { store: RECORDS, key: RecordKeys::of(id).key(&record.key), value: encode(&record.stored), reason }
     }
 }
 
-pub(super) fn record_key(id: &str, key: &RecordKey) -> JsValue {
-    Array::of3(&id.into(), &encode(&key.shelf), &(key.arrival as f64).into()).into()
+/// Makes one workspace's record keys. Records come shelf by shelf, so the last shelf's text is kept.
+pub(super) struct RecordKeys {
+    id: JsValue,
+    last: Option<(Rc<Shelf>, JsValue)>,
+}
+
+impl RecordKeys {
+    pub fn of(id: &str) -> Self {
+        Self { id: id.into(), last: None }
+    }
+
+    pub fn key(&mut self, key: &RecordKey) -> JsValue {
+        self.last.take_if(|(shelf, _)| *shelf != key.shelf);
+        let (_, shelf) = self.last.get_or_insert_with(|| (key.shelf.clone(), encode(&key.shelf)));
+        Array::of3(&self.id, shelf, &(key.arrival as f64).into()).into()
+    }
+}
+
+/// In the other stores a key is an array that starts with the id.
+pub(super) fn is_keyed_by_id(store: &str) -> bool {
+    [WORKSPACES, RUNS, WRITERS].contains(&store)
+}
+
+pub(super) fn workspace_of(key: &JsValue) -> JsValue {
+    key.dyn_ref::<Array>().map_or_else(|| key.clone(), |parts| parts.get(0))
 }
 
 /// Every array key that starts with this id: an array sorts after all text and numbers.
@@ -163,16 +192,20 @@ pub(super) fn keys_of(id: &str) -> Result<idb::KeyRange, idb::Error> {
 }
 
 fn read_record(key: &JsValue, value: &JsValue) -> Result<Record, String> {
+    Ok(Record { key: read_key(key)?, stored: decode(value)? })
+}
+
+pub(super) fn read_key(key: &JsValue) -> Result<RecordKey, String> {
     let parts: &Array = key.unchecked_ref();
     let arrival = parts.get(2).as_f64().filter(|arrival| *arrival == (*arrival as u64) as f64);
     let arrival = arrival.ok_or("its key has no arrival number")? as u64;
-    Ok(Record { key: RecordKey { shelf: decode(&parts.get(1))?, arrival }, stored: decode(value)? })
+    Ok(RecordKey { shelf: decode(&parts.get(1))?, arrival })
 }
 
 pub(super) fn encode(value: &impl Serialize) -> JsValue {
     serde_json::to_string(value).expect("stored types have text keys only").into()
 }
 
-fn decode<T: DeserializeOwned>(value: &JsValue) -> Result<T, String> {
+pub(super) fn decode<T: DeserializeOwned>(value: &JsValue) -> Result<T, String> {
     serde_json::from_str(&value.as_string().ok_or("it is not text")?).map_err(|error| error.to_string())
 }

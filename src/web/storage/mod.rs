@@ -1,16 +1,21 @@
 //! IndexedDB as the persistent store. `docs/storage.md` describes the format.
 
 mod database;
+mod dump;
 mod format;
 mod lock;
+mod restore;
+mod watch;
 mod writer;
 
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::DomException;
 
 pub(crate) use database::{Database, Listing};
+pub(crate) use dump::{BadBackup, Dump, MAX_BACKUP_BYTES};
 pub(crate) use format::{Controls, Saved, Unreadable};
 pub(crate) use lock::{Claim, Lock};
+pub(crate) use watch::{News, Watch};
 pub(crate) use writer::{Records, Writer};
 
 /// Why storage did not do as asked. Each reads as a sentence for the person at the page.

@@ -9,7 +9,8 @@ use wasm_bindgen::JsValue;
 use web_sys::IdbTransaction;
 
 use super::database::{finished, object};
-use super::format::{Entry, Leftover, RECORDS, RUNS, Run, SET_ASIDE, WORKSPACES, WRITERS, encode, keys_of, record_key};
+use super::format::{Entry, Leftover, RECORDS, RUNS, RecordKeys, Run, SET_ASIDE, WORKSPACES, WRITERS, encode, keys_of};
+use super::watch::{Commit, Watchers};
 use super::{Controls, Database, Lock, StorageError, unique_id};
 use crate::domain::Model;
 use crate::engine::{Batch, Record};
@@ -31,6 +32,7 @@ pub(crate) struct Writer {
     described: RefCell<Option<Described>>,
     /// The next commit moves these out of the run's way before it writes anything.
     leftovers: RefCell<Vec<Leftover>>,
+    watchers: Watchers,
     _lock: Lock,
 }
 
@@ -42,6 +44,7 @@ impl Writer {
         let (database, token, token_is_stored) = (RefCell::new(database), unique_id(), Cell::new(false));
         Self {
             database,
+            watchers: Watchers::of(&id),
             id,
             token,
             token_is_stored,
@@ -75,24 +78,30 @@ impl Writer {
     ) -> Result<(), StorageError> {
         let transaction = self.database.borrow().begin(TransactionMode::ReadWrite)?;
         let owner = transaction.object_store(WRITERS)?.get(JsValue::from(&self.id))?;
-        let mut written = self.write(&transaction, simulation, &records, controls);
-        if written.is_ok() && self.token_is_stored.get() {
-            written = match owner.await {
-                Ok(Some(owner)) if owner == self.token => Ok(()),
-                Ok(Some(_)) => Err(StorageError::Elsewhere),
-                Ok(None) => {
+        let written = async {
+            let commit = self.write(&transaction, simulation, &records, controls)?;
+            if !self.token_is_stored.get() {
+                return Ok(commit);
+            }
+            match owner.await? {
+                Some(owner) if owner == self.token => Ok(commit),
+                Some(_) => Err(StorageError::Elsewhere),
+                None => {
                     self.token_is_stored.set(false);
                     Err(StorageError::Removed)
                 }
-                Err(error) => Err(error.into()),
-            };
-        }
-        if written.is_err() {
-            // It fails only where the transaction has been aborted already.
-            IdbTransaction::from(transaction).abort().ok();
-            return written;
-        }
+            }
+        };
+        let commit = match written.await {
+            Ok(commit) => commit,
+            Err(error) => {
+                // It fails only where the transaction has been aborted already.
+                IdbTransaction::from(transaction).abort().ok();
+                return Err(error);
+            }
+        };
         finished(transaction).await?;
+        self.watchers.tell(commit);
         self.token_is_stored.set(true);
         self.leftovers.take();
         self.described.replace(Some((simulation.scenario().clone(), simulation.deployed_model().cloned())));
@@ -105,34 +114,39 @@ impl Writer {
         simulation: &Simulation,
         records: &Records,
         controls: Controls,
-    ) -> Result<(), StorageError> {
+    ) -> Result<Commit, StorageError> {
         if !self.token_is_stored.get() {
             self.put(transaction, WRITERS, &(&self.token).into())?;
         }
         self.move_leftovers(transaction)?;
+        let mut commit =
+            Commit { run: encode(&Run { progress: simulation.progress(), controls }), ..Commit::default() };
         if matches!(records, Records::All) || !self.describes(simulation) {
-            self.put(transaction, WORKSPACES, &encode(&Entry::of(simulation)))?;
+            commit.entry = encode(&Entry::of(simulation));
+            self.put(transaction, WORKSPACES, &commit.entry)?;
         }
-        self.put(transaction, RUNS, &encode(&Run { progress: simulation.progress(), controls }))?;
-        let store = transaction.object_store(RECORDS)?;
+        self.put(transaction, RUNS, &commit.run)?;
+        let (store, mut keys) = (transaction.object_store(RECORDS)?, RecordKeys::of(&self.id));
         match records {
             Records::Changed(batch) => {
+                let rows = commit.records.insert(Vec::new());
                 for (key, stored) in batch.changes() {
-                    let key = record_key(&self.id, key);
-                    match stored {
-                        Some(stored) => drop(store.put(&encode(stored), Some(&key))?),
-                        None => drop(store.delete(key)?),
+                    let (key, value) = (keys.key(key), stored.map(encode));
+                    match &value {
+                        Some(value) => drop(store.put(value, Some(&key))?),
+                        None => drop(store.delete(key.clone())?),
                     }
+                    rows.push((key, value.unwrap_or_default()));
                 }
             }
             Records::All => {
                 store.delete(keys_of(&self.id)?)?;
                 for record in simulation.engine().records() {
-                    store.put(&encode(&record.stored), Some(&record_key(&self.id, &record.key)))?;
+                    store.put(&encode(&record.stored), Some(&keys.key(&record.key)))?;
                 }
             }
         }
-        Ok(())
+        Ok(commit)
     }
 
     fn move_leftovers(&self, transaction: &Transaction) -> Result<(), StorageError> {

@@ -1,5 +1,6 @@
 //! Named workspaces, examples and scenario files.
 
+mod backup;
 mod dialogs;
 mod open_file;
 mod saving;
@@ -14,6 +15,7 @@ use super::sandbox::{Question, Sandbox, use_controls, use_model, workspace_name}
 use super::storage::Listing;
 use super::widgets::{Button, Glyph, Look, Menu, MenuItem, counted};
 use crate::scenario::Scenario;
+use backup::BackupItems;
 use dialogs::{ExamplesDialog, RenameDialog};
 use open_file::FileOpener;
 use saving::SavingMark;
@@ -81,6 +83,8 @@ pub(crate) fn Workspaces() -> Html {
                 if !sandbox.is_visiting() {
                     <MenuItem label="Delete…" icon={Glyph::Trash} danger=true onclick={call(ask_to_delete)} />
                 }
+                <hr />
+                <BackupItems />
                 if listings.iter().any(|listing| listing.id != id) {
                     <hr />
                     <p class="eyebrow">{"Switch to"}</p>

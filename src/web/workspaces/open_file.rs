@@ -10,7 +10,7 @@ use yew::prelude::*;
 
 use crate::scenario::Scenario;
 use crate::scenario::file::MAX_FILE_BYTES;
-use crate::web::sandbox::use_sandbox;
+use crate::web::sandbox::{is_backup, use_sandbox};
 use crate::web::widgets::{Button, Dialog, Glyph, Icon, Look, Note, Tone};
 
 /// How much of the wrong line is shown on each side of the mistake.
@@ -38,6 +38,10 @@ pub(super) fn FileOpener(Props { picker }: &Props) -> Html {
         let (sandbox, refused, files) = (sandbox.clone(), refused.clone(), gloo::file::FileList::from(files));
         spawn_local(async move {
             for file in files.iter() {
+                if is_backup(file).await {
+                    sandbox.restore(file).await;
+                    continue;
+                }
                 match read(file).await {
                     Ok(scenario) => sandbox.create_workspace(scenario, false),
                     Err(refusal) => refused.set(Some(refusal)),

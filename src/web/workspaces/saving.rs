@@ -16,6 +16,7 @@ pub(super) fn SavingMark() -> Html {
             html! { <span class="saved muted small"><Icon glyph={Glyph::Check} />{"Saved in this browser"}</span> }
         }
         Saving::Visiting => html! { <Badge>{"Not saved"}</Badge> },
+        Saving::Off(_) if sandbox.is_watching() => html! { <Badge>{"Watching"}</Badge> },
         Saving::Off(_) => html! { <Badge tone={Tone::Warn}>{"Not saved"}</Badge> },
     }
 }
@@ -42,7 +43,11 @@ pub(crate) fn SavingBanner() -> Html {
     let in_memory = "The sandbox goes on in memory; what you do now is gone after a reload.";
     let (consequence, actions) = match error {
         StorageError::Elsewhere => (
-            "Nothing that you do here is saved.",
+            if sandbox.is_watching() {
+                "You are watching what it stores, which leaves out non-persistent messages."
+            } else {
+                "Nothing that you do here is saved."
+            },
             [button("Open a copy", Sandbox::duplicate_workspace), button("Take over", Sandbox::take_over_workspace)],
         ),
         StorageError::Newer => (

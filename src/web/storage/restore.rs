@@ -1,0 +1,67 @@
+//! Adding a backup's workspaces to the database, each under a new id, so that none that is there can be touched.
+
+use idb::{Transaction, TransactionMode};
+use js_sys::Array;
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::IdbTransaction;
+
+use super::database::finished;
+use super::format::{Entry, RECORDS, RUNS, SET_ASIDE, WORKSPACES, workspace_of};
+use super::{Database, Dump, StorageError, unique_id};
+
+/// After this many rows the page gets a turn.
+const ROWS_AT_ONCE: usize = 2000;
+
+impl Database {
+    /// Adds all of them or none. `name_for` gives each the name it is to have; those are returned, with None for
+    /// a workspace that could not be opened when it was backed up either.
+    pub async fn restore(
+        &self,
+        dump: &Dump,
+        name_for: impl FnMut(&str) -> String,
+    ) -> Result<Vec<Option<String>>, StorageError> {
+        let transaction = self.begin(TransactionMode::ReadWrite)?;
+        let added = add(&transaction, dump, name_for).await;
+        let transaction = IdbTransaction::from(transaction);
+        if added.is_ok() {
+            finished(transaction.into()).await?;
+        } else {
+            // It fails only where the transaction has been aborted already.
+            transaction.abort().ok();
+        }
+        added
+    }
+}
+
+async fn add(
+    transaction: &Transaction,
+    dump: &Dump,
+    mut name_for: impl FnMut(&str) -> String,
+) -> Result<Vec<Option<String>>, StorageError> {
+    let (new_ids, mut names) = (js_sys::Map::new(), Vec::new());
+    for (old_id, value) in dump.rows(WORKSPACES) {
+        let id = unique_id().into();
+        new_ids.set(old_id, &id);
+        let (name, renamed) = Entry::renamed(value, &mut name_for).unzip();
+        transaction.object_store(WORKSPACES)?.add(renamed.as_ref().unwrap_or(value), Some(&id))?;
+        names.push(name);
+    }
+    for name in [RUNS, RECORDS, SET_ASIDE] {
+        let store = transaction.object_store(name)?;
+        for (number, (key, value)) in (1..).zip(dump.rows(name)) {
+            let id = new_ids.get(&workspace_of(key));
+            if id.is_undefined() {
+                continue;
+            }
+            let key: JsValue = match key.dyn_ref::<Array>() {
+                Some(parts) => Array::of1(&id).concat(&parts.slice(1, parts.length())).into(),
+                None => id,
+            };
+            let request = store.add(value, Some(&key))?;
+            if number % ROWS_AT_ONCE == 0 {
+                request.await?;
+            }
+        }
+    }
+    Ok(names)
+}
