@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 
-import { browserTest } from './harness.mjs';
+import { accessibilityViolations, browserTest } from './harness.mjs';
 import {
   button, choose, clock, downloaded, dumpDatabase, eventually, isOpen, ledger, ledgerShows, logLines, notice, openScenario,
   playToEnd, reopenWith, setSpeed, smallScenario, stored,
@@ -203,25 +203,74 @@ browserTest('a database of a newer version is left untouched and offered for dow
   assert.deepEqual(await dumpDatabase(page), future);
 }, { open: false });
 
-browserTest('a second tab does not write, until it takes over', async ({ page, context, url }) => {
+async function openWatcher(context, url) {
+  const watcher = await context.newPage();
+  await watcher.addInitScript(() => {
+    window.calls = { getAll: 0, put: 0, add: 0, delete: 0 };
+    for (const name in window.calls) {
+      const call = IDBObjectStore.prototype[name];
+      IDBObjectStore.prototype[name] = function (...given) {
+        window.calls[name] += Number(name !== 'getAll' || this.name === 'records');
+        return call.apply(this, given);
+      };
+    }
+  });
+  await watcher.goto(url);
+  await watcher.getByRole('alert').getByText('This workspace is open in another tab. You are watching').waitFor();
+  return watcher;
+}
+
+browserTest('a second tab follows what the first stores, without writing or reading the records again', async ({ page, context, url }) => {
+  await fillQueue(page);
+  const second = await openWatcher(context, url);
+  await ledgerShows(second, { waiting: 5 });
+  await setSpeed(page, '2');
+  await button(page, 'Step').click();
+  await eventually(() => clock(second), '0:00.500');
+  const { getAll } = await second.evaluate(() => window.calls);
+  await button(page, 'Play').click();
+  await ledgerShows(second, { waiting: 0, 'in flight': 0 });
+  await choose(page, 'Rename…');
+  await page.getByRole('dialog').getByLabel('Name').fill('Renamed');
+  await button(page.getByRole('dialog'), 'Rename').click();
+  await isOpen(second, 'Renamed');
+  assert.deepEqual(await second.evaluate(() => window.calls), { getAll, put: 0, add: 0, delete: 0 });
+
+  // It stays with the workspace through the writer's reload and a restart.
+  await button(page, 'Pause').click();
+  await eventually(async () => (await stored(page)).run.controls.playing, false);
+  await page.reload();
+  await button(page, 'Restart').click();
+  await eventually(() => clock(second), '0:00.000');
+  await playToEnd(page);
+  await ledgerShows(second, { waiting: 5 });
+  assert.deepEqual(await accessibilityViolations(second), []);
+});
+
+browserTest('a second tab changes nothing until it takes over, and then the first one watches', async ({ page, context, url }) => {
   const before = await fillQueue(page);
-  const second = await context.newPage();
-  await second.goto(url);
-  await second.getByRole('alert').getByText('This workspace is open in another tab.').waitFor();
-  await button(second, 'Play').click();
-  await ledgerShows(second, { consumed: 5 });
-  assert.deepEqual(await stored(page), before);
+  const second = await openWatcher(context, url);
+  for (const name of ['Play', 'Step', 'Restart']) {
+    await button(second, name).click();
+    await button(second.locator('.notice', { hasText: 'This tab only watches.' }), 'Dismiss').click();
+  }
+  await choose(second, 'Rename…');
+  await second.getByRole('dialog').getByLabel('Name').fill('Renamed');
+  await button(second.getByRole('dialog'), 'Rename').click();
+  await notice(second, 'This tab only watches.').waitFor();
+  await isOpen(second, 'Mixed');
+  assert.deepEqual([await clock(second), await stored(page)], ['0:00.200', before]);
 
   await button(second, 'Take over').click();
-  await ledgerShows(second, { waiting: 5, consumed: 0 });
-  await button(page, 'Take over').waitFor();
-  await button(second, 'Play').click();
-  await eventually(async () => (await stored(second)).records, []);
-
+  await page.getByRole('alert').getByText('You are watching').waitFor();
+  await ledgerShows(page, { waiting: 5 });
   await button(page, 'Open a copy').click();
   await isOpen(page, 'Mixed copy');
+
+  await button(second, 'Play').click();
+  await eventually(async () => (await stored(second)).records, []);
   await eventually(async () => (await stored(page)).records.length, 5);
-  assert.deepEqual((await stored(second)).records, []);
+  await ledgerShows(page, { waiting: 5 });
 });
 
 browserTest('without Web Locks the tab that opened a workspace last is its only writer', async ({ page, context, url }) => {
