@@ -7,6 +7,7 @@ use yew::prelude::*;
 use super::advice::{AdviceButton, AdviceProvider};
 use super::builder::{BuilderProvider, Invitation};
 use super::compare::CompareProvider;
+use super::course::{CourseProvider, LessonPanel};
 use super::inspector::{ErrorBanner, Inspector};
 use super::sandbox::{SandboxProvider, use_model};
 use super::selection::{Selection, SelectionProvider, use_selection};
@@ -35,7 +36,7 @@ pub(crate) fn App(props: &AppProps) -> Html {
         <SandboxProvider visit={props.visit.clone()}>
             <SelectionProvider>
                 <CompareProvider>
-                    <BuilderProvider><AdviceProvider><Frame /></AdviceProvider></BuilderProvider>
+                    <BuilderProvider><AdviceProvider><CourseProvider><Frame /></CourseProvider></AdviceProvider></BuilderProvider>
                 </CompareProvider>
             </SelectionProvider>
             <LinkWatcher />
@@ -59,18 +60,21 @@ fn Frame() -> Html {
     html! {
         <div class="app">
             <TopBar tree_open={tree_open.clone()} inspector_open={inspector_open.clone()} />
-            <div class="workbench">
-                if *tree_open { <nav class="side left" aria-label="Domain"><Navigator /><AdviceButton /></nav> }
-                <main class="centre">
-                    <SavingBanner />
-                    <Caption />
-                    <ErrorBanner />
-                    <div class="stage-slot">
-                        <Stage />
-                        <Invitation />
-                    </div>
-                </main>
-                if *inspector_open { <aside class="side right" aria-label="Inspector"><Inspector /></aside> }
+            <div class="desk">
+                <LessonPanel tree_open={tree_open.clone()} inspector_open={inspector_open.clone()} />
+                <div class="workbench">
+                    if *tree_open { <nav class="side left" aria-label="Domain"><Navigator /><AdviceButton /></nav> }
+                    <main class="centre">
+                        <SavingBanner />
+                        <Caption />
+                        <ErrorBanner />
+                        <div class="stage-slot">
+                            <Stage />
+                            <Invitation />
+                        </div>
+                    </main>
+                    if *inspector_open { <aside class="side right" aria-label="Inspector"><Inspector /></aside> }
+                </div>
             </div>
             <Timebar />
         </div>

@@ -6,6 +6,7 @@ mod app;
 mod builder;
 mod charts;
 mod compare;
+mod course;
 mod files;
 mod hands_on;
 mod inspector;

@@ -5,6 +5,7 @@ use wasm_bindgen::JsCast;
 use web_sys::Element;
 use yew::prelude::*;
 
+use super::course::LearnButton;
 use super::sandbox::{Sandbox, use_controls};
 use super::share::ShareButton;
 use super::stage::PresenterSwitch;
@@ -28,6 +29,7 @@ pub(crate) fn TopBar(props: &TopBarProps) -> Html {
         <header class="top-bar">
             <h1 class="brand"><img src="static/icon.svg" alt="" /><span>{"JMS Sandbox"}</span></h1>
             <hr />
+            <LearnButton />
             <Workspaces />
             <span class="grow" />
             <UndoRedo />

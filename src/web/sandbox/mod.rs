@@ -8,6 +8,7 @@ mod clock;
 mod editing;
 mod frames;
 mod hooks;
+mod lesson;
 mod memory;
 mod notices;
 mod opening;
@@ -36,7 +37,7 @@ use crate::scenario::history::Moment;
 use crate::scenario::{Command, Scenario, Simulation};
 use signal::Signal;
 
-const INTEREST: Interest = Interest { log: true, events: true, decisions: true, writes: true };
+pub(super) const INTEREST: Interest = Interest { log: true, events: true, decisions: true, writes: true };
 
 /// What a subscriber hears. `Sandbox::shown` is already up to date when it does.
 #[derive(Clone)]

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use wasm_bindgen::JsValue;
 
 use super::frames::Cause;
+use super::lesson::is_lesson;
 use super::workspace::{TAB_KEY, Workspace};
 use super::{INTEREST, Sandbox, Saving};
 use crate::engine::{Record, Stored};
@@ -42,7 +43,14 @@ impl Sandbox {
 
     pub(super) async fn open_last(&self, preferred: Option<String>) {
         let last = || gloo::utils::window().session_storage().ok()??.get_item(TAB_KEY).ok()?;
-        self.open_any(preferred.or_else(last), || EXAMPLES[0].scenario()).await;
+        let preferred = preferred.or_else(last);
+        // No listing has a lesson's workspace.
+        if let Some(id) = preferred.as_ref().filter(|id| is_lesson(id))
+            && self.open(id, Claim::IfFree).await.is_ok()
+        {
+            return;
+        }
+        self.open_any(preferred, || EXAMPLES[0].scenario()).await;
     }
 
     pub fn open_workspace(&self, id: String) {

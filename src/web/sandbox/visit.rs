@@ -22,15 +22,23 @@ impl Sandbox {
 
     pub fn visit_with(&self, scenario: Scenario, playing: bool) {
         self.switch(async move |sandbox| {
-            if matches!(sandbox.saving(), Saving::On | Saving::Off(_)) {
-                let home = Home { id: sandbox.workspace_id(), edits: sandbox.0.edits.take() };
-                sandbox.0.workspaces.borrow_mut().home = Some(home);
-            }
+            sandbox.remember_home();
             let simulation = Simulation::new(Rc::new(scenario), INTEREST);
             let controls = Controls { playing, ..Controls::default() };
             let saving = Saving::Visiting;
             sandbox.enter(Workspace { id: String::new(), simulation, controls, saving, writer: None }).await;
         });
+    }
+
+    pub(super) fn remember_home(&self) {
+        if matches!(self.saving(), Saving::On | Saving::Off(_)) {
+            let home = Home { id: self.workspace_id(), edits: self.0.edits.take() };
+            self.0.workspaces.borrow_mut().home = Some(home);
+        }
+    }
+
+    pub(super) fn home_id(&self) -> Option<String> {
+        self.0.workspaces.borrow().home.as_ref().map(|home| home.id.clone())
     }
 
     pub fn is_visiting(&self) -> bool {
@@ -54,8 +62,7 @@ impl Sandbox {
     pub fn leave_visit(&self) {
         self.switch(async |sandbox| {
             if sandbox.is_visiting() {
-                let home = sandbox.0.workspaces.borrow().home.as_ref().map(|home| home.id.clone());
-                sandbox.open_last(home).await;
+                sandbox.open_last(sandbox.home_id()).await;
             }
         });
     }

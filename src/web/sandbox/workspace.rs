@@ -5,6 +5,7 @@ use std::rc::Rc;
 use wasm_bindgen_futures::spawn_local;
 
 use super::frames::Cause;
+use super::lesson::is_lesson;
 use super::visit::Home;
 use super::watching::Watching;
 use super::{INTEREST, Sandbox};
@@ -89,6 +90,7 @@ impl Sandbox {
             let set_aside = stored.map_or(0, |listing| listing.set_aside);
             listings.insert(0, Listing { id: id.clone(), name: Ok(scenario.name.clone()), used_at: 0, set_aside });
         }
+        listings.retain(|listing| !is_lesson(&listing.id));
         listings
     }
 
@@ -120,7 +122,7 @@ impl Sandbox {
             }
             sandbox.0.workspaces.borrow_mut().parked.retain(|parked| parked.id != id);
             if is_open {
-                sandbox.0.workspaces.borrow_mut().saving = Saving::Opening;
+                sandbox.abandon_workspace();
                 sandbox.open_any(None, Scenario::default).await;
             }
         });
@@ -222,8 +224,9 @@ impl Sandbox {
             // Without it, a reload opens the most recently used workspace, which is nearly always the same.
             tab.set_item(TAB_KEY, &id).ok();
         }
-        self.park(is_visit);
-        let edits = if is_visit { Default::default() } else { self.end_visit(&id) };
+        let is_away = is_visit || is_lesson(&id);
+        self.park(is_away);
+        let edits = if is_away { Default::default() } else { self.end_visit(&id) };
         {
             let mut workspaces = self.0.workspaces.borrow_mut();
             (workspaces.id, workspaces.saving, workspaces.writer) = (id, saving, writer);
@@ -237,6 +240,11 @@ impl Sandbox {
             notices.shown.clear();
         });
         self.show_new_history();
+    }
+
+    /// The open workspace is about to be left, and nothing of it need be kept in memory.
+    pub(super) fn abandon_workspace(&self) {
+        self.0.workspaces.borrow_mut().saving = Saving::Opening;
     }
 
     fn park(&self, for_visit: bool) {

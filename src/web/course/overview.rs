@@ -1,0 +1,123 @@
+//! All lessons and puzzles, with the learner's progress.
+
+use gloo::file::File;
+use web_sys::{HtmlElement, HtmlInputElement};
+use yew::prelude::*;
+
+use super::handle::{Course, Lookup};
+use super::{address, use_course};
+use crate::course::{Listed, Standing, Syllabus};
+use crate::web::sandbox::{Question, use_sandbox};
+use crate::web::widgets::{Button, Dialog, Glyph, Icon, Look, Note, Tone};
+
+#[component]
+pub(super) fn Overview() -> Html {
+    let (course, sandbox, picker) = (use_course(), use_sandbox(), use_node_ref());
+    let state = course.state();
+    if !state.shows_overview || (state.library.is_none() && state.failure.is_none()) {
+        return html! {};
+    }
+    let onclose = course.on(|course| course.change(|state| state.shows_overview = false));
+    let failure = html! {
+        if let Some(failure) = &state.failure { <div class="course-failure" role="alert"><Note tone={Tone::Danger}>{failure}</Note></div> }
+    };
+    let Some(library) = &state.library else {
+        let actions = html! { <Button label="Try again" onclick={course.on(Course::show_overview)} /> };
+        return html! { <Dialog title="Learn JMS" {onclose} {actions}>{failure}</Dialog> };
+    };
+    let (syllabus, running) = (&library.syllabus, sandbox.lesson_key());
+    let running = running.filter(|key| state.open.as_ref().is_some_and(|open| open.key == *key));
+    // The lesson that is running goes on as it is.
+    let open = |listed: &Listed| match listed.key.clone() {
+        key if Some(&key) == running.as_ref() => onclose.clone(),
+        key => course.on(move |course| course.start(key.clone())),
+    };
+    let is_done = |listed: &Listed| state.progress.standing(&listed.key).is_some();
+    let (done, all) = (syllabus.lessons().filter(|(_, listed)| is_done(listed)).count(), syllabus.lessons().count());
+    let next = syllabus.lessons().find(|(_, listed)| !is_done(listed));
+
+    let pick_file = {
+        let picker = picker.clone();
+        move |()| picker.cast::<HtmlElement>().iter().for_each(HtmlElement::click)
+    };
+    let onchange = {
+        let course = course.clone();
+        move |event: Event| {
+            let input: HtmlInputElement = event.target_unchecked_into();
+            input
+                .files()
+                .and_then(|files| files.get(0))
+                .into_iter()
+                .for_each(|file| course.start_file(File::from(file)));
+            // Or picking the same file again, once it is mended, would be no change.
+            input.set_value("");
+        }
+    };
+    let ask_to_reset = course.on(move |course| {
+        let course = course.clone();
+        sandbox.ask(Question {
+            title: "Reset your progress?".into(),
+            text: "Every lesson and puzzle is marked as not done. Your workspaces stay as they are.".into(),
+            details: Vec::new(),
+            confirm: sandbox.action("Reset", move |_| course.reset_progress()),
+        });
+    });
+    let actions = html! {
+        <>
+            if let Some((noun, listed)) = next {
+                <Button label={format!("{} with {} {}", if done == 0 { "Begin" } else { "Go on" }, noun.to_lowercase(), listed.number)} look={Look::Primary} onclick={open(listed)} />
+            }
+            <span class="grow" />
+            <Button label="Glossary" icon={Glyph::Book} look={Look::Quiet} onclick={course.on(|course| course.change(|state| state.lookup = Some(Lookup::All)))} />
+            <Button label="Load a lesson file…" icon={Glyph::Upload} look={Look::Quiet} onclick={pick_file} />
+            if done > 0 || state.unsaved.is_some() { <Button label="Reset progress…" look={Look::Quiet} onclick={ask_to_reset} /> }
+            <input ref={picker} type="file" accept=".yaml,.yml,.json" hidden=true aria-label="Lesson file" {onchange} />
+        </>
+    };
+    html! {
+        <Dialog title="Learn JMS" wide=true onclose={&onclose} {actions}>
+            {failure}
+            <div class="course-progress">
+                <p class="muted grow">{"Predict, try it on a real broker, and have your work checked. Each takes a few minutes, and leaves your workspaces alone."}</p>
+                <label class="row number"><progress value={done.to_string()} max={all.to_string()} />{format!("{done} of {all} done")}</label>
+            </div>
+            if let Some(unsaved) = state.unsaved { <Note tone={Tone::Warn}>{unsaved.to_string()}</Note> }
+            {parts(syllabus, |listed| card(listed, state.progress.standing(&listed.key), Some(&listed.key) == running.as_ref(), open(listed)))}
+        </Dialog>
+    }
+}
+
+fn parts(syllabus: &Syllabus, card: impl Fn(&Listed) -> Html) -> Html {
+    html! {
+        for part in &syllabus.parts {
+            <section class="stack tight">
+                <h3 class="eyebrow">{&part.title}</h3>
+                <div class="course-cards">{for part.lessons.iter().map(&card)}</div>
+            </section>
+        }
+    }
+}
+
+/// A link, so that a trainer can copy its address.
+fn card(listed: &Listed, standing: Option<Standing>, is_running: bool, open: Callback<()>) -> Html {
+    let onclick = move |event: MouseEvent| {
+        if !(event.ctrl_key() || event.meta_key() || event.shift_key()) {
+            event.prevent_default();
+            open.emit(());
+        }
+    };
+    let mark = match standing {
+        None => html! { <span class="mark">{listed.number}</span> },
+        Some(standing) => {
+            let (class, words) =
+                if standing == Standing::Solved { ("met", "Done") } else { ("shown", "Done with the solution") };
+            html! { <span class={classes!("mark", class)} role="img" aria-label={words} title={words}><Icon glyph={Glyph::Check} /></span> }
+        }
+    };
+    html! {
+        <a class="course-card" href={address::of(&listed.key)} aria-current={is_running.then_some("true")} {onclick}>
+            {mark}
+            <span class="grow"><strong>{&listed.title}</strong>{" "}<span class="muted small">{&listed.summary}</span></span>
+        </a>
+    }
+}

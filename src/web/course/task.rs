@@ -1,0 +1,74 @@
+//! The task at hand: its goals as they stand, its hints, and its solution.
+
+use yew::prelude::*;
+
+use super::prose::use_prose;
+use super::use_course;
+use crate::course::Judge;
+use crate::web::sandbox::{use_controls, use_live};
+use crate::web::widgets::{Button, Glyph, Icon, Note, Tone, grouped};
+
+#[derive(PartialEq, Properties)]
+pub(super) struct Props {
+    /// Its words could give the prediction away. Its goals are checked all the same.
+    pub hidden: bool,
+}
+
+#[component]
+pub(super) fn PresentTask(props: &Props) -> Html {
+    let (course, sandbox, shown, prose) = (use_course(), use_controls(), use_live(), use_prose());
+    let (judge, state) = (use_mut_ref(Judge::default), course.state());
+    let (done, hints) = (state.attempt.done, state.attempt.hints);
+    let open = state.open.as_ref().filter(|open| Some(&open.key) == sandbox.lesson_key().as_ref());
+    let verdict = open.map(|open| judge.borrow_mut().verdict(&open.lesson, done, &shown));
+    use_effect_with(verdict.as_ref().map(|verdict| verdict.done), {
+        let course = course.clone();
+        move |done| done.iter().for_each(|&done| course.reach(done))
+    });
+    let task = open.and_then(|open| open.lesson.tasks.get(done)).filter(|_| !props.hidden);
+    let (Some(task), Some(verdict)) = (task, verdict) else { return html! {} };
+
+    let goals = task.goals.iter().zip(&verdict.ticks).map(|(goal, tick)| {
+        html! {
+            <li>
+                <span class={classes!("mark", tick.is_met.then_some("met"))} role="img" aria-label={if tick.is_met { "Met" } else { "Not met" }}>
+                    if tick.is_met { <Icon glyph={Glyph::Check} /> }
+                </span>
+                <span class="prose grow">{prose.line(&goal.text)}</span>
+                if let Some(figure) = tick.figure { <span class="muted small number">{"now "}{grouped(figure)}</span> }
+            </li>
+        }
+    });
+    let more = course.on(|course| course.change_attempt(|attempt| attempt.hints += 1));
+    let (label, onclick) = match task.hints.len() {
+        all if hints < all => (if hints == 0 { "Show a hint" } else { "Show another hint" }, more),
+        all if hints == all => ("Show the solution", more),
+        _ => ("Apply the solution", course.on(move |course| course.apply_solution(done))),
+    };
+    html! {
+        <div class="lesson-step present">
+            <span class="mark">{done + 1}</span>
+            <div class="stack grow">
+                {prose.blocks(&task.text)}
+                <ul class="lesson-goals" aria-label="Goals">{for goals}</ul>
+                if !sandbox.is_playing() { <p class="row muted small"><Icon glyph={Glyph::Pause} />{"The clock is paused."}</p> }
+                <div class="stack tight" aria-live="polite">
+                    if let Some(objection) = verdict.objection { <Note tone={Tone::Warn}>{objection}</Note> }
+                    for hint in task.hints.iter().take(hints) {
+                        <div class="lesson-hint"><Icon glyph={Glyph::Bulb} />{prose.blocks(hint)}</div>
+                    }
+                    if hints > task.hints.len() {
+                        <div class="lesson-hint solution">
+                            <Icon glyph={Glyph::Check} />
+                            <div class="stack tight">
+                                {prose.blocks(&task.solution)}
+                                <p class="muted small">{"Applying it replaces what you have changed in this lesson."}</p>
+                            </div>
+                        </div>
+                    }
+                </div>
+                if !task.is_observation() || !task.hints.is_empty() { <div><Button {label} {onclick} /></div> }
+            </div>
+        </div>
+    }
+}
