@@ -1,7 +1,6 @@
 // Measures the main thread's work in each frame of the site in dist/, on a crowded stage, and prints a Markdown table.
-import { withPage } from '../tests/browser/harness.mjs';
-import { button, openScenario } from '../tests/browser/sandbox.mjs';
-import { crowd } from '../tests/browser/stage-scenes.mjs';
+import { withPage } from './browser.mjs';
+import { crowd } from './crowd.mjs';
 
 const WARM_UP_MS = 4000;
 const MEASURE_MS = 10_000;
@@ -68,12 +67,18 @@ async function measure(page, view) {
 }
 
 console.log('| 16 servers, 64 members, 200 clients | Dots in view | Frames a second | Median | 95th percentile | Longest | 95th percentile, CPU time |\n|---|--:|--:|--:|--:|--:|--:|');
-await withPage(async (/** @type {{ page: Page }} */ { page }) => {
-  await openScenario(page, crowd);
+await withPage(async ({ page }) => {
+  /** @type {(name: string) => Promise<void>} */
+  const press = (name) => page.getByRole('button', { name, exact: true }).click();
+  await press('Workspace');
+  const chooser = page.waitForEvent('filechooser');
+  await page.getByRole('menuitem', { name: 'Open a scenario file…' }).click();
+  await (await chooser).setFiles({ name: 'crowd.json', mimeType: 'application/json', buffer: Buffer.from(JSON.stringify(crowd)) });
+  await page.locator('[data-server="ms16"]').waitFor();
   await page.evaluate(MARK_FRAMES);
-  await button(page, 'Play').click();
+  await press('Play');
   const dots = await measure(page, 'Whole domain');
-  while (await page.locator('.stage .distant').count()) await button(page, 'Zoom in').click();
+  while (await page.locator('.stage .distant').count()) await press('Zoom in');
   await measure(page, 'Zoomed in to full detail');
   if (dots < WANTED_DOTS) {
     console.error(`Only ${dots} of ${WANTED_DOTS} messages were moving, so the run did not keep up with real time.`);

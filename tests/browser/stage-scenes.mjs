@@ -125,17 +125,7 @@ export const broken = cluster({
 export const LONG_NAME = 'OrderFulfilment<b>Service</b>-with-a-name-that-goes-on-and-on-EU-west-07';
 export const longNames = cluster({ servers: 1, producers: [producer({ name: LONG_NAME })] });
 
-/** 16 servers, 64 members and 200 clients. */
-export const crowd = cluster({
-  servers: 16,
-  module: { distributedQueues: upTo(4, (n) => ({ ...WORK, name: `work${n}`, jndiName: `jms/work${n}` })) },
-  producers: upTo(100, (n) => producer({
-    name: `shop${n}`, server: `ms${n % 16 + 1}`, destination: `jms/work${n % 4 + 1}`, everyMs: 70, startMs: n, deliveryMode: 'Non-Persistent',
-  })),
-  consumers: upTo(100, (n) => consumer({
-    name: `packer${n}`, server: `ms${n % 16 + 1}`, destination: `jms/work${(n >> 4) % 4 + 1}`, workMs: 30,
-  })),
-});
+export { crowd } from '../../scripts/crowd.mjs';
 
 /** 2,000 queues on 8 JMS servers: 1,000 in the module `bulk`, and 100 in each of ten more. Only `q1500` is in use. */
 export const estate = cluster({
@@ -149,3 +139,16 @@ estate.domain.modules.push(...[['bulk', 0, 1000], ...upTo(10, (n) => [`app${n}`,
   subdeployments: upTo(8, (n) => ({ name: `on${n}`, targets: [`jms${n}`] })),
   queues: upTo(count, (n) => ({ name: `q${first + n}`, jndiName: `jms/q${first + n}`, subdeployment: `on${(first + n) % 8 + 1}` })),
 })));
+
+export const foreign = cluster({
+  servers: 2,
+  domain: {
+    bridgeDestinations: [{ name: 'here', destinationJNDIName: 'jms/work' }, { name: 'there', destinationJNDIName: 'IN.Q' }],
+    messagingBridges: [{ name: 'toMq', sourceDestination: 'here', targetDestination: 'there', targets: ['c1'] }],
+  },
+  module: {
+    foreignServers: [{ name: 'mq', connectionURL: 'file:/bindings' }],
+    foreignDestinations: [{ name: 'invoices', foreignServer: 'mq', localJNDIName: 'jms/invoices', remoteJNDIName: 'INV.Q' }],
+  },
+  producers: [producer()],
+});

@@ -6,7 +6,7 @@ import { readFile } from 'node:fs/promises';
 import { accessibilityViolations, browserTest } from './harness.mjs';
 import { byRole, choose, inspector, treeItem } from './panels.mjs';
 import { button, downloaded, eventually, openScenario } from './sandbox.mjs';
-import { cluster, consumer, crowd, estate, producer, states } from './stage-scenes.mjs';
+import { cluster, consumer, crowd, estate, foreign, producer, states } from './stage-scenes.mjs';
 
 const appears = (page, selector) => page.locator(selector).first().waitFor({ state: 'attached' });
 const named = (page, attribute) => page.locator(`[data-${attribute}]`).evaluateAll((all, key) => all.map((one) => one.getAttribute(key)), `data-${attribute}`);
@@ -65,6 +65,18 @@ browserTest('a collapsed JMS server sums its members up, and their lines end the
   }), true);
   await button(page, 'Destinations of jms1').click();
   await eventually(() => named(page, 'member'), ['work', 'held']);
+});
+
+browserTest('a bridge and a foreign server are drawn and listed as not simulated, and the rest runs', async ({ page }) => {
+  await play(page, foreign);
+  await appears(page, '[data-client="shop"]:not([data-sent="0"])');
+  assert.deepEqual(await named(page, 'stray'), ['toMq', 'mq']);
+  await page.locator('.stage text', { hasText: /^Not simulated$/ }).waitFor();
+  assert.match(await button(page, 'Messaging Bridge toMq').textContent(), /Not simulated. From here to there/);
+  assert.match(await button(page, 'Foreign Server mq').textContent(), /Not simulated. 1 destination at file:\/bindings/);
+  for (const title of ['Messaging Bridge toMq', 'Bridge Destination here', 'Foreign Server mq', 'Foreign Destination invoices']) {
+    assert.match(await treeItem(page, title).textContent(), /not simulated/);
+  }
 });
 
 browserTest('every card of a crowd has caught up once the run is paused', async ({ page }) => {

@@ -29,8 +29,8 @@ pub(crate) struct Picture {
     pub folds: Vec<Rc<FoldCard>>,
     pub links: Vec<Rc<LinkCard>>,
     pub clients: Vec<Rc<ClientCard>>,
-    pub strays: Vec<Rc<StrayCard>>,
-    pub strays_heading: String,
+    /// What does not run, under its headings.
+    pub strays: Vec<(String, Vec<Rc<StrayCard>>)>,
     pub hidden_clients: usize,
     pub outline: Outline,
 }
@@ -176,16 +176,21 @@ impl Picture {
             key.kind.is_client()
                 && self.clients.iter().any(|card| card.identity.selection.resource(source.topology) == Some(key))
         };
-        let mut keys: Vec<_> =
-            survey.strays.iter().filter(|&key| focus.is_none_or(|focus| focus == key) && !has_card(key)).collect();
-        self.strays_heading = "Not deployed".to_owned();
-        if keys.len() > MAX_STRAYS {
-            self.strays_heading += &format!(": {MAX_STRAYS} of {}", keys.len());
-            // The selected one takes the last place.
-            let selected = keys.iter().position(|key| source.has_selected(key)).unwrap_or(0);
-            keys.swap(MAX_STRAYS - 1, selected.max(MAX_STRAYS - 1));
+        let undeployed = survey.strays.iter().filter(|key| !has_card(key)).map(|key| (key, "It is deployed nowhere."));
+        let foreign = survey.foreign.iter().map(|(key, words)| (key, words.as_str()));
+        let groups: [(_, Vec<_>); 2] = [("Not deployed", undeployed.collect()), ("Not simulated", foreign.collect())];
+        for (heading, mut group) in groups {
+            group.retain(|&(key, _)| focus.is_none_or(|focus| focus == key));
+            let mut heading = heading.to_owned();
+            if group.len() > MAX_STRAYS {
+                heading += &format!(": {MAX_STRAYS} of {}", group.len());
+                // The selected one takes the last place.
+                let selected = group.iter().position(|(key, _)| source.has_selected(key)).unwrap_or(0);
+                group.swap(MAX_STRAYS - 1, selected.max(MAX_STRAYS - 1));
+            }
+            let cards = group.iter().take(MAX_STRAYS).map(|(key, reason)| StrayCard::read(source, key, reason).into());
+            self.strays.extend((!group.is_empty()).then(|| (heading, cards.collect())));
         }
-        self.strays = keys.iter().take(MAX_STRAYS).map(|key| StrayCard::read(source, key).into()).collect();
-        self.outline.strays = self.strays.len();
+        self.outline.strays = self.strays.iter().map(|(_, cards)| cards.len()).collect();
     }
 }

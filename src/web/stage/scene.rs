@@ -88,11 +88,11 @@ impl Scene {
                 { layer!(Fold, picture.folds, |card| card.service.index(), layout.members[&card.stand_in].rect) }
                 { layer!(Link, picture.links, |card| card.id.index(), layout.links[&card.id]) }
                 { layer!(Client, self.clients, |card| u64::from(card.key.app.0) << 8 | card.key.kind as u64, layout.clients[&card.key].rect) }
-                if let Some(first) = layout.strays.first() {
-                    <text class="face-strong soft" x={px(first.x)} y={px(first.y - 9.0)}>{ &picture.strays_heading }</text>
-                }
-                for (card, rect) in picture.strays.iter().zip(&layout.strays) {
-                    <Stray card={card.clone()} rect={*rect} {detailed} {act} />
+                for ((heading, cards), rects) in picture.strays.iter().zip(&layout.strays) {
+                    <g>
+                        <text class="face-strong soft" x={px(rects[0].x)} y={px(rects[0].y - 9.0)}>{ heading }</text>
+                        for (card, rect) in cards.iter().zip(rects) { <Stray card={card.clone()} rect={*rect} {detailed} {act} /> }
+                    </g>
                 }
             </>
         }

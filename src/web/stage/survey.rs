@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use crate::domain::{Kind, ResourceKey, Topology};
+use crate::domain::catalog::foreign;
+use crate::domain::{Kind, Model, ResourceKey, Topology};
 use crate::scenario::Simulation;
+use crate::web::widgets::counted;
 
 #[derive(Default)]
 pub(crate) struct Survey {
@@ -12,6 +14,8 @@ pub(crate) struct Survey {
     pub uses_per_jvm: bool,
     /// Resources that would have a box if they ran anywhere, or that have an error and no box to show it on.
     pub strays: Vec<ResourceKey>,
+    /// Messaging bridges and foreign servers, each with what it connects.
+    pub foreign: Vec<(ResourceKey, String)>,
 }
 
 impl Survey {
@@ -33,8 +37,30 @@ impl Survey {
             _ => faulty.contains(key),
         };
         let strays = simulation.model().iter().map(|resource| &resource.key).filter(is_stray).cloned().collect();
-        Self { topology: topology.clone(), uses_per_jvm: uses_per_jvm(topology), strays }
+        Self {
+            topology: topology.clone(),
+            uses_per_jvm: uses_per_jvm(topology),
+            strays,
+            foreign: foreign_resources(simulation.model()),
+        }
     }
+}
+
+fn foreign_resources(model: &Model) -> Vec<(ResourceKey, String)> {
+    let bridges = model.of_kind(Kind::MessagingBridge).map(|bridge| {
+        let end = |attribute| bridge.attributes.text(attribute).unwrap_or("nowhere");
+        (bridge, format!("From {} to {}", end(&foreign::SOURCE), end(&foreign::TARGET)))
+    });
+    let links: Vec<_> = model.of_kind(Kind::ForeignDestination).collect();
+    let servers = model.of_kind(Kind::ForeignServer).map(|server| {
+        let own = links.iter().filter(|link| {
+            link.key.module == server.key.module
+                && link.attributes.text(&foreign::FOREIGN_SERVER) == Some(&server.key.name)
+        });
+        let url = server.attributes.text(&foreign::CONNECTION_URL).map(|url| format!(" at {url}")).unwrap_or_default();
+        (server, counted(own.count() as u64, "destination") + &url)
+    });
+    bridges.chain(servers).map(|(resource, words)| (resource.key.clone(), format!("Not simulated. {words}"))).collect()
 }
 
 fn uses_per_jvm(topology: &Topology) -> bool {

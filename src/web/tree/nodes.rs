@@ -12,7 +12,15 @@ use crate::web::builder::CLIENTS;
 use crate::web::selection::Selection;
 use crate::web::widgets::Glyph;
 
-const SERVICES: &[Kind] = &[Kind::Store, Kind::JmsServer, Kind::SafAgent, Kind::PathService, Kind::Module];
+const SERVICES: &[Kind] = &[
+    Kind::Store,
+    Kind::JmsServer,
+    Kind::SafAgent,
+    Kind::PathService,
+    Kind::MessagingBridge,
+    Kind::BridgeDestination,
+    Kind::Module,
+];
 
 /// A list that is longer than this starts closed, and so does every module of a domain with more than `LARGE` resources.
 const LONG: usize = 40;
@@ -157,6 +165,7 @@ pub(super) fn domain(shown: &Simulation) -> Vec<Node> {
 fn detail(resource: &Resource) -> &str {
     let text = |attribute| resource.attributes.text(attribute).unwrap_or_default();
     match resource.key.kind {
+        kind if !kind.is_simulated() => "not simulated",
         Kind::MigratableTarget => text(&environment::USER_PREFERRED_SERVER),
         Kind::Store | Kind::JmsServer | Kind::SafAgent | Kind::PathService => text(&environment::TARGET),
         kind if kind.is_client() => text(&client::DESTINATION),

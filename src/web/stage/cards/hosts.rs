@@ -266,7 +266,7 @@ pub(crate) fn Service(CardProps { card, rect, act, detailed }: &CardProps<Servic
     }
 }
 
-/// A resource that would have a box if it ran anywhere, or that has an error and no box to show it on.
+/// A resource that runs nowhere, or is not simulated.
 #[derive(Debug, PartialEq)]
 pub(crate) struct StrayCard {
     pub(super) identity: Identity,
@@ -275,12 +275,8 @@ pub(crate) struct StrayCard {
 }
 
 impl StrayCard {
-    pub fn read(source: &Source, resource: &ResourceKey) -> Self {
-        Self {
-            identity: source.identity_of(resource, false),
-            resource: resource.clone(),
-            reason: "It is deployed nowhere.".to_owned(),
-        }
+    pub fn read(source: &Source, resource: &ResourceKey, reason: &str) -> Self {
+        Self { identity: source.identity_of(resource, false), resource: resource.clone(), reason: reason.to_owned() }
     }
 }
 

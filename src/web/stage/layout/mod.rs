@@ -57,8 +57,8 @@ pub(crate) struct Outline {
     pub clients: Vec<ClientOutline>,
     /// Members that share one box, which stands in the place of the first.
     pub folds: Vec<Vec<MemberId>>,
-    /// How many resources are configured and run nowhere.
-    pub strays: usize,
+    /// The sizes of the groups of resources that do not run.
+    pub strays: Vec<usize>,
 }
 
 /// A cluster, or a run of standalone servers, and the links that leave it.
@@ -120,7 +120,7 @@ pub(crate) struct Layout {
     pub members: BTreeMap<MemberId, MemberPlace>,
     pub links: BTreeMap<LinkId, Rect>,
     pub clients: BTreeMap<ClientKey, Cell>,
-    pub strays: Vec<Rect>,
+    pub strays: Vec<Vec<Rect>>,
     pools: BTreeMap<ClientKey, Vec<(ServerId, MemberId)>>,
     stand_ins: Rc<BTreeMap<MemberId, MemberId>>,
     /// Everything between the producers and the consumers.
@@ -130,7 +130,13 @@ pub(crate) struct Layout {
 
 impl Layout {
     pub fn of(outline: &Outline) -> Self {
-        let widest = outline.blocks.iter().map(|block| block.servers.len()).max().unwrap_or(1);
+        let widest = outline
+            .blocks
+            .iter()
+            .map(|block| block.servers.len())
+            .chain(outline.strays.iter().copied())
+            .max()
+            .unwrap_or(1);
         let stand_ins = outline.folds.iter().flat_map(|fold| fold.iter().map(|&member| (member, fold[0])));
         let stand_ins = Rc::new(stand_ins.collect());
         let mut best = Self::in_columns(outline, &stand_ins, 1, 1);
@@ -176,12 +182,16 @@ impl Layout {
         for block in &outline.blocks {
             y = layout.place_block(block, y) + 10.0;
         }
-        if outline.strays > 0 {
-            y += CLUSTER_HEADER;
-        }
-        for _ in 0..outline.strays {
-            layout.strays.push(Rect { x: LEFT_LANES, y, width: SERVER_WIDTH, height: STRAY_HEIGHT });
-            y += STRAY_HEIGHT + 10.0;
+        for &count in &outline.strays {
+            let (top, pitch) = (y + CLUSTER_HEADER, STRAY_HEIGHT + 10.0);
+            let place = |index: usize| Rect {
+                x: LEFT_LANES + (index % columns) as f64 * COLUMN_PITCH,
+                y: top + (index / columns) as f64 * pitch,
+                width: SERVER_WIDTH,
+                height: STRAY_HEIGHT,
+            };
+            layout.strays.push((0..count).map(place).collect());
+            y = top + count.div_ceil(columns) as f64 * pitch;
         }
         layout.middle.height = (y - 10.0).max(0.0);
         layout.place_clients(&outline.clients, client_columns);
