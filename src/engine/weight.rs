@@ -14,7 +14,7 @@ use crate::jms::{Body, Content, Message};
 /// For each server, member and factory: its part of a topology and of the model behind it.
 const CONFIGURED_BYTES: usize = 2048;
 /// For each property, beside its text.
-const PROPERTY_BYTES: usize = 64;
+const PROPERTY_BYTES: usize = 160;
 
 #[derive(Default)]
 pub(super) struct Scale {
@@ -26,7 +26,7 @@ pub(super) struct Scale {
 
 impl Scale {
     /// Counts a chunk and its messages, unless it has been counted.
-    pub fn add_chunk<'a>(&mut self, address: usize, bytes: usize, messages: &mut dyn Iterator<Item = &'a Message>) {
+    pub fn add_chunk(&mut self, address: usize, bytes: usize, messages: &mut dyn Iterator<Item = &Message>) {
         self.bytes += size_of::<usize>();
         if self.chunks.insert(address) {
             self.bytes += bytes;

@@ -10,7 +10,7 @@ use super::Simulation;
 use super::why::{Layers, Reason, seconds};
 use crate::domain::MemberId;
 use crate::domain::catalog::destination;
-use crate::engine::{AppId, Copy, Decision, Event, EventKind, Fate, Loss, Origin, Repeat, ReturnCause, Shelf};
+use crate::engine::{AppId, Copy, Decision, Event, EventKind, Fate, Loss, Origin, Repeat, ReturnCause};
 use crate::jms::{Message, MessageId};
 
 /// A poison message without a redelivery limit has hops without end, so only the first and the last are kept.
@@ -24,6 +24,14 @@ pub(crate) struct Hop {
     /// For a balancing decision: one reason for each filter that dropped members, and the same member by member.
     pub filters: Vec<Reason>,
     pub verdicts: Vec<Verdict>,
+    /// Set for a hop into a pipeline.
+    fetched_by: Option<AppId>,
+}
+
+impl Hop {
+    fn new(at_ms: u64, reason: Reason) -> Self {
+        Self { at_ms, reason, filters: Vec::new(), verdicts: Vec::new(), fetched_by: None }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -44,8 +52,6 @@ pub(crate) struct Journey {
     has_failed: bool,
     copies: i64,
     left_out: u64,
-    /// The shelf, if the last hop was into a pipeline.
-    fetched_from: Option<Rc<Shelf>>,
 }
 
 impl EventKind {
@@ -92,16 +98,18 @@ impl Journey {
             _ => {}
         }
         let Some(reason) = self.describe(run, *at_ms, event) else { return };
-        let fetched_from = self.fetched_from.take();
-        let mut hop = Hop { at_ms: *at_ms, reason, filters: Vec::new(), verdicts: Vec::new() };
+        let mut hop = Hop::new(*at_ms, reason);
         match event {
             EventKind::Routed { app, decision, .. } => {
                 (hop.filters, hop.verdicts) = (run.filters(decision, *app, |_| true), verdicts(run, decision, *app));
             }
-            EventKind::Prefetched { copy, .. } => self.fetched_from = Some(copy.shelf.clone()),
+            EventKind::Prefetched { app, .. } => hop.fetched_by = Some(*app),
             // A pipeline is worth a line only when the message had to wait in it.
-            EventKind::Delivered { copy, .. } if fetched_from.as_ref() == Some(&copy.shelf) => {
-                self.hops.pop_if(|fetch| fetch.at_ms == *at_ms);
+            EventKind::Delivered { app, .. } => {
+                let fetch = self.hops.iter().rposition(|hop| hop.at_ms == *at_ms && hop.fetched_by == Some(*app));
+                if let Some(fetch) = fetch.filter(|&index| self.left_out == 0 || index > FIRST_HOPS) {
+                    self.hops.remove(fetch);
+                }
             }
             _ => {}
         }
@@ -110,7 +118,7 @@ impl Journey {
             self.left_out += if self.left_out == 0 { 2 } else { 1 };
             self.hops.remove(FIRST_HOPS + 1);
             let reason = Reason::new(format!("{} more hops are left out.", self.left_out), "");
-            self.hops[FIRST_HOPS] = Hop { reason, filters: Vec::new(), verdicts: Vec::new(), ..self.hops[FIRST_HOPS] };
+            self.hops[FIRST_HOPS] = Hop::new(self.hops[FIRST_HOPS].at_ms, reason);
         }
     }
 

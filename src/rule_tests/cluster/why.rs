@@ -1,6 +1,8 @@
 //! The answers to "why?" name the rule that decided, and just the settings that did, on the resource that has them.
 
 use super::{Plan, Run};
+use crate::domain::Kind;
+use crate::engine::{Hindrance, MessageState};
 use crate::jms::MessageId;
 use crate::scenario::journey::Journey;
 use crate::scenario::why::{Reason, Recent};
@@ -198,4 +200,43 @@ fn saf_04_a_cut_link_holds_a_message_until_the_next_retry() {
     let mut run = Plan::cluster(1).importing().start();
     run.act("cutLink, link: wan").send(1, "destination: out, server: edge");
     assert_eq!(waiting(&run, 1), ["SAF-4 defaultRetryDelayBase@agent"]);
+}
+
+#[test]
+fn flow_05_a_pipeline_is_a_hop_only_for_the_subscriber_that_was_busy() {
+    let mut run = Plan::cluster(1).plain("topic", "t", "jms1").start();
+    run.add("consumer slow", "destination: t, workMs: 50").add("consumer quick", "destination: t");
+    run.send(2, "destination: t, everyMs: 10").wait(200);
+    assert_eq!([1, 2].map(|id| travelled(&run, id).len()), [0, 1]);
+}
+
+#[test]
+fn whatever_waits_in_a_generated_run_has_a_cause_and_no_idle_consumer_is_told_that_nothing_waits() {
+    for seed in 0..40 {
+        let mut run = Run::new(crate::seeded::generate::scenario(seed).into());
+        let (mut recent, mut journey) = (Recent::default(), Journey::default());
+        for _ in 0..25 {
+            for event in run.wait(173).simulation.take_events() {
+                recent.hear(&event);
+                journey.hear(&run.simulation, &event);
+            }
+            let (simulation, engine) = (&run.simulation, run.simulation.engine());
+            for &member in engine.topology().members.ids() {
+                assert!(!simulation.why_member(member, &recent).reasons.is_empty());
+                for view in engine.first_messages(member, 2) {
+                    assert!(!engine.hindrances_of_copy(member, &view).is_empty(), "seed {seed}: {view:?}");
+                    assert!(simulation.why_waiting(view.message.id, None).is_some());
+                }
+            }
+            for client in simulation.clients().iter().filter(|client| client.kind != Kind::Producer) {
+                assert!(!simulation.why_idle(client, &recent).reasons.is_empty(), "seed {seed}: {}", client.name);
+                for (member, found) in engine.hindrances_of_consumers(client.app) {
+                    let queue =
+                        member.filter(|&id| found == [Hindrance::Empty] && !engine.topology().members[id].is_topic);
+                    let waits = |id| engine.messages(id).any(|view| view.state == MessageState::Visible);
+                    assert!(!queue.is_some_and(waits), "seed {seed}: {}", client.name);
+                }
+            }
+        }
+    }
 }

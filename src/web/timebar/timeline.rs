@@ -1,5 +1,6 @@
 //! The timeline: a slider over the run's history, its marks, and the way back from the past.
 
+use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::transport::{clock_parts, toggle};
@@ -20,7 +21,7 @@ fn clock(ms: u64) -> String {
 
 #[component]
 pub(super) fn Timeline() -> Html {
-    let (sandbox, shown) = (use_controls(), use_live());
+    let (sandbox, shown, slider) = (use_controls(), use_live(), use_node_ref());
     let history = sandbox.history();
     let (now_ms, is_past) = (shown.now_ms(), history.present().is_some());
     let (start_ms, end_ms) = (history.start_ms().min(now_ms), history.present().unwrap_or(&shown).now_ms());
@@ -58,14 +59,18 @@ pub(super) fn Timeline() -> Html {
         move |event: KeyboardEvent| press(&sandbox, &event)
     };
     let back = {
-        let sandbox = sandbox.clone();
-        move |()| sandbox.return_to_now()
+        let (sandbox, slider) = (sandbox.clone(), slider.clone());
+        move |()| {
+            sandbox.return_to_now();
+            // The button goes away, and the focus would be lost with it.
+            slider.cast::<HtmlElement>().map(|slider| slider.focus());
+        }
     };
     html! {
         <div class={classes!("timeline", is_past.then_some("past"))} role="group" aria-label="History">
             <span class="muted number">{clock_parts(start_ms).0}</span>
             <div class="track" style={format!("--at:{:.4}", if is_past { fraction(now_ms) } else { 1.0 })}>
-                <input type="range" aria-label="Timeline" aria-valuetext={spoken.trim().to_owned()} title={KEYS}
+                <input ref={slider} type="range" aria-label="Timeline" aria-valuetext={spoken.trim().to_owned()} title={KEYS}
                     min={start_ms.to_string()} max={(start_ms + span_ms).to_string()}
                     value={if is_past { now_ms } else { start_ms + span_ms }.to_string()} {oninput} {onkeydown} />
                 {for marks.chunk_by(|one, next| place(one) == place(next)).map(mark)}

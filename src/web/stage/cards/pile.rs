@@ -47,7 +47,7 @@ impl Pile {
             token: Token::resting(view),
             state: view.state_text(),
             due: source.traffic.is_due(view.message.id, member),
-            selected: matches!(source.selection, Selection::Message(message, _) if message.id == view.message.id),
+            selected: source.selection.message() == Some(view.message.id),
         };
         let items: Vec<_> = held.into_iter().take(held_slots).chain(others).take(slots).map(item).collect();
         Self { rest: total.saturating_sub(items.len() as u64), items, slots, scale: 1 }
