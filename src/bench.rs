@@ -2,6 +2,7 @@
 //! `scripts/bench` runs them. This is a development tool and no part of the promised API.
 
 mod history;
+mod import;
 
 use std::hint::black_box;
 use std::rc::Rc;
@@ -81,6 +82,7 @@ fn traffic_cost(mut simulation: Simulation, backlog: u64) -> f64 {
 
 /// Prints the figures as a Markdown table.
 pub fn main() {
+    import::main();
     history::main();
     println!(
         "| Traffic | 1,000 waiting | 1,000,000 waiting | Ratio | Checkpoint with 1,000,000 |\n|---|--:|--:|--:|--:|"

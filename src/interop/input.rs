@@ -35,6 +35,11 @@ impl File {
     pub fn name(&self) -> &str {
         base_name(&self.path)
     }
+
+    /// As the Kubernetes operator orders models: model.9.yaml, model.10.yaml, then those without a number by name.
+    pub fn rank(&self) -> (u64, String) {
+        (self.name().split('.').find_map(|part| part.parse().ok()).unwrap_or(u64::MAX), self.path.clone())
+    }
 }
 
 pub(super) fn base_name(path: &str) -> &str {
@@ -110,7 +115,15 @@ impl Input {
 
     /// Notes that the person named this folder, whose files follow through `add_found`.
     pub fn add_folder(&mut self, path: &str) {
-        self.sources.push(path.to_owned());
+        if self.sources.last().is_none_or(|last| last != path) {
+            self.sources.push(path.to_owned());
+        }
+    }
+
+    /// Merges named models in the order of found ones, not in the order in which they were added.
+    #[cfg(feature = "web")]
+    pub fn merge_by_name(&mut self) {
+        self.files.sort_by_cached_key(File::rank);
     }
 
     pub fn add_found(&mut self, path: &str, bytes: Vec<u8>) -> Result<(), Refusal> {

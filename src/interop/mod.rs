@@ -10,6 +10,8 @@ pub(crate) mod rest;
 #[cfg(test)]
 mod tests;
 
+#[cfg(feature = "web")]
+pub(crate) use credentials::is_secret_name;
 pub(crate) use export::{Export, Format};
 pub(crate) use import::Import;
 pub(crate) use input::Input;

@@ -88,7 +88,7 @@ pub(crate) struct Paste {
 pub(crate) fn paste(model: &Model, resource: &Resource, text: &str) -> Result<Paste, String> {
     let key = &resource.key;
     let bean = Bean::of(resource).ok_or_else(|| format!("A {} is no WebLogic bean.", key.kind.noun()))?;
-    let root = Node::parse(text).map_err(|error| error.to_string())?;
+    let root = Node::parse(text).map_err(|error| format!("Line {}: {}.", error.line, error.message))?;
     let entries = root.entries("").map_err(|_| "A bean is a JSON object, in braces.")?;
     if known_keys(bean, &root) == 0 {
         let other = likeliest_bean(&root).map(|other| format!(" It looks like a {}.", other.kind.noun()));
@@ -103,7 +103,7 @@ pub(crate) fn paste(model: &Model, resource: &Resource, text: &str) -> Result<Pa
     if let Some(Note { spot, text, .. }) = reader.notes.iter().find(|note| note.topic == Topic::Problem) {
         let line = spot.as_ref().and_then(|spot| spot.place).map_or(1, |place| place.line);
         return Err(format!(
-            "line {line}: {}",
+            "Line {line}: {}",
             text.replace(" It is left out.", "").replace(", so it is left out", "")
         ));
     }

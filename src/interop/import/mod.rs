@@ -9,12 +9,11 @@ mod wdt;
 mod xml;
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use super::input::base_name;
 use super::{Input, Note, Refusal, Spot, Topic};
 use crate::domain::{Attributes, Finding, Kind, ResourceKey};
-use crate::scenario::{Origin, Scenario, SourceMap};
+use crate::scenario::{Scenario, SourceMap};
 pub(super) use reader::{Form, Reader};
 use survey::{Document, Survey};
 
@@ -51,11 +50,21 @@ impl Import {
         }
     }
 
+    /// A scenario without a name is called after its file.
+    #[cfg(feature = "web")]
+    pub fn into_named_scenario(mut self) -> Scenario {
+        if let (Sources::Scenario(spot, _), "") = (&self.sources, &*self.scenario.name) {
+            self.scenario.name = stem(&spot.file).to_owned();
+        }
+        self.scenario
+    }
+
     /// Keeps the domain as it is now in the scenario, to tell later changes from it.
+    #[cfg(feature = "web")]
     pub fn keep_baseline(&mut self) {
         if self.is_weblogic() && self.scenario.imported.is_none() {
             self.scenario.imported =
-                Some(Rc::new(Origin { declared: self.scenario.model.clone(), ..Origin::default() }));
+                Some(crate::scenario::Origin { declared: self.scenario.model.clone(), ..Default::default() }.into());
         }
     }
 }

@@ -37,7 +37,7 @@ const JMS_WORDS: &[&str] = &[
     "foreign",
     "partition",
     "resourcegroup",
-    "automigration",
+    "automigrationenabled",
     "loadalgorithm",
     "startingindex",
     "defaultfilestore",
@@ -320,7 +320,7 @@ impl Reader {
             return;
         }
         let key: String = entry.key.chars().take(60).collect();
-        let subject = if kind == Kind::Domain { key.clone() } else { format!("{key} of a {}", kind.noun()) };
+        let subject = if kind == Kind::Domain { key.clone() } else { format!("{}: {key}", kind.label()) };
         if self.unmodelled.contains_key(&subject) || self.unmodelled.len() > MAX_NOTES {
             return self.count_unmodelled(subject, entry.place);
         }
@@ -329,7 +329,7 @@ impl Reader {
             |name: &&str| letters.len() > 5 && strsim::damerau_levenshtein(&letters, &name.to_lowercase()) <= 2;
         if let Some(name) = nearest(&letters, known.filter(is_close)) {
             let name = if self.form == Form::Xml { xml_name(name) } else { name.to_owned() };
-            self.problem(entry.place, format!("{subject} is unknown, so it is left out. Is {name} meant?"));
+            self.problem(entry.place, format!("{key} is unknown, so it is left out. Is {name} meant?"));
         } else {
             self.count_unmodelled(subject, entry.place);
         }

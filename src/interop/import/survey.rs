@@ -29,11 +29,8 @@ impl Survey {
     pub fn of(input: &Input) -> Result<Self, Refusal> {
         let mut survey = Self::default();
         let mut files: Vec<_> = input.files.iter().collect();
-        // Named files stay in their order. Found ones follow the Kubernetes operator's: model.10.yaml after model.9.yaml.
-        files.sort_by_cached_key(|file| {
-            let number = file.name().split('.').find_map(|part| part.parse::<u64>().ok());
-            (file.is_named, (!file.is_named).then(|| (number.unwrap_or(u64::MAX), file.path.clone())))
-        });
+        // Named files come last, and stay in their order.
+        files.sort_by_cached_key(|file| (file.is_named, (!file.is_named).then(|| file.rank())));
         for file in files {
             if let Err(error) = survey.take(file) {
                 let refusal = Refusal::of(&file.path, error);

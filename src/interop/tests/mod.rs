@@ -2,6 +2,7 @@ mod bad_input;
 mod forms;
 mod real_files;
 mod round_trip;
+mod schema;
 mod writing;
 
 use std::rc::Rc;

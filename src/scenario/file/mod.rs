@@ -21,7 +21,8 @@ pub(crate) const FORMAT: u64 = 1;
 pub(crate) const MAX_RESOURCES: usize = 50_000;
 pub(crate) const MAX_STEPS: usize = 100_000;
 
-const TOP_LEVEL: &[&str] = &[
+pub(crate) const TOP_LEVEL: &[&str] = &[
+    "$schema",
     "format",
     "name",
     "description",

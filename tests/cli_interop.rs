@@ -1,0 +1,72 @@
+//! `jms-sandbox import` and `export`, through the binary.
+#![cfg(feature = "cli")]
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+
+const SHOP: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/shop-domain");
+
+fn scratch(name: &str) -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    let _ = fs::remove_dir_all(&folder);
+    fs::create_dir_all(&folder).unwrap();
+    folder
+}
+
+/// Standard output and standard error.
+#[track_caller]
+fn run(folder: &Path, arguments: &[&str], status: i32) -> (String, String) {
+    let output = Command::new(env!("CARGO_BIN_EXE_jms-sandbox")).args(arguments).current_dir(folder).output().unwrap();
+    let (stdout, stderr) = (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap());
+    assert_eq!(output.status.code(), Some(status), "{stdout}{stderr}");
+    (stdout, stderr)
+}
+
+fn json(text: &str) -> Value {
+    serde_json::from_str(text).unwrap()
+}
+
+#[test]
+fn import_prints_what_is_declared_and_with_the_demo_it_runs() {
+    let folder = scratch("demo");
+    let (plain, notes) = run(&folder, &["import", SHOP], 0);
+    assert_eq!(json(&plain).as_object().unwrap().keys().collect::<Vec<_>>(), ["format", "name", "domain"]);
+    assert!(notes.contains("shop-4711-jms.xml:12:7: not modelled: Connection Factory: transaction-timeout"), "{notes}");
+    fs::write(folder.join("shop.json"), run(&folder, &["import", "--demo", SHOP], 0).0).unwrap();
+    let report = json(&run(&folder, &["run", "shop.json", "--json"], 0).0);
+    assert_eq!(report["destinations"]["jms1@orders"]["received"], 600);
+    assert_eq!(report["destinations"]["jms2@orders"]["received"], 600);
+}
+
+#[test]
+fn what_is_exported_imports_again_and_replaces_nothing_unasked() {
+    let folder = scratch("export");
+    let original = run(&folder, &["import", SHOP], 0).0;
+    fs::write(folder.join("shop.json"), &original).unwrap();
+    fs::write(folder.join("model.yaml"), run(&folder, &["export", "shop.json", "--to", "wdt"], 0).0).unwrap();
+    run(&folder, &["export", "shop.json", "--to", "xml"], 0);
+    for path in ["model.yaml", "weblogic-export"] {
+        assert_eq!(json(&run(&folder, &["import", path], 0).0)["domain"], json(&original)["domain"]);
+    }
+    let again = ["export", "shop.json", "--to", "xml", "--out", "weblogic-export", "--force"];
+    assert!(run(&folder, &again[..6], 2).1.contains("already there"));
+    run(&folder, &again, 0);
+
+    fs::write(folder.join("shop.json"), original.replace("\"redeliveryLimit\": 3", "\"redeliveryLimit\": 5")).unwrap();
+    assert!(run(&folder, &["export", "shop.json", "--to", "changes"], 2).1.contains("--since"));
+    let (changes, _) = run(&folder, &["export", "shop.json", "--to", "changes", "--since", SHOP], 0);
+    assert_eq!(changes, "1. Change template careful in module Orders\n   - Redelivery Limit: from 3 to 5\n");
+}
+
+#[test]
+fn bad_input_prints_its_place_and_no_scenario() {
+    let folder = scratch("bad");
+    assert!(run(&folder, &["import", "."], 2).1.contains("holds no config.xml"));
+    assert!(run(&folder, &["import", "absent.xml"], 2).1.starts_with("absent.xml: error: cannot read it"));
+    fs::write(folder.join("config.xml"), "<domain>\n  <server>\n</domain>").unwrap();
+    let (stdout, stderr) = run(&folder, &["import", "."], 2);
+    assert!(stdout.is_empty() && stderr.contains("config.xml:3:1: error: not well-formed XML"), "{stderr}");
+}
