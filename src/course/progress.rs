@@ -39,6 +39,12 @@ impl Progress {
             self.0.insert(key.to_owned(), if standing == Standing::Solved { "solved" } else { "shown" }.into());
         }
     }
+
+    pub fn merge(&mut self, other: &Self) {
+        for key in other.0.keys() {
+            other.standing(key).into_iter().for_each(|standing| self.record(key, standing));
+        }
+    }
 }
 
 /// The state of the open lesson, which outlasts a reload.

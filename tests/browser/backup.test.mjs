@@ -156,3 +156,16 @@ browserTest('with storage full a backup holds the unsaved work, and a restore ad
   await choose(page, 'Large (restored)');
   await notice(page, '10 persistent messages came back').waitFor();
 }, { open: false });
+
+browserTest("the course's progress is backed up and merged, and a lesson's own workspace is left out", async ({ page, url }) => {
+  const setProgress = (lessons) => page.evaluate((text) => localStorage.setItem('jms-sandbox.course', text), JSON.stringify({ format: 1, lessons }));
+  await isOpen(page, 'Load balancing');
+  await reopenWith(page, url, { workspaces: [['lesson:quotas', JSON.parse(BACKUP).stores.workspaces[0][1]]] });
+  await setProgress({ quotas: 'solved', selectors: 'shown', topics: 'shown' });
+  const { text } = await backUp(page);
+  await setProgress({ quotas: 'shown', selectors: 'solved', queues: 'solved' });
+  await restore(page, Buffer.from(text));
+  await notice(page, 'Added 1 workspace to the workspace menu: “Load balancing (restored)”. Its course progress is added to yours.').waitFor();
+  const { lessons } = JSON.parse(await page.evaluate(() => localStorage.getItem('jms-sandbox.course')));
+  assert.deepEqual(lessons, { quotas: 'solved', selectors: 'solved', queues: 'solved', topics: 'shown' });
+});

@@ -13,6 +13,7 @@ mod task;
 use yew::prelude::*;
 
 pub(crate) use panel::LessonPanel;
+pub(crate) use saved::{add_progress, progress_text};
 
 use super::sandbox::use_controls;
 use super::widgets::{Button, Glyph, Look};

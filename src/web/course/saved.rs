@@ -37,6 +37,18 @@ pub(super) fn keep_progress(progress: &Progress) -> Result<(), Unsaved> {
     browser()?.set_item(PROGRESS, &progress.to_json()).map_err(|_| Unsaved::Blocked)
 }
 
+/// For a backup: exactly what is stored.
+pub(crate) fn progress_text() -> Option<String> {
+    browser().ok()?.get_item(PROGRESS).ok()?
+}
+
+/// From a backup. None if either progress cannot be read, or the sum not saved.
+pub(crate) fn add_progress(text: &str) -> Option<()> {
+    let mut progress = progress().ok()?;
+    progress.merge(&Progress::from_json(text)?);
+    keep_progress(&progress).ok()
+}
+
 pub(super) fn attempt() -> Option<Attempt> {
     Attempt::from_json(&tab()?.get_item(ATTEMPT).ok()??)
 }

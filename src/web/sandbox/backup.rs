@@ -4,11 +4,12 @@ use gloo::file::File;
 use gloo::file::futures::read_as_text;
 use wasm_bindgen_futures::spawn_local;
 
+use super::lesson::is_lesson;
 use super::workspace::unused_among;
 use super::{Sandbox, workspace_name};
-use crate::web::files;
 use crate::web::storage::{BadBackup, Dump, MAX_BACKUP_BYTES, StorageError};
 use crate::web::widgets::counted;
+use crate::web::{course, files};
 
 /// Enough to get past the course's progress, should a tool have sorted the keys.
 const HEAD_BYTES: u64 = 16 << 10;
@@ -41,6 +42,8 @@ impl Sandbox {
                 Err(error) => (Dump::default(), Some(error)),
             };
             sandbox.include_unsaved(&mut dump);
+            dump.leave_out(is_lesson);
+            dump.course = course::progress_text();
             let (blob, workspaces) = (dump.to_blob(), counted(dump.workspaces() as u64, "workspace"));
             if blob.size() > MAX_BACKUP_BYTES {
                 let text = format!(
@@ -104,7 +107,11 @@ impl Sandbox {
             name
         };
         let names = self.database().await?.restore(&dump, name_for).await?;
-        Ok(summary(&names))
+        let course = dump.course.map_or("", |progress| match course::add_progress(&progress) {
+            Some(()) => " Its course progress is added to yours.",
+            None => " Its course progress could not be added to yours.",
+        });
+        Ok(summary(&names) + course)
     }
 }
 

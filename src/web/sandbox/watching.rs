@@ -34,9 +34,12 @@ impl Sandbox {
 
     /// Shows the other tab's latest commit, if there is a new one and it is time.
     pub(super) fn follow_writer(&self) {
-        let (began_ms, is_free) = (real_ms(), self.is_stored() && !self.0.switching.get());
+        if !self.is_watching() || !self.is_stored() || self.0.switching.get() {
+            return;
+        }
+        let began_ms = real_ms();
         let news = match &self.0.workspaces.borrow().watching {
-            Some(watching) if is_free && began_ms >= watching.next_at_ms => watching.watch.news(INTEREST),
+            Some(watching) if began_ms >= watching.next_at_ms => watching.watch.news(INTEREST),
             _ => None,
         };
         let Some((mut simulation, news)) = news else { return };

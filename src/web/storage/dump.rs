@@ -94,6 +94,12 @@ impl Dump {
         }
     }
 
+    pub fn leave_out(&mut self, is_unwanted: fn(&str) -> bool) {
+        for (_, rows) in &mut self.stores {
+            rows.retain(|(key, _)| !workspace_of(key).as_string().is_some_and(|id| is_unwanted(&id)));
+        }
+    }
+
     pub fn workspaces(&self) -> usize {
         self.rows(WORKSPACES).len()
     }

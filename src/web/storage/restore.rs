@@ -22,12 +22,11 @@ impl Database {
     ) -> Result<Vec<Option<String>>, StorageError> {
         let transaction = self.begin(TransactionMode::ReadWrite)?;
         let added = add(&transaction, dump, name_for).await;
-        let transaction = IdbTransaction::from(transaction);
         if added.is_ok() {
-            finished(transaction.into()).await?;
+            finished(transaction).await?;
         } else {
             // It fails only where the transaction has been aborted already.
-            transaction.abort().ok();
+            IdbTransaction::from(transaction).abort().ok();
         }
         added
     }
