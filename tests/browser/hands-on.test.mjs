@@ -91,6 +91,14 @@ browserTest('one client blocks in receive until another commits, and recovers th
   await eventually(() => page.locator('.script > li').count(), 18);
 });
 
+browserTest('stepping back takes a call back, and another can be made in its place', async ({ page }) => {
+  await openPanel(page);
+  await callFirst(page, 4);
+  await button(page, 'Step back').click();
+  await eventually(() => lines(page).count(), 3);
+  assert.match(await call(page, '…with transactions'), /^Session session = .*SESSION_TRANSACTED/);
+});
+
 for (const colorScheme of ['light', 'dark']) {
   browserTest(`misuse shows the real exception, and the panel passes axe in the ${colorScheme} theme`, async ({ page }) => {
     await openPanel(page);

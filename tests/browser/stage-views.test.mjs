@@ -79,6 +79,13 @@ browserTest('a bridge and a foreign server are drawn and listed as not simulated
   }
 });
 
+browserTest('what an import made up is marked as a stand-in', async ({ page }) => {
+  await openScenario(page, { ...cluster({ servers: 2 }), imported: { declared: {}, assumed: { servers: [{ name: 'ms2' }] } } });
+  await page.locator('[data-server="ms2"] text', { hasText: 'Stand-in' }).waitFor();
+  assert.doesNotMatch(await page.locator('[data-server="ms1"]').textContent(), /stand-in/i);
+  assert.equal(await treeItem(page, 'Server ms2').locator('.tree-detail').textContent(), 'stand-in');
+});
+
 browserTest('every card of a crowd has caught up once the run is paused', async ({ page }) => {
   const producers = crowd.clients.producers.map((one) => ({ ...one, count: 2 }));
   await play(page, { ...crowd, clients: { ...crowd.clients, producers }, untilMs: 400 });

@@ -285,7 +285,7 @@ browserTest('two fingers zoom', async ({ page, context }) => {
 browserTest('a step while paused plays its dots, sharply, and then the canvas is clear', async ({ page }) => {
   await openScenario(page, cluster({ producers: [producer()] }));
   await canvasIs(page, false);
-  for (let step = 0; step < 3; step += 1) await page.getByRole('button', { name: 'Step' }).click();
+  for (let step = 0; step < 3; step += 1) await page.getByRole('button', { name: 'Step', exact: true }).click();
   await canvasIs(page, true);
   await canvasIs(page, false);
   await appears(page.locator('.item:not(.due)[data-message="ID:1"]'));

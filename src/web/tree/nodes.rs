@@ -87,7 +87,7 @@ pub(super) fn domain(shown: &Simulation) -> Vec<Node> {
         Node {
             title: format!("{} {}", key.kind.label(), key.name).into(),
             text: key.name.clone().into(),
-            detail: detail(resource).to_owned(),
+            detail: if shown.scenario().is_stand_in(key) { "stand-in" } else { detail(resource) }.to_owned(),
             glyph: Some(key.kind.into()),
             selects: Selection::Resource(key.clone()),
             edits: Some(key.clone()),

@@ -40,6 +40,7 @@ impl FoldCard {
                 label: format!("{title} on {service_name}"),
                 selection: Selection::JmsServer(service),
                 emphasis: Emphasis::None,
+                is_stand_in: false,
                 fault: fault.map(|&fault| fault.to_owned()),
             },
             running: source.service_view(service).is_none_or(|view| view.running),

@@ -56,7 +56,7 @@ pub(crate) fn Cluster(CardProps { card, rect, act, .. }: &CardProps<ClusterCard>
         <g class={card.identity.classes("cluster")} style={rect.placement()} data-cluster={card.name.clone()}
             onclick={card.identity.on_click(act)}>
             { card.identity.frame(*rect, CLUSTER_HEADER, &card.state, act) }
-            { heading(Kind::Cluster, "Cluster", &card.name, Face::Name, (LEFT_LANES + 8.0, 18.0), limit) }
+            { heading(Kind::Cluster, card.identity.noun("Cluster"), &card.name, Face::Name, (LEFT_LANES + 8.0, 18.0), limit) }
             { label_before(Face::Fine, "soft", (right, 18.0), &card.state) }
         </g>
     }
@@ -141,7 +141,7 @@ pub(crate) fn Server(CardProps { card, rect, act, detailed }: &CardProps<ServerC
             data-server={card.name.clone()} data-state={state} onclick={card.identity.on_click(act)}>
             { card.identity.frame(*rect, SERVER_HEADER, state, act) }
             if *detailed {
-                { heading(Kind::Server, "Server", &card.name, Face::Name, (8.0, 18.0), badge.x - 6.0) }
+                { heading(Kind::Server, card.identity.noun("Server"), &card.name, Face::Name, (8.0, 18.0), badge.x - 6.0) }
             } else {
                 { label(Face::Distant, "title", (12.0, 36.0), badge.x - 18.0, &card.name) }
             }
@@ -223,11 +223,12 @@ impl ServiceCard {
 
 #[component]
 pub(crate) fn Service(CardProps { card, rect, act, detailed }: &CardProps<ServiceCard>) -> Html {
-    let noun = if card.kind == Kind::SafAgent { "SAF agent" } else { "JMS server" };
+    let noun = card.identity.noun(if card.kind == Kind::SafAgent { "SAF agent" } else { "JMS server" });
     let store = Face::Fine.fit(&card.store, 96.0);
     let store_x = rect.width - if card.collapsed.is_some() { 26.0 } else { 8.0 } - Face::Fine.width(&store);
     // A long name is worth more than the word in front of it.
-    let has_room = Face::Fine.width(noun) + Face::Strong.width(&card.name) + 54.0 < store_x;
+    let has_room =
+        card.identity.is_stand_in || Face::Fine.width(noun) + Face::Strong.width(&card.name) + 54.0 < store_x;
     let heading =
         heading(card.kind, if has_room { noun } else { "" }, &card.name, Face::Strong, (8.0, 15.0), store_x - 22.0);
     let switch = card.collapsed.map(|collapsed| {

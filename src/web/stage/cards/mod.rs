@@ -70,6 +70,8 @@ pub(crate) struct Identity {
     pub emphasis: Emphasis,
     /// The first error in its configuration.
     pub fault: Option<String>,
+    /// Import made it up, so that the domain runs.
+    pub is_stand_in: bool,
 }
 
 #[derive(Properties)]
@@ -113,7 +115,14 @@ impl<'a> Source<'a> {
 
     fn identity(&self, label: String, resource: &ResourceKey, selection: Selection, related: bool) -> Identity {
         let emphasis = Emphasis::of(*self.selection == selection || self.has_selected(resource), related);
-        Identity { label, selection, emphasis, fault: self.faults.get(resource).map(|&fault| fault.to_owned()) }
+        let is_stand_in = self.simulation.scenario().is_stand_in(resource);
+        Identity {
+            label,
+            selection,
+            emphasis,
+            is_stand_in,
+            fault: self.faults.get(resource).map(|&fault| fault.to_owned()),
+        }
     }
 
     fn identity_of(&self, resource: &ResourceKey, related: bool) -> Identity {

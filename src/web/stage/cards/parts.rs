@@ -73,13 +73,19 @@ impl Identity {
         classes!("node", kind, emphasis, self.fault.is_some().then_some("faulty"))
     }
 
+    /// The word in front of its name.
+    pub(super) fn noun(&self, usual: &'static str) -> &'static str {
+        if self.is_stand_in { "Stand-in" } else { usual }
+    }
+
     pub(super) fn on_click(&self, act: &Callback<Action>) -> Callback<MouseEvent> {
         on_click(act, Action::Select(self.selection.clone()))
     }
 
     /// The box, and its button over the top `reach` units. `state` is the button's tooltip and description.
     pub(super) fn frame(&self, rect: Rect, reach: f64, state: &str, act: &Callback<Action>) -> Html {
-        let tooltip = format!("{}\n{}", self.label, self.fault.as_deref().unwrap_or(state));
+        let origin = if self.is_stand_in { ", a stand-in that the imported files do not declare" } else { "" };
+        let tooltip = format!("{}{origin}\n{}", self.label, self.fault.as_deref().unwrap_or(state));
         html! {
             <>
                 <rect class="box" width={px(rect.width)} height={px(rect.height)} />

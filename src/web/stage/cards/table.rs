@@ -79,6 +79,7 @@ fn table(caption: &'static str, headings: &[&'static str], rows: Vec<Row>, act: 
                     <button type="button" class="link" aria-pressed={(identity.emphasis == Emphasis::Selected).to_string()} onclick={identity.on_click(act)}>
                         { &identity.label }
                     </button>
+                    if identity.is_stand_in { { " (stand-in)" } }
                     if let Some(fault) = &identity.fault { <p class="fault">{ fault }</p> }
                 </th>
                 for cell in cells {
