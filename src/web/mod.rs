@@ -10,6 +10,7 @@ mod course;
 mod files;
 mod hands_on;
 mod inspector;
+mod interop;
 mod sandbox;
 mod selection;
 mod share;

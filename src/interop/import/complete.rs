@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::reader::{Reader, TEMPLATES};
+use super::values::MAX_RECOPIED_ITEMS;
 use super::{Import, Sources, stem};
 use crate::domain::catalog::weblogic::Bean;
 use crate::domain::catalog::{destination, environment as env, module, saf};
@@ -18,6 +19,11 @@ impl Reader {
     pub(super) fn finish(mut self, file: &str) -> Result<Import, Refusal> {
         if self.resource_count >= MAX_RESOURCES {
             return Err(Refusal::new(file, format!("the domain has more resources than the limit of {MAX_RESOURCES}")));
+        } else if self.recopied_items > MAX_RECOPIED_ITEMS {
+            return Err(Refusal::new(
+                file,
+                "its members, keys and JNDI properties are past the limit of one list of 2,000",
+            ));
         } else if self.variables.is_over_limit() {
             return Err(Refusal::new(
                 file,

@@ -153,7 +153,11 @@ fn read_descriptors(reader: &mut Reader, descriptors: &[Document], domain: Optio
             all.iter().find(|document| *document.spot.file == format!("{folder}{name}")).or(all.first())
         });
         if let Some(Document { spot, root, .. }) = found {
-            unused.remove(&spot.file);
+            if unused.remove(&spot.file).is_none() {
+                let text = format!("The descriptor of {module}, {name}, is another module's, so the module is empty.");
+                reader.note(Topic::Problem, reader.spot_of(&module), text);
+                continue;
+            }
             reader.start(spot, Form::Xml, &format!("The descriptor of {module}."));
             reader.descriptor(&module, root);
         } else {

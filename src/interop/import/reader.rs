@@ -66,6 +66,7 @@ pub(in crate::interop) struct Reader {
     pub(super) group_error_destinations: BTreeMap<(ResourceKey, String), String>,
     pub(super) credentials: usize,
     pub(super) resource_count: usize,
+    pub(super) recopied_items: usize,
     /// Each kind's unknown keys: where first, and how often.
     unmodelled: IndexMap<String, (Option<Spot>, usize)>,
     not_jms: IndexSet<String>,

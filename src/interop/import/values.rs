@@ -12,12 +12,16 @@ use crate::scenario::file::yaml::{Content, Entry, Node};
 /// Other options of the JVM are not about JMS, and often hold passwords.
 const JMS_OPTION: &str = "-Dweblogic.jms.";
 
+/// Each repeat of an element checks its whole list again. This allows one list of 2,000, or very many short ones.
+pub(super) const MAX_RECOPIED_ITEMS: usize = 2_000_000;
+
 impl Reader {
     /// `again`: the bean has had this key before, which is how XML writes a list.
     pub(super) fn field(&mut self, key: &ResourceKey, field: &Field, entry: &Entry, again: bool) {
         let attribute = field.attribute;
-        let Some(resource) = self.model.get(key) else { return };
+        let Some(resource) = self.model.get(key).filter(|_| self.recopied_items <= MAX_RECOPIED_ITEMS) else { return };
         let before = resource.attributes.get(attribute).cloned().unwrap_or_default();
+        self.recopied_items += before.as_array().map(Vec::len).or(before.as_object().map(Map::len)).unwrap_or(0);
         let node = &entry.value;
         let written = match attribute.ty {
             _ if node.is_null() => Value::Null,

@@ -54,6 +54,8 @@ fn no_entity_is_resolved() {
 fn the_limits_are_enforced() {
     refuses("m.xml", format!("<weblogic-jms>{}", "<a>".repeat(100_000)), "m.xml:1:", "limit of 64");
     refuses("m.xml", vec![b' '; (16 << 20) + 1], "m.xml: ", "limit of 16 MiB");
+    let keys: String = (0..2002).map(|number| format!("<destination-key>{number}</destination-key>")).collect();
+    refuses("m.xml", format!("<queue name='q'>{keys}</queue>"), "m.xml: ", "one list of 2,000");
     let aliases: String =
         (1..12).map(|level| format!("  a{level}: &a{level} [{}]\n", format!("*a{}, ", level - 1).repeat(9))).collect();
     refuses("m.yaml", format!("resources:\n  a0: &a0 x\n{aliases}"), "m.yaml:", "aliases expand");

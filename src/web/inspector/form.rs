@@ -6,10 +6,12 @@ use yew::prelude::*;
 
 use super::clients::OutdatedConnections;
 use super::why::{Spotlit, Why};
+use crate::domain::catalog::weblogic::Bean;
 use crate::domain::catalog::{client, destination, factory, module};
 use crate::domain::{Attribute, Bound, Kind, MemberId, Model, Resource, ResourceKey, Section, Topology, jndi_key};
 use crate::web::builder::set_attribute;
 use crate::web::compare::CompareMenu;
+use crate::web::interop::RestJson;
 use crate::web::sandbox::{use_model, use_sandbox};
 use crate::web::selection::{Selection, use_spotlight};
 use crate::web::widgets::{AttributeField, Badge, Glyph, Icon, Tone, delay_words};
@@ -99,6 +101,7 @@ pub(super) fn Form(FormProps { resource: key }: &FormProps) -> Html {
         <>
             if key.kind != Kind::Domain { <div class="padded"><p class="muted small">{key.kind.help()}</p>{reconnect(None)}</div> }
             {for sections}
+            if Bean::of(resource).is_some() { <Fold title="REST JSON" open=false><RestJson resource={key.clone()} /></Fold> }
         </>
     }
 }

@@ -11,6 +11,7 @@ use yew::prelude::*;
 pub(crate) use saving::SavingBanner;
 
 use super::files;
+use super::interop::{ExportDialog, Importer};
 use super::sandbox::{Question, Sandbox, use_controls, use_model, workspace_name};
 use super::storage::Listing;
 use super::widgets::{Button, Glyph, Look, Menu, MenuItem, counted};
@@ -23,6 +24,7 @@ use saving::SavingMark;
 #[derive(Clone, Copy, PartialEq)]
 enum Open {
     Examples,
+    Export,
     Rename,
 }
 
@@ -68,6 +70,7 @@ pub(crate) fn Workspaces() -> Html {
                 <MenuItem label="Open a scenario file…" icon={Glyph::Upload} onclick={pick_file} />
                 <hr />
                 <MenuItem label="Save as YAML" icon={Glyph::Download} onclick={call(save)} />
+                <MenuItem label="Export for WebLogic…" icon={Glyph::Download} onclick={show(Some(Open::Export))} />
                 <MenuItem label="Rename…" icon={Glyph::Edit} onclick={show(Some(Open::Rename))} />
                 if !sandbox.is_visiting() {
                     <MenuItem label="Duplicate" icon={Glyph::Copy} onclick={call(Sandbox::duplicate_workspace)} />
@@ -92,9 +95,11 @@ pub(crate) fn Workspaces() -> Html {
                 }
             </Menu>
             <Button label="Examples" icon={Glyph::Book} look={Look::Quiet} onclick={show(Some(Open::Examples))} />
+            <Importer />
             <SavingMark />
             <FileOpener {picker} />
             if *dialog == Some(Open::Examples) { <ExamplesDialog onclose={show(None)} /> }
+            if *dialog == Some(Open::Export) { <ExportDialog onclose={show(None)} /> }
             if *dialog == Some(Open::Rename) { <RenameDialog onclose={show(None)} /> }
         </div>
     }

@@ -1,17 +1,16 @@
-//! Opening a scenario file, picked or dropped, as a new workspace.
+//! Opening a scenario file that was picked as a new workspace.
 
-use gloo::events::{EventListener, EventListenerOptions};
 use gloo::file::File;
 use gloo::file::futures::read_as_text;
-use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
-use web_sys::{DataTransfer, FileList, HtmlInputElement};
+use web_sys::{FileList, HtmlInputElement};
 use yew::prelude::*;
 
+use crate::interop::is_secret_name;
 use crate::scenario::Scenario;
 use crate::scenario::file::MAX_FILE_BYTES;
 use crate::web::sandbox::{is_backup, use_sandbox};
-use crate::web::widgets::{Button, Dialog, Glyph, Icon, Look, Note, Tone};
+use crate::web::widgets::{Button, Dialog, Look, Note, Tone};
 
 /// How much of the wrong line is shown on each side of the mistake.
 const EXCERPT_CHARS: usize = 36;
@@ -32,7 +31,7 @@ pub(super) struct Props {
 
 #[component]
 pub(super) fn FileOpener(Props { picker }: &Props) -> Html {
-    let (sandbox, refused, is_dragging) = (use_sandbox(), use_state(|| None), use_state_eq(|| false));
+    let (sandbox, refused) = (use_sandbox(), use_state(|| None));
     let open = use_callback(refused.setter(), move |files: Option<FileList>, refused| {
         let Some(files) = files else { return };
         let (sandbox, refused, files) = (sandbox.clone(), refused.clone(), gloo::file::FileList::from(files));
@@ -49,21 +48,6 @@ pub(super) fn FileOpener(Props { picker }: &Props) -> Html {
             }
         });
     });
-    use_effect_with((open.clone(), is_dragging.setter()), |(open, is_dragging)| {
-        let listeners = ["dragover", "dragleave", "drop"].map(|name| {
-            let (open, is_dragging) = (open.clone(), is_dragging.clone());
-            let options = EventListenerOptions::enable_prevent_default();
-            EventListener::new_with_options(&gloo::utils::document(), name, options, move |event| {
-                let Some(dragged) = dragged_files(event) else { return };
-                event.prevent_default();
-                is_dragging.set(name == "dragover");
-                if name == "drop" {
-                    open.emit(dragged.files());
-                }
-            })
-        });
-        move || drop(listeners)
-    });
     let onchange = move |event: Event| {
         let input: HtmlInputElement = event.target_unchecked_into();
         open.emit(input.files());
@@ -77,9 +61,6 @@ pub(super) fn FileOpener(Props { picker }: &Props) -> Html {
     html! {
         <>
             <input ref={picker} type="file" accept=".yaml,.yml,.json" hidden=true aria-label="Scenario file" {onchange} />
-            if *is_dragging {
-                <div class="drop-zone"><Icon glyph={Glyph::Upload} />{"Drop a scenario file to open it as a new workspace"}</div>
-            }
             if let Some(Refused { file, cause, excerpt }) = &*refused {
                 <Dialog title={format!("{file} cannot be opened")} onclose={&onclose} onsubmit={&onclose}
                     actions={html! { <Button label="OK" look={Look::Primary} submit=true /> }}>
@@ -92,10 +73,6 @@ pub(super) fn FileOpener(Props { picker }: &Props) -> Html {
     }
 }
 
-fn dragged_files(event: &Event) -> Option<DataTransfer> {
-    event.dyn_ref::<DragEvent>()?.data_transfer().filter(|dragged| dragged.types().includes(&"Files".into(), 0))
-}
-
 async fn read(file: &File) -> Result<Scenario, Refused> {
     let name = file.name();
     let refusal = |cause: String, excerpt| Refused { file: name.clone(), cause, excerpt };
@@ -104,7 +81,9 @@ async fn read(file: &File) -> Result<Scenario, Refused> {
     }
     let text = read_as_text(file).await.map_err(|error| refusal(error.to_string(), None))?;
     let mut scenario = Scenario::parse(&text).map_err(|error| {
-        let line = text.lines().nth(error.line - 1).filter(|line| !line.trim().is_empty());
+        // It may be a WDT model, picked by mistake, with a password in it.
+        let may_be_shown = |line: &&str| !line.trim().is_empty() && !is_secret_name(line) && !line.contains('@');
+        let line = text.lines().nth(error.line - 1).filter(may_be_shown);
         let part = |line: &str, from: usize, to: usize| line.chars().take(to).skip(from).collect::<String>();
         let at = error.column - 1;
         let excerpt =

@@ -1,0 +1,115 @@
+//! WebLogic configuration on the page: import by drop, picker or paste, export, and a resource's REST JSON.
+
+mod choose;
+mod copy;
+mod export;
+mod reading;
+mod rest;
+mod summary;
+
+use std::rc::Rc;
+
+use gloo::events::{EventListener, EventListenerOptions};
+use wasm_bindgen::JsCast;
+use wasm_bindgen_futures::spawn_local;
+use yew::prelude::*;
+
+pub(crate) use export::ExportDialog;
+pub(crate) use rest::RestJson;
+
+use super::sandbox::{Sandbox, is_backup, use_sandbox};
+use super::widgets::{Button, Glyph, Icon, Look};
+use crate::interop::Refusal;
+use choose::ChooseDialog;
+use reading::Source;
+use summary::{Summary, SummaryDialog};
+
+#[derive(Clone, PartialEq)]
+enum Step {
+    Closed,
+    /// With why the last attempt failed.
+    Choosing(Option<Refusal>),
+    Done(Rc<Summary>),
+}
+
+/// The top bar's entry. It also takes whatever is dropped anywhere on the page.
+#[component]
+pub(crate) fn Importer() -> Html {
+    let (sandbox, step) = (use_sandbox(), use_state(|| Step::Closed));
+    let (with_demo, is_dragging, is_reading) = (use_state_eq(|| true), use_state_eq(|| false), use_state_eq(|| false));
+    let onsources = use_callback(*with_demo, {
+        let (step, is_reading) = (step.setter(), is_reading.setter());
+        move |sources: Vec<Source>, &with_demo| {
+            let (sandbox, step, is_reading) = (sandbox.clone(), step.clone(), is_reading.clone());
+            is_reading.set(true);
+            spawn_local(async move {
+                step.set(
+                    open(&sandbox, sources, with_demo).await.unwrap_or_else(|refusal| Step::Choosing(Some(refusal))),
+                );
+                is_reading.set(false);
+            });
+        }
+    });
+    use_effect_with((onsources.clone(), is_dragging.setter()), |(onsources, is_dragging)| {
+        let listeners = ["dragover", "dragleave", "drop"].map(|name| {
+            let (onsources, is_dragging) = (onsources.clone(), is_dragging.clone());
+            let options = EventListenerOptions::enable_prevent_default();
+            EventListener::new_with_options(&gloo::utils::document(), name, options, move |event| {
+                let dragged = event.dyn_ref::<DragEvent>().and_then(|event| event.data_transfer());
+                let Some(dragged) = dragged.filter(|dragged| dragged.types().includes(&"Files".into(), 0)) else {
+                    return;
+                };
+                event.prevent_default();
+                is_dragging.set(name == "dragover");
+                if name == "drop" {
+                    onsources.emit(Source::dropped(&dragged));
+                }
+            })
+        });
+        move || drop(listeners)
+    });
+    let go = |next: Step| {
+        let step = step.setter();
+        Callback::from(move |()| step.set(next.clone()))
+    };
+    let ondemo = {
+        let with_demo = with_demo.setter();
+        Callback::from(move |on| with_demo.set(on))
+    };
+    html! {
+        <>
+            <Button label="Import" title="Import WebLogic configuration" icon={Glyph::Upload} look={Look::Quiet} onclick={go(Step::Choosing(None))} />
+            if let Step::Choosing(refusal) = &*step {
+                <ChooseDialog refusal={refusal.clone()} with_demo={*with_demo} is_dragging={*is_dragging} is_reading={*is_reading} {ondemo} {onsources} onclose={go(Step::Closed)} />
+            } else if *is_dragging || *is_reading {
+                <div class="drop-zone" role="status">
+                    <Icon glyph={Glyph::Upload} />
+                    {if *is_reading { "Reading…" } else { "Drop a scenario file or WebLogic configuration to open it as a new workspace" }}
+                </div>
+            }
+            if let Step::Done(summary) = &*step { <SummaryDialog summary={summary.clone()} onclose={go(Step::Closed)} /> }
+        </>
+    }
+}
+
+/// The open workspace is not touched, whatever the outcome.
+async fn open(sandbox: &Sandbox, sources: Vec<Source>, with_demo: bool) -> Result<Step, Refusal> {
+    if let [Source::File(file)] = &sources[..]
+        && is_backup(file).await
+    {
+        sandbox.restore(file).await;
+        return Ok(Step::Closed);
+    }
+    let mut import = reading::read(sources).await?.import()?;
+    if !import.is_weblogic() {
+        sandbox.create_workspace(import.into_named_scenario(), false);
+        return Ok(Step::Closed);
+    }
+    if with_demo {
+        import.add_demo();
+    }
+    import.keep_baseline();
+    let summary = Summary::of(&import);
+    sandbox.create_workspace(import.scenario, summary.moves);
+    Ok(Step::Done(Rc::new(summary)))
+}

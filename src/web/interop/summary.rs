@@ -1,0 +1,87 @@
+//! What an import read, what was wrong, what it assumed and what it does not model.
+
+use std::rc::Rc;
+
+use yew::prelude::*;
+
+use crate::domain::Topology;
+use crate::interop::{Import, Note as Line, Spot, Topic};
+use crate::web::widgets::{Badge, Button, Dialog, Look, Note, Tone, counted};
+
+/// Of the errors in the domain. The page lists them all.
+const MOST_ERRORS: usize = 20;
+
+#[derive(PartialEq)]
+pub(super) struct Summary {
+    name: String,
+    lines: Vec<Line>,
+    errors: usize,
+    /// It has clients, and nothing stops it.
+    pub moves: bool,
+}
+
+impl Summary {
+    pub fn of(import: &Import) -> Self {
+        let (model, mut lines) = (&import.scenario.model, import.notes.clone());
+        let topology = Topology::resolve(model);
+        let errors = topology.errors().count();
+        let line = |finding| Line { topic: Topic::Problem, spot: import.spot(finding), text: finding.to_string() };
+        lines.splice(..0, topology.errors().take(MOST_ERRORS).map(line));
+        let moves = errors == 0 && model.iter().any(|resource| resource.key.kind.is_client());
+        Self { name: import.scenario.name.clone(), lines, errors, moves }
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub(super) struct Props {
+    pub summary: Rc<Summary>,
+    pub onclose: Callback<()>,
+}
+
+#[component]
+pub(super) fn SummaryDialog(Props { summary, onclose }: &Props) -> Html {
+    let section = |topic: Topic, title: &'static str, tone: Tone| {
+        let lines: Vec<_> = summary.lines.iter().filter(|line| line.topic == topic).collect();
+        html! {
+            if !lines.is_empty() || topic != Topic::Problem {
+                <section aria-label={title}>
+                    <h3 class="row">{title}<Badge {tone}>{lines.len()}</Badge></h3>
+                    if lines.is_empty() { <p class="muted small">{"Nothing."}</p> }
+                    <ul>
+                        for Line { spot, text, .. } in lines {
+                            <li>{text}if let Some(spot) = spot { {" "}<span class="muted" title={spot.to_string()}>{short_place(spot)}</span> }</li>
+                        }
+                    </ul>
+                </section>
+            }
+        }
+    };
+    let action = if summary.moves { "Watch it run" } else { "Show the domain" };
+    html! {
+        <Dialog title={format!("Imported {}", summary.name)} wide=true {onclose} onsubmit={onclose}
+            actions={html! { <Button label={action} look={Look::Primary} submit=true /> }}>
+            if summary.errors > 0 {
+                <Note tone={Tone::Danger}>
+                    {format!("It is open as a new workspace, with {} to mend before it can run.", counted(summary.errors as u64, "error"))}
+                </Note>
+            } else {
+                <p class="muted">{"It is open as a new workspace. The one you were in is kept."}</p>
+            }
+            <div class="import-summary" tabindex="0" role="group" aria-label="Import summary">
+                {section(Topic::Problem, "Problems", Tone::Warn)}
+                {section(Topic::Read, "Read", Tone::Ok)}
+                {section(Topic::Assumed, "Assumed", Tone::Accent)}
+                {section(Topic::NotModelled, "Not modelled", Tone::Neutral)}
+            </div>
+        </Dialog>
+    }
+}
+
+pub(super) fn place(Spot { file, place }: &Spot) -> String {
+    place.map_or_else(|| file.to_string(), |place| format!("{file}, line {}, column {}", place.line, place.column))
+}
+
+fn short_place(Spot { file, place }: &Spot) -> String {
+    let name = file.rsplit('/').next().unwrap_or(file);
+    place.map_or_else(|| name.to_owned(), |place| format!("{name}:{}", place.line))
+}
