@@ -24,7 +24,7 @@ tasks:
   - text: |
       The **2.0 draft** of November 2012 made the client ID optional, and let a second subscriber join. Try it:
 
-      - Close the selection in the inspector, and under **JMS dialect** choose the draft.
+      - With nothing selected, the inspector has **JMS dialect**. Choose the draft.
       - Clear the {{consumer auditor1:clientId}} of the first auditor, and the {{consumer auditor2:clientId}} of the second.
       - Press **Restart**.
     lasting: true
@@ -33,7 +33,7 @@ tasks:
       - { text: Both auditors take part, expect: &both { consumers: { auditor1: { acknowledged: { atLeast: 2 } }, auditor2: { acknowledged: { atLeast: 2 } } } } }
       - { text: Each of the 8 events is audited once, expect: { ledger: { consumed: 8 } } }
     hints:
-      - The × at the top of the inspector leads back to the scenario's own settings.
+      - The × at the top of the inspector leads back to the scenario's own settings. **Show the inspector** is in the top bar.
       - The client ID is under **Connection details** on each auditor's **Configuration** page.
     solution: Choose **JMS 2.0 draft**, clear both client IDs and restart.
     steps:

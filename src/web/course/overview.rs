@@ -78,7 +78,7 @@ pub(super) fn Overview() -> Html {
         <Dialog title="Learn JMS" wide=true onclose={&onclose} {actions}>
             {failure}
             <div class="course-progress">
-                <p class="muted grow">{"Predict, try it on a real broker, and have your work checked. Each takes a few minutes, and leaves your workspaces alone."}</p>
+                <p class="muted grow">{"Predict, try it on the stage, and have your work checked. Each takes a few minutes, and leaves your workspaces alone."}</p>
                 <label class="row number"><progress value={done.to_string()} max={all.to_string()} />{format!("{done} of {all} done")}</label>
             </div>
             if let Some(unsaved) = state.unsaved { <Note tone={Tone::Warn}>{unsaved.to_string()}</Note> }

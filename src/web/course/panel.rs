@@ -1,8 +1,7 @@
 //! The lesson beside the stage.
 
-use std::rc::Rc;
-
-use web_sys::{Element, HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
+use wasm_bindgen::prelude::*;
+use web_sys::{Element, HtmlElement, ResizeObserver, ScrollIntoViewOptions, ScrollLogicalPosition};
 use yew::prelude::*;
 
 use super::handle::{Course, Open};
@@ -34,7 +33,10 @@ pub(crate) fn LessonPanel(PanelProps { tree_open, inspector_open }: &PanelProps)
     // The panels come back as they were before the first lesson.
     use_effect_with(key.is_some(), {
         let panels = panels.clone();
-        move |&is_learning| move || panels.iter().filter(|_| is_learning).for_each(|(open, _)| open.set(**open))
+        move |&is_learning| {
+            let before = panels.map(|(open, _)| (*open, open));
+            move || before.iter().filter(|_| is_learning).for_each(|(was, open)| open.set(*was))
+        }
     });
     use_effect_with(is_open.then_some(state.starts), move |start| {
         if start.is_some() {
@@ -54,9 +56,12 @@ fn Sheet() -> Html {
     let (attempt, done) = (&state.attempt, state.attempt.done);
     let has_predicted = attempt.choice.is_some() || attempt.skipped_prediction || done > 0;
     use_effect_with(heading.clone(), |heading| drop(heading.cast::<HtmlElement>().map(|heading| heading.focus())));
-    use_effect_with((has_predicted, done, attempt.hints, *is_folded), {
+    use_effect_with((has_predicted, done, attempt.hints), {
         let body = body.clone();
-        move |&(has_predicted, ..)| body.cast().filter(|_| has_predicted).iter().for_each(scroll_to_present)
+        move |&(has_predicted, ..)| {
+            let kept = body.cast().filter(|_| has_predicted).map(keep_present_in_view);
+            move || kept.into_iter().for_each(|(observer, _scroll)| observer.disconnect())
+        }
     });
     let (Some(open), Some(library)) = (&state.open, &state.library) else { return html! {} };
     let (lesson, label) = (&open.lesson, library.label(&open.key));
@@ -113,18 +118,26 @@ fn Sheet() -> Html {
     }
 }
 
-/// With the answer to the prediction, if that has just appeared above it.
-fn scroll_to_present(body: &Element) {
+/// Now, and whenever the panel changes its size, as when the drawer opens.
+fn keep_present_in_view(body: Element) -> (ResizeObserver, Closure<dyn Fn()>) {
+    let scroll = Closure::<dyn Fn()>::new(|| {
+        // Then the answer to the prediction, if that has just appeared above it.
+        [".lesson .present", ".lesson-answer:has(+ .present:not(:has(.lesson-hint)))"].into_iter().for_each(scroll_to)
+    });
+    let observer = ResizeObserver::new(scroll.as_ref().unchecked_ref()).expect("the callback is a function");
+    observer.observe(&body);
+    (observer, scroll)
+}
+
+pub(super) fn scroll_to(selector: &str) {
     let options = ScrollIntoViewOptions::new();
     options.set_block(ScrollLogicalPosition::Nearest);
-    for selector in [".present", ".lesson-answer:has(+ .present:not(:has(.lesson-hint)))"] {
-        if let Ok(Some(part)) = body.query_selector(selector) {
-            part.scroll_into_view_with_scroll_into_view_options(&options);
-        }
+    if let Ok(Some(part)) = gloo::utils::document().query_selector(selector) {
+        part.scroll_into_view_with_scroll_into_view_options(&options);
     }
 }
 
-fn faults(open: &Rc<Open>) -> Html {
+fn faults(open: &Open) -> Html {
     html! {
         if !open.faults.is_empty() {
             <Note tone={Tone::Warn}>

@@ -10,6 +10,9 @@ use crate::web::sandbox::{Sandbox, use_sandbox};
 use crate::web::selection::{Selection, SelectionHandle, Spot, Spotlight, use_selection, use_spotlight};
 use crate::web::widgets::{Glyph, Icon};
 
+/// The time bar shows only their icons, so the text shows those too.
+const ICON_BUTTONS: [(&str, Glyph); 2] = [("Play", Glyph::Play), ("Restart", Glyph::Reset)];
+
 pub(super) struct Prose {
     course: Course,
     sandbox: Sandbox,
@@ -45,7 +48,10 @@ impl Prose {
     fn span(&self, span: &Span) -> Html {
         match span {
             Span::Plain(text) => text.into(),
-            Span::Strong(text) => html! { <strong>{text}</strong> },
+            Span::Strong(text) => {
+                let glyph = ICON_BUTTONS.iter().find(|(name, _)| name == text).map(|&(_, glyph)| glyph);
+                html! { <strong>if let Some(glyph) = glyph { <Icon {glyph} /> }{text}</strong> }
+            }
             Span::Code(text) => html! { <code>{text}</code> },
             Span::Term { words, term } => {
                 let found = self.course.state().library.as_ref().and_then(|library| library.glossary.find(term));

@@ -2,6 +2,7 @@
 
 use yew::prelude::*;
 
+use super::panel::scroll_to;
 use super::prose::use_prose;
 use super::use_course;
 use crate::course::Judge;
@@ -25,6 +26,8 @@ pub(super) fn PresentTask(props: &Props) -> Html {
         let course = course.clone();
         move |done| done.iter().for_each(|&done| course.reach(done))
     });
+    let objects = verdict.as_ref().is_some_and(|verdict| verdict.objection.is_some());
+    use_effect_with((objects, hints), |_| scroll_to(".present [aria-live] > :last-child"));
     let task = open.and_then(|open| open.lesson.tasks.get(done)).filter(|_| !props.hidden);
     let (Some(task), Some(verdict)) = (task, verdict) else { return html! {} };
 
@@ -53,7 +56,6 @@ pub(super) fn PresentTask(props: &Props) -> Html {
                 <ul class="lesson-goals" aria-label="Goals">{for goals}</ul>
                 if !sandbox.is_playing() { <p class="row muted small"><Icon glyph={Glyph::Pause} />{"The clock is paused."}</p> }
                 <div class="stack tight" aria-live="polite">
-                    if let Some(objection) = verdict.objection { <Note tone={Tone::Warn}>{objection}</Note> }
                     for hint in task.hints.iter().take(hints) {
                         <div class="lesson-hint"><Icon glyph={Glyph::Bulb} />{prose.blocks(hint)}</div>
                     }
@@ -66,6 +68,7 @@ pub(super) fn PresentTask(props: &Props) -> Html {
                             </div>
                         </div>
                     }
+                    if let Some(objection) = verdict.objection { <Note tone={Tone::Warn}>{objection}</Note> }
                 </div>
                 if !task.is_observation() || !task.hints.is_empty() { <div><Button {label} {onclick} /></div> }
             </div>
