@@ -17,6 +17,7 @@ use ledger::LedgerLine;
 use log::{Log, Logbook, use_logbook};
 use script::Script;
 use timeline::Timeline;
+pub(crate) use transport::clock_parts;
 use transport::{ChaosSwitch, Transport};
 
 /// One tab of the drawer. A new one needs only a line in `PANELS`.
@@ -33,10 +34,6 @@ const PANELS: &[Panel] = &[
     Panel { name: "Log", view: |logbook| html! { <Log logbook={logbook.clone()} /> } },
     Panel { name: "Script", view: |_| html! { <Script /> } },
 ];
-
-pub(crate) fn clock_parts(ms: u64) -> (String, String) {
-    transport::clock_parts(ms)
-}
 
 #[component]
 pub(crate) fn Timebar() -> Html {

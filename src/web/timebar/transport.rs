@@ -77,7 +77,7 @@ fn Clock() -> Html {
 }
 
 /// `1:05` and `.250`, with hours once there are any.
-pub(super) fn clock_parts(ms: u64) -> (String, String) {
+pub(crate) fn clock_parts(ms: u64) -> (String, String) {
     let (hours, minutes, seconds) = (ms / 3_600_000, ms / 60_000 % 60, ms / 1000 % 60);
     let whole =
         if hours > 0 { format!("{hours}:{minutes:02}:{seconds:02}") } else { format!("{minutes}:{seconds:02}") };
