@@ -54,22 +54,23 @@ async function playAll(total) {
 
 /**
  * In a page without the sandbox: puts the stored records into a new database, one transaction after another.
- * @param {{ batch: number, durability: IDBTransactionDurability }} how
+ * @param {number} batch
  * @returns {Promise<{ records: number, ms: number }>}
  */
-async function putBare({ batch, durability }) {
+async function putBare(batch) {
   /** @type {<T>(request: IDBRequest<T>) => Promise<T>} */
   const result = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
   const source = (await result(indexedDB.open('jms-sandbox'))).transaction('records').objectStore('records');
   const [keys, values] = await Promise.all([result(source.getAllKeys()), result(source.getAll())]);
-  const opening = indexedDB.open(`bare ${batch} ${durability}`);
+  const opening = indexedDB.open(`bare ${batch}`);
   opening.onupgradeneeded = () => opening.result.createObjectStore('records');
   const database = await result(opening);
   const began = performance.now();
   for (let from = 0; from < keys.length; from += batch) {
-    const transaction = database.transaction('records', 'readwrite', { durability });
+    const transaction = database.transaction('records', 'readwrite');
     const store = transaction.objectStore('records');
     keys.slice(from, from + batch).forEach((key, index) => store.put(values[from + index], key));
+    transaction.commit();
     await new Promise((resolve, reject) => Object.assign(transaction, { oncomplete: resolve, onabort: reject }));
   }
   return { records: keys.length, ms: performance.now() - began };
@@ -92,7 +93,7 @@ async function measureRates(url) {
     const times = [await page.evaluate(playAll, grouped(MESSAGES))];
     await page.goto(`${url}static/icon.svg`);
     for (const batch of BARE_BATCHES) {
-      const { records, ms } = await page.evaluate(putBare, { batch, durability: /** @type {const} */ ('default') });
+      const { records, ms } = await page.evaluate(putBare, batch);
       assert.equal(records, MESSAGES, 'The page did not store every message.');
       times.push(ms);
     }

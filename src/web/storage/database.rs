@@ -121,13 +121,15 @@ async fn rows(transaction: &Transaction, store: &str, query: Option<Query>) -> R
     Ok(keys.into_iter().zip(store.get_all(query, None)?.await?).collect())
 }
 
-/// Waits for the commit. Unlike awaiting an `idb::Transaction`, it keeps the reason for an abort, such as a full disk.
+/// Commits, and waits for that. Unlike awaiting an `idb::Transaction`, it keeps the reason for an abort, such as a full disk.
 pub(super) fn finished(transaction: Transaction) -> impl Future<Output = Result<(), StorageError>> {
     let transaction = IdbTransaction::from(transaction);
     let outcome = JsFuture::from(Promise::new(&mut |resolve, reject| {
         transaction.set_oncomplete(Some(&resolve));
         transaction.set_onabort(Some(&reject));
     }));
+    // Left alone, it would commit only when the page has heard of each write. An aborted one refuses, and says why below.
+    Transaction::from(transaction.clone()).commit().ok();
     async move {
         outcome.await.map(drop).map_err(|_| match transaction.error() {
             Some(error) => JsValue::from(error).into(),
