@@ -1,11 +1,11 @@
-// window.jmsSandbox.run, against the native binary.
+// window.jmsSandbox: run against the native binary, and the sandboxes that it creates.
 
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 
-import { ROOT, browserTest, runNative } from './harness.mjs';
-import { button, dumpDatabase, eventually, stored } from './sandbox.mjs';
+import { ROOT, accessibilityViolations, browserTest, runNative } from './harness.mjs';
+import { button, dumpDatabase, eventually, smallScenario, stored } from './sandbox.mjs';
 
 const EXAMPLES = path.join(ROOT, 'static/examples');
 const REFERENCE = path.join(ROOT, '../shared/example.yaml');
@@ -57,3 +57,103 @@ browserTest('bad input throws an Error with line, column and cause', async ({ pa
   assert.deepEqual([dangling.line, /nowhere/.test(dangling.cause)], [3, true]);
   assert.match((await run(page, { domain: {} })).message, /YAML or JSON text/);
 });
+
+/** Calls `body(api, argument)` on the page without its interface, as soon as the API says that it is ready. */
+async function withApi({ page, url }, body, argument) {
+  await page.addInitScript(() => (window.ready = new Promise((resolve) => addEventListener('jmssandboxready', () => resolve(window.jmsSandbox)))));
+  await page.goto(`${url}#api`);
+  return (await page.evaluateHandle(() => window.ready)).evaluate(body, argument);
+}
+
+const scenarioWith = (clients) => JSON.stringify(smallScenario('Driven', { clients }));
+const SHOP = { name: 'shop', destination: 'jms/orders', count: 1, startMs: 10, body: 'Order {n}' };
+
+browserTest('a created sandbox tells its events in the documented shape, and stores and draws nothing', async (visit) => {
+  const properties = { region: 'north', weight: 2.5, rush: true, serial: { type: 'long', value: '9007199254740993' } };
+  const text = scenarioWith({ producers: [{ ...SHOP, properties }], consumers: [{ name: 'packer', destination: 'jms/orders', workMs: 5 }] });
+  const { events, times, left } = await withApi(visit, async (api, text) => {
+    const [sandbox, events, times] = [api.create(text), [], []];
+    const unsubscribe = sandbox.subscribe((event) => event.type !== 'log' && events.push(event));
+    times.push(sandbox.step(), sandbox.timeMs());
+    sandbox.advance(0);
+    times.push(sandbox.nextMs());
+    sandbox.advance(100);
+    times.push(sandbox.timeMs(), sandbox.nextMs(), sandbox.step());
+    sandbox.apply({ do: 'crash', server: 'ms1' });
+    unsubscribe();
+    sandbox.apply({ do: 'start', server: 'ms1' });
+    return { events, times, left: [await indexedDB.databases(), document.querySelector('.app')] };
+  }, text);
+  const message = { id: 'ID:1', timestampMs: 10, persistent: true, priority: 4, text: 'Order 1', properties: { ...properties, serial: '9007199254740993' } };
+  const about = (deliveryCount) => ({ destination: 'orders', message: { ...message, deliveryCount } });
+  assert.deepEqual(events, [
+    { type: 'sent', atMs: 10, client: 'shop', ...about(0) },
+    { type: 'arrived', atMs: 10, ...about(0) },
+    { type: 'delivered', atMs: 10, client: 'packer', ...about(1) },
+    { type: 'acknowledged', atMs: 15, client: 'packer', ...about(1) },
+    { type: 'server', atMs: 100, server: 'ms1', state: 'crashed' },
+  ]);
+  assert.deepEqual(times, [true, 0, 10, 100, null, false]);
+  assert.deepEqual(left, [[], null]);
+}, { open: false });
+
+browserTest('driving an example gives the report that run gives, and events that add up to it', async (visit) => {
+  const texts = readdirSync(EXAMPLES).filter((file) => file !== 'load-balancing.yaml').map((file) => readFileSync(path.join(EXAMPLES, file), 'utf8'));
+  const outcomes = await withApi(visit, (api, texts) => texts.map((text) => {
+    const [whole, sandbox, heard] = [api.run(text), api.create(text), { acknowledged: 0, arrived: 0 }];
+    sandbox.subscribe(({ type, destination }) => type in heard && (type !== 'arrived' || destination in whole.destinations) && heard[type]++);
+    sandbox.advance(whole.timeMs);
+    return { whole, driven: sandbox.report(), heard };
+  }), texts);
+  for (const { whole, driven, heard } of outcomes) {
+    assert.deepEqual(driven, whole);
+    assert.equal(heard.acknowledged, whole.ledger.consumed);
+    assert.equal(heard.arrived, Object.values(whole.destinations).reduce((sum, { received }) => sum + received, 0));
+  }
+}, { open: false });
+
+browserTest('a listener may apply commands, and misuse throws without harm', async (visit) => {
+  const outcome = await withApi(visit, (api, text) => {
+    const thrown = (call) => {
+      try {
+        return call();
+      } catch (error) {
+        return `${error.name}: ${error.message}`;
+      }
+    };
+    const [sandbox, heard] = [api.create(text), []];
+    const errors = [
+      () => api.create('domain:\n  jmsServers:\n    - { name: jms1, target: nowhere }\n'),
+      () => sandbox.apply('crash'),
+      () => sandbox.apply({ do: 'crsh' }),
+      () => sandbox.apply({ do: 'crash', server: 'ms9' }),
+      () => sandbox.advance(-1),
+      () => sandbox.subscribe(),
+    ].map(thrown);
+    sandbox.subscribe((event) => {
+      if (event.type !== 'arrived') return;
+      sandbox.apply({ do: 'crash', server: 'ms1' });
+      sandbox.step();
+    });
+    sandbox.subscribe(({ type, atMs }) => type !== 'log' && heard.push(`${type} ${atMs}`));
+    errors.push(thrown(() => sandbox.advance(100)));
+    sandbox.advance(5);
+    const timeMs = sandbox.timeMs();
+    sandbox.close();
+    return { errors: [...errors, thrown(sandbox.report)], heard, timeMs };
+  }, scenarioWith({ producers: [SHOP] }));
+  const expected = [/^Error: line 3.*nowhere/, /^TypeError: apply takes/, /nearest known command is crash/, /no server ms9/, /^RangeError/, /^TypeError/, /cannot move the clock/, /is closed/];
+  expected.forEach((pattern, index) => assert.match(outcome.errors[index], pattern));
+  assert.deepEqual([outcome.heard, outcome.timeMs], [['sent 10', 'arrived 10', 'server 10'], 15]);
+}, { open: false });
+
+browserTest('the example page drives a sandbox under a prefix', async ({ page, url }) => {
+  await page.goto(`${url}static/api/example.html`);
+  await button(page, 'Advance one second').click();
+  await button(page, 'Crash ms2').click();
+  await button(page, 'Advance one second').click();
+  assert.deepEqual(await page.locator('#members tr').allInnerTexts(), ['jms1@orders\trunning\t2', 'jms2@orders\tdown\t1', 'jms3@orders\trunning\t2']);
+  await page.getByText('ms2 is now crashed').waitFor();
+  assert.deepEqual(await accessibilityViolations(page), []);
+  assert.deepEqual(await page.evaluate(() => indexedDB.databases()), []);
+}, { open: false });

@@ -78,7 +78,7 @@ browserTest('a workspace needs a name', async ({ page }) => {
 browserTest('each example opens running, and resumes after a reload', async ({ page }) => {
   await button(page, 'Examples').click();
   await page.locator('.example').first().waitFor();
-  const names = await page.locator('.example > strong').allTextContents();
+  const names = await page.locator('.example > strong').filter({ hasNotText: ' against ' }).allTextContents();
   assert(names.length > 1);
   await page.keyboard.press('Escape');
   for (const name of names.slice(1)) {

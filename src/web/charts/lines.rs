@@ -27,7 +27,7 @@ pub(super) fn lines(chart: &Chart, times: &[u64]) -> Html {
     };
     let summary = drawn
         .iter()
-        .map(|column| format!(" {}: now {}, highest {}.", column.name, latest(column), figure(peak(column))));
+        .map(|column| format!(" {}: latest {}, highest {}.", column.name, latest(column), figure(peak(column))));
     let summary =
         format!("{} in {} until {}.{}", chart.title, chart.unit, moment(last_ms), summary.collect::<String>());
     html! {
@@ -38,7 +38,7 @@ pub(super) fn lines(chart: &Chart, times: &[u64]) -> Html {
                     <path class="grid" d={format!("M0 0H{SIDE}M0 {}H{SIDE}M0 {SIDE}H{SIDE}", SIDE / 2.0)} />
                     for column in &drawn { <path class={class(column)} d={path(column)} /> }
                 </svg>
-                <div class="plot-x">for at_ms in [first_ms, last_ms] { <span>{moment(at_ms - at_ms % 1000)}</span> }</div>
+                <div class="plot-x">for at_ms in [first_ms, last_ms] { <span>{moment(if at_ms < 1000 { at_ms } else { at_ms - at_ms % 1000 })}</span> }</div>
             </div>
             <ul class="chart-legend">
                 for column in &drawn {

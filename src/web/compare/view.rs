@@ -9,7 +9,7 @@ use super::{Clock, PlayControls};
 use crate::scenario::compare::{Comparison, worded};
 use crate::scenario::series::Run;
 use crate::web::charts::charts;
-use crate::web::sandbox::{Sandbox, Speed, use_live, use_sandbox, workspace_name};
+use crate::web::sandbox::{Sandbox, Speed, Update, use_live, use_sandbox, workspace_name};
 use crate::web::selection::SelectionProvider;
 use crate::web::stage::Stage;
 use crate::web::widgets::{Dialog, Glyph, Icon, grouped};
@@ -26,10 +26,17 @@ pub(super) struct Props {
 #[component]
 pub(super) fn CompareView(Props { comparison, onclose }: &Props) -> Html {
     let page = use_sandbox();
-    use_effect_with(page, |page| {
-        let (page, was_playing) = (page.clone(), page.is_playing());
+    use_effect_with((page, onclose.clone()), |(page, onclose)| {
+        let (page, was_playing, onclose) = (page.clone(), page.is_playing(), onclose.clone());
         page.pause();
+        // A link that is pasted meanwhile must not open unseen.
+        let subscription = page.subscribe(move |update| {
+            if matches!(update, Update::NewHistory) {
+                onclose.emit(());
+            }
+        });
         move || {
+            drop(subscription);
             if was_playing {
                 page.play();
             }
@@ -48,8 +55,12 @@ pub(super) fn CompareView(Props { comparison, onclose }: &Props) -> Html {
     let Comparison { resource, attribute, variants, lesson } = &**comparison;
     let (scenario, values) = (&variants[0].scenario, variants.each_ref().map(|variant| worded(&variant.value)));
     let is_short = values.iter().all(|value| value.chars().count() <= MOST_LEGEND_CHARS);
-    let names = [0, 1]
-        .map(|side| if is_short { format!("{} ({})", SIDES[side], values[side]) } else { SIDES[side].to_owned() });
+    let is_word = values.iter().all(|value| value.starts_with(char::is_alphabetic));
+    let names = [0, 1].map(|side| match (is_short, is_word) {
+        (true, true) => values[side].clone(),
+        (true, false) => format!("{} ({})", SIDES[side], values[side]),
+        (false, _) => SIDES[side].to_owned(),
+    });
     // Components hold on to the sandbox that they were made under, so a restart makes them anew.
     let under = |side: usize, children: Html| {
         html! { <ContextProvider<Sandbox> key={format!("{number}-{side}")} context={pair.sides[side].clone()}>{children}</ContextProvider<Sandbox>> }
@@ -63,14 +74,16 @@ pub(super) fn CompareView(Props { comparison, onclose }: &Props) -> Html {
                     <mark class="clip" title={values[side].clone()}>{&values[side]}</mark>
                     <Totals />
                 </h3>
-                <SelectionProvider><Stage /></SelectionProvider>
+                <SelectionProvider><Stage label={format!("Stage {}", SIDES[side])} /></SelectionProvider>
             </section>
         }
     };
     let facts = format!(
-        "“{}”, on one clock with seed {}. Only this setting of {resource} differs.",
+        "“{}”, on one clock with seed {}. Only this setting of the {} “{}” differs.",
         workspace_name(&scenario.name),
-        scenario.seed
+        scenario.seed,
+        resource.kind.noun(),
+        resource.name
     );
     html! {
         <Dialog title={format!("Compare {}", attribute.label())} {onclose}>

@@ -32,6 +32,7 @@ fn Frame(Props { scenario }: &Props) -> Html {
     let (sandbox, shown, name) = (use_controls(), use_model(), workspace_name(&scenario.name));
     use_effect_with(name.to_owned(), |name| gloo::utils::document().set_title(&format!("{name} · JMS Sandbox")));
     let (restarted, played, sped) = (sandbox.clone(), sandbox.clone(), sandbox.clone());
+    let first = scenario.clone();
     html! {
         <main class="embed">
             <div class="caption">
@@ -46,7 +47,7 @@ fn Frame(Props { scenario }: &Props) -> Html {
                 <PlayControls
                     is_playing={sandbox.is_playing()}
                     speed={sandbox.speed()}
-                    onrestart={move |()| restarted.restart()}
+                    onrestart={move |()| restarted.visit_with(Scenario::clone(&first), restarted.is_playing())}
                     onplay={move |on| if on { played.play() } else { played.pause() }}
                     onspeed={move |speed| sped.set_speed(speed)}
                 >

@@ -33,7 +33,7 @@ pub(crate) fn SavingBanner() -> Html {
         return html! {
             <div class="banner visiting" role="status">
                 <Icon glyph={Glyph::Info} />
-                <p class="grow"><strong>{"You are visiting."}</strong>{" Nothing here is saved, and your workspaces stay as they are."}</p>
+                <p class="grow"><strong>{"You are visiting."}</strong>{" Your workspaces stay as they are."}</p>
                 {button("Keep as a workspace", Sandbox::keep_visit)}
                 {button(if sandbox.has_home() { "Go back" } else { "Go to my workspaces" }, Sandbox::leave_visit)}
             </div>
