@@ -2,7 +2,8 @@
 //!
 //! An independent simulator, not Oracle's product. See `docs/architecture.md` for the layers.
 
-#![allow(dead_code, unused_imports)]
+// The page and the command line each use a part of the core, so unused code shows only in a build of both.
+#![cfg_attr(not(all(feature = "cli", feature = "web")), allow(dead_code, unused_imports))]
 
 mod advice;
 #[cfg(feature = "bench")]

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::rc::Rc;
 
-use super::import::print;
-use super::{BAD_INPUT, paths, tell};
+use super::{BAD_INPUT, paths, print, tell};
 use crate::interop::{Export, Format, Topic};
 use crate::scenario::Origin;
 

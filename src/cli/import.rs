@@ -1,10 +1,9 @@
 //! `jms-sandbox import`: prints the scenario for WebLogic files.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::{BAD_INPUT, paths, tell};
+use super::{BAD_INPUT, paths, print, tell};
 use crate::domain::{Severity, Topology};
 use crate::scenario::file::{MAX_FILE_BYTES, escape_unprintable};
 
@@ -39,15 +38,4 @@ pub(super) fn run(arguments: &Arguments) -> ExitCode {
     }
     let json = escape_unprintable(&format!("{:#}\n", import.scenario.to_value()));
     print(&if json.len() > MAX_FILE_BYTES { import.scenario.to_json() + "\n" } else { json })
-}
-
-/// A reader that has seen enough, such as head, is no failure.
-pub(super) fn print(text: &str) -> ExitCode {
-    match io::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            tell(&format!("error: cannot write the result: {error}"));
-            ExitCode::from(BAD_INPUT)
-        }
-        _ => ExitCode::SUCCESS,
-    }
 }

@@ -1,5 +1,7 @@
 //! The command `jms-sandbox`.
 
+mod check;
+mod examples;
 mod export;
 mod import;
 mod paths;
@@ -32,6 +34,10 @@ enum Command {
     Import(import::Arguments),
     /// Write a scenario's domain as WebLogic configuration
     Export(export::Arguments),
+    /// Print what is wrong with a domain, and advice on it
+    Check(check::Arguments),
+    /// List the built-in scenarios, or print one
+    Examples(examples::Arguments),
     /// Test message selectors against messages
     Selector(selector::Arguments),
 }
@@ -42,7 +48,20 @@ pub fn main() -> ExitCode {
         Command::Run(arguments) => run::run(&arguments),
         Command::Import(arguments) => import::run(&arguments),
         Command::Export(arguments) => export::run(&arguments),
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Examples(arguments) => examples::run(&arguments),
         Command::Selector(arguments) => selector::run(&arguments),
+    }
+}
+
+/// A reader that has seen enough, such as head, is no failure.
+fn print(text: &str) -> ExitCode {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            tell(&format!("error: cannot write the result: {error}"));
+            ExitCode::from(BAD_INPUT)
+        }
+        _ => ExitCode::SUCCESS,
     }
 }
 

@@ -1,17 +1,17 @@
 //! `jms-sandbox run`: runs a scenario, prints its report and checks its expectations.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
 use super::source::Source;
-use super::{BAD_INPUT, printable, table, tell};
+use super::{BAD_INPUT, print, printable, table, tell};
 use crate::domain::catalog::MAX_TIME_MS;
 use crate::jms::MessageId;
 use crate::scenario::why::{Explanation, Line, MAX_JOURNEYS};
-use crate::scenario::{BadInput, Overrides, run_text};
+use crate::scenario::{BadInput, Outcome, Overrides, Simulation};
 
 #[derive(clap::Args)]
 #[command(after_help = "Exit status: 0 if the run meets its expectations, 1 if it does not, 2 for bad input.")]
@@ -32,6 +32,22 @@ pub(super) struct Arguments {
     until_ms: Option<u64>,
 }
 
+/// Says every few seconds how far a long run has got.
+fn progress() -> impl FnMut(&Simulation) {
+    let mut told = Instant::now();
+    move |simulation| {
+        if told.elapsed() >= Duration::from_secs(3) {
+            told = Instant::now();
+            let end = simulation.scenario().until_ms.map(|end_ms| format!(" of {end_ms}")).unwrap_or_default();
+            tell(&format!(
+                "progress: at {}{end} ms, {} messages sent",
+                simulation.now_ms(),
+                simulation.engine().ledger().sent
+            ));
+        }
+    }
+}
+
 pub(super) fn run(arguments: &Arguments) -> ExitCode {
     let source = match Source::read(&arguments.file) {
         Ok(source) => source,
@@ -40,7 +56,11 @@ pub(super) fn run(arguments: &Arguments) -> ExitCode {
             return ExitCode::from(BAD_INPUT);
         }
     };
-    let outcome = match run_text(&source.text, Overrides { seed: arguments.seed, until_ms: arguments.until_ms }) {
+    let outcome = match Outcome::of(
+        &source.text,
+        Overrides { seed: arguments.seed, until_ms: arguments.until_ms },
+        &mut progress(),
+    ) {
         Ok(outcome) => outcome,
         Err(BadInput(errors)) => {
             source.tell("error", &errors);
@@ -66,11 +86,7 @@ pub(super) fn run(arguments: &Arguments) -> ExitCode {
     if !arguments.json && outcome.unmet.as_ref().is_some_and(Vec::is_empty) {
         text += "\n\nAll expectations are met.";
     }
-    // A reader that has seen enough, such as head, does not change the verdict.
-    if let Err(error) = writeln!(io::stdout(), "{text}")
-        && error.kind() != io::ErrorKind::BrokenPipe
-    {
-        tell(&format!("error: cannot write the report: {error}"));
+    if print(&(text + "\n")) != ExitCode::SUCCESS {
         return ExitCode::from(BAD_INPUT);
     }
 

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::rc::Rc;
 
+use super::simulation::Watch;
 use super::{ReadError, Refusal, Report, Scenario, Simulation, SourceMap, expect};
 use crate::domain::{Finding, Severity};
 use crate::engine::Interest;
@@ -35,22 +36,28 @@ impl fmt::Display for BadInput {
 }
 
 pub(crate) fn run_text(text: &str, overrides: Overrides) -> Result<Outcome, BadInput> {
-    let (mut scenario, source) = Scenario::parse_mapped(text).map_err(|error| BadInput(vec![error]))?;
-    scenario.seed = overrides.seed.unwrap_or(scenario.seed);
-    scenario.until_ms = overrides.until_ms.or(scenario.until_ms);
-    let scenario = Rc::new(scenario);
-    let report = scenario.run().map_err(|refusal| bad_input(refusal, &source))?;
-    let unmet = scenario.expect.as_ref().map(|expected| {
-        let report = serde_json::to_value(&report).expect("a report is plain data");
-        let locate = |unmet: expect::Unmet| {
-            let path = std::iter::once("expect").chain(unmet.path.iter().map(String::as_str));
-            source.path(path).error(unmet.to_string())
-        };
-        expect::unmet(expected, &report).into_iter().map(locate).collect()
-    });
-    let warnings =
-        located(Simulation::new(scenario.clone(), Interest::default()).findings(), Severity::Warning, &source);
-    Ok(Outcome { scenario, report, warnings, unmet })
+    Outcome::of(text, overrides, &mut |_| {})
+}
+
+impl Outcome {
+    pub fn of(text: &str, overrides: Overrides, watch: Watch) -> Result<Self, BadInput> {
+        let (mut scenario, source) = Scenario::parse_mapped(text).map_err(|error| BadInput(vec![error]))?;
+        scenario.seed = overrides.seed.unwrap_or(scenario.seed);
+        scenario.until_ms = overrides.until_ms.or(scenario.until_ms);
+        let scenario = Rc::new(scenario);
+        let report = scenario.run_watched(watch).map_err(|refusal| bad_input(refusal, &source))?;
+        let unmet = scenario.expect.as_ref().map(|expected| {
+            let report = serde_json::to_value(&report).expect("a report is plain data");
+            let locate = |unmet: expect::Unmet| {
+                let path = std::iter::once("expect").chain(unmet.path.iter().map(String::as_str));
+                source.path(path).error(unmet.to_string())
+            };
+            expect::unmet(expected, &report).into_iter().map(locate).collect()
+        });
+        let warnings =
+            located(Simulation::new(scenario.clone(), Interest::default()).findings(), Severity::Warning, &source);
+        Ok(Self { scenario, report, warnings, unmet })
+    }
 }
 
 impl Simulation {

@@ -15,6 +15,10 @@ use crate::engine::{AppId, Engine, Event, Interest, StoreWrite};
 /// A scenario without `untilMs` must come to rest within this time.
 const OPEN_END_MS: u64 = 3_600_000;
 
+const WATCH_EVERY_STEPS: u64 = 100_000;
+
+pub(crate) type Watch<'a> = &'a mut dyn FnMut(&Simulation);
+
 /// Cheap to clone: a clone is a checkpoint.
 #[derive(Clone)]
 pub(crate) struct Simulation {
@@ -57,8 +61,13 @@ enum Next {
 impl Scenario {
     /// Runs to the end without observers.
     pub fn run(&self) -> Result<Report, Refusal> {
+        self.run_watched(&mut |_| {})
+    }
+
+    /// Shows the run to `watch` now and then.
+    pub fn run_watched(&self, watch: Watch) -> Result<Report, Refusal> {
         let mut simulation = Simulation::new(Rc::new(self.clone()), Interest::default());
-        simulation.run_to_end()?;
+        simulation.run_to_end(watch)?;
         Ok(simulation.report())
     }
 }
@@ -197,19 +206,26 @@ impl Simulation {
     }
 
     /// Runs through `untilMs` or, without one, until nothing is left to do.
-    pub fn run_to_end(&mut self) -> Result<(), Refusal> {
+    fn run_to_end(&mut self, watch: Watch) -> Result<(), Refusal> {
         if !self.can_run() {
             return Err(Refusal::Domain(self.topology().errors().cloned().collect()));
         }
         self.check_script()?;
         match self.scenario.until_ms {
-            Some(until_ms) => drop(self.advance(until_ms, u64::MAX)),
-            None => self.run_until_rest()?,
+            Some(until_ms) => self.advance_watched(until_ms, watch),
+            None => self.run_until_rest(watch)?,
         }
         Ok(())
     }
 
-    fn run_until_rest(&mut self) -> Result<(), Refusal> {
+    fn advance_watched(&mut self, until_ms: u64, watch: Watch) {
+        while !self.advance(until_ms, WATCH_EVERY_STEPS) && self.can_run() {
+            watch(self);
+        }
+        watch(self);
+    }
+
+    fn run_until_rest(&mut self, watch: Watch) -> Result<(), Refusal> {
         let last_ms = self.scenario.script.iter().map(|step| step.at_ms).max().unwrap_or(0) + OPEN_END_MS;
         // Clients that only keep retrying get one more turn after everything else has ended.
         let mut last_turn_ms = None;
@@ -227,7 +243,7 @@ impl Simulation {
                     "The scenario has no untilMs, and is still busy after an hour of simulated time. Set untilMs.";
                 return Err(Refusal::Endless(text.to_owned()));
             }
-            self.advance(next_ms, u64::MAX);
+            self.advance_watched(next_ms, watch);
         }
         Ok(())
     }

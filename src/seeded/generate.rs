@@ -9,7 +9,7 @@ use crate::scenario::Scenario;
 /// Faults and edits end here; everything is then healed, and healthy consumers take over.
 const HEAL_MS: u64 = 6_000;
 const END_MS: u64 = 200_000;
-const QUEUES: [&str; 6] = ["work", "dead", "next", "single", "singleDead", "far"];
+const QUEUES: [&str; 7] = ["work", "dead", "next", "single", "singleDead", "far", "farther"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Style {
@@ -24,13 +24,16 @@ struct Generator {
     servers: Vec<String>,
     consumers: Vec<String>,
     producers: Vec<String>,
+    /// Faults aimed at moments that chance alone seldom hits, with their times.
+    aimed: Vec<(u64, Value)>,
 }
 
 pub(crate) fn scenario(seed: u64) -> Scenario {
     let mut draws = stream(seed, "generator", "");
     let style = [Style::Fixed, Style::Migratable, Style::ClusterTargeted][draws.random_range(0..3_u32) as usize];
     let servers = (1..=draws.random_range(2..=3_u32)).map(|number| format!("ms{number}")).collect();
-    let mut generator = Generator { draws, style, servers, consumers: Vec::new(), producers: Vec::new() };
+    let mut generator =
+        Generator { draws, style, servers, consumers: Vec::new(), producers: Vec::new(), aimed: Vec::new() };
     let (domain, clients) = (generator.domain(), generator.clients());
     let file = json!({"format": 1, "name": format!("Seed {seed}"), "seed": seed, "domain": domain, "clients": clients, "script": generator.script(), "untilMs": END_MS});
     Scenario::parse(&file.to_string()).unwrap_or_else(|error| panic!("seed {seed}: {error}\n{file}"))
@@ -96,7 +99,7 @@ impl Generator {
         let agent = json!({"name": "agent", "target": "c", "defaultRetryDelayBase": 300, "defaultRetryDelayMultiplier": 2, "defaultRetryDelayMaximum": 2000, "windowSize": self.pick(&[1, 10])});
         let far = json!({
             "name": "farModule", "targets": ["remote"], "subdeployments": [{"name": "there", "targets": ["farJms"]}],
-            "queues": [{"name": "far", "jndiName": "jms/far", "subdeployment": "there"}],
+            "queues": (["far", "farther"].map(|name| json!({"name": name, "jndiName": format!("jms/{name}"), "subdeployment": "there"}))),
         });
         json!({
             "networkDelayMs": self.maybe(30, &[1, 7]), "clusters": [cluster], "servers": servers, "migratableTargets": targets,
@@ -208,10 +211,24 @@ impl Generator {
     }
 
     fn clients(&mut self) -> Value {
-        let producers: Vec<_> =
+        let mut producers: Vec<_> =
             (0..self.pick(&[1, 2, 3, 4])).map(|number| self.producer(format!("p{number}"))).collect();
         let mut consumers: Vec<_> =
             (0..self.pick(&[0, 1, 2, 3, 4])).map(|number| self.consumer(format!("c{number}"))).collect();
+        if self.chance(20) {
+            producers.push(json!({"name": "exporter", "destination": "jms/out", "count": 8, "everyMs": 50}));
+            let at_ms = self.draws.random_range(0..300);
+            self.aimed.push((at_ms, json!({"do": "cutLink", "link": "link", "midForward": true})));
+        }
+        if self.chance(20) {
+            // The slow store keeps its commit open, with a receipt and a send in it, when it dies.
+            let slow =
+                json!({"do": "set", "kind": "server", "name": "remote", "attributes": {"defaultStoreWriteMs": 80}});
+            producers.push(json!({"name": "feeder", "destination": "jms/far", "count": 4, "everyMs": 0}));
+            consumers.push(json!({"name": "relay", "destination": "jms/far", "acknowledgeMode": "Transacted", "forwardTo": "jms/farther"}));
+            let at_ms = self.draws.random_range(90..400);
+            self.aimed.extend([(0, slow), (at_ms, json!({"do": "killClient", "client": "relay"}))]);
+        }
         let mut mdbs = Vec::new();
         if self.chance(35) {
             let mut bean = json!({
@@ -286,6 +303,7 @@ impl Generator {
             step["atMs"] = at_ms.into();
             script.push(step);
         };
+        self.aimed.drain(..).for_each(|(at_ms, step)| add(at_ms, step));
         for _ in 0..self.pick(&[0, 3, 6, 12]) {
             add(self.draws.random_range(0..400_u64) * 10, self.disturbance());
         }

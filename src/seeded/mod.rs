@@ -10,7 +10,7 @@ pub(crate) mod generate;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
-use crate::engine::{Event, Holder, Interest};
+use crate::engine::{Engine, Event, EventKind, Holder, Interest};
 use crate::scenario::{Scenario, Simulation, Verb};
 
 /// An error begins with the name of the checker that found it.
@@ -54,13 +54,16 @@ impl Checkers {
         self.discipline.end_step()?;
         simulation.take_writes().into_iter().try_for_each(|write| self.disk.write(write))?;
         self.disk.compare(&self.custody)?;
-        // These two take long, so each seed makes them at other steps.
+        // These take long, so each seed makes them at other steps.
         let phase = step + simulation.scenario().seed;
         if phase.is_multiple_of(13) {
             self.custody.compare(simulation.engine())?;
         }
         if phase.is_multiple_of(71) {
             self.disk.rebuild(simulation)?;
+        }
+        if phase.is_multiple_of(17) {
+            check_awake(simulation.engine())?;
         }
         self.trace.extend(events);
         Ok(())
@@ -72,6 +75,22 @@ impl Checkers {
         ensure!(left.is_none(), "drains", "{left:?}");
         Ok(())
     }
+}
+
+/// Healing would hide a missed wake-up. Deploying makes every backlog look at its consumers, which must find nothing to do.
+fn check_awake(engine: &Engine) -> Verdict {
+    if engine.is_busy() {
+        return Ok(());
+    }
+    let mut nudged = engine.clone();
+    nudged.deploy(engine.topology().clone());
+    while nudged.poll().is_some() {}
+    // Forwarders that wait for room only poll, so the nudge may bring new messages.
+    let mut before_arrivals =
+        nudged.take_events().into_iter().take_while(|event| !matches!(event.kind, EventKind::Arrived { .. }));
+    let late = before_arrivals.find(|event| matches!(event.kind, EventKind::Prefetched { .. }));
+    ensure!(late.is_none(), "drains", "a consumer slept through {late:?}");
+    Ok(())
 }
 
 fn check(scenario: &Rc<Scenario>) -> Verdict {
