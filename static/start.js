@@ -1,14 +1,13 @@
 // Starts the page. It is a file, and not Trunk's inline script, so that the Content-Security-Policy can forbid those.
 
 const { js = '', wasm = '' } = /** @type {HTMLElement} */ (document.querySelector('script[data-wasm]')).dataset;
-const loading = /** @type {HTMLElement} */ (document.getElementById('loading'));
 
 try {
   const { default: start } = await import(new URL(js, document.baseURI).href);
   await start({ module_or_path: new URL(wasm, document.baseURI) });
-  loading.remove();
 } catch (error) {
-  loading.textContent = `JMS Sandbox could not start. Reload to try again. (${error})`;
+  const textContent = `JMS Sandbox could not start. Reload to try again. (${error})`;
+  document.body.replaceChildren(Object.assign(document.createElement('p'), { className: 'opening', textContent }));
   throw error;
 }
 

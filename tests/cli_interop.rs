@@ -1,4 +1,4 @@
-//! `jms-sandbox import` and `export`, through the binary.
+//! `jms-sandbox import`, `export`, `check` and `examples`, through the binary.
 #![cfg(feature = "cli")]
 
 use std::fs;
@@ -69,4 +69,27 @@ fn bad_input_prints_its_place_and_no_scenario() {
     fs::write(folder.join("config.xml"), "<domain>\n  <server>\n</domain>").unwrap();
     let (stdout, stderr) = run(&folder, &["import", "."], 2);
     assert!(stdout.is_empty() && stderr.contains("config.xml:3:1: error: not well-formed XML"), "{stderr}");
+}
+
+#[test]
+fn check_advises_on_weblogic_files_and_exits_1_only_for_an_error() {
+    let folder = scratch("check");
+    let findings = json(&run(&folder, &["check", SHOP, "--json"], 0).0);
+    assert!(findings.as_array().unwrap().iter().all(|finding| finding["line"].is_u64() && finding["wayOut"] != ""));
+    assert!(findings.as_array().unwrap().iter().any(|finding| finding["severity"] == "warning"));
+
+    let twice = "domain:\n  servers: [{name: a}, {name: b}]\n  jmsServers:\n    - {name: jms, target: [a, b]}\n";
+    fs::write(folder.join("twice.yaml"), twice).unwrap();
+    let text = run(&folder, &["check", "twice.yaml"], 1).0;
+    assert!(text.starts_with("twice.yaml:4:") && text.contains("error [invalid]") && text.contains("TGT-1"), "{text}");
+    run(&folder, &["check", "missing.yaml"], 2);
+}
+
+#[test]
+fn a_built_in_example_runs_outside_the_checkout() {
+    let folder = scratch("examples");
+    assert!(run(&folder, &["examples"], 0).0.lines().any(|line| line.starts_with("quota ")));
+    fs::write(folder.join("quota.yaml"), run(&folder, &["examples", "Quota"], 0).0).unwrap();
+    assert!(run(&folder, &["run", "quota.yaml"], 0).0.contains("All expectations are met."));
+    run(&folder, &["examples", "none"], 2);
 }

@@ -128,7 +128,7 @@ impl Engine {
         facts: &Facts,
         mut records: Vec<Record>,
     ) -> Vec<Record> {
-        let interest = std::mem::replace(&mut self.observer.interest, Interest::default());
+        let interest = std::mem::take(&mut self.observer.interest);
         self.now_ms = now_ms;
         self.adopt(topology);
         self.apply_facts(facts);

@@ -13,7 +13,7 @@ mod value;
 mod wire;
 
 pub(crate) use body::BodyKind;
-pub(crate) use client_message::{ClientMessage, Headers};
+pub(crate) use client_message::ClientMessage;
 pub(crate) use conversion::ValueType;
 pub(crate) use exception::{Exception, JmsError, JmsResult};
 pub(crate) use identifier::check_property_name;

@@ -59,12 +59,12 @@ enum Next {
 }
 
 impl Scenario {
-    /// Runs to the end without observers.
+    #[cfg(test)]
     pub fn run(&self) -> Result<Report, Refusal> {
         self.run_watched(&mut |_| {})
     }
 
-    /// Shows the run to `watch` now and then.
+    /// Runs to the end without observers, but shows the run to `watch` now and then.
     pub fn run_watched(&self, watch: Watch) -> Result<Report, Refusal> {
         let mut simulation = Simulation::new(Rc::new(self.clone()), Interest::default());
         simulation.run_to_end(watch)?;

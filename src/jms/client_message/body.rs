@@ -39,14 +39,6 @@ impl ClientMessage {
         self.replace_body(Body::Object(text.into()))
     }
 
-    /// The messages of a finished unit-of-work (UOW-2).
-    pub fn parts(&self) -> JmsResult<&[Message]> {
-        match self.body()? {
-            Body::Parts(parts) => Ok(parts),
-            _ => Err(self.not_a("a unit-of-work's list of messages")),
-        }
-    }
-
     /// `None` is Java's null.
     pub fn map_entry(&self, name: &str, as_type: ValueType) -> JmsResult<Option<Value>> {
         match self.body()? {

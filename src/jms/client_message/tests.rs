@@ -49,7 +49,7 @@ fn msg_01_each_kind_holds_its_own_body() {
 
     let body = Body::Parts(vec![sent(&order())]);
     let unit = ClientMessage::with_content(Rc::new(Content { body, ..Content::default() }));
-    assert_eq!((unit.kind(), unit.parts().unwrap()), (BodyKind::Object, &[sent(&order())][..]));
+    assert_eq!((unit.kind(), &unit.content().body), (BodyKind::Object, &Body::Parts(vec![sent(&order())])));
 }
 
 #[test]

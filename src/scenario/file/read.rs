@@ -52,13 +52,6 @@ impl Scenario {
     }
 }
 
-impl Model {
-    /// The domain and the clients of a scenario file.
-    pub fn parse(text: &str) -> Result<Self, ReadError> {
-        Scenario::parse(text).map(|scenario| scenario.model)
-    }
-}
-
 fn origin(node: &Node) -> Result<Origin, ReadError> {
     let mut origin = Origin::default();
     for (key, node) in known_entries(node, "imported", &["declared", "assumed"])? {

@@ -57,10 +57,6 @@ impl Model {
         self.alone().to_json()
     }
 
-    pub fn to_yaml(&self) -> String {
-        self.alone().to_yaml()
-    }
-
     fn alone(&self) -> Scenario {
         Scenario { model: self.clone(), ..Scenario::default() }
     }

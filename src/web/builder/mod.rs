@@ -14,7 +14,7 @@ pub(crate) use invitation::Invitation;
 use super::sandbox::{Sandbox, use_sandbox};
 use super::widgets::{Glyph, MenuItem};
 use crate::domain::{Attribute, Kind, ResourceKey};
-use crate::scenario::command::{ATTRIBUTES, KIND, MODULE, NAME};
+
 use crate::scenario::{Command, Verb};
 
 /// What the add menus offer at once. The other kinds are one click further.

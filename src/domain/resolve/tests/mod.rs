@@ -29,7 +29,7 @@ fn resolve_module(content: &str) -> Topology {
 }
 
 fn resolve_domain(parts: &str) -> Topology {
-    Topology::resolve(&Model::parse(&format!("domain: {{{parts}}}")).unwrap())
+    Topology::resolve(&crate::scenario::Scenario::parse(&format!("domain: {{{parts}}}")).unwrap().model)
 }
 
 impl Topology {

@@ -37,8 +37,8 @@ fn what_is_written_reads_back() {
     let scenario = read(FORMAT_1);
     assert_eq!(read(&scenario.to_json()), scenario);
     assert_eq!(read(&scenario.to_yaml()), scenario);
-    assert_eq!(Model::parse(&scenario.model.to_json()).unwrap(), scenario.model);
-    assert_eq!(Model::parse(&scenario.model.to_yaml()).unwrap(), scenario.model);
+    assert_eq!(Scenario::parse(&scenario.model.to_json()).unwrap().model, scenario.model);
+
     assert_eq!(Scenario::default().to_json(), r#"{"format":1}"#);
 }
 
