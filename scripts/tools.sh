@@ -39,6 +39,14 @@ install_from_source() {
   CARGO_PROFILE_RELEASE_OPT_LEVEL=1 cargo install --force --root "$TOOLS" "$@"
 }
 
+can_use_apt() { [ "$(id -u)" = 0 ] && has apt-get; }
+
+install_from_apt() {
+  step "Installing $1"
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$1"
+}
+
 need_site_tools() {
   has cargo || fail "Rust is missing. Install it from https://rustup.rs"
   [ -d "$(rustc --print target-libdir --target $WASM_TARGET)" ] || rustup_add target $WASM_TARGET
@@ -82,13 +90,11 @@ need_browser_tools() {
   if [ -n "${CHROMIUM:-}" ] || has chromium || has chromium-browser || has google-chrome; then
     return
   fi
-  if [ "$(id -u)" != 0 ] || ! has apt-get; then
+  if ! can_use_apt; then
     fail "The browser tests need Chromium. Install it (on Debian: sudo apt-get install chromium)," \
       "or set CHROMIUM to the path of Chromium or Chrome."
   fi
-  step "Installing Chromium"
-  apt-get update -qq
-  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium
+  install_from_apt chromium
 }
 
 need_test_tools() {
@@ -96,4 +102,8 @@ need_test_tools() {
   cargo fmt --version >/dev/null 2>&1 || rustup_add component rustfmt
   cargo clippy --version >/dev/null 2>&1 || rustup_add component clippy
   need_browser_tools
+  # Its test skips, and says so, where it cannot be installed.
+  if [ -z "${FIREFOX:-}" ] && ! has firefox-esr && can_use_apt; then
+    install_from_apt firefox-esr || true
+  fi
 }

@@ -14,6 +14,9 @@ pub mod cli;
 mod course;
 mod domain;
 mod engine;
+#[cfg(any(test, feature = "fuzz"))]
+#[doc(hidden)]
+pub mod fuzz;
 mod interop;
 mod jms;
 #[cfg(test)]

@@ -12,7 +12,7 @@ use super::saf::LinkState;
 use super::session::Held;
 use super::subscription::{Identity, Subscription};
 use super::timer::Timer;
-use super::{BacklogId, ConsumerId, Engine, Holder, Interest, Record, ServerState, Shelf, Stored};
+use super::{BacklogId, ConsumerId, Engine, Holder, Record, ServerState, Shelf, Stored};
 use crate::domain::{MemberId, Topology};
 use crate::jms::Selector;
 

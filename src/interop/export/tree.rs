@@ -61,10 +61,12 @@ pub(super) fn of(model: &Model) -> Vec<Named<'_>> {
     beans
 }
 
+/// A list's type, module and parent.
+type ListKey<'a> = (&'a str, Option<&'a str>, Option<&'a str>);
+
 struct Tree<'a> {
     model: &'a Model,
-    /// By type, module and parent.
-    lists: BTreeMap<(&'a str, Option<&'a str>, Option<&'a str>), Vec<&'a Resource>>,
+    lists: BTreeMap<ListKey<'a>, Vec<&'a Resource>>,
 }
 
 impl<'a> Tree<'a> {

@@ -12,8 +12,8 @@ use crate::domain::catalog::weblogic::xml_name;
 const DECLARATION: &str = "<?xml version='1.0' encoding='UTF-8'?>\n";
 
 pub(super) fn write(model: &Model) -> Vec<(String, String)> {
-    let mut writer = Writer::default();
-    writer.text = format!("{DECLARATION}<!-- The JMS part of config.xml, to merge into yours. -->\n");
+    let text = format!("{DECLARATION}<!-- The JMS part of config.xml, to merge into yours. -->\n");
+    let mut writer = Writer { text, ..Writer::default() };
     writer.text += "<domain xmlns=\"http://xmlns.oracle.com/weblogic/domain\">\n";
     tree::of(model).iter().for_each(|bean| writer.bean(bean, 1));
     // Not config.xml, so that nobody copies it over a whole one.

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::ClientMessage;
-use crate::jms::{Body, BodyKind, Exception, JmsError, JmsResult, Message, Value, ValueType, wire};
+use crate::jms::{Body, BodyKind, Exception, JmsError, JmsResult, Value, ValueType, wire};
 
 impl ClientMessage {
     pub fn kind(&self) -> BodyKind {

@@ -108,7 +108,6 @@ pub(crate) enum Object {
     /// `extra` holds the properties and headers that are set on a JMSProducer.
     Producer {
         id: ProducerId,
-        session: SessionId,
         to: Option<Rc<str>>,
         extra: ClientMessage,
         asynchronous: bool,
@@ -144,7 +143,6 @@ pub(crate) enum Object {
 pub(crate) struct Source {
     pub consumer: ConsumerId,
     pub session: SessionId,
-    pub address: Address,
     pub name: Rc<str>,
 }
 

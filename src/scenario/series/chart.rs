@@ -79,13 +79,6 @@ impl Chart {
         [Self::share(runs), Self::backlog(runs), Self::throughput(runs), Self::latency(runs)]
     }
 
-    pub fn row_count(&self) -> usize {
-        match &self.axis {
-            Axis::TimesMs(times) => times.len(),
-            Axis::Names(_, names) => names.len(),
-        }
-    }
-
     fn share(runs: &[Run]) -> Self {
         let received: Vec<_> = runs.iter().map(Run::received).collect();
         let names: IndexSet<&str> = received.iter().flat_map(IndexMap::keys).copied().collect();

@@ -4,7 +4,7 @@ mod destinations;
 mod jndi;
 mod services;
 
-use crate::domain::{Member, Model, Severity, Topology};
+use crate::domain::{Member, Severity, Topology};
 
 /// Resolves `parts` of a domain that has cluster c1 (ms1, ms2), cluster c2 (ms3) and the standalone server solo.
 fn resolve(parts: &str) -> Topology {

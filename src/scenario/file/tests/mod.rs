@@ -6,7 +6,7 @@ mod seeded;
 
 use serde_json::{Value, json};
 
-use crate::domain::{Kind, Model, Topology};
+use crate::domain::{Kind, Topology};
 use crate::engine::Dialect;
 use crate::scenario::Scenario;
 

@@ -180,7 +180,7 @@ fn create_producer(run: &mut Run) -> JmsResult<Done> {
     run.client.producers.push(id);
     run.client.produced.get_or_insert_default();
     let extra = ClientMessage::new(BodyKind::None);
-    Ok(Done::Made(Object::Producer { id, session, to, extra, asynchronous: false }, String::new()))
+    Ok(Done::Made(Object::Producer { id, to, extra, asynchronous: false }, String::new()))
 }
 
 fn create_consumer(run: &mut Run) -> JmsResult<Done> {
@@ -200,7 +200,7 @@ fn create_consumer(run: &mut Run) -> JmsResult<Done> {
     }
     let member = run.engine.consumer_member(consumer).map(|id| run.engine.topology().members[id].name.clone());
     let text = format!("Attached to {}.", member.unwrap_or_default());
-    Ok(Done::Made(Object::Consumer(Source { consumer, session, address, name }), text))
+    Ok(Done::Made(Object::Consumer(Source { consumer, session, name }), text))
 }
 
 fn unsubscribe(run: &mut Run) -> JmsResult<Done> {

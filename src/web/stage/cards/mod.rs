@@ -16,7 +16,7 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
-pub(crate) use client::{ClientCard, Tie};
+pub(crate) use client::ClientCard;
 pub(crate) use client_view::Client;
 pub(crate) use fold::{Fold, FoldCard};
 pub(crate) use hosts::{Cluster, ClusterCard, Server, ServerCard, Service, ServiceCard, Stray, StrayCard};
