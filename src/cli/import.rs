@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use super::{BAD_INPUT, paths, print, tell};
 use crate::domain::{Severity, Topology};
-use crate::scenario::file::{MAX_FILE_BYTES, escape_unprintable};
+use crate::scenario::file::{MAX_FILE_BYTES, escape_unprintable, too_large};
 
 #[derive(clap::Args)]
 #[command(after_help = "Exit status: 0 if the files could be read, even if the domain is incomplete; 2 for bad input.")]
@@ -37,5 +37,9 @@ pub(super) fn run(arguments: &Arguments) -> ExitCode {
         tell(&format!("{spot}{label}: {finding}"));
     }
     let json = escape_unprintable(&format!("{:#}\n", import.scenario.to_value()));
-    print(&if json.len() > MAX_FILE_BYTES { import.scenario.to_json() + "\n" } else { json })
+    let json = if json.len() > MAX_FILE_BYTES { import.scenario.to_json() + "\n" } else { json };
+    if json.len() > MAX_FILE_BYTES {
+        tell(&format!("warning: this scenario cannot be read back: {}", too_large().message));
+    }
+    print(&json)
 }

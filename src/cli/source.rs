@@ -6,6 +6,7 @@ use std::path::Path;
 
 use super::tell;
 use crate::scenario::ReadError;
+use crate::scenario::file::text::decode;
 use crate::scenario::file::{MAX_FILE_BYTES, too_large};
 
 pub(super) struct Source {
@@ -23,16 +24,8 @@ impl Source {
         if bytes.len() > MAX_FILE_BYTES {
             return Err(located(&name, "error", &too_large()));
         }
-        match String::from_utf8(bytes) {
-            Ok(text) => Ok(Self { name, text }),
-            Err(error) => {
-                let good = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
-                let line = good.split('\n').count();
-                let column = good.chars().rev().take_while(|&letter| letter != '\n').count() + 1;
-                let message = "this is not UTF-8 text; save the file as UTF-8".to_owned();
-                Err(located(&name, "error", &ReadError { line, column, message }))
-            }
-        }
+        let text = decode(&bytes).map_err(|error| located(&name, "error", &error))?;
+        Ok(Self { name, text })
     }
 
     /// Prints each as `file:line:column: label: message`, which editors turn into links.

@@ -85,7 +85,7 @@ fn all_met(goals: &[Goal], state: &Value) -> bool {
 /// What `expect` is held against: the report, and a little about the scenario.
 pub(super) fn state(run: &Simulation) -> Value {
     let mut state = serde_json::to_value(run.report()).expect("a report is plain data");
-    state["dialect"] = run.scenario().dialect.name().into();
+    state["dialect"] = run.engine().dialect().name().into();
     state["resources"] = Kind::ALL.iter().map(|&kind| (kind.list_key(), run.model().of_kind(kind).count())).collect();
     state["brokenRules"] = run.topology().errors().map(|error| error.rule).collect();
     state

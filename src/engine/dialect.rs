@@ -35,6 +35,10 @@ impl Dialect {
     /// As a scenario file spells them.
     pub const NAMES: &[&str] = &["2.0", "1.1", "2.0-draft", "2.0-alt-a", "2.0-alt-b"];
 
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|dialect| name == dialect.name())
+    }
+
     pub fn name(self) -> &'static str {
         Self::NAMES[self as usize]
     }

@@ -34,6 +34,8 @@ pub(crate) enum Hindrance {
     /// Another session has not finished with the unit's earlier messages.
     UnitHeld(AppId),
     Replica(MemberId, DropReason),
+    /// The replica had no room, and has now. With the time of the forwarder's next try.
+    Retry(MemberId, u64),
     /// A SAF agent has it: why it cannot reach the far end, if it cannot, and when it next acts.
     Agent {
         failure: Option<Rc<str>>,
@@ -72,7 +74,8 @@ impl Engine {
             (MessageState::Visible, Some((backlog_id, backlog))) => match backlog.role {
                 Role::Forwarder(to) => {
                     let obstacle = self.obstacle_to_replica(to, view.message.size_bytes);
-                    return obstacle.map(|why| Hindrance::Replica(to, why)).into_iter().collect();
+                    let retry = self.timers.due_ms(Timer::Retry(backlog_id)).map(|at_ms| Hindrance::Retry(to, at_ms));
+                    return obstacle.map(|why| Hindrance::Replica(to, why)).or(retry).into_iter().collect();
                 }
                 _ if !member.delivers() => Hindrance::Paused(Operation::Consumption),
                 Role::Imported => Hindrance::Agent {

@@ -12,6 +12,7 @@ mod tests;
 
 #[cfg(feature = "web")]
 pub(crate) use credentials::is_secret_name;
+pub(crate) use export::xml::is_xml_character;
 pub(crate) use export::{Export, Format};
 pub(crate) use import::Import;
 pub(crate) use input::Input;

@@ -9,7 +9,7 @@ use crate::domain::{
     Attribute, Kind, LinkId, MemberId, Model, Operation, PlacementId, ResourceKey, ServerId, Severity, Topology, Type,
     nearest,
 };
-use crate::engine::Pausable;
+use crate::engine::{Dialect, Pausable};
 use crate::jms::{JmsError, Message, Selector};
 
 enum Action {
@@ -19,6 +19,7 @@ enum Action {
     Pause(Vec<Pausable>, Operation),
     Clients(Vec<ResourceKey>),
     Messages { from: Vec<MemberId>, to: Option<MemberId>, selector: Option<Selector> },
+    Dialect(Dialect),
     Other,
 }
 
@@ -166,6 +167,9 @@ impl Names<'_> {
                     .map_err(|error| format!("The selector is not valid: {error}"))?;
                 Action::Messages { from: self.members(&arg::DESTINATION)?, to, selector }
             }
+            Verb::SetDialect => Action::Dialect(
+                self.command.arguments.text(&arg::DIALECT).and_then(Dialect::named).ok_or("It needs a dialect.")?,
+            ),
             _ => Action::Other,
         })
     }
@@ -235,6 +239,10 @@ impl Simulation {
                     engine.log(Severity::Info, engine.topology().members[member].name.clone(), text);
                 }
             }
+            Action::Dialect(dialect) => {
+                engine.set_dialect(dialect);
+                self.redeploy();
+            }
             Action::Other if verb == Verb::Chaos => self.set_chaos(arguments),
             Action::Other => self.reload(),
         }
@@ -285,23 +293,25 @@ impl Simulation {
     pub(super) fn check_script(&self) -> Result<(), Refusal> {
         let (mut model, mut topology) = (Model::clone(&self.model), self.topology().clone());
         let (script, order) = (&self.scenario.script, &self.script_order[self.script_position..]);
-        let mut rehearsal = Rehearsal::new(self);
+        let (mut rehearsal, mut dialect) = (Rehearsal::new(self), self.engine().dialect());
         for (position, &step) in order.iter().enumerate() {
             let (command, refuse) = (&script[step].command, |message| Refusal::Script { step, message });
             if command.verb == Verb::Call {
-                rehearsal.call(command, &model, &topology, self.scenario.dialect).map_err(refuse)?;
+                rehearsal.call(command, &model, &topology, dialect).map_err(refuse)?;
                 continue;
             }
-            if !command.verb.is_edit() {
-                Names { command, model: &model, topology: &topology }.action().map_err(refuse)?;
-                continue;
+            if command.verb.is_edit() {
+                model.edit(command).map_err(refuse)?;
+            } else {
+                let action = Names { command, model: &model, topology: &topology }.action().map_err(refuse)?;
+                let Action::Dialect(chosen) = action else { continue };
+                dialect = chosen;
             }
-            model.edit(command).map_err(refuse)?;
             if order
                 .get(position + 1)
                 .is_none_or(|&next| script[next].at_ms > script[step].at_ms || !script[next].command.verb.is_edit())
             {
-                topology = resolve(&Topology::default(), &model, self.scenario.dialect).into();
+                topology = resolve(&Topology::default(), &model, dialect).into();
                 if let Some(error) = topology.errors().next() {
                     return Err(refuse(format!("After this edit the domain cannot run. {error}")));
                 }

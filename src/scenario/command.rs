@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::domain::catalog::{LONG, MAX_TIME_MS};
 use crate::domain::{Attribute as A, Attributes, Kind, Operation, ResourceKey, Type};
+use crate::engine::Dialect;
 
 const CLIENTS: &[Kind] = &[Kind::Producer, Kind::Consumer, Kind::Mdb];
 
@@ -38,6 +39,8 @@ pub(crate) const ENABLED: A = A::flag("enabled", true, "Off ends the faults and 
 pub(crate) const FAULT_EVERY: A = A::number("everyMs", 1, MAX_TIME_MS, "ms", "The mean time between faults.").or(5000);
 pub(crate) const FAULT_LASTS: A =
     A::number("lastsMs", 1, MAX_TIME_MS, "ms", "The mean time until a fault heals.").or(4000);
+
+pub(crate) const DIALECT: A = A::choice("dialect", Dialect::NAMES, "The edition of JMS.").required();
 
 pub(crate) const KIND: A = A::new("kind", Type::Choice(Kind::KEYS), "The kind of resource.").required();
 pub(crate) const NAME: A = A::text("name", "Its name.").required();
@@ -97,6 +100,7 @@ verbs! {
     DeleteMessages "deleteMessages" [DESTINATION, SELECTOR, ARRIVAL] "Deletes waiting messages.";
     DeleteSubscription "deleteSubscription" [DESTINATION, SUBSCRIPTION, CLIENT_ID] "Deletes an idle durable subscription and its messages.";
     Chaos "chaos" [ENABLED, FAULT_EVERY, FAULT_LASTS] "Injects seeded faults.";
+    SetDialect "setDialect" [DIALECT] "Chooses the edition of JMS. Consumers that are open stay as they are.";
     Reload "reload" [] "Cuts the power, as reloading the page does: only what the stores hold comes back.";
     Call "call" (super::hands_on::argument::ALL) "Makes one JMS call as a hands-on client.";
     Set "set" [KIND, NAME, MODULE, ATTRIBUTES] "Changes attributes of a resource or client.";

@@ -10,7 +10,7 @@ use super::client::ClientFacts;
 use super::revise::resolve;
 use super::{Scenario, Simulation};
 use crate::domain::{Kind, Model, Topology};
-use crate::engine::{Facts, Interest, Record};
+use crate::engine::{Dialect, Facts, Interest, Record};
 
 /// The facts, beside the scenario and the store records, from which a run goes on. A stored format.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -24,6 +24,9 @@ pub(crate) struct Progress {
     clients: BTreeMap<String, ClientFacts>,
     broker: Facts,
     chaos: Option<Pace>,
+    /// Where the script has chosen another than the scenario's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    dialect: Option<String>,
 }
 
 fn client_key(kind: Kind, name: &str) -> String {
@@ -46,6 +49,7 @@ impl Simulation {
                 .collect(),
             broker: engine.facts(),
             chaos: self.chaos.pace,
+            dialect: (engine.dialect() != self.scenario.dialect).then(|| engine.dialect().name().to_owned()),
         }
     }
 
@@ -64,14 +68,15 @@ impl Simulation {
         interest: Interest,
     ) -> (Self, Vec<Record>) {
         let mut simulation = Self::undeployed(scenario.clone(), interest);
+        let dialect = progress.dialect.as_deref().and_then(Dialect::named).unwrap_or(scenario.dialect);
+        simulation.world.engine.set_dialect(dialect);
         let resolved = |model: &Model| {
-            Some(resolve(&Topology::default(), model, scenario.dialect))
-                .filter(|topology| topology.errors().next().is_none())
+            Some(resolve(&Topology::default(), model, dialect)).filter(|topology| topology.errors().next().is_none())
         };
         let scenario_runs = resolved(&scenario.model).is_some();
         let running = deployed.unwrap_or_else(|| scenario.model.clone());
         // The dialect is no part of a model, so a finding about a client must not cost the stores their domain.
-        let topology = resolve(&Topology::default(), &running, scenario.dialect);
+        let topology = resolve(&Topology::default(), &running, dialect);
         let fits = topology.errors().all(|error| error.resource.kind.is_client());
         let (running, topology) = if fits { (running, topology) } else { (Model::default(), Topology::default()) };
 

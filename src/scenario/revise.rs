@@ -31,15 +31,19 @@ impl Simulation {
         let old = std::mem::replace(&mut self.scenario, scenario.clone());
         if old.script != scenario.script {
             let now_ms = self.now_ms();
-            let instant_begun =
-                self.script_order[..self.script_position].last().is_some_and(|&step| old.script[step].at_ms == now_ms);
+            let (done, to_come) = self.script_order.split_at(self.script_position);
+            let is_now = |step: &&usize| old.script[**step].at_ms == now_ms;
+            // Of an instant that has begun, only as many steps are left as were left before.
+            let left = done.last().filter(is_now).map(|_| to_come.iter().take_while(is_now).count());
             self.script_order = scenario.script_order();
-            self.script_position = self
-                .script_order
-                .partition_point(|&step| scenario.script[step].at_ms < now_ms + u64::from(instant_begun));
+            let first_at = |at_ms| self.script_order.partition_point(|&step| scenario.script[step].at_ms < at_ms);
+            self.script_position =
+                first_at(now_ms).max(left.map_or(0, |left| first_at(now_ms + 1).saturating_sub(left)));
+        }
+        if old.dialect != scenario.dialect {
+            self.world.engine.set_dialect(scenario.dialect);
         }
         if old.model != scenario.model || old.dialect != scenario.dialect {
-            self.world.engine.set_dialect(scenario.dialect);
             self.model = Rc::new(if self.diverged {
                 carry_over(&old.model, &scenario.model, &self.model)
             } else {
@@ -75,7 +79,7 @@ impl Simulation {
     }
 
     pub(super) fn redeploy(&mut self) {
-        let topology = Rc::new(resolve(self.world.engine.topology(), &self.model, self.scenario.dialect));
+        let topology = Rc::new(resolve(self.world.engine.topology(), &self.model, self.engine().dialect()));
         if topology.errors().next().is_some() {
             return self.broken = Some(topology);
         }

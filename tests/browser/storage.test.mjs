@@ -154,6 +154,27 @@ browserTest('with storage full the page says so, goes on in memory, and saves it
   await ledgerShows(page, { sent: 0, waiting: 20 });
 }, { open: false });
 
+browserTest('work that could not be saved outlasts a takeover and a change of workspace', async ({ page, context, url }) => {
+  await fillQueue(page);
+  await page.evaluate(() => {
+    IDBObjectStore.prototype.put = () => {
+      throw new DOMException('No room.', 'QuotaExceededError');
+    };
+  });
+  await button(page, 'Step').click();
+  await page.getByRole('alert').getByText("The browser's storage is full.").waitFor();
+  const { waiting } = await ledger(page);
+  await button(await openWatcher(context, url), 'Take over').click();
+  await page.getByRole('alert').getByText('Nothing that you do here is saved.').waitFor();
+  await choose(page, 'New empty workspace');
+  await isOpen(page, 'Untitled');
+  await choose(page, 'Mixed');
+  await isOpen(page, 'Mixed');
+  await ledgerShows(page, { sent: 9, waiting });
+  await button(page, 'Take over').click();
+  await page.getByRole('dialog', { name: 'Drop what this tab has not saved?' }).waitFor();
+});
+
 browserTest('a damaged record and one that fits no destination are kept aside and offered for download', async ({ page, url }) => {
   const { id, records } = await fillQueue(page);
   const homeless = [[id, records[0][0][1].replace('orders', 'gone'), 1], records[0][1]];

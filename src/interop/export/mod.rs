@@ -4,7 +4,7 @@ mod changes;
 mod tree;
 mod wdt;
 mod wlst;
-mod xml;
+pub(super) mod xml;
 
 use std::collections::BTreeSet;
 use std::io::Write;
@@ -95,7 +95,7 @@ fn left_out(model: &Model, declared: &Model, format: Format) -> Vec<String> {
         }
         let is_awkward = match format {
             Format::Xml => {
-                key.name.contains(|letter| !xml::is_allowed(letter))
+                key.name.contains(|letter| !xml::is_xml_character(letter))
                     || (!key.kind.in_module() && key.name.contains(','))
             }
             _ => format == Format::Wdt && key.name.starts_with('!'),

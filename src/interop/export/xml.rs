@@ -100,7 +100,7 @@ impl Writer {
     }
 }
 
-pub(super) fn is_allowed(letter: char) -> bool {
+pub(crate) fn is_xml_character(letter: char) -> bool {
     !matches!(letter, '\0'..='\u{8}' | '\u{b}' | '\u{c}' | '\u{e}'..='\u{1f}' | '\u{fffe}' | '\u{ffff}')
 }
 
@@ -111,7 +111,7 @@ fn escaped(text: &str) -> String {
         '>' => "&gt;".to_owned(),
         '&' => "&amp;".to_owned(),
         '"' => "&quot;".to_owned(),
-        _ if !is_allowed(letter) => char::REPLACEMENT_CHARACTER.into(),
+        _ if !is_xml_character(letter) => char::REPLACEMENT_CHARACTER.into(),
         _ if letter.is_control() => format!("&#{};", u32::from(letter)),
         _ => letter.into(),
     };

@@ -3,7 +3,6 @@
 mod complete;
 mod reader;
 mod survey;
-mod text;
 mod values;
 mod wdt;
 mod xml;

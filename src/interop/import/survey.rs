@@ -1,10 +1,11 @@
 //! Finds out what each file is, by its content, and which of them to read.
 
+use super::wdt;
 use super::xml::{self, Root};
-use super::{text, wdt};
 use crate::interop::input::{File, Input, base_name, has_extension};
 use crate::interop::{Refusal, Spot};
 use crate::scenario::ReadError;
+use crate::scenario::file::text::decode_as;
 use crate::scenario::file::yaml::{Node, Place};
 
 pub(super) struct Document {
@@ -51,7 +52,8 @@ impl Survey {
 
     fn take(&mut self, file: &File) -> Result<(), ReadError> {
         let (spot, is_variables) = (Spot::file(&file.path), has_extension(&file.path, &["properties"]));
-        let text = text::decode(&file.bytes, is_variables)?;
+        let text =
+            decode_as(xml::declared_encoding(&file.bytes), &file.bytes)?.replace("\r\n", "\n").replace('\r', "\n");
         let document = |root| Document { spot: spot.clone(), root, is_named: file.is_named };
         if is_variables {
             self.variables.push((spot, text));

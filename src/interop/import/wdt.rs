@@ -53,11 +53,11 @@ impl Variables {
                 continue;
             }
             let mut line = first.to_owned();
-            while line.bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1 {
+            while ends_in_escape(&line) {
                 line.pop();
                 line += lines.next().unwrap_or_default();
             }
-            let ends_name = |&(at, _): &(usize, &str)| !line[..at].ends_with('\\');
+            let ends_name = |&(at, _): &(usize, &str)| !ends_in_escape(&line[..at]);
             let end = line.match_indices(['=', ':', ' ', '\t']).find(ends_name).map_or(line.len(), |(at, _)| at);
             let (name, value) = (unescaped(&line[..end]), line[end..].trim_start());
             let value = unescaped(value.strip_prefix(['=', ':']).unwrap_or(value).trim());
@@ -103,15 +103,26 @@ fn names_a_password(name: &str) -> bool {
         || words.next_back().is_some_and(|last| matches!(last, "pass" | "pwd" | "pw" | "secret" | "token"))
 }
 
+fn ends_in_escape(text: &str) -> bool {
+    text.bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1
+}
+
 fn unescaped(text: &str) -> String {
     let (mut units, mut letters) = (Vec::new(), text.chars());
     while let Some(letter) = letters.next() {
         let letter = match (letter == '\\').then(|| letters.next()).flatten() {
             None => letter,
             Some('n') => '\n',
+            Some('r') => '\r',
+            Some('f') => '\x0c',
             Some('t') => '\t',
             Some('u') => {
-                units.extend(u16::from_str_radix(&letters.by_ref().take(4).collect::<String>(), 16));
+                let digits: String = letters.by_ref().take(4).collect();
+                match u16::from_str_radix(&digits, 16) {
+                    Ok(unit) => units.push(unit),
+                    // Such as the Windows path C:\users.
+                    Err(_) => units.extend(format!("\\u{digits}").encode_utf16()),
+                }
                 continue;
             }
             Some(escaped) => escaped,

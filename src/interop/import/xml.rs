@@ -2,6 +2,7 @@
 //!
 //! Only XML's five entities and character references are known, so nothing is fetched and nothing expands.
 
+use encoding_rs::{Encoding, UTF_8};
 use quick_xml::Reader;
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
@@ -29,6 +30,17 @@ pub(super) fn first_element(text: &str) -> Option<String> {
             _ => {}
         }
     }
+}
+
+/// What an XML declaration names. One that is legible as ASCII cannot mean UTF-16.
+pub(super) fn declared_encoding(bytes: &[u8]) -> &'static Encoding {
+    let declared = match Reader::from_reader(bytes).read_event() {
+        Ok(Event::Decl(declaration)) => {
+            declaration.encoding().and_then(|label| Encoding::for_label(label.ok()?.as_bytes()))
+        }
+        _ => None,
+    };
+    declared.map_or(UTF_8, Encoding::output_encoding)
 }
 
 impl Root {

@@ -20,12 +20,8 @@ fn malformed_files_have_their_line_and_cause() {
     refuses("m.xml", "<weblogic-jms>\n <queue name='q'>", "m.xml:2:2: ", "ends before </queue>");
     refuses("m.xml", "<weblogic-jms>\n<queue name=q/></weblogic-jms>", "m.xml:2:1: ", "in straight quotes");
     refuses("m.xml", b"<weblogic-jms>\n<queue name='\xe9'/>", "m.xml:2:14: ", "not UTF-8");
-    refuses(
-        "m.xml",
-        b"<?xml version='1.0' encoding='Shift_JIS'?><a>\x83</a>",
-        "m.xml:1:1: ",
-        "SHIFT_JIS is not supported",
-    );
+    refuses("m.xml", b"<\0a\0/\0>\0", "m.xml:1:2: ", "save the file as UTF-8");
+    refuses("m.xml", b"<?xml version='1.0' encoding='Shift_JIS'?><a>\x83</a>", "m.xml:1:46: ", "not Shift_JIS text");
     refuses("m.xml", "\n<web-app/>", "m.xml:2:1: ", "root element is <web-app>");
     refuses("m.xml", "", "m.xml:1:1: ", "empty");
     refuses("m.yaml", "resources:\n  JMSServer:\n    a: [\n  b: 1", "m.yaml:", "not valid YAML");

@@ -161,7 +161,7 @@ fn encodings_and_line_ends_make_no_difference() {
         format!("\u{feff}{}", text("UTF-8")).into(),
         utf16(u16::to_le_bytes, "\u{feff}"),
         utf16(u16::to_be_bytes, "\u{feff}"),
-        utf16(u16::to_le_bytes, ""),
+        text("UTF-16").into(),
         text("iso-8859-1").chars().map(|letter| letter as u8).collect(),
         text("windows-1252").chars().map(|letter| letter as u8).collect(),
     ];

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
@@ -15,7 +16,8 @@ use crate::interop::Format;
 fn cases() -> Vec<PathBuf> {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/data/configs");
     let Ok(entries) = fs::read_dir(folder) else {
-        eprintln!("skipped: {folder} is absent");
+        // Written directly, because the test runner hides what eprintln! prints.
+        writeln!(std::io::stderr(), "skipped: {folder} is absent").unwrap();
         return Vec::new();
     };
     let cases: BTreeSet<_> = entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()).collect();

@@ -175,3 +175,13 @@ fn a_person_s_edit_keeps_the_script_s_edits_and_repeats_no_step() {
     run.until(20).simulation.revise(plan.add("jmsServer jms3", "target: ms2").at(5, "crash, server: ms1").scenario());
     assert_eq!(run.until(100).received("q"), [4, 0, 0]);
 }
+
+#[test]
+fn a_script_edit_in_the_middle_of_an_instant_skips_no_step() {
+    let plan =
+        Plan::cluster(1).add("producer p", "count: 0").at(10, "send, client: p").at(10, "send, client: p, count: 2");
+    let mut run = plan.start();
+    assert!(run.until(9).simulation.step());
+    run.simulation.revise(plan.at(30, "send, client: p, count: 4").scenario());
+    assert_eq!(run.until(100).received("q"), [7]);
+}

@@ -158,3 +158,13 @@ fn a_consumer_that_chaos_killed_comes_back_after_a_reload() {
         assert_eq!(run.consumed("c") + run.consumed("b"), sent, "seed {seed}");
     }
 }
+
+#[test]
+fn dialect_02_a_scripted_dialect_outlasts_a_reload() {
+    let plan = Plan::cluster(1).plain("topic", "t", "jms1").at(10, "setDialect, dialect: 2.0-draft");
+    let mut run = plan.start();
+    let subscriber = "destination: t, subscription: all";
+    reload(run.until(20)).add("consumer first", subscriber).add("consumer second", subscriber);
+    run.send(2, "destination: t");
+    assert_eq!([run.consumed("first"), run.consumed("second")], [1, 1]);
+}

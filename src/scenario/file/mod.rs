@@ -5,6 +5,7 @@ pub(crate) mod read;
 mod source_map;
 #[cfg(test)]
 mod tests;
+pub(crate) mod text;
 mod write;
 pub(crate) mod yaml;
 

@@ -18,6 +18,11 @@ impl Scenario {
         Self::parse_mapped(text).map(|(scenario, _)| scenario)
     }
 
+    /// What `to_json` wrote for a store. An import or expanded aliases can make that larger than a file may be.
+    pub fn parse_stored(text: &str) -> Result<Self, ReadError> {
+        Self::read(Node::parse_any_size(text)?).map(|(scenario, _)| scenario)
+    }
+
     pub fn parse_mapped(text: &str) -> Result<(Self, SourceMap), ReadError> {
         Self::read(Node::parse(text)?)
     }
@@ -89,7 +94,7 @@ pub(crate) fn dialect(node: &Node) -> Result<Dialect, ReadError> {
         return Ok(Dialect::Final);
     }
     let name = value(&Attribute::choice("dialect", Dialect::NAMES, ""), node)?;
-    let found = Dialect::ALL.into_iter().find(|dialect| name == dialect.name());
+    let found = name.as_str().and_then(Dialect::named);
     found.ok_or_else(|| node.place.error(format!("dialect cannot be the placeholder {}", node.describe())))
 }
 

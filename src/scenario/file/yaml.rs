@@ -72,6 +72,10 @@ impl Node {
         if text.len() > MAX_FILE_BYTES {
             return Err(too_large());
         }
+        Self::parse_any_size(text)
+    }
+
+    pub fn parse_any_size(text: &str) -> Result<Self, ReadError> {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         let mut builder = Builder::default();
         // Room for the longest key with every character escaped.

@@ -225,6 +225,14 @@ impl Simulation {
                 Reason::new(format!("A copy waits on {name} for {}: {}.", name_of(to), why.explain().0), "DT-5")
                     .by((why == DropReason::Full).then(|| self.quota_setting(to)))
             }
+            Hindrance::Retry(to, at_ms) => {
+                let text = format!(
+                    "A copy waits on {name} for {}, which was full. The next try is at {}.",
+                    name_of(to),
+                    seconds(at_ms)
+                );
+                Reason::new(text, "DT-5").by(Some(self.quota_setting(to)))
+            }
             Hindrance::Agent { failure, next_ms } => {
                 let failure = failure.map(|text| format!(" {text}")).unwrap_or_default();
                 let next = next_ms.map(|at_ms| format!(" The agent next acts at {}.", seconds(at_ms)));

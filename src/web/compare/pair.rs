@@ -8,17 +8,11 @@ use yew::Callback;
 
 use crate::scenario::Command;
 use crate::scenario::compare::{Comparison, advance_together};
-use crate::web::sandbox::{Sandbox, Speed};
+use crate::web::sandbox::{Sandbox, Speed, WORK_MS, real_ms};
 
 pub(super) const SIDES: [&str; 2] = ["A", "B"];
-/// Real time that the two engines may use in one frame.
-const WORK_MS: f64 = 8.0;
 /// Between looks at the real clock: this many instants, of this many steps.
 const SLICE: (u64, u64) = (10, 100);
-const LONGEST_FRAME_MS: f64 = 250.0;
-/// At `Max`, the speed that the engines are asked for.
-const MAX_SPEED: f64 = 3600.0;
-const MAX_IDLE_SPEED: f64 = 100.0;
 
 pub(super) struct Pair {
     pub sides: [Sandbox; 2],
@@ -32,10 +26,6 @@ pub(super) struct Pair {
     ticked_at_ms: Cell<Option<f64>>,
     next_tick: RefCell<Option<AnimationFrame>>,
     changed: Callback<()>,
-}
-
-fn real_ms() -> f64 {
-    gloo::utils::window().performance().expect("a window has a performance clock").now()
 }
 
 impl Pair {
@@ -100,7 +90,7 @@ impl Pair {
     fn tick(self: &Rc<Self>, at_ms: f64) {
         let before_ms = self.ticked_at_ms.replace(Some(at_ms)).unwrap_or(at_ms);
         if self.is_playing.get() {
-            self.run_for((at_ms - before_ms).clamp(0.0, LONGEST_FRAME_MS));
+            self.run_for(at_ms - before_ms);
         }
         self.sides.iter().for_each(|side| side.render_live(false));
         self.request_tick();
@@ -108,12 +98,8 @@ impl Pair {
 
     fn run_for(&self, elapsed_ms: f64) {
         let [first, second] = &self.sides;
-        let factor = match self.speed.get() {
-            Speed::Times(factor) => factor,
-            Speed::Max if self.sides.iter().any(|side| side.shown().next_ms().is_some()) => MAX_SPEED,
-            Speed::Max => MAX_IDLE_SPEED,
-        };
-        let owed_ms = self.fraction_ms.get() + elapsed_ms * factor;
+        let is_idle = self.sides.iter().all(|side| side.shown().next_ms().is_none());
+        let owed_ms = self.fraction_ms.get() + self.speed.get().owed_ms(elapsed_ms, is_idle);
         self.fraction_ms.set(owed_ms.fract());
         let target_ms = (first.shown().now_ms() + owed_ms as u64).min(self.end_ms.get().unwrap_or(u64::MAX));
         let (deadline_ms, mut arrived) = (real_ms() + WORK_MS, false);

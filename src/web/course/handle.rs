@@ -4,7 +4,7 @@ use std::cell::{Cell, Ref, RefCell};
 use std::rc::Rc;
 
 use gloo::file::File;
-use gloo::file::futures::read_as_text;
+use gloo::file::futures::read_as_bytes;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
@@ -12,6 +12,7 @@ use super::library::Library;
 use super::saved::Unsaved;
 use super::{address, saved};
 use crate::course::{Attempt, Lesson, MAX_LESSON_BYTES, Progress, Standing};
+use crate::scenario::file::text::decode;
 use crate::scenario::{ReadError, Simulation};
 use crate::web::sandbox::{INTEREST, Sandbox};
 
@@ -133,7 +134,8 @@ impl Course {
             if file.size() > MAX_LESSON_BYTES as u64 {
                 return Err(refusal(format!("a lesson is at most {} KiB", MAX_LESSON_BYTES >> 10)));
             }
-            let text = read_as_text(&file).await.map_err(|error| refusal(error.to_string()))?;
+            let bytes = read_as_bytes(&file).await.map_err(|error| refusal(error.to_string()))?;
+            let text = decode(&bytes).map_err(|error| refusal(error.to_string()))?;
             let open = own(&text, &*course.library().await?).map_err(refusal)?;
             saved::keep_own_file(&text);
             course.begin(open);

@@ -46,9 +46,8 @@ pub(super) fn ScenarioForm() -> Html {
     fn text(value: Value) -> String {
         value.as_str().unwrap_or_default().to_owned()
     }
-    let choose_dialect = change(|scenario, name| {
-        scenario.dialect = Dialect::ALL.into_iter().find(|dialect| name == dialect.name()).unwrap_or_default();
-    });
+    let choose_dialect = change(|scenario, name| scenario.dialect = Dialect::named(&text(name)).unwrap_or_default());
+    let in_force = shown.engine().dialect();
     html! {
         <>
             <div class="padded"><p class="muted small">{"Select anything on the stage or in the tree to watch it, ask why, change it or break it."}</p><Overview /></div>
@@ -78,7 +77,8 @@ pub(super) fn ScenarioForm() -> Html {
                         onchange={choose_dialect.reform(Value::from)}
                     />
                 </Field>
-                {dialect_table(scenario.dialect)}
+                if in_force != scenario.dialect { <p class="muted small">{format!("The script has since chosen {}.", in_force.label())}</p> }
+                {dialect_table(in_force)}
             </Fold>
             <Form resource={ResourceKey::domain()} />
         </>

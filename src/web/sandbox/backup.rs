@@ -6,8 +6,8 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::lesson::is_lesson;
 use super::workspace::unused_among;
-use super::{Sandbox, workspace_name};
-use crate::web::storage::{BadBackup, Dump, MAX_BACKUP_BYTES, StorageError};
+use super::{Sandbox, Saving, workspace_name};
+use crate::web::storage::{BadBackup, Dump, MAX_BACKUP_BYTES, StorageError, unique_id};
 use crate::web::widgets::counted;
 use crate::web::{course, files};
 
@@ -69,12 +69,20 @@ impl Sandbox {
     }
 
     fn include_unsaved(&self, dump: &mut Dump) {
-        for parked in self.0.workspaces.borrow().parked.iter().filter(|parked| parked.saving.is_failing()) {
-            dump.include(&parked.id, &parked.simulation, parked.controls);
+        // What another tab has stored since belongs in the backup too.
+        let id_for = |id: &str, saving: &Saving| {
+            if *saving == Saving::Off(StorageError::Elsewhere) { unique_id() } else { id.to_owned() }
+        };
+        for parked in self.0.workspaces.borrow().parked.iter().filter(|parked| parked.is_unsaved()) {
+            dump.include(&id_for(&parked.id, &parked.saving), &parked.simulation, parked.controls);
         }
-        if self.saving().is_failing() {
+        if self.is_unsaved() {
             let (history, live) = (self.history(), self.0.live.borrow());
-            dump.include(&self.workspace_id(), history.present().unwrap_or(&live), self.controls());
+            dump.include(
+                &id_for(&self.workspace_id(), &self.saving()),
+                history.present().unwrap_or(&live),
+                self.controls(),
+            );
         }
     }
 

@@ -3,28 +3,15 @@
 use gloo::render::{AnimationFrame, request_animation_frame};
 
 use super::frames::Cause;
+use super::pace::{Speed, WORK_MS, real_ms};
 use super::{INTEREST, Question, Sandbox};
 use crate::scenario::Simulation;
 use crate::scenario::history::History;
 use crate::web::storage::Controls;
 use crate::web::widgets::counted;
 
-/// Real time that the engine may use in one frame. What does not fit is left for the next.
-const WORK_MS: f64 = 8.0;
 /// Engine steps between looks at the real clock.
 const SLICE: u64 = 100;
-/// A longer gap between frames, as in a hidden tab, is not made up for.
-const LONGEST_FRAME_MS: f64 = 250.0;
-/// At `Max`: simulated time in one frame at most, and the speed while nothing is on the agenda.
-const MAX_LEAP_MS: f64 = 60_000.0;
-const MAX_IDLE_SPEED: f64 = 100.0;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Speed {
-    /// Simulated time for each unit of real time.
-    Times(f64),
-    Max,
-}
 
 #[derive(Default)]
 pub(super) struct Clock {
@@ -35,10 +22,6 @@ pub(super) struct Clock {
     /// The scenario's `untilMs` still lies ahead, and will pause the run.
     stops_at_end: bool,
     next_tick: Option<AnimationFrame>,
-}
-
-pub(super) fn real_ms() -> f64 {
-    gloo::utils::window().performance().expect("a window has a performance clock").now()
 }
 
 impl Sandbox {
@@ -142,7 +125,7 @@ impl Sandbox {
         self.set_out();
         self.follow_writer();
         if self.is_playing() && !is_held {
-            self.run_for((at_ms - before_ms).clamp(0.0, LONGEST_FRAME_MS));
+            self.run_for(at_ms - before_ms);
         }
         self.render_live(false);
         self.request_tick();
@@ -166,12 +149,8 @@ impl Sandbox {
     /// The simulated time to reach in this frame, and whether that is the scenario's end.
     fn target(&self, elapsed_ms: f64) -> (u64, bool) {
         let (live, mut clock) = (self.0.live.borrow(), self.0.clock.borrow_mut());
-        let owed_ms = clock.fraction_ms
-            + match clock.controls.speed {
-                Some(factor) => elapsed_ms * factor,
-                None if live.next_ms().is_some() => MAX_LEAP_MS,
-                None => elapsed_ms * MAX_IDLE_SPEED,
-            };
+        let speed = clock.controls.speed.map_or(Speed::Max, Speed::Times);
+        let owed_ms = clock.fraction_ms + speed.owed_ms(elapsed_ms, live.next_ms().is_none());
         clock.fraction_ms = owed_ms.fract();
         let (now_ms, target_ms) = (live.now_ms(), live.now_ms().saturating_add(owed_ms as u64));
         let Some(end_ms) = live.scenario().until_ms else { return (target_ms, false) };

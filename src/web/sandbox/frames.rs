@@ -6,7 +6,7 @@ use std::rc::Rc;
 use gloo::timers::future::TimeoutFuture;
 use wasm_bindgen_futures::spawn_local;
 
-use super::clock::real_ms;
+use super::pace::real_ms;
 use super::{Sandbox, Update, rescue};
 use crate::engine::{Batch, Event, EventKind};
 use crate::scenario::{Scenario, Simulation};

@@ -13,7 +13,9 @@ mod memory;
 mod notices;
 mod opening;
 mod overlay;
+mod pace;
 mod rescue;
+mod saving;
 mod signal;
 mod travel;
 mod visit;
@@ -26,11 +28,12 @@ use std::rc::Rc;
 use yew::Callback;
 
 pub(crate) use backup::is_backup;
-pub(crate) use clock::Speed;
 pub(crate) use hooks::{SandboxProvider, use_controls, use_live, use_model, use_sandbox};
 pub(crate) use notices::{Action, Question};
+pub(crate) use pace::{Speed, WORK_MS, real_ms};
+pub(crate) use saving::Saving;
 pub(crate) use signal::Subscription;
-pub(crate) use workspace::{Saving, workspace_name};
+pub(crate) use workspace::workspace_name;
 
 use crate::engine::{Event, Interest};
 use crate::scenario::history::Moment;

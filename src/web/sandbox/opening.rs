@@ -7,7 +7,7 @@ use wasm_bindgen::JsValue;
 use super::frames::Cause;
 use super::lesson::is_lesson;
 use super::workspace::{TAB_KEY, Workspace};
-use super::{INTEREST, Sandbox, Saving};
+use super::{INTEREST, Question, Sandbox, Saving};
 use crate::engine::{Record, Stored};
 use crate::scenario::{EXAMPLES, Simulation};
 use crate::web::storage::{Claim, Saved, StorageError, Unreadable, Writer};
@@ -59,7 +59,16 @@ impl Sandbox {
 
     /// Takes the open workspace from the tab that has it, and goes on from what that tab stored.
     pub fn take_over_workspace(&self) {
-        self.open_or_warn(self.workspace_id(), Claim::TakeOver);
+        let take_over = |sandbox: &Self| sandbox.open_or_warn(sandbox.workspace_id(), Claim::TakeOver);
+        if !self.is_unsaved() {
+            return take_over(self);
+        }
+        self.ask(Question {
+            title: "Drop what this tab has not saved?".into(),
+            text: "Taking over goes on from what the other tab stored. To keep this tab's work, open a copy.".into(),
+            details: Vec::new(),
+            confirm: self.action("Drop it and take over", take_over),
+        });
     }
 
     fn open_or_warn(&self, id: String, claim: Claim) {
@@ -124,6 +133,9 @@ impl Sandbox {
         }
         let is_ours = writer.is_some();
         controls.playing &= is_ours;
+        if claim == Claim::TakeOver {
+            self.abandon_workspace();
+        }
         // Undo steps from before a visit need not fit what is stored now.
         self.0.workspaces.borrow_mut().home = None;
         self.enter(Workspace { id: id.to_owned(), simulation, controls, saving, writer }).await;

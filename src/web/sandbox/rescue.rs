@@ -53,7 +53,9 @@ fn show(cause: &str) -> Result<(), JsValue> {
     add(&panel, "pre", "", cause)?;
     let actions = add(&panel, "div", "rescue-actions", "")?;
     add(&actions, "a", "button", "Start in a new workspace")?.set_attribute("href", FRESH_QUERY)?;
-    add(&actions, "a", "button", "Reload")?.set_attribute("href", &window().location().pathname()?)?;
+    // A link to the present address would only jump to its fragment.
+    let reload = if window().location().hash()?.is_empty() { "Reload" } else { "Open my workspaces" };
+    add(&actions, "a", "button", reload)?.set_attribute("href", &window().location().pathname()?)?;
     panel.unchecked_ref::<HtmlDialogElement>().show_modal()?;
     // Last, so that the panel is there even if writing the scenario is what fails.
     if let Some(scenario) = SCENARIO.take() {

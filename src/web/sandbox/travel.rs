@@ -2,8 +2,8 @@
 
 use std::cell::Ref;
 
-use super::clock::real_ms;
 use super::frames::Cause;
+use super::pace::real_ms;
 use super::{Sandbox, Update};
 use crate::engine::Event;
 use crate::jms::MessageId;

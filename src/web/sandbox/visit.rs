@@ -70,7 +70,7 @@ impl Sandbox {
     /// On entering a workspace. Gives its undo steps, if the visit began there.
     pub(super) fn end_visit(&self, entered: &str) -> Edits {
         let mut workspaces = self.0.workspaces.borrow_mut();
-        workspaces.parked.retain(|parked| parked.saving.is_failing());
+        workspaces.parked.retain(|parked| parked.is_unsaved());
         workspaces.home.take().filter(|home| home.id == entered).map(|home| home.edits).unwrap_or_default()
     }
 }

@@ -1,7 +1,7 @@
 //! A tab whose workspace another tab writes shows what that one stores, and changes nothing.
 
-use super::clock::real_ms;
 use super::frames::Cause;
+use super::pace::real_ms;
 use super::{INTEREST, Sandbox};
 use crate::web::storage::{News, Watch};
 

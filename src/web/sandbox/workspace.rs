@@ -1,4 +1,4 @@
-//! The open workspace: whether it is being saved, and creating, copying and deleting workspaces.
+//! The open workspace: entering it, and listing, creating, copying and deleting workspaces.
 
 use std::rc::Rc;
 
@@ -8,40 +8,21 @@ use super::frames::Cause;
 use super::lesson::is_lesson;
 use super::visit::Home;
 use super::watching::Watching;
-use super::{INTEREST, Sandbox};
+use super::{INTEREST, Sandbox, Saving};
 use crate::scenario::{Scenario, Simulation};
 use crate::web::files;
-use crate::web::storage::{Claim, Controls, Database, Listing, Lock, StorageError, Writer, unique_id};
+use crate::web::storage::{Claim, Controls, Database, Listing, StorageError, Writer, unique_id};
 
 /// Where a tab remembers its workspace, so that each of several tabs reloads its own.
 pub(super) const TAB_KEY: &str = "jms-sandbox.workspace";
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) enum Saving {
-    /// No workspace is open yet.
-    #[default]
-    Opening,
-    On,
-    /// The run goes on in memory.
-    Off(StorageError),
-    /// What runs is no workspace: see `Sandbox::visit`.
-    Visiting,
-}
-
-impl Saving {
-    /// Whether the run holds work that exists nowhere else.
-    pub(super) fn is_failing(&self) -> bool {
-        matches!(self, Self::Off(error) if *error != StorageError::Elsewhere)
-    }
-}
 
 #[derive(Default)]
 pub(super) struct Workspaces {
     /// None until it is first needed.
     pub database: Option<Result<Database, StorageError>>,
     pub id: String,
-    saving: Saving,
-    writer: Option<Rc<Writer>>,
+    pub saving: Saving,
+    pub writer: Option<Rc<Writer>>,
     /// Workspaces that were left while they could not be saved. They last as long as the tab.
     /// During a visit, its home is here too.
     pub parked: Vec<Workspace>,
@@ -65,10 +46,6 @@ pub(crate) fn workspace_name(name: &str) -> &str {
 impl Sandbox {
     pub fn workspace_id(&self) -> String {
         self.0.workspaces.borrow().id.clone()
-    }
-
-    pub fn saving(&self) -> Saving {
-        self.0.workspaces.borrow().saving.clone()
     }
 
     /// Every workspace, stored or not: the open one, and then the most recently used.
@@ -139,49 +116,6 @@ impl Sandbox {
         });
     }
 
-    /// After a failure: writes the whole workspace as it is now.
-    pub fn retry_saving(&self) {
-        self.switch(async |sandbox| {
-            // The connection may have been closed for good.
-            sandbox.0.workspaces.borrow_mut().database = None;
-            let saving = match sandbox.reconnected_writer().await {
-                Ok(()) => Saving::On,
-                Err(error) => Saving::Off(error),
-            };
-            sandbox.0.workspaces.borrow_mut().saving = saving;
-            sandbox.rewrite_store();
-            sandbox.publish(Cause::Person);
-            sandbox.settle().await;
-            sandbox.notify(if sandbox.saving() == Saving::On { "Saved." } else { "It still cannot be saved." });
-        });
-    }
-
-    async fn reconnected_writer(&self) -> Result<(), StorageError> {
-        let writer = self.0.workspaces.borrow().writer.clone();
-        match writer {
-            Some(writer) => writer.reconnect(self.database().await?),
-            None => {
-                let writer = self.new_writer(&self.workspace_id(), Claim::IfFree).await?;
-                self.0.workspaces.borrow_mut().writer = Some(writer);
-            }
-        }
-        Ok(())
-    }
-
-    pub(super) fn writer(&self) -> Option<Rc<Writer>> {
-        let workspaces = self.0.workspaces.borrow();
-        workspaces.writer.clone().filter(|_| workspaces.saving == Saving::On)
-    }
-
-    pub(super) fn stop_saving(&self, error: StorageError) {
-        self.0.workspaces.borrow_mut().saving = Saving::Off(error.clone());
-        if error == StorageError::Elsewhere {
-            self.0.workspaces.borrow_mut().writer = None;
-            self.pause();
-        }
-        self.0.controls_changed.emit(());
-    }
-
     /// Runs one change of workspace at a time, with the clock stopped and the last batch stored.
     pub(super) fn switch(&self, change: impl AsyncFnOnce(&Self) + 'static) {
         let sandbox = self.clone();
@@ -247,15 +181,6 @@ impl Sandbox {
         self.0.workspaces.borrow_mut().saving = Saving::Opening;
     }
 
-    fn park(&self, for_visit: bool) {
-        let mut workspaces = self.0.workspaces.borrow_mut();
-        if workspaces.saving.is_failing() || (for_visit && workspaces.saving == Saving::On) {
-            let (id, saving, writer) = (workspaces.id.clone(), workspaces.saving.clone(), workspaces.writer.take());
-            let simulation = self.0.live.borrow().clone();
-            workspaces.parked.push(Workspace { id, simulation, controls: self.controls(), saving, writer });
-        }
-    }
-
     pub(super) async fn database(&self) -> Result<Database, StorageError> {
         if let Some(database) = self.0.workspaces.borrow().database.clone() {
             return database;
@@ -263,27 +188,6 @@ impl Sandbox {
         let database = Database::open().await;
         self.0.workspaces.borrow_mut().database = Some(database.clone());
         database
-    }
-
-    pub(super) async fn new_writer(&self, id: &str, claim: Claim) -> Result<Rc<Writer>, StorageError> {
-        let database = self.database().await?;
-        if database.is_newer() {
-            return Err(StorageError::Newer);
-        }
-        let (sandbox, taken) = (self.clone(), id.to_owned());
-        let on_taken = move || {
-            if sandbox.workspace_id() == taken {
-                // Watching would replace the run, so work that could not be saved stays, to be copied.
-                let is_all_saved = !sandbox.saving().is_failing();
-                sandbox.stop_saving(StorageError::Elsewhere);
-                if is_all_saved {
-                    sandbox.start_watching();
-                }
-            }
-            sandbox.0.workspaces.borrow_mut().parked.retain(|parked| parked.id != taken || parked.saving.is_failing());
-        };
-        let lock = Lock::acquire(id, claim, on_taken).await.ok_or(StorageError::Elsewhere)?;
-        Ok(Rc::new(Writer::new(database, id.to_owned(), lock)))
     }
 
     async fn delete_stored(&self, id: &str) -> Result<(), StorageError> {

@@ -7,6 +7,7 @@ use web_sys::{Blob, Element, HtmlCanvasElement};
 
 use super::layout::Rect;
 use super::text::{computed_style, context_of};
+use crate::interop::is_xml_character;
 use crate::web::files;
 
 const SVG: Option<&str> = Some("http://www.w3.org/2000/svg");
@@ -84,9 +85,10 @@ impl Drawing {
         cards.remove_attribute("transform")?;
         root.append_with_node_3(&name, &backdrop, &cards)?;
         // XML has no way to write these, and a name may hold one.
-        let is_illegal =
-            |letter| matches!(letter, '\0'..='\x08' | '\x0b' | '\x0c' | '\x0e'..='\x1f' | '\u{fffe}' | '\u{ffff}');
-        Ok(Self { svg: XMLSerializer::new().serialize(&root).replace(is_illegal, "\u{fffd}"), size: (width, height) })
+        Ok(Self {
+            svg: XMLSerializer::new().serialize(&root).replace(|letter| !is_xml_character(letter), "\u{fffd}"),
+            size: (width, height),
+        })
     }
 
     pub async fn save(&self, format: Format, stem: &str) -> Result<(), JsValue> {

@@ -114,7 +114,7 @@ impl Entry {
     /// The name that `name_for` gives a stored entry, and the entry with that name. None if it cannot be read.
     pub fn renamed(value: &JsValue, name_for: impl FnOnce(&str) -> String) -> Option<(String, JsValue)> {
         let mut entry = Self::read(value).ok()?;
-        let scenario = Scenario::parse(&entry.scenario).ok()?;
+        let scenario = Scenario::parse_stored(&entry.scenario).ok()?;
         entry.name = name_for(&entry.name);
         entry.scenario = Scenario { name: entry.name.clone(), ..scenario }.to_json();
         let value = encode(&entry);
@@ -125,7 +125,7 @@ impl Entry {
 impl Saved {
     pub(super) fn read(id: &str, entry: &JsValue, run: JsValue, rows: Vec<Row>) -> Result<Self, Unreadable> {
         let entry = Entry::read(entry)?;
-        let parse = |text: &str| Scenario::parse(text).map_err(|error| Unreadable::Damaged(error.to_string()));
+        let parse = |text: &str| Scenario::parse_stored(text).map_err(|error| Unreadable::Damaged(error.to_string()));
         let mut saved = Self {
             scenario: Rc::new(parse(&entry.scenario)?),
             deployed: entry.deployed.as_deref().map(parse).transpose()?.map(|scenario| scenario.model),

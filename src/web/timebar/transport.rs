@@ -7,11 +7,9 @@ use yew::prelude::*;
 
 use crate::scenario::command::ENABLED;
 use crate::scenario::{Command, Verb};
-use crate::web::sandbox::{Sandbox, Speed, use_controls, use_live, use_model, use_sandbox};
-use crate::web::widgets::{Choice, Glyph, IconButton, Look, Select, Switch, use_id};
+use crate::web::sandbox::{Sandbox, use_controls, use_live, use_model, use_sandbox};
+use crate::web::widgets::{Glyph, IconButton, Look, Switch, speed_select, use_id};
 
-const FACTORS: [f64; 9] = [0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 10.0, 30.0, 100.0];
-const MAX: &str = "max";
 /// Space already means something on these.
 const KEEPS_SPACE: &str = "input, textarea, select, button, summary, dialog, [role=button], [role=menu]";
 
@@ -33,12 +31,9 @@ pub(super) fn Transport() -> Html {
         move |()| action(&sandbox)
     };
     let (label, icon) = if sandbox.is_playing() { ("Pause", Glyph::Pause) } else { ("Play", Glyph::Play) };
-    let speeds = FACTORS.iter().map(|factor| Choice::worded(factor.to_string(), format!("{factor}×")));
-    let choices: Vec<_> = speeds.chain([Choice::worded(MAX, "Max")]).collect();
-    let speed = if let Speed::Times(factor) = sandbox.speed() { factor.to_string() } else { MAX.to_owned() };
     let set_speed = {
         let sandbox = sandbox.clone();
-        move |picked: String| sandbox.set_speed(picked.parse().map_or(Speed::Max, Speed::Times))
+        Callback::from(move |speed| sandbox.set_speed(speed))
     };
     html! {
         <div class="transport" role="group" aria-label="Time">
@@ -46,7 +41,7 @@ pub(super) fn Transport() -> Html {
             <span class="mirrored"><IconButton label="Step back" title="Take back the last thing that happened" icon={Glyph::Step} onclick={call(Sandbox::step_back)} /></span>
             <IconButton {label} title={format!("{label} (Space)")} {icon} look={Look::Primary} onclick={call(toggle)} />
             <IconButton label="Step" title="Step to the next thing that happens" icon={Glyph::Step} disabled={!(shown.can_run() || sandbox.is_in_past())} onclick={call(Sandbox::step)} />
-            <Select label="Speed" {choices} value={speed} onchange={set_speed} />
+            {speed_select(sandbox.speed(), &set_speed)}
             <Clock />
         </div>
     }

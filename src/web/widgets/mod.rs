@@ -12,6 +12,7 @@ mod note;
 mod numbers;
 mod select;
 mod selector_field;
+mod speed;
 mod tabs;
 mod text_box;
 
@@ -26,5 +27,6 @@ pub(crate) use note::{Badge, Note, Tone, rule_tag};
 pub(crate) use numbers::{counted, grouped, seconds};
 pub(crate) use select::{Checklist, Choice, Select, Switch};
 pub(crate) use selector_field::SelectorField;
+pub(crate) use speed::speed_select;
 pub(crate) use tabs::Tabs;
 pub(crate) use text_box::{TextBox, typed};

@@ -84,7 +84,7 @@ pub(crate) fn Workspaces() -> Html {
                     />
                 }
                 if !sandbox.is_visiting() {
-                    <MenuItem label="Delete…" icon={Glyph::Trash} danger=true onclick={call(ask_to_delete)} />
+                    <MenuItem label="Delete…" icon={Glyph::Trash} danger=true onclick={call(ask_to_delete_open)} />
                 }
                 <hr />
                 <BackupItems />
@@ -107,12 +107,19 @@ pub(crate) fn Workspaces() -> Html {
 
 fn listed(sandbox: &Sandbox, listing: &Listing) -> Html {
     let (sandbox, id) = (sandbox.clone(), listing.id.clone());
+    let ask = {
+        let (sandbox, id) = (sandbox.clone(), id.clone());
+        move |()| ask_to_delete(&sandbox, id.clone(), "the unreadable workspace")
+    };
     let onclick = Callback::from(move |()| sandbox.open_workspace(id.clone()));
     match &listing.name {
         Ok(name) => html! { <MenuItem label={workspace_name(name).to_owned()} icon={Glyph::Folder} {onclick} /> },
-        Err(cause) => {
-            html! { <MenuItem label="Unreadable workspace" hint={format!("Kept as it is: {cause}.")} icon={Glyph::Warning} {onclick} /> }
-        }
+        Err(cause) => html! {
+            <>
+                <MenuItem label="Unreadable workspace" hint={format!("Kept as it is: {cause}.")} icon={Glyph::Warning} {onclick} />
+                <MenuItem label="Give it up…" icon={Glyph::Trash} danger=true onclick={ask} />
+            </>
+        },
     }
 }
 
@@ -120,10 +127,13 @@ fn save(sandbox: &Sandbox) {
     files::download_scenario(sandbox.shown().scenario());
 }
 
-fn ask_to_delete(sandbox: &Sandbox) {
-    let id = sandbox.workspace_id();
+fn ask_to_delete_open(sandbox: &Sandbox) {
+    ask_to_delete(sandbox, sandbox.workspace_id(), &format!("“{}”", workspace_name(&sandbox.shown().scenario().name)));
+}
+
+fn ask_to_delete(sandbox: &Sandbox, id: String, what: &str) {
     sandbox.ask(Question {
-        title: format!("Delete “{}”?", workspace_name(&sandbox.shown().scenario().name)),
+        title: format!("Delete {what}?"),
         text: "Its domain, clients, script and stored messages are removed from this browser. This cannot be undone."
             .into(),
         details: Vec::new(),

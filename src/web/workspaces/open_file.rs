@@ -1,14 +1,15 @@
 //! Opening a scenario file that was picked as a new workspace.
 
 use gloo::file::File;
-use gloo::file::futures::read_as_text;
+use gloo::file::futures::read_as_bytes;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{FileList, HtmlInputElement};
 use yew::prelude::*;
 
 use crate::interop::is_secret_name;
-use crate::scenario::Scenario;
 use crate::scenario::file::MAX_FILE_BYTES;
+use crate::scenario::file::text::decode;
+use crate::scenario::{ReadError, Scenario};
 use crate::web::sandbox::{is_backup, use_sandbox};
 use crate::web::widgets::{Button, Dialog, Look, Note, Tone};
 
@@ -79,7 +80,9 @@ async fn read(file: &File) -> Result<Scenario, Refused> {
     if file.size() > MAX_FILE_BYTES as u64 {
         return Err(refusal(format!("It is larger than the limit of {} MiB.", MAX_FILE_BYTES >> 20), None));
     }
-    let text = read_as_text(file).await.map_err(|error| refusal(error.to_string(), None))?;
+    let placed = |error: &ReadError| format!("Line {}, column {}: {}", error.line, error.column, error.message);
+    let bytes = read_as_bytes(file).await.map_err(|error| refusal(error.to_string(), None))?;
+    let text = decode(&bytes).map_err(|error| refusal(placed(&error), None))?;
     let mut scenario = Scenario::parse(&text).map_err(|error| {
         // It may be a WDT model, picked by mistake, with a password in it.
         let may_be_shown = |line: &&str| !line.trim().is_empty() && !is_secret_name(line) && !line.contains('@');
@@ -88,7 +91,7 @@ async fn read(file: &File) -> Result<Scenario, Refused> {
         let at = error.column - 1;
         let excerpt =
             line.map(|line| (part(line, at.saturating_sub(EXCERPT_CHARS), at), part(line, at, at + EXCERPT_CHARS)));
-        refusal(format!("Line {}, column {}: {}", error.line, error.column, error.message), excerpt)
+        refusal(placed(&error), excerpt)
     })?;
     if scenario.name.is_empty() {
         scenario.name = name.rsplit_once('.').map_or(&*name, |(stem, _)| stem).to_owned();

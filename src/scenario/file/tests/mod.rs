@@ -149,3 +149,10 @@ script:
     assert_eq!(places, [(8, 7), (5, 7)]);
     assert_eq!(source.step(0).line, 10);
 }
+
+#[test]
+fn a_stored_scenario_may_be_larger_than_a_file() {
+    let text = Scenario::default().to_json() + &" ".repeat(super::MAX_FILE_BYTES);
+    assert!(Scenario::parse(&text).is_err());
+    assert_eq!(Scenario::parse_stored(&text), Ok(Scenario::default()));
+}
