@@ -180,7 +180,7 @@ browserTest('every kind can be added, and its whole form opens', async ({ page }
   await buildCluster(page);
   await choose(page, 'Add', 'Something else…');
   const kinds = await page.locator('.kinds button').evaluateAll((buttons) => buttons.map((button) => button.ariaLabel));
-  assert.equal(kinds.length, 25);
+  assert.equal(kinds.length, 30);
   await page.keyboard.press('Escape');
   for (const kind of kinds) {
     await choose(page, 'Add', 'Something else…');

@@ -66,6 +66,7 @@ browserTest('any other value can be typed, and one that cannot run is refused', 
   await field(page.getByRole('dialog'), 'Destination').selectOption({ label: 'Another name…' });
   await field(page.getByRole('dialog'), 'Destination').fill('');
   await page.keyboard.press('Enter');
+  await press(page.getByRole('dialog'), 'Compare');
   await page.getByRole('dialog').getByText('the domain cannot run').waitFor();
   await press(page, 'Cancel');
 
@@ -98,16 +99,16 @@ for (const [colorScheme, title, values] of [['light', 'Round-Robin against Rando
 
 browserTest('charts count every message of a burst, and a name stays text in the CSV', async ({ page }) => {
   // Far more events in one instant than a frame keeps.
-  const scenario = steady('Burst', { everyMs: 0, count: 6000, startMs: 1200, deliveryMode: 'Non-Persistent' }, { workMs: 0, startMs: 1500 });
+  const scenario = steady('Burst', { everyMs: 0, count: 6000, startMs: 1200, deliveryMode: 'Non-Persistent' }, { workMs: 0, startMs: 2500 });
   scenario.domain.modules[0].queues[0].name = '=SUM(1)';
   await openScenario(page, scenario);
   await setSpeed(page, 'max');
   await playToEnd(page);
   await press(page, 'Charts');
   assert.deepEqual((await csv(page, page, 'Share'))[1], ["'=SUM(1)", 100, 6000]);
-  assert.deepEqual(await csv(page, page, 'Throughput'), [['Time (ms)', 'consumed', 'sent'], [1000, 0, 0], [2000, 6000, 6000], [3000, 0, 0]]);
+  assert.deepEqual(await csv(page, page, 'Throughput'), [['Time (ms)', 'consumed', 'sent'], [1000, 0, 0], [2000, 0, 6000], [3000, 6000, 0]]);
   assert.deepEqual(column(await csv(page, page, 'Backlog'), "'=SUM(1)"), [0, 0, 6000, 0]);
-  assert.deepEqual(column(await csv(page, page, 'Latency'), 'latency (ms)'), Array(5).fill(300));
+  assert.deepEqual(column(await csv(page, page, 'Latency'), 'latency (ms)'), Array(5).fill(1300));
   await chart(page, 'Backlog').getByRole('img', { name: /total: latest 0, highest 6,000/ }).waitFor();
   assert.deepEqual(await accessibilityViolations(page), []);
 });

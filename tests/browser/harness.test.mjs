@@ -9,7 +9,8 @@ browserTest('the site loads its WebAssembly under a URL prefix', async ({ page, 
   const wasm = page.waitForResponse(/\.wasm$/);
   await page.goto(url);
   assert.equal((await wasm).status(), 200);
-  await page.waitForFunction(() => window.wasmBindings);
+  await page.getByRole('region', { name: 'Stage' }).waitFor();
+  assert.equal(await page.getByText('Loading JMS Sandbox').count(), 0);
   assert.match(await page.title(), /JMS Sandbox/);
 }, { open: false });
 

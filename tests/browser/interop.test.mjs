@@ -75,7 +75,7 @@ browserTest('a pasted bean is among the changes after a reload, and the export i
   await pick(page, 'Choose a folder…', SHOP);
   await button(page, 'Watch it run').click();
   await isOpen(page, 'shop');
-  const panel = await inspect(page, 'Connection Factory factory', 'Configuration');
+  const panel = await inspect(page, 'Connection Factory factory');
   await unfold(page, 'REST JSON');
   const json = field(panel, 'Bean as JSON');
   assert.equal(JSON.parse(await json.inputValue()).loadBalancingParams.serverAffinityEnabled, false);

@@ -28,11 +28,16 @@ pub(crate) fn Dialog(props: &DialogProps) -> Html {
     let node = use_node_ref();
     use_effect_with(node.clone(), |node| {
         let opener = gloo::utils::document().active_element().and_then(|opener| opener.dyn_into::<HtmlElement>().ok());
-        if let Some(dialog) = node.cast::<HtmlDialogElement>() {
+        let dialog = node.cast::<HtmlDialogElement>();
+        if let Some(dialog) = &dialog {
             dialog.show_modal().ok();
-            focus_first_control(&dialog);
+            focus_first_control(dialog);
         }
-        move || drop(opener.map(|opener| opener.focus()))
+        move || {
+            // Nothing behind an open modal can take the focus.
+            dialog.inspect(|dialog| dialog.close());
+            opener.map(|opener| opener.focus());
+        }
     });
     let oncancel = props.onclose.reform(|event: Event| event.prevent_default());
     let submit = props.onsubmit.clone();
