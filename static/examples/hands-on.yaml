@@ -14,7 +14,7 @@ domain:
       subdeployments:
         - { name: onJms1, targets: [jms1] }
       connectionFactories:
-        - { name: factory, jndiName: jms/factory, XAConnectionFactoryEnabled: true }
+        - { name: factory, jndiName: jms/factory, xaConnectionFactoryEnabled: true }
       queues:
         - { name: orders, jndiName: jms/orders, subdeployment: onJms1, redeliveryLimit: 2, errorDestination: rejects }
         - { name: rejects, jndiName: jms/rejects, subdeployment: onJms1 }

@@ -24,7 +24,7 @@ async function rename(page, name) {
 
 browserTest('a first visit opens the load-balancing demo, running, and an hour of it leaves no backlog', async ({ page }) => {
   await isOpen(page, 'Load balancing');
-  await page.getByText('turn Server Affinity on and reconnect the producer').waitFor();
+  await page.getByText('turn Server Affinity on and reconnect web-shop').first().waitFor();
   await eventually(async () => (await ledger(page)).consumed > 0, true);
   await setSpeed(page, 'max');
   await eventually(async () => (await ledger(page)).consumed > 7200, true);
@@ -86,7 +86,8 @@ browserTest('each example opens running, and resumes after a reload', async ({ p
     await button(page.getByRole('dialog'), name).click();
     await isOpen(page, name);
     await setSpeed(page, '10');
-    await eventually(async () => (await ledger(page)).sent > 5, true);
+    // In this one, the visitor does the sending.
+    if (name !== 'Hands-on') await eventually(async () => (await ledger(page)).sent > 5, true);
     await page.reload();
     await isOpen(page, name);
     assert.equal(await notice(page, 'could not be used').count(), 0, name);
