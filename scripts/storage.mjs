@@ -61,7 +61,11 @@ async function putBare(batch) {
   /** @type {<T>(request: IDBRequest<T>) => Promise<T>} */
   const result = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
   const source = (await result(indexedDB.open('jms-sandbox'))).transaction('records').objectStore('records');
-  const [keys, values] = await Promise.all([result(source.getAllKeys()), result(source.getAll())]);
+  // The first visit's demo may have stored a message too, so take the workspace of the middle record.
+  const all = /** @type {IDBValidKey[][]} */ (await result(source.getAllKeys()));
+  const workspace = all[all.length >> 1]?.[0];
+  const range = IDBKeyRange.bound([workspace], [workspace, []]);
+  const [keys, values] = await Promise.all([result(source.getAllKeys(range)), result(source.getAll(range))]);
   const opening = indexedDB.open(`bare ${batch}`);
   opening.onupgradeneeded = () => opening.result.createObjectStore('records');
   const database = await result(opening);
