@@ -114,7 +114,11 @@ impl Reader {
     /// The entries of what must be a map.
     pub(super) fn entries<'a>(&mut self, Entry { key, place, value }: &'a Entry) -> &'a [Entry] {
         value.entries("").unwrap_or_else(|_| {
-            let hint = if self.form == Form::Wdt { " Check the indentation and the colons." } else { "" };
+            let hint = match value.text() {
+                Some(text) if text.contains(":\u{a0}") => " A no-break space follows the colon; type a plain one.",
+                _ if self.form == Form::Wdt => " Check the indentation and the colons.",
+                _ => "",
+            };
             self.problem(
                 *place,
                 format!("{} must hold further entries, not a value, so it is left out.{hint}", excerpt(key)),

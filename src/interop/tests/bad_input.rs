@@ -88,6 +88,9 @@ fn wrong_values_and_misplaced_keys_are_noted_and_the_rest_is_imported() {
     read.says(Topic::Problem, "m.yaml:8:3: warning: Queue does not belong here");
     assert_eq!(read.value(Kind::JmsServer, "j", "messagesMaximum"), 5);
 
+    let pasted = import(&[("m.yaml", "resources:\n  JMSServer:\n    j:\n      Target:\u{a0}s")]);
+    pasted.says(Topic::Problem, "A no-break space follows the colon");
+
     let read = import(&[(
         "m.xml",
         "<weblogic-jms><queue name='q'/>\n<queue name='q'/><topic><quota>z</quota></topic></weblogic-jms>",
