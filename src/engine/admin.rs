@@ -22,8 +22,10 @@ impl Engine {
                 (member.running.then_some(&mut member.own_pauses), member.spec.name.clone(), vec![id])
             }
             Pausable::JmsServer(id) => {
-                let (jms_server, spec) = (&mut self.jms_servers[id], &self.topology.jms_servers[id]);
-                (jms_server.running.then_some(&mut jms_server.pauses), spec.name.clone(), spec.members.clone())
+                let spec = &self.topology.jms_servers[id];
+                let members = [spec.members.clone(), self.temporaries_on(id)].concat();
+                let jms_server = &mut self.jms_servers[id];
+                (jms_server.running.then_some(&mut jms_server.pauses), spec.name.clone(), members)
             }
         };
         if pauses.is_some_and(|pauses| std::mem::replace(&mut pauses[operation as usize], paused) != paused) {

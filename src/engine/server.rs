@@ -167,10 +167,8 @@ impl Engine {
         let host = self.placements[spec.placement].host;
         self.emit(|_| EventKind::JmsServerChanged { jms_server: id, host, running: false });
         let lost_before = self.ledger.lost_total();
-        for (temporary, _) in self.temporary_destinations() {
-            if self.members[temporary].spec.jms_server == id {
-                self.destroy_member(temporary, Loss::NotPersistent);
-            }
+        for temporary in self.temporaries_on(id) {
+            self.destroy_member(temporary, Loss::NotPersistent);
         }
         // First every session lets go, because a return can move a message to an error destination here.
         self.evict_sessions(&spec.members, None);

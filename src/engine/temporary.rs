@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::member::Member;
 use super::{AppId, ConnectionId, Engine, Loss, SessionId};
-use crate::domain::{self, Address, DestinationSettings, Kind, MemberId, ResourceKey};
+use crate::domain::{self, Address, DestinationSettings, JmsServerId, Kind, MemberId, ResourceKey};
 use crate::jms::{Exception, JmsResult};
 
 /// No JNDI name begins like this.
@@ -78,6 +78,12 @@ impl Engine {
             .values()
             .flat_map(|connection| connection.temporaries.iter().map(|&id| (id, connection.app)));
         all.filter(|&(id, _)| self.members[id].exists).collect()
+    }
+
+    /// They are not among the JMS server's configured members.
+    pub(super) fn temporaries_on(&self, jms_server: JmsServerId) -> Vec<MemberId> {
+        let all = self.temporary_destinations().into_iter().map(|(id, _)| id);
+        all.filter(|&id| self.members[id].spec.jms_server == jms_server).collect()
     }
 
     /// None when it is not the name of a temporary destination at all.

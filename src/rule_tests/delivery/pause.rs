@@ -78,6 +78,21 @@ fn pause_04_pause_covers_a_destination_or_a_jms_server_is_logged_and_is_forgotte
 }
 
 #[test]
+fn pause_04_a_jms_servers_pause_and_resume_reach_its_temporary_destinations() {
+    let mut sim = Sim::new("");
+    let server = Pausable::JmsServer(sim.engine.topology().jms_servers.find("jms").unwrap());
+    let owner = sim.session(Auto);
+    let address = sim.engine.create_temporary(owner.session, false).unwrap();
+    let name = sim.engine.topology().name_of(address).to_string();
+    let consumer = sim.consumer_on(owner, &name);
+    sim.put(&name, "reply");
+    sim.engine.set_paused(server, Consumption, true);
+    assert_eq!(sim.drain(consumer), "");
+    sim.engine.set_paused(server, Consumption, false);
+    assert_eq!(sim.drain(consumer), "reply");
+}
+
+#[test]
 fn pause_04_at_startup_the_server_decides_then_the_destination_then_its_template() {
     for operation in Operation::ALL {
         for (server, destination, template, paused) in [
