@@ -123,7 +123,13 @@ impl Attribute {
 
     /// The name as the console would print it: `serverAffinityEnabled` is "Server Affinity Enabled".
     pub fn label(&self) -> String {
-        let name = self.name.strip_suffix("Ms").unwrap_or(self.name).replace("JMSX", "Jmsx").replace("JNDI", "Jndi");
+        let name = self
+            .name
+            .strip_suffix("Ms")
+            .unwrap_or(self.name)
+            .replace("JMSX", "Jmsx")
+            .replace("JNDI", "Jndi")
+            .replace("URL", "Url");
         let mut spaced = String::new();
         for letter in name.chars() {
             if letter.is_ascii_uppercase() {

@@ -51,6 +51,7 @@ impl Engine {
                 .map(|&backlog| self.shelf_view(backlog))
                 .collect(),
             next_forward_ms: self.timers.due_ms(Timer::StoreAndForward(id)).or(forward_delay_ms),
+            retry_ms: self.retry_ms(id),
         }
     }
 

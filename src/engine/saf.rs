@@ -70,6 +70,11 @@ impl Engine {
         }
     }
 
+    pub(super) fn retry_ms(&self, id: MemberId) -> Option<u64> {
+        let is_waiting = self.members[id].forwarding.in_flight_through.is_none();
+        self.timers.due_ms(Timer::StoreAndForward(id)).filter(|_| is_waiting)
+    }
+
     fn imported(&self, id: MemberId) -> &Imported {
         self.members[id].spec.imported.as_ref().expect("only imported destinations forward")
     }

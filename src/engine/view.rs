@@ -63,8 +63,10 @@ pub(crate) struct MemberView {
     pub per_jvm_candidate: bool,
     /// A topic's subscriptions and forwarders.
     pub shelves: Vec<ShelfView>,
-    /// When a SAF agent tries again, or when the forward delay runs out.
+    /// When a SAF agent next acts, or when the forward delay runs out.
     pub next_forward_ms: Option<u64>,
+    /// When its SAF agent, having failed, tries again.
+    pub retry_ms: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

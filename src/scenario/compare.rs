@@ -134,7 +134,7 @@ pub(crate) const READY_MADE: &[ReadyMade] = &[
     },
     ReadyMade {
         title: "Per-Member against Per-JVM",
-        lesson: "At 6 s ms3 crashes and its member moves to ms1. Per-Member then gives ms1 two thirds of the orders, Per-JVM half.",
+        lesson: "At 6 s ms3 crashes and its member moves to ms1. Per-Member still gives each member a third, so ms1 gets two thirds. Per-JVM gives each server half.",
         example: "per-jvm",
         resource: (Kind::ConnectionFactory, "factory"),
         attribute: "producerLoadBalancingPolicy",

@@ -8,7 +8,9 @@ use super::sandbox::{Sandbox, use_model, use_sandbox};
 use super::selection::{Selection, use_selection};
 use super::widgets::{Badge, Button, Dialog, Glyph, Icon, Look, Note, Tone, rule_tag};
 use crate::advice::{Advice, Adviser};
-use crate::domain::{Kind, ResourceKey, Severity, Topology};
+use crate::domain::{Model, ResourceKey, Severity, Topology};
+use crate::interop::changes_between;
+use crate::scenario::Command;
 
 /// A check lists this many resources at first, and this many more on request.
 const FIRST: usize = 3;
@@ -50,10 +52,19 @@ pub(crate) fn use_adviser() -> Rc<Adviser> {
 #[component]
 pub(crate) fn AdviceButton() -> Html {
     let (adviser, open) = (use_adviser(), use_state_eq(|| false));
+    // A notice would lie behind the dialog.
+    let outcome = use_state_eq(String::new);
+    let onoutcome = use_callback(outcome.setter(), |text, outcome| outcome.set(text));
     let onclose = {
-        let open = open.setter();
-        Callback::from(move |()| open.set(false))
+        let (open, outcome) = (open.setter(), outcome.setter());
+        Callback::from(move |()| {
+            open.set(false);
+            outcome.set(String::new());
+        })
     };
+    let status = if outcome.is_empty() { "Each fix lists here what it changed." } else { &outcome };
+    let actions =
+        html! { <p class={classes!("grow", outcome.is_empty().then_some("muted"))} role="status">{status}</p> };
     let tone = adviser.advice.first().map_or(Tone::Ok, |worst| worst.finding.severity.into());
     let onclick = {
         let open = open.setter();
@@ -65,14 +76,14 @@ pub(crate) fn AdviceButton() -> Html {
                 <Icon glyph={Glyph::Bulb} /><span class="grow">{"Advice"}</span><Badge {tone}>{adviser.advice.len()}</Badge>
             </button>
             if *open {
-                <Dialog title="Advice" wide=true onclose={&onclose}>
+                <Dialog title="Advice" wide=true onclose={&onclose} {actions}>
                     <p class="muted">{if adviser.advice.is_empty() {
                         "Nothing to raise about this domain."
                     } else {
                         "What an experienced administrator would raise. Show me runs the failure on a copy of your domain; a fix can be undone."
                     }}</p>
                     for group in adviser.advice.chunk_by(|one, next| one.check.code == next.check.code) {
-                        <Group key={group[0].check.code} code={group[0].check.code} onleave={&onclose} />
+                        <Group key={group[0].check.code} code={group[0].check.code} onleave={&onclose} onoutcome={&onoutcome} />
                     }
                 </Dialog>
             }
@@ -84,6 +95,7 @@ pub(crate) fn AdviceButton() -> Html {
 struct GroupProps {
     code: &'static str,
     onleave: Callback<()>,
+    onoutcome: Callback<String>,
 }
 
 /// All that one check found.
@@ -102,7 +114,7 @@ fn Group(props: &GroupProps) -> Html {
         html! {
             <li aria-label={name.clone()}>
                 <p class="grow"><button type="button" class="link" onclick={select}>{name}</button><br />{&advice.finding.message}</p>
-                {buttons(&sandbox, &adviser, advice, &props.onleave)}
+                {buttons(&sandbox, &adviser, advice, &props.onleave, &props.onoutcome)}
             </li>
         }
     };
@@ -119,19 +131,29 @@ fn Group(props: &GroupProps) -> Html {
 }
 
 pub(crate) fn advice_notes(sandbox: &Sandbox, adviser: &Adviser, key: &ResourceKey) -> Vec<Html> {
+    let notify = {
+        let sandbox = sandbox.clone();
+        Callback::from(move |text: String| sandbox.notify(text))
+    };
     let note = |advice: &Advice| {
         let finding = &advice.finding;
         html! {
             <Note tone={Tone::from(finding.severity)}>
                 <p><strong>{advice.check.title}{". "}</strong>{&finding.message}{" "}{&finding.way_out}{rule_tag(finding.rule)}</p>
-                {buttons(sandbox, adviser, advice, &Callback::noop())}
+                {buttons(sandbox, adviser, advice, &Callback::noop(), &notify)}
             </Note>
         }
     };
     adviser.advice.iter().filter(|advice| advice.finding.resource == *key).map(note).collect()
 }
 
-fn buttons(sandbox: &Sandbox, adviser: &Adviser, advice: &Advice, onleave: &Callback<()>) -> Html {
+fn buttons(
+    sandbox: &Sandbox,
+    adviser: &Adviser,
+    advice: &Advice,
+    onleave: &Callback<()>,
+    onoutcome: &Callback<String>,
+) -> Html {
     let show = adviser.show(advice).map(|trial| {
         let (sandbox, onleave) = (sandbox.clone(), onleave.clone());
         Callback::from(move |()| {
@@ -139,15 +161,11 @@ fn buttons(sandbox: &Sandbox, adviser: &Adviser, advice: &Advice, onleave: &Call
             sandbox.visit(trial.clone());
         })
     });
-    let is_factory = advice.finding.resource.kind == Kind::ConnectionFactory;
     let fix = adviser.fix(advice).map(|commands| {
         let sandbox = sandbox.clone();
-        Callback::from(move |()| match sandbox.edit(&commands) {
-            Err(reason) => sandbox.notify(reason),
-            Ok(()) if is_factory => {
-                sandbox.notify("Fixed. Open connections keep the old setting until they reconnect.")
-            }
-            Ok(()) => {}
+        onoutcome.reform(move |()| {
+            let summary = summary(sandbox.shown().model(), &commands);
+            sandbox.edit(&commands).err().unwrap_or(summary)
         })
     });
     html! {
@@ -156,4 +174,16 @@ fn buttons(sandbox: &Sandbox, adviser: &Adviser, advice: &Advice, onleave: &Call
             if let Some(onclick) = fix { <Button label="Fix" icon={Glyph::Check} {onclick} /> }
         </div>
     }
+}
+
+/// What a fix does, in one paragraph.
+fn summary(before: &Model, commands: &[Command]) -> String {
+    let mut after = before.clone();
+    // The edit itself reports a refusal.
+    commands.iter().try_for_each(|command| after.edit(command)).ok();
+    let sentence = |step: &String| match step.split_once("\n   - ") {
+        Some((what, settings)) => format!(" {what} ({}).", settings.replace("\n   - ", ", ")),
+        None => format!(" {step}."),
+    };
+    format!("The fix is one undo step.{}", changes_between(before, &after).iter().map(sentence).collect::<String>())
 }

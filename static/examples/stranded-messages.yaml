@@ -1,6 +1,6 @@
 format: 1
 name: Stranded messages
-description: The crash at 6 s strands orders in store1 until the script migrates their JMS server at 14 s; try the policy failure-recovery.
+description: The crash at 6 s strands orders until the script migrates jms1 at 14 s; set movable1's Migration Policy to failure-recovery and restart.
 domain:
   clusters:
     - { name: cluster1 }

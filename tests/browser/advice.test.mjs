@@ -20,6 +20,7 @@ browserTest('ha_01 Show me strands messages on a copy, and Fix removes the advic
   assert.deepEqual(await accessibilityViolations(page), []);
   await press(byRole(stores, 'listitem', 'JMS Server jms1'), 'Fix');
   await eventually(() => stores.getByRole('listitem').count(), 1);
+  await page.getByRole('status').getByText(/Add migratable target .* Change JMS server jms1/).waitFor();
   await page.keyboard.press('Escape');
   await press(page, 'Undo');
 

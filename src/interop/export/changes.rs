@@ -5,9 +5,16 @@ use serde_json::Value;
 use super::{is_carried, written};
 use crate::domain::catalog::{destination, environment};
 use crate::domain::{Attribute, Effect, Kind, Model, Resource, ResourceKey};
+use crate::interop::note::listed;
 
-/// A renamed resource is one removed and one added, as it is in WebLogic.
 pub(super) fn write(before: &Model, now: &Model) -> String {
+    let steps = changes_between(before, now);
+    let text: Vec<_> = steps.iter().enumerate().map(|(index, step)| format!("{}. {step}\n", index + 1)).collect();
+    if text.is_empty() { "Nothing has changed since import.\n".to_owned() } else { text.join("\n") }
+}
+
+/// Each step has a line, and one for each setting. A renamed resource is one removed and one added, as it is in WebLogic.
+pub(crate) fn changes_between(before: &Model, now: &Model) -> Vec<String> {
     let (mut added, mut changed) = (Vec::new(), Vec::new());
     for resource in now.iter().filter(|resource| resource.key.kind != Kind::Domain) {
         let old = before.get(&resource.key);
@@ -24,9 +31,35 @@ pub(super) fn write(before: &Model, now: &Model) -> String {
         |key: &ResourceKey| key.module.as_ref().is_some_and(|name| is_gone(&ResourceKey::new(Kind::Module, name)));
     let removed = before.iter().map(|resource| &resource.key).filter(|key| is_gone(key) && !goes_with_module(key));
     // In an order that can be carried out: nothing is named before it is there, or after it is gone.
-    let steps = added.into_iter().chain(changed).chain(removed.map(|key| format!("Remove {}", title(key))));
-    let text: Vec<_> = steps.enumerate().map(|(index, step)| format!("{}. {step}\n", index + 1)).collect();
-    if text.is_empty() { "Nothing has changed since import.\n".to_owned() } else { text.join("\n") }
+    added.into_iter().chain(changed).chain(removed.map(|key| format!("Remove {}", title(key)))).collect()
+}
+
+/// What carrying out the changes takes beyond the settings.
+pub(super) fn cautions(before: &Model, now: &Model) -> Vec<String> {
+    let leaves_store = |resource: &&Resource| {
+        let store = |resource: &Resource| resource.attributes.text(&environment::STORE).map(str::to_owned);
+        before.get(&resource.key).is_some_and(|old| store(old) != store(resource))
+    };
+    let lacks_directory = |Resource { key, attributes, .. }: &&Resource| {
+        let target = attributes.text(&environment::TARGET).map(|name| ResourceKey::new(Kind::MigratableTarget, name));
+        let migrates = target.is_some_and(|target| now.get(&target).is_some())
+            || !attributes.is(&environment::STORE_MIGRATION_POLICY, "Off");
+        let is_placed = attributes.has(&environment::DIRECTORY) || !attributes.is(&environment::STORE_TYPE, "File");
+        migrates && !is_placed && before.get(key) != now.get(key)
+    };
+    let hosts = now.of_kind(Kind::JmsServer).chain(now.of_kind(Kind::SafAgent));
+    let cases: [(Vec<_>, _); 2] = [
+        (hosts.filter(leaves_store).collect(), "Messages stay behind in the old store, so drain these first"),
+        (
+            now.of_kind(Kind::Store).filter(lacks_directory).collect(),
+            "These file stores migrate, so give each a Directory that every candidate server can reach",
+        ),
+    ];
+    let caution = |(resources, text): (Vec<&Resource>, &str)| {
+        let names: Vec<_> = resources.iter().map(|resource| &resource.key.name).collect();
+        (!names.is_empty()).then(|| format!("{text}: {}.", listed(&names)))
+    };
+    cases.into_iter().filter_map(caution).collect()
 }
 
 fn title(key: &ResourceKey) -> String {
@@ -54,7 +87,7 @@ fn difference(before: Option<&Resource>, now: &Resource, attribute: &Attribute) 
     let said = |value: Option<Value>| match (value, &default) {
         (Some(value), _) => shown(&value),
         (None, Some(default)) => format!("the default ({})", shown(default)),
-        (None, None) => if template.is_some() { "the template's" } else { "none" }.to_owned(),
+        (None, None) => if template.is_some() { "the template's value" } else { "none" }.to_owned(),
     };
     let effect = match attribute.effect {
         Effect::AtOnce => "",

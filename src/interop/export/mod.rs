@@ -1,6 +1,6 @@
 //! From a scenario to WebLogic's files. An incomplete or wrong domain is written as it is.
 
-mod changes;
+pub(super) mod changes;
 mod tree;
 mod wdt;
 mod wlst;
@@ -34,7 +34,7 @@ pub(crate) enum Format {
 pub(crate) struct Export {
     /// Each with its relative path.
     pub files: Vec<(String, String)>,
-    /// What is not in them.
+    /// What is not in them, and what to mind when applying them.
     pub notes: Vec<String>,
 }
 
@@ -51,6 +51,7 @@ impl Scenario {
             Format::Changes => one("changes.txt", changes::write(declared, &model)),
         };
         let mut notes = if format == Format::Changes { Vec::new() } else { left_out(&model, declared, format) };
+        notes.extend(self.imported.iter().flat_map(|origin| changes::cautions(&origin.declared, &model)));
         let stand_ins =
             self.model.iter().filter(|resource| self.is_stand_in(&resource.key) && model.get(&resource.key).is_none());
         let stand_ins: Vec<_> = stand_ins.map(|resource| &resource.key.name).collect();
@@ -116,7 +117,7 @@ fn left_out(model: &Model, declared: &Model, format: Format) -> Vec<String> {
     };
     let notes = [
         (is_imported && format == Format::Xml).then(|| {
-            "Credentials and what import listed as not modelled are not in these files. Merge them into yours; do not replace yours.".to_owned()
+            "Credentials and what import listed as not modelled are not in these files. Merge them into yours; do not replace yours. Descriptors are named after their modules, so keep your own descriptor-file-name.".to_owned()
         }),
         (is_removed && format != Format::Xml).then(|| "It deletes nothing. The list of changes names what was removed.".to_owned()),
         (format == Format::Wdt && declared.iter().any(is_unset)).then(|| "An update from a model resets nothing. The list of changes names the settings that are back at their defaults.".to_owned()),

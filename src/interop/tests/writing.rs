@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::round_trip::everything_set;
 use super::shop;
+use crate::domain::Kind;
 use crate::interop::Format;
 use crate::scenario::command::{ATTRIBUTES, KIND, NAME};
 use crate::scenario::{Command, Scenario, Verb};
@@ -86,11 +87,30 @@ fn changes_since_import_outlast_the_file_and_leave_out_the_demo() {
    - Server Affinity Enabled: from false to the default (true); clients must reconnect
 
 3. Change distributed queue orders in module Orders
-   - Quota: from the template's to cap
+   - Quota: from the template's value to cap
 
 4. Remove messaging bridge to-warehouse
 ";
     let stored = Scenario::parse(&scenario.to_json()).unwrap();
     assert_eq!(stored.export(Format::Changes).files[0].1, expected);
     has(&stored, Format::Wlst, &["bean.getLoadBalancingParams().unSet('ServerAffinityEnabled')"]);
+}
+
+#[test]
+fn ha_01_a_new_migrating_store_comes_with_what_the_real_domain_needs() {
+    let mut import = shop();
+    import.add_demo();
+    let mut scenario = import.scenario;
+    assert_eq!(scenario.export(Format::Changes).notes, [""; 0]);
+    let host = scenario.model.of_kind(Kind::JmsServer).find(|host| &*host.key.name == "jms2").unwrap().key.clone();
+    for command in scenario.model.make_migratable(&host, Some("failure-recovery")).unwrap() {
+        scenario.edit(&command).unwrap();
+    }
+    assert_eq!(
+        scenario.export(Format::Changes).notes,
+        [
+            "Messages stay behind in the old store, so drain these first: jms2.",
+            "These file stores migrate, so give each a Directory that every candidate server can reach: store2.",
+        ]
+    );
 }

@@ -121,6 +121,17 @@ fn saf_04_waits_grow_to_the_maximum_and_success_resets_them() {
 }
 
 #[test]
+fn saf_04_a_forward_under_way_is_no_retry() {
+    let mut run = single().set("safRemoteContext wan", "latencyMs: 200").start();
+    let retries_ms = |run: &Run| -> Vec<_> {
+        let engine = run.simulation.engine();
+        engine.topology().members.ids().iter().filter_map(|&id| engine.member_view(id).retry_ms).collect()
+    };
+    assert_eq!(retries_ms(run.send(1, OUT).until(100)), [0; 0]);
+    assert_eq!(retries_ms(run.act(CUT)), [1100]);
+}
+
+#[test]
 fn saf_04_by_default_it_retries_every_20_seconds() {
     let mut run = single().set("safAgent agent", "defaultRetryDelayBase: null").start();
     assert_eq!(failures_ms(run.act(CUT).send(1, OUT).until(60_000)), [0, 20_000, 40_000, 60_000]);

@@ -64,8 +64,8 @@ impl Recent {
                 let topic = match fate {
                     Fate::Acknowledged(_) => Topic::Consumed,
                     Fate::Expired(None) => Topic::Expired,
-                    Fate::DeadLettered(_) | Fate::Expired(Some(_)) => Topic::DeadLettered,
-                    Fate::Lost(_) => Topic::Lost,
+                    Fate::DeadLettered(Some(_)) | Fate::Expired(Some(_)) => Topic::DeadLettered,
+                    Fate::DeadLettered(None) | Fate::Lost(_) => Topic::Lost,
                     Fate::HandedOn | Fate::RolledBack => return,
                 };
                 self.note(topic, copy.message.id);

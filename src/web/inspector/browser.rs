@@ -186,7 +186,7 @@ pub(super) fn Browser(props: &BrowserProps) -> Html {
                 </button>
                 if is_open {
                     <div class="stack">
-                        <p class="muted small">{format!("Arrival {} on {} {}", row.arrival, name(row.member), row.holder.as_deref().unwrap_or_default())}</p>
+                        <p class="muted small">{format!("On {} {}", name(row.member), row.holder.as_deref().unwrap_or_default())}</p>
                         if row.is_movable && is_running(&row.member) { {actions("", picked)} }
                         <MessageDetails id={message.id} message={Some(message.clone())} />
                     </div>

@@ -47,6 +47,8 @@ pub(crate) fn Inspector() -> Html {
     let subject = Subject::of(&selection, &shown);
     let key = subject.as_ref().and_then(|subject| subject.key.clone());
     let findings: Vec<_> = shown.findings().iter().filter(|finding| Some(&finding.resource) == key.as_ref()).collect();
+    // Another scenario begins with the explanations.
+    use_effect_with((shown.scenario().name.clone(), chosen.setter()), |(_, chosen)| chosen.set(Tab::Monitoring));
     // What is wrong is mended in the form.
     use_effect_with(((*selection).clone(), findings.iter().any(|finding| finding.severity == Severity::Error)), {
         let chosen = chosen.setter();

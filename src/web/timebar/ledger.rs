@@ -134,30 +134,27 @@ const FIGURES: [Figure; 9] = [
     Figure {
         label: "dead-lettered",
         examples: Examples::Recent(Topic::DeadLettered),
-        meaning: "Given up on by their destination.",
+        meaning: "Moved to an error destination. Each is also counted where it is now, such as under waiting.",
         tone: Tone::Warn,
-        count: |ledger| ledger.moved_to_error + ledger.discarded,
-        reasons: |_, ledger| {
-            vec![
-                ("moved to an error destination".into(), "RED-5", ledger.moved_to_error),
-                ("deleted, as there is no error destination".into(), "RED-5", ledger.discarded),
-            ]
-        },
+        count: |ledger| ledger.moved_to_error,
+        reasons: |_, ledger| vec![("out of redeliveries, or expired".into(), "RED-5", ledger.moved_to_error)],
     },
     Figure {
         label: "lost",
         examples: Examples::Recent(Topic::Lost),
         meaning: "Gone without being consumed, each for a reason that the rules allow.",
         tone: Tone::Danger,
-        count: Ledger::lost_total,
+        count: |ledger| ledger.lost_total() + ledger.discarded,
         reasons: |_, ledger| {
-            ledger.lost.iter().map(|(loss, &count)| (loss.reason().0.into(), loss.reason().1, count)).collect()
+            let losses = ledger.lost.iter().map(|(loss, &count)| (loss.reason().0.into(), loss.reason().1, count));
+            let deleted = "out of redeliveries, and deleted as there is no error destination";
+            losses.chain([(deleted.into(), "RED-5", ledger.discarded)]).collect()
         },
     },
     Figure {
         label: "delivered twice",
         examples: Examples::Recent(Topic::Repeated),
-        meaning: "Each time that a message went back for another delivery, or was forwarded again.",
+        meaning: "Each time that a message went back for another delivery, even one that is still to come, or was forwarded again.",
         tone: Tone::Warn,
         count: |ledger| ledger.repeated.values().sum(),
         reasons: |_, ledger| {

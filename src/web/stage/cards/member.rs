@@ -106,7 +106,7 @@ impl MemberCard {
             id,
             running: view.as_ref().is_none_or(|view| view.running),
             link: member.imported.as_ref().map(|imported| imported.link),
-            retry_ms: view.as_ref().and_then(|view| view.next_forward_ms).filter(|_| is_imported),
+            retry_ms: view.as_ref().and_then(|view| view.retry_ms),
             is_open: identity.emphasis == Emphasis::Selected || holds_selected,
             identity,
             name: member.name.clone(),
