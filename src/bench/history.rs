@@ -85,7 +85,9 @@ pub(super) fn main() {
             slowest = slowest.max(start.elapsed());
             assert_eq!(run.engine().ledger().sent, at_ms.div_ceil(10));
         }
-        let held = together_mb.zip(alone_mb).map_or("?".to_owned(), |(both, alone)| format!("{:.0} MB", both - alone));
+        let held = together_mb
+            .zip(alone_mb)
+            .map_or("?".to_owned(), |(both, alone)| format!("{:.0} MB", (both - alone).max(0.0)));
         let (waiting, minutes) = (alone.engine().ledger().waiting, (end_ms - start_ms) / 60_000);
         let (seek_ms, estimate_mb) = (slowest.as_secs_f64() * 1000.0, history.bytes() >> 20);
         println!("| {name} | {waiting} | {minutes} min | {seek_ms:.1} ms | {held} | {estimate_mb} MB |");
