@@ -160,7 +160,7 @@ async function growth() {
     const devtools = await context.newCDPSession(page);
     await page.getByLabel('Speed').selectOption('100');
     for (const hour of HOURS) {
-      await page.waitForFunction(`document.querySelector('[role=timer]').textContent.match(/^${hour}:\\d\\d:/)`, null, { timeout: PATIENCE_MS, polling: 100 });
+      await page.getByRole('timer').filter({ hasText: new RegExp(`^${hour}:\\d\\d:`) }).waitFor({ timeout: PATIENCE_MS });
       await devtools.send('HeapProfiler.collectGarbage');
       const { usedSize } = await devtools.send('Runtime.getHeapUsage');
       const { nodes, jsEventListeners } = await devtools.send('Memory.getDOMCounters');

@@ -90,12 +90,14 @@ async function listMessages(page) {
   const panel = await inspect(page, 'Queue orders', 'Messages');
   await panel.getByRole('list', { name: 'Messages' }).waitFor();
   return panel.evaluate(async (panel) => {
-    const ids = [];
+    // By their range, because a page may be read again before the next one is drawn.
+    const pages = new Map();
     for (;;) {
-      ids.push(...[...panel.querySelectorAll('.message-row > button > :first-child')].map((id) => id.textContent));
-      const next = panel.querySelector('[aria-label="Next page"]:enabled');
-      if (!next) return ids;
-      next.click();
+      const range = panel.querySelector('.browser > .row > .number')?.textContent;
+      pages.set(range, [...panel.querySelectorAll('.message-row > button > :first-child')].map((id) => id.textContent));
+      const next = panel.querySelector('[aria-label="Next page"]');
+      if (!range || next?.disabled) return [...pages.values()].flat();
+      next?.click();
       await new Promise((resolve) => setTimeout(resolve));
     }
   });
