@@ -136,6 +136,11 @@ impl Simulation {
         self.client_views(true)
     }
 
+    /// With those that were removed.
+    pub fn client_count(&self) -> usize {
+        self.clients.len()
+    }
+
     pub(super) fn client_views(&self, only_open: bool) -> Vec<ClientView> {
         let engine = self.engine();
         let simulated = self.clients.iter().filter(|client| client.present).map(|client| client.view(engine));

@@ -80,15 +80,15 @@ impl Simulation {
 
     /// Where the sends go that `wanted` picks by destination and client. None before the first.
     pub fn why_shared(&self, recent: &Recent, wanted: &dyn Fn(DistributedId, Option<AppId>) -> bool) -> Option<Answer> {
-        let (mut reasons, mut is_skewed) = (Vec::new(), false);
-        for (sender, decision) in self.last_sends(recent).filter(|(sender, it)| wanted(it.destination, sender.app())) {
-            reasons.push(self.share(sender, decision));
+        let sends: Vec<_> =
+            self.last_sends(recent).filter(|(sender, it)| wanted(it.destination, sender.app())).collect();
+        let is_skewed = sends.iter().flat_map(|(_, decision)| &decision.dropped).any(|(_, why)| !why.is_by_turn());
+        let reasons = sends.iter().flat_map(|&(sender, decision)| {
             let filters = self.filters(decision, sender.app(), |why| !why.is_by_turn());
-            is_skewed |= !filters.is_empty();
-            reasons.extend(filters);
-        }
+            std::iter::once(self.share(sender, decision)).chain(filters)
+        });
         let question = if is_skewed { "Why is the load uneven?" } else { "How are sends shared?" };
-        (!reasons.is_empty()).then(|| Answer::new(question, is_skewed, reasons))
+        (!sends.is_empty()).then(|| Answer::new(question, is_skewed, reasons))
     }
 
     /// One reason for each filter that dropped members.

@@ -122,11 +122,13 @@ impl Sandbox {
         let before_ms = std::mem::replace(&mut self.0.clock.borrow_mut().ticked_at_ms, at_ms);
         // A question names counts, which must still hold when it is answered.
         let is_held = self.0.switching.get() || self.is_asking() || !self.can_go_on();
+        self.next_turn();
         self.set_out();
         self.follow_writer();
         if self.is_playing() && !is_held {
             self.run_for(at_ms - before_ms);
         }
+        self.send_frame();
         self.render_live(false);
         self.request_tick();
     }

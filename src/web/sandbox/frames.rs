@@ -7,6 +7,7 @@ use gloo::timers::future::TimeoutFuture;
 use wasm_bindgen_futures::spawn_local;
 
 use super::pace::real_ms;
+use super::turns::Job;
 use super::{Sandbox, Update, rescue};
 use crate::engine::{Batch, Event, EventKind};
 use crate::scenario::{Scenario, Simulation};
@@ -40,8 +41,25 @@ pub(super) struct Frames {
     due: Option<Cause>,
     in_flight: Option<Frame>,
     saved_at_ms: f64,
-    rendered_at_ms: f64,
-    render_is_due: bool,
+    panels: Render,
+    stage: Render,
+}
+
+#[derive(Default)]
+struct Render {
+    is_due: bool,
+    last_ms: f64,
+}
+
+impl Render {
+    /// True if it is to be done now.
+    fn begin(&mut self, at_once: bool, has_turn: bool) -> bool {
+        let begins = self.is_due && (at_once || (has_turn && real_ms() - self.last_ms >= RENDER_EVERY_MS));
+        if begins {
+            *self = Self { is_due: false, last_ms: real_ms() };
+        }
+        begins
+    }
 }
 
 struct Frame {
@@ -111,6 +129,9 @@ impl Sandbox {
 
     /// Waits until all that the live run has done is stored and shown.
     pub(super) async fn settle(&self) {
+        if self.0.frames.borrow().due.is_some() {
+            self.publish(Cause::Person);
+        }
         while self.0.frames.borrow().in_flight.is_some() {
             TimeoutFuture::new(2).await;
         }
@@ -136,9 +157,11 @@ impl Sandbox {
         self.show(Frame { simulation, events: Vec::new(), cause: Cause::Restart });
     }
 
-    fn send_frame(&self) {
+    pub(super) fn send_frame(&self) {
         let mut frames = self.0.frames.borrow_mut();
-        if frames.in_flight.is_some() {
+        let is_piling_up = frames.batch.len() >= MOST_CHANGES / 2 || frames.events.len() >= MOST_EVENTS / 2;
+        let waits_for_turn = frames.due == Some(Cause::Time) && !is_piling_up && !self.has_turn(Job::Store);
+        if frames.in_flight.is_some() || waits_for_turn {
             return;
         }
         let Some(cause) = frames.due.take() else { return };
@@ -182,17 +205,32 @@ impl Sandbox {
             self.0.model_changed.emit(());
         }
         self.0.updates.emit(Update::Frame(events.into()));
-        self.0.frames.borrow_mut().render_is_due = true;
-        self.render_live(cause != Cause::Time || is_edited);
+        {
+            let mut frames = self.0.frames.borrow_mut();
+            (frames.panels.is_due, frames.stage.is_due) = (true, true);
+        }
+        let at_once = cause != Cause::Time || is_edited;
+        if at_once || !self.takes_turns() {
+            self.render_live(at_once);
+        }
     }
 
-    /// Renders the users of `use_live`, if they are behind and it is time.
+    /// Renders the panels and the stage, if they are behind and it is time.
     pub fn render_live(&self, at_once: bool) {
-        let mut frames = self.0.frames.borrow_mut();
-        if frames.render_is_due && (at_once || real_ms() - frames.rendered_at_ms >= RENDER_EVERY_MS) {
-            (frames.render_is_due, frames.rendered_at_ms) = (false, real_ms());
-            drop(frames);
+        if self.0.frames.borrow_mut().panels.begin(at_once, self.has_turn(Job::Panels)) {
             self.0.state_changed.emit(());
+        }
+        if self.0.frames.borrow_mut().stage.begin(at_once, self.has_turn(Job::Stage)) {
+            self.0.stage_changed.emit(());
+        }
+    }
+
+    /// Renders the stage though the run may not have moved: at once, or on its next turn.
+    pub fn render_stage(&self) {
+        if self.takes_turns() {
+            self.0.frames.borrow_mut().stage = Render { is_due: true, last_ms: f64::MIN };
+        } else {
+            self.0.stage_changed.emit(());
         }
     }
 }

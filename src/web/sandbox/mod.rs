@@ -18,6 +18,7 @@ mod rescue;
 mod saving;
 mod signal;
 mod travel;
+mod turns;
 mod visit;
 mod watching;
 mod workspace;
@@ -28,7 +29,7 @@ use std::rc::Rc;
 use yew::Callback;
 
 pub(crate) use backup::is_backup;
-pub(crate) use hooks::{SandboxProvider, use_controls, use_live, use_model, use_sandbox};
+pub(crate) use hooks::{SandboxProvider, use_controls, use_live, use_model, use_sandbox, use_staged};
 pub(crate) use notices::{Action, Question};
 pub(crate) use pace::{Speed, WORK_MS, real_ms};
 pub(crate) use saving::Saving;
@@ -72,11 +73,14 @@ struct Shared {
     workspaces: RefCell<workspace::Workspaces>,
     /// While another workspace is being opened, time stands still.
     switching: Cell<bool>,
+    /// The place in the rota of heavy jobs.
+    turn: Cell<usize>,
     /// Set for a sandbox in memory, whose commands it takes.
     owner: Option<Callback<Command>>,
     updates: Signal<Update>,
     model_changed: Signal<()>,
     state_changed: Signal<()>,
+    stage_changed: Signal<()>,
     controls_changed: Signal<()>,
     notices_changed: Signal<()>,
 }
@@ -112,10 +116,12 @@ impl Sandbox {
             notices: RefCell::default(),
             workspaces: RefCell::default(),
             switching: Cell::default(),
+            turn: Cell::default(),
             owner,
             updates: Signal::default(),
             model_changed: Signal::default(),
             state_changed: Signal::default(),
+            stage_changed: Signal::default(),
             controls_changed: Signal::default(),
             notices_changed: Signal::default(),
         }))

@@ -68,7 +68,7 @@ pub(super) struct Drawing {
 }
 
 impl Drawing {
-    /// `world` is the group that holds the cards, and `bounds` their extent.
+    /// `world` is the element that holds the cards, and `bounds` their extent.
     pub fn of(world: &Element, bounds: Rect, title: &str) -> Result<Self, JsValue> {
         let (x, y) = (bounds.x - MARGIN, bounds.y - MARGIN);
         let (width, height) = (bounds.width + 2.0 * MARGIN, bounds.height + 2.0 * MARGIN);
@@ -120,9 +120,10 @@ fn create(name: &str) -> Result<Element, JsValue> {
     gloo::utils::document().create_element_ns(SVG, name)
 }
 
-/// A copy that needs no style sheet. `inherited` holds its parent's values.
+/// A copy that needs no style sheet, with the world and its sheets as groups. `inherited` holds its parent's values.
 fn resolved(element: &Element, inherited: &[String]) -> Result<Element, JsValue> {
-    let copy = create(&element.local_name())?;
+    let name = element.local_name();
+    let copy = create(if matches!(&*name, "div" | "svg") { "g" } else { &name })?;
     for (name, value) in GEOMETRY.iter().filter_map(|name| Some((name, element.get_attribute(name)?))) {
         copy.set_attribute(name, &value)?;
     }

@@ -29,7 +29,7 @@ use web_sys::{Element, HtmlElement, ResizeObserver};
 use yew::prelude::*;
 
 use super::files;
-use super::sandbox::{Sandbox, Update, use_live, use_sandbox};
+use super::sandbox::{Sandbox, Update, use_sandbox, use_staged};
 use super::selection::{Selection, use_selection};
 use super::widgets::{Button, Glyph, Icon, Look};
 use bar::Bar;
@@ -61,7 +61,7 @@ pub(crate) struct StageProps {
 
 #[component]
 pub(crate) fn Stage(StageProps { label }: &StageProps) -> Html {
-    let (sandbox, simulation, selection) = (use_sandbox(), use_live(), use_selection());
+    let (sandbox, simulation, selection) = (use_sandbox(), use_staged(), use_selection());
     let (parts, redraw) = (use_memo((), |()| Parts::default()), use_force_update());
     let (as_table, saving) = (use_state_eq(|| false), use_state_eq(|| None));
     let act = use_callback((), {
@@ -118,7 +118,7 @@ pub(crate) fn Stage(StageProps { label }: &StageProps) -> Html {
     let (wants_more, tables) = {
         let traffic = player.traffic();
         let source = Source::new(&simulation, &selection, &traffic);
-        let wants_more = scene.refresh(&source, lens, detailed, sandbox.is_playing());
+        let wants_more = scene.refresh(&source, lens, (detailed, near), sandbox.is_playing());
         (wants_more, as_table.then(|| tables(&source, &scene.picture, &act)))
     };
     let selected = selection.message();
@@ -137,7 +137,7 @@ pub(crate) fn Stage(StageProps { label }: &StageProps) -> Html {
         }
     };
     html! {
-        <section class="stage" aria-label={label}>
+        <section class={classes!("stage", sandbox.is_in_past().then_some("past"))} aria-label={label}>
             if let Some(key) = &lens.focus {
                 <div class="stage-focus">
                     <Icon glyph={Glyph::Focus} />
@@ -148,7 +148,9 @@ pub(crate) fn Stage(StageProps { label }: &StageProps) -> Html {
             <div class="stage-frame" ref={&parts.frame} role="group" tabindex="0" hidden={*as_table} {onkeydown}
                 aria-label="Picture of the domain. Arrow keys pan, plus and minus zoom, 0 fits it to the view, and End skips to the button that shows it as tables."
                 onclick={act.reform(|_| Action::Select(Selection::None))}>
-                <svg class={(!detailed).then_some("distant")}><g ref={&parts.world}>if !*as_table { { scene.view(near, &act) } }</g></svg>
+                <div class={classes!("structure", (!detailed).then_some("distant"))}>
+                    <div class="world" ref={&parts.world}>if !*as_table { { scene.view(&act) } }</div>
+                </div>
                 <canvas ref={&parts.canvas} aria-hidden="true" />
             </div>
             { tables }
@@ -188,7 +190,10 @@ fn mount(
     player.attach(
         parts.world.cast().expect("it is rendered"),
         parts.canvas.cast().expect("it is rendered"),
-        redraw.clone(),
+        Callback::from({
+            let sandbox = sandbox.clone();
+            move |()| sandbox.render_stage()
+        }),
     );
     let gestures = gestures::listen(&frame, &player, pick);
     let resize = {

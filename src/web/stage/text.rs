@@ -11,6 +11,7 @@ use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
 pub(crate) enum Face {
     /// For a view that is zoomed far out.
     Distant,
+    DistantLong,
     Count,
     Name,
     Strong,
@@ -45,6 +46,7 @@ impl Face {
     pub fn class(self) -> &'static str {
         match self {
             Self::Distant => "face-distant",
+            Self::DistantLong => "face-distant-long",
             Self::Count => "face-count",
             Self::Name => "face-name",
             Self::Strong => "face-strong",
@@ -55,6 +57,7 @@ impl Face {
     fn letter_width(self, letter: char) -> f64 {
         let (size, weight) = match self {
             Self::Distant => (34.0, 400),
+            Self::DistantLong => (27.0, 400),
             Self::Count => (17.0, 600),
             Self::Name => (13.0, 600),
             Self::Strong => (11.0, 600),

@@ -41,10 +41,16 @@ pub(crate) fn Client(CardProps { card, rect, detailed, act }: &CardProps<ClientC
             if *detailed {
                 { details(card) }
             } else {
-                { label(Face::Distant, card.status.tone, (4.0, rect.height / 2.0 + 12.0), rect.width - 4.0, &card.name) }
+                { distant_name(card, *rect) }
             }
         </g>
     }
+}
+
+fn distant_name(card: &ClientCard, rect: Rect) -> Html {
+    let room = rect.width - 4.0;
+    let face = if Face::Distant.width(&card.name) <= room { Face::Distant } else { Face::DistantLong };
+    label(face, card.status.tone, (4.0, rect.height / 2.0 + 12.0), room, &card.name)
 }
 
 fn details(card: &ClientCard) -> Html {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::parts::{Remark, remark};
 use super::pile::{Pile, is_held, scale_for};
 use super::{Emphasis, Identity, Source};
-use crate::domain::{Id, Kind, LinkId, Member, MemberId, Operation, Thresholds};
+use crate::domain::{Id, JmsServerId, Kind, LinkId, Member, MemberId, Operation, Thresholds};
 use crate::engine::{Holder, MemberView, MessageView, Shelf, ShelfView, Statistics};
 use crate::web::selection::Selection;
 use crate::web::stage::layout::{MEMBER_PORT, MemberOutline, ROW};
@@ -43,6 +43,7 @@ pub(super) struct Chip {
 #[derive(Debug, PartialEq)]
 pub(crate) struct MemberCard {
     pub id: MemberId,
+    pub service: JmsServerId,
     pub running: bool,
     pub link: Option<LinkId>,
     pub retry_ms: Option<u64>,
@@ -104,6 +105,7 @@ impl MemberCard {
             .map(|view| view.running && view.per_jvm_candidate);
         Self {
             id,
+            service: member.jms_server,
             running: view.as_ref().is_none_or(|view| view.running),
             link: member.imported.as_ref().map(|imported| imported.link),
             retry_ms: view.as_ref().and_then(|view| view.retry_ms),

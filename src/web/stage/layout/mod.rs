@@ -10,7 +10,7 @@ mod routes;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-pub(crate) use geometry::{Point, Rect, Track, point};
+pub(crate) use geometry::{Point, Rect, Route, Track, point};
 pub(crate) use routes::Leg;
 
 use crate::domain::{JmsServerId, Kind, LinkId, MemberId, ScopeId, ServerId};

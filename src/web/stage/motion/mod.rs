@@ -2,6 +2,7 @@
 
 mod meter;
 mod painter;
+mod shape;
 mod traffic;
 
 use std::cell::{Ref, RefCell};
@@ -77,7 +78,7 @@ fn now_ms() -> f64 {
 }
 
 impl Player {
-    /// `world` is the SVG group that the camera moves. `redraw` asks for the cards to be read again.
+    /// `world` is the element that the camera moves. `redraw` asks for the cards to be read again.
     pub fn attach(&self, world: Element, canvas: HtmlCanvasElement, redraw: Callback<()>) {
         let screen = |painter| Screen { world, painter, redraw, view: None, theme_checked_ms: f64::MIN };
         self.0.borrow_mut().screen = Painter::new(canvas).map(screen);
@@ -110,7 +111,7 @@ impl Player {
             }
             state.layout = layout.clone();
             state.camera.bounds = layout.bounds;
-            state.screen.iter_mut().for_each(|screen| screen.painter.forget_routes());
+            state.traffic.lanes.values_mut().for_each(|lane| drop(lane.shape.take()));
             self.wake(state);
         }
     }
@@ -118,10 +119,9 @@ impl Player {
     /// The message whose dot is at this point of the screen.
     pub fn message_at(&self, at: Point) -> Option<Selection> {
         let state = self.0.borrow();
-        let Screen { painter, view, .. } = state.screen.as_ref()?;
-        let View { offset, scale } = (*view)?;
+        let View { offset, scale } = state.screen.as_ref()?.view?;
         let at = point((at.x - offset.x) / scale, (at.y - offset.y) / scale);
-        let dot = painter.dot_near(&state.traffic, at, DOT_REACH.max(4.0 / scale), state.last_frame_ms)?;
+        let dot = state.traffic.dot_near(at, DOT_REACH.max(4.0 / scale), state.last_frame_ms)?;
         Some(Selection::Message(dot.message.clone(), dot.member))
     }
 
@@ -233,10 +233,8 @@ impl State {
         let Some(screen) = &mut self.screen else { return true };
         if screen.view.replace(view) != Some(view) {
             let View { offset, scale } = view;
-            screen
-                .world
-                .set_attribute("transform", &format!("translate({} {})scale({scale})", offset.x, offset.y))
-                .ok();
+            let style = format!("transform:translate({}px,{}px)scale({scale})", offset.x, offset.y);
+            screen.world.set_attribute("style", &style).ok();
         }
         let frame = Frame { layout: &self.layout, view, size: self.camera.size, now_ms, selected: self.selected };
         screen.painter.paint(&self.traffic, &frame);

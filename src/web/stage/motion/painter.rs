@@ -6,7 +6,8 @@ use std::f64::consts::TAU;
 use wasm_bindgen::JsCast;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, HtmlElement, Path2d};
 
-use super::traffic::{Dot, ENDING_MS, Ending, Lane, Traffic};
+use super::shape::Shape;
+use super::traffic::{ENDING_MS, Ending, Lane, Traffic};
 use crate::domain::Kind;
 use crate::jms::MessageId;
 use crate::web::stage::camera::View;
@@ -17,20 +18,12 @@ use crate::web::stage::token::Token;
 /// Below this scale a dot is a plain speck, and rates have no labels.
 const FINE_SCALE: f64 = 0.45;
 
-/// A leg as the present layout has it.
-struct Shape {
-    track: Track,
-    path: Path2d,
-    bounds: Rect,
-}
-
 pub(super) struct Painter {
     canvas: HtmlCanvasElement,
     pen: CanvasRenderingContext2d,
     font: String,
     colours: BTreeMap<&'static str, String>,
     outlines: BTreeMap<&'static str, Path2d>,
-    shapes: BTreeMap<Leg, Option<Shape>>,
 }
 
 pub(super) struct Frame<'a> {
@@ -51,11 +44,7 @@ impl Painter {
     pub fn new(canvas: HtmlCanvasElement) -> Option<Self> {
         let pen = context_of(&canvas)?;
         let font = format!("600 11px {}", computed_style(&canvas, "font-family"));
-        Some(Self { canvas, pen, font, colours: BTreeMap::new(), outlines: BTreeMap::new(), shapes: BTreeMap::new() })
-    }
-
-    pub fn forget_routes(&mut self) {
-        self.shapes.clear();
+        Some(Self { canvas, pen, font, colours: BTreeMap::new(), outlines: BTreeMap::new() })
     }
 
     pub fn forget_colours(&mut self) {
@@ -93,17 +82,11 @@ impl Painter {
         self.pen.set_line_cap("round");
         self.pen.set_line_join("round");
 
-        let mut shapes = std::mem::take(&mut self.shapes);
-        shapes.retain(|leg, _| traffic.lanes.contains_key(leg));
-        for leg in traffic.lanes.keys() {
-            shapes.entry(leg.clone()).or_insert_with(|| {
-                let route = frame.layout.route(leg)?;
-                let track = route.track();
-                Some(Shape { bounds: track.bounds(), track, path: Path2d::new_with_path_string(&route.data()).ok()? })
-            });
-        }
-        let lanes = traffic.lanes.iter().zip(shapes.values());
-        let lanes = lanes.filter_map(|((leg, lane), shape)| Some((leg, lane, shape.as_ref()?)));
+        // Specks inside a card would only hide its name.
+        let lanes = traffic.lanes.iter().filter(|(leg, _)| scale >= FINE_SCALE || !matches!(leg, Leg::Work(_)));
+        let lanes = lanes.filter_map(|(leg, lane)| {
+            Some((leg, lane, lane.shape.get_or_init(|| frame.layout.route(leg).map(Shape::of)).as_ref()?))
+        });
         let lanes: Vec<_> = lanes.filter(|(.., shape)| shape.bounds.overlaps(frame.sight())).collect();
         let labels = self.paint_flows(&lanes, frame, traffic);
         self.paint_dots(&lanes, frame, traffic.is_busy());
@@ -113,18 +96,6 @@ impl Painter {
             });
             self.paint_labels(&labels);
         }
-        self.shapes = shapes;
-    }
-
-    /// The nearest dot within `reach` of a point of the stage, as it was painted at `now_ms`.
-    pub fn dot_near<'a>(&self, traffic: &'a Traffic, at: Point, reach: f64, now_ms: f64) -> Option<&'a Dot> {
-        let dots = traffic.lanes.iter().flat_map(|(leg, lane)| {
-            let track = self.shapes.get(leg).and_then(Option::as_ref).map(|shape| &shape.track);
-            lane.dots.iter().filter_map(move |dot| Some((track?.at(dot.share(leg, now_ms)?).distance(at), dot)))
-        });
-        dots.filter(|&(distance, _)| distance <= reach)
-            .min_by(|one, other| one.0.total_cmp(&other.0))
-            .map(|(_, dot)| dot)
     }
 
     /// A leg in use is tinted; one that carries more than its dots show is as thick as its rate. Returns the rates' labels.
@@ -143,13 +114,13 @@ impl Painter {
             let Some((rate, text)) = lane.meter.reading() else {
                 if is_adorned && lane.dots.first().is_some_and(|dot| dot.start_ms <= frame.now_ms) {
                     pen.set_line_width(1.5);
-                    pen.stroke_with_path(&shape.path);
+                    pen.stroke_with_path(shape.path());
                 }
                 continue;
             };
             let width = (1.5 + 1.6 * rate.max(1.0).log10()).min(9.0);
             pen.set_line_width(width);
-            pen.stroke_with_path(&shape.path);
+            pen.stroke_with_path(shape.path());
             if is_adorned && !traffic.is_still {
                 // Beads that drift along show which way it flows.
                 let beads = js_sys::Array::of2(&0.into(), &14.into());
@@ -158,7 +129,7 @@ impl Painter {
                 pen.set_line_dash(&beads).ok();
                 pen.set_line_dash_offset(-(frame.now_ms / 16.0 % 14.0));
                 pen.set_line_width(width * 0.55);
-                pen.stroke_with_path(&shape.path);
+                pen.stroke_with_path(shape.path());
                 pen.restore();
             }
             labels.extend(is_fine.then(|| (label_place(leg, &shape.track, Face::Strong.width(&text)), text)));

@@ -2,14 +2,16 @@
 //!
 //! The engine does a message's whole journey in one instant. Here each hop starts when the one before it has ended.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::meter::Meter;
+use super::shape::Shape;
 use crate::domain::{Kind, MemberId, Topology};
 use crate::engine::{AppId, Copy, Event, EventKind, Fate, Origin, ReturnCause, Shelf};
 use crate::jms::{Message, MessageId};
-use crate::web::stage::layout::{ClientKey, Layout, Leg};
+use crate::web::stage::layout::{ClientKey, Layout, Leg, Point};
 use crate::web::stage::token::{Mark, Token};
 
 /// With those that wait for an earlier hop to end, which are about two in three.
@@ -44,6 +46,8 @@ pub(super) struct Dot {
 pub(super) struct Lane {
     pub dots: Vec<Dot>,
     pub meter: Meter,
+    /// Worked out when it is first painted. None if the layout has no such leg.
+    pub shape: OnceCell<Option<Shape>>,
     /// When the last dot sets out, forwards and backwards.
     last_start_ms: [f64; 2],
 }
@@ -114,6 +118,17 @@ impl Traffic {
     /// Whether the message's dot is still on its way to this member.
     pub fn is_due(&self, message: MessageId, member: MemberId) -> bool {
         self.arrivals.contains_key(&(message, Stop::Member(member)))
+    }
+
+    /// The nearest dot within `reach` of a point of the stage, as it was painted at `now_ms`.
+    pub(super) fn dot_near(&self, at: Point, reach: f64, now_ms: f64) -> Option<&Dot> {
+        let dots = self.lanes.iter().flat_map(|(leg, lane)| {
+            let track = lane.shape.get().and_then(Option::as_ref).map(|shape| &shape.track);
+            lane.dots.iter().filter_map(move |dot| Some((track?.at(dot.share(leg, now_ms)?).distance(at), dot)))
+        });
+        dots.filter(|&(distance, _)| distance <= reach)
+            .min_by(|one, other| one.0.total_cmp(&other.0))
+            .map(|(_, dot)| dot)
     }
 
     pub(super) fn clear(&mut self) {
