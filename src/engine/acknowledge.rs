@@ -43,17 +43,24 @@ impl Engine {
         self.acknowledged.get(app.0 as usize).copied().unwrap_or(0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn acknowledge_automatically(&mut self, id: SessionId) {
-        let session = &self.sessions[id];
+        let session = &mut self.sessions[id];
         if session.mode == SessionMode::Auto
+            && session.unacknowledged.len() == 1
+            && let Some(held) = session.unacknowledged.pop()
+        {
+            let app = session.app;
+            self.acknowledged[app.0 as usize] += 1;
+            self.finish(&held, Fate::Acknowledged(Some(app)));
+        } else if session.mode == SessionMode::Auto
             || (session.mode == SessionMode::DupsOk && session.unacknowledged.len() >= LAZY_BATCH)
         {
             self.acknowledge_all(id);
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn acknowledge_all(&mut self, id: SessionId) {
         let session = &mut self.sessions[id];
         let (app, mut delivered) = (session.app, std::mem::take(&mut session.unacknowledged));
@@ -65,7 +72,7 @@ impl Engine {
     }
 
     /// Ends a lent copy.
-    #[inline]
+    #[inline(never)]
     pub(super) fn finish(&mut self, held: &Held, fate: Fate) {
         self.backlogs[held.backlog].end_loan(&held.entry.message);
         self.remove(held.backlog, &held.entry, Standing::Pending, fate);

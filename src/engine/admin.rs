@@ -83,7 +83,7 @@ impl Engine {
         let mut needed =
             if quota == self.members[from].spec.quota { Tally::default() } else { self.quotas[quota].used };
         for (_, message) in moving.values() {
-            self.check_accepts(to, message)?;
+            self.check_accepts(&self.members[to], message)?;
             needed.add(message.size_bytes);
         }
         let limits = &self.topology.quotas[quota];

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::aside::aside;
 use super::backlog::{Entry, Role};
 use super::member::Standing;
 use super::timer::Timer;
@@ -18,16 +19,19 @@ pub(super) struct Publisher {
 
 impl Engine {
     /// Numbers a message for a member, and gives it what that member adds to every message.
-    #[inline]
+    #[inline(always)]
     pub(super) fn enter(&mut self, id: MemberId, mut message: Message) -> Entry {
         let member = &mut self.members[id];
         if !member.has_store {
             message.delivery_mode = DeliveryMode::NonPersistent;
         }
         if member.spec.settings.default_unit_of_order && message.content.unit_of_order.is_none() {
-            let unit: Rc<str> = format!("UOO-{}", member.spec.resource.name).into();
-            let user = message.content.user_id.clone();
-            message.content = member.stamp.apply(message.content, Some(&unit), user.as_ref());
+            let content = message.content;
+            message.content = aside(|| {
+                let unit: Rc<str> = format!("UOO-{}", member.spec.resource.name).into();
+                let user = content.user_id.clone();
+                member.stamp.apply(content, Some(&unit), user.as_ref())
+            });
         }
         self.last_arrival += 1;
         Entry { arrival: self.last_arrival, message }
@@ -39,7 +43,7 @@ impl Engine {
         self.arrive(id, entry, origin, None);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn arrive(&mut self, id: MemberId, entry: Entry, origin: Origin, publisher: Option<&Publisher>) {
         self.emit(|_| EventKind::Arrived { member: id, message: entry.message.clone(), origin });
         let member = &mut self.members[id];
@@ -49,7 +53,14 @@ impl Engine {
         }
         let may_be_part = (member.spec.settings.assembles_work || !member.work.is_empty())
             && matches!(origin, Origin::Send | Origin::Commit | Origin::StoreAndForward(_));
-        let Some(entry) = (if may_be_part { self.hold_if_part(id, entry) } else { Some(entry) }) else { return };
+        if !may_be_part {
+            return self.distribute(id, entry, origin, publisher);
+        }
+        aside(move || self.hold_if_part(id, entry).map(|entry| self.distribute(id, entry, origin, publisher)));
+    }
+
+    #[inline(always)]
+    fn distribute(&mut self, id: MemberId, entry: Entry, origin: Origin, publisher: Option<&Publisher>) {
         let member = &self.members[id];
         if member.spec.is_topic {
             self.fan_out(id, &entry, origin, publisher);
@@ -59,6 +70,7 @@ impl Engine {
         }
     }
 
+    #[inline(never)]
     fn fan_out(&mut self, id: MemberId, entry: &Entry, origin: Origin, publisher: Option<&Publisher>) {
         let is_replica = matches!(origin, Origin::Replica(_));
         let mut copies = 0;
@@ -92,13 +104,15 @@ impl Engine {
     }
 
     /// Places a new copy: in a consumer's hands if one is ready, else in the backlog.
-    #[inline]
+    #[inline(never)]
     pub(super) fn enqueue(&mut self, id: BacklogId, entry: Entry, due_ms: u64) {
         let backlog = &self.backlogs[id];
         let member = &self.members[backlog.member];
         if due_ms > self.now_ms || member.is_paused(Operation::Insertion) {
-            self.place(id, &entry, Standing::Pending);
-            return self.hold_back(id, entry, due_ms);
+            return aside(move || {
+                self.place(id, &entry, Standing::Pending);
+                self.hold_back(id, entry, due_ms);
+            });
         }
         let bypass = backlog.can_bypass(&entry.message) && member.delivers() && !entry.message.has_expired(self.now_ms);
         if let Some(consumer) = bypass.then(|| self.next_taker(id, &entry.message)).flatten() {

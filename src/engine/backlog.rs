@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::arrival::Publisher;
+use super::aside::aside;
 use super::chunk_map::ChunkMap;
 use super::sort::{Rank, rank};
 use super::subscription::Subscription;
@@ -254,15 +255,17 @@ impl Backlog {
     }
 
     /// A lent message was acknowledged or has come back. With the last, its unit is free for anyone (UOO-4).
-    #[inline]
+    #[inline(always)]
     pub fn end_loan(&mut self, message: &Message) {
         self.lent -= 1;
         if let Some(unit) = self.unit_of(message) {
-            self.update_unit(unit, |unit| {
-                unit.lent -= 1;
-                if unit.lent == 0 {
-                    unit.lane = ANYONE;
-                }
+            aside(|| {
+                self.update_unit(unit, |unit| {
+                    unit.lent -= 1;
+                    if unit.lent == 0 {
+                        unit.lane = ANYONE;
+                    }
+                })
             });
         }
     }

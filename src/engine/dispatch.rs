@@ -1,13 +1,24 @@
 //! From backlogs into sessions' pipelines, and from there to listeners (QUE-1, FLOW-5, CON-7).
 
+use super::aside::aside;
 use super::backlog::{Entry, Role};
 use super::member::Standing;
-use super::session::Held;
+use super::session::{Held, Session};
 use super::timer::{Task, Timer};
 use super::{
     BacklogId, ConsumerId, Engine, EventKind, NoRoom, Notice, ReturnCause, SessionId, SessionMode, StoreWrite,
 };
 use crate::jms::Message;
+
+impl Session {
+    /// True if its listener has become due for a turn.
+    #[inline(always)]
+    fn wakes(&mut self) -> bool {
+        let wakes = !self.runnable && !self.in_listener && !self.pipeline.is_empty();
+        self.runnable |= wakes;
+        wakes
+    }
+}
 
 impl Engine {
     pub(super) fn mark_dirty(&mut self, id: BacklogId) {
@@ -49,26 +60,28 @@ impl Engine {
     }
 
     /// The consumer whose turn it is, among those with room for this message.
-    #[inline]
+    #[inline(always)]
     pub(super) fn next_taker(&mut self, id: BacklogId, message: &Message) -> Option<ConsumerId> {
         let backlog = &self.backlogs[id];
         let count = backlog.consumers.len();
         let start = backlog.turn.min(count);
-        let turn = (start..count).chain(0..start).find(|&turn| {
+        for step in start..start + count {
+            let turn = if step < count { step } else { step - count };
             let consumer = backlog.consumers[turn];
-            self.has_room(consumer) && backlog.index_accepts(self.consumers[consumer].index, message)
-        })?;
-        let backlog = &mut self.backlogs[id];
-        backlog.turn = turn + 1;
-        Some(backlog.consumers[turn])
+            if self.has_room(consumer) && backlog.index_accepts(self.consumers[consumer].index, message) {
+                self.backlogs[id].turn = turn + 1;
+                return Some(consumer);
+            }
+        }
+        None
     }
 
-    #[inline]
+    #[inline(always)]
     fn has_room(&self, id: ConsumerId) -> bool {
         self.lacks_room(id).is_none()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn lacks_room(&self, id: ConsumerId) -> Option<NoRoom> {
         let consumer = &self.consumers[id];
         let session = &self.sessions[consumer.session];
@@ -84,7 +97,7 @@ impl Engine {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn feed(&mut self, consumer: ConsumerId) -> bool {
         let Some(entry) = self.has_room(consumer).then(|| self.take_for(consumer)).flatten() else { return false };
         self.push(consumer, self.consumers[consumer].backlog, entry);
@@ -117,14 +130,16 @@ impl Engine {
     }
 
     /// Gives a lent message to a waiting `receive`, or puts it in the pipeline.
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(&mut self, id: ConsumerId, backlog: BacklogId, entry: Entry) {
         let consumer = &self.consumers[id];
         let session_id = consumer.session;
         let mut held = Held { backlog, consumer: id, entry, available_ms: 0 };
         if consumer.receiving.is_some() {
-            let message = self.deliver_to_receive(session_id, held);
-            return self.end_receive(id, Ok(Some(message)));
+            return aside(move || {
+                let message = self.deliver_to_receive(session_id, held);
+                self.end_receive(id, Ok(Some(message)));
+            });
         }
         if self.topology.network_delay_ms > 0 {
             let connection = self.sessions[session_id].connection;
@@ -134,31 +149,43 @@ impl Engine {
             copy: engine.copy(backlog, &held.entry),
             app: engine.sessions[session_id].app,
         });
-        let pipeline = &mut self.sessions[session_id].pipeline;
-        if held.entry.message.delivery_count == 0 {
-            pipeline.push_back(held);
-        } else {
-            // A redelivered message keeps its place, ahead of those that were fetched after it (QUE-2).
-            let (order, unit) = (&self.backlogs[backlog], &held.entry.message.content.unit_of_order);
-            let in_its_unit = |other: &Held| unit.is_some() && other.entry.message.content.unit_of_order == *unit;
-            let earliest = pipeline.iter().rposition(in_its_unit).map_or(0, |last| last + 1);
-            let later = (earliest..pipeline.len()).find(|&slot| order.sorts_before(&held.entry, &pipeline[slot].entry));
-            pipeline.insert(later.unwrap_or(pipeline.len()), held);
+        if held.entry.message.delivery_count > 0 {
+            return self.put_back_in_place(session_id, held);
         }
-        self.wake_listener(session_id);
+        let session = &mut self.sessions[session_id];
+        session.pipeline.push_back(held);
+        if session.wakes() {
+            self.runnable.push_back(session_id);
+        }
+    }
+
+    /// A redelivered message keeps its place, ahead of those that were fetched after it (QUE-2).
+    #[inline(never)]
+    fn put_back_in_place(&mut self, id: SessionId, held: Held) {
+        let pipeline = &mut self.sessions[id].pipeline;
+        let (order, unit) = (&self.backlogs[held.backlog], &held.entry.message.content.unit_of_order);
+        let in_its_unit = |other: &Held| unit.is_some() && other.entry.message.content.unit_of_order == *unit;
+        let earliest = pipeline.iter().rposition(in_its_unit).map_or(0, |last| last + 1);
+        let later = (earliest..pipeline.len()).find(|&slot| order.sorts_before(&held.entry, &pipeline[slot].entry));
+        pipeline.insert(later.unwrap_or(pipeline.len()), held);
+        self.wake_listener(id);
+    }
+
+    /// A dirty backlog is about to be dealt out fairly.
+    #[inline(always)]
+    fn has_ready(&self, consumer: ConsumerId) -> bool {
+        let backlog = self.backlogs.get(self.consumers[consumer].backlog);
+        backlog.is_some_and(|backlog| !backlog.dirty && backlog.ready_count() > 0)
     }
 
     /// Fills a session's pipeline after room was made in it.
-    #[inline]
+    #[inline(never)]
     pub(super) fn refill(&mut self, id: SessionId) {
         let count = self.sessions[id].consumers.len();
         let mut passed = 0;
         while passed < count {
-            let consumers = &mut self.sessions[id].consumers;
-            let consumer = consumers[passed];
-            // A dirty backlog is about to be dealt out fairly.
-            let backlog = self.backlogs.get(self.consumers[consumer].backlog);
-            if backlog.is_some_and(|backlog| !backlog.dirty && backlog.ready_count() > 0) && self.feed(consumer) {
+            let consumer = self.sessions[id].consumers[passed];
+            if self.has_ready(consumer) && self.feed(consumer) {
                 if count > 1 {
                     self.sessions[id].consumers.rotate_left(passed + 1);
                 }
@@ -169,34 +196,35 @@ impl Engine {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn wake_listener(&mut self, id: SessionId) {
-        let ready = |session: &&mut super::session::Session| {
-            !session.runnable && !session.in_listener && !session.pipeline.is_empty()
-        };
-        if let Some(session) = self.sessions.get_mut(id).filter(ready) {
-            session.runnable = true;
+        if self.sessions.get_mut(id).is_some_and(Session::wakes) {
             self.runnable.push_back(id);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn begin_listener(&mut self, id: SessionId) -> Option<Notice> {
         let session = self.sessions.get_mut(id)?;
         session.runnable = false;
         if session.in_listener || !session.started {
             return None;
         }
-        let next = session.pipeline.iter().position(|held| self.consumers[held.consumer].listens)?;
+        let mut next = 0;
+        while !self.consumers[session.pipeline.get(next)?.consumer].listens {
+            next += 1;
+        }
         if session.pipeline[next].available_ms > self.now_ms {
             self.timers.set(Timer::Pipeline(id), session.pipeline[next].available_ms);
             return None;
         }
         let held = if next == 0 { session.pipeline.pop_front() } else { session.pipeline.remove(next) }?;
         if held.entry.message.has_expired(self.now_ms) {
-            self.expire_held(held);
-            self.refill(id);
-            self.wake_listener(id);
+            aside(move || {
+                self.expire_held(held);
+                self.refill(id);
+                self.wake_listener(id);
+            });
             return None;
         }
         session.in_listener = true;
@@ -206,7 +234,7 @@ impl Engine {
     }
 
     /// The application sees the message, which stays with the session until it is acknowledged.
-    #[inline]
+    #[inline(always)]
     pub(super) fn deliver(&mut self, id: SessionId, mut held: Held) -> Message {
         held.entry.message.delivery_count = held.entry.message.delivery_count.saturating_add(1);
         self.write(held.backlog, &held.entry, |engine| {
@@ -223,19 +251,22 @@ impl Engine {
     }
 
     /// `onMessage` has returned or thrown (ACK-1, ACK-5).
-    #[inline]
+    #[inline(never)]
     pub fn end_listener(&mut self, id: SessionId, threw: bool) {
         let Some(session) = self.sessions.get_mut(id).filter(|session| session.in_listener) else { return };
         session.in_listener = false;
         let in_hand = session.in_hand.take();
         if threw && matches!(session.mode, SessionMode::Auto | SessionMode::DupsOk) {
             let failed = session.unacknowledged.pop_if(|held| Some(held.entry.arrival) == in_hand);
-            self.give_back(id, failed.into_iter().collect(), ReturnCause::ListenerThrew);
+            aside(|| self.give_back(id, failed.into_iter().collect(), ReturnCause::ListenerThrew));
         } else {
             self.acknowledge_automatically(id);
         }
-        self.refill(id);
-        self.wake_listener(id);
+        let session = &self.sessions[id];
+        if !session.pipeline.is_empty() || !matches!(*session.consumers, [only] if !self.has_ready(only)) {
+            self.refill(id);
+            self.wake_listener(id);
+        }
         self.recheck_waiting_calls();
     }
 }

@@ -74,7 +74,7 @@ impl Throttle {
 }
 
 impl Engine {
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_thresholds(&mut self, id: MemberId) {
         let spec = &self.members[id].spec;
         if spec.settings.thresholds.is_some() || self.jms_servers[spec.jms_server].has_thresholds {
@@ -82,6 +82,7 @@ impl Engine {
         }
     }
 
+    #[inline(never)]
     pub(super) fn update_alarms(&mut self, id: MemberId) {
         let member = &mut self.members[id];
         let spec = member.spec.clone();
@@ -97,7 +98,7 @@ impl Engine {
     }
 
     /// How long flow control holds this send back.
-    #[inline]
+    #[inline(never)]
     pub(super) fn throttle_ms(&mut self, producer: ProducerId, id: MemberId, control: Option<FlowControl>) -> u64 {
         let member = &self.members[id];
         let alarms = [member.alarm, self.jms_servers[member.spec.jms_server].alarm];

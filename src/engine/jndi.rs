@@ -1,6 +1,7 @@
 //! Looking names up in the JNDI tree of a running domain (TGT-10 to TGT-12).
 
 use super::Engine;
+use super::aside::aside;
 use crate::domain::{Address, Bound, FactoryId, ScopeId, ServerId, jndi_key};
 use crate::jms::{Exception, JmsResult};
 
@@ -94,7 +95,7 @@ impl Engine {
     }
 
     /// Refuses a destination that has been deleted since it was looked up.
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_address(&self, address: Address) -> JmsResult<()> {
         let exists = match address {
             Address::Member(member) => self.members[member].exists,
@@ -103,7 +104,9 @@ impl Engine {
         if exists {
             return Ok(());
         }
-        Err(Exception::InvalidDestination
-            .because("QUE-5", format!("{} no longer exists.", self.topology.name_of(address))))
+        Err(aside(move || {
+            Exception::InvalidDestination
+                .because("QUE-5", format!("{} no longer exists.", self.topology.name_of(address)))
+        }))
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::aside::aside;
 use super::backlog::{Backlog, Entry, Role};
 use super::chunk_map::ChunkMap;
 use super::flow::Alarm;
@@ -106,7 +107,7 @@ impl Member {
     }
 
     /// A topic message counts once: as current while any copy is, else as pending (QUO-1).
-    #[inline]
+    #[inline(never)]
     fn count_topic_copy(&mut self, arrival: u64, from: Option<bool>, to: Option<bool>) -> (Option<bool>, Option<bool>) {
         let is_pending = |[current, pending]: [u32; 2]| (current + pending > 0).then_some(current == 0);
         let Some(copies) = self.copies.get_mut(&arrival) else {
@@ -165,25 +166,26 @@ impl Engine {
     }
 
     /// A copy begins. The caller keeps the entry somewhere that matches `standing`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn place(&mut self, id: BacklogId, entry: &Entry, standing: Standing) {
         let backlog = &mut self.backlogs[id];
         backlog.copies += 1;
         self.copies_held += 1;
-        let member = backlog.member;
-        self.recount(member, entry, None, Some(standing));
-        self.check_thresholds(member);
+        let (member, is_stored) = (backlog.member, backlog.stored && entry.message.is_persistent());
+        if self.recount(member, entry, None, Some(standing)) {
+            self.update_alarms(member);
+        }
         if entry.message.expiration_ms != 0 {
             self.note_expiration(member, entry.message.expiration_ms);
         }
         self.emit(|engine| EventKind::Placed(engine.copy(id, entry)));
-        if standing != Standing::Uncommitted {
+        if is_stored && standing != Standing::Uncommitted {
             self.store(id, entry, None);
         }
     }
 
     /// A copy ends. The caller has taken the entry from where it was kept.
-    #[inline]
+    #[inline(always)]
     pub(super) fn remove(&mut self, id: BacklogId, entry: &Entry, standing: Standing, fate: Fate) {
         self.emit(|engine| EventKind::Removed { copy: engine.copy(id, entry), fate });
         if standing != Standing::Uncommitted && self.is_stored(id, entry) {
@@ -197,13 +199,12 @@ impl Engine {
         // A commit or an assembly puts the message straight back, and checks the thresholds then.
         let stays = fate == Fate::HandedOn && matches!(backlog.role, Role::Staging);
         if backlog.ended && backlog.copies == 0 {
-            self.backlogs.remove(id);
+            aside(|| drop(self.backlogs.remove(id)));
         } else if entry.message.content.unit_of_order.is_some() {
             self.mark_dirty(id);
         }
-        self.recount(member, entry, Some(standing), None);
-        if !stays {
-            self.check_thresholds(member);
+        if self.recount(member, entry, Some(standing), None) && !stays {
+            self.update_alarms(member);
         }
         match fate {
             Fate::Acknowledged(_) => {
@@ -221,6 +222,7 @@ impl Engine {
         }
     }
 
+    #[inline(never)]
     pub(super) fn count_loss(&mut self, member: MemberId, loss: Loss) {
         *self.ledger.lost.entry(loss).or_default() += 1;
         self.members[member].lost += 1;
@@ -241,17 +243,25 @@ impl Engine {
         taken.into_iter().map(|(entry, _)| entry).collect()
     }
 
-    /// Moves a copy between the counters, and charges or frees its quota.
-    #[inline]
-    pub(super) fn recount(&mut self, id: MemberId, entry: &Entry, from: Option<Standing>, to: Option<Standing>) {
+    /// Moves a copy between the counters, and charges or frees its quota. True if thresholds watch the counters.
+    #[inline(always)]
+    pub(super) fn recount(
+        &mut self,
+        id: MemberId,
+        entry: &Entry,
+        from: Option<Standing>,
+        to: Option<Standing>,
+    ) -> bool {
         let member = &mut self.members[id];
+        let (pool, jms_server) = (&mut self.quotas[member.spec.quota], &mut self.jms_servers[member.spec.jms_server]);
+        let is_watched = member.spec.settings.thresholds.is_some() || jms_server.has_thresholds;
         let is_pending = |standing: Standing| standing != Standing::Current;
         let (mut from, mut to) = (from.map(is_pending), to.map(is_pending));
         if member.spec.is_topic {
             (from, to) = member.count_topic_copy(entry.arrival, from, to);
         }
         if from == to {
-            return;
+            return is_watched;
         }
         let bytes = entry.message.size_bytes;
         let Statistics { current, pending, .. } = &mut member.statistics;
@@ -262,9 +272,8 @@ impl Engine {
             if is_pending { pending } else { current }.add(bytes);
         }
         if from.is_some() && to.is_some() {
-            return;
+            return is_watched;
         }
-        let (pool, jms_server) = (&mut self.quotas[member.spec.quota], &mut self.jms_servers[member.spec.jms_server]);
         if to.is_some() {
             pool.used.add(bytes);
             jms_server.held.add(bytes);
@@ -277,6 +286,7 @@ impl Engine {
                 self.tasks.push_back(Task::AdmitWaiters(member.spec.quota));
             }
         }
+        is_watched
     }
 
     pub(super) fn copy(&self, id: BacklogId, entry: &Entry) -> Copy {
@@ -289,22 +299,23 @@ impl Engine {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_stored(&self, id: BacklogId, entry: &Entry) -> bool {
         entry.message.is_persistent() && self.backlogs[id].stored
     }
 
-    #[inline]
     pub(super) fn store(&mut self, id: BacklogId, entry: &Entry, prepared: Option<&Rc<str>>) {
         self.copies_stored += u64::from(self.is_stored(id, entry));
         self.write(id, entry, |engine| StoreWrite::Add(engine.record_of(id, entry, prepared.cloned())));
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn write(&mut self, id: BacklogId, entry: &Entry, describe: impl FnOnce(&Self) -> StoreWrite) {
         if self.observer.interest.writes && self.is_stored(id, entry) {
-            let write = describe(self);
-            self.observer.writes.push(write);
+            aside(|| {
+                let write = describe(self);
+                self.observer.writes.push(write);
+            });
         }
     }
 

@@ -6,6 +6,7 @@
 mod acknowledge;
 mod admin;
 mod arrival;
+mod aside;
 mod backlog;
 mod balance;
 mod batch;
@@ -132,6 +133,8 @@ pub(crate) struct Engine {
     runnable: VecDeque<SessionId>,
     waiting_calls: Vec<call::WaitingCall>,
     routing: balance::Routing,
+    /// Until then, a send need not ask its connection.
+    has_had_outage: bool,
 
     copies_held: u64,
     copies_stored: u64,
@@ -164,7 +167,7 @@ impl Engine {
     }
 
     /// The next thing that an application must hear of in this instant. Call it until it gives None.
-    #[inline]
+    #[inline(always)]
     pub fn poll(&mut self) -> Option<Notice> {
         loop {
             self.settle();
@@ -198,7 +201,7 @@ impl Engine {
         self.last_message
     }
 
-    #[inline]
+    #[inline(always)]
     fn settle(&mut self) {
         while let Some(task) = self.tasks.pop_front() {
             self.run_task(task);

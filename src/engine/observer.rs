@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::aside::aside;
 use super::latency::Latencies;
 use super::{Engine, Event, EventKind, LogLine, StoreWrite};
 use crate::domain::Severity;
@@ -60,10 +61,10 @@ impl Engine {
         &self.observer.first_lines
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn emit(&mut self, describe: impl FnOnce(&Self) -> EventKind) {
         if self.observer.interest.events {
-            self.record(describe(self));
+            aside(|| self.record(describe(self)));
         }
     }
 

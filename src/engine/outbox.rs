@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::arrival::Publisher;
+use super::aside::aside;
 use super::timer::{Task, Timer};
 use super::{Engine, EventKind, MAX_COPIES, Notice, Origin, Outcome, Receipt, Reply, SessionId, Tally, Ticket};
 use crate::domain::{MemberId, QuotaId};
@@ -34,11 +35,11 @@ pub(super) fn lost_confirmation(rule: &'static str) -> JmsError {
 }
 
 impl Engine {
-    #[inline]
+    #[inline(always)]
     pub(super) fn submit(
         &mut self,
         id: SessionId,
-        mut send: OutgoingSend,
+        send: OutgoingSend,
         ticket: Option<Ticket>,
     ) -> JmsResult<Reply<Receipt>> {
         let session = &self.sessions[id];
@@ -48,21 +49,28 @@ impl Engine {
                 return self.land(id, send).map(Reply::Done);
             }
             if send.timeout_ms == 0 {
-                return Err(self.quota_error(&send));
+                return Err(aside(move || self.quota_error(&{ send })));
             }
         }
+        Ok(Reply::Blocked(self.post(id, send, ticket)))
+    }
+
+    /// Puts a send that takes time behind the session's others.
+    #[inline(never)]
+    fn post(&mut self, id: SessionId, mut send: OutgoingSend, ticket: Option<Ticket>) -> Ticket {
         let ticket = ticket.unwrap_or_else(|| self.next_ticket());
         send.ticket = Some(ticket);
         let session = &mut self.sessions[id];
+        let is_first = session.outbox.is_empty();
         session.callbacks_due += u64::from(send.asynchronous);
         session.outbox.push_back(send);
         if is_first {
             self.pump_outbox(id);
         }
-        Ok(Reply::Blocked(ticket))
+        ticket
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn has_quota_for(&self, member: MemberId, bytes: u32) -> bool {
         let quota = self.members[member].spec.quota;
         let (used, limits) = (self.quotas[quota].used, &self.topology.quotas[quota]);
@@ -73,13 +81,11 @@ impl Engine {
     }
 
     /// QUO-5.
-    #[inline]
+    #[inline(always)]
     fn may_enter(&self, session: SessionId, send: &OutgoingSend) -> bool {
         let quota = self.members[send.member].spec.quota;
-        let its_turn = self.quotas[quota]
-            .waiters
-            .front()
-            .is_none_or(|&first| first == session || !self.topology.quotas[quota].fifo);
+        let waiters = &self.quotas[quota].waiters;
+        let its_turn = waiters.is_empty() || waiters[0] == session || !self.topology.quotas[quota].fifo;
         its_turn && self.has_quota_for(send.member, send.message.size_bytes)
     }
 
@@ -97,32 +103,37 @@ impl Engine {
     }
 
     /// The member takes the message: at once or, in a transaction, out of sight.
-    #[inline]
+    #[inline(always)]
     fn land(&mut self, id: SessionId, send: OutgoingSend) -> JmsResult<Receipt> {
         let OutgoingSend { member, compressed_bytes, .. } = send;
+        let session = &self.sessions[id];
+        let (app, in_transaction, connection_id) = (session.app, session.mode.is_transacted(), session.connection);
+        let connection = &self.connections[connection_id];
+        let publisher = Publisher { connection: connection_id, client_id: connection.client_id.clone() };
+        let (via, confirmed) = (connection.server, in_transaction || !connection.loses_next_confirmation);
         if self.members[member].spec.settings.assembles_work {
             self.check_part(member, &send.message.content)?;
         }
+        if !confirmed {
+            self.connections[connection_id].loses_next_confirmation = false;
+        }
         let entry = self.enter(member, send.message);
         let receipt = Receipt { message: entry.message.clone(), member, compressed_bytes };
-        let session = &self.sessions[id];
-        let (app, in_transaction) = (session.app, session.mode.is_transacted());
-        let connection = &mut self.connections[session.connection];
-        let publisher = Publisher { connection: session.connection, client_id: connection.client_id.clone() };
-        let (via, confirmed) =
-            (connection.server, in_transaction || !std::mem::take(&mut connection.loses_next_confirmation));
         self.ledger.sent += 1;
-        self.emit(|_| EventKind::Sent {
+        let message = &entry.message;
+        self.emit(move |_| EventKind::Sent {
             app,
             via,
             member,
-            message: entry.message.clone(),
+            message: message.clone(),
             in_transaction,
             compressed_bytes,
         });
         if in_transaction {
-            let staged = self.stage(member, entry, Some(publisher));
-            self.sessions[id].transaction.sends.push(staged);
+            aside(move || {
+                let staged = self.stage(member, entry, Some(publisher));
+                self.sessions[id].transaction.sends.push(staged);
+            });
         } else {
             self.arrive(member, entry, Origin::Send, Some(&publisher));
         }

@@ -58,7 +58,7 @@ impl Engine {
                 }
             }
             self.delete_temporaries_of(id);
-            self.connections[id].outage = Some(Vec::new());
+            (self.connections[id].outage, self.has_had_outage) = (Some(Vec::new()), true);
         }
     }
 

@@ -210,7 +210,7 @@ impl Engine {
         };
         let message = self.with_overrides(to, message.clone());
         self.check_takes_sends(to)?;
-        self.check_accepts(to, &message)?;
+        self.check_accepts(&self.members[to], &message)?;
         if !self.has_quota_for(to, message.size_bytes) {
             return Err(
                 Exception::ResourceAllocation.because("QUO-1", format!("{} is full.", self.members[to].spec.name))

@@ -2,9 +2,11 @@
 
 use std::rc::Rc;
 
+use super::aside::aside;
 use super::balance::SendRoute;
+use super::member::Member;
 use super::outbox::OutgoingSend;
-use super::producer::checked_priority;
+use super::producer::{Producer, checked_priority};
 use super::session::{checked_span, closed};
 use super::{Asker, DropReason, Engine, EventKind, ProducerId, Reply, Ticket, work};
 use crate::domain::{Address, DistributedId, MemberId};
@@ -39,7 +41,7 @@ pub(crate) struct Receipt {
 pub(super) struct Stamp(Option<(Rc<Content>, Rc<Content>)>);
 
 impl Stamp {
-    #[inline]
+    #[inline(always)]
     pub fn apply(&mut self, content: Rc<Content>, unit: Option<&Rc<str>>, user: Option<&Rc<str>>) -> Rc<Content> {
         // PROD-10: a JMSXUserID that the application set is ignored.
         let has_them = |content: &Content| {
@@ -47,8 +49,10 @@ impl Stamp {
                 && content.user_id.as_ref() == user
                 && content.properties.get(USER_ID_PROPERTY).is_none()
         };
-        match &self.0 {
-            _ if has_them(&content) => content,
+        if has_them(&content) {
+            return content;
+        }
+        aside(|| match &self.0 {
             Some((plain, stamped)) if Rc::ptr_eq(plain, &content) && has_them(stamped) => stamped.clone(),
             _ => {
                 let mut stamped =
@@ -58,7 +62,30 @@ impl Stamp {
                 self.0 = Some((content, stamped.clone()));
                 stamped
             }
+        })
+    }
+}
+
+impl Producer {
+    /// The destination of this send. An anonymous producer that switches is balanced anew (LB-6).
+    #[inline(always)]
+    fn aim(&mut self, to: Option<Address>) -> JmsResult<Address> {
+        let address = match (self.anonymous, to, self.address) {
+            (false, None, Some(address)) => address,
+            (true, Some(address), _) => address,
+            (true, None, _) => {
+                return Err(Exception::InvalidDestination
+                    .because("LB-6", "A producer without a destination needs one on each send."));
+            }
+            (false, ..) => {
+                return Err(Exception::UnsupportedOperation
+                    .because("LB-6", "A producer that was created for a destination cannot name one on a send."));
+            }
+        };
+        if self.address != Some(address) {
+            (self.address, self.pinned) = (Some(address), None);
         }
+        Ok(address)
     }
 }
 
@@ -116,7 +143,7 @@ impl Engine {
     }
 
     /// A send that was parked during an outage comes with the ticket that its caller already waits on.
-    #[inline]
+    #[inline(never)]
     pub(super) fn send_with_ticket(
         &mut self,
         id: ProducerId,
@@ -124,36 +151,44 @@ impl Engine {
         ticket: Option<Ticket>,
     ) -> JmsResult<Reply<Receipt>> {
         let session = self.producers.get(id).ok_or_else(|| closed("producer"))?.session;
-        let (app, connection) = (self.sessions[session].app, self.sessions[session].connection);
-        if self.connections[connection].outage.is_some() {
+        if self.has_had_outage && self.connections[self.sessions[session].connection].outage.is_some() {
             return Ok(Reply::Blocked(self.park_send(id, request, ticket)));
         }
         let (mut member, numbered, forwarded) = (None, self.last_message, request.forwarded.map(|(id, _)| id));
-        let result = self.prepare_send(id, request, &mut member).and_then(|send| self.submit(session, send, ticket));
-        if let Err(error) = &result {
-            let message = forwarded.or((self.last_message > numbered).then_some(MessageId(self.last_message)));
-            self.emit(|_| EventKind::SendFailed { app, member, message, error: error.clone() });
-        }
-        result
+        let error = match self.prepare_send(id, request, &mut member) {
+            Ok(send) => match self.submit(session, send, ticket) {
+                Ok(reply) => return Ok(reply),
+                Err(error) => error,
+            },
+            Err(error) => error,
+        };
+        let app = self.sessions[session].app;
+        let message = forwarded.or((self.last_message > numbered).then_some(MessageId(self.last_message)));
+        let failure = &error;
+        self.emit(move |_| EventKind::SendFailed { app, member, message, error: failure.clone() });
+        Err(error)
     }
 
-    #[inline]
+    #[inline(always)]
     fn prepare_send(
         &mut self,
         id: ProducerId,
         request: SendRequest,
         chosen: &mut Option<MemberId>,
     ) -> JmsResult<OutgoingSend> {
-        let address = self.aim(id, request.to)?;
-        let options = &self.producers[id].options;
+        let producer = &mut self.producers[id];
+        let (address, options) = (producer.aim(request.to)?, &producer.options);
+        let (defaults, is_ordered) =
+            ((options.delivery_mode, options.priority, options.time_to_live_ms), options.unit_of_order.is_some());
+        self.check_address(address)?;
         let (delivery_mode, priority, time_to_live_ms) = match request.arguments {
             Some((mode, priority, time_to_live)) => {
                 (mode, checked_priority(priority)?, checked_span("time-to-live", time_to_live)?)
             }
-            None => (options.delivery_mode, options.priority, options.time_to_live_ms),
+            None => defaults,
         };
         let unit_of_work = work::unit_name(&request.content);
-        if unit_of_work.is_some() && options.unit_of_order.is_some() {
+        if unit_of_work.is_some() && is_ordered {
             return Err(
                 Exception::Jms.because("UOW-5", "A message cannot be in both a unit-of-order and a unit-of-work.")
             );
@@ -171,9 +206,11 @@ impl Engine {
         *chosen = Some(member);
         self.check_takes_sends(member)?;
 
-        let (producer, spec) = (&mut self.producers[id], &self.members[member].spec);
-        let (options, settings) = (&producer.options, &spec.settings);
-        let connection_id = self.sessions[producer.session].connection;
+        let (producer, target) = (&mut self.producers[id], &self.members[member]);
+        let (options, settings) = (&producer.options, &target.spec.settings);
+        let is_armed = target.alarm.is_armed() || self.jms_servers[target.spec.jms_server].alarm.is_armed();
+        let session = &self.sessions[producer.session];
+        let (connection_id, in_transaction) = (session.connection, session.mode.is_transacted());
         let connection = &self.connections[connection_id];
         // PROD-10; a forward keeps the first sender.
         let user = match settings.attach_sender.unwrap_or(connection.settings.attach_user_id) {
@@ -195,17 +232,24 @@ impl Engine {
             size_bytes: content.size_bytes().try_into().unwrap_or(u32::MAX),
             content,
         };
-        let (timeout_ms, flow_control) = (options.send_timeout_ms, connection.settings.flow_control);
-        let in_transaction = self.sessions[producer.session].mode.is_transacted();
-        self.check_accepts(member, &message)?;
+        let timeout_ms = options.send_timeout_ms;
+        let may_compress =
+            options.compression_threshold == 0 || u64::from(message.size_bytes) > options.compression_threshold;
+        let may_throttle = is_armed || !producer.throttles.is_empty();
+        self.check_accepts(target, &message)?;
 
-        let travel_ms = self.travel_ms(connection_id, member);
+        let travel_ms = if self.topology.network_delay_ms > 0 { self.travel_ms(connection_id, member) } else { 0 };
         let write_ms = if message.is_persistent() && !in_transaction { self.store_write_ms(member) } else { 0 };
+        let throttle_ms = if may_throttle {
+            self.throttle_ms(id, member, self.connections[connection_id].settings.flow_control)
+        } else {
+            0
+        };
         Ok(OutgoingSend {
             member,
-            compressed_bytes: self.compress(id, &message),
+            compressed_bytes: if may_compress { self.compress(id, &message.content) } else { None },
             message,
-            arrives_ms: self.now_ms + self.throttle_ms(id, member, flow_control) + travel_ms + write_ms,
+            arrives_ms: self.now_ms + throttle_ms + travel_ms + write_ms,
             travel_ms,
             timeout_ms,
             asynchronous: request.asynchronous,
@@ -214,28 +258,7 @@ impl Engine {
         })
     }
 
-    /// The destination of this send. An anonymous producer that switches is balanced anew (LB-6).
-    #[inline]
-    fn aim(&mut self, id: ProducerId, to: Option<Address>) -> JmsResult<Address> {
-        let producer = &mut self.producers[id];
-        let address = match (producer.anonymous, to, producer.address) {
-            (false, None, Some(address)) => address,
-            (true, Some(address), _) => address,
-            (true, None, _) => {
-                return Err(Exception::InvalidDestination
-                    .because("LB-6", "A producer without a destination needs one on each send."));
-            }
-            (false, ..) => {
-                return Err(Exception::UnsupportedOperation
-                    .because("LB-6", "A producer that was created for a destination cannot name one on a send."));
-            }
-        };
-        if producer.address.replace(address) != Some(address) {
-            producer.pinned = None;
-        }
-        self.check_address(address).map(|()| address)
-    }
-
+    #[inline(never)]
     fn balance_producer(
         &mut self,
         id: ProducerId,
@@ -281,7 +304,6 @@ impl Engine {
         Ok(member)
     }
 
-    #[inline]
     pub(super) fn check_running(&self, id: MemberId) -> JmsResult<()> {
         let member = &self.members[id];
         if member.running {
@@ -294,37 +316,38 @@ impl Engine {
     }
 
     /// PAUSE-1, PAUSE-2.
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_takes_sends(&self, id: MemberId) -> JmsResult<()> {
-        self.check_running(id)?;
         let member = &self.members[id];
-        if !member.refuses_sends() {
+        if member.running && !member.refuses_sends() {
             return Ok(());
         }
-        let (rule, what) = if member.pauses[0] { ("PAUSE-1", "Production") } else { ("PAUSE-2", "Insertion") };
-        Err(Exception::IllegalState.because(rule, format!("{what} is paused on {}.", member.spec.name)))
+        Err(aside(|| {
+            let (rule, what) = if member.pauses[0] { ("PAUSE-1", "Production") } else { ("PAUSE-2", "Insertion") };
+            let paused = || Exception::IllegalState.because(rule, format!("{what} is paused on {}.", member.spec.name));
+            self.check_running(id).err().unwrap_or_else(paused)
+        }))
     }
 
     /// TGT-4, QUO-7.
-    #[inline]
-    pub(super) fn check_accepts(&self, id: MemberId, message: &Message) -> JmsResult<()> {
-        let member = &self.members[id];
+    #[inline(always)]
+    pub(super) fn check_accepts(&self, member: &Member, message: &Message) -> JmsResult<()> {
         if !member.has_store && message.is_persistent() && member.temporary.is_none() {
             let jms_server = &self.topology.jms_servers[member.spec.jms_server];
             if !jms_server.allows_downgrade {
-                return Err(Exception::Jms.because(
-                    "TGT-4",
-                    format!("{} has no store, so it refuses persistent messages.", jms_server.name),
-                ));
+                return Err(aside(|| {
+                    let text = format!("{} has no store, so it refuses persistent messages.", jms_server.name);
+                    Exception::Jms.because("TGT-4", text)
+                }));
             }
         }
-        let limit = member.spec.settings.maximum_message_size;
-        if u64::from(message.size_bytes) > limit {
-            let text = format!(
-                "A message of {} bytes is larger than the {limit} that {} accepts.",
-                message.size_bytes, member.spec.name
-            );
-            return Err(Exception::ResourceAllocation.because("QUO-7", text));
+        let (size, limit) = (message.size_bytes, member.spec.settings.maximum_message_size);
+        if u64::from(size) > limit {
+            return Err(aside(move || {
+                let text =
+                    format!("A message of {size} bytes is larger than the {limit} that {} accepts.", member.spec.name);
+                Exception::ResourceAllocation.because("QUO-7", text)
+            }));
         }
         Ok(())
     }
@@ -350,13 +373,11 @@ impl Engine {
     }
 
     /// PROD-9.
-    #[inline]
-    fn compress(&mut self, id: ProducerId, message: &Message) -> Option<u32> {
+    #[inline(never)]
+    fn compress(&mut self, id: ProducerId, content: &Rc<Content>) -> Option<u32> {
         let producer = &mut self.producers[id];
-        let (threshold, content) = (producer.options.compression_threshold, &message.content);
-        if threshold > 0
-            && (u64::from(message.size_bytes) <= threshold || content.body.size_bytes() as u64 <= threshold)
-        {
+        let threshold = producer.options.compression_threshold;
+        if threshold > 0 && content.body.size_bytes() as u64 <= threshold {
             return None;
         }
         let connection = &self.connections[self.sessions[producer.session].connection];

@@ -45,7 +45,7 @@ pub(super) struct Agenda {
 }
 
 impl Agenda {
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, at_ms: u64, app: AppId, wake: Wake) {
         self.scheduled += 1;
         self.heap.push(Reverse((at_ms, wake.phase() << 60 | self.scheduled, app, wake)));
@@ -56,7 +56,7 @@ impl Agenda {
         self.heap.peek().map(|Reverse((at_ms, ..))| *at_ms)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pop(&mut self) -> Option<(AppId, Wake)> {
         self.heap.pop().map(|Reverse((.., app, wake))| (app, wake))
     }

@@ -173,7 +173,7 @@ impl Simulation {
         if self.world.engine.is_busy() { Some(self.now_ms()) } else { self.next().map(|(at_ms, _)| at_ms) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn next(&self) -> Option<(u64, Next)> {
         let script_ms = self.script_order.get(self.script_position).map(|&step| self.scenario.script[step].at_ms);
         let sources = [
@@ -253,13 +253,13 @@ impl Simulation {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn advance_clock(&mut self, to_ms: u64) {
         self.series.reach(to_ms, &self.world.engine);
         self.world.engine.advance_clock(to_ms);
     }
 
-    #[inline]
+    #[inline(always)]
     fn run_next(&mut self, at_ms: u64, next: Next) {
         self.steps += 1;
         self.advance_clock(at_ms);
@@ -282,6 +282,7 @@ impl Simulation {
     }
 
     /// One step, unless it is an edit that leaves errors for the next steps of the instant to mend.
+    #[inline(never)]
     fn run_script_instant(&mut self) {
         let scenario = self.scenario.clone();
         while let Some(step) = self
@@ -307,7 +308,7 @@ impl Simulation {
     }
 
     /// Passes the engine's notices to the clients. False if the budget ran out first.
-    #[inline]
+    #[inline(never)]
     fn drain(&mut self, budget: &mut u64) -> bool {
         if self.seen_moves != self.world.engine.moves() {
             self.seen_moves = self.world.engine.moves();

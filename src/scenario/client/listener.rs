@@ -141,7 +141,7 @@ impl Application {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn on_message(&mut self, listener: &mut Listener, me: &mut Common, world: &mut World, message: Message) {
         let (consumed, now_ms) = (&mut me.facts.consumed, world.engine.now_ms());
         consumed.delivered += 1;
@@ -201,7 +201,7 @@ impl Application {
     }
 
     /// Goes on from the end of the job's stage, until `onMessage` ends or a call blocks.
-    #[inline]
+    #[inline(always)]
     fn proceed(
         &mut self,
         listener: &mut Listener,
@@ -281,6 +281,7 @@ impl Application {
     }
 
     /// Topics multiply messages, but only a ring of forwards or error destinations brings each one back this often.
+    #[inline(never)]
     fn watch_for_ring(&mut self, me: &Common, engine: &mut Engine) {
         let (instant_ms, count) = &mut self.passed_on;
         *count = if std::mem::replace(instant_ms, engine.now_ms()) == engine.now_ms() { *count + 1 } else { 1 };
@@ -292,6 +293,7 @@ impl Application {
         }
     }
 
+    #[inline(never)]
     fn forward(
         &mut self,
         listener: &mut Listener,

@@ -85,7 +85,7 @@ impl Producer {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn attempt(&mut self, me: &mut Common, world: &mut World) {
         me.facts.attempts += 1;
         let Some(link) = &self.link else { return me.facts.produced.failed += 1 };
@@ -110,7 +110,7 @@ impl Producer {
         self.commit_if_due(me, world);
     }
 
-    #[inline]
+    #[inline(always)]
     fn count_send(&mut self, me: &mut Common, world: &mut World, result: JmsResult<Receipt>) {
         let produced = &mut me.facts.produced;
         match result {
@@ -128,7 +128,7 @@ impl Producer {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn commit_if_due(&mut self, me: &mut Common, world: &mut World) {
         if self.commit_every.is_some_and(|batch| self.in_transaction >= batch) {
             self.commit(me, world);
