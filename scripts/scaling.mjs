@@ -1,5 +1,5 @@
 // How the WebAssembly engine's time and memory grow with the work, and what a first visit downloads. Prints Markdown.
-import { readFileSync } from 'node:fs';
+import { readFileSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 
@@ -94,9 +94,13 @@ for (const [name, body, bodyBytes] of /** @type {const} */ ([['With one body', '
 await withPage(async ({ page, url }) => {
   /** @type {Set<string>} */
   const files = new Set();
-  page.on('request', (request) => files.add(request.url().slice(url.length) || 'index.html'));
+  page.on('response', (response) => files.add(response.url().slice(url.length) || 'index.html'));
+  // Only a blocking request, which means that the page cannot go on, gets the second part.
+  await page.route(/_rest\.wasm$/, (route) => route.request().resourceType() === 'xhr' && route.continue());
   await page.goto(url);
   await page.getByRole('button', { name: /^[1-9]\d* consumed/ }).waitFor();
-  const bytes = [...files].reduce((sum, file) => sum + gzipSync(readFileSync(path.join(SITE, file)), { level: 9 }).length, 0);
-  console.log(`\nA first visit downloads ${files.size} files, ${(bytes / 1000).toFixed(0)} kB gzipped.`);
+  /** @type {(names: string[]) => string} */
+  const kilobytes = (names) => (names.reduce((sum, name) => sum + gzipSync(readFileSync(path.join(SITE, name)), { level: 9 }).length, 0) / 1000).toFixed(0);
+  const later = readdirSync(SITE).filter((name) => name.endsWith('.wasm') && !files.has(name));
+  console.log(`\nA first visit runs on ${files.size} files, ${kilobytes([...files])} kB gzipped. Another ${kilobytes(later)} kB of WebAssembly follows.`);
 }, { open: false });

@@ -21,6 +21,8 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 20
+      # For Binaryen, which splits the WebAssembly.
+      - uses: mamba-org/setup-micromamba@v2
       - uses: actions/cache@v4
         with:
           path: ~/.cache/jms-sandbox/tools

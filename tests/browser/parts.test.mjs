@@ -1,0 +1,72 @@
+// The WebAssembly in two parts: a first visit runs on the first, and nothing else goes wrong for want of the second.
+
+import assert from 'node:assert/strict';
+import { readFileSync, readdirSync } from 'node:fs';
+import path from 'node:path';
+import { gzipSync } from 'node:zlib';
+
+import { SITE } from '../../scripts/browser.mjs';
+import { browserTest } from './harness.mjs';
+import { button, eventually, isOpen, ledger } from './sandbox.mjs';
+
+const REST = /_rest\.wasm$/;
+const options = { open: false, skip: !readdirSync(SITE).some((name) => REST.test(name)) && 'the site was built in one piece' };
+
+/** The second part never arrives in the background. Gives the list of blocking requests for it, which `answer` gets. */
+async function holdBack(page, answer = (route) => route.continue()) {
+  const blocking = [];
+  await page.route(REST, (route) => route.request().resourceType() === 'xhr' && blocking.push(route) && answer(route));
+  return blocking;
+}
+
+browserTest('a first visit runs the demo on at most 900 kB gzipped', async ({ page, url }) => {
+  const files = new Set();
+  page.on('response', (response) => files.add(response.url().slice(url.length) || 'index.html'));
+  const blocking = await holdBack(page);
+  await page.goto(url);
+  await eventually(async () => (await ledger(page)).consumed > 5, true);
+  assert.equal(blocking.length, 0);
+  const bytes = [...files].reduce((sum, file) => sum + gzipSync(readFileSync(path.join(SITE, file)), { level: 9 }).length, 0);
+  assert(bytes <= 900_000, `${bytes} bytes`);
+}, options);
+
+browserTest('what needs the second part early waits for it, and finds its tables of text encodings', async ({ page, url }) => {
+  const blocking = await holdBack(page);
+  await page.goto(url);
+  await isOpen(page, 'Load balancing');
+  const queue = Buffer.from([0x92, 0x8d, 0x95, 0xb6]);
+  const [head, tail] = ['<?xml version="1.0" encoding="Shift_JIS"?><weblogic-jms><queue name="', '"/></weblogic-jms>'].map((text) => Buffer.from(text));
+  await button(page, 'Import').click();
+  const chooser = page.waitForEvent('filechooser');
+  await button(page, 'Choose files…').click();
+  await (await chooser).setFiles({ name: 'shop-jms.xml', mimeType: 'text/xml', buffer: Buffer.concat([head, queue, tail]) });
+  await button(page, 'Watch it run').click();
+  await page.locator('[data-member="注文"]').waitFor();
+  assert.equal(blocking.length, 1);
+}, options);
+
+browserTest('if the second part cannot be had, the page says so, and a reload has the workspace', async ({ page, url, problems }) => {
+  await holdBack(page, (route) => route.fulfill({ status: 503 }));
+  await page.goto(url);
+  await eventually(async () => (await ledger(page)).sent > 0, true);
+  await button(page, 'Import').dispatchEvent('click');
+  await page.getByText(/Reload to try again.*503/).waitFor();
+  await page.unroute(REST);
+  await page.reload();
+  problems.length = 0;
+  await isOpen(page, 'Load balancing');
+  assert(Number(await page.locator('[data-sent]').first().getAttribute('data-sent')) > 0);
+}, options);
+
+browserTest('a later visit, and one by a link, starts with both parts', async ({ page, url }) => {
+  const kinds = [];
+  page.on('request', (request) => REST.test(request.url()) && kinds.push(request.resourceType()));
+  await page.goto(`${url}#api`);
+  await page.waitForFunction(() => window.jmsSandbox?.run('name: empty'));
+  await page.goto(url);
+  await isOpen(page, 'Load balancing');
+  await page.reload();
+  await button(page, 'Import').click();
+  await page.getByRole('dialog').waitFor();
+  assert.deepEqual(new Set(kinds), new Set(['fetch']));
+}, options);
