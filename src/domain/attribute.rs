@@ -123,22 +123,18 @@ impl Attribute {
 
     /// The name as the console would print it: `serverAffinityEnabled` is "Server Affinity Enabled".
     pub fn label(&self) -> String {
-        let name = self
-            .name
-            .strip_suffix("Ms")
-            .unwrap_or(self.name)
-            .replace("JMSX", "Jmsx")
-            .replace("JNDI", "Jndi")
-            .replace("URL", "Url");
+        let name = self.name.strip_suffix("Ms").unwrap_or(self.name);
+        let is_small = |index: usize| name.as_bytes().get(index).is_some_and(|letter| !letter.is_ascii_uppercase());
         let mut spaced = String::new();
-        for letter in name.chars() {
-            if letter.is_ascii_uppercase() {
+        for (index, letter) in name.char_indices() {
+            // A run of capitals is one word.
+            if index > 0 && letter.is_ascii_uppercase() && (is_small(index - 1) || is_small(index + 1)) {
                 spaced.push(' ');
             }
             spaced.push(letter);
         }
         let word = |word: &str| match word.to_ascii_lowercase().as_str() {
-            "jms" | "jmsx" | "jndi" | "id" | "xa" | "saf" | "url" => word.to_ascii_uppercase(),
+            "jms" | "jndi" | "id" | "xa" | "saf" | "url" => word.to_ascii_uppercase(),
             "qos" => "QoS".to_owned(),
             _ => word[..1].to_ascii_uppercase() + &word[1..],
         };

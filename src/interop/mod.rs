@@ -13,7 +13,7 @@ mod tests;
 #[cfg(feature = "web")]
 pub(crate) use credentials::is_secret_name;
 #[cfg(feature = "web")]
-pub(crate) use export::changes::changes_between;
+pub(crate) use export::changes::{Step, changes_between};
 pub(crate) use export::xml::is_xml_character;
 pub(crate) use export::{Export, Format};
 pub(crate) use import::Import;

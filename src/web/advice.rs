@@ -9,7 +9,7 @@ use super::selection::{Selection, use_selection};
 use super::widgets::{Badge, Button, Dialog, Glyph, Icon, Look, Note, Tone, rule_tag};
 use crate::advice::{Advice, Adviser};
 use crate::domain::{Model, ResourceKey, Severity, Topology};
-use crate::interop::changes_between;
+use crate::interop::{Step, changes_between};
 use crate::scenario::Command;
 
 /// A check lists this many resources at first, and this many more on request.
@@ -165,7 +165,11 @@ fn buttons(
         let sandbox = sandbox.clone();
         onoutcome.reform(move |()| {
             let summary = summary(sandbox.shown().model(), &commands);
-            sandbox.edit(&commands).err().unwrap_or(summary)
+            match sandbox.edit(&commands) {
+                Err(refusal) => refusal,
+                Ok(()) if sandbox.is_asking() => format!("The fix is made only if you confirm it.{summary}"),
+                Ok(()) => format!("The fix is one undo step.{summary}"),
+            }
         })
     });
     html! {
@@ -176,14 +180,13 @@ fn buttons(
     }
 }
 
-/// What a fix does, in one paragraph.
+/// What a fix does, each sentence after a space.
 fn summary(before: &Model, commands: &[Command]) -> String {
     let mut after = before.clone();
     // The edit itself reports a refusal.
     commands.iter().try_for_each(|command| after.edit(command)).ok();
-    let sentence = |step: &String| match step.split_once("\n   - ") {
-        Some((what, settings)) => format!(" {what} ({}).", settings.replace("\n   - ", ", ")),
-        None => format!(" {step}."),
+    let sentence = |Step { action, settings }| {
+        if settings.is_empty() { format!(" {action}.") } else { format!(" {action} ({}).", settings.join(", ")) }
     };
-    format!("The fix is one undo step.{}", changes_between(before, &after).iter().map(sentence).collect::<String>())
+    changes_between(before, &after).into_iter().map(sentence).collect()
 }

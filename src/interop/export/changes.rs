@@ -9,21 +9,36 @@ use crate::interop::note::listed;
 
 pub(super) fn write(before: &Model, now: &Model) -> String {
     let steps = changes_between(before, now);
-    let text: Vec<_> = steps.iter().enumerate().map(|(index, step)| format!("{}. {step}\n", index + 1)).collect();
+    let item = |(index, Step { action, settings }): (usize, &Step)| {
+        let settings = settings.iter().flat_map(|setting| ["   - ", setting, "\n"]);
+        format!("{}. {action}\n{}", index + 1, settings.collect::<String>())
+    };
+    let text: Vec<_> = steps.iter().enumerate().map(item).collect();
     if text.is_empty() { "Nothing has changed since import.\n".to_owned() } else { text.join("\n") }
 }
 
-/// Each step has a line, and one for each setting. A renamed resource is one removed and one added, as it is in WebLogic.
-pub(crate) fn changes_between(before: &Model, now: &Model) -> Vec<String> {
+pub(crate) struct Step {
+    pub action: String,
+    pub settings: Vec<String>,
+}
+
+impl Step {
+    fn new(verb: &str, key: &ResourceKey, settings: Vec<String>) -> Self {
+        Self { action: format!("{verb} {}", title(key)), settings }
+    }
+}
+
+/// A renamed resource is one removed and one added, as it is in WebLogic.
+pub(crate) fn changes_between(before: &Model, now: &Model) -> Vec<Step> {
     let (mut added, mut changed) = (Vec::new(), Vec::new());
     for resource in now.iter().filter(|resource| resource.key.kind != Kind::Domain) {
         let old = before.get(&resource.key);
         let attributes = resource.key.kind.attributes();
-        let lines: String = attributes.filter_map(|attribute| difference(old, resource, attribute)).collect();
+        let settings: Vec<_> = attributes.filter_map(|attribute| difference(old, resource, attribute)).collect();
         match old {
-            None => added.push(format!("Add {}{lines}", title(&resource.key))),
-            Some(_) if lines.is_empty() => {}
-            Some(_) => changed.push(format!("Change {}{lines}", title(&resource.key))),
+            None => added.push(Step::new("Add", &resource.key, settings)),
+            Some(_) if settings.is_empty() => {}
+            Some(_) => changed.push(Step::new("Change", &resource.key, settings)),
         }
     }
     let is_gone = |key: &ResourceKey| now.get(key).is_none();
@@ -31,7 +46,7 @@ pub(crate) fn changes_between(before: &Model, now: &Model) -> Vec<String> {
         |key: &ResourceKey| key.module.as_ref().is_some_and(|name| is_gone(&ResourceKey::new(Kind::Module, name)));
     let removed = before.iter().map(|resource| &resource.key).filter(|key| is_gone(key) && !goes_with_module(key));
     // In an order that can be carried out: nothing is named before it is there, or after it is gone.
-    added.into_iter().chain(changed).chain(removed.map(|key| format!("Remove {}", title(key)))).collect()
+    added.into_iter().chain(changed).chain(removed.map(|key| Step::new("Remove", key, Vec::new()))).collect()
 }
 
 /// What carrying out the changes takes beyond the settings.
@@ -73,7 +88,7 @@ fn difference(before: Option<&Resource>, now: &Resource, attribute: &Attribute) 
         _ => written(resource, attribute),
     };
     let (new, label) = (value(now), attribute.label());
-    let Some(before) = before else { return Some(format!("\n   - {label}: {}", shown(&new?))) };
+    let Some(before) = before else { return Some(format!("{label}: {}", shown(&new?))) };
     let old = value(before);
     // Under a template, saying the default is not the same as saying nothing.
     let template =
@@ -94,7 +109,7 @@ fn difference(before: Option<&Resource>, now: &Resource, attribute: &Attribute) 
         Effect::NewConnections => "; clients must reconnect",
         Effect::Restart => "; needs a restart",
     };
-    Some(format!("\n   - {label}: from {} to {}{effect}", said(old), said(new)))
+    Some(format!("{label}: from {} to {}{effect}", said(old), said(new)))
 }
 
 fn shown(value: &Value) -> String {

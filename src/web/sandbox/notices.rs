@@ -67,7 +67,7 @@ impl Sandbox {
         Action { label: label.into(), run: Callback::from(move |()| shared.upgrade().map(Self).iter().for_each(&run)) }
     }
 
-    pub(super) fn is_asking(&self) -> bool {
+    pub fn is_asking(&self) -> bool {
         self.0.notices.borrow().question.is_some()
     }
 
