@@ -12,15 +12,17 @@ const MARK = 'frame begins';
 
 /** The dots in each of 60 frames. Counting slows the painting, so it is not done while measuring. */
 const COUNT_DOTS = `(async () => {
-  const pen = CanvasRenderingContext2D.prototype, { fill, fillRect } = pen, counts = [];
+  const pen = CanvasRenderingContext2D.prototype, { fill, fillRect } = pen, { postMessage } = Worker.prototype, counts = [];
   let dots = 0;
   pen.fill = pen.fillRect = () => { dots += 1; };
+  Worker.prototype.postMessage = ([, , groups]) => groups.forEach((group) => { dots += group.at(-1).length / 2; });
   while (counts.length < 60) {
     await new Promise(requestAnimationFrame);
     counts.push(dots);
     dots = 0;
   }
   Object.assign(pen, { fill, fillRect });
+  Object.assign(Worker.prototype, { postMessage });
   return counts;
 })()`;
 

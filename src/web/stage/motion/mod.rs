@@ -3,6 +3,7 @@
 mod meter;
 mod painter;
 mod shape;
+mod swarm;
 mod traffic;
 
 use std::cell::{Ref, RefCell};

@@ -1,5 +1,6 @@
 //! Draws the traffic on the canvas that lies over the structure.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 
@@ -7,16 +8,18 @@ use wasm_bindgen::JsCast;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, HtmlElement, Path2d};
 
 use super::shape::Shape;
+use super::swarm::{Group, Swarm};
 use super::traffic::{ENDING_MS, Ending, Lane, Traffic};
 use crate::domain::Kind;
 use crate::jms::MessageId;
 use crate::web::stage::camera::View;
 use crate::web::stage::layout::{Layout, Leg, Point, Rect, Track, point};
 use crate::web::stage::text::{Face, computed_style, context_of};
-use crate::web::stage::token::Token;
+use crate::web::stage::token::{Mark, Token};
 
 /// Below this scale a dot is a plain speck, and rates have no labels.
 const FINE_SCALE: f64 = 0.45;
+const SPECK_PIXELS: f64 = 4.0;
 
 pub(super) struct Painter {
     canvas: HtmlCanvasElement,
@@ -24,6 +27,10 @@ pub(super) struct Painter {
     font: String,
     colours: BTreeMap<&'static str, String>,
     outlines: BTreeMap<&'static str, Path2d>,
+    /// Started by the first crowd. Until it is ready, or if it never is, all dots are painted here.
+    swarm: OnceCell<Option<Swarm>>,
+    /// The browser copies a canvas that was touched, so a blank one is left alone.
+    is_blank: bool,
 }
 
 pub(super) struct Frame<'a> {
@@ -44,7 +51,8 @@ impl Painter {
     pub fn new(canvas: HtmlCanvasElement) -> Option<Self> {
         let pen = context_of(&canvas)?;
         let font = format!("600 11px {}", computed_style(&canvas, "font-family"));
-        Some(Self { canvas, pen, font, colours: BTreeMap::new(), outlines: BTreeMap::new() })
+        let (colours, outlines) = Default::default();
+        Some(Self { canvas, pen, font, colours, outlines, swarm: OnceCell::new(), is_blank: true })
     }
 
     pub fn forget_colours(&mut self) {
@@ -75,10 +83,13 @@ impl Painter {
             self.canvas.set_width(width);
             self.canvas.set_height(height);
         }
-        self.pen.reset_transform().ok();
-        self.pen.clear_rect(0.0, 0.0, f64::from(width), f64::from(height));
+        if !std::mem::replace(&mut self.is_blank, true) {
+            self.pen.reset_transform().ok();
+            self.pen.clear_rect(0.0, 0.0, f64::from(width), f64::from(height));
+        }
         let View { offset, scale } = frame.view;
-        self.pen.set_transform(scale * density, 0.0, 0.0, scale * density, offset.x * density, offset.y * density).ok();
+        let pixels = View { offset: point(offset.x * density, offset.y * density), scale: scale * density };
+        self.pen.set_transform(pixels.scale, 0.0, 0.0, pixels.scale, pixels.offset.x, pixels.offset.y).ok();
         self.pen.set_line_cap("round");
         self.pen.set_line_join("round");
 
@@ -89,7 +100,10 @@ impl Painter {
         });
         let lanes: Vec<_> = lanes.filter(|(.., shape)| shape.bounds.overlaps(frame.sight())).collect();
         let labels = self.paint_flows(&lanes, frame, traffic);
-        self.paint_dots(&lanes, frame, traffic.is_busy());
+        let left_to_swarm = self.paint_dots(&lanes, frame, traffic.is_busy());
+        if let Some(Some(swarm)) = self.swarm.get_mut() {
+            swarm.paint(&left_to_swarm, (width, height), pixels);
+        }
         if scale >= FINE_SCALE {
             traffic.endings.iter().for_each(|(ending, start_ms)| {
                 self.paint_ending(ending, (frame.now_ms - start_ms) / ENDING_MS, frame);
@@ -113,12 +127,14 @@ impl Painter {
         for &(leg, lane, shape) in lanes.iter().filter(|(leg, ..)| !matches!(leg, Leg::Work(_))) {
             let Some((rate, text)) = lane.meter.reading() else {
                 if is_adorned && lane.dots.first().is_some_and(|dot| dot.start_ms <= frame.now_ms) {
+                    self.is_blank = false;
                     pen.set_line_width(1.5);
                     pen.stroke_with_path(shape.path());
                 }
                 continue;
             };
             let width = (1.5 + 1.6 * rate.max(1.0).log10()).min(9.0);
+            self.is_blank = false;
             pen.set_line_width(width);
             pen.stroke_with_path(shape.path());
             if is_adorned && !traffic.is_still {
@@ -137,7 +153,8 @@ impl Painter {
         labels
     }
 
-    fn paint_dots(&mut self, lanes: &[(&Leg, &Lane, &Shape)], frame: &Frame, is_busy: bool) {
+    /// Returns those that are left to the swarm.
+    fn paint_dots(&mut self, lanes: &[(&Leg, &Lane, &Shape)], frame: &Frame, is_busy: bool) -> Vec<Group> {
         let mut places = BTreeMap::<Token, Vec<Point>>::new();
         let mut selected = Vec::new();
         let sight = frame.sight();
@@ -149,21 +166,31 @@ impl Painter {
                 selected.extend((frame.selected == Some(dot.message.id)).then_some(at));
             }
         }
+        let start_swarm = || Swarm::over(&self.canvas).ok();
+        let has_swarm = is_busy && self.swarm.get_or_init(start_swarm).as_ref().is_some_and(Swarm::is_ready);
+        let (is_fine, side) = (frame.view.scale >= FINE_SCALE, SPECK_PIXELS / frame.view.scale);
+        let mut left_to_swarm = Vec::new();
         for (token, places) in places {
-            if frame.view.scale >= FINE_SCALE {
+            let colour = self.colour(token.tone());
+            if has_swarm && (!is_fine || token.mark == Mark::Plain) {
+                let radius = if is_fine { token.radius() } else { side / 2.0 };
+                left_to_swarm.push(Group { colour, radius, is_round: is_fine && !token.persistent, places });
+            } else if is_fine {
                 self.stamp(token, &places, !is_busy);
             } else {
-                let (colour, side) = (self.colour(token.tone()), 4.0 / frame.view.scale);
+                self.is_blank = false;
                 self.pen.set_fill_style_str(&colour);
                 places.iter().for_each(|at| self.pen.fill_rect(at.x - side / 2.0, at.y - side / 2.0, side, side));
             }
         }
         selected.into_iter().for_each(|at| self.ring(at, 10.0, "persistent"));
+        left_to_swarm
     }
 
     fn stamp(&mut self, token: Token, places: &[Point], with_halo: bool) -> Option<()> {
         let (body, mark) = (self.outline(token.outline())?, token.mark_outline().and_then(|mark| self.outline(mark)));
         let (colour, halo) = (self.colour(token.tone()), self.colour("halo"));
+        self.is_blank = false;
         let pen = &self.pen;
         pen.save();
         pen.set_fill_style_str(&colour);
@@ -187,6 +214,7 @@ impl Painter {
 
     fn ring(&mut self, at: Point, radius: f64, tone: &'static str) {
         let colour = self.colour(tone);
+        self.is_blank = false;
         self.pen.set_stroke_style_str(&colour);
         self.pen.set_line_width(2.0);
         self.pen.begin_path();
@@ -220,6 +248,9 @@ impl Painter {
 
     /// A label that would cover an earlier one is left out.
     fn paint_labels(&mut self, labels: &[(Point, String)]) {
+        if labels.is_empty() {
+            return;
+        }
         let (ink, halo) = (self.colour("persistent"), self.colour("halo"));
         let pen = &self.pen;
         pen.set_font(&self.font);
