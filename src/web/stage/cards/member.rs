@@ -74,8 +74,13 @@ impl MemberCard {
         let statistics = view.as_ref().map_or_else(Statistics::default, |view| view.statistics);
         let total = statistics.current.messages + statistics.pending.messages;
         let slots = if member.is_topic { SHELF_SLOTS } else { QUEUE_SLOTS * usize::from(detailed) };
-        let first =
-            if detailed && total > 0 { engine.first_messages(id, slots).take(SCAN).collect() } else { Vec::new() };
+        // From afar, one message is enough to colour a queue's bar.
+        let scan = if detailed { SCAN } else { usize::from(!member.is_topic) };
+        let first = if scan > 0 && total > 0 {
+            engine.first_messages(id, slots.max(1)).take(scan).collect()
+        } else {
+            Vec::new()
+        };
 
         let distributed = member.distributed.map(|id| &source.topology.distributed[id]);
         let (in_family, holds_selected) = match *source.selection {

@@ -29,6 +29,8 @@ pub(super) struct Pile {
     items: Vec<Item>,
     slots: usize,
     pub rest: u64,
+    /// The bar's: that of the message next to it.
+    tone: &'static str,
     /// The `rest` that fills the bar.
     pub scale: u64,
 }
@@ -50,7 +52,9 @@ impl Pile {
             selected: source.selection.message() == Some(view.message.id),
         };
         let items: Vec<_> = held.into_iter().take(held_slots).chain(others).take(slots).map(item).collect();
-        Self { rest: total.saturating_sub(items.len() as u64), items, slots, scale: 1 }
+        let token = items.last().map(|item| item.token).or_else(|| first.first().map(|view| Token::resting(view)));
+        let tone = token.unwrap_or(Token::WAITING).tone();
+        Self { rest: total.saturating_sub(items.len() as u64), tone, items, slots, scale: 1 }
     }
 
     /// The head of the pile is at the right, where consumers take from it.
@@ -91,9 +95,8 @@ impl Pile {
         let height = (tray.height - 6.0).max(12.0);
         let bar = Rect { x: right - width, y: tray.centre().y - height / 2.0, width, height };
         let baseline = tray.centre().y + 4.0;
-        let tone = self.items.last().map_or(Token::WAITING, |item| item.token).tone();
         html! {
-            <g class={classes!("rest", tone)}>
+            <g class={classes!("rest", self.tone)}>
                 { plate("", bar) }
                 if self.slots == 0 {
                     // Zoomed far out, the member writes its count in large figures.
