@@ -4,6 +4,8 @@ import { crowd } from './crowd.mjs';
 
 const WARM_UP_MS = 4000;
 const MEASURE_MS = 10_000;
+/** A crowd's cards follow a zoom a few frames later. */
+const REDRAW_MS = 500;
 const WANTED_DOTS = 2000;
 const MARK = 'frame begins';
 
@@ -80,7 +82,10 @@ await withPage(async ({ page }) => {
   await page.evaluate(MARK_FRAMES);
   await press('Play');
   const dots = await measure(page, 'Whole domain');
-  while (await page.locator('.stage .distant').count()) await press('Zoom in');
+  while (await page.locator('.stage .distant').count()) {
+    await press('Zoom in');
+    await page.waitForTimeout(REDRAW_MS);
+  }
   await measure(page, 'Zoomed in to full detail');
   if (dots < WANTED_DOTS) {
     console.error(`Only ${dots} of ${WANTED_DOTS} messages were moving, so the run did not keep up with real time.`);

@@ -94,6 +94,34 @@ browserTest('every card of a crowd has caught up once the run is paused', async 
   await eventually(async () => [await total('sent'), await total('received')], [200, 200]);
 });
 
+/** How many pixels of each of the stage's canvases have the colour of a non-persistent message. */
+const volatilePixels = (page) => page.locator('.stage canvas:not([hidden])').evaluateAll((all) => all.map((canvas) => {
+  const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext('2d');
+  copy.drawImage(canvas, 0, 0);
+  return new Uint32Array(copy.getImageData(0, 0, canvas.width, canvas.height).data.buffer).filter((pixel) => pixel === 0xff8c7f08).length;
+}));
+
+browserTest("a worker paints a crowd's dots, and leaves none behind", async ({ page }) => {
+  await play(page, crowd);
+  await eventually(async () => (await volatilePixels(page)).map((count) => count > 1000), [false, true]);
+  await button(page, 'Pause').click();
+  await eventually(() => volatilePixels(page), [0]);
+});
+
+browserTest("the page paints a crowd's dots itself if the worker does not start", async ({ page }) => {
+  await page.evaluate(() => { window.Worker.prototype.postMessage = () => {}; });
+  await play(page, crowd);
+  await eventually(async () => (await volatilePixels(page)).map((count) => count > 1000), [true]);
+});
+
+browserTest('from afar, a backlog of non-persistent messages keeps their colour', async ({ page }) => {
+  await play(page, cluster({ producers: [producer({ count: 30, everyMs: 0, deliveryMode: 'Non-Persistent' })] }));
+  await appears(page, '[data-member="jms3@work"][data-current="10"]');
+  for (let times = 0; times < 5; times += 1) await button(page, 'Zoom out').click();
+  await appears(page, '.stage .distant');
+  await eventually(() => page.locator('.rest.volatile').count(), 3);
+});
+
 browserTest('the tables say what the picture shows, and work by keyboard', async ({ page }) => {
   await play(page, cluster({ producers: [producer({ count: 9, everyMs: 0 })], consumers: [consumer({ server: 'ms2', startMs: 100 })] }));
   await page.locator('.stage-frame').press('End');
