@@ -78,7 +78,11 @@ export async function launch(folder) {
     await context.route((address) => isForeign(address.href), (route) => route.abort());
     try {
       const page = await context.newPage();
-      if (open) await page.goto(url);
+      if (open) {
+        await page.goto(url);
+        // Until it has all its WebAssembly, the page holds input back.
+        await page.waitForFunction(() => !document.querySelector('body > .opening:only-child, .gate'));
+      }
       await body({ page, context, url, problems });
     } catch (error) {
       // A panic in the page usually surfaces as a timeout here, so show the cause with it.

@@ -1,9 +1,15 @@
-// Finds out which functions a first visit runs, by making some. One that is missed costs a visitor a wait, and no more.
+// Finds out which functions an untouched first visit runs, by making some. One that is missed freezes a visitor's page until
+// the second part is there, so they differ in what decides the path: the screen, and the speed of the processor.
 import { launch } from '../browser.mjs';
 
-/** @type {import('../browser.mjs').VisitOptions[]} */
-const VISITORS = [{}, { viewport: { width: 390, height: 800 }, hasTouch: true, colorScheme: 'dark', reducedMotion: 'reduce' }];
-const WATCH_MS = 5000;
+const PHONE = { width: 390, height: 800 };
+/** @type {(import('../browser.mjs').VisitOptions & { slowdown: number, watchMs: number })[]} */
+const VISITORS = [
+  { slowdown: 1, watchMs: 30_000 },
+  { slowdown: 4, watchMs: 5000, viewport: PHONE, hasTouch: true, colorScheme: 'dark', reducedMotion: 'reduce' },
+  { slowdown: 6, watchMs: 5000, viewport: { width: 1920, height: 1080 } },
+  { slowdown: 20, watchMs: 5000 },
+];
 
 const KEEP_EXPORTS = `{
   const instantiate = WebAssembly.instantiateStreaming;
@@ -30,14 +36,19 @@ export async function profileFirstVisits(folder, instrumented) {
   /** @type {Buffer[]} */
   const profiles = [];
   try {
-    for (const visitor of VISITORS) {
-      await site.visit(async ({ page, url }) => {
+    for (const { slowdown, watchMs, ...visitor } of VISITORS) {
+      await site.visit(async ({ page, context, url }) => {
+        page.setDefaultTimeout(120_000);
+        await (await context.newCDPSession(page)).send('Emulation.setCPUThrottlingRate', { rate: slowdown });
         await page.route('**/*.wasm', (route) => route.fulfill({ path: instrumented, contentType: 'application/wasm' }));
         await page.addInitScript(KEEP_EXPORTS);
         await page.goto(url);
         await page.locator('[data-acknowledged]:not([data-acknowledged="0"])').first().waitFor();
-        await page.locator('.stage-frame').hover();
-        await page.waitForTimeout(WATCH_MS);
+        await page.waitForTimeout(watchMs);
+        for (const size of [{ width: PHONE.height, height: PHONE.width }, PHONE, { width: 1366, height: 768 }]) {
+          await page.setViewportSize(size);
+          await page.waitForTimeout(500);
+        }
         profiles.push(Buffer.from(/** @type {number[]} */ (await page.evaluate(READ_PROFILE))));
       }, { ...visitor, open: false });
     }

@@ -12,17 +12,17 @@ import { button, eventually, isOpen, ledger } from './sandbox.mjs';
 const REST = /_rest\.wasm$/;
 const options = { open: false, skip: !readdirSync(SITE).some((name) => REST.test(name)) && 'the site was built in one piece' };
 
-/** The second part never arrives in the background. Gives the list of blocking requests for it, which `answer` gets. */
-async function holdBack(page, answer = (route) => route.continue()) {
-  const blocking = [];
-  await page.route(REST, (route) => route.request().resourceType() === 'xhr' && blocking.push(route) && answer(route));
-  return blocking;
+/** Holds the background requests for the second part in `waiting`, and lists the blocking ones. */
+async function holdBack(page) {
+  const [waiting, blocking] = [[], []];
+  await page.route(REST, (route) => (route.request().resourceType() === 'xhr' ? blocking.push(route) && route.continue() : waiting.push(route)));
+  return { waiting, blocking };
 }
 
 browserTest('a first visit runs the demo on at most 900 kB gzipped', async ({ page, url }) => {
   const files = new Set();
   page.on('response', (response) => files.add(response.url().slice(url.length) || 'index.html'));
-  const blocking = await holdBack(page);
+  const { blocking } = await holdBack(page);
   await page.goto(url);
   await eventually(async () => (await ledger(page)).consumed > 5, true);
   assert.equal(blocking.length, 0);
@@ -30,32 +30,53 @@ browserTest('a first visit runs the demo on at most 900 kB gzipped', async ({ pa
   assert(bytes <= 900_000, `${bytes} bytes`);
 }, options);
 
-browserTest('what needs the second part early waits for it, and finds its tables of text encodings', async ({ page, url }) => {
-  const blocking = await holdBack(page);
+browserTest('an early click is explained, and done once the second part is there with its text encodings', async ({ page, url }) => {
+  const { waiting, blocking } = await holdBack(page);
   await page.goto(url);
   await isOpen(page, 'Load balancing');
   const queue = Buffer.from([0x92, 0x8d, 0x95, 0xb6]);
   const [head, tail] = ['<?xml version="1.0" encoding="Shift_JIS"?><weblogic-jms><queue name="', '"/></weblogic-jms>'].map((text) => Buffer.from(text));
+  await page.locator('[data-member]').first().hover();
+  await page.keyboard.press('Tab');
   await button(page, 'Import').click();
+  await page.getByText('still loading').waitFor();
+  await waiting[0].continue();
   const chooser = page.waitForEvent('filechooser');
   await button(page, 'Choose files…').click();
   await (await chooser).setFiles({ name: 'shop-jms.xml', mimeType: 'text/xml', buffer: Buffer.concat([head, queue, tail]) });
   await button(page, 'Watch it run').click();
   await page.locator('[data-member="注文"]').waitFor();
+  assert.equal(blocking.length, 0);
+}, options);
+
+browserTest('while the second part cannot be had, the demo plays on and the page keeps trying', async ({ page, url, problems }) => {
+  await page.route(REST, (route) => route.fulfill({ status: 503 }));
+  await page.goto(url);
+  await button(page, 'Import').click();
+  await page.getByText('keeps trying').waitFor();
+  const { sent } = await ledger(page);
+  await eventually(async () => (await ledger(page)).sent > sent, true);
+  await page.unroute(REST);
+  await page.getByRole('dialog').waitFor();
+  assert.deepEqual(problems.splice(0).filter((problem) => !problem.includes('503')), []);
+}, options);
+
+browserTest('a function that is called too early is fetched at once', async ({ page, url }) => {
+  const { blocking } = await holdBack(page);
+  await page.goto(url);
+  await isOpen(page, 'Load balancing');
+  assert(await page.evaluate(() => window.jmsSandbox.run('name: empty').ledger));
   assert.equal(blocking.length, 1);
 }, options);
 
-browserTest('if the second part cannot be had, the page says so, and a reload has the workspace', async ({ page, url, problems }) => {
-  await holdBack(page, (route) => route.fulfill({ status: 503 }));
-  await page.goto(url);
-  await eventually(async () => (await ledger(page)).sent > 0, true);
-  await button(page, 'Import').dispatchEvent('click');
-  await page.getByText(/Reload to try again.*503/).waitFor();
-  await page.unroute(REST);
-  await page.reload();
-  problems.length = 0;
-  await isOpen(page, 'Load balancing');
-  assert(Number(await page.locator('[data-sent]').first().getAttribute('data-sent')) > 0);
+browserTest('a first visit to a lesson waits for both parts', async ({ page, url }) => {
+  const { waiting, blocking } = await holdBack(page);
+  await page.goto(`${url}?lesson=affinity`, { waitUntil: 'commit' });
+  await page.waitForTimeout(1500);
+  assert.equal(await page.locator('.stage').count(), 0);
+  await waiting[0].continue();
+  await page.getByRole('region', { name: 'Lesson' }).getByRole('heading', { name: 'Affinity and load balancing' }).waitFor();
+  assert.equal(blocking.length, 0);
 }, options);
 
 browserTest('a later visit, and one by a link, starts with both parts', async ({ page, url }) => {
