@@ -135,6 +135,8 @@ browserTest('the tables say what the picture shows, and work by keyboard', async
   assert.deepEqual(await accessibilityViolations(page), []);
   await button(page, 'Show as tables').click();
   await appears(page, '[data-member="jms3@work"].selected');
+  for (let times = 0; times < 5; times += 1) await button(page, 'Zoom out').click();
+  await eventually(() => page.locator('.world').evaluate((world) => new DOMMatrix(world.style.transform).a < 0.4), true);
 }, { colorScheme: 'dark' });
 
 browserTest('the stage saves as an SVG that stands alone, and as a PNG', async ({ page }) => {
@@ -165,24 +167,25 @@ browserTest('the stage saves as an SVG that stands alone, and as a PNG', async (
   assert(png.blue > 30 * 30 * 30, 'thirty persistent messages, each 30 pixels wide');
 });
 
-browserTest('a click on a moving dot selects its message', async ({ page }) => {
+for (const place of ['outside', 'inside']) browserTest(`a click on a moving dot ${place} the cluster selects its message`, async ({ page }) => {
   await openScenario(page, cluster({ producers: [producer({ everyMs: 1000 })] }));
   // A real pointer would come too late, so the page presses where a dot has just been painted.
-  await page.evaluate(() => {
+  await page.evaluate((place) => {
     const { fill } = CanvasRenderingContext2D.prototype;
     CanvasRenderingContext2D.prototype.fill = function (...path) {
-      CanvasRenderingContext2D.prototype.fill = fill;
       const [{ e, f }, corner] = [this.getTransform(), this.canvas.getBoundingClientRect()];
       const at = { clientX: corner.x + e, clientY: corner.y + f, bubbles: true, isPrimary: true };
       queueMicrotask(() => {
         const target = document.elementFromPoint(at.clientX, at.clientY);
+        if (Boolean(target.closest('.cluster, .server')) !== (place === 'inside')) return;
+        CanvasRenderingContext2D.prototype.fill = fill;
         for (const type of ['pointerdown', 'pointerup', 'click']) target.dispatchEvent(new PointerEvent(type, at));
       });
       fill.apply(this, path);
     };
-  });
+  }, place);
   await button(page, 'Play').click();
-  await byRole(inspector(page), 'heading', 'ID:1').waitFor();
+  await byRole(inspector(page), 'heading', /^ID:\d+$/).waitFor();
 });
 
 browserTest('presenter mode has large type and no side panels, until Escape', async ({ page }) => {

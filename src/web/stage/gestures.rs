@@ -37,12 +37,26 @@ pub(crate) fn listen(frame: &Element, player: &Player, pick: Callback<Selection>
             handle(event, &element, &mut touches.borrow_mut(), &player);
         })
     };
+    // Yew hears a click on its way down to the frame, so only the window can keep it from the cards.
+    let on_click = EventListener::new_with_options(
+        &gloo::utils::window(),
+        "click",
+        EventListenerOptions::run_in_capture_phase(),
+        {
+            let (frame, touches) = (frame.clone(), touches.clone());
+            move |event| {
+                if frame.contains(event.target().as_ref().and_then(JsCast::dyn_ref)) {
+                    click(event, &mut touches.borrow_mut());
+                }
+            }
+        },
+    );
     vec![
         on("pointerdown", press),
         on("pointermove", drag),
         on("pointerup", release),
         on("pointercancel", release),
-        on("click", click),
+        on_click,
         on("wheel", wheel),
         on("keydown", key),
         on("focusin", follow_focus),
@@ -95,7 +109,7 @@ fn release(event: &Event, _: &Element, touches: &mut Touches, _: &Player) {
 }
 
 /// The click that ends a drag selects nothing, and one on a dot selects its message and not what lies beneath.
-fn click(event: &Event, _: &Element, touches: &mut Touches, _: &Player) {
+fn click(event: &Event, touches: &mut Touches) {
     let caught = touches.caught.take();
     if std::mem::take(&mut touches.is_dragging) {
         event.stop_propagation();

@@ -153,7 +153,8 @@ pub(crate) fn Stage(StageProps { label }: &StageProps) -> Html {
                 </div>
                 <canvas ref={&parts.canvas} aria-hidden="true" />
             </div>
-            { tables }
+            // A bare `Option` has no place of its own, so Yew would turn the frame's element into the tables.
+            if let Some(tables) = tables { { tables } }
             <Bar {act} {steer} {destination} is_fitted={framing.is_fitted} as_table={*as_table} is_focused={lens.focus.is_some()}
                 hidden_clients={scene.picture.hidden_clients} />
         </section>

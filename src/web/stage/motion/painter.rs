@@ -180,11 +180,22 @@ impl Painter {
             } else {
                 self.is_blank = false;
                 self.pen.set_fill_style_str(&colour);
-                places.iter().for_each(|at| self.pen.fill_rect(at.x - side / 2.0, at.y - side / 2.0, side, side));
+                places.iter().for_each(|&at| self.speck(at, side, !token.persistent && !is_busy));
             }
         }
         selected.into_iter().for_each(|at| self.ring(at, 10.0, "persistent"));
         left_to_swarm
+    }
+
+    /// A disc costs three times a square, so a crowd has only squares.
+    fn speck(&self, at: Point, side: f64, is_round: bool) {
+        if is_round {
+            self.pen.begin_path();
+            self.pen.arc(at.x, at.y, side * 0.56, 0.0, TAU).ok();
+            self.pen.fill();
+        } else {
+            self.pen.fill_rect(at.x - side / 2.0, at.y - side / 2.0, side, side);
+        }
     }
 
     fn stamp(&mut self, token: Token, places: &[Point], with_halo: bool) -> Option<()> {
