@@ -174,8 +174,8 @@ fn buttons(
     });
     html! {
         <div class="advice-actions">
-            if let Some(onclick) = show { <Button label="Show me" icon={Glyph::Play} {onclick} /> }
-            if let Some(onclick) = fix { <Button label="Fix" icon={Glyph::Check} {onclick} /> }
+            if let Some(onclick) = show { <Button label="Show me" icon={Glyph::Play} single=true {onclick} /> }
+            if let Some(onclick) = fix { <Button label="Fix" icon={Glyph::Check} single=true {onclick} /> }
         </div>
     }
 }

@@ -18,7 +18,8 @@ browserTest('ha_01 Show me strands messages on a copy, and Fix removes the advic
   const stores = byRole(page, 'region', 'A store cannot migrate');
   assert.equal(await stores.getByRole('listitem').count(), 2);
   assert.deepEqual(await accessibilityViolations(page), []);
-  await press(byRole(stores, 'listitem', 'JMS Server jms1'), 'Fix');
+  // The next row's button slides under the second click.
+  await byRole(byRole(stores, 'listitem', 'JMS Server jms1'), 'button', 'Fix').dblclick({ delay: 50 });
   await eventually(() => stores.getByRole('listitem').count(), 1);
   await page.getByRole('status').getByText(/Add migratable target .* Change JMS server jms1/).waitFor();
   await page.keyboard.press('Escape');

@@ -43,6 +43,20 @@ pub(crate) struct ButtonProps {
     /// It submits its form or dialog.
     #[prop_or_default]
     pub submit: bool,
+    /// It ignores the second half of a double click, for where another button takes its place after the first.
+    #[prop_or_default]
+    pub single: bool,
+}
+
+impl ButtonProps {
+    fn on_click(&self) -> Callback<MouseEvent> {
+        let (single, onclick) = (self.single, self.onclick.clone());
+        Callback::from(move |event: MouseEvent| {
+            if !single || event.detail() < 2 {
+                onclick.emit(());
+            }
+        })
+    }
 }
 
 #[component]
@@ -54,7 +68,7 @@ pub(crate) fn Button(props: &ButtonProps) -> Html {
             title={props.title.clone()}
             disabled={props.disabled}
             aria-pressed={props.pressed.map(|pressed| pressed.to_string())}
-            onclick={props.onclick.reform(drop)}
+            onclick={props.on_click()}
         >
             if let Some(glyph) = props.icon { <Icon {glyph} /> }
             {&props.label}
@@ -73,7 +87,7 @@ pub(crate) fn IconButton(props: &ButtonProps) -> Html {
             title={props.title.clone().unwrap_or_else(|| props.label.clone())}
             disabled={props.disabled}
             aria-pressed={props.pressed.map(|pressed| pressed.to_string())}
-            onclick={props.onclick.reform(drop)}
+            onclick={props.on_click()}
         >
             if let Some(glyph) = props.icon { <Icon {glyph} /> }
         </button>
