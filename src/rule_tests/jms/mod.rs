@@ -2,7 +2,7 @@
 
 mod ack;
 mod asynchronous;
-mod con;
+mod connection;
 mod dialect;
 mod msg;
 mod que;
