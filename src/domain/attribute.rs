@@ -16,6 +16,8 @@ pub(crate) struct Attribute {
     /// The rule that governs it, or "".
     pub rule: &'static str,
     pub effect: Effect,
+    /// Whether WebLogic applies an edit only after a restart or redeployment, whatever `effect` it has here.
+    pub needs_restart: bool,
     pub required: bool,
 }
 
@@ -63,7 +65,7 @@ pub(crate) enum Preset {
     Text(&'static str),
 }
 
-/// When an edit reaches a running domain.
+/// When an edit reaches the simulated domain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Effect {
     AtOnce,
@@ -73,7 +75,16 @@ pub(crate) enum Effect {
 
 impl Attribute {
     pub const fn new(name: &'static str, ty: Type, help: &'static str) -> Self {
-        Self { name, ty, default: Preset::Unset, help, rule: "", effect: Effect::AtOnce, required: false }
+        Self {
+            name,
+            ty,
+            default: Preset::Unset,
+            help,
+            rule: "",
+            effect: Effect::AtOnce,
+            needs_restart: false,
+            required: false,
+        }
     }
 
     pub const fn flag(name: &'static str, default: bool, help: &'static str) -> Self {
@@ -118,7 +129,24 @@ impl Attribute {
     }
 
     pub const fn after_restart(self) -> Self {
-        Self { effect: Effect::Restart, ..self }
+        Self { effect: Effect::Restart, needs_restart: true, ..self }
+    }
+
+    pub const fn restart_in_weblogic(self) -> Self {
+        Self { needs_restart: true, ..self }
+    }
+
+    /// When a change takes effect, unless that is at once both here and in WebLogic.
+    pub fn timing(&self) -> Option<&'static str> {
+        match (self.effect, self.needs_restart) {
+            (Effect::AtOnce, false) => None,
+            (Effect::AtOnce, true) => Some("In WebLogic a change needs a restart; here it does not."),
+            (Effect::NewConnections, false) => Some("A change reaches new connections only."),
+            (Effect::NewConnections, true) => {
+                Some("In WebLogic a change needs a restart; here it reaches new connections.")
+            }
+            (Effect::Restart, _) => Some("A change takes effect at the next restart."),
+        }
     }
 
     /// The name as the console would print it: `serverAffinityEnabled` is "Server Affinity Enabled".

@@ -2,7 +2,7 @@
 
 use super::Verb;
 use crate::domain::catalog::{INT, LONG, MAX_TIME_MS};
-use crate::domain::{Attribute, Effect, Kind, Preset, Section, Type};
+use crate::domain::{Attribute, Kind, Preset, Section, Type};
 
 const INTRODUCTION: &str = "# Attributes and script commands
 
@@ -74,14 +74,10 @@ fn row(attribute: &Attribute) -> String {
         Preset::Text(text) => format!("`{text}`"),
         _ => attribute.default_value().map(|value| format!("`{value}`")).unwrap_or_default(),
     };
-    let effect = match attribute.effect {
-        Effect::AtOnce => "",
-        Effect::NewConnections => " An edit reaches new connections only.",
-        Effect::Restart => " An edit needs a restart.",
-    };
+    let timing = attribute.timing().map(|timing| format!(" {timing}")).unwrap_or_default();
     let rule = if attribute.rule.is_empty() { String::new() } else { format!(" ({})", attribute.rule) };
     let help = attribute.help.replace('|', "\\|").replace('<', "\\<");
-    format!("| `{}` | {} | {default} | {help}{effect}{rule} |\n", attribute.name, values(attribute.ty))
+    format!("| `{}` | {} | {default} | {help}{timing}{rule} |\n", attribute.name, values(attribute.ty))
 }
 
 fn values(ty: Type) -> String {

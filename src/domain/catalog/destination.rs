@@ -6,7 +6,8 @@ use crate::domain::{Attribute as A, Kind, Section, Type};
 
 pub(crate) const TEMPLATE: A =
     A::reference("template", &[Kind::Template], "Supplies every attribute that the destination leaves unset.")
-        .rule("PROD-3");
+        .rule("PROD-3")
+        .restart_in_weblogic();
 pub(crate) const QUOTA: A = A::reference(
     "quota",
     &[Kind::Quota],
@@ -32,7 +33,8 @@ pub(crate) const ATTACH_SENDER: A = A::choice(
 .rule("PROD-10");
 pub(crate) const DEFAULT_UNIT_OF_ORDER: A =
     A::flag("defaultUnitOfOrder", false, "Puts all messages that arrive without a unit-of-order into one.")
-        .rule("UOO-2");
+        .rule("UOO-2")
+        .restart_in_weblogic();
 pub(crate) const UNIT_OF_WORK_POLICY: A = A::choice(
     "unitOfWorkHandlingPolicy",
     &["PassThrough", "SingleMessageDelivery"],
@@ -126,7 +128,7 @@ pub(crate) const LOAD_BALANCING_POLICY: A = A::choice(
 )
 .rule("LB-1");
 pub(crate) const UNIT_OF_ORDER_ROUTING: A = A::choice("unitOfOrderRouting", &["Hash", "PathService"],
-    "Hash derives a unit's member from its name and the configured members. PathService balances its first message and remembers the choice.").rule("UOO-6");
+    "Hash derives a unit's member from its name and the configured members. PathService balances its first message and remembers the choice.").rule("UOO-6").restart_in_weblogic();
 pub(crate) const FORWARD_DELAY: A = A::number(
     "forwardDelay",
     -1,

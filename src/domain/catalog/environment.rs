@@ -13,17 +13,33 @@ pub(crate) const NETWORK_DELAY: A = A::number(
 .or(0);
 
 pub(crate) const MIGRATION_BASIS: A = A::choice("migrationBasis", &["database", "consensus", "none"],
-    "Where the cluster keeps its leases. Automatic migration needs leasing; none stands for a cluster that has not set it up.").rule("HA-7");
+    "Where the cluster keeps its leases. Automatic migration needs leasing; none stands for a cluster that has not set it up.").rule("HA-7").restart_in_weblogic();
+pub(crate) const LEASING_DATA_SOURCE: A = A::text("dataSourceForAutomaticMigration",
+    "The data source that holds the lease table. WebLogic's database leasing does not work without one, so an export needs it.").rule("HA-7").restart_in_weblogic();
+pub(crate) const MAX_DYNAMIC_CLUSTER_SIZE: A = A::number(
+    "maxDynamicClusterSize",
+    0,
+    INT,
+    "servers",
+    "The size up to which WebLogic's elastic scaling may grow the cluster, for export only.",
+)
+.or(8);
 pub(crate) const DYNAMIC_CLUSTER_SIZE: A = A::number("dynamicClusterSize", 0, 800, "servers",
     "How many dynamic servers the cluster has beside its configured ones. Change it to grow or shrink the cluster while it runs.").or(0);
 pub(crate) const SERVER_NAME_PREFIX: A = A::text(
     "serverNamePrefix",
-    "Dynamic servers are called this, followed by 1, 2, 3. Unset, it is the cluster's name and a hyphen.",
-);
+    "Dynamic servers are called this, followed by their number. Unset, it is the cluster's name and a hyphen.",
+)
+.restart_in_weblogic();
+pub(crate) const SERVER_NAME_STARTING_INDEX: A =
+    A::number("serverNameStartingIndex", 0, INT, "", "The number of the first dynamic server.")
+        .or(1)
+        .restart_in_weblogic();
 pub(crate) const SERVER_TEMPLATE: A = A::text(
     "serverTemplate",
     "The name of the dynamic servers' template, for export only. Unset, it is the cluster's name and -template.",
-);
+)
+.restart_in_weblogic();
 
 pub(crate) const CLUSTER: A = A::reference(
     "cluster",
@@ -65,31 +81,34 @@ pub(crate) const CANDIDATE_SERVERS: A = A::new(
     Type::References(&[Kind::Server]),
     "The servers that it may move to. Unset, every server of the cluster.",
 )
-.rule("HA-3");
+.rule("HA-3")
+.restart_in_weblogic();
 pub(crate) const TARGET_MIGRATION_POLICY: A = A::choice("migrationPolicy", &["manual", "exactly-once", "failure-recovery", "shutdown-recovery"],
-    "manual never moves by itself. exactly-once runs whenever some candidate is up. failure-recovery starts only on its preferred server and moves after a crash; shutdown-recovery also after a shutdown.").rule("HA-4");
+    "manual never moves by itself. exactly-once runs whenever some candidate is up. failure-recovery starts only on its preferred server and moves after a crash; shutdown-recovery also after a shutdown.").rule("HA-4").restart_in_weblogic();
 
 pub(crate) const TARGET: A = A::reference(
     "target",
     &[Kind::Server, Kind::MigratableTarget, Kind::Cluster],
     "Where it runs: one server, one migratable target, or one cluster.",
 )
-.rule("TGT-1");
+.rule("TGT-1")
+.restart_in_weblogic();
 pub(crate) const STORE_TYPE: A = A::choice(
     "type",
     &["File", "JDBC"],
     "Whether the store is a folder of files or a database table. Both behave alike here.",
 )
 .rule("TGT-3");
-pub(crate) const DIRECTORY: A = A::text("directory", "The folder of a file store, for export only.");
+pub(crate) const DIRECTORY: A =
+    A::text("directory", "The folder of a file store, for export only.").restart_in_weblogic();
 pub(crate) const DATA_SOURCE: A = A::text("dataSource", "The data source of a JDBC store, for export only.");
 pub(crate) const PREFIX_NAME: A = A::text("prefixName", "What a JDBC store's table name starts with, for export only.");
 pub(crate) const WRITE_TIME: A =
     A::number("writeMs", 0, MAX_TIME_MS, "ms", "How long a persistent send or a commit waits for this store.").or(0);
 pub(crate) const DISTRIBUTION_POLICY: A = A::choice("distributionPolicy", &["Distributed", "Singleton"],
-    "When targeted to a cluster: one instance on each server, as distributed destinations need, or one in the whole cluster, as plain ones need.").rule("HA-5");
+    "When targeted to a cluster: one instance on each server, as distributed destinations need, or one in the whole cluster, as plain ones need.").rule("HA-5").restart_in_weblogic();
 pub(crate) const STORE_MIGRATION_POLICY: A = A::choice("migrationPolicy", &["Off", "On-Failure", "Always"],
-    "When targeted to a cluster: whether an instance moves to another server after a crash (On-Failure), also after a shutdown (Always), or never.").rule("HA-7");
+    "When targeted to a cluster: whether an instance moves to another server after a crash (On-Failure), also after a shutdown (Always), or never.").rule("HA-7").restart_in_weblogic();
 pub(crate) const FAILBACK_DELAY: A = A::number(
     "failbackDelaySeconds",
     -1,
@@ -98,7 +117,8 @@ pub(crate) const FAILBACK_DELAY: A = A::number(
     "How long after its preferred server is back an instance returns to it. -1 is at once, 0 is never.",
 )
 .or(-1)
-.rule("HA-8");
+.rule("HA-8")
+.restart_in_weblogic();
 pub(crate) const INITIAL_BOOT_DELAY: A = A::number(
     "initialBootDelaySeconds",
     0,
@@ -107,7 +127,8 @@ pub(crate) const INITIAL_BOOT_DELAY: A = A::number(
     "With migration on, how long a freshly started server waits before it takes an instance.",
 )
 .or(60)
-.rule("HA-9");
+.rule("HA-9")
+.restart_in_weblogic();
 pub(crate) const STABILITY_DELAY: A = A::number(
     "partialClusterStabilityDelaySeconds",
     0,
@@ -116,7 +137,8 @@ pub(crate) const STABILITY_DELAY: A = A::number(
     "How long a partly started cluster waits before it starts the instances of the servers that are still down.",
 )
 .or(240)
-.rule("HA-9");
+.rule("HA-9")
+.restart_in_weblogic();
 pub(crate) const FAIL_OVER_LIMIT: A = A::number(
     "failOverLimit",
     -1,
@@ -125,16 +147,24 @@ pub(crate) const FAIL_OVER_LIMIT: A = A::number(
     "How many failed-over instances one server takes. -1 is any number.",
 )
 .or(-1)
-.rule("HA-9");
+.rule("HA-9")
+.restart_in_weblogic();
+pub(crate) const REBALANCE_ENABLED: A = A::flag("rebalanceEnabled", false,
+    "With migration on, evens out the instances of a Distributed store once the cluster has been quiet for 20 s and one server has two more than another.").rule("HA-11").restart_in_weblogic();
+pub(crate) const RESTART_IN_PLACE: A = A::new("restartInPlace", Type::Flag,
+    "Whether a failed store restarts on its own healthy server before it migrates. Unset, it is on if migration is. For export only: here a store fails only with its server.").restart_in_weblogic();
 
 pub(crate) const STORE: A = A::reference(
     "store",
     &[Kind::Store],
     "Where persistent messages and durable subscriptions are kept. Unset, the default store of the server.",
 )
-.rule("TGT-3");
+.rule("TGT-3")
+.restart_in_weblogic();
 pub(crate) const STORE_ENABLED: A =
-    A::flag("storeEnabled", true, "Off, the JMS server has no store and refuses persistent messages.").rule("TGT-4");
+    A::flag("storeEnabled", true, "Off, the JMS server has no store and refuses persistent messages.")
+        .rule("TGT-4")
+        .restart_in_weblogic();
 pub(crate) const ALLOWS_DOWNGRADE: A = A::flag(
     "allowsPersistentDowngrade",
     false,
@@ -210,16 +240,26 @@ pub(crate) const CONSUMPTION_PAUSED: A = paused_at_startup(
 pub(crate) const PATH_SERVICE_TARGET: A = A::reference(
     "target",
     &[Kind::Server, Kind::MigratableTarget, Kind::Cluster],
-    "The server that runs the path service for its cluster. While it is down, sends that it routes fail. On a migratable target or a cluster, the simulator keeps it on the first server.",
+    "Where the cluster's path service runs. While it is down, sends that it routes fail, so Oracle recommends an exactly-once migratable target. On a cluster it needs a Singleton store with migration Always.",
 )
 .rule("UOO-8");
 pub(crate) const PATH_SERVICE_STORE: A =
-    A::reference("store", &[Kind::Store], "The store that holds its routes, for export only.");
+    A::reference("store", &[Kind::Store], "The store that holds its routes, with the same target. Unset, the default store of the server.").restart_in_weblogic();
 
 pub(crate) const DOMAIN: &[Section] = &[Section::new("Network", &[&NETWORK_DELAY])];
 pub(crate) const CLUSTERS: &[Section] = &[
-    Section::bean("Dynamic servers", "dynamicServers", &[&DYNAMIC_CLUSTER_SIZE, &SERVER_NAME_PREFIX, &SERVER_TEMPLATE]),
-    Section::new("Migration", &[&MIGRATION_BASIS]),
+    Section::bean(
+        "Dynamic servers",
+        "dynamicServers",
+        &[
+            &DYNAMIC_CLUSTER_SIZE,
+            &SERVER_NAME_PREFIX,
+            &SERVER_NAME_STARTING_INDEX,
+            &SERVER_TEMPLATE,
+            &MAX_DYNAMIC_CLUSTER_SIZE,
+        ],
+    ),
+    Section::new("Migration", &[&MIGRATION_BASIS, &LEASING_DATA_SOURCE]),
     Section::new("Start-up of dynamic servers", &[&SYSTEM_PROPERTIES]),
 ];
 pub(crate) const SERVERS: &[Section] = &[
@@ -240,6 +280,8 @@ pub(crate) const STORES: &[Section] = &[
             &INITIAL_BOOT_DELAY,
             &STABILITY_DELAY,
             &FAIL_OVER_LIMIT,
+            &REBALANCE_ENABLED,
+            &RESTART_IN_PLACE,
         ],
     ),
     Section::new("Location", &[&DIRECTORY, &DATA_SOURCE, &PREFIX_NAME]),

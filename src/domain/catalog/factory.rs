@@ -66,7 +66,8 @@ pub(crate) const UNIT_OF_ORDER: A = A::text(
     "Puts every message in the unit-of-order of this name. .System generates one name for each session.",
 )
 .rule("UOO-2")
-.for_new_connections();
+.for_new_connections()
+.restart_in_weblogic();
 
 pub(crate) const CLIENT_ID: A =
     A::text("clientId", "The client id of every connection from this factory.").rule("CON-1").for_new_connections();

@@ -21,13 +21,14 @@ pub(crate) const JNDI_NAME: A =
 pub(crate) const LOCAL_JNDI_NAME: A =
     A::text("localJNDIName", "A name that can be looked up only on the server that hosts the resource.").rule("TGT-11");
 pub(crate) const SUBDEPLOYMENT: A = A::reference("subdeployment", &[Kind::Subdeployment],
-    "Advanced targeting: the resource goes to this subdeployment's targets. A plain queue or topic needs one that names exactly one JMS server.").rule("TGT-6");
+    "Advanced targeting: the resource goes to this subdeployment's targets. A plain queue or topic needs one that names exactly one JMS server.").rule("TGT-6").restart_in_weblogic();
 pub(crate) const DEFAULT_TARGETING: A = A::new(
     "defaultTargetingEnabled",
     Type::Flag,
-    "Default targeting: the resource goes wherever its module goes. Unset, it is on unless a subdeployment is named.",
+    "Default targeting: the resource goes wherever its module goes. It cannot have a subdeployment as well. Unset, it is on unless a subdeployment is named. For distributed destinations, topics above all, Oracle advises a subdeployment of JMS servers instead.",
 )
-.rule("TGT-6");
+.rule("TGT-6")
+.restart_in_weblogic();
 
 pub(crate) const MESSAGES_MAXIMUM: A = A::number(
     "messagesMaximum",
@@ -58,7 +59,8 @@ pub(crate) const SHARED: A = A::flag(
     true,
     "On, the destinations on one JMS server draw on one pool. Off, each has its own copy of the limits.",
 )
-.rule("QUO-3");
+.rule("QUO-3")
+.restart_in_weblogic();
 
 pub(crate) const KEY_PROPERTY: A = A::text("property",
     "A message property, or one of JMSMessageID, JMSTimestamp, JMSCorrelationID, JMSPriority, JMSExpiration, JMSType, JMSRedelivered, JMSDeliveryTime, JMS_BEA_Size and JMS_BEA_UnitOfOrder.").or_text("JMSMessageID").rule("SORT-3").after_restart();

@@ -47,18 +47,19 @@ pub(crate) const ERROR_POLICY: A = A::choice(
     &["Discard", "Log", "Redirect", "Always-Forward"],
     "What happens to a message that expires before it is forwarded.",
 )
-.rule("SAF-5");
+.rule("SAF-5")
+.restart_in_weblogic();
 pub(crate) const ERROR_DESTINATION: A = A::reference(
     "safErrorDestination",
     &[Kind::SafQueue, Kind::SafTopic],
     "The imported destination that Redirect moves expired messages to.",
 )
-.rule("SAF-5");
+.rule("SAF-5")
+.restart_in_weblogic();
 
 pub(crate) const REMOTE_CONTEXT: A =
-    A::reference("safRemoteContext", &[Kind::SafRemoteContext], "The link over which these destinations are reached.")
-        .rule("SAF-1")
-        .required();
+    A::reference("safRemoteContext", &[Kind::SafRemoteContext], "The link over which these destinations are reached. Without one, their messages wait.")
+        .rule("SAF-1");
 pub(crate) const JNDI_PREFIX: A =
     A::text("jndiPrefix", "Goes in front of the local JNDI name of each imported queue and topic.").rule("SAF-2");
 pub(crate) const ERROR_HANDLING: A = A::reference(
@@ -66,9 +67,10 @@ pub(crate) const ERROR_HANDLING: A = A::reference(
     &[Kind::SafErrorHandling],
     "What to do with expired messages. Unset, they are discarded.",
 )
-.rule("SAF-5");
+.rule("SAF-5")
+.restart_in_weblogic();
 pub(crate) const EXACTLY_ONCE_POLICY: A = A::choice("exactlyOnceLoadBalancingPolicy", &["Per-Member", "Per-JVM"],
-    "Whether Exactly-Once messages are balanced over all members of a remote distributed destination, or over one on each server.").rule("SAF-6");
+    "Whether Exactly-Once messages are balanced over all members of a remote distributed destination, or over one on each server.").rule("SAF-6").restart_in_weblogic();
 
 pub(crate) const IMPORTED_DESTINATIONS: A = A::reference(
     "importedDestinations",

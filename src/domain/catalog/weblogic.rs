@@ -76,8 +76,14 @@ const JMS_SERVER: Attributes = &[
 ];
 #[rustfmt::skip]
 const STORE: Attributes = &[
-    &e::DISTRIBUTION_POLICY, &e::STORE_MIGRATION_POLICY, &e::INITIAL_BOOT_DELAY, &e::STABILITY_DELAY,
-    &e::FAILBACK_DELAY, &e::FAIL_OVER_LIMIT, &e::TARGET,
+    &e::DISTRIBUTION_POLICY, &e::STORE_MIGRATION_POLICY, &e::RESTART_IN_PLACE, &e::INITIAL_BOOT_DELAY,
+    &e::STABILITY_DELAY, &e::FAILBACK_DELAY, &e::FAIL_OVER_LIMIT, &e::REBALANCE_ENABLED, &e::TARGET,
+];
+#[rustfmt::skip]
+const CLUSTER: Attributes = &[
+    &e::LEASING_DATA_SOURCE, &e::MIGRATION_BASIS,
+    &e::SERVER_TEMPLATE, &e::SERVER_NAME_PREFIX, &e::SERVER_NAME_STARTING_INDEX, &e::DYNAMIC_CLUSTER_SIZE,
+    &e::MAX_DYNAMIC_CLUSTER_SIZE,
 ];
 #[rustfmt::skip]
 const SAF_AGENT: Attributes = &[
@@ -89,13 +95,15 @@ const SAF_DESTINATION: Attributes =
     &[&saf::REMOTE_JNDI_NAME, &saf::LOCAL_JNDI_NAME, &saf::PERSISTENT_QOS, &saf::NON_PERSISTENT_QOS, &saf::ERROR_HANDLING];
 #[rustfmt::skip]
 const BRIDGE: Attributes = &[
-    &foreign::BRIDGE_TARGETS, &foreign::SOURCE, &foreign::TARGET, &foreign::SELECTOR, &foreign::QUALITY,
-    &foreign::DEGRADATION, &foreign::DURABILITY, &foreign::BATCH_SIZE, &foreign::BATCH_INTERVAL, &foreign::ASYNC,
+    &foreign::BRIDGE_TARGETS, &foreign::DISTRIBUTION_POLICY, &foreign::MIGRATION_POLICY,
+    &foreign::SOURCE, &foreign::TARGET, &foreign::SELECTOR, &foreign::QUALITY, &foreign::DEGRADATION,
+    &foreign::DURABILITY, &foreign::RECONNECT_MINIMUM, &foreign::RECONNECT_INCREASE, &foreign::RECONNECT_MAXIMUM,
+    &foreign::IDLE_TIME, &foreign::TRANSACTION_TIMEOUT, &foreign::BATCH_SIZE, &foreign::BATCH_INTERVAL, &foreign::ASYNC,
     &foreign::STARTED, &foreign::PRESERVE,
 ];
 #[rustfmt::skip]
 const BRIDGE_DESTINATION: Attributes = &[
-    &foreign::ADAPTER, &foreign::FACTORY_NAME, &foreign::CONTEXT_FACTORY, &foreign::CONNECTION_URL,
+    &foreign::ADAPTER, &foreign::FACTORY_NAME, &foreign::END_CONTEXT_FACTORY, &foreign::END_URL,
     &foreign::DESTINATION_NAME, &foreign::DESTINATION_TYPE,
 ];
 const FOREIGN_LINK: Attributes = &[&foreign::LOCAL_NAME, &foreign::REMOTE_NAME];
@@ -103,7 +111,7 @@ const FOREIGN_LINK: Attributes = &[&foreign::LOCAL_NAME, &foreign::REMOTE_NAME];
 #[rustfmt::skip]
 const TABLE: &[(Kind, &str, Home, &[Attributes])] = &[
     (Kind::Server, "Server", Home::Topology, &[&[&e::CLUSTER, &e::DEFAULT_FACTORIES_ENABLED, &e::SYSTEM_PROPERTIES]]),
-    (Kind::Cluster, "Cluster", Home::Topology, &[&[&e::MIGRATION_BASIS, &e::SERVER_TEMPLATE, &e::SERVER_NAME_PREFIX, &e::DYNAMIC_CLUSTER_SIZE]]),
+    (Kind::Cluster, "Cluster", Home::Topology, &[CLUSTER]),
     (Kind::JmsServer, "JMSServer", Home::Resources, &[JMS_SERVER]),
     (Kind::MigratableTarget, "MigratableTarget", Home::Topology, &[&[&e::USER_PREFERRED_SERVER, &e::CANDIDATE_SERVERS, &e::TARGET_MIGRATION_POLICY]]),
     (Kind::PathService, "PathService", Home::Resources, &[&[&e::PATH_SERVICE_TARGET, &e::PATH_SERVICE_STORE]]),

@@ -7,14 +7,14 @@ use yew::prelude::*;
 use super::clients::OutdatedConnections;
 use super::why::{Spotlit, Why};
 use crate::domain::catalog::weblogic::Bean;
-use crate::domain::catalog::{client, destination, factory, module};
+use crate::domain::catalog::{client, destination, environment, factory, module};
 use crate::domain::{Attribute, Bound, Kind, MemberId, Model, Resource, ResourceKey, Section, Topology, jndi_key};
 use crate::web::builder::set_attribute;
 use crate::web::compare::CompareMenu;
 use crate::web::interop::RestJson;
 use crate::web::sandbox::{use_model, use_sandbox};
 use crate::web::selection::{Selection, use_spotlight};
-use crate::web::widgets::{AttributeField, Badge, Glyph, Icon, Tone, delay_words};
+use crate::web::widgets::{AttributeField, Badge, Glyph, Icon, Tone};
 
 /// Sections start open until this many fields are in view.
 const FIELDS_IN_VIEW: usize = 4;
@@ -88,8 +88,8 @@ pub(super) fn Form(FormProps { resource: key }: &FormProps) -> Html {
         let open = fields_above < FIELDS_IN_VIEW || needs_attention;
         fields_above += attributes.len();
         let set = attributes.iter().filter(|attribute| resource.attributes.has(attribute)).count();
-        let effect = attributes[0].effect;
-        let delay = delay_words(effect).filter(|_| attributes.iter().all(|attribute| attribute.effect == effect));
+        let timing = attributes[0].timing();
+        let delay = timing.filter(|_| attributes.iter().all(|attribute| attribute.timing() == timing));
         html! {
             <Fold title={*title} {open} {set}>
                 {for attributes.iter().map(|attribute| field(attribute, delay.is_some()))}
@@ -118,6 +118,9 @@ fn scroll_to_first_finding() {
 fn inherited(model: &Model, resource: &Resource, attribute: &Attribute) -> Option<(Value, AttrValue)> {
     if *attribute == module::DEFAULT_TARGETING {
         return Some((resource.attributes.text(&module::SUBDEPLOYMENT).is_none().into(), "".into()));
+    }
+    if *attribute == environment::RESTART_IN_PLACE {
+        return Some(((!resource.attributes.is(&environment::STORE_MIGRATION_POLICY, "Off")).into(), "".into()));
     }
     let template =
         model.referent(&resource.key, &[Kind::Template], resource.attributes.text(&destination::TEMPLATE)?)?;

@@ -9,7 +9,7 @@ use super::{
     factory_choices, finding_note, resource_choices, rule_tag, use_id,
 };
 use crate::domain::catalog::{INT, LONG, environment};
-use crate::domain::{Attribute, Attributes, Effect, Finding, MemberId, ResourceKey, Type};
+use crate::domain::{Attribute, Attributes, Finding, MemberId, ResourceKey, Type};
 use crate::web::sandbox::use_model;
 
 /// The value of the choice that turns a list of JNDI names into a text box. No name has a line end in it.
@@ -165,19 +165,10 @@ fn help(props: &AttributeFieldProps, fallback: Option<&Value>) -> Html {
                 } else if let Some(default) = fallback.filter(|_| props.value.is_some()) {
                     {format!(" Default: {}.", worded(default))}
                 }
-                if let Some(delay) = delay_words(attribute.effect).filter(|_| !props.delay_is_said) { {" "}{delay} }
+                if let Some(delay) = attribute.timing().filter(|_| !props.delay_is_said) { {" "}{delay} }
                 {rule_tag(attribute.rule)}
             }
         </>
-    }
-}
-
-/// When a change takes effect, unless that is at once.
-pub(crate) fn delay_words(effect: Effect) -> Option<&'static str> {
-    match effect {
-        Effect::AtOnce => None,
-        Effect::NewConnections => Some("A change reaches new connections only."),
-        Effect::Restart => Some("A change takes effect at the next restart."),
     }
 }
 

@@ -16,7 +16,7 @@ mod speed;
 mod tabs;
 mod text_box;
 
-pub(crate) use attribute_field::{AttributeField, delay_words};
+pub(crate) use attribute_field::AttributeField;
 pub(crate) use button::{Button, IconButton, Look};
 pub(crate) use dialog::{Dialog, confirm_buttons};
 pub(crate) use field::{Field, finding_note, use_id};
