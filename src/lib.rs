@@ -19,6 +19,7 @@ mod engine;
 pub mod fuzz;
 mod interop;
 mod jms;
+mod plural;
 #[cfg(test)]
 mod rule_tests;
 mod scenario;

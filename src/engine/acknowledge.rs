@@ -3,7 +3,9 @@
 use super::backlog::Entry;
 use super::member::Standing;
 use super::session::{Held, closed};
-use super::{AppId, BacklogId, Engine, EventKind, Fate, Loss, Origin, Repeat, ReturnCause, SessionId, SessionMode};
+use super::{
+    AppId, BacklogId, Engine, EventKind, Fate, Layer, Loss, Origin, Repeat, ReturnCause, SessionId, SessionMode,
+};
 use crate::domain::{MemberId, Operation};
 use crate::jms::{Exception, JmsResult, Message};
 
@@ -124,22 +126,43 @@ impl Engine {
         }
         // RED-1 and RED-2; a listener that throws gets the message straight back (ACK-5).
         let delayed = matches!(cause, ReturnCause::Rollback | ReturnCause::Recover);
-        let delay_ms = if delayed { member.spec.settings.redelivery_delay_ms.unwrap_or(session_delay_ms) } else { 0 };
+        let (delay_ms, delay_by) = match member.spec.settings.redelivery_delay_ms {
+            _ if !delayed => (0, None),
+            Some(delay_ms) => (delay_ms, Some(Layer::Destination)),
+            None => {
+                let session = self.consumers.get(held.consumer).map(|consumer| &self.sessions[consumer.session]);
+                (session_delay_ms, session.map(|session| session.redelivery_delay_by))
+            }
+        };
+        let delay_by = delay_by.filter(|_| delay_ms > 0);
         let hidden = delay_ms > 0 || member.is_paused(Operation::Insertion);
         if cause != ReturnCause::Unseen {
-            *self.ledger.repeated.entry(Repeat::Returned(cause)).or_default() += 1;
+            self.members[member_id].repeats_due.insert((id, held.entry.arrival), Repeat::Returned(cause));
         }
-        self.emit(|engine| EventKind::Returned { copy: engine.copy(id, &held.entry), app, cause, delay_ms });
+        self.emit(|engine| EventKind::Returned { copy: engine.copy(id, &held.entry), app, cause, delay_ms, delay_by });
         let message = held.entry.message.clone();
         self.shelve(id, held.entry, hidden.then_some(self.now_ms + delay_ms));
         self.backlogs[id].end_loan(&message);
         self.mark_dirty(id);
     }
 
-    /// RED-3, RED-4.
+    /// A copy goes out. If that is a repeat, the ledger counts it now, under the reason why the copy came back.
+    #[inline(never)]
+    pub(super) fn count_repeat(&mut self, id: BacklogId, arrival: u64, otherwise: Option<Repeat>) {
+        let due = self.members[self.backlogs[id].member].repeats_due.remove(&(id, arrival));
+        if let Some(why) = due.or(otherwise) {
+            *self.ledger.repeated.entry(why).or_default() += 1;
+        }
+    }
+
+    /// RED-3, RED-4. With the layer that gives it.
+    pub fn redelivery_limit(&self, member: MemberId, message: &Message) -> Option<(u64, Layer)> {
+        let overridden = self.members[member].spec.settings.redelivery_limit.map(|limit| (limit, Layer::Destination));
+        overridden.or(message.redelivery_limit.try_into().ok().map(|limit| (limit, Layer::Client)))
+    }
+
     pub(super) fn is_out_of_redeliveries(&self, member: MemberId, message: &Message) -> bool {
-        let limit = self.members[member].spec.settings.redelivery_limit.or(message.redelivery_limit.try_into().ok());
-        limit.is_some_and(|limit| u64::from(message.delivery_count) > limit)
+        self.redelivery_limit(member, message).is_some_and(|(limit, _)| u64::from(message.delivery_count) > limit)
     }
 
     pub(super) fn dead_letter(&mut self, held: Held) {

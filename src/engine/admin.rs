@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{Engine, Fate, Loss, Origin, Tally};
+use super::{Engine, Fate, Loss, MessageView, Origin, Shelf, Tally};
 use crate::domain::{JmsServerId, MemberId, Operation, Severity};
 use crate::jms::{Exception, JmsResult, Message};
 
@@ -43,23 +43,29 @@ impl Engine {
         );
     }
 
-    /// Deletes the waiting messages that `wanted` picks by arrival number and content. Gives their number.
-    pub fn delete_messages(&mut self, id: MemberId, wanted: impl Fn(u64, &Message) -> bool) -> JmsResult<usize> {
+    /// Deletes the waiting messages that `wanted` picks by place, arrival number and content. Gives their number.
+    pub fn delete_messages(
+        &mut self,
+        id: MemberId,
+        wanted: impl Fn(&Shelf, u64, &Message) -> bool,
+    ) -> JmsResult<usize> {
         self.check_running(id)?;
         let mut count = 0;
         for backlog in self.members[id].backlogs.clone() {
-            count += self.remove_waiting(backlog, Fate::Lost(Loss::Deleted), &wanted).len();
+            let shelf = self.backlogs[backlog].shelf.clone();
+            let is_wanted = |arrival, message: &Message| wanted(&shelf, arrival, message);
+            count += self.remove_waiting(backlog, Fate::Lost(Loss::Deleted), is_wanted).len();
             self.mark_dirty(backlog);
         }
         Ok(count)
     }
 
-    /// Moves all that `wanted` picks, or none. A topic message moves once, however many subscriptions hold it.
+    /// Moves all that `wanted` picks, or none. A topic message moves once, however many of its copies are picked.
     pub fn move_messages(
         &mut self,
         from: MemberId,
         to: MemberId,
-        wanted: impl Fn(u64, &Message) -> bool,
+        wanted: impl Fn(&Shelf, u64, &Message) -> bool,
     ) -> JmsResult<usize> {
         self.check_running(from)?;
         self.check_takes_sends(to)?;
@@ -75,13 +81,15 @@ impl Engine {
                 .chain(backlog.delayed().map(|(_, arrival, message)| (arrival, message)));
             moving.extend(
                 waiting
-                    .filter(|&(arrival, message)| wanted(arrival, message))
+                    .filter(|&(arrival, message)| wanted(&backlog.shelf, arrival, message))
                     .map(|(arrival, message)| (arrival, (id, message.clone()))),
             );
         }
         let quota = self.members[to].spec.quota;
-        let mut needed =
-            if quota == self.members[from].spec.quota { Tally::default() } else { self.quotas[quota].used };
+        // A message frees its room as it leaves, unless another subscription keeps a copy.
+        let stays = |view: MessageView| moving.contains_key(&view.arrival) && !wanted(view.shelf, view.arrival, view.message);
+        let frees_room = quota == self.members[from].spec.quota && !self.messages(from).any(stays);
+        let mut needed = if frees_room { Tally::default() } else { self.quotas[quota].used };
         for (_, message) in moving.values() {
             self.check_accepts(&self.members[to], message)?;
             needed.add(message.size_bytes);
@@ -94,7 +102,10 @@ impl Engine {
         for backlog in self.members[from].backlogs.clone() {
             let carrier = |arrival| moving.get(&arrival).map(|&(carrier, _)| carrier);
             self.remove_waiting(backlog, Fate::HandedOn, |arrival, _| carrier(arrival) == Some(backlog));
-            self.remove_waiting(backlog, Fate::Lost(Loss::Deleted), |arrival, _| carrier(arrival).is_some());
+            let shelf = self.backlogs[backlog].shelf.clone();
+            self.remove_waiting(backlog, Fate::Lost(Loss::Deleted), |arrival, message| {
+                wanted(&shelf, arrival, message)
+            });
             self.mark_dirty(backlog);
         }
         let count = moving.len();

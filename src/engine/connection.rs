@@ -79,6 +79,8 @@ impl Engine {
             self.check_client_id_is_free(&connection, client_id)?;
         }
         self.acknowledged.resize(self.acknowledged.len().max(app.0 as usize + 1), 0);
+        self.observer.factories.resize(self.acknowledged.len(), None);
+        self.observer.factories[app.0 as usize] = Some(factory);
         Ok(self.connections.insert(connection))
     }
 

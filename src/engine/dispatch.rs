@@ -6,7 +6,7 @@ use super::member::Standing;
 use super::session::{Held, Session};
 use super::timer::{Task, Timer};
 use super::{
-    BacklogId, ConsumerId, Engine, EventKind, NoRoom, Notice, ReturnCause, SessionId, SessionMode, StoreWrite,
+    BacklogId, ConsumerId, Engine, EventKind, NoRoom, Notice, Repeat, ReturnCause, SessionId, SessionMode, StoreWrite,
 };
 use crate::jms::Message;
 
@@ -236,6 +236,9 @@ impl Engine {
     /// The application sees the message, which stays with the session until it is acknowledged.
     #[inline(always)]
     pub(super) fn deliver(&mut self, id: SessionId, mut held: Held) -> Message {
+        if held.entry.message.delivery_count > 0 {
+            self.count_repeat(held.backlog, held.entry.arrival, Some(Repeat::Earlier));
+        }
         held.entry.message.delivery_count = held.entry.message.delivery_count.saturating_add(1);
         self.write(held.backlog, &held.entry, |engine| {
             StoreWrite::Update(engine.record_of(held.backlog, &held.entry, None))

@@ -38,12 +38,14 @@ pub(crate) enum EventKind {
         message: Message,
         in_transaction: bool,
         compressed_bytes: Option<u32>,
+        layers: SendLayers,
     },
     /// A send waits for quota.
     SendBlocked {
         app: AppId,
         member: MemberId,
         message: MessageId,
+        timeout_by: Layer,
     },
     SendFailed {
         app: AppId,
@@ -80,6 +82,8 @@ pub(crate) enum EventKind {
         app: Option<AppId>,
         cause: ReturnCause,
         delay_ms: u64,
+        /// None without a delay, and where the session that gave one is gone.
+        delay_by: Option<Layer>,
     },
     Removed {
         copy: Copy,
@@ -110,6 +114,40 @@ pub(crate) struct LogLine {
     /// WebLogic's message number, where it is known.
     pub code: Option<&'static str>,
     pub text: String,
+}
+
+/// Where a value came from that can be given in several places (PROD-3).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Layer {
+    #[default]
+    Factory,
+    /// A setter, or an argument of the call.
+    Client,
+    Destination,
+    /// One without a store makes messages non-persistent (TGT-4).
+    JmsServer,
+}
+
+impl Layer {
+    /// The destination's override if there is one, which it notes, or else the value so far.
+    #[inline(always)]
+    pub(super) fn overriding<T>(&mut self, by_destination: Option<T>, so_far: T) -> T {
+        if by_destination.is_some() {
+            *self = Self::Destination;
+        }
+        by_destination.unwrap_or(so_far)
+    }
+}
+
+/// The layer that decided each value of a send.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct SendLayers {
+    pub delivery_mode: Layer,
+    pub time_to_live: Layer,
+    pub time_to_deliver: Layer,
+    pub send_timeout: Layer,
+    pub unit_of_order: Layer,
+    pub compression: Layer,
 }
 
 /// How a message came to a member.
@@ -185,6 +223,8 @@ impl Loss {
 pub(crate) enum Repeat {
     Returned(ReturnCause),
     AtLeastOnce,
+    /// It came with its delivery count, from a store or from another member.
+    Earlier,
 }
 
 impl Repeat {
@@ -197,6 +237,7 @@ impl Repeat {
             Self::Returned(ReturnCause::Lost | ReturnCause::Unseen) => {
                 ("unacknowledged when its session ended", "ACK-7")
             }
+            Self::Earlier => ("first delivered before a reload, or from another member", "MSG-10"),
             Self::AtLeastOnce => ("At-Least-Once, and the link failed mid-forward", "SAF-3"),
         }
     }

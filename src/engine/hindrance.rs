@@ -6,7 +6,7 @@ use super::backlog::{Backlog, Role};
 use super::consumer::Consumer;
 use super::timer::Timer;
 use super::{AppId, ConsumerId, DropReason, Engine, MessageState, MessageView};
-use crate::domain::{FactoryId, MemberId, Operation};
+use crate::domain::{MemberId, Operation};
 
 /// Why a consumer is given nothing more.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,11 +54,6 @@ pub(crate) enum Hindrance {
 }
 
 impl Engine {
-    /// The factory behind an application's oldest open connection.
-    pub fn factory_of(&self, app: AppId) -> Option<FactoryId> {
-        self.connections.values().find(|connection| connection.app == app).map(|connection| connection.factory)
-    }
-
     /// For a copy that `messages` gave.
     pub fn hindrances_of_copy(&self, id: MemberId, view: &MessageView) -> Vec<Hindrance> {
         let member = &self.members[id];
@@ -83,14 +78,22 @@ impl Engine {
                     next_ms: self.timers.due_ms(Timer::StoreAndForward(id)),
                 },
                 _ if view.expired => Hindrance::Expired,
-                _ if backlog.consumers.is_empty() => Hindrance::NoConsumer {
-                    fellow: self.fellow_queues(id).find(|&fellow| self.members[fellow].statistics.consumers > 0),
-                    forward_ms: self.timers.due_ms(Timer::Retry(backlog_id)),
-                },
+                _ if backlog.consumers.is_empty() => self.lack_of_consumer(id),
                 _ => return backlog.consumers.iter().filter_map(|&id| self.refusal(id, backlog, view)).collect(),
             },
             (state, _) => Hindrance::State(state),
         }]
+    }
+
+    /// For a member on which messages have no consumer.
+    pub fn lack_of_consumer(&self, id: MemberId) -> Hindrance {
+        Hindrance::NoConsumer {
+            fellow: self.fellow_queues(id).find(|&fellow| self.members[fellow].statistics.consumers > 0),
+            forward_ms: self.members[id]
+                .backlogs
+                .first()
+                .and_then(|&backlog| self.timers.due_ms(Timer::Retry(backlog))),
+        }
     }
 
     fn refusal(&self, id: ConsumerId, backlog: &Backlog, view: &MessageView) -> Option<Hindrance> {

@@ -4,8 +4,11 @@ use super::backlog::Role;
 use super::session::Held;
 use super::timer::Timer;
 use super::transaction::Staged;
-use super::{Attachment, BacklogId, Engine, JmsServerView, Ledger, MemberView, MessageState, MessageView, ShelfView};
-use crate::domain::{JmsServerId, MemberId, Operation};
+use super::{
+    AppId, Attachment, BacklogId, Engine, Holding, JmsServerView, Ledger, MemberView, MessageState, MessageView,
+    ShelfView,
+};
+use crate::domain::{JmsServerId, MemberId, Operation, ServerId};
 use crate::jms::Message;
 
 impl Engine {
@@ -178,15 +181,30 @@ impl Engine {
         producers.chain(consumers).collect()
     }
 
+    /// The running servers that host the connections of an application's producers.
+    pub fn producer_hosts(&self, app: AppId) -> impl Iterator<Item = ServerId> {
+        let sessions = self.producers.values().map(|producer| &self.sessions[producer.session]);
+        let connections = sessions.filter(move |session| session.app == app).map(|it| &self.connections[it.connection]);
+        connections.filter(|connection| connection.outage.is_none()).map(|connection| connection.server)
+    }
+
+    /// Every place that holds a copy.
+    pub fn holdings(&self) -> impl Iterator<Item = Holding<'_>> {
+        self.backlogs.values().filter(|backlog| backlog.copies > 0).map(|backlog| {
+            let (waiting, in_flight, stranded) = match self.members[backlog.member].running {
+                true => (backlog.copies - backlog.lent, backlog.lent, 0),
+                false => (0, 0, backlog.copies),
+            };
+            Holding { member: backlog.member, shelf: &backlog.shelf, waiting, in_flight, stranded }
+        })
+    }
+
     pub fn ledger(&self) -> Ledger {
         let mut ledger = self.ledger.clone();
-        for backlog in self.backlogs.values() {
-            if self.members[backlog.member].running {
-                ledger.waiting += backlog.copies - backlog.lent;
-                ledger.in_flight += backlog.lent;
-            } else {
-                ledger.stranded += backlog.copies;
-            }
+        for holding in self.holdings() {
+            ledger.waiting += holding.waiting;
+            ledger.in_flight += holding.in_flight;
+            ledger.stranded += holding.stranded;
         }
         ledger
     }

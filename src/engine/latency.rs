@@ -1,6 +1,7 @@
-//! How long messages took from their send to their acknowledgement.
+//! How long messages took from their send to their acknowledgement, and which have not got there.
 
 use super::chunk_map::ChunkMap;
+use super::{Engine, Unfinished};
 
 /// Times are counted by their first three digits, which bounds the memory and keeps those under a second exact.
 const EXACT_BELOW_MS: u64 = 1000;
@@ -36,6 +37,33 @@ impl Latencies {
             seen >= rank
         })?;
         Some(if rank == self.total { self.longest_ms } else { kept_ms })
+    }
+}
+
+impl Engine {
+    /// LAT-2. It looks at every copy.
+    pub fn unfinished(&self) -> Unfinished {
+        let (mut count, mut first_ms) = (0, self.now_ms);
+        let mut note = |sent_ms: u64| (count, first_ms) = (count + 1, first_ms.min(sent_ms));
+        for backlog in self.backlogs.values() {
+            backlog.ready().chain(backlog.behind_heads()).for_each(|(_, message)| note(message.timestamp_ms));
+            backlog.delayed().for_each(|(.., message)| note(message.timestamp_ms));
+        }
+        let in_sessions = self.sessions.values().flat_map(|session| {
+            let receipts = session.pipeline.iter().chain(&session.unacknowledged).map(|held| &held.entry);
+            receipts.chain(session.transaction.sends.iter().map(|staged| &staged.entry))
+        });
+        let in_doubt = self.prepared.values().flat_map(|prepared| {
+            prepared.receipts.iter().map(|held| &held.entry).chain(prepared.sends.iter().map(|staged| &staged.entry))
+        });
+        let units = self.members.iter().flat_map(|(_, member)| member.work.values());
+        let parts = units.flat_map(|work| work.parts.values().flatten());
+        in_sessions.chain(in_doubt).chain(parts).for_each(|entry| note(entry.message.timestamp_ms));
+
+        self.sessions.values().flat_map(|session| &session.outbox).for_each(|send| note(send.message.timestamp_ms));
+        let outages = self.connections.values().filter_map(|connection| connection.outage.as_ref());
+        outages.flatten().for_each(|send| note(send.since_ms));
+        Unfinished { count, oldest_ms: self.now_ms - first_ms }
     }
 }
 

@@ -10,7 +10,7 @@ use super::flow::Alarm;
 use super::send::Stamp;
 use super::timer::Task;
 use super::{
-    BacklogId, ConnectionId, Copy, Engine, EventKind, Fate, Holder, Loss, Record, RecordKey, Shelf, Statistics,
+    BacklogId, ConnectionId, Copy, Engine, EventKind, Fate, Holder, Loss, Record, RecordKey, Repeat, Shelf, Statistics,
     StoreWrite, Stored, Tally, saf, work,
 };
 use crate::domain::{self, MemberId, Operation, ServerId};
@@ -44,6 +44,10 @@ pub(super) struct Member {
     pub alarm: Alarm,
     pub statistics: Statistics,
     pub lost: u64,
+    /// The most messages that it has held since `restart_peaks`.
+    pub peak: u64,
+    /// The copies whose next delivery or forward is a repeat, and why.
+    pub repeats_due: ChunkMap<(BacklogId, u64), Repeat>,
     /// A queue's one backlog, or a topic's subscriptions and forwarders.
     pub backlogs: Vec<BacklogId>,
     pub staging: BacklogId,
@@ -74,6 +78,8 @@ impl Member {
             alarm: Alarm::default(),
             statistics: Statistics::default(),
             lost: 0,
+            peak: 0,
+            repeats_due: ChunkMap::default(),
             backlogs: Vec::new(),
             staging: BacklogId::default(),
             copies: ChunkMap::default(),
@@ -203,6 +209,9 @@ impl Engine {
         } else if entry.message.content.unit_of_order.is_some() {
             self.mark_dirty(id);
         }
+        if !self.members[member].repeats_due.is_empty() {
+            aside(|| self.members[member].repeats_due.remove(&(id, entry.arrival)));
+        }
         if self.recount(member, entry, Some(standing), None) && !stays {
             self.update_alarms(member);
         }
@@ -279,7 +288,11 @@ impl Engine {
             jms_server.held.add(bytes);
             let (held, high) = (member.held(), &mut member.statistics.high);
             *high = Tally { messages: high.messages.max(held.messages), bytes: high.bytes.max(held.bytes) };
+            member.peak = member.peak.max(held.messages);
+            self.observer.held += 1;
+            self.observer.peak = self.observer.peak.max(self.observer.held);
         } else {
+            self.observer.held -= 1;
             pool.used.take(bytes);
             jms_server.held.take(bytes);
             if !pool.waiters.is_empty() {

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::aside::aside;
 use super::latency::Latencies;
-use super::{Engine, Event, EventKind, LogLine, StoreWrite};
-use crate::domain::Severity;
+use super::{AppId, Engine, Event, EventKind, LogLine, StoreWrite};
+use crate::domain::{FactoryId, MemberId, Severity};
 
 /// What an observer wants to hear. What it does not want costs nothing.
 #[derive(Clone, Copy, Debug, Default)]
@@ -27,6 +27,11 @@ pub(super) struct Observer {
     pub writes: Vec<StoreWrite>,
     /// Kept by a run that began with an interest in events.
     pub latencies: Option<Latencies>,
+    /// The messages that all members hold, and the most that they have held at once since `restart_peaks`.
+    pub held: u64,
+    pub peak: u64,
+    /// By `AppId`: the factory of its latest connection.
+    pub factories: Vec<Option<FactoryId>>,
     first_lines: Rc<Vec<(u64, LogLine)>>,
 }
 
@@ -55,6 +60,27 @@ impl Engine {
 
     pub fn latencies(&self) -> Option<&Latencies> {
         self.observer.latencies.as_ref()
+    }
+
+    /// The factory that an application's lookup gave when it last connected.
+    pub fn factory_of(&self, app: AppId) -> Option<FactoryId> {
+        *self.observer.factories.get(app.0 as usize)?
+    }
+
+    /// Current and pending messages on all members.
+    pub fn messages_held(&self) -> u64 {
+        self.observer.held
+    }
+
+    /// The most messages held at once since `restart_peaks`: in all, and on each member that held any.
+    pub fn peaks(&self) -> (u64, impl Iterator<Item = (MemberId, u64)>) {
+        let members = self.members.iter().filter(|(_, member)| member.peak > 0 && member.temporary.is_none());
+        (self.observer.peak, members.map(|(id, member)| (id, member.peak)))
+    }
+
+    pub fn restart_peaks(&mut self) {
+        self.observer.peak = self.observer.held;
+        self.members.values_mut().for_each(|member| member.peak = member.held().messages);
     }
 
     pub fn first_log_lines(&self) -> &[(u64, LogLine)] {

@@ -5,7 +5,9 @@ use std::collections::VecDeque;
 use super::arrival::Publisher;
 use super::aside::aside;
 use super::timer::{Task, Timer};
-use super::{Engine, EventKind, MAX_COPIES, Notice, Origin, Outcome, Receipt, Reply, SessionId, Tally, Ticket};
+use super::{
+    Engine, EventKind, Layer, MAX_COPIES, Notice, Origin, Outcome, Receipt, Reply, SendLayers, SessionId, Tally, Ticket,
+};
 use crate::domain::{MemberId, QuotaId};
 use crate::jms::{Exception, JmsError, JmsResult, Message};
 
@@ -24,6 +26,7 @@ pub(super) struct OutgoingSend {
     pub arrives_ms: u64,
     pub travel_ms: u64,
     pub timeout_ms: u64,
+    pub layers: SendLayers,
     pub asynchronous: bool,
     pub ticket: Option<Ticket>,
     /// The pool that it waits on, and until when.
@@ -105,7 +108,7 @@ impl Engine {
     /// The member takes the message: at once or, in a transaction, out of sight.
     #[inline(always)]
     fn land(&mut self, id: SessionId, send: OutgoingSend) -> JmsResult<Receipt> {
-        let OutgoingSend { member, compressed_bytes, .. } = send;
+        let OutgoingSend { member, compressed_bytes, mut layers, .. } = send;
         let session = &self.sessions[id];
         let (app, in_transaction, connection_id) = (session.app, session.mode.is_transacted(), session.connection);
         let connection = &self.connections[connection_id];
@@ -117,17 +120,19 @@ impl Engine {
         if !confirmed {
             self.connections[connection_id].loses_next_confirmation = false;
         }
+        let (mode, had_unit) = (send.message.delivery_mode, send.message.content.unit_of_order.is_some());
         let entry = self.enter(member, send.message);
         let receipt = Receipt { message: entry.message.clone(), member, compressed_bytes };
         self.ledger.sent += 1;
         let message = &entry.message;
-        self.emit(move |_| EventKind::Sent {
-            app,
-            via,
-            member,
-            message: message.clone(),
-            in_transaction,
-            compressed_bytes,
+        self.emit(move |_| {
+            if message.delivery_mode != mode {
+                layers.delivery_mode = Layer::JmsServer;
+            }
+            if message.content.unit_of_order.is_some() != had_unit {
+                layers.unit_of_order = Layer::Destination;
+            }
+            EventKind::Sent { app, via, member, message: message.clone(), in_transaction, compressed_bytes, layers }
         });
         if in_transaction {
             aside(move || {
@@ -166,10 +171,10 @@ impl Engine {
         let (app, send) = (session.app, &mut session.outbox[0]);
         let deadline_ms = self.now_ms + send.timeout_ms;
         send.waits = Some((quota, deadline_ms));
-        let (member, message) = (send.member, send.message.id);
+        let (member, message, timeout_by) = (send.member, send.message.id, send.layers.send_timeout);
         self.quotas[quota].waiters.push_back(id);
         self.timers.set(Timer::Outbox(id), deadline_ms);
-        self.emit(|_| EventKind::SendBlocked { app, member, message });
+        self.emit(|_| EventKind::SendBlocked { app, member, message, timeout_by });
     }
 
     fn conclude_oldest(&mut self, id: SessionId, verdict: JmsResult<()>) {

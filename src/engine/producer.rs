@@ -6,7 +6,7 @@ use super::call::Call;
 use super::flow::Throttle;
 use super::send::Stamp;
 use super::session::{checked_span, closed};
-use super::{Caller, Engine, LogLine, ProducerId, Reply, SessionId};
+use super::{Caller, Engine, Layer, LogLine, ProducerId, Reply, SendLayers, SessionId};
 use crate::domain::{Address, MemberId, Severity};
 use crate::jms::{Content, DeliveryMode, Exception, JmsResult};
 
@@ -48,6 +48,7 @@ pub(super) struct Producer {
     /// With the member's epoch at the time.
     pub pinned: Option<(MemberId, u32)>,
     pub options: SendOptions,
+    pub layers: SendLayers,
     pub throttles: Vec<Throttle>,
     pub stamp: Stamp,
     /// The last body that it compressed, and the size that came out.
@@ -98,6 +99,7 @@ impl Engine {
             address,
             pinned: None,
             options,
+            layers: SendLayers::default(),
             throttles: Vec::new(),
             stamp: Stamp::default(),
             compressed: None,
@@ -117,7 +119,16 @@ impl Engine {
             return Err(Exception::UnsupportedOperation.because("UOO-1", text));
         }
         let generated = (option == ProducerOption::GeneratedUnitOfOrder).then(|| self.generate_unit_name());
-        let options = &mut self.producers[id].options;
+        let Producer { options, layers, .. } = &mut self.producers[id];
+        let layer = match option {
+            ProducerOption::DeliveryMode(_) => Some(&mut layers.delivery_mode),
+            ProducerOption::TimeToLive(_) => Some(&mut layers.time_to_live),
+            ProducerOption::TimeToDeliver(_) => Some(&mut layers.time_to_deliver),
+            ProducerOption::SendTimeout(_) => Some(&mut layers.send_timeout),
+            ProducerOption::UnitOfOrder(_) | ProducerOption::GeneratedUnitOfOrder => Some(&mut layers.unit_of_order),
+            ProducerOption::CompressionThreshold(_) => Some(&mut layers.compression),
+            ProducerOption::Priority(_) | ProducerOption::RedeliveryLimit(_) => None,
+        };
         match option {
             ProducerOption::DeliveryMode(mode) => options.delivery_mode = mode,
             ProducerOption::Priority(priority) => options.priority = checked_priority(priority)?,
@@ -136,6 +147,9 @@ impl Engine {
                 let negative = |_| Exception::Jms.because("PROD-9", "The compression threshold cannot be negative.");
                 options.compression_threshold = bytes.try_into().map_err(negative)?;
             }
+        }
+        if let Some(layer) = layer {
+            *layer = Layer::Client;
         }
         Ok(())
     }

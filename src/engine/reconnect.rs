@@ -14,6 +14,7 @@ pub(super) struct ParkedSend {
     callback_of: Option<SessionId>,
     request: SendRequest,
     ticket: Ticket,
+    pub since_ms: u64,
     deadline_ms: u64,
 }
 
@@ -119,6 +120,7 @@ impl Engine {
             callback_of,
             request,
             ticket,
+            since_ms: self.now_ms,
             deadline_ms,
         });
         self.schedule_reconnect_timeout(id);

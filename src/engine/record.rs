@@ -35,6 +35,21 @@ pub(crate) enum Holder {
     },
 }
 
+impl Holder {
+    /// What commands call a topic's subscription or forwarder. No subscription's own name has a `/`, `#` or space.
+    pub fn name(&self) -> Option<String> {
+        match self {
+            Self::Durable { name, client_id, unrestricted } => {
+                let owner = client_id.as_ref().map(|id| format!("{id}/")).unwrap_or_default();
+                Some(format!("{owner}{name}{}", if *unrestricted { " (unrestricted)" } else { "" }))
+            }
+            Self::NonDurable { number } => Some(format!("#{number}")),
+            Self::Forwarder { to } => Some(format!("forwarder to {to}")),
+            Self::Queue | Self::Staged => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct RecordKey {
     pub shelf: Rc<Shelf>,

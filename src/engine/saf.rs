@@ -130,12 +130,14 @@ impl Engine {
                 (true, Qos::AtLeastOnce) => {
                     if let Ok((to, message)) = self.remote_member(id, &entry.message) {
                         self.ledger.copies += 1;
-                        *self.ledger.repeated.entry(Repeat::AtLeastOnce).or_default() += 1;
+                        self.count_repeat(backlog, entry.arrival, None);
+                        self.members[id].repeats_due.insert((backlog, entry.arrival), Repeat::AtLeastOnce);
                         self.hand_on(to, message, Origin::StoreAndForward(id));
                     }
                 }
                 (false, _) => match self.remote_member(id, &entry.message) {
                     Ok((to, message)) => {
+                        self.count_repeat(backlog, entry.arrival, None);
                         self.backlogs[backlog].take(&place);
                         self.remove(backlog, &entry, Standing::Current, Fate::HandedOn);
                         self.hand_on(to, message, Origin::StoreAndForward(id));

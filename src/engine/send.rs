@@ -8,11 +8,12 @@ use super::member::Member;
 use super::outbox::OutgoingSend;
 use super::producer::{Producer, checked_priority};
 use super::session::{checked_span, closed};
-use super::{Asker, DropReason, Engine, EventKind, ProducerId, Reply, Ticket, work};
+use super::{Asker, DropReason, Engine, EventKind, Layer, ProducerId, Reply, Ticket, work};
 use crate::domain::{Address, DistributedId, MemberId};
 use crate::jms::{
     ClientMessage, Content, DeliveryMode, Exception, JmsError, JmsResult, Message, MessageId, USER_ID_PROPERTY,
 };
+use crate::plural::counted;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct SendRequest {
@@ -180,9 +181,11 @@ impl Engine {
         let (address, options) = (producer.aim(request.to)?, &producer.options);
         let (defaults, is_ordered) =
             ((options.delivery_mode, options.priority, options.time_to_live_ms), options.unit_of_order.is_some());
+        let mut layers = producer.layers;
         self.check_address(address)?;
         let (delivery_mode, priority, time_to_live_ms) = match request.arguments {
             Some((mode, priority, time_to_live)) => {
+                (layers.delivery_mode, layers.time_to_live) = (Layer::Client, Layer::Client);
                 (mode, checked_priority(priority)?, checked_span("time-to-live", time_to_live)?)
             }
             None => defaults,
@@ -219,14 +222,15 @@ impl Engine {
             false => None,
         };
         let content = producer.stamp.apply(request.content, options.unit_of_order.as_ref(), user.as_ref());
-        let time_to_live_ms = settings.time_to_live_ms.unwrap_or(time_to_live_ms);
+        let time_to_live_ms = layers.time_to_live.overriding(settings.time_to_live_ms, time_to_live_ms);
+        let delay_ms = layers.time_to_deliver.overriding(settings.time_to_deliver_ms, options.time_to_deliver_ms);
         let message = Message {
             id: message_id,
             timestamp_ms,
             expiration_ms: if time_to_live_ms == 0 { 0 } else { self.now_ms + time_to_live_ms },
-            delivery_time_ms: self.now_ms + settings.time_to_deliver_ms.unwrap_or(options.time_to_deliver_ms),
+            delivery_time_ms: self.now_ms + delay_ms,
             priority: settings.priority.unwrap_or(priority),
-            delivery_mode: settings.delivery_mode.unwrap_or(delivery_mode),
+            delivery_mode: layers.delivery_mode.overriding(settings.delivery_mode, delivery_mode),
             redelivery_limit: options.redelivery_limit,
             delivery_count: 0,
             size_bytes: content.size_bytes().try_into().unwrap_or(u32::MAX),
@@ -252,6 +256,7 @@ impl Engine {
             arrives_ms: self.now_ms + throttle_ms + travel_ms + write_ms,
             travel_ms,
             timeout_ms,
+            layers,
             asynchronous: request.asynchronous,
             ticket: None,
             waits: None,
@@ -344,8 +349,11 @@ impl Engine {
         let (size, limit) = (message.size_bytes, member.spec.settings.maximum_message_size);
         if u64::from(size) > limit {
             return Err(aside(move || {
-                let text =
-                    format!("A message of {size} bytes is larger than the {limit} that {} accepts.", member.spec.name);
+                let text = format!(
+                    "A message of {} is larger than the {limit} that {} accepts.",
+                    counted(size.into(), "byte"),
+                    member.spec.name
+                );
                 Exception::ResourceAllocation.because("QUO-7", text)
             }));
         }

@@ -8,7 +8,7 @@ use super::call::Call;
 use super::outbox::OutgoingSend;
 use super::timer::Timer;
 use super::transaction::Transaction;
-use super::{AppId, BacklogId, Caller, ConnectionId, ConsumerId, Engine, Notice, Reply, ReturnCause, SessionId};
+use super::{AppId, BacklogId, Caller, ConnectionId, ConsumerId, Engine, Layer, Notice, Reply, ReturnCause, SessionId};
 use crate::domain::SYSTEM_UNIT;
 use crate::domain::catalog::MAX_TIME_MS;
 use crate::jms::{Exception, JmsError, JmsResult};
@@ -50,6 +50,7 @@ pub(super) struct Session {
     pub closing: bool,
     pub messages_maximum: u64,
     pub redelivery_delay_ms: u64,
+    pub redelivery_delay_by: Layer,
     /// The factory's default, which if generated is one name for each session (UOO-2).
     pub unit_of_order: Option<Rc<str>>,
     pub consumers: Vec<ConsumerId>,
@@ -102,6 +103,7 @@ impl Engine {
             closing: false,
             messages_maximum: settings.messages_maximum,
             redelivery_delay_ms: settings.redelivery_delay_ms,
+            redelivery_delay_by: Layer::Factory,
             unit_of_order,
             consumers: Vec::new(),
             pipeline: VecDeque::new(),
@@ -128,6 +130,7 @@ impl Engine {
     pub fn set_redelivery_delay(&mut self, id: SessionId, delay_ms: i64) -> JmsResult<()> {
         self.usable_session(id)?;
         self.sessions[id].redelivery_delay_ms = checked_span("redelivery delay", delay_ms)?;
+        self.sessions[id].redelivery_delay_by = Layer::Client;
         Ok(())
     }
 

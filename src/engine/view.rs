@@ -161,6 +161,25 @@ pub(crate) struct Attachment {
     pub outdated: bool,
 }
 
+/// The messages that the broker still holds, and the sends that wait in a producer (LAT-2).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Unfinished {
+    pub count: u64,
+    /// How long ago the oldest was sent.
+    pub oldest_ms: u64,
+}
+
+/// One place's part of the ledger.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Holding<'a> {
+    pub member: MemberId,
+    pub shelf: &'a Shelf,
+    pub waiting: u64,
+    pub in_flight: u64,
+    pub stranded: u64,
+}
+
 /// Accounts for every message:
 /// `sent + recovered + copies = waiting + in_flight + stranded + consumed + expired + discarded + rolled_back + assembled + lost`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -186,7 +205,7 @@ pub(crate) struct Ledger {
     pub lost: BTreeMap<Loss, u64>,
     /// Moves to an error destination; those messages are counted where they are now.
     pub moved_to_error: u64,
-    /// Returns for another delivery, and repeated forwards.
+    /// Deliveries and forwards after the first.
     pub repeated: BTreeMap<Repeat, u64>,
 }
 

@@ -1,5 +1,7 @@
 //! Carries out commands. Names are resolved first, so that a script can be checked before it runs.
 
+use std::rc::Rc;
+
 use super::client::Client;
 use super::command::{self as arg, Command, Verb};
 use super::hands_on::Rehearsal;
@@ -9,7 +11,7 @@ use crate::domain::{
     Attribute, Kind, LinkId, MemberId, Model, Operation, PlacementId, ResourceKey, ServerId, Severity, Topology, Type,
     nearest,
 };
-use crate::engine::{Dialect, Pausable};
+use crate::engine::{Dialect, Engine, Pausable, Shelf};
 use crate::jms::{JmsError, Message, Selector};
 
 enum Action {
@@ -35,6 +37,14 @@ fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>)
         Some(near) => format!("There is no {what} {name}. The nearest is {near}."),
         None => format!("There is no {what} {name}."),
     }
+}
+
+/// The subscription or forwarder of that name, on each of these members that has one.
+fn shelves_named(engine: &Engine, members: &[MemberId], name: &str) -> Result<Vec<Rc<Shelf>>, String> {
+    let views = members.iter().flat_map(|&member| engine.member_view(member).shelves);
+    let all: Vec<_> = views.filter_map(|view| Some((view.shelf.holder.name()?, view.shelf))).collect();
+    let found: Vec<_> = all.iter().filter(|(own, _)| own == name).map(|(_, shelf)| shelf.clone()).collect();
+    if found.is_empty() { Err(unknown("subscription", name, all.iter().map(|(own, _)| &**own))) } else { Ok(found) }
 }
 
 impl Names<'_> {
@@ -221,8 +231,11 @@ impl Simulation {
             }
             Action::Messages { from, to, selector } => {
                 let only = arguments.limit(&arg::ARRIVAL);
-                let wanted = |arrival, message: &Message| {
+                let shelves =
+                    arguments.text(&arg::COPIES_OF).map(|name| shelves_named(engine, &from, name)).transpose()?;
+                let wanted = |shelf: &Shelf, arrival, message: &Message| {
                     only.is_none_or(|only| only == arrival)
+                        && shelves.as_ref().is_none_or(|shelves| shelves.iter().any(|named| **named == *shelf))
                         && selector.as_ref().is_none_or(|selector| selector.matches(message))
                 };
                 for &member in from.iter().filter(|&&member| from.len() == 1 || Some(member) != to) {

@@ -33,6 +33,10 @@ pub(crate) const TO_DESTINATION: A =
 pub(crate) const SELECTOR: A = A::new("selector", Type::Selector, "Only the messages that match.");
 pub(crate) const ARRIVAL: A =
     A::number("arrival", 1, LONG, "", "Only the message with this arrival number, as the message browser shows it.");
+pub(crate) const COPIES_OF: A = A::text(
+    "copiesOf",
+    "On a topic, only the copies of this subscription, as the message browser names it: clientId/name for a durable one.",
+);
 pub(crate) const SUBSCRIPTION: A = A::text("subscription", "The durable subscription's name.").required();
 pub(crate) const CLIENT_ID: A = A::text("clientId", "Its client id, if it has one.");
 pub(crate) const ENABLED: A = A::flag("enabled", true, "Off ends the faults and heals those that last.");
@@ -96,8 +100,8 @@ verbs! {
     Reconnect "reconnect" [CLIENT] "Closes a client's connection and opens a new one, which sees the factory's present settings.";
     Send "send" [PRODUCER, COUNT] "Makes a producer send now, beside its schedule.";
     LoseConfirmation "loseConfirmation" [CLIENT] "The client's next send or commit succeeds, but it is told of a failure.";
-    MoveMessages "moveMessages" [DESTINATION, TO_DESTINATION, SELECTOR, ARRIVAL] "Moves waiting messages to another destination.";
-    DeleteMessages "deleteMessages" [DESTINATION, SELECTOR, ARRIVAL] "Deletes waiting messages.";
+    MoveMessages "moveMessages" [DESTINATION, TO_DESTINATION, SELECTOR, ARRIVAL, COPIES_OF] "Moves waiting messages to another destination.";
+    DeleteMessages "deleteMessages" [DESTINATION, SELECTOR, ARRIVAL, COPIES_OF] "Deletes waiting messages.";
     DeleteSubscription "deleteSubscription" [DESTINATION, SUBSCRIPTION, CLIENT_ID] "Deletes an idle durable subscription and its messages.";
     Chaos "chaos" [ENABLED, FAULT_EVERY, FAULT_LASTS] "Injects seeded faults.";
     SetDialect "setDialect" [DIALECT] "Chooses the edition of JMS. Consumers that are open stay as they are.";

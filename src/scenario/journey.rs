@@ -7,11 +7,12 @@ use std::rc::Rc;
 pub(crate) use trace::Trace;
 
 use super::Simulation;
-use super::why::{Layers, Reason, seconds};
+use super::why::{Layered, Reason, Source, Sources, seconds};
 use crate::domain::MemberId;
 use crate::domain::catalog::destination;
-use crate::engine::{AppId, Copy, Decision, Event, EventKind, Fate, Loss, Origin, Repeat, ReturnCause};
+use crate::engine::{AppId, Copy, Decision, Event, EventKind, Fate, Layer, Loss, Origin, Repeat, ReturnCause};
 use crate::jms::{Message, MessageId};
+use crate::plural::counted;
 
 /// A poison message without a redelivery limit has hops without end, so only the first and the last are kept.
 const FIRST_HOPS: usize = 100;
@@ -47,8 +48,9 @@ pub(crate) struct Journey {
     pub hops: Vec<Hop>,
     /// As it was last seen.
     pub message: Option<Message>,
-    /// The last send that was accepted, and where it went.
-    sent: Option<(AppId, MemberId)>,
+    pub sources: Sources,
+    /// Of the last send that was accepted: the client and its factory.
+    sent: Option<Source>,
     has_failed: bool,
     copies: i64,
     left_out: u64,
@@ -78,8 +80,8 @@ impl EventKind {
 }
 
 impl Journey {
-    pub fn sender(&self) -> Option<AppId> {
-        self.sent.map(|(app, _)| app)
+    pub fn sender(&self) -> Sources {
+        self.sources
     }
 
     /// Whether its send was seen, and no copy is left.
@@ -89,9 +91,10 @@ impl Journey {
 
     /// `run` is a state soon after the event, whose names and settings it is told with.
     pub fn hear(&mut self, run: &Simulation, Event { at_ms, kind: event }: &Event) {
+        self.note_sources(run, event);
         self.message = event.message().cloned().or(self.message.take());
         match *event {
-            EventKind::Sent { app, member, .. } => self.sent = Some((app, member)),
+            EventKind::Sent { app, member, .. } => self.sent = Some(run.source(Layer::Client, member, Some(app))),
             EventKind::SendFailed { .. } => self.has_failed = true,
             EventKind::Placed(_) => self.copies += 1,
             EventKind::Removed { .. } => self.copies -= 1,
@@ -122,6 +125,33 @@ impl Journey {
         }
     }
 
+    fn note_sources(&mut self, run: &Simulation, event: &EventKind) {
+        let sources = &mut self.sources;
+        if let EventKind::Sent { app, member, layers, .. } = *event {
+            let source = |layer| Some(run.source(layer, member, Some(app)));
+            *sources = Sources {
+                delivery_mode: source(layers.delivery_mode),
+                time_to_live: source(layers.time_to_live),
+                time_to_deliver: source(layers.time_to_deliver),
+                unit_of_order: source(layers.unit_of_order),
+                redelivery_delay: None,
+            };
+        } else if let EventKind::Returned { ref copy, app, delay_by: Some(layer), .. } = *event {
+            sources.redelivery_delay = Some(run.source(layer, copy.member, app));
+        } else if let (EventKind::Arrived { member, message, .. }, Some(before)) = (event, &self.message) {
+            // What differs on arrival is the doing of the member that the broker moved it to.
+            let changes = [
+                (&mut sources.delivery_mode, message.delivery_mode != before.delivery_mode),
+                (&mut sources.time_to_live, message.expiration_ms != before.expiration_ms),
+                (&mut sources.time_to_deliver, message.delivery_time_ms != before.delivery_time_ms),
+                (&mut sources.unit_of_order, message.content.unit_of_order != before.content.unit_of_order),
+            ];
+            for (source, _) in changes.into_iter().filter(|&(_, is_changed)| is_changed) {
+                *source = Some(run.source(Layer::Destination, *member, None));
+            }
+        }
+    }
+
     /// None for an event that is not worth a line.
     fn describe(&self, run: &Simulation, at_ms: u64, event: &EventKind) -> Option<Reason> {
         let topology = run.engine().topology();
@@ -131,29 +161,30 @@ impl Journey {
                 let choice = decision.chosen.map_or("found no member".to_owned(), |id| format!("chose {}", member(id)));
                 Reason::new(format!("{} {choice}.", topology.servers[decision.server].name), "")
             }
-            EventKind::SendBlocked { app, member: to, .. } => {
+            EventKind::SendBlocked { app, member: to, timeout_by, .. } => {
                 Reason::new(format!("{} waited for room on {}.", client(app), member(to)), "QUO-4")
                     .by(run.quota_setting(to))
-                    .by(run.layered(Layers::SEND_TIMEOUT, to, Some(app)))
+                    .by(run.layered(Layered::SEND_TIMEOUT, run.source(timeout_by, to, Some(app))))
             }
             EventKind::SendFailed { app, member: to, ref error, .. } => {
                 let setting = |to| match error.rule {
-                    "QUO-7" => Some(run.destination_setting(to, &destination::MAXIMUM_MESSAGE_SIZE)),
+                    "QUO-7" => Some(run.size_setting(to)),
                     rule => rule.starts_with("QUO").then(|| run.quota_setting(to)),
                 };
                 Reason::new(format!("The send of {} failed. {}", client(app), error.message), error.rule)
                     .by(to.and_then(setting))
             }
-            EventKind::Sent { app, via, member: to, ref message, in_transaction, compressed_bytes } => {
+            EventKind::Sent { app, via, member: to, ref message, in_transaction, compressed_bytes, layers } => {
                 let mut text =
                     format!("{} sent it through {} to {}", client(app), topology.servers[via].name, member(to));
                 let due_ms = Some(message.delivery_time_ms).filter(|&due_ms| due_ms > at_ms);
                 text.extend(in_transaction.then_some(", in a transaction"));
-                text.extend(compressed_bytes.map(|bytes| format!(", compressed to {bytes} bytes")));
+                text.extend(compressed_bytes.map(|bytes| format!(", compressed to {}", counted(bytes.into(), "byte"))));
                 text.extend(due_ms.map(|due_ms| format!(", for delivery from {}", seconds(due_ms))));
+                let compression = run.source(layers.compression, to, Some(app));
                 Reason::new(text + ".", "")
-                    .by(compressed_bytes.and_then(|_| run.layered(Layers::COMPRESSION, to, Some(app))))
-                    .by(due_ms.and_then(|_| run.layered(Layers::TIME_TO_DELIVER, to, Some(app))))
+                    .by(compressed_bytes.and_then(|_| run.layered(Layered::COMPRESSION, compression)))
+                    .by(due_ms.and_then(|_| run.layered(Layered::TIME_TO_DELIVER, self.sources.time_to_deliver)))
             }
             EventKind::Arrived { member: at, origin, .. } => {
                 let from = |how: &str, from| format!("{how} {}", member(from));
@@ -193,12 +224,12 @@ impl Journey {
             EventKind::Returned { cause: ReturnCause::Unseen, ref copy, .. } => {
                 Reason::new(format!("Back on {}, unseen.", member(copy.member)), "FLOW-5")
             }
-            EventKind::Returned { cause, delay_ms, app, ref copy } => {
+            EventKind::Returned { cause, delay_ms, delay_by, ref copy, .. } => {
                 let (why, rule) = Repeat::Returned(cause).reason();
                 let hidden =
                     if delay_ms > 0 { format!(", and hidden for {}", seconds(delay_ms)) } else { String::new() };
                 Reason::new(format!("Back on {}: {why}{hidden}.", member(copy.member)), rule)
-                    .by(run.layered(Layers::REDELIVERY_DELAY, copy.member, app).filter(|_| delay_ms > 0))
+                    .by(delay_by.and_then(|_| run.layered(Layered::REDELIVERY_DELAY, self.sources.redelivery_delay)))
             }
             EventKind::Removed { fate, ref copy } => self.describe_end(run, at_ms, copy, fate)?,
             _ => return None,
@@ -207,10 +238,8 @@ impl Journey {
 
     fn describe_end(&self, run: &Simulation, at_ms: u64, copy: &Copy, fate: Fate) -> Option<Reason> {
         let member = |id: MemberId| &run.engine().topology().members[id].name;
-        // The headers were settled at the send, by the destination that it went to.
-        let header = |layers| run.layered(layers, self.sent.map_or(copy.member, |(_, to)| to), self.sender());
         let lifetime = || match copy.message.has_expired(at_ms) {
-            true => run.layered(Layers::TIME_TO_LIVE, copy.member, None).or_else(|| header(Layers::TIME_TO_LIVE)),
+            true => run.layered(Layered::TIME_TO_LIVE, self.sources.time_to_live),
             false => Some(run.destination_setting(copy.member, &destination::INCOMPLETE_WORK_EXPIRATION)),
         };
         Some(match fate {
@@ -221,11 +250,11 @@ impl Journey {
                 let end = to.map_or("and deleted: there is no error destination".to_owned(), |to| {
                     format!("so moved to {}", member(to))
                 });
-                Reason::new(format!("Out of redeliveries, {end}."), "RED-5").by(run.layered(
-                    Layers::REDELIVERY_LIMIT,
-                    copy.member,
-                    self.sender(),
-                ))
+                let (limit, client) =
+                    (run.engine().redelivery_limit(copy.member, &copy.message), self.sent.and_then(|sent| sent.client));
+                let source = limit.map(|(_, layer)| Source { layer, member: copy.member, client });
+                Reason::new(format!("Out of redeliveries, {end}."), "RED-5")
+                    .by(run.layered(Layered::REDELIVERY_LIMIT, source))
             }
             Fate::Expired(Some(to)) => Reason::new(format!("Expired, and redirected to {}.", member(to)), "EXP-2")
                 .by(lifetime())
@@ -235,7 +264,7 @@ impl Journey {
             Fate::Lost(loss) => {
                 let is_volatile = matches!(loss, Loss::NotPersistent | Loss::ReplicaUnreachable);
                 Reason::new(format!("Lost on {}: {}.", member(copy.member), loss.reason().0), loss.reason().1)
-                    .by(header(Layers::DELIVERY_MODE).filter(|_| is_volatile))
+                    .by(run.layered(Layered::DELIVERY_MODE, self.sources.delivery_mode).filter(|_| is_volatile))
             }
         })
     }

@@ -11,8 +11,8 @@ mod sharing;
 
 pub(crate) use explanation::{Explanation, Line, MAX_JOURNEYS};
 pub(crate) use recent::{Recent, Topic};
-pub(super) use setting::Layers;
-pub(crate) use setting::Setting;
+pub(super) use setting::{Layered, Source};
+pub(crate) use setting::{Setting, Sources};
 
 /// One sentence, with the rule and the settings that made it so.
 #[derive(Clone, Debug, PartialEq)]
@@ -67,5 +67,5 @@ pub(super) fn seconds(ms: u64) -> String {
 }
 
 fn messages(count: u64) -> String {
-    format!("{count} message{}", if count == 1 { "" } else { "s" })
+    crate::plural::counted(count, "message")
 }

@@ -5,7 +5,7 @@ use crate::domain::Kind;
 use crate::engine::{Hindrance, MessageState};
 use crate::jms::MessageId;
 use crate::scenario::journey::Journey;
-use crate::scenario::why::{Reason, Recent};
+use crate::scenario::why::{Answer, Reason, Recent};
 
 /// Each reason that cites anything, as `rule attribute@resource`.
 fn causes<'a>(reasons: impl IntoIterator<Item = &'a Reason>) -> Vec<String> {
@@ -49,7 +49,7 @@ fn idle(run: &Run, name: &str) -> Vec<String> {
 }
 
 fn waiting(run: &Run, id: u64) -> Vec<String> {
-    causes(&run.simulation.why_waiting(MessageId(id), journey(run, id).sender()).unwrap().reasons)
+    causes(&run.simulation.why_waiting(MessageId(id), journey(run, id).sources).unwrap().reasons)
 }
 
 fn starved(cause: &str) -> (bool, Vec<String>) {
@@ -105,7 +105,7 @@ fn lb_04_and_lb_19_explain_a_consumer_and_a_message_on_different_members() {
     run.send(2, "").add("consumer c", "factory: near");
     assert_eq!(idle(&run, "c"), ["LB-4 forwardDelay@q", "LB-4", "LB-8 serverAffinityEnabled@near"]);
     assert_eq!(waiting(&run, 2), ["LB-19 forwardDelay@q"]);
-    assert_eq!(run.simulation.why_waiting(MessageId(1), None), None);
+    assert_eq!(run.simulation.why_waiting(MessageId(1), Default::default()), None);
 }
 
 #[test]
@@ -210,6 +210,94 @@ fn flow_05_a_pipeline_is_a_hop_only_for_the_subscriber_that_was_busy() {
     assert_eq!([1, 2].map(|id| travelled(&run, id).len()), [0, 1]);
 }
 
+fn told(answer: Answer) -> (&'static str, Vec<String>) {
+    (answer.question, answer.reasons.into_iter().map(|reason| reason.text).collect())
+}
+
+fn shared(run: &Run) -> (&'static str, Vec<String>) {
+    told(run.simulation.why_shared(&recent(run), &|_, _| true).unwrap())
+}
+
+#[test]
+fn ha_02_after_its_server_has_crashed_a_producer_is_not_said_to_send_and_affinity_is_not_blamed() {
+    let mut run = Plan::cluster(2).start();
+    run.send(9, "factory: near, everyMs: 5000");
+    assert_eq!(member(&run, "jms2@q"), starved("LB-8 serverAffinityEnabled@near"));
+    assert_eq!(shared(&run).1[0], "p1 sends through ms1, and only to jms1@q.");
+    run.crash("ms1").wait(6000);
+    assert_eq!(member(&run, "jms2@q"), starved("HA-2"));
+    let cut_off = "p1 last sent through ms1, which is not running. It sends nothing now.";
+    assert_eq!(shared(&run), ("How are sends shared?", vec![cut_off.to_owned()]));
+}
+
+#[test]
+fn lb_07_a_producer_that_has_reconnected_elsewhere_is_not_explained_by_its_last_send() {
+    let mut run = Plan::cluster(2).start();
+    run.send(9, "factory: near, server: c1, everyMs: 5000").crash("ms1").wait(2000);
+    assert_eq!(shared(&run).1, ["p1 last sent through ms1. It is now connected to ms2."]);
+    assert_eq!(member(&run, "jms2@q"), (false, vec!["LB-7".to_owned()]));
+}
+
+#[test]
+fn ha_01_a_member_that_has_stopped_or_started_outdates_the_last_send() {
+    let mut run = Plan::cluster(2).start();
+    run.send(9, "everyMs: 5000").crash("ms2");
+    assert_eq!(shared(&run).1, ["jms2@q has stopped since the last send of p1."]);
+    assert_eq!(shared(run.wait(5000).boot("ms2")).1, ["jms2@q has started since the last send of p1."]);
+}
+
+#[test]
+fn a_member_with_messages_and_no_consumer_says_so() {
+    let mut run = Plan::cluster(2).plain("topic", "t", "jms1").start();
+    run.send(2, "").add("consumer c", "factory: near");
+    run.add("consumer d", "destination: t, clientId: d, subscription: all").act("stopClient, client: d");
+    run.send(3, "destination: t");
+    let members = &run.simulation.topology().members;
+    let id = |name: &str| members.iter().find(|(_, member)| *member.name == *name).unwrap().0;
+    let first = |answer| Some(told(answer)).map(|(question, reasons)| (question, reasons[0].clone())).unwrap();
+    let unread = ("Why do messages wait here?", "jms2@q holds 1 message and has no consumer.".to_owned());
+    assert_eq!(first(run.simulation.why_member(id("jms2@q"), &recent(&run))), unread);
+    assert_eq!(first(run.simulation.why_members(&[id("jms1@q"), id("jms2@q")], &recent(&run)).unwrap()), unread);
+    assert_eq!(member(&run, "jms2@q").1[0], "LB-19 forwardDelay@q");
+    assert!(!member(&run, "jms1@q").0);
+    let subscription = first(run.simulation.why_member(id("t"), &recent(&run))).1;
+    assert_eq!(subscription, "Subscription all on t holds 3 messages and has no consumer.");
+}
+
+#[test]
+fn tgt_11_the_factory_named_is_the_one_in_the_clients_own_cluster() {
+    // Both `cf` in c1 and `ecf` on edge have the JNDI name cf.
+    let mut run =
+        Plan::cluster(1).importing().set("connectionFactory e!ecf", "defaultDeliveryMode: Non-Persistent").start();
+    run.act("cutLink, link: wan").send(1, "destination: out, server: edge").crash("edge");
+    assert_eq!(travelled(&run, 1), ["HA-1 defaultDeliveryMode@ecf"]);
+}
+
+#[test]
+fn prod_02_a_factory_that_was_edited_after_the_connection_opened_is_still_the_layer_that_won() {
+    let mut run = Plan::cluster(1).set("connectionFactory m!cf", "defaultTimeToDeliver: 900").start();
+    run.send(2, "everyMs: 10").set("connectionFactory m!cf", "defaultTimeToDeliver: null").wait(10);
+    // An override that came after the send has no say either.
+    run.set("distributedQueue m!q", "timeToDeliver: 5");
+    assert_eq!(waiting(&run, 2), ["MSG-11 defaultTimeToDeliver@cf"]);
+}
+
+#[test]
+fn red_01_the_delay_named_is_that_of_the_consumer_that_returned_the_message() {
+    let mut run = Plan::cluster(1).start();
+    run.add("consumer other", "selector: 'JMSPriority = 9', acknowledgeMode: Transacted, redeliveryDelay: 7");
+    run.add("consumer c", "failRate: 1, acknowledgeMode: Transacted, redeliveryDelay: 50").send(1, "");
+    assert_eq!(waiting(&run, 1), ["RED-1 redeliveryDelay@c"]);
+}
+
+#[test]
+fn quo_07_the_lower_size_limit_is_the_one_named() {
+    let plan = Plan::cluster(1).set("jmsServer jms1", "maximumMessageSize: 10");
+    assert_eq!(travelled(plan.start().send(1, "bodyBytes: 50"), 1), ["QUO-7 maximumMessageSize@jms1"]);
+    let mut run = plan.set("distributedQueue m!q", "maximumMessageSize: 9").start();
+    assert_eq!(travelled(run.send(1, "bodyBytes: 50"), 1), ["QUO-7 maximumMessageSize@q"]);
+}
+
 #[test]
 fn whatever_waits_in_a_generated_run_has_a_cause_and_no_idle_consumer_is_told_that_nothing_waits() {
     for seed in 0..40 {
@@ -225,7 +313,7 @@ fn whatever_waits_in_a_generated_run_has_a_cause_and_no_idle_consumer_is_told_th
                 assert!(!simulation.why_member(member, &recent).reasons.is_empty());
                 for view in engine.first_messages(member, 2) {
                     assert!(!engine.hindrances_of_copy(member, &view).is_empty(), "seed {seed}: {view:?}");
-                    assert!(simulation.why_waiting(view.message.id, None).is_some());
+                    assert!(simulation.why_waiting(view.message.id, Default::default()).is_some());
                 }
             }
             for client in simulation.clients().iter().filter(|client| client.kind != Kind::Producer) {

@@ -80,8 +80,8 @@ fn call(sim: &mut Sim, peer: &mut Peer, draw: &mut impl FnMut(u32) -> u32) -> Jm
         83 => sim.engine.set_listener(peer.consumer, draw(2) == 0)?,
         84 => sim.engine.unsubscribe(peer.session, "s", None)?,
         85..88 => sim.engine.set_paused(Pausable::Member(member), Operation::ALL[draw(3) as usize], draw(3) == 0),
-        88 => drop(sim.engine.move_messages(member, sim.member("q"), |arrival, _| arrival % 2 == 0)?),
-        89 => drop(sim.engine.delete_messages(member, |arrival, _| arrival % 3 == 0)?),
+        88 => drop(sim.engine.move_messages(member, sim.member("q"), |_, arrival, _| arrival % 2 == 0)?),
+        89 => drop(sim.engine.delete_messages(member, |_, arrival, _| arrival % 3 == 0)?),
         90 => sim.restart(),
         _ => sim.until(sim.engine.now_ms() + u64::from(draw(12))),
     }

@@ -67,13 +67,13 @@ impl Scenario {
         let (engine, mut explanation, mut waiting) = (run.engine(), Explanation::default(), BTreeMap::new());
         for (id, member) in engine.topology().members.iter() {
             if engine.member_view(id).statistics.received_in_run == 0 {
-                let reasons = run.why_member(id, &recent).reasons;
+                let reasons = run.why_supplied(id, &recent, true).reasons;
                 explanation.unused_destinations.insert(member.name.to_string(), lines(None, reasons).collect());
             }
             for view in engine.messages(id) {
                 let Some(journey) = journeys.get(&view.message.id) else { continue };
                 let told: &mut Vec<_> = waiting.entry(view.message.id).or_default();
-                told.extend(lines(None, run.why_copy_waits(id, &view, journey.sender())));
+                told.extend(lines(None, run.why_copy_waits(id, &view, journey.sources)));
                 told.dedup();
             }
         }

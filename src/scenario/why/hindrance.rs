@@ -1,24 +1,23 @@
 //! A waiting message and an idle consumer, in words.
 
-use super::setting::Layers;
-use super::{Answer, Reason, Recent, messages, seconds};
+use super::{Answer, Layered, Reason, Recent, Sources, messages, seconds};
 use crate::domain::catalog::{client, destination, factory, saf};
 use crate::domain::{Kind, MemberId, Operation};
-use crate::engine::{AppId, DropReason, Hindrance, Holder, MessageState, MessageView, NoRoom};
+use crate::engine::{AppId, DropReason, Hindrance, Holder, MessageState, MessageView, NoRoom, ShelfView};
 use crate::jms::MessageId;
 use crate::scenario::why::Setting;
 use crate::scenario::{ClientStatus, ClientView, Simulation};
 
 impl Simulation {
-    /// "What is it waiting for?" None once no copy is left. `sender` is who sent it, if that is known.
-    pub fn why_waiting(&self, id: MessageId, sender: Option<AppId>) -> Option<Answer> {
+    /// "What is it waiting for?" None once no copy is left. `sources` are its journey's.
+    pub fn why_waiting(&self, id: MessageId, sources: Sources) -> Option<Answer> {
         let (engine, mut reasons) = (self.engine(), Vec::new());
         let temporary = engine.temporary_destinations().into_iter().map(|(member, _)| member);
         for member in engine.topology().members.ids().iter().copied().chain(temporary) {
             let spec = &engine.topology().members[member];
             let copies = engine.messages(member).enumerate().filter(|(_, view)| view.message.id == id);
             for (place, view) in copies.take(if spec.is_topic { usize::MAX } else { 1 }) {
-                reasons.extend(self.why_copy_waits(member, &view, sender));
+                reasons.extend(self.why_copy_waits(member, &view, sources));
                 if view.state == MessageState::Visible && !spec.is_topic && place > 0 {
                     reasons.push(Reason::new(format!("It is number {} in line on {}.", place + 1, spec.name), ""));
                 }
@@ -27,10 +26,10 @@ impl Simulation {
         (!reasons.is_empty()).then(|| Answer::new("What is it waiting for?", true, reasons))
     }
 
-    pub(super) fn why_copy_waits(&self, member: MemberId, view: &MessageView, sender: Option<AppId>) -> Vec<Reason> {
+    pub(super) fn why_copy_waits(&self, member: MemberId, view: &MessageView, sources: Sources) -> Vec<Reason> {
         let name = &self.engine().topology().members[member].name;
         let reason = |hindrance| match hindrance {
-            Hindrance::State(state) => self.state_in_words(member, view, state, sender),
+            Hindrance::State(state) => self.state_in_words(member, view, state, sources),
             Hindrance::NoConsumer { .. } => match &view.shelf.holder {
                 Holder::Durable { name: subscription, .. } => {
                     Reason::new(format!("Subscription {subscription} on {name} has no consumer open."), "SUB-4")
@@ -44,7 +43,7 @@ impl Simulation {
             Hindrance::UnitHeld(app) => {
                 let client = self.client_name(app);
                 Reason::new(format!("{client} has room, but another session holds its unit-of-order."), "UOO-3")
-                    .by(self.unit_setting(member, sender))
+                    .by(self.layered(Layered::UNIT_OF_ORDER, sources.unit_of_order))
             }
             other => self.in_words(member, other),
         };
@@ -52,32 +51,23 @@ impl Simulation {
         if reasons.is_empty() { vec![Reason::new(format!("It is about to leave {name}."), "")] } else { reasons }
     }
 
-    fn state_in_words(
-        &self,
-        member: MemberId,
-        view: &MessageView,
-        state: MessageState,
-        sender: Option<AppId>,
-    ) -> Reason {
+    fn state_in_words(&self, member: MemberId, view: &MessageView, state: MessageState, sources: Sources) -> Reason {
         let name = &self.engine().topology().members[member].name;
         match state {
             MessageState::Delayed { until_ms } if matches!(view.shelf.holder, Holder::Forwarder { .. }) => {
                 Reason::new(format!("A copy is crossing the network from {name} until {}.", seconds(until_ms)), "DT-1")
             }
             MessageState::Delayed { until_ms } if view.message.delivery_count > 0 => {
-                let readers =
-                    self.engine().attachments().into_iter().filter(|it| it.shelf.as_ref() == Some(view.shelf));
-                let mut apps = readers.map(|reader| Some(reader.app)).chain([None]);
                 Reason::new(format!("It came back to {name}, and is hidden until {}.", seconds(until_ms)), "RED-1")
-                    .by(apps.find_map(|app| self.layered(Layers::REDELIVERY_DELAY, member, app)))
+                    .by(self.layered(Layered::REDELIVERY_DELAY, sources.redelivery_delay))
             }
             MessageState::Delayed { until_ms } => {
                 Reason::new(format!("It is hidden on {name} until its delivery time, {}.", seconds(until_ms)), "MSG-11")
-                    .by(self.layered(Layers::TIME_TO_DELIVER, member, sender))
+                    .by(self.layered(Layered::TIME_TO_DELIVER, sources.time_to_deliver))
             }
             MessageState::Ordered => {
                 Reason::new(format!("An earlier message of its unit-of-order must leave {name} first."), "UOO-3")
-                    .by(self.unit_setting(member, sender))
+                    .by(self.layered(Layered::UNIT_OF_ORDER, sources.unit_of_order))
             }
             MessageState::Prefetched(app) => {
                 let client = self.client_name(app);
@@ -96,10 +86,34 @@ impl Simulation {
         }
     }
 
-    fn unit_setting(&self, member: MemberId, sender: Option<AppId>) -> Option<Setting> {
-        let by_default = self.engine().topology().members[member].settings.default_unit_of_order;
-        self.layered(Layers::UNIT_OF_ORDER, member, sender)
-            .or_else(|| by_default.then(|| self.destination_setting(member, &destination::DEFAULT_UNIT_OF_ORDER)))
+    /// What waits on a member with nobody to take it.
+    pub(super) fn unread(&self, member: MemberId) -> Vec<Reason> {
+        let (engine, spec) = (self.engine(), &self.engine().topology().members[member]);
+        let (view, name) = (engine.member_view(member), &spec.name);
+        if !view.running || spec.imported.is_some() {
+            return Vec::new();
+        }
+        if spec.is_topic {
+            let idle =
+                view.shelves.iter().filter(|it| it.forwards_to.is_none() && it.consumers.is_empty() && it.waiting > 0);
+            let reason = |shelf: &ShelfView| {
+                let (subscription, held) = (shelf.name.as_deref().unwrap_or_default(), messages(shelf.waiting));
+                Reason::new(format!("Subscription {subscription} on {name} holds {held} and has no consumer."), "SUB-4")
+            };
+            return idle.map(reason).collect();
+        }
+        let held = view.statistics.current.messages + view.statistics.pending.messages;
+        if held == 0 || view.statistics.consumers > 0 {
+            return Vec::new();
+        }
+        let mut reasons = vec![Reason::new(format!("{name} holds {} and has no consumer.", messages(held)), "")];
+        if let Hindrance::NoConsumer { fellow: Some(fellow), forward_ms } = engine.lack_of_consumer(member) {
+            let fellow = &engine.topology().members[fellow].name;
+            let outlook = forwarding(forward_ms);
+            let text = format!("{fellow} has one, which takes only from there, and {name} {outlook}.");
+            reasons.push(Reason::new(text, "LB-19").by(self.destination_setting(member, &destination::FORWARD_DELAY)));
+        }
+        reasons
     }
 
     /// "Why is it idle?", or what it is doing.
@@ -130,7 +144,7 @@ impl Simulation {
             };
             reasons.extend(found.iter().map(|hindrance| self.in_words(member, hindrance.clone())));
             if found[..] == [Hindrance::Empty] {
-                let supply = self.why_member(member, recent);
+                let supply = self.why_supplied(member, recent, false);
                 is_hindered |= supply.is_hindered;
                 reasons.extend(self.subscription_filter(app, member));
                 reasons.extend(supply.reasons.into_iter().filter(|_| supply.is_hindered));
@@ -198,9 +212,7 @@ impl Simulation {
             Hindrance::Paused(_) => Reason::new(format!("Insertion is paused on {name}."), "PAUSE-2"),
             Hindrance::NoConsumer { fellow: None, .. } => Reason::new(format!("{name} has no consumer."), ""),
             Hindrance::NoConsumer { fellow: Some(fellow), forward_ms } => {
-                let outlook = forward_ms.map_or("is not forwarding to it".to_owned(), |at_ms| {
-                    format!("next tries to forward at {}", seconds(at_ms))
-                });
+                let outlook = forwarding(forward_ms);
                 Reason::new(format!("{name} has no consumer. {} has, and {name} {outlook}.", name_of(fellow)), "LB-19")
                     .by(forward_delay())
             }
@@ -263,4 +275,8 @@ impl Simulation {
             }
         }
     }
+}
+
+fn forwarding(at_ms: Option<u64>) -> String {
+    at_ms.map_or("is not forwarding to it".to_owned(), |at_ms| format!("next tries to forward at {}", seconds(at_ms)))
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use crate::domain::{DistributedId, MemberId};
-use crate::engine::{AppId, Asker, Decision, Event, EventKind, Fate, ReturnCause};
+use crate::engine::{AppId, Asker, Decision, Event, EventKind, Fate};
 use crate::jms::MessageId;
 
 const MOST_MESSAGES: usize = 5;
@@ -13,9 +13,11 @@ const MOST_MESSAGES: usize = 5;
 pub(crate) enum Topic {
     Client(AppId),
     Sent,
+    Failed,
     Consumed,
     Expired,
     DeadLettered,
+    Discarded,
     Lost,
     Repeated,
 }
@@ -54,10 +56,15 @@ impl Recent {
                 self.note(Topic::Client(app), message.id);
                 self.note(Topic::Sent, message.id);
             }
-            EventKind::SendFailed { app, message: Some(id), .. } => self.note(Topic::Client(app), id),
-            EventKind::Delivered { app, ref copy, .. } => self.note(Topic::Client(app), copy.message.id),
-            EventKind::Returned { cause, ref copy, .. } if cause != ReturnCause::Unseen => {
-                self.note(Topic::Repeated, copy.message.id)
+            EventKind::SendFailed { app, message: Some(id), .. } => {
+                self.note(Topic::Client(app), id);
+                self.note(Topic::Failed, id);
+            }
+            EventKind::Delivered { app, ref copy, .. } => {
+                self.note(Topic::Client(app), copy.message.id);
+                if copy.message.delivery_count > 1 {
+                    self.note(Topic::Repeated, copy.message.id);
+                }
             }
             EventKind::Unclaimed { message, .. } => self.note(Topic::Lost, message),
             EventKind::Removed { ref copy, fate } => {
@@ -65,7 +72,8 @@ impl Recent {
                     Fate::Acknowledged(_) => Topic::Consumed,
                     Fate::Expired(None) => Topic::Expired,
                     Fate::DeadLettered(Some(_)) | Fate::Expired(Some(_)) => Topic::DeadLettered,
-                    Fate::DeadLettered(None) | Fate::Lost(_) => Topic::Lost,
+                    Fate::DeadLettered(None) => Topic::Discarded,
+                    Fate::Lost(_) => Topic::Lost,
                     Fate::HandedOn | Fate::RolledBack => return,
                 };
                 self.note(topic, copy.message.id);

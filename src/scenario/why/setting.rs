@@ -1,8 +1,8 @@
-//! Which resource a deciding setting stands on. Many can be given in several places, of which one wins (PROD-3).
+//! Which resource a deciding setting stands on. Where several can give it (PROD-3), the engine has said which one did.
 
-use crate::domain::catalog::{client, destination, factory, module, saf};
-use crate::domain::{Attribute, FactoryId, Kind, MemberId, ResourceKey, jndi_key};
-use crate::engine::{AppId, Asker, Decision, DropReason};
+use crate::domain::catalog::{client, destination, environment, factory, module, saf};
+use crate::domain::{Attribute, FactoryId, Kind, MemberId, ResourceKey};
+use crate::engine::{AppId, Asker, Decision, DropReason, Layer};
 use crate::scenario::Simulation;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -12,10 +12,10 @@ pub(crate) struct Setting {
     pub field: Option<(ResourceKey, &'static Attribute)>,
 }
 
-/// A setting as a destination, a client and a factory each call it, in the order that they win.
-pub(in crate::scenario) struct Layers(Option<&'static Attribute>, &'static Attribute, Option<&'static Attribute>);
+/// A setting as a destination, a client and a factory each call it.
+pub(in crate::scenario) struct Layered(Option<&'static Attribute>, &'static Attribute, Option<&'static Attribute>);
 
-impl Layers {
+impl Layered {
     pub const TIME_TO_LIVE: Self =
         Self(Some(&destination::TIME_TO_LIVE), &client::TIME_TO_LIVE, Some(&factory::TIME_TO_LIVE));
     pub const TIME_TO_DELIVER: Self =
@@ -25,9 +25,29 @@ impl Layers {
     pub const REDELIVERY_LIMIT: Self = Self(Some(&destination::REDELIVERY_LIMIT), &client::REDELIVERY_LIMIT, None);
     pub const DELIVERY_MODE: Self =
         Self(Some(&destination::DELIVERY_MODE), &client::DELIVERY_MODE, Some(&factory::DELIVERY_MODE));
-    pub const UNIT_OF_ORDER: Self = Self(None, &client::UNIT_OF_ORDER, Some(&factory::UNIT_OF_ORDER));
+    pub const UNIT_OF_ORDER: Self =
+        Self(Some(&destination::DEFAULT_UNIT_OF_ORDER), &client::UNIT_OF_ORDER, Some(&factory::UNIT_OF_ORDER));
     pub const SEND_TIMEOUT: Self = Self(None, &client::SEND_TIMEOUT, Some(&factory::SEND_TIMEOUT));
     pub const COMPRESSION: Self = Self(None, &client::COMPRESSION_THRESHOLD, Some(&factory::COMPRESSION_THRESHOLD));
+}
+
+/// The layer that gave a value, with the member, client and factory that were in play.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::scenario) struct Source {
+    pub layer: Layer,
+    pub member: MemberId,
+    pub client: Option<(AppId, Option<FactoryId>)>,
+}
+
+/// Where a message's values came from, as far as its journey has shown.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Sources {
+    pub(in crate::scenario) delivery_mode: Option<Source>,
+    pub(in crate::scenario) time_to_live: Option<Source>,
+    pub(in crate::scenario) time_to_deliver: Option<Source>,
+    pub(in crate::scenario) unit_of_order: Option<Source>,
+    /// Of its latest return.
+    pub(in crate::scenario) redelivery_delay: Option<Source>,
 }
 
 impl Setting {
@@ -44,17 +64,9 @@ impl Simulation {
         Some(ResourceKey::new(client.kind, &client.common.name))
     }
 
-    /// The factory that a client uses, connected or not. None for a default factory.
+    /// The factory that a client last connected with. None for a default factory.
     pub fn factory_key(&self, app: AppId) -> Option<&ResourceKey> {
-        let Some(client) = self.client_key(app) else {
-            return self.engine().topology().factories[self.engine().factory_of(app)?].resource.as_ref();
-        };
-        let wanted = jndi_key(self.model.get(&client)?.attributes.text(&client::FACTORY)?);
-        let found = self.model.of_kind(Kind::ConnectionFactory).find(|factory| {
-            let names = [&module::JNDI_NAME, &module::LOCAL_JNDI_NAME].map(|name| factory.attributes.text(name));
-            names.into_iter().flatten().any(|name| jndi_key(name) == wanted)
-        });
-        found.map(|factory| &factory.key)
+        self.engine().topology().factories[self.engine().factory_of(app)?].resource.as_ref()
     }
 
     pub(in crate::scenario) fn client_setting(&self, app: AppId, attribute: &'static Attribute) -> Setting {
@@ -100,18 +112,36 @@ impl Simulation {
         Setting::on(Some(&quota.resource), limit)
     }
 
-    /// The first layer that gives a value. None if none does, as when a hands-on client has called a setter.
-    pub(in crate::scenario) fn layered(&self, layers: Layers, member: MemberId, app: Option<AppId>) -> Option<Setting> {
-        let Layers(on_destination, on_client, on_factory) = layers;
-        let candidates = [
-            on_destination.map(|attribute| self.destination_setting(member, attribute)),
-            app.map(|app| self.client_setting(app, on_client)),
-            app.zip(on_factory).map(|(app, attribute)| Setting::on(self.factory_key(app), attribute)),
-        ];
-        candidates.into_iter().flatten().find(|setting| {
-            let owner = setting.field.as_ref().and_then(|(owner, _)| self.model.get(owner));
-            let value = owner.and_then(|owner| owner.attributes.get(setting.attribute));
-            value.is_some_and(|value| Some(value) != setting.attribute.default_value().as_ref())
+    /// The lower of the destination's limit and the JMS server's (QUO-7).
+    pub(in crate::scenario) fn size_setting(&self, member: MemberId) -> Setting {
+        let (topology, attribute) = (self.engine().topology(), &destination::MAXIMUM_MESSAGE_SIZE);
+        let (spec, host) = (&topology.members[member], &topology.jms_servers[topology.members[member].jms_server]);
+        if spec.settings.maximum_message_size == host.maximum_message_size {
+            Setting::on(Some(&host.resource), attribute)
+        } else {
+            self.destination_setting(member, attribute)
+        }
+    }
+
+    /// Call it on a state soon after the event that names the layer.
+    pub(in crate::scenario) fn source(&self, layer: Layer, member: MemberId, app: Option<AppId>) -> Source {
+        Source { layer, member, client: app.map(|app| (app, self.engine().factory_of(app))) }
+    }
+
+    pub(in crate::scenario) fn layered(&self, names: Layered, source: impl Into<Option<Source>>) -> Option<Setting> {
+        let (Layered(on_destination, on_client, on_factory), topology) = (names, self.engine().topology());
+        let Source { layer, member, client } = source.into()?;
+        Some(match layer {
+            Layer::Destination => self.destination_setting(member, on_destination?),
+            Layer::Client => self.client_setting(client?.0, on_client),
+            Layer::Factory => {
+                let (app, factory) = client?;
+                self.setting_of_factory(topology.factories[factory?].resource.as_ref(), Some(app), on_factory?)
+            }
+            Layer::JmsServer => {
+                let host = &topology.jms_servers[topology.members[member].jms_server];
+                Setting::on(Some(&host.resource), &environment::STORE_ENABLED)
+            }
         })
     }
 

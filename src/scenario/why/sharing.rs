@@ -1,14 +1,15 @@
 //! How sends are shared among members, and why one gets none, from each sender's last decision.
 
 use super::recent::Sender;
-use super::{Answer, Reason, Recent};
+use super::{Answer, MOST_REASONS, Reason, Recent};
 use crate::domain::catalog::destination;
-use crate::domain::{Address, DistributedId, Id, MemberId, Operation};
+use crate::domain::{Address, DistributedId, Id, MemberId, Operation, ServerId};
 use crate::engine::{AppId, Asker, Decision, DropReason};
 use crate::scenario::Simulation;
 
 /// A sentence names this many members.
 const MOST_NAMED: usize = 6;
+const UNREAD: &str = "Why do messages wait here?";
 
 impl DropReason {
     /// The last step, which drops a different member each time.
@@ -24,8 +25,31 @@ impl Sender {
 }
 
 impl Simulation {
-    /// "Why does this get nothing?", or where its messages come from.
+    /// Why messages wait on a member that has no consumer for them, and then how it is supplied.
     pub fn why_member(&self, id: MemberId, recent: &Recent) -> Answer {
+        let (unread, supply) = (self.unread(id), self.why_supplied(id, recent, false));
+        if unread.is_empty() { supply } else { Answer::new(UNREAD, true, unread.into_iter().chain(supply.reasons)) }
+    }
+
+    /// The same for all members of a distributed destination. None while there is nothing to tell.
+    pub fn why_members(&self, members: &[MemberId], recent: &Recent) -> Option<Answer> {
+        let family = self.engine().topology().members[*members.first()?].distributed;
+        let shared = self.why_shared(recent, &|id, _| Some(id) == family);
+        let unread: Vec<_> = members.iter().flat_map(|&member| self.unread(member).into_iter().take(1)).collect();
+        match shared {
+            shared if unread.is_empty() => shared,
+            Some(skew) if skew.is_hindered => {
+                Some(Answer::new(skew.question, true, skew.reasons.into_iter().chain(unread)))
+            }
+            even => {
+                Some(Answer::new(UNREAD, true, unread.into_iter().chain(even.into_iter().flat_map(|it| it.reasons))))
+            }
+        }
+    }
+
+    /// "Why does this get nothing?", or where its messages come from. With `looks_back` it also tells of a last send
+    /// whose conditions no longer hold.
+    pub(super) fn why_supplied(&self, id: MemberId, recent: &Recent, looks_back: bool) -> Answer {
         let (engine, spec) = (self.engine(), &self.engine().topology().members[id]);
         let view = engine.member_view(id);
         let (mut served, mut reasons) = (false, Vec::new());
@@ -40,7 +64,18 @@ impl Simulation {
             for (sender, decision) in self.last_sends(recent).filter(|(_, it)| Some(it.destination) == spec.distributed)
             {
                 let name = self.sender_name(sender);
-                match decision.dropped.iter().find(|&&(member, why)| member == id && !why.is_by_turn()) {
+                let (change, dropped) = (
+                    self.change_since(sender, decision),
+                    decision.dropped.iter().find(|&&(member, why)| member == id && !why.is_by_turn()),
+                );
+                if let Some(change) = change {
+                    served |= self.is_attached(sender);
+                    reasons.push(change);
+                    if !looks_back || dropped.is_none() {
+                        continue;
+                    }
+                }
+                match dropped {
                     Some(&(_, why)) => {
                         let (words, rule, _) = why.explain();
                         let from = &engine.topology().servers[decision.server].name;
@@ -56,7 +91,7 @@ impl Simulation {
                 }
             }
             let direct = engine.attachments().into_iter().filter(|it| it.address == Some(Address::Member(id)));
-            for producer in direct.filter(|it| !it.is_consumer) {
+            for producer in direct.filter(|it| !it.is_consumer && engine.is_up(it.server)) {
                 served = true;
                 reasons.push(Reason::new(format!("{} sends straight to it.", self.client_name(producer.app)), ""));
             }
@@ -82,13 +117,78 @@ impl Simulation {
     pub fn why_shared(&self, recent: &Recent, wanted: &dyn Fn(DistributedId, Option<AppId>) -> bool) -> Option<Answer> {
         let sends: Vec<_> =
             self.last_sends(recent).filter(|(sender, it)| wanted(it.destination, sender.app())).collect();
-        let is_skewed = sends.iter().flat_map(|(_, decision)| &decision.dropped).any(|(_, why)| !why.is_by_turn());
-        let reasons = sends.iter().flat_map(|&(sender, decision)| {
-            let filters = self.filters(decision, sender.app(), |why| !why.is_by_turn());
-            std::iter::once(self.share(sender, decision)).chain(filters)
-        });
+        let (mut is_skewed, mut is_cut_off, mut reasons) = (false, false, Vec::new());
+        for &(sender, decision) in &sends {
+            if let Some(change) = self.change_since(sender, decision) {
+                is_cut_off |= !self.is_attached(sender);
+                reasons.push(change);
+                continue;
+            }
+            is_skewed |= decision.dropped.iter().any(|(_, why)| !why.is_by_turn());
+            if reasons.len() <= MOST_REASONS {
+                reasons.push(self.share(sender, decision));
+                reasons.extend(self.filters(decision, sender.app(), |why| !why.is_by_turn()));
+            }
+        }
         let question = if is_skewed { "Why is the load uneven?" } else { "How are sends shared?" };
-        (!sends.is_empty()).then(|| Answer::new(question, is_skewed, reasons))
+        (!sends.is_empty()).then(|| Answer::new(question, is_skewed || is_cut_off, reasons))
+    }
+
+    /// The running server through which a sender could send now.
+    fn present_server(&self, sender: Sender) -> Option<ServerId> {
+        let engine = self.engine();
+        match sender {
+            Sender::Client(app) => engine.producer_hosts(app).next(),
+            Sender::Member(member) => {
+                let host = engine.jms_server_view(engine.topology().members[member].jms_server);
+                host.running.then_some(host.host)
+            }
+        }
+    }
+
+    fn is_attached(&self, sender: Sender) -> bool {
+        self.present_server(sender).is_some()
+    }
+
+    /// What has happened since a sender's last decision, if it makes that decision no guide to the next.
+    fn change_since(&self, sender: Sender, decision: &Decision) -> Option<Reason> {
+        let (engine, topology, name) = (self.engine(), self.engine().topology(), self.sender_name(sender));
+        let then = &topology.servers[decision.server].name;
+        match self.present_server(sender) {
+            None if !engine.is_up(decision.server) => {
+                return Some(Reason::new(
+                    format!("{name} last sent through {then}, which is not running. It sends nothing now."),
+                    "HA-2",
+                ));
+            }
+            // A SAF agent's sends are balanced at the far end.
+            Some(now)
+                if sender.app().is_some_and(|app| engine.producer_hosts(app).all(|host| host != decision.server)) =>
+            {
+                let now = &topology.servers[now].name;
+                return Some(Reason::new(
+                    format!("{name} last sent through {then}. It is now connected to {now}."),
+                    "LB-7",
+                ));
+            }
+            None | Some(_) => {}
+        }
+        let is_local =
+            |member: MemberId| engine.jms_server_view(topology.members[member].jms_server).host == decision.server;
+        let by_affinity = decision.dropped.iter().any(|&(_, why)| why == DropReason::NotLocal);
+        let contenders = contenders(decision).into_iter().map(|member| (member, None));
+        let mut members = contenders.chain(decision.dropped.iter().map(|&(member, why)| (member, Some(why))));
+        members.find_map(|(member, why)| {
+            let change = match (why, engine.member_is_running(member)) {
+                (None, false) => "has stopped",
+                (Some(DropReason::Stopped), true) => "has started",
+                (None, true) if by_affinity && !is_local(member) => "has migrated",
+                (Some(DropReason::NotLocal), true) if is_local(member) => "has migrated",
+                _ => return None,
+            };
+            let member = &topology.members[member].name;
+            Some(Reason::new(format!("{member} {change} since the last send of {name}."), "HA-1"))
+        })
     }
 
     /// One reason for each filter that dropped members.
@@ -110,14 +210,15 @@ impl Simulation {
     fn share(&self, sender: Sender, decision: &Decision) -> Reason {
         let (name, members) = (self.sender_name(sender), self.member_names(&contenders(decision)));
         let from = &self.engine().topology().servers[decision.server].name;
+        let sends = if self.is_attached(sender) { "sends" } else { "sent" };
         match decision.dropped.last().filter(|(_, why)| why.is_by_turn()) {
             Some(&(member, why)) => {
                 let how = if why == DropReason::NotDrawn { "at random" } else { "in turn" };
-                Reason::new(format!("{name} sends through {from} to {members}, {how}."), why.explain().1)
+                Reason::new(format!("{name} {sends} through {from} to {members}, {how}."), why.explain().1)
                     .by(self.cause_of(decision, sender.app(), (member, why)))
             }
             None if decision.chosen.is_some() => {
-                Reason::new(format!("{name} sends through {from}, and only to {members}."), "")
+                Reason::new(format!("{name} {sends} through {from}, and only to {members}."), "")
             }
             None => Reason::new(format!("The last send of {name} found no member."), ""),
         }

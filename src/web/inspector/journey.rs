@@ -9,6 +9,7 @@ use yew::prelude::*;
 use super::why::{answer_box, causes, reason_line};
 use crate::jms::MessageId;
 use crate::scenario::journey::{Hop, Trace, Verdict};
+use crate::scenario::why::Sources;
 use crate::web::sandbox::{use_live, use_sandbox};
 use crate::web::selection::{Selection, SelectionHandle, use_selection};
 use crate::web::widgets::{Badge, Tone, seconds};
@@ -32,7 +33,7 @@ pub(super) fn use_trace(id: MessageId) -> (Rc<RefCell<Trace>>, bool) {
 #[derive(PartialEq, Properties)]
 pub(super) struct WaitingProps {
     pub message: MessageId,
-    pub sender: Option<crate::engine::AppId>,
+    pub sender: Sources,
 }
 
 /// "What is it waiting for?", while a copy is left.

@@ -22,7 +22,7 @@ pub(super) struct WhyProps {
 #[component]
 pub(super) fn Why(props: &WhyProps) -> Html {
     let (shown, sandbox) = (use_live(), use_sandbox());
-    let (recent, topology) = (sandbox.recent(), shown.engine().topology());
+    let recent = sandbox.recent();
     let Some(Subject { live, key, name, kind, .. }) = Subject::of(&props.selection, &shown) else {
         return shown.why_shared(&recent, &|_, _| true).map(|answer| answer_box(&answer)).unwrap_or_default();
     };
@@ -30,9 +30,7 @@ pub(super) fn Why(props: &WhyProps) -> Html {
     let is_it = |other: Option<&ResourceKey>| other == key.as_ref();
     let answer = match (live, &client) {
         (Some(Live::Destination(members)), _) if members.len() == 1 => Some(shown.why_member(members[0], &recent)),
-        (Some(Live::Destination(_)), _) => {
-            shown.why_shared(&recent, &|id, _| is_it(Some(&topology.distributed[id].resource)))
-        }
+        (Some(Live::Destination(members)), _) => shown.why_members(&members, &recent),
         (_, Some(client)) if kind == Kind::Producer => shown.why_shared(&recent, &|_, app| app == Some(client.app)),
         (_, Some(client)) => Some(shown.why_idle(client, &recent)),
         _ if kind == Kind::ConnectionFactory => {

@@ -54,7 +54,7 @@ pub(super) fn line(shown: &Simulation, kind: &EventKind) -> Option<Line> {
             let held = if *in_transaction { ", in a transaction" } else { "" };
             (client(*app), format!("Sent {} ({mode}) to {}{held}.", message.id, name(*member)))
         }
-        EventKind::SendBlocked { app, member, message } => {
+        EventKind::SendBlocked { app, member, message, .. } => {
             (client(*app), format!("{message} waits for quota on {}.", name(*member)))
         }
         EventKind::Arrived { member, message, origin } => {

@@ -2,6 +2,8 @@
 
 use js_sys::Number;
 
+use crate::plural::plural;
+
 /// With commas between the thousands.
 pub(crate) fn grouped(number: u64) -> String {
     if number < 1000 { number.to_string() } else { Number::from(number as f64).to_locale_string("en-US").into() }
@@ -9,7 +11,7 @@ pub(crate) fn grouped(number: u64) -> String {
 
 /// `1 message`, `2 messages`.
 pub(crate) fn counted(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+    format!("{} {}", grouped(number), plural(number, noun))
 }
 
 /// A moment or a span of simulated time.
