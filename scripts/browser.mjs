@@ -26,19 +26,20 @@ const CHROMIUM_FLAGS = ['--disable-background-networking', '--disable-component-
 
 /**
  * @param {string} folder
- * @returns {Promise<{ url: string, close: () => void }>}
+ * @returns {Promise<{ url: string, close: () => void, answerWith: (handler: import('node:http').RequestListener) => void }>}
  */
 export async function serve(folder = SITE) {
   assert(existsSync(path.join(folder, 'index.html')), `There is no site in ${folder}. Run scripts/build first.`);
-  const files = sirv(folder, { dev: true });
+  /** @type {import('node:http').RequestListener} */
+  let answer = sirv(folder, { dev: true });
   const server = createServer((request, response) => {
     if (!request.url?.startsWith(PREFIX)) return response.writeHead(404).end();
     request.url = request.url.slice(PREFIX.length - 1);
-    files(request, response);
+    answer(request, response);
   });
   await once(server.listen(0, '127.0.0.1').unref(), 'listening');
   const { port } = /** @type {import('node:net').AddressInfo} */ (server.address());
-  return { url: `http://127.0.0.1:${port}${PREFIX}`, close: () => server.close().closeAllConnections() };
+  return { url: `http://127.0.0.1:${port}${PREFIX}`, close: () => server.close().closeAllConnections(), answerWith: (handler) => void (answer = handler) };
 }
 
 /** @returns {{ executablePath: string, args: string[] }} */
@@ -80,8 +81,7 @@ export async function launch(folder) {
       const page = await context.newPage();
       if (open) {
         await page.goto(url);
-        // Until it has all its WebAssembly, the page holds input back.
-        await page.waitForFunction(() => !document.querySelector('body > .opening:only-child, .gate'));
+        await page.waitForFunction(() => !document.querySelector('body > .loading, body > .opening:only-child'));
       }
       await body({ page, context, url, problems });
     } catch (error) {
@@ -98,7 +98,7 @@ export async function launch(folder) {
     server.close();
   };
 
-  return { url, visit, close, stopServing: server.close };
+  return { url, visit, close, stopServing: server.close, answerWith: server.answerWith };
 }
 
 /**

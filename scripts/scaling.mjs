@@ -95,12 +95,12 @@ await withPage(async ({ page, url }) => {
   /** @type {Set<string>} */
   const files = new Set();
   page.on('response', (response) => files.add(response.url().slice(url.length) || 'index.html'));
-  // Only a blocking request, which means that the page cannot go on, gets the second part.
-  await page.route(/_rest\.wasm$/, (route) => route.request().resourceType() === 'xhr' && route.continue());
   await page.goto(url);
   await page.getByRole('button', { name: /^[1-9]\d* consumed/ }).waitFor();
   /** @type {(names: string[]) => string} */
   const kilobytes = (names) => (names.reduce((sum, name) => sum + gzipSync(readFileSync(path.join(SITE, name)), { level: 9 }).length, 0) / 1000).toFixed(0);
-  const later = readdirSync(SITE).filter((name) => name.endsWith('.wasm') && !files.has(name));
-  console.log(`\nA first visit runs on ${files.size} files, ${kilobytes([...files])} kB gzipped. Another ${kilobytes(later)} kB of WebAssembly follows.`);
+  const site = readdirSync(SITE, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  const all = site.map((entry) => path.relative(SITE, path.join(entry.parentPath, entry.name)));
+  console.log(`\nA first visit fetches ${files.size} files, ${kilobytes([...files])} kB gzipped, and then every control works.`);
+  console.log(`The whole site, which is then kept for offline use, has ${all.length} files, ${kilobytes(all)} kB gzipped.`);
 }, { open: false });

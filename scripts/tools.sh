@@ -97,15 +97,6 @@ need_browser_tools() {
   install_from_apt chromium
 }
 
-# static/parts.js relies on the names that this release of wasm-split gives.
-need_split_tools() {
-  if [ "$(wasm-split --version 2>/dev/null | cut -d' ' -f3)" != 121 ]; then
-    step "Installing wasm-split"
-    install_from_conda wasm-split binaryen=121 || fail "wasm-split is missing. Install Binaryen 121, or micromamba."
-  fi
-  need_browser_tools
-}
-
 need_test_tools() {
   need_release_tools
   cargo fmt --version >/dev/null 2>&1 || rustup_add component rustfmt

@@ -1,21 +1,31 @@
 // Starts the page. It is a file, and not Trunk's inline script, so that the Content-Security-Policy can forbid those.
-import { startInParts } from './parts.js';
+const { js = '', wasm = '' } = /** @type {HTMLElement} */ (document.querySelector('script[data-wasm]')).dataset;
+const loading = /** @type {HTMLElement} */ (document.querySelector('.loading'));
+const bar = /** @type {HTMLProgressElement} */ (loading.querySelector('progress'));
+const status = /** @type {HTMLElement} */ (loading.querySelector('[role=status]'));
 
-const { js = '', wasm = '', rest } = /** @type {HTMLElement} */ (document.querySelector('script[data-wasm]')).dataset;
-
-/** @type {(error: unknown) => never} */
-function fail(error) {
-  const textContent = `JMS Sandbox could not be loaded. Reload to try again. (${error})`;
-  document.body.replaceChildren(Object.assign(document.createElement('p'), { className: 'opening', textContent }));
-  throw error;
+/** @returns {Promise<Response>} */
+async function fetchModule() {
+  const response = await fetch(wasm);
+  if (!response.ok) throw new Error(`the host answered ${response.status}`);
+  // The browser compiles the response itself as it arrives, and keeps that code for the next visit.
+  const count = new WritableStream({ write: (/** @type {Uint8Array} */ chunk) => void (bar.value += chunk.length) });
+  response.clone().body?.pipeTo(count).catch(() => {});
+  return response;
 }
 
 try {
-  const glue = await import(new URL(js, document.baseURI).href);
-  await (rest ? startInParts(glue, { first: wasm, rest }, fail) : glue.default({ module_or_path: wasm }));
+  const [glue, response] = await Promise.all([import(new URL(js, document.baseURI).href), fetchModule()]);
+  await glue.default({ module_or_path: response });
+  loading.remove();
 } catch (error) {
-  fail(error);
+  bar.hidden = true;
+  status.textContent = `JMS Sandbox could not be loaded. Reload to try again. (${error})`;
+  document.body.replaceChildren(loading);
+  throw error;
 }
 
 // An embed leaves nothing behind in its visitor's browser. Without the worker, the page only cannot open offline.
 if (window === window.top) navigator.serviceWorker?.register('offline.js').catch(() => {});
+
+export {};

@@ -21,7 +21,7 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 20
-      # For Binaryen, which splits the WebAssembly.
+      # With it, Trunk and wasm-opt come ready-built.
       - uses: mamba-org/setup-micromamba@v2
       - uses: actions/cache@v4
         with:

@@ -37,6 +37,19 @@ test('an update takes effect with the next load, and that release then opens wit
   }, { serviceWorkers: 'allow' });
 });
 
+test('the offline copy is used when the host answers 503, or hangs', { timeout: 180_000 }, async (t) => {
+  const site = await launch();
+  t.after(() => site.close());
+  await site.visit(async ({ page }) => {
+    await page.waitForFunction(() => navigator.serviceWorker.controller);
+    for (const fault of [(_, response) => response.writeHead(503).end('Down for maintenance'), () => {}]) {
+      site.answerWith(fault);
+      await page.reload();
+      await isOpen(page, 'Load balancing');
+    }
+  }, { serviceWorkers: 'allow' });
+});
+
 browserTest('the policy forbids inline scripts and requests to other origins', async ({ page, url, problems }) => {
   await isOpen(page, 'Load balancing');
   const refused = await page.evaluate(async (otherOrigin) => {
