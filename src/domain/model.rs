@@ -1,5 +1,6 @@
 //! A domain and its clients as plain data, which may be incomplete or wrong.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::rc::Rc;
 
@@ -28,6 +29,11 @@ impl ResourceKey {
     /// The resource that holds the domain's own attributes. Every model has it.
     pub fn domain() -> Self {
         Self::new(Kind::Domain, "domain")
+    }
+
+    /// Whether this is the module that `other` lives in.
+    pub fn holds(&self, other: &Self) -> bool {
+        self.kind == Kind::Module && other.module.as_ref() == Some(&self.name)
     }
 
     /// The key that `name` has when this resource refers to it.
@@ -66,11 +72,15 @@ impl Resource {
 
 /// Resources in configuration order, which Round-Robin follows (LB-2). Cheap to clone, so undo keeps copies.
 #[derive(Clone, Debug)]
-pub(crate) struct Model(IndexMap<ResourceKey, Rc<Resource>>);
+pub(crate) struct Model {
+    resources: IndexMap<ResourceKey, Rc<Resource>>,
+    /// The identities that are not simply the resource's name. No file keeps them, so equality ignores them.
+    identities: BTreeMap<ResourceKey, Rc<str>>,
+}
 
 impl Default for Model {
     fn default() -> Self {
-        let mut model = Self(IndexMap::new());
+        let mut model = Self { resources: IndexMap::new(), identities: BTreeMap::new() };
         model.put(ResourceKey::domain(), Attributes::default());
         model
     }
@@ -84,42 +94,100 @@ impl PartialEq for Model {
             resources.sort_by_key(|resource| (resource.key.kind, resource.key.module.as_deref()));
             resources
         }
-        self.0.len() == other.0.len() && grouped(self) == grouped(other)
+        self.resources.len() == other.resources.len() && grouped(self) == grouped(other)
     }
 }
 
 impl Model {
     pub fn get(&self, key: &ResourceKey) -> Option<&Resource> {
-        self.0.get(key).map(Rc::as_ref)
+        self.resources.get(key).map(Rc::as_ref)
     }
 
     pub fn attributes_mut(&mut self, key: &ResourceKey) -> Option<&mut Attributes> {
-        self.0.get_mut(key).map(|resource| &mut Rc::make_mut(resource).attributes)
+        self.resources.get_mut(key).map(|resource| &mut Rc::make_mut(resource).attributes)
     }
 
     /// Adds a resource at the end, or replaces the one with this key where it stands.
     pub fn put(&mut self, key: ResourceKey, attributes: Attributes) {
-        self.0.insert(key.clone(), Rc::new(Resource { key, attributes }));
+        if !self.resources.contains_key(&key) {
+            // Whatever gave up this name still has it as its identity.
+            let mut identity = key.name.clone();
+            while self.identities.values().any(|taken| *taken == identity) {
+                identity = format!("{identity}\n").into();
+            }
+            if identity != key.name {
+                self.identities.insert(key.clone(), identity);
+            }
+        }
+        self.resources.insert(key.clone(), Rc::new(Resource { key, attributes }));
     }
 
     pub fn retain(&mut self, keep: impl Fn(&ResourceKey) -> bool) {
-        self.0.retain(|key, _| key.kind == Kind::Domain || keep(key));
+        self.resources.retain(|key, _| key.kind == Kind::Domain || keep(key));
+        self.identities.retain(|key, _| self.resources.contains_key(key));
+    }
+
+    /// Changes the name, but not the identity or the position. A module takes its content along; references stay.
+    pub fn change_name(&mut self, old: &ResourceKey, name: &str) {
+        let renamed = |key: ResourceKey| match key {
+            _ if key == *old => ResourceKey { name: name.into(), ..key },
+            _ if old.holds(&key) => ResourceKey { module: Some(name.into()), ..key },
+            _ => key,
+        };
+        self.identities.insert(old.clone(), self.identity(old));
+        let identities =
+            std::mem::take(&mut self.identities).into_iter().map(|(key, identity)| (renamed(key), identity));
+        self.identities = identities.filter(|(key, identity)| key.name != *identity).collect();
+        for (key, mut resource) in std::mem::take(&mut self.resources) {
+            let key = renamed(key);
+            if key != resource.key {
+                Rc::make_mut(&mut resource).key = key.clone();
+            }
+            self.resources.insert(key, resource);
+        }
+    }
+
+    /// What tells a resource from the others of its kind and module, whatever it is called: as a rule, its first name.
+    pub fn identity(&self, key: &ResourceKey) -> Rc<str> {
+        self.identities.get(key).unwrap_or(&key.name).clone()
+    }
+
+    /// The key that this model's resource has in an earlier or later version of the model.
+    pub fn counterpart(&self, key: &ResourceKey, other: &Self) -> Option<ResourceKey> {
+        let module = match &key.module {
+            Some(module) => Some(self.counterpart(&ResourceKey::new(Kind::Module, module), other)?.name),
+            None => None,
+        };
+        let plain = ResourceKey { kind: key.kind, module, name: self.identity(key) };
+        let is_same = |(found, identity): &(&ResourceKey, &Rc<str>)| {
+            (found.kind, &found.module, *identity) == (plain.kind, &plain.module, &plain.name)
+        };
+        let renamed = other.identities.iter().find(is_same).map(|(found, _)| found.clone());
+        renamed.or_else(|| (other.get(&plain).is_some() && other.identity(&plain) == plain.name).then_some(plain))
+    }
+
+    /// The resources that have another name in `other`, each with that name.
+    pub fn renamed_in(&self, other: &Self) -> Vec<(ResourceKey, Rc<str>)> {
+        let renamed_there = other.identities.keys().filter_map(|key| other.counterpart(key, self));
+        let keys: BTreeSet<_> = self.identities.keys().cloned().chain(renamed_there).collect();
+        let named = keys.into_iter().filter_map(|key| Some((self.counterpart(&key, other)?.name, key)));
+        named.filter(|(name, key)| *name != key.name).map(|(name, key)| (key, name)).collect()
     }
 
     /// In the order of its file, so that equal models resolve alike however they were built.
     pub(super) fn in_file_order(&self) -> Self {
-        let mut sorted = self.0.clone();
+        let mut sorted = self.resources.clone();
         sorted.sort_by_cached_key(|key, _| (key.kind.is_client(), self.module_position(key), key.kind));
-        Self(sorted)
+        Self { resources: sorted, identities: self.identities.clone() }
     }
 
     /// Orders resources as their modules are deployed. None for a resource in no module.
     pub(super) fn module_position(&self, key: &ResourceKey) -> Option<usize> {
-        self.0.get_index_of(&ResourceKey { kind: Kind::Module, module: None, name: key.module.clone()? })
+        self.resources.get_index_of(&ResourceKey { kind: Kind::Module, module: None, name: key.module.clone()? })
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Resource> + Clone {
-        self.0.values().map(Rc::as_ref)
+        self.resources.values().map(Rc::as_ref)
     }
 
     pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &Resource> {

@@ -186,6 +186,8 @@ pub(crate) struct JmsServer {
     pub placement: PlacementId,
     /// None is the host's default store.
     pub store: Option<Rc<str>>,
+    /// The same through a rename of the store.
+    pub store_identity: Option<Rc<str>>,
     pub store_write_ms: u64,
     pub store_enabled: bool,
     pub allows_downgrade: bool,

@@ -35,6 +35,7 @@ pub(crate) mod random;
 mod reconfigure;
 mod reconnect;
 mod record;
+mod rename;
 mod saf;
 mod send;
 mod server;
@@ -45,6 +46,7 @@ mod subscription;
 mod temporary;
 mod timer;
 mod transaction;
+mod undo;
 mod view;
 mod weight;
 pub(crate) mod work;
@@ -70,6 +72,7 @@ pub(crate) use record::*;
 pub(crate) use send::{Receipt, SendRequest};
 pub(crate) use session::SessionMode;
 pub(crate) use store::Facts;
+pub(crate) use undo::Removed;
 pub(crate) use view::*;
 
 use crate::domain::{

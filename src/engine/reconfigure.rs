@@ -1,4 +1,4 @@
-//! Deploying a domain, or an edit of it, into a running engine. Whatever keeps its name and its store keeps its messages.
+//! Deploying a domain, or an edit of it, into a running engine. Whatever keeps its identity and its store keeps its messages.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -18,7 +18,7 @@ impl Engine {
         self.start_deployed();
     }
 
-    fn retire_outdated(&mut self, next: &Topology) {
+    pub(super) fn retire_outdated(&mut self, next: &Topology) {
         let old = self.topology.clone();
         for (id, member) in old.members.iter() {
             let kept = next.members.contains(id) && {
@@ -61,6 +61,7 @@ impl Engine {
     /// Switches to the new topology, with every new member present but not yet running.
     pub(super) fn adopt(&mut self, next: Rc<Topology>) {
         let old = std::mem::replace(&mut self.topology, next.clone());
+        self.follow_member_names();
         let seed = self.seed;
         let never_started = || Server {
             state: ServerState::Shutdown,
@@ -145,15 +146,15 @@ impl Engine {
     }
 
     /// How many messages each member has lost so far, for finding out what an edit would destroy.
-    pub fn losses(&self) -> impl Iterator<Item = (&Rc<str>, u64)> {
-        self.members.iter().map(|(_, member)| (&member.spec.name, member.lost))
+    pub fn losses(&self) -> impl Iterator<Item = (MemberId, u64)> {
+        self.members.iter().map(|(id, member)| (id, member.lost))
     }
 }
 
 /// A default store belongs to its server, so it stays behind when the JMS server is retargeted.
 fn keeps_its_store(old: &Topology, next: &Topology, id: JmsServerId) -> bool {
     let (before, after) = (&old.jms_servers[id], &next.jms_servers[id]);
-    before.store == after.store
+    before.store_identity == after.store_identity
         && before.store_enabled == after.store_enabled
         && (after.store.is_some() || before.placement == after.placement)
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Simulation;
 use super::agenda::Wake;
 use super::command::{self as arg, Command, Verb};
+use super::edit::Renames;
 use crate::domain::{Attributes, Kind, LinkId, Operation, ServerId, Severity};
 use crate::engine::AppId;
 use crate::engine::random::{Stream, stream};
@@ -35,6 +36,10 @@ impl Chaos {
         self.cures
             .iter()
             .any(|(_, cure)| cure.verb == Verb::StartClient && cure.arguments.text(&arg::CLIENT) == Some(client))
+    }
+
+    pub fn follow(&mut self, renames: &Renames) {
+        self.cures.iter_mut().for_each(|(_, cure)| renames.update(cure));
     }
 
     fn around(&mut self, mean_ms: u64) -> u64 {

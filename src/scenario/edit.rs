@@ -4,12 +4,14 @@ mod cluster;
 mod follow;
 mod migratable;
 mod names;
+mod renames;
 #[cfg(test)]
 mod tests;
 
 use serde_json::Value;
 
 use self::follow::Change;
+pub(super) use self::renames::Renames;
 use super::command::{ATTRIBUTES, KIND, MODULE, NAME, NEW_NAME};
 use super::file::MAX_RESOURCES;
 use super::{Command, Scenario, Verb, properties};
@@ -126,7 +128,7 @@ impl Model {
     }
 
     fn remove(&mut self, gone: ResourceKey) -> Vec<Change> {
-        self.retain(|key| *key != gone && !holds(&gone, key));
+        self.retain(|key| *key != gone && !gone.holds(key));
         vec![Change::Removed(gone)]
     }
 
@@ -135,27 +137,20 @@ impl Model {
             return Ok(Vec::new());
         }
         self.check_name(old.kind, old.module.as_deref(), new)?;
-        let mut renamed = Self::default();
-        for resource in self.iter() {
-            let Resource { mut key, mut attributes } = resource.clone();
-            if key == old {
-                // Dynamic servers keep the names that clients and stores know them by.
-                if attributes.amount(&environment::DYNAMIC_CLUSTER_SIZE) > 0 {
-                    attributes.set(&environment::SERVER_NAME_PREFIX, resource.dynamic_server_prefix());
-                }
-                key.name = new.into();
-            } else if holds(&old, &key) {
-                key.module = Some(new.into());
-            }
-            renamed.put(key, attributes);
+        // Dynamic servers keep the names that clients and stores know them by.
+        if let Some(cluster) = self.get(&old).filter(|it| it.attributes.amount(&environment::DYNAMIC_CLUSTER_SIZE) > 0)
+        {
+            let values =
+                cluster.attributes.clone().with(&environment::SERVER_NAME_PREFIX, cluster.dynamic_server_prefix());
+            self.put(old.clone(), values);
         }
-        *self = renamed;
+        self.change_name(&old, new);
         Ok(vec![Change::Renamed { old, new: new.to_owned() }])
     }
 
     fn duplicate(&mut self, original: &ResourceKey, name: &str) -> Result<(), String> {
         self.check_name(original.kind, original.module.as_deref(), name)?;
-        let copied = self.iter().filter(|resource| resource.key == *original || holds(original, &resource.key));
+        let copied = self.iter().filter(|resource| resource.key == *original || original.holds(&resource.key));
         let mut jndi_names = self.jndi_names();
         for Resource { mut key, mut attributes } in copied.cloned().collect::<Vec<_>>() {
             if key == *original {
@@ -176,14 +171,11 @@ impl Model {
                 }
             }
             attributes.set(&environment::SERVER_NAME_PREFIX, Value::Null);
+            self.free_client_id(key.kind, &mut attributes);
             self.put(key, attributes);
         }
         Ok(())
     }
-}
-
-fn holds(module: &ResourceKey, key: &ResourceKey) -> bool {
-    module.kind == Kind::Module && key.module.as_ref() == Some(&module.name)
 }
 
 fn text<'a>(arguments: &'a Attributes, argument: &Attribute) -> Result<&'a str, String> {

@@ -25,6 +25,7 @@ mod report;
 mod revise;
 pub(crate) mod series;
 mod simulation;
+mod undo;
 pub(crate) mod why;
 
 pub(crate) use client::{ClientStatus, ClientView};

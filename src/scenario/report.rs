@@ -83,6 +83,11 @@ const MAX_ERRORS: usize = 1000;
 pub(super) struct ErrorLog(Rc<Vec<ErrorReport>>);
 
 impl ErrorLog {
+    pub fn rename_client(&mut self, old: &str, new: &str) {
+        let errors = Rc::make_mut(&mut self.0).iter_mut().filter(|error| error.client == old);
+        errors.for_each(|error| error.client = new.to_owned());
+    }
+
     /// True the first time that a client meets this error.
     pub fn note(&mut self, now_ms: u64, client: &Rc<str>, exception: &str, rule: &'static str, message: &str) -> bool {
         let errors = Rc::make_mut(&mut self.0);

@@ -1,12 +1,13 @@
 //! Edits of a running simulation. The engine keeps the last domain without errors until the errors are mended.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::client::{Client, ClientFacts, check_clients};
+use super::undo::Undo;
 use super::{Command, Scenario, Simulation};
-use crate::domain::{Model, Resource, ResourceKey, Severity, Topology};
-use crate::engine::{AppId, Dialect, Interest};
+use crate::domain::{MemberId, Model, Resource, ResourceKey, Severity, Topology};
+use crate::engine::{AppId, Dialect, Engine, Interest};
 
 /// What an edit would destroy in one place.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,6 +15,8 @@ pub(crate) struct Casualty {
     /// A member, by its name in the report.
     pub destination: Rc<str>,
     pub messages: u64,
+    /// The names of the durable subscriptions that would end.
+    pub subscriptions: Vec<Rc<str>>,
 }
 
 /// The topology of a model, with the findings about its clients too.
@@ -49,7 +52,10 @@ impl Simulation {
             } else {
                 scenario.model.clone()
             });
-            self.redeploy();
+            self.redeploy_undoably();
+        }
+        if self.can_run() {
+            self.last_runnable = Rc::downgrade(&scenario);
         }
         self.follow_up();
     }
@@ -64,10 +70,19 @@ impl Simulation {
         let mut trial = self.clone();
         trial.world.engine.set_interest(Interest::default());
         change(&mut trial);
-        let losses = self.engine().losses().zip(trial.engine().losses());
-        let casualties =
-            losses.map(|((name, before), (_, after))| Casualty { destination: name.clone(), messages: after - before });
-        casualties.filter(|casualty| casualty.messages > 0).collect()
+        let mut lost = BTreeMap::<MemberId, Casualty>::new();
+        note_losses(self.engine(), trial.engine(), &mut lost);
+
+        // A consumer that is away replaces its durable subscription when it is back (SUB-8).
+        let differs = |index: usize| trial.clients[index].will_subscribe_unlike(self.clients.get(index));
+        let away: Vec<_> = (0..trial.clients.len()).filter(|&index| differs(index)).collect();
+        if !away.is_empty() {
+            trial.world.engine.boot_all();
+            let before = trial.engine().clone();
+            away.into_iter().for_each(|index| trial.clients[index].start(&mut trial.world));
+            note_losses(&before, trial.engine(), &mut lost);
+        }
+        lost.into_values().collect()
     }
 
     /// An edit by the script, which changes the run but not the scenario.
@@ -79,14 +94,27 @@ impl Simulation {
     }
 
     pub(super) fn redeploy(&mut self) {
+        self.redeploy_restoring(None);
+    }
+
+    pub(super) fn redeploy_restoring(&mut self, undone: Option<&Undo>) {
+        if self.deploy_renames() && self.deployed == self.model && undone.is_none() {
+            return (self.broken, self.deployed) = (None, self.model.clone());
+        }
         let topology = Rc::new(resolve(self.world.engine.topology(), &self.model, self.engine().dialect()));
         if topology.errors().next().is_some() {
             return self.broken = Some(topology);
         }
         (self.broken, self.deployed) = (None, self.model.clone());
         let lost_before = self.engine().ledger().lost_total();
-        self.world.engine.deploy(topology);
-        self.deploy_clients(|_| ClientFacts::default());
+        match undone {
+            Some(undone) => self.world.engine.deploy_again(topology, &undone.removed),
+            None => self.world.engine.deploy(topology),
+        }
+        let model = self.model.clone();
+        self.deploy_clients(|key| {
+            undone.and_then(|it| it.clients.get(&(key.kind, model.identity(key)))).cloned().unwrap_or_default()
+        });
         let lost = self.engine().ledger().lost_total() - lost_before;
         if lost > 0 {
             self.world.engine.log(
@@ -95,36 +123,85 @@ impl Simulation {
                 format!("Messages destroyed by an edit: {lost}."),
             );
         }
+        if let Some(undone) = undone {
+            let restored = self.world.engine.restore_messages(&undone.removed);
+            if restored > 0 {
+                self.world.engine.log(Severity::Info, "domain".into(), format!("Messages brought back: {restored}."));
+            }
+            self.clients.iter_mut().filter(|client| client.present).for_each(|client| client.nudge(&mut self.world));
+        }
+    }
+
+    /// Renames reach the run on their own: they disturb nothing, so they need not wait for errors to be mended.
+    fn deploy_renames(&mut self) -> bool {
+        let mut renamed = Model::clone(&self.deployed);
+        let renames = renamed.rename_like(&self.deployed, &self.model);
+        if renames.is_empty() {
+            return false;
+        }
+        let topology = resolve(self.engine().topology(), &renamed, self.engine().dialect());
+        // A new name can clash with one that WebLogic generates.
+        if topology.errors().count() > self.engine().topology().errors().count() {
+            return false;
+        }
+        self.world.engine.rename(Rc::new(topology));
+        for client in self.clients.iter_mut().filter(|client| client.present) {
+            if let Some(resource) = self.deployed.counterpart(&client.key(), &renamed).and_then(|key| renamed.get(&key))
+            {
+                client.take_name(&resource.key.name, &mut self.world);
+                client.follow_renames(&resource.attributes, &mut self.world);
+            }
+        }
+        self.chaos.follow(&renames);
+        self.deployed = Rc::new(renamed);
+        true
     }
 
     pub(super) fn deploy_clients(&mut self, facts_of: impl Fn(&ResourceKey) -> ClientFacts) {
         let (model, world) = (self.deployed.clone(), &mut self.world);
+        let resources = || model.iter().filter(|resource| resource.key.kind.is_client());
+        let wanted: BTreeSet<_> = resources().map(|it| (it.key.kind, model.identity(&it.key))).collect();
         let mut known = BTreeMap::new();
         for (index, client) in self.clients.iter_mut().enumerate().filter(|(_, client)| client.present) {
-            let key = ResourceKey::new(client.kind, &client.common.name);
-            if model.get(&key).is_none() {
+            let identity = (client.kind, client.identity.clone());
+            if !wanted.contains(&identity) {
                 client.stop(world, false);
                 client.present = false;
             }
-            known.insert(key, index);
+            known.insert(identity, index);
         }
-        for resource in model.iter().filter(|resource| resource.key.kind.is_client()) {
-            match known.get(&resource.key) {
-                Some(&index) => self.clients[index].revise(&resource.attributes, world),
-                None => self.clients.push(Client::new(
-                    AppId(self.clients.len() as u32),
-                    resource,
-                    facts_of(&resource.key),
-                    world,
-                )),
+        for resource in resources() {
+            let identity = model.identity(&resource.key);
+            if let Some(&index) = known.get(&(resource.key.kind, identity.clone())) {
+                self.clients[index].take_name(&resource.key.name, world);
+                self.clients[index].revise(&resource.attributes, world);
+            } else {
+                let app = AppId(self.clients.len() as u32);
+                self.clients.push(Client::new(app, identity, resource, facts_of(&resource.key), world));
             }
         }
     }
 }
 
+fn note_losses(before: &Engine, after: &Engine, lost: &mut BTreeMap<MemberId, Casualty>) {
+    let mut note = |member: MemberId, messages: u64, subscription: Option<Rc<str>>| {
+        let destination = before.topology().members[member].name.clone();
+        let casualty = lost.entry(member).or_insert(Casualty { destination, messages: 0, subscriptions: Vec::new() });
+        casualty.messages += messages;
+        casualty.subscriptions.extend(subscription);
+    };
+    for ((member, old), (_, new)) in before.losses().zip(after.losses()).filter(|((_, old), (_, new))| new > old) {
+        note(member, new - old, None);
+    }
+    after.subscriptions_ended_since(before).for_each(|(member, name)| note(member, 0, Some(name)));
+}
+
 /// Makes in `live` the changes that lead from `before` to `after`, leaving the script's own edits in place.
 fn carry_over(before: &Model, after: &Model, live: &Model) -> Model {
-    let mut live = live.clone();
+    let (mut live, mut renamed) = (live.clone(), before.clone());
+    live.rename_like(before, after);
+    renamed.rename_like(before, after);
+    let before = &renamed;
     live.retain(|key| before.get(key).is_none() || after.get(key).is_some());
     for Resource { key, attributes } in after.iter() {
         let Some(old) = before.get(key) else {

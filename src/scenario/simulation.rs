@@ -1,6 +1,6 @@
 //! A running scenario: the engine, the simulated clients and the script, on one clock.
 
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use super::agenda::{Agenda, Wake};
 use super::by_hand::Deed;
@@ -8,6 +8,7 @@ use super::chaos::Chaos;
 use super::client::{Client, ClientView, World};
 use super::history::Mark;
 use super::series::Series;
+use super::undo::Undo;
 use super::{ErrorLog, Refusal, Report, Scenario, Verb};
 use crate::domain::{Finding, Kind, Model, Topology};
 use crate::engine::{AppId, Engine, Event, Interest, StoreWrite};
@@ -31,6 +32,9 @@ pub(crate) struct Simulation {
     pub(super) broken: Option<Rc<Topology>>,
     /// Whether the script has edited the model.
     pub(super) diverged: bool,
+    /// The last scenario without errors, and what going back to it or to an earlier one would restore.
+    pub(super) last_runnable: Weak<Scenario>,
+    pub(super) undos: Vec<Rc<Undo>>,
     pub(super) world: World,
     /// By `AppId`.
     pub(super) clients: Vec<Client>,
@@ -87,6 +91,8 @@ impl Simulation {
             deployed: Rc::default(),
             broken: None,
             diverged: false,
+            last_runnable: Rc::downgrade(&scenario),
+            undos: Vec::new(),
             world: World { engine, agenda: Agenda::default(), errors: ErrorLog::default(), seed: scenario.seed },
             clients: Vec::new(),
             script_order: scenario.script_order(),

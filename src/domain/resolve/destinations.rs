@@ -148,7 +148,7 @@ impl Resolver<'_> {
             forward_delay_ms: span_ms(values, &attr::FORWARD_DELAY),
             reset_delivery_count: values.flag(&attr::RESET_DELIVERY_COUNT),
         };
-        self.topology.distributed.put(&runtime_name(&resource.key), distributed)
+        self.topology.distributed.put(&self.identity(&resource.key), &runtime_name(&resource.key), distributed)
     }
 
     fn bind_distributed(&mut self, resource: &Resource, id: DistributedId) {
@@ -213,7 +213,13 @@ impl Resolver<'_> {
                 settings,
                 imported: None,
             };
-            let id = self.topology.members.put(&format!("{module}!{}", member.name), Rc::new(member));
+            let identity = match distributed {
+                Some(_) => {
+                    format!("{}@{}", self.identity(&resource.key), self.topology.jms_servers.identity(jms_server))
+                }
+                None => self.identity(&resource.key),
+            };
+            let id = self.topology.members.put(&identity, &format!("{module}!{}", member.name), Rc::new(member));
             self.topology.jms_servers[jms_server].members.push(id);
             members.push(id);
         }

@@ -22,7 +22,7 @@ impl Resolver<'_> {
                 jms_servers: Vec::new(),
                 settings,
             };
-            let id = self.topology.factories.put(name, factory);
+            let id = self.topology.factories.put(name, name, factory);
             for &server in &servers {
                 self.claim(self.topology.servers[server].scope, name, Bound::Factory(id), false, None);
             }
@@ -55,7 +55,7 @@ impl Resolver<'_> {
             jms_servers: targets.services,
             settings: settings(values),
         };
-        let id = self.topology.factories.put(&runtime_name(&resource.key), factory);
+        let id = self.topology.factories.put(&self.identity(&resource.key), &runtime_name(&resource.key), factory);
         for scope in scopes {
             self.bind_names(scope, resource, Bound::Factory(id));
         }

@@ -26,7 +26,7 @@ impl<'a> Resolver<'a> {
                 remote: remote.and_then(|name| self.topology.scope_named(name)),
                 latency_ms: context.attributes.amount(&attr::LATENCY),
             };
-            self.topology.links.put(&runtime_name(&context.key), link);
+            self.topology.links.put(&self.identity(&context.key), &runtime_name(&context.key), link);
         }
         let imported = || model.iter().filter(|resource| matches!(resource.key.kind, Kind::SafQueue | Kind::SafTopic));
         let members: BTreeMap<_, _> =

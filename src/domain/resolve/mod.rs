@@ -15,14 +15,14 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::catalog::{MAX_TIME_MS, environment};
-use super::{Attribute, Attributes, Finding, JmsServerId, Model, Resource, ResourceKey, Severity, Topology};
+use super::{Attribute, Attributes, Finding, JmsServerId, Kind, Model, Resource, ResourceKey, Severity, Topology};
 
 impl Topology {
     pub fn resolve(model: &Model) -> Self {
         Self::default().re_resolve(model)
     }
 
-    /// Resolves an edited model. Whatever keeps its name keeps its id.
+    /// Resolves an edited model. Whatever keeps its identity keeps its id.
     pub fn re_resolve(&self, model: &Model) -> Self {
         let mut topology = self.clone();
         topology.findings.clear();
@@ -82,6 +82,15 @@ impl Resolver<'_> {
 
     fn warn(&mut self, at: At, message: impl Into<String>, way_out: impl Into<String>) {
         self.report(Severity::Warning, at, message.into(), way_out.into());
+    }
+
+    /// What `runtime_name` would be if nothing had been renamed. Outside a module, just the identity.
+    fn identity(&self, key: &ResourceKey) -> String {
+        let own = self.model.identity(key);
+        match &key.module {
+            Some(module) => format!("{}!{own}", self.model.identity(&ResourceKey::new(Kind::Module, module))),
+            None => own.to_string(),
+        }
     }
 
     /// Puts `module!` in front of the member names that would otherwise clash.

@@ -24,12 +24,12 @@ impl<'a> Resolver<'a> {
     pub(super) fn servers(&mut self) {
         let model = self.model;
         for cluster in model.of_kind(Kind::Cluster) {
-            self.add_scope(&cluster.key.name, true);
+            self.add_scope(cluster);
         }
         for server in model.of_kind(Kind::Server) {
             let cluster = server.attributes.text(&env::CLUSTER).and_then(|name| self.topology.scopes.find(name));
             let cluster = cluster.filter(|&id| self.topology.scopes[id].is_cluster);
-            let scope = cluster.unwrap_or_else(|| self.add_scope(&server.key.name, false));
+            let scope = cluster.unwrap_or_else(|| self.add_scope(server));
             self.add_server(&server.key.name, server, scope);
         }
         for cluster in model.of_kind(Kind::Cluster) {
@@ -52,10 +52,11 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn add_scope(&mut self, name: &Rc<str>, is_cluster: bool) -> ScopeId {
+    fn add_scope(&mut self, Resource { key, .. }: &Resource) -> ScopeId {
+        let (name, is_cluster) = (&key.name, key.kind == Kind::Cluster);
         let scope =
             Scope { name: name.clone(), is_cluster, servers: Vec::new(), jndi: BTreeMap::new(), path_service: None };
-        self.topology.scopes.put(name, scope)
+        self.topology.scopes.put(&self.identity(key), name, scope)
     }
 
     fn add_server(&mut self, name: &str, resource: &Resource, scope: ScopeId) {
@@ -85,7 +86,8 @@ impl<'a> Resolver<'a> {
             boot_ms: values.amount(&env::BOOT_TIME),
             default_store_write_ms: values.amount(&env::DEFAULT_STORE_WRITE_TIME),
         };
-        let id = self.topology.servers.put(name, server);
+        let identity = if resource.key.kind == Kind::Cluster { name.to_owned() } else { self.identity(&resource.key) };
+        let id = self.topology.servers.put(&identity, name, server);
         self.topology.scopes[scope].servers.push(id);
     }
 
@@ -191,9 +193,8 @@ impl<'a> Resolver<'a> {
             candidates.insert(0, preferred);
         }
         let name = target.key.name.clone();
-        self.topology
-            .placements
-            .put(&target.key.name, Placement { name, preferred, candidates, mobility: Mobility::Migratable(policy) });
+        let placement = Placement { name, preferred, candidates, mobility: Mobility::Migratable(policy) };
+        self.topology.placements.put(&self.identity(&target.key), &target.key.name, placement);
     }
 
     fn missing_leasing(&mut self, at: At, cluster: &str) {
@@ -226,7 +227,7 @@ impl<'a> Resolver<'a> {
             let message = format!("It runs on {target}, but its store {} does not.", store.key.name);
             self.error(at_store, message, format!("Target the store to {target}, or choose another store."));
         }
-        let name = &service.key.name;
+        let (identity, name) = (&self.identity(&service.key), &service.key.name);
         if let Some(server) = self.topology.servers.find(target) {
             let fixed = Placement {
                 name: target.into(),
@@ -234,8 +235,8 @@ impl<'a> Resolver<'a> {
                 candidates: vec![server],
                 mobility: Mobility::Fixed,
             };
-            let placement = self.topology.placements.put(target, fixed);
-            self.add_instance(name, service, store, placement);
+            let placement = self.topology.placements.put(self.topology.servers.identity(server), target, fixed);
+            self.add_instance(identity, name, service, store, placement);
         } else if let Some(cluster) = self.cluster_named(target) {
             self.cluster_instances(service, store, cluster);
         } else if let Some(placement) = self.topology.placements.find(target) {
@@ -243,7 +244,7 @@ impl<'a> Resolver<'a> {
                 let way_out = format!("Add a store targeted to {target}, and name it here.");
                 self.error(at_store, "It is on a migratable target, but a default store cannot migrate.", way_out);
             }
-            self.add_instance(name, service, store, placement);
+            self.add_instance(identity, name, service, store, placement);
         }
     }
 
@@ -277,17 +278,27 @@ impl<'a> Resolver<'a> {
             return self.error(At(service, &env::TARGET, ""), message, "Simulate a part of the domain.");
         }
         for &preferred in candidates.iter().take(count) {
-            let suffix =
-                if policy.singleton { "-01".to_owned() } else { format!("@{}", self.topology.servers[preferred].name) };
+            let servers = &self.topology.servers;
+            let [suffix, same_suffix] = [&servers[preferred].name, servers.identity(preferred)]
+                .map(|server| if policy.singleton { "-01".to_owned() } else { format!("@{server}") });
             let name: Rc<str> = format!("{}{suffix}", policy.store).into();
             let mobility = Mobility::ClusterTargeted(policy.clone());
             let placement = Placement { name: name.clone(), preferred, candidates: candidates.clone(), mobility };
-            let placement = self.topology.placements.put(&name, placement);
-            self.add_instance(&format!("{}{suffix}", service.key.name), service, store, placement);
+            let store_identity = store.map_or_else(|| policy.store.to_string(), |store| self.identity(&store.key));
+            let placement = self.topology.placements.put(&(store_identity + &same_suffix), &name, placement);
+            let identity = self.identity(&service.key) + &same_suffix;
+            self.add_instance(&identity, &format!("{}{suffix}", service.key.name), service, store, placement);
         }
     }
 
-    fn add_instance(&mut self, name: &str, service: &Resource, store: Option<&Resource>, placement: PlacementId) {
+    fn add_instance(
+        &mut self,
+        identity: &str,
+        name: &str,
+        service: &Resource,
+        store: Option<&Resource>,
+        placement: PlacementId,
+    ) {
         let namesake = self.topology.jms_servers.find(name).map(|id| &self.topology.jms_servers[id].resource);
         if let Some(other) = namesake.filter(|other| other.name != service.key.name) {
             let message = format!("It would run as {name}, and so does {other}.");
@@ -316,6 +327,7 @@ impl<'a> Resolver<'a> {
             scope,
             placement,
             store: store.map(|store| store.key.name.clone()),
+            store_identity: store.map(|store| self.model.identity(&store.key)),
             store_write_ms: store.map_or(default_write_ms, |store| store.attributes.amount(&env::WRITE_TIME)),
             store_enabled: values.flag(&env::STORE_ENABLED),
             allows_downgrade: values.flag(&env::ALLOWS_DOWNGRADE),
@@ -324,10 +336,10 @@ impl<'a> Resolver<'a> {
             thresholds: settings::thresholds(values, limits),
             paused_at_startup: [&env::PRODUCTION_PAUSED, &env::INSERTION_PAUSED, &env::CONSUMPTION_PAUSED]
                 .map(|attribute| values.text(attribute).and_then(|choice| choice.parse().ok())),
-            quota: self.topology.quotas.put(name, pool),
+            quota: self.topology.quotas.put(identity, name, pool),
             members: Vec::new(),
         };
-        let id = self.topology.jms_servers.put(name, instance);
+        let id = self.topology.jms_servers.put(identity, name, instance);
         self.instances.entry(service.key.clone()).or_default().push(id);
     }
 }

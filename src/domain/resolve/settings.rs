@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{At, Resolver, runtime_name, span_ms};
+use super::{At, Resolver, span_ms};
 use crate::domain::catalog::{destination as attr, module};
 use crate::domain::{
     Attribute, Attributes, DestinationSettings, ExpirationPolicy, JmsServerId, Kind, Quota, QuotaId, Resource, SortKey,
@@ -119,14 +119,15 @@ impl Resolver<'_> {
         let quota = values.text(&attr::QUOTA).and_then(|name| self.model.referent(&resource.key, &[Kind::Quota], name));
         let Some(quota) = quota else { return self.topology.jms_servers[jms_server].quota };
         let limits = &quota.attributes;
-        let sole_user = if limits.flag(&module::SHARED) { "" } else { &resource.key.name };
-        let key = format!("{}\n{}\n{sole_user}", runtime_name(&quota.key), self.topology.jms_servers[jms_server].name);
+        let sole_user = if limits.flag(&module::SHARED) { String::new() } else { self.identity(&resource.key) };
+        let key =
+            format!("{}\n{}\n{sole_user}", self.identity(&quota.key), self.topology.jms_servers.identity(jms_server));
         let pool = Quota {
             resource: quota.key.clone(),
             messages_maximum: limits.limit(&module::MESSAGES_MAXIMUM).unwrap_or(u64::MAX),
             bytes_maximum: limits.limit(&module::BYTES_MAXIMUM).unwrap_or(u64::MAX),
             fifo: limits.is(&module::QUOTA_POLICY, "FIFO"),
         };
-        self.topology.quotas.put(&key, pool)
+        self.topology.quotas.put(&key, &key, pool)
     }
 }

@@ -7,7 +7,7 @@ use crate::engine::{Interest, Loss};
 use crate::scenario::Simulation;
 
 /// Once `loaded`, messages wait in every kind of place.
-fn busy() -> Plan {
+pub(super) fn busy() -> Plan {
     Plan::cluster(3)
         .add("store s1", "target: ms1")
         .set("jmsServer jms1", "store: s1")
@@ -31,7 +31,7 @@ fn loaded() -> Run {
     run
 }
 
-fn held(run: &Run) -> u64 {
+pub(super) fn held(run: &Run) -> u64 {
     let ledger = run.ledger();
     ledger.waiting + ledger.in_flight + ledger.stranded
 }
@@ -49,10 +49,9 @@ fn casualties(run: &mut Run, edited: &Plan) -> Vec<String> {
 
 #[test]
 fn an_edit_that_destroys_messages_names_each_place() {
-    let edits: [(Plan, &[&str]); 11] = [
+    let edits: [(Plan, &[&str]); 10] = [
         (busy().remove("queue a"), &["a: 3"]),
         (busy().remove("distributedQueue q"), &["jms1@q: 2", "jms2@q: 2", "jms3@q: 2"]),
-        (busy().edited(&command("rename, kind: queue, name: a, to: b")), &["a: 3"]),
         (busy().set("subdeployment for-a", "targets: [jms2]"), &["a: 3"]),
         (busy().remove("jmsServer jms3"), &["jms3@q: 2", "jms1@t: 4"]),
         (busy().set("jmsServer jms2", "target: ms1"), &["jms2@q: 2", "jms2@t: 4"]),
@@ -80,11 +79,12 @@ fn removing_or_renaming_any_resource_destroys_just_what_was_forecast() {
                 run.simulation.revise(edited.scenario());
                 let lost = run.wait(5000).ledger().lost_total() - run.lost(Loss::NoSubscriber);
                 assert_eq!(forecast.iter().map(|casualty| casualty.messages).sum::<u64>(), lost, "{edit}");
+                assert!(lost == 0 || edit.starts_with("remove"), "{edit}");
                 harmful += u64::from(lost > 0);
             }
         }
     }
-    assert!(harmful >= 10);
+    assert!(harmful >= 7);
 }
 
 #[test]
@@ -104,6 +104,23 @@ fn an_edit_that_makes_a_subscriber_reconnect_reports_its_backlog() {
 fn an_edit_that_replaces_a_durable_subscription_reports_its_backlog() {
     let narrowed = busy().set("consumer durable", "selector: 'JMSPriority > 5'");
     assert_eq!(casualties(&mut loaded(), &narrowed), ["jms1@t: 4"]);
+}
+
+#[test]
+fn a_subscription_that_is_replaced_only_when_its_consumer_is_back_is_reported_at_the_edit() {
+    let narrowed = busy().set("consumer durable", "selector: 'JMSPriority > 5'").scenario();
+    for absence in ["killClient, client: durable", "crash, server: ms1"] {
+        let forecast = loaded().act(absence).simulation.casualties(narrowed.clone());
+        assert_eq!(forecast.iter().map(|it| (&*it.destination, it.messages)).collect::<Vec<_>>(), [("jms1@t", 4)]);
+    }
+}
+
+#[test]
+fn a_copy_of_a_durable_consumer_gets_a_client_id_and_a_subscription_of_its_own() {
+    let plan = busy().edited(&command("duplicate, kind: consumer, name: durable, to: twin"));
+    let report = plan.start().until(100).simulation.report();
+    assert_eq!(report.consumers["twin"].delivered, 1);
+    assert!(report.errors.iter().all(|error| error.client != "twin"));
 }
 
 #[test]
@@ -138,7 +155,7 @@ fn a_broken_domain_stands_still_and_keeps_its_messages_until_it_is_mended() {
 }
 
 #[test]
-fn undoing_a_removal_gives_an_empty_destination_that_works() {
+fn adding_a_removed_destination_again_gives_an_empty_one_that_works() {
     let mut run = loaded();
     casualties(&mut run, &busy().remove("distributedQueue q"));
     assert_eq!(casualties(&mut run, &busy()), [""; 0]);

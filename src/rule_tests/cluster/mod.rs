@@ -11,12 +11,14 @@ mod migration;
 mod per_jvm;
 mod plan;
 mod puzzles;
+mod renames;
 mod resume;
 mod run;
 mod saf;
 mod targeting;
 mod tiers;
 mod topics;
+mod undo;
 mod why;
 
 pub(crate) use plan::Plan;

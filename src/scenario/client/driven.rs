@@ -18,7 +18,13 @@ impl Client {
             last_error: None,
             retry_ms: None,
         };
-        Self { kind: Kind::Producer, present: false, common, role: Role::HandsOn(Rc::new(client)) }
+        Self {
+            kind: Kind::Producer,
+            identity: client.name.clone(),
+            present: false,
+            common,
+            role: Role::HandsOn(Rc::new(client)),
+        }
     }
 
     pub fn hands_on(&self) -> Option<&Rc<HandsOn>> {

@@ -18,7 +18,7 @@ use super::agenda::{Agenda, Wake};
 use super::hands_on::HandsOn;
 use super::{ConsumerReport, ErrorLog, ProducerReport, Verb};
 use crate::domain::catalog::client as attr;
-use crate::domain::{Attribute, Attributes, Kind, Resource, Severity, Topology};
+use crate::domain::{Attribute, Attributes, Kind, Resource, ResourceKey, Severity, Topology};
 use crate::engine::{AppId, ConnectRequest, ConnectionId, Context, Engine, Notice};
 use crate::jms::{Exception, JmsError, JmsResult};
 
@@ -107,6 +107,9 @@ pub(super) struct ClientFacts {
     pub attempts: u64,
     pub produced: ProducerReport,
     pub consumed: ConsumerReport,
+    /// Set once it is renamed. A producer goes on naming its bodies and units-of-work after this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_name: Option<Rc<str>>,
 }
 
 /// What every kind of client has.
@@ -132,6 +135,8 @@ enum Role {
 #[derive(Clone)]
 pub(super) struct Client {
     pub kind: Kind,
+    /// Its resource's, which a rename leaves as it is.
+    pub identity: Rc<str>,
     /// Whether the model has it: false for a hands-on client, and once an edit has removed it. Numbers are not reused.
     pub present: bool,
     pub common: Common,
@@ -153,7 +158,7 @@ trait Behaviour {
 }
 
 impl Client {
-    pub fn new(app: AppId, resource: &Resource, facts: ClientFacts, world: &mut World) -> Self {
+    pub fn new(app: AppId, identity: Rc<str>, resource: &Resource, facts: ClientFacts, world: &mut World) -> Self {
         let (kind, name) = (resource.key.kind, resource.key.name.clone());
         let role = match kind {
             Kind::Producer => Role::Producer(Default::default()),
@@ -168,7 +173,7 @@ impl Client {
             last_error: None,
             retry_ms: None,
         };
-        let mut client = Self { kind, present: true, common, role };
+        let mut client = Self { kind, identity, present: true, common, role };
         let (role, me) = client.parts();
         role.configure(me, world);
         client.schedule(world);
@@ -220,6 +225,35 @@ impl Client {
     /// Opens in this instant, but in its turn: consumers before producers.
     fn open_soon(&mut self, world: &mut World) {
         self.common.retry_in(world, 0, self.kind == Kind::Producer);
+    }
+
+    pub fn key(&self) -> ResourceKey {
+        ResourceKey::new(self.kind, &self.common.name)
+    }
+
+    pub fn take_name(&mut self, name: &Rc<str>, world: &mut World) {
+        if *name != self.common.name {
+            let old = std::mem::replace(&mut self.common.name, name.clone());
+            world.errors.rename_client(&old, name);
+            self.common.facts.first_name.get_or_insert(old);
+        }
+    }
+
+    /// Takes attributes that differ only in the new names of what they refer to, so its connection stays.
+    pub fn follow_renames(&mut self, attributes: &Attributes, world: &mut World) {
+        if *attributes != *self.common.attributes {
+            self.common.attributes = Rc::new(attributes.clone());
+            let (role, me) = self.parts();
+            role.configure(me, world);
+        }
+    }
+
+    /// Whether it is a consumer that would subscribe otherwise than `before` did, once it connects.
+    pub fn will_subscribe_unlike(&self, before: Option<&Self>) -> bool {
+        self.present
+            && self.kind != Kind::Producer
+            && self.connection().is_none()
+            && before.is_none_or(|before| before.common.attributes != self.common.attributes)
     }
 
     pub fn revise(&mut self, attributes: &Attributes, world: &mut World) {

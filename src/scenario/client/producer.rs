@@ -165,7 +165,8 @@ impl Producer {
         let named =
             me.attributes.text(&attr::REPLY_TO).filter(|name| !name.eq_ignore_ascii_case(TEMPORARY)).map(Into::into);
         let reply_to = named.or_else(|| self.link.as_ref()?.reply_queue.clone());
-        self.template = Rc::new(Template::new(&me.name, &me.attributes, reply_to));
+        self.template =
+            Rc::new(Template::new(me.facts.first_name.as_ref().unwrap_or(&me.name), &me.attributes, reply_to));
     }
 }
 

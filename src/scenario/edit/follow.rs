@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::domain::catalog::environment::SYSTEM_PROPERTIES;
 use crate::domain::{Attribute, Attributes, Kind, Model, ResourceKey, Type, jndi_key};
 use crate::scenario::command::{ATTRIBUTES, DESTINATION, KIND, MODULE, NAME, PAUSED_DESTINATION, TO_DESTINATION};
 use crate::scenario::{Command, Step};
@@ -45,7 +46,7 @@ impl Change {
         }
     }
 
-    fn update_command(&self, before: &Model, Command { verb, arguments }: &mut Command) {
+    pub fn update_command(&self, before: &Model, Command { verb, arguments }: &mut Command) {
         // A step may leave out the module where only one can be meant.
         let module = arguments.text(&MODULE).map(Into::into).or_else(|| match self {
             Self::Renamed { old, .. } => old.module.clone(),
@@ -112,12 +113,24 @@ impl Change {
     /// The value that an attribute of `from` must take, if another. Null unsets it.
     fn follow(&self, before: &Model, from: &ResourceKey, attribute: &Attribute, value: &Value) -> Option<Value> {
         match attribute.ty {
+            _ if *attribute == SYSTEM_PROPERTIES => self.follow_module(value),
             Type::Reference(kinds) | Type::References(kinds) | Type::Weights(kinds) => {
                 self.follow_reference(before, from, kinds, attribute, value)
             }
             Type::FactoryName | Type::DestinationName => self.jndi_name(from, value.as_str()?).map(Value::from),
             _ => None,
         }
+    }
+
+    /// A load-balancing property can end in the name of the module that it is for (LB-16, SAF-7).
+    fn follow_module(&self, properties: &Value) -> Option<Value> {
+        let Self::Renamed { old: ResourceKey { kind: Kind::Module, name: old, .. }, new } = self else { return None };
+        let mut followed = properties.clone();
+        rekey(&mut followed, |name| match name.split_once("LoadBalancingPolicy.") {
+            Some((start, module)) if module == &**old => format!("{start}LoadBalancingPolicy.{new}"),
+            _ => name.to_owned(),
+        });
+        (followed != *properties).then_some(followed)
     }
 
     fn follow_reference(

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::domain::catalog::module::{JNDI_NAME, LOCAL_JNDI_NAME};
-use crate::domain::{Kind, Model, Resource, jndi_key};
+use crate::domain::catalog::{client, factory};
+use crate::domain::{Attributes, Kind, Model, Resource, jndi_key};
 
 const MAX_NAME_CHARS: usize = 200;
 
@@ -42,6 +43,20 @@ impl Model {
         let clusters = self.of_kind(Kind::Cluster).filter(move |_| kind.family() == Kind::Server);
         let dynamic = clusters.flat_map(Resource::dynamic_servers).map(|name| (Kind::Server, name));
         configured.map(|key| (key.kind, key.name.to_string())).chain(dynamic)
+    }
+
+    /// Gives a copy a client id of its own, where only one connection may have that id (CON-2).
+    pub(super) fn free_client_id(&self, kind: Kind, copy: &mut Attributes) {
+        let id_of = |kind: Kind| if kind.is_client() { &client::CLIENT_ID } else { &factory::CLIENT_ID };
+        let Some(id) = copy.text(id_of(kind)) else { return };
+        let is_its_factory = |resource: &&Resource| {
+            resource.attributes.text(&JNDI_NAME).map(jndi_key) == copy.text(&client::FACTORY).map(jndi_key)
+        };
+        let named = self.of_kind(Kind::ConnectionFactory).find(is_its_factory).filter(|_| kind.is_client());
+        if !named.map_or(&*copy, |resource| &resource.attributes).is(&factory::CLIENT_ID_POLICY, "Unrestricted") {
+            let taken: BTreeSet<_> = self.iter().filter_map(|it| it.attributes.text(id_of(it.key.kind))).collect();
+            copy.set(id_of(kind), first_free(id, |id| taken.contains(id)));
+        }
     }
 
     pub(super) fn jndi_names(&self) -> JndiNames {

@@ -1,4 +1,4 @@
-//! Changes to the scenario, with undo and redo. None destroys a message without asking.
+//! Changes to the scenario, with undo and redo. None destroys a message or a subscription without asking.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -21,6 +21,13 @@ enum Way {
     Edit,
     Undo,
     Redo,
+    /// An edit of the run alone, which undo does not reach.
+    Final,
+}
+
+fn amounts(messages: u64, subscriptions: usize) -> String {
+    let parts = [(messages, "message"), (subscriptions as u64, "durable subscription")].into_iter();
+    parts.filter(|&(count, _)| count > 0).map(|(count, noun)| counted(count, noun)).collect::<Vec<_>>().join(" and ")
 }
 
 impl Sandbox {
@@ -46,7 +53,7 @@ impl Sandbox {
     fn edit_the_run(&self, commands: Vec<Command>) {
         let change = move |run: &mut Simulation| commands.iter().try_for_each(|command| run.apply(command));
         let casualties = self.0.live.borrow().casualties_of(|trial| drop(change(trial)));
-        self.if_allowed(&casualties, Way::Edit, move |sandbox| {
+        self.if_allowed(&casualties, Way::Final, move |sandbox| {
             let lasts = "This changes what the script did, so it lasts only until a restart and cannot be undone.";
             sandbox.notify(sandbox.act(&change).err().unwrap_or_else(|| lasts.to_owned()));
         });
@@ -93,24 +100,35 @@ impl Sandbox {
         if casualties.is_empty() {
             return change(self);
         }
-        let messages = counted(casualties.iter().map(|casualty| casualty.messages).sum(), "message");
-        let subject = match way {
-            Way::Edit => "This change",
-            Way::Undo => "Undoing the change",
-            Way::Redo => "Redoing the change",
+        let all = amounts(
+            casualties.iter().map(|lost| lost.messages).sum(),
+            casualties.iter().map(|lost| lost.subscriptions.len()).sum(),
+        );
+        let back = "brings back what queues and durable subscriptions held, until you reload or restart.";
+        let text = match way {
+            Way::Edit => format!("This change removes or replaces the place where they are kept. Undo {back}"),
+            Way::Undo => format!("Undoing the change removes or replaces the place where they are kept. Redo {back}"),
+            Way::Redo => format!("Redoing the change removes or replaces the place where they are kept. Undo {back}"),
+            Way::Final => {
+                "This change removes or replaces the place where they are kept, and cannot be undone.".to_owned()
+            }
         };
+        let details = casualties.iter().map(|Casualty { destination, messages, subscriptions }| {
+            let names =
+                if subscriptions.is_empty() { String::new() } else { format!(" ({})", subscriptions.join(", ")) };
+            format!("{destination}: {}{names}", amounts(*messages, subscriptions.len()))
+        });
         self.ask(Question {
-            title: format!("Delete {messages}?"),
-            text: format!("{subject} takes away the place where they are kept. Undo does not bring messages back."),
-            details: casualties
-                .iter()
-                .map(|lost| format!("{}: {}", lost.destination, counted(lost.messages, "message")))
-                .collect(),
-            confirm: self.action(&format!("Delete {messages}"), change),
+            title: format!("Delete {all}?"),
+            text,
+            details: details.collect(),
+            confirm: self.action(&format!("Delete {all}"), change),
         });
     }
 
     fn install(&self, scenario: Rc<Scenario>, way: Way) {
+        // A passing notice, such as "Undo brings it back", was about the edit before.
+        self.change_notices(|notices| notices.shown.retain(|notice| notice.is_warning));
         self.fork();
         self.0.edits.borrow_mut().record(self.scenario(), way);
         self.change(|live| live.revise(scenario.clone()));
@@ -128,7 +146,7 @@ impl Edits {
 
     fn record(&mut self, before: Rc<Scenario>, way: Way) {
         match way {
-            Way::Edit => self.redo.clear(),
+            Way::Edit | Way::Final => self.redo.clear(),
             Way::Redo => drop(self.redo.pop()),
             Way::Undo => {
                 self.undo.pop_back();

@@ -6,7 +6,7 @@ use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
 use super::{FORMAT_1, read};
-use crate::domain::{Attribute, Kind, Topology, Type};
+use crate::domain::{Attribute, Kind, Model, Topology, Type};
 use crate::scenario::command::{ATTRIBUTES, KIND, MODULE, NAME, NEW_NAME};
 use crate::scenario::{Command, Scenario, Verb};
 
@@ -95,7 +95,12 @@ proptest! {
         let stored = read(&scenario.to_json());
         prop_assert_eq!(&stored, &scenario);
         prop_assert_eq!(&read(&scenario.to_yaml()), &scenario);
-        let resolved = |scenario: &Scenario| format!("{:?}", Topology::resolve(&scenario.model));
+        let resolved = |scenario: &Scenario| {
+            // No file keeps identities, so both sides get new ones.
+            let mut model = Model::default();
+            scenario.model.iter().for_each(|resource| model.put(resource.key.clone(), resource.attributes.clone()));
+            format!("{:?}", Topology::resolve(&model))
+        };
         prop_assert_eq!(resolved(&stored), resolved(&scenario));
     }
 
