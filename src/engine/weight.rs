@@ -13,8 +13,8 @@ use crate::jms::{Body, Content, Message};
 
 /// For each server, member and factory: its part of a topology and of the model behind it.
 const CONFIGURED_BYTES: usize = 2048;
-/// For each property, beside its text.
-const PROPERTY_BYTES: usize = 160;
+/// For each property, beyond its footprint: a list grows in steps.
+const PROPERTY_BYTES: usize = 112;
 
 #[derive(Default)]
 pub(super) struct Scale {
@@ -45,11 +45,12 @@ impl Scale {
         let shared_body = match &content.body {
             Body::Text(text) | Body::Object(text) => Some(text.as_bytes()),
             Body::Bytes(bytes) => Some(&bytes[..]),
-            _ => None,
+            Body::Padded(padded) => Some(padded.text.as_bytes()),
+            Body::None | Body::Map(_) | Body::Stream(_) | Body::Parts(_) => None,
         };
         let counted = shared_body.filter(|body| !seen.insert(body.as_ptr().addr())).map_or(0, <[u8]>::len);
         let properties = content.properties.iter().count() * PROPERTY_BYTES;
-        self.bytes += size_of::<Content>() + properties + content.size_bytes() - counted;
+        self.bytes += size_of::<Content>() + properties + (message.footprint_bytes() as usize).saturating_sub(counted);
     }
 }
 

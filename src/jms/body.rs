@@ -1,6 +1,13 @@
 //! What can be said of any body: its kind, its size on the wire and a short preview.
 
+mod padding;
+
 use std::fmt::{self, Write};
+
+use serde::{Deserialize, Serialize};
+
+use padding::MAX_PADDED_BYTES;
+pub(super) use padding::Padded;
 
 use super::{Body, Properties, Value, wire};
 
@@ -8,7 +15,8 @@ use super::{Body, Properties, Value, wire};
 const DEFLATE_LEVEL: u8 = 6;
 
 /// The six message interfaces (MSG-1).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum BodyKind {
     /// A plain Message.
     #[default]
@@ -53,6 +61,7 @@ impl Body {
             Self::Map(_) => BodyKind::Map,
             Self::Stream(_) => BodyKind::Stream,
             Self::Object(_) | Self::Parts(_) => BodyKind::Object,
+            Self::Padded(padded) => padded.kind,
         }
     }
 
@@ -61,20 +70,25 @@ impl Body {
     }
 
     /// The bytes that a producer compresses (PROD-9). WebLogic's framing is not published, so there is none: the
-    /// length is `size_bytes()`.
+    /// length is `size_bytes()`. Of a unit-of-work, whose padded parts could fill any memory, it is only the first 10 MB or so.
     pub fn serialized(&self) -> Vec<u8> {
-        let mut out = Vec::with_capacity(self.size_bytes());
+        let mut out = Vec::with_capacity(self.size_bytes().min(MAX_PADDED_BYTES));
         self.write_bytes(&mut out);
         out
     }
 
     pub fn deflated_size(&self) -> usize {
-        miniz_oxide::deflate::compress_to_vec(&self.serialized(), DEFLATE_LEVEL).len()
+        let sample = self.serialized();
+        let deflated = miniz_oxide::deflate::compress_to_vec(&sample, DEFLATE_LEVEL).len();
+        if sample.is_empty() {
+            return deflated;
+        }
+        (deflated as u64 * self.size_bytes() as u64 / sample.len() as u64) as usize
     }
 
     /// One line of at most `max_chars` characters, ending in an ellipsis if it was cut.
     pub fn preview(&self, max_chars: usize) -> String {
-        let mut line = Line { text: String::new(), room: max_chars };
+        let mut line = Line { text: String::new(), room: max_chars.min(MAX_PADDED_BYTES) };
         if self.describe(&mut line).is_err() && line.text.pop().is_some() {
             line.text.push('…');
         }
@@ -88,8 +102,12 @@ impl Body {
             Self::Bytes(bytes) => out.extend_from_slice(bytes),
             Self::Map(entries) => write_entries(entries, out),
             Self::Stream(values) => values.iter().for_each(|value| write_value(value, out)),
+            Self::Padded(padded) => padded.written_out().write_bytes(out),
             Self::Parts(parts) => {
                 for content in parts.iter().map(|part| &part.content) {
+                    if out.len() >= MAX_PADDED_BYTES {
+                        break;
+                    }
                     content.body.write_bytes(out);
                     write_entries(&content.properties, out);
                     out.extend(content.correlation_id.iter().chain(&content.jms_type).flat_map(|text| text.bytes()));
@@ -111,6 +129,7 @@ impl Body {
             Self::Stream(values) => {
                 values.iter().enumerate().try_for_each(|(i, value)| write!(line, "{}{value}", separator(i)))
             }
+            Self::Padded(padded) => padded.beginning(line.room).describe(line),
             Self::Parts(parts) => {
                 write!(line, "{} part{}: ", parts.len(), if parts.len() == 1 { "" } else { "s" })?;
                 parts.iter().enumerate().try_for_each(|(i, part)| {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
+use super::body::Padded;
 use super::{Properties, Value, stored};
 
 /// Messages are numbered from 1 in the order they are sent.
@@ -49,6 +50,8 @@ pub(crate) enum Body {
     Object(Rc<str>),
     /// The ObjectMessage that lists the parts of a finished unit-of-work (UOW-2).
     Parts(Vec<Message>),
+    /// Any of the five kinds, with filler that is written out only when an application reads it.
+    Padded(Padded),
 }
 
 impl Body {
@@ -59,7 +62,8 @@ impl Body {
             Self::Bytes(bytes) => bytes.len(),
             Self::Map(entries) => entries.size_bytes(),
             Self::Stream(values) => values.iter().map(Value::size_bytes).sum(),
-            Self::Parts(parts) => parts.iter().map(|part| part.content.size_bytes()).sum(),
+            Self::Parts(parts) => parts.iter().map(|part| part.content.size_bytes()).fold(0, usize::saturating_add),
+            Self::Padded(padded) => padded.size_bytes(),
         }
     }
 }
@@ -90,7 +94,8 @@ impl Content {
     /// What quotas and `maximumMessageSize` count (QUO-7).
     pub fn size_bytes(&self) -> usize {
         let header = |text: &Option<Rc<str>>| text.as_ref().map_or(0, |text| text.len());
-        self.body.size_bytes() + self.properties.size_bytes() + header(&self.correlation_id) + header(&self.jms_type)
+        let beside = self.properties.size_bytes() + header(&self.correlation_id) + header(&self.jms_type);
+        self.body.size_bytes().saturating_add(beside)
     }
 }
 
@@ -116,6 +121,21 @@ pub(crate) struct Message {
 impl Message {
     pub fn is_persistent(&self) -> bool {
         self.delivery_mode == DeliveryMode::Persistent
+    }
+
+    /// Roughly the memory that its content takes, in the broker and again in a store's record. Filler takes none.
+    #[inline]
+    pub fn footprint_bytes(&self) -> u64 {
+        /// For each property, beside its name and value.
+        const PROPERTY_BYTES: u64 = 48;
+        let own = match &self.content.body {
+            Body::Padded(padded) => self.size_bytes.saturating_sub(padded.filler_bytes).into(),
+            Body::Parts(parts) => parts.iter().map(|part| size_of::<Self>() as u64 + part.footprint_bytes()).sum(),
+            Body::None | Body::Text(_) | Body::Bytes(_) | Body::Map(_) | Body::Stream(_) | Body::Object(_) => {
+                u64::from(self.size_bytes)
+            }
+        };
+        own + self.content.properties.iter().count() as u64 * PROPERTY_BYTES
     }
 
     pub fn has_expired(&self, now_ms: u64) -> bool {

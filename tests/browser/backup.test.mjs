@@ -1,6 +1,7 @@
 // Backing up all workspaces as one file, and restoring them.
 
 import assert from 'node:assert/strict';
+import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { mkdtemp, rm, truncate, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
@@ -139,7 +140,7 @@ browserTest('with storage full a backup holds the unsaved work, and a restore ad
   const { origin } = new URL(url);
   await devtools.send('Storage.overrideQuotaForOrigin', { origin, quotaSize: 100_000 });
   await page.goto(url);
-  await openScenario(page, shop('Large', { count: 10, body: undefined, bodyBytes: 500_000 }));
+  await openScenario(page, shop('Large', { count: 10, body: randomBytes(30_000).toString('base64') }));
   await button(page, 'Play').click();
   await page.getByRole('alert').getByText("The browser's storage is full.").waitFor();
   await ledgerShows(page, { waiting: 10 });

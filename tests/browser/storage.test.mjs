@@ -1,6 +1,7 @@
 // IndexedDB as the persistent store: reloads, failures of storage, data that cannot be read, and two tabs.
 
 import assert from 'node:assert/strict';
+import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 
 import { accessibilityViolations, browserTest } from './harness.mjs';
@@ -141,7 +142,7 @@ browserTest('with storage full the page says so, goes on in memory, and saves it
   await devtools.send('Storage.overrideQuotaForOrigin', { origin, quotaSize: 100_000 });
   await page.goto(url);
   await openScenario(page, smallScenario('Large', {
-    clients: { producers: [{ name: 'shop', destination: 'jms/orders', count: 20, everyMs: 10, bodyBytes: 500_000 }] },
+    clients: { producers: [{ name: 'shop', destination: 'jms/orders', count: 20, everyMs: 10, body: randomBytes(30_000).toString('base64') }] },
   }));
   await button(page, 'Play').click();
   await page.getByRole('alert').getByText("The browser's storage is full.").waitFor();

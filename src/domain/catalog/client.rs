@@ -176,6 +176,13 @@ pub(crate) const DURABILITY: A = A::choice(
     "On a topic, whether its subscriptions keep collecting while the bean is away.",
 )
 .rule("SUB-5");
+pub(crate) const JMS_CLIENT_ID: A = A::text(
+    "jmsClientId",
+    "On a topic, what the bean's client id starts from. Unset, it is the factory's client id, else the bean's name.",
+)
+.rule("MDB-10");
+pub(crate) const SUBSCRIPTION_NAME: A =
+    A::text("subscriptionName", "The name of its durable subscriptions. Unset, it is the bean's name.").rule("MDB-10");
 pub(crate) const MAX_BEANS: A =
     A::number("maxBeansInFreePool", 1, INT, "beans", "The most bean instances in one pool.").or(1000).rule("MDB-3");
 pub(crate) const MAX_THREADS: A = A::number(
@@ -226,7 +233,8 @@ pub(crate) const CONSUMERS: &[Section] = &[
 ];
 pub(crate) const MDBS: &[Section] = &[
     Section::new("General", &[&DESTINATION, &FACTORY, &MDB_TARGETS, &WORK, &SELECTOR]),
-    Section::new("Distribution", &[&DESTINATION_CONNECTION, &DISTRIBUTION_MODE, &DURABILITY]),
+    Section::new("Distribution", &[&DESTINATION_CONNECTION, &DISTRIBUTION_MODE]),
+    Section::new("Subscription", &[&DURABILITY, &SUBSCRIPTION_NAME, &JMS_CLIENT_ID]),
     Section::new("Pool and transaction", &[&MAX_BEANS, &MAX_THREADS, &CONTAINER_TRANSACTION, &TRANSACTION_TIMEOUT]),
     FAILURE,
     ONWARD,

@@ -7,7 +7,7 @@ mod tests;
 use std::rc::Rc;
 
 use super::{
-    BodyKind, Content, DELIVERY_COUNT_PROPERTY, DeliveryMode, Exception, JmsResult, Message, MessageId,
+    Body, BodyKind, Content, DELIVERY_COUNT_PROPERTY, DeliveryMode, Exception, JmsResult, Message, MessageId,
     UNIT_OF_ORDER_PROPERTY, USER_ID_PROPERTY, Value, ValueType, check_property_name,
 };
 
@@ -84,7 +84,10 @@ impl ClientMessage {
     }
 
     pub fn received(message: Message, destination: Rc<str>) -> Self {
-        let content = message.content.clone();
+        let mut content = message.content.clone();
+        if let Body::Padded(padded) = &message.content.body {
+            Rc::make_mut(&mut content).body = padded.written_out();
+        }
         Self {
             headers: Headers::of(&message, destination),
             delivery_count: Some(message.delivery_count),

@@ -1,7 +1,8 @@
 //! MDB: where pools open, how large they are, and how many copies of a topic message they process.
 //! With `maxThreads: 1`, a member's consumers are its pools.
 
-use super::Plan;
+use super::{Plan, Run};
+use crate::engine::Holder;
 
 const PER_APPLICATION: &str = "topicMessagesDistributionMode: One-Copy-Per-Application";
 const PER_SERVER: &str = "topicMessagesDistributionMode: One-Copy-Per-Server";
@@ -110,7 +111,8 @@ fn mdb_04_the_modes_hold_on_a_plain_topic() {
 #[test]
 fn mdb_04_compatibility_is_restricted_and_exclusive_whatever_the_factory() {
     let sharing = "clientIdPolicy: Unrestricted, subscriptionSharingPolicy: Sharable";
-    let mut run = on_topic("Replicated", "factory: cf").set("connectionFactory cf", sharing).start();
+    let bean = "factory: cf, subscriptionDurability: Durable";
+    let mut run = on_topic("Replicated", bean).set("connectionFactory cf", sharing).start();
     run.add("consumer twin", "destination: jms2@t, clientId: b_ms2")
         .add("consumer rival", "factory: near, clientId: b_ms2");
     assert_eq!((run.send(4, "destination: t").consumed("b"), run.consumed("twin")), (8, 4));
@@ -186,4 +188,52 @@ fn mdb_08_a_member_that_migrates_away_from_the_bean_goes_unserved() {
         );
         assert_eq!(run.act("migrate, jmsServer: jms1, to: ms2").consumed("b"), 3);
     }
+}
+
+/// Each distinct durable subscription as `client id/name`.
+fn durable_subscriptions(run: &Run) -> Vec<String> {
+    let named = run.simulation.engine().records().into_iter().filter_map(|record| {
+        let Holder::Durable { name, client_id, .. } = &record.key.shelf.holder else { return None };
+        Some(format!("{}/{name}", client_id.as_deref().unwrap_or_default()))
+    });
+    named.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+}
+
+#[test]
+fn mdb_10_the_client_id_starts_from_the_bean_s_own_else_the_factory_s_else_its_name() {
+    for (bean, expected) in [
+        (PER_APPLICATION.to_owned(), &["b/b"][..]),
+        (format!("{PER_APPLICATION}, factory: cf"), &["app/b"]),
+        (format!("{PER_APPLICATION}, factory: cf, jmsClientId: own, subscriptionName: news"), &["own/news"]),
+        (PER_SERVER.to_owned(), &["b_domain_ms1/b", "b_domain_ms2/b"]),
+        ("jmsClientId: own".to_owned(), &["own_ms1/b", "own_ms2/b"]),
+    ] {
+        let plan = on_topic("Replicated", &format!("subscriptionDurability: Durable, {bean}"));
+        let run = plan.set("connectionFactory cf", "clientId: app").start();
+        assert_eq!(durable_subscriptions(&run), expected, "{bean}");
+    }
+}
+
+#[test]
+fn mdb_10_a_non_durable_compatibility_bean_sets_no_client_id() {
+    let mut run = on_topic("Replicated", "").start();
+    run.add("consumer one", "factory: near, clientId: b").add("consumer other", "factory: near, clientId: b_ms1");
+    assert_eq!([run.errors("one"), run.errors("other")].concat(), [""; 0]);
+}
+
+#[test]
+fn more_pools_or_listeners_than_the_limit_are_refused_before_any_opens() {
+    let cluster = |size: u64| {
+        Plan::servers(0).set("cluster c1", &format!("dynamicClusterSize: {size}")).add("jmsServer jms", "target: c1")
+    };
+    let refusals = |plan: Plan| {
+        let simulation = crate::scenario::Simulation::new(plan.scenario(), Default::default());
+        simulation.topology().errors().map(|finding| finding.message.clone()).collect::<Vec<_>>()
+    };
+    let refused = refusals(cluster(800).add("mdb b", EVERY_MEMBER));
+    assert!(refused[0].contains("640000 pools") && refused[0].contains("10000 pools and 200000 listeners"));
+    assert_eq!(refusals(cluster(201).add("mdb b", "maxThreads: 1000")).len(), 1);
+    assert_eq!(refusals(cluster(71).add("mdb a", EVERY_MEMBER).add("mdb b", EVERY_MEMBER)).len(), 1);
+    assert_eq!(refusals(cluster(100).add("mdb b", EVERY_MEMBER)), [""; 0]);
+    assert_eq!(refusals(cluster(800).add("mdb b", "")), [""; 0]);
 }

@@ -11,6 +11,10 @@ use crate::scenario::properties;
 /// More sends than this in one instant would keep the clock still for minutes.
 const MAX_SENDS_AT_ONCE: u64 = 100_000_000;
 
+/// Of all beans together. A short file can ask for a pool on every server for every member.
+const MAX_POOLS: u64 = 10_000;
+const MAX_LISTENERS: u64 = 200_000;
+
 struct Checker<'a> {
     topology: &'a Topology,
     client: &'a Resource,
@@ -18,14 +22,17 @@ struct Checker<'a> {
 }
 
 pub(in crate::scenario) fn check_clients(model: &Model, topology: &Topology, dialect: Dialect) -> Vec<Finding> {
-    let mut findings = Vec::new();
+    let (mut findings, mut taken) = (Vec::new(), (0, 0));
     for client in model.iter().filter(|resource| resource.key.kind.is_client()) {
         let mut checker = Checker { topology, client, findings: &mut findings };
         checker.names();
         match client.key.kind {
             Kind::Producer => checker.producer(),
             Kind::Consumer => checker.consumer(dialect),
-            _ => checker.mdb(),
+            _ => {
+                checker.pools(&mut taken);
+                checker.mdb();
+            }
         }
     }
     findings
@@ -157,6 +164,19 @@ impl Checker<'_> {
             let message = "When it fails it throws, and the message comes straight back: the redelivery delay applies only to rollback and recover.";
             self.report(Severity::Warning, &attr::ACKNOWLEDGE_MODE, "ACK-5", message, "Use Transacted or Client.");
         }
+    }
+
+    /// `taken` is the pools and listeners of the beans before this one.
+    fn pools(&mut self, taken: &mut (u64, u64)) {
+        let (pools, listeners) = mdb::most_pools_and_listeners(self.topology, &self.client.attributes);
+        if taken.0 + pools <= MAX_POOLS && taken.1 + listeners <= MAX_LISTENERS {
+            return *taken = (taken.0 + pools, taken.1 + listeners);
+        }
+        let message = format!(
+            "It would open {pools} pools with {listeners} listeners. The simulator's limit, for all beans together, is {MAX_POOLS} pools and {MAX_LISTENERS} listeners."
+        );
+        let way_out = "Simulate fewer servers, use LocalOnly, or lower maxThreads.";
+        self.report(Severity::Error, &attr::MDB_TARGETS, "", message, way_out);
     }
 
     fn mdb(&mut self) {

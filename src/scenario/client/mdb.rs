@@ -1,9 +1,14 @@
-//! Message-driven beans: the container keeps a pool of listeners on the right members (MDB-1 to MDB-8).
+//! Message-driven beans: the container keeps a pool of listeners on the right members (MDB-1 to MDB-10).
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use super::listener::{Application, Listener};
 use super::{Behaviour, ClientStatus, Common, Phase, World, consumer};
 use crate::domain::catalog::client as attr;
-use crate::domain::{Address, Attributes, Bound, MemberId, ServerId, Topology, jndi_key};
+use crate::domain::{
+    Address, Attributes, Bound, Distributed, Factory, MemberId, ResourceKey, ScopeId, ServerId, Topology, jndi_key,
+};
 use crate::engine::{
     ConnectRequest, ConnectionId, ConsumerRequest, Context, Engine, Method, Notice, SessionId, SessionMode,
 };
@@ -62,49 +67,149 @@ pub(super) fn servers(topology: &Topology, attributes: &Attributes) -> Vec<Serve
         .collect()
 }
 
-/// The pools that one running server should have now.
-fn posts(engine: &Engine, me: &Common, server: ServerId, position: usize) -> JmsResult<Vec<Post>> {
-    let (topology, name, attributes) = (engine.topology(), me.destination_name(), &me.attributes);
-    let own = topology.servers[server].scope;
+/// The scope in which a server's beans look their names up: its own, unless only another has the destination.
+fn lookup_scope(topology: &Topology, attributes: &Attributes, server: ServerId) -> ScopeId {
+    let (own, name) = (topology.servers[server].scope, attributes.text(&attr::DESTINATION).unwrap_or_default());
     let is_own = topology.scopes[own].jndi.contains_key(&jndi_key(name));
-    let context = topology.scope_binding(name).filter(|_| !is_own).map_or(Context::Server(server), Context::Cluster);
-    let post = |address, originals_only| Post { server, context, address, originals_only };
-    let address = engine.lookup_destination(context, name)?;
-    let Address::Distributed(id) = address else { return Ok(vec![post(address, false)]) };
+    if is_own { own } else { topology.scope_binding(name).unwrap_or(own) }
+}
 
-    let destination = &topology.distributed[id];
-    let host = |member: MemberId| engine.jms_server_view(topology.members[member].jms_server).host;
-    let home = |member: MemberId| {
-        topology.placements[topology.jms_servers[topology.members[member].jms_server].placement].preferred
+fn bound_in(topology: &Topology, scope: ScopeId, name: Option<&str>) -> Option<Bound> {
+    Some(topology.scopes[scope].jndi.get(&jndi_key(name?))?.first()?.object)
+}
+
+/// The factory that a bean finds from a server, whether or not that is running.
+pub(super) fn factory<'a>(topology: &'a Topology, attributes: &Attributes, server: ServerId) -> Option<&'a Factory> {
+    match bound_in(topology, lookup_scope(topology, attributes, server), attributes.text(&attr::FACTORY))? {
+        Bound::Factory(id) => Some(&topology.factories[id]),
+        Bound::Destination(_) => None,
+    }
+}
+
+/// The client id and the subscription name of a bean's topic pools on one server (MDB-10). The client id decides who
+/// shares a subscription: the whole deployment, or one server (MDB-4).
+pub(in crate::scenario) fn subscription_id(
+    topology: &Topology,
+    bean: &str,
+    attributes: &Attributes,
+    server: ServerId,
+) -> (Option<Rc<str>>, Rc<str>) {
+    let of_factory = || factory(topology, attributes, server)?.settings.client_id.as_deref();
+    let base = attributes.text(&attr::JMS_CLIENT_ID).or_else(of_factory).unwrap_or(bean);
+    let server = &topology.servers[server].name;
+    let client_id = match mode(attributes) {
+        Mode::PerApplication => Some(base.into()),
+        Mode::PerServer => Some(format!("{base}_{}_{server}", ResourceKey::domain().name).into()),
+        Mode::Compatibility => is_durable(attributes).then(|| format!("{base}_{server}").into()),
     };
-    let running =
-        || destination.members.iter().map(|seat| seat.member).filter(|&member| engine.member_is_running(member));
+    (client_id, attributes.text(&attr::SUBSCRIPTION_NAME).map_or_else(|| usual_subscription_name(bean), Into::into))
+}
+
+/// The bean's name, in the letters that SUB-11 allows.
+fn usual_subscription_name(bean: &str) -> Rc<str> {
+    let letters = bean.chars().map(|letter| if letter.is_alphanumeric() { letter } else { '_' });
+    letters.take(128).collect::<String>().into()
+}
+
+fn is_durable(attributes: &Attributes) -> bool {
+    attributes.is(&attr::DURABILITY, "Durable")
+}
+
+/// Where one server's pools go on a distributed destination.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Layout {
+    EachLocalMember,
+    EachMember,
+    OneLocalMember,
+    /// A durable subscription must find its member again, so this choice ignores which are running.
+    OneFixedMember,
+    /// One pool, placed as any consumer is.
+    Balanced,
+}
+
+/// MDB-2, MDB-5 to MDB-7.
+fn layout(destination: &Distributed, attributes: &Attributes, is_own: bool) -> JmsResult<Layout> {
     let local_only = is_own && attributes.is(&attr::DESTINATION_CONNECTION, "LocalOnly");
-    let each = |local_only: bool| {
-        let members = running().filter(|&member| !local_only || host(member) == server);
-        members.map(|member| post(Address::Member(member), destination.replicated)).collect()
-    };
-    let one_local = || running().filter(|&member| host(member) == server).min_by_key(|&member| home(member) != server);
-    let one =
-        |member: Option<MemberId>| member.into_iter().map(|member| post(Address::Member(member), false)).collect();
-    let durable = attributes.is(&attr::DURABILITY, "Durable");
+    let each = if local_only { Layout::EachLocalMember } else { Layout::EachMember };
+    let (durable, replicated) = (is_durable(attributes), destination.replicated);
     Ok(match mode(attributes) {
-        _ if !destination.is_topic => each(local_only),
-        Mode::PerApplication => each(local_only),
-        Mode::Compatibility if !destination.replicated => {
+        _ if !destination.is_topic => each,
+        Mode::PerApplication => each,
+        Mode::Compatibility if !replicated => {
             return Err(
                 Exception::Jms.because("MDB-5", "Compatibility mode does not support a partitioned distributed topic.")
             );
         }
-        Mode::Compatibility if is_own && durable => one(one_local()),
-        Mode::Compatibility => vec![post(address, false)],
-        Mode::PerServer if destination.replicated && local_only => one(one_local()),
-        // A durable subscription must find its member again, so that choice ignores which are running.
-        Mode::PerServer if destination.replicated && !is_own && durable => {
-            one(destination.members.iter().cycle().nth(position).map(|seat| seat.member))
-        }
-        Mode::PerServer if destination.replicated && !is_own => vec![post(address, false)],
-        Mode::PerServer => each(false),
+        Mode::Compatibility if is_own && durable => Layout::OneLocalMember,
+        Mode::Compatibility => Layout::Balanced,
+        Mode::PerServer if replicated && local_only => Layout::OneLocalMember,
+        Mode::PerServer if replicated && !is_own && durable => Layout::OneFixedMember,
+        Mode::PerServer if replicated && !is_own => Layout::Balanced,
+        Mode::PerServer => Layout::EachMember,
+    })
+}
+
+/// MDB-3. An exclusive subscription admits one consumer.
+fn pool_size(attributes: &Attributes, is_topic: bool) -> u64 {
+    if is_topic && mode(attributes) == Mode::Compatibility {
+        return 1;
+    }
+    attributes.limit(&attr::MAX_THREADS).unwrap_or(DEFAULT_THREADS).min(attributes.amount(&attr::MAX_BEANS))
+}
+
+/// The most pools and listeners that a bean can have open at once.
+pub(super) fn most_pools_and_listeners(topology: &Topology, attributes: &Attributes) -> (u64, u64) {
+    let mut servers_in = BTreeMap::<_, (ServerId, u64)>::new();
+    for server in servers(topology, attributes) {
+        servers_in.entry(topology.servers[server].scope).or_insert((server, 0)).1 += 1;
+    }
+    let (mut pools, mut listeners) = (0, 0);
+    for (own, (first, servers)) in servers_in {
+        let scope = lookup_scope(topology, attributes, first);
+        let Some(Bound::Destination(address)) = bound_in(topology, scope, attributes.text(&attr::DESTINATION)) else {
+            continue;
+        };
+        let members = topology.members_of(address).len() as u64;
+        let here = match address {
+            Address::Member(_) => servers,
+            Address::Distributed(id) => match layout(&topology.distributed[id], attributes, scope == own) {
+                Ok(Layout::EachLocalMember) => members,
+                Ok(Layout::EachMember) => servers * members,
+                Ok(Layout::OneLocalMember | Layout::OneFixedMember | Layout::Balanced) => servers,
+                Err(_) => 0,
+            },
+        };
+        pools += here;
+        listeners += here * pool_size(attributes, topology.is_topic(address));
+    }
+    (pools, listeners)
+}
+
+/// The pools that one running server should have now.
+fn posts(engine: &Engine, me: &Common, server: ServerId, position: usize) -> JmsResult<Vec<Post>> {
+    let topology = engine.topology();
+    let scope = lookup_scope(topology, &me.attributes, server);
+    let is_own = scope == topology.servers[server].scope;
+    let context = if is_own { Context::Server(server) } else { Context::Cluster(scope) };
+    let post = |address, originals_only| Post { server, context, address, originals_only };
+    let address = engine.lookup_destination(context, me.destination_name())?;
+    let Address::Distributed(id) = address else { return Ok(vec![post(address, false)]) };
+
+    let destination = &topology.distributed[id];
+    let is_local = |member: &MemberId| engine.jms_server_view(topology.members[*member].jms_server).host == server;
+    let home = |member: MemberId| {
+        topology.placements[topology.jms_servers[topology.members[member].jms_server].placement].preferred
+    };
+    let members = destination.members.iter().map(|seat| seat.member);
+    let running = members.clone().filter(|&member| engine.member_is_running(member));
+    let one_of_several = |member| post(Address::Member(member), destination.replicated);
+    let one = |member: Option<MemberId>| Vec::from_iter(member.map(|member| post(Address::Member(member), false)));
+    Ok(match layout(destination, &me.attributes, is_own)? {
+        Layout::EachLocalMember => running.filter(is_local).map(one_of_several).collect(),
+        Layout::EachMember => running.map(one_of_several).collect(),
+        Layout::OneLocalMember => one(running.filter(is_local).min_by_key(|&member| home(member) != server)),
+        Layout::OneFixedMember => one(members.cycle().nth(position)),
+        Layout::Balanced => vec![post(address, false)],
     })
 }
 
@@ -112,20 +217,10 @@ fn open_pool(engine: &mut Engine, me: &Common, post: Post) -> JmsResult<Pool> {
     let (attributes, context) = (&me.attributes, post.context);
     let (mode, is_topic) = (mode(attributes), engine.topology().is_topic(post.address));
     let factory = engine.lookup_factory(context, attributes.text(&attr::FACTORY).unwrap_or_default())?;
+    let (client_id, name) = subscription_id(engine.topology(), &me.name, attributes, post.server);
     let request = ConsumerRequest {
-        method: if is_topic && attributes.is(&attr::DURABILITY, "Durable") {
-            Method::DurableSubscriber
-        } else {
-            Method::Consumer
-        },
-        name: Some(
-            me.name
-                .chars()
-                .map(|letter| if letter.is_alphanumeric() { letter } else { '_' })
-                .take(128)
-                .collect::<String>()
-                .into(),
-        ),
+        method: if is_topic && is_durable(attributes) { Method::DurableSubscriber } else { Method::Consumer },
+        name: Some(name),
         selector: consumer::selector(attributes)?,
         originals_only: post.originals_only,
         ..ConsumerRequest::of(post.address)
@@ -134,21 +229,13 @@ fn open_pool(engine: &mut Engine, me: &Common, post: Post) -> JmsResult<Pool> {
     let connection =
         engine.connect(ConnectRequest { app: me.app, context, factory, colocated, user: None, forced_sharing })?;
     let set_up = |engine: &mut Engine| {
-        if is_topic {
-            // The client id decides who shares a subscription: the whole deployment, or one server (MDB-4).
-            let server = engine.topology().servers[post.server].name.clone();
-            engine.set_client_id(
-                connection,
-                &if mode == Mode::PerApplication { me.name.to_string() } else { format!("{}_{server}", me.name) },
-            )?;
+        if let Some(client_id) = client_id.filter(|_| is_topic) {
+            engine.set_client_id(connection, &client_id)?;
         }
-        let threads =
-            attributes.limit(&attr::MAX_THREADS).unwrap_or(DEFAULT_THREADS).min(attributes.amount(&attr::MAX_BEANS));
         let session_mode =
             if attributes.flag(&attr::CONTAINER_TRANSACTION) { SessionMode::Transacted } else { SessionMode::Client };
         let (mut request, mut listeners) = (request, Vec::new());
-        // An exclusive subscription admits one consumer.
-        for _ in 0..if is_topic && mode == Mode::Compatibility { 1 } else { threads } {
+        for _ in 0..pool_size(attributes, is_topic) {
             let listener = Listener::open(engine, context, connection, session_mode, request.clone(), attributes)?;
             // The rest of the pool joins the first listener's member.
             request.address = engine.member_read_by(listener.session).map_or(request.address, Address::Member);
@@ -255,5 +342,5 @@ impl Behaviour for Mdb {
 
 /// What a JNDI name stands for in the first scope that has it, whether or not that is running.
 pub(super) fn bound_anywhere(topology: &Topology, name: &str) -> Option<Bound> {
-    Some(topology.scopes[topology.scope_binding(name)?].jndi[&jndi_key(name)].first()?.object)
+    bound_in(topology, topology.scope_binding(name)?, Some(name))
 }

@@ -5,18 +5,17 @@ use std::rc::Rc;
 use crate::domain::Attributes;
 use crate::domain::catalog::client as attr;
 use crate::engine::work;
-use crate::jms::{Body, Content, Properties, Value};
+use crate::jms::{Body, BodyKind, Content, Properties, Value};
 use crate::scenario::properties::{self, Property};
 
 const NUMBER: &str = "{n}";
-const FILLER: &str = "Order 4711: two crates of green tea, one of oolong, to be delivered before noon. ";
 /// Property lists that repeat within this many sends share their contents.
 const LONGEST_CYCLE: u64 = 4096;
 
 #[derive(Default)]
 pub(super) struct Template {
     producer: Rc<str>,
-    body_type: String,
+    kind: BodyKind,
     text: String,
     body_bytes: Option<usize>,
     /// Set when the body is the same in every message.
@@ -35,7 +34,14 @@ impl Template {
         let written = attributes.get(&attr::PROPERTIES).map(properties::read);
         let mut template = Self {
             producer: producer.clone(),
-            body_type: attributes.text(&attr::BODY_TYPE).unwrap_or_default().to_owned(),
+            kind: match attributes.text(&attr::BODY_TYPE) {
+                Some("Bytes") => BodyKind::Bytes,
+                Some("Map") => BodyKind::Map,
+                Some("Stream") => BodyKind::Stream,
+                Some("Object") => BodyKind::Object,
+                Some("None") => BodyKind::None,
+                _ => BodyKind::Text,
+            },
             text: attributes.text(&attr::BODY).map_or_else(|| format!("Hello from {producer}"), str::to_owned),
             body_bytes: attributes.limit(&attr::BODY_BYTES).map(|bytes| bytes as usize),
             // Bad properties are a finding, so a domain that runs has none.
@@ -97,27 +103,10 @@ impl Template {
     }
 
     fn make_body(&self, number: u64) -> Body {
-        const MAP_KEY: &str = "text";
-        let mut text = numbered(&self.text, number);
-        if let Some(bytes) = self.body_bytes {
-            let bytes = if self.body_type == "Map" { bytes.saturating_sub(MAP_KEY.len()) } else { bytes };
-            while text.len() > bytes {
-                text.pop();
-            }
-            let missing = bytes - text.len();
-            text.extend(" ".chars().chain(FILLER.chars().cycle()).take(missing));
-        }
-        match self.body_type.as_str() {
-            "Bytes" => Body::Bytes(text.into_bytes().into()),
-            "Map" => {
-                let mut entries = Properties::default();
-                entries.set(MAP_KEY, Value::String(text.into()));
-                Body::Map(entries)
-            }
-            "Stream" => Body::Stream(vec![Value::String(text.into())]),
-            "Object" => Body::Object(text.into()),
-            "None" => Body::None,
-            _ => Body::Text(text.into()),
+        let text = numbered(&self.text, number);
+        match self.body_bytes {
+            Some(bytes) => self.kind.sized(text, bytes),
+            None => self.kind.holding(text),
         }
     }
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::call::Call;
 use super::java::quoted;
-use crate::jms::{Body, JmsError, Message};
+use crate::jms::{BodyKind, JmsError, Message};
 
 /// Older entries are dropped.
 pub(super) const MAX_ENTRIES: usize = 500;
@@ -136,10 +136,12 @@ impl Transcript {
 /// `TextMessage ID:3 "Hello", redelivered (delivery 2)`.
 pub(super) fn describe(message: &Message) -> String {
     let body = &message.content.body;
-    let preview = match body {
-        Body::None => String::new(),
-        Body::Text(_) => format!(" {}", quoted(&body.preview(PREVIEW_CHARS))),
-        _ => format!(" [{}]", body.preview(PREVIEW_CHARS)),
+    let preview = match body.kind() {
+        BodyKind::None => String::new(),
+        BodyKind::Text => format!(" {}", quoted(&body.preview(PREVIEW_CHARS))),
+        BodyKind::Bytes | BodyKind::Map | BodyKind::Stream | BodyKind::Object => {
+            format!(" [{}]", body.preview(PREVIEW_CHARS))
+        }
     };
     let count = message.delivery_count;
     let again = if count > 1 { format!(", redelivered (delivery {count})") } else { String::new() };

@@ -218,11 +218,13 @@ fn a_long_run_keeps_a_bounded_window_with_bounded_gaps() {
 }
 
 #[test]
-fn bodies_count_towards_the_memory_limit_unless_they_are_shared() {
+fn bodies_count_towards_the_memory_limit_unless_they_are_shared_or_filler() {
     let limits = Limits { spacing: 64, widest_gap: 128, checkpoints: 1000, bytes: 8 << 20 };
-    let mut shared = Travel::new(shop("bodyBytes: 100000", ""), limits);
-    assert_eq!(shared.until(6000).history.start_ms(), 0);
-    let mut distinct = Travel::new(shop("bodyBytes: 100000, body: 'Order {n}'", ""), limits);
+    let text = "x".repeat(100_000);
+    for free in [format!("body: {text}"), "bodyBytes: 100000, body: 'Order {n}'".to_owned()] {
+        assert_eq!(Travel::new(shop(&free, ""), limits).until(6000).history.start_ms(), 0);
+    }
+    let mut distinct = Travel::new(shop(&format!("body: '{text}{{n}}'"), ""), limits);
     // Eight megabytes are 84 such messages, which the consumer takes in 1,260 ms.
     assert!((4500..6000).contains(&distinct.until(6000).history.start_ms()), "{}", distinct.history.start_ms());
     assert!(distinct.history.bytes() <= limits.bytes);

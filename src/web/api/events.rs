@@ -1,12 +1,12 @@
 //! The engine's events in the API's shape, which is promised: add types and fields, and never change one.
 
-use js_sys::Object;
+use js_sys::{JsString, Object};
 use wasm_bindgen::JsValue;
 
 use super::set;
 use crate::domain::{MemberId, Severity};
 use crate::engine::{AppId, Copy, Event, EventKind, Fate, ServerState};
-use crate::jms::{Body, Message, Value};
+use crate::jms::{Body, BodyKind, Message, Value};
 use crate::scenario::Simulation;
 
 /// None for what the API does not tell.
@@ -77,10 +77,25 @@ fn message(message: &Message) -> JsValue {
         ("persistent", message.is_persistent().into()),
         ("priority", message.priority.into()),
         ("deliveryCount", message.delivery_count.into()),
-        ("text", if let Body::Text(text) = &message.content.body { (**text).into() } else { JsValue::NULL }),
+        ("text", text(&message.content.body)),
         // Not by assignment, to which `__proto__` is no ordinary name.
         ("properties", Object::from_entries(&properties.collect::<js_sys::Array>()).expect("they are pairs").into()),
     ])
+}
+
+/// Null unless it is a TextMessage. JavaScript joins and repeats strings without copying, so filler costs nothing.
+fn text(body: &Body) -> JsValue {
+    if let Body::Text(text) = body {
+        (**text).into()
+    } else if let Body::Padded(padded) = body
+        && padded.kind == BodyKind::Text
+    {
+        let (unit, times, rest) = padded.filler();
+        let filler = JsString::from(unit).repeat(times as i32);
+        JsString::from(&*padded.text).concat(&filler).concat(&rest.into()).into()
+    } else {
+        JsValue::NULL
+    }
 }
 
 /// A long that a JavaScript number cannot hold is given as its digits.

@@ -53,7 +53,8 @@ fn contents(message: &Message) -> Html {
             {fact("Size", format!("{}, {}", counted(message.size_bytes.into(), "byte"), content.body.kind_name()))}
         </dl>
     };
-    let body = match &content.body {
+    let beginning = if let Body::Padded(padded) = &content.body { Some(padded.beginning(BODY_CHARS)) } else { None };
+    let body = match beginning.as_ref().unwrap_or(&content.body) {
         Body::None => None,
         Body::Map(entries) => Some(typed_values(entries.iter().map(|(name, value)| (name.to_string(), value)))),
         Body::Stream(values) => {
