@@ -43,6 +43,10 @@ impl Move {
         matches!(self.action, Action::Play { .. })
     }
 
+    pub fn is_reload(&self) -> bool {
+        matches!(&self.action, Action::Command(command) if command.verb == Verb::Reload)
+    }
+
     pub fn make(&self, run: &mut Simulation, interest: Interest) -> Result<(), ReadError> {
         let mut scenario = Scenario::clone(run.scenario());
         match &self.action {

@@ -1,44 +1,102 @@
-//! What a person did to a run, kept so that it can be handed on as script steps.
+//! What a person did to a run, kept and saved so that it can be handed on as script steps.
 
 use std::rc::Rc;
 
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
 use super::{Command, Refusal, Scenario, Simulation, Step, Verb};
+use crate::domain::Attributes;
 use crate::engine::Interest;
 
-const MOST_DEEDS: usize = 1000;
+pub(crate) const MOST_STEPS_BY_HAND: usize = 1000;
 
-#[derive(Clone)]
+/// One command that a person gave, or a reload. Part of a stored format.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub(super) struct Deed {
     at_ms: u64,
-    /// A script acts first in its instant, so a deed that came last in one is scripted for the next.
+    /// A script acts first in its instant, so a command that came last in one is scripted for the next.
     script_ms: u64,
-    command: Command,
+    #[serde(rename = "do")]
+    verb: String,
+    arguments: Map<String, Value>,
+    /// For a call: how many like it the script had. Once it has more, the call has been added to it.
+    scripted: usize,
+    /// For a reload: it lost no message, so alone it is not worth a step.
+    harmless: bool,
+}
+
+impl Deed {
+    /// None for a verb of a later version.
+    fn command(&self) -> Option<Command> {
+        let verb = Verb::ALL.iter().copied().find(|verb| verb.name() == self.verb)?;
+        let mut arguments = Attributes::default();
+        for (name, value) in &self.arguments {
+            arguments.set(verb.arguments().iter().find(|argument| argument.name == name)?, value.clone());
+        }
+        Some(Command { verb, arguments })
+    }
+}
+
+/// The script's steps that could be this call. There it has its variables filled in, and if its thread was blocked, a
+/// later time.
+fn calls_like(call: &Command, from_ms: u64, script: &[Step]) -> usize {
+    let same = |one: &Value, other: &Value| match (one.as_str(), other.as_str()) {
+        (Some(one), Some(other)) => one.trim().eq_ignore_ascii_case(other.trim()),
+        _ => one == other,
+    };
+    let is_like = |Step { at_ms, command }: &&Step| {
+        let has = |(name, value)| command.arguments.iter().any(|(known, own)| known == name && same(own, value));
+        *at_ms >= from_ms && command.verb == Verb::Call && call.arguments.iter().all(has)
+    };
+    if call.verb == Verb::Call { script.iter().filter(is_like).count() } else { 0 }
 }
 
 impl Simulation {
-    /// Call it before the command is carried out. None once the first `MOST_DEEDS` are kept.
+    /// Call it before the command is carried out. None once the first `MOST_STEPS_BY_HAND` are kept.
     pub(super) fn deed(&self, command: &Command) -> Option<Deed> {
         let at_ms = self.now_ms();
         let earliest_ms = self.deeds.last().map_or(0, |deed| deed.script_ms);
-        let script_ms = (at_ms + u64::from(self.next_ms() != Some(at_ms))).max(earliest_ms);
-        (self.deeds.len() < MOST_DEEDS).then(|| Deed { at_ms, script_ms, command: command.clone() })
+        (!self.keeps_no_more_by_hand()).then(|| Deed {
+            at_ms,
+            script_ms: (at_ms + u64::from(self.next_ms() != Some(at_ms))).max(earliest_ms),
+            verb: command.verb.name().to_owned(),
+            arguments: command.arguments.iter().map(|(name, value)| (name.to_owned(), value.clone())).collect(),
+            scripted: calls_like(command, at_ms, &self.scenario.script),
+            harmless: false,
+        })
     }
 
     pub(super) fn remember(&mut self, deed: Option<Deed>) {
         Rc::make_mut(&mut self.deeds).extend(deed.map(Rc::new));
     }
 
-    /// The deeds as steps to follow the script's own, but for those that it has, or that edits have left without a subject.
+    /// Takes over what was saved. The reload is part of what happened, since it ends connections and loses messages.
+    pub(super) fn remember_reload(&mut self, saved: &Rc<Vec<Rc<Deed>>>, lost_messages: u64) {
+        self.deeds = saved.clone();
+        let is_repeat =
+            saved.last().is_some_and(|last| last.verb == Verb::Reload.name() && last.at_ms == self.now_ms());
+        let reload = self.deed(&Command::new(Verb::Reload)).filter(|_| !is_repeat);
+        self.remember(reload.map(|deed| Deed { script_ms: deed.at_ms + 1, harmless: lost_messages == 0, ..deed }));
+    }
+
+    pub fn keeps_no_more_by_hand(&self) -> bool {
+        self.deeds.len() >= MOST_STEPS_BY_HAND
+    }
+
+    /// What was done, as steps to follow the script's own. Left out are the calls that the script has, and the commands
+    /// that edits have left without a subject.
     pub fn steps_by_hand(&self) -> Vec<Step> {
-        let mut unscripted = self.unscripted_calls();
+        if self.deeds.iter().all(|deed| deed.harmless) {
+            return Vec::new();
+        }
         let mut scenario = Scenario::clone(&self.scenario);
         let scripted = scenario.script.len();
-        for Deed { at_ms, script_ms, command } in self.deeds.iter().map(|deed| &**deed) {
-            let call = unscripted.iter().position(|step| step.at_ms == *at_ms && step.command == *command);
-            if call.map(|index| unscripted.remove(index)).is_some() || command.verb != Verb::Call {
-                scenario.script.push(Step { at_ms: *script_ms, command: command.clone() });
-            }
-        }
+        scenario.script.extend(self.deeds.iter().filter_map(|deed| {
+            let is_new = |command: &Command| calls_like(command, deed.at_ms, &self.scenario.script) <= deed.scripted;
+            Some(Step { at_ms: deed.script_ms, command: deed.command().filter(is_new)? })
+        }));
         while scenario.script.len() > scripted {
             match Simulation::new(Rc::new(scenario.clone()), Interest::default()).check_script() {
                 Err(Refusal::Script { step, .. }) if step >= scripted => drop(scenario.script.remove(step)),
@@ -47,13 +105,25 @@ impl Simulation {
         }
         scenario.script.split_off(scripted)
     }
+
+    /// The scenario that runs as this run has, given its `steps_by_hand`.
+    pub fn scenario_with(&self, steps: &[Step]) -> Scenario {
+        let mut scenario = Scenario::clone(&self.scenario);
+        if let Some(last) = steps.last() {
+            scenario.script.extend_from_slice(steps);
+            scenario.until_ms = scenario.until_ms.map(|until_ms| until_ms.max(self.now_ms()).max(last.at_ms));
+            // The expectations were written for a run without them.
+            scenario.expect = None;
+        }
+        scenario
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scenario::EXAMPLES;
     use crate::scenario::command::{CLIENT, KIND, NAME, SERVER};
+    use crate::scenario::{EXAMPLES, Progress};
 
     fn on_server(verb: Verb, server: &str) -> Command {
         Command::new(verb).with(&SERVER, server)
@@ -95,5 +165,82 @@ mod tests {
         edited.edit(&Command::new(Verb::Remove).with(&KIND, "consumer").with(&NAME, "packer1")).unwrap();
         run.revise(Rc::new(edited));
         assert_eq!(run.steps_by_hand().iter().map(|step| step.command.verb).collect::<Vec<_>>(), [Verb::Crash]);
+    }
+
+    fn reloaded(run: &Simulation) -> Simulation {
+        let progress: Progress = serde_json::from_str(&serde_json::to_string(&run.progress()).unwrap()).unwrap();
+        Simulation::resume(run.scenario().clone(), None, &progress, run.engine().records(), Interest::default()).0
+    }
+
+    fn verbs(run: &Simulation) -> Vec<Verb> {
+        run.steps_by_hand().iter().map(|step| step.command.verb).collect()
+    }
+
+    #[test]
+    fn a_crash_before_a_reload_is_still_in_the_steps() {
+        let mut run = started();
+        run.advance(1500, u64::MAX);
+        run.apply(&on_server(Verb::Crash, "ms2")).unwrap();
+        run.advance(4200, u64::MAX);
+        let mut run = reloaded(&reloaded(&run));
+        run.advance(9100, u64::MAX);
+        assert_eq!(verbs(&run), [Verb::Crash, Verb::Reload]);
+        let mut repeated = Simulation::new(Rc::new(run.scenario_with(&run.steps_by_hand())), Interest::default());
+        repeated.advance(9100, u64::MAX);
+        let up = |run: &Simulation| -> Vec<_> {
+            run.topology().servers.ids().iter().map(|&server| run.engine().is_up(server)).collect()
+        };
+        assert_eq!([up(&run), up(&repeated)], [[true, false, true]; 2]);
+        assert_eq!(repeated.report().producers, run.report().producers);
+    }
+
+    const ONE_QUEUE: &str = "
+domain:
+  servers: [{name: s}]
+  jmsServers: [{name: j, target: s}]
+  modules: [{name: m, targets: [s], subdeployments: [{name: d, targets: [j]}], queues: [{name: q, jndiName: q, subdeployment: d}]}]
+untilMs: 50
+expect: {errors: []}
+";
+
+    fn one_queue(more: &str) -> Simulation {
+        let mut run =
+            Simulation::new(Rc::new(Scenario::parse(&format!("{ONE_QUEUE}{more}")).unwrap()), Interest::default());
+        run.advance(100, u64::MAX);
+        run
+    }
+
+    #[test]
+    fn a_reload_alone_is_a_step_only_if_it_lost_messages() {
+        let sending = |mode| {
+            one_queue(&format!("clients: {{producers: [{{name: p, destination: q, count: 1, deliveryMode: {mode}}}]}}"))
+        };
+        assert_eq!(verbs(&reloaded(&sending("Persistent"))), []);
+        let run = reloaded(&sending("Non-Persistent"));
+        let shared = run.scenario_with(&run.steps_by_hand());
+        assert_eq!((shared.until_ms, &shared.expect), (Some(101), &None));
+        assert_eq!(shared.run().unwrap().destinations["q"].current, 0);
+    }
+
+    #[test]
+    fn calls_outlast_a_reload_and_are_not_repeated_once_the_script_has_them() {
+        let mut run = one_queue("");
+        let calls = [
+            "lookup, factory: weblogic.jms.ConnectionFactory",
+            "lookup, destination: q",
+            "createContext",
+            "createProducer",
+            "send, text: a",
+            "send, text: a",
+        ];
+        for call in calls {
+            let script =
+                Scenario::parse(&format!("script: [{{atMs: 0, do: call, client: a, method: {call}}}]")).unwrap().script;
+            run.apply(&script[0].command).unwrap();
+        }
+        let after = reloaded(&run);
+        assert_eq!(after.scenario_with(&after.steps_by_hand()).run().unwrap().destinations["q"].current, 2);
+        run.revise(Rc::new(run.scenario_with_calls().unwrap()));
+        assert_eq!(verbs(&run), []);
     }
 }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
+use super::by_hand::Deed;
 use super::chaos::Pace;
 use super::client::ClientFacts;
 use super::revise::resolve;
@@ -27,6 +28,9 @@ pub(crate) struct Progress {
     /// Where the script has chosen another than the scenario's.
     #[serde(skip_serializing_if = "Option::is_none")]
     dialect: Option<String>,
+    /// What a person has done since the run began.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    by_hand: Rc<Vec<Rc<Deed>>>,
 }
 
 fn client_key(kind: Kind, name: &str) -> String {
@@ -50,6 +54,7 @@ impl Simulation {
             broker: engine.facts(),
             chaos: self.chaos.pace,
             dialect: (engine.dialect() != self.scenario.dialect).then(|| engine.dialect().name().to_owned()),
+            by_hand: self.deeds.clone(),
         }
     }
 
@@ -93,6 +98,7 @@ impl Simulation {
         } else {
             simulation.redeploy();
         }
+        simulation.remember_reload(&progress.by_hand, progress.volatile_messages);
         (simulation, strays)
     }
 }
