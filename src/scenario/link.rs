@@ -1,11 +1,16 @@
 //! A scenario in a URL's fragment: `#scenario=1.DATA`, or `#embed=1.DATA`. The 1 is the link's format, and DATA is the
 //! scenario's JSON in a zlib stream, in base64url. The stream's end and checksum tell a cut-off link from a damaged one.
 
+mod hosts;
+
 use base64::Engine;
 use base64::engine::{GeneralPurpose, general_purpose};
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 
+pub(crate) use hosts::Hosts;
+
 use super::Scenario;
+pub(crate) use super::by_hand::MOST_STEPS_BY_HAND;
 
 const FORMAT: u64 = 1;
 pub(crate) const MAX_FRAGMENT_CHARS: usize = 65_536;

@@ -5,7 +5,7 @@ use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
 use super::site;
-use crate::scenario::link::{self, Mode};
+use crate::scenario::link::{self, Hosts, MOST_STEPS_BY_HAND, Mode};
 use crate::scenario::{Scenario, Step};
 use crate::web::files;
 use crate::web::sandbox::{use_sandbox, workspace_name};
@@ -13,7 +13,7 @@ use crate::web::widgets::{Button, Dialog, Glyph, IconButton, Note, Tone, counted
 
 /// Beyond this, some mail and chat programs cut a link off.
 const SAFE_LINK_CHARS: usize = 2000;
-const MOST_STEPS_LISTED: usize = 4;
+const MOST_LISTED: usize = 4;
 
 #[component]
 pub(crate) fn ShareButton() -> Html {
@@ -37,16 +37,50 @@ struct DialogProps {
 
 #[component]
 fn ShareDialog(DialogProps { onclose }: &DialogProps) -> Html {
-    let (sandbox, with_deeds) = (use_sandbox(), use_state_eq(|| false));
-    let shared = use_memo((), |()| (sandbox.shown().scenario().clone(), sandbox.shown().steps_by_hand()));
-    let (mut scenario, deeds, is_with_deeds) = (Scenario::clone(&shared.0), &shared.1, *with_deeds);
-    if is_with_deeds {
-        scenario.script.extend_from_slice(deeds);
-        // The expectations were written for a run without them.
-        scenario.expect = None;
+    let (sandbox, with_steps, with_hosts) = (use_sandbox(), use_state_eq(|| true), use_state_eq(|| false));
+    let opened_on = use_memo((), |()| (sandbox.shown(), sandbox.shown().steps_by_hand()));
+    let (run, steps) = &*opened_on;
+    let scenario = run.scenario_with(if *with_steps { steps } else { &[] });
+    let hosts = Hosts::of(&scenario);
+    let scenario = if *with_hosts { Ok(scenario) } else { hosts.hide(&scenario) };
+    let body = match scenario {
+        Ok(scenario) => addresses(scenario),
+        Err(error) => html! { <Note tone={Tone::Danger}>{error.to_string()}</Note> },
+    };
+    html! {
+        <Dialog title="Share" {onclose}>
+            <p class="muted">{"The link itself holds the domain, the clients and the script as they are now, so nothing is uploaded. \
+                It plays from time 0, and leaves the receiver's workspaces alone."}</p>
+            if !steps.is_empty() {
+                {option(&with_steps, format!("Include what I did by hand, as {}", counted(steps.len() as u64, "script step")), steps.iter().map(worded))}
+            }
+            if *with_steps && run.keeps_no_more_by_hand() {
+                <Note tone={Tone::Warn}>{format!("Only the first {} commands were kept, so the link goes its own way after them.", grouped(MOST_STEPS_BY_HAND as u64))}</Note>
+            }
+            if !hosts.is_empty() {
+                {option(&with_hosts, "Include host names and connection properties".to_owned(), hosts.listed().map(str::to_owned))}
+            }
+            {body}
+        </Dialog>
     }
+}
+
+/// A box to tick, with the first few of the things that it stands for.
+fn option(state: &UseStateHandle<bool>, label: String, mut things: impl Iterator<Item = String>) -> Html {
+    let (is_on, state) = (**state, state.setter());
+    let mut listed: Vec<_> = things.by_ref().take(MOST_LISTED).collect();
+    listed.extend(things.next().map(|_| "…".to_owned()));
+    html! {
+        <label class="share-deeds">
+            <input type="checkbox" checked={is_on} onchange={move |_| state.set(!is_on)} />
+            <span>{label}<span class="muted small">{listed.join(", ")}</span></span>
+        </label>
+    }
+}
+
+fn addresses(scenario: Scenario) -> Html {
     let address = |mode| link::encode(&scenario, mode).map(|fragment| site() + &fragment);
-    let body = match address(Mode::Page).and_then(|page| Ok((page, address(Mode::Embed)?))) {
+    match address(Mode::Page).and_then(|page| Ok((page, address(Mode::Embed)?))) {
         Ok((page, embed)) => html! {
             <>
                 <Copyable label="Link" action="Copy the link" text={page.clone()} />
@@ -62,32 +96,12 @@ fn ShareDialog(DialogProps { onclose }: &DialogProps) -> Html {
                 <p><Button label="Save as YAML" icon={Glyph::Download} onclick={move |()| files::download_scenario(&scenario)} /></p>
             </>
         },
-    };
-    html! {
-        <Dialog title="Share" {onclose}>
-            <p class="muted">{"The link itself holds the domain, the clients and the script as they are now, so nothing is uploaded. \
-                It plays from time 0, and leaves the receiver's workspaces alone."}</p>
-            if !deeds.is_empty() {
-                <label class="share-deeds">
-                    <input type="checkbox" checked={is_with_deeds} onchange={move |_| with_deeds.set(!is_with_deeds)} />
-                    <span>
-                        {format!("Add what I did by hand, as {}", counted(deeds.len() as u64, "script step"))}
-                        <span class="muted small">{listed(deeds)}</span>
-                    </span>
-                </label>
-            }
-            {body}
-        </Dialog>
     }
 }
 
-fn listed(steps: &[Step]) -> String {
-    let worded = |Step { at_ms, command }: &Step| {
-        let subject = command.arguments.iter().find_map(|(_, value)| value.as_str()).map(|name| format!(" {name}"));
-        format!("{}{} at {}", command.verb.name(), subject.unwrap_or_default(), seconds(*at_ms))
-    };
-    let more = (steps.len() > MOST_STEPS_LISTED).then(|| "…".to_owned());
-    steps.iter().take(MOST_STEPS_LISTED).map(worded).chain(more).collect::<Vec<_>>().join(", ")
+fn worded(Step { at_ms, command }: &Step) -> String {
+    let subject = command.arguments.iter().find_map(|(_, value)| value.as_str()).map(|name| format!(" {name}"));
+    format!("{}{} at {}", command.verb.name(), subject.unwrap_or_default(), seconds(*at_ms))
 }
 
 fn iframe(address: &str, name: &str) -> String {

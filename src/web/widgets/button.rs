@@ -52,7 +52,10 @@ impl ButtonProps {
     fn on_click(&self) -> Callback<MouseEvent> {
         let (single, onclick) = (self.single, self.onclick.clone());
         Callback::from(move |event: MouseEvent| {
-            if !single || event.detail() < 2 {
+            if single && event.detail() > 1 {
+                // Or a submit button would submit its form all the same.
+                event.prevent_default();
+            } else {
                 onclick.emit(());
             }
         })
