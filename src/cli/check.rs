@@ -3,19 +3,18 @@
 use std::cmp::Reverse;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::rc::Rc;
 
 use serde_json::json;
 
 use super::{BAD_INPUT, paths, print, printable, tell};
 use crate::advice::Adviser;
-use crate::domain::Severity;
-use crate::engine::Interest;
-use crate::interop::Topic;
-use crate::scenario::Simulation;
+use crate::domain::{Finding, Severity};
+use crate::interop::Spot;
 
 #[derive(clap::Args)]
-#[command(after_help = "Exit status: 0 without errors, 1 if the domain has one, 2 if the files cannot be read.")]
+#[command(
+    after_help = "Exit status: 0 without errors, 1 if the domain has one or a descriptor is missing, 2 if the files cannot be read."
+)]
 pub(super) struct Arguments {
     /// One scenario, or anything that import takes; - reads standard input
     #[arg(required = true, value_name = "PATH")]
@@ -23,6 +22,13 @@ pub(super) struct Arguments {
     /// Print the findings as a JSON list
     #[arg(long)]
     json: bool,
+}
+
+struct Row {
+    code: &'static str,
+    finding: Finding,
+    spot: Option<Spot>,
+    text: String,
 }
 
 pub(super) fn run(arguments: &Arguments) -> ExitCode {
@@ -33,22 +39,24 @@ pub(super) fn run(arguments: &Arguments) -> ExitCode {
             return ExitCode::from(BAD_INPUT);
         }
     };
-    import.notes.iter().filter(|note| note.topic == Topic::Problem).for_each(|note| tell(&note.to_string()));
-    let simulation = Simulation::new(Rc::new(import.scenario.clone()), Interest::default());
-    let adviser = Adviser::of(&simulation);
-    let broken_rules = simulation
-        .findings()
-        .iter()
-        .map(|finding| (if finding.severity == Severity::Error { "invalid" } else { "doubtful" }, finding));
-    let mut findings: Vec<_> =
-        broken_rules.chain(adviser.advice.iter().map(|advice| (advice.check.code, &advice.finding))).collect();
-    findings.sort_by_key(|(_, finding)| Reverse(finding.severity));
+    let simulation = import.completed();
+    let gaps = import.gaps.iter().map(|gap| {
+        let spot = gap.file.as_deref().map(|file| Spot { file: file.into(), place: gap.place });
+        let text = format!("{} {}", gap.message, gap.kind.way_out());
+        Row { code: gap.kind.code(), finding: gap.finding(), spot, text }
+    });
+    let advice = Adviser::of(&simulation).advice.into_iter().map(|advice| (advice.check.code, advice.finding));
+    let about_domain = import.rule_findings(&simulation).into_iter().chain(advice);
+    let row =
+        |(code, finding): (_, Finding)| Row { code, spot: import.spot(&finding), text: finding.to_string(), finding };
+    let mut rows: Vec<_> = gaps.chain(about_domain.map(row)).collect();
+    rows.sort_by_key(|row| Reverse(row.finding.severity));
 
     let label = |severity: Severity| format!("{severity:?}").to_lowercase();
-    let count = |severity| findings.iter().filter(|(_, finding)| finding.severity == severity).count();
+    let count = |severity| rows.iter().filter(|row| row.finding.severity == severity).count();
     let text = if arguments.json {
-        let listed = findings.iter().map(|&(code, finding)| {
-            let (key, spot) = (&finding.resource, import.spot(finding));
+        let listed = rows.iter().map(|Row { code, finding, spot, .. }| {
+            let key = &finding.resource;
             json!({
                 "severity": label(finding.severity), "code": code, "rule": finding.rule,
                 "kind": key.kind.key(), "module": key.module, "name": key.name, "attribute": finding.attribute,
@@ -58,9 +66,9 @@ pub(super) fn run(arguments: &Arguments) -> ExitCode {
         });
         format!("{:#}\n", listed.collect::<serde_json::Value>())
     } else {
-        let lines = findings.iter().map(|&(code, finding)| {
-            let spot = import.spot(finding).map(|spot| format!("{spot}: ")).unwrap_or_default();
-            printable(&format!("{spot}{} [{code}]: {finding}", label(finding.severity))) + "\n"
+        let lines = rows.iter().map(|Row { code, finding, spot, text }| {
+            let spot = spot.as_ref().map(|spot| format!("{spot}: ")).unwrap_or_default();
+            printable(&format!("{spot}{} [{code}]: {text}", label(finding.severity))) + "\n"
         });
         let [errors, warnings, notes] = [Severity::Error, Severity::Warning, Severity::Info].map(count);
         lines.collect::<String>() + &format!("Errors: {errors}. Warnings: {warnings}. Info: {notes}.\n")

@@ -10,6 +10,7 @@ use serde_json::Value as Json;
 
 use super::BAD_INPUT;
 use crate::jms::{DeliveryMode, IdBuffer, Selectable, Selector, Value, ValueType};
+use crate::scenario::file::FileKind;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -64,10 +65,19 @@ impl Case {
         if line.trim().is_empty() {
             return Ok(None);
         }
-        // Each line is parsed alone, so the parser's own line number is always 1.
-        serde_json::from_str(line)
-            .map(Some)
-            .map_err(|error| error.to_string().replace(" at line 1 column ", " at column "))
+        serde_json::from_str(line).map(Some).map_err(|error| {
+            // A syntax error quotes nothing; the others may, so they are only for what is a case.
+            match (serde_json::from_str::<Json>(line), FileKind::of(line)) {
+                (Ok(json), _) if json.get("selector").is_some() => error.to_string(),
+                (Ok(_), _) => {
+                    "missing field `selector`: a case is an object with selector, headers and properties".into()
+                }
+                (Err(syntax), _) if line.trim_start().starts_with('{') => syntax.to_string(),
+                (Err(syntax), kind) => format!("this seems to be {}, not JSON: {syntax}", kind.noun()),
+            }
+            // Each line is parsed alone, so the parser's own line number is always 1.
+            .replace(" at line 1 column ", " at column ")
+        })
     }
 
     fn answer(&self) -> &'static str {

@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use super::{FORMAT, Goal, Lesson, Move, Prediction, Proof, Rules, Task, Text};
 use crate::domain::Attribute;
-use crate::scenario::file::known_entries;
 use crate::scenario::file::read::{check_format, text_of, time_ms, value};
 use crate::scenario::file::yaml::{Node, Place};
+use crate::scenario::file::{FileKind, known_entries};
 use crate::scenario::{ReadError, Scenario};
 
 pub(crate) const MAX_LESSON_BYTES: usize = 256 << 10;
@@ -92,10 +92,10 @@ impl Lesson {
         if text.len() > MAX_LESSON_BYTES {
             return Err(Place::START.error(format!("a lesson is at most {} KiB", MAX_LESSON_BYTES >> 10)));
         }
-        let root = Node::parse(text)?;
-        if let Some(entry) = root.entry("domain").filter(|_| root.entry("tasks").is_none()) {
-            return Err(entry.place.error("this is a scenario; a lesson has a title, tasks and a scenario inside it"));
-        }
+        Node::parse(text).and_then(Self::read).map_err(|error| FileKind::Lesson.refusal(text, error))
+    }
+
+    fn read(root: Node) -> Result<Self, ReadError> {
         let fields = Fields::of_file(&root, "a lesson", LESSON)?;
         let (title, tasks) = (fields.line("title")?, fields.list("tasks", 1, task)?);
         let (scenario, _) = Scenario::read(fields.need("scenario")?.clone())?;

@@ -130,8 +130,16 @@ fn known_keys(bean: &Bean, root: &Node) -> usize {
     entries.filter(|entry| bean.field(&entry.key).is_some() || bean.has_group(&entry.key)).count()
 }
 
+/// The type of a file that is one bean. A key or two in common do not make any other file one.
+pub(super) fn lone_bean(root: &Node) -> Option<&'static Bean> {
+    let bean = likeliest_bean(root)?;
+    let (known, all) = (known_keys(bean, root), root.entries("").unwrap_or_default().len());
+    let is_answer = root.get("identity").or(root.get("links")).is_some_and(|node| node.items("").is_ok());
+    (is_answer || known >= 4 || known * 2 > all - usize::from(root.entry("name").is_some())).then_some(bean)
+}
+
 /// The type that knows most of its keys. Among equals, the one that people most often mean.
-pub(super) fn likeliest_bean(root: &Node) -> Option<&'static Bean> {
+fn likeliest_bean(root: &Node) -> Option<&'static Bean> {
     let liking = |bean: &Bean| {
         ["JMSServer", "ConnectionFactory", "Queue", "UniformDistributedQueue", "UniformDistributedTopic"]
             .iter()

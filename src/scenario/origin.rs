@@ -1,6 +1,7 @@
 //! What an imported domain was when it came in, so that its changes and its stand-ins can be told from it.
 
 use super::Scenario;
+use super::file::Gap;
 use crate::domain::{Attributes, Kind, Model, ResourceKey};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -9,6 +10,8 @@ pub(crate) struct Origin {
     pub declared: Model,
     /// The stand-ins, and the declared resources that were given values so that the domain runs, with their modules.
     pub assumed: Model,
+    /// What the files have, or should have, and `declared` lacks.
+    pub gaps: Vec<Gap>,
 }
 
 impl Scenario {
@@ -17,6 +20,17 @@ impl Scenario {
         self.imported
             .as_ref()
             .is_some_and(|origin| origin.assumed.get(key).is_some() && origin.declared.get(key).is_none())
+    }
+
+    /// What import left out, but for the values that have been entered since.
+    pub fn gaps(&self) -> impl Iterator<Item = &Gap> {
+        self.imported.iter().flat_map(move |origin| {
+            origin.gaps.iter().filter(move |gap| {
+                let attribute = gap.attribute.and_then(|name| gap.resource.kind.attribute(name));
+                let value = |model: &Model| model.get(&gap.resource)?.attributes.get(attribute?).cloned();
+                value(&self.model) == value(&origin.declared)
+            })
+        })
     }
 
     /// The domain as its owner has it: no clients, and nothing that import assumed and nobody has changed since.

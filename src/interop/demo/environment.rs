@@ -59,6 +59,22 @@ impl Demo {
         }
     }
 
+    /// A model that turns migration on may rely on leasing that its domain has already.
+    pub(super) fn assume_leasing(&mut self) {
+        let stores =
+            self.model.of_kind(Kind::Store).filter(|store| !store.attributes.is(&env::STORE_MIGRATION_POLICY, "Off"));
+        let is_automatic = |target: &&Resource| !target.attributes.is(&env::TARGET_MIGRATION_POLICY, "manual");
+        let targets = self.model.of_kind(Kind::MigratableTarget).filter(is_automatic).map(|target| &*target.key.name);
+        let migrating: BTreeSet<_> = stores.filter_map(target).chain(targets).map(|name| self.scope_of(name)).collect();
+        for Resource { key, attributes } in self.all(Kind::Cluster) {
+            if migrating.contains(&*key.name) && attributes.is(&env::MIGRATION_BASIS, "none") {
+                self.set(&key, &env::MIGRATION_BASIS, "database");
+                self.assumptions
+                    .push(format!("Services migrate in {key}, so it has leasing that the files do not show."));
+            }
+        }
+    }
+
     /// Gives the names of all dynamic servers.
     fn settle_dynamic_servers(&mut self) -> BTreeSet<String> {
         let mut names = BTreeSet::new();

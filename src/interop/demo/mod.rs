@@ -3,6 +3,7 @@
 //! What the files get wrong stays wrong, for its owner to see. `Origin` records what was added, so export leaves it out.
 
 mod environment;
+mod partial;
 mod resources;
 mod traffic;
 
@@ -14,7 +15,6 @@ use serde_json::Value;
 use super::note::listed;
 use super::{Import, Note, Topic};
 use crate::domain::{Attribute, Attributes, Kind, Model, Resource, ResourceKey};
-use crate::scenario::Origin;
 use crate::scenario::file::MAX_RESOURCES;
 
 struct Demo {
@@ -26,13 +26,11 @@ struct Demo {
 impl Import {
     /// Does nothing to a scenario file, or to a domain without JMS.
     pub fn add_demo(&mut self) {
-        let declared = self.scenario.model.clone();
+        let declared = &self.scenario.model;
         if !self.is_weblogic() || !declared.iter().any(|resource| resource.key.kind > Kind::Store) {
             return;
         }
-        let mut demo = Demo { model: declared.clone(), assumptions: Vec::new() };
-        demo.complete_environment();
-        demo.complete_modules();
+        let mut demo = Demo::completing(self);
         let sampled = demo.add_traffic();
         if demo.model.iter().count() > MAX_RESOURCES {
             let text =
@@ -41,18 +39,9 @@ impl Import {
         }
 
         let mut stand_ins = BTreeMap::<Kind, Vec<_>>::new();
-        let mut assumed = Model::default();
-        for resource in demo.model.iter().filter(|resource| !resource.key.kind.is_client()) {
-            let (key, before) = (&resource.key, declared.get(&resource.key));
-            if before.is_none() {
-                stand_ins.entry(key.kind).or_default().push(key.name.clone());
-            }
-            if before != Some(resource) {
-                let module = key.module.as_ref().and_then(|name| demo.model.get(&ResourceKey::new(Kind::Module, name)));
-                for Resource { key, attributes } in module.into_iter().chain([resource]) {
-                    assumed.put(key.clone(), attributes.clone());
-                }
-            }
+        let origin = self.origin(demo.assumed(self));
+        for Resource { key, .. } in origin.assumed.iter().filter(|resource| declared.get(&resource.key).is_none()) {
+            stand_ins.entry(key.kind).or_default().push(key.name.clone());
         }
         self.scenario.description = match (stand_ins.is_empty(), sampled.is_empty()) {
             (true, true) => "",
@@ -68,7 +57,7 @@ impl Import {
             (!sampled.is_empty()).then(|| format!("Sample clients send to and take from {}.", listed(&sampled)));
         self.add_notes(Topic::Assumed, stand_ins.chain(demo.assumptions).chain(traffic));
         self.scenario.model = demo.model;
-        self.scenario.imported = Some(Rc::new(Origin { declared, assumed }));
+        self.scenario.imported = Some(Rc::new(origin));
     }
 
     fn add_notes(&mut self, topic: Topic, texts: impl IntoIterator<Item = String>) {
@@ -78,6 +67,30 @@ impl Import {
 }
 
 impl Demo {
+    fn completing(import: &Import) -> Self {
+        let mut demo = Self { model: import.scenario.model.clone(), assumptions: Vec::new() };
+        demo.complete_environment();
+        demo.complete_modules();
+        if import.is_partial {
+            demo.assume_leasing();
+        }
+        demo
+    }
+
+    /// The resources that differ from the declared ones, with their modules.
+    fn assumed(&self, import: &Import) -> Model {
+        let mut assumed = Model::default();
+        let differs = |resource: &&Resource| import.scenario.model.get(&resource.key) != Some(resource);
+        for resource in self.model.iter().filter(|resource| !resource.key.kind.is_client()).filter(differs) {
+            let module =
+                resource.key.module.as_ref().and_then(|name| self.model.get(&ResourceKey::new(Kind::Module, name)));
+            for Resource { key, attributes } in module.into_iter().chain([resource]) {
+                assumed.put(key.clone(), attributes.clone());
+            }
+        }
+        assumed
+    }
+
     fn all(&self, kind: Kind) -> Vec<Resource> {
         self.model.of_kind(kind).cloned().collect()
     }

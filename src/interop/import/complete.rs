@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::reader::{Reader, TEMPLATES};
+use super::reader::{Form, Reader, TEMPLATES};
 use super::values::MAX_RECOPIED_ITEMS;
 use super::{Import, Sources, stem};
 use crate::domain::catalog::weblogic::Bean;
@@ -33,7 +33,10 @@ impl Reader {
         for resource in self.model.clone().iter() {
             match resource.key.kind {
                 Kind::Server => self.inherit_server_template(resource),
-                Kind::Cluster => self.dynamic_servers(resource),
+                Kind::Cluster => {
+                    self.dynamic_servers(resource);
+                    self.leasing(resource);
+                }
                 Kind::MigratableTarget => self.preferred_server(resource),
                 _ => self.targeting(resource),
             }
@@ -46,7 +49,9 @@ impl Reader {
         let is_usable = |name: &&str| !name.trim().is_empty() && !is_placeholder(name);
         let name = Some(&*self.domain_name).filter(is_usable).unwrap_or_else(|| stem(file)).to_owned();
         let scenario = Scenario { name, model: self.model, ..Scenario::default() };
-        Ok(Import { scenario, notes: self.notes, sources: Sources::WebLogic(self.spots) })
+        self.gaps.sort_by_key(|gap| gap.kind);
+        let Self { notes, gaps, files, spots, has_whole_domain, .. } = self;
+        Ok(Import { scenario, notes, gaps, is_partial: !has_whole_domain, files, sources: Sources::WebLogic(spots) })
     }
 
     fn set(&mut self, key: &ResourceKey, attribute: &Attribute, value: impl Into<Value>) {
@@ -95,6 +100,14 @@ impl Reader {
         }
     }
 
+    /// HA-7: `database` is WebLogic's default, but it leases nothing until the cluster names a data source.
+    fn leasing(&mut self, Resource { key, attributes }: &Resource) {
+        let is_database = attributes.get(&env::MIGRATION_BASIS).is_none_or(|basis| basis == "database");
+        if is_database && attributes.text(&env::LEASING_DATA_SOURCE).is_none() {
+            self.set(key, &env::MIGRATION_BASIS, "none");
+        }
+    }
+
     /// WebLogic makes a migratable target for each clustered server, and names it after that server.
     fn preferred_server(&mut self, Resource { key, attributes }: &Resource) {
         if let Some(server) =
@@ -121,7 +134,8 @@ impl Reader {
         if !attributes.has(&module::DEFAULT_TARGETING) {
             self.set(key, &module::DEFAULT_TARGETING, false);
         }
-        // WebLogic's default subdeployment has the name of the resource, and its tools write that out even if unused.
+        // WebLogic's default subdeployment has the name of the resource. REST answers with it even if it is unused; in a
+        // file, both together are an error (TGT-15).
         let has_own = self.model.get(&key.sibling(Kind::Subdeployment, &key.name)).is_some();
         let mut subdeployment = attributes.text(&module::SUBDEPLOYMENT);
         match (subdeployment, attributes.flag(&module::DEFAULT_TARGETING)) {
@@ -130,7 +144,9 @@ impl Reader {
                 let text = format!("As in WebLogic, {key} uses the subdeployment of its own name.");
                 self.assume(key, &module::SUBDEPLOYMENT, &key.name, text);
             }
-            (Some(name), true) if name == &*key.name && !has_own => self.set(key, &module::SUBDEPLOYMENT, Value::Null),
+            (Some(name), true) if self.form == Form::Rest && name == &*key.name && !has_own => {
+                self.set(key, &module::SUBDEPLOYMENT, Value::Null)
+            }
             _ => {}
         }
         let group = attributes.text(&destination::TEMPLATE).zip(subdeployment);

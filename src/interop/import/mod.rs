@@ -8,13 +8,16 @@ mod wdt;
 mod xml;
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use super::input::base_name;
 use super::{Input, Note, Refusal, Spot, Topic};
-use crate::domain::{Attributes, Finding, Kind, ResourceKey};
-use crate::scenario::{Scenario, SourceMap};
+use crate::domain::{Attributes, Finding, Kind, Model, ResourceKey};
+use crate::scenario::file::{FileKind, Gap, GapKind};
+use crate::scenario::{Origin, Scenario, SourceMap};
 pub(super) use reader::{Form, Reader};
-use survey::{Document, Survey};
+use survey::{Document, Survey, wrong_kind};
+pub(super) use xml::declared_encoding;
 
 /// Of each resource, and under its name of each attribute.
 type Spots = BTreeMap<(ResourceKey, &'static str), Spot>;
@@ -24,7 +27,21 @@ pub(crate) struct Import {
     pub scenario: Scenario,
     /// By topic.
     pub notes: Vec<Note>,
+    /// The notes that `check` reports.
+    pub gaps: Vec<Gap>,
+    /// WebLogic's files, but no config.xml: they may name what only the real domain declares.
+    pub(in crate::interop) is_partial: bool,
+    pub(in crate::interop) files: Files,
     sources: Sources,
+}
+
+/// The files that were read, by their paths.
+#[derive(Default)]
+pub(in crate::interop) struct Files {
+    pub config: Option<Rc<str>>,
+    /// By the name of the module.
+    pub descriptors: BTreeMap<Rc<str>, Rc<str>>,
+    pub has_models: bool,
 }
 
 enum Sources {
@@ -62,9 +79,14 @@ impl Import {
     #[cfg(feature = "web")]
     pub fn keep_baseline(&mut self) {
         if self.is_weblogic() && self.scenario.imported.is_none() {
-            self.scenario.imported =
-                Some(crate::scenario::Origin { declared: self.scenario.model.clone(), ..Default::default() }.into());
+            self.scenario.imported = Some(self.origin(Model::default()).into());
         }
+    }
+
+    /// A scenario is passed on, so it names files without their folders.
+    pub(in crate::interop) fn origin(&self, assumed: Model) -> Origin {
+        let short = |gap: &Gap| Gap { file: gap.file.as_deref().map(|path| base_name(path).to_owned()), ..gap.clone() };
+        Origin { declared: self.scenario.model.clone(), assumed, gaps: self.gaps.iter().map(short).collect() }
     }
 }
 
@@ -76,8 +98,12 @@ impl Input {
             return self.import_other(survey);
         }
         let mut reader = Reader::default();
-        let cause = "it is neither a config.xml, a module descriptor nor a WDT model";
-        survey.unread.extend(survey.others.drain(..).map(|(other, _)| Refusal::new(&other.spot.file, cause)));
+        let passed =
+            |(other, text): (Document, String)| Refusal::new(&other.spot.file, wrong_kind(FileKind::of(&text)));
+        survey.unread.extend(survey.others.drain(..).map(passed));
+        reader.has_whole_domain = survey.has_whole_domain;
+        reader.files.config = survey.domains.first().map(|document| document.spot.file.clone());
+        reader.files.has_models = !survey.models.is_empty();
         for Refusal { spot, cause } in survey.unread {
             reader.note(Topic::Problem, Some(spot), format!("This file is not read: {cause}."));
         }
@@ -92,6 +118,7 @@ impl Input {
             reader.domain(root);
         }
         read_descriptors(&mut reader, &survey.descriptors, survey.domains.first());
+        reader.before_models = reader.model.clone();
         for (index, Document { spot, root, .. }) in survey.models.iter().enumerate() {
             let is_first = index == 0 && survey.domains.is_empty() && survey.descriptors.is_empty();
             reader.start(
@@ -119,20 +146,25 @@ impl Input {
             return Err(Refusal { spot, cause });
         }
         let is_scenario = ["format", "domain", "clients", "script"].iter().any(|key| root.entry(key).is_some());
-        if let Some(bean) = super::rest::likeliest_bean(&root).filter(|_| !is_scenario) {
+        if let Some(bean) = super::rest::lone_bean(&root).filter(|_| !is_scenario) {
             let mut reader = Reader::default();
             reader.start(&spot, Form::Rest, "A bean in its REST form.");
             reader.lone_bean(bean, stem(&spot.file), &root);
             return reader.finish(&spot.file);
         }
         match Scenario::parse_mapped(&text) {
-            Ok((scenario, map)) => Ok(Import { scenario, notes: Vec::new(), sources: Sources::Scenario(spot, map) }),
-            Err(mut error) => {
-                if !is_scenario {
-                    error.message += "; nor is it a WDT model, which has topology or resources at its top";
-                }
-                Err(Refusal::of(&spot.file, error))
-            }
+            Ok((scenario, map)) => Ok(Import {
+                gaps: scenario.gaps().cloned().collect(),
+                scenario,
+                notes: Vec::new(),
+                is_partial: false,
+                files: Files::default(),
+                sources: Sources::Scenario(spot, map),
+            }),
+            Err(error) => Err(match FileKind::of(&text) {
+                FileKind::Scenario | FileKind::UnclearYaml => Refusal::of(&spot.file, error),
+                other => Refusal::new(&spot.file, wrong_kind(other)),
+            }),
         }
     }
 }
@@ -154,14 +186,15 @@ fn read_descriptors(reader: &mut Reader, descriptors: &[Document], domain: Optio
         if let Some(Document { spot, root, .. }) = found {
             if unused.remove(&spot.file).is_none() {
                 let text = format!("The descriptor of {module}, {name}, is another module's, so the module is empty.");
-                reader.note(Topic::Problem, reader.spot_of(&module), text);
+                reader.gap(GapKind::MissingDescriptor, reader.spot_of(&module), (module, None), text);
                 continue;
             }
             reader.start(spot, Form::Xml, &format!("The descriptor of {module}."));
+            reader.files.descriptors.insert(module.name.clone(), spot.file.clone());
             reader.descriptor(&module, root);
         } else {
             let text = format!("The descriptor of {module}, {name}, is not among the files, so the module is empty.");
-            reader.note(Topic::Problem, reader.spot_of(&module), text);
+            reader.gap(GapKind::MissingDescriptor, reader.spot_of(&module), (module, None), text);
         }
     }
     for Document { spot, root, is_named } in descriptors.iter().filter(|found| unused.contains_key(&found.spot.file)) {
@@ -173,6 +206,7 @@ fn read_descriptors(reader: &mut Reader, descriptors: &[Document], domain: Optio
         let module = ResourceKey::new(Kind::Module, stem(&spot.file));
         reader.start(spot, Form::Xml, &format!("A descriptor on its own, as {module}."));
         reader.declare(&module, root.place, Attributes::default());
+        reader.files.descriptors.insert(module.name.clone(), spot.file.clone());
         reader.descriptor(&module, root);
     }
 }

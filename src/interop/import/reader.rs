@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::Spots;
 use super::wdt::{SECTIONS, Variables};
+use super::{Files, Spots};
 use crate::domain::catalog::environment::STORE_TYPE;
 use crate::domain::catalog::weblogic::{BEANS, Bean, Home, same_word, xml_name};
 use crate::domain::{Attributes, Kind, Model, ResourceKey, nearest};
 use crate::interop::{Note, Spot, Topic};
-use crate::scenario::file::MAX_RESOURCES;
 use crate::scenario::file::yaml::{Content, Entry, Node, Place, excerpt};
+use crate::scenario::file::{Gap, GapKind, MAX_RESOURCES};
 
 /// Of one topic.
 const MAX_NOTES: usize = 1000;
@@ -39,7 +39,6 @@ const JMS_WORDS: &[&str] = &[
     "resourcegroup",
     "automigrationenabled",
     "loadalgorithm",
-    "startingindex",
     "defaultfilestore",
     "replicatedstore",
 ];
@@ -52,10 +51,18 @@ pub(in crate::interop) enum Form {
     Rest,
 }
 
+/// A resource, and perhaps one of its attributes.
+type Subject = (ResourceKey, Option<&'static str>);
+
 #[derive(Default)]
 pub(in crate::interop) struct Reader {
     pub model: Model,
     pub notes: Vec<Note>,
+    pub(super) gaps: Vec<Gap>,
+    pub(super) files: Files,
+    pub(super) has_whole_domain: bool,
+    /// What the XML declares. WDT adds a model's lists to these.
+    pub(super) before_models: Model,
     pub(super) form: Form,
     pub(super) variables: Variables,
     pub(super) domain_name: String,
@@ -72,6 +79,8 @@ pub(in crate::interop) struct Reader {
     not_jms: IndexSet<String>,
     asides: BTreeMap<(ResourceKey, &'static str), String>,
     file: Option<Spot>,
+    /// What is being read.
+    subject: Option<Subject>,
     note_counts: [usize; 4],
 }
 
@@ -82,6 +91,26 @@ impl Reader {
     }
 
     pub(super) fn note(&mut self, topic: Topic, spot: Option<Spot>, text: String) {
+        let subject = self.subject.clone().unwrap_or_else(|| (ResourceKey::domain(), None));
+        match topic {
+            Topic::Problem => self.gap(GapKind::Unread, spot, subject, text),
+            // Those without a place sum up what is not about JMS.
+            Topic::NotModelled if spot.is_some() => self.gap(GapKind::NotModelled, spot, subject, text),
+            Topic::Read | Topic::Assumed | Topic::NotModelled => self.list(topic, spot, text),
+        }
+    }
+
+    /// A note that is a finding too.
+    pub(super) fn gap(&mut self, kind: GapKind, spot: Option<Spot>, (resource, attribute): Subject, text: String) {
+        let topic = if kind == GapKind::NotModelled { Topic::NotModelled } else { Topic::Problem };
+        if kind == GapKind::MissingDescriptor || self.note_counts[topic as usize] < MAX_NOTES {
+            let (file, place) = spot.as_ref().map_or((None, None), |spot| (Some(spot.file.to_string()), spot.place));
+            self.gaps.push(Gap { kind, file, place, resource, attribute, message: text.clone() });
+        }
+        self.list(topic, spot, text);
+    }
+
+    fn list(&mut self, topic: Topic, spot: Option<Spot>, text: String) {
         let count = &mut self.note_counts[topic as usize];
         *count += 1;
         if *count <= MAX_NOTES {
@@ -105,6 +134,15 @@ impl Reader {
 
     pub(super) fn problem(&mut self, place: Place, text: String) {
         self.note(Topic::Problem, self.spot(place), text);
+    }
+
+    /// With the variables' values. In a model WDT fills only `@@PROP:x@@`; XML may come from a tool that fills `${x}`.
+    pub(super) fn filled(&mut self, text: &str, place: Place) -> String {
+        if self.form == Form::Wdt && super::wdt::has_dollar_variable(text) {
+            let text = "WDT does not fill ${…} in a model, so it stays as written. A variable there is @@PROP:name@@.";
+            self.problem(place, text.to_owned());
+        }
+        self.variables.fill(text, self.form != Form::Wdt)
     }
 
     pub(super) fn aside(&self, key: &ResourceKey, name: &'static str) -> Option<&str> {
@@ -147,7 +185,7 @@ impl Reader {
             let holder = ResourceKey::in_module(Kind::Server, TEMPLATES, "");
             self.folder(bean, is_template.then_some(&holder), entry);
         } else if same_word(&entry.key, "Name") {
-            self.domain_name = self.variables.fill(entry.value.text().unwrap_or_default());
+            self.domain_name = self.filled(entry.value.text().unwrap_or_default(), entry.place);
         } else if let Some(inner) =
             [entry].into_iter().chain(entry.value.entries("").unwrap_or_default()).find(|inner| {
                 self.form == Form::Wdt && bean_named(&inner.key, |bean| bean.kind > Kind::MigratableTarget).is_some()
@@ -203,7 +241,7 @@ impl Reader {
     fn folder(&mut self, bean: &'static Bean, holder: Option<&ResourceKey>, folder: &Entry) {
         let mut deleted = BTreeSet::new();
         for entry in self.entries(folder) {
-            let name = self.variables.fill(entry.key.trim());
+            let name = self.filled(entry.key.trim(), entry.place);
             let deletion = name.strip_prefix('!').filter(|_| self.form == Form::Wdt);
             let key = self.key_for(bean, holder, deletion.unwrap_or(&name).trim());
             if key.name.is_empty() {
@@ -277,15 +315,22 @@ impl Reader {
         };
         let doomed: BTreeSet<_> = self.model.iter().filter(is_doomed).map(|resource| resource.key.clone()).collect();
         self.model.retain(|key| !doomed.contains(key));
+        self.before_models.retain(|key| !doomed.contains(key));
     }
 
     /// An attribute is taken inside its group or outside: a REST answer and a pasted group have it outside.
     pub(in crate::interop) fn body(&mut self, bean: &'static Bean, key: &ResourceKey, entries: &[Entry]) {
-        let mut given = BTreeSet::new();
+        let (mut given, outer) = (BTreeSet::new(), self.subject.take());
         for entry in entries {
             let is = |name: &str| same_word(&entry.key, name);
-            if let Some(field) = bean.field(&entry.key) {
+            let field = bean.field(&entry.key);
+            let is_template = key.kind == Kind::Server && key.module.is_some();
+            self.subject = (!is_template).then(|| (key.clone(), field.map(|field| field.attribute.name)));
+            if let Some(field) = field {
                 self.field(key, field, entry, !given.insert(field.attribute.name));
+            } else if entry.value.is_null() && entry.key.bytes().all(|byte| byte.is_ascii_digit()) {
+                let text = format!("In {key}, a comma cuts a number short. Write it without separators.");
+                self.problem(entry.place, text);
             } else if bean.has_group(&entry.key) {
                 let group = self.entries(entry);
                 self.body(bean, key, group);
@@ -298,7 +343,7 @@ impl Reader {
             } else if bean.kind == Kind::Template && is("GroupParams") {
                 self.group_params(key, entry);
             } else if let Some(&(_, name)) = ASIDES.iter().find(|&&(kind, name)| kind == bean.kind && is(name)) {
-                let text = entry.value.text().map(|text| self.variables.fill(text.trim()));
+                let text = entry.value.text().map(|text| self.variables.fill(text.trim(), self.form != Form::Wdt));
                 self.asides.extend(text.map(|text| ((key.clone(), name), text)));
             } else if ["Username", "User"].into_iter().any(is)
                 || ["password", "encrypted", "credential"]
@@ -318,6 +363,7 @@ impl Reader {
                 );
             }
         }
+        self.subject = outer;
     }
 
     fn unknown<'a>(&mut self, kind: Kind, entry: &Entry, known: impl Iterator<Item = &'a str>) {

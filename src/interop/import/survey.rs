@@ -5,6 +5,7 @@ use super::xml::{self, Root};
 use crate::interop::input::{File, Input, base_name, has_extension};
 use crate::interop::{Refusal, Spot};
 use crate::scenario::ReadError;
+use crate::scenario::file::FileKind;
 use crate::scenario::file::text::decode_as;
 use crate::scenario::file::yaml::{Node, Place};
 
@@ -17,6 +18,8 @@ pub(super) struct Document {
 #[derive(Default)]
 pub(super) struct Survey {
     pub domains: Vec<Document>,
+    /// A config.xml, and not only elements cut out of one.
+    pub has_whole_domain: bool,
     pub descriptors: Vec<Document>,
     pub models: Vec<Document>,
     pub variables: Vec<(Spot, String)>,
@@ -24,6 +27,8 @@ pub(super) struct Survey {
     pub others: Vec<(Document, String)>,
     /// Files that were passed over, and why.
     pub unread: Vec<Refusal>,
+    /// Found in a folder, so they matter only if there is a model.
+    unread_variables: Vec<Refusal>,
 }
 
 impl Survey {
@@ -39,10 +44,15 @@ impl Survey {
                     return Err(refusal);
                 } else if file.is_named {
                     survey.unread.push(refusal);
+                } else if has_extension(&file.path, &["properties"]) {
+                    survey.unread_variables.push(refusal);
                 }
             }
         }
         survey.choose_domain()?;
+        if !survey.models.is_empty() {
+            survey.unread.append(&mut survey.unread_variables);
+        }
         Ok(survey)
     }
 
@@ -62,29 +72,34 @@ impl Survey {
         } else if has_extension(&file.path, &["xml"]) || text.trim_start().starts_with('<') {
             let element = xml::first_element(&text).unwrap_or_default();
             let root = Root::of(&element).filter(|root| file.is_named || !root.is_part());
-            let content = xml::parse(&text, root.is_some_and(Root::is_part))?;
             match root {
-                Some(Root::Domain | Root::PartOfDomain) => self.domains.push(document(content)),
-                Some(Root::Descriptor | Root::PartOfDescriptor) => self.descriptors.push(document(content)),
-                None if element.is_empty() => return Err(Place::START.error("this is not XML: it has no element")),
-                None if !file.is_named => {}
-                None => {
-                    let cause = match &*element {
-                        "Domain" => "it has the format of WebLogic 8.1; upgrade the domain first".to_owned(),
-                        _ => format!("its root element is <{element}>, not <domain> or <weblogic-jms>"),
-                    };
-                    self.unread.push(Refusal { spot: spot.at(content.place), cause });
+                Some(part @ (Root::Domain | Root::PartOfDomain)) => {
+                    self.has_whole_domain |= !part.is_part();
+                    self.domains.push(document(xml::parse(&text, part.is_part())?));
                 }
+                Some(part @ (Root::Descriptor | Root::PartOfDescriptor)) => {
+                    self.descriptors.push(document(xml::parse(&text, part.is_part())?));
+                }
+                None if element.is_empty() => return Err(Place::START.error("this is not XML: it has no element")),
+                // It is not parsed, since the parser's errors quote.
+                None => self.pass_over(file, FileKind::of(&text)),
             }
         } else {
-            let root = wdt::parse(&text)?;
-            if wdt::is_model(&root) && root.entry("domain").is_none() {
-                self.models.push(document(root));
-            } else if file.is_named {
-                self.others.push((document(root), text));
+            match wdt::parse(&text) {
+                Ok(root) if wdt::is_model(&root) && root.entry("domain").is_none() => self.models.push(document(root)),
+                Ok(root) if file.is_named => self.others.push((document(root), text)),
+                Ok(_) => {}
+                Err(error) => match FileKind::of(&text) {
+                    FileKind::WdtModel | FileKind::Scenario | FileKind::UnclearYaml => return Err(error),
+                    other => self.pass_over(file, other),
+                },
             }
         }
         Ok(())
+    }
+
+    fn pass_over(&mut self, file: &File, kind: FileKind) {
+        self.unread.extend(file.is_named.then(|| Refusal::new(&file.path, wrong_kind(kind))));
     }
 
     /// A domain's folder holds old copies of config.xml, and often the models that it was made from.
@@ -104,6 +119,10 @@ impl Survey {
         self.unread.extend(passed.map(|document| Refusal { spot: document.spot, cause: cause.clone() }));
         Ok(())
     }
+}
+
+pub(super) fn wrong_kind(kind: FileKind) -> String {
+    format!("it seems to be {}; import reads config.xml, JMS module descriptors and WDT models", kind.noun())
 }
 
 /// Whether a file that cannot be read must stop the import. A folder may hold broken files about other things.

@@ -3,6 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::reader::{Form, Reader};
+use crate::domain::catalog::destination::QUEUE_MEMBERS;
 use crate::domain::catalog::environment::SYSTEM_PROPERTIES;
 use crate::domain::catalog::weblogic::{Field, same_word};
 use crate::domain::{Attribute, ResourceKey, Type, is_placeholder};
@@ -20,10 +21,15 @@ impl Reader {
     pub(super) fn field(&mut self, key: &ResourceKey, field: &Field, entry: &Entry, again: bool) {
         let attribute = field.attribute;
         let Some(resource) = self.model.get(key).filter(|_| self.recopied_items <= MAX_RECOPIED_ITEMS) else { return };
-        let before = resource.attributes.get(attribute).cloned().unwrap_or_default();
+        let is_list = field.name == "Targets" || matches!(attribute.ty, Type::References(_));
+        // WDT merges its models first, where the later list wins, and then adds that list to the domain's own.
+        let adds_to_xml = self.form == Form::Wdt && (is_list || attribute.name == SYSTEM_PROPERTIES.name);
+        let earlier = if adds_to_xml { self.before_models.get(key) } else { Some(resource) };
+        let before = earlier.and_then(|earlier| earlier.attributes.get(attribute)).cloned().unwrap_or_default();
         self.recopied_items += before.as_array().map(Vec::len).or(before.as_object().map(Map::len)).unwrap_or(0);
         let node = &entry.value;
         let written = match attribute.ty {
+            _ if node.is_null() && adds_to_xml => before,
             _ if node.is_null() => Value::Null,
             Type::TextMap | Type::Weights(_) => {
                 let earlier = before.as_object().filter(|_| self.form != Form::Rest).cloned().unwrap_or_default();
@@ -34,9 +40,7 @@ impl Reader {
                 };
                 if map.is_empty() { Value::Null } else { map.into() }
             }
-            _ if field.name == "Targets" || matches!(attribute.ty, Type::References(_)) => {
-                self.names(attribute, before, node, again)
-            }
+            _ if is_list => self.names(attribute, before, node, again || adds_to_xml),
             _ => {
                 if again {
                     self.problem(
@@ -58,7 +62,7 @@ impl Reader {
     }
 
     fn text(&mut self, node: &Node) -> Option<String> {
-        node.text().map(|text| self.variables.fill(text.trim()).trim().to_owned())
+        node.text().map(|text| self.filled(text.trim(), node.place).trim().to_owned())
     }
 
     fn scalar(&mut self, field: &Field, node: &Node) -> Value {
@@ -78,8 +82,8 @@ impl Reader {
         clean
     }
 
-    /// `a`, `a,b` or a list. With a deletion such as `!a` in it, a WDT list changes the one before it.
-    fn names(&mut self, attribute: &Attribute, before: Value, node: &Node, again: bool) -> Value {
+    /// `a`, `a,b` or a list. If it `adds` to the list before it, only a WDT deletion such as `!a` takes from that.
+    fn names(&mut self, attribute: &Attribute, before: Value, node: &Node, adds: bool) -> Value {
         let written: Option<Vec<String>> = match &node.content {
             Content::List(items) => items.iter().map(|item| self.text(identified(item))).collect(),
             // XML has an element for each destination key.
@@ -92,7 +96,7 @@ impl Reader {
         let is_deletion = |name: &String| self.form == Form::Wdt && name.starts_with('!');
         let earlier = crate::domain::Attributes::default().with(attribute, before);
         let mut names = indexmap::IndexSet::new();
-        if again || written.iter().any(is_deletion) {
+        if adds {
             names.extend(earlier.names(attribute));
         }
         for name in written.iter().filter(|name| !name.is_empty()) {
@@ -114,7 +118,7 @@ impl Reader {
             _ => self.entries(entry).iter().map(|child| (&*child.key, &child.value)).collect(),
         };
         let child = |(name, body): (&str, &Node)| {
-            let name = self.variables.fill(name.trim());
+            let name = self.filled(name.trim(), body.place);
             if let Some(deleted) = name.strip_prefix('!').filter(|_| self.form == Form::Wdt) {
                 return (deleted.to_owned(), None);
             }
@@ -134,15 +138,18 @@ impl Reader {
                 members.shift_remove(&name);
                 continue;
             };
-            let usable =
-                weight.as_ref().map_or(Some(1), |weight| weight.parse::<i32>().ok().filter(|&weight| weight > 0));
-            if usable.is_none() {
-                self.problem(
-                    entry.place,
-                    format!("The weight of member {name} is no whole number above 0, so 1 is used."),
-                );
+            let destination = destination.unwrap_or(name);
+            let written = weight.map(|weight| Value::from_iter([(destination.clone(), weight)]));
+            match written.map(|written| QUEUE_MEMBERS.normalize(&written)) {
+                Some(Ok(Value::Object(weighted))) => members.extend(weighted),
+                // A later model may name a member without repeating its weight.
+                None => drop(members.entry(destination).or_insert(1.into())),
+                Some(_) => {
+                    let text = format!("The weight of member {destination} is no whole number above 0, so 1 is used.");
+                    self.problem(entry.place, text);
+                    members.insert(destination, 1.into());
+                }
             }
-            members.insert(destination.unwrap_or(name), usable.unwrap_or(1).into());
         }
         members
     }

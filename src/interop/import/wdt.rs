@@ -1,8 +1,8 @@
 //! What WebLogic Deploy Tooling adds to YAML: deletions and variables.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::domain::catalog::weblogic::{BEANS, Home};
+use crate::domain::catalog::weblogic::{BEANS, Home, same_word};
 use crate::interop::credentials::is_encrypted;
 use crate::scenario::ReadError;
 use crate::scenario::file::yaml::{Content, MAX_FILE_BYTES, Node};
@@ -33,9 +33,22 @@ pub(super) fn is_model(root: &Node) -> bool {
         |key: &str| BEANS.iter().any(|bean| bean.name == key && matches!(bean.home, Home::Topology | Home::Resources));
     entries.iter().any(|entry| {
         let has_entries = matches!(entry.value.content, Content::Map(_) | Content::Null);
-        has_entries
-            && (is_folder(&entry.key) || SECTIONS.iter().any(|section| section.eq_ignore_ascii_case(&entry.key)))
+        let is_section = SECTIONS.iter().any(|section| section.eq_ignore_ascii_case(&entry.key));
+        // Many other files have resources too, but no folder of WDT's in them.
+        let inner = entry.value.entries("").unwrap_or_default();
+        let is_wdt_folder =
+            |key: &str| key.starts_with(char::is_uppercase) || BEANS.iter().any(|bean| same_word(key, bean.name));
+        let is_foreign = entry.key.eq_ignore_ascii_case("resources")
+            && !inner.is_empty()
+            && !inner.iter().any(|folder| is_wdt_folder(&folder.key));
+        has_entries && (is_folder(&entry.key) || (is_section && !is_foreign))
     })
+}
+
+/// Whether the text has a `${x}` other than the macros that WebLogic itself fills in.
+pub(super) fn has_dollar_variable(text: &str) -> bool {
+    const MACROS: &[&str] = &["id", "serverName", "clusterName", "domainName", "machineName"];
+    text.split("${").skip(1).filter_map(|part| part.split_once('}')).any(|(name, _)| !MACROS.contains(&name))
 }
 
 #[derive(Default)]
@@ -73,25 +86,47 @@ impl Variables {
         self.filled_bytes > MAX_FILE_BYTES
     }
 
-    /// Puts values in place of `@@PROP:name@@` and `${name}`. Unknown names stay as they are written.
-    pub fn fill(&mut self, text: &str) -> String {
+    /// Puts values in place of `@@PROP:name@@` and, `with_dollars`, of `${name}`. Unknown names stay as they are written.
+    pub fn fill(&mut self, text: &str, with_dollars: bool) -> String {
         let mut text = text.to_owned();
-        for (opening, closing) in [("@@PROP:", "@@"), ("${", "}")] {
+        for (opening, closing) in with_dollars.then_some(("${", "}")).into_iter().chain([("@@PROP:", "@@")]) {
             let mut parts = text.split(opening);
             let mut filled = parts.next().unwrap_or_default().to_owned();
             for part in parts {
-                let known = part.split_once(closing).and_then(|(name, rest)| Some((self.values.get(name)?, rest)));
+                let known = part.split_once(closing).filter(|(name, _)| self.values.contains_key(*name));
                 match known.filter(|_| !self.is_over_limit()) {
-                    Some((value, rest)) => {
-                        self.filled_bytes += value.len();
-                        filled.extend([value, rest]);
-                    }
+                    Some((name, rest)) => filled.extend([&*self.value(name), rest]),
                     None => filled.extend([opening, part]),
                 }
             }
             text = filled;
         }
         text
+    }
+
+    /// With the `${other}` in it resolved, to any depth. One that is unknown or leads in a circle stays.
+    fn value(&mut self, name: &str) -> String {
+        let (mut value, mut open, mut names) =
+            (String::new(), vec![(name, &*self.values[name])], BTreeSet::from([name]));
+        self.filled_bytes += open[0].1.len();
+        while let Some((name, rest)) = open.pop().filter(|_| self.filled_bytes <= MAX_FILE_BYTES) {
+            let reference = rest.split_once("${").and_then(|(before, rest)| Some((before, rest.split_once('}')?)));
+            let Some((before, (inner, after))) = reference else {
+                value += rest;
+                names.remove(name);
+                continue;
+            };
+            value += before;
+            open.push((name, after));
+            match self.values.get(inner).filter(|_| names.insert(inner)) {
+                Some(text) => {
+                    self.filled_bytes += text.len();
+                    open.push((inner, text));
+                }
+                None => value.extend(["${", inner, "}"]),
+            }
+        }
+        value
     }
 }
 

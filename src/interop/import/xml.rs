@@ -33,7 +33,7 @@ pub(super) fn first_element(text: &str) -> Option<String> {
 }
 
 /// What an XML declaration names. One that is legible as ASCII cannot mean UTF-16.
-pub(super) fn declared_encoding(bytes: &[u8]) -> &'static Encoding {
+pub(in crate::interop) fn declared_encoding(bytes: &[u8]) -> &'static Encoding {
     let declared = match Reader::from_reader(bytes).read_event() {
         Ok(Event::Decl(declaration)) => {
             declaration.encoding().and_then(|label| Encoding::for_label(label.ok()?.as_bytes()))

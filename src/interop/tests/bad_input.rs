@@ -22,10 +22,10 @@ fn malformed_files_have_their_line_and_cause() {
     refuses("m.xml", b"<weblogic-jms>\n<queue name='\xe9'/>", "m.xml:2:14: ", "not UTF-8");
     refuses("m.xml", b"<\0a\0/\0>\0", "m.xml:1:2: ", "save the file as UTF-8");
     refuses("m.xml", b"<?xml version='1.0' encoding='Shift_JIS'?><a>\x83</a>", "m.xml:1:46: ", "not Shift_JIS text");
-    refuses("m.xml", "\n<web-app/>", "m.xml:2:1: ", "root element is <web-app>");
+    refuses("m.xml", "\n<web-app/>", "m.xml: ", "it seems to be XML about something else");
     refuses("m.xml", "", "m.xml:1:1: ", "empty");
     refuses("m.yaml", "resources:\n  JMSServer:\n    a: [\n  b: 1", "m.yaml:", "not valid YAML");
-    refuses("m.yaml", "resourcez:\n  x: 1", "m.yaml:1:1: ", "nor is it a WDT model");
+    refuses("m.yaml", "resourcez:\n  x: 1", "m.yaml: ", "import reads config.xml, JMS module descriptors and WDT");
     refuses("m.zip", b"PK\x03\x04 and no more", "m.zip: ", "damaged");
     assert!(
         try_import(&[("a/config.xml", CONFIG), ("b/config.xml", CONFIG)])
@@ -56,7 +56,7 @@ fn the_limits_are_enforced() {
         (1..12).map(|level| format!("  a{level}: &a{level} [{}]\n", format!("*a{}, ", level - 1).repeat(9))).collect();
     refuses("m.yaml", format!("resources:\n  a0: &a0 x\n{aliases}"), "m.yaml:", "aliases expand");
     let files = [
-        ("m.yaml", format!("topology: {{Name: '{}'}}", "${x}".repeat(200))),
+        ("m.yaml", format!("topology: {{Name: '{}'}}", "@@PROP:x@@".repeat(200))),
         ("v.properties", format!("x={}", "y".repeat(100_000))),
     ];
     assert!(try_import(&files).is_err_and(|refusal| refusal.cause.contains("variables expand")));

@@ -93,13 +93,77 @@ fn later_models_override_add_and_delete() {
     let first = "resources:\n  JMSServer:\n    a: {Target: s1, BytesMaximum: 5}\n    b:\n    c:\n  JMSSystemResource:\n    m: {Target: 's1,s2'}\n    gone: {JmsResource: {Queue: {q: }}}";
     let second = "resources:\n  JMSServer:\n    !b:\n    !c :  # old\n    a: {Target: s2}\n  JMSSystemResource:\n    '!gone':\n    m:\n      Target: !s1,s3";
     let merged = import(&[("z.yaml", first), ("a.yaml", second)]);
-    let domain = json!({ "jmsServers": [{ "name": "a", "target": "s2", "bytesMaximum": 5 }], "modules": [{ "name": "m", "targets": ["s2", "s3"] }] });
+    let domain = json!({ "jmsServers": [{ "name": "a", "target": "s2", "bytesMaximum": 5 }], "modules": [{ "name": "m", "targets": ["s3"] }] });
     assert_eq!(merged.scenario.to_value()["domain"], domain);
 }
 
 #[test]
+fn wdt_adds_the_last_models_list_to_that_of_the_domain() {
+    let targets = |lists: &[&str]| {
+        let model = |list| {
+            format!("resources: {{JMSSystemResource: {{Orders: {{SubDeployment: {{both: {{Target: {list}}}}}}}}}}}")
+        };
+        let models = lists.iter().map(|list| ("m.yaml", model(list)));
+        let files: Vec<_> = [("config.xml", CONFIG.to_owned())].into_iter().chain(models).collect();
+        import(&files).value(Kind::Subdeployment, "both", "targets")
+    };
+    assert_eq!(targets(&["jms3"]), json!(["jms1", "jms2", "jms3"]));
+    assert_eq!(targets(&["'!jms1,jms3'"]), json!(["jms2", "jms3"]));
+    assert_eq!(targets(&["'!jms1,jms3'", "jms4"]), json!(["jms1", "jms2", "jms4"]));
+    assert_eq!(targets(&["jms3", "null"]), json!(["jms1", "jms2"]));
+    let moved = import(&[("config.xml", CONFIG), ("m.yaml", "resources: {JMSServer: {jms2: {Target: east1}}}")]);
+    assert_eq!(moved.value(Kind::JmsServer, "jms2", "target"), "east2,east1");
+}
+
+#[test]
+fn dollar_variables_are_resolved_in_variable_files_and_not_in_models() {
+    let text =
+        "resources: {JMSServer: {a: {Target: '@@PROP:one@@'}, b: {Target: '${three}'}, c: {Target: '@@PROP:ring@@'}}}";
+    let variables = "one=${two}-${three}\ntwo=${three}${other}\nthree=ms\nring=<${ring}>";
+    let read = import(&[("m.yaml", text), ("v.properties", variables)]);
+    let targets = ["a", "b", "c"].map(|name| read.value(Kind::JmsServer, name, "target"));
+    assert_eq!(targets, ["ms${other}-ms", "${three}", "<${ring}>"]);
+    read.says(Topic::Problem, "WDT does not fill ${…} in a model");
+    assert_eq!(read.gaps.len(), 1);
+
+    let doubling: String = (1..60).map(|n| format!("v{n}=${{v{0}}}${{v{0}}}\n", n - 1)).collect();
+    let files = [
+        ("m.yaml", "topology: {Name: '@@PROP:v59@@'}"),
+        ("v.properties", &format!("v0={}\n{doubling}", "x".repeat(999))),
+    ];
+    assert!(super::try_import(&files).is_err_and(|refusal| refusal.cause.contains("variables expand")));
+}
+
+#[test]
+fn ha_07_database_leasing_without_a_data_source_is_no_leasing() {
+    let basis = |cluster: &str| {
+        import(&[("m.yaml", format!("topology: {{Cluster: {{c: {{{cluster}}}}}}}"))]).value(
+            Kind::Cluster,
+            "c",
+            "migrationBasis",
+        )
+    };
+    assert_eq!([basis(""), basis("MigrationBasis: database")], ["none", "none"]);
+    assert_eq!(basis("MigrationBasis: database, DataSourceForAutomaticMigration: ds"), "database");
+    assert_eq!(basis("MigrationBasis: consensus"), "consensus");
+}
+
+#[test]
+fn a_weight_is_read_as_any_other_number_is() {
+    let weighted = |member: &str| {
+        model(&format!("JmsResource: {{DistributedQueue: {{d: {{DistributedQueueMember: {{a: {{{member}}}}}}}}}}}"))
+    };
+    for weight in ["50", "50.0", "'50'", "50L", "+50", "' 50 '"] {
+        let read = import(&[("1.yaml", weighted(&format!("Weight: {weight}"))), ("2.yaml", weighted("Notes: later"))]);
+        assert_eq!(read.value(Kind::DistributedQueue, "d", "members"), json!({ "a": 50 }), "{weight}");
+    }
+    import(&[("m.yaml", weighted("Weight: 0.5"))]).says(Topic::Problem, "The weight of member a is no whole number");
+    import(&[("m.yaml", "resources: {JMSServer: {j: {BytesMaximum: 1,000}}}")]).says(Topic::Problem, "a comma cuts");
+}
+
+#[test]
 fn variables_fill_names_and_values_and_unknown_ones_stay() {
-    let text = "resources: {JMSServer: {'@@PROP:name@@': {Target: '${where}-1', BytesMaximum: '@@PROP:most@@', MessagesMaximum: '@@PROP:other@@'}}}";
+    let text = "resources: {JMSServer: {'@@PROP:name@@': {Target: '@@PROP:where@@-1', BytesMaximum: '@@PROP:most@@', MessagesMaximum: '@@PROP:other@@'}}}";
     let filled =
         import(&[("model.yaml", text), ("v.properties", "# note\nname = caf\\u00e9\nwhere: m\\\n   s\nmost 993L\n")]);
     let expected =

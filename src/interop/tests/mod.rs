@@ -1,8 +1,10 @@
 mod bad_input;
+mod findings;
 mod forms;
 mod real_files;
 mod round_trip;
 mod schema;
+mod unrecognized;
 mod writing;
 
 use std::rc::Rc;

@@ -32,6 +32,11 @@ pub(super) fn comparable(model: &Model) -> Comparable {
         {
             values.set(&destination::DELIVERY_MODE, Value::Null);
         }
+        // Import tells database leasing from none by the data source.
+        let is_database = bean.kind == Kind::Cluster && values.is(&env::MIGRATION_BASIS, "database");
+        if is_database && !values.has(&env::LEASING_DATA_SOURCE) {
+            values.set(&env::MIGRATION_BASIS, "none");
+        }
         values.set(&crate::domain::catalog::saf::REMOTE_TARGET, Value::Null);
         let parent = if let Home::Parent(attribute) = bean.home { values.text(attribute) } else { None };
         let list = lists.entry((bean.name, format!("{:?} {parent:?}", resource.key.module))).or_default();
@@ -149,7 +154,10 @@ fn survives(scenario: &Scenario) {
         assert_eq!(found.len(), expected.len());
         assert_eq!(export.notes, [""; 0]);
         assert!(
-            again.notes.iter().all(|note| note.topic != Topic::Problem || note.spot.is_none()),
+            again
+                .notes
+                .iter()
+                .all(|note| note.topic != Topic::Problem || note.spot.is_none() || note.text.contains("does not fill")),
             "{:?}",
             again.notes
         );

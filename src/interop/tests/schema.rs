@@ -6,7 +6,7 @@ use crate::domain::catalog::MAX_TIME_MS;
 use crate::domain::{Attribute, Kind, Type};
 use crate::engine::Dialect;
 use crate::scenario::Verb;
-use crate::scenario::file::{FORMAT, TOP_LEVEL};
+use crate::scenario::file::{FORMAT, Gap, TOP_LEVEL};
 
 fn reference(name: &str) -> Value {
     json!({ "$ref": format!("#/definitions/{name}") })
@@ -107,6 +107,9 @@ fn schema() -> Value {
     let later = json!({ "description": "Unset, or a placeholder.", "type": ["string", "null"], "pattern": "@@|\\$\\{|^@.+@$|^\\$.+\\$$" });
     definitions.insert("later".to_owned(), later);
     let dialects: Vec<Value> = Dialect::NAMES.iter().map(|&name| name.into()).chain([json!(2), json!(1.1)]).collect();
+    let gap = Gap::KEYS.iter().map(|&key| (key.to_owned(), json!({ "type": ["string", "integer"] }))).collect();
+    let gaps = json!({ "description": "What import left out.", "type": "array", "items": object(gap, &["code"]) });
+    let imported = [("declared", reference("domain")), ("assumed", reference("domain")), ("gaps", gaps)];
     json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "JMS Sandbox scenario",
@@ -124,7 +127,7 @@ fn schema() -> Value {
             "script": { "type": "array", "items": reference("step") },
             "untilMs": time("The last simulated millisecond."),
             "expect": { "description": "Any part of the report.", "type": "object" },
-            "imported": object(["declared", "assumed"].map(|key| (key.to_owned(), reference("domain"))).into_iter().collect(), &[]),
+            "imported": object(imported.into_iter().map(|(key, schema)| (key.to_owned(), schema)).collect(), &[]),
         },
         "definitions": definitions,
     })

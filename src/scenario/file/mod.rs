@@ -1,7 +1,9 @@
 //! The scenario file, in YAML or JSON. Its keys come from the catalog and the verb table.
 
+mod gap;
 mod keys;
 pub(crate) mod read;
+mod recognize;
 mod source_map;
 #[cfg(test)]
 mod tests;
@@ -9,7 +11,9 @@ pub(crate) mod text;
 mod write;
 pub(crate) mod yaml;
 
+pub(crate) use gap::{Gap, GapKind};
 pub(crate) use keys::known_entries;
+pub(crate) use recognize::FileKind;
 pub(crate) use source_map::SourceMap;
 pub(crate) use write::escape_unprintable;
 pub(crate) use yaml::{MAX_FILE_BYTES, ReadError, too_large};

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::keys::known_entries;
 use super::yaml::{Content, Node, ReadError, excerpt};
-use super::{FORMAT, Holder, MAX_RESOURCES, MAX_STEPS, SourceMap, TOP_LEVEL};
+use super::{FORMAT, FileKind, Gap, Holder, MAX_RESOURCES, MAX_STEPS, SourceMap, TOP_LEVEL};
 use crate::domain::catalog::MAX_TIME_MS;
 use crate::domain::{Attribute, Attributes, Kind, Model, ResourceKey, Type, nearest};
 use crate::engine::Dialect;
@@ -24,7 +24,7 @@ impl Scenario {
     }
 
     pub fn parse_mapped(text: &str) -> Result<(Self, SourceMap), ReadError> {
-        Self::read(Node::parse(text)?)
+        Node::parse(text).and_then(Self::read).map_err(|error| FileKind::Scenario.refusal(text, error))
     }
 
     /// From a whole file, or from the part of a lesson that is its scenario.
@@ -59,7 +59,11 @@ impl Scenario {
 
 fn origin(node: &Node) -> Result<Origin, ReadError> {
     let mut origin = Origin::default();
-    for (key, node) in known_entries(node, "imported", &["declared", "assumed"])? {
+    for (key, node) in known_entries(node, "imported", &["declared", "assumed", "gaps"])? {
+        if key == "gaps" {
+            origin.gaps = node.items(key)?.iter().map(Gap::read).collect::<Result<_, _>>()?;
+            continue;
+        }
         let mut resources = Resources::default();
         resources.resource(ResourceKey::domain(), node)?;
         *(if key == "declared" { &mut origin.declared } else { &mut origin.assumed }) = resources.model;
@@ -73,7 +77,7 @@ pub(crate) fn check_format(node: &Node, newest: u64) -> Result<(), ReadError> {
         Some(newer) if newer > newest => Err(node.place.error(format!(
             "the file has format {newer}, and this version reads up to format {newest}; open it with a newer JMS Sandbox"
         ))),
-        _ => Err(node.place.error(format!("format must be {newest}, not {}", node.describe()))),
+        _ => Err(node.place.error(format!("format must be {newest}"))),
     }
 }
 
@@ -107,6 +111,10 @@ pub(crate) fn time_ms(node: &Node, key: &'static str) -> Result<u64, ReadError> 
 pub(crate) fn value(attribute: &Attribute, node: &Node) -> Result<Value, ReadError> {
     let written = match attribute.ty {
         _ if node.is_null() => return Ok(Value::Null),
+        // To YAML 10.000 is ten, but its writer may mean ten thousand.
+        Type::Number { .. } | Type::Delay { .. } if node.text().is_some_and(|text| text.ends_with(".000")) => {
+            node.spelled()
+        }
         Type::Number { .. } | Type::Decimal { .. } | Type::Delay { .. } => {
             node.typed().unwrap_or_else(|_| node.spelled())
         }

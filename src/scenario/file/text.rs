@@ -17,6 +17,10 @@ pub(crate) fn decode_as(encoding: &'static Encoding, bytes: &[u8]) -> Result<Str
     else {
         return Ok(text.into_owned());
     };
+    let is_binary = |letter: char| matches!(letter, '\x01'..='\x08' | '\x0e'..='\x1a');
+    if text.chars().take(1000).any(is_binary) {
+        return Err(Place::START.error("this is not text: it seems to be a binary file"));
+    }
     let lines = text[..end].split('\n');
     let place = Place { line: lines.clone().count(), column: lines.rev().take(1).flat_map(str::chars).count() + 1 };
     Err(place.error(format!("this is not {} text; save the file as UTF-8", encoding.name())))

@@ -1,15 +1,16 @@
 //! Writes a scenario: JSON to store, YAML for people.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
 use serde_saphyr::{FlowMap, FlowSeq};
 
-use super::{FORMAT, Holder};
+use super::{FORMAT, Gap, Holder};
 use crate::domain::{Attribute, Kind, Model, Resource, Type};
 use crate::engine::Dialect;
-use crate::scenario::{Scenario, Step};
+use crate::scenario::{Origin, Scenario, Step};
 
 type Object = Map<String, Value>;
 
@@ -34,10 +35,15 @@ impl Scenario {
         put("script", (!self.script.is_empty()).then(|| self.script.iter().map(step).collect()));
         put("untilMs", self.until_ms.map(Value::from));
         put("expect", self.expect.clone());
-        let domain = |model| Value::from(Lists::of(model).held_by(Holder::Domain, None));
-        let origin =
-            self.imported.as_ref().map(|origin| [("declared", &origin.declared), ("assumed", &origin.assumed)]);
-        put("imported", origin.map(|parts| parts.into_iter().map(|(key, model)| (key, domain(model))).collect()));
+        let domain = |model: &Model| Value::from(Lists::of(model).held_by(Holder::Domain, None));
+        let origin = |origin: &Rc<Origin>| {
+            let gaps = (!origin.gaps.is_empty()).then(|| ("gaps", origin.gaps.iter().map(Gap::to_value).collect()));
+            [("declared", domain(&origin.declared)), ("assumed", domain(&origin.assumed))]
+                .into_iter()
+                .chain(gaps)
+                .collect()
+        };
+        put("imported", self.imported.as_ref().map(origin));
         file.into()
     }
 

@@ -67,7 +67,7 @@ pub(crate) struct Entry {
 }
 
 impl Node {
-    /// Reads one document. An empty one is null.
+    /// Reads one document. An empty one is null. No error quotes the text, as nobody knows yet what file this is.
     pub fn parse(text: &str) -> Result<Self, ReadError> {
         if text.len() > MAX_FILE_BYTES {
             return Err(too_large());
@@ -104,7 +104,7 @@ impl Node {
         match &self.content {
             Content::List(items) => Ok(items),
             Content::Null => Ok(&[]),
-            _ => Err(self.place.error(format!("{what} must be a list, not {}", self.describe()))),
+            _ => Err(self.place.error(format!("{what} must be a list, not {}", self.shape()))),
         }
     }
 
@@ -113,7 +113,7 @@ impl Node {
         match &self.content {
             Content::Map(entries) => Ok(entries),
             Content::Null => Ok(&[]),
-            _ => Err(self.place.error(format!("{what} must be a map of keys to values, not {}", self.describe()))),
+            _ => Err(self.place.error(format!("{what} must be a map of keys to values, not {}", self.shape()))),
         }
     }
 
@@ -130,11 +130,16 @@ impl Node {
     }
 
     pub fn describe(&self) -> String {
+        self.text().map_or_else(|| self.shape().to_owned(), excerpt)
+    }
+
+    /// Says it without quoting: where the shape is wrong, the text may be anything.
+    fn shape(&self) -> &'static str {
         match &self.content {
-            Content::Null => "empty".to_owned(),
-            Content::Plain(text) | Content::Quoted(text) => excerpt(text),
-            Content::List(_) => "a list".to_owned(),
-            Content::Map(_) => "a map".to_owned(),
+            Content::Null => "empty",
+            Content::Plain(_) | Content::Quoted(_) => "text",
+            Content::List(_) => "a list",
+            Content::Map(_) => "a map",
         }
     }
 
@@ -333,11 +338,11 @@ fn pair_up(children: &[Node]) -> Result<Rc<[Entry]>, ReadError> {
                         .place
                         .error(format!("a key is longer than the limit of {MAX_KEY_CHARS} characters")));
                 } else if !keys.insert(name) {
-                    return Err(key.place.error(format!("the key {} is given twice", excerpt(name))));
+                    return Err(key.place.error("this key is given twice"));
                 }
                 own.push(Entry { key: name.clone(), place: key.place, value: value.clone() });
             }
-            _ => return Err(key.place.error(format!("a key must be text, not {}", key.describe()))),
+            _ => return Err(key.place.error(format!("a key must be text, not {}", key.shape()))),
         }
     }
     Ok(merged.into_iter().filter(|entry| keys.insert(&entry.key)).cloned().chain(own).collect())

@@ -64,7 +64,8 @@ fn a_wrong_value_says_what_is_wanted() {
     refused("dialect: ‸3.0", "one of 2.0, 1.1");
     refused("expect: ‸[1]", "expect must be a map");
     refused("‸# nothing\n", "empty");
-    refused("‸just words", "a scenario must be a map");
+    refused("‸just words", "this is not a scenario: it seems to be plain text");
+    refused("clients: {producers: [{name: p, count: ‸10.000}]}", "count must be a whole number");
 }
 
 #[test]
