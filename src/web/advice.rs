@@ -39,8 +39,10 @@ pub(crate) struct ProviderProps {
 /// Reviews the domain once for each edit.
 #[component]
 pub(crate) fn AdviceProvider(props: &ProviderProps) -> Html {
-    let shown = use_model();
-    let adviser = use_memo(Same::<Topology>(shown.topology().clone()), |_| Adviser::of(&shown));
+    let (sandbox, _shown) = (use_sandbox(), use_model());
+    // In a trial, advice and its fixes are still about the real domain.
+    let real = sandbox.real_run();
+    let adviser = use_memo(Same::<Topology>(real.topology().clone()), |_| Adviser::of(&real));
     html! { <ContextProvider<Same<Adviser>> context={Same(adviser)}>{props.children.clone()}</ContextProvider<Same<Adviser>>> }
 }
 
@@ -158,18 +160,14 @@ fn buttons(
         let (sandbox, onleave) = (sandbox.clone(), onleave.clone());
         Callback::from(move |()| {
             onleave.emit(());
-            sandbox.visit(trial.clone());
+            sandbox.show_trial(trial.clone());
         })
     });
     let fix = adviser.fix(advice).map(|commands| {
-        let sandbox = sandbox.clone();
-        onoutcome.reform(move |()| {
-            let summary = summary(sandbox.shown().model(), &commands);
-            match sandbox.edit(&commands) {
-                Err(refusal) => refusal,
-                Ok(()) if sandbox.is_asking() => format!("The fix is made only if you confirm it.{summary}"),
-                Ok(()) => format!("The fix is one undo step.{summary}"),
-            }
+        let (sandbox, onoutcome) = (sandbox.clone(), onoutcome.clone());
+        Callback::from(move |()| {
+            let (commands, onoutcome) = (commands.clone(), onoutcome.clone());
+            sandbox.in_real_domain(move |sandbox| onoutcome.emit(apply_fix(sandbox, &commands)));
         })
     });
     html! {
@@ -177,6 +175,16 @@ fn buttons(
             if let Some(onclick) = show { <Button label="Show me" icon={Glyph::Play} single=true {onclick} /> }
             if let Some(onclick) = fix { <Button label="Fix" icon={Glyph::Check} single=true {onclick} /> }
         </div>
+    }
+}
+
+/// Says how it went.
+fn apply_fix(sandbox: &Sandbox, commands: &[Command]) -> String {
+    let summary = summary(sandbox.shown().model(), commands);
+    match sandbox.edit(commands) {
+        Err(refusal) => refusal,
+        Ok(()) if sandbox.is_asking() => format!("The fix is made only if you confirm it.{summary}"),
+        Ok(()) => format!("The fix is one undo step.{summary}"),
     }
 }
 

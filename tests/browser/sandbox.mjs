@@ -42,6 +42,20 @@ export async function pickFile(page, name, text) {
   await (await chooser).setFiles({ name, mimeType: 'text/plain', buffer: Buffer.from(text) });
 }
 
+export function dropFile(page, name, text) {
+  return page.evaluate(([name, text]) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([text], name));
+    document.body.dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true }));
+  }, [name, text]);
+}
+
+export async function rename(page, name) {
+  await choose(page, 'Rename…');
+  await page.getByRole('dialog').getByLabel('Name', { exact: true }).fill(name);
+  await page.keyboard.press('Enter');
+}
+
 /** As a new workspace, paused at time 0. */
 export async function openScenario(page, scenario) {
   await pickFile(page, 'scenario.json', JSON.stringify(scenario));

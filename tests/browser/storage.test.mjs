@@ -7,7 +7,7 @@ import { readFileSync } from 'node:fs';
 import { accessibilityViolations, browserTest } from './harness.mjs';
 import {
   button, choose, clock, downloaded, dumpDatabase, eventually, isOpen, ledger, ledgerShows, logLines, notice, openScenario,
-  playToEnd, reopenWith, setSpeed, smallScenario, stored,
+  playToEnd, rename, reopenWith, setSpeed, smallScenario, stored,
 } from './sandbox.mjs';
 
 // The two producers take turns, so the persistent messages are ID:1, 3, 5, 7 and 9.
@@ -165,7 +165,7 @@ browserTest('work that could not be saved outlasts a takeover and a change of wo
   await button(page, 'Step').click();
   await page.getByRole('alert').getByText("The browser's storage is full.").waitFor();
   const { waiting } = await ledger(page);
-  await button(await openWatcher(context, url), 'Take over').click();
+  await takeOver(await openWatcher(context, url));
   await page.getByRole('alert').getByText('Nothing that you do here is saved.').waitFor();
   await choose(page, 'New empty workspace');
   await isOpen(page, 'Untitled');
@@ -174,6 +174,56 @@ browserTest('work that could not be saved outlasts a takeover and a change of wo
   await ledgerShows(page, { sent: 9, waiting });
   await button(page, 'Take over').click();
   await page.getByRole('dialog', { name: 'Drop what this tab has not saved?' }).waitFor();
+});
+
+browserTest('when the site\'s data is cleared the page says so at once, and the first Try again saves all that it holds', async ({ page, context, url }) => {
+  await fillQueue(page);
+  await (await context.newCDPSession(page)).send('Storage.clearDataForOrigin', { origin: new URL(url).origin, storageTypes: 'all' });
+  await page.getByRole('alert').getByText("has been removed from the browser's storage").waitFor();
+  assert.equal(await page.getByText('Saved in this browser').count(), 0);
+  await button(page, 'Try again').click();
+  await notice(page, /^Saved\.$/).waitFor();
+  assert.equal((await stored(page)).records.length, 5);
+  await page.reload();
+  await choose(page, 'Load balancing');
+  await isOpen(page, 'Load balancing');
+});
+
+browserTest('every write waits for the disk', async ({ page, url }) => {
+  await page.addInitScript(() => {
+    const begin = IDBDatabase.prototype.transaction;
+    window.durabilities = new Set();
+    IDBDatabase.prototype.transaction = function (...given) {
+      const transaction = begin.apply(this, given);
+      if (transaction.mode === 'readwrite') window.durabilities.add(transaction.durability);
+      return transaction;
+    };
+  });
+  await page.goto(url);
+  await fillQueue(page);
+  assert.deepEqual(await page.evaluate(() => [...window.durabilities]), ['strict']);
+}, { open: false });
+
+browserTest('the page says that the browser may evict, and asks it not to after the first edit', async ({ page, url }) => {
+  await page.addInitScript(() => {
+    window.requests = 0;
+    StorageManager.prototype.persist = async () => ++window.requests > 0;
+  });
+  await page.goto(url);
+  await page.getByText('may be evicted').waitFor();
+  assert.equal(await page.evaluate(() => window.requests), 0);
+  await rename(page, 'Mine');
+  await page.getByText('may be evicted').waitFor({ state: 'detached' });
+  await rename(page, 'Still mine');
+  await isOpen(page, 'Still mine');
+  assert.equal(await page.evaluate(() => window.requests), 1);
+}, { open: false });
+
+browserTest('the notice of what came back leaves the legend free', async ({ page }) => {
+  await fillQueue(page);
+  await page.reload();
+  const { y, height } = await page.locator('.notice').boundingBox();
+  assert(y + height <= (await page.locator('.stage-legend').boundingBox()).y);
 });
 
 browserTest('a damaged record and one that fits no destination are kept aside and offered for download', async ({ page, url }) => {
@@ -242,6 +292,49 @@ async function openWatcher(context, url) {
   return watcher;
 }
 
+async function takeOver(watcher) {
+  await ledgerShows(watcher, { waiting: 5 });
+  await button(watcher, 'Take over').click();
+  await button(watcher.getByRole('dialog', { name: 'Lose 4 non-persistent messages?' }), 'Take over').click();
+}
+
+browserTest('a watching tab says when the other has closed the workspace, and takes over without a question', async ({ page, context, url }) => {
+  await fillQueue(page);
+  const second = await openWatcher(context, url);
+  await ledgerShows(second, { waiting: 5 });
+  await page.close();
+  await second.getByRole('alert').getByText('The other tab has closed this workspace.').waitFor();
+  await button(second, 'Take over').click();
+  await notice(second, '5 persistent messages came back').waitFor();
+});
+
+browserTest('a watching tab says when the other has deleted the workspace, and can keep a copy', async ({ page, context, url }) => {
+  await fillQueue(page);
+  const second = await openWatcher(context, url);
+  await ledgerShows(second, { waiting: 5 });
+  await choose(page, 'Delete…');
+  await button(page, 'Delete workspace').click();
+  await second.getByRole('alert').getByText('The other tab has deleted this workspace.').waitFor();
+  await button(second, 'Open a copy').click();
+  await isOpen(second, 'Mixed copy');
+  await eventually(async () => (await stored(second)).records.length, 5);
+});
+
+browserTest('a workspace that was left with nothing but stored messages is free for another tab, whose work then counts', async ({ page, context, url }) => {
+  await openScenario(page, smallScenario('Shared', { clients: { producers: [MIXED.clients.producers[0]] }, untilMs: 50 }));
+  await playToEnd(page);
+  const second = await openWatcher(context, url);
+  await choose(page, 'New empty workspace');
+  await second.getByRole('alert').getByText('The other tab has closed this workspace.').waitFor();
+  await button(second, 'Take over').click();
+  await notice(second, '3 persistent messages came back').waitFor();
+  await button(second, 'Step').click();
+  await ledgerShows(second, { waiting: 4 });
+  await second.close();
+  await choose(page, 'Shared');
+  await notice(page, '4 persistent messages came back').waitFor();
+});
+
 browserTest('a second tab follows what the first stores, without writing or reading the records again', async ({ page, context, url }) => {
   await fillQueue(page);
   const second = await openWatcher(context, url);
@@ -283,7 +376,7 @@ browserTest('a second tab changes nothing until it takes over, and then the firs
   await isOpen(second, 'Mixed');
   assert.deepEqual([await clock(second), await stored(page)], ['0:00.200', before]);
 
-  await button(second, 'Take over').click();
+  await takeOver(second);
   await page.getByRole('alert').getByText('You are watching').waitFor();
   await ledgerShows(page, { waiting: 5 });
   await button(page, 'Open a copy').click();

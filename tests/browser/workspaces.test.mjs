@@ -3,9 +3,10 @@
 import assert from 'node:assert/strict';
 
 import { accessibilityViolations, browserTest, runNative } from './harness.mjs';
+import { fillIn, inspector } from './panels.mjs';
 import {
   button, choose, downloaded, dumpDatabase, eventually, isOpen, ledger, ledgerShows, notice, openScenario, pickFile, playToEnd,
-  setSpeed, smallScenario, stored,
+  rename, setSpeed, smallScenario, stored,
 } from './sandbox.mjs';
 
 const THREE = smallScenario('Three', {
@@ -15,12 +16,6 @@ const THREE = smallScenario('Three', {
 });
 
 const storedNames = async (page) => (await dumpDatabase(page)).workspaces.map(([, entry]) => JSON.parse(entry).name).sort();
-
-async function rename(page, name) {
-  await choose(page, 'Rename…');
-  await page.getByRole('dialog').getByLabel('Name', { exact: true }).fill(name);
-  await page.keyboard.press('Enter');
-}
 
 browserTest('a first visit opens the load-balancing demo, running, and an hour of it leaves no backlog', async ({ page }) => {
   await isOpen(page, 'Load balancing');
@@ -73,6 +68,21 @@ browserTest('a workspace needs a name', async ({ page }) => {
   await page.getByText('A workspace needs a name.').waitFor();
   await button(page, 'Cancel').click();
   await isOpen(page, 'Load balancing');
+});
+
+browserTest('no two workspaces have one name, however the name changes', async ({ page }) => {
+  await openScenario(page, THREE);
+  await rename(page, ' load  BALANCING');
+  await page.getByRole('dialog').getByText('Another workspace is called “Load balancing”.').waitFor();
+  await button(page, 'Cancel').click();
+  await fillIn(inspector(page), { 'Scenario Name': 'Load balancing' });
+  await isOpen(page, 'Load balancing 2');
+
+  await openScenario(page, THREE);
+  await choose(page, 'Load balancing 2');
+  await isOpen(page, 'Load balancing 2');
+  await button(page, 'Undo').click();
+  await eventually(() => storedNames(page), ['Load balancing', 'Three', 'Three 2']);
 });
 
 browserTest('each example opens running, and resumes after a reload', async ({ page }) => {

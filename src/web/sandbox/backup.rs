@@ -5,8 +5,8 @@ use gloo::file::futures::read_as_text;
 use wasm_bindgen_futures::spawn_local;
 
 use super::lesson::is_lesson;
-use super::workspace::unused_among;
-use super::{Sandbox, Saving, workspace_name};
+use super::naming::unused_among;
+use super::{Sandbox, Saving, taken_by, workspace_name};
 use crate::web::storage::{BadBackup, Dump, MAX_BACKUP_BYTES, StorageError, unique_id};
 use crate::web::widgets::counted;
 use crate::web::{course, files};
@@ -76,7 +76,7 @@ impl Sandbox {
         for parked in self.0.workspaces.borrow().parked.iter().filter(|parked| parked.is_unsaved()) {
             dump.include(&id_for(&parked.id, &parked.saving), &parked.simulation, parked.controls);
         }
-        if self.is_unsaved() {
+        if self.is_unsaved() || self.is_edited_visit() {
             let (history, live) = (self.history(), self.0.live.borrow());
             dump.include(
                 &id_for(&self.workspace_id(), &self.saving()),
@@ -107,14 +107,19 @@ impl Sandbox {
             self.notify(format!("Restoring {}…", file.name()));
         }
         let dump = Dump::parse(&read_as_text(file).await?)?;
-        let mut taken = self.names().await;
+        let mut taken = self.names(None).await;
         let name_for = |name: &str| {
-            let is_taken = taken.iter().any(|taken| taken == name);
-            let name = if is_taken { unused_among(&taken, &format!("{name} (restored)")) } else { name.to_owned() };
+            let is_taken = taken_by(&taken, name).is_some();
+            let name = if is_taken {
+                unused_among(&taken, &format!("{} (restored)", workspace_name(name)))
+            } else {
+                name.to_owned()
+            };
             taken.push(name.clone());
             name
         };
         let names = self.database().await?.restore(&dump, name_for).await?;
+        self.request_persistence();
         let course = dump.course.map_or("", |progress| match course::add_progress(&progress) {
             Some(()) => " Its course progress is added to yours.",
             None => " Its course progress could not be added to yours.",

@@ -1,11 +1,10 @@
 //! A lesson's workspace. It is stored, so that a reload is a real power cut, but it is never listed.
-//! As during a visit, the workspace that the learner came from waits in memory.
 
+use super::Sandbox;
 use super::frames::Cause;
 use super::workspace::Workspace;
-use super::{Sandbox, Saving};
 use crate::scenario::{EXAMPLES, Simulation};
-use crate::web::storage::{Claim, Controls};
+use crate::web::storage::{Claim, Controls, StorageError};
 
 const ID_PREFIX: &str = "lesson:";
 
@@ -18,28 +17,43 @@ impl Sandbox {
         self.workspace_id().strip_prefix(ID_PREFIX).map(str::to_owned)
     }
 
-    /// Replaces whatever the lesson's workspace held. `then` is called before anything renders the new run.
+    /// Goes on with the lesson's workspace, or watches it if another tab has it. Calls `otherwise` if there is none.
+    pub fn resume_lesson(&self, key: &str, otherwise: impl FnOnce() + 'static) {
+        let id = format!("{ID_PREFIX}{key}");
+        self.switch(async move |sandbox| {
+            if id != sandbox.workspace_id() && sandbox.open(&id, Claim::IfFree).await.is_err() {
+                otherwise();
+            }
+        });
+    }
+
+    /// Replaces whatever the lesson's workspace held, unless another tab has it: then this one watches.
+    /// `then` is called before anything renders the new run.
     pub fn run_lesson(&self, key: &str, mut simulation: Simulation, playing: bool, then: impl FnOnce() + 'static) {
         let id = format!("{ID_PREFIX}{key}");
         simulation.take_events();
         simulation.take_writes();
         self.switch(async move |sandbox| {
-            // Taking over its own lock would stop this tab's saving.
-            let held = sandbox.writer().filter(|_| sandbox.workspace_id() == id);
-            if sandbox.lesson_key().is_some() {
-                sandbox.abandon_workspace();
-            } else {
-                sandbox.remember_home();
+            let is_open = sandbox.workspace_id() == id;
+            if is_open && sandbox.refuses_change() {
+                return;
             }
-            sandbox.0.workspaces.borrow_mut().parked.retain(|parked| !is_lesson(&parked.id));
+            let held = sandbox.writer().filter(|_| is_open);
+            if is_open {
+                sandbox.abandon_workspace();
+                sandbox.0.workspaces.borrow_mut().writer = None;
+            }
+            sandbox.take_parked(&id);
             let writer = match held {
                 Some(writer) => Ok(writer),
-                None => sandbox.new_writer(&id, Claim::TakeOver).await,
+                None => sandbox.new_writer(&id, Claim::IfFree).await,
             };
-            let (saving, writer) =
-                writer.map_or_else(|error| (Saving::Off(error), None), |writer| (Saving::On, Some(writer)));
+            let is_elsewhere = !is_open && matches!(writer, Err(StorageError::Elsewhere));
+            if is_elsewhere && sandbox.open(&id, Claim::IfFree).await.is_ok() {
+                return;
+            }
             let controls = Controls { playing, ..Controls::default() };
-            sandbox.enter(Workspace { id, simulation, controls, saving, writer }).await;
+            sandbox.enter(Workspace::new(id, simulation, controls, writer)).await;
             then();
             sandbox.rewrite_store();
             sandbox.publish(Cause::Person);
@@ -49,8 +63,9 @@ impl Sandbox {
     pub fn leave_lesson(&self) {
         self.switch(async |sandbox| {
             if sandbox.lesson_key().is_some() {
-                sandbox.abandon_workspace();
-                sandbox.open_any(sandbox.home_id().filter(|id| !is_lesson(id)), || EXAMPLES[0].scenario()).await;
+                let left = sandbox.workspace_id();
+                sandbox.open_any(sandbox.last_left(|id| !is_lesson(id)), || EXAMPLES[0].scenario()).await;
+                sandbox.forget_left(&left);
             }
         });
     }

@@ -6,14 +6,17 @@
 mod backup;
 mod clock;
 mod editing;
+mod eviction;
 mod frames;
 mod hooks;
 mod lesson;
 mod memory;
+mod naming;
 mod notices;
 mod opening;
 mod overlay;
 mod pace;
+mod parking;
 mod rescue;
 mod saving;
 mod signal;
@@ -30,11 +33,12 @@ use yew::Callback;
 
 pub(crate) use backup::is_backup;
 pub(crate) use hooks::{SandboxProvider, use_controls, use_live, use_model, use_sandbox, use_staged};
+pub(crate) use naming::{taken_by, workspace_name};
 pub(crate) use notices::{Action, Question};
 pub(crate) use pace::{Speed, WORK_MS, real_ms};
+pub(crate) use parking::Parked;
 pub(crate) use saving::Saving;
 pub(crate) use signal::Subscription;
-pub(crate) use workspace::workspace_name;
 
 use crate::engine::{Event, Interest};
 use crate::scenario::history::Moment;
@@ -100,6 +104,7 @@ impl Sandbox {
             Some(scenario) => sandbox.visit(scenario),
             None => sandbox.open_first_workspace(),
         }
+        sandbox.guard_unsaved_work();
         sandbox.request_tick();
         sandbox
     }

@@ -1,4 +1,5 @@
-//! Opening a stored workspace. It is a power cut: the run resumes from what the stores hold, and the page says what that was.
+//! Opening a workspace. Unless it waits in memory, that is a power cut: the run resumes from what the stores hold, and
+//! the page says what that was.
 
 use std::rc::Rc;
 
@@ -6,6 +7,7 @@ use wasm_bindgen::JsValue;
 
 use super::frames::Cause;
 use super::lesson::is_lesson;
+use super::visit::is_visit;
 use super::workspace::{TAB_KEY, Workspace};
 use super::{INTEREST, Question, Sandbox, Saving};
 use crate::engine::{Record, Stored};
@@ -18,7 +20,7 @@ pub(super) const FRESH_QUERY: &str = "?fresh";
 
 /// Why a workspace did not open.
 #[derive(Debug, thiserror::Error)]
-enum Failure {
+pub(super) enum Failure {
     #[error("{0}")]
     Storage(#[from] StorageError),
     #[error("A workspace cannot be opened: {0}. It is kept as it is.")]
@@ -43,14 +45,7 @@ impl Sandbox {
 
     pub(super) async fn open_last(&self, preferred: Option<String>) {
         let last = || gloo::utils::window().session_storage().ok()??.get_item(TAB_KEY).ok()?;
-        let preferred = preferred.or_else(last);
-        // No listing has a lesson's workspace.
-        if let Some(id) = preferred.as_ref().filter(|id| is_lesson(id))
-            && self.open(id, Claim::IfFree).await.is_ok()
-        {
-            return;
-        }
-        self.open_any(preferred, || EXAMPLES[0].scenario()).await;
+        self.open_any(preferred.or_else(last), || EXAMPLES[0].scenario()).await;
     }
 
     pub fn open_workspace(&self, id: String) {
@@ -60,15 +55,20 @@ impl Sandbox {
     /// Takes the open workspace from the tab that has it, and goes on from what that tab stored.
     pub fn take_over_workspace(&self) {
         let take_over = |sandbox: &Self| sandbox.open_or_warn(sandbox.workspace_id(), Claim::TakeOver);
-        if !self.is_unsaved() {
-            return take_over(self);
-        }
-        self.ask(Question {
-            title: "Drop what this tab has not saved?".into(),
-            text: "Taking over goes on from what the other tab stored. To keep this tab's work, open a copy.".into(),
-            details: Vec::new(),
-            confirm: self.action("Drop it and take over", take_over),
-        });
+        let (title, text, label) = match self.at_stake_in_other_tab() {
+            _ if self.is_unsaved() => (
+                "Drop what this tab has not saved?".into(),
+                "Taking over goes on from what the other tab stored. To keep this tab's work, open a copy.",
+                "Drop it and take over",
+            ),
+            0 => return take_over(self),
+            count => (
+                format!("Lose {}?", counted(count, "non-persistent message")),
+                "Taking over goes on from the store, as after a power cut. To keep all messages, go on in the other tab.",
+                "Take over",
+            ),
+        };
+        self.ask(Question { title, text: text.into(), details: Vec::new(), confirm: self.action(label, take_over) });
     }
 
     fn open_or_warn(&self, id: String, claim: Claim) {
@@ -83,7 +83,14 @@ impl Sandbox {
 
     /// Opens `preferred`, or else the most recently used workspace that can be read, or else a new one.
     pub(super) async fn open_any(&self, preferred: Option<String>, otherwise: fn() -> crate::scenario::Scenario) {
+        // Lessons and visits open only when they are asked for.
+        if let Some(id) = preferred.as_ref().filter(|id| is_lesson(id) || is_visit(id))
+            && self.open(id, Claim::IfFree).await.is_ok()
+        {
+            return;
+        }
         let mut listings = self.listings().await;
+        listings.retain(|listing| !is_visit(&listing.id));
         listings.sort_by_key(|listing| Some(&listing.id) != preferred.as_ref());
         let mut first_failure = None;
         let mut is_open = false;
@@ -104,7 +111,7 @@ impl Sandbox {
         }
     }
 
-    fn warn_of(&self, id: &str, failure: &Failure) {
+    pub(super) fn warn_of(&self, id: &str, failure: &Failure) {
         self.warn(failure.to_string(), matches!(failure, Failure::Unreadable(_)).then(|| self.download_action(id)));
     }
 
@@ -113,11 +120,14 @@ impl Sandbox {
         self.action("Download the data", move |sandbox| sandbox.download_stored(Some(id.clone())))
     }
 
-    async fn open(&self, id: &str, claim: Claim) -> Result<(), Failure> {
-        let parked = self.0.workspaces.borrow_mut().parked.extract_if(.., |parked| parked.id == id).next();
-        if let Some(workspace) = parked {
+    pub(super) async fn open(&self, id: &str, claim: Claim) -> Result<(), Failure> {
+        if let Some(workspace) = self.unpark(id).await {
             self.enter(workspace).await;
+            self.publish(Cause::Person);
             return Ok(());
+        }
+        if !self.database().await?.has(id).await? {
+            return Err(StorageError::Removed.into());
         }
         let (saving, writer) = self.claim(id, claim).await?;
         let Saved { scenario, deployed, progress, mut controls, records, leftovers } =
@@ -136,9 +146,9 @@ impl Sandbox {
         if claim == Claim::TakeOver {
             self.abandon_workspace();
         }
-        // Undo steps from before a visit need not fit what is stored now.
-        self.0.workspaces.borrow_mut().home = None;
-        self.enter(Workspace { id: id.to_owned(), simulation, controls, saving, writer }).await;
+        let edits = Default::default();
+        self.enter(Workspace { id: id.to_owned(), simulation, controls, saving, writer, edits, visit: None }).await;
+        self.0.workspaces.borrow_mut().is_recovered = true;
         self.publish(Cause::Person);
         if !is_ours {
             self.start_watching();

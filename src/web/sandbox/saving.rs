@@ -2,10 +2,12 @@
 
 use std::rc::Rc;
 
+use gloo::events::{EventListener, EventListenerOptions};
+
 use super::Sandbox;
 use super::frames::Cause;
 use super::workspace::Workspace;
-use crate::web::storage::{Claim, Lock, StorageError, Writer};
+use crate::web::storage::{Claim, Lock, Records, StorageError, Writer};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) enum Saving {
@@ -19,13 +21,6 @@ pub(crate) enum Saving {
     Visiting,
 }
 
-impl Workspace {
-    /// Whether a parked workspace holds work that exists nowhere else.
-    pub fn is_unsaved(&self) -> bool {
-        matches!(self.saving, Saving::Off(_))
-    }
-}
-
 impl Sandbox {
     pub fn saving(&self) -> Saving {
         self.0.workspaces.borrow().saving.clone()
@@ -36,16 +31,31 @@ impl Sandbox {
         matches!(self.saving(), Saving::Off(_)) && !self.is_watching()
     }
 
-    /// After a failure: writes the whole workspace as it is now.
+    /// Has the browser ask before a reload or a closed tab takes edits that exist only in memory.
+    pub(super) fn guard_unsaved_work(&self) {
+        let (sandbox, options) = (self.clone(), EventListenerOptions::enable_prevent_default());
+        let listener = EventListener::new_with_options(&gloo::utils::window(), "beforeunload", options, move |event| {
+            let is_any_parked = sandbox.0.workspaces.borrow().parked.iter().any(Workspace::is_unsaved);
+            if is_any_parked || sandbox.is_unsaved() || sandbox.is_edited_visit() {
+                event.prevent_default();
+            }
+        });
+        listener.forget();
+    }
+
+    /// After a failure: writes the whole workspace as it is now, and those that wait in memory unsaved.
     pub fn retry_saving(&self) {
         self.switch(async |sandbox| {
             // The connection may have been closed for good.
             sandbox.0.workspaces.borrow_mut().database = None;
-            let saving = match sandbox.reconnected_writer().await {
-                Ok(()) => Saving::On,
-                Err(error) => Saving::Off(error),
-            };
-            sandbox.0.workspaces.borrow_mut().saving = saving;
+            let mut writer = sandbox.0.workspaces.borrow().writer.clone();
+            let outcome = sandbox.renew_writer(&sandbox.workspace_id(), &mut writer).await;
+            {
+                let mut workspaces = sandbox.0.workspaces.borrow_mut();
+                (workspaces.saving, workspaces.writer) = (outcome.map_or_else(Saving::Off, |()| Saving::On), writer);
+            }
+            sandbox.remember_for_reload();
+            sandbox.save_parked().await;
             sandbox.rewrite_store();
             sandbox.publish(Cause::Person);
             sandbox.settle().await;
@@ -53,16 +63,56 @@ impl Sandbox {
         });
     }
 
-    async fn reconnected_writer(&self) -> Result<(), StorageError> {
-        let writer = self.0.workspaces.borrow().writer.clone();
-        match writer {
-            Some(writer) => writer.reconnect(self.database().await?),
-            None => {
-                let writer = self.new_writer(&self.workspace_id(), Claim::IfFree).await?;
-                self.0.workspaces.borrow_mut().writer = Some(writer);
+    async fn save_parked(&self) {
+        let has_failed =
+            |parked: &mut Workspace| matches!(&parked.saving, Saving::Off(error) if *error != StorageError::Elsewhere);
+        let failed: Vec<_> = self.0.workspaces.borrow_mut().parked.extract_if(.., has_failed).collect();
+        for mut parked in failed {
+            let mut outcome = self.renew_writer(&parked.id, &mut parked.writer).await;
+            if let (Ok(()), Some(writer)) = (&outcome, &parked.writer) {
+                outcome = writer.commit(&parked.simulation, Records::All, parked.controls).await;
+            }
+            parked.saving = outcome.map_or_else(Saving::Off, |()| Saving::On);
+            self.keep_parked(parked);
+        }
+    }
+
+    /// Readies a writer for a commit of all records.
+    async fn renew_writer(&self, id: &str, writer: &mut Option<Rc<Writer>>) -> Result<(), StorageError> {
+        let outcome = match writer.clone() {
+            Some(old) => self.reconnect(id, &old).await,
+            None => self.new_writer(id, Claim::IfFree).await.map(|new| *writer = Some(new)),
+        };
+        match outcome {
+            Err(StorageError::Removed) => Ok(()),
+            Err(StorageError::Elsewhere) => {
+                *writer = None;
+                outcome
+            }
+            Ok(()) | Err(StorageError::Full | StorageError::Blocked(_) | StorageError::Newer) => outcome,
+        }
+    }
+
+    pub(super) async fn reconnect(&self, id: &str, writer: &Writer) -> Result<(), StorageError> {
+        if !writer.is_locked() {
+            writer.set_lock(Some(self.lock(id, Claim::IfFree).await?));
+        }
+        writer.reconnect(self.database().await?).await
+    }
+
+    /// What this tab has in memory may now be all that is left.
+    pub(super) fn lose_database(&self, cause: StorageError) {
+        let is_writing = self.saving() == Saving::On || self.is_watching();
+        {
+            let mut workspaces = self.0.workspaces.borrow_mut();
+            (workspaces.database, workspaces.watching) = (None, None);
+            for parked in workspaces.parked.iter_mut().filter(|parked| parked.saving == Saving::On) {
+                parked.saving = Saving::Off(cause.clone());
             }
         }
-        Ok(())
+        if is_writing {
+            self.stop_saving(cause);
+        }
     }
 
     pub(super) fn writer(&self) -> Option<Rc<Writer>> {
@@ -71,6 +121,10 @@ impl Sandbox {
     }
 
     pub(super) fn stop_saving(&self, error: StorageError) {
+        // A commit that was under way as the database went knows less of the cause.
+        if self.saving() == Saving::Off(StorageError::Removed) && error != StorageError::Elsewhere {
+            return;
+        }
         self.0.workspaces.borrow_mut().saving = Saving::Off(error.clone());
         if error == StorageError::Elsewhere {
             self.0.workspaces.borrow_mut().writer = None;
@@ -79,21 +133,16 @@ impl Sandbox {
         self.0.controls_changed.emit(());
     }
 
-    pub(super) fn park(&self, for_visit: bool) {
-        let is_unsaved = self.is_unsaved();
-        let mut workspaces = self.0.workspaces.borrow_mut();
-        if is_unsaved || (for_visit && workspaces.saving == Saving::On) {
-            let (id, saving, writer) = (workspaces.id.clone(), workspaces.saving.clone(), workspaces.writer.take());
-            let simulation = self.0.live.borrow().clone();
-            workspaces.parked.push(Workspace { id, simulation, controls: self.controls(), saving, writer });
-        }
-    }
-
     pub(super) async fn new_writer(&self, id: &str, claim: Claim) -> Result<Rc<Writer>, StorageError> {
         let database = self.database().await?;
         if database.is_newer() {
             return Err(StorageError::Newer);
         }
+        let lock = self.lock(id, claim).await?;
+        Ok(Rc::new(Writer::new(database, id.to_owned(), lock)))
+    }
+
+    async fn lock(&self, id: &str, claim: Claim) -> Result<Lock, StorageError> {
         let (sandbox, taken) = (self.clone(), id.to_owned());
         let on_taken = move || {
             if sandbox.workspace_id() == taken {
@@ -104,13 +153,8 @@ impl Sandbox {
                     sandbox.start_watching();
                 }
             }
-            let parked = &mut sandbox.0.workspaces.borrow_mut().parked;
-            parked.retain(|parked| parked.id != taken || parked.is_unsaved());
-            for parked in parked.iter_mut().filter(|parked| parked.id == taken) {
-                (parked.saving, parked.writer) = (Saving::Off(StorageError::Elsewhere), None);
-            }
+            sandbox.give_up_parked(&taken);
         };
-        let lock = Lock::acquire(id, claim, on_taken).await.ok_or(StorageError::Elsewhere)?;
-        Ok(Rc::new(Writer::new(database, id.to_owned(), lock)))
+        Lock::acquire(id, claim, on_taken).await.ok_or(StorageError::Elsewhere)
     }
 }

@@ -3,7 +3,7 @@
 use super::frames::Cause;
 use super::pace::real_ms;
 use super::{INTEREST, Sandbox};
-use crate::web::storage::{News, Watch};
+use crate::web::storage::{News, OtherTab, Watch};
 
 const REFRESH_MS: f64 = 250.0;
 /// Rebuilding the run takes longer the more is stored. It gets one part in this many of the tab's time.
@@ -13,6 +13,7 @@ const ONLY_WATCHES: &str = "This tab only watches. Take over or open a copy to c
 pub(super) struct Watching {
     watch: Watch,
     next_at_ms: f64,
+    other_tab: OtherTab,
 }
 
 impl Sandbox {
@@ -20,11 +21,33 @@ impl Sandbox {
         self.0.workspaces.borrow().watching.is_some()
     }
 
+    /// None unless this tab watches.
+    pub fn other_tab(&self) -> Option<OtherTab> {
+        self.0.workspaces.borrow().watching.as_ref().map(|watching| watching.other_tab)
+    }
+
+    /// The messages that taking over would lose.
+    pub(super) fn at_stake_in_other_tab(&self) -> u64 {
+        let workspaces = self.0.workspaces.borrow();
+        let watching = workspaces.watching.as_ref().filter(|watching| watching.other_tab == OtherTab::Writes);
+        watching.map_or(0, |watching| watching.watch.volatile_messages())
+    }
+
+    fn learn_of(&self, other_tab: OtherTab) {
+        let note = |watching: &mut Watching| std::mem::replace(&mut watching.other_tab, other_tab);
+        let before = self.0.workspaces.borrow_mut().watching.as_mut().map(note);
+        if before != Some(other_tab) {
+            self.0.controls_changed.emit(());
+        }
+    }
+
     /// Until another workspace is entered, or this one again.
     pub(super) fn start_watching(&self) {
         let mut workspaces = self.0.workspaces.borrow_mut();
         let Some(Ok(database)) = workspaces.database.clone() else { return };
-        workspaces.watching = Some(Watching { watch: Watch::start(database, workspaces.id.clone()), next_at_ms: 0.0 });
+        let sandbox = self.clone();
+        let watch = Watch::start(database, workspaces.id.clone(), move |other_tab| sandbox.learn_of(other_tab));
+        workspaces.watching = Some(Watching { watch, next_at_ms: 0.0, other_tab: OtherTab::Writes });
         drop(workspaces);
         self.0.edits.take();
         // What it asks about is no longer this tab's to do.
@@ -57,7 +80,7 @@ impl Sandbox {
     }
 
     /// As `may_change`, for a caller that has nowhere to show the reason.
-    pub(super) fn refuses_change(&self) -> bool {
+    pub fn refuses_change(&self) -> bool {
         self.may_change().map_err(|reason| self.notify(reason)).is_err()
     }
 }

@@ -4,11 +4,13 @@ use std::rc::Rc;
 
 use wasm_bindgen_futures::spawn_local;
 
+use super::editing::Edits;
+use super::eviction::Persistence;
 use super::frames::Cause;
 use super::lesson::is_lesson;
-use super::visit::Home;
+use super::visit::Visit;
 use super::watching::Watching;
-use super::{INTEREST, Sandbox, Saving};
+use super::{INTEREST, Sandbox, Saving, workspace_name};
 use crate::scenario::{Scenario, Simulation};
 use crate::web::files;
 use crate::web::storage::{Claim, Controls, Database, Listing, StorageError, Writer, unique_id};
@@ -18,16 +20,21 @@ pub(super) const TAB_KEY: &str = "jms-sandbox.workspace";
 
 #[derive(Default)]
 pub(super) struct Workspaces {
-    /// None until it is first needed.
+    /// None until it is needed.
     pub database: Option<Result<Database, StorageError>>,
+    /// A page that opened on a visit leaves storage alone until it is asked to keep or restore something.
+    pub uses_storage: bool,
+    pub persistence: Persistence,
     pub id: String,
     pub saving: Saving,
     pub writer: Option<Rc<Writer>>,
-    /// Workspaces that were left while they could not be saved. They last as long as the tab.
-    /// During a visit, its home is here too.
-    pub parked: Vec<Workspace>,
-    pub home: Option<Home>,
+    pub visit: Option<Visit>,
     pub watching: Option<Watching>,
+    /// The open one came from the store, and not from memory.
+    pub is_recovered: bool,
+    pub parked: Vec<Workspace>,
+    /// The ids to go back to, the latest last.
+    pub left: Vec<String>,
 }
 
 pub(super) struct Workspace {
@@ -36,11 +43,21 @@ pub(super) struct Workspace {
     pub controls: Controls,
     pub saving: Saving,
     pub writer: Option<Rc<Writer>>,
+    pub edits: Edits,
+    pub visit: Option<Visit>,
 }
 
-/// A workspace is called after its scenario, which may have no name.
-pub(crate) fn workspace_name(name: &str) -> &str {
-    if name.trim().is_empty() { "Untitled" } else { name }
+impl Workspace {
+    /// Without a writer it runs in memory.
+    pub fn new(
+        id: String,
+        simulation: Simulation,
+        controls: Controls,
+        writer: Result<Rc<Writer>, StorageError>,
+    ) -> Self {
+        let saving = writer.as_ref().map_or_else(|error| Saving::Off(error.clone()), |_| Saving::On);
+        Self { id, simulation, controls, saving, writer: writer.ok(), edits: Edits::default(), visit: None }
+    }
 }
 
 impl Sandbox {
@@ -48,19 +65,27 @@ impl Sandbox {
         self.0.workspaces.borrow().id.clone()
     }
 
-    /// Every workspace, stored or not: the open one, and then the most recently used.
-    /// A page that opened on a visit leaves the database unopened, and lists none.
-    pub async fn workspaces(&self) -> Vec<Listing> {
-        if self.is_visiting() && !self.has_home() { Vec::new() } else { self.listings().await }
+    /// Whether the open workspace has been through a power cut as it opened.
+    pub fn is_recovered(&self) -> bool {
+        self.0.workspaces.borrow().is_recovered
     }
 
+    /// For the menu. Unlike `listings`, it does not open a database that the page has left alone.
+    pub async fn workspaces(&self) -> Vec<Listing> {
+        let uses_storage = self.0.workspaces.borrow().uses_storage;
+        if uses_storage { self.listings().await } else { self.with_those_in_memory(Vec::new()) }
+    }
+
+    /// Every workspace, stored or not: the open one, and then the most recently used.
     pub(super) async fn listings(&self) -> Vec<Listing> {
-        let mut listings = match self.database().await {
-            Ok(database) => database.list().await.unwrap_or_default(),
-            Err(_) => Vec::new(),
-        };
+        self.with_those_in_memory(async { self.database().await?.list().await }.await.unwrap_or_default())
+    }
+
+    fn with_those_in_memory(&self, mut listings: Vec<Listing>) -> Vec<Listing> {
         let (workspaces, scenario) = (self.0.workspaces.borrow(), self.scenario());
-        let parked = workspaces.parked.iter().map(|parked| (&parked.id, parked.simulation.scenario()));
+        // Another tab may have renamed or deleted one that is saved.
+        let parked = workspaces.parked.iter().filter(|parked| parked.saving != Saving::On);
+        let parked = parked.map(|parked| (&parked.id, parked.simulation.scenario()));
         let open = matches!(workspaces.saving, Saving::On | Saving::Off(_)).then_some((&workspaces.id, &scenario));
         for (id, scenario) in parked.chain(open) {
             let stored = listings.iter().position(|listing| listing.id == *id).map(|index| listings.remove(index));
@@ -73,6 +98,7 @@ impl Sandbox {
 
     /// Opens a scenario as a new workspace.
     pub fn create_workspace(&self, scenario: Scenario, playing: bool) {
+        self.request_persistence();
         self.switch(async move |sandbox| sandbox.create(scenario, playing).await);
     }
 
@@ -84,6 +110,7 @@ impl Sandbox {
     }
 
     pub(super) async fn adopt_copy(&self, name: &str) {
+        self.request_persistence();
         let name = self.unused_name(name).await;
         let mut simulation = self.0.live.borrow().clone();
         simulation.revise(Rc::new(Scenario { name, ..Scenario::clone(simulation.scenario()) }));
@@ -97,10 +124,11 @@ impl Sandbox {
             if let Err(error) = sandbox.delete_stored(&id).await {
                 return sandbox.warn(format!("It was not deleted. {error}"), None);
             }
-            sandbox.0.workspaces.borrow_mut().parked.retain(|parked| parked.id != id);
+            sandbox.take_parked(&id);
+            sandbox.forget_left(&id);
             if is_open {
                 sandbox.abandon_workspace();
-                sandbox.open_any(None, Scenario::default).await;
+                sandbox.open_any(sandbox.home_id(), Scenario::default).await;
             }
         });
     }
@@ -141,31 +169,23 @@ impl Sandbox {
     /// Makes a new workspace of a run.
     async fn adopt(&self, simulation: Simulation, controls: Controls) {
         let id = unique_id();
-        let (saving, writer) = match self.new_writer(&id, Claim::IfFree).await {
-            Ok(writer) => (Saving::On, Some(writer)),
-            Err(error) => (Saving::Off(error), None),
-        };
-        self.enter(Workspace { id, simulation, controls, saving, writer }).await;
+        let writer = self.new_writer(&id, Claim::IfFree).await;
+        self.enter(Workspace::new(id, simulation, controls, writer)).await;
         self.rewrite_store();
         self.publish(Cause::Person);
     }
 
     /// Leaves the open workspace for this one.
-    pub(super) async fn enter(&self, Workspace { id, simulation, controls, saving, writer }: Workspace) {
+    pub(super) async fn enter(&self, Workspace { id, simulation, controls, saving, writer, edits, visit }: Workspace) {
         self.settle().await;
-        let is_visit = saving == Saving::Visiting;
-        if !is_visit && let Ok(Some(tab)) = gloo::utils::window().session_storage() {
-            // Without it, a reload opens the most recently used workspace, which is nearly always the same.
-            tab.set_item(TAB_KEY, &id).ok();
-        }
-        let is_away = is_visit || is_lesson(&id);
-        self.park(is_away);
-        let edits = if is_away { Default::default() } else { self.end_visit(&id) };
+        self.park();
+        self.forget_left(&id);
         {
             let mut workspaces = self.0.workspaces.borrow_mut();
-            (workspaces.id, workspaces.saving, workspaces.writer) = (id, saving, writer);
-            workspaces.watching = None;
+            (workspaces.id, workspaces.saving, workspaces.writer, workspaces.visit) = (id, saving, writer, visit);
+            (workspaces.watching, workspaces.is_recovered) = (None, false);
         }
+        self.remember_for_reload();
         self.replace_live(simulation);
         self.reset_clock(controls);
         self.0.edits.replace(edits);
@@ -176,17 +196,24 @@ impl Sandbox {
         self.show_new_history();
     }
 
-    /// The open workspace is about to be left, and nothing of it need be kept in memory.
-    pub(super) fn abandon_workspace(&self) {
-        self.0.workspaces.borrow_mut().saving = Saving::Opening;
+    pub(super) fn remember_for_reload(&self) {
+        if !self.is_visiting()
+            && let Ok(Some(tab)) = gloo::utils::window().session_storage()
+        {
+            // Without it, a reload opens the most recently used workspace, which is nearly always the same.
+            tab.set_item(TAB_KEY, &self.workspace_id()).ok();
+        }
     }
 
     pub(super) async fn database(&self) -> Result<Database, StorageError> {
         if let Some(database) = self.0.workspaces.borrow().database.clone() {
             return database;
         }
-        let database = Database::open().await;
-        self.0.workspaces.borrow_mut().database = Some(database.clone());
+        let sandbox = self.clone();
+        let database = Database::open(move |cause| sandbox.lose_database(cause)).await;
+        self.look_up_persistence();
+        let mut workspaces = self.0.workspaces.borrow_mut();
+        (workspaces.database, workspaces.uses_storage) = (Some(database.clone()), true);
         database
     }
 
@@ -195,22 +222,9 @@ impl Sandbox {
         let is_ours = {
             let workspaces = self.0.workspaces.borrow();
             (workspaces.id == id && workspaces.writer.is_some())
-                || workspaces.parked.iter().any(|parked| parked.id == id)
+                || workspaces.parked.iter().any(|parked| parked.id == id && parked.is_locked())
         };
         let _lock = if is_ours { None } else { Some(self.new_writer(id, Claim::IfFree).await?) };
         database.delete(id).await
     }
-
-    async fn unused_name(&self, wanted: &str) -> String {
-        unused_among(&self.names().await, wanted)
-    }
-
-    pub(super) async fn names(&self) -> Vec<String> {
-        self.listings().await.into_iter().filter_map(|listing| listing.name.ok()).collect()
-    }
-}
-
-pub(super) fn unused_among(taken: &[String], wanted: &str) -> String {
-    let mut names = std::iter::once(wanted.to_owned()).chain((2..).map(|number| format!("{wanted} {number}")));
-    names.find(|name| !taken.contains(name)).expect("there is no end to the names")
 }

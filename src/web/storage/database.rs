@@ -3,12 +3,13 @@
 use std::rc::Rc;
 
 use futures::future::{Either, select};
+use gloo::events::EventListener;
 use gloo::timers::future::TimeoutFuture;
 use idb::{DatabaseEvent, ObjectStoreParams, Query, Transaction, TransactionMode};
-use js_sys::{Array, Object, Promise};
-use wasm_bindgen::JsValue;
+use js_sys::{Array, Object, Promise, Reflect};
+use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
-use web_sys::IdbTransaction;
+use web_sys::{EventTarget, IdbTransaction};
 
 use super::dump::Row;
 use super::format::{Entry, RECORDS, RUNS, SET_ASIDE, STORES, WORKSPACES, is_keyed_by_id, keys_of};
@@ -19,8 +20,21 @@ pub(super) const VERSION: u32 = 1;
 /// An open waits without end behind another tab's unfinished upgrade or delete.
 const OPEN_TIMEOUT_MS: u32 = 8000;
 
+// Neither `idb` nor the stable part of `web_sys` takes a transaction's options.
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(extends = EventTarget)]
+    #[derive(Clone)]
+    type Connection;
+    #[wasm_bindgen(method, catch)]
+    fn transaction(this: &Connection, stores: &Array, mode: &str, options: &JsValue)
+    -> Result<IdbTransaction, JsValue>;
+    #[wasm_bindgen(method)]
+    fn close(this: &Connection);
+}
+
 #[derive(Clone)]
-pub(crate) struct Database(Rc<idb::Database>);
+pub(crate) struct Database(Rc<idb::Database>, Connection);
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Listing {
@@ -33,7 +47,8 @@ pub(crate) struct Listing {
 
 impl Database {
     /// Opens whatever version is there, so that a newer one can still be exported. See `is_newer`.
-    pub async fn open() -> Result<Self, StorageError> {
+    /// `on_lost` hears why the connection has ended, as when the site's data is cleared.
+    pub async fn open(on_lost: impl Fn(StorageError) + Clone + 'static) -> Result<Self, StorageError> {
         let mut request = idb::Factory::new()?.open(NAME, None)?;
         request.on_upgrade_needed(|event| {
             let Ok(database) = event.database() else { return };
@@ -41,7 +56,11 @@ impl Database {
             STORES.iter().for_each(|name| drop(database.create_object_store(name, ObjectStoreParams::new())));
         });
         match select(request.into_future(), TimeoutFuture::new(OPEN_TIMEOUT_MS)).await {
-            Either::Left((database, _)) => Ok(Self(Rc::new(yielding(database?)))),
+            Either::Left((database, _)) => {
+                let connection: Connection = JsValue::from(database?).unchecked_into();
+                report_loss(&connection, on_lost);
+                Ok(Self(Rc::new(JsValue::from(&connection).try_into()?), connection))
+            }
             Either::Right(((), late)) => {
                 spawn_local(async { late.await.iter().for_each(idb::Database::close) });
                 Err(StorageError::Blocked("another tab holds the database".into()))
@@ -53,8 +72,19 @@ impl Database {
         self.0.version().is_ok_and(|version| version > VERSION)
     }
 
+    /// A write completes only when it is on disk. By default a browser does not wait for that.
     pub(super) fn begin(&self, mode: TransactionMode) -> Result<Transaction, StorageError> {
-        if self.is_newer() { Err(StorageError::Newer) } else { Ok(self.0.transaction(&STORES, mode)?) }
+        if self.is_newer() {
+            return Err(StorageError::Newer);
+        }
+        let mode = if mode == TransactionMode::ReadOnly { "readonly" } else { "readwrite" };
+        let stores = STORES.into_iter().map(JsValue::from).collect();
+        Ok(self.1.transaction(&stores, mode, &object([("durability", "strict".into())]))?.into())
+    }
+
+    pub async fn has(&self, id: &str) -> Result<bool, StorageError> {
+        let transaction = self.begin(TransactionMode::ReadOnly)?;
+        Ok(transaction.object_store(WORKSPACES)?.count(Some(JsValue::from(id).into()))?.await? > 0)
     }
 
     /// The most recently used first.
@@ -102,13 +132,18 @@ impl Database {
     }
 }
 
-/// Closes the connection when another tab wants to upgrade or delete the database. The next write then fails and says so.
-fn yielding(mut database: idb::Database) -> idb::Database {
-    database.on_version_change(|event| {
-        event.target().and_then(|target| idb::Database::try_from(target).ok()).inspect(idb::Database::close);
-    });
-    database.forget_callbacks();
-    database
+/// The browser closes a connection when it clears the site's data. For another tab that wants to upgrade or delete
+/// the database, we must close it ourselves.
+fn report_loss(connection: &Connection, on_lost: impl Fn(StorageError) + Clone + 'static) {
+    for name in ["close", "versionchange"] {
+        let (closing, on_lost) = (connection.clone(), on_lost.clone());
+        let listener = EventListener::once(connection, name, move |event| {
+            closing.close();
+            let is_upgrade = Reflect::get(event, &"newVersion".into()).is_ok_and(|version| version.is_truthy());
+            on_lost(if is_upgrade { StorageError::Newer } else { StorageError::Removed });
+        });
+        listener.forget();
+    }
 }
 
 fn part_of(store: &str, id: &str) -> Result<Query, idb::Error> {

@@ -2,7 +2,7 @@
 
 use futures::channel::oneshot;
 use futures::future::{Either, select};
-use js_sys::Promise;
+use js_sys::{Array, Promise, Reflect};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, future_to_promise, spawn_local};
 use web_sys::{AbortSignal, DomException};
@@ -16,6 +16,8 @@ const PATIENCE_MS: u32 = 1000;
 extern "C" {
     #[wasm_bindgen(catch, js_namespace = ["navigator", "locks"])]
     fn request(name: &str, options: &JsValue, while_held: &JsValue) -> Result<Promise, JsValue>;
+    #[wasm_bindgen(catch, js_namespace = ["navigator", "locks"])]
+    fn query() -> Result<Promise, JsValue>;
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -44,7 +46,7 @@ impl Lock {
             Claim::IfFree => ("signal", AbortSignal::timeout_with_u32(PATIENCE_MS).into()),
             Claim::TakeOver => ("steal", true.into()),
         }]);
-        let Ok(ended) = request(&format!("jms-sandbox/{id}"), &options, &while_held) else { return Some(lock) };
+        let Ok(ended) = request(&name_of(id), &options, &while_held) else { return Some(lock) };
         match select(granted, JsFuture::from(ended)).await {
             Either::Left((_, ended)) => {
                 spawn_local(async {
@@ -58,6 +60,17 @@ impl Lock {
             Either::Right(_) => Some(lock),
         }
     }
+
+    /// By any tab.
+    pub(super) async fn is_held(id: &str) -> Result<bool, JsValue> {
+        let held = Reflect::get(&JsFuture::from(query()?).await?, &"held".into())?;
+        let wanted = name_of(id);
+        Ok(Array::from(&held).iter().any(|lock| Reflect::get(&lock, &"name".into()).is_ok_and(|name| name == wanted)))
+    }
+}
+
+fn name_of(id: &str) -> String {
+    format!("jms-sandbox/{id}")
 }
 
 fn is_timeout(error: &JsValue) -> bool {

@@ -4,6 +4,7 @@ mod database;
 mod dump;
 mod format;
 mod lock;
+pub(crate) mod persistence;
 mod restore;
 mod watch;
 mod writer;
@@ -15,7 +16,7 @@ pub(crate) use database::{Database, Listing};
 pub(crate) use dump::{BadBackup, Dump, MAX_BACKUP_BYTES};
 pub(crate) use format::{Controls, Saved, Unreadable};
 pub(crate) use lock::{Claim, Lock};
-pub(crate) use watch::{News, Watch};
+pub(crate) use watch::{News, OtherTab, Watch};
 pub(crate) use writer::{Records, Writer};
 
 /// Why storage did not do as asked. Each reads as a sentence for the person at the page.

@@ -8,14 +8,15 @@ use std::rc::Rc;
 use futures::StreamExt;
 use futures::channel::mpsc;
 use gloo::events::EventListener;
+use gloo::timers::future::TimeoutFuture;
 use js_sys::{Array, Reflect};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::EventTarget;
 
-use super::Database;
 use super::dump::Row;
 use super::format::{Run, Saved, decode, read_key};
+use super::{Database, Lock};
 use crate::engine::{Interest, Record, RecordKey, Stored};
 use crate::scenario::Simulation;
 
@@ -24,6 +25,8 @@ const WRITING: &str = "writing";
 const WATCHING: &str = "watching";
 /// Every commit from now on is told; the earlier ones are in the database.
 const READ_AGAIN: &str = "read again";
+/// A tab that is closed or killed says nothing, so a watcher looks at its lock this often.
+const LOOK_EVERY_MS: u32 = 1000;
 
 #[wasm_bindgen]
 extern "C" {
@@ -106,6 +109,23 @@ pub(crate) struct Watch {
     _channel: Channel,
 }
 
+/// What has become of the tab that writes a watched workspace.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum OtherTab {
+    Writes,
+    Closed,
+    Deleted,
+}
+
+impl OtherTab {
+    async fn of(database: &Database, id: &str) -> Option<Self> {
+        if Lock::is_held(id).await.ok()? {
+            return Some(Self::Writes);
+        }
+        Some(if database.has(id).await.ok()? { Self::Closed } else { Self::Deleted })
+    }
+}
+
 /// The workspace as its last commit left it.
 struct Mirror {
     /// Without its records.
@@ -122,7 +142,8 @@ pub(crate) enum News {
 }
 
 impl Watch {
-    pub fn start(database: Database, id: String) -> Self {
+    /// `on_look` hears about the other tab now and then, for as long as the watch lasts.
+    pub fn start(database: Database, id: String, on_look: impl Fn(OtherTab) + 'static) -> Self {
         let (queue, mut messages) = mpsc::unbounded();
         let _channel = Channel::open(&id, WATCHING, move |message, port| {
             if message == WRITING {
@@ -133,6 +154,14 @@ impl Watch {
         });
         let mirror = Rc::new(RefCell::new(None::<Mirror>));
         let watch = Self { mirror: mirror.clone(), _channel };
+        let (looked_at, looked_for, lasts) = (database.clone(), id.clone(), Rc::downgrade(&mirror));
+        spawn_local(async move {
+            while lasts.strong_count() > 0 {
+                let other = OtherTab::of(&looked_at, &looked_for).await;
+                other.filter(|_| lasts.strong_count() > 0).into_iter().for_each(&on_look);
+                TimeoutFuture::new(LOOK_EVERY_MS).await;
+            }
+        });
         spawn_local(async move {
             // A commit gives whole values, so one that the read has seen already does no harm.
             while let Some(message) = messages.next().await {
@@ -143,6 +172,12 @@ impl Watch {
             }
         });
         watch
+    }
+
+    /// How many messages the writer holds that are in no store.
+    pub fn volatile_messages(&self) -> u64 {
+        let mirror = self.mirror.borrow();
+        mirror.as_ref().and_then(|mirror| mirror.saved.progress.as_ref()).map_or(0, |run| run.volatile_messages)
     }
 
     /// The run as it would come back from the store, if that has changed since the last call.

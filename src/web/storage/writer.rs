@@ -33,7 +33,8 @@ pub(crate) struct Writer {
     /// The next commit moves these out of the run's way before it writes anything.
     leftovers: RefCell<Vec<Leftover>>,
     watchers: Watchers,
-    _lock: Lock,
+    /// None while its workspace waits in memory, and another tab may have it.
+    lock: RefCell<Option<Lock>>,
 }
 
 type Described = (Rc<Scenario>, Option<Rc<Model>>);
@@ -50,12 +51,38 @@ impl Writer {
             token_is_stored,
             described: RefCell::default(),
             leftovers: RefCell::default(),
-            _lock: lock,
+            lock: RefCell::new(Some(lock)),
         }
     }
 
-    pub fn reconnect(&self, database: Database) {
+    pub fn is_locked(&self) -> bool {
+        self.lock.borrow().is_some()
+    }
+
+    pub fn set_lock(&self, lock: Option<Lock>) {
+        self.lock.replace(lock);
+    }
+
+    /// After a pause in its commits. `Elsewhere` if another tab has written the workspace since. After `Removed`,
+    /// a commit of all records makes it anew.
+    pub async fn reconnect(&self, database: Database) -> Result<(), StorageError> {
+        let transaction = database.begin(TransactionMode::ReadOnly)?;
         self.database.replace(database);
+        // So that the next commit says when the workspace was last used.
+        self.described.take();
+        self.check_owner(transaction.object_store(WRITERS)?.get(JsValue::from(&self.id))?.await?)
+    }
+
+    fn check_owner(&self, owner: Option<JsValue>) -> Result<(), StorageError> {
+        match owner {
+            _ if !self.token_is_stored.get() => Ok(()),
+            Some(owner) if owner == self.token => Ok(()),
+            Some(_) => Err(StorageError::Elsewhere),
+            None => {
+                self.token_is_stored.set(false);
+                Err(StorageError::Removed)
+            }
+        }
     }
 
     pub async fn shut_out_others(&self) -> Result<(), StorageError> {
@@ -80,17 +107,7 @@ impl Writer {
         let owner = transaction.object_store(WRITERS)?.get(JsValue::from(&self.id))?;
         let written = async {
             let commit = self.write(&transaction, simulation, &records, controls)?;
-            if !self.token_is_stored.get() {
-                return Ok(commit);
-            }
-            match owner.await? {
-                Some(owner) if owner == self.token => Ok(commit),
-                Some(_) => Err(StorageError::Elsewhere),
-                None => {
-                    self.token_is_stored.set(false);
-                    Err(StorageError::Removed)
-                }
-            }
+            self.check_owner(owner.await?).map(|()| commit)
         };
         let commit = match written.await {
             Ok(commit) => commit,

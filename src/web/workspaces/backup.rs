@@ -6,19 +6,20 @@ use wasm_bindgen_futures::spawn_local;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use crate::web::sandbox::{Sandbox, use_sandbox};
+use super::saving::EVICTION;
+use crate::web::sandbox::{Sandbox, use_controls};
 use crate::web::widgets::{Glyph, MenuItem};
 
 #[component]
 pub(super) fn BackupItems() -> Html {
-    let sandbox = use_sandbox();
+    let sandbox = use_controls();
     let call = |action: fn(&Sandbox)| {
         let sandbox = sandbox.clone();
         move |()| action(&sandbox)
     };
     html! {
         <>
-            <MenuItem label="Back up all workspaces" icon={Glyph::Download} onclick={call(Sandbox::back_up)} />
+            <MenuItem label="Back up all workspaces" hint={sandbox.may_be_evicted().then_some(AttrValue::Static(EVICTION))} icon={Glyph::Download} onclick={call(Sandbox::back_up)} />
             <MenuItem label="Restore a backup…" icon={Glyph::Upload} onclick={call(pick_backup)} />
         </>
     }

@@ -1,10 +1,11 @@
 //! The dialogs behind the workspace menu: the examples, and a new name.
 
+use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use crate::scenario::{EXAMPLES, Example, Scenario};
 use crate::web::compare::ReadyMadeCards;
-use crate::web::sandbox::{use_model, use_sandbox};
+use crate::web::sandbox::{taken_by, use_model, use_sandbox};
 use crate::web::widgets::{Dialog, Field, TextBox, confirm_buttons, use_id};
 
 #[derive(PartialEq, Properties)]
@@ -41,11 +42,19 @@ pub(super) fn ExamplesDialog(Props { onclose }: &Props) -> Html {
 pub(super) fn RenameDialog(Props { onclose }: &Props) -> Html {
     let (sandbox, shown, id) = (use_sandbox(), use_model(), use_id());
     let name = use_state(|| shown.scenario().name.clone());
+    let taken = use_state(Vec::new);
+    use_effect_with((sandbox.clone(), taken.setter()), |(sandbox, taken)| {
+        let (sandbox, taken) = (sandbox.clone(), taken.clone());
+        spawn_local(async move { taken.set(sandbox.names(Some(&sandbox.workspace_id())).await) });
+    });
     let oncommit = {
         let name = name.setter();
         move |typed: String| {
             if typed.trim().is_empty() {
                 return Err("A workspace needs a name.".to_owned());
+            }
+            if let Some(other) = taken_by(&taken, &typed) {
+                return Err(format!("Another workspace is called “{other}”."));
             }
             name.set(typed.trim().to_owned());
             Ok(())

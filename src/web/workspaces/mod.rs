@@ -12,7 +12,7 @@ pub(crate) use saving::SavingBanner;
 
 use super::files;
 use super::interop::{ExportDialog, Importer};
-use super::sandbox::{Question, Sandbox, use_controls, use_model, workspace_name};
+use super::sandbox::{Parked, Question, Sandbox, Saving, use_controls, use_model, workspace_name};
 use super::storage::Listing;
 use super::widgets::{Button, Glyph, Look, Menu, MenuItem, counted};
 use crate::scenario::Scenario;
@@ -42,10 +42,16 @@ pub(crate) fn Workspaces() -> Html {
         })
     };
     use_effect_with((id.clone(), name.clone()), {
-        let refresh = refresh.clone();
+        let (sandbox, refresh) = (sandbox.clone(), refresh.clone());
         move |(_, name)| {
             gloo::utils::document().set_title(&format!("{name} · JMS Sandbox"));
             refresh.emit(());
+            spawn_local(async move { sandbox.keep_name_unique().await });
+        }
+    });
+    use_effect_with((sandbox.clone(), sandbox.can_undo() && sandbox.saving() == Saving::On), |(sandbox, is_edited)| {
+        if *is_edited {
+            sandbox.request_persistence();
         }
     });
     let show = |open: Option<Open>| {
@@ -56,6 +62,13 @@ pub(crate) fn Workspaces() -> Html {
         let sandbox = sandbox.clone();
         move |()| action(&sandbox)
     };
+    let export = {
+        let (sandbox, show) = (sandbox.clone(), show(Some(Open::Export)));
+        move |()| {
+            let show = show.clone();
+            sandbox.in_real_domain(move |_| show.emit(()));
+        }
+    };
     let pick_file = {
         let picker = picker.clone();
         move |()| picker.cast::<web_sys::HtmlElement>().iter().for_each(web_sys::HtmlElement::click)
@@ -63,14 +76,14 @@ pub(crate) fn Workspaces() -> Html {
     let set_aside = listings.iter().find(|listing: &&Listing| listing.id == id).map_or(0, |listing| listing.set_aside);
     html! {
         // Another tab may have changed the list, so it is read again whenever the menu could open.
-        <div class="workspaces" onfocusin={refresh.reform(drop)} onpointerenter={refresh.reform(drop)}>
+        <div class="workspaces" onfocusin={refresh.reform(drop)} onpointerenter={refresh.reform(drop)} onclick={refresh.reform(drop)}>
             <Menu label="Workspace" caption={name} icon={Glyph::Folder}>
                 <MenuItem label="New empty workspace" icon={Glyph::Plus} onclick={call(|sandbox| sandbox.create_workspace(Scenario::default(), true))} />
                 <MenuItem label="New from an example…" icon={Glyph::Book} onclick={show(Some(Open::Examples))} />
                 <MenuItem label="Open a scenario file…" icon={Glyph::Upload} onclick={pick_file} />
                 <hr />
                 <MenuItem label="Save as YAML" icon={Glyph::Download} onclick={call(save)} />
-                <MenuItem label="Export for WebLogic…" icon={Glyph::Download} onclick={show(Some(Open::Export))} />
+                <MenuItem label="Export for WebLogic…" icon={Glyph::Download} onclick={export} />
                 <MenuItem label="Rename…" icon={Glyph::Edit} onclick={show(Some(Open::Rename))} />
                 if !sandbox.is_visiting() {
                     <MenuItem label="Duplicate" icon={Glyph::Copy} onclick={call(Sandbox::duplicate_workspace)} />
@@ -111,9 +124,16 @@ fn listed(sandbox: &Sandbox, listing: &Listing) -> Html {
         let (sandbox, id) = (sandbox.clone(), id.clone());
         move |()| ask_to_delete(&sandbox, id.clone(), "the unreadable workspace")
     };
+    let hint = sandbox.parked(&id).map(|parked| match parked {
+        Parked::Visit => AttrValue::from("A visit, not saved"),
+        Parked::Unsaved => "Not saved".into(),
+        Parked::NonPersistent(count) => format!("Still open, with {}", counted(count, "non-persistent message")).into(),
+    });
     let onclick = Callback::from(move |()| sandbox.open_workspace(id.clone()));
     match &listing.name {
-        Ok(name) => html! { <MenuItem label={workspace_name(name).to_owned()} icon={Glyph::Folder} {onclick} /> },
+        Ok(name) => {
+            html! { <MenuItem label={workspace_name(name).to_owned()} {hint} icon={Glyph::Folder} {onclick} /> }
+        }
         Err(cause) => html! {
             <>
                 <MenuItem label="Unreadable workspace" hint={format!("Kept as it is: {cause}.")} icon={Glyph::Warning} {onclick} />
