@@ -6,6 +6,7 @@ mod judge;
 mod moves;
 mod progress;
 mod read;
+mod resume;
 mod rules;
 mod syllabus;
 #[cfg(test)]

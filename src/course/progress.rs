@@ -47,7 +47,7 @@ impl Progress {
     }
 }
 
-/// The state of the open lesson, which outlasts a reload.
+/// Where a learner stands in one lesson.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Attempt {

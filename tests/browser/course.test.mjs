@@ -5,7 +5,7 @@ import { readFile } from 'node:fs/promises';
 
 import { accessibilityViolations, browserTest } from './harness.mjs';
 import { byRole, field, fillIn, inspector } from './panels.mjs';
-import { button, eventually, isOpen, notice, openScenario, playToEnd, setSpeed, smallScenario } from './sandbox.mjs';
+import { button, dropFile, eventually, isOpen, notice, openScenario, playToEnd, setSpeed, smallScenario } from './sandbox.mjs';
 
 const FORMAT_1 = await readFile(new URL('../fixtures/lesson-v1.yaml', import.meta.url), 'utf8');
 
@@ -109,28 +109,105 @@ browserTest('a puzzle turns a trick down, takes the fix, and leaves the workspac
   await byRole(card(page, 'One member gets everything'), 'img', 'Done').waitFor();
 });
 
-browserTest('the acknowledgement lesson is done with JMS calls', async ({ page, url }) => {
+async function call(page, object, method) {
   const form = byRole(page, 'form', 'Call');
   const lines = page.getByRole('log', { name: /^Transcript/ }).getByRole('listitem');
-  async function call(object, method) {
-    await field(form, 'Object').selectOption(object);
-    await field(form, 'Method').selectOption(method);
-    const before = await lines.count();
-    await button(page, 'Call').click();
-    await lines.nth(before).waitFor();
-  }
+  await field(form, 'Object').selectOption(object);
+  await field(form, 'Method').selectOption(method);
+  const before = await lines.count();
+  await button(page, 'Call').click();
+  await lines.nth(before).waitFor();
+}
+
+browserTest('the acknowledgement lesson is done with JMS calls, and a reload keeps the clerk and what it holds', async ({ page, url }) => {
+  const reload = async (status) => {
+    await page.reload();
+    await reaches(page, status);
+    await button(page, 'Hands-on').click();
+  };
   await page.goto(`${url}?lesson=acknowledgement`);
   await button(page, 'Skip the prediction').click();
   await button(page, 'Hands-on').click();
-  await call('consumer', 'receive');
+  await call(page, 'consumer', 'receive');
   await says(page, 'now 1');
-  await call('consumer', 'receive');
-  await call('consumer', 'receive');
-  await call('received', 'acknowledge');
+  await call(page, 'consumer', 'receive');
+  await call(page, 'consumer', 'receive');
+  await reaches(page, 'Lesson 3 · step 2 of 3');
+  await reload('Lesson 3 · step 2 of 3');
+  await call(page, 'received', 'acknowledge');
   await reaches(page, 'Lesson 3 · step 3 of 3');
-  for (const [object, method] of [['consumer', 'receive'], ['session', 'recover'], ['consumer', 'receive'], ['received', 'acknowledge']]) await call(object, method);
+  await reload('Lesson 3 · step 3 of 3');
+  for (const [object, method] of [['consumer', 'receive'], ['session', 'recover'], ['consumer', 'receive'], ['received', 'acknowledge']]) await call(page, object, method);
   await reaches(page, 'Lesson 3 · finished');
 }, { open: false });
+
+const waiting = (page, count) => page.locator(`[data-member="orders"][data-current="${count}"]`).waitFor();
+
+async function fillTheQueueOfLesson5(page, url) {
+  await page.goto(`${url}?lesson=persistence`);
+  await byRole(page, 'radio', 'The 4 orders').check();
+  await play(page);
+  await reaches(page, 'Lesson 5 · step 2 of 3');
+  await transport(page, 'Pause');
+}
+
+browserTest('a lesson that was left goes on where it was, also in a later tab, until progress is reset', async ({ page, context, url }) => {
+  await fillTheQueueOfLesson5(page, url);
+  await button(page, 'Next lesson').click();
+  await eventually(async () => (await lesson(page).getByRole('status').textContent()).startsWith('Lesson 6'), true);
+  await button(page, 'Leave the lesson').click();
+  await isOpen(page, 'Load balancing');
+  await button(page, 'Learn').click();
+  await overview(page).locator('[href="?lesson=persistence"]').click();
+  await reaches(page, 'Lesson 5 · step 2 of 3');
+  await waiting(page, 8);
+  await page.close();
+
+  const later = await context.newPage();
+  await later.goto(`${url}?lesson=persistence`);
+  await reaches(later, 'Lesson 5 · step 3 of 3');
+  await says(later, 'You predicted it');
+  await button(later, 'Leave the lesson').click();
+  await button(later, 'Learn').click();
+  await button(later, 'Reset progress…').click();
+  await button(later, 'Reset').click();
+  await overview(later).locator('[href="?lesson=persistence"]').click();
+  await reaches(later, 'Lesson 5 · step 1 of 3');
+}, { open: false });
+
+browserTest('a second tab on the same lesson watches, and changes nothing', async ({ page, context, url }) => {
+  await fillTheQueueOfLesson5(page, url);
+  const second = await context.newPage();
+  await second.goto(`${url}?lesson=persistence`);
+  await reaches(second, 'Lesson 5 · step 2 of 3');
+  await second.getByRole('alert').getByText('You are watching').waitFor();
+  await button(second, 'Start over').click();
+  await notice(second, 'This tab only watches.').waitFor();
+
+  await button(page, 'Show a hint').click();
+  await says(second, "Use the browser's reload button");
+  await waiting(page, 8);
+  await reaches(page, 'Lesson 5 · step 2 of 3');
+  await page.getByText('Saved in this browser').waitFor();
+}, { open: false });
+
+browserTest("an attempt in format 1, which was the tab's, still goes on", async ({ page, url }) => {
+  await fillTheQueueOfLesson5(page, url);
+  await page.evaluate(() => {
+    localStorage.clear();
+    sessionStorage.setItem('jms-sandbox.lesson', '{"format":1,"lesson":"persistence","choice":null,"skippedPrediction":true,"done":2,"hints":1,"appliedSolution":false}');
+  });
+  await page.reload();
+  await says(page, 'Either the sender asks for persistence');
+}, { open: false });
+
+browserTest('a dropped lesson file opens as a lesson, or is refused as one', async ({ page }) => {
+  await isOpen(page, 'Load balancing');
+  await dropFile(page, 'mine.yaml', FORMAT_1.replace('hints:', 'hnits:'));
+  await overview(page).getByText(/mine.yaml cannot be opened: line 14, column 5/).waitFor();
+  await dropFile(page, 'mine.yaml', FORMAT_1);
+  await reaches(page, 'Your lesson · step 1 of 1');
+});
 
 browserTest('a solution can be applied and taken back, on a phone, and terms open by keyboard', async ({ page, url }) => {
   await page.goto(`${url}?lesson=selector-skips`);

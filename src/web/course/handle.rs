@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use gloo::file::File;
 use gloo::file::futures::read_as_bytes;
+use miniz_oxide::{MZ_ADLER32_INIT, mz_adler32_oxide};
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
@@ -14,10 +15,15 @@ use super::{address, saved};
 use crate::course::{Attempt, Lesson, MAX_LESSON_BYTES, Progress, Standing};
 use crate::scenario::file::text::decode;
 use crate::scenario::{ReadError, Simulation};
-use crate::web::sandbox::{INTEREST, Sandbox};
+use crate::web::sandbox::{INTEREST, Sandbox, Saving};
+use crate::web::storage::StorageError;
 
-/// The key of a lesson that came from a trainer's file.
+/// The key of a lesson that came from a trainer's file begins with this. The rest tells one file from another.
 const OWN: &str = "own-file";
+
+fn is_own(key: &str) -> bool {
+    key.starts_with(OWN)
+}
 
 pub(super) struct Open {
     pub key: String,
@@ -88,10 +94,28 @@ impl Course {
     }
 
     pub fn change_attempt(&self, change: impl FnOnce(&mut Attempt)) {
-        self.change(|state| {
-            change(&mut state.attempt);
-            saved::keep_attempt(&state.attempt);
-        });
+        if self.0.sandbox.refuses_change() {
+            // A radio button goes back to the attempt's choice.
+            return self.change(|_| {});
+        }
+        self.change(|state| change(&mut state.attempt));
+        self.keep_attempt();
+    }
+
+    /// An attempt belongs to the tab that writes the lesson's workspace.
+    fn keep_attempt(&self) {
+        let (state, is_ours) = (self.state(), self.0.sandbox.saving() != Saving::Off(StorageError::Elsewhere));
+        if let Some(open) = state.open.as_ref().filter(|_| is_ours) {
+            saved::keep_attempt(&open.key, &state.attempt);
+        }
+    }
+
+    /// Another tab has stored something, perhaps its attempt at the lesson that this one watches.
+    pub fn follow_other_tab(&self) {
+        let attempt = self.state().open.as_deref().and_then(Open::saved_attempt);
+        if let Some(attempt) = attempt.filter(|_| self.0.sandbox.is_watching()) {
+            self.change(|state| state.attempt = attempt);
+        }
     }
 
     /// As the page opens. After a reload the lesson's workspace is open already, and goes on.
@@ -103,19 +127,37 @@ impl Course {
         }
     }
 
+    /// Takes up the attempt at a lesson whose workspace has opened.
     pub fn follow_workspace(&self, key: Option<String>) {
-        address::show(key.as_deref().filter(|&key| key != OWN));
-        let Some(key) = key.filter(|key| self.state().open.as_ref().is_none_or(|open| open.key != *key)) else {
-            return;
-        };
+        address::show(key.as_deref().filter(|key| !is_own(key)));
+        let Some(key) = key else { return };
         self.load(async move |course| {
-            let open = course.fetch(key).await?;
+            let known = course.state().open.clone().filter(|open| open.key == key);
+            let open = match known {
+                Some(open) => open,
+                None => course.fetch(key).await?,
+            };
             if course.0.sandbox.lesson_key().as_ref() == Some(&open.key) {
-                let attempt = saved::attempt().filter(|attempt| attempt.fits(&open.key, &open.lesson));
-                course.enter(open.clone(), attempt.unwrap_or_else(|| Attempt::at(&open.key)));
+                course.go_on(open);
             }
             Ok(())
         });
+    }
+
+    fn go_on(&self, open: Rc<Open>) {
+        let sandbox = &self.0.sandbox;
+        let attempt = open.saved_attempt().unwrap_or_else(|| Attempt::at(&open.key));
+        let was_cut = sandbox.is_recovered() && !sandbox.is_watching();
+        match was_cut.then(|| open.lesson.without_power_cut(&sandbox.shown(), INTEREST)).flatten() {
+            Some(run) => self.run(&open.clone(), run, sandbox.is_playing(), move |course| course.enter(open, attempt)),
+            None if self.is_at(&open, &attempt) => {}
+            None => self.enter(open, attempt),
+        }
+    }
+
+    fn is_at(&self, open: &Rc<Open>, attempt: &Attempt) -> bool {
+        let state = self.state();
+        state.open.as_ref().is_some_and(|present| Rc::ptr_eq(present, open)) && state.attempt == *attempt
     }
 
     pub fn show_overview(&self) {
@@ -125,7 +167,7 @@ impl Course {
     }
 
     pub fn start(&self, key: String) {
-        self.load(async |course| course.fetch(key).await.map(|open| course.begin(open)));
+        self.load(async |course| course.fetch(key).await.map(|open| course.resume(open)));
     }
 
     pub fn start_file(&self, file: File) {
@@ -136,9 +178,10 @@ impl Course {
             }
             let bytes = read_as_bytes(&file).await.map_err(|error| refusal(error.to_string()))?;
             let text = decode(&bytes).map_err(|error| refusal(error.to_string()))?;
-            let open = own(&text, &*course.library().await?).map_err(refusal)?;
+            let key = format!("{OWN}-{:08x}", mz_adler32_oxide(MZ_ADLER32_INIT, text.as_bytes()));
+            let open = own(key, &text, &*course.library().await?).map_err(refusal)?;
             saved::keep_own_file(&text);
-            course.begin(open);
+            course.resume(open);
             Ok(())
         });
     }
@@ -160,15 +203,20 @@ impl Course {
 
     /// The judge has found that this many tasks are done.
     pub fn reach(&self, done: usize) {
-        let Some(open) = self.state().open.clone().filter(|_| done > self.state().attempt.done) else { return };
+        let is_news = done > self.state().attempt.done && !self.0.sandbox.is_watching();
+        let Some(open) = self.state().open.clone().filter(|_| is_news) else { return };
         self.change_attempt(|attempt| (attempt.done, attempt.hints) = (done, 0));
-        if done == open.lesson.tasks.len() && open.key != OWN {
+        if done == open.lesson.tasks.len() && !is_own(&open.key) {
             let standing = if self.state().attempt.applied_solution { Standing::Shown } else { Standing::Solved };
             self.change_progress(|progress| progress.record(&open.key, standing));
         }
     }
 
     pub fn reset_progress(&self) {
+        saved::forget_attempts();
+        if self.0.sandbox.lesson_key().is_some() {
+            self.keep_attempt();
+        }
         let unsaved = saved::keep_progress(&Progress::default()).err();
         self.change(|state| (state.progress, state.unsaved) = (Progress::default(), unsaved));
     }
@@ -208,10 +256,25 @@ impl Course {
 
     async fn fetch(&self, key: String) -> Result<Rc<Open>, String> {
         let library = self.library().await?;
-        if key == OWN {
-            return own(&saved::own_file().ok_or("This tab no longer has your lesson file. Load it again.")?, &library);
+        if is_own(&key) {
+            return own(
+                key,
+                &saved::own_file().ok_or("This tab no longer has your lesson file. Load it again.")?,
+                &library,
+            );
         }
         Ok(Rc::new(Open { lesson: library.lesson(&key).await?, key, faults: Vec::new() }))
+    }
+
+    /// Goes on where the learner left the lesson, or else begins it.
+    fn resume(&self, open: Rc<Open>) {
+        if open.saved_attempt().is_none() {
+            return self.begin(open);
+        }
+        // `follow_workspace` does the rest.
+        self.change(|state| state.shows_overview = false);
+        let course = self.clone();
+        self.0.sandbox.resume_lesson(&open.key.clone(), move || course.begin(open));
     }
 
     fn begin(&self, open: Rc<Open>) {
@@ -228,12 +291,18 @@ impl Course {
     }
 
     fn enter(&self, open: Rc<Open>, attempt: Attempt) {
-        self.change(|state| (state.open, state.starts) = (Some(open), state.starts + 1));
-        self.change_attempt(|present| *present = attempt);
+        self.change(|state| (state.open, state.attempt, state.starts) = (Some(open), attempt, state.starts + 1));
+        self.keep_attempt();
     }
 }
 
-fn own(text: &str, library: &Library) -> Result<Rc<Open>, String> {
+impl Open {
+    fn saved_attempt(&self) -> Option<Attempt> {
+        saved::attempt(&self.key).filter(|attempt| attempt.fits(&self.key, &self.lesson))
+    }
+}
+
+fn own(key: String, text: &str, library: &Library) -> Result<Rc<Open>, String> {
     let lesson = Lesson::parse(text).map_err(|error| error.to_string())?;
-    Ok(Rc::new(Open { key: OWN.to_owned(), faults: lesson.audit(&library.glossary), lesson }))
+    Ok(Rc::new(Open { key, faults: lesson.audit(&library.glossary), lesson }))
 }

@@ -10,6 +10,9 @@ mod prose;
 mod saved;
 mod task;
 
+use gloo::events::EventListener;
+use gloo::file::File;
+use gloo::file::futures::read_as_bytes;
 use yew::prelude::*;
 
 pub(crate) use panel::LessonPanel;
@@ -17,6 +20,9 @@ pub(crate) use saved::{add_progress, progress_text};
 
 use super::sandbox::use_controls;
 use super::widgets::{Button, Glyph, Look};
+use crate::course::MAX_LESSON_BYTES;
+use crate::scenario::file::FileKind;
+use crate::scenario::file::text::decode;
 use handle::Course;
 
 /// A new number makes those who use the course render again.
@@ -26,6 +32,19 @@ struct Context(Course, u64);
 #[hook]
 fn use_course() -> Course {
     use_context::<Context>().expect("a CourseProvider is above every panel").0
+}
+
+/// Whether a file claims to be a lesson.
+pub(crate) async fn is_lesson_file(file: &File) -> bool {
+    let is_lesson = |bytes: Vec<u8>| decode(&bytes).is_ok_and(|text| FileKind::of(&text) == FileKind::Lesson);
+    file.size() <= MAX_LESSON_BYTES as u64 && read_as_bytes(file).await.is_ok_and(is_lesson)
+}
+
+/// Opens a lesson file, or shows in the overview why it cannot.
+#[hook]
+pub(crate) fn use_lesson_opener() -> Callback<File> {
+    let course = use_course();
+    use_callback(course, |file, course: &Course| course.start_file(file))
 }
 
 #[derive(PartialEq, Properties)]
@@ -39,11 +58,15 @@ pub(crate) fn CourseProvider(props: &Props) -> Html {
     let course = Course::clone(&use_memo((), |()| Course::new(sandbox.clone(), render)));
     use_effect_with((), {
         let course = course.clone();
-        move |()| course.follow_address()
+        move |()| {
+            course.follow_address();
+            let listener = EventListener::new(&gloo::utils::window(), "storage", move |_| course.follow_other_tab());
+            move || drop(listener)
+        }
     });
-    use_effect_with(sandbox.lesson_key(), {
+    use_effect_with((sandbox.lesson_key(), sandbox.is_watching(), sandbox.is_recovered()), {
         let course = course.clone();
-        move |key| course.follow_workspace(key.clone())
+        move |(key, ..)| course.follow_workspace(key.clone())
     });
     html! {
         <ContextProvider<Context> context={Context(course.clone(), course.version())}>

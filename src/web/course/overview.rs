@@ -57,7 +57,7 @@ pub(super) fn Overview() -> Html {
         let course = course.clone();
         sandbox.ask(Question {
             title: "Reset your progress?".into(),
-            text: "Every lesson and puzzle is marked as not done. Your workspaces stay as they are.".into(),
+            text: "Every lesson and puzzle is marked as not done, and begins anew when you next open it. Your workspaces stay as they are.".into(),
             details: Vec::new(),
             confirm: sandbox.action("Reset", move |_| course.reset_progress()),
         });
@@ -70,7 +70,7 @@ pub(super) fn Overview() -> Html {
             <span class="grow" />
             <Button label="Glossary" icon={Glyph::Book} look={Look::Quiet} onclick={course.on(|course| course.change(|state| state.lookup = Some(Lookup::All)))} />
             <Button label="Load a lesson file…" icon={Glyph::Upload} look={Look::Quiet} onclick={pick_file} />
-            if done > 0 || state.unsaved.is_some() { <Button label="Reset progress…" look={Look::Quiet} onclick={ask_to_reset} /> }
+            <Button label="Reset progress…" look={Look::Quiet} onclick={ask_to_reset} />
             <input ref={picker} type="file" accept=".yaml,.yml,.json" hidden=true aria-label="Lesson file" {onchange} />
         </>
     };

@@ -1,13 +1,25 @@
-//! What the course keeps: progress for good, and the open lesson for as long as the tab lives.
+//! What the course keeps: progress and attempts for good, and a trainer's file for as long as the tab lives.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 
 use gloo::utils::window;
+use js_sys::Object;
 use web_sys::Storage;
 
 use crate::course::{Attempt, Progress};
 
 const PROGRESS: &str = "jms-sandbox.course";
-const ATTEMPT: &str = "jms-sandbox.lesson";
+/// Followed by the lesson's key.
+const ATTEMPT_AT: &str = "jms-sandbox.lesson.";
+/// Where version 0.1 kept a tab's one attempt.
+const TAB_ATTEMPT: &str = "jms-sandbox.lesson";
 const OWN_FILE: &str = "jms-sandbox.lesson-file";
+
+thread_local! {
+    /// By lesson: the attempts that the browser would not store.
+    static UNSAVED: RefCell<BTreeMap<String, Attempt>> = RefCell::default();
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub(super) enum Unsaved {
@@ -49,13 +61,29 @@ pub(crate) fn add_progress(text: &str) -> Option<()> {
     keep_progress(&progress).ok()
 }
 
-pub(super) fn attempt() -> Option<Attempt> {
-    Attempt::from_json(&tab()?.get_item(ATTEMPT).ok()??)
+pub(super) fn attempt(key: &str) -> Option<Attempt> {
+    let read = |storage: Option<Storage>, item: &str| Attempt::from_json(&storage?.get_item(item).ok()??);
+    let unsaved = UNSAVED.with_borrow(|unsaved| unsaved.get(key).cloned());
+    unsaved.or_else(|| read(browser().ok(), &format!("{ATTEMPT_AT}{key}"))).or_else(|| read(tab(), TAB_ATTEMPT))
 }
 
-/// If this fails, a reload costs the lesson's ticks and nothing else.
-pub(super) fn keep_attempt(attempt: &Attempt) {
-    tab().map(|tab| tab.set_item(ATTEMPT, &attempt.to_json()));
+pub(super) fn keep_attempt(key: &str, attempt: &Attempt) {
+    let item = format!("{ATTEMPT_AT}{key}");
+    let is_kept = browser().is_ok_and(|storage| storage.set_item(&item, &attempt.to_json()).is_ok());
+    UNSAVED.with_borrow_mut(|unsaved| {
+        if is_kept { unsaved.remove(key) } else { unsaved.insert(key.to_owned(), attempt.clone()) }
+    });
+}
+
+pub(super) fn forget_attempts() {
+    UNSAVED.take();
+    tab().map(|tab| tab.remove_item(TAB_ATTEMPT));
+    let Ok(storage) = browser() else { return };
+    for item in Object::keys(&storage).iter().filter_map(|item| item.as_string()) {
+        if item.starts_with(ATTEMPT_AT) {
+            storage.remove_item(&item).ok();
+        }
+    }
 }
 
 pub(super) fn own_file() -> Option<String> {

@@ -10,6 +10,7 @@ mod summary;
 use std::rc::Rc;
 
 use gloo::events::{EventListener, EventListenerOptions};
+use gloo::file::File;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
@@ -17,6 +18,7 @@ use yew::prelude::*;
 pub(crate) use export::ExportDialog;
 pub(crate) use rest::RestJson;
 
+use super::course::{is_lesson_file, use_lesson_opener};
 use super::sandbox::{Sandbox, is_backup, use_sandbox};
 use super::widgets::{Button, Glyph, Icon, Look};
 use crate::interop::Refusal;
@@ -37,15 +39,16 @@ enum Step {
 pub(crate) fn Importer() -> Html {
     let (sandbox, step) = (use_sandbox(), use_state(|| Step::Closed));
     let (with_demo, is_dragging, is_reading) = (use_state_eq(|| true), use_state_eq(|| false), use_state_eq(|| false));
+    let open_lesson = use_lesson_opener();
     let onsources = use_callback(*with_demo, {
         let (step, is_reading) = (step.setter(), is_reading.setter());
         move |sources: Vec<Source>, &with_demo| {
             let (sandbox, step, is_reading) = (sandbox.clone(), step.clone(), is_reading.clone());
+            let open_lesson = open_lesson.clone();
             is_reading.set(true);
             spawn_local(async move {
-                step.set(
-                    open(&sandbox, sources, with_demo).await.unwrap_or_else(|refusal| Step::Choosing(Some(refusal))),
-                );
+                let outcome = open(&sandbox, &open_lesson, sources, with_demo).await;
+                step.set(outcome.unwrap_or_else(|refusal| Step::Choosing(Some(refusal))));
                 is_reading.set(false);
             });
         }
@@ -93,11 +96,27 @@ pub(crate) fn Importer() -> Html {
 }
 
 /// The open workspace is not touched, whatever the outcome.
-async fn open(sandbox: &Sandbox, sources: Vec<Source>, with_demo: bool) -> Result<Step, Refusal> {
+async fn open(
+    sandbox: &Sandbox,
+    open_lesson: &Callback<File>,
+    sources: Vec<Source>,
+    with_demo: bool,
+) -> Result<Step, Refusal> {
     if let [Source::File(file)] = &sources[..]
         && is_backup(file).await
     {
         sandbox.restore(file).await;
+        return Ok(Step::Closed);
+    }
+    let lone_file = match &sources[..] {
+        [Source::File(file)] => Some(file.clone()),
+        [Source::Pasted(text)] => Some(File::new("What you pasted", text.as_str())),
+        _ => None,
+    };
+    if let Some(file) = lone_file
+        && is_lesson_file(&file).await
+    {
+        open_lesson.emit(file);
         return Ok(Step::Closed);
     }
     let mut import = reading::read(sources).await?.import()?;

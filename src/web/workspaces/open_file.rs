@@ -7,9 +7,10 @@ use web_sys::{FileList, HtmlInputElement};
 use yew::prelude::*;
 
 use crate::interop::is_secret_name;
-use crate::scenario::file::MAX_FILE_BYTES;
 use crate::scenario::file::text::decode;
+use crate::scenario::file::{FileKind, MAX_FILE_BYTES};
 use crate::scenario::{ReadError, Scenario};
+use crate::web::course::{is_lesson_file, use_lesson_opener};
 use crate::web::sandbox::{is_backup, use_sandbox};
 use crate::web::widgets::{Button, Dialog, Look, Note, Tone};
 
@@ -32,14 +33,19 @@ pub(super) struct Props {
 
 #[component]
 pub(super) fn FileOpener(Props { picker }: &Props) -> Html {
-    let (sandbox, refused) = (use_sandbox(), use_state(|| None));
+    let (sandbox, refused, open_lesson) = (use_sandbox(), use_state(|| None), use_lesson_opener());
     let open = use_callback(refused.setter(), move |files: Option<FileList>, refused| {
         let Some(files) = files else { return };
         let (sandbox, refused, files) = (sandbox.clone(), refused.clone(), gloo::file::FileList::from(files));
+        let open_lesson = open_lesson.clone();
         spawn_local(async move {
             for file in files.iter() {
                 if is_backup(file).await {
                     sandbox.restore(file).await;
+                    continue;
+                }
+                if is_lesson_file(file).await {
+                    open_lesson.emit(file.clone());
                     continue;
                 }
                 match read(file).await {
@@ -84,8 +90,10 @@ async fn read(file: &File) -> Result<Scenario, Refused> {
     let bytes = read_as_bytes(file).await.map_err(|error| refusal(error.to_string(), None))?;
     let text = decode(&bytes).map_err(|error| refusal(placed(&error), None))?;
     let mut scenario = Scenario::parse(&text).map_err(|error| {
-        // It may be a WDT model, picked by mistake, with a password in it.
-        let may_be_shown = |line: &&str| !line.trim().is_empty() && !is_secret_name(line) && !line.contains('@');
+        // A file of another kind, picked by mistake, may have a password anywhere.
+        let is_scenario = FileKind::of(&text) == FileKind::Scenario;
+        let may_be_shown =
+            |line: &&str| is_scenario && !line.trim().is_empty() && !is_secret_name(line) && !line.contains('@');
         let line = text.lines().nth(error.line - 1).filter(may_be_shown);
         let part = |line: &str, from: usize, to: usize| line.chars().take(to).skip(from).collect::<String>();
         let at = error.column - 1;
