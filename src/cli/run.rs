@@ -10,6 +10,7 @@ use super::source::Source;
 use super::{BAD_INPUT, print, printable, table, tell};
 use crate::domain::catalog::MAX_TIME_MS;
 use crate::jms::MessageId;
+use crate::plural::counted;
 use crate::scenario::why::{Explanation, Line, MAX_JOURNEYS};
 use crate::scenario::{BadInput, Outcome, Overrides, Simulation};
 
@@ -40,9 +41,9 @@ fn progress() -> impl FnMut(&Simulation) {
             told = Instant::now();
             let end = simulation.scenario().until_ms.map(|end_ms| format!(" of {end_ms}")).unwrap_or_default();
             tell(&format!(
-                "progress: at {}{end} ms, {} messages sent",
+                "progress: at {}{end} ms, {} sent",
                 simulation.now_ms(),
-                simulation.engine().ledger().sent
+                counted(simulation.engine().ledger().sent, "message")
             ));
         }
     }

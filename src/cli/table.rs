@@ -5,6 +5,8 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::printable;
+use crate::engine::Unfinished;
+use crate::plural::counted;
 use crate::scenario::Report;
 
 /// Figures that are shown even where they are 0 throughout. The others would only be noise then.
@@ -30,12 +32,14 @@ pub(super) fn report(name: &str, report: &Report) -> String {
     });
     let ledger = report.ledger.iter().filter(|&(_, &count)| count > 0);
     let ledger = ledger.map(|(&name, &count)| vec![words(name).into(), count.into()]);
+    let Unfinished { count, oldest_ms } = report.latency.unfinished;
     let sections = [
         Some(format!("{}, at {} ms", printable(title), report.time_ms)),
         figures("Destination", &report.destinations),
         figures("Producer", &report.producers),
         figures("Consumer", &report.consumers),
         table(vec!["Ledger".to_owned(), "messages".to_owned()], ledger.collect()),
+        (count > 0).then(|| format!("Unfinished: {}, the oldest for {oldest_ms} ms", counted(count, "message"))),
         lines("Hands-on calls", calls),
         lines("Errors", errors),
         lines("Log", report.log.iter().cloned()),

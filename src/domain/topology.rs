@@ -258,6 +258,8 @@ pub(crate) struct DestinationSettings {
     pub incomplete_work_ms: Option<u64>,
     /// By `Operation`.
     pub paused_at_startup: [bool; 3],
+    /// Its template, and the attributes whose values it took from there.
+    pub inherited: Option<(ResourceKey, Rc<[&'static str]>)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -14,6 +14,7 @@ pub(crate) mod file;
 pub(crate) mod hands_on;
 pub(crate) mod history;
 pub(crate) mod journey;
+pub(crate) mod ledger;
 pub(crate) mod link;
 mod origin;
 mod outcome;

@@ -7,8 +7,9 @@ use serde::Serialize;
 
 use super::Simulation;
 use super::hands_on::EntryReport;
+use super::ledger::Figure;
 use crate::domain::Kind;
-use crate::engine::MemberView;
+use crate::engine::{MemberView, Unfinished};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -24,8 +25,14 @@ pub(crate) struct Report {
     pub transcripts: IndexMap<String, Vec<EntryReport>>,
     /// The ledger's figures, by their camelCase names.
     pub ledger: IndexMap<&'static str, u64>,
+    pub latency: LatencyReport,
     /// The log's first lines, each as `<time> <severity> <source> <code> text`.
     pub log: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub(crate) struct LatencyReport {
+    pub unfinished: Unfinished,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -125,7 +132,7 @@ impl Simulation {
             (member.name.to_string(), report)
         });
         let (producers, consumers): (Vec<_>, Vec<_>) = clients.iter().partition(|client| client.kind == Kind::Producer);
-        let ledger = engine.ledger();
+        let figures = self.figures();
         let log = engine.first_log_lines().iter().map(|(at_ms, line)| {
             let code = line.code.map(|code| format!("<{code}> ")).unwrap_or_default();
             format!("<{at_ms}> <{:?}> <{}> {code}{}", line.severity, line.source, line.text)
@@ -137,22 +144,8 @@ impl Simulation {
             consumers: consumers.iter().map(|client| (client.name.to_string(), client.consumed)).collect(),
             errors: self.world.errors.0.to_vec(),
             transcripts: self.hands_on().map(|client| (client.name.to_string(), client.transcript.report())).collect(),
-            ledger: IndexMap::from([
-                ("sent", ledger.sent),
-                ("recovered", ledger.recovered),
-                ("copies", ledger.copies),
-                ("waiting", ledger.waiting),
-                ("inFlight", ledger.in_flight),
-                ("stranded", ledger.stranded),
-                ("consumed", ledger.consumed),
-                ("expired", ledger.expired),
-                ("discarded", ledger.discarded),
-                ("rolledBack", ledger.rolled_back),
-                ("assembled", ledger.assembled),
-                ("lost", ledger.lost_total()),
-                ("movedToError", ledger.moved_to_error),
-                ("repeated", ledger.repeated.values().sum()),
-            ]),
+            ledger: Figure::ALL.into_iter().map(|(figure, key)| (key, figures.count(figure))).collect(),
+            latency: LatencyReport { unfinished: self.unfinished() },
             log: log.collect(),
         }
     }

@@ -5,25 +5,28 @@ mod csv;
 #[cfg(test)]
 mod tests;
 
+use std::cmp::Reverse;
 use std::rc::Rc;
 
-pub(crate) use chart::{Axis, Chart, Column, Role, Run};
+pub(crate) use chart::{Axis, Chart, Column, Note, Role, Run};
 
 use crate::domain::MemberId;
 use crate::engine::Engine;
 
 const FIRST_INTERVAL_MS: u64 = 1000;
-/// Beyond this, every other sample goes and the interval doubles. Counters are running totals, so no count is lost.
+/// Beyond this, the intervals are joined in pairs, which loses no count and no peak.
 const MOST_INTERVALS: usize = 120;
 
 /// The counters before anything happened at `at_ms`.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 struct Sample {
     at_ms: u64,
     sent: u64,
     consumed: u64,
-    /// Current and pending messages, for the members that have any, by id.
-    held: Vec<(MemberId, u64)>,
+    /// The most messages, current and pending, held at once since the sample before: by all members together.
+    peak: u64,
+    /// And by each that held any, by id.
+    member_peaks: Vec<(MemberId, u64)>,
 }
 
 #[derive(Clone)]
@@ -35,17 +38,21 @@ pub(super) struct Series {
 
 impl Sample {
     fn of(engine: &Engine, at_ms: u64) -> Self {
-        let held = engine.topology().members.ids().iter().map(|&member| {
-            let statistics = engine.member_view(member).statistics;
-            (member, statistics.current.messages + statistics.pending.messages)
-        });
-        let (mut held, ledger): (Vec<_>, _) = (held.filter(|&(_, count)| count > 0).collect(), engine.ledger());
-        held.sort_unstable();
-        Self { at_ms, sent: ledger.sent, consumed: ledger.consumed, held }
+        let ((peak, member_peaks), ledger) = (engine.peaks(), engine.ledger());
+        Self { at_ms, sent: ledger.sent, consumed: ledger.consumed, peak, member_peaks: member_peaks.collect() }
     }
 
-    fn held_by(&self, member: MemberId) -> u64 {
-        self.held.binary_search_by_key(&member, |&(member, _)| member).map_or(0, |index| self.held[index].1)
+    /// As one interval with the one before it.
+    fn joined_with(&self, earlier: &Self) -> Self {
+        let mut member_peaks = [&self.member_peaks[..], &earlier.member_peaks].concat();
+        member_peaks.sort_unstable_by_key(|&(member, peak)| (member, Reverse(peak)));
+        member_peaks.dedup_by_key(|&mut (member, _)| member);
+        Self { peak: self.peak.max(earlier.peak), member_peaks, ..*self }
+    }
+
+    fn peak_of(&self, member: MemberId) -> u64 {
+        let found = self.member_peaks.binary_search_by_key(&member, |&(member, _)| member);
+        found.map_or(0, |index| self.member_peaks[index].1)
     }
 }
 
@@ -56,14 +63,14 @@ impl Series {
 
     /// Call it before the clock moves.
     #[inline]
-    pub fn reach(&mut self, to_ms: u64, engine: &Engine) {
+    pub fn reach(&mut self, to_ms: u64, engine: &mut Engine) {
         if to_ms >= self.next_ms && self.next_ms != u64::MAX {
             self.sample_until(to_ms, engine);
         }
     }
 
     #[inline(never)]
-    fn sample_until(&mut self, to_ms: u64, engine: &Engine) {
+    fn sample_until(&mut self, to_ms: u64, engine: &mut Engine) {
         let samples = Rc::make_mut(&mut self.samples);
         if samples.is_empty() {
             // What was sent by hand before the clock first moved belongs to the first interval.
@@ -75,8 +82,10 @@ impl Series {
                 return;
             }
             samples.push(Rc::new(Sample::of(engine, self.next_ms)));
+            engine.restart_peaks();
             if samples.len() > MOST_INTERVALS {
-                *samples = samples.iter().step_by(2).cloned().collect();
+                let joined = samples[1..].chunks_exact(2).map(|pair| Rc::new(pair[1].joined_with(&pair[0])));
+                *samples = samples[..1].iter().cloned().chain(joined).collect();
                 self.interval_ms *= 2;
             }
         }

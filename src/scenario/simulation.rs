@@ -129,6 +129,11 @@ impl Simulation {
         &self.topology().findings
     }
 
+    /// Those that it would have with another model.
+    pub fn findings_with(&self, model: &Model) -> Vec<Finding> {
+        super::revise::resolve(self.topology(), model, self.engine().dialect()).findings
+    }
+
     pub fn can_run(&self) -> bool {
         self.broken.is_none()
     }
@@ -261,7 +266,7 @@ impl Simulation {
 
     #[inline(always)]
     pub(super) fn advance_clock(&mut self, to_ms: u64) {
-        self.series.reach(to_ms, &self.world.engine);
+        self.series.reach(to_ms, &mut self.world.engine);
         self.world.engine.advance_clock(to_ms);
     }
 

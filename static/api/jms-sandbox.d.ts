@@ -96,5 +96,6 @@ export interface Report {
   /** Each hands-on client's last calls. */
   transcripts?: Record<string, Record<string, unknown>[]>;
   ledger: Record<string, number>;
+  latency: { unfinished: { count: number; oldestMs: number } };
   log: string[];
 }

@@ -54,6 +54,7 @@ impl DestinationSettings {
             incomplete_work_ms: span_ms(values, &attr::INCOMPLETE_WORK_EXPIRATION),
             paused_at_startup: [&attr::PRODUCTION_PAUSED, &attr::INSERTION_PAUSED, &attr::CONSUMPTION_PAUSED]
                 .map(|attribute| values.flag(attribute)),
+            inherited: None,
         }
     }
 }
@@ -70,12 +71,13 @@ impl ExpirationPolicy {
 }
 
 impl Resolver<'_> {
+    fn template_of(&self, resource: &Resource) -> Option<&Resource> {
+        self.model.referent(&resource.key, &[Kind::Template], resource.attributes.text(&attr::TEMPLATE)?)
+    }
+
     /// PROD-3: the template fills what the destination leaves unset.
     pub(super) fn with_template(&self, resource: &Resource) -> Attributes {
-        let template = resource
-            .attributes
-            .text(&attr::TEMPLATE)
-            .and_then(|name| self.model.referent(&resource.key, &[Kind::Template], name));
+        let template = self.template_of(resource);
         template.map_or_else(|| resource.attributes.clone(), |template| resource.attributes.over(&template.attributes))
     }
 
@@ -102,7 +104,11 @@ impl Resolver<'_> {
             let message = "A key on JMSMessageID decides every comparison, so no key can follow it.";
             self.error(At(resource, &attr::DESTINATION_KEYS, "SORT-2"), message, "Put that key last.");
         }
-        DestinationSettings::read(values, sort_keys)
+        let inherited = self.template_of(resource).map(|template| {
+            let is_own = |name: &&str| resource.attributes.iter().any(|(own, _)| own == *name);
+            (template.key.clone(), values.iter().map(|(name, _)| name).filter(|name| !is_own(name)).collect())
+        });
+        DestinationSettings { inherited, ..DestinationSettings::read(values, sort_keys) }
     }
 
     pub(super) fn check_thresholds(&mut self, resource: &Resource, values: &Attributes, limits: Limits) {

@@ -5,6 +5,7 @@ mod calls;
 mod chaos;
 mod edits;
 mod failure;
+mod figures;
 mod forward_delay;
 mod mdb;
 mod migration;

@@ -17,6 +17,7 @@ impl Client {
             facts: ClientFacts::default(),
             last_error: None,
             retry_ms: None,
+            failed_sends: 0,
         };
         Self {
             kind: Kind::Producer,

@@ -212,6 +212,7 @@ impl Application {
     ) {
         let failed = loop {
             let ended = job.stage;
+            me.failed_sends += u64::from(result.is_err() && matches!(ended, Stage::Reply | Stage::Forward));
             match result {
                 // Nobody waits for the reply any more; processing the request again would not help.
                 Err(error)

@@ -67,6 +67,8 @@ impl World {
 pub(crate) enum ClientStatus {
     NotStarted,
     Running,
+    /// It is connected, and its last send failed.
+    Failing,
     /// A send waits: for quota, flow control, the store or a reconnection.
     Blocked,
     /// It has no connection, and tries again each second.
@@ -122,6 +124,8 @@ pub(super) struct Common {
     facts: ClientFacts,
     last_error: Option<JmsError>,
     retry_ms: Option<u64>,
+    /// Since this history began, as the ledger counts; replies and forwards too.
+    failed_sends: u64,
 }
 
 #[derive(Clone)]
@@ -172,6 +176,7 @@ impl Client {
             facts,
             last_error: None,
             retry_ms: None,
+            failed_sends: 0,
         };
         let mut client = Self { kind, identity, present: true, common, role };
         let (role, me) = client.parts();
@@ -311,6 +316,14 @@ impl Client {
         if let Role::Producer(producer) = &mut self.role {
             producer.send_extra(&mut self.common, world, count);
         }
+    }
+
+    pub fn queued_sends(&self) -> u64 {
+        if let Role::Producer(producer) = &self.role { producer.queued_sends() } else { 0 }
+    }
+
+    pub fn failed_sends(&self) -> u64 {
+        self.hands_on().map_or(self.common.failed_sends, |client| client.failed_sends())
     }
 
     pub fn reopen(&mut self, world: &mut World) {

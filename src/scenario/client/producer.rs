@@ -47,12 +47,23 @@ pub(super) struct Producer {
     /// Sends in the open transaction, and how many of them are counted as sent.
     in_transaction: u64,
     uncommitted: u64,
+    is_failing: bool,
 }
 
 impl Producer {
     pub fn send_extra(&mut self, me: &mut Common, world: &mut World, count: u64) {
         self.extra += count;
         self.open(me, world);
+    }
+
+    pub fn queued_sends(&self) -> u64 {
+        self.extra
+    }
+
+    fn count_failures(&mut self, me: &mut Common, count: u64) {
+        me.facts.produced.failed += count;
+        me.failed_sends += count;
+        self.is_failing = true;
     }
 
     /// Sends that closing now would undo. A commit that is under way reports for itself.
@@ -88,7 +99,7 @@ impl Producer {
     #[inline(always)]
     fn attempt(&mut self, me: &mut Common, world: &mut World) {
         me.facts.attempts += 1;
-        let Some(link) = &self.link else { return me.facts.produced.failed += 1 };
+        let Some(link) = &self.link else { return self.count_failures(me, 1) };
         let (engine, number) = (&mut world.engine, me.facts.attempts);
         let unit_set = match self.units.len() as u64 {
             0 => Ok(()),
@@ -117,12 +128,13 @@ impl Producer {
             Ok(Receipt { message, compressed_bytes, .. }) => {
                 let body_bytes = message.content.body.size_bytes() as u64;
                 produced.sent += 1;
+                self.is_failing = false;
                 produced.body_bytes += body_bytes;
                 produced.wire_bytes += compressed_bytes.map_or(body_bytes, u64::from);
                 self.uncommitted += u64::from(self.commit_every.is_some());
             }
             Err(error) => {
-                produced.failed += 1;
+                self.count_failures(me, 1);
                 me.note(world, error);
             }
         }
@@ -158,7 +170,7 @@ impl Producer {
     fn write_off(&mut self, me: &mut Common) {
         let lost = std::mem::take(&mut self.uncommitted);
         me.facts.produced.sent -= lost;
-        me.facts.produced.failed += lost;
+        self.count_failures(me, lost);
     }
 
     fn make_template(&mut self, me: &Common) {
@@ -229,7 +241,7 @@ impl Behaviour for Producer {
         if self.link.is_none() && (self.extra > 0 || self.has_scheduled_sends(me)) {
             match me.connect(&mut world.engine, |engine, context, connection| set_up(me, engine, context, connection)) {
                 Ok(link) => {
-                    (me.retry_ms, me.last_error) = (None, None);
+                    (me.retry_ms, me.last_error, self.is_failing) = (None, None, false);
                     let has_new_queue = link.reply_queue.is_some();
                     self.link = Some(link);
                     if has_new_queue {
@@ -312,6 +324,7 @@ impl Behaviour for Producer {
             _ if self.blocked.is_some() => ClientStatus::Blocked,
             _ if self.extra > 0 && self.link.is_some() => ClientStatus::Running,
             Phase::Active if !self.has_scheduled_sends(me) => ClientStatus::Finished,
+            Phase::Active if self.is_failing && self.link.is_some() => ClientStatus::Failing,
             _ => me.status(self.link.is_some()),
         }
     }

@@ -333,6 +333,10 @@ impl HandsOn {
         self.transcript.push(engine.now_ms(), Act::Event("Power cut"), ending);
     }
 
+    pub(super) fn failed_sends(&self) -> u64 {
+        self.produced.map_or(0, |produced| produced.failed)
+    }
+
     /// As a producer and as a consumer: while it has one open or, for the report, if it ever had.
     pub(super) fn views(&self, engine: &Engine, only_open: bool) -> impl Iterator<Item = ClientView> {
         let sends = self.producers.iter().any(|&id| engine.send_options(id).is_ok());

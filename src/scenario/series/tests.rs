@@ -49,7 +49,7 @@ fn backlog_and_throughput_follow_the_schedule() {
     assert_eq!(values(&backlog, "total"), [0.0, 4.0, 8.0, 12.0]);
     assert_eq!(values(&backlog, "jms2@q"), [0.0, 2.0, 4.0, 6.0]);
     assert_eq!((values(&throughput, "sent"), values(&throughput, "consumed")), (vec![4.0; 2], vec![0.0; 2]));
-    assert_eq!(latency.columns[0].values, [None; 5]);
+    assert_eq!(latency.columns[0].values[..5], [None; 5]);
 }
 
 #[test]
@@ -60,6 +60,53 @@ fn latency_runs_from_send_to_acknowledgement() {
     let [share, .., latency] = charts(&run(clients, 2000));
     assert_eq!(values(&latency, "latency (ms)"), [500.0, 900.0, 950.0, 990.0, 1000.0]);
     assert!(values(&share, "share (%)").contains(&0.0), "a member that gets nothing is listed");
+}
+
+#[test]
+fn lat_02_what_is_stuck_stands_beside_the_percentiles() {
+    // The consumer comes after the sends, and gets the member that has half of them.
+    let clients = "{ producers: [{ name: p, factory: f, destination: q, count: 10, everyMs: 0, startMs: 5 }],
+  consumers: [{ name: c, factory: f, destination: q, workMs: 10, startMs: 6 }] }";
+    let simulation = run(clients, 9005);
+    let [.., latency] = charts(&simulation);
+    assert_eq!(values(&latency, "latency (ms)")[4..], [51.0, 9000.0]);
+    assert_eq!(latency.notes, [Note { text: "5 unfinished, the oldest for 9.000 s".into(), is_warning: true }]);
+    assert!(latency.to_csv().ends_with("\"Oldest unfinished\",9000,5\r\n"));
+    let reported = serde_json::to_value(simulation.report().latency).unwrap();
+    assert_eq!(reported, serde_json::json!({ "unfinished": { "count": 5, "oldestMs": 9000 } }));
+}
+
+/// 100 messages arrive on one member at 1.2 s, and are gone by 1.3 s.
+const BURST: &str = "{ producers: [{ name: p, factory: f, destination: q, count: 100, everyMs: 0, startMs: 1200 }],
+  consumers: [{ name: c, factory: f, destination: q, server: ms1, workMs: 1 }] }";
+
+#[test]
+fn lat_04_a_backlog_that_comes_and_goes_within_an_interval_keeps_its_peak() {
+    let mut simulation = run(BURST, 1500);
+    let total = |simulation: &Simulation| charts(simulation)[1].columns.remove(0);
+    assert_eq!(
+        (&*total(&simulation).values, total(&simulation).present),
+        (&[0.0, 0.0, 100.0].map(Some)[..], Some(0.0))
+    );
+    simulation.advance(2000, u64::MAX);
+    assert_eq!(*total(&simulation).values, [0.0, 0.0, 100.0].map(Some));
+    simulation.advance(3000, u64::MAX);
+    assert_eq!(values(&charts(&simulation)[1], "jms1@q"), [0.0, 0.0, 100.0, 0.0]);
+    // Joined intervals keep it too.
+    simulation.advance(3_600_000, u64::MAX);
+    assert_eq!(values(&charts(&simulation)[1], "jms1@q")[..3], [0.0, 100.0, 0.0]);
+    assert_eq!(values(&charts(&simulation)[1], "total")[..3], [0.0, 100.0, 0.0]);
+}
+
+#[test]
+fn the_csv_files_have_every_member_of_the_report() {
+    for until_ms in [1000, 2000] {
+        let simulation = run(BURST, until_ms);
+        let [share, backlog, ..] = charts(&simulation);
+        assert!(backlog.to_csv().starts_with("\u{feff}\"Time (ms)\",\"total\",\"jms1@q\",\"jms2@q\"\r\n"));
+        let received: Vec<_> = simulation.report().destinations.values().map(|it| it.received as f64).collect();
+        assert_eq!(values(&share, "received"), received);
+    }
 }
 
 #[test]
@@ -112,8 +159,14 @@ fn a_resumed_run_is_charted_from_where_it_resumed() {
 fn csv_keeps_names_as_text() {
     let names = ["=1+1", "+a", "-a", "@a", "\ta", " =a", "007", "a,\"b\"\nc", "größe"];
     let values = (0..9).map(|row| (row != 1).then_some(f64::from(row) / 3.0)).collect();
-    let columns = vec![Column { name: "=A1".into(), role: Role::Main, colour: 0, values }];
-    let chart = Chart { title: "", unit: "", axis: Axis::Names("Member", names.map(Into::into).to_vec()), columns };
+    let columns = vec![Column { name: "=A1".into(), role: Role::Main, colour: 0, values, present: None }];
+    let chart = Chart {
+        title: "",
+        unit: "",
+        axis: Axis::Names("Member", names.map(Into::into).to_vec()),
+        columns,
+        notes: Vec::new(),
+    };
     let lines = [
         "\u{feff}\"Member\",\"'=A1\"",
         "\"'=1+1\",0",

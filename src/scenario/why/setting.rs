@@ -91,14 +91,10 @@ impl Simulation {
     pub(in crate::scenario) fn destination_setting(&self, member: MemberId, attribute: &'static Attribute) -> Setting {
         let topology = self.engine().topology();
         let spec = &topology.members[member];
-        let template = || {
-            let own = &self.model.get(&spec.resource)?.attributes;
-            let template = self.model.referent(&spec.resource, &[Kind::Template], own.text(&destination::TEMPLATE)?)?;
-            (template.attributes.has(attribute) && !own.has(attribute)).then_some(&template.key)
-        };
+        let inherited = spec.settings.inherited.as_ref().filter(|(_, names)| names.contains(&attribute.name));
         // The member of a weighted destination is a plain queue, which knows nothing of balancing.
         let family = spec.distributed.map(|family| &topology.distributed[family].resource);
-        let owners = [template(), Some(&spec.resource), family];
+        let owners = [inherited.map(|(template, _)| template), Some(&spec.resource), family];
         Setting::on(owners.into_iter().flatten().find(|key| key.kind.attribute(attribute.name).is_some()), attribute)
     }
 

@@ -27,7 +27,7 @@ pub(super) fn AddDialog(props: &AddProps) -> Html {
     let refusal = use_state(|| None);
     let plan = draft.plan(&shown);
     let findings = foreseen(&shown, &plan);
-    let Plan { key, questions, companions, commands } = plan;
+    let Plan { key, questions, companions, commands, remark } = plan;
 
     let onsubmit = {
         let (key, onclose, refusal) = (key.clone(), props.onclose.clone(), refusal.setter());
@@ -60,6 +60,7 @@ pub(super) fn AddDialog(props: &AddProps) -> Html {
             <NameField resource={key.clone()} onchange={onname} />
             <>{for fields}</>
             if !companions.is_empty() { <Note tone={Tone::Accent}>{format!("This also adds {}.", companions.join(" and "))}</Note> }
+            if let Some(remark) = remark { <Note tone={Tone::Accent}>{remark}</Note> }
             {for findings.iter().map(finding_note)}
             if let Some(reason) = &*refusal { <Note tone={Tone::Danger}>{reason}</Note> }
         </Dialog>
@@ -72,7 +73,7 @@ fn foreseen(shown: &Simulation, plan: &Plan) -> Vec<Finding> {
     if plan.commands.iter().try_for_each(|command| model.edit(command)).is_err() {
         return Vec::new();
     }
-    let mut findings = shown.topology().re_resolve(&model).findings;
+    let mut findings = shown.findings_with(&model);
     findings.retain(|finding| {
         finding.severity > Severity::Info
             && (finding.resource == plan.key || plan.companions.contains(&finding.resource))

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use serde_json::{Map, Value};
 
 use crate::domain::catalog::{client, destination, environment as env, factory, foreign, module, saf};
-use crate::domain::{Attribute as A, Bound, Kind, Model, ResourceKey, Scope, Topology, jndi_key};
+use crate::domain::{Address, Attribute as A, Bound, Kind, Model, ResourceKey, Scope, Topology, jndi_key};
 use crate::scenario::command::ATTRIBUTES;
 use crate::scenario::{Command, Simulation, Verb};
 
@@ -43,12 +43,19 @@ pub(super) struct Plan {
     /// What is added along with it.
     pub companions: Vec<ResourceKey>,
     pub commands: Vec<Command>,
+    /// Why a suggestion is not the obvious one.
+    pub remark: Option<&'static str>,
 }
 
 impl Draft {
     pub fn plan(&self, shown: &Simulation) -> Plan {
-        let plan =
-            Plan { key: ResourceKey::new(self.kind, ""), questions: vec![], companions: vec![], commands: vec![] };
+        let plan = Plan {
+            key: ResourceKey::new(self.kind, ""),
+            questions: vec![],
+            companions: vec![],
+            commands: vec![],
+            remark: None,
+        };
         let mut planner =
             Planner { draft: self, model: shown.model(), topology: shown.topology(), values: Map::new(), plan };
         planner.choose_key();
@@ -234,14 +241,30 @@ impl<'a> Planner<'a> {
 
     fn ask_client(&mut self) {
         let topology = self.topology;
-        let destinations = || self.model.iter().filter(|resource| resource.key.kind.is_destination());
+        // Nothing consumes from an imported destination (SAF-2).
+        let suits = |kind: Kind| self.draft.kind == Kind::Producer || !matches!(kind, Kind::SafQueue | Kind::SafTopic);
+        let destinations = || self.model.iter().filter(|it| it.key.kind.is_destination() && suits(it.key.kind));
         let wanted =
             destinations().find(|resource| Some(&resource.key) == self.draft.from.as_ref()).or(destinations().next());
-        let bindings = topology.scopes.iter().flat_map(|(_, scope)| scope.jndi.values().flatten());
+        let bindings = || topology.scopes.iter().flat_map(|(_, scope)| scope.jndi.values().flatten());
         // A member's own name is longer than that of its destination (TGT-12).
-        let names =
-            bindings.filter(|binding| wanted.is_some_and(|wanted| binding.resource.as_ref() == Some(&wanted.key)));
-        let answer = self.ask(&client::DESTINATION, names.map(|binding| &*binding.name).min_by_key(|name| name.len()));
+        let own =
+            bindings().filter(|binding| wanted.is_some_and(|it| binding.resource.as_ref() == Some(&it.key)));
+        let mut suggestion = own.min_by_key(|binding| binding.name.len());
+        let answers = &self.draft.answers;
+        if answers.get(client::SUBSCRIPTION.name).is_some_and(Value::is_string)
+            && !answers.contains_key(client::DESTINATION.name)
+            && let Some(Bound::Destination(address @ Address::Distributed(_))) = suggestion.map(|it| it.object)
+            && topology.is_topic(address)
+        {
+            let first = topology.members_of(address).first().map(|&member| Bound::Destination(Address::Member(member)));
+            suggestion =
+                bindings().filter(|binding| Some(binding.object) == first).min_by_key(|it| it.local).or(suggestion);
+            self.plan.remark = Some(
+                "A durable subscription is made on one member of a distributed topic, so the destination is now a member (DT-7).",
+            );
+        }
+        let answer = self.ask(&client::DESTINATION, suggestion.map(|binding| &*binding.name));
 
         let jndi_name = answer.as_str().unwrap_or_default();
         let scope = topology.scope_binding(jndi_name).map(|id| &topology.scopes[id]).or(self.main_scope());

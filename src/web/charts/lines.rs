@@ -11,16 +11,18 @@ const SIDE: f64 = 1000.0;
 pub(super) fn lines(chart: &Chart, times: &[u64]) -> Html {
     let drawn: Vec<_> = chart.columns.iter().filter(|column| column.role != Role::Detail).collect();
     let peak = |column: &Column| column.values.iter().flatten().copied().fold(0.0, f64::max);
-    let latest = |column: &Column| figure(column.values.last().copied().flatten().unwrap_or_default());
+    let latest =
+        |column: &Column| figure(column.present.or(column.values.last().copied().flatten()).unwrap_or_default());
     let top = round_top(drawn.iter().map(|column| peak(column)).fold(0.0, f64::max));
     let (first_ms, last_ms) = (times[0], times[times.len() - 1]);
     let path = |column: &Column| {
-        let points = times.iter().zip(&column.values).filter_map(|(at_ms, value)| {
+        let points = times.iter().zip(&*column.values).filter_map(|(at_ms, value)| {
             let x = (at_ms - first_ms) as f64 / (last_ms - first_ms).max(1) as f64;
             Some(format!("{} {}", (x * SIDE) as u32, ((1.0 - (*value)? / top) * SIDE) as u32))
         });
         // A single figure is a level line.
-        format!("M{}H{SIDE}", points.collect::<Vec<_>>().join("L"))
+        let present = column.present.map(|value| format!("V{}", ((1.0 - value / top) * SIDE) as u32));
+        format!("M{}H{SIDE}{}", points.collect::<Vec<_>>().join("L"), present.unwrap_or_default())
     };
     let class = |column: &Column| {
         classes!(colour_class(column.colour), (column.role == Role::Reference).then_some("reference"))

@@ -10,12 +10,12 @@ use yew::prelude::*;
 use super::files;
 use super::sandbox::use_live;
 use super::widgets::{Glyph, IconButton, grouped};
-use crate::scenario::series::{Axis, Chart, Run};
+use crate::scenario::series::{Axis, Chart, Role, Run};
 
 /// In the order of `Chart::all`: what each shows, and what it says until it has something to show.
 const WORDS: [(&str, &str); 4] = [
-    ("of its destination's messages", "No message has arrived yet."),
-    ("messages held", "The clock has not moved yet."),
+    ("of all arrivals, across restarts", "No message has arrived yet."),
+    ("most messages held", "The clock has not moved yet."),
     ("messages a second", "It shows after the first second."),
     ("from send to acknowledgement", "No message has been acknowledged yet."),
 ];
@@ -48,7 +48,8 @@ fn Figure(FigureProps { chart, words: (subtitle, while_empty) }: &FigureProps) -
         let chart = chart.clone();
         move |()| files::download(&format!("{}.csv", title.to_lowercase()), &chart.to_csv())
     };
-    let has_values = chart.columns.iter().any(|column| column.values.iter().any(Option::is_some));
+    let has_values =
+        chart.columns.iter().any(|column| column.role == Role::Main && column.values.iter().any(Option::is_some));
     let body = match &chart.axis {
         Axis::TimesMs(times) if has_values && !is_table && *times != [0] => lines::lines(chart, times),
         Axis::Names(_, names) if has_values && !is_table => scrolling(title, tables::bars(chart, names)),
@@ -63,6 +64,7 @@ fn Figure(FigureProps { chart, words: (subtitle, while_empty) }: &FigureProps) -
                 <IconButton label={format!("{title} as a table")} icon={Glyph::Table} pressed={is_table} onclick={move |()| as_table.set(!is_table)} />
                 <IconButton label={format!("Download {title} as CSV")} icon={Glyph::Download} onclick={download} />
             </div>
+            for note in &chart.notes { <p class={classes!("chart-note", "small", "number", note.is_warning.then_some("warn"))}>{&note.text}</p> }
             {body}
         </section>
     }

@@ -13,6 +13,8 @@ const MOST_COLUMNS: usize = 18;
 pub(super) fn bars(chart: &Chart, names: &[String]) -> Html {
     let drawn: Vec<_> = chart.columns.iter().filter(|column| column.role == Role::Main).collect();
     let highest = drawn.iter().flat_map(|column| column.values.iter().flatten()).copied().fold(1.0, f64::max);
+    let has_value = |&(row, _): &(usize, &String)| drawn.iter().any(|column| column.values[row].is_some());
+    let rows: Vec<_> = names.iter().enumerate().filter(has_value).collect();
     let full = if chart.unit == "%" { 100.0 } else { highest };
     let bar = |column: &Column, row: usize| {
         let value = column.values[row];
@@ -27,11 +29,11 @@ pub(super) fn bars(chart: &Chart, names: &[String]) -> Html {
     html! {
         <>
             <table class="bars"><tbody>
-                for (row, name) in names.iter().enumerate().take(MOST_ROWS) {
+                for &(row, name) in rows.iter().take(MOST_ROWS) {
                     <tr><th scope="row">{name}</th><td>for column in &drawn { {bar(column, row)} }</td></tr>
                 }
             </tbody></table>
-            {left_out(names.len(), MOST_ROWS, "rows")}
+            if rows.len() > MOST_ROWS { {left_out(names.len(), MOST_ROWS, "rows")} }
         </>
     }
 }

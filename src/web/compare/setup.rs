@@ -91,8 +91,9 @@ pub(super) fn ValueDialog(ValueDialogProps { setting, onclose }: &ValueDialogPro
     // Enter commits the field and submits before the next render, so the value is no state.
     let (other, render) = (use_mut_ref(|| setting.value.clone()), use_force_update());
     let onchange = {
-        let other = other.clone();
+        let (other, refusal) = (other.clone(), refusal.setter());
         move |value| {
+            refusal.set(None);
             other.replace(value);
             render.force_update();
         }
@@ -108,12 +109,17 @@ pub(super) fn ValueDialog(ValueDialogProps { setting, onclose }: &ValueDialogPro
             }
         }
     };
+    // A refusal is about the value that was submitted, and not about what is typed next.
+    let oninput = {
+        let refusal = refusal.setter();
+        move |_| refusal.set(None)
+    };
     let Setting { resource, attribute, value } = setting;
     let other = Some(other.borrow().clone()).filter(|other| !other.is_null());
     html! {
         <Dialog title={format!("Compare {}", attribute.label())} {onclose} {onsubmit} actions={confirm_buttons("Compare", onclose)}>
             <p>{"Side A runs with "}<strong>{worded(value)}</strong>{", and side B with:"}</p>
-            <AttributeField attribute={*attribute} value={other} owner={resource.clone()} brief=true {onchange} />
+            <div {oninput}><AttributeField attribute={*attribute} value={other} owner={resource.clone()} brief=true {onchange} /></div>
             if let Some(reason) = &*refusal { <div role="alert"><Note tone={Tone::Danger}>{reason}</Note></div> }
         </Dialog>
     }

@@ -7,6 +7,7 @@ use yew::prelude::*;
 use super::pair::{Pair, SIDES};
 use super::{Clock, PlayControls};
 use crate::scenario::compare::{Comparison, worded};
+use crate::scenario::ledger::Figure;
 use crate::scenario::series::Run;
 use crate::web::charts::charts;
 use crate::web::sandbox::{Sandbox, Speed, Update, use_live, use_sandbox, workspace_name};
@@ -107,12 +108,22 @@ pub(super) fn CompareView(Props { comparison, onclose }: &Props) -> Html {
 
 #[component]
 fn Totals() -> Html {
-    let ledger = use_live().engine().ledger();
-    let held = ledger.waiting + ledger.in_flight + ledger.stranded;
-    let figures = [(ledger.sent, "sent"), (held, "held"), (ledger.consumed, "consumed"), (ledger.lost_total(), "lost")];
+    let shown = use_live();
+    let figures = shown.figures();
+    let held = [Figure::Waiting, Figure::InFlight, Figure::Stranded].map(|figure| figures.count(figure)).iter().sum();
+    let total = |count: u64, label: &str, is_bad: bool| {
+        html! { <span class={(is_bad && count > 0).then_some("danger")}><strong>{grouped(count)}</strong>{" "}{label}{" "}</span> }
+    };
     html! {
         <span class="compare-totals small number">
-            for (count, label) in figures { <span><strong>{grouped(count)}</strong>{" "}{label}{" "}</span> }
+            {total(figures.count(Figure::Sent), "sent", false)}
+            {total(figures.count(Figure::Failed), "failed", true)}
+            {total(held, "held", false)}
+            {total(figures.count(Figure::Consumed), "consumed", false)}
+            for (figure, label) in [(Figure::Expired, "expired"), (Figure::Discarded, "discarded")] {
+                if figures.count(figure) > 0 { {total(figures.count(figure), label, true)} }
+            }
+            {total(figures.count(Figure::Lost), "lost", true)}
         </span>
     }
 }

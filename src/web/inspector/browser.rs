@@ -8,14 +8,14 @@ use yew::prelude::*;
 use super::message::MessageDetails;
 use super::monitor::apply_all;
 use crate::domain::{Attribute, MemberId, Topology};
-use crate::engine::{Holder, MessageState, MessageView, Shelf};
+use crate::engine::{Holder, Loss, MessageState, MessageView, Shelf};
 use crate::jms::{Message, Selector};
-use crate::scenario::command::{ARRIVAL, DESTINATION, SELECTOR, TO_DESTINATION};
+use crate::scenario::command::{ARRIVAL, COPIES_OF, DESTINATION, SELECTOR, TO_DESTINATION};
 use crate::scenario::{Command, Simulation, Verb};
-use crate::web::sandbox::{Question, use_live, use_model, use_sandbox};
+use crate::web::sandbox::{Question, Sandbox, use_live, use_model, use_sandbox};
 use crate::web::widgets::{
     AttributeField, Badge, Button, Choice, Dialog, Glyph, IconButton, Look, Select, SelectorField, Tone,
-    confirm_buttons, grouped, use_id,
+    confirm_buttons, counted, grouped, use_id,
 };
 
 const PAGE_ROWS: usize = 12;
@@ -71,8 +71,10 @@ impl Row {
             _ => Tone::Warn,
         };
         let holder = match &view.shelf.holder {
-            Holder::Durable { name, .. } => Some(format!("for subscription {name}")),
-            Holder::NonDurable { .. } => Some("for a non-durable subscription".to_owned()),
+            holder @ Holder::Durable { .. } => holder.name().map(|name| format!("for subscription {name}")),
+            holder @ Holder::NonDurable { .. } => {
+                holder.name().map(|name| format!("for non-durable subscription {name}"))
+            }
             Holder::Forwarder { to } => Some(format!("to be forwarded to {to}")),
             Holder::Queue | Holder::Staged => None,
         };
@@ -97,13 +99,15 @@ struct Picked {
     words: String,
     members: Vec<Rc<str>>,
     filter: (&'static Attribute, Value),
+    /// On a topic, the one subscription whose copies are meant.
+    copies_of: Option<String>,
 }
 
 impl Picked {
     fn commands(&self, verb: Verb) -> impl Iterator<Item = Command> {
-        self.members
-            .iter()
-            .map(move |name| Command::new(verb).with(&DESTINATION, &**name).with(self.filter.0, self.filter.1.clone()))
+        let command =
+            Command::new(verb).with(self.filter.0, self.filter.1.clone()).with(&COPIES_OF, self.copies_of.clone());
+        self.members.iter().map(move |name| command.clone().with(&DESTINATION, &**name))
     }
 }
 
@@ -148,9 +152,16 @@ pub(super) fn Browser(props: &BrowserProps) -> Html {
     let rewind_if_held = if is_live { Callback::noop() } else { turn_to(Vec::new()) };
     let actions = |suffix: &str, picked: Picked| {
         let (commands, rewind): (Vec<_>, _) = (picked.commands(Verb::DeleteMessages).collect(), rewind_if_held.clone());
+        let reach = match picked.copies_of {
+            Some(_) => "Other subscriptions keep their copies. ",
+            None if members.iter().any(|&member| topology.members[member].is_topic) => {
+                "Every subscription loses its copies. "
+            }
+            None => "",
+        };
         let question = Question {
             title: format!("Delete {}?", picked.words),
-            text: "Undo does not bring messages back.".to_owned(),
+            text: format!("{reach}Undo does not bring messages back."),
             details: Vec::new(),
             confirm: sandbox.action("Delete", move |sandbox| {
                 apply_all(sandbox, &commands);
@@ -172,9 +183,14 @@ pub(super) fn Browser(props: &BrowserProps) -> Html {
         let is_open = opened.as_ref() == Some(&identity);
         let (opened, message) = (opened.setter(), &row.message);
         let picked = Picked {
-            words: format!("message {}", message.id),
+            words: format!(
+                "message {}{}",
+                message.id,
+                row.holder.as_ref().map(|holder| format!(" {holder}")).unwrap_or_default()
+            ),
             members: vec![name(row.member)],
             filter: (&ARRIVAL, row.arrival.into()),
+            copies_of: row.shelf.holder.name(),
         };
         html! {
             <li key={format!("{identity:?}")} class={classes!("message-row", is_open.then_some("open"))}>
@@ -182,6 +198,7 @@ pub(super) fn Browser(props: &BrowserProps) -> Html {
                     <span class="number">{message.id.to_string()}</span>{" "}
                     <span class="grow clip muted">{message.content.body.preview(PREVIEW_CHARS)}</span>{" "}
                     if members.len() > 1 { <span class="muted">{&*topology.jms_servers[topology.members[row.member].jms_server].name}</span>{" "} }
+                    if let Some(name) = row.shelf.holder.name() { <span class="clip muted" title={row.holder.clone()}>{name}</span>{" "} }
                     <Badge tone={row.tone}>{&row.state}</Badge>
                 </button>
                 if is_open {
@@ -199,6 +216,7 @@ pub(super) fn Browser(props: &BrowserProps) -> Html {
         words: if is_filtered { "all waiting messages that match" } else { "all waiting messages" }.to_owned(),
         members: members.iter().copied().filter(is_running).map(name).collect(),
         filter: (&SELECTOR, is_filtered.then(|| (*filter).clone()).into()),
+        copies_of: None,
     };
     let close_move = {
         let moving = moving.setter();
@@ -253,7 +271,8 @@ fn MoveDialog(MoveProps { picked, onclose }: &MoveProps) -> Html {
     let to = use_state(|| choices.first().map_or(Value::Null, |choice| choice.value.as_str().into()));
     let commands: Vec<_> =
         picked.commands(Verb::MoveMessages).map(|command| command.with(&TO_DESTINATION, (*to).clone())).collect();
-    let onsubmit = onclose.reform(move |()| apply_all(&sandbox, &commands));
+    let target = to.as_str().unwrap_or_default().to_owned();
+    let onsubmit = onclose.reform(move |()| move_or_ask(&sandbox, commands.clone(), &target));
     html! {
         <Dialog title={format!("Move {}", picked.words)} {onclose} {onsubmit} actions={(!choices.is_empty()).then(|| confirm_buttons("Move", onclose))}>
             if choices.is_empty() {
@@ -263,6 +282,34 @@ fn MoveDialog(MoveProps { picked, onclose }: &MoveProps) -> Html {
             }
         </Dialog>
     }
+}
+
+/// A move that would lose messages asks first.
+fn move_or_ask(sandbox: &Sandbox, commands: Vec<Command>, to: &str) {
+    let losses = sandbox.shown().losses_from(&commands);
+    if losses.is_empty() {
+        return apply_all(sandbox, &commands);
+    }
+    let detail = |&(loss, count): &(Loss, u64)| {
+        let why = match loss {
+            Loss::NoSubscriber => "no subscription there would take them",
+            Loss::Deleted => "a message moves once, so the other subscriptions' copies are deleted",
+            Loss::NotPersistent
+            | Loss::SubscriptionEnded
+            | Loss::ReplicaUnreachable
+            | Loss::AtMostOnce
+            | Loss::TemporaryDestinationEnded
+            | Loss::RemovedByEdit => loss.reason().0,
+        };
+        format!("{}: {why}", counted(count, "message"))
+    };
+    let messages = counted(losses.iter().map(|(_, count)| count).sum(), "message");
+    sandbox.ask(Question {
+        title: format!("Lose {messages}?"),
+        text: format!("The move to {to} would lose messages. Undo does not bring them back."),
+        details: losses.iter().map(detail).collect(),
+        confirm: sandbox.action(&format!("Move and lose {messages}"), move |sandbox| apply_all(sandbox, &commands)),
+    });
 }
 
 fn other_members(topology: &Topology, sources: &[Rc<str>]) -> Vec<Choice> {

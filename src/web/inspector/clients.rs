@@ -5,11 +5,11 @@ use serde_json::Value;
 use yew::prelude::*;
 
 use super::monitor::{Panel, badge, block, fact, figures, listed, meter};
-use crate::domain::{Kind, ResourceKey};
+use crate::domain::{Address, Kind, ResourceKey};
 use crate::engine::Attachment;
 use crate::scenario::command::{CLIENT, COUNT, PRODUCER};
 use crate::scenario::{ClientStatus, ClientView, Command, Verb};
-use crate::web::sandbox::{use_live, use_sandbox};
+use crate::web::sandbox::{use_controls, use_live, use_sandbox};
 use crate::web::selection::use_selection;
 use crate::web::widgets::{Button, Glyph, Look, Note, TextBox, Tone, counted, grouped, rule_tag, use_id};
 
@@ -49,7 +49,7 @@ impl Panel<'_> {
                     <Note tone={Tone::Warn}>{"Its factory has changed since it connected. Reconnect it to use the new settings."}{rule_tag("LB-18")}</Note>
                 }
                 <div class="row wrap">{self.client_actions(&view)}</div>
-                if produces { {block("Send now", html! { <SendNow producer={view.name.clone()} /> })} }
+                if produces { {block("Send now", html! { <SendNow producer={view.name.clone()} queued={self.shown.queued_sends(view.app)} /> })} }
                 if !attachments.is_empty() {
                     {block("Connections", self.connections(&attachments))}
                 }
@@ -67,7 +67,7 @@ impl Panel<'_> {
                 action("Start", Glyph::Play, Verb::StartClient)
             }
             ClientStatus::Finished => action("Start again", Glyph::Play, Verb::StartClient),
-            ClientStatus::Running | ClientStatus::Blocked | ClientStatus::Retrying => html! {
+            ClientStatus::Running | ClientStatus::Failing | ClientStatus::Blocked | ClientStatus::Retrying => html! {
                 <>
                     {action("Stop", Glyph::Stop, Verb::StopClient)}
                     {action("Kill", Glyph::Bolt, Verb::KillClient)}
@@ -104,6 +104,8 @@ impl Panel<'_> {
                 {fact("Connected to", self.server_link(first.server))}
                 if let Some(member) = first.member {
                     {fact(if self.topology.members[member].distributed.is_some() { "Pinned to" } else { "Destination" }, self.member_link(member))}
+                } else if let Some(Address::Member(member)) = first.address {
+                    {fact("Destination", self.member_link(member))}
                 } else if let Some(address) = first.address {
                     {fact("Balanced over", format!("the members of {}", self.topology.name_of(address)))}
                 }
@@ -122,6 +124,7 @@ fn status_badge(status: ClientStatus) -> Html {
     match status {
         ClientStatus::NotStarted => badge("Not started", Tone::Neutral),
         ClientStatus::Running => badge("Running", Tone::Ok),
+        ClientStatus::Failing => badge("Its sends fail", Tone::Danger),
         ClientStatus::Blocked => badge("Blocked in send", Tone::Warn),
         ClientStatus::Retrying => badge("Trying to connect", Tone::Warn),
         ClientStatus::Failed => badge("Failed", Tone::Danger),
@@ -133,12 +136,15 @@ fn status_badge(status: ClientStatus) -> Html {
 #[derive(PartialEq, Properties)]
 struct SendProps {
     producer: AttrValue,
+    /// Sends that it has been asked for, and has yet to make.
+    queued: u64,
 }
 
 #[component]
 fn SendNow(props: &SendProps) -> Html {
     let (sandbox, id, typed) = (use_sandbox(), use_id(), use_state(|| "1".to_owned()));
     let count = |text: &str| COUNT.normalize(&Value::from(text));
+    let is_paused = !use_controls().is_playing();
     let command =
         count(&typed).map(|count| Command::new(Verb::Send).with(&PRODUCER, &*props.producer).with(&COUNT, count));
     let onsubmit = move |event: SubmitEvent| {
@@ -157,6 +163,11 @@ fn SendNow(props: &SendProps) -> Html {
             <label class="visually-hidden" for={&id}>{"Messages to send"}</label>
             <TextBox {id} {value} unit="messages" eager=true {oncommit} />
             <Button label="Send" icon={Glyph::Of(Kind::Producer)} submit=true />
+            <div role="status">
+                if props.queued > 0 && is_paused {
+                    <Note tone={Tone::Accent}>{format!("{} will be sent when the clock runs. Press Play or Step.", counted(props.queued, "message"))}</Note>
+                }
+            </div>
         </form>
     }
 }

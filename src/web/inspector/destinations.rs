@@ -13,12 +13,21 @@ use crate::web::widgets::{Badge, Glyph, IconButton, Tone, counted, grouped, seco
 
 fn main_figures<'a>(all: impl Iterator<Item = &'a Statistics> + Clone) -> Html {
     let sum = |count: fn(&Statistics) -> u64| all.clone().map(count).sum();
-    figures(&[
+    let (received, in_run) = (sum(|counts| counts.received.messages), sum(|counts| counts.received_in_run));
+    let counts = [
         ("Current", sum(|counts| counts.current.messages)),
         ("Pending", sum(|counts| counts.pending.messages)),
-        ("Received", sum(|counts| counts.received.messages)),
+        ("Received", received),
         ("Consumers", sum(|counts| counts.consumers)),
-    ])
+    ];
+    html! {
+        <>
+            {figures(&counts)}
+            if in_run > received {
+                <p class="muted small">{format!("Received counts from the last restart. The whole run has {}.", grouped(in_run))}</p>
+            }
+        </>
+    }
 }
 
 impl Panel<'_> {

@@ -5,9 +5,10 @@ use wasm_bindgen::JsCast;
 use web_sys::Node;
 use yew::prelude::*;
 
-use crate::engine::{Ledger, MemberView, MessageState};
+use crate::engine::MessageState;
 use crate::jms::MessageId;
 use crate::scenario::Simulation;
+use crate::scenario::ledger::{Figure, Figures, Part};
 use crate::scenario::why::{Recent, Topic};
 use crate::web::inspector::RecentMessages;
 use crate::web::sandbox::{use_live, use_sandbox};
@@ -16,16 +17,15 @@ use crate::web::widgets::{Tone, grouped, rule_tag};
 const MOST_REASONS: usize = 12;
 const MOST_EXAMPLES: usize = 5;
 
-/// Words, the rule behind them or "", and a count.
-type Reason = (String, &'static str, u64);
-
-struct Figure {
+/// How a figure stands on the page.
+struct Entry {
+    figure: Figure,
     label: &'static str,
     meaning: &'static str,
     /// Its colour while it is not zero.
     tone: Tone,
-    count: fn(&Ledger) -> u64,
-    reasons: fn(&Simulation, &Ledger) -> Vec<Reason>,
+    /// Where room is short, it is hidden while it is zero.
+    is_rare: bool,
     examples: Examples,
 }
 
@@ -55,122 +55,107 @@ impl Examples {
     }
 }
 
-const FIGURES: [Figure; 9] = [
-    Figure {
+const ENTRIES: [Entry; 11] = [
+    Entry {
+        figure: Figure::Sent,
         label: "sent",
-        examples: Examples::Recent(Topic::Sent),
         meaning: "Sends that the broker accepted since the start or the last reload.",
         tone: Tone::Neutral,
-        count: |ledger| ledger.sent,
-        reasons: |_, ledger| {
-            vec![
-                ("besides: found in the stores after a reload".into(), "", ledger.recovered),
-                ("besides: copies for further subscriptions and members".into(), "", ledger.copies),
-                ("of these: rolled back before they arrived".into(), "TX-2", ledger.rolled_back),
-                ("of these: joined into a unit-of-work".into(), "UOW-2", ledger.assembled),
-            ]
-        },
+        is_rare: false,
+        examples: Examples::Recent(Topic::Sent),
     },
-    Figure {
+    Entry {
+        figure: Figure::Failed,
+        label: "failed",
+        meaning: "Sends that were refused, had no connection, or whose transaction failed. A simulated producer does not try them again.",
+        tone: Tone::Danger,
+        is_rare: false,
+        examples: Examples::Recent(Topic::Failed),
+    },
+    Entry {
+        figure: Figure::Waiting,
         label: "waiting",
-        examples: Examples::Waiting,
-        meaning: "On a running destination, and with no consumer yet.",
+        meaning: "On a running destination, and with no consumer yet. A topic message counts once for each subscription.",
         tone: Tone::Neutral,
-        count: |ledger| ledger.waiting,
-        reasons: |shown, _| by_member(shown, "", |view| u64::from(view.running) * view.statistics.current.messages),
+        is_rare: false,
+        examples: Examples::Waiting,
     },
-    Figure {
+    Entry {
+        figure: Figure::InFlight,
         label: "in flight",
-        examples: Examples::InFlight,
         meaning: "Held by a session or a transaction: prefetched, being processed, or not yet committed.",
         tone: Tone::Neutral,
-        count: |ledger| ledger.in_flight,
-        reasons: |shown, _| {
-            let attachments = shown.engine().attachments();
-            let held = attachments.iter().flat_map(|held| {
-                let name = shown.client_name(held.app);
-                [
-                    (format!("in the pipeline of {name}"), "FLOW-5", held.pipeline),
-                    (format!("not yet acknowledged by {name}"), "", held.unacknowledged),
-                ]
-            });
-            held.collect()
-        },
+        is_rare: false,
+        examples: Examples::InFlight,
     },
-    Figure {
+    Entry {
+        figure: Figure::Stranded,
         label: "stranded",
-        examples: Examples::Stranded,
         meaning: "Safe in the store of a JMS server that is not running. They move again when it restarts or migrates.",
         tone: Tone::Warn,
-        count: |ledger| ledger.stranded,
-        reasons: |shown, _| {
-            by_member(shown, "HA-1", |view| {
-                u64::from(!view.running) * (view.statistics.current.messages + view.statistics.pending.messages)
-            })
-        },
+        is_rare: false,
+        examples: Examples::Stranded,
     },
-    Figure {
+    Entry {
+        figure: Figure::Consumed,
         label: "consumed",
-        examples: Examples::Recent(Topic::Consumed),
         meaning: "Acknowledged or committed by a consumer.",
         tone: Tone::Neutral,
-        count: |ledger| ledger.consumed,
-        reasons: |shown, _| {
-            shown
-                .clients()
-                .iter()
-                .map(|client| (format!("by {}, over the whole run", client.name), "", client.consumed.acknowledged))
-                .collect()
-        },
+        is_rare: false,
+        examples: Examples::Recent(Topic::Consumed),
     },
-    Figure {
+    Entry {
+        figure: Figure::Expired,
         label: "expired",
+        meaning: "Dropped because their time-to-live ran out (EXP-1).",
+        tone: Tone::Warn,
+        is_rare: true,
         examples: Examples::Recent(Topic::Expired),
-        meaning: "Dropped because their time-to-live ran out.",
-        tone: Tone::Warn,
-        count: |ledger| ledger.expired,
-        reasons: |_, ledger| vec![("discarded or logged by the expiration policy".into(), "EXP-1", ledger.expired)],
     },
-    Figure {
+    Entry {
+        figure: Figure::MovedToError,
         label: "dead-lettered",
+        meaning: "Moved to an error destination, out of redeliveries or expired (RED-5). Each is also counted where it is now, such as under waiting.",
+        tone: Tone::Warn,
+        is_rare: true,
         examples: Examples::Recent(Topic::DeadLettered),
-        meaning: "Moved to an error destination. Each is also counted where it is now, such as under waiting.",
-        tone: Tone::Warn,
-        count: |ledger| ledger.moved_to_error,
-        reasons: |_, ledger| vec![("out of redeliveries, or expired".into(), "RED-5", ledger.moved_to_error)],
     },
-    Figure {
-        label: "lost",
-        examples: Examples::Recent(Topic::Lost),
-        meaning: "Gone without being consumed, each for a reason that the rules allow.",
+    Entry {
+        figure: Figure::Discarded,
+        label: "discarded",
+        meaning: "Out of redeliveries, and deleted as there is no error destination (RED-5).",
         tone: Tone::Danger,
-        count: |ledger| ledger.lost_total() + ledger.discarded,
-        reasons: |_, ledger| {
-            let losses = ledger.lost.iter().map(|(loss, &count)| (loss.reason().0.into(), loss.reason().1, count));
-            let deleted = "out of redeliveries, and deleted as there is no error destination";
-            losses.chain([(deleted.into(), "RED-5", ledger.discarded)]).collect()
-        },
+        is_rare: true,
+        examples: Examples::Recent(Topic::Discarded),
     },
-    Figure {
+    Entry {
+        figure: Figure::Lost,
+        label: "lost",
+        meaning: "Gone without being consumed, expired or discarded, each for a reason that the rules allow.",
+        tone: Tone::Danger,
+        is_rare: false,
+        examples: Examples::Recent(Topic::Lost),
+    },
+    Entry {
+        figure: Figure::Repeated,
         label: "delivered twice",
-        examples: Examples::Recent(Topic::Repeated),
-        meaning: "Each time that a message went back for another delivery, even one that is still to come, or was forwarded again.",
+        meaning: "Each delivery or forward of a message after its first.",
         tone: Tone::Warn,
-        count: |ledger| ledger.repeated.values().sum(),
-        reasons: |_, ledger| {
-            ledger.repeated.iter().map(|(why, &count)| (why.reason().0.into(), why.reason().1, count)).collect()
-        },
+        is_rare: true,
+        examples: Examples::Recent(Topic::Repeated),
     },
 ];
 
-fn by_member(shown: &Simulation, rule: &'static str, count: fn(&MemberView) -> u64) -> Vec<Reason> {
-    let engine = shown.engine();
-    engine
-        .topology()
-        .members
-        .iter()
-        .map(|(id, member)| (member.name.to_string(), rule, count(&engine.member_view(id))))
-        .collect()
+/// What else enters the ledger, or leaves it, and has no place of its own in the line.
+fn beside_sent(figures: &Figures) -> Vec<Part> {
+    let rows = [
+        ("besides: found in the stores after a reload", "", Figure::Recovered),
+        ("besides: copies for further subscriptions and members", "", Figure::Copies),
+        ("of these: rolled back before they arrived", "TX-2", Figure::RolledBack),
+        ("of these: joined into a unit-of-work", "UOW-2", Figure::Assembled),
+    ];
+    let parts = rows.map(|(words, rule, figure)| Part { words: words.to_owned(), rule, count: figures.count(figure) });
+    parts.into_iter().filter(|part| part.count > 0).collect()
 }
 
 #[component]
@@ -189,35 +174,38 @@ pub(super) fn LedgerLine() -> Html {
         });
         move || drop(listeners)
     });
-    let (sandbox, ledger) = (use_sandbox(), shown.engine().ledger());
-    let figure = |(index, figure): (usize, &Figure)| {
-        let (count, is_open, open) = ((figure.count)(&ledger), *open == Some(index), open.setter());
+    let (sandbox, figures) = (use_sandbox(), shown.figures());
+    let figure = |(index, entry): (usize, &Entry)| {
+        let (count, is_open, open) = (figures.count(entry.figure), *open == Some(index), open.setter());
+        let parts = || if entry.figure == Figure::Sent { beside_sent(&figures) } else { figures.parts(entry.figure) };
         html! {
-            <div class={classes!("figure", if count == 0 { "zero" } else { figure.tone.class() })}>
+            <div class={classes!("figure", if count == 0 { "zero" } else { entry.tone.class() }, entry.is_rare.then_some("rare"))}>
                 <button type="button" aria-expanded={is_open.to_string()} onclick={move |_| open.set((!is_open).then_some(index))}>
-                    <strong class="number">{grouped(count)}</strong>{" "}<span>{figure.label}</span>
+                    <strong class="number">{grouped(count)}</strong>{" "}<span>{entry.label}</span>
                 </button>
-                if is_open { {reasons(figure, (figure.reasons)(&shown, &ledger), figure.examples.find(&shown, &sandbox.recent()))} }
+                if is_open { {reasons(entry, parts(), entry.examples.find(&shown, &sandbox.recent()))} }
             </div>
         }
     };
-    html! { <div ref={line} class="ledger" role="group" aria-label="Ledger">{for FIGURES.iter().enumerate().map(figure)}</div> }
+    html! { <div ref={line} class="ledger" role="group" aria-label="Ledger">{for ENTRIES.iter().enumerate().map(figure)}</div> }
 }
 
-fn reasons(figure: &Figure, mut reasons: Vec<Reason>, ids: Vec<MessageId>) -> Html {
-    reasons.retain(|&(.., count)| count > 0);
-    let more = reasons.len().saturating_sub(MOST_REASONS);
+fn reasons(entry: &Entry, mut parts: Vec<Part>, ids: Vec<MessageId>) -> Html {
+    if parts.len() > MOST_REASONS {
+        let rest = parts.split_off(MOST_REASONS - 1);
+        let count = rest.iter().map(|part| part.count).sum();
+        parts.push(Part { words: format!("{} others", grouped(rest.len() as u64)), rule: "", count });
+    }
     html! {
-        <div class="reasons" role="note" aria-label={figure.label}>
-            <p>{figure.meaning}</p>
-            if !reasons.is_empty() {
+        <div class="reasons" role="note" aria-label={entry.label}>
+            <p>{entry.meaning}</p>
+            if !parts.is_empty() {
                 <table class="table"><tbody>
-                    for (words, rule, count) in reasons.into_iter().take(MOST_REASONS) {
-                        <tr><th scope="row">{words}{rule_tag(rule)}</th><td class="number">{grouped(count)}</td></tr>
+                    for part in parts {
+                        <tr><th scope="row">{part.words}{rule_tag(part.rule)}</th><td class="number">{grouped(part.count)}</td></tr>
                     }
                 </tbody></table>
             }
-            if more > 0 { <p class="muted">{format!("and {more} more")}</p> }
             <RecentMessages {ids} title="Follow a message" />
         </div>
     }

@@ -1,6 +1,6 @@
 //! A text input that hands over its text on Enter or on leaving it, and keeps text that was refused.
 
-use web_sys::{HtmlInputElement, HtmlTextAreaElement};
+use web_sys::{HtmlElement, HtmlInputElement, HtmlTextAreaElement};
 use yew::prelude::*;
 
 use super::{Note, Tone};
@@ -50,7 +50,14 @@ pub(crate) fn TextBox(props: &TextBoxProps) -> Html {
     };
     let onchange = {
         let (forget, mistake, oncommit) = (forget.clone(), mistake.setter(), props.oncommit.clone());
-        move |event: Event| oncommit.emit(typed(&event)).map_or_else(|error| mistake.set(Some(error)), |()| forget())
+        move |event: Event| match oncommit.emit(typed(&event)) {
+            Ok(()) => forget(),
+            Err(error) => {
+                // Enter submits before the next render, and the dialog must know by then.
+                event.target_unchecked_into::<HtmlElement>().set_attribute("aria-invalid", "true").ok();
+                mistake.set(Some(error));
+            }
+        }
     };
     let onkeydown = move |event: KeyboardEvent| {
         if event.key() == "Escape" {
@@ -58,6 +65,12 @@ pub(crate) fn TextBox(props: &TextBoxProps) -> Html {
         }
     };
     let value = (*draft).clone().map_or_else(|| props.value.clone(), AttrValue::from);
+    let is_one = if value.is_empty() { &props.placeholder } else { &value }.trim() == "1";
+    // Symbols, such as `ms` and `per s`, have no singular.
+    let singular = |unit: &'static str| {
+        unit.strip_suffix('s').filter(|stem| is_one && stem.len() > 1 && !stem.contains([' ', '/']))
+    };
+    let unit = props.unit.filter(|unit| !unit.is_empty()).map(|unit| singular(unit).unwrap_or(unit));
     let (id, placeholder) = (&props.id, &props.placeholder);
     let (invalid, described) = (mistake.is_some().to_string(), format!("{id}-mistake {id}-help"));
     html! {
@@ -68,7 +81,7 @@ pub(crate) fn TextBox(props: &TextBoxProps) -> Html {
                 } else {
                     <input class="input" {id} {value} {placeholder} aria-invalid={invalid} aria-describedby={described} {oninput} {onchange} {onkeydown} autocomplete="off" spellcheck="false" />
                 }
-                if let Some(unit) = props.unit.filter(|unit| !unit.is_empty()) { <span>{unit}</span> }
+                if let Some(unit) = unit { <span>{unit}</span> }
             </div>
             if let Some(mistake) = &*mistake {
                 <div id={format!("{id}-mistake")} role="alert"><Note tone={Tone::Danger}>{mistake}</Note></div>

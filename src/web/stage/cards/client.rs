@@ -8,6 +8,7 @@ use super::{Identity, Source};
 use crate::domain::catalog::client as attribute;
 use crate::domain::{Address, Attributes, Bound, Kind, MemberId, ResourceKey, ServerId, jndi_key};
 use crate::engine::{Attachment, Shelf};
+use crate::plural::{counted, plural};
 use crate::scenario::{ClientStatus, ClientView};
 use crate::web::selection::Selection;
 use crate::web::stage::layout::{CONSUMER_PORT, ClientKey, ClientOutline, ROW};
@@ -118,7 +119,7 @@ impl ClientCard {
             failed: if is_producer { client.produced.failed } else { client.consumed.failed },
             state,
             status,
-            notes: notes(client, &own, pools.len()),
+            notes: notes(client, &own, pools.len(), source.simulation.queued_sends(client.app)),
             error: client.last_error.as_ref().map(ToString::to_string),
             pipeline,
             pools: pools.into_iter().take(MAX_POOLS).collect(),
@@ -230,6 +231,7 @@ fn status(
         (ClientStatus::NotStarted, _) => plain("not started", "neutral"),
         (ClientStatus::Retrying, _) => ("retrying", remark("warn", "retrying to connect")),
         (ClientStatus::Failed, _) => plain("failed", "danger"),
+        (ClientStatus::Failing, _) => ("failing", remark("danger", "its sends fail")),
         (ClientStatus::Finished, _) => plain("finished", "neutral"),
         (ClientStatus::Stopped, _) => plain("stopped", "neutral"),
         (ClientStatus::Blocked, _) if waits_for_quota() => plain("blocked on quota", "danger"),
@@ -260,15 +262,16 @@ fn status(
     }
 }
 
-fn notes(client: &ClientView, own: &[&Attachment], pools: usize) -> Vec<Remark> {
+fn notes(client: &ClientView, own: &[&Attachment], pools: usize, queued: u64) -> Vec<Remark> {
     let (produced, consumed) = (client.produced, client.consumed);
     let is_producer = client.kind == Kind::Producer;
     let failed = if is_producer { produced.failed } else { consumed.failed };
     let mut notes = Vec::new();
     let mut add = |applies: bool, tone, text: &dyn Fn() -> String| notes.extend(applies.then(|| remark(tone, text())));
-    add(pools > MAX_POOLS, "soft", &|| format!("and {} more pools", pools - MAX_POOLS));
+    add(pools > MAX_POOLS, "soft", &|| format!("and {}", counted((pools - MAX_POOLS) as u64, "more pool")));
     add(own.iter().any(|attachment| attachment.outdated), "warn", &|| "outdated connection".to_owned());
-    add(produced.replies > 0, "soft", &|| format!("{} replies", count(produced.replies)));
+    add(queued > 0, "accent", &|| format!("{} more to send", count(queued)));
+    add(produced.replies > 0, "soft", &|| format!("{} {}", count(produced.replies), plural(produced.replies, "reply")));
     add(!is_producer && consumed.sent > 0, "soft", &|| format!("{} sent on", count(consumed.sent)));
     add(produced.wire_bytes < produced.body_bytes, "accent", &|| {
         let saved = produced.body_bytes - produced.wire_bytes;

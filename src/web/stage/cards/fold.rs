@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
-use super::parts::{icon, label, label_before, plate};
+use super::parts::{RESTART_LINE, icon, label, label_before, plate, since_restart};
 use super::{CardProps, Emphasis, Identity, Source};
 use crate::domain::{JmsServerId, MemberId};
 use crate::web::selection::Selection;
@@ -22,6 +22,7 @@ pub(crate) struct FoldCard {
     pub(super) current: u64,
     pub(super) pending: u64,
     pub(super) received: u64,
+    pub(super) received_in_run: u64,
     pub(super) consumers: u64,
     service_name: Rc<str>,
     title: String,
@@ -47,6 +48,7 @@ impl FoldCard {
             current: 0,
             pending: 0,
             received: 0,
+            received_in_run: 0,
             consumers: 0,
             service_name,
             title,
@@ -58,13 +60,15 @@ impl FoldCard {
             card.current += statistics.current.messages;
             card.pending += statistics.pending.messages;
             card.received += statistics.received.messages;
+            card.received_in_run += statistics.received_in_run;
             card.consumers += statistics.consumers;
         }
         Some(card)
     }
 
     pub fn outline(&self) -> MemberOutline {
-        MemberOutline { id: self.stand_in, height: 46.0, shelves: Vec::new() }
+        let height = 46.0 + if self.received_in_run > self.received { RESTART_LINE } else { 0.0 };
+        MemberOutline { id: self.stand_in, height, shelves: Vec::new() }
     }
 }
 
@@ -75,7 +79,7 @@ pub(crate) fn Fold(CardProps { card, rect, detailed, act }: &CardProps<FoldCard>
         stranded @ 1.. if !running => (stranded, "stranded", "danger"),
         _ => (current, "current", if current > 0 { "title" } else { "soft" }),
     };
-    let state = format!("{number} {unit}, {pending} pending, {received} received, {consumers} consumers");
+    let state = format!("{number} {unit}, {pending} pending, {received} received, {}", counted(consumers, "consumer"));
     let (right, number) = (rect.width - 6.0, count(number));
     let number_right = right - Face::Fine.width(unit) - 4.0;
     html! {
@@ -90,6 +94,9 @@ pub(crate) fn Fold(CardProps { card, rect, detailed, act }: &CardProps<FoldCard>
                 { label_before(Face::Count, tone, (number_right, 19.0), &number) }
                 { label_before(Face::Fine, "soft", (right, 19.0), unit) }
                 { label(Face::Fine, "soft", (10.0, 37.0), f64::MAX, &format!("{} received", count(received))) }
+                if let Some(words) = since_restart(received, card.received_in_run) {
+                    { label(Face::Fine, "soft", (10.0, 37.0 + RESTART_LINE), right - 10.0, &words) }
+                }
                 { label(Face::Fine, "soft", (108.0, 37.0), f64::MAX, &format!("{} pending", count(pending))) }
                 { label_before(Face::Fine, "soft", (right, 37.0), &counted(consumers, "consumer")) }
             } else {

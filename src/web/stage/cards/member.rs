@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::parts::{Remark, remark};
+use super::parts::{RESTART_LINE, Remark, remark};
 use super::pile::{Pile, is_held, scale_for};
 use super::{Emphasis, Identity, Source};
 use crate::domain::{Id, JmsServerId, Kind, LinkId, Member, MemberId, Operation, Thresholds};
@@ -150,8 +150,14 @@ impl MemberCard {
         MEMBER_PORT + (self.shelves.len().max(1) as f64 - 0.5) * ROW
     }
 
+    /// Where the counters end, with the line that explains "received" after a restart.
+    pub(super) fn counters_bottom(&self) -> f64 {
+        let Statistics { received, received_in_run, .. } = self.statistics;
+        self.rows_bottom() + 18.0 + if received_in_run > received.messages { RESTART_LINE } else { 0.0 }
+    }
+
     pub fn outline(&self) -> MemberOutline {
-        let height = self.rows_bottom() + 18.0 + self.chips.len().div_ceil(2) as f64 * (ROW + 1.0);
+        let height = self.counters_bottom() + self.chips.len().div_ceil(2) as f64 * (ROW + 1.0);
         MemberOutline {
             id: self.id,
             height,

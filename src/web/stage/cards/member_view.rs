@@ -3,8 +3,9 @@
 use yew::prelude::*;
 
 use super::member::{Chip, ShelfRow};
-use super::parts::{icon, label, label_before, plate};
+use super::parts::{RESTART_LINE, icon, label, label_before, plate, since_restart};
 use super::{Action, CardProps, MemberCard};
+use crate::plural::{counted, plural};
 use crate::web::stage::layout::{MEMBER_PORT, MEMBER_WIDTH, ROW, Rect};
 use crate::web::stage::text::{Face, count};
 
@@ -19,7 +20,12 @@ pub(crate) fn Member(CardProps { card, rect, detailed, act }: &CardProps<MemberC
         (statistics.current.messages, statistics.pending.messages, statistics.received.messages);
     let stranded = if card.running { 0 } else { current + pending };
     let state = if card.running {
-        format!("{current} current, {pending} pending, {received} received, {} consumers", statistics.consumers)
+        let since =
+            since_restart(received, statistics.received_in_run).map(|words| format!(" {words}")).unwrap_or_default();
+        format!(
+            "{current} current, {pending} pending, {received} received{since}, {}",
+            counted(statistics.consumers, "consumer")
+        )
     } else {
         format!("not running, {stranded} stranded")
     };
@@ -54,7 +60,7 @@ pub(crate) fn Member(CardProps { card, rect, detailed, act }: &CardProps<MemberC
                 }
                 { counters(card, below + 13.0) }
                 for (index, chip) in card.chips.iter().enumerate() {
-                    { chip_view(chip, index, card.chips.len(), below + 18.0) }
+                    { chip_view(chip, index, card.chips.len(), card.counters_bottom()) }
                 }
             }
         </g>
@@ -88,13 +94,15 @@ fn title(card: &MemberCard, stranded: u64) -> Html {
 fn counters(card: &MemberCard, y: f64) -> Html {
     let statistics = &card.statistics;
     let (pending, received) = (count(statistics.pending.messages), count(statistics.received.messages));
-    let plural = if statistics.consumers == 1 { "" } else { "s" };
-    let consumers = format!("{} consumer{plural}", count(statistics.consumers));
+    let consumers = format!("{} {}", count(statistics.consumers), plural(statistics.consumers, "consumer"));
     let tone = |is_notable: bool| if is_notable { "plain" } else { "soft" };
     html! {
         <>
             { label(Face::Fine, "soft", (LEFT, y), f64::MAX, &format!("{received} received")) }
             { label(Face::Fine, tone(statistics.pending.messages > 0), (LEFT + 98.0, y), f64::MAX, &format!("{pending} pending")) }
+            if let Some(words) = since_restart(statistics.received.messages, statistics.received_in_run) {
+                { label(Face::Fine, "soft", (LEFT, y + RESTART_LINE), RIGHT - LEFT, &words) }
+            }
             if card.link.is_none() {
                 { label_before(Face::Fine, tone(statistics.consumers > 0), (RIGHT, y), &consumers) }
             } else {

@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use super::{Action, Emphasis, Identity};
 use crate::web::stage::layout::Rect;
-use crate::web::stage::text::Face;
+use crate::web::stage::text::{Face, count};
 use crate::web::widgets::Glyph;
 
 pub(crate) fn px(length: f64) -> String {
@@ -103,4 +103,11 @@ impl Identity {
             </>
         }
     }
+}
+
+pub(super) const RESTART_LINE: f64 = 13.0;
+
+/// Follows the console's "received" where that has begun again (STAT-2), and so differs from the Share chart's.
+pub(super) fn since_restart(received: u64, received_in_run: u64) -> Option<String> {
+    (received_in_run > received).then(|| format!("since it restarted; {} in the whole run", count(received_in_run)))
 }

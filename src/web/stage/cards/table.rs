@@ -2,6 +2,7 @@
 
 use yew::prelude::*;
 
+use super::parts::since_restart;
 use super::{Action, ClientCard, Emphasis, Identity, MemberCard, Source};
 use crate::domain::Kind;
 use crate::web::stage::picture::Picture;
@@ -23,7 +24,11 @@ pub(crate) fn tables(source: &Source, picture: &Picture, act: &Callback<Action>)
     let members = picture.members.iter().map(|card| member_row(card));
     let folds = picture.folds.iter().map(|card| {
         let counts = [card.current, card.pending, card.received, card.consumers].map(Cell::Number);
-        (&card.identity, counts.into_iter().chain([joined((!card.running).then_some("not running"))]).collect())
+        let notes = (!card.running)
+            .then(|| "not running".to_owned())
+            .into_iter()
+            .chain(restart_note(card.received, card.received_in_run));
+        (&card.identity, counts.into_iter().chain([joined(notes)]).collect())
     });
     let clients = picture.clients.iter().map(|card| client_row(source, card));
     let hosts = (picture.clusters.iter().map(|card| (&card.identity, card.state.clone())))
@@ -41,6 +46,10 @@ pub(crate) fn tables(source: &Source, picture: &Picture, act: &Callback<Action>)
     }
 }
 
+fn restart_note(received: u64, received_in_run: u64) -> Option<String> {
+    since_restart(received, received_in_run).map(|words| format!("{} received {words}", grouped(received)))
+}
+
 fn member_row(card: &MemberCard) -> Row<'_> {
     let statistics = &card.statistics;
     let counts =
@@ -48,7 +57,11 @@ fn member_row(card: &MemberCard) -> Row<'_> {
     let shelves =
         card.shelves.iter().map(|row| format!("{} {}: {} waiting", row.name, row.traits, grouped(row.backlog)));
     let stopped = (!card.running).then(|| "not running, so its messages are stranded".to_owned());
-    let notes = stopped.into_iter().chain(shelves).chain(card.chips.iter().map(|chip| chip.remark.text.clone()));
+    let notes = stopped
+        .into_iter()
+        .chain(restart_note(statistics.received.messages, statistics.received_in_run))
+        .chain(shelves)
+        .chain(card.chips.iter().map(|chip| chip.remark.text.clone()));
     (&card.identity, counts.into_iter().map(Cell::Number).chain([joined(notes)]).collect())
 }
 
