@@ -248,8 +248,7 @@ impl<'a> Planner<'a> {
             destinations().find(|resource| Some(&resource.key) == self.draft.from.as_ref()).or(destinations().next());
         let bindings = || topology.scopes.iter().flat_map(|(_, scope)| scope.jndi.values().flatten());
         // A member's own name is longer than that of its destination (TGT-12).
-        let own =
-            bindings().filter(|binding| wanted.is_some_and(|it| binding.resource.as_ref() == Some(&it.key)));
+        let own = bindings().filter(|binding| wanted.is_some_and(|it| binding.resource.as_ref() == Some(&it.key)));
         let mut suggestion = own.min_by_key(|binding| binding.name.len());
         let answers = &self.draft.answers;
         if answers.get(client::SUBSCRIPTION.name).is_some_and(Value::is_string)
