@@ -106,4 +106,9 @@ need_test_tools() {
   if [ -z "${FIREFOX:-}" ] && ! has firefox-esr && can_use_apt; then
     install_from_apt firefox-esr || true
   fi
+  # So do the tests that run exported scripts and read exported models.
+  if can_use_apt; then
+    has jython || install_from_apt jython || true
+    /usr/bin/python3 -c 'import yaml' 2>/dev/null || install_from_apt python3-yaml || true
+  fi
 }
