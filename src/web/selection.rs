@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use super::sandbox::{Update, use_sandbox};
+use super::sandbox::{Update, use_model, use_sandbox};
 use crate::domain::{Attribute, JmsServerId, MemberId, ResourceKey, ServerId, Topology};
 use crate::jms::{Message, MessageId};
 
@@ -87,6 +87,16 @@ pub(crate) fn SelectionProvider(props: &ProviderProps) -> Html {
             }
         })
     });
+    // What is selected stays so through a rename, and its undo.
+    let shown = use_model();
+    let earlier = use_mut_ref(|| shown.clone()).replace(shown.clone());
+    if let Selection::Resource(key) = &*selection
+        && earlier.model().get(key).is_some()
+        && shown.model().get(key).is_none()
+        && let Some(renamed) = earlier.model().counterpart(key, shown.model())
+    {
+        selection.set(Selection::Resource(renamed));
+    }
     let spotlight = use_state_eq(|| None::<Spot>);
     use_effect_with((*selection).clone(), {
         let spotlight = spotlight.clone();

@@ -130,6 +130,34 @@ browserTest('an edit that would destroy messages asks first', async ({ page }) =
   await confirm(page, 'Delete 10 messages');
   await treeItem(page, 'JMS Server jms3').waitFor({ state: 'detached' });
   await eventually(() => figures(page, 'Current'), [20]);
+
+  await press(page, 'Undo');
+  await waitingOnMembers(page, [10, 10, 10]);
+  await page.reload();
+  await waitingOnMembers(page, [10, 10, 10]);
+});
+
+browserTest('a rename keeps the messages, the focus and the selection, through undo and a reload', async ({ page }) => {
+  await buildCluster(page);
+  await add(page, 'Producer', { Count: 30, Every: 1 });
+  await waitingOnMembers(page, [10, 10, 10]);
+  await treeItem(page, 'Distributed Queue orders').press('F2');
+  await confirm(page, 'Rename', { Name: 'sales' });
+  await eventually(() => page.evaluate(() => document.activeElement.ariaLabel), 'Distributed Queue sales');
+  await press(page, 'Undo');
+  await byRole(inspector(page), 'heading', 'orders').waitFor();
+  await press(page, 'Redo');
+  await byRole(inspector(page), 'heading', 'sales').waitFor();
+
+  await treeItem(page, 'Connection Factory factory').press('Delete');
+  await page.getByText('Undo brings it back').waitFor();
+  await press(page, 'Undo');
+  await treeItem(page, 'Connection Factory factory').waitFor();
+  assert.equal(await page.getByText('Undo brings it back').count(), 0);
+
+  await page.reload();
+  await inspect(page, 'Distributed Queue sales', 'Monitoring');
+  await eventually(() => figures(page, 'Current', ['jms1@sales', 'jms2@sales', 'jms3@sales']), [10, 10, 10]);
 });
 
 browserTest('HA-3: one action makes a JMS server migratable, and its messages go with it', async ({ page }) => {

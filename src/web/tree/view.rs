@@ -8,7 +8,7 @@ use web_sys::{Element, HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition
 use yew::prelude::*;
 
 use super::nodes::Node;
-use crate::domain::{Kind, Severity, Topology};
+use crate::domain::{Kind, Model, Severity, Topology};
 use crate::web::builder::{Builder, Task, use_builder};
 use crate::web::sandbox::use_model;
 use crate::web::selection::{Selection, use_selection};
@@ -50,6 +50,7 @@ pub(super) fn Tree(props: &TreeProps) -> Html {
         pages: &pages,
         all_open: props.all_open,
         selection: &selection,
+        model: shown.model(),
         topology: shown.topology(),
         rows: vec![],
         to_selected: vec![],
@@ -196,6 +197,7 @@ struct Layout<'a> {
     pages: &'a BTreeMap<String, usize>,
     all_open: bool,
     selection: &'a Selection,
+    model: &'a Model,
     topology: &'a Topology,
     rows: Vec<Row>,
     /// The paths of the nodes that the selected one lies within.
@@ -213,7 +215,11 @@ impl Layout<'_> {
             if !in_view && !holds_selected {
                 continue;
             }
-            let path = format!("{parent}\n{}", node.title);
+            // By identity, so that a renamed row keeps its focus and its folds.
+            let path = match &node.edits {
+                Some(key) => format!("{parent}\n{} {}", key.kind.key(), self.model.identity(key)),
+                None => format!("{parent}\n{}", node.title),
+            };
             let open = self.all_open || self.folds.get(&path).copied().unwrap_or(!node.starts_closed);
             if in_view {
                 let (severity, hidden_count) =
