@@ -1,6 +1,10 @@
 //! What an experienced administrator would raise about a domain that is valid, but will surprise its owner.
 
+mod caution;
 mod checks;
+mod probe;
+#[cfg(test)]
+mod proof;
 mod review;
 #[cfg(test)]
 mod tests;
@@ -8,6 +12,8 @@ mod trial;
 
 use std::cmp::Reverse;
 
+#[cfg(any(test, feature = "web"))]
+pub(crate) use self::caution::cautions;
 use self::review::Review;
 use self::trial::Trial;
 use crate::domain::{Attribute, Finding, Resource, Severity};
@@ -45,9 +51,10 @@ impl Adviser {
     /// Looks at the domain as the forms show it, with the script's edits so far.
     pub fn of(simulation: &Simulation) -> Self {
         let review = Review::of(simulation);
+        let subjects: Vec<_> = review.model().iter().filter(|resource| review.is_known(resource)).collect();
         let mut advice = Vec::new();
         for &check in checks::ALL {
-            advice.extend(review.model().iter().filter_map(|resource| {
+            advice.extend(subjects.iter().filter_map(|resource| {
                 let (attribute, message) = (check.find)(&review, resource)?;
                 let finding = Finding {
                     severity: check.severity,
@@ -66,9 +73,8 @@ impl Adviser {
 
     /// A scenario that causes the failure on this very domain, if it can run.
     pub fn show(&self, advice: &Advice) -> Option<Scenario> {
-        let resource = self.review.model().get(&advice.finding.resource)?;
-        let trial = (advice.check.show)(&self.review, resource).filter(|_| self.review.can_run())?;
-        Some(trial.into_scenario(&self.review, advice.check.title))
+        let resource = self.review.model().get(&advice.finding.resource).filter(|_| self.review.can_run())?;
+        (advice.check.show)(&self.review, resource)?.into_scenario(&self.review, advice.check.title)
     }
 
     /// The edits that mend it.

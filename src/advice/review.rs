@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use super::probe::Probe;
 use crate::domain::catalog::{client, destination, module};
 use crate::domain::{
     Bound, DestinationSettings, Distributed, FactoryId, JmsServer, Kind, MemberId, Model, Placement, Resource,
     ResourceKey, Scope, ServerId, Topology, jndi_key,
 };
-use crate::engine::Interest;
 use crate::scenario::{Scenario, Simulation};
 
 pub(super) struct Review {
@@ -19,22 +19,23 @@ pub(super) struct Review {
     /// The clients of each destination and factory.
     users: BTreeMap<ResourceKey, Vec<ResourceKey>>,
     error_members: BTreeSet<MemberId>,
-    /// Members that have a consumer when all consumers are connected.
-    read: BTreeSet<MemberId>,
+    pub probe: Probe,
+    can_run: bool,
 }
 
 impl Review {
     pub fn of(simulation: &Simulation) -> Self {
         let Scenario { seed, dialect, .. } = **simulation.scenario();
-        let scenario = Scenario { seed, dialect, model: simulation.model().clone(), ..Scenario::default() };
+        let (model, imported) = (simulation.model().clone(), simulation.scenario().imported.clone());
+        let scenario = Scenario { seed, dialect, model, imported, ..Scenario::default() };
         let topology = simulation.topology().clone();
         let mut members = BTreeMap::<_, Vec<_>>::new();
         for (id, member) in topology.members.iter().filter(|(_, member)| member.imported.is_none()) {
             members.entry(member.resource.clone()).or_default().push(id);
         }
         let error_members = topology.members.iter().filter_map(|(_, member)| member.error_member).collect();
-        let read = members_read(&scenario, &topology);
-        let mut review = Self { scenario, topology, members, users: BTreeMap::new(), error_members, read };
+        let (probe, can_run) = (Probe::of(&scenario, &topology), simulation.can_run());
+        let mut review = Self { scenario, topology, members, users: BTreeMap::new(), error_members, probe, can_run };
         let mut users = BTreeMap::<_, Vec<_>>::new();
         for user in review.model().iter().filter(|resource| resource.key.kind.is_client()) {
             for name in [&client::DESTINATION, &client::FACTORY].iter().filter_map(|name| user.attributes.text(name)) {
@@ -52,7 +53,30 @@ impl Review {
     }
 
     pub fn can_run(&self) -> bool {
-        self.topology.errors().next().is_none()
+        self.can_run
+    }
+
+    /// False for what import made up, and for a destination whose settings lie in a template that it made up.
+    pub fn is_known(&self, resource: &Resource) -> bool {
+        let mut parts = self.template(resource).into_iter().chain([resource]);
+        !self.scenario.is_sample(&resource.key) && !parts.any(|part| self.scenario.is_stand_in(&part.key))
+    }
+
+    /// Whether the files declare a member's server, cluster, target and store, which decide what a failure does to it.
+    pub fn has_known_host(&self, member: MemberId) -> bool {
+        let (host, placement) = (self.jms_server(member), self.placement(member));
+        let parts = [
+            host.resource.clone(),
+            self.topology.servers[placement.preferred].resource.clone(),
+            ResourceKey::new(Kind::Cluster, &self.scope(member).name),
+            ResourceKey::new(Kind::MigratableTarget, &placement.name),
+            ResourceKey::new(Kind::Store, host.store.as_deref().unwrap_or_default()),
+        ];
+        !parts.iter().any(|key| self.scenario.is_stand_in(key))
+    }
+
+    pub fn template(&self, resource: &Resource) -> Option<&Resource> {
+        self.model().referent(&resource.key, &[Kind::Template], resource.attributes.text(&destination::TEMPLATE)?)
     }
 
     /// The resource that a JNDI name belongs to; None for a default factory too.
@@ -88,13 +112,25 @@ impl Review {
     }
 
     pub fn has_error_destination(&self, resource: &Resource) -> bool {
-        let template = resource.attributes.text(&destination::TEMPLATE);
-        let template = template.and_then(|name| self.model().referent(&resource.key, &[Kind::Template], name));
-        template.into_iter().chain([resource]).any(|values| values.attributes.has(&destination::ERROR_DESTINATION))
+        let mut sources = self.template(resource).into_iter().chain([resource]);
+        sources.any(|values| values.attributes.has(&destination::ERROR_DESTINATION))
+    }
+
+    pub fn error_destination(&self, resource: &Resource) -> Option<&Resource> {
+        let members = &self.topology.members;
+        self.model().get(&members[members[*self.own_members(resource).first()?].error_member?].resource)
+    }
+
+    pub fn durable_readers(&self, topic: &Resource) -> impl Iterator<Item = &Resource> {
+        self.users(topic).filter(|Resource { attributes, .. }| {
+            attributes.is(&client::DURABILITY, "Durable")
+                || (attributes.has(&client::SUBSCRIPTION)
+                    && attributes.text(&client::SUBSCRIBE_WITH).is_none_or(|call| call.contains("Durable")))
+        })
     }
 
     pub fn is_read(&self, member: MemberId) -> bool {
-        self.read.contains(&member)
+        self.probe.read.contains(&member)
     }
 
     pub fn distributed(&self, resource: &Resource) -> Option<&Distributed> {
@@ -187,21 +223,4 @@ pub(super) fn jndi_name(resource: &Resource) -> Option<&str> {
 
 fn runtime_name(key: &ResourceKey) -> String {
     format!("{}!{}", key.module.as_deref().unwrap_or_default(), key.name)
-}
-
-/// Asks the engine where the consumers end up, by connecting them all with no traffic.
-fn members_read(scenario: &Scenario, topology: &Topology) -> BTreeSet<MemberId> {
-    let is_reader = |key: &ResourceKey| matches!(key.kind, Kind::Consumer | Kind::Mdb);
-    let readers: Vec<_> = scenario.model.iter().filter(|resource| is_reader(&resource.key)).collect();
-    if readers.is_empty() {
-        return BTreeSet::new();
-    }
-    let mut probe = scenario.clone();
-    probe.model.retain(|key| !key.kind.is_client());
-    readers.iter().for_each(|reader| probe.model.put(reader.key.clone(), super::trial::starting_at(reader, 0)));
-    let mut simulation = Simulation::new(Rc::new(probe), Interest::default());
-    simulation.advance(0, u64::MAX);
-    let engine = simulation.engine();
-    let read = engine.topology().members.ids().iter().filter(|&&id| engine.member_view(id).statistics.consumers > 0);
-    read.filter_map(|&id| topology.members.find(engine.topology().members.key(id))).collect()
 }

@@ -1,16 +1,16 @@
 //! For each check: its trial shows the failure that the rule predicts, and its fix ends it.
 
 use std::collections::BTreeSet;
-use std::rc::Rc;
 
-use super::{Adviser, checks};
-use crate::engine::Interest;
+use serde_json::json;
+
+use super::proof::{adviser, mended, prove, prove_all};
+use super::{cautions, checks};
+use crate::domain::{Kind, ResourceKey};
+use crate::interop::tests::{import, real_files};
 use crate::rule_tests::Plan;
-use crate::scenario::{EXAMPLES, Report, Scenario, Simulation};
-
-fn adviser(scenario: &Scenario) -> Adviser {
-    Adviser::of(&Simulation::new(Rc::new(scenario.clone()), Interest::default()))
-}
+use crate::scenario::file::GapKind;
+use crate::scenario::{Command, EXAMPLES, Report, Scenario};
 
 fn raises(plan: &Plan, code: &str) -> bool {
     adviser(&plan.0).advice.iter().any(|advice| advice.check.code == code)
@@ -20,18 +20,20 @@ fn raises(plan: &Plan, code: &str) -> bool {
 fn tried<T>(plan: Plan, code: &str, measure: impl Fn(&Report) -> T) -> (T, T) {
     let before = adviser(&plan.0);
     let advice = before.advice.iter().find(|advice| advice.check.code == code).expect("it is raised");
-    let (mut mended, mut trial) = (plan.0, before.show(advice).expect("it has a trial"));
-    let failure = measure(&trial.run().unwrap());
-    for command in before.fix(advice).expect("it has a fix") {
-        mended.edit(&command).unwrap();
-        trial.edit(&command).unwrap();
-    }
-    let after = adviser(&mended);
-    assert!(after.review.can_run(), "{:?}", after.review.topology.findings);
-    assert!(
-        !after.advice.iter().any(|left| left.check.code == code && left.finding.resource == advice.finding.resource)
-    );
-    (failure, measure(&trial.run().unwrap()))
+    mended(&plan.0, &before, advice).expect("it has a fix");
+    prove(&before, advice).each_ref().map(measure).into()
+}
+
+/// The domain after the fix of the first such advice, and that fix's cautions.
+fn fixed(scenario: &Scenario, code: &str) -> (Scenario, String) {
+    let before = adviser(scenario);
+    let advice = before.advice.iter().find(|advice| advice.check.code == code).expect("it is raised");
+    (mended(scenario, &before, advice).unwrap(), cautions(&before.fix(advice).unwrap()).collect())
+}
+
+fn value(scenario: &Scenario, kind: Kind, name: &str, attribute: &str) -> serde_json::Value {
+    let values = &scenario.model.get(&ResourceKey::new(kind, name)).unwrap().attributes;
+    values.get(kind.attribute(attribute).unwrap()).cloned().into()
 }
 
 fn received(report: &Report) -> Vec<u64> {
@@ -69,7 +71,7 @@ fn lb_08_affinity_skews_unless_producers_cover_every_server() {
 #[test]
 fn tgt_10_a_default_factory_skews() {
     let plan = Plan::cluster(2).add("producer p", "factory: weblogic.jms.ConnectionFactory, count: 10");
-    assert_eq!(tried(plan, "default-factory-skew", received), (vec![10, 0], vec![5, 5]));
+    assert_eq!(tried(plan, "default-factory-skew", received), (vec![60, 0], vec![30, 30]));
 }
 
 #[test]
@@ -200,20 +202,154 @@ fn lb_12_a_failed_over_member_keeps_its_share() {
 }
 
 #[test]
-fn on_every_example_trials_run_and_fixes_leave_a_valid_domain() {
-    for example in EXAMPLES {
-        let scenario = example.scenario();
-        let before = adviser(&scenario);
-        for advice in &before.advice {
-            if let Some(trial) = before.show(advice) {
-                let simulation = Simulation::new(Rc::new(trial), Interest::default());
-                assert!(simulation.can_run(), "{}: {:?}", advice.finding, simulation.findings());
-            }
-            let mut mended = scenario.clone();
-            before.fix(advice).iter().flatten().for_each(|command| mended.edit(command).unwrap());
-            let after = adviser(&mended);
-            assert!(after.review.can_run(), "{}: {:?}", advice.finding, after.review.topology.findings);
+fn lb_21_no_skew_is_claimed_where_an_earlier_step_decides() {
+    let sender = |plan: Plan, attributes: &str| plan.add("producer p", &format!("count: 6, {attributes}"));
+    for (code, factory) in [("default-factory-skew", "weblogic.jms.ConnectionFactory"), ("affinity-skew", "near")] {
+        let through = |plan: Plan, more: &str| raises(&sender(plan, &format!("factory: {factory}, {more}")), code);
+        assert!(through(Plan::cluster(2), ""));
+        assert!(!through(Plan::cluster(2), "unitOfOrder: 'A,B,C'"));
+        assert!(!through(Plan::cluster(2), "unitOfWorkSize: 2"));
+        assert!(!through(Plan::cluster(2), "destination: jms1@q"));
+        // No member is local, or only others have a consumer.
+        assert!(!through(Plan::cluster(3).remove("jmsServer jms1"), ""));
+        assert!(!through(Plan::cluster(3).add("mdb b", "targets: [ms2, ms3]"), ""));
+    }
+    let pinning = Plan::cluster(2).set("connectionFactory cf", "loadBalancingEnabled: false");
+    assert!(raises(&sender(pinning.clone(), ""), "load-balancing-off"));
+    assert!(!raises(&sender(pinning, "unitOfOrder: 'A,B,C'"), "load-balancing-off"));
+    assert!(!raises(&Plan::cluster(2).set("connectionFactory near", "defaultUnitOfOrder: .System"), "affinity-skew"));
+}
+
+#[test]
+fn no_advice_claims_what_another_setting_prevents() {
+    assert!(!raises(&Plan::cluster(1).add("producer p", "count: 1, redeliveryLimit: 2"), "no-redelivery-limit"));
+    assert!(!raises(
+        &Plan::cluster(2).set("distributedQueue q", "deliveryMode: Non-Persistent"),
+        "store-cannot-migrate"
+    ));
+    let deep = Plan::cluster(1).set("connectionFactory cf", "messagesMaximum: -1");
+    assert!(!raises(&deep.add("producer p", "count: 1"), "deep-pipeline"));
+    let per_jvm = "systemProperties: { weblogic.jms.ProducerLoadBalancingPolicy: Per-JVM }";
+    let plan = Plan::cluster_targeted(3, "migrationPolicy: On-Failure");
+    let plan = ["ms1", "ms2", "ms3"].iter().fold(plan, |plan, name| plan.set(&format!("server {name}"), per_jvm));
+    assert!(!raises(&plan, "failover-doubles-load"));
+}
+
+#[test]
+fn red_05_the_error_destination_of_a_topic_keeps_its_messages() {
+    let no_queue = || Plan::cluster(2).remove("distributedQueue q");
+    for policy in ["Partitioned", "Replicated"] {
+        let plan = no_queue().topic(policy).set("distributedTopic t", "redeliveryLimit: 1, redeliveryDelay: 60000");
+        assert_eq!(tried(plan.clone(), "no-error-destination", |report| report.ledger["consumed"]), (0, 1));
+        let (after, cautions) = fixed(&plan.0, "no-error-destination");
+        assert!(cautions.contains("arrive later") && cautions.contains("deploy such a reader"), "{cautions}");
+        assert!(!raises(&Plan(after.clone()), "unread-error-topic"));
+        let unread = Plan(after).remove("mdb t-errors-reader");
+        assert_eq!(tried(unread, "unread-error-topic", |report| report.ledger["consumed"]), (0, 1));
+    }
+    let plain = no_queue().plain("topic", "news", "jms1").set("topic news", "redeliveryLimit: 0");
+    assert_eq!(
+        tried(plain, "no-error-destination", |report| report
+            .destinations
+            .get("news-errors")
+            .map_or(0, |queue| queue.current)),
+        (0, 1)
+    );
+}
+
+#[test]
+fn a_trial_needs_no_jndi_name_and_is_not_hidden_by_other_mistakes() {
+    let paused = "jndiName: null, consumptionPausedAtStartup: true, productionPausedAtStartup: true";
+    let plan = Plan::cluster(2).set("distributedQueue q", &format!("{paused}, timeToLive: 500, timeToDeliver: 900"));
+    let plan =
+        plan.set("jmsServer jms1", "insertionPausedAtStartup: true, messagesMaximum: 99, expirationScanInterval: 0");
+    prove_all(&plan.set("jmsServer jms2", "messagesMaximum: 99").0);
+}
+
+#[test]
+fn ha_07_the_migration_fix_takes_the_existing_target_and_brings_leasing_and_a_shared_folder() {
+    let plan = Plan::cluster(2)
+        .set("cluster c1", "migrationBasis: none")
+        .add("migratableTarget mt", "userPreferredServer: ms1")
+        .add("store s", "target: ms1, directory: stores/one")
+        .set("jmsServer jms1", "store: s");
+    let (after, cautions) = fixed(&plan.0, "store-cannot-migrate");
+    assert_eq!(after.model.of_kind(Kind::MigratableTarget).count(), 1);
+    assert_eq!(value(&after, Kind::JmsServer, "jms1", "target"), "mt");
+    assert_eq!(value(&after, Kind::MigratableTarget, "mt", "migrationPolicy"), "failure-recovery");
+    assert_eq!(value(&after, Kind::Store, "s", "directory"), "/shared/stores/s");
+    assert_eq!(value(&after, Kind::Cluster, "c1", "dataSourceForAutomaticMigration"), "LeasingDataSource");
+    assert!(cautions.contains("move its files") && cautions.contains("non-XA"), "{cautions}");
+
+    let ready = plan.set("cluster c1", "migrationBasis: consensus").set("store s", "directory: /nfs/one");
+    let (after, cautions) = fixed(&ready.0, "store-cannot-migrate");
+    assert_eq!((value(&after, Kind::Store, "s", "directory"), cautions), (json!("/nfs/one"), String::new()));
+}
+
+#[test]
+fn stand_ins_and_sample_clients_get_no_advice() {
+    let advised = |content: &str| {
+        let mut read = import(&[("m-jms.xml", format!("<weblogic-jms>{content}</weblogic-jms>"))]);
+        read.add_demo();
+        let advice = adviser(&read.scenario).advice;
+        advice
+            .iter()
+            .map(|advice| format!("{} {}", advice.check.code, advice.finding.resource.name))
+            .collect::<Vec<_>>()
+    };
+    let queue = |more| {
+        format!("<uniform-distributed-queue name='q'><jndi-name>q</jndi-name>{more}</uniform-distributed-queue>")
+    };
+    assert_eq!(advised(&queue("")), ["no-redelivery-limit q"]);
+    assert_eq!(advised(&queue("<template>elsewhere</template>")), [""; 0]);
+    assert_eq!(advised("<connection-factory name='f'><jndi-name>f</jndi-name></connection-factory>"), [""; 0]);
+}
+
+#[test]
+fn every_fix_is_proved_on_every_example() {
+    for mut scenario in EXAMPLES.iter().map(|example| example.scenario()) {
+        // The flood that proves a quota takes seconds, and is the same everywhere.
+        let unlimited = adviser(&scenario).advice.into_iter().filter(|advice| advice.check.code == "no-quota");
+        for advice in unlimited {
+            scenario.edit(&Command::set(&advice.finding.resource, json!({ "messagesMaximum": 100_000 }))).unwrap();
         }
+        prove_all(&scenario);
+    }
+}
+
+#[test]
+fn every_fix_is_proved_on_every_published_domain() {
+    for case in real_files::cases() {
+        println!("{}", case.display());
+        let mut read = real_files::read(&case);
+        read.add_demo();
+        for advice in adviser(&read.scenario).advice {
+            assert!(!read.scenario.is_stand_in(&advice.finding.resource), "{}", advice.finding);
+            assert!(!advice.finding.message.contains("stand-in"), "{}", advice.finding);
+        }
+        assert_eq!(adviser(&prove_all(&read.scenario)).advice.len(), 0);
+    }
+}
+
+#[test]
+fn with_every_fix_the_parcel_service_loses_and_strands_nothing() {
+    for case in real_files::cases().iter().filter(|case| case.ends_with("domain-parcel-service")) {
+        let mut scenario = real_files::read(case).scenario;
+        while let Some(code) = adviser(&scenario).advice.first().map(|advice| advice.check.code) {
+            scenario = fixed(&scenario, code).0;
+        }
+        let (topic, factory) = ("com.oracle.demo.ops.jms.eventTopic", "com.oracle.demo.ops.jms.cf");
+        let fails = json!({
+            "destination": topic, "targets": ["ops-cluster-1"], "failRate": 1, "containerTransaction": true,
+            "topicMessagesDistributionMode": "One-Copy-Per-Application", "subscriptionDurability": "Durable",
+        });
+        let sends = json!({ "destination": topic, "factory": factory, "server": "ops-ms-1", "count": 10 });
+        scenario.edit(&Command::add(&ResourceKey::new(Kind::Mdb, "failing"), fails)).unwrap();
+        scenario.edit(&Command::add(&ResourceKey::new(Kind::Producer, "p"), sends)).unwrap();
+        scenario.until_ms = Some(200_000);
+        let report = Plan(scenario).at(5000, "crash, server: ops-ms-2").0.run().unwrap();
+        let figures = ["sent", "movedToError", "consumed", "lost", "stranded"].map(|name| report.ledger[name]);
+        assert_eq!(figures, [10, 10, 10, 0, 0]);
     }
 }
 
@@ -221,5 +357,6 @@ fn on_every_example_trials_run_and_fixes_leave_a_valid_domain() {
 fn the_manual_lists_every_check() {
     let manual = include_str!("../../docs/advice.md");
     let listed: BTreeSet<_> = manual.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next()).collect();
-    assert_eq!(listed, checks::ALL.iter().map(|check| check.code).collect());
+    let others = GapKind::ALL.map(GapKind::code).into_iter().chain(["invalid", "doubtful", "undeclared"]);
+    assert_eq!(listed, checks::ALL.iter().map(|check| check.code).chain(others).collect());
 }

@@ -1,15 +1,30 @@
 //! "Show me": the user's own domain, with clients and a script that bring a failure about.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 
-use super::review::{Review, jndi_name};
-use crate::domain::catalog::{client, factory, module};
-use crate::domain::{Attributes, Kind, MemberId, Resource, ResourceKey};
+use super::review::Review;
+use crate::domain::catalog::{client, destination, factory, module};
+use crate::domain::{Attribute, Attributes, Kind, MemberId, Model, Resource, ResourceKey};
 use crate::scenario::command::SERVER;
 use crate::scenario::{Command, Scenario, Step, Verb};
 
 /// Lets a trial's clients connect and spread their sends whatever the domain's own factories say.
 const FACTORY: &str = "show-me";
+/// From here on a trial says how long it takes.
+const LONG_MS: u64 = 60_000;
+const LONGEST_MS: u64 = 30 * 24 * 3_600_000;
+
+pub(super) const PAUSES: [&Attribute; 3] =
+    [&destination::PRODUCTION_PAUSED, &destination::INSERTION_PAUSED, &destination::CONSUMPTION_PAUSED];
+
+/// Settings of a destination that would hide any other failure, so that a trial turns them off.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Obstacle {
+    Pause,
+    Timing,
+}
 
 pub(super) struct Trial {
     /// What to watch for.
@@ -17,6 +32,11 @@ pub(super) struct Trial {
     /// What its clients look up unless told otherwise, and where.
     defaults: Value,
     module: String,
+    members: Vec<MemberId>,
+    /// The obstacle that it is about, which stays.
+    subject: Option<Obstacle>,
+    /// For resources that have none.
+    jndi_names: Vec<(ResourceKey, String)>,
     additions: Vec<(ResourceKey, Value)>,
     kept: Vec<(ResourceKey, Attributes)>,
     script: Vec<Step>,
@@ -24,32 +44,44 @@ pub(super) struct Trial {
 }
 
 impl Trial {
-    /// None for a destination that cannot be looked up.
+    /// None for a destination that is not deployed.
     pub fn on(review: &Review, destination: &Resource, description: impl Into<String>) -> Option<Self> {
-        let home = review.home(*review.members(destination).first()?);
-        Some(Self {
+        let members = review.members(destination);
+        let mut trial = Self {
             description: description.into(),
-            defaults: json!({ "destination": jndi_name(destination)?, "factory": FACTORY, "server": home }),
+            defaults: json!({ "factory": FACTORY, "server": review.home(*members.first()?) }),
             module: destination.key.module.as_deref()?.to_owned(),
+            members,
+            subject: None,
+            jndi_names: Vec::new(),
             additions: Vec::new(),
             kept: Vec::new(),
             script: Vec::new(),
             until_ms: 15_000,
-        })
+        };
+        trial.defaults["destination"] = trial.jndi_name(review, destination).into();
+        // Without them an error topic would lose what it keeps in the real domain.
+        let readers = review.error_destination(destination).into_iter().flat_map(|topic| review.durable_readers(topic));
+        Some(readers.fold(trial, |trial, reader| trial.keeping(reader, 0)))
+    }
+
+    /// Its clients all meet at this member.
+    pub fn at_member(review: &Review, member: MemberId, description: impl Into<String>) -> Option<Self> {
+        let destination = review.model().get(&review.topology.members[member].resource)?;
+        let mut trial = Self::on(review, destination, description)?;
+        trial.defaults["server"] = review.home(member).into();
+        if destination.key.kind != Kind::Queue && destination.key.kind != Kind::Topic {
+            let name = format!("{}@{}", review.jms_server(member).name, trial.defaults["destination"].as_str()?);
+            trial.defaults["destination"] = name.into();
+        }
+        Some(trial)
     }
 
     /// A topic gets a durable subscriber that leaves at once, so that its messages wait as a queue's do.
     pub fn holding(review: &Review, member: MemberId, description: impl Into<String>) -> Option<Self> {
-        let spec = &review.topology.members[member];
-        let destination = review.model().get(&spec.resource)?;
-        let mut trial = Self::on(review, destination, description)?;
-        trial.defaults["server"] = review.home(member).into();
-        if destination.key.kind != Kind::Queue && destination.key.kind != Kind::Topic {
-            trial.defaults["destination"] =
-                format!("{}@{}", review.jms_server(member).name, jndi_name(destination)?).into();
-        }
+        let trial = Self::at_member(review, member, description)?;
         let away = json!({ "subscribeWith": "createDurableSubscriber", "subscription": "away", "clientId": FACTORY, "stopMs": 1 });
-        Some(if spec.is_topic { trial.consumer("away", away) } else { trial })
+        Some(if review.topology.members[member].is_topic { trial.consumer("away", away) } else { trial })
     }
 
     /// Its clients use this factory, on a server that has both it and a member if there is one.
@@ -57,8 +89,30 @@ impl Trial {
         let servers = review.factory_servers(review.factory(factory)?);
         self.defaults["server"] =
             (*servers.intersection(&review.homes(destination)).next().or(servers.first())?).into();
-        self.defaults["factory"] = jndi_name(factory)?.into();
+        self.defaults["factory"] = self.jndi_name(review, factory).into();
         Some(self)
+    }
+
+    fn jndi_name(&mut self, review: &Review, resource: &Resource) -> String {
+        resource.attributes.text(&module::JNDI_NAME).map(str::to_owned).unwrap_or_else(|| {
+            let name = review.model().free_jndi_name(&format!("{FACTORY}/{}", resource.key.kind.key()));
+            self.jndi_names.push((resource.key.clone(), name.clone()));
+            name
+        })
+    }
+
+    pub fn about(self, subject: Obstacle) -> Self {
+        Self { subject: Some(subject), ..self }
+    }
+
+    /// A durable bean that never finishes, so that messages stay on every member of a topic.
+    pub fn stuck_bean(mut self, cluster: &str) -> Self {
+        let values = json!({
+            "destination": self.defaults["destination"], "factory": FACTORY, "targets": [cluster], "workMs": 600_000,
+            "topicMessagesDistributionMode": "One-Copy-Per-Application", "subscriptionDurability": "Durable",
+        });
+        self.additions.push((ResourceKey::new(Kind::Mdb, "stuck"), values));
+        self
     }
 
     pub fn producer(self, name: &str, attributes: Value) -> Self {
@@ -77,8 +131,12 @@ impl Trial {
     }
 
     /// One of the user's own clients takes part.
-    pub fn keeping(mut self, user: &Resource, start_ms: u64) -> Self {
-        self.kept.push((user.key.clone(), starting_at(user, start_ms)));
+    pub fn keeping(self, user: &Resource, start_ms: u64) -> Self {
+        self.keeping_as(user, plain(user, start_ms))
+    }
+
+    pub fn keeping_as(mut self, user: &Resource, values: Attributes) -> Self {
+        self.kept.push((user.key.clone(), values));
         self
     }
 
@@ -95,13 +153,61 @@ impl Trial {
         Self { until_ms, ..self }
     }
 
-    pub fn into_scenario(self, review: &Review, title: &str) -> Scenario {
+    /// Says whether there was any.
+    fn remove_obstacles(&self, review: &Review, model: &mut Model) -> bool {
+        let mut changes = BTreeMap::new();
+        for &id in &self.members {
+            let (member, host) = (&review.topology.members[id], review.jms_server(id));
+            let mut change = |key, attribute: &'static Attribute, value: Value| {
+                changes.insert((key, attribute.name), (attribute, value))
+            };
+            for (index, pause) in PAUSES.into_iter().enumerate() {
+                if host.paused_at_startup[index] == Some(true) {
+                    change(&host.resource, pause, Value::Null);
+                }
+                if member.settings.paused_at_startup[index] && self.subject != Some(Obstacle::Pause) {
+                    change(&member.resource, pause, false.into());
+                }
+            }
+            let timing = [
+                (
+                    &destination::TIME_TO_LIVE,
+                    member.settings.time_to_live_ms.filter(|&ms| ms <= self.until_ms),
+                    json!(-1),
+                ),
+                (&destination::TIME_TO_DELIVER, member.settings.time_to_deliver_ms, json!("-1")),
+            ];
+            for (attribute, ms, off) in timing {
+                if ms.is_some_and(|ms| ms > 0) && self.subject != Some(Obstacle::Timing) {
+                    change(&member.resource, attribute, off);
+                }
+            }
+        }
+        for ((key, _), (attribute, value)) in &changes {
+            model.attributes_mut(key).into_iter().for_each(|values| values.set(attribute, value.clone()));
+        }
+        !changes.is_empty()
+    }
+
+    pub fn into_scenario(mut self, review: &Review, title: &str) -> Option<Scenario> {
         let mut model = review.model().clone();
         model.retain(|key| !key.kind.is_client());
+        if self.remove_obstacles(review, &mut model) {
+            self.description += " Pauses and timing that would hide this are off in this copy.";
+        }
+        if self.until_ms > LONG_MS {
+            self.description +=
+                &format!(" It takes up to {} minutes, so raise the speed.", self.until_ms.div_ceil(60_000));
+        }
+        for (key, name) in self.jndi_names {
+            model.attributes_mut(&key)?.set(&module::JNDI_NAME, name);
+        }
         if self.additions.iter().any(|(_, values)| values["factory"] == FACTORY) {
             let name = model.free_name(Kind::ConnectionFactory, Some(&self.module), FACTORY);
-            let values =
-                Attributes::default().with(&module::JNDI_NAME, FACTORY).with(&factory::SERVER_AFFINITY_ENABLED, false);
+            let values = Attributes::default()
+                .with(&module::JNDI_NAME, FACTORY)
+                .with(&factory::SERVER_AFFINITY_ENABLED, false)
+                .with(&factory::FLOW_CONTROL_ENABLED, false);
             if review.named(FACTORY).is_none() {
                 model.put(ResourceKey::in_module(Kind::ConnectionFactory, &self.module, &name), values);
             }
@@ -111,22 +217,20 @@ impl Trial {
             let key = ResourceKey::new(key.kind, &model.free_name(key.kind, None, &key.name));
             model.edit(&Command::add(&key, values)).expect("a trial's clients are valid");
         }
-        Scenario {
+        (self.until_ms <= LONGEST_MS).then(|| Scenario {
             name: title.to_owned(),
             description: self.description,
             model,
             script: self.script,
             until_ms: Some(self.until_ms),
             ..review.scenario.clone()
-        }
+        })
     }
 }
 
-/// A client's attributes, but that it starts at this time and never stops.
-pub(super) fn starting_at(user: &Resource, start_ms: u64) -> Attributes {
-    user.attributes
-        .clone()
-        .with(&client::START, start_ms)
-        .with(&client::AUTO_START, Value::Null)
-        .with(&client::STOP, Value::Null)
+/// A client's attributes, but that it starts at this time, never stops, takes every message and does nothing with it.
+pub(super) fn plain(user: &Resource, start_ms: u64) -> Attributes {
+    use client::{AUTO_START, FAIL_RATE, FORWARD_TO, POISON, REPLY, SELECTOR, START, STOP};
+    let unset = [&AUTO_START, &STOP, &SELECTOR, &FAIL_RATE, &POISON, &REPLY, &FORWARD_TO].into_iter();
+    unset.fold(user.attributes.clone().with(&START, start_ms), |values, attribute| values.with(attribute, Value::Null))
 }

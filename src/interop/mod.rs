@@ -8,7 +8,7 @@ mod input;
 mod note;
 pub(crate) mod rest;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 #[cfg(feature = "web")]
 pub(crate) use credentials::is_secret_name;

@@ -14,12 +14,21 @@ pub(crate) struct Origin {
     pub gaps: Vec<Gap>,
 }
 
+impl Origin {
+    pub const SAMPLE_PREFIX: &str = "sample-";
+}
+
 impl Scenario {
     /// Whether import made this resource up, because the files need one and do not declare it.
     pub fn is_stand_in(&self, key: &ResourceKey) -> bool {
         self.imported
             .as_ref()
             .is_some_and(|origin| origin.assumed.get(key).is_some() && origin.declared.get(key).is_none())
+    }
+
+    /// Whether this is one of the clients that import added. Renamed, it is its owner's.
+    pub fn is_sample(&self, key: &ResourceKey) -> bool {
+        self.imported.is_some() && key.kind.is_client() && key.name.starts_with(Origin::SAMPLE_PREFIX)
     }
 
     /// What import left out, but for the values that have been entered since.

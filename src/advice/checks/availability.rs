@@ -1,8 +1,11 @@
 //! Mistakes that show only when a server fails, or the cluster changes size.
 
+use std::collections::BTreeSet;
+
 use serde_json::json;
 
 use super::balancing::sent_through;
+use super::migration::{cluster, leasing, new_key, shared_folder};
 use super::setting;
 use crate::advice::review::Review;
 use crate::advice::{Check, Trial};
@@ -19,17 +22,10 @@ fn members<'a>(review: &'a Review, jms_server: &'a Resource) -> impl Iterator<It
     review.instances(jms_server).flat_map(|instance| &instance.members).copied()
 }
 
-fn cluster(review: &Review, member: MemberId) -> Option<&Resource> {
-    review.model().get(&ResourceKey::new(Kind::Cluster, &review.scope(member).name))
-}
-
-/// HA-7: automatic migration needs leasing.
-fn with_leasing(review: &Review, member: MemberId, mut commands: Vec<Command>) -> Option<Vec<Command>> {
-    let cluster = cluster(review, member)?;
-    if cluster.attributes.is(&environment::MIGRATION_BASIS, "none") {
-        commands.push(Command::set(&cluster.key, json!({ "migrationBasis": "database" })));
-    }
-    Some(commands)
+/// Whether persistent messages can lie in its store.
+fn is_stored(review: &Review, member: MemberId) -> bool {
+    review.jms_server(member).store_enabled
+        && review.topology.members[member].settings.delivery_mode != Some(DeliveryMode::NonPersistent)
 }
 
 /// Ten persistent messages wait on a member when its server crashes.
@@ -42,10 +38,10 @@ fn crash(review: &Review, member: MemberId, watch: &str) -> Option<Trial> {
     ))
 }
 
-fn strand(review: &Review, mut members: impl Iterator<Item = MemberId>) -> Option<Trial> {
+fn strand(review: &Review, members: impl Iterator<Item = MemberId>) -> Option<Trial> {
     let watch =
         "Ten persistent messages wait when their server crashes. The rest of the cluster runs, and cannot reach them.";
-    members.find_map(|member| crash(review, member, watch))
+    members.filter(|&member| is_stored(review, member)).find_map(|member| crash(review, member, watch))
 }
 
 pub(super) const STORE_CANNOT_MIGRATE: Check = Check {
@@ -53,38 +49,39 @@ pub(super) const STORE_CANNOT_MIGRATE: Check = Check {
     title: "A store cannot migrate",
     severity: Severity::Warning,
     rule: "HA-1",
-    way_out: "Give it a store that other servers can reach, and a migration policy or an automatic migratable target.",
+    way_out: "Give it a store that other servers can reach, and a migration policy or an automatic migratable target. The cluster needs leasing.",
     find: |review, jms_server| {
-        let member = members(review, jms_server).next().filter(|&id| review.scope(id).servers.len() > 1)?;
+        let member = members(review, jms_server).find(|&id| is_stored(review, id))?;
+        let is_clustered = review.scope(member).servers.len() > 1 && review.has_known_host(member);
         let is_stuck = match &review.placement(member).mobility {
             Mobility::Fixed => true,
-            Mobility::ClusterTargeted(policy) => !policy.moves_on_crash,
+            Mobility::ClusterTargeted(policy) => !policy.moves_on_crash || policy.fail_over_limit == Some(0),
             Mobility::Migratable(_) => false,
         };
         let cause =
             format!("When {} fails, the persistent messages there are stranded until it is back.", review.home(member));
-        (is_stuck && review.jms_server(member).store_enabled).then_some((&environment::STORE, cause))
+        (is_stuck && is_clustered).then_some((&environment::STORE, cause))
     },
     show: |review, jms_server| strand(review, members(review, jms_server)),
     fix: |review, jms_server| {
         let (model, member) = (review.model(), members(review, jms_server).next()?);
-        let commands = match (cluster_policy(review, member), jms_server.attributes.text(&environment::STORE)) {
-            (None, _) => model.make_migratable(&jms_server.key, Some("failure-recovery"))?,
-            (Some(_), Some(store)) => {
-                vec![Command::set(&ResourceKey::new(Kind::Store, store), json!({ "migrationPolicy": "On-Failure" }))]
-            }
-            (Some(_), None) => {
-                let store = ResourceKey::new(Kind::Store, &model.free_name(Kind::Store, None, "store1"));
-                vec![
-                    Command::add(
-                        &store,
-                        json!({ "target": review.scope(member).name, "migrationPolicy": "On-Failure" }),
-                    ),
-                    Command::set(&jms_server.key, json!({ "store": store.name })),
-                ]
-            }
+        let store = match jms_server.attributes.text(&environment::STORE) {
+            Some(name) => model.get(&ResourceKey::new(Kind::Store, name))?.key.clone(),
+            None => new_key(review, Kind::Store, "store1"),
         };
-        with_leasing(review, member, commands)
+        let mut commands = match (cluster_policy(review, member), model.get(&store)) {
+            (None, _) => model.make_migratable(&jms_server.key, Some("failure-recovery"))?,
+            (Some(policy), Some(_)) => {
+                let limit = policy.fail_over_limit.filter(|&limit| limit > 0);
+                vec![Command::set(&store, json!({ "migrationPolicy": "On-Failure", "failOverLimit": limit }))]
+            }
+            (Some(_), None) => vec![
+                Command::add(&store, json!({ "target": review.scope(member).name, "migrationPolicy": "On-Failure" })),
+                Command::set(&jms_server.key, json!({ "store": store.name })),
+            ],
+        };
+        commands.extend(shared_folder(review, &store).into_iter().chain(leasing(review, member)));
+        Some(commands)
     },
 };
 
@@ -97,7 +94,8 @@ fn manual_members<'a>(review: &'a Review, target: &'a Resource) -> impl Iterator
             && placement.candidates.len() > 1
     });
     let hosted = move |id| review.topology.jms_servers.iter().filter(move |(_, instance)| instance.placement == id);
-    placement.into_iter().flat_map(hosted).flat_map(|(_, instance)| &instance.members).copied()
+    let members = placement.into_iter().flat_map(hosted).flat_map(|(_, instance)| &instance.members).copied();
+    members.filter(|&member| is_stored(review, member) && review.has_known_host(member))
 }
 
 pub(super) const MANUAL_MIGRATION: Check = Check {
@@ -115,11 +113,12 @@ pub(super) const MANUAL_MIGRATION: Check = Check {
     },
     show: |review, target| strand(review, manual_members(review, target)),
     fix: |review, target| {
-        with_leasing(
-            review,
-            manual_members(review, target).next()?,
-            setting(target, json!({ "migrationPolicy": "failure-recovery" }))?,
-        )
+        let hosts = manual_members(review, target).filter_map(|member| review.jms_server(member).store.as_deref());
+        let stores: BTreeSet<_> = hosts.map(|name| ResourceKey::new(Kind::Store, name)).collect();
+        let mut commands = setting(target, json!({ "migrationPolicy": "failure-recovery" }))?;
+        commands.extend(stores.iter().filter_map(|store| shared_folder(review, store)));
+        commands.extend(leasing(review, manual_members(review, target).next()?));
+        Some(commands)
     },
 };
 
@@ -143,12 +142,21 @@ pub(super) const PERSISTENCE_OFF: Check = Check {
     },
     show: |review, resource| {
         let watch = "Ten messages are sent as persistent. Their server crashes and starts again, and they are gone.";
-        let mut members = review.own_members(resource).iter().copied().chain(members(review, resource));
+        // Where both the destination and its JMS server are at fault, one fix is not enough.
+        let own = review.own_members(resource).iter().copied().filter(|&id| review.jms_server(id).store_enabled);
+        let is_overridden =
+            |id: MemberId| review.topology.members[id].settings.delivery_mode == Some(DeliveryMode::NonPersistent);
+        let mut members = own.chain(members(review, resource).filter(|&id| !is_overridden(id)));
         members.find_map(|member| Some(crash(review, member, watch)?.server_at(7000, Verb::Start, review.home(member))))
     },
-    fix: |_, resource| match resource.key.kind {
-        Kind::JmsServer => setting(resource, json!({ "storeEnabled": true })),
-        _ => setting(resource, json!({ "deliveryMode": "No-Delivery" })),
+    fix: |review, resource| {
+        if resource.key.kind == Kind::JmsServer {
+            return setting(resource, json!({ "storeEnabled": true }));
+        }
+        let inherits = review
+            .template(resource)
+            .is_some_and(|from| from.attributes.is(&destination::DELIVERY_MODE, "Non-Persistent"));
+        setting(resource, json!({ "deliveryMode": inherits.then_some("No-Delivery") }))
     },
 };
 
@@ -160,7 +168,9 @@ pub(super) const HASH_UNIT_OF_ORDER: Check = Check {
     way_out: "Route units-of-order by path service.",
     find: |review, destination| {
         let member = review.distributed(destination).filter(|spec| !spec.path_service)?.members.first()?.member;
-        cluster_policy(review, member)?;
+        // A failed message moves within its JMS server, so nothing is routed to an error destination.
+        cluster_policy(review, member)
+            .filter(|_| review.has_known_host(member) && !review.is_error_destination(destination))?;
         let orders = |producer: &Resource| {
             producer.attributes.has(&client::UNIT_OF_ORDER)
                 || review
@@ -184,19 +194,51 @@ pub(super) const HASH_UNIT_OF_ORDER: Check = Check {
         };
         let watch = "Eight units-of-order wait. After 5 s the cluster grows, and later messages of a unit land away from its earlier ones.";
         let sends = json!({ "count": 48, "everyMs": 200, "unitOfOrder": "A,B,C,D,E,F,G,H" });
-        Some(Trial::on(review, destination, watch)?.producer("sender", sends).at(5000, growth))
+        let trial = Trial::on(review, destination, watch)?.producer("sender", sends).at(5000, growth);
+        Some(if destination.key.kind == Kind::DistributedTopic { trial.stuck_bean(&cluster.key.name) } else { trial })
     },
     fix: |review, destination| {
         let member = *review.members(destination).first()?;
         let mut commands = setting(destination, json!({ "unitOfOrderRouting": "PathService" }))?;
         if review.scope(member).path_service.is_none() {
-            let service =
-                ResourceKey::new(Kind::PathService, &review.model().free_name(Kind::PathService, None, "paths"));
-            commands.push(Command::add(&service, json!({ "target": review.home(member) })));
+            // A dynamic server cannot be a target, so it goes to the cluster, where it needs a store of this kind.
+            let (store, cluster) = (new_key(review, Kind::Store, "paths-store"), &review.scope(member).name);
+            commands.extend([
+                Command::add(
+                    &store,
+                    json!({ "target": cluster, "distributionPolicy": "Singleton", "migrationPolicy": "Always" }),
+                ),
+                Command::add(
+                    &new_key(review, Kind::PathService, "paths"),
+                    json!({ "target": cluster, "store": store.name }),
+                ),
+            ]);
+            commands.extend(shared_folder(review, &store).into_iter().chain(leasing(review, member)));
         }
         Some(commands)
     },
 };
+
+/// A destination whose members fail over, and over which this factory spreads its sends member by member.
+fn doubled_destination<'a>(review: &'a Review, factory: &Resource) -> Option<&'a Resource> {
+    let settings = &review.topology.factories[review.factory(factory)?].settings;
+    if settings.per_jvm || settings.server_affinity || !settings.load_balancing {
+        return None;
+    }
+    let fails_over = |destination: &Resource| {
+        review.members(destination).first().is_some_and(|&member| {
+            let servers = &review.scope(member).servers;
+            // LB-16: the property decides, whatever the factory says.
+            let mut properties = servers.iter().flat_map(|&id| review.topology.servers[id].system_properties.keys());
+            cluster_policy(review, member)
+                .is_some_and(|policy| policy.moves_on_crash && policy.fail_over_limit != Some(0))
+                && servers.len() > 2
+                && review.has_known_host(member)
+                && !properties.any(|name| name.starts_with("weblogic.jms.ProducerLoadBalancingPolicy"))
+        })
+    };
+    sent_through(review, factory, fails_over, |_| true)
+}
 
 pub(super) const FAILOVER_DOUBLES_LOAD: Check = Check {
     code: "failover-doubles-load",
@@ -205,18 +247,14 @@ pub(super) const FAILOVER_DOUBLES_LOAD: Check = Check {
     rule: "LB-12",
     way_out: "Choose the Per-JVM producer load-balancing policy.",
     find: |review, factory| {
-        let settings = &review.topology.factories[review.factory(factory)?].settings;
-        let destination = sent_through(review, factory).filter(|_| !settings.per_jvm && !settings.server_affinity)?;
-        let member = *review.members(destination).first()?;
-        let fails_over = cluster_policy(review, member)?.moves_on_crash && review.scope(member).servers.len() > 2;
         let cause = format!(
             "A failed-over member of {} keeps its share, so the server that takes it gets twice the messages.",
-            destination.key.name
+            doubled_destination(review, factory)?.key.name
         );
-        fails_over.then_some((&factory::PRODUCER_POLICY, cause))
+        Some((&factory::PRODUCER_POLICY, cause))
     },
     show: |review, factory| {
-        let destination = sent_through(review, factory)?;
+        let destination = doubled_destination(review, factory)?;
         let watch = "A server crashes and its member fails over. The server that takes it gets two shares.";
         let trial = Trial::on(review, destination, watch)?.through(review, factory, destination)?;
         let trial = trial.producer("sender", json!({ "count": 60, "everyMs": 150, "startMs": 3000 }));

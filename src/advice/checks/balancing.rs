@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{listed, setting};
 use crate::advice::review::Review;
+use crate::advice::trial::plain;
 use crate::advice::{Check, Trial};
 use crate::domain::catalog::{client, destination, factory, module};
 use crate::domain::{Kind, MemberId, Resource, ResourceKey, Severity};
@@ -50,19 +51,59 @@ fn is_skewed<'a>(review: &Review, destination: &Resource, producers: impl Iterat
     missed.len() > roaming
 }
 
-/// A balanced destination that the factory's producers send to or, while it has no known clients, could.
-pub(super) fn sent_through<'a>(review: &'a Review, factory: &Resource) -> Option<&'a Resource> {
+/// LB-21: a unit goes to its own member, before any of the factory's settings count.
+fn sends_units(producer: &Resource) -> bool {
+    producer.attributes.text(&client::UNIT_OF_ORDER).is_some() || producer.attributes.has(&client::UNIT_OF_WORK_SIZE)
+}
+
+/// A balanced destination that an `affected` producer of the factory sends to or, while it has no known clients, could.
+pub(super) fn sent_through<'a>(
+    review: &'a Review,
+    factory: &Resource,
+    suits: impl Fn(&Resource) -> bool,
+    affected: impl Fn(&Resource) -> bool,
+) -> Option<&'a Resource> {
+    let id = review.factory(factory).filter(|&id| review.topology.factories[id].settings.unit_of_order.is_none())?;
     let is_unused = review.users(factory).next().is_none();
     review.served_by(factory, |destination| {
-        let uses_it = |producer: &Resource| review.factory_of(producer) == review.factory(factory);
-        review.is_balanced(destination) && (is_unused || review.producers(destination).any(uses_it))
+        let counts = |producer: &Resource| {
+            review.factory_of(producer) == Some(id) && !sends_units(producer) && affected(producer)
+        };
+        let is_sent_to = if is_unused {
+            !review.is_error_destination(destination)
+        } else {
+            review.producers(destination).any(counts)
+        };
+        is_sent_to && review.is_balanced(destination) && review.is_known(destination) && suits(destination)
     })
 }
 
-fn one_sender(review: &Review, factory: &Resource, watch: &str) -> Option<Trial> {
-    let destination = sent_through(review, factory)?;
-    let trial = Trial::on(review, destination, watch)?.through(review, factory, destination)?;
-    Some(trial.producer("sender", json!({ "count": 60, "everyMs": 200 })))
+fn skewed_by_affinity<'a>(review: &'a Review, factory: &Resource) -> Option<&'a Resource> {
+    // With load balancing off, turning affinity off would not help; that has advice of its own.
+    let settings = &review.topology.factories[review.factory(factory)?].settings;
+    (settings.server_affinity && settings.load_balancing).then_some(())?;
+    let suits = |destination: &Resource| is_skewed(review, destination, review.producers(destination));
+    sent_through(review, factory, suits, |producer| review.probe.kept_local.contains(&producer.key.name))
+}
+
+fn pinned_to<'a>(review: &'a Review, factory: &Resource) -> Option<&'a Resource> {
+    review.factory(factory).filter(|&id| !review.topology.factories[id].settings.load_balancing)?;
+    sent_through(review, factory, |_| true, |producer| review.probe.pinned.contains(&producer.key.name))
+}
+
+/// How many sends reach every member in 12 s, and the time between them.
+fn sends(review: &Review, destination: &Resource) -> (usize, usize) {
+    let count = (review.members(destination).len() * 5).max(60);
+    (count, 12_000 / count)
+}
+
+fn sender(review: &Review, destination: &Resource, trial: Trial) -> Trial {
+    let (count, every_ms) = sends(review, destination);
+    trial.producer("sender", json!({ "count": count, "everyMs": every_ms }))
+}
+
+fn one_sender(review: &Review, factory: &Resource, destination: &Resource, watch: &str) -> Option<Trial> {
+    Some(sender(review, destination, Trial::on(review, destination, watch)?.through(review, factory, destination)?))
 }
 
 pub(super) const AFFINITY_SKEW: Check = Check {
@@ -72,17 +113,16 @@ pub(super) const AFFINITY_SKEW: Check = Check {
     rule: "LB-8",
     way_out: "Turn server affinity off, unless producers are spread evenly over all servers.",
     find: |review, factory| {
-        review.factory(factory).filter(|&id| review.topology.factories[id].settings.server_affinity)?;
-        let destination = sent_through(review, factory)?;
+        let destination = skewed_by_affinity(review, factory)?;
         let cause = format!(
             "With server affinity on, a producer sends only to the member of {} on its connection's server.",
             destination.key.name
         );
-        is_skewed(review, destination, review.producers(destination))
-            .then_some((&factory::SERVER_AFFINITY_ENABLED, cause))
+        Some((&factory::SERVER_AFFINITY_ENABLED, cause))
     },
     show: |review, factory| {
-        one_sender(review, factory, "One producer uses your factory. Its own server gets every message.")
+        let watch = "One producer uses your factory. Its own server gets every message.";
+        one_sender(review, factory, skewed_by_affinity(review, factory)?, watch)
     },
     fix: |_, factory| setting(factory, json!({ "serverAffinityEnabled": false })),
 };
@@ -95,29 +135,37 @@ pub(super) const DEFAULT_FACTORY_SKEW: Check = Check {
     way_out: "Use a connection factory of your own, with server affinity off.",
     find: |review, producer| {
         review.factory_of(producer).filter(|&id| review.topology.factories[id].resource.is_none())?;
+        let is_local = producer.key.kind == Kind::Producer && review.probe.kept_local.contains(&producer.key.name);
         let is_sent_to =
-            |destination: &&Resource| producer.key.kind == Kind::Producer && review.is_balanced(destination);
+            |destination: &&Resource| is_local && !sends_units(producer) && review.is_balanced(destination);
         let destination = review.destination_of(producer).filter(is_sent_to)?;
         let cause = format!(
             "The default factories have server affinity on and cannot be changed, so it sends to one member of {} only.",
             destination.key.name
         );
-        let by_name = super::super::review::jndi_name(destination) == producer.attributes.text(&client::DESTINATION);
-        (by_name && is_skewed(review, destination, review.producers(destination))).then_some((&client::FACTORY, cause))
+        is_skewed(review, destination, review.producers(destination)).then_some((&client::FACTORY, cause))
     },
     show: |review, producer| {
         let watch = "Your producer sends by itself. Its own server gets every message.";
-        Some(Trial::on(review, review.destination_of(producer)?, watch)?.keeping(producer, 0))
+        let destination = review.destination_of(producer)?;
+        let (count, every_ms) = sends(review, destination);
+        let values = plain(producer, 0).with(&client::COUNT, count).with(&client::EVERY, every_ms);
+        // LB-9: a transaction stays with its member, so long ones would hide what the fix does.
+        Some(
+            Trial::on(review, destination, watch)?
+                .keeping_as(producer, values.with(&client::COMMIT_EVERY, Value::Null)),
+        )
     },
     fix: |review, producer| {
         let module = review.destination_of(producer)?.key.module.as_deref()?;
         let name = review.model().free_name(Kind::ConnectionFactory, Some(module), "spread");
         let jndi_name = review.model().free_jndi_name(&format!("jms/{name}"));
         let key = ResourceKey::in_module(Kind::ConnectionFactory, module, &name);
-        Some(vec![
-            Command::add(&key, json!({ "jndiName": jndi_name, "serverAffinityEnabled": false })),
-            Command::set(&producer.key, json!({ "factory": jndi_name })),
-        ])
+        let mut values = json!({ "jndiName": jndi_name, "serverAffinityEnabled": false });
+        if review.topology.factories[review.factory_of(producer)?].settings.xa {
+            values[factory::XA_ENABLED.name] = true.into();
+        }
+        Some(vec![Command::add(&key, values), Command::set(&producer.key, json!({ "factory": jndi_name }))])
     },
 };
 
@@ -128,15 +176,15 @@ pub(super) const LOAD_BALANCING_OFF: Check = Check {
     rule: "LB-5",
     way_out: "Turn load balancing on, with server affinity off.",
     find: |review, factory| {
-        review.factory(factory).filter(|&id| !review.topology.factories[id].settings.load_balancing)?;
         let cause = format!(
             "With load balancing off, a producer stays with the member of {} that took its first message.",
-            sent_through(review, factory)?.key.name
+            pinned_to(review, factory)?.key.name
         );
         Some((&factory::LOAD_BALANCING_ENABLED, cause))
     },
     show: |review, factory| {
-        one_sender(review, factory, "One producer uses your factory. One member gets every message.")
+        let watch = "One producer uses your factory. One member gets every message.";
+        one_sender(review, factory, pinned_to(review, factory)?, watch)
     },
     fix: |_, factory| setting(factory, json!({ "loadBalancingEnabled": true, "serverAffinityEnabled": false })),
 };
@@ -169,11 +217,13 @@ pub(super) const UNINTENDED_MEMBERS: Check = Check {
         let names = listed(surplus.iter().map(|&id| &*review.jms_server(id).name));
         let cause =
             format!("It is targeted to whole servers, so it has a member on every JMS server there, {names} too.");
-        (!surplus.is_empty()).then_some((&module::SUBDEPLOYMENT, cause))
+        let is_declared = subdeployment(review, destination).is_none_or(|found| review.is_known(found))
+            && surplus.iter().all(|&id| !review.scenario.is_stand_in(&review.jms_server(id).resource));
+        (!surplus.is_empty() && is_declared).then_some((&module::SUBDEPLOYMENT, cause))
     },
     show: |review, destination| {
         let watch = "A producer spreads its messages. They land on every JMS server, whatever that was meant for.";
-        Some(Trial::on(review, destination, watch)?.producer("sender", json!({ "count": 60, "everyMs": 200 })))
+        Some(sender(review, destination, Trial::on(review, destination, watch)?))
     },
     fix: |review, destination| {
         let (model, module) = (review.model(), destination.key.module.as_deref()?);

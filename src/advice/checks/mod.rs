@@ -3,6 +3,8 @@
 mod availability;
 mod balancing;
 mod delivery;
+mod error_destination;
+mod migration;
 mod resources;
 mod topics;
 
@@ -24,6 +26,7 @@ pub(super) const ALL: &[&Check] = &[
     &topics::RESTRICTED_CLIENT_ID,
     &delivery::EXPIRES_UNSEEN,
     &delivery::NO_ERROR_DESTINATION,
+    &delivery::UNREAD_ERROR_TOPIC,
     &delivery::PAUSED_AT_STARTUP,
     &availability::PERSISTENCE_OFF,
     &availability::STORE_CANNOT_MIGRATE,

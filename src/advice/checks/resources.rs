@@ -3,13 +3,19 @@
 use serde_json::json;
 
 use super::setting;
-use crate::advice::review::{Review, jndi_name};
+use crate::advice::review::Review;
 use crate::advice::{Check, Trial};
 use crate::domain::catalog::{environment, factory};
 use crate::domain::{Kind, MemberId, Resource, Severity};
 
 /// A factory's default is 10; far beyond it, one consumer's pipeline can swallow a whole backlog.
 const DEEP: u64 = 100;
+
+/// A starting point, which must not lie below the threshold (FLOW-1).
+fn quota_for(jms_server: &Resource) -> u64 {
+    let high = jms_server.attributes.limit(&environment::MESSAGES_HIGH).filter(|&high| high < i64::MAX as u64);
+    high.unwrap_or(0).max(100_000)
+}
 
 /// A JMS server's members that no quota limits.
 fn unlimited<'a>(review: &'a Review, jms_server: &'a Resource) -> impl Iterator<Item = MemberId> {
@@ -34,9 +40,11 @@ pub(super) const NO_QUOTA: Check = Check {
         let watch = "A producer sends 10,000 messages a second and nobody reads. No send is ever refused.";
         let trial = unlimited(review, jms_server).find_map(|member| Trial::holding(review, member, watch))?;
         let flood = json!({ "everyMs": 1, "startMs": 10, "sendTimeout": 0, "deliveryMode": "Non-Persistent" });
-        Some((0..10).fold(trial, |trial, _| trial.producer("flood1", flood.clone())).until(12_000))
+        // More would take too much memory.
+        let quota = Some(quota_for(jms_server)).filter(|&quota| quota <= 500_000)?;
+        Some((0..10).fold(trial, |trial, _| trial.producer("flood1", flood.clone())).until(quota / 10 + 2000))
     },
-    fix: |_, jms_server| setting(jms_server, json!({ "messagesMaximum": 100_000 })),
+    fix: |_, jms_server| setting(jms_server, json!({ "messagesMaximum": quota_for(jms_server) })),
 };
 
 pub(super) const DEEP_PIPELINE: Check = Check {
@@ -51,13 +59,19 @@ pub(super) const DEEP_PIPELINE: Check = Check {
         let cause = format!(
             "The server pushes {amount} messages ahead to one listener, where no other consumer can take them."
         );
-        (depth >= DEEP).then_some((&factory::MESSAGES_MAXIMUM, cause))
+        let has_only_producers =
+            review.users(factory).next().is_some() && review.users(factory).all(|user| user.key.kind == Kind::Producer);
+        (depth >= DEEP && !has_only_producers).then_some((&factory::MESSAGES_MAXIMUM, cause))
     },
     show: |review, factory| {
         let is_queue = |queue: &Resource| {
-            matches!(queue.key.kind, Kind::Queue | Kind::DistributedQueue) && jndi_name(queue).is_some()
+            matches!(queue.key.kind, Kind::Queue | Kind::DistributedQueue)
+                && review.settings(queue).is_none_or(|settings| !settings.default_unit_of_order)
         };
         let queue = review.served_by(factory, is_queue)?;
+        // DT-8: the second listener could not connect.
+        let settings = &review.topology.factories[review.factory(factory)?].settings;
+        (settings.client_id.is_none() || settings.unrestricted).then_some(())?;
         let watch =
             "A slow listener connects first and is handed all 20 messages. The fast one that follows stays idle.";
         let trial = Trial::holding(review, *review.members(queue).first()?, watch)?

@@ -95,7 +95,7 @@ pub(super) const RESTRICTED_CLIENT_ID: Check = Check {
         ))
     },
     show: |review, factory| {
-        let destination = review.served_by(factory, |destination| jndi_name(destination).is_some())?;
+        let destination = review.served_by(factory, |_| true)?;
         let trial = Trial::on(
             review,
             destination,

@@ -1,7 +1,7 @@
 mod bad_input;
 mod findings;
 mod forms;
-mod real_files;
+pub(crate) mod real_files;
 mod round_trip;
 mod schema;
 mod unrecognized;
@@ -26,7 +26,7 @@ fn try_import<T: AsRef<[u8]>>(files: &[(impl AsRef<str>, T)]) -> Result<Import, 
 }
 
 #[track_caller]
-fn import<T: AsRef<[u8]>>(files: &[(impl AsRef<str>, T)]) -> Import {
+pub(crate) fn import<T: AsRef<[u8]>>(files: &[(impl AsRef<str>, T)]) -> Import {
     try_import(files).unwrap()
 }
 

@@ -13,7 +13,7 @@ use crate::domain::Kind;
 use crate::domain::catalog::module::JNDI_NAME;
 use crate::interop::Format;
 
-fn cases() -> Vec<PathBuf> {
+pub(crate) fn cases() -> Vec<PathBuf> {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/data/configs");
     let Ok(entries) = fs::read_dir(folder) else {
         // Written directly, because the test runner hides what eprintln! prints.
@@ -30,7 +30,7 @@ fn files(folder: &Path) -> Vec<PathBuf> {
     paths.flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] }).collect()
 }
 
-fn read(case: &Path) -> Import {
+pub(crate) fn read(case: &Path) -> Import {
     let mut input = Input::default();
     files(case).iter().for_each(|path| input.add_found(path.to_str().unwrap(), fs::read(path).unwrap()).unwrap());
     input.import().unwrap()

@@ -2,8 +2,10 @@
 
 use serde_json::json;
 
-use crate::domain::catalog::environment::{STORE, TARGET};
-use crate::domain::{Kind, Model, ResourceKey};
+use crate::domain::catalog::environment::{
+    CANDIDATE_SERVERS, STORE, TARGET, TARGET_MIGRATION_POLICY, USER_PREFERRED_SERVER,
+};
+use crate::domain::{Kind, Model, Resource, ResourceKey};
 use crate::scenario::Command;
 
 impl Model {
@@ -11,11 +13,18 @@ impl Model {
     pub fn make_migratable(&self, service: &ResourceKey, policy: Option<&str>) -> Option<Vec<Command>> {
         let free = |kind, stem| ResourceKey::new(kind, &self.free_name(kind, None, stem));
         let values = &self.get(service)?.attributes;
-        let target = free(Kind::MigratableTarget, "migratable1");
-        let mut commands = vec![Command::add(
-            &target,
-            json!({ "userPreferredServer": values.text(&TARGET)?, "migrationPolicy": policy }),
-        )];
+        let server = values.text(&TARGET)?;
+        // WebLogic has made one for each clustered server.
+        let existing = self.of_kind(Kind::MigratableTarget).find(|Resource { attributes, .. }| {
+            attributes.text(&USER_PREFERRED_SERVER) == Some(server) && attributes.names(&CANDIDATE_SERVERS) != [server]
+        });
+        let target = existing.map_or_else(|| free(Kind::MigratableTarget, "migratable1"), |found| found.key.clone());
+        let mut commands = Vec::new();
+        if existing.is_none() {
+            commands.push(Command::add(&target, json!({ "userPreferredServer": server, "migrationPolicy": policy })));
+        } else if policy.is_some() && existing?.attributes.is(&TARGET_MIGRATION_POLICY, "manual") {
+            commands.push(Command::set(&target, json!({ "migrationPolicy": policy })));
+        }
         if let Some(store) = values.text(&STORE) {
             let sharers =
                 self.iter().filter(|other| other.attributes.text(&STORE) == Some(store)).map(|other| other.key.clone());
