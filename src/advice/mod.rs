@@ -71,6 +71,12 @@ impl Adviser {
         Self { review, advice }
     }
 
+    /// What import left out of the domain, so that no advice covers it.
+    #[cfg(feature = "web")]
+    pub fn gaps(&self) -> impl Iterator<Item = &crate::scenario::file::Gap> {
+        self.review.scenario.gaps()
+    }
+
     /// A scenario that causes the failure on this very domain, if it can run.
     pub fn show(&self, advice: &Advice) -> Option<Scenario> {
         let resource = self.review.model().get(&advice.finding.resource).filter(|_| self.review.can_run())?;

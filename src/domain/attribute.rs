@@ -272,7 +272,8 @@ fn letters(word: &str) -> String {
 
 fn whole_number(word: &str) -> Option<i64> {
     let word = word.strip_suffix(['L', 'l']).unwrap_or(word);
-    word.strip_suffix(".0").unwrap_or(word).replace('_', "").parse().ok()
+    // Not three zeros: 10.000 may be ten thousand.
+    word.strip_suffix(".0").or(word.strip_suffix(".00")).unwrap_or(word).replace('_', "").parse().ok()
 }
 
 fn scalar_text(value: &Value) -> Option<String> {

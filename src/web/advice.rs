@@ -2,15 +2,17 @@
 
 use std::rc::Rc;
 
+use indexmap::IndexSet;
 use yew::prelude::*;
 
 use super::sandbox::{Sandbox, use_model, use_sandbox};
 use super::selection::{Selection, use_selection};
 use super::widgets::{Badge, Button, Dialog, Glyph, Icon, Look, Note, Tone, rule_tag};
-use crate::advice::{Advice, Adviser};
+use crate::advice::{Advice, Adviser, cautions};
 use crate::domain::{Model, ResourceKey, Severity, Topology};
 use crate::interop::{Step, changes_between};
 use crate::scenario::Command;
+use crate::scenario::file::{Gap, GapKind};
 
 /// A check lists this many resources at first, and this many more on request.
 const FIRST: usize = 3;
@@ -67,7 +69,10 @@ pub(crate) fn AdviceButton() -> Html {
     let status = if outcome.is_empty() { "Each fix lists here what it changed." } else { &outcome };
     let actions =
         html! { <p class={classes!("grow", outcome.is_empty().then_some("muted"))} role="status">{status}</p> };
-    let tone = adviser.advice.first().map_or(Tone::Ok, |worst| worst.finding.severity.into());
+    // Nothing can be done about what is not modelled, so it does not count.
+    let unread = adviser.gaps().filter(|gap| gap.kind != GapKind::NotModelled).map(|gap| gap.kind.severity());
+    let severities: Vec<_> = unread.chain(adviser.advice.iter().map(|advice| advice.finding.severity)).collect();
+    let tone = severities.iter().max().map_or(Tone::Ok, |&worst| worst.into());
     let onclick = {
         let open = open.setter();
         move |_| open.set(true)
@@ -75,22 +80,74 @@ pub(crate) fn AdviceButton() -> Html {
     html! {
         <>
             <button type="button" class="advice-button" {onclick}>
-                <Icon glyph={Glyph::Bulb} /><span class="grow">{"Advice"}</span><Badge {tone}>{adviser.advice.len()}</Badge>
+                <Icon glyph={Glyph::Bulb} /><span class="grow">{"Advice"}</span><Badge {tone}>{severities.len()}</Badge>
             </button>
             if *open {
                 <Dialog title="Advice" wide=true onclose={&onclose} {actions}>
-                    <p class="muted">{if adviser.advice.is_empty() {
+                    <p class="muted">{if severities.is_empty() {
                         "Nothing to raise about this domain."
                     } else {
                         "What an experienced administrator would raise. Show me runs the failure on a copy of your domain; a fix can be undone."
                     }}</p>
+                    <Gaps kind={GapKind::MissingDescriptor} />
+                    <Gaps kind={GapKind::Unread} />
                     for group in adviser.advice.chunk_by(|one, next| one.check.code == next.check.code) {
                         <Group key={group[0].check.code} code={group[0].check.code} onleave={&onclose} onoutcome={&onoutcome} />
                     }
+                    <Gaps kind={GapKind::NotModelled} />
                 </Dialog>
             }
         </>
     }
+}
+
+#[derive(PartialEq, Properties)]
+struct GapsProps {
+    kind: GapKind,
+}
+
+/// What import left out in one way.
+#[component]
+fn Gaps(&GapsProps { kind }: &GapsProps) -> Html {
+    let (adviser, most) = (use_adviser(), use_state(|| FIRST));
+    let gaps: Vec<_> = adviser.gaps().filter(|gap| gap.kind == kind).collect();
+    if gaps.is_empty() {
+        return html! {};
+    }
+    let (title, class) = match kind {
+        GapKind::MissingDescriptor => ("A module's descriptor is missing", Some("error")),
+        GapKind::Unread => ("Import could not read everything", Some("warning")),
+        GapKind::NotModelled => ("Settings that are not modelled", None),
+    };
+    let row = |gap: &&Gap| {
+        let line = gap.place.map(|place| format!(", line {}", place.line)).unwrap_or_default();
+        html! {
+            <li><p class="grow">{&gap.message}if let Some(file) = &gap.file { {" "}<span class="muted">{file}{line}</span> }</p></li>
+        }
+    };
+    let rows: Html = gaps.iter().take(*most).map(row).collect();
+    html! {
+        <section class={classes!("advice-group", class)} aria-label={title}>
+            <h3><Icon glyph={Tone::from(kind.severity()).glyph()} />{title}</h3>
+            <p class="muted">{kind.way_out()}</p>
+            <ul>{rows}</ul>
+            {more_button(gaps.len(), most)}
+        </section>
+    }
+}
+
+fn more_button(all: usize, most: UseStateHandle<usize>) -> Html {
+    let hidden = all.saturating_sub(*most);
+    html! {
+        if hidden > 0 { <Button label={format!("{hidden} more")} look={Look::Quiet} icon={Glyph::ChevronDown} onclick={move |()| most.set(*most + MORE)} /> }
+    }
+}
+
+/// What the fixes of this advice leave to do, each said once.
+fn left_to_do<'a>(adviser: &Adviser, advice: impl Iterator<Item = &'a Advice>) -> Html {
+    let mut texts = IndexSet::new();
+    advice.filter_map(|advice| adviser.fix(advice)).for_each(|fix| texts.extend(cautions(&fix)));
+    html! { for text in texts { <p class="advice-caution muted small">{text}</p> } }
 }
 
 #[derive(PartialEq, Properties)]
@@ -120,14 +177,15 @@ fn Group(props: &GroupProps) -> Html {
             </li>
         }
     };
-    let (tone, hidden) = (Tone::from(finding.severity), group.len().saturating_sub(*most));
+    let (tone, to_do) = (Tone::from(finding.severity), left_to_do(&adviser, group.iter().take(*most).copied()));
     let rows: Html = group.iter().take(*most).map(row).collect();
     html! {
         <section class={classes!("advice-group", (finding.severity == Severity::Warning).then_some("warning"))} aria-label={check.title}>
             <h3><Icon glyph={tone.glyph()} />{check.title}{rule_tag(finding.rule)}</h3>
             <p class="muted">{&finding.way_out}</p>
+            {to_do}
             <ul>{rows}</ul>
-            if hidden > 0 { <Button label={format!("{hidden} more")} look={Look::Quiet} icon={Glyph::ChevronDown} onclick={move |()| most.set(*most + MORE)} /> }
+            {more_button(group.len(), most)}
         </section>
     }
 }
@@ -142,6 +200,7 @@ pub(crate) fn advice_notes(sandbox: &Sandbox, adviser: &Adviser, key: &ResourceK
         html! {
             <Note tone={Tone::from(finding.severity)}>
                 <p><strong>{advice.check.title}{". "}</strong>{&finding.message}{" "}{&finding.way_out}{rule_tag(finding.rule)}</p>
+                {left_to_do(adviser, std::iter::once(advice))}
                 {buttons(sandbox, adviser, advice, &Callback::noop(), &notify)}
             </Note>
         }

@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
+import { existsSync, readFileSync } from 'node:fs';
+import path from 'node:path';
 
-import { accessibilityViolations, browserTest } from './harness.mjs';
+import { ROOT, accessibilityViolations, browserTest } from './harness.mjs';
 import { byRole, eventually, inspect, openScenario, press, unfold } from './panels.mjs';
-import { ledgerShows, setSpeed } from './sandbox.mjs';
+import { ledger, ledgerShows, setSpeed } from './sandbox.mjs';
 
 const domain = {
   clusters: [{ name: 'c1' }],
@@ -40,3 +42,48 @@ browserTest('red_03 a resource shows its own advice, and its fix adds an error d
   await byRole(page, 'treeitem', 'Distributed Queue work-errors').waitFor();
   assert.equal(await panel.getByText('No redelivery limit').count(), 0);
 });
+
+async function importFiles(page, files) {
+  await press(page, 'Import');
+  await page.getByLabel('Configuration files').setInputFiles(files);
+  await page.getByRole('button', { name: /^(Watch it run|Show the domain)$/ }).click();
+}
+
+browserTest('what import could not read is in the advice, after a reload too', async ({ page }) => {
+  const config = readFileSync(path.join(ROOT, 'tests/fixtures/shop-domain/config/config.xml'), 'utf8');
+  const wrong = config.replace('<target>east2</target>', '<target>east2</target><bytes-maximum>lots</bytes-maximum>');
+  await importFiles(page, [
+    { name: 'config.xml', mimeType: 'text/xml', buffer: Buffer.from(wrong) },
+    { name: 'queue.py', mimeType: 'text/plain', buffer: Buffer.from('connect("clerk", "hunter2")') },
+  ]);
+  await eventually(async () => (await ledger(page)).sent > 0, true);
+  await page.reload();
+  await openAdvice(page);
+  await byRole(page, 'region', "A module's descriptor is missing").getByText(/shop-4711-jms.xml.*config.xml, line 58/).waitFor();
+  const unread = byRole(page, 'region', 'Import could not read everything');
+  await unread.getByText('bytesMaximum must be a whole number').waitFor();
+  await unread.getByText('it seems to be a WLST script').waitFor();
+  assert(!(await page.content()).includes('hunter2'));
+  assert.deepEqual(await accessibilityViolations(page), []);
+});
+
+const PARCELS = path.resolve(ROOT, '../shared/data/configs/domain-parcel-service');
+
+browserTest('every fix of a real domain can be pressed while it plays, and nothing is lost', async ({ page }) => {
+  await importFiles(page, ['config.xml', 'jms/ops-jms-module-jms.xml'].map((file) => path.join(PARCELS, file)));
+  await openAdvice(page);
+  await byRole(page, 'region', 'Failed messages are deleted').getByText('only the messages that arrive later').waitFor();
+  const fixes = byRole(page.getByRole('dialog'), 'button', 'Fix');
+  const badge = page.getByRole('button', { name: /^Advice \d+$/, includeHidden: true });
+  while (await fixes.count() > 0) {
+    const before = await badge.textContent();
+    await fixes.first().click();
+    await eventually(async () => await badge.textContent() !== before, true);
+  }
+  await page.getByText('Nothing to raise about this domain.').waitFor();
+  await page.keyboard.press('Escape');
+  const { consumed } = await ledger(page);
+  await setSpeed(page, '10');
+  await eventually(async () => (await ledger(page)).consumed > consumed + 30, true);
+  await ledgerShows(page, { lost: 0, stranded: 0 });
+}, { skip: !existsSync(PARCELS) && `${PARCELS} is absent` });

@@ -46,7 +46,7 @@ pub(super) const NO_REDELIVERY_LIMIT: Check = Check {
     title: "No redelivery limit",
     severity: Severity::Warning,
     rule: "RED-3",
-    way_out: "Set a redelivery limit and delay, and an error destination. They reach only later messages.",
+    way_out: "Set a redelivery limit and delay, and an error destination.",
     find: |review, destination| {
         let settings = review
             .settings(destination)

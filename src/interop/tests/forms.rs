@@ -153,7 +153,7 @@ fn a_weight_is_read_as_any_other_number_is() {
     let weighted = |member: &str| {
         model(&format!("JmsResource: {{DistributedQueue: {{d: {{DistributedQueueMember: {{a: {{{member}}}}}}}}}}}"))
     };
-    for weight in ["50", "50.0", "'50'", "50L", "+50", "' 50 '"] {
+    for weight in ["50", "50.0", "50.00", "'50'", "50L", "+50", "' 50 '"] {
         let read = import(&[("1.yaml", weighted(&format!("Weight: {weight}"))), ("2.yaml", weighted("Notes: later"))]);
         assert_eq!(read.value(Kind::DistributedQueue, "d", "members"), json!({ "a": 50 }), "{weight}");
     }

@@ -24,6 +24,7 @@ const FOREIGN: &[(&str, &str, &str)] = &[
     ("x.xml", "<hunter2/>", "XML about something else"),
     ("x.json", r#"{"hunter2": 1, "cluster": "hunter2", "port": 1}"#, "YAML or JSON about something else"),
     ("values.yaml", "name: hunter2\nresources: {hunter2: {cpu: 1}}", "YAML or JSON about something else"),
+    ("ci.yaml", "language: java\nscript: curl -u hunter2", "YAML or JSON about something else"),
     ("list.yaml", "- hunter2", "YAML or JSON about something else"),
     ("note.txt", "the password is hunter2", "plain text"),
 ];

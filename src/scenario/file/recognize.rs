@@ -124,13 +124,16 @@ impl FileKind {
         // Any file may have a name and a description.
         let telling = || entries.iter().filter(|entry| !is_near(entry, "name") && !is_near(entry, "description"));
         let fitting = telling().filter(|entry| fits_scenario(entry)).count();
+        let has_format = root.get("format").is_some_and(|format| format.typed().is_ok_and(|format| format.is_number()));
+        let is_mostly_scenario =
+            fitting * 2 + usize::from(has_format) > telling().count() || telling().next().is_none();
         if has("apiVersion") && has("kind") {
             Some(Self::KubernetesManifest)
         } else if has("database") && has_map("stores") {
             Some(Self::Backup)
         } else if has_map("scenario") || (has("title") && has("tasks")) {
             Some(Self::Lesson)
-        } else if has_map("domain") || has_map("clients") || fitting * 2 >= telling().count() {
+        } else if has_map("domain") || has_map("clients") || is_mostly_scenario {
             Some(Self::Scenario)
         } else {
             ["topology", "domainInfo"].into_iter().any(has_map).then_some(Self::WdtModel).or_else(|| {
