@@ -71,6 +71,8 @@ pub(crate) enum ClientStatus {
     Failing,
     /// A send waits: for quota, flow control, the store or a reconnection.
     Blocked,
+    /// Nothing has failed: it connects as soon as the run goes on, as after a reload or an edit.
+    Connecting,
     /// It has no connection, and tries again each second.
     Retrying,
     /// It has no connection and has given up.
@@ -443,6 +445,7 @@ impl Common {
             Phase::NotStarted => ClientStatus::NotStarted,
             Phase::Stopped => ClientStatus::Stopped,
             Phase::Active if connected => ClientStatus::Running,
+            Phase::Active if self.retry_ms.is_some() && self.last_error.is_none() => ClientStatus::Connecting,
             Phase::Active if self.retry_ms.is_some() => ClientStatus::Retrying,
             Phase::Active => ClientStatus::Failed,
         }
@@ -484,4 +487,24 @@ impl Common {
 fn default_context(topology: &Topology, attributes: &Attributes) -> Option<Context> {
     let binding = attributes.text(&attr::DESTINATION).and_then(|name| topology.scope_binding(name));
     binding.or_else(|| topology.servers.iter().next().map(|(_, server)| server.scope)).map(Context::Cluster)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::Interest;
+    use crate::scenario::{EXAMPLES, Simulation};
+
+    #[test]
+    fn after_a_reload_clients_are_about_to_connect_and_not_retrying() {
+        let mut run = Simulation::new(Rc::new(EXAMPLES[0].scenario()), Interest::default());
+        run.advance(2000, u64::MAX);
+        let records = run.engine().records();
+        let (mut resumed, _) =
+            Simulation::resume(run.scenario().clone(), None, &run.progress(), records, Interest::default());
+        let statuses = |run: &Simulation| run.clients().iter().map(|client| client.status).collect::<Vec<_>>();
+        assert_eq!(statuses(&resumed), vec![ClientStatus::Connecting; run.clients().len()]);
+        resumed.advance(2000, u64::MAX);
+        assert_eq!(statuses(&resumed), vec![ClientStatus::Running; run.clients().len()]);
+    }
 }

@@ -174,6 +174,7 @@ impl Simulation {
                 Reason::new("It has not started yet.", "").by(self.client_setting(client.app, attribute))
             }
             ClientStatus::Stopped | ClientStatus::Finished => Reason::new("It has been stopped.", ""),
+            ClientStatus::Connecting => Reason::new("It connects as soon as the run goes on.", ""),
             ClientStatus::Retrying => failure("tries again each second"),
             ClientStatus::Failed => failure("has given up"),
             _ if client.kind == Kind::Mdb => failure("waits for a member to run where it can reach it"),

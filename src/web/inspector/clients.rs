@@ -67,7 +67,7 @@ impl Panel<'_> {
                 action("Start", Glyph::Play, Verb::StartClient)
             }
             ClientStatus::Finished => action("Start again", Glyph::Play, Verb::StartClient),
-            ClientStatus::Running | ClientStatus::Failing | ClientStatus::Blocked | ClientStatus::Retrying => html! {
+            ClientStatus::Running | ClientStatus::Failing | ClientStatus::Blocked | ClientStatus::Connecting | ClientStatus::Retrying => html! {
                 <>
                     {action("Stop", Glyph::Stop, Verb::StopClient)}
                     {action("Kill", Glyph::Bolt, Verb::KillClient)}
@@ -126,6 +126,7 @@ fn status_badge(status: ClientStatus) -> Html {
         ClientStatus::Running => badge("Running", Tone::Ok),
         ClientStatus::Failing => badge("Its sends fail", Tone::Danger),
         ClientStatus::Blocked => badge("Blocked in send", Tone::Warn),
+        ClientStatus::Connecting => badge("About to connect", Tone::Neutral),
         ClientStatus::Retrying => badge("Trying to connect", Tone::Warn),
         ClientStatus::Failed => badge("Failed", Tone::Danger),
         ClientStatus::Finished => badge("Finished", Tone::Accent),

@@ -229,6 +229,7 @@ fn status(
     };
     match (client.status, cap) {
         (ClientStatus::NotStarted, _) => plain("not started", "neutral"),
+        (ClientStatus::Connecting, _) => ("connecting", remark("neutral", "about to connect")),
         (ClientStatus::Retrying, _) => ("retrying", remark("warn", "retrying to connect")),
         (ClientStatus::Failed, _) => plain("failed", "danger"),
         (ClientStatus::Failing, _) => ("failing", remark("danger", "its sends fail")),
