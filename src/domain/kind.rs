@@ -89,9 +89,9 @@ kinds! {
         "A named set of targets that resources of the module share.";
     ConnectionFactory "connectionFactory" "connectionFactories" "Connection Factory" "Connection Factories" factory::FACTORIES,
         "Makes connections, and gives them their load-balancing and delivery settings.";
-    Queue "queue" "queues" "Queue" "Queues" destination::PLAIN,
+    Queue "queue" "queues" "Queue" "Queues" destination::QUEUES,
         "Keeps each message for exactly one consumer, on one JMS server.";
-    Topic "topic" "topics" "Topic" "Topics" destination::PLAIN,
+    Topic "topic" "topics" "Topic" "Topics" destination::TOPICS,
         "Gives each subscription its own copy of each message, on one JMS server.";
     DistributedQueue "distributedQueue" "distributedQueues" "Distributed Queue" "Distributed Queues" destination::DISTRIBUTED_QUEUES,
         "One name for a queue on each of several JMS servers. A message goes to one member.";

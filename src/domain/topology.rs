@@ -27,6 +27,7 @@ ids!(ScopeId, ServerId, PlacementId, JmsServerId, MemberId, DistributedId, Facto
 
 pub(crate) const DEFAULT_FACTORY: &str = "weblogic.jms.ConnectionFactory";
 pub(crate) const DEFAULT_XA_FACTORY: &str = "weblogic.jms.XAConnectionFactory";
+pub(crate) const DEFAULT_MDB_FACTORY: &str = "weblogic.jms.MessageDrivenBeanConnectionFactory";
 /// As a unit-of-order name: let the system generate one (UOO-2).
 pub(crate) const SYSTEM_UNIT: &str = ".System";
 
@@ -133,6 +134,7 @@ pub(crate) struct Server {
     pub resource: ResourceKey,
     pub scope: ScopeId,
     pub default_factories: bool,
+    pub max_message_size: u64,
     pub system_properties: Rc<BTreeMap<String, String>>,
     pub old_release: bool,
     pub boot_ms: u64,
@@ -249,6 +251,8 @@ pub(crate) struct DestinationSettings {
     pub expiration_log_fields: Vec<String>,
     /// The lower of the destination's and the JMS server's (QUO-7).
     pub maximum_message_size: u64,
+    /// The most messages in one subscription (QUO-9).
+    pub subscription_limit: Option<u64>,
     pub thresholds: Option<Thresholds>,
     pub sort_keys: Rc<[SortKey]>,
     /// None leaves it to the factory (PROD-10).
@@ -340,7 +344,7 @@ pub(crate) struct Quota {
 #[derive(Clone, Debug)]
 pub(crate) struct Factory {
     pub name: Rc<str>,
-    /// None for the two default factories.
+    /// None for the default factories.
     pub resource: Option<ResourceKey>,
     pub servers: Vec<ServerId>,
     /// It is also wherever these run.
@@ -364,6 +368,7 @@ pub(crate) struct FactorySettings {
     pub client_id: Option<Rc<str>>,
     pub unrestricted: bool,
     pub sharable: bool,
+    pub acknowledges_previous: bool,
     pub messages_maximum: u64,
     pub prefetch_queues: bool,
     pub prefetch_topics: bool,
@@ -371,6 +376,7 @@ pub(crate) struct FactorySettings {
     /// None is for ever.
     pub reconnect_blocking_ms: Option<u64>,
     pub flow_control: Option<FlowControl>,
+    pub transaction_timeout_ms: u64,
     pub xa: bool,
     pub attach_user_id: bool,
 }

@@ -7,17 +7,31 @@ use super::{
     AppId, BacklogId, Engine, EventKind, Fate, Layer, Loss, Origin, Repeat, ReturnCause, SessionId, SessionMode,
 };
 use crate::domain::{MemberId, Operation};
-use crate::jms::{Exception, JmsResult, Message};
+use crate::jms::{Exception, JmsResult, Message, MessageId};
 
 /// ACK-3.
 const LAZY_BATCH: usize = 3;
 
 impl Engine {
-    /// `Message.acknowledge`: covers all that the session has delivered, and only in client mode (ACK-2).
+    /// `JMSContext.acknowledge`: covers all that the session has delivered, and only in client mode (ACK-2).
     pub fn acknowledge(&mut self, id: SessionId) -> JmsResult<()> {
         if self.usable_session(id)?.mode == SessionMode::Client {
             self.acknowledge_all(id);
         }
+        Ok(())
+    }
+
+    /// `Message.acknowledge`: the same, unless the factory's policy stops it at that message (ACK-8).
+    pub fn acknowledge_message(&mut self, id: SessionId, message: MessageId) -> JmsResult<()> {
+        let session = self.usable_session(id)?;
+        if !self.connections[session.connection].settings.acknowledges_previous || session.mode != SessionMode::Client {
+            return self.acknowledge(id);
+        }
+        let unacknowledged = &mut self.sessions[id].unacknowledged;
+        let position = unacknowledged.iter().position(|held| held.entry.message.id == message);
+        let later = unacknowledged.split_off(position.map_or(0, |position| position + 1));
+        self.acknowledge_all(id);
+        self.sessions[id].unacknowledged = later;
         Ok(())
     }
 
@@ -121,11 +135,11 @@ impl Engine {
         }
         let member_id = self.backlogs[id].member;
         let member = &self.members[member_id];
-        if cause != ReturnCause::Unseen && self.is_out_of_redeliveries(member_id, &held.entry.message) {
+        if cause != ReturnCause::Unseen && self.is_out_of_redeliveries(member_id, &held.entry) {
             return self.dead_letter(held);
         }
         // RED-1 and RED-2; a listener that throws gets the message straight back (ACK-5).
-        let delayed = matches!(cause, ReturnCause::Rollback | ReturnCause::Recover);
+        let delayed = matches!(cause, ReturnCause::Rollback | ReturnCause::Recover | ReturnCause::TimedOut);
         let (delay_ms, delay_by) = match member.spec.settings.redelivery_delay_ms {
             _ if !delayed => (0, None),
             Some(delay_ms) => (delay_ms, Some(Layer::Destination)),
@@ -155,20 +169,18 @@ impl Engine {
         }
     }
 
-    /// RED-3, RED-4. With the layer that gives it.
-    pub fn redelivery_limit(&self, member: MemberId, message: &Message) -> Option<(u64, Layer)> {
-        let overridden = self.members[member].spec.settings.redelivery_limit.map(|limit| (limit, Layer::Destination));
-        overridden.or(message.redelivery_limit.try_into().ok().map(|limit| (limit, Layer::Client)))
-    }
-
-    pub(super) fn is_out_of_redeliveries(&self, member: MemberId, message: &Message) -> bool {
-        self.redelivery_limit(member, message).is_some_and(|(limit, _)| u64::from(message.delivery_count) > limit)
+    pub(super) fn is_out_of_redeliveries(&self, member: MemberId, Entry { arrival, message }: &Entry) -> bool {
+        self.redelivery_limit(member, *arrival, message)
+            .is_some_and(|(limit, _)| u64::from(message.delivery_count) > limit)
     }
 
     pub(super) fn dead_letter(&mut self, held: Held) {
         let member = self.backlogs[held.backlog].member;
-        self.finish(&held, Fate::DeadLettered(self.members[member].spec.error_member));
-        self.move_to_error(member, held.entry.message);
+        let to = self.error_member_of(member, held.entry.arrival).filter(|&to| self.takes_error_move(to));
+        self.finish(&held, Fate::DeadLettered(to));
+        if let Some(to) = to {
+            self.move_to_error(member, to, held.entry.message);
+        }
     }
 
     fn shelve(&mut self, id: BacklogId, entry: Entry, hidden_until_ms: Option<u64>) {
@@ -186,10 +198,8 @@ impl Engine {
     }
 
     /// RED-5, RED-7, EXP-2: the error destination takes it whatever its quota, with its own overrides.
-    pub(super) fn move_to_error(&mut self, from: MemberId, message: Message) {
-        if let Some(to) = self.members[from].spec.error_member {
-            let fresh = Message { expiration_ms: 0, delivery_count: 0, redelivery_limit: -1, ..message };
-            self.hand_on(to, self.with_overrides(to, fresh), Origin::ErrorMove(from));
-        }
+    pub(super) fn move_to_error(&mut self, from: MemberId, to: MemberId, message: Message) {
+        let fresh = Message { expiration_ms: 0, delivery_count: 0, redelivery_limit: -1, ..message };
+        self.hand_on(to, self.with_overrides(to, fresh), Origin::ErrorMove(from));
     }
 }

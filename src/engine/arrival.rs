@@ -6,7 +6,7 @@ use super::aside::aside;
 use super::backlog::{Entry, Role};
 use super::member::Standing;
 use super::timer::Timer;
-use super::{BacklogId, ConnectionId, Engine, EventKind, Loss, Origin};
+use super::{BacklogId, ConnectionId, Engine, EventKind, Fate, Loss, Origin};
 use crate::domain::{MemberId, Operation};
 use crate::jms::{DeliveryMode, Message};
 
@@ -78,6 +78,9 @@ impl Engine {
             let backlog = self.members[id].backlogs[index];
             match &self.backlogs[backlog].role {
                 Role::Subscription(subscription) if subscription.takes(entry, is_replica, publisher) => {
+                    if let Some(limit) = self.members[id].spec.settings.subscription_limit {
+                        self.make_room_in(backlog, limit);
+                    }
                     self.enqueue(backlog, entry.clone(), entry.message.delivery_time_ms);
                 }
                 &Role::Forwarder(to) if !is_replica => self.replicate(backlog, to, entry, publisher),
@@ -93,6 +96,17 @@ impl Engine {
         } else {
             self.emit(|_| EventKind::Unclaimed { member: id, message: entry.message.id });
             self.count_loss(id, Loss::NoSubscriber);
+        }
+    }
+
+    /// QUO-9. What a consumer holds is never dropped, so the new message may still exceed the limit.
+    #[inline(never)]
+    fn make_room_in(&mut self, id: BacklogId, limit: u64) {
+        while self.backlogs[id].copies >= limit
+            && let Some((place, _)) = self.backlogs[id].ready_after(None)
+        {
+            let entry = self.backlogs[id].take(&place);
+            self.remove(id, &entry, Standing::Current, Fate::Lost(Loss::SubscriptionFull));
         }
     }
 

@@ -86,6 +86,8 @@ pub(super) struct Backlog {
     units: ChunkMap<Rc<str>, Unit>,
     /// What lies behind each unit's head. None keeps the place of a delayed or uncommitted message (UOO-5).
     ordered: ChunkMap<(Rc<str>, u64), Option<Message>>,
+    /// In an imported destination, which keeps no order by unit: how many messages of each wait (SAF-10).
+    unit_counts: ChunkMap<Rc<str>, u64>,
 }
 
 impl Backlog {
@@ -108,6 +110,7 @@ impl Backlog {
             delayed: ChunkMap::default(),
             units: ChunkMap::default(),
             ordered: ChunkMap::default(),
+            unit_counts: ChunkMap::default(),
         };
         backlog.sort_by(keys);
         backlog
@@ -148,12 +151,13 @@ impl Backlog {
         self.delayed.weigh(scale, |message| Some(message));
         self.ordered.weigh(scale, Option::as_ref);
         self.units.weigh(scale, |_| None);
+        self.unit_counts.weigh(scale, |_| None);
         self.publishers.weigh(scale, |_| None);
         self.indexes.iter().flatten().for_each(|index| index.matching.weigh(scale, |_| None));
     }
 
     pub fn has_unit(&self, name: &Rc<str>) -> bool {
-        self.units.get(name).is_some()
+        self.units.get(name).is_some() || self.unit_counts.get(name).is_some()
     }
 
     /// Makes a message available, in its place.
@@ -381,6 +385,7 @@ impl Backlog {
         for index in self.indexes.iter_mut().flatten().filter(|index| index.selector.matches(&message)) {
             index.matching.insert(place.clone(), ());
         }
+        self.count_in_unit(&message, 1);
         self.ready.insert(place.clone(), message);
         place
     }
@@ -390,7 +395,23 @@ impl Backlog {
         for index in self.indexes.iter_mut().flatten() {
             index.matching.remove(place);
         }
-        Entry { arrival: place.arrival, message: self.ready.remove(place).expect("a place names a ready message") }
+        let message = self.ready.remove(place).expect("a place names a ready message");
+        self.count_in_unit(&message, -1);
+        Entry { arrival: place.arrival, message }
+    }
+
+    #[inline(always)]
+    fn count_in_unit(&mut self, message: &Message, change: i64) {
+        if matches!(self.role, Role::Imported)
+            && let Some(unit) = &message.content.unit_of_order
+        {
+            aside(|| {
+                let count = self.unit_counts.remove(unit).unwrap_or(0).saturating_add_signed(change);
+                if count > 0 {
+                    self.unit_counts.insert(unit.clone(), count);
+                }
+            });
+        }
     }
 
     fn set_ordered(&mut self, unit: Rc<str>, arrival: u64, message: Option<Message>) {

@@ -195,13 +195,19 @@ impl Engine {
     /// A path lasts until its unit drains, so the stored messages are the path service's record.
     fn holds_unit(&self, id: MemberId, unit: &Rc<str>) -> bool {
         let member = &self.members[id];
+        let is_in_unit = |message: &crate::jms::Message| message.content.unit_of_order.as_ref() == Some(unit);
+        let mut uncommitted = self.sessions.values().flat_map(|session| &session.transaction.sends);
         member.work.contains_key(unit)
             || member.backlogs.iter().any(|&backlog| self.backlogs[backlog].has_unit(unit))
             || self
                 .sessions
                 .values()
                 .flat_map(|session| &session.outbox)
-                .any(|send| send.member == id && send.message.content.unit_of_order.as_ref() == Some(unit))
+                .any(|send| send.member == id && is_in_unit(&send.message))
+            // Elsewhere an uncommitted message has its place in the backlog.
+            || (member.spec.imported.is_some()
+                && self.backlogs[member.staging].copies > 0
+                && uncommitted.any(|staged| staged.member == id && is_in_unit(&staged.entry.message)))
     }
 
     /// LB-4, LB-11, LB-20. A browser passes no affinity (LB-8), and does not care about consumers.

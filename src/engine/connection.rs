@@ -36,6 +36,7 @@ pub(super) struct Connection {
     pub policy_override: Option<(Rc<str>, bool)>,
     pub unrestricted: bool,
     pub sharable: bool,
+    pub of_bean: bool,
     pub user: Option<Rc<str>>,
     pub client_id: Option<Rc<str>>,
     /// Once used, it can no longer be given a client id (CON-1).
@@ -65,6 +66,7 @@ impl Engine {
             policy_override: module.and_then(|module| self.policy_property(server, POLICY_PROPERTY, module)),
             unrestricted: forced_sharing.unwrap_or(spec.settings.unrestricted),
             sharable: forced_sharing.unwrap_or(spec.settings.sharable),
+            of_bean: forced_sharing.is_some(),
             user,
             client_id: spec.settings.client_id.clone().filter(|_| forced_sharing.is_none()),
             used: false,
@@ -79,8 +81,8 @@ impl Engine {
             self.check_client_id_is_free(&connection, client_id)?;
         }
         self.acknowledged.resize(self.acknowledged.len().max(app.0 as usize + 1), 0);
-        self.observer.factories.resize(self.acknowledged.len(), None);
-        self.observer.factories[app.0 as usize] = Some(factory);
+        self.observer.latest_connections.resize(self.acknowledged.len(), None);
+        self.observer.latest_connections[app.0 as usize] = Some((factory, server));
         Ok(self.connections.insert(connection))
     }
 

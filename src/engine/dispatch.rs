@@ -120,8 +120,8 @@ impl Engine {
             }
             let entry = backlog.lend(&place, lane);
             self.recount(member, &entry, Some(Standing::Current), Some(Standing::Pending));
-            // Its last permitted delivery was cut short by a reload, or the limit has been lowered since (RED-8).
-            if entry.message.delivery_count > 0 && self.is_out_of_redeliveries(member, &entry.message) {
+            // Its last permitted delivery was cut short by a reload (RED-8).
+            if entry.message.delivery_count > 0 && self.is_out_of_redeliveries(member, &entry) {
                 self.dead_letter(Held { backlog: backlog_id, consumer: id, entry, available_ms: 0 });
                 continue;
             }
@@ -149,7 +149,8 @@ impl Engine {
             copy: engine.copy(backlog, &held.entry),
             app: engine.sessions[session_id].app,
         });
-        if held.entry.message.delivery_count > 0 {
+        // FLOW-7: a bean's pipeline goes first.
+        if held.entry.message.delivery_count > 0 && !self.sessions[session_id].of_bean {
             return self.put_back_in_place(session_id, held);
         }
         let session = &mut self.sessions[session_id];
@@ -164,8 +165,8 @@ impl Engine {
     fn put_back_in_place(&mut self, id: SessionId, held: Held) {
         let pipeline = &mut self.sessions[id].pipeline;
         let (order, unit) = (&self.backlogs[held.backlog], &held.entry.message.content.unit_of_order);
-        let in_its_unit = |other: &Held| unit.is_some() && other.entry.message.content.unit_of_order == *unit;
-        let earliest = pipeline.iter().rposition(in_its_unit).map_or(0, |last| last + 1);
+        let in_its_unit = |other: &Held| other.entry.message.content.unit_of_order == *unit;
+        let earliest = unit.as_ref().and_then(|_| pipeline.iter().rposition(in_its_unit)).map_or(0, |last| last + 1);
         let later = (earliest..pipeline.len()).find(|&slot| order.sorts_before(&held.entry, &pipeline[slot].entry));
         pipeline.insert(later.unwrap_or(pipeline.len()), held);
         self.wake_listener(id);
@@ -249,7 +250,11 @@ impl Engine {
             EventKind::Delivered { copy: engine.copy(held.backlog, &held.entry), app: session.app, via }
         });
         let message = held.entry.message.clone();
-        self.sessions[id].unacknowledged.push(held);
+        let session = &mut self.sessions[id];
+        session.unacknowledged.push(held);
+        if session.transaction_timeout_ms.is_some() {
+            self.time_transaction(id);
+        }
         message
     }
 

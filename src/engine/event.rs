@@ -169,6 +169,8 @@ pub(crate) enum Origin {
 pub(crate) enum ReturnCause {
     Rollback,
     Recover,
+    /// Rolled back by the factory's transaction timeout (TX-6).
+    TimedOut,
     ListenerThrew,
     /// Its session closed, or its connection or server was lost.
     Lost,
@@ -195,6 +197,7 @@ pub(crate) enum Loss {
     NotPersistent,
     NoSubscriber,
     SubscriptionEnded,
+    SubscriptionFull,
     ReplicaUnreachable,
     AtMostOnce,
     TemporaryDestinationEnded,
@@ -209,6 +212,7 @@ impl Loss {
             Self::NotPersistent => ("non-persistent when its server stopped", "HA-1"),
             Self::NoSubscriber => ("published while no subscription matched", "SUB-1"),
             Self::SubscriptionEnded => ("its subscription ended", "SUB-2"),
+            Self::SubscriptionFull => ("dropped from a full subscription for a newer message", "QUO-9"),
             Self::ReplicaUnreachable => ("a non-persistent copy for a member that was down", "DT-5"),
             Self::AtMostOnce => ("At-Most-Once, and the link failed mid-forward", "SAF-3"),
             Self::TemporaryDestinationEnded => ("its temporary destination ended", "QUE-5"),
@@ -232,6 +236,7 @@ impl Repeat {
     pub fn reason(self) -> (&'static str, &'static str) {
         match self {
             Self::Returned(ReturnCause::Rollback) => ("rolled back", "TX-2"),
+            Self::Returned(ReturnCause::TimedOut) => ("its transaction timed out", "TX-6"),
             Self::Returned(ReturnCause::Recover) => ("recovered", "ACK-4"),
             Self::Returned(ReturnCause::ListenerThrew) => ("its listener threw", "ACK-5"),
             Self::Returned(ReturnCause::Lost | ReturnCause::Unseen) => {

@@ -44,15 +44,18 @@ impl Engine {
 
     pub(super) fn scan_for_expired(&mut self, id: MemberId) {
         self.members[id].earliest_expiration_ms = u64::MAX;
-        let (now_ms, fate, mut earliest_ms) = (self.now_ms, self.expiry_fate(id), u64::MAX);
+        let (now_ms, mut earliest_ms) = (self.now_ms, u64::MAX);
         for backlog in self.members[id].backlogs.clone() {
-            let expired = self.remove_waiting(backlog, fate, |_, message| {
+            let expired = self.backlogs[backlog].extract(|_, message| {
                 if message.expiration_ms > now_ms {
                     earliest_ms = earliest_ms.min(message.expiration_ms);
                 }
                 message.has_expired(now_ms)
             });
-            expired.into_iter().for_each(|entry| self.apply_expiration_policy(id, entry.message));
+            for (entry, delayed) in expired {
+                self.expire(backlog, entry, if delayed { Standing::Pending } else { Standing::Current });
+            }
+            self.schedule_release(backlog);
             self.mark_dirty(backlog);
         }
         self.note_expiration(id, earliest_ms);
@@ -60,34 +63,26 @@ impl Engine {
 
     pub(super) fn expire(&mut self, id: BacklogId, entry: Entry, standing: Standing) {
         let member = self.backlogs[id].member;
-        self.remove(id, &entry, standing, self.expiry_fate(member));
-        self.apply_expiration_policy(member, entry.message);
+        let policy = self.members[member].spec.settings.expiration_policy;
+        let to = self.error_member_of(member, entry.arrival);
+        let to = to.filter(|&to| policy == ExpirationPolicy::Redirect && self.takes_error_move(to));
+        self.remove(id, &entry, standing, Fate::Expired(to));
+        if let Some(to) = to {
+            self.move_to_error(member, to, entry.message);
+        } else if policy == ExpirationPolicy::Log {
+            let (spec, message) = (&self.members[member].spec, entry.message);
+            let fields = logged_fields(&message, &spec.settings.expiration_log_fields);
+            self.log(
+                Severity::Info,
+                spec.name.clone(),
+                format!("Message expired: JMSMessageID={}{fields}", message.id),
+            );
+        }
     }
 
     pub(super) fn expire_held(&mut self, held: Held) {
         self.backlogs[held.backlog].end_loan(&held.entry.message);
         self.expire(held.backlog, held.entry, Standing::Pending);
-    }
-
-    fn expiry_fate(&self, id: MemberId) -> Fate {
-        let spec = &self.members[id].spec;
-        Fate::Expired(spec.error_member.filter(|_| spec.settings.expiration_policy == ExpirationPolicy::Redirect))
-    }
-
-    fn apply_expiration_policy(&mut self, id: MemberId, message: Message) {
-        let spec = self.members[id].spec.clone();
-        match spec.settings.expiration_policy {
-            ExpirationPolicy::Redirect => self.move_to_error(id, message),
-            ExpirationPolicy::Log => {
-                let fields = logged_fields(&message, &spec.settings.expiration_log_fields);
-                self.log(
-                    Severity::Info,
-                    spec.name.clone(),
-                    format!("Message expired: JMSMessageID={}{fields}", message.id),
-                );
-            }
-            ExpirationPolicy::Discard | ExpirationPolicy::AlwaysForward => {}
-        }
     }
 }
 

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::aside::aside;
 use super::backlog::{Backlog, Entry, Role};
 use super::chunk_map::ChunkMap;
+use super::failure_policy::EarlierPolicy;
 use super::flow::Alarm;
 use super::send::Stamp;
 use super::timer::Task;
@@ -44,6 +45,8 @@ pub(super) struct Member {
     pub alarm: Alarm,
     pub statistics: Statistics,
     pub lost: u64,
+    /// Oldest first.
+    pub earlier_policies: Vec<EarlierPolicy>,
     /// The most messages that it has held since `restart_peaks`.
     pub peak: u64,
     /// The copies whose next delivery or forward is a repeat, and why.
@@ -78,6 +81,7 @@ impl Member {
             alarm: Alarm::default(),
             statistics: Statistics::default(),
             lost: 0,
+            earlier_policies: Vec::new(),
             peak: 0,
             repeats_due: ChunkMap::default(),
             backlogs: Vec::new(),
@@ -284,6 +288,7 @@ impl Engine {
             return is_watched;
         }
         if to.is_some() {
+            self.load.bytes_held += entry.message.footprint_bytes();
             pool.used.add(bytes);
             jms_server.held.add(bytes);
             let (held, high) = (member.held(), &mut member.statistics.high);
@@ -293,6 +298,7 @@ impl Engine {
             self.observer.peak = self.observer.peak.max(self.observer.held);
         } else {
             self.observer.held -= 1;
+            self.load.bytes_held -= entry.message.footprint_bytes();
             pool.used.take(bytes);
             jms_server.held.take(bytes);
             if !pool.waiters.is_empty() {

@@ -20,12 +20,14 @@ mod dialect;
 mod dispatch;
 mod event;
 mod expiry;
+mod failure_policy;
 mod flow;
 mod forward;
 mod hindrance;
 mod inspect;
 mod jndi;
 mod latency;
+mod limits;
 mod member;
 mod migration;
 mod observer;
@@ -46,6 +48,7 @@ mod subscription;
 mod temporary;
 mod timer;
 mod transaction;
+mod transaction_timeout;
 mod undo;
 mod view;
 mod weight;
@@ -93,9 +96,6 @@ slotmap::new_key_type! {
     struct BacklogId;
 }
 
-/// Sends fail while the broker holds this many copies, so that a runaway scenario cannot exhaust a tab's memory.
-pub(crate) const MAX_COPIES: u64 = 5_000_000;
-
 #[derive(Clone, Default)]
 pub(crate) struct Engine {
     topology: Rc<Topology>,
@@ -141,6 +141,7 @@ pub(crate) struct Engine {
 
     copies_held: u64,
     copies_stored: u64,
+    load: limits::Load,
     ledger: Ledger,
     acknowledged: Vec<u64>,
     observer: observer::Observer,

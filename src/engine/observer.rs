@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::aside::aside;
 use super::latency::Latencies;
 use super::{AppId, Engine, Event, EventKind, LogLine, StoreWrite};
-use crate::domain::{FactoryId, MemberId, Severity};
+use crate::domain::{FactoryId, MemberId, ServerId, Severity};
 
 /// What an observer wants to hear. What it does not want costs nothing.
 #[derive(Clone, Copy, Debug, Default)]
@@ -30,8 +30,8 @@ pub(super) struct Observer {
     /// The messages that all members hold, and the most that they have held at once since `restart_peaks`.
     pub held: u64,
     pub peak: u64,
-    /// By `AppId`: the factory of its latest connection.
-    pub factories: Vec<Option<FactoryId>>,
+    /// By `AppId`: the factory and the server of its latest connection.
+    pub latest_connections: Vec<Option<(FactoryId, ServerId)>>,
     first_lines: Rc<Vec<(u64, LogLine)>>,
 }
 
@@ -64,7 +64,12 @@ impl Engine {
 
     /// The factory that an application's lookup gave when it last connected.
     pub fn factory_of(&self, app: AppId) -> Option<FactoryId> {
-        *self.observer.factories.get(app.0 as usize)?
+        self.observer.latest_connections.get(app.0 as usize)?.map(|(factory, _)| factory)
+    }
+
+    /// The server that hosts or hosted that connection.
+    pub fn latest_host_of(&self, app: AppId) -> Option<ServerId> {
+        self.observer.latest_connections.get(app.0 as usize)?.map(|(_, server)| server)
     }
 
     /// Current and pending messages on all members.

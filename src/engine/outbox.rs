@@ -5,9 +5,7 @@ use std::collections::VecDeque;
 use super::arrival::Publisher;
 use super::aside::aside;
 use super::timer::{Task, Timer};
-use super::{
-    Engine, EventKind, Layer, MAX_COPIES, Notice, Origin, Outcome, Receipt, Reply, SendLayers, SessionId, Tally, Ticket,
-};
+use super::{Engine, EventKind, Layer, Notice, Origin, Outcome, Receipt, Reply, SendLayers, SessionId, Tally, Ticket};
 use crate::domain::{MemberId, QuotaId};
 use crate::jms::{Exception, JmsError, JmsResult, Message};
 
@@ -55,12 +53,13 @@ impl Engine {
                 return Err(aside(move || self.quota_error(&{ send })));
             }
         }
-        Ok(Reply::Blocked(self.post(id, send, ticket)))
+        self.post(id, send, ticket).map(Reply::Blocked)
     }
 
     /// Puts a send that takes time behind the session's others.
     #[inline(never)]
-    fn post(&mut self, id: SessionId, mut send: OutgoingSend, ticket: Option<Ticket>) -> Ticket {
+    fn post(&mut self, id: SessionId, mut send: OutgoingSend, ticket: Option<Ticket>) -> JmsResult<Ticket> {
+        self.load.begin_send(send.message.footprint_bytes())?;
         let ticket = ticket.unwrap_or_else(|| self.next_ticket());
         send.ticket = Some(ticket);
         let session = &mut self.sessions[id];
@@ -70,7 +69,7 @@ impl Engine {
         if is_first {
             self.pump_outbox(id);
         }
-        ticket
+        Ok(ticket)
     }
 
     #[inline(always)]
@@ -80,7 +79,7 @@ impl Engine {
         used.messages < limits.messages_maximum
             && used.bytes + u64::from(bytes) <= limits.bytes_maximum
             && limits.bytes_maximum > 0
-            && self.copies_held < MAX_COPIES
+            && self.has_capacity()
     }
 
     /// QUO-5.
@@ -93,15 +92,14 @@ impl Engine {
     }
 
     fn quota_error(&self, send: &OutgoingSend) -> JmsError {
+        if !self.has_capacity() {
+            return self.capacity_error();
+        }
         let spec = &self.members[send.member].spec;
-        let text = if self.copies_held >= MAX_COPIES {
-            format!("The simulator holds at most {MAX_COPIES} messages.")
-        } else {
-            format!(
-                "{} had no room within {} ms, under the limits of {}.",
-                spec.name, send.timeout_ms, self.topology.quotas[spec.quota].resource
-            )
-        };
+        let text = format!(
+            "{} had no room within {} ms, under the limits of {}.",
+            spec.name, send.timeout_ms, self.topology.quotas[spec.quota].resource
+        );
         Exception::ResourceAllocation.because("QUO-4", text)
     }
 
@@ -138,6 +136,7 @@ impl Engine {
             aside(move || {
                 let staged = self.stage(member, entry, Some(publisher));
                 self.sessions[id].transaction.sends.push(staged);
+                self.time_transaction(id);
             });
         } else {
             self.arrive(member, entry, Origin::Send, Some(&publisher));
@@ -179,6 +178,7 @@ impl Engine {
 
     fn conclude_oldest(&mut self, id: SessionId, verdict: JmsResult<()>) {
         let Some(send) = self.sessions[id].outbox.pop_front() else { return };
+        self.load.end_send(send.message.footprint_bytes());
         if let Some((quota, _)) = send.waits {
             self.quotas[quota].waiters.retain(|&other| other != id);
             self.tasks.push_back(Task::AdmitWaiters(quota));

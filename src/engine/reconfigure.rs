@@ -108,7 +108,7 @@ impl Engine {
         }
         for (id, spec) in next.members.iter() {
             if self.members[id].exists {
-                self.members[id].spec = spec.clone();
+                self.respecify(id, spec.clone());
             } else {
                 let Member { epoch, lost, .. } = self.members[id];
                 let mut member = Member::new(spec.clone(), home(id));

@@ -3,7 +3,7 @@
 use super::timer::Timer;
 use super::{ConnectionId, Engine, Notice, Outcome, ProducerId, Reply, SendRequest, SessionId, Ticket};
 use crate::domain::{ReconnectPolicy, ServerId};
-use crate::jms::{Exception, JmsError};
+use crate::jms::{Exception, JmsError, JmsResult, Message};
 
 /// The sends that wait for a connection to be restored.
 pub(super) type Outage = Vec<ParkedSend>;
@@ -16,6 +16,7 @@ pub(super) struct ParkedSend {
     ticket: Ticket,
     pub since_ms: u64,
     deadline_ms: u64,
+    footprint_bytes: u64,
 }
 
 impl Engine {
@@ -73,6 +74,7 @@ impl Engine {
             connection.server = server;
             let (app, sessions, parked) =
                 (connection.app, connection.sessions.clone(), connection.outage.take().unwrap_or_default());
+            self.observer.latest_connections[app.0 as usize] = Some((factory, server));
             self.timers.set(Timer::ReconnectTimeout(id), None);
             self.notices.push_back(Notice::Reconnected { app, connection: id });
             self.producers
@@ -92,7 +94,8 @@ impl Engine {
                     }
                 }
             }
-            for ParkedSend { producer, callback_of, request, ticket, .. } in parked {
+            for ParkedSend { producer, callback_of, request, ticket, footprint_bytes, .. } in parked {
+                self.load.end_send(footprint_bytes);
                 let result = match self.send_with_ticket(producer, request, Some(ticket)) {
                     Ok(Reply::Blocked(_)) => {
                         // The outbox has counted the callback anew.
@@ -107,7 +110,16 @@ impl Engine {
         }
     }
 
-    pub(super) fn park_send(&mut self, producer: ProducerId, request: SendRequest, ticket: Option<Ticket>) -> Ticket {
+    pub(super) fn park_send(
+        &mut self,
+        producer: ProducerId,
+        request: SendRequest,
+        ticket: Option<Ticket>,
+    ) -> JmsResult<Ticket> {
+        let size_bytes = request.content.size_bytes().try_into().unwrap_or(u32::MAX);
+        let footprint_bytes =
+            Message { size_bytes, content: request.content.clone(), ..Message::default() }.footprint_bytes();
+        self.load.begin_send(footprint_bytes)?;
         let ticket = ticket.unwrap_or_else(|| self.next_ticket());
         let session_id = self.producers[producer].session;
         let session = &mut self.sessions[session_id];
@@ -122,9 +134,10 @@ impl Engine {
             ticket,
             since_ms: self.now_ms,
             deadline_ms,
+            footprint_bytes,
         });
         self.schedule_reconnect_timeout(id);
-        ticket
+        Ok(ticket)
     }
 
     pub(super) fn time_out_parked_sends(&mut self, id: ConnectionId) {
@@ -135,7 +148,10 @@ impl Engine {
     pub(super) fn fail_parked_sends(&mut self, id: ConnectionId, error: &JmsError, through_ms: u64) {
         let connection = &mut self.connections[id];
         let (app, Some(parked)) = (connection.app, &mut connection.outage) else { return };
-        for ParkedSend { ticket, callback_of, .. } in parked.extract_if(.., |send| send.deadline_ms <= through_ms) {
+        for ParkedSend { ticket, callback_of, footprint_bytes, .. } in
+            parked.extract_if(.., |send| send.deadline_ms <= through_ms)
+        {
+            self.load.end_send(footprint_bytes);
             self.notices.push_back(Notice::Completed { app, ticket, callback_of, result: Err(error.clone()) });
         }
         self.schedule_reconnect_timeout(id);

@@ -1,4 +1,4 @@
-//! Store-and-forward: an agent empties an imported destination over a link that may fail (SAF-1 to SAF-7).
+//! Store-and-forward: an agent empties an imported destination over a link that may fail (SAF-1 to SAF-8).
 
 use super::balance::SendRoute;
 use super::member::Standing;
@@ -82,13 +82,18 @@ impl Engine {
     pub(super) fn begin_forward(&mut self, id: MemberId) {
         let backlog = self.members[id].backlogs[0];
         while self.members[id].delivers() && self.timers.due_ms(Timer::StoreAndForward(id)).is_none() {
-            let imported = self.imported(id);
-            let window = self.backlogs[backlog].ready().take(imported.window.try_into().unwrap_or(usize::MAX));
-            let Some((through, _)) = window.last() else { return };
-            let (link, latency_ms) = (imported.link, self.topology.links[imported.link].latency_ms);
-            if let Err(error) = self.remote_address(id) {
-                return self.back_off(id, &error.message);
+            if self.backlogs[backlog].ready_count() == 0 {
+                return;
             }
+            let imported = self.imported(id);
+            let (link, latency_ms) = (imported.link, self.topology.links[imported.link].latency_ms);
+            // SAF-8.
+            let window = match self.remote_address(id) {
+                Ok(Address::Member(_)) => imported.window.try_into().unwrap_or(usize::MAX),
+                Ok(Address::Distributed(_)) => 1,
+                Err(error) => return self.back_off(id, &error.message),
+            };
+            let Some((through, _)) = self.backlogs[backlog].ready().take(window).last() else { return };
             self.members[id].forwarding.in_flight_through = Some(through);
             match self.links[link] {
                 LinkState::Failing => self.set_link(link, LinkState::Cut),

@@ -8,7 +8,8 @@ use super::member::Member;
 use super::outbox::OutgoingSend;
 use super::producer::{Producer, checked_priority};
 use super::session::{checked_span, closed};
-use super::{Asker, DropReason, Engine, EventKind, Layer, ProducerId, Reply, Ticket, work};
+use super::{Asker, ConnectionId, DropReason, Engine, EventKind, Layer, ProducerId, Reply, Ticket, work};
+use crate::domain::catalog::environment::LEAST_MAX_MESSAGE_SIZE;
 use crate::domain::{Address, DistributedId, MemberId};
 use crate::jms::{
     ClientMessage, Content, DeliveryMode, Exception, JmsError, JmsResult, Message, MessageId, USER_ID_PROPERTY,
@@ -116,6 +117,17 @@ impl Engine {
             Exception::JmsRuntime
                 .because("PROD-6", "Only a message that was received, and not changed since, can be forwarded.")
         })?;
+        self.forward_unchanged(id, to, original, extra)
+    }
+
+    /// The same, for a caller that has only the message as it was delivered.
+    pub fn forward_unchanged(
+        &mut self,
+        id: ProducerId,
+        to: Option<Address>,
+        original: &Message,
+        extra: &Content,
+    ) -> JmsResult<Reply<Receipt>> {
         let mut content = original.content.clone();
         if *extra != Content::default() {
             let merged = Rc::make_mut(&mut content);
@@ -153,7 +165,7 @@ impl Engine {
     ) -> JmsResult<Reply<Receipt>> {
         let session = self.producers.get(id).ok_or_else(|| closed("producer"))?.session;
         if self.has_had_outage && self.connections[self.sessions[session].connection].outage.is_some() {
-            return Ok(Reply::Blocked(self.park_send(id, request, ticket)));
+            return self.park_send(id, request, ticket).map(Reply::Blocked);
         }
         let (mut member, numbered, forwarded) = (None, self.last_message, request.forwarded.map(|(id, _)| id));
         let error = match self.prepare_send(id, request, &mut member) {
@@ -240,7 +252,11 @@ impl Engine {
         let may_compress =
             options.compression_threshold == 0 || u64::from(message.size_bytes) > options.compression_threshold;
         let may_throttle = is_armed || !producer.throttles.is_empty();
-        self.check_accepts(target, &message)?;
+        let compressed_bytes = if may_compress { self.compress(id, &message.content) } else { None };
+        if i64::from(message.size_bytes) > LEAST_MAX_MESSAGE_SIZE {
+            self.check_protocol_limit(connection_id, &message, compressed_bytes)?;
+        }
+        self.check_accepts(&self.members[member], &message)?;
 
         let travel_ms = if self.topology.network_delay_ms > 0 { self.travel_ms(connection_id, member) } else { 0 };
         let write_ms = if message.is_persistent() && !in_transaction { self.store_write_ms(member) } else { 0 };
@@ -251,7 +267,7 @@ impl Engine {
         };
         Ok(OutgoingSend {
             member,
-            compressed_bytes: if may_compress { self.compress(id, &message.content) } else { None },
+            compressed_bytes,
             message,
             arrives_ms: self.now_ms + throttle_ms + travel_ms + write_ms,
             travel_ms,
@@ -334,6 +350,29 @@ impl Engine {
         }))
     }
 
+    /// QUO-8. What counts is what crosses the network.
+    #[inline(never)]
+    fn check_protocol_limit(
+        &self,
+        id: ConnectionId,
+        message: &Message,
+        compressed_bytes: Option<u32>,
+    ) -> JmsResult<()> {
+        let connection = &self.connections[id];
+        let server = &self.topology.servers[connection.server];
+        let size = u64::from(message.size_bytes);
+        let size = compressed_bytes
+            .map_or(size, |bytes| size.saturating_sub(message.content.body.size_bytes() as u64) + u64::from(bytes));
+        if connection.jvm.is_some() || size <= server.max_message_size {
+            return Ok(());
+        }
+        let text = format!(
+            "weblogic.socket.MaxMessageSizeExceededException: {size} bytes are more than the maxMessageSize of {}, which is {}.",
+            server.name, server.max_message_size
+        );
+        Err(Exception::Jms.because("QUO-8", text))
+    }
+
     /// TGT-4, QUO-7.
     #[inline(always)]
     pub(super) fn check_accepts(&self, member: &Member, message: &Message) -> JmsResult<()> {
@@ -392,8 +431,10 @@ impl Engine {
         if connection.jvm == Some(connection.server) || self.topology.servers[connection.server].old_release {
             return None;
         }
-        let known =
-            producer.compressed.take().filter(|(last, _)| Rc::ptr_eq(last, content) || last.body == content.body);
+        let known = producer
+            .compressed
+            .take()
+            .filter(|(last, _)| Rc::ptr_eq(last, content) || last.body.deflates_like(&content.body));
         let bytes = known.map_or_else(|| content.body.deflated_size() as u32, |(_, bytes)| bytes);
         producer.compressed = Some((content.clone(), bytes));
         Some(bytes)

@@ -48,6 +48,8 @@ pub(super) struct Session {
     pub lane: Lane,
     pub started: bool,
     pub closing: bool,
+    /// It belongs to a message-driven bean (FLOW-7).
+    pub of_bean: bool,
     pub messages_maximum: u64,
     pub redelivery_delay_ms: u64,
     pub redelivery_delay_by: Layer,
@@ -63,6 +65,9 @@ pub(super) struct Session {
     pub in_hand: Option<u64>,
 
     pub transaction: Transaction,
+    /// None unless its transactions are its own, and not a container's or an XA manager's (TX-6).
+    pub transaction_timeout_ms: Option<u64>,
+    pub has_transaction_timer: bool,
     /// Sends on their way or waiting for quota, and then their confirmations on the way back; both in send order.
     pub outbox: VecDeque<OutgoingSend>,
     pub confirmations: VecDeque<(u64, Notice)>,
@@ -82,6 +87,7 @@ impl Engine {
     pub fn create_session(&mut self, id: ConnectionId, mode: SessionMode) -> JmsResult<SessionId> {
         let connection = self.usable_connection(id)?;
         let (app, started, settings) = (connection.app, connection.started, connection.settings.clone());
+        let of_bean = connection.of_bean;
         if connection.closing {
             return Err(closed("connection"));
         }
@@ -101,6 +107,7 @@ impl Engine {
             lane,
             started,
             closing: false,
+            of_bean,
             messages_maximum: settings.messages_maximum,
             redelivery_delay_ms: settings.redelivery_delay_ms,
             redelivery_delay_by: Layer::Factory,
@@ -112,6 +119,9 @@ impl Engine {
             in_listener: false,
             in_hand: None,
             transaction: Transaction::default(),
+            transaction_timeout_ms: (mode == SessionMode::Transacted && !of_bean)
+                .then_some(settings.transaction_timeout_ms),
+            has_transaction_timer: false,
             outbox: VecDeque::new(),
             confirmations: VecDeque::new(),
             callbacks_due: 0,
@@ -162,6 +172,7 @@ impl Engine {
             self.connections[session.connection].sessions.retain(|&other| other != id);
         }
         self.timers.set(Timer::Pipeline(id), None);
+        self.timers.set(Timer::Transaction(id), None);
         self.recheck_waiting_calls();
     }
 

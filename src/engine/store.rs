@@ -6,6 +6,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::backlog::Entry;
+use super::failure_policy::EarlierPolicy;
 use super::member::Standing;
 use super::migration::{Condition, Placement};
 use super::saf::LinkState;
@@ -28,6 +29,8 @@ pub(crate) struct Facts {
     placements: BTreeMap<Rc<str>, PlacementFacts>,
     cut_links: Vec<Rc<str>>,
     received: BTreeMap<Rc<str>, u64>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    earlier_policies: BTreeMap<Rc<str>, Vec<EarlierPolicy<Rc<str>>>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,6 +63,11 @@ impl Engine {
             .ids()
             .iter()
             .map(|&id| (topology.members.key(id).clone(), self.members[id].statistics.received_in_run));
+        let edited = topology
+            .members
+            .ids()
+            .iter()
+            .filter(|&&id| !self.members[id].earlier_policies.is_empty() && self.members[id].held().messages > 0);
         Facts {
             last_message: self.last_message,
             last_arrival: self.last_arrival,
@@ -79,6 +87,9 @@ impl Engine {
                 .map(|&id| topology.links.key(id).clone())
                 .collect(),
             received: received.filter(|&(_, count)| count > 0).collect(),
+            earlier_policies: edited
+                .map(|&id| (topology.members.key(id).clone(), self.earlier_policies_by_name(id)))
+                .collect(),
         }
     }
 
@@ -178,6 +189,9 @@ impl Engine {
             self.members[id].host = self.placements[topology.jms_servers[spec.jms_server].placement].host;
             self.members[id].statistics.received_in_run =
                 facts.received.get(topology.members.key(id)).copied().unwrap_or(0);
+            if let Some(policies) = facts.earlier_policies.get(topology.members.key(id)) {
+                self.recover_earlier_policies(id, policies);
+            }
         }
     }
 

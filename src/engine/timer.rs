@@ -22,6 +22,8 @@ pub(super) enum Timer {
     ReceiveTimeout(ConsumerId),
     ReconnectTimeout(ConnectionId),
     WaitingCalls,
+    /// Stays last.
+    Transaction(SessionId),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -53,6 +55,14 @@ impl Timers {
 
     pub fn due_ms(&self, timer: Timer) -> Option<u64> {
         self.due.get(&timer).copied()
+    }
+
+    pub fn has_any(&self) -> bool {
+        self.next_ms.is_some()
+    }
+
+    pub fn has_other_than_transactions(&self) -> bool {
+        self.due.keys().next().is_some_and(|timer| !matches!(timer, Timer::Transaction(_)))
     }
 }
 
@@ -87,6 +97,7 @@ impl Engine {
             Timer::ReceiveTimeout(consumer) => self.end_receive(consumer, Ok(None)),
             Timer::ReconnectTimeout(connection) => self.time_out_parked_sends(connection),
             Timer::WaitingCalls => self.resume_waiting_calls(),
+            Timer::Transaction(session) => self.time_out_transaction(session),
         }
     }
 

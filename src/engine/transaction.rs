@@ -26,8 +26,11 @@ pub(super) struct Transaction {
     pub sends: Vec<Staged>,
     /// The member used for each distributed destination (LB-9).
     pub routes: Vec<(DistributedId, MemberId)>,
-    /// Part of its work was lost with a server, so it can only roll back.
+    /// Part of its work was lost with a server or to its timeout, so it can only roll back.
     pub doomed: bool,
+    pub timed_out: bool,
+    /// When it times out, once it has work (TX-6).
+    pub due_ms: Option<u64>,
 }
 
 /// In the stores, and in doubt until its manager decides.
@@ -75,8 +78,10 @@ impl Engine {
 
     pub(super) fn finish_commit(&mut self, id: SessionId) -> JmsResult<()> {
         if self.sessions.get(id).is_none_or(|session| session.transaction.doomed) {
-            self.undo_transaction(id, ReturnCause::Lost);
-            return Err(rolled_back());
+            let timed_out = self.sessions.get(id).is_some_and(|session| session.transaction.timed_out);
+            self.undo_transaction(id, if timed_out { ReturnCause::TimedOut } else { ReturnCause::Lost });
+            let text = "The transaction was rolled back, because it outlasted the factory's transactionTimeout.";
+            return Err(if timed_out { Exception::TransactionRolledBack.because("TX-6", text) } else { rolled_back() });
         }
         self.acknowledge_all(id);
         let Transaction { sends, .. } = std::mem::take(&mut self.sessions[id].transaction);

@@ -8,8 +8,8 @@ pub(crate) use trace::Trace;
 
 use super::Simulation;
 use super::why::{Layered, Reason, Source, Sources, seconds};
-use crate::domain::MemberId;
-use crate::domain::catalog::destination;
+use crate::domain::catalog::{destination, factory};
+use crate::domain::{Kind, MemberId};
 use crate::engine::{AppId, Copy, Decision, Event, EventKind, Fate, Layer, Loss, Origin, Repeat, ReturnCause};
 use crate::jms::{Message, MessageId};
 use crate::plural::counted;
@@ -169,6 +169,7 @@ impl Journey {
             EventKind::SendFailed { app, member: to, ref error, .. } => {
                 let setting = |to| match error.rule {
                     "QUO-7" => Some(run.size_setting(to)),
+                    "QUO-8" => Some(run.protocol_setting(app)),
                     rule => rule.starts_with("QUO").then(|| run.quota_setting(to)),
                 };
                 Reason::new(format!("The send of {} failed. {}", client(app), error.message), error.rule)
@@ -215,6 +216,15 @@ impl Journey {
                 let (why, rule) = Loss::NoSubscriber.reason();
                 Reason::new(format!("Lost on {}: {why}.", member(at)), rule)
             }
+            EventKind::Prefetched { app, ref copy }
+                if copy.message.delivery_count > 0 && run.client_key(app).is_some_and(|key| key.kind == Kind::Mdb) =>
+            {
+                Reason::new(
+                    format!("Pushed into the pipeline of {}, behind what is already there.", client(app)),
+                    "FLOW-7",
+                )
+                .by(run.factory_setting(app, &factory::MESSAGES_MAXIMUM))
+            }
             EventKind::Prefetched { app, .. } => {
                 Reason::new(format!("Pushed into the pipeline of {}.", client(app)), "FLOW-5")
             }
@@ -224,12 +234,17 @@ impl Journey {
             EventKind::Returned { cause: ReturnCause::Unseen, ref copy, .. } => {
                 Reason::new(format!("Back on {}, unseen.", member(copy.member)), "FLOW-5")
             }
-            EventKind::Returned { cause, delay_ms, delay_by, ref copy, .. } => {
+            EventKind::Returned { cause, delay_ms, delay_by, ref copy, app } => {
                 let (why, rule) = Repeat::Returned(cause).reason();
                 let hidden =
                     if delay_ms > 0 { format!(", and hidden for {}", seconds(delay_ms)) } else { String::new() };
-                Reason::new(format!("Back on {}: {why}{hidden}.", member(copy.member)), rule)
-                    .by(delay_by.and_then(|_| run.layered(Layered::REDELIVERY_DELAY, self.sources.redelivery_delay)))
+                let timed = app.filter(|_| cause == ReturnCause::TimedOut);
+                Reason::new(
+                    format!("Back on {}: {why}{hidden}.{}", member(copy.member), earlier_policy(run, copy)),
+                    rule,
+                )
+                .by(timed.map(|app| run.factory_setting(app, &factory::TRANSACTION_TIMEOUT)))
+                .by(delay_by.and_then(|_| run.layered(Layered::REDELIVERY_DELAY, self.sources.redelivery_delay)))
             }
             EventKind::Removed { fate, ref copy } => self.describe_end(run, at_ms, copy, fate)?,
             _ => return None,
@@ -250,23 +265,37 @@ impl Journey {
                 let end = to.map_or("and deleted: there is no error destination".to_owned(), |to| {
                     format!("so moved to {}", member(to))
                 });
-                let (limit, client) =
-                    (run.engine().redelivery_limit(copy.member, &copy.message), self.sent.and_then(|sent| sent.client));
+                let (limit, client) = (
+                    run.engine().redelivery_limit(copy.member, copy.arrival, &copy.message),
+                    self.sent.and_then(|sent| sent.client),
+                );
                 let source = limit.map(|(_, layer)| Source { layer, member: copy.member, client });
-                Reason::new(format!("Out of redeliveries, {end}."), "RED-5")
+                Reason::new(format!("Out of redeliveries, {end}.{}", earlier_policy(run, copy)), "RED-5")
                     .by(run.layered(Layered::REDELIVERY_LIMIT, source))
             }
             Fate::Expired(Some(to)) => Reason::new(format!("Expired, and redirected to {}.", member(to)), "EXP-2")
                 .by(lifetime())
                 .by(run.destination_setting(copy.member, &destination::EXPIRATION_POLICY)),
-            Fate::Expired(None) => Reason::new("Expired, and dropped.", "EXP-1").by(lifetime()),
+            Fate::Expired(None) => {
+                Reason::new(format!("Expired, and dropped.{}", earlier_policy(run, copy)), "EXP-1").by(lifetime())
+            }
             Fate::RolledBack => Reason::new("Its send was rolled back.", "TX-2"),
             Fate::Lost(loss) => {
+                let limit = || run.destination_setting(copy.member, &destination::MESSAGES_LIMIT_OVERRIDE);
                 let is_volatile = matches!(loss, Loss::NotPersistent | Loss::ReplicaUnreachable);
                 Reason::new(format!("Lost on {}: {}.", member(copy.member), loss.reason().0), loss.reason().1)
+                    .by((loss == Loss::SubscriptionFull).then(limit))
                     .by(run.layered(Layered::DELIVERY_MODE, self.sources.delivery_mode).filter(|_| is_volatile))
             }
         })
+    }
+}
+
+/// A sentence to add where an edit has not reached a copy (RED-9).
+fn earlier_policy(run: &Simulation, copy: &Copy) -> &'static str {
+    match run.engine().keeps_earlier_policy(copy.member, copy.arrival) {
+        true => " It keeps the redelivery limit and the error destination that applied when it arrived.",
+        false => "",
     }
 }
 

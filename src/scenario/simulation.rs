@@ -181,7 +181,13 @@ impl Simulation {
 
     /// When something next happens; None when all is idle.
     pub fn next_ms(&self) -> Option<u64> {
-        if self.world.engine.is_busy() { Some(self.now_ms()) } else { self.next().map(|(at_ms, _)| at_ms) }
+        if self.world.engine.is_busy() { Some(self.now_ms()) } else { self.next_of_note().map(|(at_ms, _)| at_ms) }
+    }
+
+    fn next_of_note(&self) -> Option<(u64, Next)> {
+        let World { engine, agenda, .. } = &self.world;
+        let has_steps = self.script_position < self.script_order.len();
+        self.next().filter(|_| has_steps || agenda.next_ms().is_some() || engine.has_work_ahead())
     }
 
     #[inline(always)]
@@ -212,7 +218,7 @@ impl Simulation {
 
     /// Runs the next thing on the agenda and what follows from it at once. False when all is idle.
     pub fn step(&mut self) -> bool {
-        let next = if self.world.engine.is_busy() { None } else { self.next() };
+        let next = if self.world.engine.is_busy() { None } else { self.next_of_note() };
         if !self.can_run() || (next.is_none() && !self.world.engine.is_busy()) {
             return false;
         }
@@ -247,7 +253,7 @@ impl Simulation {
         let mut last_turn_ms = None;
         while let Some(next_ms) = self.next_ms() {
             let only_retries = self.script_position == self.script_order.len()
-                && self.world.engine.next_timer_ms().is_none()
+                && !self.world.engine.has_work_ahead()
                 && !self.world.engine.is_busy()
                 && self.world.agenda.holds_only_retries();
             last_turn_ms = only_retries.then(|| last_turn_ms.unwrap_or(self.now_ms() + super::client::RETRY_MS));

@@ -1,6 +1,6 @@
 //! A confirmed message is never lost without a rule that allows it, and exactly-once forwarding never repeats.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Verdict, ensure};
 use crate::domain::{MemberId, Qos, Topology};
@@ -15,10 +15,14 @@ enum Debt {
     Replica(MemberId, MessageId),
 }
 
+type Policy = (Option<u64>, Option<MemberId>);
+
 #[derive(Default)]
 pub(super) struct Durability {
     debts: Vec<Debt>,
     forwarded: BTreeSet<MessageId>,
+    /// The redelivery limit and error destination that each arrival found (RED-9), unless an edit was under way.
+    policies: BTreeMap<(MemberId, u64), Option<Policy>>,
     /// Whether the script edited the domain or deleted messages in this step.
     pub administered: bool,
 }
@@ -36,6 +40,11 @@ impl Durability {
     }
 
     pub fn see(&mut self, Event { at_ms, kind }: &Event, topology: &Topology) -> Verdict {
+        if let EventKind::Placed(Copy { member, arrival, .. }) = *kind {
+            let spec = &topology.members[member];
+            let policy = (!self.administered).then_some((spec.settings.redelivery_limit, spec.error_member));
+            self.policies.entry((member, arrival)).or_insert(policy);
+        }
         match kind {
             EventKind::Sent { member, message, in_transaction, .. } => {
                 self.debts.push(if *in_transaction {
@@ -90,7 +99,13 @@ impl Durability {
         Ok(())
     }
 
-    fn allows(&self, Copy { member, shelf, message, .. }: &Copy, fate: Fate, now_ms: u64, topology: &Topology) -> bool {
+    fn allows(
+        &self,
+        Copy { member, shelf, arrival, message }: &Copy,
+        fate: Fate,
+        now_ms: u64,
+        topology: &Topology,
+    ) -> bool {
         let spec = &topology.members[*member];
         let temporary = shelf.destination.starts_with("temporary:");
         let non_durable = matches!(shelf.holder, Holder::NonDurable { .. });
@@ -98,11 +113,13 @@ impl Durability {
             Fate::Acknowledged(_) | Fate::HandedOn => true,
             Fate::RolledBack => shelf.holder == Holder::Staged,
             Fate::Expired(_) => message.has_expired(now_ms) || shelf.holder == Holder::Staged,
-            Fate::DeadLettered(to) => {
-                let limit = spec.settings.redelivery_limit.or(message.redelivery_limit.try_into().ok());
-                (to == spec.error_member || self.administered)
+            Fate::DeadLettered(to) => self.policies[&(*member, *arrival)].is_none_or(|(limit, error_member)| {
+                let limit = limit.or(message.redelivery_limit.try_into().ok());
+                let is_gone = error_member.is_some_and(|id| !topology.members.contains(id));
+                (to == error_member || is_gone || self.administered)
                     && limit.is_some_and(|limit| u64::from(message.delivery_count) > limit)
-            }
+            }),
+            Fate::Lost(Loss::SubscriptionFull) => spec.settings.subscription_limit.is_some() || self.administered,
             Fate::Lost(Loss::NotPersistent) => !message.is_persistent() || temporary || non_durable,
             Fate::Lost(Loss::ReplicaUnreachable) => !message.is_persistent(),
             Fate::Lost(Loss::SubscriptionEnded) => non_durable || self.replaces_subscriptions(&shelf.holder),

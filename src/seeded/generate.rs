@@ -125,6 +125,7 @@ impl Generator {
         work["forwardDelay"] = self.maybe(35, &[0, 1]);
         work["unitOfOrderRouting"] = self.pick(&["Hash", "PathService"]).into();
         let mut news = self.destination("news", "all", None);
+        news["messagesLimitOverride"] = self.maybe(15, &[2, 8]);
         news["forwardingPolicy"] =
             if self.style != Style::ClusterTargeted && self.chance(70) { "Replicated" } else { "Partitioned" }.into();
         let plain = |name: &str, subdeployment: &str| json!({"name": name, "jndiName": format!("jms/{name}"), "subdeployment": subdeployment});
@@ -147,6 +148,7 @@ impl Generator {
 
     fn factory(&mut self, name: &str) -> Value {
         json!({
+            "transactionTimeout": self.maybe(15, &[1]), "acknowledgePolicy": self.maybe(20, &["Previous"]),
             "name": name, "jndiName": format!("jms/{name}"), "serverAffinityEnabled": self.chance(40), "loadBalancingEnabled": self.chance(80),
             "producerLoadBalancingPolicy": self.pick(&["Per-Member", "Per-JVM"]), "messagesMaximum": self.pick(&[1, 3, 10, -1]),
             "sendTimeout": self.pick(&[0, 10, 300]), "reconnectPolicy": self.pick(&["producer", "none", "all"]), "reconnectBlockingMillis": self.pick(&[0, 400, 5000]),
@@ -287,7 +289,7 @@ impl Generator {
             18 => set(
                 "distributedQueue",
                 "work",
-                json!({"quota": self.maybe(50, &["small"]), "forwardDelay": self.pick(&[-1, 0]), "destinationKeys": self.maybe(50, &["urgent"])}),
+                json!({"redeliveryLimit": self.pick(&[0, 2, 6]), "quota": self.maybe(50, &["small"]), "forwardDelay": self.pick(&[-1, 0]), "destinationKeys": self.maybe(50, &["urgent"])}),
             ),
             19 => json!({"do": "deleteMessages", "destination": self.pick(&["single", "alerts"]), "selector": "k = 1"}),
             20 => {

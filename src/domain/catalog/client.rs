@@ -1,7 +1,7 @@
 //! Attributes of simulated producers, consumers and message-driven beans.
 
 use super::{INT, LONG, MAX_BODY_BYTES, MAX_TIME_MS};
-use crate::domain::{Attribute as A, Kind, Section, Type};
+use crate::domain::{Attribute as A, DEFAULT_MDB_FACTORY, Kind, Section, Type};
 
 const SHARE: Type = Type::Decimal { min: 0.0, max: 1.0 };
 
@@ -106,8 +106,13 @@ pub(crate) const ANONYMOUS: A =
 pub(crate) const BODY_TYPE: A =
     A::choice("bodyType", &["Text", "Bytes", "Map", "Stream", "Object", "None"], "The kind of message.").rule("MSG-1");
 pub(crate) const BODY: A = A::text("body", "The text of the body. {n} becomes the number of the send.");
-pub(crate) const BODY_BYTES: A =
-    A::number("bodyBytes", 0, MAX_BODY_BYTES, "bytes", "Fills or cuts the body to this size.");
+pub(crate) const BODY_BYTES: A = A::number(
+    "bodyBytes",
+    0,
+    MAX_BODY_BYTES,
+    "bytes",
+    "Fills or cuts the body to this size. The filler takes no memory.",
+);
 pub(crate) const PROPERTIES: A = A::new("properties", Type::Properties,
     "Message properties. The value's type is the JMS type, so \"25.5\" is a string; {type: long, value: 5} names one. A list gives its values in turn, and {n} in a string is the number of the send.").rule("MSG-4");
 pub(crate) const CORRELATION_ID: A =
@@ -151,6 +156,7 @@ pub(crate) const NO_LOCAL: A =
     A::flag("noLocal", false, "Skips messages from its own connection and, if durable, from its own client id.")
         .rule("SUB-9");
 
+pub(crate) const MDB_FACTORY: A = FACTORY.or_text(DEFAULT_MDB_FACTORY).rule("EJB-4");
 pub(crate) const MDB_TARGETS: A = A::new(
     "targets",
     Type::References(&[Kind::Cluster, Kind::Server]),
@@ -180,9 +186,9 @@ pub(crate) const JMS_CLIENT_ID: A = A::text(
     "jmsClientId",
     "On a topic, what the bean's client id starts from. Unset, it is the factory's client id, else the bean's name.",
 )
-.rule("MDB-10");
+.rule("EJB-6");
 pub(crate) const SUBSCRIPTION_NAME: A =
-    A::text("subscriptionName", "The name of its durable subscriptions. Unset, it is the bean's name.").rule("MDB-10");
+    A::text("subscriptionName", "The name of its durable subscriptions. Unset, it is the bean's name.").rule("EJB-6");
 pub(crate) const MAX_BEANS: A =
     A::number("maxBeansInFreePool", 1, INT, "beans", "The most bean instances in one pool.").or(1000).rule("MDB-3");
 pub(crate) const MAX_THREADS: A = A::number(
@@ -196,8 +202,9 @@ pub(crate) const MAX_THREADS: A = A::number(
 pub(crate) const CONTAINER_TRANSACTION: A = A::flag(
     "containerTransaction",
     false,
-    "Each message is processed in a container transaction, which rolls back on failure.",
-);
+    "Each message is processed in a container transaction, which rolls back on failure. Its factory needs XA enabled.",
+)
+.rule("MDB-9");
 pub(crate) const TRANSACTION_TIMEOUT: A = A::number(
     "transactionTimeoutSeconds",
     1,
@@ -232,7 +239,7 @@ pub(crate) const CONSUMERS: &[Section] = &[
     SCHEDULE,
 ];
 pub(crate) const MDBS: &[Section] = &[
-    Section::new("General", &[&DESTINATION, &FACTORY, &MDB_TARGETS, &WORK, &SELECTOR]),
+    Section::new("General", &[&DESTINATION, &MDB_FACTORY, &MDB_TARGETS, &WORK, &SELECTOR]),
     Section::new("Distribution", &[&DESTINATION_CONNECTION, &DISTRIBUTION_MODE]),
     Section::new("Subscription", &[&DURABILITY, &SUBSCRIPTION_NAME, &JMS_CLIENT_ID]),
     Section::new("Pool and transaction", &[&MAX_BEANS, &MAX_THREADS, &CONTAINER_TRANSACTION, &TRANSACTION_TIMEOUT]),

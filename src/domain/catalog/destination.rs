@@ -23,6 +23,8 @@ pub(crate) const MAXIMUM_MESSAGE_SIZE: A = A::number(
 )
 .or(INT)
 .rule("QUO-7");
+pub(crate) const MESSAGES_LIMIT_OVERRIDE: A = A::number("messagesLimitOverride", -1, LONG, "messages",
+    "The most messages in one subscription of a topic. A full one drops its first waiting message for each new one, so publishers never wait. -1 is unlimited.").or(-1).rule("QUO-9");
 pub(crate) const DESTINATION_KEYS: A = A::new("destinationKeys", Type::References(&[Kind::DestinationKey]),
     "Sort the waiting messages, in this order. With none the destination is first in, first out, whatever the priority.").rule("SORT-2").after_restart();
 pub(crate) const ATTACH_SENDER: A = A::choice(
@@ -86,14 +88,14 @@ pub(crate) const REDELIVERY_LIMIT: A = A::number(
     -1,
     INT,
     "times",
-    "How often a failed message is delivered again. It replaces the producer's limit; -1 leaves that alone.",
+    "How often a failed message is delivered again. It replaces the producer's limit; -1 leaves that alone. A message keeps the limit that it arrived under.",
 )
 .or(-1)
 .rule("RED-4");
 pub(crate) const ERROR_DESTINATION: A = A::reference(
     "errorDestination",
     &[Kind::Queue, Kind::Topic, Kind::DistributedQueue, Kind::DistributedTopic],
-    "Takes messages that run out of redeliveries or are redirected on expiry. Without one they are deleted.",
+    "Takes messages that run out of redeliveries or are redirected on expiry. Without one they are deleted. A message keeps the one that it arrived under.",
 )
 .rule("RED-5");
 pub(crate) const EXPIRATION_POLICY: A = A::choice(
@@ -163,6 +165,7 @@ const OVERRIDES: Section = Section::bean(
     &[&DELIVERY_MODE, &PRIORITY, &TIME_TO_LIVE, &TIME_TO_DELIVER, &REDELIVERY_DELAY],
 );
 const LIMITS: Section = Section::new("Quota", &[&QUOTA, &MAXIMUM_MESSAGE_SIZE]);
+const SUBSCRIPTIONS: Section = Section::bean("Subscriptions", "topicSubscriptionParams", &[&MESSAGES_LIMIT_OVERRIDE]);
 const THRESHOLDS: Section =
     Section::bean("Thresholds", "thresholds", &[&MESSAGES_HIGH, &MESSAGES_LOW, &BYTES_HIGH, &BYTES_LOW]);
 const ORDER: Section = Section::new(
@@ -173,9 +176,12 @@ const SECURITY: Section = Section::new("Security", &[&ATTACH_SENDER]);
 const PAUSED: Section =
     Section::new("Paused at startup", &[&PRODUCTION_PAUSED, &INSERTION_PAUSED, &CONSUMPTION_PAUSED]);
 
-pub(crate) const TEMPLATES: &[Section] = &[FAILURE, OVERRIDES, LIMITS, THRESHOLDS, ORDER, SECURITY, PAUSED];
-pub(crate) const PLAIN: &[Section] =
+pub(crate) const TEMPLATES: &[Section] =
+    &[FAILURE, OVERRIDES, LIMITS, SUBSCRIPTIONS, THRESHOLDS, ORDER, SECURITY, PAUSED];
+pub(crate) const QUEUES: &[Section] =
     &[NAMING, TARGETING, FAILURE, OVERRIDES, LIMITS, THRESHOLDS, ORDER, FROM_TEMPLATE, SECURITY, PAUSED];
+pub(crate) const TOPICS: &[Section] =
+    &[NAMING, TARGETING, FAILURE, OVERRIDES, LIMITS, SUBSCRIPTIONS, THRESHOLDS, ORDER, FROM_TEMPLATE, SECURITY, PAUSED];
 pub(crate) const DISTRIBUTED_QUEUES: &[Section] = &[
     Section::new(
         "Distribution",
@@ -200,6 +206,7 @@ pub(crate) const DISTRIBUTED_TOPICS: &[Section] = &[
     FAILURE,
     OVERRIDES,
     LIMITS,
+    SUBSCRIPTIONS,
     THRESHOLDS,
     ORDER,
     FROM_TEMPLATE,

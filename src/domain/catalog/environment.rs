@@ -49,10 +49,20 @@ pub(crate) const CLUSTER: A = A::reference(
 pub(crate) const DEFAULT_FACTORIES_ENABLED: A = A::flag(
     "jmsDefaultConnectionFactoriesEnabled",
     true,
-    "Offers weblogic.jms.ConnectionFactory and weblogic.jms.XAConnectionFactory on this server.",
+    "Offers weblogic.jms.ConnectionFactory, weblogic.jms.XAConnectionFactory and the default factory of message-driven beans on this server.",
 )
 .rule("TGT-10")
 .for_new_connections();
+pub(crate) const LEAST_MAX_MESSAGE_SIZE: i64 = 4096;
+pub(crate) const MAX_MESSAGE_SIZE: A = A::number(
+    "maxMessageSize",
+    LEAST_MAX_MESSAGE_SIZE,
+    INT,
+    "bytes",
+    "The most that a remote client can send to the server in one call, after compression.",
+)
+.or(10_000_000)
+.rule("QUO-8");
 pub(crate) const SYSTEM_PROPERTIES: A = A::new("systemProperties", Type::TextMap,
     "The JVM's -D options. weblogic.jms.ProducerLoadBalancingPolicy, alone or followed by .MODULENAME, overrides the policy of custom connection factories; weblogic.jms.saf.ExactlyOnceLoadBalancingPolicy does the same for imported destinations.").rule("LB-16").after_restart();
 pub(crate) const OLD_RELEASE: A = A::flag(
@@ -243,8 +253,12 @@ pub(crate) const PATH_SERVICE_TARGET: A = A::reference(
     "Where the cluster's path service runs. While it is down, sends that it routes fail, so Oracle recommends an exactly-once migratable target. On a cluster it needs a Singleton store with migration Always.",
 )
 .rule("UOO-8");
-pub(crate) const PATH_SERVICE_STORE: A =
-    A::reference("store", &[Kind::Store], "The store that holds its routes, with the same target. Unset, the default store of the server.").restart_in_weblogic();
+pub(crate) const PATH_SERVICE_STORE: A = A::reference(
+    "store",
+    &[Kind::Store],
+    "The store that holds its routes, with the same target. Unset, the default store of the server.",
+)
+.restart_in_weblogic();
 
 pub(crate) const DOMAIN: &[Section] = &[Section::new("Network", &[&NETWORK_DELAY])];
 pub(crate) const CLUSTERS: &[Section] = &[
@@ -264,6 +278,7 @@ pub(crate) const CLUSTERS: &[Section] = &[
 ];
 pub(crate) const SERVERS: &[Section] = &[
     Section::new("General", &[&CLUSTER, &DEFAULT_FACTORIES_ENABLED]),
+    Section::new("Protocols", &[&MAX_MESSAGE_SIZE]),
     Section::bean("Start-up", "serverStart", &[&SYSTEM_PROPERTIES]),
     Section::new("Simulation", &[&BOOT_TIME, &DEFAULT_STORE_WRITE_TIME, &OLD_RELEASE]),
 ];

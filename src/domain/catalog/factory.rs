@@ -85,12 +85,14 @@ pub(crate) const SHARING_POLICY: A = A::choice(
 )
 .rule("DT-9")
 .for_new_connections();
+pub(crate) const ACKNOWLEDGE_POLICY: A = A::choice("acknowledgePolicy", &["All", "Previous"],
+    "In client mode, acknowledging a message covers all that its session has delivered, or only that message and those before it.").rule("ACK-8").for_new_connections();
 pub(crate) const MESSAGES_MAXIMUM: A = A::number("messagesMaximum", -1, INT, "messages",
-    "How many messages the server pushes ahead to a session's listener. No other consumer can have them. -1 is unlimited.").or(10).rule("FLOW-5").for_new_connections();
+    "How many messages the server pushes ahead to a session's listener. No other consumer can have them. -1 is unlimited. Here it includes the message in the listener; above 1, WebLogic may hold one more.").or(10).rule("FLOW-5").for_new_connections();
 pub(crate) const PREFETCH_MODE: A = A::choice(
     "synchronousPrefetchMode",
     &["disabled", "enabled", "topicSubscriberOnly"],
-    "Gives receive() the same pipeline that listeners have.",
+    "Gives receive() the same pipeline that listeners have. It then throws in an XA session, and in a session with several consumers.",
 )
 .rule("FLOW-6")
 .for_new_connections();
@@ -136,10 +138,15 @@ pub(crate) const FLOW_STEPS: A = A::number("flowSteps", 1, INT, "steps", "In how
     .rule("FLOW-4")
     .for_new_connections();
 
-pub(crate) const XA_ENABLED: A =
-    A::flag("xaConnectionFactoryEnabled", false, "Lets its sessions take part in two-phase transactions.")
-        .rule("TX-5")
-        .for_new_connections();
+pub(crate) const TRANSACTION_TIMEOUT: A = A::number("transactionTimeout", 0, INT, "s",
+    "A transacted session's transaction that lasts this long is rolled back. 0 is the default. A bean's container transaction has its own timeout.").or(3600).rule("TX-6").for_new_connections();
+pub(crate) const XA_ENABLED: A = A::flag(
+    "xaConnectionFactoryEnabled",
+    false,
+    "Lets its sessions take part in two-phase transactions. A bean with a container transaction needs it.",
+)
+.rule("TX-5")
+.for_new_connections();
 pub(crate) const ATTACH_USER_ID: A =
     A::flag("attachJMSXUserId", false, "Asks destinations to put the sender's name in JMSXUserID.")
         .rule("PROD-10")
@@ -174,6 +181,7 @@ pub(crate) const FACTORIES: &[Section] = &[
             &CLIENT_ID,
             &CLIENT_ID_POLICY,
             &SHARING_POLICY,
+            &ACKNOWLEDGE_POLICY,
             &MESSAGES_MAXIMUM,
             &PREFETCH_MODE,
             &RECONNECT_POLICY,
@@ -185,6 +193,6 @@ pub(crate) const FACTORIES: &[Section] = &[
         "flowControlParams",
         &[&FLOW_CONTROL_ENABLED, &FLOW_MAXIMUM, &FLOW_MINIMUM, &FLOW_INTERVAL, &FLOW_STEPS],
     ),
-    Section::bean("Transactions", "transactionParams", &[&XA_ENABLED]),
+    Section::bean("Transactions", "transactionParams", &[&TRANSACTION_TIMEOUT, &XA_ENABLED]),
     Section::bean("Security", "securityParams", &[&ATTACH_USER_ID]),
 ];

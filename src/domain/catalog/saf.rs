@@ -1,6 +1,8 @@
 //! Attributes of store-and-forward: agents, remote contexts, error handlings and imported destinations.
 
-use super::environment::{BYTES_MAXIMUM, MESSAGES_MAXIMUM, STORE, TARGET};
+use super::environment::{
+    BYTES_HIGH, BYTES_LOW, BYTES_MAXIMUM, MESSAGES_HIGH, MESSAGES_LOW, MESSAGES_MAXIMUM, STORE, TARGET,
+};
 use super::module::TARGETING;
 use super::{INT, LONG, MAX_TIME_MS};
 use crate::domain::{Attribute as A, Kind, Preset, Section, Type};
@@ -22,8 +24,17 @@ pub(crate) const RETRY_DELAY_MULTIPLIER: A = A {
     )
 }
 .rule("SAF-4");
-pub(crate) const WINDOW_SIZE: A =
-    A::number("windowSize", 1, INT, "messages", "How many messages travel together in one forward.").or(10);
+pub(crate) const WINDOW_SIZE: A = A::number(
+    "windowSize",
+    1,
+    INT,
+    "messages",
+    "How many messages travel together in one forward. Towards a distributed destination it is always 1.",
+)
+.or(10)
+.rule("SAF-8");
+pub(crate) const SERVICE_TYPE: A = A::choice("serviceType", &["Both", "Sending-only", "Receiving-only"],
+    "JMS needs only a sending agent. One that is Receiving-only serves web services, and holds no imported destination.").rule("SAF-1").restart_in_weblogic();
 
 pub(crate) const REMOTE_TARGET: A = A::reference(
     "remote",
@@ -57,9 +68,12 @@ pub(crate) const ERROR_DESTINATION: A = A::reference(
 .rule("SAF-5")
 .restart_in_weblogic();
 
-pub(crate) const REMOTE_CONTEXT: A =
-    A::reference("safRemoteContext", &[Kind::SafRemoteContext], "The link over which these destinations are reached. Without one, their messages wait.")
-        .rule("SAF-1");
+pub(crate) const REMOTE_CONTEXT: A = A::reference(
+    "safRemoteContext",
+    &[Kind::SafRemoteContext],
+    "The link over which these destinations are reached. Without one, their messages wait.",
+)
+.rule("SAF-1");
 pub(crate) const JNDI_PREFIX: A =
     A::text("jndiPrefix", "Goes in front of the local JNDI name of each imported queue and topic.").rule("SAF-2");
 pub(crate) const ERROR_HANDLING: A = A::reference(
@@ -93,17 +107,32 @@ pub(crate) const NON_PERSISTENT_QOS: A =
         .or_text("At-Least-Once")
         .rule("SAF-3");
 
+pub(crate) const USE_TIME_TO_LIVE_DEFAULT: A = A::flag("useSAFTimeToLiveDefault", false,
+    "Replaces the producer's time-to-live with timeToLiveDefault. An imported queue or topic that leaves it unset follows its group.").rule("SAF-9");
+pub(crate) const TIME_TO_LIVE_DEFAULT: A = A::number("timeToLiveDefault", -1, LONG, "ms",
+    "Counts only with useSAFTimeToLiveDefault. 0 is for ever; -1 leaves the producer's alone. An imported queue or topic that leaves it unset follows its group.").or(3_600_000).rule("SAF-9");
+pub(crate) const UNIT_OF_ORDER_ROUTING: A = A::choice("unitOfOrderRouting", &["Hash", "PathService"],
+    "How a unit-of-order finds its SAF agent: by its name and the configured agents, or by balancing its first message. An imported queue or topic that leaves it unset follows its group.").rule("SAF-10").restart_in_weblogic();
+
+const DELIVERY: Section =
+    Section::new("Time-to-live and order", &[&USE_TIME_TO_LIVE_DEFAULT, &TIME_TO_LIVE_DEFAULT, &UNIT_OF_ORDER_ROUTING]);
+
 pub(crate) const AGENTS: &[Section] = &[
-    Section::new("General", &[&TARGET, &STORE]),
+    Section::new("General", &[&TARGET, &STORE, &SERVICE_TYPE]),
     Section::new("Forwarding", &[&RETRY_DELAY_BASE, &RETRY_DELAY_MULTIPLIER, &RETRY_DELAY_MAXIMUM, &WINDOW_SIZE]),
     Section::new("Quotas", &[&MESSAGES_MAXIMUM, &BYTES_MAXIMUM]),
+    Section::new("Thresholds", &[&MESSAGES_HIGH, &MESSAGES_LOW, &BYTES_HIGH, &BYTES_LOW]),
 ];
 pub(crate) const REMOTE_CONTEXTS: &[Section] =
     &[Section::new("General", &[&REMOTE_TARGET, &LATENCY]), Section::bean("Login", "SAFLoginContext", &[&LOGIN_URL])];
 pub(crate) const ERROR_HANDLINGS: &[Section] = &[Section::new("General", &[&ERROR_POLICY, &ERROR_DESTINATION])];
-pub(crate) const GROUPS: &[Section] =
-    &[Section::new("General", &[&REMOTE_CONTEXT, &JNDI_PREFIX, &ERROR_HANDLING, &EXACTLY_ONCE_POLICY]), TARGETING];
+pub(crate) const GROUPS: &[Section] = &[
+    Section::new("General", &[&REMOTE_CONTEXT, &JNDI_PREFIX, &ERROR_HANDLING, &EXACTLY_ONCE_POLICY]),
+    TARGETING,
+    DELIVERY,
+];
 pub(crate) const DESTINATIONS: &[Section] = &[
     Section::new("General", &[&IMPORTED_DESTINATIONS, &REMOTE_JNDI_NAME, &LOCAL_JNDI_NAME]),
     Section::new("Quality of service", &[&PERSISTENT_QOS, &NON_PERSISTENT_QOS, &ERROR_HANDLING]),
+    DELIVERY,
 ];

@@ -54,15 +54,17 @@ const DELIVERY: Attributes = &[
     &d::MAXIMUM_MESSAGE_SIZE, &d::QUOTA,
 ];
 const UNITS: Attributes = &[&d::DEFAULT_UNIT_OF_ORDER, &d::UNIT_OF_WORK_POLICY, &d::INCOMPLETE_WORK_EXPIRATION];
+const SUBSCRIPTIONS: Attributes = &[&d::MESSAGES_LIMIT_OVERRIDE];
 const BALANCING: Attributes = &[&d::LOAD_BALANCING_POLICY, &d::UNIT_OF_ORDER_ROUTING];
 const FORWARDING: Attributes = &[&d::FORWARD_DELAY, &d::RESET_DELIVERY_COUNT];
 #[rustfmt::skip]
 const FACTORY: Attributes = &[
     &f::DELIVERY_MODE, &f::TIME_TO_DELIVER, &f::TIME_TO_LIVE, &f::PRIORITY, &f::REDELIVERY_DELAY, &f::SEND_TIMEOUT,
     &f::COMPRESSION_THRESHOLD, &f::UNIT_OF_ORDER,
-    &f::CLIENT_ID, &f::CLIENT_ID_POLICY, &f::SHARING_POLICY, &f::MESSAGES_MAXIMUM, &f::PREFETCH_MODE,
+    &f::CLIENT_ID, &f::CLIENT_ID_POLICY, &f::SHARING_POLICY, &f::ACKNOWLEDGE_POLICY, &f::MESSAGES_MAXIMUM,
+    &f::PREFETCH_MODE,
     &f::RECONNECT_POLICY, &f::RECONNECT_BLOCKING,
-    &f::XA_ENABLED,
+    &f::TRANSACTION_TIMEOUT, &f::XA_ENABLED,
     &f::FLOW_MINIMUM, &f::FLOW_MAXIMUM, &f::FLOW_INTERVAL, &f::FLOW_STEPS, &f::FLOW_CONTROL_ENABLED,
     &f::LOAD_BALANCING_ENABLED, &f::SERVER_AFFINITY_ENABLED, &f::PRODUCER_POLICY,
     &f::ATTACH_USER_ID,
@@ -87,9 +89,14 @@ const CLUSTER: Attributes = &[
 ];
 #[rustfmt::skip]
 const SAF_AGENT: Attributes = &[
-    &e::TARGET, &e::BYTES_MAXIMUM, &e::MESSAGES_MAXIMUM, &e::STORE,
+    &e::TARGET,
+    &e::BYTES_MAXIMUM, &e::BYTES_HIGH, &e::BYTES_LOW, &e::MESSAGES_MAXIMUM, &e::MESSAGES_HIGH, &e::MESSAGES_LOW,
+    &e::STORE,
     &saf::RETRY_DELAY_BASE, &saf::RETRY_DELAY_MAXIMUM, &saf::RETRY_DELAY_MULTIPLIER, &saf::WINDOW_SIZE,
+    &saf::SERVICE_TYPE,
 ];
+const SAF_DELIVERY: Attributes =
+    &[&saf::TIME_TO_LIVE_DEFAULT, &saf::USE_TIME_TO_LIVE_DEFAULT, &saf::UNIT_OF_ORDER_ROUTING];
 #[rustfmt::skip]
 const SAF_DESTINATION: Attributes =
     &[&saf::REMOTE_JNDI_NAME, &saf::LOCAL_JNDI_NAME, &saf::PERSISTENT_QOS, &saf::NON_PERSISTENT_QOS, &saf::ERROR_HANDLING];
@@ -110,7 +117,7 @@ const FOREIGN_LINK: Attributes = &[&foreign::LOCAL_NAME, &foreign::REMOTE_NAME];
 
 #[rustfmt::skip]
 const TABLE: &[(Kind, &str, Home, &[Attributes])] = &[
-    (Kind::Server, "Server", Home::Topology, &[&[&e::CLUSTER, &e::DEFAULT_FACTORIES_ENABLED, &e::SYSTEM_PROPERTIES]]),
+    (Kind::Server, "Server", Home::Topology, &[&[&e::MAX_MESSAGE_SIZE, &e::CLUSTER, &e::DEFAULT_FACTORIES_ENABLED, &e::SYSTEM_PROPERTIES]]),
     (Kind::Cluster, "Cluster", Home::Topology, &[CLUSTER]),
     (Kind::JmsServer, "JMSServer", Home::Resources, &[JMS_SERVER]),
     (Kind::MigratableTarget, "MigratableTarget", Home::Topology, &[&[&e::USER_PREFERRED_SERVER, &e::CANDIDATE_SERVERS, &e::TARGET_MIGRATION_POLICY]]),
@@ -123,21 +130,21 @@ const TABLE: &[(Kind, &str, Home, &[Attributes])] = &[
     (Kind::SafAgent, "SAFAgent", Home::Resources, &[SAF_AGENT]),
     (Kind::Subdeployment, "SubDeployment", Home::Module, &[&[&m::SUBDEPLOYMENT_TARGETS]]),
     (Kind::Quota, "Quota", Home::Descriptor, &[&[&m::BYTES_MAXIMUM, &m::MESSAGES_MAXIMUM, &m::QUOTA_POLICY, &m::SHARED]]),
-    (Kind::Template, "Template", Home::Descriptor, &[DELIVERY, UNITS]),
+    (Kind::Template, "Template", Home::Descriptor, &[DELIVERY, UNITS, SUBSCRIPTIONS]),
     (Kind::DestinationKey, "DestinationKey", Home::Descriptor, &[&[&m::KEY_PROPERTY, &m::KEY_TYPE, &m::SORT_ORDER]]),
     (Kind::ConnectionFactory, "ConnectionFactory", Home::Descriptor, &[TARGETING, NAMES, FACTORY]),
     (Kind::ForeignServer, "ForeignServer", Home::Descriptor, &[TARGETING, &[&foreign::CONTEXT_FACTORY, &foreign::CONNECTION_URL, &foreign::JNDI_PROPERTIES]]),
     (Kind::ForeignDestination, "ForeignDestination", Home::Parent(&foreign::FOREIGN_SERVER), &[FOREIGN_LINK]),
     (Kind::ForeignFactory, "ForeignConnectionFactory", Home::Parent(&foreign::FOREIGN_SERVER), &[FOREIGN_LINK]),
     (Kind::Queue, "Queue", Home::Descriptor, &[TARGETING, &[&d::TEMPLATE], DELIVERY, NAMES, UNITS]),
-    (Kind::Topic, "Topic", Home::Descriptor, &[TARGETING, &[&d::TEMPLATE], DELIVERY, NAMES, UNITS]),
+    (Kind::Topic, "Topic", Home::Descriptor, &[TARGETING, &[&d::TEMPLATE], DELIVERY, NAMES, UNITS, SUBSCRIPTIONS]),
     (Kind::DistributedQueue, "DistributedQueue", Home::Descriptor, &[NAMES, BALANCING, &[&d::QUEUE_MEMBERS], FORWARDING]),
     (Kind::DistributedTopic, "DistributedTopic", Home::Descriptor, &[NAMES, BALANCING, &[&d::TOPIC_MEMBERS]]),
     (Kind::DistributedQueue, "UniformDistributedQueue", Home::Descriptor, &[TARGETING, &[&d::TEMPLATE], DELIVERY, NAMES, UNITS, BALANCING, FORWARDING]),
-    (Kind::DistributedTopic, "UniformDistributedTopic", Home::Descriptor, &[TARGETING, &[&d::TEMPLATE], DELIVERY, NAMES, UNITS, BALANCING, &[&d::FORWARDING_POLICY]]),
-    (Kind::SafImportedDestinations, "SAFImportedDestinations", Home::Descriptor, &[TARGETING, &[&saf::JNDI_PREFIX, &saf::REMOTE_CONTEXT, &saf::ERROR_HANDLING, &saf::EXACTLY_ONCE_POLICY]]),
-    (Kind::SafQueue, "SAFQueue", Home::Parent(&saf::IMPORTED_DESTINATIONS), &[SAF_DESTINATION]),
-    (Kind::SafTopic, "SAFTopic", Home::Parent(&saf::IMPORTED_DESTINATIONS), &[SAF_DESTINATION]),
+    (Kind::DistributedTopic, "UniformDistributedTopic", Home::Descriptor, &[TARGETING, &[&d::TEMPLATE], DELIVERY, NAMES, UNITS, SUBSCRIPTIONS, BALANCING, &[&d::FORWARDING_POLICY]]),
+    (Kind::SafImportedDestinations, "SAFImportedDestinations", Home::Descriptor, &[TARGETING, &[&saf::JNDI_PREFIX, &saf::REMOTE_CONTEXT, &saf::ERROR_HANDLING], SAF_DELIVERY, &[&saf::EXACTLY_ONCE_POLICY]]),
+    (Kind::SafQueue, "SAFQueue", Home::Parent(&saf::IMPORTED_DESTINATIONS), &[SAF_DESTINATION, SAF_DELIVERY]),
+    (Kind::SafTopic, "SAFTopic", Home::Parent(&saf::IMPORTED_DESTINATIONS), &[SAF_DESTINATION, SAF_DELIVERY]),
     (Kind::SafRemoteContext, "SAFRemoteContext", Home::Descriptor, &[&[&saf::LOGIN_URL]]),
     (Kind::SafErrorHandling, "SAFErrorHandling", Home::Descriptor, &[&[&saf::ERROR_POLICY, &saf::ERROR_DESTINATION]]),
 ];

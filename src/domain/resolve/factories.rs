@@ -1,11 +1,11 @@
-//! Connection factories, the two default ones included (TGT-10).
+//! Connection factories, the default ones included (TGT-10, EJB-4).
 
 use super::{At, Resolver, runtime_name, span_ms};
 use crate::domain::catalog::factory as attr;
 use crate::domain::catalog::module::{JNDI_NAME, LOCAL_JNDI_NAME};
 use crate::domain::{
-    Attributes, Bound, DEFAULT_FACTORY, DEFAULT_XA_FACTORY, Factory, FactorySettings, FlowControl, Kind,
-    ReconnectPolicy, Resource,
+    Attributes, Bound, DEFAULT_FACTORY, DEFAULT_MDB_FACTORY, DEFAULT_XA_FACTORY, Factory, FactorySettings, FlowControl,
+    Kind, ReconnectPolicy, Resource,
 };
 use crate::jms::DeliveryMode;
 
@@ -13,7 +13,7 @@ impl Resolver<'_> {
     pub(super) fn factories(&mut self) {
         let offering = self.topology.servers.iter().filter(|(_, server)| server.default_factories);
         let servers: Vec<_> = offering.map(|(id, _)| id).collect();
-        for (name, xa) in [(DEFAULT_FACTORY, false), (DEFAULT_XA_FACTORY, true)] {
+        for (name, xa) in [(DEFAULT_FACTORY, false), (DEFAULT_XA_FACTORY, true), (DEFAULT_MDB_FACTORY, true)] {
             let settings = FactorySettings { xa, ..settings(&Attributes::default()) };
             let factory = Factory {
                 name: name.into(),
@@ -97,6 +97,7 @@ fn settings(values: &Attributes) -> FactorySettings {
         client_id: values.text(&attr::CLIENT_ID).map(Into::into),
         unrestricted: values.is(&attr::CLIENT_ID_POLICY, "Unrestricted"),
         sharable: values.is(&attr::SHARING_POLICY, "Sharable"),
+        acknowledges_previous: values.is(&attr::ACKNOWLEDGE_POLICY, "Previous"),
         messages_maximum: values.limit(&attr::MESSAGES_MAXIMUM).unwrap_or(u64::MAX),
         prefetch_queues: values.is(&attr::PREFETCH_MODE, "enabled"),
         prefetch_topics: !values.is(&attr::PREFETCH_MODE, "disabled"),
@@ -112,6 +113,10 @@ fn settings(values: &Attributes) -> FactorySettings {
             interval_ms: span(&attr::FLOW_INTERVAL),
             steps: values.amount(&attr::FLOW_STEPS),
         }),
+        transaction_timeout_ms: match span(&attr::TRANSACTION_TIMEOUT) {
+            0 => span_ms(&Attributes::default(), &attr::TRANSACTION_TIMEOUT).unwrap_or(0),
+            timeout_ms => timeout_ms,
+        },
         xa: values.flag(&attr::XA_ENABLED),
         attach_user_id: values.flag(&attr::ATTACH_USER_ID),
     }

@@ -78,9 +78,21 @@ impl<'a> Resolver<'a> {
             .find(&runtime_name(&self.named_by(group, &attr::REMOTE_CONTEXT, &[Kind::SafRemoteContext])?.key))?;
         let remote_name = values.text(&attr::REMOTE_JNDI_NAME)?;
         let targets = self.targets(group);
-        let agents = self.covered(&targets, Kind::SafAgent);
+        let mut agents = self.covered(&targets, Kind::SafAgent);
+        let has_agents = !agents.is_empty();
+        agents.retain(|&agent| {
+            let agent = self.model.get(&self.topology.jms_servers[agent].resource);
+            agent.is_some_and(|agent| !agent.attributes.is(&attr::SERVICE_TYPE, "Receiving-only"))
+        });
         let scopes = self.scopes_of(&super::targeting::Targets { servers: Vec::new(), services: agents.clone() });
-        if agents.is_empty() {
+        if agents.is_empty() && has_agents {
+            let message = "Its SAF agents are all Receiving-only, so nothing can be sent to its destinations.";
+            self.warn(
+                At(group, &SUBDEPLOYMENT, "SAF-1"),
+                message,
+                "Set an agent's serviceType to Sending-only or Both.",
+            );
+        } else if agents.is_empty() {
             let message = "Its targets cover no SAF agent, so nothing can be sent to its destinations.";
             self.warn(At(group, &SUBDEPLOYMENT, "SAF-1"), message, "Add a SAF agent within its targets.");
         } else if scopes.len() > 1 {
@@ -95,6 +107,18 @@ impl<'a> Resolver<'a> {
         let members = self.add_members(resource, &agents, Some(id));
         self.topology.distributed[id].members = members.iter().map(|&member| Seat { member, weight: 1 }).collect();
 
+        let inherited = values.over(&group.attributes);
+        let time_to_live_ms = span_ms(&inherited, &attr::TIME_TO_LIVE_DEFAULT)
+            .filter(|_| inherited.flag(&attr::USE_TIME_TO_LIVE_DEFAULT));
+        let from_group =
+            [&attr::TIME_TO_LIVE_DEFAULT, &attr::UNIT_OF_ORDER_ROUTING].into_iter().filter(|it| !values.has(it));
+        let from_group: (_, Rc<[_]>) = (group.key.clone(), from_group.map(|attribute| attribute.name).collect());
+        let by_path = inherited.is(&attr::UNIT_OF_ORDER_ROUTING, "PathService");
+        self.topology.distributed[id].path_service = by_path;
+        if by_path && scopes.iter().any(|&scope| self.topology.scopes[scope].path_service.is_none()) {
+            let message = "It routes by path service, but its agents' cluster has none. The simulator assumes one that never fails.";
+            self.warn(At(resource, &attr::UNIT_OF_ORDER_ROUTING, "SAF-10"), message, "Add a path service.");
+        }
         let qos = |attribute| match values.text(attribute) {
             Some("At-Least-Once") => Qos::AtLeastOnce,
             Some("At-Most-Once") => Qos::AtMostOnce,
@@ -106,7 +130,8 @@ impl<'a> Resolver<'a> {
         for (&member, &agent) in members.iter().zip(&agents) {
             let agent = &self.model.get(&self.topology.jms_servers[agent].resource)?.attributes;
             let member = Rc::make_mut(&mut self.topology.members[member]);
-            member.settings.expiration_policy = policy;
+            (member.settings.expiration_policy, member.settings.time_to_live_ms) = (policy, time_to_live_ms);
+            member.settings.inherited = Some(from_group.clone());
             member.imported = Some(Imported {
                 link,
                 remote_jndi_name: remote_name.to_owned(),

@@ -81,6 +81,7 @@ impl<'a> Resolver<'a> {
             resource: resource.key.clone(),
             scope,
             default_factories: values.flag(&env::DEFAULT_FACTORIES_ENABLED),
+            max_message_size: values.amount(&env::MAX_MESSAGE_SIZE),
             system_properties: Rc::new(system_properties),
             old_release: values.flag(&env::OLD_RELEASE),
             boot_ms: values.amount(&env::BOOT_TIME),

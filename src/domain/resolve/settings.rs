@@ -45,6 +45,7 @@ impl DestinationSettings {
             expiration_policy: ExpirationPolicy::named(values.text(&attr::EXPIRATION_POLICY)),
             expiration_log_fields: fields.filter(|field| !field.is_empty()).map(str::to_owned).collect(),
             maximum_message_size: values.amount(&attr::MAXIMUM_MESSAGE_SIZE),
+            subscription_limit: values.limit(&attr::MESSAGES_LIMIT_OVERRIDE),
             thresholds: thresholds(values, LIMITS),
             sort_keys,
             attach_sender: (!values.is(&attr::ATTACH_SENDER, "supports"))

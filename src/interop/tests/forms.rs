@@ -26,8 +26,8 @@ fn a_domain_comes_with_its_groups_templates_and_arguments() {
     let limits: Vec<_> =
         topology.members.iter().map(|(_, member)| (&*member.name, member.settings.redelivery_limit)).collect();
     assert_eq!(limits, [("jms1@orders", Some(3)), ("jms2@orders", Some(3))]);
-    shop.says(Topic::NotModelled, "shop-4711-jms.xml:12:7: not modelled: Connection Factory: transaction-timeout");
-    shop.says(Topic::NotModelled, "JMS Server: message-buffer-size");
+    assert_eq!(shop.value(Kind::ConnectionFactory, "factory", "transactionTimeout"), 600);
+    shop.says(Topic::NotModelled, "config.xml:34:5: not modelled: JMS Server: message-buffer-size");
     shop.says(Topic::NotModelled, "not simulated: partner");
     shop.moves("shop");
 }

@@ -61,6 +61,18 @@ impl BodyKind {
     }
 }
 
+impl Body {
+    /// Whether one compressed size serves for both. Much filler makes bodies alike, and slow to compress one by one.
+    pub fn deflates_like(&self, other: &Self) -> bool {
+        const MUCH_FILLER_BYTES: u32 = 10_000;
+        let shape = |padded: &Padded| (padded.kind, padded.filler_bytes, padded.text.len());
+        match (self, other) {
+            (Self::Padded(one), Self::Padded(two)) if one.filler_bytes > MUCH_FILLER_BYTES => shape(one) == shape(two),
+            _ => self == other,
+        }
+    }
+}
+
 impl Padded {
     pub fn size_bytes(&self) -> usize {
         self.kind.overhead_bytes() + self.text.len() + self.filler_bytes as usize

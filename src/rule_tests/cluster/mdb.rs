@@ -200,7 +200,7 @@ fn durable_subscriptions(run: &Run) -> Vec<String> {
 }
 
 #[test]
-fn mdb_10_the_client_id_starts_from_the_bean_s_own_else_the_factory_s_else_its_name() {
+fn ejb_06_the_client_id_starts_from_the_bean_s_own_else_the_factory_s_else_its_name() {
     for (bean, expected) in [
         (PER_APPLICATION.to_owned(), &["b/b"][..]),
         (format!("{PER_APPLICATION}, factory: cf"), &["app/b"]),
@@ -215,7 +215,7 @@ fn mdb_10_the_client_id_starts_from_the_bean_s_own_else_the_factory_s_else_its_n
 }
 
 #[test]
-fn mdb_10_a_non_durable_compatibility_bean_sets_no_client_id() {
+fn ejb_06_a_non_durable_compatibility_bean_sets_no_client_id() {
     let mut run = on_topic("Replicated", "").start();
     run.add("consumer one", "factory: near, clientId: b").add("consumer other", "factory: near, clientId: b_ms1");
     assert_eq!([run.errors("one"), run.errors("other")].concat(), [""; 0]);
@@ -236,4 +236,29 @@ fn more_pools_or_listeners_than_the_limit_are_refused_before_any_opens() {
     assert_eq!(refusals(cluster(71).add("mdb a", EVERY_MEMBER).add("mdb b", EVERY_MEMBER)).len(), 1);
     assert_eq!(refusals(cluster(100).add("mdb b", EVERY_MEMBER)), [""; 0]);
     assert_eq!(refusals(cluster(800).add("mdb b", "")), [""; 0]);
+}
+
+#[test]
+fn mdb_09_a_container_transaction_needs_a_factory_with_xa() {
+    let mut run = Plan::cluster(1).add("mdb b", "factory: cf, containerTransaction: true").start();
+    assert_eq!((run.send(1, "").consumer("b").delivered, run.warnings()), (0, vec!["MDB-9"]));
+    assert_eq!((run.errors("b"), run.log("XA enabled").len()), (vec!["JMSException MDB-9".to_owned()], 1));
+    run.set("connectionFactory cf", "xaConnectionFactoryEnabled: true").wait(1000);
+    assert_eq!((run.consumed("b"), run.warnings()), (1, vec![]));
+}
+
+#[test]
+fn ejb_04_a_bean_s_default_factory_is_its_own_and_has_xa() {
+    let mut run = Plan::cluster(1).add("mdb b", "containerTransaction: true").start();
+    let engine = run.simulation.engine();
+    let factory = &engine.topology().factories[engine.factory_of(crate::engine::AppId(0)).unwrap()];
+    assert_eq!(&*factory.name, "weblogic.jms.MessageDrivenBeanConnectionFactory");
+    assert_eq!((run.send(1, "").consumed("b"), run.warnings()), (1, vec![]));
+}
+
+#[test]
+fn tx_06_the_factory_s_timeout_leaves_a_container_transaction_alone() {
+    let plan = Plan::cluster(1).set("connectionFactory cf", "xaConnectionFactoryEnabled: true, transactionTimeout: 1");
+    let mut run = plan.add("mdb b", "factory: cf, containerTransaction: true, workMs: 2000").start();
+    assert_eq!(run.send(1, "").until(2000).consumed("b"), 1);
 }

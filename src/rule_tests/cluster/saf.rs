@@ -221,3 +221,75 @@ fn saf_07_the_override_is_logged_once_at_the_first_forward() {
     assert_eq!(lines.len(), 1);
     assert!(lines[0].starts_with("<2000> <Info> <edge>") && lines[0].contains(PROPERTY), "{lines:?}");
 }
+
+#[test]
+fn saf_01_a_receiving_only_agent_holds_no_imported_destination() {
+    for (service, received, warnings) in [("Sending-only", 1, vec![]), ("Receiving-only", 0, vec!["SAF-1"])] {
+        let mut run = single().set("safAgent agent", &format!("serviceType: {service}")).start();
+        assert_eq!(run.warnings(), warnings);
+        assert_eq!(run.send(1, OUT).received("q"), [received], "{service}");
+    }
+}
+
+#[test]
+fn flow_01_an_agent_s_threshold_arms_flow_control() {
+    let mut run = single().set("safAgent agent", "messagesThresholdHigh: 3, messagesThresholdLow: 1").start();
+    assert!(run.act(CUT).send(10, OUT).held("out")[0] < 10, "the later sends are slowed");
+    assert_eq!((run.wait(100).held("out"), run.log("<agent> Messages threshold exceeded").len()), (vec![10], 1));
+}
+
+#[test]
+fn saf_08_the_window_is_one_message_towards_a_distributed_destination() {
+    for (remote, lost) in [("q", 1), ("a", 10)] {
+        let plan = single().plain("queue", "a", "jms1");
+        let mut run =
+            plan.set("safQueue out", &format!("remoteJNDIName: {remote}, persistentQos: At-Most-Once")).start();
+        run.act(CUT).send(15, OUT).act(MEND).act("cutLink, link: wan, midForward: true").wait(1000);
+        assert_eq!(run.lost(Loss::AtMostOnce), lost, "{remote}");
+    }
+}
+
+#[test]
+fn saf_09_the_default_time_to_live_replaces_the_producer_s_only_when_it_is_in_use() {
+    const USED: &str = "useSAFTimeToLiveDefault: true";
+    for (group, own, expiration_ms) in [
+        ("timeToLiveDefault: 50", "", 7),
+        (USED, "", 3_600_000),
+        (USED, "timeToLiveDefault: 50", 50),
+        ("timeToLiveDefault: 50", USED, 50),
+        (USED, "useSAFTimeToLiveDefault: false", 7),
+        (USED, "timeToLiveDefault: 0", 0),
+        (USED, "timeToLiveDefault: -1", 7),
+    ] {
+        let mut run = single().set("safImportedDestinations imports", group).set("safQueue out", own).start();
+        let engine = run.send(1, &format!("{OUT}, timeToLive: 7")).simulation.engine();
+        let arrived = engine.messages(engine.topology().members.find("m!jms1@q").unwrap());
+        assert_eq!(
+            arrived.map(|view| view.message.expiration_ms).collect::<Vec<_>>(),
+            [expiration_ms],
+            "{group}, {own}"
+        );
+    }
+}
+
+#[test]
+fn saf_10_the_path_service_keeps_a_unit_on_the_agent_that_took_its_first_message() {
+    let plan = single()
+        .second_cluster()
+        .set("safAgent agent", "target: c2")
+        .set("module e", "targets: [c2]")
+        .add("pathService paths", "target: far1");
+    for owner in ["safImportedDestinations imports", "safQueue out"] {
+        for transaction in ["", "commitEvery: 2"] {
+            let mut run = plan.clone().set(owner, "unitOfOrderRouting: PathService").start();
+            run.act(CUT);
+            for (server, count) in [("far2", 2), ("far1", 2)] {
+                run.send(count, &format!("destination: out, server: {server}, unitOfOrder: A, {transaction}"));
+            }
+            run.send(1, "destination: out, server: far1, unitOfOrder: B");
+            assert_eq!(run.held("out"), [1, 4], "{owner}");
+            run.act(MEND).wait(1000).send(1, "destination: out, server: far1, unitOfOrder: A");
+            assert_eq!(run.received("out"), [2, 4], "a drained unit is balanced anew");
+        }
+    }
+}

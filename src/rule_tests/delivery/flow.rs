@@ -138,3 +138,20 @@ fn flow_06_prefetch_outlives_a_listener() {
     sim.put("q", "a b c");
     assert_eq!((&*sim.take(consumer, 1), sim.counts("q")), ("a", (0, 2)));
 }
+
+#[test]
+fn flow_07_a_bean_s_pipeline_goes_ahead_of_a_rolled_back_message() {
+    let rest = "
+        clients:
+          producers: [{ name: p, destination: q, count: 3, everyMs: 0, properties: { bad: [true, false, false] } }]
+          KIND: [{ name: c, factory: cf, destination: q, workMs: 10, poison: bad, OWN }]
+        untilMs: 1000
+        expect: { errors: [] }";
+    let bean = ("mdbs", "targets: [ms1], maxBeansInFreePool: 1, containerTransaction: true");
+    let consumer = ("consumers", "acknowledgeMode: Transacted");
+    for ((kind, own), maximum, overtaking) in [(bean, -1, 2), (bean, 10, 2), (bean, 1, 0), (consumer, -1, 0)] {
+        let settings = format!("cf: messagesMaximum: {maximum}, xaConnectionFactoryEnabled: true");
+        let report = play(&settings, &rest.replace("KIND", kind).replace("OWN", own));
+        assert_eq!(report.consumers["c"].acknowledged, overtaking, "{kind} with {maximum}");
+    }
+}

@@ -3,6 +3,7 @@
 mod clients;
 mod exp;
 mod flow;
+mod limits;
 mod pause;
 mod prod;
 mod puzzles;

@@ -156,3 +156,57 @@ fn quo_07_lower_size_limit_counts_body_properties_and_two_headers() {
         refused!(sim, ResourceAllocation, sim.try_send(producer, message("abcd")));
     }
 }
+
+#[test]
+fn quo_08_a_remote_client_cannot_send_more_than_the_server_s_max_message_size() {
+    let rest = "
+        clients: { producers: [{ name: p, destination: q, count: 1, bodyBytes: 10000000, server: ms2, MORE }] }
+        expect: { producers: { p: { sent: SENT } } }";
+    let more = "properties: { note: beyond the limit }";
+    for (settings, producer, sent) in [
+        ("", "priority: 4".to_owned(), 1),
+        ("", more.to_owned(), 0),
+        ("ms1: maxMessageSize: 20000000", more.to_owned(), 0),
+        ("ms2: maxMessageSize: 20000000", more.to_owned(), 1),
+        ("", format!("{more}, colocated: true"), 1),
+    ] {
+        let report = play(settings, &rest.replace("MORE", &producer).replace("SENT", &sent.to_string()));
+        let named = report.errors.iter().filter(|error| {
+            error.exception == "JMSException" && error.message.contains("MaxMessageSizeExceededException")
+        });
+        assert_eq!((report.producers["p"].failed, named.count() as u64), (1 - sent, 1 - sent), "{settings} {producer}");
+    }
+}
+
+#[test]
+fn quo_08_it_is_the_compressed_size_that_counts() {
+    let mut sim = Sim::new("ms1: maxMessageSize: 4096");
+    let (producer, body) = (sim.producer(Auto, "q"), "x".repeat(4097));
+    refused!(sim, Jms, sim.try_send(producer, text(&body)));
+    sim.set(producer, CompressionThreshold(0));
+    assert_eq!(sim.send(producer, &body).size_bytes, 4097);
+}
+
+#[test]
+fn quo_09_a_full_subscription_drops_its_first_waiting_message() {
+    for settings in ["t: messagesLimitOverride: 2", "t: template: usual; usual: messagesLimitOverride: 2"] {
+        let mut sim = Sim::new(settings);
+        let (slow, quick) = (sim.durable(Auto), sim.consumer(Auto, "t"));
+        for word in ["a", "b", "c", "d"] {
+            sim.put("t", word);
+            assert_eq!(sim.drain(quick), word);
+        }
+        assert_eq!((&*sim.drain(slow), sim.engine.ledger().lost[&Loss::SubscriptionFull]), ("c d", 2));
+    }
+}
+
+#[test]
+fn quo_09_what_a_consumer_holds_is_not_dropped() {
+    let mut sim = Sim::new("t: messagesLimitOverride: 2");
+    let subscriber = sim.durable(Client);
+    sim.put("t", "a b");
+    assert_eq!(sim.drain(subscriber), "a b");
+    sim.put("t", "c d");
+    sim.recover(subscriber);
+    assert_eq!(sim.drain(subscriber), "a b d");
+}

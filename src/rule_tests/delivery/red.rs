@@ -128,3 +128,47 @@ fn red_07_error_move_skips_quota_and_size() {
     deliveries(&mut sim);
     assert_eq!(sim.empty("dead"), "large");
 }
+
+#[test]
+fn red_09_a_message_keeps_the_limit_that_it_arrived_under() {
+    let no_reload: fn(&mut Sim) = |_| {};
+    for afterwards in [no_reload, Sim::reload, Sim::restart] {
+        let mut sim = Sim::new("");
+        for (word, limit) in [("a", 4), ("b", 1), ("c", 0)] {
+            sim.edit(&format!("q: redeliveryLimit: {limit}"));
+            sim.put("q", word);
+        }
+        sim.edit("q: redeliveryLimit: 9");
+        afterwards(&mut sim);
+        assert_eq!(deliveries(&mut sim), 5 + 2 + 1);
+    }
+}
+
+#[test]
+fn red_09_a_new_limit_does_not_end_a_loop_but_a_move_does() {
+    let mut sim = Sim::new("");
+    sim.put("q", "a");
+    sim.edit("q: redeliveryLimit: 1, errorDestination: dead");
+    assert_eq!((deliveries(&mut sim), sim.logged("apply to later messages").len()), (50, 1));
+    let (q, q2) = (sim.member("q"), sim.member("q2"));
+    for (from, to) in [(q, q2), (q2, q)] {
+        assert_eq!(sim.engine.move_messages(from, to, |_, _, _| true), Ok(1));
+    }
+    assert_eq!((deliveries(&mut sim), &*sim.empty("dead")), (2, "a"));
+}
+
+#[test]
+fn red_09_a_message_keeps_the_error_destination_that_it_arrived_under() {
+    let by_limit: fn(&mut Sim) = |sim| _ = deliveries(sim);
+    for (cause, fail) in [("redeliveryLimit: 0", by_limit), ("timeToLive: 5", |sim| sim.until(30_000))] {
+        let mut sim = Sim::new(&format!("q: {cause}"));
+        sim.put("q", "a");
+        for (word, to) in [("b", "dead"), ("c", "q2")] {
+            sim.edit(&format!("q: {cause}, errorDestination: {to}, expirationPolicy: Redirect"));
+            sim.put("q", word);
+        }
+        sim.reload();
+        fail(&mut sim);
+        assert_eq!([sim.empty("q"), sim.empty("dead"), sim.empty("q2")], ["", "b", "c"], "{cause}");
+    }
+}

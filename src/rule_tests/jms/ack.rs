@@ -188,3 +188,19 @@ fn ack_07_messages_return_only_to_a_surviving_subscription() {
     assert_eq!([sim.drain(durable), sim.drain(plain)], ["a", ""]);
     assert_eq!(sim.counts("t"), (0, 0));
 }
+
+#[test]
+fn ack_08_under_previous_an_acknowledgement_stops_at_its_message() {
+    for (policy, left) in [("All", ""), ("Previous", "c")] {
+        let mut sim = Sim::new(&format!("cf: acknowledgePolicy: {policy}"));
+        let (first, second) = (sim.put("q", "a"), sim.put("q", "b"));
+        sim.put("q", "c");
+        let consumer = sim.consumer(Client, "q");
+        sim.drain(consumer);
+        for message in [second, first] {
+            sim.engine.acknowledge_message(consumer.session, message.id).unwrap();
+        }
+        sim.recover(consumer);
+        assert_eq!(sim.drain(consumer), left, "{policy}");
+    }
+}

@@ -166,3 +166,59 @@ fn tx_05_msg_11_prepared_publish_skips_later_subscriptions_after_a_reload() {
     let durable = sim.durable(Auto);
     assert_eq!(sim.drain(durable), "");
 }
+
+#[test]
+fn tx_06_a_transaction_is_rolled_back_at_the_factory_s_timeout_and_its_commit_throws() {
+    for (settings, timeout_ms) in
+        [("", 3_600_000), ("cf: transactionTimeout: 0", 3_600_000), ("cf: transactionTimeout: 5", 5000)]
+    {
+        let mut sim = Sim::new(settings);
+        sim.put("q", "a");
+        let client = sim.consumer(Transacted, "q");
+        let client = sim.producer_on(client, "q2");
+        sim.until(100);
+        assert_eq!(sim.drain(client), "a");
+        sim.until(200);
+        sim.send(client, "b");
+        sim.until(100 + timeout_ms - 1);
+        assert_eq!((sim.counts("q"), sim.counts("q2")), ((0, 1), (0, 1)));
+        sim.until(100 + timeout_ms);
+        assert_eq!((sim.counts("q"), sim.counts("q2"), sim.logged("transactionTimeout").len()), ((1, 0), (0, 0), 1));
+        sim.send(client, "c");
+        let error = sim.engine.commit(client.session, Application).unwrap_err();
+        assert_eq!((error.exception, error.rule), (Exception::TransactionRolledBack, "TX-6"));
+        sim.send(client, "d");
+        sim.commit(client);
+        assert_eq!(sim.empty("q2"), "d");
+    }
+}
+
+#[test]
+fn tx_06_each_transaction_has_the_whole_time() {
+    let mut sim = Sim::new("cf: transactionTimeout: 5");
+    let producer = sim.producer(Transacted, "q");
+    for (word, commit_ms) in [("a", 4000), ("b", 8999)] {
+        sim.send(producer, word);
+        sim.until(commit_ms);
+        sim.commit(producer);
+    }
+    sim.send(producer, "c");
+    sim.until(8999 + 5000);
+    assert_eq!(sim.counts("q"), (2, 0));
+}
+
+#[test]
+fn tx_06_a_run_without_an_end_waits_only_for_a_short_timeout() {
+    let rest = "
+        script:
+          - { atMs: 0, do: call, client: ann, method: lookup, factory: cf }
+          - { atMs: 0, do: call, client: ann, method: lookup, destination: q }
+          - { atMs: 0, do: call, client: ann, method: createContext, mode: Transacted }
+          - { atMs: 0, do: call, client: ann, method: createProducer, as: sender }
+          - { atMs: 0, do: call, client: ann, method: send, on: sender, text: a }
+        expect: { errors: [] }";
+    for (settings, pending) in [("", 1), ("cf: transactionTimeout: 5", 0)] {
+        let report = play(settings, rest);
+        assert_eq!((report.destinations["q"].pending, report.ledger["rolledBack"]), (pending, 1 - pending));
+    }
+}

@@ -31,6 +31,7 @@ pub(in crate::scenario) fn check_clients(model: &Model, topology: &Topology, dia
             Kind::Consumer => checker.consumer(dialect),
             _ => {
                 checker.pools(&mut taken);
+                checker.transaction();
                 checker.mdb();
             }
         }
@@ -74,12 +75,13 @@ impl Checker<'_> {
         else {
             return;
         };
-        for attribute in [&attr::DESTINATION, &attr::FACTORY, &attr::FORWARD_TO, &attr::REPLY_TO] {
+        let factory = if self.client.key.kind == Kind::Mdb { &attr::MDB_FACTORY } else { &attr::FACTORY };
+        for attribute in [&attr::DESTINATION, factory, &attr::FORWARD_TO, &attr::REPLY_TO] {
             let Some(name) = values.text(attribute).filter(|name| !name.eq_ignore_ascii_case(producer::TEMPORARY))
             else {
                 continue;
             };
-            let suits = |object: Bound| matches!(object, Bound::Factory(_)) == (*attribute == attr::FACTORY);
+            let suits = |object: Bound| matches!(object, Bound::Factory(_)) == (attribute == factory);
             if !scope
                 .jndi
                 .get(&jndi_key(name))
@@ -91,7 +93,7 @@ impl Checker<'_> {
                 let way_out = suggestion.map_or("Add one, or change the name.".to_owned(), |known| {
                     format!("Use a name that it has, such as {known}.")
                 });
-                let what = if *attribute == attr::FACTORY { "connection factory" } else { "destination" };
+                let what = if attribute == factory { "connection factory" } else { "destination" };
                 let message =
                     format!("{} has no {what} with the JNDI name {name}, so the lookup will fail.", scope.name);
                 self.report(Severity::Warning, attribute, "TGT-11", message, way_out);
@@ -177,6 +179,16 @@ impl Checker<'_> {
         );
         let way_out = "Simulate fewer servers, use LocalOnly, or lower maxThreads.";
         self.report(Severity::Error, &attr::MDB_TARGETS, "", message, way_out);
+    }
+
+    fn transaction(&mut self) {
+        let (topology, values) = (self.topology, &self.client.attributes);
+        let servers = mdb::servers(topology, values).into_iter();
+        let mut factories = servers.filter_map(|server| mdb::factory(topology, values, server));
+        if let Some(error) = factories.find_map(|factory| mdb::check_xa(values, factory).err()) {
+            let way_out = "Turn on the factory's xaConnectionFactoryEnabled, or leave the bean's factory unset.";
+            self.report(Severity::Warning, &attr::MDB_FACTORY, error.rule, error.message, way_out);
+        }
     }
 
     fn mdb(&mut self) {

@@ -12,7 +12,7 @@ use crate::engine::{
     Caller, ConnectionId, ConsumerRequest, Context, Engine, ProducerId, Receipt, Reply, SendRequest, SessionId,
     SessionMode, Ticket,
 };
-use crate::jms::{Body, ClientMessage, Content, Exception, JmsResult, Message, Selector};
+use crate::jms::{Body, Content, Exception, JmsResult, Message, Selector};
 use crate::scenario::agenda::Wake;
 
 /// A message that has come this often takes at least a millisecond, so that a loop cannot hold up the clock.
@@ -150,7 +150,7 @@ impl Application {
         consumed.most_at_once = consumed.most_at_once.max(self.at_once);
         if message.delivery_count == LOOPING_DELIVERIES {
             let text = format!(
-                "{} has been delivered {LOOPING_DELIVERIES} times: a poison message in an endless loop. Set a redelivery limit and an error destination.",
+                "{} has been delivered {LOOPING_DELIVERIES} times: a poison message in an endless loop. A redelivery limit and an error destination stop later ones. To get this one out, pause consumption and move it.",
                 message.id
             );
             world.engine.log(Severity::Warning, me.name.clone(), text);
@@ -246,7 +246,7 @@ impl Application {
                 Stage::Reply => reply(listener, engine, &job.message).map(blocked),
                 Stage::Forward => self.forward(listener, me, engine, &job.message).map(blocked),
                 Stage::Settle if listener.mode == SessionMode::Client => {
-                    engine.acknowledge(listener.session).map(Reply::Done)
+                    engine.acknowledge_message(listener.session, job.message.id).map(Reply::Done)
                 }
                 Stage::Settle => engine.commit(listener.session, Caller::Listener(listener.session)),
                 Stage::Work | Stage::Return => break false,
@@ -305,8 +305,8 @@ impl Application {
         let name = self.forward_to.clone().unwrap_or_default();
         self.watch_for_ring(me, engine);
         let to = engine.lookup_destination(listener.context, &name)?;
-        let (producer, received) = (listener.producer(engine)?, ClientMessage::received(message.clone(), name));
-        engine.forward(producer, Some(to), Some(&received), &Content::default(), false)
+        let producer = listener.producer(engine)?;
+        engine.forward_unchanged(producer, Some(to), message, &Content::default())
     }
 }
 

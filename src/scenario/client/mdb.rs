@@ -1,4 +1,4 @@
-//! Message-driven beans: the container keeps a pool of listeners on the right members (MDB-1 to MDB-10).
+//! Message-driven beans: the container keeps a pool of listeners on the right members (MDB-1 to MDB-9).
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -80,13 +80,25 @@ fn bound_in(topology: &Topology, scope: ScopeId, name: Option<&str>) -> Option<B
 
 /// The factory that a bean finds from a server, whether or not that is running.
 pub(super) fn factory<'a>(topology: &'a Topology, attributes: &Attributes, server: ServerId) -> Option<&'a Factory> {
-    match bound_in(topology, lookup_scope(topology, attributes, server), attributes.text(&attr::FACTORY))? {
+    match bound_in(topology, lookup_scope(topology, attributes, server), attributes.text(&attr::MDB_FACTORY))? {
         Bound::Factory(id) => Some(&topology.factories[id]),
         Bound::Destination(_) => None,
     }
 }
 
-/// The client id and the subscription name of a bean's topic pools on one server (MDB-10). The client id decides who
+/// MDB-9.
+pub(super) fn check_xa(attributes: &Attributes, factory: &Factory) -> JmsResult<()> {
+    if factory.settings.xa || !attributes.flag(&attr::CONTAINER_TRANSACTION) {
+        return Ok(());
+    }
+    let text = format!(
+        "It has a container transaction, but its factory {} does not have XA enabled, so it does not connect.",
+        factory.name
+    );
+    Err(Exception::Jms.because("MDB-9", text))
+}
+
+/// The client id and the subscription name of a bean's topic pools on one server (EJB-6). The client id decides who
 /// shares a subscription: the whole deployment, or one server (MDB-4).
 pub(in crate::scenario) fn subscription_id(
     topology: &Topology,
@@ -216,7 +228,8 @@ fn posts(engine: &Engine, me: &Common, server: ServerId, position: usize) -> Jms
 fn open_pool(engine: &mut Engine, me: &Common, post: Post) -> JmsResult<Pool> {
     let (attributes, context) = (&me.attributes, post.context);
     let (mode, is_topic) = (mode(attributes), engine.topology().is_topic(post.address));
-    let factory = engine.lookup_factory(context, attributes.text(&attr::FACTORY).unwrap_or_default())?;
+    let factory = engine.lookup_factory(context, attributes.text(&attr::MDB_FACTORY).unwrap_or_default())?;
+    check_xa(attributes, &engine.topology().factories[factory])?;
     let (client_id, name) = subscription_id(engine.topology(), &me.name, attributes, post.server);
     let request = ConsumerRequest {
         method: if is_topic && is_durable(attributes) { Method::DurableSubscriber } else { Method::Consumer },

@@ -87,10 +87,12 @@ impl Simulation {
         Setting { attribute, field: Setting::on(key, attribute).field.or_else(choice) }
     }
 
-    /// On the member's destination, or on the template that it takes the value from.
+    /// On the member's destination, or on the template or SAF group that it takes the value from.
     pub(in crate::scenario) fn destination_setting(&self, member: MemberId, attribute: &'static Attribute) -> Setting {
         let topology = self.engine().topology();
         let spec = &topology.members[member];
+        let is_saf_default = spec.imported.is_some() && *attribute == destination::TIME_TO_LIVE;
+        let attribute = if is_saf_default { &saf::TIME_TO_LIVE_DEFAULT } else { attribute };
         let inherited = spec.settings.inherited.as_ref().filter(|(_, names)| names.contains(&attribute.name));
         // The member of a weighted destination is a plain queue, which knows nothing of balancing.
         let family = spec.distributed.map(|family| &topology.distributed[family].resource);
@@ -117,6 +119,12 @@ impl Simulation {
         } else {
             self.destination_setting(member, attribute)
         }
+    }
+
+    /// Of the server through which a client sends (QUO-8).
+    pub(in crate::scenario) fn protocol_setting(&self, app: AppId) -> Setting {
+        let server = self.engine().latest_host_of(app);
+        Setting::on(server.map(|id| &self.engine().topology().servers[id].resource), &environment::MAX_MESSAGE_SIZE)
     }
 
     /// Call it on a state soon after the event that names the layer.
