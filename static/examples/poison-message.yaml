@@ -1,6 +1,6 @@
 format: 1
 name: Poison message
-description: Every fifth order fails three times and moves to the error queue; set the Redelivery Limit to -1 and it never leaves.
+description: Every fifth order fails three times and moves to the error queue; set the Redelivery Limit to -1 and the next one never leaves.
 domain:
   servers:
     - { name: ms1 }

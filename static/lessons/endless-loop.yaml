@@ -13,7 +13,7 @@ tasks:
     goals:
       - { text: The one order has come back ten times, expect: { consumers: { packer: { redelivered: { atLeast: 10 } } } } }
     steps: [{ do: play, forMs: 5000 }]
-  - text: Give an order three tries in all, and then keep it where someone can look at it. Press **Restart** to try a fix.
+  - text: Give an order three tries in all, and then keep it where someone can look at it. Press **Restart** to try a fix, since an order that is already in the queue keeps the settings that it arrived under.
     lasting: true
     goals:
       - { text: It was delivered 3 times, expect: { consumers: { packer: { delivered: 3 } } } }
@@ -28,11 +28,19 @@ tasks:
       - { do: set, kind: queue, name: orders, attributes: { redeliveryLimit: 2, redeliveryDelay: 5000, errorDestination: errors } }
       - { do: restart }
       - { do: play, forMs: 12000 }
-takeaway: JMS itself puts no bound on redelivery, and neither do WebLogic's defaults. Every queue with a transactional consumer needs a plan for a [[poison message]].
+takeaway: >-
+  JMS itself puts no bound on redelivery, and neither do WebLogic's defaults. Every queue with a transactional consumer needs a
+  plan for a [[poison message]], and needs it beforehand: a new limit applies only to messages that arrive later.
 proofs:
   - of: the prediction
     steps: [{ do: set, kind: queue, name: orders, attributes: { redeliveryDelay: 5000 } }, { do: play, forMs: 600000 }]
     expect: { consumers: { packer: { delivered: { atLeast: 100 } } }, destinations: { orders: { current: 0, pending: 1 } } }
+  - of: a limit that comes too late
+    steps:
+      - { do: play, forMs: 1000 }
+      - { do: set, kind: queue, name: orders, attributes: { redeliveryLimit: 2, errorDestination: errors } }
+      - { do: play, forMs: 9000 }
+    expect: { consumers: { packer: { delivered: { atLeast: 20 } } }, destinations: { errors: { received: 0 } } }
   - of: a limit alone
     steps: [{ do: set, kind: queue, name: orders, attributes: { redeliveryLimit: 2 } }, { do: play, forMs: 9000 }]
     expect: { consumers: { packer: { delivered: 3 } }, ledger: { discarded: 1 } }
