@@ -14,7 +14,7 @@ const chart = (within, name) => byRole(within, 'region', name);
 async function csv(page, within, name) {
   const file = await downloaded(page, () => press(within, `Download ${name} as CSV`));
   assert.equal(file.name, `${name.toLowerCase()}.csv`);
-  return file.text.slice(1).trimEnd().split('\r\n').map((line) => JSON.parse(`[${line}]`));
+  return file.text.slice(1).trimEnd().split('\r\n').map((line) => JSON.parse(`[${line.replace(/,(?=,|$)/g, ',null')}]`));
 }
 
 const column = (rows, head) => rows.slice(1).map((row) => row[rows[0].indexOf(head)]);
@@ -72,14 +72,24 @@ browserTest('any other value can be typed, and one that cannot run is refused', 
 
   await press(page, 'Compare Work');
   await byRole(page, 'menuitem', 'Another value…').click();
+  // Only the field's own error shows, whether the refusal came before it or would come with the same Enter.
+  await press(page.getByRole('dialog'), 'Compare');
+  await page.getByText('Both sides would be the same').waitFor();
+  await field(page.getByRole('dialog'), 'Work').fill('soon');
+  await page.keyboard.press('Enter');
+  await page.getByRole('dialog').getByRole('alert').filter({ hasText: 'soon' }).waitFor();
+  assert.equal(await page.getByRole('dialog').getByRole('alert').count(), 1);
   await field(page.getByRole('dialog'), 'Work').fill('200');
   await page.keyboard.press('Enter');
   await setSpeed(view(page), 'max');
   await view(page).getByText("Paused at the scenario's end time").waitFor();
   await eventually(() => clock(view(page)), '0:03.000');
   // Message n, from 0, is sent at 100n and done at 200(n + 1), which 15 are by the end.
-  const [head, median, , , , longest] = await csv(page, view(page), 'Latency');
-  assert.deepEqual([head, median, longest], [['Percentile', 'A (50): latency (ms)', 'B (200): latency (ms)'], ['Median', 50, 900], ['Longest', 50, 1600]]);
+  const [head, median, , , , longest, unfinished] = await csv(page, view(page), 'Latency');
+  assert.deepEqual(head, ['Percentile', 'A (50): latency (ms)', 'B (200): latency (ms)', 'A (50): unfinished', 'B (200): unfinished']);
+  assert.deepEqual([median, longest], [['Median', 50, 900, null, null], ['Longest', 50, 1600, null, null]]);
+  assert.deepEqual(unfinished, ['Oldest unfinished', null, 1500, 0, 15]);
+  assert.equal((await side(page, 'B').locator('.compare-totals').textContent()).trim(), '30 sent 0 failed 15 held 15 consumed 0 lost');
 });
 
 for (const [colorScheme, title, values] of [['light', 'Round-Robin against Random', ['Round-Robin', 'Random']], ['dark', 'Per-Member against Per-JVM', ['Per-Member', 'Per-JVM']]]) {
@@ -107,7 +117,7 @@ browserTest('charts count every message of a burst, and a name stays text in the
   await press(page, 'Charts');
   assert.deepEqual((await csv(page, page, 'Share'))[1], ["'=SUM(1)", 100, 6000]);
   assert.deepEqual(await csv(page, page, 'Throughput'), [['Time (ms)', 'consumed', 'sent'], [1000, 0, 0], [2000, 0, 6000], [3000, 6000, 0]]);
-  assert.deepEqual(column(await csv(page, page, 'Backlog'), "'=SUM(1)"), [0, 0, 6000, 0]);
+  assert.deepEqual(column(await csv(page, page, 'Backlog'), "'=SUM(1)"), [0, 0, 6000, 6000]);
   assert.deepEqual(column(await csv(page, page, 'Latency'), 'latency (ms)'), Array(5).fill(1300));
   await chart(page, 'Backlog').getByRole('img', { name: /total: latest 0, highest 6,000/ }).waitFor();
   assert.deepEqual(await accessibilityViolations(page), []);

@@ -48,6 +48,8 @@ fn a_producer_is_failing_until_a_send_gets_through() {
     let status = |run: &Run| run.simulation.clients()[0].status;
     assert_eq!(status(run.send(9, "everyMs: 10")), ClientStatus::Running);
     assert_eq!(status(run.pause("production", "q").wait(10)), ClientStatus::Failing);
+    run.simulation.apply(&command("send, client: p1")).unwrap();
+    assert_eq!(status(&run), ClientStatus::Failing);
     assert_eq!(status(run.act("resume, operation: production, destination: q").wait(10)), ClientStatus::Running);
 }
 

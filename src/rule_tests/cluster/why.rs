@@ -261,7 +261,7 @@ fn a_member_with_messages_and_no_consumer_says_so() {
     assert_eq!(member(&run, "jms2@q").1[0], "LB-19 forwardDelay@q");
     assert!(!member(&run, "jms1@q").0);
     let subscription = first(run.simulation.why_member(id("t"), &recent(&run))).1;
-    assert_eq!(subscription, "Subscription all on t holds 3 messages and has no consumer.");
+    assert_eq!(subscription, "Subscription d/all on t holds 3 messages and has no consumer.");
 }
 
 #[test]

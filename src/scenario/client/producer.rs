@@ -322,9 +322,14 @@ impl Behaviour for Producer {
     fn status(&self, me: &Common) -> ClientStatus {
         match me.facts.phase {
             _ if self.blocked.is_some() => ClientStatus::Blocked,
-            _ if self.extra > 0 && self.link.is_some() => ClientStatus::Running,
+            _ if self.link.is_some() && (self.extra > 0 || self.has_scheduled_sends(me)) => {
+                if self.is_failing {
+                    ClientStatus::Failing
+                } else {
+                    ClientStatus::Running
+                }
+            }
             Phase::Active if !self.has_scheduled_sends(me) => ClientStatus::Finished,
-            Phase::Active if self.is_failing && self.link.is_some() => ClientStatus::Failing,
             _ => me.status(self.link.is_some()),
         }
     }

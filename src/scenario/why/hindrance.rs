@@ -97,7 +97,7 @@ impl Simulation {
             let idle =
                 view.shelves.iter().filter(|it| it.forwards_to.is_none() && it.consumers.is_empty() && it.waiting > 0);
             let reason = |shelf: &ShelfView| {
-                let (subscription, held) = (shelf.name.as_deref().unwrap_or_default(), messages(shelf.waiting));
+                let (subscription, held) = (shelf.shelf.holder.name().unwrap_or_default(), messages(shelf.waiting));
                 Reason::new(format!("Subscription {subscription} on {name} holds {held} and has no consumer."), "SUB-4")
             };
             return idle.map(reason).collect();

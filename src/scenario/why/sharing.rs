@@ -39,7 +39,7 @@ impl Simulation {
         match shared {
             shared if unread.is_empty() => shared,
             Some(skew) if skew.is_hindered => {
-                Some(Answer::new(skew.question, true, skew.reasons.into_iter().chain(unread)))
+                Some(Answer::new(skew.question, true, unread.into_iter().chain(skew.reasons)))
             }
             even => {
                 Some(Answer::new(UNREAD, true, unread.into_iter().chain(even.into_iter().flat_map(|it| it.reasons))))

@@ -14,7 +14,7 @@ use crate::scenario::series::{Axis, Chart, Role, Run};
 
 /// In the order of `Chart::all`: what each shows, and what it says until it has something to show.
 const WORDS: [(&str, &str); 4] = [
-    ("of all arrivals, across restarts", "No message has arrived yet."),
+    ("of its destination, whole run", "No message has arrived yet."),
     ("most messages held", "The clock has not moved yet."),
     ("messages a second", "It shows after the first second."),
     ("from send to acknowledgement", "No message has been acknowledged yet."),

@@ -33,13 +33,13 @@ pub(super) fn use_trace(id: MessageId) -> (Rc<RefCell<Trace>>, bool) {
 #[derive(PartialEq, Properties)]
 pub(super) struct WaitingProps {
     pub message: MessageId,
-    pub sender: Sources,
+    pub sources: Sources,
 }
 
 /// "What is it waiting for?", while a copy is left.
 #[component]
 pub(super) fn Waiting(props: &WaitingProps) -> Html {
-    use_live().why_waiting(props.message, props.sender).map(|answer| answer_box(&answer)).unwrap_or_default()
+    use_live().why_waiting(props.message, props.sources).map(|answer| answer_box(&answer)).unwrap_or_default()
 }
 
 #[derive(PartialEq, Properties)]

@@ -23,7 +23,7 @@ pub(super) fn MessageDetails(MessageProps { id, message }: &MessageProps) -> Htm
     let (journey, missing_until_ms) = (&trace.journey, trace.missing_until_ms);
     html! {
         <>
-            if !journey.is_over() { <Waiting message={*id} sender={journey.sender()} /> }
+            if !journey.is_over() { <Waiting message={*id} sources={journey.sources} /> }
             {block("Journey", html! { <Journey hops={journey.hops.clone()} {missing_until_ms} {is_complete} /> })}
             {message.as_ref().or(journey.message.as_ref()).map(contents)}
         </>

@@ -1,5 +1,7 @@
 //! The ledger in one line: where every message is, with the reasons behind each figure.
 
+use std::collections::BTreeSet;
+
 use gloo::events::EventListener;
 use wasm_bindgen::JsCast;
 use web_sys::Node;
@@ -51,7 +53,9 @@ impl Examples {
             );
             is_stranded || waits == matches!(self, Self::Waiting)
         });
-        views.map(|view| view.message.id).take(MOST_EXAMPLES).collect()
+        // A topic has a message once for each subscription.
+        let mut seen = BTreeSet::new();
+        views.map(|view| view.message.id).filter(|&id| seen.insert(id)).take(MOST_EXAMPLES).collect()
     }
 }
 
@@ -141,7 +145,7 @@ const ENTRIES: [Entry; 11] = [
         label: "delivered twice",
         meaning: "Each delivery or forward of a message after its first.",
         tone: Tone::Warn,
-        is_rare: true,
+        is_rare: false,
         examples: Examples::Recent(Topic::Repeated),
     },
 ];
