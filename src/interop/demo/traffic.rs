@@ -83,8 +83,9 @@ impl Demo {
         if matches!(address, Address::Member(_)) {
             self.add_named(Kind::Consumer, None, &name, works.with(&client::SERVER, &*scope.name));
         } else {
-            // A bean listens to every member, so that nothing is stranded.
+            // A bean listens to every member, so that nothing is stranded, and durably, so that it loses nothing itself.
             let mode = topology.is_topic(*address).then_some("One-Copy-Per-Application");
+            let works = works.with(&client::DURABILITY, mode.map(|_| "Durable"));
             let bean = works.with(&client::MDB_TARGETS, [&*scope.name]).with(&client::DISTRIBUTION_MODE, mode);
             self.add_named(Kind::Mdb, None, &name, bean);
         }
