@@ -30,8 +30,10 @@ browserTest('a link carries the scenario and what was done by hand', async ({ pa
   await byRole(page, 'region', 'Stage').getByRole('button', { name: 'Crash ms1' }).press('Enter');
   await ledgerShows(page, { stranded: 7 });
   await press(page, 'Share');
+  const byHand = page.getByLabel('Include what I did by hand, as 1 script step');
+  await byHand.uncheck();
   assert.deepEqual(unpacked(await field(page, 'Link').inputValue()).script, script);
-  await page.getByLabel('Add what I did by hand, as 1 script step').check();
+  await byHand.check();
   await press(page, 'Copy the link');
   await page.getByText('Copied.').waitFor();
   assert.deepEqual(await accessibilityViolations(page), []);
@@ -42,9 +44,27 @@ browserTest('a link carries the scenario and what was done by hand', async ({ pa
   const receiver = await context.newPage();
   await receiver.goto(link);
   await isOpen(receiver, 'Größe "1"');
-  await notice(receiver, "Paused at the scenario's end time").waitFor();
-  await press(receiver, 'Play');
   await ledgerShows(receiver, { stranded: 7 });
+  await receiver.close();
+
+  await page.reload();
+  await ledgerShows(page, { stranded: 7 });
+  await press(page, 'Share');
+  assert.deepEqual(unpacked(await field(page, 'Link').inputValue()).script.map((step) => step.do), ['send', 'crash', 'reload']);
+});
+
+browserTest('a link and an embed hold host names only when asked to', async ({ page }) => {
+  const scenario = sending('From mq7.acme.com');
+  scenario.domain.bridgeDestinations = [{ name: 'far', connectionURL: 't3://mq7.acme.com:7001' }];
+  await openScenario(page, scenario);
+  await press(page, 'Share');
+  const shared = async () => {
+    const [link, code] = [await field(page, 'Link').inputValue(), await field(page, 'Embed in a page or slide').inputValue()];
+    return JSON.stringify([unpacked(link), unpacked(code.match(/src="(.*?)"/)[1]), code.match(/title="(.*?)"/)[1]]);
+  };
+  assert.doesNotMatch(await shared(), /mq7|acme/);
+  await page.getByLabel('Include host names').check();
+  assert.match(await shared(), /t3:\/\/mq7\.acme\.com:7001/);
 });
 
 browserTest('a link of format 1 opens without any storage, until it is kept', async ({ page, url }) => {
