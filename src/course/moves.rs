@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::Lesson;
 use super::read::Fields;
+use super::{Lesson, Task};
 use crate::engine::{Dialect, Interest};
 use crate::scenario::file::read::{command, dialect, time_ms};
 use crate::scenario::file::yaml::{Node, Place};
@@ -72,6 +72,17 @@ impl Move {
             Action::Command(command) => run.apply(command).map_err(|message| self.place.error(message))?,
         }
         Ok(())
+    }
+}
+
+impl Task {
+    /// The hands-on calls among its steps.
+    pub fn calls(&self) -> Vec<Command> {
+        let calls = self.moves.iter().filter_map(|step| match &step.action {
+            Action::Command(command) => (command.verb == Verb::Call).then(|| command.clone()),
+            Action::Play { .. } | Action::Restart | Action::SetDialect(_) => None,
+        });
+        calls.collect()
     }
 }
 

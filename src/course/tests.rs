@@ -242,3 +242,29 @@ fn a_wrong_lesson_gets_its_line_and_cause() {
     assert!(refusal("domain: {}").starts_with("this is a scenario"));
     assert!(refusal(&" ".repeat(300_000)).contains("256 KiB"));
 }
+
+#[test]
+fn the_hands_on_panel_proposes_each_call_of_a_task_in_turn() {
+    use crate::scenario::hands_on::argument::{CLIENT, METHOD};
+    let mut proposed = 0;
+    for (_, listed) in syllabus().lessons() {
+        let lesson = lesson(&listed.key);
+        for (index, task) in lesson.tasks.iter().enumerate().filter(|(_, task)| !task.calls().is_empty()) {
+            let mut run = lesson.opening(Interest::default());
+            for step in lesson.tasks[..index].iter().flat_map(|task| &task.moves) {
+                step.make(&mut run, Interest::default()).unwrap();
+            }
+            for asked in task.calls() {
+                let client = run.hands_on().find(|client| asked.arguments.text(&CLIENT) == Some(&client.name)).unwrap();
+                let first = &client.suggestions(run.engine(), &task.calls())[0];
+                let call = client.prepare(&first.draft, run.engine()).unwrap();
+                assert_eq!(call.command.arguments.text(&METHOD), asked.arguments.text(&METHOD), "{}", listed.key);
+                run.apply(&call.command).unwrap();
+                proposed += 1;
+            }
+            run.advance(run.now_ms() + 1000, u64::MAX);
+            assert!(Judge::default().verdict(&lesson, index, &run).done > index, "{}, task {index}", listed.key);
+        }
+    }
+    assert!(proposed >= 15);
+}

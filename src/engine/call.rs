@@ -62,6 +62,7 @@ pub(super) enum Call {
     CloseConnection(ConnectionId),
     CloseSession(SessionId),
     CloseProducer(ProducerId, SessionId),
+    CloseConsumer(ConsumerId, SessionId),
     Commit(SessionId),
     Rollback(SessionId),
 }
@@ -76,11 +77,11 @@ pub(super) struct WaitingCall {
 
 impl Call {
     fn waits_for_listeners(self) -> bool {
-        matches!(self, Self::Stop(_) | Self::CloseConnection(_) | Self::CloseSession(_))
+        matches!(self, Self::Stop(_) | Self::CloseConnection(_) | Self::CloseSession(_) | Self::CloseConsumer(..))
     }
 
     fn waits_for_callbacks(self) -> bool {
-        !matches!(self, Self::Stop(_))
+        !matches!(self, Self::Stop(_) | Self::CloseConsumer(..))
     }
 }
 
@@ -94,9 +95,11 @@ impl Engine {
             Call::Stop(id) | Call::CloseConnection(id) => {
                 self.connections.get(*id).map_or(&[], |connection| &connection.sessions)
             }
-            Call::CloseSession(id) | Call::CloseProducer(_, id) | Call::Commit(id) | Call::Rollback(id) => {
-                std::slice::from_ref(id)
-            }
+            Call::CloseSession(id)
+            | Call::CloseProducer(_, id)
+            | Call::CloseConsumer(_, id)
+            | Call::Commit(id)
+            | Call::Rollback(id) => std::slice::from_ref(id),
         }
     }
 
@@ -135,6 +138,7 @@ impl Engine {
             Call::CloseConnection(id) => self.end_connection(id, true, &closed("connection")),
             Call::CloseSession(id) => self.end_session(id, true, &closed("session")),
             Call::CloseProducer(id, _) => drop(self.producers.remove(id)),
+            Call::CloseConsumer(id, _) => self.close_consumer(id),
             Call::Commit(id) => return self.finish_commit(id),
             Call::Rollback(id) => self.undo_transaction(id, super::ReturnCause::Rollback),
         }

@@ -2,11 +2,14 @@
 
 use std::rc::Rc;
 
+use super::call::Call;
 use super::session::{Held, closed};
 use super::timer::Timer;
-use super::{BacklogId, ConsumerId, Engine, Method, Notice, Outcome, Reply, SessionId, Ticket};
+use super::{
+    BacklogId, ConsumerId, Engine, Method, Notice, Outcome, Reply, ReturnCause, SessionId, SessionMode, Ticket,
+};
 use crate::domain::{Address, MemberId};
-use crate::jms::{Exception, JmsResult, Message, Selector};
+use crate::jms::{BodyClass, Exception, JmsResult, Message, Selector};
 
 #[derive(Clone, Debug)]
 pub(crate) struct ConsumerRequest {
@@ -46,6 +49,8 @@ pub(super) struct Consumer {
     pub prefetches: bool,
     prefetches_for_receive: bool,
     pub receiving: Option<Ticket>,
+    /// What its latest receive call wants the body as, if that is a `receiveBody`.
+    body_class: Option<BodyClass>,
 }
 
 impl Engine {
@@ -64,6 +69,7 @@ impl Engine {
             prefetches,
             prefetches_for_receive: prefetches,
             receiving: None,
+            body_class: None,
         });
         self.sessions[session].consumers.push(id);
         self.attach(id, backlog);
@@ -167,6 +173,16 @@ impl Engine {
     }
 
     pub fn receive(&mut self, id: ConsumerId, wait: Wait) -> JmsResult<Reply<Option<Message>>> {
+        self.receive_as(id, wait, None)
+    }
+
+    /// With a class it is `receiveBody`. The caller is shown a message that does not fit the class, and throws.
+    pub fn receive_as(
+        &mut self,
+        id: ConsumerId,
+        wait: Wait,
+        class: Option<BodyClass>,
+    ) -> JmsResult<Reply<Option<Message>>> {
         let session = self.usable_consumer(id)?.session;
         let mut siblings = self.sessions[session].consumers.iter().map(|&other| &self.consumers[other]);
         if siblings.any(|other| other.listens || other.receiving.is_some()) {
@@ -175,6 +191,7 @@ impl Engine {
                 "A session has one thread, and this one's is taken by a listener or another receive.",
             ));
         }
+        self.consumers[id].body_class = class;
         self.settle();
         let message = self.receive_prefetched(id).or_else(|| {
             let entry = self.sessions[session].started.then(|| self.take_for(id)).flatten()?;
@@ -206,9 +223,27 @@ impl Engine {
     }
 
     pub(super) fn deliver_to_receive(&mut self, session: SessionId, held: Held) -> Message {
+        let (consumer, body) = (held.consumer, &held.entry.message.content.body);
+        let misfits = self.consumers[consumer].body_class.is_some_and(|class| body.check_receivable_as(class).is_err());
+        // MSG-15: as if the call had not been made, so the message stays first and is not counted as delivered.
+        if misfits && self.acknowledges_by_itself(session) {
+            let message = held.entry.message.clone();
+            self.put_back(held, Some(self.sessions[session].app), ReturnCause::Unseen, 0);
+            self.unfetch(session, |held| held.consumer == consumer);
+            return message;
+        }
         let message = self.deliver(session, held);
         self.acknowledge_automatically(session);
         message
+    }
+
+    pub fn acknowledges_by_itself(&self, id: SessionId) -> bool {
+        self.sessions.get(id).is_some_and(|session| matches!(session.mode, SessionMode::Auto | SessionMode::DupsOk))
+    }
+
+    /// What a consumer was created with, and whether it has a listener.
+    pub fn consumer_request(&self, id: ConsumerId) -> JmsResult<(&ConsumerRequest, bool)> {
+        self.usable_consumer(id).map(|consumer| (&*consumer.request, consumer.listens))
     }
 
     /// Ends the consumer's blocked `receive`, if it has one.
@@ -231,6 +266,12 @@ impl Engine {
         if self.consumers.contains_key(id) {
             self.end_consumer(id, Ok(None));
         }
+    }
+
+    /// `close` on another thread while the consumer's listener is at work (CON-6).
+    pub fn close_consumer_after_listener(&mut self, id: ConsumerId) -> JmsResult<Reply<()>> {
+        let Some(session) = self.consumers.get(id).map(|consumer| consumer.session) else { return Ok(Reply::Done(())) };
+        self.call_when_ready(self.sessions[session].app, Call::CloseConsumer(id, session), 0)
     }
 
     pub(super) fn end_consumer(&mut self, id: ConsumerId, blocked_receive: JmsResult<Option<Message>>) {

@@ -46,7 +46,7 @@ impl Scale {
             Body::Text(text) | Body::Object(text) => Some(text.as_bytes()),
             Body::Bytes(bytes) => Some(&bytes[..]),
             Body::Padded(padded) => Some(padded.text.as_bytes()),
-            Body::None | Body::Map(_) | Body::Stream(_) | Body::Parts(_) => None,
+            Body::None | Body::Null(_) | Body::Map(_) | Body::Stream(_) | Body::Parts(_) => None,
         };
         let counted = shared_body.filter(|body| !seen.insert(body.as_ptr().addr())).map_or(0, <[u8]>::len);
         let properties = content.properties.iter().count() * PROPERTY_BYTES;

@@ -43,11 +43,10 @@ impl BodyKind {
     pub fn empty_body(self) -> Body {
         match self {
             Self::None => Body::None,
-            Self::Text => Body::Text("".into()),
+            Self::Text | Self::Object => Body::Null(self),
             Self::Bytes => Body::Bytes([].into()),
             Self::Map => Body::Map(Properties::default()),
             Self::Stream => Body::Stream(Vec::new()),
-            Self::Object => Body::Object("".into()),
         }
     }
 }
@@ -56,6 +55,7 @@ impl Body {
     pub fn kind(&self) -> BodyKind {
         match self {
             Self::None => BodyKind::None,
+            Self::Null(kind) => *kind,
             Self::Text(_) => BodyKind::Text,
             Self::Bytes(_) => BodyKind::Bytes,
             Self::Map(_) => BodyKind::Map,
@@ -97,7 +97,7 @@ impl Body {
 
     fn write_bytes(&self, out: &mut Vec<u8>) {
         match self {
-            Self::None => {}
+            Self::None | Self::Null(_) => {}
             Self::Text(text) | Self::Object(text) => out.extend_from_slice(text.as_bytes()),
             Self::Bytes(bytes) => out.extend_from_slice(bytes),
             Self::Map(entries) => write_entries(entries, out),
@@ -120,6 +120,7 @@ impl Body {
         let separator = |index| if index == 0 { "" } else { ", " };
         match self {
             Self::None => Ok(()),
+            Self::Null(_) => line.write_str("null"),
             Self::Text(text) | Self::Object(text) => line.write_str(text),
             Self::Bytes(bytes) => write!(line, "{}", Value::Bytes(bytes.clone())),
             Self::Map(entries) => entries
@@ -151,6 +152,7 @@ fn write_entries(entries: &Properties, out: &mut Vec<u8>) {
 fn write_value(value: &Value, out: &mut Vec<u8>) {
     match value {
         Value::String(text) => out.extend_from_slice(text.as_bytes()),
+        Value::Null => {}
         Value::Char(c) => out.extend((*c as u16).to_be_bytes()),
         _ => wire::write(value, out).expect("only text can be too large to write"),
     }

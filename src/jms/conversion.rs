@@ -38,16 +38,21 @@ impl ValueType {
 
     /// Reads the property or map entry `name`, which may be missing (MSG-6). `None` is Java's null.
     pub(super) fn read(self, name: &str, stored: Option<&Value>) -> JmsResult<Option<Value>> {
-        let missing = |exception: Exception| {
-            Err(exception
-                .because("MSG-6", format!("'{name}' is not set, and null cannot be read as {}", self.java_name())))
+        match stored {
+            Some(value) => value.convert(self).map(Some),
+            None => self.read_null(&format!("'{name}' is not set")),
+        }
+    }
+
+    fn read_null(self, cause: &str) -> JmsResult<Option<Value>> {
+        let refused = |exception: Exception| {
+            Err(exception.because("MSG-6", format!("{cause}, and null cannot be read as {}", self.java_name())))
         };
-        match (stored, self) {
-            (Some(value), _) => value.convert(self).map(Some),
-            (None, Self::String | Self::Bytes | Self::Object) => Ok(None),
-            (None, Self::Boolean) => Ok(Some(Value::Boolean(false))),
-            (None, Self::Byte | Self::Short | Self::Int | Self::Long) => missing(Exception::NumberFormat),
-            (None, Self::Float | Self::Double | Self::Char) => missing(Exception::NullPointer),
+        match self {
+            Self::String | Self::Bytes | Self::Object => Ok(None),
+            Self::Boolean => Ok(Some(Value::Boolean(false))),
+            Self::Byte | Self::Short | Self::Int | Self::Long => refused(Exception::NumberFormat),
+            Self::Float | Self::Double | Self::Char => refused(Exception::NullPointer),
         }
     }
 }
@@ -65,6 +70,7 @@ impl Value {
             Self::String(_) => ValueType::String,
             Self::Char(_) => ValueType::Char,
             Self::Bytes(_) => ValueType::Bytes,
+            Self::Null => ValueType::Object,
         }
     }
 
@@ -80,6 +86,7 @@ impl Value {
             })
         };
         match (self, to) {
+            (Self::Null, _) => Ok(to.read_null("the value is null")?.unwrap_or(Self::Null)),
             (Self::Bytes(_), _) => Err(self.unreadable_as(to)),
             (_, To::String) => Ok(Self::String(self.to_string().into())),
             (&Self::Byte(n), To::Short) => Ok(Self::Short(n.into())),

@@ -60,6 +60,7 @@ exceptions! {
     ClassCast = "java.lang" "ClassCastException",
     NoSuchMethod = "java.lang" "NoSuchMethodError",
     IllegalArgument = "java.lang" "IllegalArgumentException",
+    IndexOutOfBounds = "java.lang" "IndexOutOfBoundsException",
     NullPointer = "java.lang" "NullPointerException",
     NumberFormat = "java.lang" "NumberFormatException",
     NoSuchElement = "java.util" "NoSuchElementException",

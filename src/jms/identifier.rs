@@ -21,7 +21,7 @@ pub(super) fn is_part(c: char) -> bool {
 
 pub(crate) fn check_property_name(name: &str) -> JmsResult<()> {
     let Some(first) = name.chars().next() else {
-        return Err(Exception::IllegalArgument.because("MSG-4", "a property name cannot be empty"));
+        return Err(Exception::IllegalArgument.because("MSG-4", "a property name cannot be null or empty"));
     };
     let problem = if let Some(c) = name.chars().find(|&c| !is_part(c)) {
         format!("it contains {c:?}; use letters, digits, _ and $")

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::body::Padded;
-use super::{Properties, Value, stored};
+use super::{BodyKind, Properties, Value, stored};
 
 /// Messages are numbered from 1 in the order they are sent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -48,6 +48,8 @@ pub(crate) enum Body {
     Stream(Vec<Value>),
     /// A serializable Java object, stood in for by its text.
     Object(Rc<str>),
+    /// A TextMessage or an ObjectMessage whose body is null, as it is at first (MSG-1).
+    Null(BodyKind),
     /// The ObjectMessage that lists the parts of a finished unit-of-work (UOW-2).
     Parts(Vec<Message>),
     /// Any of the five kinds, with filler that is written out only when an application reads it.
@@ -55,9 +57,17 @@ pub(crate) enum Body {
 }
 
 impl Body {
+    pub fn text(text: Option<Rc<str>>) -> Self {
+        text.map_or(Self::Null(BodyKind::Text), Self::Text)
+    }
+
+    pub fn object(text: Option<Rc<str>>) -> Self {
+        text.map_or(Self::Null(BodyKind::Object), Self::Object)
+    }
+
     pub fn size_bytes(&self) -> usize {
         match self {
-            Self::None => 0,
+            Self::None | Self::Null(_) => 0,
             Self::Text(text) | Self::Object(text) => text.len(),
             Self::Bytes(bytes) => bytes.len(),
             Self::Map(entries) => entries.size_bytes(),
@@ -131,9 +141,13 @@ impl Message {
         let own = match &self.content.body {
             Body::Padded(padded) => self.size_bytes.saturating_sub(padded.filler_bytes).into(),
             Body::Parts(parts) => parts.iter().map(|part| size_of::<Self>() as u64 + part.footprint_bytes()).sum(),
-            Body::None | Body::Text(_) | Body::Bytes(_) | Body::Map(_) | Body::Stream(_) | Body::Object(_) => {
-                u64::from(self.size_bytes)
-            }
+            Body::None
+            | Body::Null(_)
+            | Body::Text(_)
+            | Body::Bytes(_)
+            | Body::Map(_)
+            | Body::Stream(_)
+            | Body::Object(_) => u64::from(self.size_bytes),
         };
         own + self.content.properties.iter().count() as u64 * PROPERTY_BYTES
     }

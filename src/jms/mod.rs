@@ -1,6 +1,7 @@
 //! What the JMS standard defines and no provider changes: messages, properties, selectors, exceptions.
 
 mod body;
+mod body_class;
 mod client_message;
 mod conversion;
 mod exception;
@@ -13,7 +14,8 @@ mod value;
 mod wire;
 
 pub(crate) use body::BodyKind;
-pub(crate) use client_message::ClientMessage;
+pub(crate) use body_class::BodyClass;
+pub(crate) use client_message::{ClientMessage, Headers};
 pub(crate) use conversion::ValueType;
 pub(crate) use exception::{Exception, JmsError, JmsResult};
 pub(crate) use identifier::check_property_name;

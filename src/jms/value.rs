@@ -22,11 +22,14 @@ pub(crate) enum Value {
     Char(char),
     /// Map and Stream bodies only (MSG-7).
     Bytes(#[serde(with = "stored::bytes")] Rc<[u8]>),
+    /// A String or a byte array that was set to null. It exists, but reads as if it did not (MSG-6).
+    Null,
 }
 
 impl Value {
     pub fn size_bytes(&self) -> usize {
         match self {
+            Self::Null => 0,
             Self::Boolean(_) | Self::Byte(_) => 1,
             Self::Short(_) | Self::Char(_) => 2,
             Self::Int(_) | Self::Float(_) => 4,
@@ -41,6 +44,7 @@ impl Value {
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Null => f.write_str("null"),
             Self::Boolean(value) => value.fmt(f),
             Self::Byte(value) => value.fmt(f),
             Self::Short(value) => value.fmt(f),

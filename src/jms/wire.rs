@@ -25,6 +25,7 @@ pub(super) fn write(value: &Value, out: &mut Vec<u8>) -> JmsResult<()> {
             out.extend_from_slice(&bytes);
         }
         Value::Bytes(bytes) => out.extend_from_slice(bytes),
+        Value::Null => return Err(Exception::NullPointer.because("MSG-17", "a BytesMessage cannot hold null")),
     }
     Ok(())
 }

@@ -91,6 +91,27 @@ browserTest('one client blocks in receive until another commits, and recovers th
   await eventually(() => page.locator('.script > li').count(), 18);
 });
 
+browserTest('a double click or a held key makes one call', async ({ page }) => {
+  await openPanel(page);
+  await button(page, 'Call').dblclick({ delay: 150 });
+  await lines(page).first().waitFor();
+  await page.keyboard.down('Enter');
+  await lines(page).nth(1).waitFor();
+  await page.keyboard.down('Enter');
+  await page.keyboard.up('Enter');
+  assert.match(await call(page), /createConnection/);
+  assert.equal(await lines(page).count(), 3);
+});
+
+browserTest('null can be passed for a text and for a variable', async ({ page }) => {
+  await openPanel(page);
+  await callFirst(page, 5);
+  await button(form(page), 'null').click();
+  assert.match(await call(page), /createTextMessage\(\(String\) null\)/);
+  await field(page, 'Message').selectOption('null');
+  assert.match(await call(page), /^producer\.send\(\(Message\) null\);javax\.jms\.MessageFormatException/);
+});
+
 browserTest('stepping back takes a call back, and another can be made in its place', async ({ page }) => {
   await openPanel(page);
   await callFirst(page, 4);

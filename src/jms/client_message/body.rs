@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::ClientMessage;
-use crate::jms::{Body, BodyKind, Exception, JmsError, JmsResult, Value, ValueType, wire};
+use crate::jms::{Body, BodyClass, BodyKind, Exception, JmsError, JmsResult, Value, ValueType, wire};
 
 impl ClientMessage {
     pub fn kind(&self) -> BodyKind {
@@ -15,28 +15,40 @@ impl ClientMessage {
         self.check_accessible().map(|()| &self.content.body)
     }
 
-    pub fn text(&self) -> JmsResult<Rc<str>> {
+    /// `getBody`, which resets a BytesMessage (MSG-15).
+    pub fn body_as(&mut self, class: BodyClass) -> JmsResult<&Body> {
+        self.body()?.check_assignable_to(class)?;
+        if self.kind() == BodyKind::Bytes {
+            self.reset()?;
+        }
+        self.body()
+    }
+
+    /// `None` is Java's null.
+    pub fn text(&self) -> JmsResult<Option<Rc<str>>> {
         match self.body()? {
-            Body::Text(text) => Ok(text.clone()),
+            Body::Text(text) => Ok(Some(text.clone())),
+            Body::Null(BodyKind::Text) => Ok(None),
             _ => Err(self.not_a("a TextMessage")),
         }
     }
 
-    pub fn set_text(&mut self, text: impl Into<Rc<str>>) -> JmsResult<()> {
-        self.replace_body(Body::Text(text.into()))
+    pub fn set_text(&mut self, text: Option<&str>) -> JmsResult<()> {
+        self.replace_body(Body::text(text.map(Into::into)))
     }
 
     /// The text that stands in for the object. A finished unit-of-work is read with `parts`.
-    pub fn object(&self) -> JmsResult<Rc<str>> {
+    pub fn object(&self) -> JmsResult<Option<Rc<str>>> {
         match self.body()? {
-            Body::Object(text) => Ok(text.clone()),
-            parts @ Body::Parts(_) => Ok(parts.preview(usize::MAX).into()),
+            Body::Object(text) => Ok(Some(text.clone())),
+            Body::Null(BodyKind::Object) => Ok(None),
+            parts @ Body::Parts(_) => Ok(Some(parts.preview(usize::MAX).into())),
             _ => Err(self.not_a("an ObjectMessage")),
         }
     }
 
-    pub fn set_object(&mut self, text: impl Into<Rc<str>>) -> JmsResult<()> {
-        self.replace_body(Body::Object(text.into()))
+    pub fn set_object(&mut self, text: Option<&str>) -> JmsResult<()> {
+        self.replace_body(Body::object(text.map(Into::into)))
     }
 
     /// `None` is Java's null.
@@ -47,10 +59,17 @@ impl ClientMessage {
         }
     }
 
+    pub fn map_names(&self) -> JmsResult<Vec<Rc<str>>> {
+        match self.body()? {
+            Body::Map(entries) => Ok(entries.iter().map(|(name, _)| name.clone()).collect()),
+            _ => Err(self.not_a("a MapMessage")),
+        }
+    }
+
     pub fn set_map_entry(&mut self, name: &str, value: Value) -> JmsResult<()> {
         self.check_writable(BodyKind::Map)?;
         if name.is_empty() {
-            return Err(Exception::IllegalArgument.because("MSG-7", "the name of a map entry cannot be empty"));
+            return Err(Exception::IllegalArgument.because("MSG-7", "the name of a map entry cannot be null or empty"));
         }
         if let Body::Map(entries) = &mut self.edit()?.body {
             entries.set(name, value);
@@ -74,11 +93,7 @@ impl ClientMessage {
 
     /// Reads on in a BytesMessage or StreamMessage. A read that fails does not move (MSG-7).
     pub fn read(&mut self, as_type: ValueType) -> JmsResult<Value> {
-        self.check_sequential()?;
-        if !self.body_read_only {
-            let message = format!("a {} is write-only until reset() is called", self.kind().name());
-            return Err(Exception::MessageNotReadable.because("MSG-7", message));
-        }
+        self.check_readable()?;
         match &self.content.body {
             Body::Bytes(bytes) => {
                 let mut rest = &bytes[self.read_position..];
@@ -93,6 +108,20 @@ impl ClientMessage {
             }
             _ => unreachable!("checked to be sequential"),
         }
+    }
+
+    /// At most so many more bytes of a BytesMessage, or a StreamMessage's next array. Null where Java gives -1.
+    pub fn read_bytes(&mut self, most: usize) -> JmsResult<Value> {
+        self.check_readable()?;
+        let Body::Bytes(bytes) = &self.content.body else { return self.read(ValueType::Bytes) };
+        let rest = &bytes[self.read_position..];
+        let read = &rest[..most.min(rest.len())];
+        self.read_position += read.len();
+        Ok(if rest.is_empty() { Value::Null } else { Value::Bytes(read.into()) })
+    }
+
+    pub fn body_length(&self) -> JmsResult<usize> {
+        self.check_readable().map(|()| self.content.body.size_bytes())
     }
 
     /// Makes a BytesMessage or StreamMessage read-only, and goes back to its start.
@@ -121,6 +150,15 @@ impl ClientMessage {
             Body::Bytes(_) | Body::Stream(_) => Ok(()),
             _ => Err(self.not_a("a BytesMessage or StreamMessage")),
         }
+    }
+
+    fn check_readable(&self) -> JmsResult<()> {
+        self.check_sequential()?;
+        if !self.body_read_only {
+            let message = format!("a {} is write-only until reset() is called", self.kind().name());
+            return Err(Exception::MessageNotReadable.because("MSG-7", message));
+        }
+        Ok(())
     }
 
     fn check_writable(&self, kind: BodyKind) -> JmsResult<()> {

@@ -7,14 +7,14 @@ mod tests;
 use std::rc::Rc;
 
 use super::{
-    Body, BodyKind, Content, DELIVERY_COUNT_PROPERTY, DeliveryMode, Exception, JmsResult, Message, MessageId,
+    Body, BodyKind, Content, DELIVERY_COUNT_PROPERTY, DeliveryMode, Exception, JmsResult, Message,
     UNIT_OF_ORDER_PROPERTY, USER_ID_PROPERTY, Value, ValueType, check_property_name,
 };
 
 /// The headers that the provider sets (MSG-2). Those that the application owns are in [`Content`].
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Headers {
-    pub id: Option<MessageId>,
+    pub id: Option<Rc<str>>,
     pub destination: Option<Rc<str>>,
     pub delivery_mode: DeliveryMode,
     pub priority: u8,
@@ -27,7 +27,7 @@ pub(crate) struct Headers {
 impl Headers {
     fn of(message: &Message, destination: Rc<str>) -> Self {
         Self {
-            id: Some(message.id),
+            id: Some(message.id.to_string().into()),
             destination: Some(destination),
             delivery_mode: message.delivery_mode,
             priority: message.priority,

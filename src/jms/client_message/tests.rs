@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use super::*;
-use crate::jms::Body;
+use crate::jms::{Body, MessageId};
 use ValueType as As;
 
 #[track_caller]
@@ -32,7 +32,7 @@ fn delivered(message: &ClientMessage) -> ClientMessage {
 
 fn order() -> ClientMessage {
     let mut message = ClientMessage::new(BodyKind::Text);
-    message.set_text("order").unwrap();
+    message.set_text(Some("order")).unwrap();
     message.set_property("n", Value::Int(1)).unwrap();
     message
 }
@@ -40,10 +40,10 @@ fn order() -> ClientMessage {
 #[test]
 fn msg_01_each_kind_holds_its_own_body() {
     let mut object = ClientMessage::new(BodyKind::Object);
-    object.set_object("Order[7]").unwrap();
-    assert_eq!(&*delivered(&object).object().unwrap(), "Order[7]");
-    assert_eq!(&*delivered(&order()).text().unwrap(), "order");
-    assert_eq!(thrown(object.set_text("x")), Exception::MessageFormat);
+    object.set_object(Some("Order[7]")).unwrap();
+    assert_eq!(&*delivered(&object).object().unwrap().unwrap(), "Order[7]");
+    assert_eq!(&*delivered(&order()).text().unwrap().unwrap(), "order");
+    assert_eq!(thrown(object.set_text(Some("x"))), Exception::MessageFormat);
     assert_eq!(thrown(order().write(Value::Int(1))), Exception::MessageFormat);
     assert_eq!(ClientMessage::new(BodyKind::None).body(), Ok(&Body::None));
 
@@ -60,7 +60,7 @@ fn msg_02_send_overwrites_only_the_providers_headers() {
     assert_eq!(message.headers().unwrap().id, None);
     message.mark_sent(&sent(&message), "jms/orders".into());
     let headers = message.headers().unwrap();
-    assert_eq!((headers.id.unwrap().to_string().as_str(), headers.priority, headers.timestamp_ms), ("ID:7", 9, 10));
+    assert_eq!((headers.id.as_deref().unwrap(), headers.priority, headers.timestamp_ms), ("ID:7", 9, 10));
     assert_eq!(headers.destination.as_deref(), Some("jms/orders"));
     assert_eq!(message.correlation_id().unwrap().as_deref(), Some("c"));
 }
@@ -189,24 +189,24 @@ fn msg_07_bytes_are_laid_out_as_by_data_output() {
 fn msg_08_each_clear_unlocks_only_its_own_part() {
     let mut message = delivered(&order());
     message.set_jms_type(Some("t".into())).unwrap();
-    assert_eq!(thrown(message.set_text("x")), Exception::MessageNotWriteable);
+    assert_eq!(thrown(message.set_text(Some("x"))), Exception::MessageNotWriteable);
     message.clear_body().unwrap();
-    assert_eq!((&*message.text().unwrap(), message.property("n", As::Int)), ("", Ok(Some(Value::Int(1)))));
-    message.set_text("x").unwrap();
+    assert_eq!((message.text().unwrap(), message.property("n", As::Int)), (None, Ok(Some(Value::Int(1)))));
+    message.set_text(Some("x")).unwrap();
     assert_eq!(thrown(message.set_property("m", Value::Int(2))), Exception::MessageNotWriteable);
 
     let mut message = delivered(&order());
     message.clear_properties().unwrap();
-    assert_eq!((&*message.text().unwrap(), message.properties()), ("order", Ok(vec![])));
+    assert_eq!((&*message.text().unwrap().unwrap(), message.properties()), ("order", Ok(vec![])));
     message.set_property("m", Value::Int(2)).unwrap();
-    assert_eq!(thrown(message.set_text("x")), Exception::MessageNotWriteable);
+    assert_eq!(thrown(message.set_text(Some("x"))), Exception::MessageNotWriteable);
 }
 
 #[test]
 fn msg_09_edits_never_reach_the_brokers_copy() {
     let mut message = order();
     let brokers = sent(&message);
-    message.set_text("changed").unwrap();
+    message.set_text(Some("changed")).unwrap();
     ClientMessage::received(brokers.clone(), "q".into()).clear_properties().unwrap();
     assert_eq!(brokers.content, order().content());
 }
@@ -234,7 +234,7 @@ fn msg_12_a_message_has_expired_from_its_expiration_on() {
 fn prod_06_only_a_received_unchanged_message_has_an_original() {
     assert_eq!(order().unchanged_original(), None);
     let mut message = delivered(&order());
-    message.set_text("refused").unwrap_err();
+    message.set_text(Some("refused")).unwrap_err();
     assert_eq!(message.unchanged_original(), Some(&sent(&order())));
     message.set_reply_to(Some("jms/replies".into())).unwrap();
     assert_eq!(message.unchanged_original(), None);
@@ -246,5 +246,5 @@ fn async_05_a_message_in_flight_is_off_limits() {
     message.set_in_flight(true);
     assert_eq!([thrown(message.text()), thrown(message.headers()), thrown(message.clear_body())], [Exception::Jms; 3]);
     message.set_in_flight(false);
-    assert_eq!(&*message.text().unwrap(), "order");
+    assert_eq!(&*message.text().unwrap().unwrap(), "order");
 }

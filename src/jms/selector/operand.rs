@@ -146,7 +146,7 @@ impl<'a> Operand<'a> {
     #[inline]
     pub fn of(value: Option<&'a Value>) -> Self {
         match value {
-            None => Self::Null,
+            None | Some(Value::Null) => Self::Null,
             Some(&Value::Boolean(value)) => Self::Boolean(value),
             Some(&Value::Byte(n)) => Self::Number(Number::Int(n.into())),
             Some(&Value::Short(n)) => Self::Number(Number::Int(n.into())),

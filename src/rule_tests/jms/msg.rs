@@ -60,7 +60,7 @@ fn msg_09_edits_after_receipt_never_reach_the_broker() {
     let consumer = sim.consumer(Client, "q");
     let mut received = ClientMessage::received(sim.receive(consumer).unwrap(), "q".into());
     received.clear_body().unwrap();
-    received.set_text("edited").unwrap();
+    received.set_text(Some("edited")).unwrap();
     sim.recover(consumer);
     assert_eq!(sim.drain(consumer), "a");
 }

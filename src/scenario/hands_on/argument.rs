@@ -2,6 +2,7 @@
 
 use crate::domain::catalog::{INT, MAX_TIME_MS};
 use crate::domain::{Attribute as A, Kind, Type};
+use crate::jms::BodyClass;
 
 const fn int(name: &'static str, unit: &'static str, help: &'static str) -> A {
     A::number(name, -INT - 1, INT, unit, help)
@@ -30,6 +31,11 @@ pub(crate) const MODE: A =
 pub(crate) const ENABLED: A = A::flag("enabled", false, "What a boolean setter is given.");
 pub(crate) const CLEAR: A = A::flag("clear", false, "The setter is given null.");
 
+/// The arguments that are objects in Java.
+pub(super) const NULLABLE: &[&str] =
+    &["to", "from", "message", "text", "bytes", "object", "name", "value", "clientId", "subscription", "async"];
+pub(crate) const NULL_ARGUMENT: A = A::new("nullArgument", Type::Choice(NULLABLE), "The argument that is given null.");
+
 pub(crate) const TO: A = A::text("to", "The variable of the destination to send to.");
 pub(crate) const FROM: A = A::text("from", "The variable of the destination to read from.");
 pub(crate) const MESSAGE: A = A::text("message", "The variable of a message.");
@@ -39,13 +45,22 @@ pub(crate) const SELECTOR: A = A::new("selector", Type::Selector, "Only the mess
 pub(crate) const NO_LOCAL: A = A::flag("noLocal", false, "Leaves out what this connection publishes.").rule("SUB-9");
 
 pub(crate) const TEXT: A = A::text("text", "A body, or the text of a header.");
+pub(crate) const BYTES: A = A::text("bytes", "A byte[], as the text whose UTF-8 bytes it holds.");
+pub(crate) const OBJECT: A = A::text("object", "A serializable object; here, a String.");
+pub(crate) const CLASS: A =
+    A::choice("class", BodyClass::NAMES, "The class that the body is wanted as.").rule("MSG-15");
+pub(crate) const LENGTH: A = int("length", "bytes", "How many to read at most.");
+pub(crate) const TIME: A = A::number("timeMs", 0, MAX_TIME_MS, "ms", "A time on the simulated clock.");
 pub(crate) const NAME: A = A::text("name", "The name of a property, a map entry or a unit-of-order.");
 pub(crate) const TYPE: A = A::choice(
     "type",
     &["String", "boolean", "byte", "short", "int", "long", "float", "double", "char", "byte[]", "Object"],
     "The Java type of the value, where the method's name does not say it.",
 );
-pub(crate) const VALUE: A = A::text("value", "A value of that type. Text stands for its UTF-8 bytes in a byte[].");
+pub(crate) const VALUE: A = A::text(
+    "value",
+    "A value of that type, or the one argument of any setter. Text stands for its UTF-8 bytes in a byte[].",
+);
 
 pub(crate) const DELIVERY_MODE: A =
     A::choice("deliveryMode", &["Persistent", "Non-Persistent"], "Whether the message is stored.").rule("MSG-14");
@@ -65,5 +80,6 @@ pub(super) const GENERAL: [&A; 5] = [&CLIENT, &METHOD, &ON, &AS, &THREAD];
 pub(in crate::scenario) const ALL: &[&A] = &[
     &CLIENT, &METHOD, &ON, &AS, &THREAD, &SERVER, &USER, &COLOCATED, &FACTORY, &DESTINATION, &CLIENT_ID, &MODE, &ENABLED, &CLEAR,
     &TO, &FROM, &MESSAGE, &ANONYMOUS, &SUBSCRIPTION, &SELECTOR, &NO_LOCAL, &TEXT, &NAME, &TYPE, &VALUE, &DELIVERY_MODE,
-    &PRIORITY, &TIME_TO_LIVE, &ASYNC, &DELAY, &TIMEOUT, &LIMIT, &THRESHOLD, &XID,
+    &PRIORITY, &TIME_TO_LIVE, &ASYNC, &DELAY, &TIMEOUT, &LIMIT, &THRESHOLD, &XID, &BYTES, &OBJECT, &CLASS, &LENGTH,
+    &TIME, &NULL_ARGUMENT,
 ];

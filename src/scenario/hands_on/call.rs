@@ -48,14 +48,20 @@ impl Thread {
     }
 }
 
-/// A flag that is off and empty text count as left out.
+/// A flag that is off counts as left out, and so does empty text, except where JMS tells it from null.
 pub(super) fn is_given(arguments: &Attributes, argument: &Attribute) -> bool {
-    arguments.get(argument).is_some_and(|value| *value != false && value != "")
+    let may_be_empty = [arg::TEXT, arg::BYTES, arg::OBJECT, arg::NAME, arg::CLIENT_ID].map(|known| known.name);
+    let is_set = |value: &serde_json::Value| *value != false && (value != "" || may_be_empty.contains(&argument.name));
+    arguments.get(argument).is_some_and(is_set) || is_null(arguments, argument)
+}
+
+pub(super) fn is_null(arguments: &Attributes, argument: &Attribute) -> bool {
+    arguments.text(&arg::NULL_ARGUMENT) == Some(argument.name)
 }
 
 impl Call {
     pub fn bind(command: &Command, variables: &Variables, dialect: Dialect) -> Result<Self, String> {
-        let mut arguments = tidied(&command.arguments)?;
+        let mut arguments = tidied(&with_value_named(&command.arguments)?)?;
         let (method, implied_type, on) = choose(&arguments, variables)?;
         let value_type = match implied_type.or_else(|| method.value_type(&arguments)) {
             None if !method.types.is_empty() => return Err(format!("{} does not take that type.", method.label)),
@@ -65,8 +71,13 @@ impl Call {
         if !method.exists_in(dialect) {
             return Err(format!("{} has no {name} (DIALECT-5).", dialect.label()));
         }
-        if dialect == Dialect::Jms11 && arguments.flag(&arg::ASYNC) {
+        if dialect == Dialect::Jms11 && is_given(&arguments, &arg::ASYNC) {
             return Err(format!("{} has no asynchronous send (DIALECT-5).", dialect.label()));
+        }
+        if let Some(argument) = method.arguments.iter().find(|own| is_null(&arguments, own))
+            && !method.takes_null(argument, &arguments)
+        {
+            return Err(format!("{} cannot be null in {name}.", argument.name));
         }
         arguments.set(&arg::METHOD, &*name);
         arguments.set(&arg::ON, &*on.name);
@@ -78,8 +89,11 @@ impl Call {
             return Err(format!("thread must be main, other, callback or a listener's variable, not {listener}."));
         }
         let takes_value = method.arguments.contains(&arg::VALUE);
-        let value =
-            takes_value.then(|| parse(arguments.text(&arg::VALUE).unwrap_or_default(), value_type)).transpose()?;
+        let value = match arguments.text(&arg::VALUE).unwrap_or_default() {
+            _ if !takes_value => None,
+            _ if is_null(&arguments, &arg::VALUE) => Some(Value::Null),
+            text => Some(parse(text, value_type)?),
+        };
         let result = result(method, on.class, &arguments, variables)?;
         arguments.set(&arg::AS, result.as_ref().map(|(name, _)| &**name));
         let fitting = |class: Class| method.on.iter().copied().find(|&receiver| class.is_a(receiver));
@@ -92,6 +106,16 @@ impl Call {
 
     pub(super) fn has(&self, argument: &Attribute) -> bool {
         is_given(&self.command.arguments, argument)
+    }
+
+    pub(super) fn is_null(&self, argument: &Attribute) -> bool {
+        is_null(&self.command.arguments, argument)
+    }
+
+    /// None for null, and for an argument that is left out.
+    pub(super) fn text(&self, argument: &Attribute) -> Option<&str> {
+        let arguments = &self.command.arguments;
+        arguments.text(argument).or_else(|| (self.has(argument) && !self.is_null(argument)).then_some(""))
     }
 
     pub(super) fn value(&self) -> Value {
@@ -109,9 +133,32 @@ impl Call {
     }
 }
 
+/// A setter that has one argument takes it as `value` too.
+fn with_value_named(given: &Attributes) -> Result<Attributes, String> {
+    let name = given.text(&arg::METHOD).unwrap_or_default().trim();
+    let is_named = |method: &&Method| method.name(ValueType::String).eq_ignore_ascii_case(name);
+    let setters: Vec<_> = Method::all().filter(|method| method.label.starts_with("set")).filter(is_named).collect();
+    let is_taken =
+        setters.iter().any(|method| misfit(method, name, given).is_none() && method.arguments.contains(&arg::VALUE));
+    let only = setters.iter().find_map(|method| match method.arguments {
+        [only] if !given.has(only) && !is_taken => Some(only),
+        _ => None,
+    });
+    Ok(match (only, given.get(&arg::VALUE)) {
+        (Some(only), _) if is_null(given, &arg::VALUE) && arg::NULLABLE.contains(&only.name) => {
+            given.clone().with(&arg::VALUE, None::<&str>).with(&arg::NULL_ARGUMENT, only.name)
+        }
+        (Some(only), Some(value)) => given.clone().with(&arg::VALUE, None::<&str>).with(only, only.normalize(value)?),
+        _ => given.clone(),
+    })
+}
+
 fn tidied(given: &Attributes) -> Result<Attributes, String> {
     let mut arguments = given.clone();
     for &argument in arg::ALL {
+        if is_null(given, argument) && given.has(argument) {
+            return Err(format!("{} cannot both have a value and be null.", argument.name));
+        }
         let Some(text) = given.get(argument).and_then(|value| value.as_str()) else { continue };
         if text.chars().nth(MAX_TEXT_CHARS).is_some() {
             return Err(format!("{} is longer than the limit of {MAX_TEXT_CHARS} characters.", argument.name));
@@ -137,6 +184,7 @@ fn named<'a>(variables: &'a Variables, name: &str) -> Result<&'a Variable, Strin
 fn misfit(method: &Method, name: &str, arguments: &Attributes) -> Option<String> {
     let takes = |argument: &Attribute| {
         arg::GENERAL.contains(&argument)
+            || *argument == arg::NULL_ARGUMENT
             || (*argument == arg::TYPE && !method.types.is_empty())
             || method.arguments.iter().any(|own| own.name == argument.name)
     };
@@ -147,7 +195,8 @@ fn misfit(method: &Method, name: &str, arguments: &Attributes) -> Option<String>
     needed.find(|own| !is_given(arguments, own)).map(|own| format!("{name} needs {}: {}", own.name, own.help))
 }
 
-/// The first form that takes these arguments, on the named variable or else on the latest that has one.
+/// The first form that takes these arguments, on the named variable or else on the latest that has one. Rare forms come
+/// last, so that a second `createContext` goes to the factory and not to the first context.
 fn choose<'a>(
     arguments: &Attributes,
     variables: &'a Variables,
@@ -170,7 +219,9 @@ fn choose<'a>(
         .flat_map(|variable| forms.iter().map(move |(method, (_, implied))| (*method, *implied, variable)))
         .filter(|(method, _, variable)| castable(method, variable))
         .collect();
-    pairs.sort_by_key(|(method, _, variable)| (u64::MAX - variable.stamp, !method.is_on(variable.actual_class())));
+    pairs.sort_by_key(|(method, _, variable)| {
+        (method.is_rare, u64::MAX - variable.stamp, !method.is_on(variable.actual_class()))
+    });
     if let Some(&pair) = pairs.iter().find(|(method, ..)| misfit(method, name, arguments).is_none()) {
         return Ok(pair);
     }
@@ -186,7 +237,7 @@ fn fill_variables(method: &Method, arguments: &mut Attributes, variables: &Varia
         let Some(class) = Class::of_argument(argument) else { continue };
         let variable = match arguments.text(argument) {
             Some(name) => named(variables, name)?,
-            None if !argument.required => continue,
+            None if !argument.required || is_null(arguments, argument) => continue,
             None => variables.latest(|variable| variable.class.is_a(class)).ok_or_else(|| {
                 format!("{} needs a {}, and the client has none yet.", method.label, class.java_name())
             })?,
@@ -200,6 +251,23 @@ fn fill_variables(method: &Method, arguments: &mut Attributes, variables: &Varia
 }
 
 impl Method {
+    /// Whether Java would take null for this argument of it.
+    pub fn takes_null(&self, argument: &Attribute, arguments: &Attributes) -> bool {
+        let is_primitive = argument.name == arg::VALUE.name
+            && self
+                .value_type_in(arguments)
+                .is_some_and(|known| !matches!(known, ValueType::String | ValueType::Bytes));
+        let is_called = self.java.contains(&format!("{{{}}}.", argument.name));
+        arg::NULLABLE.contains(&argument.name) && !is_primitive && !is_called
+    }
+
+    /// The type that the method's name implies, or else the one that `type` gives.
+    fn value_type_in(&self, arguments: &Attributes) -> Option<ValueType> {
+        let name = arguments.text(&arg::METHOD).unwrap_or_default();
+        let implied = self.names().into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+        implied.and_then(|(_, implied)| implied).or_else(|| self.value_type(arguments))
+    }
+
     /// The type of what it gives when called on this, and the usual name for that: `orders` for `jms/orders`.
     pub fn result(&self, on: Class, arguments: &Attributes) -> Option<(Class, String)> {
         let Gives::Object(class, usual) = self.gives else { return None };

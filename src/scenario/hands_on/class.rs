@@ -3,6 +3,7 @@
 use super::argument::ASYNC;
 use super::methods::Gives;
 use super::{Act, Call, Class, Ending, Entry, HandsOn, Thread, message_of};
+use crate::plural::counted;
 
 /// What some calls need in their class.
 struct Support {
@@ -36,6 +37,11 @@ const SUPPORT: &[Support] = &[
         is_needed: |_, call| call.has(&ASYNC),
         import: None,
         member: Some(include_str!("support/completion_listener.java")),
+    },
+    Support {
+        is_needed: |_, call| call.method.java.contains("(exceptionListener)"),
+        import: None,
+        member: Some(include_str!("support/exception_listener.java")),
     },
     Support {
         is_needed: |entry, call| entry.overlapped || call.involves(Class::Listener),
@@ -131,7 +137,8 @@ impl HandsOn {
         let dropped = self.transcript.dropped();
         let mut calls = vec![format!("{} = new InitialContext(); // reads jndi.properties", super::JNDI)];
         calls.extend(
-            (dropped > 0).then(|| comment(&format!("The first {dropped} lines of the transcript were dropped."))),
+            (dropped > 0)
+                .then(|| comment(&format!("Dropped from the start of the transcript: {}.", counted(dropped, "line")))),
         );
         calls.extend(self.transcript.entries().iter().flat_map(|entry| statements(entry)));
 

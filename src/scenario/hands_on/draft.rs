@@ -1,6 +1,6 @@
 //! A call that a person is still putting together, with arguments that make sense from the start.
 
-use super::call::is_given;
+use super::call::{is_given, is_null};
 use super::{Call, Class, HandsOn, Method, Object, Thread, Variable, argument as arg};
 use crate::domain::{Attribute, Attributes, Bound, DEFAULT_FACTORY, Topology, Type};
 use crate::engine::Engine;
@@ -15,7 +15,16 @@ pub(crate) struct Draft {
 
 impl Draft {
     pub fn with(self, argument: &Attribute, value: impl Into<serde_json::Value>) -> Self {
-        Self { arguments: self.arguments.with(argument, value), ..self }
+        let draft = if self.is_null(argument) { self.with(&arg::NULL_ARGUMENT, None::<&str>) } else { self };
+        Self { arguments: draft.arguments.with(argument, value), ..draft }
+    }
+
+    pub fn with_null(self, argument: &Attribute) -> Self {
+        self.with(argument, None::<&str>).with(&arg::NULL_ARGUMENT, argument.name)
+    }
+
+    pub fn is_null(&self, argument: &Attribute) -> bool {
+        is_null(&self.arguments, argument)
     }
 
     pub fn receiver(&self) -> &str {
@@ -76,7 +85,9 @@ impl HandsOn {
             .unwrap_or(DEFAULT_FACTORY)
             .into(),
             Type::DestinationName => self.new_destination(topology).or_else(|| any_destination(topology)).into(),
-            _ if is(&arg::TEXT) => format!("Hello {}", self.produced.map_or(0, |produced| produced.sent) + 1).into(),
+            _ if is(&arg::TEXT) || is(&arg::BYTES) || is(&arg::OBJECT) => {
+                format!("Hello {}", self.produced.map_or(0, |produced| produced.sent) + 1).into()
+            }
             _ if !argument.required => serde_json::Value::Null,
             Type::Flag => true.into(),
             _ if is(&arg::TIMEOUT) || is(&arg::DELAY) || is(&arg::TIME_TO_LIVE) => 5000.into(),

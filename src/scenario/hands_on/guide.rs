@@ -1,8 +1,9 @@
 //! Which calls a JMS program would make next. Following the first each time sends a message and receives it.
 
-use super::{Act, Class, Draft, Ending, Entry, HandsOn, JNDI, Method, Object, Thread, Variable, argument as arg};
+use super::{Act, Call, Class, Draft, Ending, Entry, HandsOn, JNDI, Method, Object, Thread, Variable, argument as arg};
 use crate::domain::Attribute;
 use crate::engine::{Engine, SessionMode};
+use crate::scenario::Command;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Suggestion {
@@ -19,8 +20,10 @@ struct Guide<'a> {
 }
 
 impl HandsOn {
-    pub fn suggestions(&self, engine: &Engine) -> Vec<Suggestion> {
+    /// `task` holds the calls that a lesson asks for now, if any. The next of those comes first.
+    pub fn suggestions(&self, engine: &Engine, task: &[Command]) -> Vec<Suggestion> {
         let mut guide = Guide { client: self, engine, found: Vec::new() };
+        guide.follow(task);
         guide.lead();
         guide.found.sort_by_key(|suggestion| !suggestion.is_due);
         guide.found
@@ -61,6 +64,34 @@ impl<'a> Guide<'a> {
         self.found.push(Suggestion { label, draft, is_due });
     }
 
+    /// The task's call after those that the transcript ends with. Getters in between change nothing.
+    fn follow(&mut self, task: &[Command]) -> Option<()> {
+        let client = self.client;
+        let name =
+            |command: &Command| command.arguments.text(&arg::METHOD).map(|name| name.trim().to_ascii_lowercase());
+        let asked: Vec<_> =
+            task.iter().filter(|call| call.arguments.text(&arg::CLIENT) == Some(&client.name)).collect();
+        let names: Vec<_> = asked.iter().filter_map(|call| name(call)).collect();
+        let made = client.transcript.entries().iter().filter_map(|entry| match (&entry.act, &entry.ending) {
+            (Act::Call { call, .. }, Ending::Returned(_)) => name(&call.command),
+            _ => None,
+        });
+        let made: Vec<_> = made.filter(|name| !name.starts_with("get") || names.contains(name)).collect();
+        let done = (0..=names.len()).rfind(|&count| made.ends_with(&names[..count]))?;
+        let call = Call::bind(asked.get(done)?, &client.variables, self.engine.dialect()).ok()?;
+        if client.is_blocked(&call.thread) {
+            return None;
+        }
+        let mut draft = Draft { method: call.method, arguments: call.command.arguments };
+        for own in [&arg::CLIENT, &arg::METHOD] {
+            draft = draft.with(own, None::<&str>);
+        }
+        draft = draft.with(&arg::AS, asked[done].arguments.text(&arg::AS));
+        draft = draft.with(&arg::TYPE, (!call.method.types.is_empty()).then(|| call.value_type.java_name()));
+        self.found.push(Suggestion { label: "The task's next call", draft, is_due: true });
+        Some(())
+    }
+
     fn lead(&mut self) -> Option<()> {
         let jndi = self.client.variables.get(JNDI)?;
         let Some(factory) = self.usable(Class::Factory) else {
@@ -91,7 +122,7 @@ impl<'a> Guide<'a> {
                 if is_topic {
                     self.open_consumer(session, destination, true);
                 }
-                self.produce(session, destination);
+                self.produce(session, destination, is_topic);
                 if !is_topic {
                     self.open_consumer(session, destination, false);
                 }
@@ -126,12 +157,14 @@ impl<'a> Guide<'a> {
         let thread = thread.as_slice();
         let receipt = entries.iter().rposition(|entry| brought_a_message(entry));
         let received = variables.latest(Variable::is_received);
-        if let Some(received) = received.filter(|_| receipt.is_some_and(|at| at + 1 == entries.len())) {
+        let is_last = receipt.is_some_and(|at| at + 1 == entries.len()) && self.last(&["receiveBody"]) != receipt;
+        if let Some(received) = received.filter(|_| is_last) {
             self.offer(true, "Read its text", received, "getText", thread);
         }
         let settled = self.last(&["acknowledge", "recover", "commit", "rollback", "createSession"]);
         let (Object::Session { mode, .. } | Object::Context { mode, .. }) = session.object else { return };
-        match (mode, received) {
+        // `receiveBody` gives no message to call acknowledge on.
+        match (mode, received.or(Some(session).filter(|session| session.class == Class::Context))) {
             (SessionMode::Client, Some(received)) if receipt > settled => {
                 self.offer(true, "Acknowledge", received, "acknowledge", thread);
                 self.offer(true, "Recover", session, "recover", thread);
@@ -148,7 +181,7 @@ impl<'a> Guide<'a> {
         }
     }
 
-    fn produce(&mut self, session: &Variable, destination: &Variable) {
+    fn produce(&mut self, session: &Variable, destination: &Variable, is_topic: bool) {
         let Object::Destination { name, .. } = &destination.object else { return };
         let class = if session.class == Class::Context { Class::JmsProducer } else { Class::Producer };
         let reaches = |held: &Variable| {
@@ -160,7 +193,8 @@ impl<'a> Guide<'a> {
         let is_first = self.client.produced.is_none()
             && !self.client.transcript.entries().iter().any(|entry| brought_a_message(entry));
         let Some(producer) = self.client.variables.latest(reaches) else {
-            let is_waiting = self.client.consumed.is_some() && self.last(&["receive", "setMessageListener"]).is_some();
+            let is_waiting = self.client.consumed.is_some()
+                && (!is_topic || self.last(&["receive", "setMessageListener"]).is_some());
             return self.offer(is_first && !is_waiting, "Create a producer", session, "createProducer", &[]);
         };
         let (made, sent) = (

@@ -6,14 +6,15 @@ use super::argument as arg;
 use super::call::Call;
 use super::methods::type_word;
 use super::variable::{Class, Variables};
-use crate::domain::Type;
-use crate::jms::{DeliveryMode, Value};
+use crate::domain::{Attribute, Type};
+use crate::jms::{DeliveryMode, Value, ValueType};
 
 /// Java's own words, the threads' names, and the names that the class around the calls uses.
 const RESERVED: &str = "abstract assert boolean break byte case catch char class const continue default do double else \
     enum extends false final finally float for goto if implements import instanceof int interface long native new null \
     package private protected public return short static strictfp super switch synchronized this throw throws transient \
-    true try void volatile while yield main other callback args expected java javax weblogic completionListener";
+    true try void volatile while yield main other callback args expected java javax weblogic completionListener \
+    exceptionListener";
 const MAX_NAME_CHARS: usize = 40;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -64,7 +65,7 @@ pub(super) fn delivery_mode_name(mode: DeliveryMode) -> &'static str {
 
 fn literal(value: &Value) -> String {
     match value {
-        Value::Boolean(_) | Value::Int(_) => value.to_string(),
+        Value::Null | Value::Boolean(_) | Value::Int(_) => value.to_string(),
         Value::Byte(_) | Value::Short(_) => format!("({}) {value}", value.value_type().java_name()),
         Value::Long(_) => format!("{value}L"),
         Value::Float(number) if number.is_finite() => format!("{value}f"),
@@ -107,6 +108,18 @@ fn expand(template: &mut std::str::Chars, call: &Call, variables: &Variables) ->
     (text, any_given)
 }
 
+/// With a cast, since the type picks among overloads.
+fn null(argument: &Attribute, call: &Call) -> String {
+    let class = match Class::of_argument(argument) {
+        Some(class) => class.java_name(),
+        None if *argument == arg::ASYNC => "CompletionListener",
+        None if *argument == arg::BYTES => ValueType::Bytes.java_name(),
+        None if *argument == arg::VALUE => call.value_type.java_name(),
+        None => ValueType::String.java_name(),
+    };
+    format!("({class}) null")
+}
+
 fn placeholder(name: &str, call: &Call, variables: &Variables) -> String {
     let arguments = &call.command.arguments;
     let on = arguments.text(&arg::ON).unwrap_or_default();
@@ -117,7 +130,16 @@ fn placeholder(name: &str, call: &Call, variables: &Variables) -> String {
         _ => "AUTO_ACKNOWLEDGE",
     };
     let is_declared_as = |class: Class| variables.get(on).is_some_and(|variable| variable.class.is_a(class));
+    if let Some(argument) = arg::ALL.iter().find(|argument| argument.name == name && call.is_null(argument)) {
+        return null(argument, call);
+    }
     match name {
+        "bytes" => literal(&Value::Bytes(call.text(&arg::BYTES).unwrap_or_default().as_bytes().into())),
+        "class" => match arguments.text(&arg::CLASS).unwrap_or_default() {
+            "Map" => "java.util.Map.class".to_owned(),
+            "Serializable" => "java.io.Serializable.class".to_owned(),
+            class => format!("{class}.class"),
+        },
         "on" if !is_declared_as(call.receiver) => format!("(({}) {on})", call.receiver.java_name()),
         "wl" => format!("((WL{}) {on})", call.receiver.java_name()),
         "Type" => type_word(call.value_type),
@@ -132,7 +154,7 @@ fn placeholder(name: &str, call: &Call, variables: &Variables) -> String {
         _ => {
             let argument = *arg::ALL.iter().find(|argument| argument.name == name).expect("a template names arguments");
             let is_variable = arg::GENERAL.contains(&argument) || Class::of_argument(argument).is_some();
-            match (argument.ty, arguments.text(argument)) {
+            match (argument.ty, call.text(argument)) {
                 (Type::Flag, _) => arguments.flag(argument).to_string(),
                 (Type::Number { .. }, _) => {
                     let number = arguments.number(argument);

@@ -35,6 +35,7 @@ use crate::engine::{
     AppId, Caller, ConnectionId, ConsumerId, Engine, Notice, Outcome, ProducerId, Receipt, Reply, SessionId, Ticket,
 };
 use crate::jms::{ClientMessage, Exception, JmsError, JmsResult, Message};
+use crate::plural::counted;
 use run::{Done, Purpose, Run};
 use transcript::{Thrown, describe};
 use variable::Source;
@@ -45,6 +46,12 @@ struct Place {
     server: Option<Rc<str>>,
     user: Option<Rc<str>>,
     colocated: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Listened {
+    Connection(ConnectionId),
+    Session(SessionId),
 }
 
 /// A call that has blocked, or an asynchronous send whose callback is to come.
@@ -76,8 +83,12 @@ pub(crate) struct HandsOn {
     in_callback: Option<SessionId>,
     /// All that it has open, whether or not a variable still holds it.
     connections: Vec<ConnectionId>,
+    /// A connection once for each JMSContext that keeps it open (CON-8).
+    contexts: Vec<ConnectionId>,
+    /// Those that have an ExceptionListener.
+    listened_to: Vec<Listened>,
     producers: Vec<ProducerId>,
-    consumers: Vec<ConsumerId>,
+    consumers: Vec<(ConsumerId, SessionId)>,
     /// None until it has made a producer, or a consumer.
     produced: Option<ProducerReport>,
     consumed: Option<ConsumerReport>,
@@ -95,6 +106,8 @@ impl HandsOn {
             queued: VecDeque::new(),
             in_callback: None,
             connections: Vec::new(),
+            contexts: Vec::new(),
+            listened_to: Vec::new(),
             producers: Vec::new(),
             consumers: Vec::new(),
             produced: None,
@@ -131,7 +144,7 @@ impl HandsOn {
         self.in_callback.take_if(|_| call.thread != Thread::Callback);
         let act = Act::Call { call: Box::new(call.clone()), turn };
         let entry = self.transcript.push(world.engine.now_ms(), act, Ending::Blocked);
-        let done = self.check_receiver(&call).and_then(|()| {
+        let done = self.check_receiver(&call, &world.engine).and_then(|()| {
             (call.method.run)(&mut Run { client: self, engine: &mut world.engine, call: &call, caller })
         });
         call.declare(&mut self.variables);
@@ -178,10 +191,19 @@ impl HandsOn {
         }
     }
 
-    fn check_receiver(&self, call: &Call) -> JmsResult<()> {
+    fn check_receiver(&self, call: &Call, engine: &Engine) -> JmsResult<()> {
         let name = call.command.arguments.text(&argument::ON).unwrap_or_default();
         let variable = self.variables.get(name).filter(|variable| !variable.is_null());
-        let class = variable.ok_or_else(|| run::null_pointer(name))?.actual_class();
+        let variable = variable.ok_or_else(|| run::null_pointer(name))?;
+        let class = variable.actual_class();
+        // The engine answers for a consumer, which may only be waiting for its connection to be restored.
+        let closes = matches!(
+            class,
+            Class::Connection | Class::Context | Class::Session | Class::Producer | Class::JmsProducer | Class::Browser
+        );
+        if closes && !call.method.runs_when_closed && variable.is_closed(engine) {
+            return Err(Exception::IllegalState.because("CON-5", format!("The {} is closed.", class.java_name())));
+        }
         let text = || format!("{name} is a {}, not a {}.", class.java_name(), call.receiver.java_name());
         class.is_a(call.receiver).then_some(()).ok_or_else(|| Exception::ClassCast.because("MSG-1", text()))
     }
@@ -219,6 +241,14 @@ impl HandsOn {
                 self.keep(call, object);
                 text
             }
+            (Outcome::Received(Some(message)), Purpose::ReceiveBody { source, class, always_delivers }) => {
+                let fits = message.content.body.check_receivable_as(*class);
+                if fits.is_ok() || *always_delivers {
+                    self.count_received(source, message.clone());
+                }
+                fits?;
+                run::body_text(ClientMessage::received(message, source.name.clone()).body()?)
+            }
             (Outcome::Received(_), _) => {
                 self.keep(call, Object::Null);
                 "null".to_owned()
@@ -232,7 +262,8 @@ impl HandsOn {
         produced.sent += 1;
         produced.body_bytes += body_bytes;
         produced.wire_bytes += compressed_bytes.map_or(body_bytes, u64::from);
-        let packed = compressed_bytes.map(|bytes| format!(", compressed from {body_bytes} to {bytes} bytes"));
+        let packed = compressed_bytes
+            .map(|bytes| format!(", compressed from {body_bytes} to {}", counted(bytes.into(), "byte")));
         format!("{} went to {}{}.", message.id, engine.topology().members[*member].name, packed.unwrap_or_default())
     }
 
@@ -241,7 +272,8 @@ impl HandsOn {
         consumed.delivered += 1;
         consumed.redelivered += u64::from(message.delivery_count > 1);
         consumed.most_at_once = 1;
-        (Object::Message(ClientMessage::received(message, source.name.clone()), Some(source.session)), text)
+        let delivery = (source.session, message.id);
+        (Object::Message(ClientMessage::received(message, source.name.clone()), Some(delivery)), text)
     }
 
     fn conclude(&mut self, world: &mut World, entry: u64, call: &Call, result: JmsResult<String>) {
@@ -250,6 +282,7 @@ impl HandsOn {
         self.transcript.change(entry, |entry| entry.ending = ending);
         let engine = &world.engine;
         self.connections.retain(|&id| engine.connection_host(id).is_some());
+        self.contexts.retain(|&id| engine.connection_host(id).is_some());
         self.producers.retain(|&id| engine.send_options(id).is_ok());
     }
 
@@ -283,8 +316,12 @@ impl HandsOn {
                     }
                 }
             }
-            Notice::ConnectionLost { error, .. } | Notice::ConsumerClosed { error, .. } => {
-                ("exceptionListener.onException(exception)", self.note(world, &error, false))
+            Notice::ConnectionLost { connection, error, .. } => {
+                (self.on_exception(Some(Listened::Connection(connection))), self.note(world, &error, false))
+            }
+            Notice::ConsumerClosed { consumer, error, .. } => {
+                let session = self.consumers.iter().find(|(id, _)| *id == consumer).map(|&(_, session)| session);
+                (self.on_exception(session.map(Listened::Session)), self.note(world, &error, false))
             }
             Notice::Reconnected { .. } => (
                 "Reconnected",
@@ -292,6 +329,15 @@ impl HandsOn {
             ),
         };
         self.transcript.push(world.engine.now_ms(), Act::Event(act), ending);
+    }
+
+    /// HA-2. Without a listener, the program learns of the failure only from its next call.
+    fn on_exception(&self, of: Option<Listened>) -> &'static str {
+        if of.is_some_and(|of| self.listened_to.contains(&of)) {
+            "exceptionListener.onException(exception)"
+        } else {
+            "No ExceptionListener is set to hear of this"
+        }
     }
 
     fn begin_on_message(&mut self, engine: &mut Engine, session: SessionId, consumer: ConsumerId, message: Message) {
@@ -324,7 +370,7 @@ impl HandsOn {
                 .change(pending.entry, |entry| entry.ending = Ending::Returned("It never returned.".to_owned()));
         }
         self.variables.forget_objects();
-        (self.queued, self.consumers, self.in_callback) = Default::default();
+        (self.queued, self.consumers, self.listened_to, self.in_callback) = Default::default();
     }
 
     pub(super) fn lose_power(&mut self, engine: &mut Engine) {
@@ -340,10 +386,10 @@ impl HandsOn {
     /// As a producer and as a consumer: while it has one open or, for the report, if it ever had.
     pub(super) fn views(&self, engine: &Engine, only_open: bool) -> impl Iterator<Item = ClientView> {
         let sends = self.producers.iter().any(|&id| engine.send_options(id).is_ok());
-        let receives = self.consumers.iter().any(|&id| engine.consumer_member(id).is_some());
+        let receives = self.consumers.iter().any(|&(id, _)| engine.consumer_member(id).is_some());
         let waits = |pending: &Pending, kind| match pending.purpose {
             Purpose::Send { asynchronous, .. } => kind == Kind::Producer && !asynchronous,
-            Purpose::Receive(_) => kind == Kind::Consumer,
+            Purpose::Receive(_) | Purpose::ReceiveBody { .. } => kind == Kind::Consumer,
             Purpose::Nothing => false,
         };
         let sides =

@@ -7,7 +7,9 @@ use super::variable::{Class, Object, Source};
 use super::{HandsOn, argument as arg};
 use crate::domain::{Address, Attribute};
 use crate::engine::{Caller, ConnectionId, Context, Engine, Outcome, ProducerId, Reply, SessionId, SessionMode};
-use crate::jms::{ClientMessage, DeliveryMode, Exception, JmsError, JmsResult, Selector, Value};
+use crate::jms::{
+    Body, BodyClass, BodyKind, ClientMessage, DeliveryMode, Exception, JmsError, JmsResult, Selector, Value,
+};
 
 pub(super) struct Run<'a> {
     pub client: &'a mut HandsOn,
@@ -35,6 +37,12 @@ pub(super) enum Purpose {
         asynchronous: bool,
     },
     Receive(Source),
+    /// With whether a message that does not fit the class counts as delivered all the same (MSG-15).
+    ReceiveBody {
+        source: Source,
+        class: BodyClass,
+        always_delivers: bool,
+    },
 }
 
 pub(super) fn nothing((): ()) -> Done {
@@ -55,6 +63,17 @@ pub(super) fn shown(value: Option<Value>) -> Done {
 
 pub(super) fn shown_text(text: Option<Rc<str>>) -> Done {
     shown(text.map(Value::String))
+}
+
+/// As `getBody` gives it.
+pub(super) fn body_text(body: &Body) -> String {
+    let whole = body.preview(usize::MAX);
+    match body {
+        _ if body.is_absent() => "null".to_owned(),
+        Body::Text(text) | Body::Object(text) => super::java::quoted(text),
+        _ if body.kind() == BodyKind::Map => format!("{{{whole}}}"),
+        _ => format!("[{whole}]"),
+    }
 }
 
 pub(super) fn asked<T>(reply: Reply<T>, outcome: impl FnOnce(T) -> Outcome, purpose: Purpose) -> Done {
@@ -80,7 +99,7 @@ pub(super) fn wrong_receiver() -> ! {
 
 impl Run<'_> {
     pub fn text(&self, argument: &Attribute) -> Option<Rc<str>> {
-        self.call.command.arguments.text(argument).map(Into::into)
+        self.call.text(argument).map(Into::into)
     }
 
     pub fn word(&self, argument: &Attribute) -> Rc<str> {
@@ -101,6 +120,10 @@ impl Run<'_> {
 
     pub fn delivery_mode(&self) -> DeliveryMode {
         DeliveryMode::named(self.text(&arg::DELIVERY_MODE).as_deref()).unwrap_or_default()
+    }
+
+    pub fn body_class(&self) -> BodyClass {
+        BodyClass::named(&self.word(&arg::CLASS)).expect("the argument is a choice among their names")
     }
 
     pub fn session_mode(&self) -> SessionMode {
@@ -156,11 +179,6 @@ impl Run<'_> {
         }
     }
 
-    pub fn check_open(&self, session: SessionId) -> JmsResult<()> {
-        let closed = || Exception::IllegalState.because("CON-5", "The session is closed.");
-        self.engine.session_is_open(session).then_some(()).ok_or_else(closed)
-    }
-
     pub fn producer(&mut self) -> ProducerId {
         let Object::Producer { id, .. } = *self.receiver() else { wrong_receiver() };
         id
@@ -181,12 +199,18 @@ impl Run<'_> {
 
     /// None if the argument is left out.
     pub fn destination(&mut self, argument: &Attribute) -> JmsResult<Option<(Address, Rc<str>)>> {
-        let variable = self.word(argument);
+        let (variable, is_null) = (self.word(argument), self.call.is_null(argument));
         match self.object(argument) {
+            None if is_null => Err(Exception::InvalidDestination.because("MSG-17", "The destination is null.")),
             None => Ok(None),
             Some(Object::Destination { name, address }) => Ok(Some((address.clone()?, name.clone()))),
-            Some(_) => Err(Exception::InvalidDestination.because("", format!("{variable} is null."))),
+            Some(_) => Err(Exception::InvalidDestination.because("MSG-17", format!("{variable} is null."))),
         }
+    }
+
+    /// The name of the destination in a variable, unless that or the argument is null.
+    pub fn destination_name(&mut self, argument: &Attribute) -> Option<Rc<str>> {
+        if let Some(Object::Destination { name, .. }) = self.object(argument) { Some(name.clone()) } else { None }
     }
 
     pub fn required_destination(&mut self, argument: &Attribute) -> JmsResult<(Address, Rc<str>)> {

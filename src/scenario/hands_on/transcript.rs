@@ -138,6 +138,7 @@ pub(super) fn describe(message: &Message) -> String {
     let body = &message.content.body;
     let preview = match body.kind() {
         BodyKind::None => String::new(),
+        BodyKind::Text if body.is_absent() => " null".to_owned(),
         BodyKind::Text => format!(" {}", quoted(&body.preview(PREVIEW_CHARS))),
         BodyKind::Bytes | BodyKind::Map | BodyKind::Stream | BodyKind::Object => {
             format!(" [{}]", body.preview(PREVIEW_CHARS))

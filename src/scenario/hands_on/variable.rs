@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::argument as arg;
 use crate::domain::{Address, Attribute};
 use crate::engine::{ConnectRequest, ConnectionId, ConsumerId, Engine, ProducerId, SessionId, SessionMode};
-use crate::jms::{BodyKind, ClientMessage, JmsResult, Message, Selector};
+use crate::jms::{BodyKind, ClientMessage, JmsResult, Message, MessageId, Selector};
 
 /// The variable that every client starts with.
 pub(crate) const JNDI: &str = "jndi";
@@ -99,6 +99,8 @@ pub(crate) enum Object {
         auto_start: bool,
         mode: SessionMode,
         session: Option<SessionId>,
+        /// It was closed while other contexts kept its connection open (CON-8).
+        released: bool,
     },
     /// A JMSReplyTo may name what is gone. Only using it throws (QUE-5).
     Destination {
@@ -111,6 +113,7 @@ pub(crate) enum Object {
         to: Option<Rc<str>>,
         extra: ClientMessage,
         asynchronous: bool,
+        hints: Hints,
     },
     Consumer(Source),
     Listener {
@@ -134,8 +137,15 @@ pub(crate) enum Object {
         session: SessionId,
         branch: Option<(Rc<str>, bool)>,
     },
-    /// With the session that delivered it.
-    Message(ClientMessage, Option<SessionId>),
+    /// With the session that delivered it, and the id that it had then.
+    Message(ClientMessage, Option<(SessionId, MessageId)>),
+}
+
+/// What a producer has been asked to leave out. A provider may ignore that, and this one does (MSG-16).
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Hints {
+    pub disable_id: bool,
+    pub disable_timestamp: bool,
 }
 
 /// A consumer, with the name of the destination that it reads.
@@ -167,6 +177,7 @@ impl Variable {
 
     pub fn is_closed(&self, engine: &Engine) -> bool {
         match &self.object {
+            Object::Context { released: true, session, .. } => session.is_none_or(|id| !engine.session_is_open(id)),
             Object::Connection { id, .. } | Object::Context { connection: id, .. } => {
                 engine.connection_host(*id).is_none()
             }

@@ -101,6 +101,7 @@ fn text(body: &Body) -> JsValue {
 /// A long that a JavaScript number cannot hold is given as its digits.
 fn property(value: &Value) -> JsValue {
     match *value {
+        Value::Null => JsValue::NULL,
         Value::Boolean(flag) => flag.into(),
         Value::Long(number) if number.unsigned_abs() >= 1 << 53 => number.to_string().into(),
         Value::String(_) | Value::Char(_) | Value::Bytes(_) => value.to_string().into(),

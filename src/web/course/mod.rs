@@ -17,6 +17,7 @@ use yew::prelude::*;
 
 pub(crate) use panel::LessonPanel;
 pub(crate) use saved::{add_progress, progress_text};
+pub(crate) use task::use_task_calls;
 
 use super::sandbox::use_controls;
 use super::widgets::{Button, Glyph, Look};

@@ -5,9 +5,19 @@ use yew::prelude::*;
 use super::panel::scroll_to;
 use super::prose::use_prose;
 use super::use_course;
-use crate::course::Judge;
+use crate::course::{Judge, Task};
+use crate::scenario::Command;
 use crate::web::sandbox::{use_controls, use_live};
 use crate::web::widgets::{Button, Glyph, Icon, Note, Tone, grouped};
+
+/// The hands-on calls that the open lesson's present task takes.
+#[hook]
+pub(crate) fn use_task_calls() -> Vec<Command> {
+    let (course, sandbox) = (use_course(), use_controls());
+    let state = course.state();
+    let open = state.open.as_ref().filter(|open| Some(&open.key) == sandbox.lesson_key().as_ref());
+    open.and_then(|open| open.lesson.tasks.get(state.attempt.done)).map(Task::calls).unwrap_or_default()
+}
 
 #[derive(PartialEq, Properties)]
 pub(super) struct Props {

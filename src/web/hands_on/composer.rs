@@ -9,6 +9,7 @@ use yew::prelude::*;
 use super::ClientProps;
 use super::fields::{Fields, variable_choice};
 use crate::scenario::hands_on::{Act, Draft, GROUPS, HandsOn, Method, Suggestion, Variable};
+use crate::web::course::use_task_calls;
 use crate::web::sandbox::{use_model, use_sandbox};
 use crate::web::widgets::{Button, Choice, Glyph, Look, Select, rule_tag};
 
@@ -22,8 +23,8 @@ fn turn(client: &HandsOn) -> (Rc<str>, Option<u64>) {
 pub(super) fn Composer(ClientProps { client }: &ClientProps) -> Html {
     let (sandbox, shown, form) = (use_sandbox(), use_model(), use_node_ref());
     let (edited, turn) = (use_state(|| None), turn(client));
-    let engine = shown.engine();
-    let suggestions = client.suggestions(engine);
+    let (engine, task) = (shown.engine(), use_task_calls());
+    let suggestions = client.suggestions(engine, &task);
     let own = (*edited).clone().filter(|(of, _)| *of == turn).map(|(_, draft)| draft);
     let own = own.filter(|draft: &Draft| client.variables.get(draft.receiver()).is_some());
     let draft =
@@ -33,7 +34,9 @@ pub(super) fn Composer(ClientProps { client }: &ClientProps) -> Html {
 
     let methods_of = |variable: &Variable| -> Vec<(&'static str, &'static Method)> {
         let all = GROUPS.iter().flat_map(|&(heading, methods)| methods.iter().map(move |method| (heading, method)));
-        all.filter(|(_, method)| method.is_on(variable.actual_class()) && method.exists_in(engine.dialect())).collect()
+        let own = all.filter(|(_, method)| method.is_on(variable.actual_class()) && method.exists_in(engine.dialect()));
+        let (rare, usual): (Vec<_>, Vec<_>) = own.partition(|(_, method)| method.is_rare);
+        usual.into_iter().chain(rare.into_iter().map(|(_, method)| ("Less common", method))).collect()
     };
     let receivers: Vec<_> = client.variables.all().iter().filter(|variable| !methods_of(variable).is_empty()).collect();
     let methods = client.variables.get(draft.receiver()).map(methods_of).unwrap_or_default();
@@ -95,7 +98,7 @@ pub(super) fn Composer(ClientProps { client }: &ClientProps) -> Html {
                 <p class="eyebrow">{"Next"}</p>
                 {for suggestions.iter().enumerate().map(suggestion)}
             </div>
-            <form ref={form} class="hands-on-form" aria-label="Call" novalidate=true {onsubmit}>
+            <form ref={form} class="hands-on-form" aria-label="Call" novalidate=true {onsubmit} onkeydown={ignore_held_enter}>
                 <div class="hands-on-choice">
                     <div class="hands-on-method">
                         <Select label="Object" choices={receiver_choices} value={draft.receiver().to_owned()} onchange={pick_receiver} />
@@ -112,10 +115,17 @@ pub(super) fn Composer(ClientProps { client }: &ClientProps) -> Html {
                         Ok(call) => html! { <code class="grow">{call.line.to_string()}</code> },
                         Err(reason) => html! { <p class="grow small refusal" role="alert">{reason}</p> },
                     }}
-                    <Button label="Call" icon={Glyph::Play} look={Look::Primary} submit=true />
+                    <Button label="Call" icon={Glyph::Play} look={Look::Primary} submit=true single=true />
                 </div>
             </form>
         </>
+    }
+}
+
+/// Each repeat would make the next call, unseen.
+fn ignore_held_enter(event: KeyboardEvent) {
+    if event.repeat() && event.key() == "Enter" {
+        event.prevent_default();
     }
 }
 

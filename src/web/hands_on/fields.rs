@@ -8,7 +8,10 @@ use crate::domain::{Attribute, Type};
 use crate::engine::Engine;
 use crate::scenario::hands_on::{Class, Draft, Object, Variable, argument as arg};
 use crate::web::sandbox::use_model;
-use crate::web::widgets::{AttributeField, Choice, Field, Select, SelectorField, TextBox, use_id};
+use crate::web::widgets::{AttributeField, Button, Choice, Field, Look, Select, SelectorField, TextBox, use_id};
+
+/// No variable can have this name.
+const NULL: &str = "null";
 
 pub(super) fn variable_choice(variable: &Variable, engine: &Engine) -> Choice {
     let state = match variable {
@@ -36,14 +39,24 @@ pub(super) fn Fields(FieldsProps { client, draft, onchange }: &FieldsProps) -> H
         let (text, draft_before) = (text.unwrap_or_default(), draft.clone());
         let set = onchange.reform(move |value: Value| draft_before.clone().with(argument, value));
         let set_text = set.reform(|text: String| (!text.is_empty()).then_some(text).into());
+        let (is_null, takes_null) = (draft.is_null(argument), draft.method.takes_null(argument, &draft.arguments));
+        let set_null = {
+            let draft = draft.clone();
+            onchange.reform(move |()| draft.clone().with_null(argument))
+        };
         let select = |choices: Vec<Choice>, value: &str| {
             html! { <Select id={id.clone()} {choices} value={value.to_owned()} onchange={&set_text} /> }
         };
         let control = match (argument.ty, Class::of_argument(argument)) {
             (_, Some(class)) => {
                 let fitting = client.variables.all().iter().filter(|variable| variable.class.is_a(class));
-                let none = (!argument.required || text.is_empty()).then(|| Choice::worded("", "(none)"));
-                select(none.into_iter().chain(fitting.map(|held| variable_choice(held, engine))).collect(), &text)
+                let none = (!argument.required || (text.is_empty() && !is_null)).then(|| Choice::worded("", "(none)"));
+                let held = fitting.map(|held| variable_choice(held, engine));
+                let choices: Vec<_> =
+                    none.into_iter().chain(held).chain(takes_null.then(|| Choice::new(NULL))).collect();
+                let value = if is_null { NULL.to_owned() } else { text };
+                let onchange = move |name: String| if name == NULL { set_null.emit(()) } else { set_text.emit(name) };
+                html! { <Select id={id.clone()} {choices} {value} {onchange} /> }
             }
             _ if *argument == arg::THREAD => select(
                 client.threads().into_iter().map(Choice::new).collect(),
@@ -61,7 +74,19 @@ pub(super) fn Fields(FieldsProps { client, draft, onchange }: &FieldsProps) -> H
                 html! { <SelectorField id={id.clone()} value={text} {members} oninput={&set_text} /> }
             }
             (Type::Text, _) => {
-                html! { <TextBox id={id.clone()} value={text} eager=true oncommit={move |text| { set_text.emit(text); Ok(()) }} /> }
+                let onclick = if is_null { set.reform(|()| Value::Null) } else { set_null };
+                html! {
+                    <div class="hands-on-text">
+                        if is_null {
+                            <input id={id.clone()} class="input" placeholder={NULL} disabled=true />
+                        } else {
+                            <TextBox id={id.clone()} value={text} eager=true oncommit={move |text| { set_text.emit(text); Ok(()) }} />
+                        }
+                        if takes_null {
+                            <Button label={NULL} title="Pass null" look={Look::Quiet} pressed={is_null} single=true {onclick} />
+                        }
+                    </div>
+                }
             }
             (Type::Number { unit, .. }, _) => {
                 // Text that is no number goes into the draft as it is, so that the call is refused with the reason.

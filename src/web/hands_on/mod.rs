@@ -82,7 +82,7 @@ pub(crate) fn HandsOnPanel() -> Html {
     let switch = |other: &Rc<HandsOn>| {
         let is_blocked = other.is_blocked(&Thread::Main);
         html! {
-            <Button label={other.name.clone()} look={Look::Quiet} pressed={other.name == name} onclick={choose(&other.name)}
+            <Button label={other.name.clone()} look={Look::Quiet} pressed={other.name == name} single=true onclick={choose(&other.name)}
                 icon={is_blocked.then_some(Glyph::Clock)} title={is_blocked.then_some("Blocked in a call")} />
         }
     };
@@ -108,9 +108,9 @@ pub(crate) fn HandsOnPanel() -> Html {
                     <div class="hands-on-clients" role="group" aria-label="Hands-on clients">
                         {for shown.hands_on().chain((!is_born).then_some(&client.0)).map(switch)}
                     </div>
-                    <IconButton label="New client" icon={Glyph::Plus} disabled={!is_born || shown.hands_on().count() >= MAX_CLIENTS} onclick={choose(&unused)} />
+                    <IconButton label="New client" icon={Glyph::Plus} disabled={!is_born || shown.hands_on().count() >= MAX_CLIENTS} single=true onclick={choose(&unused)} />
                     <span class="grow" />
-                    <Button label="Add to script" look={Look::Quiet} title="Keeps all clients' calls in the scenario" disabled={!is_born} onclick={keep} />
+                    <Button label="Add to script" look={Look::Quiet} title="Keeps all clients' calls in the scenario" disabled={!is_born} single=true onclick={keep} />
                     <Button label="Java class" look={Look::Quiet} icon={Glyph::Copy} disabled={!is_born} onclick={show_java(true)} />
                 </div>
                 <Transcript client={client.clone()} />

@@ -6,7 +6,7 @@ use super::ClientProps;
 use crate::scenario::EXAMPLES;
 use crate::scenario::hands_on::{Act, Ending, Entry};
 use crate::web::sandbox::{use_controls, use_model};
-use crate::web::widgets::{Button, rule_tag, seconds};
+use crate::web::widgets::{Button, counted, rule_tag, seconds};
 
 const PRACTICE: &str = "hands-on";
 
@@ -25,7 +25,7 @@ pub(super) fn Transcript(ClientProps { client }: &ClientProps) -> Html {
                 <p>{"You are the application. Press "}<strong>{"Call"}</strong>{" to run the line of Java, and the next one is proposed."}</p>
                 if has_rivals || shown.topology().members.ids().is_empty() {
                     <p>{if has_rivals { "This domain's own clients may take your messages." } else { "This domain has no destination yet." }}</p>
-                    <Button label="Open a quiet domain" onclick={practise} />
+                    <Button label="Open a quiet domain" single=true onclick={practise} />
                 }
             </div>
         };
@@ -34,7 +34,7 @@ pub(super) fn Transcript(ClientProps { client }: &ClientProps) -> Html {
     html! {
         <div class="drawer-scroll log" role="log" aria-label={format!("Transcript of {}", client.name)} tabindex="0">
             <ol class="transcript">
-                if dropped > 0 { <li class="muted">{format!("The first {dropped} lines were dropped.")}</li> }
+                if dropped > 0 { <li class="muted">{format!("Dropped from the start: {}.", counted(dropped, "line"))}</li> }
                 <>{for entries.iter().map(|entry| line(entry, is_playing))}</>
             </ol>
         </div>

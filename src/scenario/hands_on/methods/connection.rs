@@ -2,13 +2,13 @@
 
 use super::{Method, method};
 use crate::domain::Address;
-use crate::engine::{ConnectRequest, ConnectionId, SessionMode};
+use crate::engine::{Caller, ConnectRequest, ConnectionId, Dialect, SessionId, SessionMode};
 use crate::jms::JmsResult;
-use crate::scenario::hands_on::Place;
 use crate::scenario::hands_on::argument::*;
 use crate::scenario::hands_on::run::{Done, Run, awaited, nothing, said, shown_text, wrong_receiver};
 use crate::scenario::hands_on::variable::Class::{self, *};
-use crate::scenario::hands_on::variable::Object;
+use crate::scenario::hands_on::variable::{Object, Source, Variable};
+use crate::scenario::hands_on::{Listened, Place};
 
 const CONNECTIONS: &[Class] = &[Connection, Context];
 
@@ -38,6 +38,15 @@ pub(super) const CONNECTING: &[Method] = &[
         .gives(Context, "context")
         .since_2_0()
         .help("CON-3", "The simplified API: a connection and a session in one, with unchecked exceptions."),
+    method("createContext", &[Context], "{on}.createContext({contextMode})", |run| {
+        let connection = run.connection();
+        let started = matches!(run.receiver(), Object::Context { started: true, .. });
+        Ok(Done::Made(context(run, connection, started), "It shares the connection.".to_owned()))
+    })
+    .takes(&[MODE])
+    .gives(Context, "context")
+    .rare()
+    .help("CON-8", "Another session on the same connection, which stays open until the last context is closed."),
     method("createSession", &[Connection], "{on}.createSession({mode})", |run| {
         let mode = run.session_mode();
         create_session(run, mode)
@@ -74,10 +83,39 @@ pub(super) const CONNECTING: &[Method] = &[
     })
     .takes(&[ENABLED])
     .help("CON-3", "Whether creating a consumer starts the context, as it does at first."),
+    method("getAutoStart", &[Context], "{on}.getAutoStart()", |run| {
+        said(matches!(run.receiver(), Object::Context { auto_start: true, .. }))
+    })
+    .shows()
+    .rare()
+    .help("CON-3", "Whether creating a consumer starts the context."),
+    method("setExceptionListener", CONNECTIONS, "{on}.setExceptionListener(exceptionListener)", listen)
+        .help("HA-2", "Has a listener told when the connection is lost. Without one, only the next call tells."),
+    method("setExceptionListener(null)", CONNECTIONS, "{on}.setExceptionListener(null)", listen)
+        .takes(&[CLEAR.required()])
+        .rare()
+        .help("CON-7", "Takes the connection's ExceptionListener away."),
+    method("setExceptionListener", &[Session], "{wl}.setExceptionListener(exceptionListener)", listen)
+        .rare()
+        .help("HA-2", "WebLogic's listener for a session, which is told when the server closes one of its consumers."),
+    method("getExceptionListener", CONNECTIONS, "{on}.getExceptionListener()", |run| {
+        let connection = Listened::Connection(run.connection());
+        said(if run.client.listened_to.contains(&connection) { "exceptionListener" } else { "null" })
+    })
+    .shows()
+    .rare()
+    .help("CON-7", "The connection's ExceptionListener, or null."),
+    method("getMetaData", CONNECTIONS, "{on}.getMetaData().getJMSVersion()", |run| {
+        said(if run.engine.dialect() == Dialect::Jms11 { "\"1.1\"" } else { "\"2.0\"" })
+    })
+    .shows()
+    .rare()
+    .help("DIALECT-5", "The version of JMS that the provider offers."),
 ];
 
 pub(super) const CLOSING: &[Method] = &[
     method("close", &[Connection, Context, Session, Producer, Consumer, JmsConsumer, Browser], "{on}.close()", close)
+        .even_when_closed()
         .help("CON-5", "Closes it and all that it made. A session gives back what it has not acknowledged."),
     method("delete", &[TemporaryQueue, TemporaryTopic], "{on}.delete()", |run| {
         let (address, _) = run.required_destination(&ON)?;
@@ -127,8 +165,25 @@ fn create_connection(run: &mut Run) -> JmsResult<Done> {
 }
 
 fn create_context(run: &mut Run) -> JmsResult<Done> {
-    let ((connection, text), mode) = (connect(run)?, run.session_mode());
-    Ok(Done::Made(Object::Context { connection, started: false, auto_start: true, mode, session: None }, text))
+    let (connection, text) = connect(run)?;
+    Ok(Done::Made(context(run, connection, false), text))
+}
+
+fn context(run: &mut Run, connection: ConnectionId, started: bool) -> Object {
+    run.client.contexts.push(connection);
+    Object::Context { connection, started, auto_start: true, mode: run.session_mode(), session: None, released: false }
+}
+
+fn listen(run: &mut Run) -> JmsResult<Done> {
+    let of = match *run.receiver() {
+        Object::Session { id, .. } => Listened::Session(id),
+        _ => Listened::Connection(run.connection()),
+    };
+    run.client.listened_to.retain(|&other| other != of);
+    if !run.flag(&CLEAR) {
+        run.client.listened_to.push(of);
+    }
+    said("")
 }
 
 fn create_session(run: &mut Run, mode: SessionMode) -> JmsResult<Done> {
@@ -157,19 +212,38 @@ fn stop(run: &mut Run) -> JmsResult<Done> {
 
 fn close(run: &mut Run) -> JmsResult<Done> {
     match run.receiver() {
-        &mut (Object::Connection { id, .. } | Object::Context { connection: id, .. }) => {
-            run.engine.close_connection(id, run.caller).map(awaited)
-        }
+        &mut Object::Connection { id, .. } => run.engine.close_connection(id, run.caller).map(awaited),
+        Object::Context { released: true, .. } => said(""),
+        &mut Object::Context { connection, session, .. } => close_context(run, connection, session),
         &mut Object::Session { id, .. } => run.engine.close_session(id, run.caller).map(awaited),
         &mut Object::Producer { id, .. } => run.engine.close_producer(id, run.caller).map(awaited),
         Object::Browser { closed, .. } => {
             *closed = true;
             said("")
         }
-        _ => {
-            let consumer = run.source().consumer;
-            run.engine.close_consumer(consumer);
-            said("")
-        }
+        _ => close_consumer(run),
     }
+}
+
+/// CON-8.
+fn close_context(run: &mut Run, connection: ConnectionId, session: Option<SessionId>) -> JmsResult<Done> {
+    let mut sharers = (0..run.client.contexts.len()).filter(|&index| run.client.contexts[index] == connection);
+    let Some(spare) = sharers.nth(1) else { return run.engine.close_connection(connection, run.caller).map(awaited) };
+    let closing = session.map(|id| run.engine.close_session(id, run.caller)).transpose()?;
+    run.client.contexts.remove(spare);
+    if let Object::Context { released, .. } = run.receiver() {
+        *released = true;
+    }
+    Ok(closing.map_or(nothing(()), awaited))
+}
+
+/// CON-6.
+fn close_consumer(run: &mut Run) -> JmsResult<Done> {
+    let Source { consumer, session, .. } = run.source();
+    let is_at_work = |held: &Variable| matches!(&held.object, Object::Listener { source, in_on_message: true } if source.consumer == consumer);
+    if run.caller != Caller::Listener(session) && run.client.variables.latest(is_at_work).is_some() {
+        return run.engine.close_consumer_after_listener(consumer).map(awaited);
+    }
+    run.engine.close_consumer(consumer);
+    said("")
 }

@@ -1,13 +1,14 @@
 //! Receiving, listening and browsing.
 
+use super::destination::named;
 use super::{Method, method};
 use crate::engine::{Outcome, Wait};
 use crate::jms::{ClientMessage, Exception, JmsResult};
 use crate::scenario::hands_on::argument::*;
-use crate::scenario::hands_on::run::{Done, Purpose, Run, asked, nothing, said, wrong_receiver};
+use crate::scenario::hands_on::run::{Done, Purpose, Run, asked, nothing, said, shown_text, wrong_receiver};
 use crate::scenario::hands_on::transcript::describe;
 use crate::scenario::hands_on::variable::Class::{self, *};
-use crate::scenario::hands_on::variable::Object;
+use crate::scenario::hands_on::variable::{Object, Variable};
 
 const CONSUMERS: &[Class] = &[Consumer, JmsConsumer];
 
@@ -15,17 +16,27 @@ pub(super) const RECEIVING: &[Method] = &[
     method("receive", CONSUMERS, "{on}.receive()", |run| receive(run, Wait::Forever))
         .gives(Class::MESSAGE, "received")
         .help("CON-3", "Takes the next message, and blocks until there is one."),
-    method("receive(timeout)", CONSUMERS, "{on}.receive({timeoutMs})", |run| match run.number(&TIMEOUT).try_into() {
-        Ok(0) => receive(run, Wait::Forever),
-        Ok(timeout_ms) => receive(run, Wait::Ms(timeout_ms)),
-        Err(_) => Err(Exception::Jms.because("", "A timeout cannot be negative.")),
-    })
-    .takes(&[TIMEOUT.required()])
-    .gives(Class::MESSAGE, "received")
-    .help("CON-4", "Takes the next message, or gives null when the time is up. 0 waits for ever."),
+    method("receive(timeout)", CONSUMERS, "{on}.receive({timeoutMs})", |run| receive(run, timeout(run)?))
+        .takes(&[TIMEOUT.required()])
+        .gives(Class::MESSAGE, "received")
+        .help("CON-4", "Takes the next message, or gives null when the time is up. 0 waits for ever."),
     method("receiveNoWait", CONSUMERS, "{on}.receiveNoWait()", |run| receive(run, Wait::No))
         .gives(Class::MESSAGE, "received")
         .help("CON-3", "Takes the next message if one is ready, and otherwise gives null."),
+    method("receiveBody", &[JmsConsumer], "{on}.receiveBody({class})", |run| receive_body(run, Wait::Forever))
+        .takes(&[CLASS])
+        .shows()
+        .help("MSG-15", "Takes the next message and gives only its body. It blocks until there is one."),
+    method("receiveBody(timeout)", &[JmsConsumer], "{on}.receiveBody({class}, {timeoutMs})", |run| {
+        receive_body(run, timeout(run)?)
+    })
+    .takes(&[CLASS, TIMEOUT.required()])
+    .shows()
+    .help("MSG-15", "Gives the next message's body, or null when the time is up. 0 waits for ever."),
+    method("receiveBodyNoWait", &[JmsConsumer], "{on}.receiveBodyNoWait({class})", |run| receive_body(run, Wait::No))
+        .takes(&[CLASS])
+        .shows()
+        .help("MSG-15", "Gives the next message's body if one is ready, and otherwise null."),
     method("setMessageListener", CONSUMERS, "{as} = new HeldListener(); {on}.setMessageListener({as})", |run| {
         let source = run.source();
         run.engine.set_listener(source.consumer, true)?;
@@ -39,6 +50,29 @@ pub(super) const RECEIVING: &[Method] = &[
     })
     .takes(&[CLEAR.required()])
     .help("FLOW-5", "Takes the listener away. Messages that were pushed ahead go back."),
+    method("getMessageListener", CONSUMERS, "{on}.getMessageListener()", |run| {
+        let consumer = run.source().consumer;
+        let (_, listens) = run.engine.consumer_request(consumer)?;
+        let is_its =
+            |held: &Variable| matches!(&held.object, Object::Listener { source, .. } if source.consumer == consumer);
+        said(run.client.variables.latest(is_its).filter(|_| listens).map_or("null", |listener| &listener.name))
+    })
+    .shows()
+    .rare()
+    .help("CON-7", "The listener that is set, or null."),
+    method("getMessageSelector", &[Consumer, JmsConsumer, Browser], "{on}.getMessageSelector()", |run| {
+        let selector = match run.receiver().clone() {
+            Object::Browser { selector, .. } => selector,
+            _ => {
+                let consumer = run.source().consumer;
+                run.engine.consumer_request(consumer)?.0.selector.clone()
+            }
+        };
+        Ok(shown_text(selector.map(|selector| selector.text().into())))
+    })
+    .shows()
+    .rare()
+    .help("SEL-1", "The selector, or null if it has none or an empty one."),
     method("letReturn", &[Listener], "{on}.letReturn()", |run| end_on_message(run, false))
         .help("ACK-1", "Ends onMessage normally. In Auto mode, that acknowledges the message."),
     method("letThrow", &[Listener], "{on}.letThrow()", |run| end_on_message(run, true))
@@ -58,11 +92,33 @@ pub(super) const BROWSING: &[Method] = &[
     })
     .shows()
     .help("QUE-3", "Whether the snapshot has another message."),
+    method("getQueue", &[Browser], "{on}.getQueue()", |run| {
+        let Object::Browser { from, .. } = run.receiver().clone() else { wrong_receiver() };
+        Ok(named(run, Some(from)))
+    })
+    .gives(Destination, "queue")
+    .rare()
+    .help("QUE-3", "The queue that it looks at."),
 ];
 
 fn receive(run: &mut Run, wait: Wait) -> JmsResult<Done> {
     let source = run.source();
     Ok(asked(run.engine.receive(source.consumer, wait)?, Outcome::Received, Purpose::Receive(source)))
+}
+
+fn timeout(run: &Run) -> JmsResult<Wait> {
+    match run.number(&TIMEOUT).try_into() {
+        Ok(0) => Ok(Wait::Forever),
+        Ok(timeout_ms) => Ok(Wait::Ms(timeout_ms)),
+        Err(_) => Err(Exception::Jms.because("", "A timeout cannot be negative.")),
+    }
+}
+
+fn receive_body(run: &mut Run, wait: Wait) -> JmsResult<Done> {
+    let (source, class) = (run.source(), run.body_class());
+    let always_delivers = !run.engine.acknowledges_by_itself(source.session);
+    let reply = run.engine.receive_as(source.consumer, wait, Some(class))?;
+    Ok(asked(reply, Outcome::Received, Purpose::ReceiveBody { source, class, always_delivers }))
 }
 
 fn end_on_message(run: &mut Run, throws: bool) -> JmsResult<Done> {
@@ -75,10 +131,7 @@ fn end_on_message(run: &mut Run, throws: bool) -> JmsResult<Done> {
 }
 
 fn enumerate(run: &mut Run) -> JmsResult<Done> {
-    let Object::Browser { session, from, address, selector, closed } = run.receiver().clone() else { wrong_receiver() };
-    if closed {
-        return Err(Exception::IllegalState.because("CON-5", "The browser is closed."));
-    }
+    let Object::Browser { session, from, address, selector, .. } = run.receiver().clone() else { wrong_receiver() };
     let (_, messages) = run.engine.browse(session, address, selector.as_ref())?;
     let text = format!("Messages in it: {}.", messages.len());
     Ok(Done::Made(Object::Enumeration { from, messages: messages.into(), position: 0 }, text))

@@ -2,6 +2,8 @@
 
 mod connection;
 mod consumer;
+mod destination;
+mod header;
 mod message;
 mod producer;
 mod session;
@@ -41,6 +43,9 @@ pub(crate) struct Method {
     pub(super) java: &'static str,
     pub help: &'static str,
     pub rule: &'static str,
+    /// Few programs need it, so the panel lists it last.
+    pub is_rare: bool,
+    pub(super) runs_when_closed: bool,
     since_2_0: bool,
     subscribes: Option<engine::Method>,
     pub(super) run: fn(&mut Run) -> JmsResult<Done>,
@@ -66,7 +71,8 @@ pub(crate) const GROUPS: &[(&str, &[Method])] = &[
     ("Browsing", consumer::BROWSING),
     ("Body", message::BODY),
     ("Properties", message::PROPERTIES),
-    ("Headers", message::HEADERS),
+    ("Headers", header::HEADERS),
+    ("Destinations", destination::NAMING),
     ("XA", session::XA),
     ("Closing", connection::CLOSING),
 ];
@@ -87,6 +93,8 @@ const fn method(
         java,
         help: "",
         rule: "",
+        is_rare: false,
+        runs_when_closed: false,
         since_2_0: false,
         subscribes: None,
         run,
@@ -108,6 +116,15 @@ impl Method {
 
     const fn shows(self) -> Self {
         Self { gives: Gives::Value, ..self }
+    }
+
+    const fn rare(self) -> Self {
+        Self { is_rare: true, ..self }
+    }
+
+    /// For `close`, and for a send, whose failure is counted.
+    const fn even_when_closed(self) -> Self {
+        Self { runs_when_closed: true, ..self }
     }
 
     const fn since_2_0(self) -> Self {

@@ -2,38 +2,63 @@
 
 use std::rc::Rc;
 
+use super::destination::named;
+use super::message::SET_VALUE;
 use super::{Method, method};
 use crate::engine::{Outcome, ProducerOption, SendOptions, SendRequest};
-use crate::jms::{Body, ClientMessage, Content, Exception, JmsResult};
+use crate::jms::{Body, BodyKind, ClientMessage, Content, Exception, JmsError, JmsResult};
 use crate::scenario::hands_on::argument::*;
 use crate::scenario::hands_on::java::delivery_mode_name;
 use crate::scenario::hands_on::run::{Done, Purpose, Run, asked, said, shown_text, wrong_receiver};
 use crate::scenario::hands_on::variable::Class::{self, *};
-use crate::scenario::hands_on::variable::Object;
+use crate::scenario::hands_on::variable::{Hints, Object};
 
 const PRODUCERS: &[Class] = &[Producer, JmsProducer];
 
+const IGNORED_HINT: &str = "A hint, which a provider may ignore. This one does.";
+
+const fn sender(label: &'static str, on: &'static [Class], java: &'static str) -> Method {
+    method(label, on, java, send).even_when_closed()
+}
+
 pub(super) const SENDING: &[Method] = &[
-    method("send", &[Producer], "{on}.send(«{to}, »{message})", send).takes(&[MESSAGE.required(), TO]).help(
+    sender("send", &[Producer], "{on}.send(«{to}, »{message})").takes(&[MESSAGE.required(), TO]).help(
         "MSG-2",
         "Sends a message, and waits until the server has it. Only an anonymous producer names a destination.",
     ),
-    method(
+    sender(
         "send(options)",
         &[Producer],
         "{on}.send(«{to}, »{message}«, {deliveryMode}, {priority}, {timeToLive}»«, {async}»)",
-        send,
     )
     .takes(&[MESSAGE.required(), TO, DELIVERY_MODE, PRIORITY, TIME_TO_LIVE, ASYNC])
     .help("MSG-3", "Sends with its own delivery mode, priority and time-to-live, or with a CompletionListener."),
-    method("send", &[JmsProducer], "{on}.send({to}, {message})", send)
+    sender("send", &[JmsProducer], "{on}.send({to}, {message})")
         .takes(&[TO.required(), MESSAGE.required()])
         .help("MSG-2", "Sends a message, with the properties and headers that are set on the producer."),
-    method("send(text)", &[JmsProducer], "{on}.send({to}, {text})", send)
+    sender("send(text)", &[JmsProducer], "{on}.send({to}, {text})")
         .takes(&[TO.required(), TEXT.required()])
         .help("MSG-2", "Sends a string as a TextMessage."),
+    sender("send(bytes)", &[JmsProducer], "{on}.send({to}, {bytes})")
+        .takes(&[TO.required(), BYTES.required()])
+        .rare()
+        .help("MSG-1", "Sends a byte[] as a BytesMessage."),
+    sender("send(object)", &[JmsProducer], "{on}.send({to}, (java.io.Serializable) {object})")
+        .takes(&[TO.required(), OBJECT.required()])
+        .rare()
+        .help("MSG-1", "Sends a serializable object as an ObjectMessage."),
+    sender(
+        "send(map)",
+        &[JmsProducer],
+        "{on}.send({to}, java.util.Collections.<String, Object>singletonMap({name}, {value}))",
+    )
+    .typed(SET_VALUE)
+    .takes(&[TO.required(), NAME.required(), VALUE])
+    .rare()
+    .help("MSG-1", "Sends a map, here of one entry, as a MapMessage."),
     method("forward", &[JmsProducer], "{wl}.forward({to}, {message})", forward)
         .takes(&[TO.required(), MESSAGE.required()])
+        .even_when_closed()
         .help("PROD-5", "Sends on a received, unchanged message, which keeps its id, timestamp and user id."),
 ];
 
@@ -80,6 +105,44 @@ pub(super) const OPTIONS: &[Method] = &[
     })
     .takes(&[ASYNC])
     .help("ASYNC-1", "With a CompletionListener, later sends return early and report to it."),
+    method("getAsync", &[JmsProducer], "{on}.getAsync()", |run| {
+        let is_set = matches!(run.receiver(), Object::Producer { asynchronous: true, .. });
+        said(if is_set { "completionListener" } else { "null" })
+    })
+    .shows()
+    .rare()
+    .help("ASYNC-1", "The CompletionListener, or null while sends block."),
+    method("getDestination", &[Producer], "{on}.getDestination()", |run| {
+        let Object::Producer { to, .. } = run.receiver().clone() else { wrong_receiver() };
+        Ok(named(run, to))
+    })
+    .gives(Destination, "destination")
+    .rare()
+    .help("LB-6", "The destination that it was made for, or null if it is anonymous."),
+    method("setDisableMessageID", PRODUCERS, "{on}.setDisableMessageID({enabled})", |run| {
+        hints(run).disable_id = run.flag(&ENABLED);
+        run.was_set()
+    })
+    .takes(&[ENABLED])
+    .rare()
+    .help("MSG-16", IGNORED_HINT),
+    method("getDisableMessageID", PRODUCERS, "{on}.getDisableMessageID()", |run| said(hints(run).disable_id))
+        .shows()
+        .rare()
+        .help("MSG-16", "Whether that hint was given."),
+    method("setDisableMessageTimestamp", PRODUCERS, "{on}.setDisableMessageTimestamp({enabled})", |run| {
+        hints(run).disable_timestamp = run.flag(&ENABLED);
+        run.was_set()
+    })
+    .takes(&[ENABLED])
+    .rare()
+    .help("MSG-16", IGNORED_HINT),
+    method("getDisableMessageTimestamp", PRODUCERS, "{on}.getDisableMessageTimestamp()", |run| {
+        said(hints(run).disable_timestamp)
+    })
+    .shows()
+    .rare()
+    .help("MSG-16", "Whether that hint was given."),
 ];
 
 pub(super) const WEBLOGIC: &[Method] = &[
@@ -135,6 +198,11 @@ fn options(run: &mut Run) -> JmsResult<SendOptions> {
     run.engine.send_options(producer).cloned()
 }
 
+fn hints<'a>(run: &'a mut Run) -> &'a mut Hints {
+    let Object::Producer { hints, .. } = run.receiver() else { wrong_receiver() };
+    hints
+}
+
 fn set(run: &mut Run, option: ProducerOption) -> JmsResult<Done> {
     let producer = run.producer();
     run.engine.set_producer_option(producer, option).and_then(|()| run.was_set())
@@ -174,13 +242,43 @@ fn send(run: &mut Run) -> JmsResult<Done> {
     sent
 }
 
+fn unsupported(reason: &str) -> JmsError {
+    Exception::UnsupportedOperation.because("MSG-17", reason)
+}
+
+/// The message that was given, or the one that a JMSProducer makes around a body.
+fn outgoing(run: &mut Run) -> JmsResult<ClientMessage> {
+    let around = |body| Ok(ClientMessage::with_content(Rc::new(Content { body, ..Content::default() })));
+    if run.call.has(&TEXT) {
+        around(Body::text(run.text(&TEXT)))
+    } else if run.call.has(&OBJECT) {
+        around(Body::object(run.text(&OBJECT)))
+    } else if run.call.has(&BYTES) {
+        around(Body::Bytes(run.word(&BYTES).as_bytes().into()))
+    } else if run.call.has(&NAME) {
+        let mut map = ClientMessage::new(BodyKind::Map);
+        map.set_map_entry(&run.word(&NAME), run.call.value()).map(|()| map)
+    } else {
+        message(run)?.ok_or_else(|| Exception::MessageFormat.because("MSG-17", "The message is null."))
+    }
+}
+
 fn try_send(run: &mut Run) -> JmsResult<Done> {
     let Object::Producer { id, to: own, extra, asynchronous, .. } = run.receiver().clone() else { wrong_receiver() };
+    // Being closed comes before any fault in the arguments.
+    run.engine.send_options(id)?;
+    match (&own, run.call.has(&TO)) {
+        (None, false) => return Err(unsupported("A producer without a destination needs one on each send.")),
+        (Some(_), true) => {
+            return Err(unsupported("A producer that was created for a destination cannot name one on a send."));
+        }
+        (None, true) | (Some(_), false) => {}
+    }
+    if run.call.is_null(&ASYNC) {
+        return Err(Exception::IllegalArgument.because("MSG-17", "The CompletionListener is null."));
+    }
     let (to, name) = run.destination(&TO)?.unzip();
-    let mut message = match run.text(&TEXT) {
-        Some(text) => ClientMessage::with_content(Rc::new(Content { body: Body::Text(text), ..Content::default() })),
-        None => message(run)?.ok_or_else(|| Exception::MessageFormat.because("", "The message is null."))?,
-    };
+    let mut message = outgoing(run)?;
     add_extra(&mut message, &extra.content())?;
     let has_arguments = [DELIVERY_MODE, PRIORITY, TIME_TO_LIVE].iter().any(|argument| run.call.has(argument));
     let arguments = has_arguments.then(|| (run.delivery_mode(), run.number(&PRIORITY), run.number(&TIME_TO_LIVE)));

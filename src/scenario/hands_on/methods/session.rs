@@ -9,7 +9,7 @@ use crate::jms::{Body, BodyKind, ClientMessage, Content, Exception, JmsError, Jm
 use crate::scenario::hands_on::argument::*;
 use crate::scenario::hands_on::run::{Done, Run, awaited, nothing, said, wrong_receiver};
 use crate::scenario::hands_on::variable::Class::{self, *};
-use crate::scenario::hands_on::variable::{Object, Source};
+use crate::scenario::hands_on::variable::{Hints, Object, Source};
 
 const SESSIONS: &[Class] = &[Session, Context];
 const PLAIN: &[Attribute] = &[FROM.required(), SELECTOR, NO_LOCAL];
@@ -87,7 +87,7 @@ pub(super) const CREATING: &[Method] = &[
 
 pub(super) const MESSAGES: &[Method] = &[
     method("createTextMessage", SESSIONS, "{on}.createTextMessage(«{text}»)", |run| {
-        create_message(run, Body::Text(run.word(&TEXT)))
+        create_message(run, Body::text(run.text(&TEXT)))
     })
     .takes(&[TEXT])
     .gives(Message(BodyKind::Text), "message")
@@ -108,7 +108,7 @@ pub(super) const MESSAGES: &[Method] = &[
     .gives(Message(BodyKind::Stream), "stream")
     .help("MSG-1", "Makes a message whose body is typed values, read in order."),
     method("createObjectMessage", SESSIONS, "{on}.createObjectMessage(«{text}»)", |run| {
-        create_message(run, Body::Object(run.word(&TEXT)))
+        create_message(run, Body::object(run.text(&TEXT)))
     })
     .takes(&[TEXT])
     .gives(Message(BodyKind::Object), "object")
@@ -139,6 +139,18 @@ pub(super) const SETTLING: &[Method] = &[
     })
     .takes(&[DELAY.required()])
     .help("RED-1", "How long a message stays hidden after a rollback or recover."),
+    method("getTransacted", SESSIONS, "{on}.getTransacted()", |run| said(mode(run).is_transacted()))
+        .shows()
+        .rare()
+        .help("TX-1", "Whether it is transacted."),
+    method("getAcknowledgeMode", &[Session], "{on}.getAcknowledgeMode()", mode_name)
+        .shows()
+        .rare()
+        .help("ACK-1", "How it acknowledges, or SESSION_TRANSACTED."),
+    method("getSessionMode", &[Context], "{on}.getSessionMode()", mode_name)
+        .shows()
+        .rare()
+        .help("ACK-1", "How it acknowledges, or SESSION_TRANSACTED."),
 ];
 
 pub(super) const XA: &[Method] = &[
@@ -174,26 +186,43 @@ pub(super) const XA: &[Method] = &[
     .help("TX-5", "Lists the prepared transactions, which are in doubt until you decide."),
 ];
 
+fn mode(run: &mut Run) -> SessionMode {
+    let (Object::Session { mode, .. } | Object::Context { mode, .. }) = *run.receiver() else { wrong_receiver() };
+    mode
+}
+
+fn mode_name(run: &mut Run) -> JmsResult<Done> {
+    let name = match mode(run) {
+        SessionMode::Auto => "AUTO_ACKNOWLEDGE",
+        SessionMode::Client => "CLIENT_ACKNOWLEDGE",
+        SessionMode::DupsOk => "DUPS_OK_ACKNOWLEDGE",
+        SessionMode::Transacted | SessionMode::Xa => "SESSION_TRANSACTED",
+    };
+    said(format!("{}.{name}", run.call.receiver.java_name()))
+}
+
 fn create_producer(run: &mut Run) -> JmsResult<Done> {
-    let (session, (address, to)) = (run.session()?, run.destination(&TO)?.unzip());
+    // A null destination makes it anonymous.
+    let destination = run.destination_name(&TO).map(|_| run.required_destination(&TO)).transpose()?;
+    let (session, (address, to)) = (run.session()?, destination.unzip());
     let id = run.engine.create_producer(session, address)?;
     run.client.producers.push(id);
     run.client.produced.get_or_insert_default();
     let extra = ClientMessage::new(BodyKind::None);
-    Ok(Done::Made(Object::Producer { id, to, extra, asynchronous: false }, String::new()))
+    Ok(Done::Made(Object::Producer { id, to, extra, asynchronous: false, hints: Hints::default() }, String::new()))
 }
 
 fn create_consumer(run: &mut Run) -> JmsResult<Done> {
     let (session, (address, name)) = (run.session()?, run.required_destination(&FROM)?);
     let request = ConsumerRequest {
         method: run.call.method.subscribes.unwrap_or_default(),
-        name: run.text(&SUBSCRIPTION),
+        name: run.call.has(&SUBSCRIPTION).then(|| run.word(&SUBSCRIPTION)),
         selector: run.selector()?,
         no_local: run.flag(&NO_LOCAL),
         ..ConsumerRequest::of(address)
     };
     let consumer = run.engine.create_consumer(session, request)?;
-    run.client.consumers.push(consumer);
+    run.client.consumers.push((consumer, session));
     run.client.consumed.get_or_insert_default();
     if let Object::Context { auto_start: true, .. } = run.receiver() {
         connection::start(run)?;
@@ -223,18 +252,19 @@ fn create_temporary(run: &mut Run, is_topic: bool) -> JmsResult<Done> {
 }
 
 fn create_message(run: &mut Run, body: Body) -> JmsResult<Done> {
-    run.session().and_then(|session| run.check_open(session))?;
+    run.session()?;
     let message = ClientMessage::with_content(Rc::new(Content { body, ..Content::default() }));
     Ok(Done::Made(Object::Message(message, None), String::new()))
 }
 
 fn acknowledge(run: &mut Run) -> JmsResult<Done> {
-    let session = match run.receiver() {
-        Object::Message(message, session) => message.check_accessible().map(|()| *session)?,
-        _ => Some(run.session()?),
-    };
     let before = run.engine.acknowledged_by(run.client.app);
-    session.map_or(Ok(()), |session| run.engine.acknowledge(session))?;
+    if let Object::Message(message, delivery) = run.receiver() {
+        let delivery = message.check_accessible().map(|()| *delivery)?;
+        delivery.map_or(Ok(()), |(session, id)| run.engine.acknowledge_message(session, id))?;
+    } else {
+        run.session().and_then(|session| run.engine.acknowledge(session))?;
+    }
     said(format!("Messages acknowledged: {}.", run.engine.acknowledged_by(run.client.app) - before))
 }
 
@@ -246,7 +276,9 @@ fn xa_error(code: &str, reason: &str) -> JmsError {
 fn xa_state(run: &mut Run) -> JmsResult<(SessionId, Option<bool>)> {
     let xid = run.word(&XID);
     let Object::XaResource { session, branch } = run.receiver().clone() else { wrong_receiver() };
-    run.check_open(session).map_err(|error| xa_error("XAER_RMFAIL", &error.message))?;
+    if !run.engine.session_is_open(session) {
+        return Err(xa_error("XAER_RMFAIL", "The session is closed."));
+    }
     Ok((session, branch.filter(|(started, _)| *started == xid).map(|(_, ended)| ended)))
 }
 

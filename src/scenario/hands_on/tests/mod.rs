@@ -1,5 +1,7 @@
 //! Hands-on clients, driven by script steps as a file writes them.
 
+mod api;
+
 use std::rc::Rc;
 
 use super::{Ending, Method, argument as arg};
@@ -284,6 +286,7 @@ fn a_call_that_would_not_compile_is_refused_before_the_run() {
 #[test]
 fn ha_02_the_exception_listener_hears_of_a_crash() {
     let mut lab = Lab::classic("Auto");
+    lab.alice("setExceptionListener");
     let kinds: Vec<_> = lab.0.clients().iter().map(|client| client.kind).collect();
     assert_eq!(kinds, [Kind::Producer, Kind::Consumer]);
     lab.0.apply(&Command::new(Verb::Crash).with(&crate::scenario::command::SERVER, "ms1")).unwrap();
@@ -324,40 +327,102 @@ fn typed_text_stays_text_in_the_java_class() {
     assert!(java.contains(r#"getText()); // "\\"+x\\n\\\\u000a*/""#), "{java}");
 }
 
-/// The panel names a form by its arguments alone, so the script must find the same one.
-#[test]
-fn every_method_can_be_called_on_each_of_its_receivers() {
-    let mut ready = Lab::classic("Client");
-    ready.alice("receive; createTemporaryQueue; createTemporaryTopic; createBrowser, from: q; getEnumeration");
-    ready.alice("createMapMessage; createBytesMessage; createStreamMessage; createObjectMessage; send");
-    ready.alice("setMessageListener; createXASession; getXAResource; createContext; createProducer; createConsumer");
+/// Each method on each of its receivers, with every argument, and again with null for each that takes it.
+fn every_call(ready: &Lab) -> Vec<(&'static Method, Command)> {
+    let (client, mut calls) = (ready.0.hands_on().next().unwrap(), Vec::new());
     for (method, &class) in Method::all().flat_map(|method| method.on.iter().map(move |class| (method, class))) {
-        let mut simulation = ready.0.clone();
-        let client = simulation.hands_on().next().unwrap().clone();
         let on = client.variables.latest(|variable| variable.class == class).unwrap();
         let mut arguments = Attributes::default().with(&arg::ON, &*on.name);
-        arguments.set(&arg::TYPE, method.types.first().map(|value_type| value_type.java_name()));
         for argument in method.arguments.iter().filter(|argument| **argument != arg::SERVER) {
             let variable = super::Class::of_argument(argument)
                 .and_then(|class| client.variables.latest(|held| held.class == class));
-            let value = variable.map_or_else(
-                || {
-                    ["1", "true", "Persistent", "Auto"]
-                        .map(|text| argument.normalize(&text.into()).ok())
-                        .into_iter()
-                        .flatten()
-                        .next()
-                        .unwrap()
-                },
-                |held| (*held.name).into(),
-            );
-            arguments.set(argument, value);
+            let literal = || {
+                ["1", "true", "Persistent", "Auto", "Map"]
+                    .iter()
+                    .find_map(|&text| argument.normalize(&text.into()).ok())
+            };
+            arguments.set(argument, variable.map(|held| (*held.name).into()).or_else(literal).unwrap());
         }
-        let command = method.command("alice", &arguments);
-        let bound = super::Call::bind(&command, &client.variables, simulation.engine().dialect()).unwrap();
-        assert_eq!(bound.method.label, method.label);
-        simulation.apply(&command).unwrap();
+        let types = method.types.iter().map(|value_type| Some(value_type.java_name()));
+        for value_type in types.chain(method.types.is_empty().then_some(None)) {
+            let mut arguments = arguments.clone().with(&arg::TYPE, value_type);
+            if value_type == Some("boolean") && arguments.has(&arg::VALUE) {
+                arguments.set(&arg::VALUE, "true");
+            }
+            let draft = super::Draft { method, arguments };
+            let nullable = method.arguments.iter().filter(|argument| method.takes_null(argument, &draft.arguments));
+            let drafts = nullable.map(|argument| draft.clone().with_null(argument)).chain([draft.clone()]);
+            calls.extend(drafts.map(|draft| (method, method.command("alice", &draft.arguments))));
+        }
     }
+    calls
+}
+
+impl Lab {
+    fn with_every_class() -> Self {
+        let mut lab = Self::classic("Client");
+        lab.alice("receive; createTemporaryQueue; createTemporaryTopic; createBrowser, from: q; getEnumeration");
+        lab.alice("createMapMessage; createBytesMessage; createStreamMessage; createObjectMessage; send");
+        lab.alice("setMessageListener; createXASession; getXAResource; createContext; createProducer; createConsumer, from: q");
+        lab
+    }
+}
+
+/// The panel names a form by its arguments alone, so the script must find the same one.
+#[test]
+fn every_method_can_be_called_on_each_of_its_receivers() {
+    let ready = Lab::with_every_class();
+    let variables = &ready.0.hands_on().next().unwrap().variables;
+    for (method, command) in every_call(&ready) {
+        let bound = super::Call::bind(&command, variables, ready.0.engine().dialect()).unwrap();
+        assert_eq!(bound.method.label, method.label);
+        ready.0.clone().apply(&command).unwrap();
+    }
+}
+
+#[test]
+fn con_05_every_method_of_a_closed_object_but_close_throws() {
+    use super::Class::*;
+    let mut ready = Lab::with_every_class();
+    ready.alice("letReturn; close, on: connection; close, on: context");
+    let variables = &ready.0.hands_on().next().unwrap().variables;
+    for (method, command) in every_call(&ready) {
+        let class = variables.get(command.arguments.text(&arg::ON).unwrap()).unwrap().class;
+        let expected = match class {
+            _ if method.label == "close" => "",
+            // PROD-6 to PROD-8 come first.
+            _ if method.label == "forward" => continue,
+            Connection | Session | Producer | Consumer | Browser => "IllegalStateException",
+            Context | JmsProducer | JmsConsumer => "IllegalStateRuntimeException",
+            _ => continue,
+        };
+        let mut lab = Lab(ready.0.clone());
+        lab.0.apply(&command).unwrap();
+        assert_eq!(lab.outcomes("alice").pop().unwrap(), expected, "{command:?}");
+    }
+}
+
+/// It needs `javac`, and the jar of a JMS 2.0 API in `JMS_API`. WebLogic's own interfaces are not public, so their
+/// calls are left out.
+#[test]
+fn the_java_of_every_call_compiles() {
+    let Some(api) = std::env::var_os("JMS_API") else { return };
+    let (ready, folder) =
+        (Lab::with_every_class(), std::env::temp_dir().join(format!("jms-sandbox-{}", std::process::id())));
+    let mut javac = std::process::Command::new("javac");
+    for (number, (_, command)) in
+        every_call(&ready).iter().filter(|(method, _)| !method.java.contains("{wl}")).enumerate()
+    {
+        let mut lab = Lab(ready.0.clone());
+        lab.0.apply(command).unwrap();
+        let file = folder.join(format!("Call{number}.java"));
+        std::fs::create_dir_all(&folder).unwrap();
+        std::fs::write(&file, lab.java().replace("AliceClient", &format!("Call{number}"))).unwrap();
+        javac.arg(file);
+    }
+    let output = javac.arg("-cp").arg(api).output().unwrap();
+    std::fs::remove_dir_all(folder).unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }
 
 impl Lab {
@@ -365,7 +430,7 @@ impl Lab {
     fn follow(&mut self, label: Option<&str>) -> String {
         let client = self.0.hands_on().find(|client| &*client.name == "learner").cloned();
         let client = client.unwrap_or_else(|| Rc::new(super::HandsOn::unborn("learner")));
-        let suggestions = client.suggestions(self.0.engine());
+        let suggestions = client.suggestions(self.0.engine(), &[]);
         let suggestion = suggestions.iter().find(|found| label.is_none_or(|label| found.label == label));
         let draft = &suggestion.unwrap_or_else(|| panic!("{label:?} is not among {suggestions:#?}")).draft;
         let call = client.prepare(draft, self.0.engine()).unwrap();
@@ -444,4 +509,11 @@ fn con_06_the_suggestions_settle_a_listeners_message_on_its_own_thread() {
     let java = lab.0.hands_on().last().unwrap().java_class();
     assert!(java.contains("listener.inOnMessage(() -> {\n            listenerMessage.acknowledge();"), "{java}");
     assert_eq!(lab.queue(), (0, 0));
+}
+
+#[test]
+fn a_client_that_opened_a_consumer_on_a_queue_is_led_to_receive() {
+    let mut lab = Lab::new();
+    lab.call("learner", &format!("{LOOKUPS}; createConnection; createSession; createConsumer; start"));
+    assert_eq!(lab.follow(None), "received = consumer.receive(5000)");
 }

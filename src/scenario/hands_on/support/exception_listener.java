@@ -1,0 +1,1 @@
+static final ExceptionListener exceptionListener = exception -> System.out.println(exception);
