@@ -296,6 +296,7 @@ fn move_or_ask(sandbox: &Sandbox, commands: Vec<Command>, to: &str) {
             Loss::Deleted => "a message moves once, so the other subscriptions' copies are deleted",
             Loss::NotPersistent
             | Loss::SubscriptionEnded
+            | Loss::SubscriptionFull
             | Loss::ReplicaUnreachable
             | Loss::AtMostOnce
             | Loss::TemporaryDestinationEnded
