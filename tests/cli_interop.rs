@@ -34,7 +34,7 @@ fn import_prints_what_is_declared_and_with_the_demo_it_runs() {
     let folder = scratch("demo");
     let (plain, notes) = run(&folder, &["import", SHOP], 0);
     assert_eq!(json(&plain).as_object().unwrap().keys().collect::<Vec<_>>(), ["format", "name", "domain"]);
-    assert!(notes.contains("shop-4711-jms.xml:12:7: not modelled: Connection Factory: transaction-timeout"), "{notes}");
+    assert!(notes.contains("config.xml:34:5: not modelled: JMS Server: message-buffer-size"), "{notes}");
     fs::write(folder.join("shop.json"), run(&folder, &["import", "--demo", SHOP], 0).0).unwrap();
     let report = json(&run(&folder, &["run", "shop.json", "--json"], 0).0);
     assert_eq!(report["destinations"]["jms1@orders"]["received"], 600);
@@ -51,14 +51,22 @@ fn what_is_exported_imports_again_and_replaces_nothing_unasked() {
     for path in ["model.yaml", "weblogic-export"] {
         assert_eq!(json(&run(&folder, &["import", path], 0).0)["domain"], json(&original)["domain"]);
     }
-    let again = ["export", "shop.json", "--to", "xml", "--out", "weblogic-export", "--force"];
-    assert!(run(&folder, &again[..6], 2).1.contains("already there"));
-    run(&folder, &again, 0);
+    fs::write(folder.join("weblogic-export/config-fragment.xml"), "mine").unwrap();
+    let again = ["export", "shop.json", "--to", "xml", "--out", "weblogic-export"];
+    for arguments in [&again[..4], &again] {
+        assert!(run(&folder, arguments, 2).1.contains("already there"));
+        assert_eq!(fs::read(folder.join("weblogic-export/config-fragment.xml")).unwrap(), b"mine");
+    }
+    run(&folder, &["export", "shop.json", "--to", "xml", "--force"], 0);
 
     fs::write(folder.join("shop.json"), original.replace("\"redeliveryLimit\": 3", "\"redeliveryLimit\": 5")).unwrap();
     assert!(run(&folder, &["export", "shop.json", "--to", "changes"], 2).1.contains("--since"));
     let (changes, _) = run(&folder, &["export", "shop.json", "--to", "changes", "--since", SHOP], 0);
     assert_eq!(changes, "1. Change template careful in module Orders\n   - Redelivery Limit: from 3 to 5\n");
+    assert!(run(&folder, &["export", "shop.json", "--to", "undo", "--since", SHOP], 0).0.contains("Limit(3)"));
+    run(&folder, &["export", "shop.json", "--to", "xml", "--since", SHOP, "--out", "edited"], 0);
+    let descriptor = |config: &Path| fs::read_to_string(config.join("jms/shop-4711-jms.xml")).unwrap();
+    assert_eq!(descriptor(&folder.join("edited")), descriptor(&Path::new(SHOP).join("config")).replace(">3<", ">5<"));
 }
 
 #[test]

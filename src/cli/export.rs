@@ -1,15 +1,14 @@
-//! `jms-sandbox export`: writes a scenario's domain as WebLogic files.
+//! `jms-sandbox export`: writes a scenario's domain, or what has changed in it, as WebLogic files.
 
-use std::fs;
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::rc::Rc;
 
 use super::{BAD_INPUT, paths, print, tell};
-use crate::interop::{Export, Format, Topic};
-use crate::scenario::Origin;
+use crate::interop::{Export, ExportOptions, Format, Topic};
 
-/// Where several files go, unless a folder is named.
+/// Where the XML files go, unless a folder is named.
 const DEFAULT_FOLDER: &str = "weblogic-export";
 
 #[derive(clap::Args)]
@@ -17,28 +16,33 @@ const DEFAULT_FOLDER: &str = "weblogic-export";
 pub(super) struct Arguments {
     /// The scenario, or anything that import takes; - reads standard input
     file: PathBuf,
-    /// What to write
+    /// What to write. With a baseline, which is a recorded import or --since, it holds only the changes
     #[arg(long, value_name = "FORMAT", ignore_case = true)]
     to: Format,
     /// Write files into this folder. Without it, xml goes to weblogic-export and the others to standard output
     #[arg(long, value_name = "FOLDER")]
     out: Option<PathBuf>,
-    /// Replace files that are already in the folder named by --out
-    #[arg(long, requires = "out")]
+    /// Replace files that are already in that folder
+    #[arg(long)]
     force: bool,
     /// The WebLogic files that the scenario was imported from, to tell what has changed; may be repeated
     #[arg(long, value_name = "PATH")]
     since: Vec<PathBuf>,
+    /// Write the whole domain, not only the changes
+    #[arg(long)]
+    whole: bool,
 }
 
 pub(super) fn run(arguments: &Arguments) -> ExitCode {
     let outcome = export(arguments).and_then(|export| {
         export.notes.iter().for_each(|note| tell(&format!("note: {note}")));
-        match &arguments.out {
-            Some(folder) => write(&export, folder, arguments.force),
-            None if arguments.to == Format::Xml => write(&export, Path::new(DEFAULT_FOLDER), true),
-            None => Ok(print(&export.files[0].1)),
+        let default = (arguments.to == Format::Xml).then(|| Path::new(DEFAULT_FOLDER));
+        if let Some(folder) = arguments.out.as_deref().or(default) {
+            return write(&export, folder, arguments);
+        } else if export.files.len() > 1 {
+            tell("note: --to undo gives the script that takes this one back, and --out writes both.");
         }
+        Ok(print(&String::from_utf8_lossy(&export.files[0].1)))
     });
     outcome.unwrap_or_else(|problem| {
         tell(&problem);
@@ -46,31 +50,43 @@ pub(super) fn run(arguments: &Arguments) -> ExitCode {
     })
 }
 
-fn export(Arguments { file, to, since, .. }: &Arguments) -> Result<Export, String> {
-    let read = |paths| paths::read(paths).and_then(|input| input.import()).map_err(|refusal| refusal.to_string());
-    let import = read(std::slice::from_ref(file))?;
+fn export(Arguments { file, to, since, whole, .. }: &Arguments) -> Result<Export<Vec<u8>>, String> {
+    if *whole && to.needs_baseline() {
+        return Err("error: --whole is for wdt, wlst and xml; this format is about the changes".to_owned());
+    }
+    let import = paths::read(std::slice::from_ref(file)).and_then(|input| input.import());
+    let import = import.map_err(|refusal| refusal.to_string())?;
     import.notes.iter().filter(|note| note.topic != Topic::Read).for_each(|note| tell(&note.to_string()));
-    let mut scenario = import.scenario;
-    if !since.is_empty() {
-        let (model, declared) = (scenario.own_domain(), read(since)?.scenario.own_domain());
-        (scenario.model, scenario.imported) = (model, Some(Rc::new(Origin { declared, ..Origin::default() })));
-    } else if *to == Format::Changes && scenario.imported.is_none() {
+    if to.needs_baseline() && since.is_empty() && import.scenario.imported.is_none() {
         return Err(format!(
             "{}: error: it does not record an import; name the original files with --since",
             file.display()
         ));
     }
-    Ok(scenario.export(*to))
+    let since = (!since.is_empty()).then(|| paths::read(since)).transpose();
+    since
+        .and_then(|since| import.scenario.export_with(*to, ExportOptions { whole: *whole, since: since.as_ref() }))
+        .map_err(|refusal| refusal.to_string())
 }
 
-fn write(export: &Export, folder: &Path, may_replace: bool) -> Result<ExitCode, String> {
-    let files: Vec<_> = export.files.iter().map(|(path, text)| (folder.join(path), text)).collect();
-    if let Some((path, _)) = files.iter().find(|(path, _)| !may_replace && path.exists()) {
+fn write(export: &Export<Vec<u8>>, folder: &Path, arguments: &Arguments) -> Result<ExitCode, String> {
+    let files: Vec<_> = export.files.iter().map(|(path, content)| (folder.join(path), content)).collect();
+    if let Some((path, _)) = files.iter().find(|(path, _)| !arguments.force && path.symlink_metadata().is_ok()) {
         return Err(format!("{}: error: it is already there; choose another folder, or add --force", path.display()));
     }
-    for (path, text) in files {
-        let written = fs::create_dir_all(path.parent().unwrap_or(folder)).and_then(|()| fs::write(&path, text));
-        written.map_err(|error| format!("{}: error: cannot write it: {error}", path.display()))?;
+    let mut options = OpenOptions::new();
+    options.write(true).create(true).truncate(true);
+    // Edited copies of the user's own files hold their passwords.
+    #[cfg(unix)]
+    if arguments.to == Format::Xml && !arguments.since.is_empty() {
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o640);
+    }
+    for (path, content) in files {
+        let written = || -> io::Result<()> {
+            fs::create_dir_all(path.parent().unwrap_or(folder))?;
+            options.open(&path)?.write_all(content)
+        };
+        written().map_err(|error| format!("{}: error: cannot write it: {error}", path.display()))?;
         tell(&format!("wrote {}", path.display()));
     }
     Ok(ExitCode::SUCCESS)

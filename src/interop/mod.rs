@@ -15,7 +15,7 @@ pub(crate) use credentials::is_secret_name;
 #[cfg(feature = "web")]
 pub(crate) use export::changes::{Step, changes_between};
 pub(crate) use export::xml::is_xml_character;
-pub(crate) use export::{Export, Format};
+pub(crate) use export::{Export, ExportOptions, Format};
 pub(crate) use import::Import;
 pub(crate) use input::Input;
 pub(crate) use note::{Note, Refusal, Spot, Topic};

@@ -8,6 +8,8 @@ mod renames;
 #[cfg(test)]
 mod tests;
 
+use std::rc::Rc;
+
 use serde_json::Value;
 
 use self::follow::Change;
@@ -25,6 +27,15 @@ impl Scenario {
         for change in self.model.edit_noting_changes(command)? {
             change.update_script(&before, &mut self.script);
             self.expect.iter_mut().for_each(|expect| change.update_expectations(&before, expect));
+            // A stand-in is still one under another name.
+            if let Change::Renamed { old, new } = &change
+                && self.is_stand_in(old)
+                && let Some(origin) = self.imported.as_mut().map(Rc::make_mut)
+            {
+                let assumed = origin.assumed.clone();
+                origin.assumed.change_name(old, new);
+                change.update_model(&assumed, &mut origin.assumed);
+            }
         }
         Ok(())
     }

@@ -23,6 +23,23 @@ export interface Api {
   run(scenario: string): Report;
   /** A sandbox at time 0, where nothing has happened yet. Throws a `ScenarioError`. */
   create(scenario: string): Sandbox;
+  /** What `jms-sandbox export` writes. Throws a `ScenarioError`, or an `Error` if `since` does not fit the changes. */
+  export(scenario: string, options: ExportOptions): Export;
+}
+
+export interface ExportOptions {
+  to: 'changes' | 'wdt' | 'wlst' | 'undo' | 'xml';
+  /** The whole domain, even where there is a baseline. */
+  whole?: boolean;
+  /** The WebLogic files that the changes are for. `xml` edits them. */
+  since?: { path: string; content: string | Uint8Array }[];
+}
+
+export interface Export {
+  /** `text` is null for an edited file that is not in UTF-8. */
+  files: { path: string; bytes: Uint8Array; text: string | null }[];
+  /** What is not in them, and what to mind when applying them. */
+  notes: string[];
 }
 
 /** The message lists every mistake. The other fields are the first one's. */

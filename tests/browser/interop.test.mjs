@@ -46,7 +46,7 @@ browserTest('a dropped domain folder is summed up, runs, and leaves no credentia
   await drop(page, SHOP);
   await byRole(page, 'region', 'Read').getByText('JMS Servers (2): jms1, jms2.').waitFor();
   await byRole(page, 'region', 'Assumed').getByText('Sample clients').waitFor();
-  await byRole(page, 'region', 'Not modelled').getByText('transaction-timeout').waitFor();
+  await byRole(page, 'region', 'Not modelled').getByText('message-buffer-size').waitFor();
   assert.deepEqual(await accessibilityViolations(page), []);
   assert(!(await page.content()).includes('hunter2'));
   await flows(page, 'shop');
@@ -99,6 +99,7 @@ browserTest('a pasted bean is among the changes after a reload, and the export i
   assert.equal(await page.evaluate(() => navigator.clipboard.readText()), model.text);
 
   await byRole(page, 'tab', 'XML descriptors').click();
+  await byRole(page, 'switch', 'Whole domain').click();
   await button(page, 'jms/orders-jms.xml').click();
   await dialog(page).getByText('<foreign-server name="partner">').waitFor();
   assert.deepEqual(await accessibilityViolations(page), []);

@@ -1,74 +1,110 @@
-//! From a scenario to WebLogic's files. An incomplete or wrong domain is written as it is.
+//! From a scenario to WebLogic's files. With a baseline they hold only what has changed.
+//!
+//! `baseline` gives the domain before and now, `plan` the steps between them, and `beans` each step in WebLogic's
+//! terms. Every format spells those same steps. An incomplete or wrong domain is written as it is.
 
+mod baseline;
+mod beans;
 pub(super) mod changes;
-mod tree;
+mod notes;
+mod plan;
+mod stand_ins;
 mod wdt;
 mod wlst;
 pub(super) mod xml;
 
-use std::collections::BTreeSet;
 use std::io::Write;
 
-use serde_json::Value;
-
-use super::note::listed;
-use crate::domain::catalog::weblogic::{Bean, Home};
-use crate::domain::catalog::{environment as env, module};
-use crate::domain::{Attribute, Kind, Model, Resource};
+use self::baseline::Domains;
+use super::{Input, Refusal};
 use crate::scenario::Scenario;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub(crate) enum Format {
     /// A model for WebLogic Deploy Tooling
     Wdt,
-    /// The module descriptors, and the part of config.xml that deploys them
+    /// The files given as --since, edited; without them, descriptors and the part of config.xml that deploys them
     Xml,
     /// A script for online WLST
     Wlst,
+    /// The WLST script that takes the changes back
+    Undo,
     /// What has changed since import, as a list for people
     Changes,
 }
 
+impl Format {
+    pub fn needs_baseline(self) -> bool {
+        matches!(self, Self::Undo | Self::Changes)
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct ExportOptions<'a> {
+    /// The whole domain, even where there is a baseline.
+    pub whole: bool,
+    /// The files that the changes are for.
+    pub since: Option<&'a Input>,
+}
+
+/// The user's own files come back as bytes, since they keep their encoding.
 #[derive(Debug, PartialEq)]
-pub(crate) struct Export {
+pub(crate) struct Export<Content = String> {
     /// Each with its relative path.
-    pub files: Vec<(String, String)>,
+    pub files: Vec<(String, Content)>,
     /// What is not in them, and what to mind when applying them.
     pub notes: Vec<String>,
 }
 
 impl Scenario {
-    /// Without a baseline, the changes are the whole domain.
+    /// As with the default options.
+    #[cfg(any(test, feature = "bench", feature = "fuzz"))]
     pub fn export(&self, format: Format) -> Export {
-        let (model, unknown) = (self.own_domain(), Model::default());
-        let declared = self.imported.as_ref().map_or(&unknown, |origin| &origin.declared);
-        let one = |name: &str, text| vec![(name.to_owned(), text)];
-        let files = match format {
-            Format::Wdt => one("model.yaml", wdt::write(&model)),
-            Format::Xml => xml::write(&model),
-            Format::Wlst => one("configure-jms.py", wlst::write(&model, declared)),
-            Format::Changes => one("changes.txt", changes::write(declared, &model)),
-        };
-        let mut notes = if format == Format::Changes { Vec::new() } else { left_out(&model, declared, format) };
-        notes.extend(self.imported.iter().flat_map(|origin| changes::cautions(&origin.declared, &model)));
-        let stand_ins =
-            self.model.iter().filter(|resource| self.is_stand_in(&resource.key) && model.get(&resource.key).is_none());
-        let stand_ins: Vec<_> = stand_ins.map(|resource| &resource.key.name).collect();
-        notes.extend((!stand_ins.is_empty()).then(|| format!("Stand-ins are left out: {}.", listed(&stand_ins))));
-        Export { files, notes }
+        write(Domains::of(self), format, false)
+    }
+
+    /// Refuses only files given as `since` that cannot be read, or that the changes do not fit.
+    pub fn export_with(&self, format: Format, options: ExportOptions) -> Result<Export<Vec<u8>>, Refusal> {
+        let mut domains = Domains::of(self);
+        if let Some(input) = options.since {
+            let import = input.import()?;
+            domains = domains.since(&import).map_err(|cause| Refusal::new(&input.sources.join(", "), cause))?;
+            if format == Format::Xml && !options.whole {
+                return xml::edit(domains.applicable(false), input, &import);
+            }
+        }
+        let Export { files, notes } = write(domains, format, options.whole);
+        Ok(Export { files: files.into_iter().map(|(path, text)| (path, text.into_bytes())).collect(), notes })
     }
 }
 
-impl Export {
+fn write(domains: Domains, format: Format, is_whole_asked: bool) -> Export {
+    let is_whole = !format.needs_baseline() && (is_whole_asked || !domains.has_baseline || format == Format::Xml);
+    let domains = domains.applicable(is_whole);
+    let file = |name: &str, text| (name.to_owned(), text);
+    let undo = || file(wlst::UNDO_FILE, wlst::undo(&domains));
+    let files = match format {
+        Format::Wdt => vec![file("model.yaml", wdt::write(&domains))],
+        Format::Xml => xml::write(&domains, domains.has_baseline && !is_whole_asked),
+        Format::Wlst if is_whole => vec![file(wlst::FILE, wlst::write(&domains))],
+        Format::Wlst => vec![file(wlst::FILE, wlst::write(&domains)), undo()],
+        Format::Undo => vec![undo()],
+        Format::Changes => vec![file("changes.txt", changes::write(&domains))],
+    };
+    Export { files, notes: notes::of(&domains, format) }
+}
+
+impl<Content: AsRef<[u8]>> Export<Content> {
     pub fn zipped(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
         let mut write = || {
             let mut archive = rawzip::ZipArchiveWriter::new(&mut bytes);
-            for (path, text) in &self.files {
+            for (path, content) in &self.files {
                 let (mut entry, config) = archive.new_file(path.as_str()).start()?;
                 let mut writer = config.wrap(&mut entry);
-                writer.write_all(text.as_bytes())?;
+                writer.write_all(content.as_ref())?;
                 let (_, descriptor) = writer.finish()?;
                 entry.finish(descriptor)?;
             }
@@ -77,86 +113,4 @@ impl Export {
         write().expect("memory takes any archive");
         bytes
     }
-}
-
-fn left_out(model: &Model, declared: &Model, format: Format) -> Vec<String> {
-    let (mut attributes, mut orphans, mut awkward) = (BTreeSet::new(), Vec::new(), Vec::new());
-    for resource in model.iter() {
-        let (key, bean) = (&resource.key, Bean::of(resource));
-        let set = key.kind.attributes().filter(|attribute| resource.attributes.has(attribute));
-        attributes.extend(
-            set.filter(|attribute| !is_carried(resource, attribute) && attribute.name != env::STORE_TYPE.name)
-                .map(|attribute| attribute.name),
-        );
-        if let Some(Home::Parent(attribute @ Attribute { ty: crate::domain::Type::Reference(kinds), .. })) =
-            bean.map(|bean| bean.home)
-            && resource.attributes.text(attribute).and_then(|name| model.referent(key, kinds, name)).is_none()
-        {
-            orphans.push(&key.name);
-        }
-        let is_awkward = match format {
-            Format::Xml => {
-                key.name.contains(|letter| !xml::is_xml_character(letter))
-                    || (!key.kind.in_module() && key.name.contains(','))
-            }
-            _ => format == Format::Wdt && key.name.starts_with('!'),
-        };
-        awkward.extend(is_awkward.then_some(&key.name));
-    }
-    let attributes: Vec<_> = attributes.into_iter().collect();
-    let is_imported = declared.iter().nth(1).is_some();
-    let is_removed = declared.iter().any(|resource| model.get(&resource.key).is_none());
-    let is_unset = |before: &Resource| {
-        model.get(&before.key).is_some_and(|now| {
-            before
-                .key
-                .kind
-                .attributes()
-                .any(|attribute| written(before, attribute).is_some() && written(now, attribute).is_none())
-        })
-    };
-    let notes = [
-        (is_imported && format == Format::Xml).then(|| {
-            "Credentials and what import listed as not modelled are not in these files. Merge them into yours; do not replace yours. Descriptors are named after their modules, so keep your own descriptor-file-name.".to_owned()
-        }),
-        (is_removed && format != Format::Xml).then(|| "It deletes nothing. The list of changes names what was removed.".to_owned()),
-        (format == Format::Wdt && declared.iter().any(is_unset)).then(|| "An update from a model resets nothing. The list of changes names the settings that are back at their defaults.".to_owned()),
-        (!attributes.is_empty()).then(|| format!("WebLogic has no place for these settings: {}.", listed(&attributes))),
-        (!orphans.is_empty()).then(|| format!("These belong to no group or foreign server, and are left out: {}.", listed(&orphans))),
-        (!awkward.is_empty()).then(|| format!("This format cannot hold these names as they are; rename them: {}.", listed(&awkward))),
-    ];
-    notes.into_iter().flatten().collect()
-}
-
-/// Whether WebLogic's files have a place for this attribute of this resource.
-fn is_carried(resource: &Resource, attribute: &Attribute) -> bool {
-    let Some(bean) = Bean::of(resource) else { return false };
-    match bean.home {
-        _ if attribute.name == env::MIGRATION_BASIS.name => !resource.attributes.is(&env::MIGRATION_BASIS, "none"),
-        Home::Parent(parent) if parent.name == attribute.name => true,
-        // A cluster's are its server template's.
-        _ => bean.has(attribute) || (bean.kind == Kind::Cluster && attribute.name == env::SYSTEM_PROPERTIES.name),
-    }
-}
-
-/// The value to write, if any. Default targeting is said where a scenario implies it, as WebLogic implies the opposite.
-fn written(resource: &Resource, attribute: &Attribute) -> Option<Value> {
-    let values = &resource.attributes;
-    let is_empty = |value: &&Value| {
-        *value == ""
-            || value.as_array().is_some_and(Vec::is_empty)
-            || value.as_object().is_some_and(serde_json::Map::is_empty)
-    };
-    let value = match values.get(attribute).filter(|value| !is_empty(value)) {
-        None if attribute.name == module::DEFAULT_TARGETING.name => {
-            Some(values.text(&module::SUBDEPLOYMENT).is_none().into())
-        }
-        None if attribute.name == env::SERVER_TEMPLATE.name => {
-            let is_dynamic = values.get(&env::DYNAMIC_CLUSTER_SIZE).is_some_and(|size| size != 0);
-            (is_dynamic || values.entries(&env::SYSTEM_PROPERTIES).next().is_some())
-                .then(|| format!("{}-template", resource.key.name).into())
-        }
-        value => value.cloned(),
-    };
-    value.filter(|_| is_carried(resource, attribute))
 }

@@ -1,53 +1,99 @@
 //! A model for WebLogic Deploy Tooling, which reads YAML 1.1: there, an unquoted `Off` is false.
 
-use std::collections::BTreeMap;
+use serde_json::{Value, json};
 
-use serde_json::{Map, Value, json};
-
-use super::tree::{self, Item, Named};
-use crate::domain::Model;
+use super::baseline::{Domains, template_for};
+use super::beans::{Action, Edit, Setting};
 use crate::domain::catalog::weblogic::wdt_name;
+use crate::domain::catalog::{destination, environment as env};
+use crate::domain::{Attribute, Kind, Resource, Type};
 
-pub(super) fn write(model: &Model) -> String {
-    let mut sections = BTreeMap::new();
-    for bean in tree::of(model) {
-        put_bean(sections.entry(!bean.is_topology).or_insert_with(|| json!({})), &bean);
+/// YAML looks at most 1,024 characters ahead for the colon of a key, unless a `?` announces the key.
+const LONGEST_PLAIN_KEY: usize = 1000;
+
+pub(super) fn write(domains: &Domains) -> String {
+    let (mut topology, mut resources) = (json!({}), json!({}));
+    for transition in domains.contents() {
+        for edit in domains.edits(&transition) {
+            let body = body(if edit.is_topology() { &mut topology } else { &mut resources }, &edit);
+            for setting in &edit.settings {
+                if let Some(value) = value(domains, transition.resource(), setting) {
+                    let holder = if let Some(group) = setting.group { &mut body[group] } else { &mut *body };
+                    holder[wdt_name(setting.singular)] = value;
+                }
+            }
+        }
     }
-    let mut text = "# The JMS part of a domain, as a model for WebLogic Deploy Tooling.\n".to_owned();
-    if let Some(topology) = sections.get(&false) {
-        entry(&mut text, 0, "topology", topology);
+    let mut text = if domains.is_whole {
+        "# The JMS part of a domain, as a model for WebLogic Deploy Tooling.\n"
+    } else {
+        "# What has changed since import, as a model for updateDomain of WebLogic Deploy Tooling.\n"
     }
-    entry(&mut text, 0, "resources", sections.get(&true).unwrap_or(&json!({})));
+    .to_owned();
+    let has_topology = topology != json!({});
+    if has_topology {
+        entry(&mut text, 0, "topology", &topology);
+    }
+    if !has_topology || resources != json!({}) {
+        entry(&mut text, 0, "resources", &resources);
+    }
     text
 }
 
-fn put_bean(holder: &mut Value, bean: &Named) {
-    holder[bean.folder][&bean.name] = body(&bean.items);
-}
-
-fn body(items: &[Item]) -> Value {
-    let mut body = Value::Object(Map::new());
-    for item in items {
-        match item {
-            Item::Setting(setting) => body[wdt_name(setting.singular)] = delimited(&setting.value),
-            Item::Group(name, items) => body[name] = self::body(items),
-            Item::Bean(bean) => put_bean(&mut body, bean),
-            Item::Descriptor(items) => body["JmsResource"] = self::body(items),
+fn body<'a>(section: &'a mut Value, edit: &Edit) -> &'a mut Value {
+    let mut body = section;
+    for (depth, segment) in edit.path.iter().enumerate() {
+        if depth == 1 && edit.descriptor().is_some() {
+            body = &mut body["JmsResource"];
         }
+        let mark = if edit.action == Action::Destroy && depth + 1 == edit.path.len() { "!" } else { "" };
+        body = &mut body[segment.folder][format!("{mark}{}", segment.name)];
+    }
+    if body.is_null() {
+        *body = json!({});
     }
     body
 }
 
-/// WDT writes a list of names as one text with commas, which only names without one allow.
-fn delimited(value: &Value) -> Value {
-    let names = value.as_array().and_then(|names| {
-        names.iter().map(|name| name.as_str().filter(|name| !name.contains(','))).collect::<Option<Vec<_>>>()
+fn value(domains: &Domains, resource: &Resource, setting: &Setting) -> Option<Value> {
+    if setting.is(&env::SYSTEM_PROPERTIES) {
+        return setting.new.as_ref().map(|_| setting.arguments().1.join(" ").into());
+    }
+    let inherited = || {
+        let template = resource.key.sibling(Kind::Template, template_for(resource, setting.attribute)?);
+        domains.now.get(&template)?.attributes.get(setting.attribute).cloned()
+    };
+    let new = setting.new.clone().or_else(inherited);
+    if setting.old.iter().chain(&new).any(Value::is_array) {
+        return Some(list(setting, new.as_ref()));
+    }
+    new.or_else(|| cleared(setting.attribute))
+}
+
+/// What stands for an attribute that is no longer set, since a model that leaves it out leaves it as it is.
+pub(super) fn cleared(attribute: &Attribute) -> Option<Value> {
+    let needs_a_value = matches!(attribute.ty, Type::Flag | Type::Number { .. } | Type::Decimal { .. });
+    attribute.default_value().or((!needs_a_value).then_some(Value::Null))
+}
+
+/// WDT appends a list's items to those that the domain has, and takes out only those marked with `!`.
+fn list(setting: &Setting, new: Option<&Value>) -> Value {
+    let [old, new] = [setting.old.as_ref(), new].map(|names| {
+        let names = names.and_then(Value::as_array).into_iter().flatten();
+        names.filter_map(Value::as_str).collect::<Vec<_>>()
     });
-    names.map_or_else(|| value.clone(), |names| names.join(",").into())
+    let kept: Vec<_> = old.iter().copied().filter(|name| new.contains(name)).collect();
+    let is_reordered = setting.is(&destination::DESTINATION_KEYS) && !new.starts_with(&kept);
+    let deletions = old.iter().filter(|name| is_reordered || !kept.contains(name)).map(|name| format!("!{name}"));
+    let items: Vec<_> = deletions.chain(new.iter().map(|&name| name.to_owned())).collect();
+    // One text with commas is the usual form, which only names without one allow.
+    if items.iter().any(|name| name.contains(',')) { items.into() } else { items.join(",").into() }
 }
 
 fn entry(text: &mut String, depth: usize, key: &str, value: &Value) {
-    *text += &format!("{}{}:", "    ".repeat(depth), quoted(key));
+    let (indent, key) = ("    ".repeat(depth), quoted(key));
+    *text +=
+        &if key.len() > LONGEST_PLAIN_KEY { format!("{indent}? {key}\n{indent}:") } else { format!("{indent}{key}:") };
     match value {
         Value::Object(entries) if !entries.is_empty() => {
             text.push('\n');

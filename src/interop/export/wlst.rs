@@ -1,156 +1,234 @@
-//! A script for online WLST. It creates what is missing and sets what the sandbox knows, so it can run twice.
+//! Scripts for online WLST: one that takes the steps in one edit session, and one that takes them back.
+//!
+//! They keep to the syntax of Jython 2.2, which older releases have.
+
+use std::fmt::Write;
 
 use serde_json::Value;
 
-use super::tree::{self, Item, Named, Setting};
-use super::written;
-use crate::domain::catalog::weblogic::{BEANS, Bean};
-use crate::domain::{Kind, Model, Type};
+use super::baseline::Domains;
+use super::beans::{Action, Edit, SERVER_TEMPLATE, Segment, Setting};
+use super::changes::{NOTHING, action};
+use super::plan::{Transition, kinds_of};
+use crate::domain::catalog::weblogic::BEANS;
+use crate::domain::catalog::{environment as env, module};
+use crate::domain::{Kind, Type};
 
-/// Written for Jython 2.2, which older releases have.
-const HEAD: &str = r#"# The JMS part of a domain, as a script for online WLST. Run it with wlst.sh; it asks where and as whom to connect.
-# It creates what is missing, sets attributes and deletes nothing.
-import jarray
-from java.lang import String
-from weblogic.management.configuration import ServerMBean, TargetMBean
+pub(super) const FILE: &str = "configure-jms.py";
+pub(super) const UNDO_FILE: &str = "undo-jms.py";
 
-def ensure(parent, kind, name):
-    bean = getattr(parent, 'lookup' + kind)(name)
-    if bean is None:
-        bean = getattr(parent, 'create' + kind)(name)
-    return bean
+const HEAD: &str = include_str!("wlst_head.py");
+const USE: &str = "# Run it with wlst.sh; it asks where and as whom to connect. On any error it cancels its edit.";
 
-def find(parent, kinds, name):
-    for kind in kinds:
-        bean = getattr(parent, 'lookup' + kind)(name)
-        if bean is not None:
-            return bean
-    raise ValueError('There is no ' + ' or '.join(kinds) + ' called ' + repr(name))
+/// Jython compiles a function to one JVM method, and a text to one constant. Neither can be larger than 64 kB.
+const PART_BYTES: usize = 8000;
+const PIECE_BYTES: usize = 1000;
+/// One method also sets up all the constants of a file, so a longer script has each part compiled on its own.
+const MOST_PARTS_COMPILED_TOGETHER: usize = 4;
 
-def findImported(module, kinds, name):
-    for group in module.getSAFImportedDestinations():
-        for kind in kinds:
-            bean = getattr(group, 'lookup' + kind)(name)
-            if bean is not None:
-                return bean
-    raise ValueError('There is no imported destination called ' + repr(name))
-
-def mergeArguments(start, arguments):
-    given = [argument.split('=')[0] for argument in arguments.split()]
-    kept = [old for old in (start.getArguments() or '').split(' ') if old.split('=')[0] not in given]
-    start.setArguments(' '.join(kept + [arguments]).strip())
-
-connect()
-edit()
-startEdit()
-root = getMBean('/')
-"#;
-
-/// `declared` tells which settings were taken back since import.
-pub(super) fn write(model: &Model, declared: &Model) -> String {
-    let beans = tree::of(model);
-    let mut script = Script { text: HEAD.to_owned(), declared, is_creating: true };
-    script.text += "\n# First every bean, so that they can refer to each other.\n";
-    beans.iter().for_each(|bean| script.bean("root", bean));
-    script.is_creating = false;
-    script.text += "\n# Then their attributes.";
-    beans.iter().for_each(|bean| script.bean("root", bean));
-    script.text + "\nsave()\nactivate(block='true')\ndisconnect()\n"
-}
-
-struct Script<'a> {
-    text: String,
-    declared: &'a Model,
-    is_creating: bool,
-}
-
-impl Script<'_> {
-    fn bean(&mut self, parent: &str, bean: &Named) {
-        let variable = match parent {
-            "root" | "module" => "bean",
-            _ => "child",
-        };
-        let variable = if bean.folder == "JMSSystemResource" { "resource" } else { variable };
-        let gap = if self.is_creating || variable == "child" { "" } else { "\n" };
-        self.text += &format!("{gap}{variable} = ensure({parent}, '{}', {})\n", bean.folder, literal(&bean.name));
-        if !self.is_creating {
-            self.unset(variable, bean);
-        }
-        self.items(variable, &bean.items);
-    }
-
-    fn unset(&mut self, variable: &str, bean: &Named) {
-        let Some((now, before)) = bean.resource.and_then(|now| Some((now, self.declared.get(&now.key)?))) else {
-            return;
-        };
-        for field in Bean::of(now).iter().flat_map(|bean| &bean.fields) {
-            let is_taken_back = written(before, field.attribute).is_some() && written(now, field.attribute).is_none();
-            if is_taken_back && !matches!(field.attribute.ty, Type::TextMap | Type::Weights(_)) {
-                let group = field.group.as_ref().map(|group| format!(".get{group}()")).unwrap_or_default();
-                self.text += &format!("{variable}{group}.unSet('{}')\n", field.name);
-            }
-        }
-    }
-
-    fn items(&mut self, owner: &str, items: &[Item]) {
-        for item in items {
-            match item {
-                Item::Bean(bean) => self.bean(owner, bean),
-                Item::Group(name, items) => self.items(&format!("{owner}.get{name}()"), items),
-                Item::Descriptor(items) => {
-                    self.text += &format!("module = {owner}.getJMSResource()\n");
-                    self.items("module", items);
-                }
-                // A property's key is its name.
-                Item::Setting(setting) if self.is_creating || setting.name == "Key" => {}
-                Item::Setting(setting) => self.setting(owner, setting),
-            }
-        }
-    }
-
-    fn setting(&mut self, owner: &str, Setting { name, ty, value, .. }: &Setting) {
-        let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), literal);
-        let list = |item: &dyn Fn(&Value) -> String, class| {
-            let items: Vec<_> = value.as_array().into_iter().flatten().map(item).collect();
-            format!("jarray.array([{}], {class})", items.join(", "))
-        };
-        let argument = match *ty {
-            _ if *name == "Arguments" => return self.text += &format!("mergeArguments({owner}, {})\n", plain(value)),
-            _ if *name == "ServerTemplate" => format!("find(root, ['ServerTemplate'], {})", plain(value)),
-            Type::Reference([Kind::Subdeployment]) => plain(value),
-            Type::References([Kind::DestinationKey]) => list(&plain, "String"),
-            Type::Reference(kinds) | Type::References(kinds) if value.is_array() => list(
-                &|name| lookup(kinds, &plain(name)),
-                if *name == "Targets" { "TargetMBean" } else { "ServerMBean" },
-            ),
-            Type::Reference(kinds) => lookup(kinds, &plain(value)),
-            _ => plain(value),
-        };
-        let is_unfilled = value.as_str().is_some_and(|text| match ty {
-            Type::Choice(allowed) => !allowed.contains(&text),
-            _ => matches!(ty, Type::Flag | Type::Number { .. } | Type::Decimal { .. }),
-        });
-        let mark = if is_unfilled { "# Fill in the placeholder: " } else { "" };
-        self.text += &format!("{mark}{owner}.set{name}({argument})\n");
-    }
-}
-
-fn lookup(kinds: &[Kind], name: &str) -> String {
-    let beans = BEANS.iter().filter(|bean| kinds.contains(&bean.kind) && !bean.is_weighted());
-    let types = beans.map(|bean| format!("'{}'", bean.name)).collect::<Vec<_>>().join(", ");
-    match kinds[0] {
-        Kind::SafQueue => format!("findImported(module, [{types}], {name})"),
-        kind => format!("find({}, [{types}], {name})", if kind.in_module() { "module" } else { "root" }),
-    }
-}
-
-/// On one line and in ASCII, so that neither a name nor the file's encoding can change the script.
-fn literal(text: &str) -> String {
-    let unit = |unit: u16| match u8::try_from(unit) {
-        Ok(byte @ (b'\'' | b'\\')) => format!("\\{}", char::from(byte)),
-        Ok(byte @ b' '..=b'~') => char::from(byte).into(),
-        _ => format!("\\u{unit:04x}"),
+pub(super) fn write(domains: &Domains) -> String {
+    let purpose = if domains.is_whole {
+        "The JMS part of a domain, for online WLST. It creates what is missing, sets attributes and deletes nothing."
+    } else {
+        &format!("What has changed since import, for online WLST. {UNDO_FILE} takes it back.")
     };
-    let mark = if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) { "" } else { "u" };
-    format!("{mark}'{}'", text.encode_utf16().map(unit).collect::<String>())
+    script(domains, purpose, &domains.steps())
+}
+
+pub(super) fn undo(domains: &Domains) -> String {
+    let purpose = format!("Takes back {FILE}, for online WLST: what that changed is again as it was imported.");
+    script(domains, &purpose, &domains.undo_steps())
+}
+
+fn script(domains: &Domains, purpose: &str, steps: &[Transition]) -> String {
+    if steps.is_empty() && !domains.is_whole {
+        return format!("print '{NOTHING}'\n");
+    }
+    let mut script = Script::default();
+    for (step, number) in steps.iter().zip(1_usize..) {
+        let title: String = action(step).chars().take(200).collect();
+        let restart = if step.needs_restart() { "; needs a restart" } else { "" };
+        script.line(&format!("# {number}. {}{restart}", escaped(&title).replace("\\'", "'")));
+        script.step(domains.edits(step));
+    }
+    let mut text = format!("# {purpose}\n{USE}\n{HEAD}");
+    for (index, lines) in script.parts.iter().enumerate() {
+        let function = format!("def part{0}():\n    global bean\n{lines}parts.append(part{0})\n", index + 1);
+        let is_apart = script.parts.len() > MOST_PARTS_COMPILED_TOGETHER;
+        text += &if is_apart { format!("\nexec r\"\"\"\n{function}\"\"\"\n") } else { format!("\n{function}") };
+    }
+    text + "\ninOneEdit(parts)\n"
+}
+
+#[derive(Default)]
+struct Script {
+    /// The bodies of its functions.
+    parts: Vec<String>,
+    long_values: usize,
+}
+
+impl Script {
+    fn line(&mut self, line: &str) {
+        if self.parts.last().is_none_or(|part| part.len() > PART_BYTES) {
+            self.parts.push(String::new());
+        }
+        self.parts.last_mut().into_iter().for_each(|part| part.extend(["    ", line, "\n"]));
+    }
+
+    fn step(&mut self, mut edits: Vec<Edit>) {
+        // A cluster and its server template name each other, so the template comes or lets go before the cluster.
+        let is_removal = edits.first().is_some_and(|own| own.action == Action::Destroy);
+        for template in edits.iter_mut().filter(|edit| edit.bean().folder == SERVER_TEMPLATE) {
+            if matches!(template.action, Action::Create | Action::Ensure) {
+                self.edit(&Edit { path: template.path.clone(), action: template.action, settings: Vec::new() });
+                template.action = Action::Update;
+            } else if is_removal {
+                let found = self.find(template, template.path.len());
+                self.line(&format!("{found}.unSet('Cluster')"));
+                template.settings.clear();
+            }
+        }
+        edits.retain(|edit| edit.action != Action::Update || !edit.settings.is_empty());
+        edits.iter().for_each(|edit| self.edit(edit));
+    }
+
+    fn edit(&mut self, edit: &Edit) {
+        let Segment { folder, name } = edit.bean();
+        let (parent, name) = (self.find(edit, edit.path.len() - 1), self.text(name));
+        self.line(&match edit.action {
+            Action::Create => format!("bean = addBean({parent}, '{folder}', {name})"),
+            Action::Ensure => format!("bean = ensureBean({parent}, '{folder}', {name})"),
+            Action::Update => format!("bean = findBean({parent}, ['{folder}'], {name})"),
+            Action::Destroy => format!("removeBean({parent}, '{folder}', {name})"),
+        });
+        let is_weighted = BEANS.iter().any(|bean| bean.name == *folder && bean.is_weighted());
+        // A property's key is its name, and a weighted destination has no setter for a local name.
+        let has_setter =
+            |setting: &&Setting| setting.name != "Key" && !(is_weighted && setting.is(&module::LOCAL_JNDI_NAME));
+        let mut settings: Vec<_> = edit.settings.iter().filter(has_setter).collect();
+        // Never both ways of targeting at once (TGT-15), and never a size above the ceiling.
+        settings.sort_by_key(|setting| {
+            let amount = |value: &Option<Value>| {
+                value.clone().or(setting.attribute.default_value()).and_then(|value| value.as_u64())
+            };
+            let raises_ceiling =
+                setting.is(&env::MAX_DYNAMIC_CLUSTER_SIZE) && amount(&setting.new) > amount(&setting.old);
+            let goes_first =
+                raises_ceiling || (setting.is(&module::DEFAULT_TARGETING) && setting.new == Some(false.into()));
+            (!goes_first, setting.is(&env::MAX_DYNAMIC_CLUSTER_SIZE))
+        });
+        settings.into_iter().for_each(|setting| self.setting(edit, setting));
+    }
+
+    /// The bean at this depth of the path. The domain is at 0.
+    fn find(&mut self, edit: &Edit, depth: usize) -> String {
+        let mut found = "root".to_owned();
+        for (index, Segment { folder, name }) in edit.path[..depth].iter().enumerate() {
+            let name = self.text(name);
+            let is_descriptor = index == 0 && edit.descriptor().is_some();
+            found = if is_descriptor {
+                format!("jmsModule({name})")
+            } else {
+                format!("findBean({found}, ['{folder}'], {name})")
+            };
+        }
+        found
+    }
+
+    fn setting(&mut self, edit: &Edit, setting: &Setting) {
+        let (name, owner) =
+            (setting.name, setting.group.map_or("bean".to_owned(), |group| format!("bean.get{group}()")));
+        let statement = match &setting.new {
+            _ if setting.is(&env::SYSTEM_PROPERTIES) => {
+                let (dropped, arguments) = setting.arguments();
+                let options =
+                    dropped.iter().map(String::as_str).chain(arguments.iter().map(|new| super::beans::option(new)));
+                let options = options.map(|option| self.text(option)).collect();
+                let arguments = arguments.iter().map(|argument| self.text(argument)).collect();
+                format!("mergeArguments({owner}, {}, {})", self.list(options), self.list(arguments))
+            }
+            None if name == "Targets" => format!("{owner}.setTargets(jarray.array([], TargetMBean))"),
+            None => format!("{owner}.unSet('{name}')"),
+            Some(Value::Array(names)) => {
+                let items = names.iter().map(|item| self.value(edit, setting, item)).collect();
+                let class = match name {
+                    "Targets" => "TargetMBean",
+                    "DestinationKeys" => "String",
+                    _ => "ServerMBean",
+                };
+                format!("{owner}.set{name}(jarray.array({}, {class}))", self.list(items))
+            }
+            Some(value) => format!("{owner}.set{name}({})", self.value(edit, setting, value)),
+        };
+        self.line(&statement);
+    }
+
+    fn value(&mut self, edit: &Edit, setting: &Setting, value: &Value) -> String {
+        let Some(text) = value.as_str() else { return value.to_string() };
+        let (literal, ty, kinds) = (self.text(text), setting.attribute.ty, kinds_of(setting.attribute));
+        let is_unfilled = matches!(ty, Type::Flag | Type::Number { .. } | Type::Decimal { .. })
+            || matches!(ty, Type::Choice(allowed) if !allowed.contains(&text));
+        if is_unfilled {
+            return format!("fillIn({literal})");
+        } else if setting.is(&env::SERVER_TEMPLATE) {
+            return format!("findBean(root, ['{SERVER_TEMPLATE}'], {literal})");
+        } else if setting.is(&env::DATA_SOURCE) || setting.is(&env::LEASING_DATA_SOURCE) {
+            return format!("findBean(root, ['JDBCSystemResource'], {literal})");
+        } else if matches!(kinds, [] | [Kind::Subdeployment | Kind::DestinationKey]) {
+            // These two are plain names in WebLogic too.
+            return literal;
+        }
+        let beans = BEANS.iter().filter(|bean| kinds.contains(&bean.kind) && !bean.is_weighted());
+        let types = beans.map(|bean| format!("'{}'", bean.name)).collect::<Vec<_>>().join(", ");
+        let function = if kinds[0] == Kind::SafQueue { "findImported" } else { "findBean" };
+        format!("{function}({}, [{types}], {literal})", self.find(edit, usize::from(kinds[0].in_module())))
+    }
+
+    /// In ASCII, so that neither a name nor the file's encoding can change the script.
+    fn text(&mut self, text: &str) -> String {
+        let literal = |text: &str| {
+            let mark = if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) { "" } else { "u" };
+            format!("{mark}'{}'", escaped(text))
+        };
+        if text.len() <= PIECE_BYTES {
+            return literal(text);
+        }
+        let letters: Vec<_> = text.chars().collect();
+        self.sum(letters.chunks(PIECE_BYTES).map(|piece| literal(&String::from_iter(piece))).collect())
+    }
+
+    fn list(&mut self, items: Vec<String>) -> String {
+        let whole = format!("[{}]", items.join(", "));
+        if whole.len() <= PIECE_BYTES {
+            whole
+        } else {
+            self.sum(items.iter().map(|item| format!("[{item}]")).collect())
+        }
+    }
+
+    /// Builds a long text or list in a variable, a piece to a statement.
+    fn sum(&mut self, pieces: Vec<String>) -> String {
+        self.long_values += 1;
+        let variable = format!("globals()['long{}']", self.long_values);
+        for (index, piece) in pieces.iter().enumerate() {
+            self.line(&format!("{variable} {} {piece}", if index == 0 { "=" } else { "+=" }));
+        }
+        variable
+    }
+}
+
+/// Also the double quote, which would end a part that is compiled on its own.
+fn escaped(text: &str) -> String {
+    let mut escaped = String::new();
+    for letter in text.chars() {
+        match letter {
+            '\'' | '\\' => write!(escaped, "\\{letter}"),
+            '"' => write!(escaped, "\\x22"),
+            ' '..='~' => write!(escaped, "{letter}"),
+            '\u{10000}'.. => write!(escaped, "\\U{:08x}", u32::from(letter)),
+            _ => write!(escaped, "\\u{:04x}", u32::from(letter)),
+        }
+        .expect("a string takes any text");
+    }
+    escaped
 }

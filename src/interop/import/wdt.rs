@@ -23,7 +23,7 @@ pub(super) fn parse(text: &str) -> Result<Node, ReadError> {
         (!name.starts_with("!!")).then_some(quoted)
     };
     let lines = text.split('\n').map(|line| quote(line).unwrap_or_else(|| line.to_owned()));
-    Node::parse(&lines.collect::<Vec<_>>().join("\n"))
+    Node::parse_with_long_keys(&lines.collect::<Vec<_>>().join("\n"))
 }
 
 /// A model, or folders cut out of one.

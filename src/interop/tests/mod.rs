@@ -1,6 +1,8 @@
 mod bad_input;
+mod changes_only;
 mod findings;
 mod forms;
+mod own_files;
 pub(crate) mod real_files;
 mod round_trip;
 mod schema;

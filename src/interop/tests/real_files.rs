@@ -11,7 +11,7 @@ use super::round_trip::comparable;
 use super::{Import, Input, import};
 use crate::domain::Kind;
 use crate::domain::catalog::module::JNDI_NAME;
-use crate::interop::Format;
+use crate::interop::{ExportOptions, Format};
 
 pub(crate) fn cases() -> Vec<PathBuf> {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/data/configs");
@@ -25,7 +25,7 @@ pub(crate) fn cases() -> Vec<PathBuf> {
     cases.into_iter().collect()
 }
 
-fn files(folder: &Path) -> Vec<PathBuf> {
+pub(super) fn files(folder: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     paths.flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] }).collect()
 }
@@ -89,7 +89,8 @@ fn each_survives_export_without_its_stand_ins() {
         let declared = comparable(&original.scenario.model);
         original.add_demo();
         for format in [Format::Wdt, Format::Xml] {
-            let again = import(&original.scenario.export(format).files);
+            let whole = original.scenario.export_with(format, ExportOptions { whole: true, since: None });
+            let again = import(&whole.unwrap().files);
             assert_eq!(comparable(&again.scenario.model), declared, "{case:?} {format:?}");
         }
         assert!(!original.scenario.to_json().contains("REDACTED"));

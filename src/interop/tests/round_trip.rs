@@ -28,6 +28,10 @@ pub(super) fn comparable(model: &Model) -> Comparable {
         if bean.has(&module::DEFAULT_TARGETING) && !values.has(&module::DEFAULT_TARGETING) {
             values.set(&module::DEFAULT_TARGETING, !values.has(&module::SUBDEPLOYMENT));
         }
+        // TGT-15
+        if values.flag(&module::DEFAULT_TARGETING) {
+            values.set(&module::SUBDEPLOYMENT, Value::Null);
+        }
         if values.get(&destination::DELIVERY_MODE) == Some(&json!("No-Delivery")) && !values.has(&destination::TEMPLATE)
         {
             values.set(&destination::DELIVERY_MODE, Value::Null);
@@ -108,6 +112,10 @@ impl Maker<'_> {
                     values.set(attribute, attribute.normalize(&self.value(attribute)).unwrap());
                 }
             }
+            // Export would raise the ceiling.
+            if values.amount(&env::DYNAMIC_CLUSTER_SIZE) > values.amount(&env::MAX_DYNAMIC_CLUSTER_SIZE) {
+                values.set(&env::MAX_DYNAMIC_CLUSTER_SIZE, values.amount(&env::DYNAMIC_CLUSTER_SIZE));
+            }
             if bean.kind == Kind::Store {
                 values.set(&env::STORE_TYPE, bean.is_jdbc_store().then_some("JDBC"));
             } else if bean.kind == Kind::Cluster && values.has(&env::SERVER_TEMPLATE) {
@@ -152,7 +160,8 @@ fn survives(scenario: &Scenario) {
         let (found, expected) = (comparable(&again.scenario.model), comparable(&scenario.model));
         expected.iter().for_each(|(key, list)| assert_eq!(found.get(key), Some(list), "{format:?}"));
         assert_eq!(found.len(), expected.len());
-        assert_eq!(export.notes, [""; 0]);
+        let is_loss = |note: &&String| ["left out", "no place", "rename"].iter().any(|words| note.contains(words));
+        assert_eq!(export.notes.iter().find(is_loss), None);
         assert!(
             again
                 .notes
@@ -253,8 +262,8 @@ proptest! {
         survives(&scenario);
         // Every statement of the script keeps to one line of ASCII, whatever is in the names.
         let script = &scenario.export(Format::Wlst).files[0].1;
-        let starts = ["bean", "child", "resource", "module", "mergeArguments(", "#", "save()", "activate(", "disconnect()"];
-        for line in script.lines().skip_while(|line| !line.starts_with("# First")).filter(|line| !line.is_empty()) {
+        let starts = ["    bean", "    mergeArguments(", "    #", "    global bean", "def part", "parts.", "exec r", "\"\"\"", "inOneEdit("];
+        for line in script.lines().skip_while(|line| *line != "parts = []").skip(1).filter(|line| !line.is_empty()) {
             prop_assert!(line.is_ascii() && starts.iter().any(|start| line.starts_with(start)), "{}", line);
         }
     }

@@ -90,6 +90,9 @@ fn changes_since_import_outlast_the_file_and_leave_out_the_demo() {
    - Quota: from the template's value to cap
 
 4. Remove messaging bridge to-warehouse
+
+Make these in one edit session, in this order, and activate them together.
+None needs a restart.
 ";
     let stored = Scenario::parse(&scenario.to_json()).unwrap();
     assert_eq!(stored.export(Format::Changes).files[0].1, expected);
@@ -109,8 +112,10 @@ fn ha_01_a_new_migrating_store_comes_with_what_the_real_domain_needs() {
     assert_eq!(
         scenario.export(Format::Changes).notes,
         [
+            "These have errors, so mend them before you apply this: migratable1.",
             "Messages stay behind in the old store, so drain these first: jms2.",
             "These file stores migrate, so give each a Directory that every candidate server can reach: store2.",
+            "Automatic migration needs leasing (HA-7), so give these clusters a Data Source For Automatic Migration with its lease table, or consensus leasing: east.",
         ]
     );
 }

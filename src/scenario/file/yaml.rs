@@ -75,9 +75,20 @@ impl Node {
         Self::parse_any_size(text)
     }
 
+    /// For a WDT model, whose keys are the names of resources, which have no limit.
+    pub fn parse_with_long_keys(text: &str) -> Result<Self, ReadError> {
+        if text.len() > MAX_FILE_BYTES {
+            return Err(too_large());
+        }
+        Self::build(text, Builder { allows_long_keys: true, ..Builder::default() })
+    }
+
     pub fn parse_any_size(text: &str) -> Result<Self, ReadError> {
+        Self::build(text, Builder::default())
+    }
+
+    fn build(text: &str, mut builder: Builder) -> Result<Self, ReadError> {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        let mut builder = Builder::default();
         // Room for the longest key with every character escaped.
         let options = granit_parser::options! { simple_key_max_lookahead: 16 * MAX_KEY_CHARS };
         for event in Parser::new_from_str_with_options(text, options) {
@@ -244,6 +255,7 @@ struct Builder {
     anchors: BTreeMap<usize, Built>,
     aliased_bytes: usize,
     root: Option<Node>,
+    allows_long_keys: bool,
 }
 
 impl Builder {
@@ -272,7 +284,11 @@ impl Builder {
                 let Some(Open { place, anchor, children, is_map, bytes, height }) = self.open.pop() else {
                     return Ok(());
                 };
-                let content = if is_map { Content::Map(pair_up(&children)?) } else { Content::List(children.into()) };
+                let content = if is_map {
+                    Content::Map(pair_up(&children, self.allows_long_keys)?)
+                } else {
+                    Content::List(children.into())
+                };
                 self.add(Built { node: Node { place, content }, bytes, height }, anchor)
             }
             Event::Alias { anchor_id: anchor, .. } => {
@@ -320,7 +336,7 @@ impl Builder {
 }
 
 /// A map's own keys beat merged ones, and an earlier merged map beats a later one.
-fn pair_up(children: &[Node]) -> Result<Rc<[Entry]>, ReadError> {
+fn pair_up(children: &[Node], allows_long_keys: bool) -> Result<Rc<[Entry]>, ReadError> {
     let mut own = Vec::new();
     let mut merged = Vec::new();
     let mut keys = BTreeSet::new();
@@ -333,7 +349,7 @@ fn pair_up(children: &[Node]) -> Result<Rc<[Entry]>, ReadError> {
                 }
             }
             Content::Plain(name) | Content::Quoted(name) => {
-                if name.chars().count() > MAX_KEY_CHARS {
+                if !allows_long_keys && name.chars().count() > MAX_KEY_CHARS {
                     return Err(key
                         .place
                         .error(format!("a key is longer than the limit of {MAX_KEY_CHARS} characters")));

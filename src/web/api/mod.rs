@@ -1,6 +1,7 @@
 //! `window.jmsSandbox`: the page's JavaScript API. `static/api/jms-sandbox.d.ts` declares it.
 
 mod events;
+mod export;
 mod handle;
 
 use js_sys::{Error, JSON, Object, Reflect, TypeError};
@@ -13,6 +14,7 @@ pub(super) fn install() {
     set(&api, "version", env!("CARGO_PKG_VERSION"));
     set(&api, "run", function(run));
     set(&api, "create", function(handle::create));
+    set(&api, "export", Closure::<dyn Fn(JsValue, JsValue) -> Answer>::new(export::export).into_js_value());
     let window = gloo::utils::window();
     set(&window, "jmsSandbox", api);
     window.dispatch_event(&web_sys::Event::new("jmssandboxready").expect("it is a valid name")).ok();

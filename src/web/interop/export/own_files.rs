@@ -1,0 +1,118 @@
+//! Asks for the user's own files again, to edit them. They live as long as the dialog, and are never stored.
+
+use std::rc::Rc;
+
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{HtmlElement, HtmlInputElement};
+use yew::prelude::*;
+
+use crate::interop::{Export, ExportOptions, Format, Refusal};
+use crate::scenario::Scenario;
+use crate::web::interop::reading::{self, Source};
+use crate::web::interop::summary::place;
+use crate::web::widgets::{Button, Glyph, Icon, Note, Tone};
+
+#[derive(Clone, PartialEq)]
+enum Progress {
+    Asking,
+    Reading,
+    Refused(Refusal),
+    Edited(Rc<Export<Vec<u8>>>),
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) struct OwnFilesState {
+    progress: Progress,
+    onsources: Callback<Vec<Source>>,
+}
+
+#[hook]
+pub(super) fn use_own_files(scenario: Rc<Scenario>) -> OwnFilesState {
+    let progress = use_state(|| Progress::Asking);
+    let setter = progress.setter();
+    let onsources = Callback::from(move |sources: Vec<Source>| {
+        let (scenario, progress) = (scenario.clone(), setter.clone());
+        progress.set(Progress::Reading);
+        spawn_local(async move {
+            let edited = reading::read(sources).await.and_then(|input| {
+                scenario.export_with(Format::Xml, ExportOptions { whole: false, since: Some(&input) })
+            });
+            progress.set(edited.map_or_else(Progress::Refused, |export| Progress::Edited(Rc::new(export))));
+        });
+    });
+    OwnFilesState { progress: (*progress).clone(), onsources }
+}
+
+impl OwnFilesState {
+    pub fn export(&self) -> Option<Rc<Export<Vec<u8>>>> {
+        if let Progress::Edited(export) = &self.progress { Some(export.clone()) } else { None }
+    }
+
+    /// For `dragover` and `drop`. Anywhere else on the page, a drop would be an import.
+    pub fn drop_handlers(&self) -> (Callback<DragEvent>, Callback<DragEvent>) {
+        let take = |event: &DragEvent| {
+            event.prevent_default();
+            event.stop_propagation();
+        };
+        let ondrop = self.onsources.filter_reform(move |event: DragEvent| {
+            take(&event);
+            event.data_transfer().map(|dragged| Source::dropped(&dragged)).filter(|sources| !sources.is_empty())
+        });
+        (Callback::from(move |event| take(&event)), Callback::from(move |event| ondrop.emit(event).unwrap_or(())))
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub(super) struct Props {
+    pub state: OwnFilesState,
+}
+
+#[component]
+pub(super) fn OwnFiles(Props { state }: &Props) -> Html {
+    let (files, folder) = (use_node_ref(), use_node_ref());
+    let pick = |picker: &NodeRef| {
+        let picker = picker.clone();
+        move |()| picker.cast::<HtmlElement>().iter().for_each(HtmlElement::click)
+    };
+    let onsources = state.onsources.clone();
+    let onchange = Callback::from(move |event: Event| {
+        let picker: HtmlInputElement = event.target_unchecked_into();
+        let sources = Source::picked(&picker);
+        // Or picking the same file again, once it is mended, would be no change.
+        picker.set_value("");
+        if !sources.is_empty() {
+            onsources.emit(sources);
+        }
+    });
+    let (glyph, status) = match &state.progress {
+        Progress::Asking | Progress::Refused(_) => {
+            (Glyph::Upload, "Drop your config.xml and its jms folder here".to_owned())
+        }
+        Progress::Reading => (Glyph::Upload, "Reading…".to_owned()),
+        Progress::Edited(export) if export.files.is_empty() => (Glyph::Check, "Your files need no edit".to_owned()),
+        Progress::Edited(export) => {
+            let paths: Vec<_> = export.files.iter().map(|(path, _)| &**path).collect();
+            (Glyph::Check, format!("Ready to download: {}", paths.join(", ")))
+        }
+    };
+    html! {
+        <>
+            if let Progress::Refused(Refusal { spot, cause }) = &state.progress {
+                <div role="alert">
+                    <Note tone={Tone::Danger}><strong>{place(spot)}</strong>{format!(": {cause}.")}</Note>
+                </div>
+            }
+            <div class="import-target">
+                <Icon {glyph} />
+                <p role="status"><strong>{status}</strong></p>
+                <p class="muted small">{"Your files are edited in this browser and are not stored. They may hold passwords, so they are not shown."}</p>
+                <div class="row">
+                    <Button label="Choose files…" onclick={pick(&files)} />
+                    <Button label="Choose a folder…" icon={Glyph::Folder} onclick={pick(&folder)} />
+                </div>
+            </div>
+            <input ref={files} type="file" multiple=true hidden=true aria-label="Your configuration files" onchange={&onchange} />
+            <input ref={folder} type="file" webkitdirectory=true hidden=true aria-label="Your configuration folder" {onchange} />
+        </>
+    }
+}
