@@ -1,6 +1,6 @@
 //! The end of a delivery: acknowledgement, or return, redelivery delay and the error destination.
 
-use super::backlog::Entry;
+use super::backlog::{Backlog, Entry};
 use super::member::Standing;
 use super::session::{Held, closed};
 use super::{
@@ -101,8 +101,12 @@ impl Engine {
         }
         let session = &self.sessions[id];
         let (app, delay_ms) = (session.app, session.redelivery_delay_ms);
-        // Whatever follows in a unit must not overtake them (UOO-4).
-        self.unfetch(id, |held| held.entry.message.content.unit_of_order.is_some());
+        // Whatever follows in a unit must not overtake them (UOO-4). An unlimited pipeline is too long to search in vain.
+        let mut read =
+            session.consumers.iter().filter_map(|&consumer| self.backlogs.get(self.consumers[consumer].backlog));
+        if read.any(Backlog::has_any_unit) {
+            self.unfetch(id, |held| held.entry.message.content.unit_of_order.is_some());
+        }
         let session = &mut self.sessions[id];
         let is_full = session.pipeline.len() as u64 >= session.messages_maximum;
         if let Some(newest) = is_full.then(|| session.pipeline.pop_back()).flatten() {

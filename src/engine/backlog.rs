@@ -156,6 +156,10 @@ impl Backlog {
         self.indexes.iter().flatten().for_each(|index| index.matching.weigh(scale, |_| None));
     }
 
+    pub fn has_any_unit(&self) -> bool {
+        !self.units.is_empty()
+    }
+
     pub fn has_unit(&self, name: &Rc<str>) -> bool {
         self.units.get(name).is_some() || self.unit_counts.get(name).is_some()
     }

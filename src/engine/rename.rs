@@ -3,8 +3,11 @@
 use std::rc::Rc;
 
 use super::backlog::Role;
-use super::{Engine, Holder, Shelf};
+use super::{AppId, Engine, Holder, Shelf};
 use crate::domain::Topology;
+
+/// A client id, and a subscription name.
+type SubscriptionId = (Option<Rc<str>>, Rc<str>);
 
 impl Engine {
     /// `next` differs from this engine's topology in its names alone. Nothing stops, starts or wakes.
@@ -39,6 +42,45 @@ impl Engine {
                 outdated.into_iter().for_each(|(id, shelf)| engine.backlogs[id].shelf = shelf.into())
             });
         }
+    }
+
+    /// Gives subscriptions another client id and name, with all that they hold, and `app`'s connections that client id.
+    /// One stays as it is where its member already has a subscription of the new id.
+    pub fn reidentify(&mut self, app: AppId, changes: &[(SubscriptionId, SubscriptionId)]) {
+        let changes = || changes.iter().filter(|(old, new)| old != new && old.0.is_some());
+        for connection in self.connections.values_mut().filter(|connection| connection.app == app) {
+            if let Some((_, (client_id, _))) = changes().find(|((old, _), _)| *old == connection.client_id) {
+                connection.client_id.clone_from(client_id);
+            }
+        }
+        let changed = self.named_subscriptions.iter().filter_map(|&id| {
+            let mut identity = self.backlogs[id].subscription()?.identity.clone();
+            let (_, (client_id, name)) = changes().find(|((client_id, name), _)| {
+                identity.client_id == *client_id && identity.name.as_ref().is_none_or(|own| own == name)
+            })?;
+            (identity.client_id, identity.name) = (client_id.clone(), identity.name.map(|_| name.clone()));
+            let mut fellows = self.members[self.backlogs[id].member].backlogs.iter();
+            let is_taken =
+                fellows.any(|&other| self.backlogs[other].subscription().is_some_and(|it| it.identity == identity));
+            (!is_taken).then_some((id, identity))
+        });
+        let changed: Vec<_> = changed.collect();
+        if changed.is_empty() {
+            return;
+        }
+        self.refiling(|engine| {
+            for (id, identity) in changed {
+                let backlog = &mut engine.backlogs[id];
+                if let (Holder::Durable { name, client_id, .. }, Some(new_name)) =
+                    (&mut Rc::make_mut(&mut backlog.shelf).holder, &identity.name)
+                {
+                    (*name, *client_id) = (new_name.clone(), identity.client_id.clone());
+                }
+                if let Role::Subscription(subscription) = &mut backlog.role {
+                    subscription.identity = identity;
+                }
+            }
+        });
     }
 
     /// Makes a change to the keys of stored records, and writes the difference.

@@ -43,10 +43,16 @@ fn part_of(content: &Content) -> Option<Part> {
     })
 }
 
+/// A finished unit has its last part's properties, but when it is sent on it is no part. Otherwise it would wait for
+/// the others for ever or, going round, be wrapped ever deeper.
+fn new_part_of(content: &Content) -> Option<Part> {
+    part_of(content).filter(|_| !matches!(content.body, Body::Parts(_)))
+}
+
 impl Engine {
     /// UOW-3.
     pub(super) fn check_part(&self, id: MemberId, content: &Content) -> JmsResult<()> {
-        let Some(Part { name, number, is_end }) = part_of(content) else { return Ok(()) };
+        let Some(Part { name, number, is_end }) = new_part_of(content) else { return Ok(()) };
         let work = self.members[id].work.get(&name);
         let last = work.and_then(|work| work.parts.keys().next_back().copied());
         let (exception, fault) = match work {
@@ -67,7 +73,7 @@ impl Engine {
 
     /// Keeps the sequence number of an uncommitted part, or frees it again.
     pub(super) fn claim_part(&mut self, id: MemberId, content: &Content, claimed: bool) {
-        let Some(part) = part_of(content) else { return };
+        let Some(part) = new_part_of(content) else { return };
         let member = &mut self.members[id];
         if claimed && member.spec.settings.assembles_work {
             self.add_part(id, part, None);
@@ -98,7 +104,7 @@ impl Engine {
     pub(super) fn hold_if_part(&mut self, id: MemberId, entry: Entry) -> Option<Entry> {
         let member = &self.members[id];
         let awaited = |part: &Part| member.spec.settings.assembles_work || member.work.contains_key(&part.name);
-        let part = part_of(&entry.message.content)
+        let part = new_part_of(&entry.message.content)
             .filter(awaited)
             .filter(|_| self.check_part(id, &entry.message.content).is_ok());
         let Some(part) = part else { return Some(entry) };

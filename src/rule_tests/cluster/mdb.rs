@@ -1,8 +1,12 @@
 //! MDB: where pools open, how large they are, and how many copies of a topic message they process.
 //! With `maxThreads: 1`, a member's consumers are its pools.
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::run::EVERYTHING;
 use super::{Plan, Run};
-use crate::engine::Holder;
+use crate::engine::{Holder, Record, StoreWrite};
+use crate::scenario::{Progress, Simulation};
 
 const PER_APPLICATION: &str = "topicMessagesDistributionMode: One-Copy-Per-Application";
 const PER_SERVER: &str = "topicMessagesDistributionMode: One-Copy-Per-Server";
@@ -196,7 +200,7 @@ fn durable_subscriptions(run: &Run) -> Vec<String> {
         let Holder::Durable { name, client_id, .. } = &record.key.shelf.holder else { return None };
         Some(format!("{}/{name}", client_id.as_deref().unwrap_or_default()))
     });
-    named.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    named.collect::<BTreeSet<_>>().into_iter().collect()
 }
 
 #[test]
@@ -227,7 +231,7 @@ fn more_pools_or_listeners_than_the_limit_are_refused_before_any_opens() {
         Plan::servers(0).set("cluster c1", &format!("dynamicClusterSize: {size}")).add("jmsServer jms", "target: c1")
     };
     let refusals = |plan: Plan| {
-        let simulation = crate::scenario::Simulation::new(plan.scenario(), Default::default());
+        let simulation = Simulation::new(plan.scenario(), Default::default());
         simulation.topology().errors().map(|finding| finding.message.clone()).collect::<Vec<_>>()
     };
     let refused = refusals(cluster(800).add("mdb b", EVERY_MEMBER));
@@ -261,4 +265,35 @@ fn tx_06_the_factory_s_timeout_leaves_a_container_transaction_alone() {
     let plan = Plan::cluster(1).set("connectionFactory cf", "xaConnectionFactoryEnabled: true, transactionTimeout: 1");
     let mut run = plan.add("mdb b", "factory: cf, containerTransaction: true, workMs: 2000").start();
     assert_eq!(run.send(1, "").until(2000).consumed("b"), 1);
+}
+
+#[test]
+fn ejb_06_subscriptions_stored_under_a_bean_s_former_client_id_keep_their_messages() {
+    for (bean, now, formerly, copies) in [
+        ("topicMessagesDistributionMode: One-Copy-Per-Server", "b_domain_ms", "b_ms", 6),
+        ("topicMessagesDistributionMode: One-Copy-Per-Application, factory: cf", "app\"", "b\"", 3),
+        ("factory: cf", "app_ms", "b_ms", 6),
+    ] {
+        let plan = Plan::cluster(2).plain("topic", "news", "jms1").set("connectionFactory cf", "clientId: app");
+        let mut run = plan.add("mdb b", &format!("destination: news, subscriptionDurability: Durable, {bean}")).start();
+        run.act("stopClient, client: b").send(3, "destination: news, factory: near");
+        let (old, records) = (&run.simulation, run.simulation.engine().records());
+        let saved = serde_json::to_string(&(old.progress(), &records)).unwrap();
+        let saved = saved.replace(",\"hasFormerClientIds\":false", "").replace(now, formerly);
+        let (progress, former): (Progress, Vec<Record>) = serde_json::from_str(&saved).unwrap();
+        assert_ne!(former, records);
+
+        let mut store: BTreeMap<_, _> = former.iter().map(|record| (record.key.clone(), record.clone())).collect();
+        let deployed = old.deployed_model().map(|model| (**model).clone());
+        let (resumed, strays) = Simulation::resume(old.scenario().clone(), deployed, &progress, former, EVERYTHING);
+        run.simulation = resumed;
+        for write in run.simulation.take_writes() {
+            match write {
+                StoreWrite::Add(record) | StoreWrite::Update(record) => store.insert(record.key.clone(), record),
+                StoreWrite::Remove(key) => store.remove(&key),
+            };
+        }
+        assert_eq!((store.into_values().collect::<Vec<_>>(), strays), (records, vec![]), "{bean}");
+        assert_eq!((run.act("startClient, client: b").consumed("b"), run.held("news")), (copies, vec![0]), "{bean}");
+    }
 }

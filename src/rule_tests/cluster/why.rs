@@ -328,3 +328,33 @@ fn whatever_waits_in_a_generated_run_has_a_cause_and_no_idle_consumer_is_told_th
         }
     }
 }
+
+#[test]
+fn a_refused_or_dropped_message_names_the_limit_that_decided() {
+    let mut run = Plan::cluster(2).set("server ms2", "maxMessageSize: 5000").start();
+    assert_eq!(travelled(run.send(1, "server: ms2, bodyBytes: 5001"), 1).last().unwrap(), "QUO-8 maxMessageSize@ms2");
+
+    let plan = Plan::cluster(1).plain("topic", "news", "jms1").set("topic news", "messagesLimitOverride: 1");
+    let mut run = plan.add("consumer c", "destination: news, clientId: app, subscription: s").start();
+    run.act("stopClient, client: c").send(2, "destination: news");
+    assert_eq!(travelled(&run, 1), ["QUO-9 messagesLimitOverride@news"]);
+
+    let plan = Plan::cluster(1).importing();
+    let mut run =
+        plan.set("safImportedDestinations imports", "useSAFTimeToLiveDefault: true, timeToLiveDefault: 5").start();
+    run.act("cutLink, link: wan").send(1, "destination: out, server: edge").wait(30_000);
+    assert_eq!(travelled(&run, 1), ["EXP-1 timeToLiveDefault@imports"]);
+}
+
+#[test]
+fn a_return_names_the_timeout_the_pipeline_and_an_edit_that_came_too_late() {
+    let plan = Plan::cluster(1).set("connectionFactory cf", "transactionTimeout: 1, xaConnectionFactoryEnabled: true");
+    let mut run = plan.clone().add("consumer c", "acknowledgeMode: Transacted, workMs: 5000").start();
+    assert_eq!(travelled(run.send(1, "").until(1000), 1)[0], "TX-6 transactionTimeout@cf");
+
+    let mut run =
+        plan.add("mdb b", "factory: cf, containerTransaction: true, maxThreads: 1, workMs: 10, failRate: 1").start();
+    run.send(2, "").set("distributedQueue q", "redeliveryLimit: 0").until(15);
+    assert_eq!(travelled(&run, 1), ["TX-2", "FLOW-7 messagesMaximum@cf"]);
+    assert!(journey(&run, 1).hops.iter().any(|hop| hop.reason.text.contains("when it arrived")));
+}

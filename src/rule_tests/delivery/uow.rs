@@ -101,3 +101,16 @@ fn uow_05_unit_of_order_and_unit_of_work_do_not_mix() {
     sim.set(producer, unit("u"));
     refused!(sim, Jms, sim.try_send(producer, part("w", 1, true)));
 }
+
+#[test]
+fn uow_02_a_finished_unit_that_is_forwarded_is_no_part_again() {
+    for parts in [1, 3] {
+        let mut sim = Sim::new(TERMINAL);
+        (1..=parts).for_each(|number| _ = sim.put_content("q", part("w", number, number == parts)));
+        let client = sim.consumer(Auto, "q");
+        let client = sim.producer_on(client, "q");
+        let whole = sim.receive(client).unwrap();
+        done(sim.engine.forward_unchanged(client.producer, None, &whole, &Content::default()));
+        assert_eq!(sim.drain(client), texts([&whole]));
+    }
+}

@@ -117,6 +117,22 @@ pub(in crate::scenario) fn subscription_id(
     (client_id, attributes.text(&attr::SUBSCRIPTION_NAME).map_or_else(|| usual_subscription_name(bean), Into::into))
 }
 
+/// Stored subscriptions once had the bean's name as their client id, with `_server` unless the deployment shared them.
+pub(super) fn adopt_former_subscriptions(me: &Common, engine: &mut Engine) {
+    let (topology, attributes) = (engine.topology(), &me.attributes);
+    let change = |server: ServerId| {
+        let former = match mode(attributes) {
+            Mode::PerApplication => me.name.clone(),
+            Mode::PerServer | Mode::Compatibility => format!("{}_{}", me.name, topology.servers[server].name).into(),
+        };
+        ((Some(former), usual_subscription_name(&me.name)), subscription_id(topology, &me.name, attributes, server))
+    };
+    if is_durable(attributes) {
+        let changes: Vec<_> = servers(topology, attributes).into_iter().map(change).collect();
+        engine.reidentify(me.app, &changes);
+    }
+}
+
 /// The bean's name, in the letters that SUB-11 allows.
 fn usual_subscription_name(bean: &str) -> Rc<str> {
     let letters = bean.chars().map(|letter| if letter.is_alphanumeric() { letter } else { '_' });

@@ -114,6 +114,13 @@ pub(super) struct ClientFacts {
     /// Set once it is renamed. A producer goes on naming its bodies and units-of-work after this.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub first_name: Option<Rc<str>>,
+    /// True for what was saved before beans had WebLogic's client ids (EJB-6), which lacks this field.
+    #[serde(default = "saved_without_it")]
+    pub has_former_client_ids: bool,
+}
+
+fn saved_without_it() -> bool {
+    true
 }
 
 /// What every kind of client has.
@@ -181,6 +188,9 @@ impl Client {
             failed_sends: 0,
         };
         let mut client = Self { kind, identity, present: true, common, role };
+        if std::mem::take(&mut client.common.facts.has_former_client_ids) && kind == Kind::Mdb {
+            mdb::adopt_former_subscriptions(&client.common, &mut world.engine);
+        }
         let (role, me) = client.parts();
         role.configure(me, world);
         client.schedule(world);
