@@ -105,8 +105,18 @@ fn bad_input_exits_2_with_its_place_and_cause() {
         run
     };
     refused("everyMs", "evryMs").says(":7: error: unknown key").says("the nearest known key is everyMs");
-    refused("subdeployment: second", "subdeployment: both").says("(TGT-7)").says("Give it a subdeployment");
     refused("crash, server: ms1", "crash, server: ms9").says("ms9");
+}
+
+#[test]
+fn a_failed_deployment_exits_1_with_its_place_and_the_report_of_the_rest() {
+    let failing = FIXTURE.replacen("subdeployment: second", "subdeployment: both", 1);
+    let failing = failing.split("\nexpect:").next().unwrap();
+    let json =
+        run(&["-", "--json"], failing).exits(1).says(&at("subdeployment: second")).says("Give it a subdeployment");
+    assert_eq!(json.report()["failedDeployments"][0]["rule"], "TGT-7");
+    assert_eq!(json.report()["producers"]["shop"]["sent"], 100);
+    assert!(run(&["-"], failing).exits(1).stdout.contains("Failed deployments\n  queue "));
 }
 
 #[test]

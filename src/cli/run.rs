@@ -15,7 +15,9 @@ use crate::scenario::why::{Explanation, Line, MAX_JOURNEYS};
 use crate::scenario::{BadInput, Outcome, Overrides, Simulation};
 
 #[derive(clap::Args)]
-#[command(after_help = "Exit status: 0 if the run meets its expectations, 1 if it does not, 2 for bad input.")]
+#[command(
+    after_help = "Exit status: 0 if the run meets its expectations, 1 if it does not or a deployment has failed, 2 for bad input."
+)]
 pub(super) struct Arguments {
     /// The scenario, in YAML or JSON; - reads standard input
     file: PathBuf,
@@ -68,6 +70,7 @@ pub(super) fn run(arguments: &Arguments) -> ExitCode {
             return ExitCode::from(BAD_INPUT);
         }
     };
+    source.tell("error", &outcome.errors);
     source.tell("warning", &outcome.warnings);
 
     let explanation = arguments.explain.then(|| outcome.scenario.clone().explain(outcome.report.time_ms));
@@ -93,7 +96,7 @@ pub(super) fn run(arguments: &Arguments) -> ExitCode {
 
     let unmet = outcome.unmet.unwrap_or_default();
     source.tell("unmet expectation", &unmet);
-    if unmet.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if unmet.is_empty() && outcome.report.failed_deployments.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
 fn explained(explanation: &Explanation) -> String {

@@ -19,6 +19,11 @@ pub(super) fn report(name: &str, report: &Report) -> String {
         let repeats = if error.count > 1 { format!(", {} times", error.count) } else { String::new() };
         format!("{} at {} ms{repeats}: {}: {}{rule}", error.client, error.first_ms, error.exception, error.message)
     });
+    let failures = report.failed_deployments.iter().map(|failure| {
+        let rule = if failure.rule.is_empty() { String::new() } else { format!(" ({})", failure.rule) };
+        let module = failure.module.as_ref().map(|module| format!("{module}!")).unwrap_or_default();
+        format!("{} {module}{}: {}{rule}", failure.kind, failure.name, failure.message)
+    });
     let calls = report.transcripts.iter().flat_map(|(client, entries)| {
         entries.iter().map(move |entry| {
             let outcome = entry.exception.unwrap_or(&entry.result);
@@ -35,6 +40,7 @@ pub(super) fn report(name: &str, report: &Report) -> String {
     let Unfinished { count, oldest_ms } = report.latency.unfinished;
     let sections = [
         Some(format!("{}, at {} ms", printable(title), report.time_ms)),
+        lines("Failed deployments", failures),
         figures("Destination", &report.destinations),
         figures("Producer", &report.producers),
         figures("Consumer", &report.consumers),

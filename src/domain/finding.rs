@@ -8,7 +8,7 @@ use super::ResourceKey;
 pub(crate) enum Severity {
     Info,
     Warning,
-    /// In a finding: the domain does not run.
+    /// In a finding: the resource fails to deploy, or the domain does not run.
     Error,
 }
 

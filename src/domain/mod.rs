@@ -2,6 +2,7 @@
 
 mod attribute;
 pub(crate) mod catalog;
+mod failure;
 mod finding;
 mod kind;
 mod model;
@@ -10,6 +11,7 @@ mod table;
 mod topology;
 
 pub(crate) use attribute::{Attribute, Attributes, Effect, Preset, Type, is_placeholder, nearest};
+pub(crate) use failure::{Failure, Holdings, Leftovers};
 pub(crate) use finding::{Finding, Severity};
 pub(crate) use kind::{Kind, Section};
 pub(crate) use model::{Model, Resource, ResourceKey};

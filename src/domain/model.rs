@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 
-use super::catalog::environment::{DYNAMIC_CLUSTER_SIZE, SERVER_NAME_PREFIX};
+use super::catalog::environment::{DYNAMIC_CLUSTER_SIZE, SERVER_NAME_PREFIX, SERVER_NAME_STARTING_INDEX};
 use super::{Attributes, Kind};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -65,8 +65,8 @@ impl Resource {
 
     /// For a cluster: the names of its dynamic servers.
     pub fn dynamic_servers(&self) -> impl Iterator<Item = String> {
-        let prefix = self.dynamic_server_prefix();
-        (1..=self.attributes.amount(&DYNAMIC_CLUSTER_SIZE)).map(move |number| format!("{prefix}{number}"))
+        let (prefix, first) = (self.dynamic_server_prefix(), self.attributes.amount(&SERVER_NAME_STARTING_INDEX));
+        (first..first + self.attributes.amount(&DYNAMIC_CLUSTER_SIZE)).map(move |number| format!("{prefix}{number}"))
     }
 }
 

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{Finding, Id, ResourceKey, Severity, Table};
+use indexmap::IndexMap;
+
+use super::{Failure, Finding, Id, ResourceKey, Severity, Table};
 use crate::jms::DeliveryMode;
 
 macro_rules! ids {
@@ -31,7 +33,7 @@ pub(crate) const DEFAULT_MDB_FACTORY: &str = "weblogic.jms.MessageDrivenBeanConn
 /// As a unit-of-order name: let the system generate one (UOO-2).
 pub(crate) const SYSTEM_UNIT: &str = ".System";
 
-/// Resolution goes on past errors, so the page can draw a broken domain; only running refuses it.
+/// Resolution goes on past errors, so the page can draw a broken domain, and what has not failed can run.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Topology {
     pub network_delay_ms: u64,
@@ -48,11 +50,54 @@ pub(crate) struct Topology {
     pub quotas: Table<QuotaId, Quota>,
     pub links: Table<LinkId, Link>,
     pub findings: Vec<Finding>,
+    /// What is left out of the run: the resources with an error, then those that need them.
+    pub failures: IndexMap<ResourceKey, Failure>,
 }
 
 impl Topology {
     pub fn errors(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(|finding| finding.severity == Severity::Error)
+    }
+
+    /// The errors that keep the whole domain from running, since they are more than a failed deployment.
+    pub fn blocking_errors(&self) -> impl Iterator<Item = &Finding> {
+        self.errors().filter(|error| !self.failures.contains_key(&error.resource))
+    }
+
+    /// Whether a member still has its messages in `next`, which was re-resolved from this topology.
+    pub fn keeps_member(&self, next: &Self, id: MemberId) -> bool {
+        next.members.contains(id)
+            && {
+                let (old, new) = (&self.members[id], &next.members[id]);
+                let (before, after) = (&self.jms_servers[old.jms_server], &next.jms_servers[new.jms_server]);
+                (old.jms_server, old.is_topic, old.imported.is_some()) == (new.jms_server, new.is_topic, new.imported.is_some())
+                && (&before.store_identity, before.store_enabled) == (&after.store_identity, after.store_enabled)
+                // A default store belongs to its server, so it stays behind when the JMS server is retargeted.
+                && (after.store.is_some() || before.placement == after.placement)
+            }
+    }
+
+    /// What a member that is not running waits for, as a clause, and the rule.
+    pub fn stranded_until(&self, id: MemberId) -> (String, &'static str) {
+        let (member, host) = (&self.members[id], &self.jms_servers[self.members[id].jms_server]);
+        let placement = &self.placements[host.placement];
+        let migrates = matches!(&placement.mobility, Mobility::ClusterTargeted(policy) if policy.moves_on_shutdown);
+        if member.has_failed || host.has_failed {
+            let failed = if member.has_failed { &member.resource } else { &host.resource };
+            (format!("the failed deployment of {failed} is mended"), "TGT-16")
+        } else if self.servers[placement.preferred].is_removed && !migrates {
+            (format!("the cluster grows to have {} again", self.servers[placement.preferred].name), "HA-12")
+        } else {
+            (format!("{} restarts or migrates", host.name), "HA-1")
+        }
+    }
+
+    /// What WebLogic calls a member in its log and its runtime MBeans (TGT-12, SAF-2).
+    pub fn runtime_name(&self, id: MemberId) -> Rc<str> {
+        let member = &self.members[id];
+        let Some(imported) = &member.imported else { return self.members.key(id).clone() };
+        let (key, agent) = (&member.resource, &self.jms_servers[member.jms_server].name);
+        format!("{}!{}!{}@{agent}", key.module.as_deref().unwrap_or_default(), imported.group, key.name).into()
     }
 
     /// The members that a send to `address` can reach.
@@ -101,7 +146,14 @@ pub(crate) struct Scope {
     pub servers: Vec<ServerId>,
     /// By `jndi_key`. A global name has one binding; a local one may have one for each host.
     pub jndi: BTreeMap<String, Vec<Binding>>,
-    pub path_service: Option<ServerId>,
+    pub path_service: Option<PathService>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct PathService {
+    pub name: Rc<str>,
+    pub placement: PlacementId,
+    pub has_failed: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -133,6 +185,8 @@ pub(crate) struct Server {
     /// For a dynamic server, its cluster.
     pub resource: ResourceKey,
     pub scope: ScopeId,
+    /// A dynamic server that its cluster no longer has. It stays, shut down, for what its stores hold (HA-12).
+    pub is_removed: bool,
     pub default_factories: bool,
     pub max_message_size: u64,
     pub system_properties: Rc<BTreeMap<String, String>>,
@@ -177,6 +231,7 @@ pub(crate) struct ClusterPolicy {
     pub boot_delay_ms: u64,
     pub stability_delay_ms: u64,
     pub fail_over_limit: Option<u64>,
+    pub rebalances: bool,
 }
 
 /// One instance of a JMS server or SAF agent.
@@ -186,6 +241,8 @@ pub(crate) struct JmsServer {
     pub resource: ResourceKey,
     pub scope: ScopeId,
     pub placement: PlacementId,
+    /// Its deployment failed, so it does not start (TGT-16).
+    pub has_failed: bool,
     /// None is the host's default store.
     pub store: Option<Rc<str>>,
     /// The same through a rename of the store.
@@ -231,6 +288,8 @@ pub(crate) struct Member {
     pub resource: ResourceKey,
     pub jms_server: JmsServerId,
     pub distributed: Option<DistributedId>,
+    /// Its destination's deployment failed. It is there only for what it has stored, and does not start (TGT-16).
+    pub has_failed: bool,
     /// False for an imported topic, which waits like a queue.
     pub is_topic: bool,
     pub quota: QuotaId,
@@ -284,6 +343,7 @@ pub(crate) struct SortKey {
 /// How a SAF agent forwards one imported destination.
 #[derive(Clone, Debug)]
 pub(crate) struct Imported {
+    pub group: Rc<str>,
     pub link: LinkId,
     pub remote_jndi_name: String,
     pub persistent_qos: Qos,
@@ -303,7 +363,7 @@ pub(crate) enum Qos {
     AtMostOnce,
 }
 
-/// A remote SAF context.
+/// A remote SAF context or, unlisted, what an imported destination has in place of one.
 #[derive(Clone, Debug)]
 pub(crate) struct Link {
     pub resource: ResourceKey,
@@ -317,6 +377,7 @@ pub(crate) struct Link {
 pub(crate) struct Distributed {
     pub resource: ResourceKey,
     pub is_topic: bool,
+    pub has_failed: bool,
     /// In configuration order.
     pub members: Vec<Seat>,
     pub random: bool,

@@ -171,8 +171,7 @@ impl Engine {
         let Some(first) = destination.members.first() else { return Err(self.no_member(id, false)) };
         let (home, why, rule) = if destination.path_service {
             let scope = self.topology.jms_servers[self.members[first.member].spec.jms_server].scope;
-            if let Some(server) = self.topology.scopes[scope].path_service.filter(|&server| !self.is_up(server)) {
-                let text = format!("The path service on {} is down.", self.topology.servers[server].name);
+            if let Some(text) = self.path_service_outage(scope) {
                 return Err(Exception::JmsOrder.because("UOO-8", text));
             }
             match destination.members.iter().find(|seat| self.holds_unit(seat.member, unit)) {

@@ -48,7 +48,10 @@ impl Engine {
         });
         visible.map(|binding| binding.object).ok_or_else(|| {
             let (rule, reason) = match bindings.first() {
-                None => ("TGT-11", format!("nothing in {} has that JNDI name", scope.name)),
+                None => match self.topology.failures.iter().find(|(_, it)| it.jndi_names.contains(&jndi_key(name))) {
+                    Some((resource, _)) => ("TGT-16", format!("{resource} failed to deploy")),
+                    None => ("TGT-11", format!("nothing in {} has that JNDI name", scope.name)),
+                },
                 Some(binding) if binding.local => (
                     "TGT-11",
                     format!("it is a local JNDI name, and {} does not host it", self.topology.servers[server].name),
@@ -94,19 +97,21 @@ impl Engine {
             && (factory.servers.contains(&server) || factory.jms_servers.iter().any(hosts))
     }
 
-    /// Refuses a destination that has been deleted since it was looked up.
+    /// Refuses a destination that has been deleted, or has failed, since it was looked up.
     #[inline(always)]
     pub(super) fn check_address(&self, address: Address) -> JmsResult<()> {
-        let exists = match address {
-            Address::Member(member) => self.members[member].exists,
-            Address::Distributed(id) => self.topology.distributed.contains(id),
+        let (exists, has_failed) = match address {
+            Address::Member(member) => (self.members[member].exists, self.members[member].spec.has_failed),
+            Address::Distributed(id) => {
+                (self.topology.distributed.contains(id), self.topology.distributed[id].has_failed)
+            }
         };
-        if exists {
+        if exists && !has_failed {
             return Ok(());
         }
         Err(aside(move || {
-            Exception::InvalidDestination
-                .because("QUE-5", format!("{} no longer exists.", self.topology.name_of(address)))
+            let (rule, fate) = if exists { ("TGT-16", "failed to deploy") } else { ("QUE-5", "no longer exists") };
+            Exception::InvalidDestination.because(rule, format!("{} {fate}.", self.topology.name_of(address)))
         }))
     }
 }

@@ -1,8 +1,10 @@
 //! Where each JMS server runs: migratable targets, failover and failback (HA-3 to HA-9).
 
+use std::rc::Rc;
+
 use super::Engine;
 use super::timer::Timer;
-use crate::domain::{ClusterPolicy, JmsServerId, Mobility, PlacementId, ServerId, Severity, TargetPolicy};
+use crate::domain::{ClusterPolicy, JmsServerId, Mobility, PlacementId, ScopeId, ServerId, Severity, TargetPolicy};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Condition {
@@ -80,18 +82,38 @@ impl Engine {
         self.jms_servers_on(id).collect::<Vec<_>>().into_iter().for_each(|jms_server| self.stop_jms_server(jms_server));
     }
 
-    fn move_placement(&mut self, id: PlacementId, to: ServerId) {
+    pub(super) fn move_placement(&mut self, id: PlacementId, to: ServerId) {
         let from = self.placements[id].host;
         self.stop_placement(id, Condition::Running);
         self.placements[id].host = to;
-        for jms_server in self.jms_servers_on(id).collect::<Vec<_>>() {
-            if from != to {
-                let servers = &self.topology.servers;
-                let text = format!("Migrates from {} to {}, with its store.", servers[from].name, servers[to].name);
-                self.log(Severity::Info, self.topology.jms_servers[jms_server].name.clone(), text);
+        let (topology, jms_servers) = (self.topology.clone(), self.jms_servers_on(id).collect::<Vec<_>>());
+        let announce = |engine: &mut Self, name: &Rc<str>, has_failed: bool| {
+            if from != to && !has_failed {
+                let (from, to) = (&topology.servers[from].name, &topology.servers[to].name);
+                engine.log(Severity::Info, name.clone(), format!("Migrates from {from} to {to}, with its store."));
+                engine.last_upheaval_ms = engine.now_ms;
             }
+        };
+        if let Some(paths) =
+            topology.scopes[topology.servers[to].scope].path_service.as_ref().filter(|it| it.placement == id)
+        {
+            announce(self, &paths.name, paths.has_failed);
+        }
+        for jms_server in jms_servers {
+            announce(self, &topology.jms_servers[jms_server].name, topology.jms_servers[jms_server].has_failed);
             self.start_jms_server(jms_server);
         }
+    }
+
+    /// Why the path service of a cluster routes nothing now, if it has one (UOO-8).
+    pub(super) fn path_service_outage(&self, scope: ScopeId) -> Option<String> {
+        let service = self.topology.scopes[scope].path_service.as_ref()?;
+        let Placement { host, condition, .. } = self.placements[service.placement];
+        if service.has_failed {
+            return Some(format!("The path service {} failed to deploy.", service.name));
+        }
+        (condition != Condition::Running)
+            .then(|| format!("The path service on {} is down.", self.topology.servers[host].name))
     }
 
     /// Starts and moves whatever the policies now call for, and sets the timer for what they will call for later.
@@ -110,6 +132,7 @@ impl Engine {
                 }
             }
         }
+        let rebalance_ms = self.rebalance();
         // A move can make a failback due later.
         let failbacks = topology
             .placements
@@ -117,7 +140,7 @@ impl Engine {
             .iter()
             .filter_map(|&id| self.next_move(id))
             .map(|(at_ms, _)| at_ms.max(self.now_ms));
-        self.timers.set(Timer::Placements, failbacks.chain(next_ms).min());
+        self.timers.set(Timer::Placements, failbacks.chain(next_ms).chain(rebalance_ms).min());
         for (id, spec) in topology.jms_servers.iter() {
             if !self.jms_servers[id].running && self.placements[spec.placement].condition == Condition::Running {
                 self.start_jms_server(id);

@@ -34,6 +34,7 @@ mod observer;
 mod outbox;
 mod producer;
 pub(crate) mod random;
+mod rebalance;
 mod reconfigure;
 mod reconnect;
 mod record;
@@ -111,6 +112,8 @@ pub(crate) struct Engine {
     servers: ById<ServerId, server::Server>,
     /// When each cluster's first server came back after all were down (HA-9).
     cluster_booted_ms: ById<ScopeId, Option<u64>>,
+    /// When a server last started or stopped, or a service moved (HA-11).
+    last_upheaval_ms: u64,
     placements: ById<PlacementId, migration::Placement>,
     jms_servers: ById<JmsServerId, server::JmsServer>,
     members: ById<MemberId, member::Member>,

@@ -7,11 +7,11 @@ use super::balance::Balancer;
 use super::member::Member;
 use super::migration::{Condition, Placement};
 use super::server::Server;
-use super::{Engine, Loss, ServerState, Tally};
-use crate::domain::{JmsServerId, Kind, MemberId, Topology};
+use super::{Engine, Loss, MessageView, ServerState, Tally};
+use crate::domain::{Kind, MemberId, Severity, Topology};
 
 impl Engine {
-    /// `next` has no errors, and was re-resolved from this engine's topology, so that their ids agree.
+    /// `next` has no blocking errors, and was re-resolved from this engine's topology, so that their ids agree.
     pub fn deploy(&mut self, next: Rc<Topology>) {
         self.retire_outdated(&next);
         self.adopt(next);
@@ -20,19 +20,18 @@ impl Engine {
 
     pub(super) fn retire_outdated(&mut self, next: &Topology) {
         let old = self.topology.clone();
-        for (id, member) in old.members.iter() {
-            let kept = next.members.contains(id) && {
-                let new = &next.members[id];
-                (new.jms_server, new.is_topic, new.imported.is_some())
-                    == (member.jms_server, member.is_topic, member.imported.is_some())
-                    && keeps_its_store(&old, next, member.jms_server)
-            };
-            if !kept {
+        for &id in old.members.ids() {
+            if !old.keeps_member(next, id) {
                 self.destroy_member(id, Loss::RemovedByEdit);
             }
         }
+        let fails = |&&id: &&MemberId| next.members.contains(id) && next.members[id].has_failed;
+        let failing: Vec<_> =
+            old.members.ids().iter().filter(fails).copied().filter(|&id| self.members[id].running).collect();
+        self.stop_members(&failing);
         for (id, jms_server) in old.jms_servers.iter() {
-            if !next.jms_servers.contains(id) || next.jms_servers[id].placement != jms_server.placement {
+            let new = &next.jms_servers[id];
+            if !next.jms_servers.contains(id) || new.placement != jms_server.placement || new.has_failed {
                 self.stop_jms_server(id);
             }
         }
@@ -48,10 +47,11 @@ impl Engine {
             }
         }
         for (id, server) in old.servers.iter() {
-            let stays = next.servers.contains(id) && next.servers[id].scope == server.scope;
+            let exists = next.servers.contains(id) && !next.servers[id].is_removed;
+            let stays = exists && next.servers[id].scope == server.scope;
             if !stays && matches!(self.servers[id].state, ServerState::Running | ServerState::Starting) {
                 self.halt_server(id, false);
-                if next.servers.contains(id) {
+                if exists {
                     self.servers[id].state = ServerState::Running;
                 }
             }
@@ -90,11 +90,15 @@ impl Engine {
         let home = |id: MemberId| next.placements[next.jms_servers[next.members[id].jms_server].placement].preferred;
         self.members.grow(next.members.id_count(), |id| Member::new(next.members[id].clone(), home(id)));
 
-        for (id, spec) in next.servers.iter().filter(|&(id, _)| !old.servers.contains(id)) {
+        let is_new = |id| !old.servers.contains(id) || old.servers[id].is_removed;
+        for (id, spec) in next.servers.iter().filter(|&(id, spec)| is_new(id) && !spec.is_removed) {
             // A new server counts as long up, unless it is a dynamic cluster growing (HA-9).
             let is_growth = spec.resource.kind == Kind::Cluster
                 && old.scopes.contains(spec.scope)
                 && !old.scopes[spec.scope].servers.is_empty();
+            if is_growth {
+                self.last_upheaval_ms = self.now_ms;
+            }
             let started_ms = is_growth.then_some(self.now_ms);
             self.servers[id] = Server {
                 state: ServerState::Running,
@@ -120,6 +124,13 @@ impl Engine {
         }
         self.recharge_quotas();
         next.members.ids().iter().for_each(|&id| self.connect_forwarders(id));
+        for (key, failure) in next.failures.iter().filter(|(key, _)| !old.failures.contains_key(*key)) {
+            self.log(
+                Severity::Error,
+                key.name.clone(),
+                format!("The {} failed to deploy. {}", key.kind.noun(), failure.reason),
+            );
+        }
     }
 
     /// A member may have switched to another pool.
@@ -145,16 +156,18 @@ impl Engine {
         self.recheck_waiting_sends();
     }
 
+    /// Whether removing a member would lose more than shutting its server down does.
+    pub fn has_content(&self, id: MemberId) -> bool {
+        let (member, topology) = (&self.members[id], &self.topology);
+        let home = topology.placements[topology.jms_servers[member.spec.jms_server].placement].preferred;
+        // One that has migrated from a removed server has that shutdown behind it.
+        let counts = |view: MessageView| view.message.is_persistent() || topology.servers[home].is_removed;
+        member.backlogs.iter().any(|&id| self.backlogs[id].subscription().is_some_and(|it| it.durable))
+            || (member.held().messages > 0 && self.messages(id).any(counts))
+    }
+
     /// How many messages each member has lost so far, for finding out what an edit would destroy.
     pub fn losses(&self) -> impl Iterator<Item = (MemberId, u64)> {
         self.members.iter().map(|(id, member)| (id, member.lost))
     }
-}
-
-/// A default store belongs to its server, so it stays behind when the JMS server is retargeted.
-fn keeps_its_store(old: &Topology, next: &Topology, id: JmsServerId) -> bool {
-    let (before, after) = (&old.jms_servers[id], &next.jms_servers[id]);
-    before.store_identity == after.store_identity
-        && before.store_enabled == after.store_enabled
-        && (after.store.is_some() || before.placement == after.placement)
 }

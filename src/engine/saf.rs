@@ -182,6 +182,11 @@ impl Engine {
 
     fn look_up_remote(&self, id: MemberId) -> JmsResult<Address> {
         let imported = self.imported(id);
+        if self.topology.links[imported.link].resource.kind != crate::domain::Kind::SafRemoteContext {
+            let text =
+                format!("Unable to resolve null/{}: its group has no remote context.", imported.remote_jndi_name);
+            return Err(Exception::NameNotFound.because("SAF-1", text));
+        }
         let outside = || Exception::Communication.because("SAF-1", "The far end is outside the simulated domain.");
         let scope = self.topology.links[imported.link].remote.ok_or_else(outside)?;
         let address = self.lookup_destination(Context::Cluster(scope), &imported.remote_jndi_name)?;

@@ -57,8 +57,10 @@ impl Engine {
         self.lose_connections_on(id, crash);
     }
 
+    /// A server that is up, or that its cluster no longer has, stays as it is.
     pub fn start_server(&mut self, id: ServerId) {
-        if matches!(self.servers[id].state, ServerState::Crashed | ServerState::Shutdown) {
+        let is_down = matches!(self.servers[id].state, ServerState::Crashed | ServerState::Shutdown);
+        if is_down && !self.topology.servers[id].is_removed {
             match self.topology.servers[id].boot_ms {
                 0 => self.finish_boot(id),
                 boot_ms => {
@@ -83,7 +85,7 @@ impl Engine {
     }
 
     fn set_server_state(&mut self, id: ServerId, state: ServerState) {
-        self.servers[id].state = state;
+        (self.servers[id].state, self.last_upheaval_ms) = (state, self.now_ms);
         self.emit(|_| EventKind::ServerChanged { server: id, state });
         let (severity, text) = match state {
             ServerState::Running => (Severity::Info, "The server is running."),
@@ -106,6 +108,9 @@ impl Engine {
     pub(super) fn start_jms_server(&mut self, id: JmsServerId) {
         let topology = self.topology.clone();
         let spec = &topology.jms_servers[id];
+        if spec.has_failed {
+            return;
+        }
         let jms_server = &mut self.jms_servers[id];
         (jms_server.running, jms_server.started_ms) = (true, self.now_ms);
         jms_server.pauses = spec.paused_at_startup.map(|paused| paused == Some(true));
@@ -128,7 +133,10 @@ impl Engine {
         let spec = self.members[id].spec.clone();
         let jms_server = &self.topology.jms_servers[spec.jms_server];
         let member = &mut self.members[id];
-        (member.running, member.host) = (true, self.placements[jms_server.placement].host);
+        (member.running, member.host) = (!spec.has_failed, self.placements[jms_server.placement].host);
+        if spec.has_failed {
+            return;
+        }
         // PAUSE-4: the JMS server's setting decides, unless it is `default`.
         member.own_pauses = std::array::from_fn(|index| {
             jms_server.paused_at_startup[index].is_none() && spec.settings.paused_at_startup[index]
@@ -170,15 +178,19 @@ impl Engine {
         for temporary in self.temporaries_on(id) {
             self.destroy_member(temporary, Loss::NotPersistent);
         }
-        // First every session lets go, because a return can move a message to an error destination here.
-        self.evict_sessions(&spec.members, None);
-        spec.members.iter().for_each(|&member| self.stop_member(member, None));
+        self.stop_members(&spec.members);
         let (lost, stranded) = (self.ledger.lost_total() - lost_before, self.jms_servers[id].held.messages);
         if lost + stranded > 0 {
             let text = format!("Stopped. Messages stranded in its store: {stranded}. Lost: {lost}.");
             self.log(Severity::Warning, spec.name.clone(), text);
         }
         self.recheck_waiting_sends();
+    }
+
+    pub(super) fn stop_members(&mut self, members: &[MemberId]) {
+        // First every session lets go, because a return can move a message to an error destination among these.
+        self.evict_sessions(members, None);
+        members.iter().for_each(|&member| self.stop_member(member, None));
     }
 
     /// Ends a member for good, with all that it holds.

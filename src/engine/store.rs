@@ -140,7 +140,7 @@ impl Engine {
         mut records: Vec<Record>,
     ) -> Vec<Record> {
         let interest = std::mem::take(&mut self.observer.interest);
-        self.now_ms = now_ms;
+        (self.now_ms, self.last_upheaval_ms) = (now_ms, now_ms);
         self.adopt(topology);
         self.apply_facts(facts);
         records.sort_by(|one, other| one.key.cmp(&other.key));

@@ -33,6 +33,7 @@ impl Engine {
             resource: ResourceKey::in_module(kind, "", &name),
             jms_server,
             distributed: None,
+            has_failed: false,
             is_topic,
             quota,
             error_member: None,

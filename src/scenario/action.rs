@@ -67,8 +67,9 @@ impl Names<'_> {
             *key.name == *name || name.split_once('!') == key.module.as_deref().map(|module| (module, &*key.name))
         };
         let mut families = topology.distributed.iter().filter(|(_, family)| is_named(&family.resource));
-        let member =
-            topology.members.iter().find(|&(id, member)| *member.name == *name || **topology.members.key(id) == *name);
+        let member = topology.members.iter().find(|&(id, member)| {
+            *member.name == *name || **topology.members.key(id) == *name || *topology.runtime_name(id) == *name
+        });
         match (member, families.next(), families.next()) {
             (Some((id, _)), ..) => Ok(vec![id]),
             (None, Some((_, family)), None) => Ok(family.members.iter().map(|seat| seat.member).collect()),
@@ -210,6 +211,9 @@ impl Simulation {
         let engine = &mut self.world.engine;
         let refused = |error: JmsError| error.message;
         match action {
+            Action::Server(server) if verb == Verb::Start && engine.topology().servers[server].is_removed => {
+                return Err("Its cluster no longer has this server. Raise dynamicClusterSize (HA-12).".to_owned());
+            }
             Action::Server(server) if verb == Verb::Start => engine.start_server(server),
             Action::Server(server) => engine.stop_server(server, verb == Verb::Crash),
             Action::Migrate(placement, to) => engine.migrate(placement, to)?,
@@ -302,7 +306,7 @@ impl Simulation {
         self.world.engine.cut_power();
     }
 
-    /// Walks the script without running anything: every name must exist by its time, and no instant may end in errors.
+    /// Walks the script without running anything: every name must exist by its time, and no instant may end in blocking errors.
     pub(super) fn check_script(&self) -> Result<(), Refusal> {
         let (mut model, mut topology) = (Model::clone(&self.model), self.topology().clone());
         let (script, order) = (&self.scenario.script, &self.script_order[self.script_position..]);
@@ -324,8 +328,8 @@ impl Simulation {
                 .get(position + 1)
                 .is_none_or(|&next| script[next].at_ms > script[step].at_ms || !script[next].command.verb.is_edit())
             {
-                topology = resolve(&Topology::default(), &model, dialect).into();
-                if let Some(error) = topology.errors().next() {
+                topology = resolve(&topology, &model, dialect).into();
+                if let Some(error) = topology.blocking_errors().next() {
                     return Err(refuse(format!("After this edit the domain cannot run. {error}")));
                 }
             }

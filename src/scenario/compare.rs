@@ -40,7 +40,7 @@ impl Comparison {
             let mut scenario = scenario.clone();
             scenario.edit(&set.clone().with(&ATTRIBUTES, json!({ attribute.name: value })))?;
             let scenario = Rc::new(scenario);
-            match Simulation::new(scenario.clone(), Interest::default()).topology().errors().next() {
+            match Simulation::new(scenario.clone(), Interest::default()).obstacle() {
                 Some(error) => {
                     Err(format!("With {} {}, the domain cannot run. {error}", attribute.label(), worded(&value)))
                 }

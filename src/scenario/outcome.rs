@@ -19,6 +19,8 @@ pub(crate) struct Overrides {
 pub(crate) struct Outcome {
     pub scenario: Rc<Scenario>,
     pub report: Report,
+    /// The errors that failed a deployment at the start.
+    pub errors: Vec<ReadError>,
     /// What is doubtful in the domain, though it ran.
     pub warnings: Vec<ReadError>,
     /// None if the file expects nothing.
@@ -54,9 +56,9 @@ impl Outcome {
             };
             expect::unmet(expected, &report).into_iter().map(locate).collect()
         });
-        let warnings =
-            located(Simulation::new(scenario.clone(), Interest::default()).findings(), Severity::Warning, &source);
-        Ok(Self { scenario, report, warnings, unmet })
+        let start = Simulation::new(scenario.clone(), Interest::default());
+        let [errors, warnings] = [Severity::Error, Severity::Warning].map(|it| located(start.findings(), it, &source));
+        Ok(Self { scenario, report, errors, warnings, unmet })
     }
 }
 

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::by_hand::Deed;
 use super::chaos::Pace;
 use super::client::ClientFacts;
-use super::revise::resolve;
+use super::revise::{resolve, resolve_over};
 use super::{Scenario, Simulation};
-use crate::domain::{Kind, Model, Topology};
+use crate::domain::{Holdings, Kind, Leftovers, Model, Topology};
 use crate::engine::{Dialect, Facts, Interest, Record};
 
 /// The facts, beside the scenario and the store records, from which a run goes on. A stored format.
@@ -24,6 +24,11 @@ pub(crate) struct Progress {
     /// By kind and name, as in `producer shop`.
     clients: BTreeMap<String, ClientFacts>,
     broker: Facts,
+    /// None in what was saved when any error still stopped the whole domain.
+    leftovers: Option<Leftovers>,
+    /// The deployed model differs from the scenario's by the script's edits, not by one that an error holds back.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    is_edited_by_script: bool,
     chaos: Option<Pace>,
     /// Where the script has chosen another than the scenario's.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -52,6 +57,8 @@ impl Simulation {
                 })
                 .collect(),
             broker: engine.facts(),
+            leftovers: Some(engine.topology().leftovers()),
+            is_edited_by_script: self.can_run() && self.diverged,
             chaos: self.chaos.pace,
             dialect: (engine.dialect() != self.scenario.dialect).then(|| engine.dialect().name().to_owned()),
             by_hand: self.deeds.clone(),
@@ -59,7 +66,7 @@ impl Simulation {
     }
 
     /// The model that the engine runs, where it differs from the scenario's: after script edits, or while the
-    /// scenario has errors.
+    /// scenario has blocking errors.
     pub fn deployed_model(&self) -> Option<&Rc<Model>> {
         (self.diverged || !self.can_run()).then_some(&self.deployed)
     }
@@ -75,14 +82,15 @@ impl Simulation {
         let mut simulation = Self::undeployed(scenario.clone(), interest);
         let dialect = progress.dialect.as_deref().and_then(Dialect::named).unwrap_or(scenario.dialect);
         simulation.world.engine.set_dialect(dialect);
-        let resolved = |model: &Model| {
-            Some(resolve(&Topology::default(), model, dialect)).filter(|topology| topology.errors().next().is_none())
-        };
-        let scenario_runs = resolved(&scenario.model).is_some();
+        let has_errors = || resolve(&Topology::default(), &scenario.model, dialect).errors().next().is_some();
+        let is_held_back = deployed.is_some() && !progress.is_edited_by_script && has_errors();
         let running = deployed.unwrap_or_else(|| scenario.model.clone());
+        let leftovers = progress.leftovers.clone().unwrap_or_else(|| Leftovers::of_whole(&running));
+        let holdings = Holdings { saved: Some(&leftovers), ..Holdings::UNKNOWN };
+        let topology = resolve_over(&Topology::default(), holdings, &running, dialect);
         // The dialect is no part of a model, so a finding about a client must not cost the stores their domain.
-        let topology = resolve(&Topology::default(), &running, dialect);
-        let fits = topology.errors().all(|error| error.resource.kind.is_client());
+        let fits = topology.blocking_errors().all(|error| error.resource.kind.is_client());
+        let runs = topology.blocking_errors().next().is_none();
         let (running, topology) = if fits { (running, topology) } else { (Model::default(), Topology::default()) };
 
         simulation.deployed = Rc::new(running);
@@ -92,7 +100,10 @@ impl Simulation {
             .deploy_clients(|key| progress.clients.get(&client_key(key.kind, &key.name)).cloned().unwrap_or_default());
         simulation.script_position = progress.script_position.min(scenario.script.len());
         simulation.resume_chaos(progress.chaos);
-        if scenario_runs && fits {
+        if is_held_back {
+            // Even if it could run now: deploying it may destroy messages, which only an edit asks about.
+            simulation.broken = Some(Rc::new(simulation.resolve_model()));
+        } else if runs {
             simulation.diverged = *simulation.deployed != scenario.model;
             simulation.model = simulation.deployed.clone();
         } else {

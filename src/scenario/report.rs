@@ -15,6 +15,7 @@ use crate::engine::{MemberView, Unfinished};
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Report {
     pub time_ms: u64,
+    pub failed_deployments: Vec<FailureReport>,
     pub destinations: IndexMap<String, DestinationReport>,
     pub producers: IndexMap<String, ProducerReport>,
     /// Message-driven beans too.
@@ -69,6 +70,17 @@ pub(crate) struct ConsumerReport {
     pub sent: u64,
     /// The most messages in progress at once.
     pub most_at_once: u64,
+}
+
+/// A resource that is left out of the run (TGT-16).
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct FailureReport {
+    pub kind: &'static str,
+    pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub module: Option<String>,
+    pub message: String,
+    pub rule: &'static str,
 }
 
 /// Equal errors are listed once, with their count.
@@ -137,8 +149,16 @@ impl Simulation {
             let code = line.code.map(|code| format!("<{code}> ")).unwrap_or_default();
             format!("<{at_ms}> <{:?}> <{}> {code}{}", line.severity, line.source, line.text)
         });
+        let failures = topology.failures.iter().map(|(key, failure)| FailureReport {
+            kind: key.kind.key(),
+            name: key.name.to_string(),
+            module: key.module.as_deref().map(str::to_owned),
+            message: failure.reason.clone(),
+            rule: failure.rule,
+        });
         Report {
             time_ms: engine.now_ms(),
+            failed_deployments: failures.collect(),
             destinations: destinations.collect(),
             producers: producers.iter().map(|client| (client.name.to_string(), client.produced)).collect(),
             consumers: consumers.iter().map(|client| (client.name.to_string(), client.consumed)).collect(),

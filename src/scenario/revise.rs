@@ -1,4 +1,4 @@
-//! Edits of a running simulation. The engine keeps the last domain without errors until the errors are mended.
+//! Edits of a running simulation. While the domain has a blocking error, the engine keeps the one that it had.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::client::{Client, ClientFacts, check_clients};
 use super::undo::Undo;
 use super::{Command, Scenario, Simulation};
-use crate::domain::{MemberId, Model, Resource, ResourceKey, Severity, Topology};
+use crate::domain::{Holdings, MemberId, Model, Resource, ResourceKey, Severity, Topology};
 use crate::engine::{AppId, Dialect, Engine, Interest};
 
 /// What an edit would destroy in one place.
@@ -21,14 +21,18 @@ pub(crate) struct Casualty {
 
 /// The topology of a model, with the findings about its clients too.
 pub(super) fn resolve(previous: &Topology, model: &Model, dialect: Dialect) -> Topology {
-    let mut topology = previous.re_resolve(model);
+    resolve_over(previous, Holdings::UNKNOWN, model, dialect)
+}
+
+pub(super) fn resolve_over(previous: &Topology, holdings: Holdings, model: &Model, dialect: Dialect) -> Topology {
+    let mut topology = previous.re_resolve_over(model, holdings);
     let findings = check_clients(model, &topology, dialect);
     topology.findings.extend(findings);
     topology
 }
 
 impl Simulation {
-    /// A person's edit, undo included. It reaches the engine as soon as it has no errors.
+    /// A person's edit, undo included. It reaches the engine as soon as it has no blocking errors.
     /// An edited client reconnects if it must; a new one starts now.
     pub fn revise(&mut self, scenario: Rc<Scenario>) {
         let old = std::mem::replace(&mut self.scenario, scenario.clone());
@@ -101,8 +105,9 @@ impl Simulation {
         if self.deploy_renames() && self.deployed == self.model && undone.is_none() {
             return (self.broken, self.deployed) = (None, self.model.clone());
         }
-        let topology = Rc::new(resolve(self.world.engine.topology(), &self.model, self.engine().dialect()));
-        if topology.errors().next().is_some() {
+        let topology = Rc::new(self.resolve_model());
+        let is_new = |key| !self.engine().topology().failures.contains_key(key);
+        if topology.blocking_errors().next().is_some() || (self.edits_follow && topology.failures.keys().any(is_new)) {
             return self.broken = Some(topology);
         }
         (self.broken, self.deployed) = (None, self.model.clone());
@@ -130,6 +135,12 @@ impl Simulation {
             }
             self.clients.iter_mut().filter(|client| client.present).for_each(|client| client.nudge(&mut self.world));
         }
+    }
+
+    pub(super) fn resolve_model(&self) -> Topology {
+        let engine = self.engine();
+        let holdings = Holdings { has_content: &|member| engine.has_content(member), saved: None };
+        resolve_over(engine.topology(), holdings, &self.model, engine.dialect())
     }
 
     /// Renames reach the run on their own: they disturb nothing, so they need not wait for errors to be mended.

@@ -26,12 +26,14 @@ pub(crate) struct Simulation {
     pub(super) scenario: Rc<Scenario>,
     /// The scenario's model with the script's edits so far.
     pub(super) model: Rc<Model>,
-    /// The last model without errors, which the engine runs.
+    /// The last model without blocking errors, which the engine runs.
     pub(super) deployed: Rc<Model>,
-    /// `model` resolved, while it has errors.
+    /// `model` resolved, while it has blocking errors.
     pub(super) broken: Option<Rc<Topology>>,
     /// Whether the script has edited the model.
     pub(super) diverged: bool,
+    /// Whether the script step that is running has another edit after it in this instant.
+    pub(super) edits_follow: bool,
     /// The last scenario without errors, and what going back to it or to an earlier one would restore.
     pub(super) last_runnable: Weak<Scenario>,
     pub(super) undos: Vec<Rc<Undo>>,
@@ -77,7 +79,7 @@ impl Scenario {
 }
 
 impl Simulation {
-    /// Takes a domain with errors too, but does not advance until they are mended.
+    /// Takes a domain with blocking errors too, but does not advance until they are mended.
     pub fn new(scenario: Rc<Scenario>, interest: Interest) -> Self {
         let mut simulation = Self::undeployed(scenario, interest);
         simulation.redeploy();
@@ -91,6 +93,7 @@ impl Simulation {
             deployed: Rc::default(),
             broken: None,
             diverged: false,
+            edits_follow: false,
             last_runnable: Rc::downgrade(&scenario),
             undos: Vec::new(),
             world: World { engine, agenda: Agenda::default(), errors: ErrorLog::default(), seed: scenario.seed },
@@ -118,7 +121,7 @@ impl Simulation {
         &self.model
     }
 
-    /// `model()` resolved, errors and all: what the stage draws. Without errors it is the engine's topology.
+    /// `model()` resolved, errors and all: what the stage draws. While it can run, it is the engine's topology.
     /// Otherwise, ids that `engine().topology()` contains mean the same in both, and others have no live state.
     pub fn topology(&self) -> &Rc<Topology> {
         self.broken.as_ref().unwrap_or_else(|| self.world.engine.topology())
@@ -132,6 +135,11 @@ impl Simulation {
     /// Those that it would have with another model.
     pub fn findings_with(&self, model: &Model) -> Vec<Finding> {
         super::revise::resolve(self.topology(), model, self.engine().dialect()).findings
+    }
+
+    /// The first error that keeps the whole domain from running.
+    pub fn obstacle(&self) -> Option<&Finding> {
+        self.broken.as_ref().and_then(|topology| topology.blocking_errors().chain(topology.errors()).next())
     }
 
     pub fn can_run(&self) -> bool {
@@ -229,15 +237,17 @@ impl Simulation {
 
     /// Runs through `untilMs` or, without one, until nothing is left to do.
     fn run_to_end(&mut self, watch: Watch) -> Result<(), Refusal> {
-        if !self.can_run() {
-            return Err(Refusal::Domain(self.topology().errors().cloned().collect()));
-        }
+        self.check_can_run()?;
         self.check_script()?;
         match self.scenario.until_ms {
             Some(until_ms) => self.advance_watched(until_ms, watch),
             None => self.run_until_rest(watch)?,
         }
-        Ok(())
+        self.check_can_run()
+    }
+
+    fn check_can_run(&self) -> Result<(), Refusal> {
+        if self.can_run() { Ok(()) } else { Err(Refusal::Domain(self.topology().errors().cloned().collect())) }
     }
 
     fn advance_watched(&mut self, until_ms: u64, watch: Watch) {
@@ -251,7 +261,7 @@ impl Simulation {
         let last_ms = self.scenario.script.iter().map(|step| step.at_ms).max().unwrap_or(0) + OPEN_END_MS;
         // Clients that only keep retrying get one more turn after everything else has ended.
         let mut last_turn_ms = None;
-        while let Some(next_ms) = self.next_ms() {
+        while let Some(next_ms) = self.next_ms().filter(|_| self.can_run()) {
             let only_retries = self.script_position == self.script_order.len()
                 && !self.world.engine.has_work_ahead()
                 && !self.world.engine.is_busy()
@@ -309,6 +319,8 @@ impl Simulation {
             .filter(|step| step.at_ms <= self.now_ms())
         {
             self.script_position += 1;
+            let next = self.script_order.get(self.script_position).map(|&index| &scenario.script[index]);
+            self.edits_follow = next.is_some_and(|next| next.at_ms == step.at_ms && next.command.verb.is_edit());
             let is_call = step.command.verb == Verb::Call;
             if let Err(message) = if is_call { self.call(&step.command, false) } else { self.execute(&step.command) } {
                 self.world.note_script_error(step.command.verb, message);
@@ -316,6 +328,11 @@ impl Simulation {
             if self.can_run() {
                 break;
             }
+        }
+        self.edits_follow = false;
+        if !self.can_run() {
+            // The edit that was waited for may have been refused.
+            self.redeploy();
         }
     }
 

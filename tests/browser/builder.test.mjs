@@ -72,15 +72,15 @@ browserTest('undo and redo step through edits, by button and by key', async ({ p
   assert(await byRole(page, 'button', 'Redo').isDisabled());
 });
 
-browserTest('TGT-7: a plain queue gets its subdeployment, and on two JMS servers it is named and does not run', async ({ page }) => {
+browserTest('TGT-7: a plain queue gets its subdeployment, and on two JMS servers it is named and fails to deploy', async ({ page }) => {
   await buildCluster(page);
   await add(page, 'Queue', { Name: 'audit', 'JMS Server': 'jms2' });
   await fillIn(await inspect(page, 'Subdeployment on-jms2'), { jms3: true });
 
-  const banner = page.getByRole('alert').filter({ hasText: 'The domain does not run' });
+  const banner = page.getByRole('alert').filter({ hasText: '1 deployment failed; the rest runs' });
   assert.match(await banner.innerText(), /Queue audit: .*exactly one JMS server.*jms2 and jms3.*TGT-7/s);
   assert.equal(await treeItem(page, 'Queue audit').getAttribute('aria-description'), 'Has an error');
-  assert(await byRole(page, 'button', 'Step').isDisabled());
+  assert(await byRole(page, 'button', 'Step').isEnabled());
   await press(banner, 'Show');
   await inspector(page).getByText('Give it a subdeployment aimed at one JMS server, or make it a distributed queue.').waitFor();
   assert.deepEqual(await accessibilityViolations(page), []);

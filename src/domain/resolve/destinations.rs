@@ -8,7 +8,8 @@ use super::{At, Resolver, runtime_name, span_ms};
 use crate::domain::catalog::destination as attr;
 use crate::domain::catalog::module::{JNDI_NAME, LOCAL_JNDI_NAME, SUBDEPLOYMENT, SUBDEPLOYMENT_TARGETS};
 use crate::domain::{
-    Address, Bound, Distributed, DistributedId, JmsServerId, Kind, Member, MemberId, Resource, ResourceKey, Seat,
+    Address, Attributes, Bound, Distributed, DistributedId, JmsServerId, Kind, Member, MemberId, Resource, ResourceKey,
+    Seat, Severity,
 };
 
 /// More physical destinations than this are refused; real domains have a few thousand at most.
@@ -19,12 +20,23 @@ impl Resolver<'_> {
         let model = self.model;
         let mut members = BTreeMap::<&ResourceKey, Vec<MemberId>>::new();
         for resource in model.iter().filter(|resource| matches!(resource.key.kind, Kind::Queue | Kind::Topic)) {
-            members.insert(&resource.key, self.plain(resource).into_iter().collect());
+            let own = if self.has_failed(&resource.key) {
+                self.add_members(resource, &self.former_hosts(resource).unwrap_or_default(), None)
+            } else {
+                self.plain(resource).into_iter().collect()
+            };
+            members.insert(&resource.key, own);
         }
         for resource in
             model.iter().filter(|resource| matches!(resource.key.kind, Kind::DistributedQueue | Kind::DistributedTopic))
         {
-            if resource.attributes.names(&attr::QUEUE_MEMBERS).is_empty() {
+            if self.has_failed(&resource.key) {
+                match self.former_hosts(resource) {
+                    Some(hosts) if hosts.is_empty() => self.weighted(resource, &members),
+                    Some(hosts) => drop(self.add_uniform(resource, &hosts)),
+                    None => {}
+                }
+            } else if resource.attributes.names(&attr::QUEUE_MEMBERS).is_empty() {
                 let own = self.uniform(resource);
                 members.insert(&resource.key, own);
             } else {
@@ -78,7 +90,7 @@ impl Resolver<'_> {
     fn uniform(&mut self, resource: &Resource) -> Vec<MemberId> {
         let targets = self.targets(resource);
         let hosts = self.covered(&targets, Kind::JmsServer);
-        let id = self.add_distributed(resource);
+        let (id, members) = self.add_uniform(resource, &hosts);
         let name_of = |resolver: &Self, host: JmsServerId| resolver.topology.jms_servers[host].resource.name.clone();
         if let Some(&singleton) = hosts.iter().find(|&&host| self.is_singleton(host)) {
             let message = format!(
@@ -96,8 +108,6 @@ impl Resolver<'_> {
             let way_out = "Make the topic Partitioned, or use a JMS server on each server.";
             self.error(At(resource, &attr::FORWARDING_POLICY, "TGT-14"), message, way_out);
         }
-        let members = self.add_members(resource, &hosts, Some(id));
-        self.topology.distributed[id].members = members.iter().map(|&member| Seat { member, weight: 1 }).collect();
         if hosts.is_empty() {
             let message = "Its targets cover no JMS server, so it has no members and sends to it fail.";
             self.warn(At(resource, &SUBDEPLOYMENT, "TGT-8"), message, "Add a JMS server within its targets.");
@@ -126,21 +136,32 @@ impl Resolver<'_> {
             let Some(&member) = plain.get(&resource.key.sibling(kind, name)).and_then(|members| members.first()) else {
                 continue;
             };
-            if let Some(other) = Rc::make_mut(&mut self.topology.members[member]).distributed.replace(id) {
+            if let Some(other) = self.topology.members[member].distributed {
                 let message = format!("{name} is already a member of {}.", self.topology.distributed[other].resource);
                 self.error(At(resource, &attr::QUEUE_MEMBERS, "TGT-8"), message, "Take it out of one of them.");
+                continue;
             }
+            Rc::make_mut(&mut self.topology.members[member]).distributed = Some(id);
             self.topology.distributed[id].members.push(Seat { member, weight: weight.as_u64().unwrap_or(1) as u32 });
         }
         self.bind_distributed(resource, id);
     }
 
-    pub(super) fn add_distributed(&mut self, resource: &Resource) -> DistributedId {
+    /// A distributed destination with a member of its own on each host.
+    pub(super) fn add_uniform(&mut self, resource: &Resource, hosts: &[JmsServerId]) -> (DistributedId, Vec<MemberId>) {
+        let id = self.add_distributed(resource);
+        let members = self.add_members(resource, hosts, Some(id));
+        self.topology.distributed[id].members = members.iter().map(|&member| Seat { member, weight: 1 }).collect();
+        (id, members)
+    }
+
+    fn add_distributed(&mut self, resource: &Resource) -> DistributedId {
         let values = &resource.attributes;
         let is_topic = resource.key.kind == Kind::DistributedTopic;
         let distributed = Distributed {
             resource: resource.key.clone(),
             is_topic,
+            has_failed: self.has_failed(&resource.key),
             members: Vec::new(),
             random: values.is(&attr::LOAD_BALANCING_POLICY, "Random"),
             replicated: is_topic && values.is(&attr::FORWARDING_POLICY, "Replicated"),
@@ -172,7 +193,7 @@ impl Resolver<'_> {
         self.bind_names(scope, resource, Bound::Destination(Address::Distributed(id)));
     }
 
-    pub(super) fn add_members(
+    fn add_members(
         &mut self,
         resource: &Resource,
         hosts: &[JmsServerId],
@@ -180,7 +201,7 @@ impl Resolver<'_> {
     ) -> Vec<MemberId> {
         if self.topology.members.ids().len() + hosts.len() > MAX_MEMBERS {
             let message = format!("With it the domain has more than {MAX_MEMBERS} physical destinations.");
-            self.error(At(resource, &SUBDEPLOYMENT, ""), message, "Simulate a part of the domain.");
+            self.refuse(At(resource, &SUBDEPLOYMENT, ""), message, "Simulate a part of the domain.");
             return Vec::new();
         }
         let values = self.with_template(resource);
@@ -207,6 +228,7 @@ impl Resolver<'_> {
                 resource: resource.key.clone(),
                 jms_server,
                 distributed,
+                has_failed: self.has_failed(&resource.key),
                 is_topic: matches!(resource.key.kind, Kind::Topic | Kind::DistributedTopic),
                 quota: self.quota_for(resource, &values, jms_server),
                 error_member: None,
@@ -238,6 +260,16 @@ impl Resolver<'_> {
         let at = At(resource, &attr::ERROR_DESTINATION, "RED-6");
         if error.key == resource.key {
             return self.error(at, "It is its own error destination.", "Name another destination.");
+        }
+        let assembles = |values: &Attributes| values.is(&attr::UNIT_OF_WORK_POLICY, "SingleMessageDelivery");
+        if assembles(&self.with_template(error)) {
+            let message = format!(
+                "Its error destination, {}, has the policy SingleMessageDelivery, so it cannot take parts of a unit-of-work.",
+                error.key
+            );
+            // Only a destination that assembles units is sure to get any.
+            let severity = if assembles(&values) { Severity::Error } else { Severity::Warning };
+            self.report(severity, at, message, "Give the error destination the policy PassThrough.".to_owned());
         }
         let is_plain = |kind: Kind| matches!(kind, Kind::Queue | Kind::Topic);
         let targeting = |resource: &Resource| {

@@ -32,6 +32,9 @@ impl Resolver<'_> {
     }
 
     fn factory(&mut self, resource: &Resource) {
+        if self.has_failed(&resource.key) {
+            return;
+        }
         let values = &resource.attributes;
         if values.number(&attr::MESSAGES_MAXIMUM) == 0 {
             let at = At(resource, &attr::MESSAGES_MAXIMUM, "FLOW-5");

@@ -6,7 +6,10 @@ use std::rc::Rc;
 use super::{At, Resolver, runtime_name, span_ms};
 use crate::domain::catalog::module::SUBDEPLOYMENT;
 use crate::domain::catalog::saf as attr;
-use crate::domain::{Address, Attribute, Bound, ExpirationPolicy, Imported, Kind, Link, MemberId, Qos, Resource, Seat};
+use crate::domain::{
+    Address, Attribute, Bound, ExpirationPolicy, Imported, JmsServerId, Kind, Link, LinkId, MemberId, Qos, Resource,
+    ScopeId,
+};
 
 impl<'a> Resolver<'a> {
     pub(super) fn imported_destinations(&mut self) {
@@ -27,6 +30,12 @@ impl<'a> Resolver<'a> {
                 latency_ms: context.attributes.amount(&attr::LATENCY),
             };
             self.topology.links.put(&self.identity(&context.key), &runtime_name(&context.key), link);
+        }
+        for group in model.of_kind(Kind::SafImportedDestinations) {
+            if group.attributes.text(&attr::REMOTE_CONTEXT).is_none() {
+                let message = "It has no remote context, so every forward fails and its messages wait.";
+                self.warn(At(group, &attr::REMOTE_CONTEXT, "SAF-1"), message, "Set safRemoteContext.");
+            }
         }
         let imported = || model.iter().filter(|resource| matches!(resource.key.kind, Kind::SafQueue | Kind::SafTopic));
         let members: BTreeMap<_, _> =
@@ -69,14 +78,8 @@ impl<'a> Resolver<'a> {
         of(resource).or_else(|| of(self.group_of(resource)?))
     }
 
-    fn imported(&mut self, resource: &Resource) -> Option<Vec<MemberId>> {
-        let values = &resource.attributes;
-        let group = self.group_of(resource)?;
-        let link = self
-            .topology
-            .links
-            .find(&runtime_name(&self.named_by(group, &attr::REMOTE_CONTEXT, &[Kind::SafRemoteContext])?.key))?;
-        let remote_name = values.text(&attr::REMOTE_JNDI_NAME)?;
+    /// The SAF agents that a group's targets cover, and their cluster.
+    fn agents_of(&mut self, group: &Resource) -> (Vec<JmsServerId>, Vec<ScopeId>) {
         let targets = self.targets(group);
         let mut agents = self.covered(&targets, Kind::SafAgent);
         let has_agents = !agents.is_empty();
@@ -103,9 +106,35 @@ impl<'a> Resolver<'a> {
                 "Give it a subdeployment whose agents are all in one cluster.",
             );
         }
-        let id = self.add_distributed(resource);
-        let members = self.add_members(resource, &agents, Some(id));
-        self.topology.distributed[id].members = members.iter().map(|&member| Seat { member, weight: 1 }).collect();
+        (agents, scopes)
+    }
+
+    /// The link of a group's remote context, or else one that leads nowhere.
+    fn link_of(&mut self, group: &Resource) -> LinkId {
+        let context = self.named_by(group, &attr::REMOTE_CONTEXT, &[Kind::SafRemoteContext]);
+        context.and_then(|context| self.topology.links.find(&runtime_name(&context.key))).unwrap_or_else(|| {
+            let link = Link { resource: group.key.clone(), remote: None, latency_ms: 0 };
+            self.topology.links.put_unlisted(&format!("\n{}", self.identity(&group.key)), link)
+        })
+    }
+
+    pub(super) fn imported_jndi_name(&self, resource: &Resource) -> Option<String> {
+        let prefix = self.group_of(resource)?.attributes.text(&attr::JNDI_PREFIX).unwrap_or_default();
+        let values = &resource.attributes;
+        Some(format!("{prefix}{}", values.text(&attr::LOCAL_JNDI_NAME).or(values.text(&attr::REMOTE_JNDI_NAME))?))
+    }
+
+    fn imported(&mut self, resource: &Resource) -> Option<Vec<MemberId>> {
+        let (values, group) = (&resource.attributes, self.group_of(resource));
+        let (agents, scopes) = if self.has_failed(&resource.key) {
+            (self.former_hosts(resource)?, Vec::new())
+        } else {
+            self.agents_of(group?)
+        };
+        // One that has failed keeps its members even without a group.
+        let group = group.unwrap_or(resource);
+        let (link, remote_name) = (self.link_of(group), values.text(&attr::REMOTE_JNDI_NAME).unwrap_or_default());
+        let (id, members) = self.add_uniform(resource, &agents);
 
         let inherited = values.over(&group.attributes);
         let time_to_live_ms = span_ms(&inherited, &attr::TIME_TO_LIVE_DEFAULT)
@@ -133,6 +162,7 @@ impl<'a> Resolver<'a> {
             (member.settings.expiration_policy, member.settings.time_to_live_ms) = (policy, time_to_live_ms);
             member.settings.inherited = Some(from_group.clone());
             member.imported = Some(Imported {
+                group: group.key.name.clone(),
                 link,
                 remote_jndi_name: remote_name.to_owned(),
                 persistent_qos: qos(&attr::PERSISTENT_QOS),
@@ -144,8 +174,7 @@ impl<'a> Resolver<'a> {
                 window: agent.amount(&attr::WINDOW_SIZE),
             });
         }
-        let prefix = group.attributes.text(&attr::JNDI_PREFIX).unwrap_or_default();
-        let name = format!("{prefix}{}", values.text(&attr::LOCAL_JNDI_NAME).unwrap_or(remote_name));
+        let name = self.imported_jndi_name(resource).unwrap_or_default();
         for scope in scopes {
             self.claim(
                 scope,

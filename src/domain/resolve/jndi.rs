@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{At, Resolver};
-use crate::domain::{Attribute, Binding, Bound, JmsServerId, Resource, ScopeId, jndi_key};
+use crate::domain::{Attribute, Binding, Bound, JmsServerId, Resource, ResourceKey, ScopeId, jndi_key};
 
 /// A name that waits to be bound.
 pub(super) struct Claim {
@@ -31,6 +31,10 @@ impl Resolver<'_> {
     pub(super) fn bind_claims(&mut self) {
         let model = self.model;
         let mut claims = std::mem::take(&mut self.claims);
+        // What fails for another reason takes no name from a later resource.
+        let failing = self.find_failures();
+        let fails = |key: &ResourceKey| failing.contains_key(key) || self.has_failed(key);
+        claims.retain(|claim| !claim.binding.resource.as_ref().is_some_and(fails));
         claims.sort_by_cached_key(|claim| claim.binding.resource.as_ref().and_then(|key| model.module_position(key)));
         // The members of a distributed destination would each repeat its clash.
         let mut refused = BTreeSet::new();

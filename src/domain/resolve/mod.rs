@@ -2,8 +2,11 @@
 
 mod destinations;
 mod factories;
+mod failures;
 mod imported;
 mod jndi;
+mod leftovers;
+mod path_service;
 mod references;
 mod services;
 mod settings;
@@ -11,11 +14,16 @@ mod targeting;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use indexmap::IndexMap;
+
 use super::catalog::{MAX_TIME_MS, environment};
-use super::{Attribute, Attributes, Finding, JmsServerId, Kind, Model, Resource, ResourceKey, Severity, Topology};
+use super::{
+    Attribute, Attributes, Failure, Finding, Holdings, JmsServerId, Kind, Model, Resource, ResourceKey, Severity,
+    Topology,
+};
 
 impl Topology {
     pub fn resolve(model: &Model) -> Self {
@@ -24,7 +32,52 @@ impl Topology {
 
     /// Resolves an edited model. Whatever keeps its identity keeps its id.
     pub fn re_resolve(&self, model: &Model) -> Self {
-        let mut topology = self.clone();
+        self.re_resolve_over(model, Holdings::UNKNOWN)
+    }
+
+    /// The same, keeping no more of this topology than its stores call for.
+    pub fn re_resolve_over(&self, model: &Model, holdings: Holdings) -> Self {
+        let model = &model.in_file_order();
+        let mut trial = Resolver::run(self, model, holdings, IndexMap::new());
+        let failures = trial.find_failures();
+        if failures.is_empty() {
+            return trial.topology;
+        }
+        // Only now is it known what to leave out.
+        let mut rest = Resolver::run(self, model, holdings, failures);
+        rest.topology.findings = std::mem::take(&mut trial.topology.findings);
+        rest.refused = trial.refused;
+        rest.refuse_losing_edits();
+        rest.topology.failures.retain(|key, _| !rest.refused.contains(key));
+        rest.topology
+    }
+}
+
+struct Resolver<'a> {
+    model: &'a Model,
+    /// Before the edit.
+    previous: &'a Topology,
+    holdings: Holdings<'a>,
+    topology: Topology,
+    /// The instances of each JMS server and SAF agent.
+    instances: BTreeMap<ResourceKey, Vec<JmsServerId>>,
+    claims: Vec<jndi::Claim>,
+    /// The resources whose errors stop the whole domain.
+    refused: BTreeSet<ResourceKey>,
+}
+
+/// Where a finding belongs: a resource, one of its fields, and the rule.
+#[derive(Clone, Copy)]
+struct At<'a>(&'a Resource, &'a Attribute, &'static str);
+
+impl<'a> Resolver<'a> {
+    fn run(
+        previous: &'a Topology,
+        model: &'a Model,
+        holdings: Holdings<'a>,
+        failures: IndexMap<ResourceKey, Failure>,
+    ) -> Self {
+        let mut topology = Topology { failures, ..previous.clone() };
         topology.findings.clear();
         topology.scopes.retire_all();
         topology.servers.retire_all();
@@ -38,8 +91,8 @@ impl Topology {
         topology.network_delay_ms =
             model.get(&ResourceKey::domain()).map_or(0, |domain| domain.attributes.amount(&environment::NETWORK_DELAY));
 
-        let model = &model.in_file_order();
-        let mut resolver = Resolver { model, topology, instances: BTreeMap::new(), claims: Vec::new() };
+        let (instances, claims, refused) = Default::default();
+        let mut resolver = Self { model, previous, holdings, topology, instances, claims, refused };
         resolver.servers();
         resolver.check_references();
         resolver.services();
@@ -49,23 +102,9 @@ impl Topology {
         resolver.imported_destinations();
         resolver.bind_claims();
         resolver.name_members();
-        resolver.topology
+        resolver
     }
-}
 
-struct Resolver<'a> {
-    model: &'a Model,
-    topology: Topology,
-    /// The instances of each JMS server and SAF agent.
-    instances: BTreeMap<ResourceKey, Vec<JmsServerId>>,
-    claims: Vec<jndi::Claim>,
-}
-
-/// Where a finding belongs: a resource, one of its fields, and the rule.
-#[derive(Clone, Copy)]
-struct At<'a>(&'a Resource, &'a Attribute, &'static str);
-
-impl Resolver<'_> {
     fn report(&mut self, severity: Severity, At(resource, attribute, rule): At, message: String, way_out: String) {
         let (resource, attribute) = (resource.key.clone(), Some(attribute.name));
         let finding = Finding { severity, rule, resource, attribute, message, way_out };
@@ -78,6 +117,12 @@ impl Resolver<'_> {
 
     fn error(&mut self, at: At, message: impl Into<String>, way_out: impl Into<String>) {
         self.report(Severity::Error, at, message.into(), way_out.into());
+    }
+
+    /// An error that is more than a failed deployment: WebLogic could not load the domain, or the simulator cannot hold it.
+    fn refuse(&mut self, at: At, message: impl Into<String>, way_out: impl Into<String>) {
+        self.refused.insert(at.0.key.clone());
+        self.error(at, message, way_out);
     }
 
     fn warn(&mut self, at: At, message: impl Into<String>, way_out: impl Into<String>) {
@@ -100,8 +145,8 @@ impl Resolver<'_> {
         members.iter().for_each(|(_, member)| *uses.entry(member.name.clone()).or_default() += 1);
         for id in members.ids().to_vec() {
             if uses[&members[id].name] > 1 {
-                let runtime_name = members.key(id).clone();
-                Rc::make_mut(&mut members[id]).name = runtime_name;
+                let with_module = members.key(id).clone();
+                Rc::make_mut(&mut members[id]).name = with_module;
             }
         }
     }

@@ -17,6 +17,7 @@ impl Resolver<'_> {
             }
             let key = &resource.key;
             if let Some(first) = names.insert((key.kind.family(), &key.module, &key.name), key) {
+                self.refused.insert(key.clone());
                 self.topology.findings.push(crate::domain::Finding {
                     severity: crate::domain::Severity::Error,
                     rule: "",
@@ -39,7 +40,9 @@ impl Resolver<'_> {
         match attribute.ty {
             Type::Reference(kinds) | Type::References(kinds) | Type::Weights(kinds) => {
                 for name in values.names(attribute) {
-                    let dynamic_server = kinds.contains(&Kind::Server) && self.topology.servers.find(name).is_some();
+                    let servers = &self.topology.servers;
+                    let dynamic_server =
+                        kinds.contains(&Kind::Server) && servers.find(name).is_some_and(|id| !servers[id].is_removed);
                     if !dynamic_server && self.model.referent(&resource.key, kinds, name).is_none() {
                         self.dangling(at, kinds, name);
                     }
@@ -53,7 +56,7 @@ impl Resolver<'_> {
                         "Enter the real value.",
                     ),
                     Some(text) if matches!(attribute.ty, Type::Delay { .. }) && text.parse::<i64>().is_err() => self
-                        .error(
+                        .refuse(
                             At(resource, attribute, "PROD-4"),
                             format!("{} is a schedule, which the simulator does not support.", attribute.name),
                             "Enter a delay in milliseconds.",
@@ -95,8 +98,15 @@ impl Resolver<'_> {
         self.broken(at, format!("Its {} names {name}, but there is no such {wanted}.", attribute.name), way_out);
     }
 
-    /// What is not simulated cannot stop the run.
+    /// A descriptor that names nothing fails to deploy, but WebLogic cannot load a config.xml that does.
     fn broken(&mut self, at: At, message: String, way_out: String) {
-        if at.0.key.kind.is_simulated() { self.error(at, message, way_out) } else { self.warn(at, message, way_out) }
+        let kind = at.0.key.kind;
+        if !kind.is_simulated() {
+            self.warn(at, message, way_out);
+        } else if kind.in_module() && kind != Kind::Subdeployment {
+            self.error(at, message, way_out);
+        } else {
+            self.refuse(at, message, way_out);
+        }
     }
 }

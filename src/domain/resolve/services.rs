@@ -7,7 +7,7 @@ use super::{At, Resolver, settings, span_ms};
 use crate::domain::catalog::{destination, environment as env};
 use crate::domain::{
     Attributes, ClusterPolicy, JmsServer, Kind, Mobility, Placement, PlacementId, Quota, Resource, Scope, ScopeId,
-    Server, ServerId, TargetPolicy, Topology,
+    Server, ServerId, TargetPolicy,
 };
 
 /// The system properties that override a Per-Member or Per-JVM attribute, and their rules.
@@ -20,6 +20,13 @@ const POLICY_PROPERTIES: [(&str, &str); 2] = [
 const MAX_SERVERS: usize = 2000;
 const MAX_INSTANCES: usize = 10_000;
 
+/// Where one instance of a service runs, and what that adds to its name and to its identity.
+pub(super) struct Site {
+    pub placement: PlacementId,
+    suffix: String,
+    identity_suffix: String,
+}
+
 impl<'a> Resolver<'a> {
     pub(super) fn servers(&mut self) {
         let model = self.model;
@@ -30,7 +37,7 @@ impl<'a> Resolver<'a> {
             let cluster = server.attributes.text(&env::CLUSTER).and_then(|name| self.topology.scopes.find(name));
             let cluster = cluster.filter(|&id| self.topology.scopes[id].is_cluster);
             let scope = cluster.unwrap_or_else(|| self.add_scope(server));
-            self.add_server(&server.key.name, server, scope);
+            self.add_server(&server.key.name, server, scope, false);
         }
         for cluster in model.of_kind(Kind::Cluster) {
             let Some(scope) = self.topology.scopes.find(&cluster.key.name) else { continue };
@@ -45,8 +52,15 @@ impl<'a> Resolver<'a> {
                     let message = format!("Its dynamic server {name} has the name of another server.");
                     self.error(At(cluster, &env::SERVER_NAME_PREFIX, ""), message, "Choose another prefix.");
                 } else {
-                    self.add_server(&name, cluster, scope);
+                    self.add_server(&name, cluster, scope, false);
                 }
+            }
+            let removed = self.removed_servers(cluster, scope);
+            removed.iter().for_each(|name| self.add_server(name, cluster, scope, true));
+            if !removed.is_empty() {
+                let message = format!("It no longer has {}, whose stores were not empty.", removed.join(", "));
+                let way_out = "Raise the size again to reach what is stranded. Once a store is empty, the next edit removes its server.";
+                self.warn(At(cluster, &env::DYNAMIC_CLUSTER_SIZE, "HA-12"), message, way_out);
             }
             self.check_policy_properties_agree(scope);
         }
@@ -59,7 +73,7 @@ impl<'a> Resolver<'a> {
         self.topology.scopes.put(&self.identity(key), name, scope)
     }
 
-    fn add_server(&mut self, name: &str, resource: &Resource, scope: ScopeId) {
+    fn add_server(&mut self, name: &str, resource: &Resource, scope: ScopeId, is_removed: bool) {
         let values = &resource.attributes;
         let mut system_properties = BTreeMap::new();
         for (property, value) in values.entries(&env::SYSTEM_PROPERTIES) {
@@ -80,6 +94,7 @@ impl<'a> Resolver<'a> {
             name: name.into(),
             resource: resource.key.clone(),
             scope,
+            is_removed,
             default_factories: values.flag(&env::DEFAULT_FACTORIES_ENABLED),
             max_message_size: values.amount(&env::MAX_MESSAGE_SIZE),
             system_properties: Rc::new(system_properties),
@@ -119,23 +134,7 @@ impl<'a> Resolver<'a> {
         for kind in [Kind::JmsServer, Kind::SafAgent] {
             model.of_kind(kind).for_each(|service| self.service(service));
         }
-        for service in model.of_kind(Kind::PathService) {
-            let server = self.single_target(service).and_then(|name| {
-                let Topology { servers, placements, scopes, .. } = &self.topology;
-                let preferred = || placements.find(name).map(|id| placements[id].preferred);
-                servers.find(name).or_else(preferred).or_else(|| scopes[scopes.find(name)?].servers.first().copied())
-            });
-            if let Some(server) = server {
-                let scope = self.topology.servers[server].scope;
-                if self.topology.scopes[scope].path_service.replace(server).is_some() {
-                    self.error(
-                        At(service, &env::TARGET, "UOO-8"),
-                        "Its cluster already has a path service.",
-                        "Keep one of them.",
-                    );
-                }
-            }
-        }
+        model.of_kind(Kind::PathService).for_each(|service| self.path_service(service));
     }
 
     fn single_target(&mut self, resource: &'a Resource) -> Option<&'a str> {
@@ -200,10 +199,14 @@ impl<'a> Resolver<'a> {
 
     fn missing_leasing(&mut self, at: At, cluster: &str) {
         let message = format!("Automatic migration needs leasing, and cluster {cluster} has none.");
-        self.error(at, message, "Set the cluster's migrationBasis to database or consensus.");
+        self.error(
+            at,
+            message,
+            "Set the cluster's migrationBasis to consensus, or to database with a dataSourceForAutomaticMigration.",
+        );
     }
 
-    fn cluster_named(&self, name: &str) -> Option<ScopeId> {
+    pub(super) fn cluster_named(&self, name: &str) -> Option<ScopeId> {
         self.topology.scopes.find(name).filter(|&id| self.topology.scopes[id].is_cluster)
     }
 
@@ -220,37 +223,57 @@ impl<'a> Resolver<'a> {
     }
 
     fn service(&mut self, service: &'a Resource) {
-        let Some(target) = self.single_target(service) else { return };
-        let store_name = service.attributes.text(&env::STORE);
-        let store = store_name.and_then(|name| self.model.referent(&service.key, &[Kind::Store], name));
-        let at_store = At(service, &env::STORE, "TGT-3");
+        let (identity, sites) = (self.identity(&service.key), self.sites(service));
+        let is_singleton = |site: &Site| matches!(&self.topology.placements[site.placement].mobility, Mobility::ClusterTargeted(it) if it.singleton);
+        if service.key.kind == Kind::SafAgent && sites.first().is_some_and(is_singleton) {
+            self.error(
+                At(service, &env::STORE, "SAF-1"),
+                "A cluster-targeted SAF agent needs a Distributed store.",
+                "Set the store's distributionPolicy to Distributed.",
+            );
+        }
+        for Site { placement, suffix, identity_suffix } in sites {
+            let (identity, name) = (format!("{identity}{identity_suffix}"), format!("{}{suffix}", service.key.name));
+            self.add_instance(&identity, &name, service, self.store_of(service), placement);
+        }
+    }
+
+    pub(super) fn store_of(&self, service: &Resource) -> Option<&'a Resource> {
+        self.model.referent(&service.key, &[Kind::Store], service.attributes.text(&env::STORE)?)
+    }
+
+    /// Where the instances of a JMS server, SAF agent or path service run (TGT-1 to TGT-3).
+    pub(super) fn sites(&mut self, service: &'a Resource) -> Vec<Site> {
+        let Some(target) = self.single_target(service) else { return Vec::new() };
+        let (store, at_store) = (self.store_of(service), At(service, &env::STORE, "TGT-3"));
         if let Some(store) = store.filter(|store| store.attributes.names(&env::TARGET) != [target]) {
             let message = format!("It runs on {target}, but its store {} does not.", store.key.name);
             self.error(at_store, message, format!("Target the store to {target}, or choose another store."));
         }
-        let (identity, name) = (&self.identity(&service.key), &service.key.name);
-        if let Some(server) = self.topology.servers.find(target) {
+        let placement = if let Some(server) = self.topology.servers.find(target) {
             let fixed = Placement {
                 name: target.into(),
                 preferred: server,
                 candidates: vec![server],
                 mobility: Mobility::Fixed,
             };
-            let placement = self.topology.placements.put(self.topology.servers.identity(server), target, fixed);
-            self.add_instance(identity, name, service, store, placement);
+            self.topology.placements.put(self.topology.servers.identity(server), target, fixed)
         } else if let Some(cluster) = self.cluster_named(target) {
-            self.cluster_instances(service, store, cluster);
+            return self.cluster_sites(service, store, cluster);
         } else if let Some(placement) = self.topology.placements.find(target) {
-            if store_name.is_none() {
+            if service.attributes.text(&env::STORE).is_none() {
                 let way_out = format!("Add a store targeted to {target}, and name it here.");
                 self.error(at_store, "It is on a migratable target, but a default store cannot migrate.", way_out);
             }
-            self.add_instance(identity, name, service, store, placement);
-        }
+            placement
+        } else {
+            return Vec::new();
+        };
+        vec![Site { placement, suffix: String::new(), identity_suffix: String::new() }]
     }
 
     /// HA-5: a cluster-targeted service takes its policies from its store.
-    fn cluster_instances(&mut self, service: &Resource, store: Option<&Resource>, cluster: ScopeId) {
+    fn cluster_sites(&mut self, service: &Resource, store: Option<&Resource>, cluster: ScopeId) -> Vec<Site> {
         let unset = Attributes::default();
         let values = store.map_or(&unset, |store| &store.attributes);
         let policy = ClusterPolicy {
@@ -263,33 +286,33 @@ impl<'a> Resolver<'a> {
             boot_delay_ms: span_ms(values, &env::INITIAL_BOOT_DELAY).unwrap_or(0),
             stability_delay_ms: span_ms(values, &env::STABILITY_DELAY).unwrap_or(0),
             fail_over_limit: values.limit(&env::FAIL_OVER_LIMIT),
+            rebalances: values.flag(&env::REBALANCE_ENABLED) && !values.is(&env::STORE_MIGRATION_POLICY, "Off"),
         };
-        if policy.singleton && service.key.kind == Kind::SafAgent {
-            let message = "A cluster-targeted SAF agent needs a Distributed store.";
-            self.error(
-                At(service, &env::STORE, "SAF-1"),
-                message,
-                "Set the store's distributionPolicy to Distributed.",
-            );
-        }
         let candidates = self.topology.scopes[cluster].servers.clone();
         let count = if policy.singleton { 1 } else { candidates.len() };
         if self.topology.jms_servers.ids().len() + count > MAX_INSTANCES {
             let message = format!("With it the domain has more than {MAX_INSTANCES} JMS server instances.");
-            return self.error(At(service, &env::TARGET, ""), message, "Simulate a part of the domain.");
+            self.refuse(At(service, &env::TARGET, ""), message, "Simulate a part of the domain.");
+            return Vec::new();
         }
+        // A service that is not where its store is must not move the instances of those that are.
+        let is_astray =
+            store.is_some_and(|store| store.attributes.names(&env::TARGET) != service.attributes.names(&env::TARGET));
+        let apart = if is_astray { format!(" in {}", self.topology.scopes.identity(cluster)) } else { String::new() };
+        let mut sites = Vec::new();
         for &preferred in candidates.iter().take(count) {
             let servers = &self.topology.servers;
-            let [suffix, same_suffix] = [&servers[preferred].name, servers.identity(preferred)]
+            let [suffix, identity_suffix] = [&servers[preferred].name, servers.identity(preferred)]
                 .map(|server| if policy.singleton { "-01".to_owned() } else { format!("@{server}") });
-            let name: Rc<str> = format!("{}{suffix}", policy.store).into();
+            let name: Rc<str> = format!("{}{suffix}{apart}", policy.store).into();
             let mobility = Mobility::ClusterTargeted(policy.clone());
             let placement = Placement { name: name.clone(), preferred, candidates: candidates.clone(), mobility };
             let store_identity = store.map_or_else(|| policy.store.to_string(), |store| self.identity(&store.key));
-            let placement = self.topology.placements.put(&(store_identity + &same_suffix), &name, placement);
-            let identity = self.identity(&service.key) + &same_suffix;
-            self.add_instance(&identity, &format!("{}{suffix}", service.key.name), service, store, placement);
+            let placement =
+                self.topology.placements.put(&(store_identity + &identity_suffix + &apart), &name, placement);
+            sites.push(Site { placement, suffix, identity_suffix });
         }
+        sites
     }
 
     fn add_instance(
@@ -327,6 +350,7 @@ impl<'a> Resolver<'a> {
             resource: service.key.clone(),
             scope,
             placement,
+            has_failed: self.has_failed(&service.key),
             store: store.map(|store| store.key.name.clone()),
             store_identity: store.map(|store| self.model.identity(&store.key)),
             store_write_ms: store.map_or(default_write_ms, |store| store.attributes.amount(&env::WRITE_TIME)),

@@ -1,4 +1,4 @@
-//! Where the resources of a module go: default and advanced targeting (TGT-5, TGT-6).
+//! Where the resources of a module go: default and advanced targeting (TGT-5, TGT-6, TGT-15).
 
 use super::{At, Resolver};
 use crate::domain::catalog::module::{DEFAULT_TARGETING, SUBDEPLOYMENT, SUBDEPLOYMENT_TARGETS, TARGETS};
@@ -26,6 +26,13 @@ impl<'a> Resolver<'a> {
                 "It has no targets, so it is not deployed.",
                 "Target it to a cluster or server.",
             );
+        }
+        for resource in model.iter().filter(|resource| is_default_targeted(resource)) {
+            if let Some(name) = resource.attributes.text(&SUBDEPLOYMENT) {
+                let message = format!("It has both default targeting and the subdeployment {name} (045110).");
+                let way_out = "Turn default targeting off, or clear the subdeployment.";
+                self.error(At(resource, &SUBDEPLOYMENT, "TGT-15"), message, way_out);
+            }
         }
         for subdeployment in model.of_kind(Kind::Subdeployment) {
             let allowed = self.module_targets(subdeployment).servers;
@@ -78,10 +85,6 @@ impl<'a> Resolver<'a> {
         let named = resource.attributes.text(&SUBDEPLOYMENT);
         let at = At(resource, &SUBDEPLOYMENT, "TGT-6");
         if is_default_targeted(resource) {
-            if let Some(name) = named {
-                let message = format!("Default targeting is on, so subdeployment {name} is ignored.");
-                self.warn(at, message, "Turn default targeting off, or clear the subdeployment.");
-            }
             return self.module_targets(resource);
         }
         if named.is_none() {

@@ -146,7 +146,7 @@ fn other_edits_keep_every_message() {
 
 #[test]
 fn a_broken_domain_stands_still_and_keeps_its_messages_until_it_is_mended() {
-    let (mut run, broken) = (loaded(), busy().set("jmsServer jms1", "target: ms2").remove("distributedQueue q"));
+    let (mut run, broken) = (loaded(), busy().set("jmsServer jms1", "target: nowhere").remove("distributedQueue q"));
     assert_eq!(run.simulation.casualties(broken.scenario()), []);
     run.simulation.revise(broken.scenario());
     assert!(!run.simulation.advance(5000, u64::MAX) && run.simulation.now_ms() == 100);
@@ -172,13 +172,14 @@ fn an_edit_leaves_a_migrated_jms_server_where_it_is() {
 }
 
 #[test]
-fn shrinking_a_dynamic_cluster_is_reported() {
+fn shrinking_a_dynamic_cluster_reports_only_its_non_persistent_messages() {
     let sized = |size| {
         Plan::cluster_targeted(1, "")
             .set("cluster c1", &format!("dynamicClusterSize: {size}"))
             .add("producer p", "count: 6")
+            .add("producer volatile", "count: 3, deliveryMode: Non-Persistent")
     };
-    assert_eq!(casualties(&mut sized(2).start(), &sized(1)), ["jms@c1-2@q: 2"]);
+    assert_eq!(casualties(&mut sized(2).start(), &sized(1)), ["jms@c1-2@q: 1"]);
 }
 
 #[test]

@@ -90,14 +90,14 @@ fn ha_05_a_growing_cluster_gets_a_member_on_each_new_server() {
 }
 
 #[test]
-fn ha_05_a_shrinking_cluster_loses_only_the_last_member_and_its_clients_move() {
+fn ha_12_a_shrinking_cluster_strands_the_last_member_and_its_clients_move() {
     let mut run = dynamic(3, "").start();
     run.send(9, "").pause("consumption", "q");
     ["a", "b", "c"].iter().for_each(|name| _ = run.add(&format!("consumer {name}"), "server: c1"));
     run.set("cluster c1", "dynamicClusterSize: 2").wait(1000);
-    assert_eq!((run.held("q"), run.lost(Loss::RemovedByEdit)), (vec![3, 3], 3));
+    assert_eq!((run.held("q"), run.ledger().stranded), (vec![3, 3, 3], 3));
     assert_eq!(run.consumers("q").iter().sum::<u64>(), 3);
-    assert_eq!(run.set("cluster c1", "dynamicClusterSize: 3").held("q"), [3, 3, 0]);
+    assert_eq!(run.set("cluster c1", "dynamicClusterSize: 3").held("q"), [3, 3, 3]);
 }
 
 #[test]
@@ -105,7 +105,7 @@ fn ha_05_an_instance_whose_host_is_scaled_away_keeps_its_messages() {
     let mut run = dynamic(3, "migrationPolicy: Always").start();
     assert_eq!(run.send(6, "").crash("ms1").crash("ms2").hosts("q"), ["ms3", "ms3", "ms3"]);
     run.boot("ms2").set("cluster c1", "dynamicClusterSize: 2").wait(600_000);
-    assert_eq!((run.hosts("q"), run.held("q")), (vec!["ms2".to_owned(); 2], vec![2, 2]));
+    assert_eq!((run.hosts("q"), run.held("q")), (vec!["ms2".to_owned(); 3], vec![2, 2, 2]));
 }
 
 #[test]

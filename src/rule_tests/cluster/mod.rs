@@ -3,6 +3,7 @@
 mod balancing;
 mod calls;
 mod chaos;
+mod deployment;
 mod edits;
 mod failure;
 mod figures;
@@ -16,6 +17,7 @@ mod renames;
 mod resume;
 mod run;
 mod saf;
+mod shrinking;
 mod targeting;
 mod tiers;
 mod topics;

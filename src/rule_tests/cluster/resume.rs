@@ -10,7 +10,7 @@ use crate::scenario::{Progress, Simulation};
 
 /// Passes everything through JSON, as the page does. A run is reloaded once, since its writes start from empty stores.
 #[track_caller]
-fn reload(run: &mut Run) -> &mut Run {
+pub(super) fn reload(run: &mut Run) -> &mut Run {
     let (old, mut stores) = (&mut run.simulation, BTreeMap::new());
     for write in old.take_writes() {
         match write {

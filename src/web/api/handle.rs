@@ -105,7 +105,7 @@ impl Handle {
         if self.is_telling.get() {
             return Err(Error::new("A listener cannot move the clock.").into());
         }
-        match self.with(|run| run.topology().errors().next().map(ToString::to_string))? {
+        match self.with(|run| run.obstacle().map(ToString::to_string))? {
             Some(error) => Err(Error::new(&format!("The domain cannot run. {error}")).into()),
             None => Ok(()),
         }

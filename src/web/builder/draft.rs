@@ -22,8 +22,8 @@ const HOST: A = A::reference(
 const ADVANCED: &str = "Advanced";
 const TARGETING: A = A::choice(
     "targeting",
-    &["Default (recommended)", ADVANCED],
-    "By default it goes wherever its module goes. Advanced targeting uses a subdeployment (TGT-6).",
+    &["Default", ADVANCED],
+    "By default it goes wherever its module goes. Advanced targeting uses a subdeployment. For distributed destinations, topics above all, Oracle advises one of JMS servers (TGT-6).",
 );
 
 #[derive(Clone, PartialEq)]

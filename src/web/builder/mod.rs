@@ -13,6 +13,7 @@ pub(crate) use invitation::Invitation;
 
 use super::sandbox::{Sandbox, use_sandbox};
 use super::widgets::{Glyph, MenuItem};
+use crate::domain::catalog::module;
 use crate::domain::{Attribute, Kind, ResourceKey};
 
 use crate::scenario::{Command, Verb};
@@ -143,7 +144,14 @@ pub(crate) fn make_migratable(sandbox: &Sandbox, service: &ResourceKey) {
 
 /// Sets one attribute, as one undo step. Null unsets it.
 pub(crate) fn set_attribute(sandbox: &Sandbox, key: &ResourceKey, attribute: &Attribute, value: Value) {
-    let command = Command::set(key, json!({ attribute.name: value }));
+    let mut values = json!({ attribute.name: value });
+    // TGT-15: choosing one kind of targeting gives up the other.
+    if *attribute == module::DEFAULT_TARGETING && value == true {
+        values[module::SUBDEPLOYMENT.name] = Value::Null;
+    } else if *attribute == module::SUBDEPLOYMENT && value.is_string() {
+        values[module::DEFAULT_TARGETING.name] = Value::Null;
+    }
+    let command = Command::set(key, values);
     if let Err(reason) = sandbox.edit(&[command]) {
         sandbox.notify(reason);
     }

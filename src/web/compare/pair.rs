@@ -108,11 +108,7 @@ impl Pair {
         }
         self.sides.iter().for_each(Sandbox::show_driven);
         let broken = self.sides.iter().zip(SIDES).find_map(|(side, name)| {
-            side.shown()
-                .topology()
-                .errors()
-                .next()
-                .map(|error| format!("The script has left {name} unable to run. {error}"))
+            side.shown().obstacle().map(|error| format!("The script has left {name} unable to run. {error}"))
         });
         if let Some(reason) = broken {
             self.stop(reason);

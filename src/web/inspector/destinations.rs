@@ -96,6 +96,7 @@ impl Panel<'_> {
                         {fact("Per-JVM candidate", if view.per_jvm_candidate { "yes" } else { "no" })}
                     }
                     if let Some(error_member) = member.error_member { {fact("Error destination", self.member_link(error_member))} }
+                    if member.distributed.is_some() { {fact("Runtime name", self.topology.runtime_name(id).to_string())} }
                     if let Some(imported) = &member.imported { {fact("Link", self.resource_link(&self.topology.links[imported.link].resource))} }
                     if view.next_forward_ms.is_some() || member.imported.is_some() {
                         {fact("Next forward", view.next_forward_ms.map_or("none due".to_owned(), |at_ms| format!("in {}", seconds(at_ms.saturating_sub(self.shown.now_ms())))))}

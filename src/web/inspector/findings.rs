@@ -1,10 +1,10 @@
-//! The list of all findings, and the banner that says when errors keep the domain from running.
+//! The list of all findings, and the banner that says what has failed to deploy, or keeps the domain from running.
 
 use std::cmp::Reverse;
 
 use yew::prelude::*;
 
-use crate::domain::{Finding, ResourceKey, Severity};
+use crate::domain::{Finding, ResourceKey};
 use crate::web::sandbox::use_model;
 use crate::web::selection::{Selection, use_selection};
 use crate::web::widgets::{Button, Glyph, Icon, Look, Note, Tone, counted, rule_tag};
@@ -40,8 +40,14 @@ pub(super) fn FindingList() -> Html {
 #[component]
 pub(crate) fn ErrorBanner() -> Html {
     let (shown, selection) = (use_model(), use_selection());
-    let errors: Vec<_> = shown.findings().iter().filter(|finding| finding.severity == Severity::Error).collect();
-    let Some(first) = errors.first().filter(|_| !shown.can_run()) else { return html! {} };
+    let topology = shown.topology();
+    let errors: Vec<_> = topology.errors().collect();
+    let Some(first) = shown.obstacle().or(errors.first().copied()) else { return html! {} };
+    let headline = if shown.can_run() {
+        format!("{} failed; the rest runs. ", counted(topology.failures.len() as u64, "deployment"))
+    } else {
+        format!("The domain does not run: it has {}. ", counted(errors.len() as u64, "error"))
+    };
     let show = |key: &ResourceKey| {
         let (selection, target) = (selection.setter(), Selection::Resource(key.clone()));
         move |()| selection.set(target.clone())
@@ -50,7 +56,7 @@ pub(crate) fn ErrorBanner() -> Html {
         <div class="banner" role="alert">
             <Icon glyph={Glyph::Error} />
             <p class="grow">
-                <strong>{format!("The domain does not run: it has {}. ", counted(errors.len() as u64, "error"))}</strong>
+                <strong>{headline}</strong>
                 {subject(first)}{": "}{&first.message}{" "}{&first.way_out}{rule_tag(first.rule)}
             </p>
             if errors.len() > 1 { <Button label="List all" look={Look::Quiet} onclick={show(&ResourceKey::domain())} /> }

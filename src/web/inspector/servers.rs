@@ -57,6 +57,7 @@ impl Panel<'_> {
 
     fn server_badge(&self, id: ServerId) -> Html {
         match self.engine.server_state(id) {
+            _ if self.topology.servers[id].is_removed => badge("Removed", Tone::Neutral),
             ServerState::Running => badge("Running", Tone::Ok),
             ServerState::Starting => badge("Starting", Tone::Warn),
             ServerState::Shutdown => badge("Shut down", Tone::Neutral),
@@ -67,6 +68,7 @@ impl Panel<'_> {
     fn server_actions(&self, id: ServerId) -> Vec<(&'static str, Glyph, Command)> {
         let command = |verb| Command::new(verb).with(&SERVER, &*self.topology.servers[id].name);
         match self.engine.server_state(id) {
+            _ if self.topology.servers[id].is_removed => Vec::new(),
             ServerState::Running | ServerState::Starting => {
                 vec![("Crash", Glyph::Bolt, command(Verb::Crash)), ("Shut down", Glyph::Power, command(Verb::Shutdown))]
             }
@@ -166,11 +168,12 @@ impl Panel<'_> {
     /// For members that are not running.
     pub(super) fn stranded(&self, members: &[MemberId]) -> Html {
         let held = self.held(members);
+        let (until, rule) = members.first().map(|&id| self.topology.stranded_until(id)).unwrap_or_default();
         html! {
             if held > 0 {
                 <Note tone={Tone::Warn}>
                     <strong>{format!("{} stranded", counted(held, "message"))}</strong>
-                    {" in the store, until the JMS server runs again."}{rule_tag("HA-1")}
+                    {format!(" in the store, until {until}.")}{rule_tag(rule)}
                 </Note>
             }
         }

@@ -39,8 +39,11 @@ fn Frame(Props { scenario }: &Props) -> Html {
                 <h1>{name}</h1>
                 <p>{&scenario.description}</p>
             </div>
-            if let Some(error) = shown.topology().errors().next() {
-                <p class="banner" role="alert"><Icon glyph={Glyph::Error} />{format!("This domain cannot run. {error}")}</p>
+            if let Some(error) = shown.obstacle().or(shown.topology().errors().next()) {
+                <p class="banner" role="alert">
+                    <Icon glyph={Glyph::Error} />
+                    {format!("{} {error}", if shown.can_run() { "A deployment failed." } else { "This domain cannot run." })}
+                </p>
             }
             <div class="stage-slot"><Stage /></div>
             <div class="embed-bar">

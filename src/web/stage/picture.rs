@@ -177,8 +177,10 @@ impl Picture {
                 && self.clients.iter().any(|card| card.identity.selection.resource(source.topology) == Some(key))
         };
         let undeployed = survey.strays.iter().filter(|key| !has_card(key)).map(|key| (key, "It is deployed nowhere."));
+        let (failed, undeployed) = undeployed.partition(|(key, _)| source.topology.failures.contains_key(*key));
         let foreign = survey.foreign.iter().map(|(key, words)| (key, words.as_str()));
-        let groups: [(_, Vec<_>); 2] = [("Not deployed", undeployed.collect()), ("Not simulated", foreign.collect())];
+        let groups: [(_, Vec<_>); 3] =
+            [("Failed to deploy", failed), ("Not deployed", undeployed), ("Not simulated", foreign.collect())];
         for (heading, mut group) in groups {
             group.retain(|&(key, _)| focus.is_none_or(|focus| focus == key));
             let mut heading = heading.to_owned();

@@ -29,7 +29,8 @@ impl Survey {
         let families = topology.distributed.iter().filter(|(_, family)| !family.members.is_empty());
         let services = topology.jms_servers.iter().map(|(_, service)| &service.resource);
         let drawn: BTreeSet<_> = members.chain(services).chain(families.map(|(_, family)| &family.resource)).collect();
-        let faulty: BTreeSet<_> = topology.errors().map(|finding| &finding.resource).collect();
+        let faulty: BTreeSet<_> =
+            topology.errors().map(|finding| &finding.resource).chain(topology.failures.keys()).collect();
         let is_stray = |key: &&ResourceKey| match key.kind {
             Kind::Cluster | Kind::Server | Kind::SafRemoteContext => false,
             Kind::JmsServer | Kind::SafAgent => !drawn.contains(key),

@@ -48,12 +48,36 @@ fn tgt_06_advanced_targeting_follows_the_subdeployment() {
 }
 
 #[test]
-fn tgt_06_default_targeting_cannot_be_narrowed_on_the_resource() {
+fn tgt_15_a_resource_cannot_have_both_targetings() {
     let topology = resolve_module(
         "connectionFactories: [{name: f, jndiName: f, subdeployment: one, defaultTargetingEnabled: true}]",
     );
-    assert_eq!(factory_hosts(&topology), ["ms1", "ms2"]);
-    assert_eq!(topology.listed(Severity::Warning), ["TGT-6 f"]);
+    assert!(topology.has_errors(&["TGT-15 f"]).findings[0].message.contains("045110"));
+    assert_eq!(topology.factories.find("m!f"), None);
+    for kind in ["distributedQueues", "safImportedDestinations", "foreignServers"] {
+        resolve_module(&format!("{kind}: [{{name: one, subdeployment: one, defaultTargetingEnabled: true}}]"))
+            .has_errors(&["TGT-15 one"]);
+        resolve_module(&format!("{kind}: [{{name: one, subdeployment: one}}]")).is_valid();
+    }
+}
+
+#[test]
+fn red_06_an_error_destination_cannot_assemble_the_parts_that_it_is_given() {
+    let from = |policy: &str| {
+        resolve_module(&format!(
+            "distributedQueues: [{{name: d, jndiName: d, errorDestination: e, unitOfWorkHandlingPolicy: {policy}}},
+                                 {{name: e, jndiName: e, unitOfWorkHandlingPolicy: SingleMessageDelivery}}]"
+        ))
+    };
+    from("SingleMessageDelivery").has_errors(&["RED-6 d"]);
+    assert_eq!(from("PassThrough").is_valid().listed(Severity::Warning), ["RED-6 d"]);
+}
+
+#[test]
+fn a_foreign_destination_needs_both_its_names() {
+    let topology = resolve_module("foreignServers: [{name: f}], foreignDestinations: [{name: d, foreignServer: f}]");
+    let lacking: Vec<_> = topology.is_valid().findings.iter().filter_map(|finding| finding.attribute).collect();
+    assert_eq!(lacking, ["localJNDIName", "remoteJNDIName"]);
 }
 
 #[test]

@@ -38,7 +38,7 @@ impl ClusterCard {
     pub fn read(source: &Source, id: ScopeId) -> Self {
         let scope = &source.topology.scopes[id];
         let running = scope.servers.iter().filter(|&&id| source.server_state(id) == Some(ServerState::Running));
-        let state = match scope.servers.len() {
+        let state = match scope.servers.iter().filter(|&&id| !source.topology.servers[id].is_removed).count() {
             0 => "no servers".to_owned(),
             servers => format!("{} of {servers} running", running.count()),
         };
@@ -69,6 +69,7 @@ pub(crate) struct ServerCard {
     name: Rc<str>,
     /// None until the domain is deployed.
     state: Option<ServerState>,
+    is_removed: bool,
     is_empty: bool,
 }
 
@@ -92,11 +93,19 @@ impl ServerCard {
             identity.emphasis = Emphasis::of(*source.selection == identity.selection, false);
             identity.fault = None;
         }
-        Self { id, identity, name: server.name.clone(), state: source.server_state(id), is_empty }
+        Self {
+            id,
+            identity,
+            name: server.name.clone(),
+            state: source.server_state(id),
+            is_removed: server.is_removed,
+            is_empty,
+        }
     }
 
     pub(super) fn state_words(&self) -> &'static str {
         match self.state {
+            _ if self.is_removed => "removed",
             Some(ServerState::Running) => "running",
             Some(ServerState::Starting) => "starting",
             Some(ServerState::Shutdown) => "shut down",
@@ -112,6 +121,7 @@ pub(crate) fn Server(CardProps { card, rect, act, detailed }: &CardProps<ServerC
     let stop = [("Crash", Verb::Crash, "danger"), ("Shut down", Verb::Shutdown, "neutral")];
     let state = card.state_words();
     let (class, tone, verbs) = match card.state {
+        _ if card.is_removed => ("is-shutdown", "neutral", &[][..]),
         Some(ServerState::Running) => ("is-running", "ok", &stop[..]),
         Some(ServerState::Starting) => ("is-starting", "warn", &stop[..1]),
         Some(ServerState::Shutdown) => ("is-shutdown", "neutral", &start[..]),
@@ -182,7 +192,9 @@ impl ServiceCard {
             && source.has_selected(&ResourceKey::new(Kind::MigratableTarget, &placement.name));
         let view = source.service_view(id);
         let running = view.is_none_or(|view| view.running);
-        let footnote = if host != placement.preferred {
+        let footnote = if service.has_failed {
+            Some(remark("danger", "failed to deploy"))
+        } else if host != placement.preferred {
             Some(remark("accent", format!("migrated from {}", topology.servers[placement.preferred].name)))
         } else if !running && source.server_state(host) == Some(ServerState::Running) {
             Some(remark("warn", "not running"))

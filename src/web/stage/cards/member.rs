@@ -224,6 +224,9 @@ fn chips(source: &Source, id: MemberId, view: &MemberView, per_jvm_candidate: Op
     let Source { deployed, simulation, .. } = source;
     let mut chips: Vec<_> = quota_gauge(source, member, view).into_iter().collect();
     let mut add = |tone, text: String| chips.push(Chip { remark: remark(tone, text), fill: None });
+    if member.has_failed {
+        add("danger", "failed to deploy".to_owned());
+    }
     if simulation.scenario().is_stand_in(&member.resource) {
         add("neutral", "stand-in".to_owned());
     }

@@ -68,7 +68,7 @@ pub(crate) struct Identity {
     pub label: String,
     pub selection: Selection,
     pub emphasis: Emphasis,
-    /// The first error in its configuration.
+    /// The first error in its configuration, or else why it failed to deploy.
     pub fault: Option<String>,
     /// Import made it up, so that the domain runs.
     pub is_stand_in: bool,
@@ -104,8 +104,9 @@ pub(crate) struct Source<'a> {
 impl<'a> Source<'a> {
     pub fn new(simulation: &'a Simulation, selection: &'a Selection, traffic: &'a Traffic) -> Self {
         let errors = simulation.findings().iter().rev().filter(|finding| finding.severity == Severity::Error);
-        let faults = errors.map(|finding| (&finding.resource, finding.message.as_str())).collect();
         let (topology, deployed) = (simulation.topology(), simulation.engine().topology());
+        let failures = topology.failures.iter().map(|(key, failure)| (key, failure.reason.as_str()));
+        let faults = failures.chain(errors.map(|finding| (&finding.resource, finding.message.as_str()))).collect();
         Self { simulation, topology, deployed, selection, traffic, faults }
     }
 

@@ -35,7 +35,13 @@ pub(crate) fn tables(source: &Source, picture: &Picture, act: &Callback<Action>)
         .chain(picture.servers.iter().map(|card| (&card.identity, card.state_words().to_owned())))
         .chain(picture.services.iter().map(|card| (&card.identity, card.state_words())))
         .chain(picture.links.iter().map(|card| (&card.identity, card.state.text.clone())))
-        .chain(picture.strays.iter().flat_map(|(_, cards)| cards).map(|card| (&card.identity, card.reason.clone())));
+        .chain(
+            picture
+                .strays
+                .iter()
+                .flat_map(|(_, cards)| cards)
+                .map(|card| (&card.identity, card.identity.fault.as_ref().unwrap_or(&card.reason).clone())),
+        );
     let hosts = hosts.map(|(identity, state)| (identity, vec![Cell::Text(state)]));
     html! {
         <div class="stage-tables" role="group" aria-label="The stage as tables" tabindex="0">
