@@ -219,9 +219,11 @@ browserTest('the page says that the browser may evict, and asks it not to after 
   assert.equal(await page.evaluate(() => window.requests), 1);
 }, { open: false });
 
-browserTest('the notice of what came back leaves the legend free', async ({ page }) => {
-  await fillQueue(page);
+browserTest('a paused workspace comes back with its clients about to connect, and the legend in view', async ({ page }) => {
+  await openScenario(page, smallScenario('Paused', { clients: { producers: [MIXED.clients.producers[0]] }, untilMs: 50 }));
+  await playToEnd(page);
   await page.reload();
+  await page.locator('[data-client="kept"][data-status="connecting"]').waitFor();
   const { y, height } = await page.locator('.notice').boundingBox();
   assert(y + height <= (await page.locator('.stage-legend').boundingBox()).y);
 });
@@ -328,11 +330,11 @@ browserTest('a workspace that was left with nothing but stored messages is free 
   await second.getByRole('alert').getByText('The other tab has closed this workspace.').waitFor();
   await button(second, 'Take over').click();
   await notice(second, '3 persistent messages came back').waitFor();
-  await button(second, 'Step').click();
-  await ledgerShows(second, { waiting: 4 });
+  await button(second, 'Play').click();
+  await ledgerShows(second, { waiting: 5 });
   await second.close();
   await choose(page, 'Shared');
-  await notice(page, '4 persistent messages came back').waitFor();
+  await notice(page, '5 persistent messages came back').waitFor();
 });
 
 browserTest('a second tab follows what the first stores, without writing or reading the records again', async ({ page, context, url }) => {

@@ -81,6 +81,8 @@ impl Sandbox {
     async fn renew_writer(&self, id: &str, writer: &mut Option<Rc<Writer>>) -> Result<(), StorageError> {
         let outcome = match writer.clone() {
             Some(old) => self.reconnect(id, &old).await,
+            // What is there, another tab has written.
+            None if self.database().await?.has(id).await? => Err(StorageError::Elsewhere),
             None => self.new_writer(id, Claim::IfFree).await.map(|new| *writer = Some(new)),
         };
         match outcome {

@@ -61,8 +61,10 @@ pub(super) fn RenameDialog(Props { onclose }: &Props) -> Html {
         }
     };
     let onsubmit = {
-        let name = (*name).clone();
-        onclose.reform(move |()| sandbox.revise(Scenario { name: name.clone(), ..Scenario::clone(shown.scenario()) }))
+        // Read when it is needed: on a busy page, Enter can come before the render for the last key.
+        let name = name.clone();
+        onclose
+            .reform(move |()| sandbox.revise(Scenario { name: (*name).clone(), ..Scenario::clone(shown.scenario()) }))
     };
     html! {
         <Dialog title="Rename the workspace" {onclose} {onsubmit} actions={confirm_buttons("Rename", onclose)}>

@@ -76,7 +76,7 @@ pub(crate) fn Workspaces() -> Html {
     let set_aside = listings.iter().find(|listing: &&Listing| listing.id == id).map_or(0, |listing| listing.set_aside);
     html! {
         // Another tab may have changed the list, so it is read again whenever the menu could open.
-        <div class="workspaces" onfocusin={refresh.reform(drop)} onpointerenter={refresh.reform(drop)} onclick={refresh.reform(drop)}>
+        <div class="workspaces" onfocusin={refresh.reform(drop)} onpointerenter={refresh.reform(drop)}>
             <Menu label="Workspace" caption={name} icon={Glyph::Folder}>
                 <MenuItem label="New empty workspace" icon={Glyph::Plus} onclick={call(|sandbox| sandbox.create_workspace(Scenario::default(), true))} />
                 <MenuItem label="New from an example…" icon={Glyph::Book} onclick={show(Some(Open::Examples))} />
