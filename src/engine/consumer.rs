@@ -191,6 +191,7 @@ impl Engine {
                 "A session has one thread, and this one's is taken by a listener or another receive.",
             ));
         }
+        self.check_may_prefetch(id)?;
         self.consumers[id].body_class = class;
         self.settle();
         let message = self.receive_prefetched(id).or_else(|| {
@@ -207,6 +208,18 @@ impl Engine {
             self.timers.set(Timer::ReceiveTimeout(id), self.now_ms.saturating_add(timeout_ms));
         }
         Ok(Reply::Blocked(ticket))
+    }
+
+    /// FLOW-6.
+    fn check_may_prefetch(&self, id: ConsumerId) -> JmsResult<()> {
+        let consumer = &self.consumers[id];
+        let session = &self.sessions[consumer.session];
+        let is_xa = session.mode == SessionMode::Xa;
+        if !consumer.prefetches_for_receive || (!is_xa && session.consumers.len() == 1) {
+            return Ok(());
+        }
+        let place = if is_xa { "in an XA transaction" } else { "with several consumers on one session" };
+        Err(Exception::Jms.because("FLOW-6", format!("The factory's synchronousPrefetchMode does not work {place}.")))
     }
 
     pub(super) fn receive_prefetched(&mut self, id: ConsumerId) -> Option<Message> {

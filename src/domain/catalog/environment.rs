@@ -275,6 +275,7 @@ pub(crate) const CLUSTERS: &[Section] = &[
     ),
     Section::new("Migration", &[&MIGRATION_BASIS, &LEASING_DATA_SOURCE]),
     Section::new("Start-up of dynamic servers", &[&SYSTEM_PROPERTIES]),
+    Section::new("Protocols of dynamic servers", &[&MAX_MESSAGE_SIZE]),
 ];
 pub(crate) const SERVERS: &[Section] = &[
     Section::new("General", &[&CLUSTER, &DEFAULT_FACTORIES_ENABLED]),

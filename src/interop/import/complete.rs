@@ -89,7 +89,9 @@ impl Reader {
         }
         let name = attributes.text(&env::SERVER_TEMPLATE);
         if let Some(template) = self.server_template(name) {
-            self.set(key, &env::SYSTEM_PROPERTIES, template.get(&env::SYSTEM_PROPERTIES).cloned());
+            for attribute in [&env::SYSTEM_PROPERTIES, &env::MAX_MESSAGE_SIZE] {
+                self.set(key, attribute, template.get(attribute).cloned());
+            }
             if !template.flag(&env::DEFAULT_FACTORIES_ENABLED) {
                 let text = format!("The dynamic servers of {key} keep their default connection factories.");
                 self.note(Topic::NotModelled, self.spot_of(key), text);

@@ -94,3 +94,11 @@ fn tgt_13_two_clusters_may_bind_the_same_name() {
     run.send(1, "").send(2, "server: far2, factory: weblogic.jms.ConnectionFactory");
     assert_eq!((run.received("q"), run.received("r")), (vec![1], vec![2]));
 }
+
+#[test]
+fn quo_08_dynamic_servers_have_their_cluster_s_max_message_size() {
+    let plan = Plan::servers(0).set("cluster c1", "dynamicClusterSize: 1, serverNamePrefix: ms, maxMessageSize: 5000");
+    let mut run = plan.add("jmsServer jms", "target: c1").start();
+    run.send(1, "bodyBytes: 5000").send(1, "bodyBytes: 5001");
+    assert_eq!((run.held("q"), run.errors("p2")), (vec![1], vec!["JMSException QUO-8".to_owned()]));
+}

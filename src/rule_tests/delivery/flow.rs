@@ -155,3 +155,18 @@ fn flow_07_a_bean_s_pipeline_goes_ahead_of_a_rolled_back_message() {
         assert_eq!(report.consumers["c"].acknowledged, overtaking, "{kind} with {maximum}");
     }
 }
+
+#[test]
+fn flow_06_a_prefetching_receive_throws_under_xa_and_beside_another_consumer() {
+    for (mode, prefetches) in [("enabled", true), ("topicSubscriberOnly", false), ("disabled", false)] {
+        let mut sim = Sim::new(&format!("cf: synchronousPrefetchMode: {mode}, xaConnectionFactoryEnabled: true"));
+        let (in_xa, first) = (sim.consumer(Xa, "q"), sim.consumer(Auto, "q"));
+        let second = sim.consumer_on(first, "q2");
+        for client in [in_xa, first, second] {
+            let thrown = sim.engine.receive(client.consumer, Wait::No).err().map(|error| error.exception);
+            assert_eq!(thrown, prefetches.then_some(Exception::Jms), "{mode}");
+        }
+        sim.engine.close_consumer(second.consumer);
+        assert_eq!(sim.receive(first), None);
+    }
+}
