@@ -155,12 +155,12 @@ impl Simulation {
         if topology.errors().count() > self.engine().topology().errors().count() {
             return false;
         }
+        let before = self.engine().topology().clone();
         self.world.engine.rename(Rc::new(topology));
         for client in self.clients.iter_mut().filter(|client| client.present) {
             if let Some(resource) = self.deployed.counterpart(&client.key(), &renamed).and_then(|key| renamed.get(&key))
             {
-                client.take_name(&resource.key.name, &mut self.world);
-                client.follow_renames(&resource.attributes, &mut self.world);
+                client.follow_renames(resource, &before, &mut self.world);
             }
         }
         self.chaos.follow(&renames);

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::Plan;
 use super::edits::{busy, held};
-use super::plan::command;
+use super::plan::{command, edit};
 use super::run::EVERYTHING;
 use crate::domain::{Kind, ResourceKey};
 use crate::engine::{Interest, Record, StoreWrite};
@@ -104,6 +104,49 @@ fn a_rename_keeps_crashes_migrations_pauses_and_what_clients_have_done() {
         .at(150, "startClient, client: stopped");
     check(plan.0, 100, 5000, 1);
     check(busy().0, 100, 5000, 1);
+}
+
+#[test]
+fn a_bean_finds_its_durable_subscriptions_after_a_rename() {
+    for mode in ["Compatibility", "One-Copy-Per-Application", "One-Copy-Per-Server"] {
+        let bean = format!("destination: t, subscriptionDurability: Durable, topicMessagesDistributionMode: {mode}");
+        let plan = Plan::cluster(2)
+            .topic("Replicated")
+            .add("mdb bean", &bean)
+            .add("producer p", "destination: t, count: 30, everyMs: 10")
+            .at(50, "stopClient, client: bean")
+            .at(150, "startClient, client: bean");
+        check(plan.0.clone(), 20, 5000, 1);
+        check(plan.0, 100, 5000, 1);
+    }
+}
+
+#[test]
+fn stranded_messages_follow_a_rename_while_their_member_is_out_of_the_run() {
+    let whole = Plan::cluster_targeted(1, "").set("cluster c1", "dynamicClusterSize: 2").add("producer p", "count: 6");
+    let faults = [
+        ("cluster c1", "dynamicClusterSize: 1", "dynamicClusterSize: 2"),
+        ("distributedQueue q", "errorDestination: nowhere", "errorDestination: null"),
+    ];
+    for (resource, fault, cure) in faults {
+        for subject in ["module, name: m", "jmsServer, name: jms", "store, name: s"] {
+            let (mut run, out) = (whole.start(), whole.clone().set(resource, fault));
+            let renamed = out.clone().edited(&command(&format!("rename, kind: {subject}, to: other")));
+            run.until(10).simulation.revise(out.scenario());
+            run.simulation.revise(renamed.scenario());
+            let run = &mut run.simulation;
+            let (deployed, records) = (run.deployed_model().map(|model| (**model).clone()), stored(run));
+            let (mut resumed, strays) =
+                Simulation::resume(run.scenario().clone(), deployed, &run.progress(), records, EVERYTHING);
+            assert_eq!(strays.len(), 0, "{fault}, {subject}");
+            for run in [run, &mut resumed] {
+                let mut mended = Scenario::clone(run.scenario());
+                mended.edit(&edit("set", resource, cure)).unwrap();
+                run.revise(Rc::new(mended));
+                assert_eq!(run.engine().ledger().waiting, 6, "{fault}, {subject}");
+            }
+        }
+    }
 }
 
 #[test]

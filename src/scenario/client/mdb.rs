@@ -133,6 +133,22 @@ pub(super) fn adopt_former_subscriptions(me: &Common, engine: &mut Engine) {
     }
 }
 
+/// A bean's subscriptions are named after it and its servers. `me` and `before` have the old names.
+pub(super) fn rename_subscriptions(
+    me: &Common,
+    before: &Topology,
+    name: &str,
+    attributes: &Attributes,
+    engine: &mut Engine,
+) {
+    let after = engine.topology();
+    let change = |server| {
+        (subscription_id(before, &me.name, &me.attributes, server), subscription_id(after, name, attributes, server))
+    };
+    let changes: Vec<_> = servers(after, attributes).into_iter().map(change).collect();
+    engine.reidentify(me.app, &changes);
+}
+
 /// The bean's name, in the letters that SUB-11 allows.
 fn usual_subscription_name(bean: &str) -> Rc<str> {
     let letters = bean.chars().map(|letter| if letter.is_alphanumeric() { letter } else { '_' });

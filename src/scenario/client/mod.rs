@@ -256,8 +256,12 @@ impl Client {
         }
     }
 
-    /// Takes attributes that differ only in the new names of what they refer to, so its connection stays.
-    pub fn follow_renames(&mut self, attributes: &Attributes, world: &mut World) {
+    /// Takes its own new name and those of what it refers to. Its connections stay. `before` has the old names.
+    pub fn follow_renames(&mut self, Resource { key, attributes }: &Resource, before: &Topology, world: &mut World) {
+        if self.kind == Kind::Mdb {
+            mdb::rename_subscriptions(&self.common, before, &key.name, attributes, &mut world.engine);
+        }
+        self.take_name(&key.name, world);
         if *attributes != *self.common.attributes {
             self.common.attributes = Rc::new(attributes.clone());
             let (role, me) = self.parts();
