@@ -80,10 +80,6 @@ impl EventKind {
 }
 
 impl Journey {
-    pub fn sender(&self) -> Sources {
-        self.sources
-    }
-
     /// Whether its send was seen, and no copy is left.
     pub fn is_over(&self) -> bool {
         (self.sent.is_some() || self.has_failed) && self.copies == 0

@@ -113,6 +113,24 @@ fn sub_01_what_a_move_would_lose_is_known_before_it_is_made() {
 }
 
 #[test]
+fn dt_07_a_durable_subscriber_is_warned_off_the_name_of_a_distributed_topic() {
+    for (destination, warnings) in [("t", &["DT-7"][..]), ("jms1@t", &[])] {
+        let attributes = format!("destination: {destination}, clientId: c, subscription: all");
+        let run = Plan::cluster(2).topic("Replicated").add("consumer c", &attributes).start();
+        assert_eq!((&run.warnings()[..], run.errors("c").len()), (warnings, warnings.len()));
+    }
+}
+
+#[test]
+fn saf_03_an_interrupted_forward_is_a_repeat_only_once_it_is_made_again() {
+    let mut run = Plan::cluster(1).importing().set("safQueue e!out", "persistentQos: At-Least-Once").start();
+    run.act("cutLink, link: wan, midForward: true").send(1, "destination: out, server: edge").wait(100);
+    assert_eq!((run.received("q"), count(&run, "repeated")), (vec![1], 0));
+    run.act("mendLink, link: wan").wait(5000);
+    assert_eq!((run.received("q"), count(&run, "repeated")), (vec![2], 1));
+}
+
+#[test]
 fn in_generated_runs_every_breakdown_adds_up_and_the_figures_agree() {
     use Figure::*;
     for seed in 0..60 {

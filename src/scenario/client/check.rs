@@ -153,6 +153,13 @@ impl Checker<'_> {
                 "Give it one.",
             );
         }
+        if let Some(address @ Address::Distributed(_)) = self.destination()
+            && method.is_durable()
+            && self.topology.is_topic(address)
+        {
+            let message = "A durable subscription is made on one member of a distributed topic, so this one will fail.";
+            self.report(Severity::Warning, &attr::DESTINATION, "DT-7", message, "Choose a member, jmsServer@name.");
+        }
         let throws = values.is(&attr::ACKNOWLEDGE_MODE, "Auto") || values.is(&attr::ACKNOWLEDGE_MODE, "Dups-Ok");
         let fails = values.decimal(&attr::FAIL_RATE) > 0.0 || values.text(&attr::POISON).is_some();
         let members = self.destination().map(|address| self.topology.members_of(address)).unwrap_or_default();

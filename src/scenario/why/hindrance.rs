@@ -31,7 +31,8 @@ impl Simulation {
         let reason = |hindrance| match hindrance {
             Hindrance::State(state) => self.state_in_words(member, view, state, sources),
             Hindrance::NoConsumer { .. } => match &view.shelf.holder {
-                Holder::Durable { name: subscription, .. } => {
+                holder @ Holder::Durable { .. } => {
+                    let subscription = holder.name().unwrap_or_default();
                     Reason::new(format!("Subscription {subscription} on {name} has no consumer open."), "SUB-4")
                 }
                 _ => self.in_words(member, hindrance),
@@ -201,8 +202,8 @@ impl Simulation {
             }
             Hindrance::State(_) | Hindrance::Empty => Reason::new(format!("Nothing waits for it on {name}."), ""),
             Hindrance::Stranded => {
-                let jms_server = &topology.jms_servers[topology.members[member].jms_server].name;
-                Reason::new(format!("It is stranded on {name} until {jms_server} restarts or migrates."), "HA-1")
+                let (until, rule) = topology.stranded_until(member);
+                Reason::new(format!("It is stranded on {name} until {until}."), rule)
             }
             Hindrance::Expired => {
                 Reason::new(format!("It has expired, and lies on {name} until a scan or a consumer finds it."), "EXP-4")
