@@ -71,7 +71,7 @@ async function putBare(batch) {
   const database = await result(opening);
   const began = performance.now();
   for (let from = 0; from < keys.length; from += batch) {
-    const transaction = database.transaction('records', 'readwrite');
+    const transaction = database.transaction('records', 'readwrite', { durability: 'strict' });
     const store = transaction.objectStore('records');
     keys.slice(from, from + batch).forEach((key, index) => store.put(values[from + index], key));
     transaction.commit();
