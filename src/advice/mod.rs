@@ -1,10 +1,13 @@
 //! What an experienced administrator would raise about a domain that is valid, but will surprise its owner.
 
+#[cfg(any(test, feature = "web"))]
 mod caution;
 mod checks;
 mod probe;
 #[cfg(test)]
 mod proof;
+#[cfg(any(test, feature = "web"))]
+mod reconnect;
 mod review;
 #[cfg(test)]
 mod tests;
@@ -12,10 +15,10 @@ mod trial;
 
 use std::cmp::Reverse;
 
-#[cfg(any(test, feature = "web"))]
-pub(crate) use self::caution::cautions;
 use self::review::Review;
 use self::trial::Trial;
+#[cfg(any(test, feature = "web"))]
+pub(crate) use self::{caution::cautions, reconnect::reconnects};
 use crate::domain::{Attribute, Finding, Resource, Severity};
 use crate::scenario::{Command, Scenario, Simulation};
 

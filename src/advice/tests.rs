@@ -1,16 +1,18 @@
 //! For each check: its trial shows the failure that the rule predicts, and its fix ends it.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use serde_json::json;
 
 use super::proof::{adviser, mended, prove, prove_all};
-use super::{cautions, checks};
+use super::{cautions, checks, reconnects};
 use crate::domain::{Kind, ResourceKey};
+use crate::engine::Interest;
 use crate::interop::tests::{import, real_files};
 use crate::rule_tests::Plan;
 use crate::scenario::file::GapKind;
-use crate::scenario::{Command, EXAMPLES, Report, Scenario};
+use crate::scenario::{Command, EXAMPLES, Report, Scenario, Simulation};
 
 fn raises(plan: &Plan, code: &str) -> bool {
     adviser(&plan.0).advice.iter().any(|advice| advice.check.code == code)
@@ -66,6 +68,19 @@ fn lb_08_affinity_skews_unless_producers_cover_every_server() {
     assert!(raises(&one, "affinity-skew"));
     assert!(!raises(&one.add("producer r", "factory: near, server: ms2, count: 1"), "affinity-skew"));
     assert!(!raises(&Plan::cluster(1), "affinity-skew"));
+}
+
+#[test]
+fn lb_18_a_fixed_factory_reaches_its_running_producer() {
+    let plan = Plan::cluster(2).add("producer p", "factory: near, count: 30, everyMs: 100");
+    let mut run = Simulation::new(plan.scenario(), Interest::default());
+    run.advance(950, u64::MAX);
+    run.revise(Rc::new(fixed(&plan.0, "affinity-skew").0));
+    for command in reconnects(&run, &ResourceKey::in_module(Kind::ConnectionFactory, "m", "near")) {
+        run.apply(&command).unwrap();
+    }
+    run.advance(5000, u64::MAX);
+    assert_eq!(received(&run.report()), [20, 10]);
 }
 
 #[test]

@@ -7,9 +7,9 @@ use yew::prelude::*;
 
 use super::sandbox::{Sandbox, use_model, use_sandbox};
 use super::selection::{Selection, use_selection};
-use super::widgets::{Badge, Button, Dialog, Glyph, Icon, Look, Note, Tone, rule_tag};
-use crate::advice::{Advice, Adviser, cautions};
-use crate::domain::{Model, ResourceKey, Severity, Topology};
+use super::widgets::{Badge, Button, Dialog, Glyph, Icon, Look, Note, Tone, counted, rule_tag};
+use crate::advice::{Advice, Adviser, cautions, reconnects};
+use crate::domain::{Kind, Model, ResourceKey, Severity, Topology};
 use crate::interop::{Step, changes_between};
 use crate::scenario::Command;
 use crate::scenario::file::{Gap, GapKind};
@@ -223,10 +223,10 @@ fn buttons(
         })
     });
     let fix = adviser.fix(advice).map(|commands| {
-        let (sandbox, onoutcome) = (sandbox.clone(), onoutcome.clone());
+        let (sandbox, onoutcome, key) = (sandbox.clone(), onoutcome.clone(), advice.finding.resource.clone());
         Callback::from(move |()| {
-            let (commands, onoutcome) = (commands.clone(), onoutcome.clone());
-            sandbox.in_real_domain(move |sandbox| onoutcome.emit(apply_fix(sandbox, &commands)));
+            let (commands, onoutcome, key) = (commands.clone(), onoutcome.clone(), key.clone());
+            sandbox.in_real_domain(move |sandbox| onoutcome.emit(apply_fix(sandbox, &key, &commands)));
         })
     });
     html! {
@@ -238,11 +238,18 @@ fn buttons(
 }
 
 /// Says how it went.
-fn apply_fix(sandbox: &Sandbox, commands: &[Command]) -> String {
+fn apply_fix(sandbox: &Sandbox, subject: &ResourceKey, commands: &[Command]) -> String {
     let summary = summary(sandbox.shown().model(), commands);
     match sandbox.edit(commands) {
         Err(refusal) => refusal,
         Ok(()) if sandbox.is_asking() => format!("The fix is made only if you confirm it.{summary}"),
+        Ok(()) if subject.kind == Kind::ConnectionFactory => {
+            let count =
+                sandbox.act(|run| reconnects(run, subject).iter().filter(|command| run.apply(command).is_ok()).count());
+            let reconnected =
+                if count == 0 { String::new() } else { format!(" Reconnected {}.", counted(count as u64, "client")) };
+            format!("The fix is one undo step.{summary}{reconnected}")
+        }
         Ok(()) => format!("The fix is one undo step.{summary}"),
     }
 }

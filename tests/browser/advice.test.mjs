@@ -73,6 +73,7 @@ browserTest('every fix of a real domain can be pressed while it plays, and nothi
   await importFiles(page, ['config.xml', 'jms/ops-jms-module-jms.xml'].map((file) => path.join(PARCELS, file)));
   await openAdvice(page);
   await byRole(page, 'region', 'Failed messages are deleted').getByText('only the messages that arrive later').waitFor();
+  await eventually(async () => await page.getByText('Why is the load uneven?').count() > 0, true);
   const fixes = byRole(page.getByRole('dialog'), 'button', 'Fix');
   const badge = page.getByRole('button', { name: /^Advice \d+$/, includeHidden: true });
   while (await fixes.count() > 0) {
@@ -85,5 +86,7 @@ browserTest('every fix of a real domain can be pressed while it plays, and nothi
   const { consumed } = await ledger(page);
   await setSpeed(page, '10');
   await eventually(async () => (await ledger(page)).consumed > consumed + 30, true);
-  await ledgerShows(page, { lost: 0, stranded: 0 });
+  await eventually(() => page.getByText('Why is the load uneven?').count(), 0);
+  const { lost = 0, stranded = 0, failed = 0 } = await ledger(page);
+  assert.deepEqual([lost, stranded, failed], [0, 0, 0]);
 }, { skip: !existsSync(PARCELS) && `${PARCELS} is absent` });
