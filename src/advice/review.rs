@@ -56,10 +56,12 @@ impl Review {
         self.can_run
     }
 
-    /// False for what import made up, and for a destination whose settings lie in a template that it made up.
+    /// False for what fails to deploy, what import made up, and a destination whose template it made up.
     pub fn is_known(&self, resource: &Resource) -> bool {
         let mut parts = self.template(resource).into_iter().chain([resource]);
-        !self.scenario.is_sample(&resource.key) && !parts.any(|part| self.scenario.is_stand_in(&part.key))
+        !self.topology.failures.contains_key(&resource.key)
+            && !self.scenario.is_sample(&resource.key)
+            && !parts.any(|part| self.scenario.is_stand_in(&part.key))
     }
 
     /// Whether the files declare a member's server, cluster, target and store, which decide what a failure does to it.

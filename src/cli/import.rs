@@ -31,9 +31,14 @@ pub(super) fn run(arguments: &Arguments) -> ExitCode {
         import.add_demo();
     }
     import.notes.iter().for_each(|note| tell(&note.to_string()));
-    for finding in &Topology::resolve(&import.scenario.model).findings {
+    let topology = Topology::resolve(&import.scenario.model);
+    for finding in &topology.findings {
         let spot = import.spot(finding).map(|spot| format!("{spot}: ")).unwrap_or_default();
-        let label = if finding.severity == Severity::Error { "stops a run" } else { "warning" };
+        let label = match finding.severity {
+            Severity::Error if topology.failures.contains_key(&finding.resource) => "fails to deploy",
+            Severity::Error => "stops a run",
+            Severity::Warning | Severity::Info => "warning",
+        };
         tell(&format!("{spot}{label}: {finding}"));
     }
     let json = escape_unprintable(&format!("{:#}\n", import.scenario.to_value()));

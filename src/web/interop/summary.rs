@@ -15,7 +15,9 @@ const MOST_ERRORS: usize = 20;
 pub(super) struct Summary {
     name: String,
     lines: Vec<Line>,
+    /// Those that keep the whole domain from running.
     errors: usize,
+    failures: usize,
     /// It has clients, and nothing stops it.
     pub moves: bool,
 }
@@ -24,11 +26,11 @@ impl Summary {
     pub fn of(import: &Import) -> Self {
         let (model, mut lines) = (&import.scenario.model, import.notes.clone());
         let topology = Topology::resolve(model);
-        let errors = topology.errors().count();
+        let (errors, failures) = (topology.blocking_errors().count(), topology.failures.len());
         let line = |finding| Line { topic: Topic::Problem, spot: import.spot(finding), text: finding.to_string() };
         lines.splice(..0, topology.errors().take(MOST_ERRORS).map(line));
         let moves = errors == 0 && model.iter().any(|resource| resource.key.kind.is_client());
-        Self { name: import.scenario.name.clone(), lines, errors, moves }
+        Self { name: import.scenario.name.clone(), lines, errors, failures, moves }
     }
 }
 
@@ -63,6 +65,10 @@ pub(super) fn SummaryDialog(Props { summary, onclose }: &Props) -> Html {
             if summary.errors > 0 {
                 <Note tone={Tone::Danger}>
                     {format!("It is open as a new workspace, with {} to mend before it can run.", counted(summary.errors as u64, "error"))}
+                </Note>
+            } else if summary.failures > 0 {
+                <Note tone={Tone::Danger}>
+                    {format!("It is open as a new workspace, and runs without {} that WebLogic would not deploy.", counted(summary.failures as u64, "resource"))}
                 </Note>
             } else {
                 <p class="muted">{"It is open as a new workspace. The one you were in is kept."}</p>
