@@ -8,6 +8,14 @@ use crate::scenario::Scenario;
 
 /// Faults and edits end here; everything is then healed, and healthy consumers take over.
 const HEAL_MS: u64 = 6_000;
+/// Each has a subdeployment, so default targeting fails its deployment (TGT-15).
+const MAY_FAIL: [(&str, &str); 5] = [
+    ("distributedQueue", "work"),
+    ("distributedQueue", "dead"),
+    ("distributedTopic", "news"),
+    ("queue", "single"),
+    ("topic", "alerts"),
+];
 const END_MS: u64 = 200_000;
 const QUEUES: [&str; 7] = ["work", "dead", "next", "single", "singleDead", "far", "farther"];
 
@@ -259,7 +267,7 @@ impl Generator {
         let clients = [self.producers.clone(), self.consumers.clone()].concat();
         let (client, operation) = (self.pick(&clients), self.pick(&["production", "insertion", "consumption"]));
         let set = |kind: &str, name: &str, attributes: Value| json!({"do": "set", "kind": kind, "name": name, "attributes": attributes});
-        match self.draws.random_range(0..22_u32) {
+        match self.draws.random_range(0..25_u32) {
             0..=3 => json!({"do": "crash", "server": server}),
             4 => json!({"do": "shutdown", "server": server}),
             5..=7 => json!({"do": "start", "server": server}),
@@ -295,6 +303,15 @@ impl Generator {
             20 => {
                 json!({"do": "moveMessages", "destination": self.pick(&["single", "alerts"]), "to": "singleDead", "selector": "k < 2"})
             }
+            21 | 22 => {
+                let (kind, name) = self.pick(&MAY_FAIL);
+                set(kind, name, json!({"defaultTargetingEnabled": self.chance(70)}))
+            }
+            23 => set(
+                "jmsServer",
+                "jms1",
+                json!({"bytesThresholdLow": self.maybe(70, &[i64::MAX - 1]), "bytesThresholdHigh": i64::MAX - 2}),
+            ),
             _ => set("distributedTopic", "news", json!({"forwardingPolicy": "Partitioned"})),
         }
     }
@@ -310,6 +327,16 @@ impl Generator {
             add(self.draws.random_range(0..400_u64) * 10, self.disturbance());
         }
         add(HEAL_MS, json!({"do": "chaos", "enabled": false}));
+        for (kind, name) in MAY_FAIL {
+            add(
+                HEAL_MS,
+                json!({"do": "set", "kind": kind, "name": name, "attributes": {"defaultTargetingEnabled": null}}),
+            );
+        }
+        add(
+            HEAL_MS,
+            json!({"do": "set", "kind": "jmsServer", "name": "jms1", "attributes": {"bytesThresholdLow": null}}),
+        );
         add(HEAL_MS, json!({"do": "mendLink", "link": "link"}));
         let mut servers = [self.servers.clone(), vec!["remote".to_owned()]].concat();
         if self.style == Style::ClusterTargeted {

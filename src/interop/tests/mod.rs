@@ -63,7 +63,10 @@ impl Import {
         let stored = Scenario::parse(&self.scenario.to_json()).unwrap();
         assert_eq!(stored, self.scenario, "{name}");
         let mut simulation = Simulation::new(Rc::new(stored), Interest::default());
-        assert_eq!(simulation.topology().errors().next(), None, "{name}");
+        // That model gives its distributed queue both kinds of targeting.
+        let expected: &[&str] = if name.ends_with("wdt-demo-full") { &["TGT-15"] } else { &[] };
+        let broken: std::collections::BTreeSet<_> = simulation.topology().errors().map(|error| error.rule).collect();
+        assert_eq!(Vec::from_iter(broken), expected, "{name}: {:?}", simulation.findings());
         // A cluster-targeted store that migrates waits a minute before it starts.
         simulation.advance(90_000, u64::MAX);
         let report = serde_json::json!(simulation.report());

@@ -53,7 +53,10 @@ impl Simulation {
         let (engine, spec) = (self.engine(), &self.engine().topology().members[id]);
         let view = engine.member_view(id);
         let (mut served, mut reasons) = (false, Vec::new());
-        if !view.running {
+        let failed = [&spec.resource, &engine.topology().jms_servers[spec.jms_server].resource];
+        if let Some((key, failure)) = failed.into_iter().find_map(|key| engine.topology().failures.get_key_value(key)) {
+            reasons.push(Reason::new(format!("The {key} failed to deploy. {}", failure.reason), "TGT-16"));
+        } else if !view.running {
             let jms_server = &engine.topology().jms_servers[spec.jms_server].name;
             reasons.push(Reason::new(format!("{jms_server} is not running."), "HA-1"));
         } else if view.paused[Operation::Production as usize] {

@@ -77,7 +77,7 @@ pub(super) fn matching(nodes: &[Node], lowercase: &str, most: usize, found: &mut
 
 pub(super) fn domain(shown: &Simulation) -> Vec<Node> {
     let (model, topology) = (shown.model(), shown.topology());
-    let mut severities = BTreeMap::new();
+    let mut severities: BTreeMap<_, _> = topology.failures.keys().map(|key| (key, Severity::Error)).collect();
     for finding in shown.findings().iter().filter(|finding| finding.severity > Severity::Info) {
         let worst = severities.entry(&finding.resource).or_insert(finding.severity);
         *worst = finding.severity.max(*worst);
@@ -100,7 +100,7 @@ pub(super) fn domain(shown: &Simulation) -> Vec<Node> {
         model.get(&ResourceKey::new(Kind::Server, name)).map(leaf).unwrap_or_else(|| Node {
             title: format!("Server {name}").into(),
             text: name.clone().into(),
-            detail: "dynamic".to_owned(),
+            detail: if topology.servers[id].is_removed { "removed" } else { "dynamic" }.to_owned(),
             glyph: Some(Kind::Server.into()),
             selects: Selection::Server(id),
             ..Node::default()
