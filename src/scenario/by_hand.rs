@@ -5,6 +5,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::edit::Renames;
 use super::{Command, Refusal, Scenario, Simulation, Step, Verb};
 use crate::domain::Attributes;
 use crate::engine::Interest;
@@ -39,6 +40,10 @@ impl Deed {
     }
 }
 
+fn stored_arguments(command: &Command) -> Map<String, Value> {
+    command.arguments.iter().map(|(name, value)| (name.to_owned(), value.clone())).collect()
+}
+
 /// The script's steps that could be this call. There it has its variables filled in, and if its thread was blocked, a
 /// later time.
 fn calls_like(call: &Command, from_ms: u64, script: &[Step]) -> usize {
@@ -62,7 +67,7 @@ impl Simulation {
             at_ms,
             script_ms: (at_ms + u64::from(self.next_ms() != Some(at_ms))).max(earliest_ms),
             verb: command.verb.name().to_owned(),
-            arguments: command.arguments.iter().map(|(name, value)| (name.to_owned(), value.clone())).collect(),
+            arguments: stored_arguments(command),
             scripted: calls_like(command, at_ms, &self.scenario.script),
             harmless: false,
         })
@@ -79,6 +84,19 @@ impl Simulation {
             saved.last().is_some_and(|last| last.verb == Verb::Reload.name() && last.at_ms == self.now_ms());
         let reload = self.deed(&Command::new(Verb::Reload)).filter(|_| !is_repeat);
         self.remember(reload.map(|deed| Deed { script_ms: deed.at_ms + 1, harmless: lost_messages == 0, ..deed }));
+    }
+
+    /// The steps will run on the domain as it is now, so they take its new names.
+    pub(super) fn rename_by_hand(&mut self, renames: &Renames) {
+        if renames.is_empty() {
+            return;
+        }
+        for deed in Rc::make_mut(&mut self.deeds) {
+            if let Some(mut command) = deed.command() {
+                renames.update(&mut command);
+                Rc::make_mut(deed).arguments = stored_arguments(&command);
+            }
+        }
     }
 
     pub fn keeps_no_more_by_hand(&self) -> bool {
@@ -122,7 +140,7 @@ impl Simulation {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scenario::command::{CLIENT, KIND, NAME, SERVER};
+    use crate::scenario::command::{CLIENT, KIND, NAME, NEW_NAME, SERVER};
     use crate::scenario::{EXAMPLES, Progress};
 
     fn on_server(verb: Verb, server: &str) -> Command {
@@ -165,6 +183,16 @@ mod tests {
         edited.edit(&Command::new(Verb::Remove).with(&KIND, "consumer").with(&NAME, "packer1")).unwrap();
         run.revise(Rc::new(edited));
         assert_eq!(run.steps_by_hand().iter().map(|step| step.command.verb).collect::<Vec<_>>(), [Verb::Crash]);
+    }
+
+    #[test]
+    fn a_crash_follows_its_server_through_a_rename() {
+        let mut run = started();
+        run.apply(&on_server(Verb::Crash, "ms2")).unwrap();
+        let mut edited = Scenario::clone(run.scenario());
+        edited.edit(&Command::new(Verb::Rename).with(&KIND, "server").with(&NAME, "ms2").with(&NEW_NAME, "b")).unwrap();
+        run.revise(Rc::new(edited));
+        assert_eq!(run.steps_by_hand()[0].command, on_server(Verb::Crash, "b"));
     }
 
     fn reloaded(run: &Simulation) -> Simulation {

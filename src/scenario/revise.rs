@@ -51,6 +51,7 @@ impl Simulation {
             self.world.engine.set_dialect(scenario.dialect);
         }
         if old.model != scenario.model || old.dialect != scenario.dialect {
+            self.rename_by_hand(&old.model.clone().rename_like(&old.model, &scenario.model));
             self.model = Rc::new(if self.diverged {
                 carry_over(&old.model, &scenario.model, &self.model)
             } else {
