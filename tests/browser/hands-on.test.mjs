@@ -105,7 +105,7 @@ browserTest('a double click or a held key makes one call', async ({ page }) => {
 
 browserTest('null can be passed for a text and for a variable', async ({ page }) => {
   await openPanel(page);
-  await callFirst(page, 5);
+  await callFirst(page, 7);
   await button(form(page), 'null').click();
   assert.match(await call(page), /createTextMessage\(\(String\) null\)/);
   await field(page, 'Message').selectOption('null');

@@ -17,7 +17,6 @@ const ALIAS: &str = "hiddenhost";
 const SIMULATED_PROPERTIES: &str = "LoadBalancingPolicy";
 /// How the name of an attribute ends if its value is an address.
 const ADDRESS_KEYS: [&str; 5] = ["url", "address", "host", "hostname", "machine"];
-const PROSE_KEYS: [&str; 2] = ["description", "directory"];
 /// They make a dotted word a host name wherever it stands.
 const PUBLIC_ENDINGS: [&str; 5] = ["com", "net", "org", "edu", "gov"];
 /// They do so only in prose, since a JNDI name may end like this too.
@@ -125,6 +124,11 @@ fn is_address(key: &str) -> bool {
     ADDRESS_KEYS.iter().any(|ending| key.to_ascii_lowercase().ends_with(ending))
 }
 
+/// An import's note is a `message`, but so is a variable in a call.
+fn is_prose(key: &str, text: &str) -> bool {
+    matches!(key, "description" | "directory" | "file") || (key == "message" && text.contains(' '))
+}
+
 fn is_in_host(letter: char) -> bool {
     letter.is_alphanumeric() || matches!(letter, '.' | '-' | '_')
 }
@@ -147,12 +151,11 @@ fn hosts_in<'a>(key: &str, text: &'a str) -> Vec<&'a str> {
         let parts = text.split(',').filter_map(|part| part.split(":@@").next()?.split(":${").next());
         hosts.extend(parts.filter(|part| !is_placeholder(part)).flat_map(words));
     }
-    let is_prose = PROSE_KEYS.contains(&key);
     hosts.extend(words(text).filter(|word| {
         let ending = word.rsplit_once('.').map(|(_, ending)| ending).unwrap_or_default();
         word.parse::<std::net::Ipv4Addr>().is_ok()
             || PUBLIC_ENDINGS.contains(&ending)
-            || (is_prose && PRIVATE_ENDINGS.contains(&ending))
+            || (is_prose(key, text) && PRIVATE_ENDINGS.contains(&ending))
     }));
     hosts.retain(|host| is_host(host));
     hosts
@@ -217,7 +220,7 @@ fn replace_all(key: &str, value: &mut Value, replacements: &[Replacement]) {
             }
         }
         Value::String(text) => {
-            let has_addresses = is_address(key) || PROSE_KEYS.contains(&key) || !hosts_in(key, text).is_empty();
+            let has_addresses = is_address(key) || is_prose(key, text) || !hosts_in(key, text).is_empty();
             *text = replaced(text, replacements, has_addresses);
         }
         Value::Null | Value::Bool(_) | Value::Number(_) => {}
@@ -245,6 +248,7 @@ fn replaced(text: &str, replacements: &[Replacement], plain_words_too: bool) -> 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::interop::tests::real_files;
     use crate::scenario::EXAMPLES;
 
     const IMPORTED: &str = r#"
@@ -274,6 +278,7 @@ script:
   - {atMs: 35, do: start, server: prodwls01_ms1}
 untilMs: 5000
 imported:
+  gaps: [{code: unread, file: zeus.yaml, message: "weight must be a number, not db.acme.lan"}]
   declared:
     bridgeDestinations: [{name: mq, connectionURL: 't3s://me@oldbox.acme.de:7002/'}]
 "#;
@@ -298,6 +303,20 @@ imported:
         let (before, after) = (scenario.run().unwrap(), hidden(&scenario).run().unwrap());
         assert!(before.producers["p"].sent > 0 && before.errors.len() == after.errors.len());
         assert_eq!((before.producers, before.ledger), (after.producers, after.ledger));
+    }
+
+    #[test]
+    fn published_domains_lose_their_hosts_and_run_the_same() {
+        for case in real_files::cases() {
+            let mut import = real_files::read(&case);
+            import.add_demo();
+            let scenario = Scenario { until_ms: Some(5000), ..import.scenario };
+            let shared = hidden(&scenario);
+            for host in ["my.other.cluster", "company.com", "dummy.org"] {
+                assert!(!shared.to_json().contains(host), "{host} in {case:?}");
+            }
+            assert!(Hosts::of(&shared).is_empty() && shared.run() == scenario.run(), "{case:?}");
+        }
     }
 
     #[test]
