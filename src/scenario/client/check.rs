@@ -87,6 +87,12 @@ impl Checker<'_> {
                 .get(&jndi_key(name))
                 .is_some_and(|bindings| bindings.iter().any(|binding| suits(binding.object)))
             {
+                if let Some((key, _)) = topology.failures.iter().find(|(_, it)| it.jndi_names.contains(&jndi_key(name)))
+                {
+                    let message = format!("The lookup of {name} will fail, because {key} failed to deploy.");
+                    self.report(Severity::Warning, attribute, "TGT-16", message, "Mend that deployment.");
+                    continue;
+                }
                 let known =
                     scope.jndi.values().flatten().filter(|binding| suits(binding.object)).map(|binding| &*binding.name);
                 let suggestion = if self.findings.len() < 50 { nearest(name, known) } else { None };
