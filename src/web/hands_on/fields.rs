@@ -82,7 +82,7 @@ pub(super) fn Fields(FieldsProps { client, draft, onchange }: &FieldsProps) -> H
                         } else {
                             <TextBox id={id.clone()} value={text} eager=true oncommit={move |text| { set_text.emit(text); Ok(()) }} />
                         }
-                        if takes_null {
+                        if takes_null || is_null {
                             <Button label={NULL} title="Pass null" look={Look::Quiet} pressed={is_null} single=true {onclick} />
                         }
                     </div>

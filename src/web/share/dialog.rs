@@ -5,6 +5,7 @@ use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
 use super::site;
+use crate::scenario::hands_on::argument::METHOD;
 use crate::scenario::link::{self, Hosts, MOST_STEPS_BY_HAND, Mode};
 use crate::scenario::{Scenario, Step};
 use crate::web::files;
@@ -100,7 +101,9 @@ fn addresses(scenario: Scenario) -> Html {
 }
 
 fn worded(Step { at_ms, command }: &Step) -> String {
-    let subject = command.arguments.iter().find_map(|(_, value)| value.as_str()).map(|name| format!(" {name}"));
+    let subject =
+        command.arguments.text(&METHOD).or_else(|| command.arguments.iter().find_map(|(_, value)| value.as_str()));
+    let subject = subject.map(|name| format!(" {name}"));
     format!("{}{} at {}", command.verb.name(), subject.unwrap_or_default(), seconds(*at_ms))
 }
 
