@@ -290,7 +290,7 @@ impl Journey {
 /// A sentence to add where an edit has not reached a copy (RED-9).
 fn earlier_policy(run: &Simulation, copy: &Copy) -> &'static str {
     match run.engine().keeps_earlier_policy(copy.member, copy.arrival) {
-        true => " It keeps the redelivery limit and the error destination that applied when it arrived.",
+        true => " It keeps the redelivery limit and the error destination that applied when it arrived (RED-9).",
         false => "",
     }
 }

@@ -273,7 +273,12 @@ impl<'a> Planner<'a> {
                 && matches!(binding.object, Bound::Destination(address) if topology.is_topic(address))
         });
         let custom = bound().find(|binding| matches!(binding.object, Bound::Factory(_)) && binding.resource.is_some());
-        self.ask(&client::FACTORY, custom.map(|binding| &*binding.name));
+        if self.draft.kind == Kind::Mdb {
+            // Its own default has XA, which a custom factory may lack (MDB-9).
+            self.ask_plainly(&[&client::MDB_FACTORY]);
+        } else {
+            self.ask(&client::FACTORY, custom.map(|binding| &*binding.name));
+        }
         let first_server = scope.and_then(|scope| scope.servers.first()).map(|&id| &*topology.servers[id].name);
         match self.draft.kind {
             Kind::Producer => {

@@ -7,7 +7,7 @@ use yew::prelude::*;
 use super::clients::OutdatedConnections;
 use super::why::{Spotlit, Why};
 use crate::domain::catalog::weblogic::Bean;
-use crate::domain::catalog::{client, destination, environment, factory, module};
+use crate::domain::catalog::{client, destination, environment, factory, module, saf};
 use crate::domain::{Attribute, Bound, Kind, MemberId, Model, Resource, ResourceKey, Section, Topology, jndi_key};
 use crate::web::builder::set_attribute;
 use crate::web::compare::CompareMenu;
@@ -122,9 +122,10 @@ fn inherited(model: &Model, resource: &Resource, attribute: &Attribute) -> Optio
     if *attribute == environment::RESTART_IN_PLACE {
         return Some(((!resource.attributes.is(&environment::STORE_MIGRATION_POLICY, "Off")).into(), "".into()));
     }
-    let template =
-        model.referent(&resource.key, &[Kind::Template], resource.attributes.text(&destination::TEMPLATE)?)?;
-    Some((template.attributes.get(attribute)?.clone(), template.key.to_string().into()))
+    let named = |by, kind| model.referent(&resource.key, &[kind], resource.attributes.text(by)?);
+    let source = named(&destination::TEMPLATE, Kind::Template)
+        .or_else(|| named(&saf::IMPORTED_DESTINATIONS, Kind::SafImportedDestinations))?;
+    Some((source.attributes.get(attribute)?.clone(), source.key.to_string().into()))
 }
 
 /// The members of a client's destination, for trying its selectors.
