@@ -22,7 +22,7 @@ let fileCount = 0;
 
 function saved(domain) {
   const file = path.join(folder, `${fileCount++}.json`);
-  writeFileSync(file, JSON.stringify({ domain }));
+  writeFileSync(file, JSON.stringify({ domain }).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`));
   return file;
 }
 

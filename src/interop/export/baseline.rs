@@ -37,7 +37,10 @@ impl Domains {
             let Resource { key, attributes } = resource;
             let is_lost = move |attribute: &&Attribute| {
                 let old = before.get(key).and_then(|old| old.attributes.get(attribute));
-                attributes.get(attribute).is_some_and(|new| Some(new) != old) && !is_carried(resource, attribute)
+                // No leasing is what WebLogic has where nothing is said.
+                let is_implied = attribute.name == env::MIGRATION_BASIS.name && !attributes.has(&env::LEASING_DATA_SOURCE);
+                let is_set = attributes.get(attribute).is_some_and(|new| Some(new) != old);
+                is_set && !is_carried(resource, attribute) && !is_implied
             };
             key.kind.attributes().filter(is_lost).map(|attribute| attribute.name)
         });
@@ -133,21 +136,23 @@ impl Domains {
                 doubly_targeted.push(resource.key.name.clone());
             }
             if resource.key.kind == Kind::Cluster {
-                let is_above_ceiling = |values: &Attributes| {
-                    values.amount(&env::DYNAMIC_CLUSTER_SIZE) > values.amount(&env::MAX_DYNAMIC_CLUSTER_SIZE)
-                        && !values.get(&env::MAX_DYNAMIC_CLUSTER_SIZE).is_some_and(Value::is_string)
-                };
                 // A real cluster is never above its ceiling, so that baseline does not know it, and it may be higher.
                 if is_above_ceiling(&values) && old.is_some_and(|old| is_above_ceiling(&old.attributes)) {
                     unknown_ceilings.push(resource.key.name.clone());
                 } else if is_above_ceiling(&values) {
-                    values.set(&env::MAX_DYNAMIC_CLUSTER_SIZE, values.amount(&env::DYNAMIC_CLUSTER_SIZE));
+                    values = with_raised_ceiling(&values);
                 }
                 // A cluster that shrinks to nothing keeps its template.
                 let template = old.and_then(|old| old.attributes.get(&env::SERVER_TEMPLATE));
                 values.set(&env::SERVER_TEMPLATE, values.get(&env::SERVER_TEMPLATE).or(template).cloned());
             }
             self.now.put(resource.key.clone(), values);
+        }
+        // The undo script adds these again.
+        for Resource { key, attributes } in self.before.clone().of_kind(Kind::Cluster) {
+            if self.now.get(key).is_none() && is_above_ceiling(attributes) {
+                self.before.put(key.clone(), with_raised_ceiling(attributes));
+            }
         }
         self.notes.extend(naming(
             "WebLogic refuses default targeting together with a subdeployment (TGT-15), so these are written without their subdeployment",
@@ -156,6 +161,15 @@ impl Domains {
         self.notes.extend(naming("Check that Max Dynamic Cluster Size allows the size of", unknown_ceilings));
         Self { is_whole, ..self }
     }
+}
+
+fn is_above_ceiling(cluster: &Attributes) -> bool {
+    let is_placeholder = cluster.get(&env::MAX_DYNAMIC_CLUSTER_SIZE).is_some_and(Value::is_string);
+    !is_placeholder && cluster.amount(&env::DYNAMIC_CLUSTER_SIZE) > cluster.amount(&env::MAX_DYNAMIC_CLUSTER_SIZE)
+}
+
+fn with_raised_ceiling(cluster: &Attributes) -> Attributes {
+    cluster.clone().with(&env::MAX_DYNAMIC_CLUSTER_SIZE, cluster.amount(&env::DYNAMIC_CLUSTER_SIZE))
 }
 
 pub(super) fn module_of(key: &ResourceKey) -> Option<ResourceKey> {

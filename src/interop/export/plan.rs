@@ -103,7 +103,8 @@ fn steps(before: &Model, now: &Model) -> Vec<Transition> {
     let mut releases = Vec::new();
     for (old, new) in now.iter().filter_map(|new| Some((counterpart(before, new)?, new))) {
         let mut released = old.clone();
-        for attribute in old.key.kind.attributes() {
+        // Members are mere names, and without any the destination would be of another type.
+        for attribute in old.key.kind.attributes().filter(|attribute| !matches!(attribute.ty, Type::Weights(_))) {
             let names = referents(before, old, attribute).filter(|named| gone_keys.contains(named));
             let names: Vec<_> = names.map(|named| &*named.name).collect();
             if !names.is_empty() {
