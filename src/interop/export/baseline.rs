@@ -38,7 +38,8 @@ impl Domains {
             let is_lost = move |attribute: &&Attribute| {
                 let old = before.get(key).and_then(|old| old.attributes.get(attribute));
                 // No leasing is what WebLogic has where nothing is said.
-                let is_implied = attribute.name == env::MIGRATION_BASIS.name && !attributes.has(&env::LEASING_DATA_SOURCE);
+                let is_implied =
+                    attribute.name == env::MIGRATION_BASIS.name && !attributes.has(&env::LEASING_DATA_SOURCE);
                 let is_set = attributes.get(attribute).is_some_and(|new| Some(new) != old);
                 is_set && !is_carried(resource, attribute) && !is_implied
             };

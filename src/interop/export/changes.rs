@@ -29,6 +29,7 @@ pub(super) fn write(domains: &Domains) -> String {
         _ => text
             .push(format!("Make these in one edit session, in this order, and activate them together.\n{restart}\n")),
     }
+    text.extend(super::notes::cautions(domains).iter().map(|caution| one_line(caution) + "\n"));
     text.join("\n")
 }
 

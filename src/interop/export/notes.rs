@@ -20,12 +20,7 @@ pub(super) fn naming<T: AsRef<str>>(text: &str, names: impl IntoIterator<Item = 
 }
 
 pub(super) fn of(domains: &Domains, format: Format) -> Vec<String> {
-    // A whole export may be applied to the baseline too.
-    let with_baseline = |Transition { before, after }| {
-        let before = before.or_else(|| counterpart(&domains.before, after.as_ref()?).cloned());
-        Transition { before, after }
-    };
-    let notes = Notes { domains, contents: domains.contents().into_iter().map(with_baseline).collect() };
+    let notes = Notes::of(domains);
     let of_format = match format {
         Format::Wdt => notes.of_model(),
         Format::Xml => notes.of_xml(),
@@ -38,12 +33,26 @@ pub(super) fn of(domains: &Domains, format: Format) -> Vec<String> {
     all.chain(domains.notes.iter().cloned()).collect()
 }
 
+/// Those of the notes that whoever applies the export must know.
+pub(super) fn cautions(domains: &Domains) -> Vec<String> {
+    Notes::of(domains).cautions().into_iter().flatten().collect()
+}
+
 struct Notes<'a> {
     domains: &'a Domains,
     contents: Vec<Transition>,
 }
 
-impl Notes<'_> {
+impl<'d> Notes<'d> {
+    fn of(domains: &'d Domains) -> Self {
+        // A whole export may be applied to the baseline too.
+        let with_baseline = |Transition { before, after }| {
+            let before = before.or_else(|| counterpart(&domains.before, after.as_ref()?).cloned());
+            Transition { before, after }
+        };
+        Self { domains, contents: domains.contents().into_iter().map(with_baseline).collect() }
+    }
+
     fn on(&self, text: &str, applies: impl Fn(&Transition) -> bool) -> Option<String> {
         naming(text, self.contents.iter().filter(|step| applies(step)).map(|step| &step.key().name))
     }

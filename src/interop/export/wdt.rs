@@ -30,6 +30,7 @@ pub(super) fn write(domains: &Domains) -> String {
         "# What has changed since import, as a model for updateDomain of WebLogic Deploy Tooling.\n"
     }
     .to_owned();
+    text += &super::wlst::cautions_as_comments(domains);
     let has_topology = topology != json!({});
     if has_topology {
         entry(&mut text, 0, "topology", &topology);

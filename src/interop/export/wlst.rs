@@ -17,7 +17,8 @@ use crate::domain::{Kind, Type};
 pub(super) const FILE: &str = "configure-jms.py";
 pub(super) const UNDO_FILE: &str = "undo-jms.py";
 
-const HEAD: &str = include_str!("wlst_head.py");
+/// They follow the steps, so that a reader meets those first.
+const FUNCTIONS: &str = include_str!("wlst_functions.py");
 const USE: &str = "# Run it with wlst.sh; it asks where and as whom to connect. On any error it cancels its edit.";
 
 /// Jython compiles a function to one JVM method, and a text to one constant. Neither can be larger than 64 kB.
@@ -32,15 +33,16 @@ pub(super) fn write(domains: &Domains) -> String {
     } else {
         &format!("What has changed since import, for online WLST. {UNDO_FILE} takes it back.")
     };
-    script(domains, purpose, &domains.steps())
+    script(domains, purpose, &cautions_as_comments(domains), &domains.steps())
 }
 
 pub(super) fn undo(domains: &Domains) -> String {
     let purpose = format!("Takes back {FILE}, for online WLST: what that changed is again as it was imported.");
-    script(domains, &purpose, &domains.undo_steps())
+    let caution = "# What it removes gives up its messages, so drain that first.\n";
+    script(domains, &purpose, caution, &domains.undo_steps())
 }
 
-fn script(domains: &Domains, purpose: &str, steps: &[Transition]) -> String {
+fn script(domains: &Domains, purpose: &str, cautions: &str, steps: &[Transition]) -> String {
     if steps.is_empty() && !domains.is_whole {
         return format!("print '{NOTHING}'\n");
     }
@@ -48,16 +50,16 @@ fn script(domains: &Domains, purpose: &str, steps: &[Transition]) -> String {
     for (step, number) in steps.iter().zip(1_usize..) {
         let title: String = action(step).chars().take(200).collect();
         let restart = if step.needs_restart() { "; needs a restart" } else { "" };
-        script.line(&format!("# {number}. {}{restart}", escaped(&title).replace("\\'", "'")));
+        script.line(&format!("# {number}. {}{restart}", comment(&title)));
         script.step(domains.edits(step));
     }
-    let mut text = format!("# {purpose}\n{USE}\n{HEAD}");
+    let mut text = format!("# {purpose}\n{USE}\n{cautions}\nparts = []\n");
     for (index, lines) in script.parts.iter().enumerate() {
         let function = format!("def part{0}():\n    global bean\n{lines}parts.append(part{0})\n", index + 1);
         let is_apart = script.parts.len() > MOST_PARTS_COMPILED_TOGETHER;
         text += &if is_apart { format!("\nexec r\"\"\"\n{function}\"\"\"\n") } else { format!("\n{function}") };
     }
-    text + "\ninOneEdit(parts)\n"
+    text + "\n" + FUNCTIONS
 }
 
 #[derive(Default)]
@@ -215,6 +217,18 @@ impl Script {
         }
         variable
     }
+}
+
+/// For a script or a model, which is passed on without the notes.
+pub(super) fn cautions_as_comments(domains: &Domains) -> String {
+    super::notes::cautions(domains)
+        .iter()
+        .flat_map(|caution| ["# ".to_owned(), comment(caution), "\n".to_owned()])
+        .collect()
+}
+
+fn comment(text: &str) -> String {
+    escaped(text).replace("\\'", "'")
 }
 
 /// Also the double quote, which would end a part that is compiled on its own.

@@ -24,9 +24,14 @@ fn text(scenario: &Scenario, format: Format) -> String {
     scenario.export(format).files.swap_remove(0).1
 }
 
-/// The model without its first line and its indentation.
+/// The model without its comments and its indentation.
 fn model(scenario: &Scenario) -> String {
-    text(scenario, Format::Wdt).lines().skip(1).map(str::trim).collect::<Vec<_>>().join(" ")
+    text(scenario, Format::Wdt)
+        .lines()
+        .filter(|line| !line.starts_with('#'))
+        .map(str::trim)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn actions(scenario: &Scenario) -> Vec<String> {
@@ -62,9 +67,9 @@ fn one_change_is_one_setting_and_the_whole_domain_must_be_asked_for() {
     # 1. Change template careful in module Orders
     bean = findBean(jmsModule('Orders'), ['Template'], 'careful')
     bean.getDeliveryFailureParams().setRedeliveryLimit({limit})
-parts.append(part1)\n\ninOneEdit(parts)\n"
+parts.append(part1)\n\nimport "
         );
-        assert!(name == wanted && script.ends_with(&steps), "{name}: {script}");
+        assert!(name == wanted && script.contains(&steps), "{name}: {script}");
     }
     assert_eq!(scripts.len(), 2);
     assert!([Format::Wdt, Format::Wlst].into_iter().all(|format| whole(&scenario, format).contains("to-warehouse")));
@@ -127,6 +132,9 @@ fn a_jndi_name_is_freed_before_it_is_taken() {
     edit(&mut scenario, Verb::Rename, "distributedQueue", "orders", json!("sales"));
     assert_eq!(actions(&scenario), ["Remove distributed queue orders", "Add distributed queue sales"]);
     assert!(notes(&scenario, Format::Wlst, "gives up their messages, so drain them first: orders."));
+    for format in [Format::Changes, Format::Wdt, Format::Wlst] {
+        assert!(text(&scenario, format).contains("drain them first: orders."), "{format:?}");
+    }
 }
 
 #[test]
@@ -156,6 +164,8 @@ fn ha_07_migration_comes_after_its_leasing_and_needs_a_restart() {
 
 Make these in one edit session, in this order, and activate them together.
 Steps 1 and 2 take effect after a restart.
+
+The leasing data source of these must exist, be non-XA and have the lease table: east.
 ";
     assert_eq!(text(&scenario, Format::Changes), expected);
     let setter = "bean.setDataSourceForAutomaticMigration(findBean(root, ['JDBCSystemResource'], 'leases'))";

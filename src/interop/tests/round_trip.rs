@@ -262,8 +262,8 @@ proptest! {
         survives(&scenario);
         // Every statement of the script keeps to one line of ASCII, whatever is in the names.
         let script = &scenario.export(Format::Wlst).files[0].1;
-        let starts = ["    bean", "    mergeArguments(", "    #", "    global bean", "def part", "parts.", "exec r", "\"\"\"", "inOneEdit("];
-        for line in script.lines().skip_while(|line| *line != "parts = []").skip(1).filter(|line| !line.is_empty()) {
+        let starts = ["    bean", "    mergeArguments(", "#", "    #", "    global bean", "def part", "parts", "exec r", "\"\"\""];
+        for line in script.lines().take_while(|line| *line != "import jarray").filter(|line| !line.is_empty()) {
             prop_assert!(line.is_ascii() && starts.iter().any(|start| line.starts_with(start)), "{}", line);
         }
     }

@@ -68,4 +68,4 @@ def inOneEdit(parts):
         raise failure[0], failure[1], failure[2]
     disconnect()
 
-parts = []
+inOneEdit(parts)
