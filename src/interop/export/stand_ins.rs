@@ -27,19 +27,21 @@ pub(super) fn left_out(scenario: &Scenario) -> (Model, Vec<String>) {
     };
     let stand_ins = model.iter().map(|resource| &resource.key).filter(is_stand_in);
     let stand_ins: BTreeSet<_> = stand_ins.cloned().collect();
-    let named_by = |resource: &Resource| -> Vec<ResourceKey> {
+    let named_by = |resource: &Resource, model: &Model| -> Vec<ResourceKey> {
         let attributes = resource.key.kind.attributes();
         attributes.flat_map(|attribute| referents(model, resource, attribute)).cloned().collect()
     };
-    let real: BTreeSet<_> = declared.iter().flat_map(named_by).collect();
-    let mut made_up: BTreeSet<_> = stand_ins.difference(&real).cloned().collect();
+    let real: BTreeSet<_> = declared.iter().flat_map(|resource| named_by(resource, &origin.assumed)).collect();
+    let real_and_moved: BTreeSet<_> = real.iter().filter(is_homeless).map(|key| (key.kind, &key.name)).collect();
+    let is_real = |key: &ResourceKey| real.contains(key) || real_and_moved.contains(&(key.kind, &key.name));
+    let mut made_up: BTreeSet<_> = stand_ins.iter().filter(|key| !is_real(key)).cloned().collect();
 
     // What was added on top of them has no place in the real domain either. A module and its descriptor have one.
     loop {
         let rests_on_one = |resource: &&Resource| {
             let is_placed_by_name = resource.key.kind < Kind::Module || resource.key.kind == Kind::Subdeployment;
             module_of(&resource.key).is_some_and(|module| made_up.contains(&module))
-                || (is_placed_by_name && named_by(resource).iter().any(|key| made_up.contains(key)))
+                || (is_placed_by_name && named_by(resource, model).iter().any(|key| made_up.contains(key)))
         };
         let is_added = |Resource { key, .. }: &&Resource| {
             declared.get(key).is_none() && !stand_ins.contains(key) && !made_up.contains(key)

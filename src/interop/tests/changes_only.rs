@@ -213,9 +213,9 @@ fn descriptors_of_imported_modules_cannot_be_taken_for_the_originals() {
 #[test]
 fn stand_ins_stay_out_even_when_they_are_edited_renamed_or_built_on() {
     let mut scenario = with_demo(import(&[("Orders-jms.xml", DESCRIPTOR)]));
-    edit(&mut scenario, Verb::Add, "migratableTarget", "moving", json!({ "userPreferredServer": "stand-in-ms1" }));
-    edit(&mut scenario, Verb::Add, "store", "shared", json!({ "target": "moving" }));
-    edit(&mut scenario, Verb::Set, "jmsServer", "stand-in-jms1", json!({ "target": "moving", "store": "shared" }));
+    edit(&mut scenario, Verb::Add, "migratableTarget", "mobile", json!({ "userPreferredServer": "stand-in-ms1" }));
+    edit(&mut scenario, Verb::Add, "store", "shared", json!({ "target": "mobile" }));
+    edit(&mut scenario, Verb::Set, "jmsServer", "stand-in-jms1", json!({ "target": "mobile", "store": "shared" }));
     edit(&mut scenario, Verb::Rename, "cluster", "stand-in-cluster", json!("imagined"));
     edit(&mut scenario, Verb::Add, "subdeployment", "first", json!({ "targets": ["stand-in-jms1"] }));
     edit(
@@ -236,9 +236,10 @@ fn stand_ins_stay_out_even_when_they_are_edited_renamed_or_built_on() {
     assert!(notes(&scenario, Format::Changes, "rest on stand-ins"));
 
     edit(&mut scenario, Verb::Rename, "module", "Orders", json!("Sales"));
+    assert!(model(&scenario).contains("orders: SubDeploymentName: both"), "{}", model(&scenario));
     for format in [Format::Changes, Format::Wdt, Format::Wlst, Format::Undo, Format::Xml] {
         let written = text(&scenario, format) + &whole(&scenario, format);
         assert!(written.contains("Sales") && written.contains("careful"), "{written}");
-        assert!(!["stand-in", "moving", "imagined"].iter().any(|name| written.contains(name)), "{written}");
+        assert!(!["stand-in", "mobile", "imagined"].iter().any(|name| written.contains(name)), "{written}");
     }
 }
