@@ -18,13 +18,13 @@ const CAUTIONS: &[(&[&Attribute], &str)] = &[
     ),
     (
         &[&environment::DIRECTORY],
-        "The store's folder must be one that every server reaches: put your own in place of /shared. \
+        "The store's folder must be one that every server reaches: put yours in place of @@PROP:sharedFolder@@. \
          A store starts empty in a new folder, so drain the old one or move its files.",
     ),
     (
         &[&environment::LEASING_DATA_SOURCE],
         "Leasing needs a non-XA data source on the cluster, with WebLogic's lease table: \
-         create LeasingDataSource, or name your own.",
+         name it in place of @@PROP:leasingDataSource@@.",
     ),
 ];
 

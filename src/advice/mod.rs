@@ -20,6 +20,7 @@ use self::trial::Trial;
 #[cfg(any(test, feature = "web"))]
 pub(crate) use self::{caution::cautions, reconnect::reconnects};
 use crate::domain::{Attribute, Finding, Resource, Severity};
+use crate::scenario::command::ATTRIBUTES;
 use crate::scenario::{Command, Scenario, Simulation};
 
 /// One kind of mistake: how to find it, cause it and mend it.
@@ -58,7 +59,8 @@ impl Adviser {
         let mut advice = Vec::new();
         for &check in checks::ALL {
             advice.extend(subjects.iter().filter_map(|resource| {
-                let (attribute, message) = (check.find)(&review, resource)?;
+                let (attribute, message) =
+                    (check.find)(&review, resource).filter(|(attribute, _)| !review.is_unknown(resource, attribute))?;
                 let finding = Finding {
                     severity: check.severity,
                     rule: check.rule,
@@ -86,8 +88,25 @@ impl Adviser {
         (advice.check.show)(&self.review, resource)?.into_scenario(&self.review, advice.check.title)
     }
 
-    /// The edits that mend it.
+    /// The edits that mend it. They leave the resource's placeholders as they are.
     pub fn fix(&self, advice: &Advice) -> Option<Vec<Command>> {
-        (advice.check.fix)(&self.review, self.review.model().get(&advice.finding.resource)?)
+        let resource = self.review.model().get(&advice.finding.resource)?;
+        let spare = |command: Command| {
+            let Some(mut values) = command.arguments.get(&ATTRIBUTES).cloned() else { return command };
+            if command == Command::set(&resource.key, values.clone()) {
+                let is_unknown = |name: &str| {
+                    resource.key.kind.attribute(name).is_some_and(|it| self.review.is_unknown(resource, it))
+                };
+                values.as_object_mut().into_iter().for_each(|values| values.retain(|name, _| !is_unknown(name)));
+            }
+            command.with(&ATTRIBUTES, values)
+        };
+        Some((advice.check.fix)(&self.review, resource)?.into_iter().map(spare).collect())
+    }
+
+    /// How many errors the domain has. What they keep from deploying gets no advice.
+    #[cfg(feature = "web")]
+    pub fn error_count(&self) -> usize {
+        self.review.topology.errors().count()
     }
 }

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use super::probe::Probe;
 use crate::domain::catalog::{client, destination, module};
 use crate::domain::{
-    Bound, DestinationSettings, Distributed, FactoryId, JmsServer, Kind, MemberId, Model, Placement, Resource,
-    ResourceKey, Scope, ServerId, Topology, jndi_key,
+    Attribute, Bound, DestinationSettings, Distributed, FactoryId, JmsServer, Kind, MemberId, Model, Placement,
+    Resource, ResourceKey, Scope, ServerId, Topology, is_placeholder, jndi_key,
 };
 use crate::scenario::{Scenario, Simulation};
 
@@ -75,6 +75,13 @@ impl Review {
             ResourceKey::new(Kind::Store, host.store.as_deref().unwrap_or_default()),
         ];
         !parts.iter().any(|key| self.scenario.is_stand_in(key))
+    }
+
+    /// A placeholder stands for a value that the sandbox has not seen.
+    pub fn is_unknown(&self, resource: &Resource, attribute: &Attribute) -> bool {
+        let own = resource.attributes.get(attribute);
+        let value = own.or_else(|| self.template(resource)?.attributes.get(attribute));
+        value.and_then(|value| value.as_str()).is_some_and(is_placeholder)
     }
 
     pub fn template(&self, resource: &Resource) -> Option<&Resource> {

@@ -9,6 +9,7 @@ use super::proof::{adviser, mended, prove, prove_all};
 use super::{cautions, checks, reconnects};
 use crate::domain::{Kind, ResourceKey};
 use crate::engine::Interest;
+use crate::interop::Format;
 use crate::interop::tests::{import, real_files};
 use crate::rule_tests::Plan;
 use crate::scenario::file::GapKind;
@@ -292,8 +293,8 @@ fn ha_07_the_migration_fix_takes_the_existing_target_and_brings_leasing_and_a_sh
     assert_eq!(after.model.of_kind(Kind::MigratableTarget).count(), 1);
     assert_eq!(value(&after, Kind::JmsServer, "jms1", "target"), "mt");
     assert_eq!(value(&after, Kind::MigratableTarget, "mt", "migrationPolicy"), "failure-recovery");
-    assert_eq!(value(&after, Kind::Store, "s", "directory"), "/shared/stores/s");
-    assert_eq!(value(&after, Kind::Cluster, "c1", "dataSourceForAutomaticMigration"), "LeasingDataSource");
+    assert_eq!(value(&after, Kind::Store, "s", "directory"), "@@PROP:sharedFolder@@/s");
+    assert_eq!(value(&after, Kind::Cluster, "c1", "dataSourceForAutomaticMigration"), "@@PROP:leasingDataSource@@");
     assert!(cautions.contains("move its files") && cautions.contains("non-XA"), "{cautions}");
 
     let ready = plan.set("cluster c1", "migrationBasis: consensus").set("store s", "directory: /nfs/one");
@@ -374,4 +375,48 @@ fn the_manual_lists_every_check() {
     let listed: BTreeSet<_> = manual.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next()).collect();
     let others = GapKind::ALL.map(GapKind::code).into_iter().chain(["invalid", "doubtful", "undeclared"]);
     assert_eq!(listed, checks::ALL.iter().map(|check| check.code).chain(others).collect());
+}
+
+const WITH_PLACEHOLDERS: &str = "
+topology:
+  Server: { s1: {} }
+resources:
+  JMSServer: { j1: { Target: s1, MessagesMaximum: '@@PROP:max@@' } }
+  JMSSystemResource:
+    m:
+      Target: s1
+      JmsResource:
+        UniformDistributedQueue:
+          unknown: { JNDIName: a, DefaultTargetingEnabled: true, DeliveryFailureParams: { RedeliveryLimit: '@@PROP:limit@@' } }
+          endless:
+            JNDIName: b
+            DefaultTargetingEnabled: true
+            ProductionPausedAtStartup: true
+            DeliveryParamsOverrides: { RedeliveryDelay: '@@PROP:delay@@' }
+";
+
+fn with_placeholders() -> Scenario {
+    let mut import = import(&[("model.yaml", WITH_PLACEHOLDERS)]);
+    import.add_demo();
+    import.scenario
+}
+
+#[test]
+fn a_placeholder_gets_no_advice_and_no_fix_overwrites_it() {
+    let scenario = with_placeholders();
+    let advice = adviser(&scenario).advice;
+    let raised: Vec<_> = advice.iter().map(|advice| (advice.check.code, &*advice.finding.resource.name)).collect();
+    assert_eq!(raised, [("paused-at-startup", "endless"), ("no-redelivery-limit", "endless")]);
+    let changes = fixed(&scenario, "no-redelivery-limit").0.export(Format::Changes).files.remove(0).1;
+    assert!(changes.contains("Redelivery Limit") && !changes.contains("Redelivery Delay"), "{changes}");
+}
+
+#[test]
+fn what_a_trial_adds_or_turns_off_reaches_no_export() {
+    let adviser = adviser(&with_placeholders());
+    for advice in &adviser.advice {
+        let kept = Scenario::parse(&adviser.show(advice).unwrap().to_json()).unwrap();
+        assert!(kept.to_json().contains("show-me"));
+        assert_eq!(kept.export(Format::Changes).files[0].1, "Nothing has changed since import.\n");
+    }
 }

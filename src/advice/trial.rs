@@ -1,6 +1,7 @@
 //! "Show me": the user's own domain, with clients and a script that bring a failure about.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use serde_json::{Value, json};
 
@@ -8,7 +9,7 @@ use super::review::Review;
 use crate::domain::catalog::{client, destination, factory, module};
 use crate::domain::{Attribute, Attributes, Kind, MemberId, Model, Resource, ResourceKey};
 use crate::scenario::command::SERVER;
-use crate::scenario::{Command, Scenario, Step, Verb};
+use crate::scenario::{Command, Origin, Scenario, Step, Verb};
 
 /// Lets a trial's clients connect and spread their sends whatever the domain's own factories say.
 const FACTORY: &str = "show-me";
@@ -220,6 +221,7 @@ impl Trial {
         (self.until_ms <= LONGEST_MS).then(|| Scenario {
             name: title.to_owned(),
             description: self.description,
+            imported: with_trial_assumed(review, &model),
             model,
             script: self.script,
             until_ms: Some(self.until_ms),
@@ -233,4 +235,25 @@ pub(super) fn plain(user: &Resource, start_ms: u64) -> Attributes {
     use client::{AUTO_START, FAIL_RATE, FORWARD_TO, POISON, REPLY, SELECTOR, START, STOP};
     let unset = [&AUTO_START, &STOP, &SELECTOR, &FAIL_RATE, &POISON, &REPLY, &FORWARD_TO].into_iter();
     unset.fold(user.attributes.clone().with(&START, start_ms), |values, attribute| values.with(attribute, Value::Null))
+}
+
+/// What a trial adds or turns off counts as assumed, so that no export has it, even if the copy is kept.
+fn with_trial_assumed(review: &Review, trial: &Model) -> Option<Rc<Origin>> {
+    let mut origin = Origin::clone(review.scenario.imported.as_ref()?);
+    for Resource { key, attributes } in trial.iter().filter(|resource| !resource.key.kind.is_client()) {
+        let real = review.model().get(key).map(|real| &real.attributes);
+        let imported =
+            |key: &ResourceKey| Some(origin.assumed.get(key).or(origin.declared.get(key))?.attributes.clone());
+        let module = key.module.as_deref().map(|name| ResourceKey::new(Kind::Module, name));
+        let values = if real.is_some() { imported(key) } else { Some(Attributes::default()) };
+        // What its owner added after the import would become a stand-in.
+        let (Some(mut values), Some(module), true) = (values, module, real != Some(attributes)) else { continue };
+        let Some(of_module) = imported(&module) else { continue };
+        for attribute in key.kind.attributes().filter(|it| attributes.get(it) != real.and_then(|real| real.get(it))) {
+            values.set(attribute, attributes.get(attribute).cloned());
+        }
+        origin.assumed.put(module, of_module);
+        origin.assumed.put(key.clone(), values);
+    }
+    Some(origin.into())
 }

@@ -79,7 +79,7 @@ fn write(export: &Export<Vec<u8>>, folder: &Path, arguments: &Arguments) -> Resu
     // Edited copies of the user's own files hold their passwords.
     #[cfg(unix)]
     if arguments.to == Format::Xml && !arguments.since.is_empty() {
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o640);
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     }
     for (path, content) in files {
         let written = || -> io::Result<()> {

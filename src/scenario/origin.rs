@@ -12,6 +12,8 @@ pub(crate) struct Origin {
     pub assumed: Model,
     /// What the files have, or should have, and `declared` lacks.
     pub gaps: Vec<Gap>,
+    /// The listen addresses that resources are named after, which a share link must not give away.
+    pub hosts: Vec<String>,
 }
 
 impl Origin {

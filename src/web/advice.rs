@@ -71,7 +71,11 @@ pub(crate) fn AdviceButton() -> Html {
         html! { <p class={classes!("grow", outcome.is_empty().then_some("muted"))} role="status">{status}</p> };
     // Nothing can be done about what is not modelled, so it does not count.
     let unread = adviser.gaps().filter(|gap| gap.kind != GapKind::NotModelled).map(|gap| gap.kind.severity());
-    let severities: Vec<_> = unread.chain(adviser.advice.iter().map(|advice| advice.finding.severity)).collect();
+    let errors = adviser.error_count();
+    let severities: Vec<_> = std::iter::repeat_n(Severity::Error, errors)
+        .chain(unread)
+        .chain(adviser.advice.iter().map(|advice| advice.finding.severity))
+        .collect();
     let tone = severities.iter().max().map_or(Tone::Ok, |&worst| worst.into());
     let onclick = {
         let open = open.setter();
@@ -89,6 +93,11 @@ pub(crate) fn AdviceButton() -> Html {
                     } else {
                         "What an experienced administrator would raise. Show me runs the failure on a copy of your domain; a fix can be undone."
                     }}</p>
+                    if errors > 0 {
+                        <Note tone={Tone::Danger}>
+                            {format!("The domain has {}, marked in the tree. Advice covers only what deploys.", counted(errors as u64, "error"))}
+                        </Note>
+                    }
                     <Gaps kind={GapKind::MissingDescriptor} />
                     <Gaps kind={GapKind::Unread} />
                     for group in adviser.advice.chunk_by(|one, next| one.check.code == next.check.code) {
@@ -262,5 +271,7 @@ fn summary(before: &Model, commands: &[Command]) -> String {
     let sentence = |Step { action, settings }| {
         if settings.is_empty() { format!(" {action}.") } else { format!(" {action} ({}).", settings.join(", ")) }
     };
-    changes_between(before, &after).into_iter().map(sentence).collect()
+    let clients = after.iter().filter(|new| new.key.kind.is_client() && before.get(&new.key).is_none());
+    let clients = clients.map(|new| format!(" The {} is only simulated: deploy a real one.", new.key));
+    changes_between(before, &after).into_iter().map(sentence).chain(clients).collect()
 }

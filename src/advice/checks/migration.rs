@@ -7,8 +7,9 @@ use crate::domain::catalog::environment as env;
 use crate::domain::{Kind, MemberId, Resource, ResourceKey, is_placeholder};
 use crate::scenario::Command;
 
-const LEASING_DATA_SOURCE: &str = "LeasingDataSource";
-const SHARED_FOLDER: &str = "/shared/stores";
+// Only the owner knows these. As placeholders, no export passes them off as real.
+const LEASING_DATA_SOURCE: &str = "@@PROP:leasingDataSource@@";
+const SHARED_FOLDER: &str = "@@PROP:sharedFolder@@";
 
 pub(super) fn cluster(review: &Review, member: MemberId) -> Option<&Resource> {
     review.model().get(&ResourceKey::new(Kind::Cluster, &review.scope(member).name))

@@ -32,7 +32,7 @@ pub(super) const NO_QUOTA: Check = Check {
     rule: "QUO-2",
     way_out: "Set a message maximum that its heap can hold.",
     find: |review, jms_server| {
-        unlimited(review, jms_server).next()?;
+        unlimited(review, jms_server).next().filter(|_| !review.is_unknown(jms_server, &environment::BYTES_MAXIMUM))?;
         let cause = "Nothing limits its backlog, so a stalled consumer can run the whole server out of memory.";
         Some((&environment::MESSAGES_MAXIMUM, cause.to_owned()))
     },

@@ -25,8 +25,9 @@ pub(super) struct Domains {
     pub notes: Vec<String>,
     /// The settings that only the simulator has, and that were changed.
     pub simulated: BTreeSet<&'static str>,
-    /// The resources with an error.
+    /// The resources with an error, and those that had one before.
     pub faulty: BTreeSet<ResourceKey>,
+    pub faulty_before: BTreeSet<ResourceKey>,
 }
 
 impl Domains {
@@ -46,27 +47,36 @@ impl Domains {
             key.kind.attributes().filter(is_lost).map(|attribute| attribute.name)
         });
         let (simulated, before) = (simulated.collect(), explicit(before));
-        let (notes, faulty) = (notes.into_iter().collect(), BTreeSet::new());
+        let (notes, faulty, faulty_before) = (notes.into_iter().collect(), BTreeSet::new(), BTreeSet::new());
         let now = settled(&before, &explicit(now));
-        Self { before, now, has_baseline: true, is_whole: false, notes, simulated, faulty }
+        Self { before, now, has_baseline: true, is_whole: false, notes, simulated, faulty, faulty_before }
     }
 
     pub fn of(scenario: &Scenario) -> Self {
         let (own, notes) = stand_ins::left_out(scenario);
+        let faulty = with_errors(&scenario.model);
         let Some(origin) = &scenario.imported else {
-            return Self { has_baseline: false, ..Self::between(&Model::default(), &own) };
+            return Self { has_baseline: false, faulty, ..Self::between(&Model::default(), &own) };
         };
         let mut domains = Self::between(&origin.declared, &own);
         domains.notes.extend(notes);
-        domains.faulty = Topology::resolve(&scenario.model).errors().map(|error| error.resource.clone()).collect();
-        domains
+        let mut imported = origin.declared.clone();
+        origin.assumed.iter().for_each(|Resource { key, attributes }| imported.put(key.clone(), attributes.clone()));
+        Self { faulty, faulty_before: with_errors(&imported), ..domains }
+    }
+
+    /// What the undo script does.
+    pub fn reversed(&self) -> Self {
+        Self::between(&self.now, &self.before)
     }
 
     /// Makes `files` the baseline. Where the scenario has its own, only what changed in the sandbox is carried over,
     /// so that the export takes back nothing that changed in the files meanwhile.
     pub fn since(mut self, files: &Import) -> Result<Self, String> {
         let before = explicit(&stand_ins::left_out(&files.scenario).0);
-        if self.has_baseline && files.is_weblogic() {
+        if !self.has_baseline {
+            self.faulty_before = with_errors(&files.scenario.model);
+        } else if files.is_weblogic() {
             self.now = self.carry_over(&before, files)?;
         }
         Ok(Self { now: settled(&before, &self.now), before, has_baseline: true, ..self })
@@ -162,6 +172,10 @@ impl Domains {
         self.notes.extend(naming("Check that Max Dynamic Cluster Size allows the size of", unknown_ceilings));
         Self { is_whole, ..self }
     }
+}
+
+fn with_errors(model: &Model) -> BTreeSet<ResourceKey> {
+    Topology::resolve(model).errors().map(|error| error.resource.clone()).collect()
 }
 
 fn is_above_ceiling(cluster: &Attributes) -> bool {

@@ -1,6 +1,7 @@
 //! What an export leaves out, and what carrying it out takes beyond the settings.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use indexmap::IndexSet;
 use serde_json::Value;
@@ -10,7 +11,7 @@ use super::plan::{Transition, counterpart, referents};
 use super::{Format, xml};
 use crate::domain::catalog::weblogic::Bean;
 use crate::domain::catalog::{destination, environment as env, foreign, module};
-use crate::domain::{Attribute, Kind, Resource, Type, is_placeholder};
+use crate::domain::{Attribute, Kind, Resource, ResourceKey, Type, is_placeholder};
 use crate::interop::note::listed;
 
 /// The sentence that ends in these names, if there are any.
@@ -20,7 +21,8 @@ pub(super) fn naming<T: AsRef<str>>(text: &str, names: impl IntoIterator<Item = 
 }
 
 pub(super) fn of(domains: &Domains, format: Format) -> Vec<String> {
-    let notes = Notes::of(domains);
+    let reversed = (format == Format::Undo).then(|| domains.reversed());
+    let notes = Notes::of(reversed.as_ref().unwrap_or(domains));
     let of_format = match format {
         Format::Wdt => notes.of_model(),
         Format::Xml => notes.of_xml(),
@@ -63,7 +65,7 @@ impl<'d> Notes<'d> {
     }
 
     fn cautions(&self) -> Vec<Option<String>> {
-        let Domains { now, faulty, has_baseline, .. } = self.domains;
+        let Domains { before, now, faulty, faulty_before, has_baseline, .. } = self.domains;
         let holds_messages = |kind: Kind| {
             kind.is_destination() || matches!(kind, Kind::Store | Kind::JmsServer | Kind::SafAgent | Kind::Module)
         };
@@ -82,8 +84,44 @@ impl<'d> Notes<'d> {
             let is_file_store = store.key.kind == Kind::Store && store.attributes.is(&env::STORE_TYPE, "File");
             *has_baseline && is_file_store && migrates && !store.attributes.has(&env::DIRECTORY)
         };
+        let touched: BTreeSet<_> = self.contents.iter().map(Transition::key).collect();
+        let broken = faulty.difference(faulty_before).filter(|key| now.get(key).is_some() && !touched.contains(key));
+        let loses_servers = |step: &Transition| {
+            let kept: BTreeSet<_> = step.after.iter().flat_map(Resource::dynamic_servers).collect();
+            step.before.iter().flat_map(Resource::dynamic_servers).any(|server| !kept.contains(&server))
+        };
+        // A descriptor does not hold its module's name, so import takes that from the file's.
+        let is_named_after_its_file = |module: &&Rc<str>| {
+            let known = before.get(&ResourceKey::new(Kind::Module, module));
+            known.is_some_and(|known| !known.attributes.has(&module::TARGETS))
+                && before
+                    .iter()
+                    .all(|old| matches!(old.key.kind, Kind::Domain | Kind::Module) || old.key.kind.in_module())
+        };
+        let error_topics = self.contents.iter().filter(|step| {
+            let [old, new] = step.values(&destination::ERROR_DESTINATION);
+            new.is_some() && old != new
+        });
+        let error_topics = error_topics
+            .flat_map(|step| referents(now, step.resource(), &destination::ERROR_DESTINATION))
+            .filter(|key| matches!(key.kind, Kind::Topic | Kind::DistributedTopic));
         vec![
             self.on_new("These have errors, so mend them before you apply this", |new| faulty.contains(&new.key)),
+            naming("These changes cause errors in other resources, so mend those first", broken.map(|key| &key.name)),
+            naming(
+                "The files do not say what these modules are called in your domain, so check the names",
+                touched.iter().filter_map(|key| key.module.as_ref()).filter(is_named_after_its_file),
+            ),
+            self.on(
+                "Only WDT fills in a placeholder, from its variables; elsewhere, write the real values for",
+                |step| {
+                    let values = step.key().kind.attributes().map(|attribute| step.values(attribute));
+                    let mut written =
+                        values.filter(|[old, new]| self.domains.is_whole || old != new).filter_map(|[_, new]| new);
+                    is_placeholder(&step.key().name) || written.any(|value| is_placeholder(&value.to_string()))
+                },
+            ),
+            self.on("Messages stay behind on the dynamic servers that these lose, so drain them first", loses_servers),
             self.on("Removing or renaming these gives up their messages, so drain them first", |step| {
                 step.after.is_none() && holds_messages(step.key().kind)
             }),
@@ -103,14 +141,14 @@ impl<'d> Notes<'d> {
                 self.clusters_without_leasing(),
             ),
             self.on_new("The leasing data source of these must exist, be non-XA and have the lease table", |new| {
-                let old = counterpart(&self.domains.before, new).and_then(|old| old.attributes.get(&env::LEASING_DATA_SOURCE));
+                let old = counterpart(&self.domains.before, new)
+                    .and_then(|old| old.attributes.get(&env::LEASING_DATA_SOURCE));
                 new.attributes.get(&env::LEASING_DATA_SOURCE).is_some_and(|name| Some(name) != old)
             }),
-            self.on("The error destination of these is a topic, which keeps nothing until each member has a durable subscriber", |step| {
-                let [old, new] = step.values(&destination::ERROR_DESTINATION);
-                let mut named = referents(now, step.resource(), &destination::ERROR_DESTINATION);
-                new.is_some() && old != new && named.any(|key| matches!(key.kind, Kind::Topic | Kind::DistributedTopic))
-            }),
+            naming(
+                "An error topic keeps nothing until each member has a durable subscriber, so first deploy one on",
+                error_topics.map(|key| &key.name),
+            ),
             self.on("The URLs of these are replaced whole; put back any login that import left out", |step| {
                 let mut urls = step.key().kind.attributes().filter(|attribute| attribute.name.ends_with("URL"));
                 urls.any(|url| step.changes(url) && step.values(url)[0].is_some())
@@ -211,14 +249,7 @@ impl<'d> Notes<'d> {
     }
 
     fn of_script(&self) -> Vec<Option<String>> {
-        let is_whole = self.domains.is_whole;
-        let has_placeholder = |step: &Transition| {
-            let written = step.key().kind.attributes().map(|attribute| step.values(attribute));
-            let mut values = written.filter(|[old, new]| is_whole || old != new).flatten().flatten();
-            is_placeholder(&step.key().name) || values.any(|value| is_placeholder(&value.to_string()))
-        };
         vec![
-            self.on("WLST fills in no placeholder, so write the real values into the script for", has_placeholder),
             self.on(
                 "These go with their credentials and the settings that are not modelled, which neither a new name nor the undo script brings back",
                 |step| step.after.is_none(),

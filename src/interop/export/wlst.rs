@@ -12,7 +12,7 @@ use super::changes::{NOTHING, action};
 use super::plan::{Transition, kinds_of};
 use crate::domain::catalog::weblogic::BEANS;
 use crate::domain::catalog::{environment as env, module};
-use crate::domain::{Kind, Type};
+use crate::domain::{Kind, Type, is_placeholder};
 
 pub(super) const FILE: &str = "configure-jms.py";
 pub(super) const UNDO_FILE: &str = "undo-jms.py";
@@ -38,8 +38,7 @@ pub(super) fn write(domains: &Domains) -> String {
 
 pub(super) fn undo(domains: &Domains) -> String {
     let purpose = format!("Takes back {FILE}, for online WLST: what that changed is again as it was imported.");
-    let caution = "# What it removes gives up its messages, so drain that first.\n";
-    script(domains, &purpose, caution, &domains.undo_steps())
+    script(domains, &purpose, &cautions_as_comments(&domains.reversed()), &domains.undo_steps())
 }
 
 fn script(domains: &Domains, purpose: &str, cautions: &str, steps: &[Transition]) -> String {
@@ -169,6 +168,7 @@ impl Script {
         let Some(text) = value.as_str() else { return value.to_string() };
         let (literal, ty, kinds) = (self.text(text), setting.attribute.ty, kinds_of(setting.attribute));
         let is_unfilled = matches!(ty, Type::Flag | Type::Number { .. } | Type::Decimal { .. })
+            || (kinds.is_empty() && is_placeholder(text))
             || matches!(ty, Type::Choice(allowed) if !allowed.contains(&text));
         if is_unfilled {
             return format!("fillIn({literal})");

@@ -1,6 +1,6 @@
 //! What WebLogic's files leave unsaid and a scenario must say, once all files are read.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
@@ -31,6 +31,7 @@ impl Reader {
             ));
         }
         for resource in self.model.clone().iter() {
+            self.check_data_source(resource);
             match resource.key.kind {
                 Kind::Server => self.inherit_server_template(resource),
                 Kind::Cluster => {
@@ -41,6 +42,7 @@ impl Reader {
                 _ => self.targeting(resource),
             }
         }
+        let hosts = self.hosts_in_names();
         self.model.retain(|key| key.kind != Kind::Server || key.module.is_none());
         self.remote_contexts();
         self.sum_up();
@@ -51,7 +53,15 @@ impl Reader {
         let scenario = Scenario { name, model: self.model, ..Scenario::default() };
         self.gaps.sort_by_key(|gap| gap.kind);
         let Self { notes, gaps, files, spots, has_whole_domain, .. } = self;
-        Ok(Import { scenario, notes, gaps, is_partial: !has_whole_domain, files, sources: Sources::WebLogic(spots) })
+        Ok(Import {
+            scenario,
+            notes,
+            gaps,
+            hosts,
+            is_partial: !has_whole_domain,
+            files,
+            sources: Sources::WebLogic(spots),
+        })
     }
 
     fn set(&mut self, key: &ResourceKey, attribute: &Attribute, value: impl Into<Value>) {
@@ -108,6 +118,28 @@ impl Reader {
         if is_database && attributes.text(&env::LEASING_DATA_SOURCE).is_none() {
             self.set(key, &env::MIGRATION_BASIS, "none");
         }
+    }
+
+    fn check_data_source(&mut self, Resource { key, attributes }: &Resource) {
+        let named = attributes.text(&env::LEASING_DATA_SOURCE).or(attributes.text(&env::DATA_SOURCE));
+        if let Some(name) = named.filter(|name| self.has_whole_domain && !self.data_sources.contains(*name)) {
+            let text = format!("The data source of {key}, {name}, is not declared, and WebLogic refuses that.");
+            self.note(Topic::Problem, self.spot_of(key), text);
+        }
+    }
+
+    /// Each listen address, or else its first part, that stands as a word in the name of a resource.
+    fn hosts_in_names(&self) -> Vec<String> {
+        let is_apart = |letter: char| !letter.is_alphanumeric();
+        let spaced = |text: &str| format!(" {} ", text.to_lowercase().replace(is_apart, " "));
+        let names: String = self.model.iter().map(|resource| spaced(&resource.key.name)).collect();
+        let addresses: BTreeSet<_> =
+            self.model.of_kind(Kind::Server).filter_map(|server| self.aside(&server.key, "ListenAddress")).collect();
+        let found = addresses.into_iter().filter(|address| !is_placeholder(address)).filter_map(|address| {
+            let first = address.split('.').next().filter(|first| first.contains(char::is_alphabetic));
+            [address].into_iter().chain(first).find(|host| !host.is_empty() && names.contains(&spaced(host)))
+        });
+        found.map(str::to_owned).collect()
     }
 
     /// WebLogic makes a migratable target for each clustered server, and names it after that server.

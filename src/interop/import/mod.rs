@@ -29,6 +29,7 @@ pub(crate) struct Import {
     pub notes: Vec<Note>,
     /// The notes that `check` reports.
     pub gaps: Vec<Gap>,
+    hosts: Vec<String>,
     /// WebLogic's files, but no config.xml: they may name what only the real domain declares.
     pub(in crate::interop) is_partial: bool,
     pub(in crate::interop) files: Files,
@@ -86,7 +87,8 @@ impl Import {
     /// A scenario is passed on, so it names files without their folders.
     pub(in crate::interop) fn origin(&self, assumed: Model) -> Origin {
         let short = |gap: &Gap| Gap { file: gap.file.as_deref().map(|path| base_name(path).to_owned()), ..gap.clone() };
-        Origin { declared: self.scenario.model.clone(), assumed, gaps: self.gaps.iter().map(short).collect() }
+        let gaps = self.gaps.iter().map(short).collect();
+        Origin { declared: self.scenario.model.clone(), assumed, gaps, hosts: self.hosts.clone() }
     }
 }
 
@@ -157,6 +159,7 @@ impl Input {
                 gaps: scenario.gaps().cloned().collect(),
                 scenario,
                 notes: Vec::new(),
+                hosts: Vec::new(),
                 is_partial: false,
                 files: Files::default(),
                 sources: Sources::Scenario(spot, map),

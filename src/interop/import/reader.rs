@@ -76,6 +76,7 @@ pub(in crate::interop) struct Reader {
     pub(super) recopied_items: usize,
     /// Each kind's unknown keys: where first, and how often.
     unmodelled: IndexMap<String, (Option<Spot>, usize)>,
+    pub(super) data_sources: BTreeSet<String>,
     not_jms: IndexSet<String>,
     asides: BTreeMap<(ResourceKey, &'static str), String>,
     file: Option<Spot>,
@@ -179,6 +180,14 @@ impl Reader {
     }
 
     fn in_domain(&mut self, entry: &Entry) {
+        if same_word(&entry.key, "JDBCSystemResource") {
+            // A model files them under their names, and config.xml has the name inside.
+            let keys = entry.value.entries("").unwrap_or_default().iter().map(|inner| &*inner.key);
+            for name in keys.chain(entry.value.get("name").and_then(Node::text)) {
+                let name = self.filled(name.trim(), entry.place);
+                self.data_sources.insert(name);
+            }
+        }
         let is_template = same_word(&entry.key, "ServerTemplate");
         let bean = bean_named(if is_template { "Server" } else { &entry.key }, is_in_domain);
         if let Some(bean) = bean {

@@ -243,3 +243,70 @@ fn stand_ins_stay_out_even_when_they_are_edited_renamed_or_built_on() {
         assert!(!["stand-in", "mobile", "imagined"].iter().any(|name| written.contains(name)), "{written}");
     }
 }
+
+const SMALL: &str = "
+topology:
+  Cluster: { c: { DynamicServers: { DynamicClusterSize: 2, ServerNamePrefix: ms } } }
+resources:
+  JMSServer: { j: { Target: c } }
+  JMSSystemResource:
+    m:
+      Target: c
+      JmsResource:
+        UniformDistributedQueue:
+          first: { JNDIName: a, DefaultTargetingEnabled: true }
+          second: { JNDIName: b, DefaultTargetingEnabled: true }
+";
+
+#[test]
+fn the_file_itself_names_what_a_change_breaks_strands_or_leaves_unknown() {
+    let cases = [
+        ("distributedQueue", "first", json!({ "jndiName": "b" }), "mend those first: second."),
+        ("cluster", "c", json!({ "dynamicClusterSize": 1 }), "that these lose, so drain them first: c."),
+        (
+            "cluster",
+            "c",
+            json!({ "migrationBasis": "database", "dataSourceForAutomaticMigration": "@@PROP:ds@@" }),
+            "write the real values for: c.",
+        ),
+    ];
+    for (kind, name, change, caution) in cases {
+        let mut scenario = with_demo(import(&[("model.yaml", SMALL)]));
+        edit(&mut scenario, Verb::Set, kind, name, change);
+        for format in [Format::Changes, Format::Wdt, Format::Wlst] {
+            assert!(text(&scenario, format).contains(caution), "{caution}: {}", text(&scenario, format));
+        }
+        assert_eq!(text(&scenario, Format::Wlst).contains("fillIn('@@PROP:ds@@')"), caution.contains("real values"));
+    }
+}
+
+#[test]
+fn the_undo_script_names_what_it_removes() {
+    let mut scenario = with_demo(import(&[("model.yaml", SMALL)]));
+    edit(&mut scenario, Verb::Add, "distributedQueue", "errors", json!({ "jndiName": "errors" }));
+    assert!(text(&scenario, Format::Undo).contains("drain them first: errors."));
+    assert!(notes(&scenario, Format::Undo, "drain them first: errors."));
+    assert!(!notes(&scenario, Format::Wlst, "drain"));
+}
+
+#[test]
+fn a_module_name_that_comes_from_a_file_name_is_not_passed_off_as_known() {
+    let (mut lone, mut whole) = (with_demo(import(&[("guess-jms.xml", DESCRIPTOR)])), with_demo(shop()));
+    for scenario in [&mut lone, &mut whole] {
+        edit(scenario, Verb::Set, "template", "careful", json!({ "redeliveryLimit": 5 }));
+    }
+    assert!(text(&lone, Format::Wdt).contains("check the names: guess."));
+    assert!(!notes(&whole, Format::Wdt, "check the names"));
+}
+
+#[test]
+fn a_data_source_that_a_whole_domain_does_not_declare_is_a_finding() {
+    let findings = |name: &str| {
+        let config = format!(
+            "<domain><cluster><name>c</name><data-source-for-automatic-migration>{name}</data-source-for-automatic-migration></cluster>\
+             <jdbc-system-resource><name>other</name></jdbc-system-resource><jdbc-system-resource><name>leases</name></jdbc-system-resource></domain>"
+        );
+        import(&[("config.xml", config)]).gaps.iter().filter(|gap| gap.message.contains("data source")).count()
+    };
+    assert_eq!(["leases", "other", "nosuch", "@@PROP:x@@"].map(findings), [0, 0, 1, 1]);
+}

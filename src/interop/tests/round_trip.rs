@@ -163,10 +163,9 @@ fn survives(scenario: &Scenario) {
         let is_loss = |note: &&String| ["left out", "no place", "rename"].iter().any(|words| note.contains(words));
         assert_eq!(export.notes.iter().find(is_loss), None);
         assert!(
-            again
-                .notes
-                .iter()
-                .all(|note| note.topic != Topic::Problem || note.spot.is_none() || note.text.contains("does not fill")),
+            again.notes.iter().all(|note| note.topic != Topic::Problem
+                || note.spot.is_none()
+                || ["does not fill", "The data source of"].iter().any(|it| note.text.contains(it))),
             "{:?}",
             again.notes
         );

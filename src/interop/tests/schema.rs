@@ -109,7 +109,12 @@ fn schema() -> Value {
     let dialects: Vec<Value> = Dialect::NAMES.iter().map(|&name| name.into()).chain([json!(2), json!(1.1)]).collect();
     let gap = Gap::KEYS.iter().map(|&key| (key.to_owned(), json!({ "type": ["string", "integer"] }))).collect();
     let gaps = json!({ "description": "What import left out.", "type": "array", "items": object(gap, &["code"]) });
-    let imported = [("declared", reference("domain")), ("assumed", reference("domain")), ("gaps", gaps)];
+    let imported = [
+        ("declared", reference("domain")),
+        ("assumed", reference("domain")),
+        ("gaps", gaps),
+        ("hosts", json!({ "type": "array", "items": { "type": "string" } })),
+    ];
     json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "JMS Sandbox scenario",

@@ -54,7 +54,13 @@ fn what_yaml_1_1_would_misread_is_quoted() {
     let scenario =
         Scenario::parse("domain: {stores: [{name: 'No', migrationPolicy: 'Off', target: '1:2', writeMs: 5}]}").unwrap();
     has(&scenario, Format::Wdt, &["'No':", "MigrationPolicy: 'Off'", "Target: '1:2'"]);
-    assert_eq!(scenario.export(Format::Wdt).notes, ["WebLogic has no place for these settings: writeMs."]);
+    assert_eq!(
+        scenario.export(Format::Wdt).notes,
+        [
+            "These have errors, so mend them before you apply this: No.",
+            "WebLogic has no place for these settings: writeMs."
+        ]
+    );
 }
 
 #[test]

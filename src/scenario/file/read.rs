@@ -59,9 +59,13 @@ impl Scenario {
 
 fn origin(node: &Node) -> Result<Origin, ReadError> {
     let mut origin = Origin::default();
-    for (key, node) in known_entries(node, "imported", &["declared", "assumed", "gaps"])? {
+    for (key, node) in known_entries(node, "imported", &["declared", "assumed", "gaps", "hosts"])? {
         if key == "gaps" {
             origin.gaps = node.items(key)?.iter().map(Gap::read).collect::<Result<_, _>>()?;
+            continue;
+        } else if key == "hosts" {
+            let hosts = node.items(key)?.iter().map(|host| text_of(host, key).map(str::to_owned));
+            origin.hosts = hosts.collect::<Result<_, _>>()?;
             continue;
         }
         let mut resources = Resources::default();

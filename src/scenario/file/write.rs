@@ -41,6 +41,7 @@ impl Scenario {
             [("declared", domain(&origin.declared)), ("assumed", domain(&origin.assumed))]
                 .into_iter()
                 .chain(gaps)
+                .chain((!origin.hosts.is_empty()).then(|| ("hosts", origin.hosts.clone().into())))
                 .collect()
         };
         put("imported", self.imported.as_ref().map(origin));

@@ -16,7 +16,7 @@ const ALIAS: &str = "hiddenhost";
 /// The system properties that a run reads. Any other may hold a host in any form.
 const SIMULATED_PROPERTIES: &str = "LoadBalancingPolicy";
 /// How the name of an attribute ends if its value is an address.
-const ADDRESS_KEYS: [&str; 5] = ["url", "address", "host", "hostname", "machine"];
+const ADDRESS_KEYS: [&str; 6] = ["url", "address", "host", "hosts", "hostname", "machine"];
 /// They make a dotted word a host name wherever it stands.
 const PUBLIC_ENDINGS: [&str; 5] = ["com", "net", "org", "edu", "gov"];
 /// They do so only in prose, since a JNDI name may end like this too.
@@ -149,8 +149,16 @@ fn hosts_in<'a>(key: &str, text: &'a str) -> Vec<&'a str> {
     if is_address(key) && lists.is_empty() && !text.starts_with("file:") {
         // Such as `mq01(1414),mq02(1414)` or `corbaloc:iiop:mq01:2809`: any word may be the host.
         let parts = text.split(',').filter_map(|part| part.split(":@@").next()?.split(":${").next());
-        hosts.extend(parts.filter(|part| !is_placeholder(part)).flat_map(words));
+        let is_key = |word: &&str| text.contains(&format!("{word}="));
+        hosts.extend(parts.filter(|part| !is_placeholder(part)).flat_map(words).filter(|word| !is_key(word)));
     }
+    // A parameter, as in `?host=mq01`, and an NFS share, as in `nas01:/export`.
+    let lower = text.to_ascii_lowercase();
+    let values = lower.match_indices("host=").map(|(at, mark)| &text[at + mark.len()..]);
+    hosts.extend(values.filter_map(|value| words(value).next()));
+    let share =
+        text.split_once(":/").filter(|(host, path)| key == "directory" && host.len() > 1 && !path.starts_with('/'));
+    hosts.extend(share.map(|(host, _)| host).filter(|host| host.chars().all(is_in_host) && *host != "file"));
     hosts.extend(words(text).filter(|word| {
         let ending = word.rsplit_once('.').map(|(_, ending)| ending).unwrap_or_default();
         word.parse::<std::net::Ipv4Addr>().is_ok()
@@ -315,8 +323,37 @@ imported:
             for host in ["my.other.cluster", "company.com", "dummy.org"] {
                 assert!(!shared.to_json().contains(host), "{host} in {case:?}");
             }
-            assert!(Hosts::of(&shared).is_empty() && shared.run() == scenario.run(), "{case:?}");
+            assert!(scenario.imported.is_none() || !shared.to_json().contains("wlserver1"), "{case:?}");
+            // Servers that are named after their hosts get other names.
+            let figures = |scenario: &Scenario| {
+                let report = scenario.run().unwrap();
+                let received: Vec<_> = report.destinations.values().map(|member| member.received).collect();
+                (received, report.producers, report.consumers, report.ledger, report.errors.len())
+            };
+            assert!(Hosts::of(&shared).is_empty() && figures(&shared) == figures(&scenario), "{case:?}");
         }
+    }
+
+    #[test]
+    fn a_listen_address_in_a_name_a_share_and_a_parameter_are_hosts_too() {
+        let model = "
+topology:
+  Server:
+    pay.bank.internal: { ListenAddress: pay.bank.internal }
+    lonpay02_ms2: { ListenAddress: lonpay02.bank.co.uk }
+    zeus: { ListenAddress: zeus }
+resources:
+  FileStore: { files: { Target: zeus, Directory: 'nas09:/export/jms' } }
+  JMSBridgeDestination:
+    far: { ConnectionURL: '(ADDRESS=(HOST=dbbox))', DestinationJNDIName: 'queue:///Q?host=mqbox10' }
+";
+        let mut import = crate::interop::tests::import(&[("model.yaml", model)]);
+        import.add_demo();
+        let text = hidden(&Scenario::parse(&import.scenario.to_json()).unwrap()).to_json();
+        for host in ["bank", "lonpay02", "zeus", "nas09", "dbbox", "mqbox10"] {
+            assert!(!text.contains(host), "{host} is in {text}");
+        }
+        assert!(text.contains("?host=hiddenhost"), "{text}");
     }
 
     #[test]
