@@ -166,6 +166,11 @@ impl Model {
         renamed.or_else(|| (other.get(&plain).is_some() && other.identity(&plain) == plain.name).then_some(plain))
     }
 
+    /// The resource of this key, or else the one that began with it.
+    pub fn once_named(&self, key: &ResourceKey) -> Option<ResourceKey> {
+        self.get(key).map(|_| key.clone()).or_else(|| Self::default().counterpart(key, self))
+    }
+
     /// The resources that have another name in `other`, each with that name.
     pub fn renamed_in(&self, other: &Self) -> Vec<(ResourceKey, Rc<str>)> {
         let renamed_there = other.identities.keys().filter_map(|key| other.counterpart(key, self));

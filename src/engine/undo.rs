@@ -7,7 +7,7 @@ use super::migration::{Condition, Placement};
 use super::server::Server;
 use super::subscription::Subscription;
 use super::timer::Timer;
-use super::{BacklogId, Copy, Engine, EventKind, Fate, Holder, Loss, Pausable, ServerState};
+use super::{BacklogId, Copy, Engine, EventKind, Fate, Holder, Loss, Pausable, ServerState, Statistics};
 use crate::domain::{MemberId, Operation, PlacementId, ServerId, Topology};
 
 #[derive(Default)]
@@ -15,8 +15,8 @@ pub(crate) struct Removed {
     servers: Vec<(ServerId, Server)>,
     placements: Vec<(PlacementId, Placement)>,
     pauses: Vec<(Pausable, [bool; 3])>,
-    /// How many messages each destroyed member had received.
-    received: Vec<(MemberId, u64)>,
+    /// Those of each destroyed member.
+    statistics: Vec<(MemberId, Statistics)>,
     subscriptions: Vec<(MemberId, Subscription)>,
     copies: Vec<(Copy, Loss)>,
 }
@@ -26,8 +26,8 @@ pub(crate) struct BeforeEdit(Engine);
 
 impl Removed {
     pub fn is_empty(&self) -> bool {
-        let Self { servers, placements, pauses, received, subscriptions, copies } = self;
-        servers.len() + placements.len() + pauses.len() + received.len() + subscriptions.len() + copies.len() == 0
+        let Self { servers, placements, pauses, statistics, subscriptions, copies } = self;
+        servers.len() + placements.len() + pauses.len() + statistics.len() + subscriptions.len() + copies.len() == 0
     }
 }
 
@@ -67,14 +67,16 @@ impl Engine {
             before.jms_servers[id].pauses != self.jms_servers[id].pauses || !new.jms_servers.contains(id)
         });
         let host_pauses = host_pauses.map(|&id| (Pausable::JmsServer(id), before.jms_servers[id].pauses));
-        let received = stopped().map(|id| (id, before.members[id].statistics.received_in_run));
+        let statistics = stopped().map(|id| (id, before.members[id].statistics));
         let ended = before.durable_subscriptions().filter(|&(id, ..)| self.backlogs.get(id).is_none_or(|it| it.ended));
         Removed {
             servers: servers.map(|&id| (id, before.servers[id].clone())).collect(),
             placements: placements.map(|&id| (id, before.placements[id])).collect(),
             pauses: member_pauses.chain(host_pauses).filter(|(_, pauses)| pauses.contains(&true)).collect(),
-            received: received
-                .filter(|&(id, count)| !self.members[id].exists || self.members[id].statistics.received_in_run < count)
+            statistics: statistics
+                .filter(|&(id, old)| {
+                    !self.members[id].exists || self.members[id].statistics.received_in_run < old.received_in_run
+                })
                 .collect(),
             subscriptions: ended.map(|(_, member, subscription)| (member, subscription.clone())).collect(),
             copies,
@@ -136,8 +138,11 @@ impl Engine {
                 self.set_paused(target, operation, true);
             }
         }
-        for &(id, count) in &removed.received {
-            self.members[id].statistics.received_in_run += count;
+        for (id, old) in &removed.statistics {
+            let statistics = &mut self.members[*id].statistics;
+            statistics.received.messages += old.received.messages;
+            statistics.received.bytes += old.received.bytes;
+            statistics.received_in_run += old.received_in_run;
         }
     }
 

@@ -5,9 +5,10 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::command::ATTRIBUTES;
 use super::edit::Renames;
 use super::{Command, Refusal, Scenario, Simulation, Step, Verb};
-use crate::domain::Attributes;
+use crate::domain::{Attribute, Attributes, Model, Type};
 use crate::engine::Interest;
 
 pub(crate) const MOST_STEPS_BY_HAND: usize = 1000;
@@ -26,6 +27,9 @@ pub(super) struct Deed {
     scripted: usize,
     /// For a reload: it lost no message, so alone it is not worth a step.
     harmless: bool,
+    /// For a setting that was changed in the scenario itself: the values before.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    previous: Map<String, Value>,
 }
 
 impl Deed {
@@ -70,11 +74,37 @@ impl Simulation {
             arguments: stored_arguments(command),
             scripted: calls_like(command, at_ms, &self.scenario.script),
             harmless: false,
+            previous: Map::new(),
         })
     }
 
     pub(super) fn remember(&mut self, deed: Option<Deed>) {
         Rc::make_mut(&mut self.deeds).extend(deed.map(Rc::new));
+    }
+
+    /// Notes an edit that only turns switches, numbers and choices. One that builds the domain counts from the start.
+    pub(super) fn remember_settings(&mut self, before: &Model, after: &Model) {
+        let is_setting = |attribute: &Attribute| {
+            matches!(
+                attribute.ty,
+                Type::Flag | Type::Number { .. } | Type::Decimal { .. } | Type::Choice(_) | Type::Delay { .. }
+            )
+        };
+        if self.now_ms() == 0 || !before.iter().map(|old| &old.key).eq(after.iter().map(|new| &new.key)) {
+            return;
+        }
+        let mut deeds = Vec::new();
+        for (old, new) in before.iter().zip(after.iter()).filter(|(old, new)| old != new) {
+            let changed = || old.key.kind.attributes().filter(|it| old.attributes.get(it) != new.attributes.get(it));
+            if !changed().all(is_setting) {
+                return;
+            }
+            let values =
+                |of: &Attributes| changed().map(|it| (it.name.to_owned(), of.get(it).cloned().into())).collect();
+            let deed = self.deed(&Command::set(&new.key, Value::Object(values(&new.attributes))));
+            deeds.push(deed.map(|deed| Deed { previous: values(&old.attributes), ..deed }));
+        }
+        deeds.into_iter().for_each(|deed| self.remember(deed));
     }
 
     /// Takes over what was saved. The reload is part of what happened, since it ends connections and loses messages.
@@ -106,12 +136,32 @@ impl Simulation {
     /// What was done, as steps to follow the script's own. Left out are the calls that the script has, and the commands
     /// that edits have left without a subject.
     pub fn steps_by_hand(&self) -> Vec<Step> {
-        if self.deeds.iter().all(|deed| deed.harmless) {
+        self.steps_of(self.deeds.iter().filter(|deed| deed.previous.is_empty()))
+    }
+
+    /// With the settings that were changed on the way: each goes back to its old value at 0, and changes when it did.
+    pub fn steps_with_settings(&self) -> Vec<Step> {
+        let steps = self.steps_of(self.deeds.iter());
+        let end = |steps: &[Step]| {
+            let mut model = self.scenario.model.clone();
+            steps.iter().filter(|step| step.command.verb.is_edit()).for_each(|step| drop(model.edit(&step.command)));
+            model
+        };
+        // A later edit may have made an old value impossible, or have changed the setting once more.
+        let plain = self.steps_by_hand();
+        if end(&steps) == end(&plain) { steps } else { plain }
+    }
+
+    fn steps_of<'a>(&self, deeds: impl DoubleEndedIterator<Item = &'a Rc<Deed>> + Clone) -> Vec<Step> {
+        if deeds.clone().all(|deed| deed.harmless) {
             return Vec::new();
         }
         let mut scenario = Scenario::clone(&self.scenario);
         let scripted = scenario.script.len();
-        scenario.script.extend(self.deeds.iter().filter_map(|deed| {
+        scenario.script.extend(deeds.clone().rev().filter(|deed| !deed.previous.is_empty()).filter_map(|deed| {
+            Some(Step { at_ms: 0, command: deed.command()?.with(&ATTRIBUTES, deed.previous.clone()) })
+        }));
+        scenario.script.extend(deeds.filter_map(|deed| {
             let is_new = |command: &Command| calls_like(command, deed.at_ms, &self.scenario.script) <= deed.scripted;
             Some(Step { at_ms: deed.script_ms, command: deed.command().filter(is_new)? })
         }));
@@ -139,7 +189,10 @@ impl Simulation {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
+    use crate::domain::{Kind, ResourceKey};
     use crate::scenario::command::{CLIENT, KIND, NAME, NEW_NAME, SERVER};
     use crate::scenario::{EXAMPLES, Progress};
 
@@ -193,6 +246,24 @@ mod tests {
         edited.edit(&Command::new(Verb::Rename).with(&KIND, "server").with(&NAME, "ms2").with(&NEW_NAME, "b")).unwrap();
         run.revise(Rc::new(edited));
         assert_eq!(run.steps_by_hand()[0].command, on_server(Verb::Crash, "b"));
+    }
+
+    #[test]
+    fn a_setting_that_was_changed_on_the_way_changes_at_that_time_in_the_steps() {
+        let mut run = started();
+        run.advance(3100, u64::MAX);
+        let mut edited = Scenario::clone(run.scenario());
+        let factory = ResourceKey::in_module(Kind::ConnectionFactory, "shop", "factory");
+        edited.edit(&Command::set(&factory, json!({ "serverAffinityEnabled": true }))).unwrap();
+        run.revise(Rc::new(edited.clone()));
+        run.apply(&Command::new(Verb::Reconnect).with(&CLIENT, "web-shop")).unwrap();
+        run.advance(9100, u64::MAX);
+        let shared = Scenario::parse(&run.scenario_with(&run.steps_with_settings()).to_json()).unwrap();
+        assert_eq!(shared.model, edited.model);
+        let repeated = Scenario { until_ms: Some(9100), ..shared }.run().unwrap().destinations;
+        assert!(repeated.values().all(|member| member.received > 0));
+        assert_eq!(repeated, run.report().destinations);
+        assert_eq!(reloaded(&run).steps_with_settings()[..3], run.steps_with_settings());
     }
 
     fn reloaded(run: &Simulation) -> Simulation {

@@ -17,6 +17,8 @@ pub(crate) struct Casualty {
     pub messages: u64,
     /// The names of the durable subscriptions that would end.
     pub subscriptions: Vec<Rc<str>>,
+    /// The loss comes only when a consumer next connects, and no undo step holds it.
+    pub is_deferred: bool,
 }
 
 /// The topology of a model, with the findings about its clients too.
@@ -52,6 +54,7 @@ impl Simulation {
         }
         if old.model != scenario.model || old.dialect != scenario.dialect {
             self.rename_by_hand(&old.model.clone().rename_like(&old.model, &scenario.model));
+            self.remember_settings(&old.model, &scenario.model);
             self.model = Rc::new(if self.diverged {
                 carry_over(&old.model, &scenario.model, &self.model)
             } else {
@@ -76,7 +79,7 @@ impl Simulation {
         trial.world.engine.set_interest(Interest::default());
         change(&mut trial);
         let mut lost = BTreeMap::<MemberId, Casualty>::new();
-        note_losses(self.engine(), trial.engine(), &mut lost);
+        note_losses(self.engine(), trial.engine(), false, &mut lost);
 
         // A consumer that is away replaces its durable subscription when it is back (SUB-8).
         let differs = |index: usize| trial.clients[index].will_subscribe_unlike(self.clients.get(index));
@@ -85,7 +88,7 @@ impl Simulation {
             trial.world.engine.boot_all();
             let before = trial.engine().clone();
             away.into_iter().for_each(|index| trial.clients[index].start(&mut trial.world));
-            note_losses(&before, trial.engine(), &mut lost);
+            note_losses(&before, trial.engine(), true, &mut lost);
         }
         lost.into_values().collect()
     }
@@ -195,10 +198,12 @@ impl Simulation {
     }
 }
 
-fn note_losses(before: &Engine, after: &Engine, lost: &mut BTreeMap<MemberId, Casualty>) {
+fn note_losses(before: &Engine, after: &Engine, is_deferred: bool, lost: &mut BTreeMap<MemberId, Casualty>) {
     let mut note = |member: MemberId, messages: u64, subscription: Option<Rc<str>>| {
         let destination = before.topology().members[member].name.clone();
-        let casualty = lost.entry(member).or_insert(Casualty { destination, messages: 0, subscriptions: Vec::new() });
+        let casualty =
+            lost.entry(member).or_insert(Casualty { destination, messages: 0, subscriptions: Vec::new(), is_deferred });
+        casualty.is_deferred |= is_deferred;
         casualty.messages += messages;
         casualty.subscriptions.extend(subscription);
     };

@@ -228,6 +228,7 @@ browserTest('a solution can be applied and taken back, on a phone, and terms ope
     assert(x >= 0 && x + width <= 390, name);
   }
   await button(page, 'Start over').click();
+  await button(page.getByRole('dialog'), 'Start over').click();
   await reaches(page, 'Puzzle 12 · step 1 of 2');
   assert.equal(await byRole(page, 'radio', 'No').isChecked(), false);
 }, { open: false, viewport: { width: 390, height: 844 }, hasTouch: true });
@@ -272,3 +273,12 @@ browserTest('progress from a newer version is left alone, and blocked storage st
   await button(page, 'Learn').click();
   await overview(page).getByText('1 of 31 done').waitFor();
 });
+
+browserTest('a lesson link opens its lesson, whichever one the tab had before', async ({ page, url }) => {
+  for (const [key, number] of [['acknowledgement', 3], ['transactions', 4], ['persistence', 5], ['acknowledgement', 3]]) {
+    await page.goto(`${url}?lesson=${key}`);
+    await page.getByText(new RegExp(`^Lesson ${number} ·`)).waitFor();
+    await page.getByText('Saved in this browser').waitFor();
+    assert.equal(page.url(), `${url}?lesson=${key}`);
+  }
+}, { open: false });

@@ -42,7 +42,7 @@ test('in Firefox the demo runs, messages survive a reload, and a report equals t
   await shows("Paused at the scenario's end time");
   assert.equal(await figure('waiting'), 5);
   await page.reload();
-  await shows('3 persistent messages came back from the store. 2 non-persistent messages were lost');
+  await shows('3 persistent messages came back from the store. 2 unstored messages were lost');
 
   const example = path.join(ROOT, 'static/examples/stranded-messages.yaml');
   const report = await page.evaluate((text) => window.jmsSandbox.run(text), await readFile(example, 'utf8'));

@@ -32,7 +32,7 @@ async function fillQueue(page) {
 browserTest('after a reload exactly the persistent messages wait, in order, and can be consumed', async ({ page }) => {
   await fillQueue(page);
   await page.reload();
-  await notice(page, '5 persistent messages came back from the store. 4 non-persistent messages were lost').waitFor();
+  await notice(page, '5 persistent messages came back from the store. 4 unstored messages were lost').waitFor();
   await ledgerShows(page, { waiting: 5, consumed: 0 });
   assert.equal(await clock(page), '0:00.200');
 
@@ -104,7 +104,7 @@ browserTest('a reload in the middle of traffic keeps every message that was show
 browserTest('format 1 still opens', async ({ page, url }) => {
   await reopenWith(page, url, JSON.parse(readFileSync(new URL('fixtures/format-1.json', import.meta.url))));
   await isOpen(page, 'Format 1');
-  await notice(page, '5 persistent messages and 1 durable subscription came back from the store. 2 non-persistent messages were lost').waitFor();
+  await notice(page, '5 persistent messages and 1 durable subscription came back from the store. 2 unstored messages were lost').waitFor();
   assert.equal(await clock(page), '0:01.000');
   await button(page, 'Play').click();
   await ledgerShows(page, { sent: 0, consumed: 5, waiting: 0 });
@@ -297,7 +297,7 @@ async function openWatcher(context, url) {
 async function takeOver(watcher) {
   await ledgerShows(watcher, { waiting: 5 });
   await button(watcher, 'Take over').click();
-  await button(watcher.getByRole('dialog', { name: 'Lose 4 non-persistent messages?' }), 'Take over').click();
+  await button(watcher.getByRole('dialog', { name: 'Lose 4 unstored messages?' }), 'Take over').click();
 }
 
 browserTest('a watching tab says when the other has closed the workspace, and takes over without a question', async ({ page, context, url }) => {

@@ -111,7 +111,10 @@ fn a_subscription_that_is_replaced_only_when_its_consumer_is_back_is_reported_at
     let narrowed = busy().set("consumer durable", "selector: 'JMSPriority > 5'").scenario();
     for absence in ["killClient, client: durable", "crash, server: ms1"] {
         let forecast = loaded().act(absence).simulation.casualties(narrowed.clone());
-        assert_eq!(forecast.iter().map(|it| (&*it.destination, it.messages)).collect::<Vec<_>>(), [("jms1@t", 4)]);
+        assert_eq!(
+            forecast.iter().map(|it| (&*it.destination, it.messages, it.is_deferred)).collect::<Vec<_>>(),
+            [("jms1@t", 4, true)]
+        );
     }
 }
 

@@ -6,7 +6,7 @@ use super::chaos::{assert_healed, under_chaos};
 use super::run::EVERYTHING;
 use super::{Plan, Run};
 use crate::engine::{Record, StoreWrite};
-use crate::scenario::{Progress, Simulation};
+use crate::scenario::{Progress, Scenario, Simulation, Verb};
 
 /// Passes everything through JSON, as the page does. A run is reloaded once, since its writes start from empty stores.
 #[track_caller]
@@ -167,4 +167,28 @@ fn dialect_02_a_scripted_dialect_outlasts_a_reload() {
     reload(run.until(20)).add("consumer first", subscriber).add("consumer second", subscriber);
     run.send(2, "destination: t");
     assert_eq!([run.consumed("first"), run.consumed("second")], [1, 1]);
+}
+
+/// It has the optional parts of format 1: padded bodies, a removed server's store, an earlier limit and steps by hand.
+#[test]
+fn a_stored_run_with_every_optional_part_opens_whole() {
+    let saved: serde_json::Value = serde_json::from_str(include_str!("../../../tests/fixtures/run-v1.json")).unwrap();
+    let scenario = Scenario::parse_stored(saved["scenario"].as_str().unwrap()).unwrap();
+    let (progress, records) = (saved["progress"].clone(), saved["records"].clone());
+    let (progress, records) = (serde_json::from_value(progress).unwrap(), serde_json::from_value(records).unwrap());
+    let (resumed, strays) = Simulation::resume(scenario.into(), None, &progress, records, EVERYTHING);
+    // Two lie on the crashed server, one on the removed one, and one on the server that runs.
+    let ledger = resumed.engine().ledger();
+    assert_eq!((strays, ledger.stranded, ledger.waiting), (vec![], 3, 1));
+    assert!(resumed.steps_with_settings().iter().any(|step| step.command.verb == Verb::Crash));
+
+    let mut run = Plan::cluster(1).start();
+    run.simulation = resumed;
+    run.boot("ms1").set("cluster c1", "dynamicClusterSize: 2").wait(100);
+    let engine = run.simulation.engine();
+    let messages = engine.topology().members.ids().iter().flat_map(|&member| engine.messages(member));
+    assert_eq!(messages.map(|view| view.message.content.body.size_bytes()).collect::<Vec<_>>(), [50_000; 4]);
+    // They came before the limit of 0, so failing does not end them (RED-9).
+    run.add("mdb b", "failRate: 1, workMs: 10").wait(100);
+    assert_eq!(run.ledger().discarded, 0);
 }

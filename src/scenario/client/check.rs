@@ -1,7 +1,8 @@
 //! Findings about the simulated clients. What a real client would meet as an exception is only a warning here.
 
+use super::connect::default_context;
 use super::mdb::{self, Mode};
-use super::{consumer, default_context, producer};
+use super::{consumer, producer};
 use crate::domain::catalog::client as attr;
 use crate::domain::{Address, Attribute, Bound, Finding, Kind, Model, Resource, Severity, Topology, jndi_key, nearest};
 use crate::engine::{Context, Dialect, Method, SecondConsumer};

@@ -15,7 +15,7 @@ use super::{address, saved};
 use crate::course::{Attempt, Lesson, MAX_LESSON_BYTES, Progress, Standing};
 use crate::scenario::file::text::decode;
 use crate::scenario::{ReadError, Simulation};
-use crate::web::sandbox::{INTEREST, Sandbox, Saving};
+use crate::web::sandbox::{INTEREST, Question, Sandbox, Saving};
 use crate::web::storage::StorageError;
 
 /// The key of a lesson that came from a trainer's file begins with this. The rest tells one file from another.
@@ -51,6 +51,8 @@ pub(super) struct State {
     /// Why something did not load. The overview shows it.
     pub failure: Option<String>,
     pub lookup: Option<Lookup>,
+    /// The lesson that the address names, until it is open. The one that the tab had last must not take its place.
+    awaited: Option<String>,
 }
 
 struct Shared {
@@ -122,13 +124,20 @@ impl Course {
     pub fn follow_address(&self) {
         match address::wanted() {
             Some(key) if key.is_empty() => self.show_overview(),
-            Some(key) if Some(&key) != self.0.sandbox.lesson_key().as_ref() => self.start(key),
+            Some(key) if Some(&key) != self.0.sandbox.lesson_key().as_ref() => {
+                self.start(key.clone());
+                self.0.state.borrow_mut().awaited = Some(key);
+            }
             _ => {}
         }
     }
 
     /// Takes up the attempt at a lesson whose workspace has opened.
     pub fn follow_workspace(&self, key: Option<String>) {
+        if self.state().awaited.is_some() && self.state().awaited != key {
+            return;
+        }
+        self.0.state.borrow_mut().awaited = None;
         address::show(key.as_deref().filter(|key| !is_own(key)));
         let Some(key) = key else { return };
         self.load(async move |course| {
@@ -167,7 +176,14 @@ impl Course {
     }
 
     pub fn start(&self, key: String) {
-        self.load(async |course| course.fetch(key).await.map(|open| course.resume(open)));
+        self.0.state.borrow_mut().awaited = None;
+        self.load(async |course| {
+            let outcome = course.fetch(key).await.map(|open| course.resume(open));
+            if outcome.is_err() && course.0.state.borrow_mut().awaited.take().is_some() {
+                course.follow_workspace(course.0.sandbox.lesson_key());
+            }
+            outcome
+        });
     }
 
     pub fn start_file(&self, file: File) {
@@ -187,8 +203,14 @@ impl Course {
     }
 
     pub fn start_over(&self) {
-        let open = self.state().open.clone();
-        open.into_iter().for_each(|open| self.begin(open));
+        let (course, sandbox) = (self.clone(), &self.0.sandbox);
+        let Some(open) = self.state().open.clone().filter(|_| !sandbox.refuses_change()) else { return };
+        sandbox.ask(Question {
+            title: "Start this lesson over?".into(),
+            text: "Your edits, calls and finished tasks in it are taken back.".into(),
+            details: Vec::new(),
+            confirm: sandbox.action("Start over", move |_| course.begin(open.clone())),
+        });
     }
 
     pub fn apply_solution(&self, task: usize) {

@@ -32,6 +32,7 @@ struct Row {
     tone: Tone,
     shelf: Rc<Shelf>,
     /// The subscription or forwarder that holds this copy.
+    owner: Option<String>,
     holder: Option<String>,
     /// Sessions and transactions keep what they hold.
     is_movable: bool,
@@ -55,7 +56,7 @@ impl Page {
         {
             searched += 1;
             if selector.is_none_or(|selector| selector.matches(view.message)) {
-                rows.push(Row::new(member, view));
+                rows.push(Row::new(shown, member, view));
             }
         }
         Self { rows, searched, has_more: rest.peek().is_some() }
@@ -63,17 +64,25 @@ impl Page {
 }
 
 impl Row {
-    fn new(member: MemberId, view: MessageView) -> Self {
+    fn new(shown: &Simulation, member: MemberId, view: MessageView) -> Self {
         let tone = match view.state {
             _ if view.expired => Tone::Danger,
             MessageState::Visible if !view.paused => Tone::Neutral,
             MessageState::Prefetched(_) | MessageState::Received { .. } => Tone::Accent,
             _ => Tone::Warn,
         };
+        // A non-durable subscription has only a number, so it goes by its consumer, as on the stage.
+        let consumer = || {
+            let shelves = shown.engine().member_view(member).shelves;
+            let app = *shelves.iter().find(|it| it.shelf == *view.shelf)?.consumers.first()?;
+            Some(format!("{} {}", shown.client_name(app), view.shelf.holder.name()?))
+        };
+        let is_numbered = matches!(view.shelf.holder, Holder::NonDurable { .. });
+        let owner = is_numbered.then(consumer).flatten().or_else(|| view.shelf.holder.name());
         let holder = match &view.shelf.holder {
             holder @ Holder::Durable { .. } => holder.name().map(|name| format!("for subscription {name}")),
-            holder @ Holder::NonDurable { .. } => {
-                holder.name().map(|name| format!("for non-durable subscription {name}"))
+            Holder::NonDurable { .. } => {
+                owner.as_ref().map(|name| format!("for the non-durable subscription of {name}"))
             }
             Holder::Forwarder { to } => Some(format!("to be forwarded to {to}")),
             Holder::Queue | Holder::Staged => None,
@@ -87,6 +96,7 @@ impl Row {
             message: view.message.clone(),
             state: view.state_text(),
             tone,
+            owner,
             holder,
             is_movable,
         }
@@ -198,7 +208,7 @@ pub(super) fn Browser(props: &BrowserProps) -> Html {
                     <span class="number">{message.id.to_string()}</span>{" "}
                     <span class="grow clip muted">{message.content.body.preview(PREVIEW_CHARS)}</span>{" "}
                     if members.len() > 1 { <span class="muted">{&*topology.jms_servers[topology.members[row.member].jms_server].name}</span>{" "} }
-                    if let Some(name) = row.shelf.holder.name() { <span class="clip muted" title={row.holder.clone()}>{name}</span>{" "} }
+                    if let Some(name) = &row.owner { <span class="clip muted" title={row.holder.clone()}>{name}</span>{" "} }
                     <Badge tone={row.tone}>{&row.state}</Badge>
                 </button>
                 if is_open {

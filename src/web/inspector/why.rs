@@ -9,7 +9,7 @@ use super::subject::{Live, Subject};
 use crate::domain::{Kind, ResourceKey};
 use crate::jms::MessageId;
 use crate::scenario::why::{Answer, Reason, Setting, Topic};
-use crate::web::sandbox::{use_live, use_sandbox};
+use crate::web::sandbox::{use_live, use_model, use_sandbox};
 use crate::web::selection::{Selection, Spot, use_selection, use_spotlight};
 use crate::web::widgets::{Button, Glyph, Icon, Note, Tone, grouped, rule_tag, typed};
 
@@ -77,7 +77,11 @@ struct SettingProps {
 #[component]
 fn SettingLink(SettingProps { setting }: &SettingProps) -> Html {
     let (selection, spotlight, label) = (use_selection(), use_spotlight(), setting.attribute.label());
-    let Some((resource, field)) = setting.field.clone() else { return html! { <span class="setting">{label}</span> } };
+    // A journey has the names of its time.
+    let shown = use_model();
+    let field =
+        setting.field.as_ref().and_then(|(resource, field)| Some((shown.model().once_named(resource)?, *field)));
+    let Some((resource, field)) = field else { return html! { <span class="setting">{label}</span> } };
     let title = if field == setting.attribute {
         format!("Go to this setting of {resource}")
     } else {

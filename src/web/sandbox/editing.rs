@@ -106,6 +106,9 @@ impl Sandbox {
         );
         let back = "brings back what queues and durable subscriptions held, until you reload or restart.";
         let text = match way {
+            _ if casualties.iter().any(|lost| lost.is_deferred) => "A consumer that is away will replace its durable subscription \
+                when it next connects (SUB-8). These go then, with whatever arrives meanwhile, and after that Undo cannot bring them back."
+                .to_owned(),
             Way::Edit => format!("This change removes or replaces the place where they are kept. Undo {back}"),
             Way::Undo => format!("Undoing the change removes or replaces the place where they are kept. Redo {back}"),
             Way::Redo => format!("Redoing the change removes or replaces the place where they are kept. Undo {back}"),
@@ -113,7 +116,7 @@ impl Sandbox {
                 "This change removes or replaces the place where they are kept, and cannot be undone.".to_owned()
             }
         };
-        let details = casualties.iter().map(|Casualty { destination, messages, subscriptions }| {
+        let details = casualties.iter().map(|Casualty { destination, messages, subscriptions, .. }| {
             let names =
                 if subscriptions.is_empty() { String::new() } else { format!(" ({})", subscriptions.join(", ")) };
             format!("{destination}: {}{names}", amounts(*messages, subscriptions.len()))

@@ -63,7 +63,7 @@ impl Sandbox {
             ),
             0 => return take_over(self),
             count => (
-                format!("Lose {}?", counted(count, "non-persistent message")),
+                format!("Lose {}?", counted(count, "unstored message")),
                 "Taking over goes on from the store, as after a power cut. To keep all messages, go on in the other tab.",
                 "Take over",
             ),
@@ -200,8 +200,12 @@ impl Found {
             kinds.iter().filter(|(count, _)| *count > 0).map(|&(count, noun)| counted(count, noun)).collect();
         let back = (!back.is_empty()).then(|| format!("{} came back from the store.", back.join(" and ")));
         let verb = if lost == 1 { "was" } else { "were" };
-        let lost =
-            (lost > 0).then(|| format!("{} {verb} lost, as in a power cut.", counted(lost, "non-persistent message")));
+        let lost = (lost > 0).then(|| {
+            format!(
+                "{} {verb} lost: no store holds what is non-persistent, uncommitted or for a non-durable subscription.",
+                counted(lost, "unstored message")
+            )
+        });
         [back, lost].into_iter().flatten().reduce(|back, lost| format!("{back} {lost}"))
     }
 }

@@ -10,7 +10,7 @@ use crate::web::storage::StorageError;
 pub(crate) enum Parked {
     Visit,
     Unsaved,
-    NonPersistent(u64),
+    Unstored(u64),
 }
 
 impl Workspace {
@@ -37,7 +37,7 @@ impl Sandbox {
         match (&parked.saving, parked.simulation.engine().volatile_copies()) {
             (Saving::Visiting, _) => Some(Parked::Visit),
             (Saving::Off(_), _) => Some(Parked::Unsaved),
-            (Saving::On | Saving::Opening, count) => (count > 0).then_some(Parked::NonPersistent(count)),
+            (Saving::On | Saving::Opening, count) => (count > 0).then_some(Parked::Unstored(count)),
         }
     }
 

@@ -39,7 +39,7 @@ struct DialogProps {
 #[component]
 fn ShareDialog(DialogProps { onclose }: &DialogProps) -> Html {
     let (sandbox, with_steps, with_hosts) = (use_sandbox(), use_state_eq(|| true), use_state_eq(|| false));
-    let opened_on = use_memo((), |()| (sandbox.shown(), sandbox.shown().steps_by_hand()));
+    let opened_on = use_memo((), |()| (sandbox.shown(), sandbox.shown().steps_with_settings()));
     let (run, steps) = &*opened_on;
     let scenario = run.scenario_with(if *with_steps { steps } else { &[] });
     let hosts = Hosts::of(&scenario);

@@ -127,7 +127,7 @@ fn listed(sandbox: &Sandbox, listing: &Listing) -> Html {
     let hint = sandbox.parked(&id).map(|parked| match parked {
         Parked::Visit => AttrValue::from("A visit, not saved"),
         Parked::Unsaved => "Not saved".into(),
-        Parked::NonPersistent(count) => format!("Still open, with {}", counted(count, "non-persistent message")).into(),
+        Parked::Unstored(count) => format!("Still open, with {}", counted(count, "unstored message")).into(),
     });
     let onclick = Callback::from(move |()| sandbox.open_workspace(id.clone()));
     match &listing.name {
