@@ -87,7 +87,8 @@ impl Engine {
         }
         let quota = self.members[to].spec.quota;
         // A message frees its room as it leaves, unless another subscription keeps a copy.
-        let stays = |view: MessageView| moving.contains_key(&view.arrival) && !wanted(view.shelf, view.arrival, view.message);
+        let stays =
+            |view: MessageView| moving.contains_key(&view.arrival) && !wanted(view.shelf, view.arrival, view.message);
         let frees_room = quota == self.members[from].spec.quota && !self.messages(from).any(stays);
         let mut needed = if frees_room { Tally::default() } else { self.quotas[quota].used };
         for (_, message) in moving.values() {

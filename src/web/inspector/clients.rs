@@ -67,7 +67,11 @@ impl Panel<'_> {
                 action("Start", Glyph::Play, Verb::StartClient)
             }
             ClientStatus::Finished => action("Start again", Glyph::Play, Verb::StartClient),
-            ClientStatus::Running | ClientStatus::Failing | ClientStatus::Blocked | ClientStatus::Connecting | ClientStatus::Retrying => html! {
+            ClientStatus::Running
+            | ClientStatus::Failing
+            | ClientStatus::Blocked
+            | ClientStatus::Connecting
+            | ClientStatus::Retrying => html! {
                 <>
                     {action("Stop", Glyph::Stop, Verb::StopClient)}
                     {action("Kill", Glyph::Bolt, Verb::KillClient)}
