@@ -188,7 +188,7 @@ browserTest('a temporary queue appears beside the members', async ({ page }) => 
 browserTest('a domain with errors is drawn, with the faulty resources marked', async ({ page }) => {
   await openScenario(page, scenes.broken);
   await appears(page.locator('.faulty[data-stray="audit"]'));
-  await appears(member(page, 'twin', '.faulty'));
+  await appears(page.locator('.faulty[data-stray="twin"]'));
   assert.match(await button(page, 'Queue twin').textContent(), /jms\/spread is already taken/);
   await appears(member(page, 'jms2@work', ':not(.faulty)'));
 });
