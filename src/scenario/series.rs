@@ -8,7 +8,7 @@ mod tests;
 use std::cmp::Reverse;
 use std::rc::Rc;
 
-pub(crate) use chart::{Axis, Chart, Column, Note, Role, Run};
+pub(crate) use chart::{Axis, Chart, Column, Role, Run};
 
 use crate::domain::MemberId;
 use crate::engine::Engine;

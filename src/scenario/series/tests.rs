@@ -70,7 +70,7 @@ fn lat_02_what_is_stuck_stands_beside_the_percentiles() {
     let simulation = run(clients, 9005);
     let [.., latency] = charts(&simulation);
     assert_eq!(values(&latency, "latency (ms)")[4..], [51.0, 9000.0]);
-    assert_eq!(latency.notes, [Note { text: "5 unfinished, the oldest for 9.000 s".into(), is_warning: true }]);
+    assert_eq!(latency.notes, [chart::Note { text: "5 unfinished, the oldest for 9.000 s".into(), is_warning: true }]);
     assert!(latency.to_csv().ends_with("\"Oldest unfinished\",9000,5\r\n"));
     let reported = serde_json::to_value(simulation.report().latency).unwrap();
     assert_eq!(reported, serde_json::json!({ "unfinished": { "count": 5, "oldestMs": 9000 } }));
