@@ -4,7 +4,7 @@ import path from 'node:path';
 
 import { ROOT, accessibilityViolations, browserTest } from './harness.mjs';
 import { byRole, eventually, inspect, openScenario, press, unfold } from './panels.mjs';
-import { ledger, ledgerShows, setSpeed } from './sandbox.mjs';
+import { isOpen, ledger, ledgerShows, setSpeed } from './sandbox.mjs';
 
 const domain = {
   clusters: [{ name: 'c1' }],
@@ -43,16 +43,17 @@ browserTest('red_03 a resource shows its own advice, and its fix adds an error d
   assert.equal(await panel.getByText('No redelivery limit').count(), 0);
 });
 
-async function importFiles(page, files) {
+async function importFiles(page, name, files) {
   await press(page, 'Import');
   await page.getByLabel('Configuration files').setInputFiles(files);
   await page.getByRole('button', { name: /^(Watch it run|Show the domain)$/ }).click();
+  await isOpen(page, name);
 }
 
 browserTest('what import could not read is in the advice, after a reload too', async ({ page }) => {
   const config = readFileSync(path.join(ROOT, 'tests/fixtures/shop-domain/config/config.xml'), 'utf8');
   const wrong = config.replace('<target>east2</target>', '<target>east2</target><bytes-maximum>lots</bytes-maximum>');
-  await importFiles(page, [
+  await importFiles(page, 'shop', [
     { name: 'config.xml', mimeType: 'text/xml', buffer: Buffer.from(wrong) },
     { name: 'queue.py', mimeType: 'text/plain', buffer: Buffer.from('connect("clerk", "hunter2")') },
   ]);
@@ -70,7 +71,7 @@ browserTest('what import could not read is in the advice, after a reload too', a
 const PARCELS = path.resolve(ROOT, '../shared/data/configs/domain-parcel-service');
 
 browserTest('every fix of a real domain can be pressed while it plays, and nothing is lost', async ({ page }) => {
-  await importFiles(page, ['config.xml', 'jms/ops-jms-module-jms.xml'].map((file) => path.join(PARCELS, file)));
+  await importFiles(page, 'ops_domain', ['config.xml', 'jms/ops-jms-module-jms.xml'].map((file) => path.join(PARCELS, file)));
   await openAdvice(page);
   await byRole(page, 'region', 'Failed messages are deleted').getByText('only the messages that arrive later').waitFor();
   await eventually(async () => await page.getByText('Why is the load uneven?').count() > 0, true);

@@ -15,8 +15,9 @@ export const press = (within, name) => byRole(within, 'button', name).click();
 /** Reads until the answer is the expected one. */
 export async function eventually(read, expected) {
   const deadline = Date.now() + PATIENCE_MS;
-  while (!isDeepStrictEqual(await read(), expected) && Date.now() < deadline) await setTimeout(50);
-  assert.deepEqual(await read(), expected);
+  let answer;
+  while (!isDeepStrictEqual((answer = await read()), expected) && Date.now() < deadline) await setTimeout(50);
+  assert.deepEqual(answer, expected);
 }
 
 export async function choose(within, menu, item) {
