@@ -42,11 +42,13 @@ pub(super) fn ExamplesDialog(Props { onclose }: &Props) -> Html {
 pub(super) fn RenameDialog(Props { onclose }: &Props) -> Html {
     let (sandbox, shown, id) = (use_sandbox(), use_model(), use_id());
     let name = use_state(|| shown.scenario().name.clone());
-    let taken = use_state(Vec::new);
+    let taken = use_state(|| None);
     use_effect_with((sandbox.clone(), taken.setter()), |(sandbox, taken)| {
         let (sandbox, taken) = (sandbox.clone(), taken.clone());
-        spawn_local(async move { taken.set(sandbox.names(Some(&sandbox.workspace_id())).await) });
+        spawn_local(async move { taken.set(Some(sandbox.names(Some(&sandbox.workspace_id())).await)) });
     });
+    // A name that was typed before the others are known would go unchecked.
+    let Some(taken) = (*taken).clone() else { return Html::default() };
     let oncommit = {
         let name = name.setter();
         move |typed: String| {
