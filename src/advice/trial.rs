@@ -244,7 +244,7 @@ fn with_trial_assumed(review: &Review, trial: &Model) -> Option<Rc<Origin>> {
         let real = review.model().get(key).map(|real| &real.attributes);
         let imported =
             |key: &ResourceKey| Some(origin.assumed.get(key).or(origin.declared.get(key))?.attributes.clone());
-        let module = key.module.as_deref().map(|name| ResourceKey::new(Kind::Module, name));
+        let module = key.module_key();
         let values = if real.is_some() { imported(key) } else { Some(Attributes::default()) };
         // What its owner added after the import would become a stand-in.
         let (Some(mut values), Some(module), true) = (values, module, real != Some(attributes)) else { continue };

@@ -31,6 +31,11 @@ impl ResourceKey {
         Self::new(Kind::Domain, "domain")
     }
 
+    /// The module that it lives in, if any.
+    pub fn module_key(&self) -> Option<Self> {
+        Some(Self { kind: Kind::Module, module: None, name: self.module.clone()? })
+    }
+
     /// Whether this is the module that `other` lives in.
     pub fn holds(&self, other: &Self) -> bool {
         self.kind == Kind::Module && other.module.as_ref() == Some(&self.name)
@@ -154,8 +159,8 @@ impl Model {
 
     /// The key that this model's resource has in an earlier or later version of the model.
     pub fn counterpart(&self, key: &ResourceKey, other: &Self) -> Option<ResourceKey> {
-        let module = match &key.module {
-            Some(module) => Some(self.counterpart(&ResourceKey::new(Kind::Module, module), other)?.name),
+        let module = match key.module_key() {
+            Some(module) => Some(self.counterpart(&module, other)?.name),
             None => None,
         };
         let plain = ResourceKey { kind: key.kind, module, name: self.identity(key) };
@@ -188,7 +193,7 @@ impl Model {
 
     /// Orders resources as their modules are deployed. None for a resource in no module.
     pub(super) fn module_position(&self, key: &ResourceKey) -> Option<usize> {
-        self.resources.get_index_of(&ResourceKey { kind: Kind::Module, module: None, name: key.module.clone()? })
+        self.resources.get_index_of(&key.module_key()?)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Resource> + Clone {

@@ -10,7 +10,6 @@ use super::timer::Timer;
 use super::{BacklogId, Copy, Engine, EventKind, Fate, Holder, Loss, Pausable, ServerState, Statistics};
 use crate::domain::{MemberId, Operation, PlacementId, ServerId, Topology};
 
-#[derive(Default)]
 pub(crate) struct Removed {
     servers: Vec<(ServerId, Server)>,
     placements: Vec<(PlacementId, Placement)>,
@@ -68,7 +67,6 @@ impl Engine {
         });
         let host_pauses = host_pauses.map(|&id| (Pausable::JmsServer(id), before.jms_servers[id].pauses));
         let statistics = stopped().map(|id| (id, before.members[id].statistics));
-        let ended = before.durable_subscriptions().filter(|&(id, ..)| self.backlogs.get(id).is_none_or(|it| it.ended));
         Removed {
             servers: servers.map(|&id| (id, before.servers[id].clone())).collect(),
             placements: placements.map(|&id| (id, before.placements[id])).collect(),
@@ -78,15 +76,20 @@ impl Engine {
                     !self.members[id].exists || self.members[id].statistics.received_in_run < old.received_in_run
                 })
                 .collect(),
-            subscriptions: ended.map(|(_, member, subscription)| (member, subscription.clone())).collect(),
+            subscriptions: self
+                .ended_since(&before)
+                .map(|(member, subscription)| (member, subscription.clone()))
+                .collect(),
             copies,
         }
     }
 
-    fn durable_subscriptions(&self) -> impl Iterator<Item = (BacklogId, MemberId, &Subscription)> {
-        self.named_subscriptions.iter().filter_map(|&id| {
-            let backlog = &self.backlogs[id];
-            Some((id, backlog.member, backlog.subscription().filter(|subscription| subscription.durable)?))
+    /// The durable subscriptions of `before` that are gone.
+    fn ended_since<'a>(&'a self, before: &'a Self) -> impl Iterator<Item = (MemberId, &'a Subscription)> {
+        let ended = before.named_subscriptions.iter().filter(|&&id| self.backlogs.get(id).is_none_or(|it| it.ended));
+        ended.filter_map(|&id| {
+            let backlog = &before.backlogs[id];
+            Some((backlog.member, backlog.subscription().filter(|subscription| subscription.durable)?))
         })
     }
 
@@ -98,10 +101,9 @@ impl Engine {
 
     /// The durable subscriptions of `before` that are gone, and have no successor of their name.
     pub fn subscriptions_ended_since<'a>(&'a self, before: &'a Self) -> impl Iterator<Item = (MemberId, Rc<str>)> {
-        let ended = before.durable_subscriptions().filter(|&(id, member, subscription)| {
-            self.backlogs.get(id).is_none_or(|it| it.ended) && self.namesake(member, subscription).is_none()
-        });
-        ended.filter_map(|(_, member, subscription)| Some((member, subscription.identity.name.clone()?)))
+        let ended =
+            self.ended_since(before).filter(|&(member, subscription)| self.namesake(member, subscription).is_none());
+        ended.filter_map(|(member, subscription)| Some((member, subscription.identity.name.clone()?)))
     }
 
     /// For a forecast of what clients will do once nothing keeps them away.

@@ -5,7 +5,7 @@ use std::rc::{Rc, Weak};
 
 use super::client::ClientFacts;
 use super::{Scenario, Simulation};
-use crate::domain::{Kind, Model};
+use crate::domain::Kind;
 use crate::engine::Removed;
 
 /// What one edit took out of the run.
@@ -22,16 +22,14 @@ impl Simulation {
     pub(super) fn redeploy_undoably(&mut self) {
         let is_for = |undo: &Rc<Undo>| std::ptr::eq(undo.scenario.as_ptr(), Rc::as_ptr(&self.scenario));
         let undone = self.undos.iter().position(is_for).map(|index| self.undos.remove(index));
-        let gone = |model: &Model| {
-            let present = self.clients.iter().filter(|client| client.present);
-            let gone = present.filter(|client| self.deployed.counterpart(&client.key(), model).is_none());
-            gone.map(|client| {
-                let revived = self.chaos.will_start(&client.common.name);
-                ((client.kind, client.identity.clone()), client.facts_after_reload(self.engine(), revived))
-            })
-            .collect::<BTreeMap<_, _>>()
-        };
-        let (clients, before) = (gone(&self.model), self.world.engine.begin_edit());
+        let present = self.clients.iter().filter(|client| client.present);
+        let gone = present.filter(|client| self.deployed.counterpart(&client.key(), &self.model).is_none());
+        let facts = gone.map(|client| {
+            let revived = self.chaos.will_start(&client.common.name);
+            ((client.kind, client.identity.clone()), client.facts_after_reload(self.engine(), revived))
+        });
+        let clients: BTreeMap<_, _> = facts.collect();
+        let before = self.world.engine.begin_edit();
         self.redeploy_restoring(undone.as_deref());
         let removed = self.world.engine.end_edit(before);
         self.undos.retain(|undo| undo.scenario.strong_count() > 0);

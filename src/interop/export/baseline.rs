@@ -87,7 +87,8 @@ impl Domains {
         let transitions = differences(&self.before, &self.now);
         let removals = transitions.iter().filter(|transition| transition.after.is_none());
         let removed: BTreeSet<_> = removals.map(Transition::key).collect();
-        merged.retain(|key| !removed.contains(key) && !module_of(key).is_some_and(|module| removed.contains(&module)));
+        merged
+            .retain(|key| !removed.contains(key) && !key.module_key().is_some_and(|module| removed.contains(&module)));
         for transition in &transitions {
             self.check_its_file_is_given(transition.resource(), import)?;
             let Some(new) = &transition.after else { continue };
@@ -95,7 +96,7 @@ impl Domains {
             let Some(found) = counterpart(&merged, new).cloned() else {
                 if old.is_some() {
                     return Err(format!("{key} was changed in the sandbox, but is not in these files"));
-                } else if let Some(module) = module_of(key).filter(|module| merged.get(module).is_none()) {
+                } else if let Some(module) = key.module_key().filter(|module| merged.get(module).is_none()) {
                     return Err(format!("{key} was added to {module}, which is not in these files"));
                 }
                 merged.put(key.clone(), new.attributes.clone());
@@ -121,7 +122,7 @@ impl Domains {
             let is_kept = self.before.get(module).is_some() && self.now.get(module).is_some();
             !is_kept || files.descriptors.contains_key(&module.name)
         };
-        match module_of(key).filter(|_| key.kind != Kind::Subdeployment) {
+        match key.module_key().filter(|_| key.kind != Kind::Subdeployment) {
             _ if files.has_models => Ok(()),
             Some(module) if !has_descriptor(&module) => Err(format!(
                 "{key} belongs in the descriptor of {module}, which is not among these files; give config.xml with its jms folder"
@@ -185,10 +186,6 @@ fn is_above_ceiling(cluster: &Attributes) -> bool {
 
 fn with_raised_ceiling(cluster: &Attributes) -> Attributes {
     cluster.clone().with(&env::MAX_DYNAMIC_CLUSTER_SIZE, cluster.amount(&env::DYNAMIC_CLUSTER_SIZE))
-}
-
-pub(super) fn module_of(key: &ResourceKey) -> Option<ResourceKey> {
-    key.module.as_deref().map(|name| ResourceKey::new(Kind::Module, name))
 }
 
 /// The template that supplies this attribute where `resource` leaves it unset.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::baseline::{Domains, module_of};
+use super::baseline::Domains;
 use crate::domain::catalog::weblogic::{Bean, Home};
 use crate::domain::catalog::{destination, module};
 use crate::domain::{Attribute, Kind, Model, Resource, ResourceKey, Type};
@@ -161,7 +161,7 @@ fn in_working_order(mut transitions: Vec<Transition>, model: &Model) -> Vec<Tran
 fn without_removed_contents(mut steps: Vec<Transition>) -> Vec<Transition> {
     let removed: BTreeSet<_> =
         steps.iter().filter(|step| step.after.is_none()).map(|step| step.key().clone()).collect();
-    steps.retain(|step| !module_of(step.key()).is_some_and(|module| removed.contains(&module)));
+    steps.retain(|step| !step.key().module_key().is_some_and(|module| removed.contains(&module)));
     steps
 }
 

@@ -6,7 +6,6 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::baseline::module_of;
 use super::notes::naming;
 use super::plan::{kinds_of, referents, without};
 use crate::domain::catalog::module::{DEFAULT_TARGETING, JNDI_NAME, SUBDEPLOYMENT};
@@ -19,7 +18,7 @@ pub(super) fn left_out(scenario: &Scenario) -> (Model, Vec<String>) {
     let Some(origin) = &scenario.imported else { return (own, Vec::new()) };
     let (model, declared) = (&scenario.model, &origin.declared);
     // A module that was renamed has taken its stand-ins along.
-    let is_homeless = |key: &&ResourceKey| module_of(key).is_some_and(|module| model.get(&module).is_none());
+    let is_homeless = |key: &&ResourceKey| key.module_key().is_some_and(|module| model.get(&module).is_none());
     let moved = origin.assumed.iter().map(|resource| &resource.key).filter(is_homeless);
     let moved: BTreeSet<_> = moved.filter(|key| scenario.is_stand_in(key)).map(|key| (key.kind, &key.name)).collect();
     let is_stand_in = |key: &&ResourceKey| {
@@ -40,7 +39,7 @@ pub(super) fn left_out(scenario: &Scenario) -> (Model, Vec<String>) {
     loop {
         let rests_on_one = |resource: &&Resource| {
             let is_placed_by_name = resource.key.kind < Kind::Module || resource.key.kind == Kind::Subdeployment;
-            module_of(&resource.key).is_some_and(|module| made_up.contains(&module))
+            resource.key.module_key().is_some_and(|module| made_up.contains(&module))
                 || (is_placed_by_name && named_by(resource, model).iter().any(|key| made_up.contains(key)))
         };
         let is_added = |Resource { key, .. }: &&Resource| {
@@ -61,7 +60,7 @@ pub(super) fn left_out(scenario: &Scenario) -> (Model, Vec<String>) {
     for Resource { key, attributes } in
         declared.iter().filter(|old| replacing.contains(&(old.key.kind, &old.key.module)))
     {
-        if own.get(key).is_none() && module_of(key).is_none_or(|module| own.get(&module).is_some()) {
+        if own.get(key).is_none() && key.module_key().is_none_or(|module| own.get(&module).is_some()) {
             own.put(key.clone(), attributes.clone());
             lost.push(format!("the removal of {key}"));
         }
