@@ -25,5 +25,7 @@ mod rule_tests;
 mod scenario;
 #[cfg(test)]
 mod seeded;
+#[cfg(test)]
+mod snapshots;
 #[cfg(feature = "web")]
 pub mod web;

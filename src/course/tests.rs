@@ -9,6 +9,7 @@ use super::{Glossary, Judge, Lesson, Span, Syllabus};
 use crate::domain::Severity;
 use crate::engine::Interest;
 use crate::scenario::file::yaml::Node;
+use crate::snapshots::{EVERYTHING, Trace};
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/static/lessons");
 const FORMAT_1: &str = include_str!("../../tests/fixtures/lesson-v1.yaml");
@@ -267,4 +268,19 @@ fn the_hands_on_panel_proposes_each_call_of_a_task_in_turn() {
         }
     }
     assert!(proposed >= 15);
+}
+
+#[test]
+fn snapshot_of_every_solution() {
+    let mut lines = String::new();
+    for (_, listed) in syllabus().lessons() {
+        let lesson = lesson(&listed.key);
+        let (mut run, mut trace) = (lesson.opening(EVERYTHING), Trace::default());
+        for next in lesson.tasks.iter().flat_map(|task| &task.moves) {
+            trace.follow(&mut run);
+            next.make(&mut run, EVERYTHING).unwrap();
+        }
+        lines += &trace.line(&listed.key, &mut run);
+    }
+    expect_test::expect_file!["../../tests/snapshots/lessons.txt"].assert_eq(&lines);
 }
