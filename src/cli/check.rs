@@ -7,9 +7,9 @@ use std::process::ExitCode;
 use serde_json::json;
 
 use super::{BAD_INPUT, paths, print, printable, tell};
-use crate::advice::Adviser;
-use crate::domain::{Finding, Severity};
-use crate::interop::Spot;
+use jms_sandbox_core::advice::Adviser;
+use jms_sandbox_core::domain::{Finding, Severity};
+use jms_sandbox_core::weblogic::Spot;
 
 #[derive(clap::Args)]
 #[command(

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::builder::PossibleValuesParser;
 
-use crate::scenario::EXAMPLES;
+use jms_sandbox::EXAMPLES;
 
 #[derive(clap::Args)]
 #[command(after_help = "To run one: jms-sandbox examples quota | jms-sandbox run -")]

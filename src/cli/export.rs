@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::{BAD_INPUT, paths, print, tell};
-use crate::interop::{Export, ExportOptions, Format, Topic};
+use jms_sandbox_core::weblogic::{Export, ExportOptions, Format, Topic};
 
 /// Where the XML files go, unless a folder is named.
 const DEFAULT_FOLDER: &str = "weblogic-export";

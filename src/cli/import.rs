@@ -4,8 +4,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::{BAD_INPUT, paths, print, tell};
-use crate::domain::{Severity, Topology};
-use crate::scenario::file::{MAX_FILE_BYTES, escape_unprintable, too_large};
+use jms_sandbox_core::document::{MAX_FILE_BYTES, too_large};
+use jms_sandbox_core::domain::{Severity, Topology};
+use jms_sandbox_core::scenario::file::escape_unprintable;
 
 #[derive(clap::Args)]
 #[command(after_help = "Exit status: 0 if the files could be read, even if the domain is incomplete; 2 for bad input.")]

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use crate::interop::{Input, Refusal};
+use jms_sandbox_core::weblogic::{Input, Refusal};
 
 /// `-` is standard input.
 pub(super) fn read(paths: &[PathBuf]) -> Result<Input, Refusal> {

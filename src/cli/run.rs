@@ -8,11 +8,11 @@ use serde_json::{Value, json};
 
 use super::source::Source;
 use super::{BAD_INPUT, print, printable, table, tell};
-use crate::domain::catalog::MAX_TIME_MS;
-use crate::jms::MessageId;
-use crate::plural::counted;
-use crate::scenario::why::{Explanation, Line, MAX_JOURNEYS};
-use crate::scenario::{BadInput, Outcome, Overrides, Simulation};
+use jms_sandbox_core::domain::catalog::MAX_TIME_MS;
+use jms_sandbox_core::explain::{Explanation, Line, MAX_JOURNEYS};
+use jms_sandbox_core::jms::MessageId;
+use jms_sandbox_core::plural::counted;
+use jms_sandbox_core::sim::{BadInput, Outcome, Overrides, Simulation};
 
 #[derive(clap::Args)]
 #[command(
@@ -115,7 +115,8 @@ fn explained(explanation: &Explanation) -> String {
 }
 
 fn line(line: &Line) -> String {
-    let causes: Vec<_> = line.settings.iter().copied().chain(Some(line.rule).filter(|rule| !rule.is_empty())).collect();
+    let causes: Vec<_> =
+        line.settings.iter().copied().chain(Some(line.rule.id()).filter(|rule| !rule.is_empty())).collect();
     let causes = if causes.is_empty() { String::new() } else { format!(" ({})", causes.join(", ")) };
     let time = line.at_ms.map(|at_ms| format!("{at_ms:>9} ms")).unwrap_or_default();
     format!("\n{time}  {}{causes}", printable(&line.text))

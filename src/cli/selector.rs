@@ -9,8 +9,8 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value as Json;
 
 use super::BAD_INPUT;
-use crate::jms::{DeliveryMode, IdBuffer, Selectable, Selector, Value, ValueType};
-use crate::scenario::file::FileKind;
+use jms_sandbox_core::jms::{DeliveryMode, IdBuffer, Selectable, Selector, Value, ValueType};
+use jms_sandbox_core::scenario::file::FileKind;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {

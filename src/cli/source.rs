@@ -5,9 +5,9 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use super::tell;
-use crate::scenario::ReadError;
-use crate::scenario::file::text::decode;
-use crate::scenario::file::{MAX_FILE_BYTES, too_large};
+use jms_sandbox_core::document::ReadError;
+use jms_sandbox_core::document::text::decode;
+use jms_sandbox_core::document::{MAX_FILE_BYTES, too_large};
 
 pub(super) struct Source {
     name: String,

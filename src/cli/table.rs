@@ -5,9 +5,9 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::printable;
-use crate::engine::Unfinished;
-use crate::plural::counted;
-use crate::scenario::Report;
+use jms_sandbox_core::engine::Unfinished;
+use jms_sandbox_core::plural::counted;
+use jms_sandbox_core::sim::Report;
 
 /// Figures that are shown even where they are 0 throughout. The others would only be noise then.
 const CORE_FIGURES: [&str; 6] = ["received", "current", "pending", "delivered", "acknowledged", "failed"];
@@ -15,12 +15,12 @@ const CORE_FIGURES: [&str; 6] = ["received", "current", "pending", "delivered", 
 pub(super) fn report(name: &str, report: &Report) -> String {
     let title = if name.is_empty() { "Scenario" } else { name };
     let errors = report.errors.iter().map(|error| {
-        let rule = if error.rule.is_empty() { String::new() } else { format!(" ({})", error.rule) };
+        let rule = error.rule.citation();
         let repeats = if error.count > 1 { format!(", {} times", error.count) } else { String::new() };
         format!("{} at {} ms{repeats}: {}: {}{rule}", error.client, error.first_ms, error.exception, error.message)
     });
     let failures = report.failed_deployments.iter().map(|failure| {
-        let rule = if failure.rule.is_empty() { String::new() } else { format!(" ({})", failure.rule) };
+        let rule = failure.rule.citation();
         let module = failure.module.as_ref().map(|module| format!("{module}!")).unwrap_or_default();
         format!("{} {module}{}: {}{rule}", failure.kind, failure.name, failure.message)
     });

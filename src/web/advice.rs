@@ -8,11 +8,11 @@ use yew::prelude::*;
 use super::sandbox::{Sandbox, use_model, use_sandbox};
 use super::selection::{Selection, use_selection};
 use super::widgets::{Badge, Button, Dialog, Glyph, Icon, Look, Note, Tone, counted, rule_tag};
-use crate::advice::{Advice, Adviser, cautions, reconnects};
-use crate::domain::{Kind, Model, ResourceKey, Severity, Topology};
-use crate::interop::{Step, changes_between};
-use crate::scenario::Command;
-use crate::scenario::file::{Gap, GapKind};
+use jms_sandbox_core::advice::{Advice, Adviser, cautions, reconnects};
+use jms_sandbox_core::domain::{Kind, Model, ResourceKey, Severity, Topology};
+use jms_sandbox_core::scenario::Command;
+use jms_sandbox_core::scenario::file::{Gap, GapKind};
+use jms_sandbox_core::weblogic::{Step, changes_between};
 
 /// A check lists this many resources at first, and this many more on request.
 const FIRST: usize = 3;

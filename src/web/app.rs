@@ -18,7 +18,7 @@ use super::top_bar::TopBar;
 use super::tree::Navigator;
 use super::widgets::{Glyph, Icon};
 use super::workspaces::SavingBanner;
-use crate::scenario::Scenario;
+use jms_sandbox_core::scenario::Scenario;
 
 /// Below this width the side panels lie over the stage (see `shell.css`), so they start closed.
 const NARROW_PX: i32 = 900;

@@ -5,7 +5,7 @@ use gloo::timers::callback::Timeout;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{HtmlAnchorElement, Url};
 
-use crate::scenario::Scenario;
+use jms_sandbox_core::scenario::Scenario;
 
 /// The browser must have started the download before its URL goes.
 const URL_LASTS_MS: u32 = 60_000;

@@ -3,8 +3,8 @@
 use yew::prelude::*;
 
 use super::sandbox::{Update, use_model, use_sandbox};
-use crate::domain::{Attribute, JmsServerId, MemberId, ResourceKey, ServerId, Topology};
-use crate::jms::{Message, MessageId};
+use jms_sandbox_core::domain::{Attribute, JmsServerId, MemberId, ResourceKey, ServerId, Topology};
+use jms_sandbox_core::jms::{Message, MessageId};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) enum Selection {

@@ -4,10 +4,10 @@ use js_sys::{JsString, Object};
 use wasm_bindgen::JsValue;
 
 use super::set;
-use crate::domain::{MemberId, Severity};
-use crate::engine::{AppId, Copy, Event, EventKind, Fate, ServerState};
-use crate::jms::{Body, BodyKind, Message, Value};
-use crate::scenario::Simulation;
+use jms_sandbox_core::domain::{MemberId, Severity};
+use jms_sandbox_core::engine::{AppId, Event, EventKind, Fate, MessageCopy, ServerState};
+use jms_sandbox_core::jms::{Body, BodyKind, Message, Value};
+use jms_sandbox_core::sim::Simulation;
 
 /// None for what the API does not tell.
 pub(super) fn describe(event: &Event, run: &Simulation) -> Option<JsValue> {
@@ -20,7 +20,7 @@ pub(super) fn describe(event: &Event, run: &Simulation) -> Option<JsValue> {
     let about = |name, member, sent: &Message, more: &[(&str, JsValue)]| {
         of_type(name, &[&[("destination", place(member)), ("message", message(sent))], more].concat())
     };
-    let about_copy = |name, copy: &Copy, more: &[(&str, JsValue)]| about(name, copy.member, &copy.message, more);
+    let about_copy = |name, copy: &MessageCopy, more: &[(&str, JsValue)]| about(name, copy.member, &copy.message, more);
     let moved_to = |member: Option<MemberId>| ("movedTo", member.map_or(JsValue::NULL, place));
     Some(match &event.kind {
         EventKind::Sent { app, member, message, .. } => about("sent", *member, message, &[client(Some(*app))]),
@@ -30,7 +30,7 @@ pub(super) fn describe(event: &Event, run: &Simulation) -> Option<JsValue> {
         }
         EventKind::Arrived { member, message, .. } => about("arrived", *member, message, &[]),
         EventKind::Delivered { copy, app, .. } => about_copy("delivered", copy, &[client(Some(*app))]),
-        EventKind::Returned { cause: crate::engine::ReturnCause::Unseen, .. } => return None,
+        EventKind::Returned { cause: jms_sandbox_core::engine::ReturnCause::Unseen, .. } => return None,
         EventKind::Returned { copy, app, .. } => about_copy("returned", copy, &[client(*app)]),
         EventKind::Removed { copy, fate } => match *fate {
             Fate::Acknowledged(app) => about_copy("acknowledged", copy, &[client(app)]),

@@ -4,8 +4,9 @@ use js_sys::{Array, Error, Object, Reflect, TypeError, Uint8Array};
 use wasm_bindgen::prelude::*;
 
 use super::{Answer, set, thrown};
-use crate::interop::{ExportOptions, Format, Input, Refusal};
-use crate::scenario::{BadInput, Scenario};
+use jms_sandbox_core::scenario::Scenario;
+use jms_sandbox_core::sim::BadInput;
+use jms_sandbox_core::weblogic::{ExportOptions, Format, Input, Refusal};
 
 pub(super) fn export(text: JsValue, options: JsValue) -> Answer {
     let text = text.as_string().ok_or_else(|| TypeError::new("export takes a scenario as YAML or JSON text"))?;

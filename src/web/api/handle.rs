@@ -8,9 +8,10 @@ use js_sys::{Error, Function, JSON, Object, RangeError, TypeError};
 use wasm_bindgen::prelude::*;
 
 use super::{Answer, events, function, plain, set, thrown};
-use crate::domain::catalog::MAX_TIME_MS;
-use crate::engine::Interest;
-use crate::scenario::{Command, Scenario, Simulation};
+use jms_sandbox_core::domain::catalog::MAX_TIME_MS;
+use jms_sandbox_core::engine::Interest;
+use jms_sandbox_core::scenario::{Command, Scenario};
+use jms_sandbox_core::sim::Simulation;
 
 const INTEREST: Interest = Interest { log: true, events: true, decisions: false, writes: false };
 /// Listeners hear after each instant or, within a long one, after this many steps.

@@ -7,7 +7,7 @@ mod handle;
 use js_sys::{Error, JSON, Object, Reflect, TypeError};
 use wasm_bindgen::prelude::*;
 
-use crate::scenario::{BadInput, Overrides, Report, run_text};
+use jms_sandbox_core::sim::{BadInput, Overrides, Report, run_text};
 
 pub(super) fn install() {
     let api = Object::new();

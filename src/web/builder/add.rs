@@ -6,12 +6,13 @@ use yew::prelude::*;
 use super::draft::{Draft, Plan};
 use super::naming::NameField;
 use super::{Task, use_builder};
-use crate::domain::{Finding, Kind, ResourceKey, Severity};
-use crate::scenario::command::{NAME, QUEUE_NAME, SERVER_COUNT};
-use crate::scenario::{Command, Simulation, Verb};
-use crate::web::sandbox::{use_model, use_sandbox};
-use crate::web::selection::{Selection, use_selection};
-use crate::web::widgets::{AttributeField, Dialog, Glyph, Icon, Note, Tone, confirm_buttons, finding_note};
+use crate::sandbox::{use_model, use_sandbox};
+use crate::selection::{Selection, use_selection};
+use crate::widgets::{AttributeField, Dialog, Glyph, Icon, Note, Tone, confirm_buttons, finding_note};
+use jms_sandbox_core::domain::{Finding, Kind, ResourceKey, Severity};
+use jms_sandbox_core::scenario::command::{NAME, QUEUE_NAME, SERVER_COUNT};
+use jms_sandbox_core::scenario::{Command, Verb};
+use jms_sandbox_core::sim::Simulation;
 
 #[derive(PartialEq, Properties)]
 pub(super) struct AddProps {

@@ -5,10 +5,11 @@ use std::rc::Rc;
 
 use serde_json::{Map, Value};
 
-use crate::domain::catalog::{client, destination, environment as env, factory, foreign, module, saf};
-use crate::domain::{Address, Attribute as A, Bound, Kind, Model, ResourceKey, Scope, Topology, jndi_key};
-use crate::scenario::command::ATTRIBUTES;
-use crate::scenario::{Command, Simulation, Verb};
+use jms_sandbox_core::domain::catalog::{client, destination, environment as env, factory, foreign, module, saf};
+use jms_sandbox_core::domain::{Address, Attribute as A, Bound, Kind, Model, ResourceKey, Scope, Topology, jndi_key};
+use jms_sandbox_core::scenario::command::ATTRIBUTES;
+use jms_sandbox_core::scenario::{Command, Verb};
+use jms_sandbox_core::sim::Simulation;
 
 // Questions that are no attribute of the new resource.
 const HOME: A = A::reference("jmsModule", &[Kind::Module], "The module that it belongs to.").required();

@@ -3,9 +3,9 @@
 use yew::prelude::*;
 
 use super::{Task, use_builder};
-use crate::domain::Kind;
-use crate::web::sandbox::use_model;
-use crate::web::widgets::{Button, Glyph, Look};
+use crate::sandbox::use_model;
+use crate::widgets::{Button, Glyph, Look};
+use jms_sandbox_core::domain::Kind;
 
 #[component]
 pub(crate) fn Invitation() -> Html {

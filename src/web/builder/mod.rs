@@ -13,10 +13,10 @@ pub(crate) use invitation::Invitation;
 
 use super::sandbox::{Sandbox, use_sandbox};
 use super::widgets::{Glyph, MenuItem};
-use crate::domain::catalog::module;
-use crate::domain::{Attribute, Kind, ResourceKey};
+use jms_sandbox_core::domain::catalog::module;
+use jms_sandbox_core::domain::{Attribute, Kind, ResourceKey};
 
-use crate::scenario::{Command, Verb};
+use jms_sandbox_core::scenario::{Command, Verb};
 
 /// What the add menus offer at once. The other kinds are one click further.
 pub(crate) const ENVIRONMENT: &[Kind] = &[Kind::Cluster, Kind::Server];

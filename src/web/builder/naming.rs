@@ -2,12 +2,12 @@
 
 use yew::prelude::*;
 
-use crate::domain::ResourceKey;
-use crate::scenario::command::NEW_NAME;
-use crate::scenario::{Command, Verb};
-use crate::web::sandbox::{use_model, use_sandbox};
-use crate::web::selection::{Selection, use_selection};
-use crate::web::widgets::{Dialog, Field, Note, TextBox, Tone, confirm_buttons, use_id};
+use crate::sandbox::{use_model, use_sandbox};
+use crate::selection::{Selection, use_selection};
+use crate::widgets::{Dialog, Field, Note, TextBox, Tone, confirm_buttons, use_id};
+use jms_sandbox_core::domain::ResourceKey;
+use jms_sandbox_core::scenario::command::NEW_NAME;
+use jms_sandbox_core::scenario::{Command, Verb};
 
 #[derive(PartialEq, Properties)]
 pub(super) struct NameProps {

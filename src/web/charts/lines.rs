@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use super::{colour_class, figure, moment};
-use crate::scenario::series::{Chart, Column, Role};
+use jms_sandbox_core::sim::series::{Chart, Column, Role};
 
 /// The plot's width and height in its own units.
 const SIDE: f64 = 1000.0;

@@ -10,7 +10,7 @@ use yew::prelude::*;
 use super::files;
 use super::sandbox::use_live;
 use super::widgets::{Glyph, IconButton, grouped};
-use crate::scenario::series::{Axis, Chart, Role, Run};
+use jms_sandbox_core::sim::series::{Axis, Chart, Role, Run};
 
 /// In the order of `Chart::all`: what each shows, and what it says until it has something to show.
 const WORDS: [(&str, &str); 4] = [

@@ -3,8 +3,8 @@
 use yew::prelude::*;
 
 use super::{colour_class, figure, moment};
-use crate::scenario::series::{Axis, Chart, Column, Role};
-use crate::web::widgets::grouped;
+use crate::widgets::grouped;
+use jms_sandbox_core::sim::series::{Axis, Chart, Column, Role};
 
 /// More would slow the page down. The CSV has them all.
 const MOST_ROWS: usize = 128;

@@ -13,7 +13,7 @@ use yew::prelude::*;
 pub(crate) use play_controls::{Clock, PlayControls};
 pub(crate) use setup::{CompareMenu, ReadyMadeCards};
 
-use crate::scenario::compare::Comparison;
+use jms_sandbox_core::sim::compare::Comparison;
 use setup::{Setting, ValueDialog};
 use view::CompareView;
 

@@ -6,9 +6,9 @@ use std::rc::{Rc, Weak};
 use gloo::render::{AnimationFrame, request_animation_frame};
 use yew::Callback;
 
-use crate::scenario::Command;
-use crate::scenario::compare::{Comparison, advance_together};
-use crate::web::sandbox::{Sandbox, Speed, WORK_MS, real_ms};
+use crate::sandbox::{Sandbox, Speed, WORK_MS, real_ms};
+use jms_sandbox_core::scenario::Command;
+use jms_sandbox_core::sim::compare::{Comparison, advance_together};
 
 pub(super) const SIDES: [&str; 2] = ["A", "B"];
 /// Between looks at the real clock: this many instants, of this many steps.

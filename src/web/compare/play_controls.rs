@@ -2,9 +2,9 @@
 
 use yew::prelude::*;
 
-use crate::web::sandbox::{Speed, use_live};
-use crate::web::timebar::clock_parts;
-use crate::web::widgets::{Glyph, IconButton, Look, speed_select};
+use crate::sandbox::{Speed, use_live};
+use crate::timebar::clock_parts;
+use crate::widgets::{Glyph, IconButton, Look, speed_select};
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct Props {

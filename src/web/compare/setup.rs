@@ -6,13 +6,13 @@ use serde_json::Value;
 use yew::prelude::*;
 
 use super::{Open, use_opener};
-use crate::domain::{Attribute, ResourceKey, Type};
-use crate::scenario::compare::{Comparison, READY_MADE, ReadyMade, alternatives, worded};
-use crate::web::sandbox::{Sandbox, use_model, use_sandbox};
-use crate::web::widgets::{
+use crate::sandbox::{Sandbox, use_model, use_sandbox};
+use crate::widgets::{
     AttributeField, Dialog, Glyph, Menu, MenuItem, Note, Tone, confirm_buttons, destination_choices, factory_choices,
     resource_choices,
 };
+use jms_sandbox_core::domain::{Attribute, ResourceKey, Type};
+use jms_sandbox_core::sim::compare::{Comparison, READY_MADE, ReadyMade, alternatives, worded};
 
 /// The menu offers this many resources. The dialog has them all.
 const MOST_NAMES: usize = 8;
@@ -138,7 +138,7 @@ pub(crate) fn ReadyMadeCards(CardsProps { onpick }: &CardsProps) -> Html {
         let (open, onpick) = (open.clone(), onpick.clone());
         let onclick = move |_| {
             onpick.emit(());
-            open.set(Some(Open::View(Rc::new(ready_made.comparison()))));
+            open.set(Some(Open::View(Rc::new(ready_made.comparison(jms_sandbox::EXAMPLES)))));
         };
         html! {
             <button type="button" class="example" aria-label={ready_made.title} aria-description={ready_made.lesson} {onclick}>

@@ -6,14 +6,14 @@ use yew::prelude::*;
 
 use super::pair::{Pair, SIDES};
 use super::{Clock, PlayControls};
-use crate::scenario::compare::{Comparison, worded};
-use crate::scenario::ledger::Figure;
-use crate::scenario::series::Run;
-use crate::web::charts::charts;
-use crate::web::sandbox::{Sandbox, Speed, Update, use_live, use_sandbox, workspace_name};
-use crate::web::selection::SelectionProvider;
-use crate::web::stage::Stage;
-use crate::web::widgets::{Dialog, Glyph, Icon, grouped};
+use crate::charts::charts;
+use crate::sandbox::{Sandbox, Speed, Update, use_live, use_sandbox, workspace_name};
+use crate::selection::SelectionProvider;
+use crate::stage::Stage;
+use crate::widgets::{Dialog, Glyph, Icon, grouped};
+use jms_sandbox_core::sim::compare::{Comparison, worded};
+use jms_sandbox_core::sim::ledger::Figure;
+use jms_sandbox_core::sim::series::Run;
 
 /// A longer value does not fit a legend, which then says only A or B.
 const MOST_LEGEND_CHARS: usize = 14;

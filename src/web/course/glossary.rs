@@ -5,7 +5,7 @@ use yew::prelude::*;
 use super::handle::Lookup;
 use super::prose::use_prose;
 use super::use_course;
-use crate::web::widgets::{Button, Dialog, Look};
+use crate::widgets::{Button, Dialog, Look};
 
 #[component]
 pub(super) fn GlossaryDialog() -> Html {

@@ -12,11 +12,12 @@ use yew::prelude::*;
 use super::library::Library;
 use super::saved::Unsaved;
 use super::{address, saved};
-use crate::course::{Attempt, Lesson, MAX_LESSON_BYTES, Progress, Standing};
-use crate::scenario::file::text::decode;
-use crate::scenario::{ReadError, Simulation};
-use crate::web::sandbox::{INTEREST, Question, Sandbox, Saving};
-use crate::web::storage::StorageError;
+use crate::sandbox::{INTEREST, Question, Sandbox, Saving};
+use crate::storage::StorageError;
+use jms_sandbox_core::course::{Attempt, Completion, Lesson, MAX_LESSON_BYTES, Progress};
+use jms_sandbox_core::document::ReadError;
+use jms_sandbox_core::document::text::decode;
+use jms_sandbox_core::sim::Simulation;
 
 /// The key of a lesson that came from a trainer's file begins with this. The rest tells one file from another.
 const OWN: &str = "own-file";
@@ -229,8 +230,8 @@ impl Course {
         let Some(open) = self.state().open.clone().filter(|_| is_news) else { return };
         self.change_attempt(|attempt| (attempt.done, attempt.hints) = (done, 0));
         if done == open.lesson.tasks.len() && !is_own(&open.key) {
-            let standing = if self.state().attempt.applied_solution { Standing::Shown } else { Standing::Solved };
-            self.change_progress(|progress| progress.record(&open.key, standing));
+            let completion = if self.state().attempt.applied_solution { Completion::Shown } else { Completion::Solved };
+            self.change_progress(|progress| progress.record(&open.key, completion));
         }
     }
 

@@ -2,8 +2,8 @@
 
 use gloo::net::http::Request;
 
-use crate::course::{Glossary, Lesson, Listed, Syllabus};
-use crate::scenario::ReadError;
+use jms_sandbox_core::course::{Glossary, Lesson, Listed, Syllabus};
+use jms_sandbox_core::document::ReadError;
 
 pub(super) struct Library {
     pub syllabus: Syllabus,

@@ -21,10 +21,10 @@ pub(crate) use task::use_task_calls;
 
 use super::sandbox::use_controls;
 use super::widgets::{Button, Glyph, Look};
-use crate::course::MAX_LESSON_BYTES;
-use crate::scenario::file::FileKind;
-use crate::scenario::file::text::decode;
 use handle::Course;
+use jms_sandbox_core::course::MAX_LESSON_BYTES;
+use jms_sandbox_core::document::text::decode;
+use jms_sandbox_core::scenario::file::FileKind;
 
 /// A new number makes those who use the course render again.
 #[derive(Clone, PartialEq)]

@@ -6,9 +6,9 @@ use yew::prelude::*;
 
 use super::handle::{Course, Lookup};
 use super::{address, use_course};
-use crate::course::{Listed, Standing, Syllabus};
-use crate::web::sandbox::{Question, use_sandbox};
-use crate::web::widgets::{Button, Dialog, Glyph, Icon, Look, Note, Tone};
+use crate::sandbox::{Question, use_sandbox};
+use crate::widgets::{Button, Dialog, Glyph, Icon, Look, Note, Tone};
+use jms_sandbox_core::course::{Completion, Listed, Syllabus};
 
 #[component]
 pub(super) fn Overview() -> Html {
@@ -32,7 +32,7 @@ pub(super) fn Overview() -> Html {
         key if Some(&key) == running.as_ref() => onclose.clone(),
         key => course.on(move |course| course.start(key.clone())),
     };
-    let is_done = |listed: &Listed| state.progress.standing(&listed.key).is_some();
+    let is_done = |listed: &Listed| state.progress.completion(&listed.key).is_some();
     let (done, all) = (syllabus.lessons().filter(|(_, listed)| is_done(listed)).count(), syllabus.lessons().count());
     let next = syllabus.lessons().find(|(_, listed)| !is_done(listed));
 
@@ -82,7 +82,7 @@ pub(super) fn Overview() -> Html {
                 <label class="row number"><progress value={done.to_string()} max={all.to_string()} />{format!("{done} of {all} done")}</label>
             </div>
             if let Some(unsaved) = state.unsaved { <Note tone={Tone::Warn}>{unsaved.to_string()}</Note> }
-            {parts(syllabus, |listed| card(listed, state.progress.standing(&listed.key), Some(&listed.key) == running.as_ref(), open(listed)))}
+            {parts(syllabus, |listed| card(listed, state.progress.completion(&listed.key), Some(&listed.key) == running.as_ref(), open(listed)))}
         </Dialog>
     }
 }
@@ -99,18 +99,18 @@ fn parts(syllabus: &Syllabus, card: impl Fn(&Listed) -> Html) -> Html {
 }
 
 /// A link, so that a trainer can copy its address.
-fn card(listed: &Listed, standing: Option<Standing>, is_running: bool, open: Callback<()>) -> Html {
+fn card(listed: &Listed, completion: Option<Completion>, is_running: bool, open: Callback<()>) -> Html {
     let onclick = move |event: MouseEvent| {
         if !(event.ctrl_key() || event.meta_key() || event.shift_key()) {
             event.prevent_default();
             open.emit(());
         }
     };
-    let mark = match standing {
+    let mark = match completion {
         None => html! { <span class="mark">{listed.number}</span> },
-        Some(standing) => {
+        Some(completion) => {
             let (class, words) =
-                if standing == Standing::Solved { ("met", "Done") } else { ("shown", "Done with the solution") };
+                if completion == Completion::Solved { ("met", "Done") } else { ("shown", "Done with the solution") };
             html! { <span class={classes!("mark", class)} role="img" aria-label={words} title={words}><Icon glyph={Glyph::Check} /></span> }
         }
     };

@@ -8,10 +8,10 @@ use super::handle::{Course, Open};
 use super::prose::{Prose, use_prose};
 use super::task::PresentTask;
 use super::use_course;
-use crate::course::{Attempt, Prediction};
-use crate::web::sandbox::use_controls;
-use crate::web::selection::{Selection, use_selection};
-use crate::web::widgets::{Button, Glyph, Icon, IconButton, Look, Note, Tone};
+use crate::sandbox::use_controls;
+use crate::selection::{Selection, use_selection};
+use crate::widgets::{Button, Glyph, Icon, IconButton, Look, Note, Tone};
+use jms_sandbox_core::course::{Attempt, Prediction};
 
 /// From this width there is room for the domain tree beside a lesson, and from the second for the inspector.
 const TREE_FITS_PX: i32 = 1700;

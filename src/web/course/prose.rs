@@ -4,11 +4,11 @@ use yew::prelude::*;
 
 use super::handle::{Course, Lookup};
 use super::use_course;
-use crate::course::{Block, Link, Span, Text};
-use crate::web::builder::{Builder, Task, use_builder};
-use crate::web::sandbox::{Sandbox, use_sandbox};
-use crate::web::selection::{Selection, SelectionHandle, Spot, Spotlight, use_selection, use_spotlight};
-use crate::web::widgets::{Glyph, Icon};
+use crate::builder::{Builder, Task, use_builder};
+use crate::sandbox::{Sandbox, use_sandbox};
+use crate::selection::{Selection, SelectionHandle, Spot, Spotlight, use_selection, use_spotlight};
+use crate::widgets::{Glyph, Icon};
+use jms_sandbox_core::course::{Block, Link, Span, Text};
 
 /// The time bar shows only their icons, so the text shows those too.
 const ICON_BUTTONS: [(&str, Glyph); 2] = [("Play", Glyph::Play), ("Restart", Glyph::Reset)];

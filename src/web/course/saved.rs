@@ -7,7 +7,7 @@ use gloo::utils::window;
 use js_sys::Object;
 use web_sys::Storage;
 
-use crate::course::{Attempt, Progress};
+use jms_sandbox_core::course::{Attempt, Progress};
 
 const PROGRESS: &str = "jms-sandbox.course";
 /// Followed by the lesson's key.

@@ -5,10 +5,10 @@ use yew::prelude::*;
 use super::panel::scroll_to;
 use super::prose::use_prose;
 use super::use_course;
-use crate::course::{Judge, Task};
-use crate::scenario::Command;
-use crate::web::sandbox::{use_controls, use_live};
-use crate::web::widgets::{Button, Glyph, Icon, Note, Tone, grouped};
+use crate::sandbox::{use_controls, use_live};
+use crate::widgets::{Button, Glyph, Icon, Note, Tone, grouped};
+use jms_sandbox_core::course::{Judge, Task};
+use jms_sandbox_core::scenario::Command;
 
 /// The hands-on calls that the open lesson's present task takes.
 #[hook]

@@ -8,10 +8,10 @@ use yew::prelude::*;
 
 use super::ClientProps;
 use super::fields::{Fields, variable_choice};
-use crate::scenario::hands_on::{Act, Draft, GROUPS, HandsOn, Method, Suggestion, Variable};
-use crate::web::course::use_task_calls;
-use crate::web::sandbox::{use_model, use_sandbox};
-use crate::web::widgets::{Button, Choice, Glyph, Look, Select, rule_tag};
+use crate::course::use_task_calls;
+use crate::sandbox::{use_model, use_sandbox};
+use crate::widgets::{Button, Choice, Glyph, Look, Select, rule_tag};
+use jms_sandbox_core::sim::hands_on::{Act, Draft, GROUPS, HandsOn, Method, Suggestion, Variable};
 
 /// A draft lasts until its client has made another call.
 fn turn(client: &HandsOn) -> (Rc<str>, Option<u64>) {

@@ -4,11 +4,11 @@ use serde_json::Value;
 use yew::prelude::*;
 
 use super::Snapshot;
-use crate::domain::{Attribute, Type};
-use crate::engine::Engine;
-use crate::scenario::hands_on::{Class, Draft, Object, Variable, argument as arg};
-use crate::web::sandbox::use_model;
-use crate::web::widgets::{AttributeField, Button, Choice, Field, Look, Select, SelectorField, TextBox, use_id};
+use crate::sandbox::use_model;
+use crate::widgets::{AttributeField, Button, Choice, Field, Look, Select, SelectorField, TextBox, use_id};
+use jms_sandbox_core::domain::{Attribute, Type};
+use jms_sandbox_core::engine::Engine;
+use jms_sandbox_core::sim::hands_on::{Class, Draft, Object, Variable, argument as arg};
 
 /// No variable can have this name.
 const NULL: &str = "null";

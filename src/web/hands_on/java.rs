@@ -6,8 +6,8 @@ use wasm_bindgen_futures::{JsFuture, spawn_local};
 use yew::prelude::*;
 
 use super::Snapshot;
-use crate::web::files;
-use crate::web::widgets::{Button, Dialog, Glyph, Look};
+use crate::files;
+use crate::widgets::{Button, Dialog, Glyph, Look};
 
 #[wasm_bindgen]
 extern "C" {

@@ -13,10 +13,10 @@ use yew::prelude::*;
 use super::sandbox::{use_live, use_sandbox};
 use super::selection::{Selection, use_selection};
 use super::widgets::{Button, Glyph, IconButton, Look};
-use crate::scenario::Simulation;
-use crate::scenario::hands_on::{HandsOn, MAX_CLIENTS, Thread};
 use composer::Composer;
 use java::JavaClass;
+use jms_sandbox_core::sim::Simulation;
+use jms_sandbox_core::sim::hands_on::{HandsOn, MAX_CLIENTS, Thread};
 use transcript::Transcript;
 
 /// A client as it was shown. It is copied when it changes, so the address tells whether it has.

@@ -3,10 +3,10 @@
 use yew::prelude::*;
 
 use super::ClientProps;
-use crate::scenario::EXAMPLES;
-use crate::scenario::hands_on::{Act, Ending, Entry};
-use crate::web::sandbox::{use_controls, use_model};
-use crate::web::widgets::{Button, counted, rule_tag, seconds};
+use crate::sandbox::{use_controls, use_model};
+use crate::widgets::{Button, counted, rule_tag, seconds};
+use jms_sandbox::EXAMPLES;
+use jms_sandbox_core::sim::hands_on::{Act, Ending, Entry};
 
 const PRACTICE: &str = "hands-on";
 

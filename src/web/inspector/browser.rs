@@ -7,16 +7,17 @@ use yew::prelude::*;
 
 use super::message::MessageDetails;
 use super::monitor::apply_all;
-use crate::domain::{Attribute, MemberId, Topology};
-use crate::engine::{Holder, Loss, MessageState, MessageView, Shelf};
-use crate::jms::{Message, Selector};
-use crate::scenario::command::{ARRIVAL, COPIES_OF, DESTINATION, SELECTOR, TO_DESTINATION};
-use crate::scenario::{Command, Simulation, Verb};
-use crate::web::sandbox::{Question, Sandbox, use_live, use_model, use_sandbox};
-use crate::web::widgets::{
+use crate::sandbox::{Question, Sandbox, use_live, use_model, use_sandbox};
+use crate::widgets::{
     AttributeField, Badge, Button, Choice, Dialog, Glyph, IconButton, Look, Select, SelectorField, Tone,
     confirm_buttons, counted, grouped, use_id,
 };
+use jms_sandbox_core::domain::{Attribute, MemberId, Topology};
+use jms_sandbox_core::engine::{BacklogKey, Holder, Loss, MessageState, MessageView};
+use jms_sandbox_core::jms::{Message, Selector};
+use jms_sandbox_core::scenario::command::{ARRIVAL, COPIES_OF, DESTINATION, SELECTOR, TO_DESTINATION};
+use jms_sandbox_core::scenario::{Command, Verb};
+use jms_sandbox_core::sim::Simulation;
 
 const PAGE_ROWS: usize = 12;
 /// A member may hold millions. One page looks at no more than this many, matching or not.
@@ -30,7 +31,7 @@ struct Row {
     message: Message,
     state: String,
     tone: Tone,
-    shelf: Rc<Shelf>,
+    backlog_key: Rc<BacklogKey>,
     /// The subscription or forwarder that holds this copy.
     owner: Option<String>,
     holder: Option<String>,
@@ -73,13 +74,13 @@ impl Row {
         };
         // A non-durable subscription has only a number, so it goes by its consumer, as on the stage.
         let consumer = || {
-            let shelves = shown.engine().member_view(member).shelves;
-            let app = *shelves.iter().find(|it| it.shelf == *view.shelf)?.consumers.first()?;
-            Some(format!("{} {}", shown.client_name(app), view.shelf.holder.name()?))
+            let backlogs = shown.engine().member_view(member).backlogs;
+            let app = *backlogs.iter().find(|it| it.backlog_key == *view.backlog_key)?.consumers.first()?;
+            Some(format!("{} {}", shown.client_name(app), view.backlog_key.holder.name()?))
         };
-        let is_numbered = matches!(view.shelf.holder, Holder::NonDurable { .. });
-        let owner = is_numbered.then(consumer).flatten().or_else(|| view.shelf.holder.name());
-        let holder = match &view.shelf.holder {
+        let is_numbered = matches!(view.backlog_key.holder, Holder::NonDurable { .. });
+        let owner = is_numbered.then(consumer).flatten().or_else(|| view.backlog_key.holder.name());
+        let holder = match &view.backlog_key.holder {
             holder @ Holder::Durable { .. } => holder.name().map(|name| format!("for subscription {name}")),
             Holder::NonDurable { .. } => {
                 owner.as_ref().map(|name| format!("for the non-durable subscription of {name}"))
@@ -92,7 +93,7 @@ impl Row {
         Self {
             member,
             arrival: view.arrival,
-            shelf: view.shelf.clone(),
+            backlog_key: view.backlog_key.clone(),
             message: view.message.clone(),
             state: view.state_text(),
             tone,
@@ -189,7 +190,7 @@ pub(super) fn Browser(props: &BrowserProps) -> Html {
     // Nobody can reach into the store of a JMS server that is down (HA-1).
     let is_running = |&member: &MemberId| shown.engine().jms_server_view(topology.members[member].jms_server).running;
     let row = |row: &Row| {
-        let identity = (row.member, row.arrival, row.shelf.clone());
+        let identity = (row.member, row.arrival, row.backlog_key.clone());
         let is_open = opened.as_ref() == Some(&identity);
         let (opened, message) = (opened.setter(), &row.message);
         let picked = Picked {
@@ -200,7 +201,7 @@ pub(super) fn Browser(props: &BrowserProps) -> Html {
             ),
             members: vec![name(row.member)],
             filter: (&ARRIVAL, row.arrival.into()),
-            copies_of: row.shelf.holder.name(),
+            copies_of: row.backlog_key.holder.name(),
         };
         html! {
             <li key={format!("{identity:?}")} class={classes!("message-row", is_open.then_some("open"))}>

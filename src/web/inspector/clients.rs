@@ -5,13 +5,15 @@ use serde_json::Value;
 use yew::prelude::*;
 
 use super::monitor::{Panel, badge, block, fact, figures, listed, meter};
-use crate::domain::{Address, Kind, ResourceKey};
-use crate::engine::Attachment;
-use crate::scenario::command::{CLIENT, COUNT, PRODUCER};
-use crate::scenario::{ClientStatus, ClientView, Command, Verb};
-use crate::web::sandbox::{use_controls, use_live, use_sandbox};
-use crate::web::selection::use_selection;
-use crate::web::widgets::{Button, Glyph, Look, Note, TextBox, Tone, counted, grouped, rule_tag, use_id};
+use crate::sandbox::{use_controls, use_live, use_sandbox};
+use crate::selection::use_selection;
+use crate::widgets::{Button, Glyph, Look, Note, TextBox, Tone, counted, grouped, rule_tag, use_id};
+use jms_sandbox_core::domain::{Address, Kind, ResourceKey};
+use jms_sandbox_core::engine::Attachment;
+use jms_sandbox_core::rule::Rule;
+use jms_sandbox_core::scenario::command::{CLIENT, COUNT, PRODUCER};
+use jms_sandbox_core::scenario::{Command, Verb};
+use jms_sandbox_core::sim::{ClientStatus, ClientView};
 
 impl Panel<'_> {
     pub(super) fn client(&self, name: &str) -> Html {
@@ -46,7 +48,7 @@ impl Panel<'_> {
                     <Note tone={Tone::Danger}><strong>{"Last error: "}{error.exception.name()}</strong><p>{&error.message}{rule_tag(error.rule)}</p></Note>
                 }
                 if attachments.iter().any(|attached| attached.outdated) {
-                    <Note tone={Tone::Warn}>{"Its factory has changed since it connected. Reconnect it to use the new settings."}{rule_tag("LB-18")}</Note>
+                    <Note tone={Tone::Warn}>{"Its factory has changed since it connected. Reconnect it to use the new settings."}{rule_tag(Rule::LB_18)}</Note>
                 }
                 <div class="row wrap">{self.client_actions(&view)}</div>
                 if produces { {block("Send now", html! { <SendNow producer={view.name.clone()} queued={self.shown.queued_sends(view.app)} /> })} }
@@ -206,7 +208,7 @@ pub(super) fn OutdatedConnections(props: &OutdatedProps) -> Html {
     html! {
         if !all.is_empty() {
             <Note tone={Tone::Warn}>
-                {format!("Still on the old settings: {}.", panel.client_names(all.iter().map(|client| client.app)))}{rule_tag("LB-18")}
+                {format!("Still on the old settings: {}.", panel.client_names(all.iter().map(|client| client.app)))}{rule_tag(Rule::LB_18)}
                 <div class="row wrap reconnect">
                     if producers.len() == 1 && all.len() > 1 {
                         {reconnect(&producers, Look::Primary)}{reconnect(&all, Look::Plain)}

@@ -3,13 +3,13 @@
 use yew::prelude::*;
 
 use super::monitor::{Panel, apply_all, badge, block, fact, figures, listed, meter};
-use crate::domain::catalog::LONG;
-use crate::domain::{MemberId, QuotaId};
-use crate::engine::{Holder, MemberView, ShelfView, Statistics, Tally};
-use crate::scenario::command::{CLIENT_ID, DESTINATION, PAUSED_DESTINATION, SUBSCRIPTION};
-use crate::scenario::{Command, Verb};
-use crate::web::sandbox::Question;
-use crate::web::widgets::{Badge, Glyph, IconButton, Tone, counted, grouped, seconds};
+use crate::sandbox::Question;
+use crate::widgets::{Badge, Glyph, IconButton, Tone, counted, grouped, seconds};
+use jms_sandbox_core::domain::catalog::LONG;
+use jms_sandbox_core::domain::{MemberId, QuotaId};
+use jms_sandbox_core::engine::{BacklogView, Holder, MemberView, Statistics, Tally};
+use jms_sandbox_core::scenario::command::{CLIENT_ID, DESTINATION, PAUSED_DESTINATION, SUBSCRIPTION};
+use jms_sandbox_core::scenario::{Command, Verb};
 
 fn main_figures<'a>(all: impl Iterator<Item = &'a Statistics> + Clone) -> Html {
     let sum = |count: fn(&Statistics) -> u64| all.clone().map(count).sum();
@@ -108,7 +108,7 @@ impl Panel<'_> {
                     }
                 </dl>
                 {self.quota(member.quota, &[id])}
-                if member.is_topic { {block("Subscriptions", listed(&view.shelves, |shelf| self.subscription(id, shelf)))} }
+                if member.is_topic { {block("Subscriptions", listed(&view.backlogs, |backlog| self.subscription(id, backlog)))} }
                 <table class="table">
                     <thead><tr><th scope="col" class="eyebrow">{"Statistics"}</th><th scope="col" class="number">{"Messages"}</th><th scope="col" class="number">{"Bytes"}</th></tr></thead>
                     <tbody>{row("Current", counts.current)}{row("Pending", counts.pending)}{row("High", counts.high)}{row("Received", counts.received)}</tbody>
@@ -145,21 +145,21 @@ impl Panel<'_> {
         html! { if !limits.is_empty() { {block("Quota", html! { <>{gauges}<dl class="facts">{waiting}</dl></> })} } }
     }
 
-    fn subscription(&self, member: MemberId, shelf: &ShelfView) -> Html {
-        let is_durable = matches!(shelf.shelf.holder, Holder::Durable { .. });
-        let consumers = self.client_names(shelf.consumers.iter().copied());
-        let title = match (shelf.forwards_to, &shelf.name) {
+    fn subscription(&self, member: MemberId, backlog: &BacklogView) -> Html {
+        let is_durable = matches!(backlog.backlog_key.holder, Holder::Durable { .. });
+        let consumers = self.client_names(backlog.consumers.iter().copied());
+        let title = match (backlog.forwards_to, &backlog.name) {
             (Some(to), _) => format!("Forwarder to {}", self.topology.members[to].name),
             (None, Some(name)) => name.to_string(),
             (None, None) => consumers.clone(),
         };
         let mut traits = Vec::new();
-        if shelf.forwards_to.is_none() {
+        if backlog.forwards_to.is_none() {
             traits.push(if is_durable { "durable" } else { "non-durable" }.to_owned());
-            traits.extend(shelf.shared.then(|| "shared".to_owned()));
-            traits.extend(shelf.client_id.as_ref().map(|id| format!("client id {id}")));
+            traits.extend(backlog.shared.then(|| "shared".to_owned()));
+            traits.extend(backlog.client_id.as_ref().map(|id| format!("client id {id}")));
             traits.extend(
-                shelf
+                backlog
                     .name
                     .as_ref()
                     .map(|_| if consumers.is_empty() { "idle".to_owned() } else { format!("open by {consumers}") }),
@@ -170,22 +170,22 @@ impl Panel<'_> {
                 <div class="grow">
                     <p class="clip">{&title}</p>
                     <p class="muted small">{traits.join(" · ")}</p>
-                    if let Some(selector) = &shelf.selector { <p class="mono muted clip" title={selector.clone()}>{selector}</p> }
+                    if let Some(selector) = &backlog.selector { <p class="mono muted clip" title={selector.clone()}>{selector}</p> }
                 </div>
-                <Badge>{format!("{} waiting", grouped(shelf.waiting))}</Badge>
+                <Badge>{format!("{} waiting", grouped(backlog.waiting))}</Badge>
                 if is_durable {
-                    <IconButton label={format!("Delete subscription {title}")} icon={Glyph::Trash} disabled={!shelf.consumers.is_empty()} onclick={self.ask_to_unsubscribe(member, shelf, &title)} />
+                    <IconButton label={format!("Delete subscription {title}")} icon={Glyph::Trash} disabled={!backlog.consumers.is_empty()} onclick={self.ask_to_unsubscribe(member, backlog, &title)} />
                 }
             </div>
         }
     }
 
-    fn ask_to_unsubscribe(&self, member: MemberId, shelf: &ShelfView, name: &str) -> Callback<()> {
+    fn ask_to_unsubscribe(&self, member: MemberId, backlog: &BacklogView, name: &str) -> Callback<()> {
         let command = Command::new(Verb::DeleteSubscription).with(&DESTINATION, &*self.topology.members[member].name);
-        let commands = [command.with(&SUBSCRIPTION, name).with(&CLIENT_ID, shelf.client_id.as_deref())];
+        let commands = [command.with(&SUBSCRIPTION, name).with(&CLIENT_ID, backlog.client_id.as_deref())];
         let question = Question {
             title: format!("Delete subscription {name}?"),
-            text: format!("It holds {}. Undo brings back neither it nor them.", counted(shelf.waiting, "message")),
+            text: format!("It holds {}. Undo brings back neither it nor them.", counted(backlog.waiting, "message")),
             details: Vec::new(),
             confirm: self.sandbox.action("Delete subscription", move |sandbox| apply_all(sandbox, &commands)),
         };

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 
 use yew::prelude::*;
 
-use crate::domain::{Finding, ResourceKey};
-use crate::web::sandbox::use_model;
-use crate::web::selection::{Selection, use_selection};
-use crate::web::widgets::{Button, Glyph, Icon, Look, Note, Tone, counted, rule_tag};
+use crate::sandbox::use_model;
+use crate::selection::{Selection, use_selection};
+use crate::widgets::{Button, Glyph, Icon, Look, Note, Tone, counted, rule_tag};
+use jms_sandbox_core::domain::{Finding, ResourceKey};
 
 const MOST_LISTED: usize = 100;
 

@@ -6,15 +6,17 @@ use yew::prelude::*;
 
 use super::clients::OutdatedConnections;
 use super::why::{Spotlit, Why};
-use crate::domain::catalog::weblogic::Bean;
-use crate::domain::catalog::{client, destination, environment, factory, module, saf};
-use crate::domain::{Attribute, Bound, Kind, MemberId, Model, Resource, ResourceKey, Section, Topology, jndi_key};
-use crate::web::builder::set_attribute;
-use crate::web::compare::CompareMenu;
-use crate::web::interop::RestJson;
-use crate::web::sandbox::{use_model, use_sandbox};
-use crate::web::selection::{Selection, use_spotlight};
-use crate::web::widgets::{AttributeField, Badge, Glyph, Icon, Tone};
+use crate::builder::set_attribute;
+use crate::compare::CompareMenu;
+use crate::interop::RestJson;
+use crate::sandbox::{use_model, use_sandbox};
+use crate::selection::{Selection, use_spotlight};
+use crate::widgets::{AttributeField, Badge, Glyph, Icon, Tone};
+use jms_sandbox_core::domain::catalog::weblogic::Bean;
+use jms_sandbox_core::domain::catalog::{client, destination, environment, factory, module, saf};
+use jms_sandbox_core::domain::{
+    Attribute, Bound, Kind, MemberId, Model, Resource, ResourceKey, Section, Topology, jndi_key,
+};
 
 /// Sections start open until this many fields are in view.
 const FIELDS_IN_VIEW: usize = 4;

@@ -7,12 +7,12 @@ use gloo::timers::callback::Timeout;
 use yew::prelude::*;
 
 use super::why::{answer_box, causes, reason_line};
-use crate::jms::MessageId;
-use crate::scenario::journey::{Hop, Trace, Verdict};
-use crate::scenario::why::Sources;
-use crate::web::sandbox::{use_live, use_sandbox};
-use crate::web::selection::{Selection, SelectionHandle, use_selection};
-use crate::web::widgets::{Badge, Tone, seconds};
+use crate::sandbox::{use_live, use_sandbox};
+use crate::selection::{Selection, SelectionHandle, use_selection};
+use crate::widgets::{Badge, Tone, seconds};
+use jms_sandbox_core::explain::Sources;
+use jms_sandbox_core::explain::journey::{Hop, Trace, Verdict};
+use jms_sandbox_core::jms::MessageId;
 
 /// A cluster may have 800 members.
 const MOST_ROWS: usize = 24;

@@ -4,8 +4,8 @@ use yew::prelude::*;
 
 use super::journey::{Journey, Waiting, use_trace};
 use super::monitor::{block, fact};
-use crate::jms::{Body, Message, MessageId, Value};
-use crate::web::widgets::{counted, seconds};
+use crate::widgets::{counted, seconds};
+use jms_sandbox_core::jms::{Body, Message, MessageId, Value};
 
 const BODY_CHARS: usize = 4000;
 

@@ -23,7 +23,7 @@ use super::builder::use_builder;
 use super::sandbox::{use_model, use_sandbox};
 use super::selection::{Selection, use_selection, use_spotlight};
 use super::widgets::{Glyph, Icon, IconButton, Menu, Tabs, finding_note};
-use crate::domain::{Kind, Severity};
+use jms_sandbox_core::domain::{Kind, Severity};
 use subject::{Live, Subject};
 
 #[derive(Clone, Copy, PartialEq)]

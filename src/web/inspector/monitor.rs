@@ -5,14 +5,15 @@ use yew::prelude::*;
 
 use super::subject::{Live, Subject};
 use super::why::Why;
-use crate::domain::{Attribute, JmsServerId, Kind, MemberId, Operation, ResourceKey, ServerId, Topology};
-use crate::engine::{AppId, Engine};
-use crate::scenario::command::OPERATION;
-use crate::scenario::{Command, Simulation, Verb};
-use crate::web::builder::{Task, use_builder};
-use crate::web::sandbox::{Sandbox, use_live, use_sandbox};
-use crate::web::selection::{Selection, SelectionHandle, use_selection};
-use crate::web::widgets::{Badge, Button, Glyph, Tone, grouped};
+use crate::builder::{Task, use_builder};
+use crate::sandbox::{Sandbox, use_live, use_sandbox};
+use crate::selection::{Selection, SelectionHandle, use_selection};
+use crate::widgets::{Badge, Button, Glyph, Tone, grouped};
+use jms_sandbox_core::domain::{Attribute, JmsServerId, Kind, MemberId, Operation, ResourceKey, ServerId, Topology};
+use jms_sandbox_core::engine::{AppId, Engine};
+use jms_sandbox_core::scenario::command::OPERATION;
+use jms_sandbox_core::scenario::{Command, Verb};
+use jms_sandbox_core::sim::Simulation;
 
 /// Lists are drawn several times a second, and a cluster may have 800 servers.
 const MOST_LISTED: usize = 40;

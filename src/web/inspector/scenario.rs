@@ -6,12 +6,12 @@ use yew::prelude::*;
 use super::findings::FindingList;
 use super::form::{Fold, Form};
 use super::why::Overview;
-use crate::domain::catalog::{LONG, MAX_TIME_MS};
-use crate::domain::{Attribute as A, ResourceKey};
-use crate::engine::{Dialect, Method, SecondConsumer};
-use crate::scenario::Scenario;
-use crate::web::sandbox::{use_model, use_sandbox};
-use crate::web::widgets::{AttributeField, Choice, Field, Select, TextBox, rule_tag, use_id};
+use crate::sandbox::{use_model, use_sandbox};
+use crate::widgets::{AttributeField, Choice, Field, Select, TextBox, use_id};
+use jms_sandbox_core::domain::catalog::{LONG, MAX_TIME_MS};
+use jms_sandbox_core::domain::{Attribute as A, ResourceKey};
+use jms_sandbox_core::engine::{Dialect, Method, SecondConsumer};
+use jms_sandbox_core::scenario::Scenario;
 
 const SEED: A =
     A::number("seed", 0, LONG, "", "The same seed gives the same run. A new one counts from the next restart.");
@@ -105,7 +105,7 @@ fn dialect_table(chosen: Dialect) -> Html {
     };
     html! {
         <table class="dialects">
-            <caption class="field-help">{"Whether a second consumer on a subscription gets its own copy, joins the first, or is refused."}{rule_tag("DIALECT")}</caption>
+            <caption class="field-help">{"Whether a second consumer on a subscription gets its own copy, joins the first, or is refused."}{" "}<span class="rule">{"DIALECT"}</span></caption>
             <thead><tr>for (dialect, name) in editions { <th scope="col" class={(dialect == chosen).then_some("chosen")}>{name}</th> }</tr></thead>
             for method in Method::ALL {
                 <tbody>

@@ -3,12 +3,15 @@
 use yew::prelude::*;
 
 use super::monitor::{Panel, badge, block, fact, listed};
-use crate::domain::{JmsServerId, Kind, LinkId, MemberId, Mobility, PlacementId, ResourceKey, ScopeId, ServerId};
-use crate::engine::ServerState;
-use crate::scenario::command::{LINK, MID_FORWARD, MODULE, PAUSED_JMS_SERVER, SERVER, SERVICE, TO_SERVER};
-use crate::scenario::{Command, Verb};
-use crate::web::builder;
-use crate::web::widgets::{Button, Glyph, IconButton, Look, Menu, MenuItem, Note, Tone, counted, rule_tag};
+use crate::builder;
+use crate::widgets::{Button, Glyph, IconButton, Look, Menu, MenuItem, Note, Tone, counted, rule_tag};
+use jms_sandbox_core::domain::{
+    JmsServerId, Kind, LinkId, MemberId, Mobility, PlacementId, ResourceKey, ScopeId, ServerId,
+};
+use jms_sandbox_core::engine::ServerState;
+use jms_sandbox_core::rule::Rule;
+use jms_sandbox_core::scenario::command::{LINK, MID_FORWARD, MODULE, PAUSED_JMS_SERVER, SERVER, SERVICE, TO_SERVER};
+use jms_sandbox_core::scenario::{Command, Verb};
 
 impl Panel<'_> {
     pub(super) fn cluster(&self, id: ScopeId) -> Html {
@@ -128,16 +131,16 @@ impl Panel<'_> {
         let others: Vec<_> = placement.candidates.iter().filter(|&&server| server != host).collect();
         match placement.mobility {
             Mobility::Migratable(_) if others.is_empty() => {
-                html! { <p class="muted small">{"It has no other candidate server."}{rule_tag("HA-3")}</p> }
+                html! { <p class="muted small">{"It has no other candidate server."}{rule_tag(Rule::HA_3)}</p> }
             }
             Mobility::Migratable(_) => {
                 html! { <div><Menu label="Migrate to" icon={Glyph::Move} look={Look::Plain}>{for others.into_iter().map(item)}</Menu></div> }
             }
             Mobility::ClusterTargeted(_) => {
-                html! { <p class="muted small">{"Its store's migration policy decides when it moves."}{rule_tag("HA-7")}</p> }
+                html! { <p class="muted small">{"Its store's migration policy decides when it moves."}{rule_tag(Rule::HA_7)}</p> }
             }
             Mobility::Fixed => {
-                html! { <p class="muted small">{"It stays on this server. To move, it and its store need a migratable target."}{rule_tag("HA-3")}</p> }
+                html! { <p class="muted small">{"It stays on this server. To move, it and its store need a migratable target."}{rule_tag(Rule::HA_3)}</p> }
             }
         }
     }

@@ -2,10 +2,12 @@
 
 use std::rc::Rc;
 
-use crate::domain::catalog::environment;
-use crate::domain::{JmsServer, JmsServerId, Kind, LinkId, MemberId, PlacementId, ResourceKey, ScopeId, ServerId};
-use crate::scenario::Simulation;
-use crate::web::selection::Selection;
+use crate::selection::Selection;
+use jms_sandbox_core::domain::catalog::environment;
+use jms_sandbox_core::domain::{
+    JmsServer, JmsServerId, Kind, LinkId, MemberId, PlacementId, ResourceKey, ScopeId, ServerId,
+};
+use jms_sandbox_core::sim::Simulation;
 
 pub(super) struct Subject {
     pub kind: Kind,
@@ -98,7 +100,7 @@ impl Live {
             kind if kind.is_destination() => {
                 let members: Vec<_> =
                     match topology.distributed.iter().find(|(_, distributed)| distributed.resource == *key) {
-                        Some((_, distributed)) => distributed.members.iter().map(|seat| seat.member).collect(),
+                        Some((_, distributed)) => distributed.members.iter().map(|it| it.member).collect(),
                         None => topology
                             .members
                             .iter()

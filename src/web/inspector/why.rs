@@ -6,12 +6,12 @@ use yew::prelude::*;
 
 use super::monitor::block;
 use super::subject::{Live, Subject};
-use crate::domain::{Kind, ResourceKey};
-use crate::jms::MessageId;
-use crate::scenario::why::{Answer, Reason, Setting, Topic};
-use crate::web::sandbox::{use_live, use_model, use_sandbox};
-use crate::web::selection::{Selection, Spot, use_selection, use_spotlight};
-use crate::web::widgets::{Button, Glyph, Icon, Note, Tone, grouped, rule_tag, typed};
+use crate::sandbox::{use_live, use_model, use_sandbox};
+use crate::selection::{Selection, Spot, use_selection, use_spotlight};
+use crate::widgets::{Button, Glyph, Icon, Note, Tone, grouped, rule_tag, typed};
+use jms_sandbox_core::domain::{Kind, ResourceKey};
+use jms_sandbox_core::explain::{Answer, Reason, Setting, Topic};
+use jms_sandbox_core::jms::MessageId;
 
 #[derive(PartialEq, Properties)]
 pub(super) struct WhyProps {

@@ -4,8 +4,8 @@ use web_sys::{HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
 use super::reading::Source;
-use crate::interop::Refusal;
-use crate::web::widgets::{Button, Dialog, Field, Glyph, Icon, Look, Note, Switch, Tone, typed, use_id};
+use crate::widgets::{Button, Dialog, Field, Glyph, Icon, Look, Note, Switch, Tone, typed, use_id};
+use jms_sandbox_core::weblogic::Refusal;
 
 #[derive(PartialEq, Properties)]
 pub(super) struct Props {

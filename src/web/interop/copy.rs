@@ -3,7 +3,7 @@
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use yew::prelude::*;
 
-use crate::web::widgets::{Button, Glyph};
+use crate::widgets::{Button, Glyph};
 
 #[derive(PartialEq, Properties)]
 pub(super) struct Props {

@@ -21,8 +21,8 @@ pub(crate) use rest::RestJson;
 use super::course::{is_lesson_file, use_lesson_opener};
 use super::sandbox::{Sandbox, is_backup, use_sandbox};
 use super::widgets::{Button, Glyph, Icon, Look};
-use crate::interop::Refusal;
 use choose::ChooseDialog;
+use jms_sandbox_core::weblogic::Refusal;
 use reading::Source;
 use summary::{Summary, SummaryDialog};
 

@@ -7,7 +7,7 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{DataTransfer, HtmlInputElement};
 
-use crate::interop::{Input, Refusal};
+use jms_sandbox_core::weblogic::{Input, Refusal};
 
 // The File and Directory Entries API.
 #[wasm_bindgen]

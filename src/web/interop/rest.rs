@@ -4,11 +4,11 @@ use serde_json::Value;
 use yew::prelude::*;
 
 use super::copy::CopyButton;
-use crate::domain::ResourceKey;
-use crate::interop::rest;
-use crate::scenario::Command;
-use crate::web::sandbox::{use_model, use_sandbox};
-use crate::web::widgets::{Button, Field, Look, Note, Tone, typed, use_id};
+use crate::sandbox::{use_model, use_sandbox};
+use crate::widgets::{Button, Field, Look, Note, Tone, typed, use_id};
+use jms_sandbox_core::domain::ResourceKey;
+use jms_sandbox_core::scenario::Command;
+use jms_sandbox_core::weblogic::rest;
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct RestProps {

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
-use crate::domain::Topology;
-use crate::interop::{Import, Note as Line, Spot, Topic};
-use crate::web::widgets::{Badge, Button, Dialog, Look, Note, Tone, counted};
+use crate::widgets::{Badge, Button, Dialog, Look, Note, Tone, counted};
+use jms_sandbox_core::domain::Topology;
+use jms_sandbox_core::weblogic::{Import, Note as Line, Spot, Topic};
 
 /// Of the errors in the domain. The page lists them all.
 const MOST_ERRORS: usize = 20;

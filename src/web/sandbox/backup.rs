@@ -7,9 +7,9 @@ use wasm_bindgen_futures::spawn_local;
 use super::lesson::is_lesson;
 use super::naming::unused_among;
 use super::{Sandbox, Saving, taken_by, workspace_name};
-use crate::web::storage::{BadBackup, Dump, MAX_BACKUP_BYTES, StorageError, unique_id};
-use crate::web::widgets::counted;
-use crate::web::{course, files};
+use crate::storage::{BadBackup, Dump, MAX_BACKUP_BYTES, StorageError, unique_id};
+use crate::widgets::counted;
+use crate::{course, files};
 
 /// Enough to get past the course's progress, should a tool have sorted the keys.
 const HEAD_BYTES: u64 = 16 << 10;

@@ -5,10 +5,10 @@ use gloo::render::{AnimationFrame, request_animation_frame};
 use super::frames::Cause;
 use super::pace::{Speed, WORK_MS, real_ms};
 use super::{INTEREST, Question, Sandbox};
-use crate::scenario::Simulation;
-use crate::scenario::history::History;
-use crate::web::storage::Controls;
-use crate::web::widgets::counted;
+use crate::storage::Controls;
+use crate::widgets::counted;
+use jms_sandbox_core::sim::Simulation;
+use jms_sandbox_core::sim::history::History;
 
 /// Engine steps between looks at the real clock.
 const SLICE: u64 = 100;

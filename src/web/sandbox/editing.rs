@@ -5,8 +5,10 @@ use std::rc::Rc;
 
 use super::frames::Cause;
 use super::{Question, Sandbox};
-use crate::scenario::{Casualty, Command, Scenario, Simulation};
-use crate::web::widgets::counted;
+use crate::widgets::counted;
+use jms_sandbox_core::scenario::{Command, Scenario};
+use jms_sandbox_core::sim::EditLoss;
+use jms_sandbox_core::sim::Simulation;
 
 const MOST_UNDO_STEPS: usize = 200;
 
@@ -52,8 +54,8 @@ impl Sandbox {
 
     fn edit_the_run(&self, commands: Vec<Command>) {
         let change = move |run: &mut Simulation| commands.iter().try_for_each(|command| run.apply(command));
-        let casualties = self.0.live.borrow().casualties_of(|trial| drop(change(trial)));
-        self.if_allowed(&casualties, Way::Final, move |sandbox| {
+        let losses = self.0.live.borrow().losses_of(|trial| drop(change(trial)));
+        self.if_allowed(&losses, Way::Final, move |sandbox| {
             let lasts = "This changes what the script did, so it lasts only until a restart and cannot be undone.";
             sandbox.notify(sandbox.act(&change).err().unwrap_or_else(|| lasts.to_owned()));
         });
@@ -85,11 +87,11 @@ impl Sandbox {
     }
 
     fn propose(&self, scenario: Rc<Scenario>, way: Way) {
-        let casualties = self.0.live.borrow().casualties(scenario.clone());
-        self.if_allowed(&casualties, way, move |sandbox| sandbox.install(scenario.clone(), way));
+        let losses = self.0.live.borrow().losses(scenario.clone());
+        self.if_allowed(&losses, way, move |sandbox| sandbox.install(scenario.clone(), way));
     }
 
-    fn if_allowed(&self, casualties: &[Casualty], way: Way, change: impl Fn(&Self) + 'static) {
+    fn if_allowed(&self, losses: &[EditLoss], way: Way, change: impl Fn(&Self) + 'static) {
         // An open question was put about the scenario as it stands, as when undo is pressed twice.
         if self.is_asking() {
             return;
@@ -97,16 +99,16 @@ impl Sandbox {
         if self.refuses_change() {
             return self.answer(false);
         }
-        if casualties.is_empty() {
+        if losses.is_empty() {
             return change(self);
         }
         let all = amounts(
-            casualties.iter().map(|lost| lost.messages).sum(),
-            casualties.iter().map(|lost| lost.subscriptions.len()).sum(),
+            losses.iter().map(|lost| lost.messages).sum(),
+            losses.iter().map(|lost| lost.subscriptions.len()).sum(),
         );
         let back = "brings back what queues and durable subscriptions held, until you reload or restart.";
         let text = match way {
-            _ if casualties.iter().any(|lost| lost.is_deferred) => "A consumer that is away will replace its durable subscription \
+            _ if losses.iter().any(|lost| lost.is_deferred) => "A consumer that is away will replace its durable subscription \
                 when it next connects (SUB-8). These go then, with whatever arrives meanwhile, and after that Undo cannot bring them back."
                 .to_owned(),
             Way::Edit => format!("This change removes or replaces the place where they are kept. Undo {back}"),
@@ -116,7 +118,7 @@ impl Sandbox {
                 "This change removes or replaces the place where they are kept, and cannot be undone.".to_owned()
             }
         };
-        let details = casualties.iter().map(|Casualty { destination, messages, subscriptions, .. }| {
+        let details = losses.iter().map(|EditLoss { destination, messages, subscriptions, .. }| {
             let names =
                 if subscriptions.is_empty() { String::new() } else { format!(" ({})", subscriptions.join(", ")) };
             format!("{destination}: {}{names}", amounts(*messages, subscriptions.len()))

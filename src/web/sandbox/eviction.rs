@@ -3,7 +3,7 @@
 use wasm_bindgen_futures::spawn_local;
 
 use super::Sandbox;
-use crate::web::storage::persistence;
+use crate::storage::persistence;
 
 #[derive(Default)]
 pub(super) struct Persistence {

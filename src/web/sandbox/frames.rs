@@ -9,9 +9,10 @@ use wasm_bindgen_futures::spawn_local;
 use super::pace::real_ms;
 use super::turns::Job;
 use super::{Sandbox, Update, rescue};
-use crate::engine::{Batch, Event, EventKind};
-use crate::scenario::{Scenario, Simulation};
-use crate::web::storage::Records;
+use crate::storage::Records;
+use jms_sandbox_core::engine::{Batch, Event, EventKind};
+use jms_sandbox_core::scenario::Scenario;
+use jms_sandbox_core::sim::Simulation;
 
 /// A frame keeps this many events, and then only the rare kinds, up to the second limit.
 const MOST_EVENTS: usize = 4000;

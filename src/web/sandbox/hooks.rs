@@ -6,7 +6,8 @@ use yew::prelude::*;
 
 use super::overlay::Overlay;
 use super::{Sandbox, Shared, Signal};
-use crate::scenario::{Scenario, Simulation};
+use jms_sandbox_core::scenario::Scenario;
+use jms_sandbox_core::sim::Simulation;
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct Props {

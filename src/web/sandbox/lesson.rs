@@ -3,8 +3,9 @@
 use super::Sandbox;
 use super::frames::Cause;
 use super::workspace::Workspace;
-use crate::scenario::{EXAMPLES, Simulation};
-use crate::web::storage::{Claim, Controls, StorageError};
+use crate::storage::{Claim, Controls, StorageError};
+use jms_sandbox::EXAMPLES;
+use jms_sandbox_core::sim::Simulation;
 
 const ID_PREFIX: &str = "lesson:";
 

@@ -7,7 +7,8 @@ use yew::Callback;
 
 use super::frames::Cause;
 use super::{INTEREST, Sandbox};
-use crate::scenario::{Command, Scenario, Simulation};
+use jms_sandbox_core::scenario::{Command, Scenario};
+use jms_sandbox_core::sim::Simulation;
 
 impl Sandbox {
     /// What components `apply` goes to `owner`, which may carry it out with `act`.

@@ -40,9 +40,10 @@ pub(crate) use parking::Parked;
 pub(crate) use saving::Saving;
 pub(crate) use signal::Subscription;
 
-use crate::engine::{Event, Interest};
-use crate::scenario::history::Moment;
-use crate::scenario::{Command, Scenario, Simulation};
+use jms_sandbox_core::engine::{Event, Interest};
+use jms_sandbox_core::scenario::{Command, Scenario};
+use jms_sandbox_core::sim::Simulation;
+use jms_sandbox_core::sim::history::Moment;
 use signal::Signal;
 
 pub(super) const INTEREST: Interest = Interest { log: true, events: true, decisions: true, writes: true };

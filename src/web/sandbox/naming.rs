@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::visit::is_visit;
 use super::{Sandbox, Saving};
-use crate::scenario::Scenario;
+use jms_sandbox_core::scenario::Scenario;
 
 /// A workspace is called after its scenario, which may have no name.
 pub(crate) fn workspace_name(name: &str) -> &str {

@@ -10,10 +10,11 @@ use super::lesson::is_lesson;
 use super::visit::is_visit;
 use super::workspace::{TAB_KEY, Workspace};
 use super::{INTEREST, Question, Sandbox, Saving};
-use crate::engine::{Record, Stored};
-use crate::scenario::{EXAMPLES, Simulation};
-use crate::web::storage::{Claim, Saved, StorageError, Unreadable, Writer};
-use crate::web::widgets::counted;
+use crate::storage::{Claim, Saved, StorageError, Unreadable, Writer};
+use crate::widgets::counted;
+use jms_sandbox::EXAMPLES;
+use jms_sandbox_core::engine::{Record, Stored};
+use jms_sandbox_core::sim::Simulation;
 
 /// With this query the page opens no stored workspace: the way out if one of them breaks it.
 pub(super) const FRESH_QUERY: &str = "?fresh";
@@ -82,7 +83,11 @@ impl Sandbox {
     }
 
     /// Opens `preferred`, or else the most recently used workspace that can be read, or else a new one.
-    pub(super) async fn open_any(&self, preferred: Option<String>, otherwise: fn() -> crate::scenario::Scenario) {
+    pub(super) async fn open_any(
+        &self,
+        preferred: Option<String>,
+        otherwise: fn() -> jms_sandbox_core::scenario::Scenario,
+    ) {
         // Lessons and visits open only when they are asked for.
         if let Some(id) = preferred.as_ref().filter(|id| is_lesson(id) || is_visit(id))
             && self.open(id, Claim::IfFree).await.is_ok()

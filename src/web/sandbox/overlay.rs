@@ -5,7 +5,7 @@ use yew::prelude::*;
 use super::hooks::use_signal;
 use super::notices::Notice;
 use super::{Question, Sandbox};
-use crate::web::widgets::{Button, Dialog, Glyph, Icon, IconButton, Look};
+use crate::widgets::{Button, Dialog, Glyph, Icon, IconButton, Look};
 
 #[component]
 pub(super) fn Overlay() -> Html {

@@ -3,7 +3,7 @@
 use super::visit::Visit;
 use super::workspace::Workspace;
 use super::{Sandbox, Saving};
-use crate::web::storage::StorageError;
+use crate::storage::StorageError;
 
 /// What a parked workspace holds that a reload would lose.
 #[derive(Clone, Copy, PartialEq)]

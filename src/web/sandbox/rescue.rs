@@ -10,8 +10,8 @@ use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Element, ErrorEvent, HtmlDialogElement};
 
 use super::opening::FRESH_QUERY;
-use crate::scenario::Scenario;
-use crate::web::files;
+use crate::files;
+use jms_sandbox_core::scenario::Scenario;
 
 thread_local! {
     static SCENARIO: RefCell<Option<Rc<Scenario>>> = const { RefCell::new(None) };

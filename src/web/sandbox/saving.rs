@@ -7,7 +7,7 @@ use gloo::events::{EventListener, EventListenerOptions};
 use super::Sandbox;
 use super::frames::Cause;
 use super::workspace::Workspace;
-use crate::web::storage::{Claim, Lock, Records, StorageError, Writer};
+use crate::storage::{Claim, Lock, Records, StorageError, Writer};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) enum Saving {

@@ -5,13 +5,13 @@ use std::cell::Ref;
 use super::frames::Cause;
 use super::pace::real_ms;
 use super::{Sandbox, Update};
-use crate::engine::Event;
-use crate::jms::MessageId;
-use crate::scenario::Simulation;
-use crate::scenario::history::History;
-use crate::scenario::journey::Trace;
-use crate::scenario::why::Recent;
-use crate::web::widgets::seconds;
+use crate::widgets::seconds;
+use jms_sandbox_core::engine::Event;
+use jms_sandbox_core::explain::Recent;
+use jms_sandbox_core::explain::journey::Trace;
+use jms_sandbox_core::jms::MessageId;
+use jms_sandbox_core::sim::Simulation;
+use jms_sandbox_core::sim::history::History;
 
 /// In the past, what is recent is found by replaying at least this many steps.
 const RECALLED_STEPS: u64 = 2000;

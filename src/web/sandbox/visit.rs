@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use super::workspace::Workspace;
 use super::{INTEREST, Sandbox, Saving, workspace_name};
-use crate::scenario::{Scenario, Simulation};
-use crate::web::storage::{Claim, Controls, unique_id};
+use crate::storage::{Claim, Controls, unique_id};
+use jms_sandbox_core::scenario::Scenario;
+use jms_sandbox_core::sim::Simulation;
 
 const ID_PREFIX: &str = "visit:";
 

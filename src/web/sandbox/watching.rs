@@ -3,7 +3,7 @@
 use super::frames::Cause;
 use super::pace::real_ms;
 use super::{INTEREST, Sandbox};
-use crate::web::storage::{News, OtherTab, Watch};
+use crate::storage::{News, OtherTab, Watch};
 
 const REFRESH_MS: f64 = 250.0;
 /// Rebuilding the run takes longer the more is stored. It gets one part in this many of the tab's time.

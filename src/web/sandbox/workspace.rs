@@ -11,9 +11,10 @@ use super::lesson::is_lesson;
 use super::visit::Visit;
 use super::watching::Watching;
 use super::{INTEREST, Sandbox, Saving, workspace_name};
-use crate::scenario::{Scenario, Simulation};
-use crate::web::files;
-use crate::web::storage::{Claim, Controls, Database, Listing, StorageError, Writer, unique_id};
+use crate::files;
+use crate::storage::{Claim, Controls, Database, Listing, StorageError, Writer, unique_id};
+use jms_sandbox_core::scenario::Scenario;
+use jms_sandbox_core::sim::Simulation;
 
 /// Where a tab remembers its workspace, so that each of several tabs reloads its own.
 pub(super) const TAB_KEY: &str = "jms-sandbox.workspace";

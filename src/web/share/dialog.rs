@@ -5,12 +5,13 @@ use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
 use super::site;
-use crate::scenario::hands_on::argument::METHOD;
-use crate::scenario::link::{self, Hosts, MOST_STEPS_BY_HAND, Mode};
-use crate::scenario::{Scenario, Step};
-use crate::web::files;
-use crate::web::sandbox::{use_sandbox, workspace_name};
-use crate::web::widgets::{Button, Dialog, Glyph, IconButton, Note, Tone, counted, grouped, seconds, use_id};
+use crate::files;
+use crate::sandbox::{use_sandbox, workspace_name};
+use crate::widgets::{Button, Dialog, Glyph, IconButton, Note, Tone, counted, grouped, seconds, use_id};
+use jms_sandbox_core::scenario::link::{self, Hosts, Mode};
+use jms_sandbox_core::scenario::{Scenario, Step};
+use jms_sandbox_core::sim::MOST_STEPS_BY_HAND;
+use jms_sandbox_core::sim::hands_on::argument::METHOD;
 
 /// Beyond this, some mail and chat programs cut a link off.
 const SAFE_LINK_CHARS: usize = 2000;
@@ -72,7 +73,7 @@ fn option(state: &UseStateHandle<bool>, label: String, mut things: impl Iterator
     let mut listed: Vec<_> = things.by_ref().take(MOST_LISTED).collect();
     listed.extend(things.next().map(|_| "…".to_owned()));
     html! {
-        <label class="share-deeds">
+        <label class="share-manual_steps">
             <input type="checkbox" checked={is_on} onchange={move |_| state.set(!is_on)} />
             <span>{label}<span class="muted small">{listed.join(", ")}</span></span>
         </label>

@@ -5,13 +5,13 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use super::{fragment, site};
-use crate::scenario::Scenario;
-use crate::scenario::link::Mode;
-use crate::web::compare::{Clock, PlayControls};
-use crate::web::sandbox::{SandboxProvider, use_controls, use_model, workspace_name};
-use crate::web::selection::SelectionProvider;
-use crate::web::stage::Stage;
-use crate::web::widgets::{Glyph, Icon};
+use crate::compare::{Clock, PlayControls};
+use crate::sandbox::{SandboxProvider, use_controls, use_model, workspace_name};
+use crate::selection::SelectionProvider;
+use crate::stage::Stage;
+use crate::widgets::{Glyph, Icon};
+use jms_sandbox_core::scenario::Scenario;
+use jms_sandbox_core::scenario::link::Mode;
 
 #[derive(PartialEq, Properties)]
 pub(super) struct Props {

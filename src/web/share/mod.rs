@@ -15,8 +15,8 @@ pub(crate) use dialog::ShareButton;
 use super::app::App;
 use super::sandbox::use_controls;
 use super::widgets::{Button, Dialog, Look, Note, Tone};
-use crate::scenario::link::{self, LinkError, Mode};
 use embed::Embed;
+use jms_sandbox_core::scenario::link::{self, LinkError, Mode};
 
 const REFUSED: &str = "This link cannot be opened";
 

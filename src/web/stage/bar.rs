@@ -7,8 +7,8 @@ use super::cards::Action;
 use super::export::Format;
 use super::gestures::ZOOM_STEP;
 use super::token::Legend;
-use crate::domain::ResourceKey;
-use crate::web::widgets::{Glyph, IconButton, Menu, MenuItem, counted};
+use crate::widgets::{Glyph, IconButton, Menu, MenuItem, counted};
+use jms_sandbox_core::domain::ResourceKey;
 
 #[derive(PartialEq, Properties)]
 pub(super) struct BarProps {

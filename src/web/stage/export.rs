@@ -7,8 +7,8 @@ use web_sys::{Blob, Element, HtmlCanvasElement};
 
 use super::layout::Rect;
 use super::text::{computed_style, context_of};
-use crate::interop::is_xml_character;
-use crate::web::files;
+use crate::files;
+use jms_sandbox_core::weblogic::is_xml_character;
 
 const SVG: Option<&str> = Some("http://www.w3.org/2000/svg");
 const MARGIN: f64 = 16.0;
@@ -33,7 +33,7 @@ const INHERITED: &[&str] = &[
 /// These where they differ from their initial value.
 const OWN: &[(&str, &str)] = &[("transform", "none"), ("rx", "auto"), ("opacity", "1")];
 /// What is only there to be pointed at.
-const CONTROLS: &str = ".handle, .stage-button, .fold-switch, .item > rect, .shelf > rect:first-child";
+const CONTROLS: &str = ".handle, .stage-button, .fold-switch, .item > rect, .backlog-row > rect:first-child";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Format {

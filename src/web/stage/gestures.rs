@@ -12,7 +12,7 @@ use yew::Callback;
 use super::camera::Camera;
 use super::layout::{Point, Rect, point};
 use super::motion::Player;
-use crate::web::selection::Selection;
+use crate::selection::Selection;
 
 pub(crate) const ZOOM_STEP: f64 = 1.3;
 const KEY_STEP: f64 = 60.0;

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::domain::{JmsServerId, MemberId, ResourceKey, Topology};
-use crate::scenario::Simulation;
-use crate::web::selection::Selection;
+use crate::selection::Selection;
+use jms_sandbox_core::domain::{JmsServerId, MemberId, ResourceKey, Topology};
+use jms_sandbox_core::sim::Simulation;
 
 /// With more members than this, JMS servers start collapsed.
 const MANY_MEMBERS: usize = 100;
@@ -80,7 +80,7 @@ pub(crate) fn selected_destination<'a>(selection: &'a Selection, topology: &'a T
 
 pub(crate) fn members_of(destination: &ResourceKey, topology: &Topology) -> BTreeSet<MemberId> {
     match topology.distributed.iter().find(|(_, family)| family.resource == *destination) {
-        Some((_, family)) => family.members.iter().map(|seat| seat.member).collect(),
+        Some((_, family)) => family.members.iter().map(|it| it.member).collect(),
         None => {
             topology.members.iter().filter(|(_, member)| member.resource == *destination).map(|(id, _)| id).collect()
         }

@@ -9,7 +9,7 @@ use super::cards::{
 use super::layout::{BlockOutline, ClientKey, Outline, ServiceOutline};
 use super::lens::{Folding, Lens, members_of, selected_destination};
 use super::survey::Survey;
-use crate::domain::{JmsServerId, Kind, MemberId, ResourceKey, ServerId};
+use jms_sandbox_core::domain::{JmsServerId, Kind, MemberId, ResourceKey, ServerId};
 
 /// Past these, nothing could be read anyway, and the page would crawl. The tree still lists everything.
 const MAX_MEMBERS: usize = 400;

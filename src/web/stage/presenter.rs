@@ -6,7 +6,7 @@ use wasm_bindgen::JsCast;
 use web_sys::Element;
 use yew::prelude::*;
 
-use crate::web::widgets::{Glyph, IconButton};
+use crate::widgets::{Glyph, IconButton};
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct Props {

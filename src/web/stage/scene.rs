@@ -15,8 +15,8 @@ use super::lens::Lens;
 use super::picture::Picture;
 use super::survey::Survey;
 use super::wires::{Wires, Wiring};
-use crate::domain::Id;
-use crate::web::selection::Selection;
+use crate::selection::Selection;
+use jms_sandbox_core::domain::Id;
 
 /// The work of drawing cards in one frame, where one without detail counts 1.
 const BUDGET: usize = 48;

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use crate::domain::catalog::foreign;
-use crate::domain::{Kind, Model, ResourceKey, Topology};
-use crate::scenario::Simulation;
-use crate::web::widgets::counted;
+use crate::widgets::counted;
+use jms_sandbox_core::domain::catalog::foreign;
+use jms_sandbox_core::domain::{Kind, Model, ResourceKey, Topology};
+use jms_sandbox_core::sim::Simulation;
 
 #[derive(Default)]
 pub(crate) struct Survey {

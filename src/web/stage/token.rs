@@ -2,8 +2,8 @@
 
 use yew::prelude::*;
 
-use crate::engine::{MessageState, MessageView};
-use crate::jms::Message;
+use jms_sandbox_core::engine::{MessageState, MessageView};
+use jms_sandbox_core::jms::Message;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Mark {

@@ -8,7 +8,7 @@ use yew::prelude::*;
 use super::cards::{ClientCard, Emphasis, Source, icon, px};
 use super::layout::{GATE_WIDTH, Layout, Leg};
 use super::picture::Picture;
-use crate::domain::{Bound, Kind, MemberId, jndi_key};
+use jms_sandbox_core::domain::{Bound, Kind, MemberId, jndi_key};
 
 /// Where lines share a leg, the later style wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -87,7 +87,7 @@ impl Wiring {
                 if is_producing {
                     self.add(Leg::Dispatch(tie.server, member), style(tie.is_pinned));
                 } else if tie.receives {
-                    self.add(Leg::deliver(member, tie.shelf.as_ref(), key, Some(tie.server)), style(true));
+                    self.add(Leg::deliver(member, tie.backlog_key.as_ref(), key, Some(tie.server)), style(true));
                 } else {
                     self.add(Leg::Onward(key, member), style(false));
                 }

@@ -10,7 +10,7 @@ use super::database::{NAME, VERSION};
 use super::format::{
     Entry, FORMAT, RECORDS, RUNS, RecordKeys, Run, STORES, WORKSPACES, encode, is_keyed_by_id, workspace_of,
 };
-use crate::scenario::Simulation;
+use jms_sandbox_core::sim::Simulation;
 
 /// A browser's longest string is little more.
 pub(crate) const MAX_BACKUP_BYTES: u64 = 500 << 20;

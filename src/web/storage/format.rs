@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 use wasm_bindgen::{JsCast, JsValue};
 
 use super::dump::Row;
-use crate::domain::Model;
-use crate::engine::{Record, RecordKey, Shelf};
-use crate::scenario::{Progress, Scenario, Simulation};
+use jms_sandbox_core::domain::Model;
+use jms_sandbox_core::engine::{BacklogKey, Record, RecordKey};
+use jms_sandbox_core::scenario::Scenario;
+use jms_sandbox_core::sim::{Progress, Simulation};
 
 pub(super) const FORMAT: u32 = 1;
 
@@ -18,7 +19,7 @@ pub(super) const FORMAT: u32 = 1;
 pub(super) const WORKSPACES: &str = "workspaces";
 /// By workspace id: a `Run`.
 pub(super) const RUNS: &str = "runs";
-/// By `[workspace id, shelf, arrival]`: a `Stored`.
+/// By `[workspace id, backlog, arrival]`: a `Stored`.
 pub(super) const RECORDS: &str = "records";
 /// By workspace id: the token of the tab that may write it.
 pub(super) const WRITERS: &str = "writers";
@@ -159,10 +160,10 @@ impl Leftover {
     }
 }
 
-/// Makes one workspace's record keys. Records come shelf by shelf, so the last shelf's text is kept.
+/// Makes one workspace's record keys. Records come backlog by backlog, so the last backlog's text is kept.
 pub(super) struct RecordKeys {
     id: JsValue,
-    last: Option<(Rc<Shelf>, JsValue)>,
+    last: Option<(Rc<BacklogKey>, JsValue)>,
 }
 
 impl RecordKeys {
@@ -171,9 +172,9 @@ impl RecordKeys {
     }
 
     pub fn key(&mut self, key: &RecordKey) -> JsValue {
-        self.last.take_if(|(shelf, _)| *shelf != key.shelf);
-        let (_, shelf) = self.last.get_or_insert_with(|| (key.shelf.clone(), encode(&key.shelf)));
-        Array::of3(&self.id, shelf, &(key.arrival as f64).into()).into()
+        self.last.take_if(|(backlog_key, _)| *backlog_key != key.backlog_key);
+        let (_, backlog_key) = self.last.get_or_insert_with(|| (key.backlog_key.clone(), encode(&key.backlog_key)));
+        Array::of3(&self.id, backlog_key, &(key.arrival as f64).into()).into()
     }
 }
 
@@ -199,7 +200,7 @@ pub(super) fn read_key(key: &JsValue) -> Result<RecordKey, String> {
     let parts: &Array = key.unchecked_ref();
     let arrival = parts.get(2).as_f64().filter(|arrival| *arrival == (*arrival as u64) as f64);
     let arrival = arrival.ok_or("its key has no arrival number")? as u64;
-    Ok(RecordKey { shelf: decode(&parts.get(1))?, arrival })
+    Ok(RecordKey { backlog_key: decode(&parts.get(1))?, arrival })
 }
 
 pub(super) fn encode(value: &impl Serialize) -> JsValue {

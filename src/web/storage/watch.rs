@@ -17,8 +17,8 @@ use web_sys::EventTarget;
 use super::dump::Row;
 use super::format::{Run, Saved, decode, read_key};
 use super::{Database, Lock};
-use crate::engine::{Interest, Record, RecordKey, Stored};
-use crate::scenario::Simulation;
+use jms_sandbox_core::engine::{Interest, Record, RecordKey, Stored};
+use jms_sandbox_core::sim::Simulation;
 
 /// A new writer's greeting, which every watcher answers.
 const WRITING: &str = "writing";

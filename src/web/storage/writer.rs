@@ -12,9 +12,10 @@ use super::database::{finished, object};
 use super::format::{Entry, Leftover, RECORDS, RUNS, RecordKeys, Run, SET_ASIDE, WORKSPACES, WRITERS, encode, keys_of};
 use super::watch::{Commit, Watchers};
 use super::{Controls, Database, Lock, StorageError, unique_id};
-use crate::domain::Model;
-use crate::engine::{Batch, Record};
-use crate::scenario::{Scenario, Simulation};
+use jms_sandbox_core::domain::Model;
+use jms_sandbox_core::engine::{Batch, Record};
+use jms_sandbox_core::scenario::Scenario;
+use jms_sandbox_core::sim::Simulation;
 
 pub(crate) enum Records {
     Changed(Batch),

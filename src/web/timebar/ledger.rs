@@ -7,14 +7,15 @@ use wasm_bindgen::JsCast;
 use web_sys::Node;
 use yew::prelude::*;
 
-use crate::engine::MessageState;
-use crate::jms::MessageId;
-use crate::scenario::Simulation;
-use crate::scenario::ledger::{Figure, Figures, Part};
-use crate::scenario::why::{Recent, Topic};
-use crate::web::inspector::RecentMessages;
-use crate::web::sandbox::{use_live, use_sandbox};
-use crate::web::widgets::{Tone, grouped, rule_tag};
+use crate::inspector::RecentMessages;
+use crate::sandbox::{use_live, use_sandbox};
+use crate::widgets::{Tone, grouped, rule_tag};
+use jms_sandbox_core::engine::MessageState;
+use jms_sandbox_core::explain::{Recent, Topic};
+use jms_sandbox_core::jms::MessageId;
+use jms_sandbox_core::rule::Rule;
+use jms_sandbox_core::sim::Simulation;
+use jms_sandbox_core::sim::ledger::{Figure, Figures, Part};
 
 const MOST_REASONS: usize = 12;
 const MOST_EXAMPLES: usize = 5;
@@ -153,10 +154,10 @@ const ENTRIES: [Entry; 11] = [
 /// What else enters the ledger, or leaves it, and has no place of its own in the line.
 fn beside_sent(figures: &Figures) -> Vec<Part> {
     let rows = [
-        ("besides: found in the stores after a reload", "", Figure::Recovered),
-        ("besides: copies for further subscriptions and members", "", Figure::Copies),
-        ("of these: rolled back before they arrived", "TX-2", Figure::RolledBack),
-        ("of these: joined into a unit-of-work", "UOW-2", Figure::Assembled),
+        ("besides: found in the stores after a reload", Rule::None, Figure::Recovered),
+        ("besides: copies for further subscriptions and members", Rule::None, Figure::Copies),
+        ("of these: rolled back before they arrived", Rule::TX_2, Figure::RolledBack),
+        ("of these: joined into a unit-of-work", Rule::UOW_2, Figure::Assembled),
     ];
     let parts = rows.map(|(words, rule, figure)| Part { words: words.to_owned(), rule, count: figures.count(figure) });
     parts.into_iter().filter(|part| part.count > 0).collect()
@@ -198,7 +199,7 @@ fn reasons(entry: &Entry, mut parts: Vec<Part>, ids: Vec<MessageId>) -> Html {
     if parts.len() > MOST_REASONS {
         let rest = parts.split_off(MOST_REASONS - 1);
         let count = rest.iter().map(|part| part.count).sum();
-        parts.push(Part { words: format!("{} others", grouped(rest.len() as u64)), rule: "", count });
+        parts.push(Part { words: format!("{} others", grouped(rest.len() as u64)), rule: Rule::None, count });
     }
     html! {
         <div class="reasons" role="note" aria-label={entry.label}>

@@ -8,13 +8,13 @@ use yew::prelude::*;
 
 use super::transport::clock_parts;
 use super::wording::{self, Channel, Line};
-use crate::domain::Severity;
-use crate::engine::Event;
-use crate::jms::MessageId;
-use crate::scenario::history::Moment;
-use crate::web::inspector::MessageLink;
-use crate::web::sandbox::{Update, use_live, use_sandbox};
-use crate::web::widgets::{Badge, Button, Look, Tone, grouped, rule_tag, typed};
+use crate::inspector::MessageLink;
+use crate::sandbox::{Update, use_live, use_sandbox};
+use crate::widgets::{Badge, Button, Look, Tone, grouped, typed};
+use jms_sandbox_core::domain::Severity;
+use jms_sandbox_core::engine::Event;
+use jms_sandbox_core::jms::MessageId;
+use jms_sandbox_core::sim::history::Moment;
 
 /// For each channel, so that a flood of messages does not push the log's own lines out.
 const MOST_KEPT: usize = 500;
@@ -167,7 +167,7 @@ fn row(entry: &Entry, line: Line) -> Html {
             <span>if let Some(severity) = line.severity { <Badge tone={Tone::from(severity)}>{severity_word(line.severity)}</Badge> }</span>
             <strong class="clip" title={line.source.clone()}>{line.source}</strong>
             <span>
-                {with_links(&line.text)}{rule_tag(line.code.unwrap_or_default())}
+                {with_links(&line.text)}if let Some(code) = line.code { {" "}<span class="rule">{code}</span> }
                 if entry.times > 1 { {" "}<Badge>{grouped(entry.times)}{" times"}</Badge> }
             </span>
         </div>

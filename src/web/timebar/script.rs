@@ -5,9 +5,10 @@ use yew::prelude::*;
 
 use super::step_form::{StepForm, verb_label};
 use super::transport::clock_parts;
-use crate::scenario::{Scenario, Simulation, Step};
-use crate::web::sandbox::{Sandbox, use_live, use_sandbox};
-use crate::web::widgets::{Badge, Button, Glyph, IconButton, Tone, counted};
+use crate::sandbox::{Sandbox, use_live, use_sandbox};
+use crate::widgets::{Badge, Button, Glyph, IconButton, Tone, counted};
+use jms_sandbox_core::scenario::{Scenario, Step};
+use jms_sandbox_core::sim::Simulation;
 
 /// A longer script is shown around the present.
 const MOST_SHOWN: usize = 200;

@@ -3,12 +3,13 @@
 use serde_json::Value;
 use yew::prelude::*;
 
-use crate::domain::catalog::MAX_TIME_MS;
-use crate::domain::{Attribute, Kind, ResourceKey, Type};
-use crate::scenario::command::{ATTRIBUTES, KIND, MODULE, NAME, PAUSED_DESTINATION, TO_DESTINATION};
-use crate::scenario::{Command, Scenario, Simulation, Step, Verb};
-use crate::web::sandbox::{use_model, use_sandbox};
-use crate::web::widgets::{AttributeField, Choice, Dialog, Field, Note, Select, Tone, confirm_buttons, use_id};
+use crate::sandbox::{use_model, use_sandbox};
+use crate::widgets::{AttributeField, Choice, Dialog, Field, Note, Select, Tone, confirm_buttons, use_id};
+use jms_sandbox_core::domain::catalog::MAX_TIME_MS;
+use jms_sandbox_core::domain::{Attribute, Kind, ResourceKey, Type};
+use jms_sandbox_core::scenario::command::{ATTRIBUTES, KIND, MODULE, NAME, PAUSED_DESTINATION, TO_DESTINATION};
+use jms_sandbox_core::scenario::{Command, Scenario, Step, Verb};
+use jms_sandbox_core::sim::Simulation;
 
 const AT: Attribute =
     Attribute::number("atMs", 0, MAX_TIME_MS, "ms", "Simulated time. A step in the past runs after a restart.")

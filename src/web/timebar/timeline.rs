@@ -4,9 +4,9 @@ use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::transport::{clock_parts, toggle};
-use crate::scenario::history::{Mark, MarkKind};
-use crate::web::sandbox::{Sandbox, use_controls, use_live};
-use crate::web::widgets::{Button, Glyph, Icon, Look, typed};
+use crate::sandbox::{Sandbox, use_controls, use_live};
+use crate::widgets::{Button, Glyph, Icon, Look, typed};
+use jms_sandbox_core::sim::history::{Mark, MarkKind};
 
 /// Marks that fall on one of this many places are drawn as one.
 const PLACES: u64 = 120;

@@ -5,10 +5,10 @@ use wasm_bindgen::JsCast;
 use web_sys::Element;
 use yew::prelude::*;
 
-use crate::scenario::command::ENABLED;
-use crate::scenario::{Command, Verb};
-use crate::web::sandbox::{Sandbox, use_controls, use_live, use_model, use_sandbox};
-use crate::web::widgets::{Glyph, IconButton, Look, Switch, speed_select, use_id};
+use crate::sandbox::{Sandbox, use_controls, use_live, use_model, use_sandbox};
+use crate::widgets::{Glyph, IconButton, Look, Switch, speed_select, use_id};
+use jms_sandbox_core::scenario::command::ENABLED;
+use jms_sandbox_core::scenario::{Command, Verb};
 
 /// Space already means something on these.
 const KEEPS_SPACE: &str = "input, textarea, select, button, summary, dialog, [role=button], [role=menu]";

@@ -1,8 +1,8 @@
 //! The engine's events in plain words, for the log.
 
-use crate::domain::{MemberId, Severity};
-use crate::engine::{Copy, EventKind, Fate, Origin, Repeat, ReturnCause};
-use crate::scenario::Simulation;
+use jms_sandbox_core::domain::{MemberId, Severity};
+use jms_sandbox_core::engine::{EventKind, Fate, MessageCopy, Origin, Repeat, ReturnCause};
+use jms_sandbox_core::sim::Simulation;
 
 pub(super) struct Line {
     /// None for an ordinary message event.
@@ -46,7 +46,8 @@ pub(super) fn line(shown: &Simulation, kind: &EventKind) -> Option<Line> {
             });
         }
         EventKind::SendFailed { app, error, .. } => {
-            let (code, text) = (Some(error.rule).filter(|rule| !rule.is_empty()), format!("A send failed: {error}"));
+            let (code, text) =
+                (Some(error.rule.id()).filter(|rule| !rule.is_empty()), format!("A send failed: {error}"));
             return Some(Line { severity: Some(Severity::Error), source: client(*app), code, text });
         }
         EventKind::Sent { app, member, message, in_transaction, .. } => {
@@ -61,7 +62,7 @@ pub(super) fn line(shown: &Simulation, kind: &EventKind) -> Option<Line> {
             let (how, from) = came_from(*origin)?;
             (name(*member), format!("{} {how} {}.", message.id, name(from)))
         }
-        EventKind::Delivered { copy: Copy { member, message, .. }, app, .. } => {
+        EventKind::Delivered { copy: MessageCopy { member, message, .. }, app, .. } => {
             let again = if message.delivery_count > 1 {
                 format!(" (delivery {})", message.delivery_count)
             } else {

@@ -10,7 +10,7 @@ use yew::prelude::*;
 use super::builder::{CLIENTS, ENVIRONMENT, MODULE_RESOURCES, SERVICES, Task, use_builder};
 use super::sandbox::use_model;
 use super::widgets::{Glyph, Look, Menu, MenuItem, Tabs, grouped, typed};
-use crate::domain::Topology;
+use jms_sandbox_core::domain::Topology;
 use nodes::Node;
 use view::Tree;
 

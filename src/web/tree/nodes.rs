@@ -5,12 +5,12 @@ use std::rc::Rc;
 
 use yew::AttrValue;
 
-use crate::domain::catalog::{client, environment};
-use crate::domain::{Address, Binding, Bound, Kind, Resource, ResourceKey, Severity, Topology};
-use crate::scenario::Simulation;
-use crate::web::builder::CLIENTS;
-use crate::web::selection::Selection;
-use crate::web::widgets::Glyph;
+use crate::builder::CLIENTS;
+use crate::selection::Selection;
+use crate::widgets::Glyph;
+use jms_sandbox_core::domain::catalog::{client, environment};
+use jms_sandbox_core::domain::{Address, Binding, Bound, Kind, Resource, ResourceKey, Severity, Topology};
+use jms_sandbox_core::sim::Simulation;
 
 const SERVICES: &[Kind] = &[
     Kind::Store,

@@ -8,11 +8,11 @@ use web_sys::{Element, HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition
 use yew::prelude::*;
 
 use super::nodes::Node;
-use crate::domain::{Kind, Model, Severity, Topology};
-use crate::web::builder::{Builder, Task, use_builder};
-use crate::web::sandbox::use_model;
-use crate::web::selection::{Selection, use_selection};
-use crate::web::widgets::{Glyph, Icon, Menu, Tone, grouped};
+use crate::builder::{Builder, Task, use_builder};
+use crate::sandbox::use_model;
+use crate::selection::{Selection, use_selection};
+use crate::widgets::{Glyph, Icon, Menu, Tone, grouped};
+use jms_sandbox_core::domain::{Kind, Model, Severity, Topology};
 
 /// A longer list shows this many at a time.
 const PAGE: usize = 100;

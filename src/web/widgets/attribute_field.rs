@@ -8,9 +8,9 @@ use super::{
     Checklist, Choice, Field, Glyph, Icon, Select, SelectorField, Switch, TextBox, destination_choices,
     factory_choices, finding_note, resource_choices, rule_tag, use_id,
 };
-use crate::domain::catalog::{INT, LONG, environment};
-use crate::domain::{Attribute, Attributes, Finding, MemberId, ResourceKey, Type};
-use crate::web::sandbox::use_model;
+use crate::sandbox::use_model;
+use jms_sandbox_core::domain::catalog::{INT, LONG, environment};
+use jms_sandbox_core::domain::{Attribute, Attributes, Finding, MemberId, ResourceKey, Type};
 
 /// The value of the choice that turns a list of JNDI names into a text box. No name has a line end in it.
 const ANOTHER: &str = "\n";

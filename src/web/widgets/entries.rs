@@ -4,8 +4,8 @@ use serde_json::{Map, Value, json};
 use yew::prelude::*;
 
 use super::{Button, Choice, Glyph, IconButton, Look, Note, Select, Tone, typed};
-use crate::domain::{Attribute, Type};
-use crate::scenario::properties;
+use jms_sandbox_core::domain::{Attribute, Type};
+use jms_sandbox_core::scenario::properties;
 
 const PROPERTY_TYPES: [&str; 8] = ["String", "int", "long", "double", "float", "boolean", "short", "byte"];
 

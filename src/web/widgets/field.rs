@@ -5,7 +5,7 @@ use std::cell::Cell;
 use yew::prelude::*;
 
 use super::{Note, rule_tag};
-use crate::domain::Finding;
+use jms_sandbox_core::domain::Finding;
 
 /// An element id that no other component has.
 #[hook]

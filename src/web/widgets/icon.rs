@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use crate::domain::Kind;
+use jms_sandbox_core::domain::Kind;
 
 macro_rules! glyphs {
     ($($name:ident $path:literal)*) => {

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::Choice;
-use crate::domain::{Address, Bound, Kind, ResourceKey, Topology};
-use crate::scenario::Simulation;
+use jms_sandbox_core::domain::{Address, Bound, Kind, ResourceKey, Topology};
+use jms_sandbox_core::sim::Simulation;
 
 /// The resources of these kinds that `owner` can refer to. With no owner, those of every module.
 pub(crate) fn resource_choices(shown: &Simulation, kinds: &[Kind], owner: Option<&ResourceKey>) -> Vec<Choice> {

@@ -3,7 +3,8 @@
 use yew::prelude::*;
 
 use super::{Glyph, Icon};
-use crate::domain::Severity;
+use jms_sandbox_core::domain::Severity;
+use jms_sandbox_core::rule::Rule;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Tone {
@@ -58,6 +59,6 @@ pub(crate) fn Note(props: &TonedProps) -> Html {
 }
 
 /// A rule's id, to follow a sentence. Nothing for "".
-pub(crate) fn rule_tag(rule: &'static str) -> Html {
-    html! { if !rule.is_empty() { {" "}<span class="rule">{rule}</span> } }
+pub(crate) fn rule_tag(rule: Rule) -> Html {
+    html! { if rule != Rule::None { {" "}<span class="rule">{rule.id()}</span> } }
 }

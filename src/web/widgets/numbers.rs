@@ -2,7 +2,7 @@
 
 use js_sys::Number;
 
-use crate::plural::plural;
+use jms_sandbox_core::plural::plural;
 
 /// With commas between the thousands.
 pub(crate) fn grouped(number: u64) -> String {

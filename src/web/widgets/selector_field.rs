@@ -4,9 +4,10 @@ use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::{Note, Tone, grouped, rule_tag, typed};
-use crate::domain::MemberId;
-use crate::jms::{Selector, SelectorError};
-use crate::web::sandbox::use_live;
+use crate::sandbox::use_live;
+use jms_sandbox_core::domain::MemberId;
+use jms_sandbox_core::jms::{Selector, SelectorError};
+use jms_sandbox_core::rule::Rule;
 
 /// A destination may hold millions, and this is counted again with each render.
 const SAMPLE: usize = 2000;
@@ -92,7 +93,7 @@ fn mistake(text: &str, error: &SelectorError) -> Html {
                 <mark>{if length == 0 { " ".to_owned() } else { part(error.position, length) }}</mark>
                 {part(error.position + length, CONTEXT_CHARS)}
             </pre>
-            {error.to_string()}{rule_tag("SEL-14")}
+            {error.to_string()}{rule_tag(Rule::SEL_14)}
         </Note>
     }
 }

@@ -7,8 +7,8 @@ use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::saving::EVICTION;
-use crate::web::sandbox::{Sandbox, use_controls};
-use crate::web::widgets::{Glyph, MenuItem};
+use crate::sandbox::{Sandbox, use_controls};
+use crate::widgets::{Glyph, MenuItem};
 
 #[component]
 pub(super) fn BackupItems() -> Html {

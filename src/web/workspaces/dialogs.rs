@@ -3,10 +3,11 @@
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
-use crate::scenario::{EXAMPLES, Example, Scenario};
-use crate::web::compare::ReadyMadeCards;
-use crate::web::sandbox::{taken_by, use_model, use_sandbox};
-use crate::web::widgets::{Dialog, Field, TextBox, confirm_buttons, use_id};
+use crate::compare::ReadyMadeCards;
+use crate::sandbox::{taken_by, use_model, use_sandbox};
+use crate::widgets::{Dialog, Field, TextBox, confirm_buttons, use_id};
+use jms_sandbox::EXAMPLES;
+use jms_sandbox_core::scenario::{Example, Scenario};
 
 #[derive(PartialEq, Properties)]
 pub(super) struct Props {

@@ -15,9 +15,9 @@ use super::interop::{ExportDialog, Importer};
 use super::sandbox::{Parked, Question, Sandbox, Saving, use_controls, use_model, workspace_name};
 use super::storage::Listing;
 use super::widgets::{Button, Glyph, Look, Menu, MenuItem, counted};
-use crate::scenario::Scenario;
 use backup::BackupItems;
 use dialogs::{ExamplesDialog, RenameDialog};
+use jms_sandbox_core::scenario::Scenario;
 use open_file::FileOpener;
 use saving::SavingMark;
 

@@ -6,13 +6,15 @@ use wasm_bindgen_futures::spawn_local;
 use web_sys::{FileList, HtmlInputElement};
 use yew::prelude::*;
 
-use crate::interop::is_secret_name;
-use crate::scenario::file::text::decode;
-use crate::scenario::file::{FileKind, MAX_FILE_BYTES};
-use crate::scenario::{ReadError, Scenario};
-use crate::web::course::{is_lesson_file, use_lesson_opener};
-use crate::web::sandbox::{is_backup, use_sandbox};
-use crate::web::widgets::{Button, Dialog, Look, Note, Tone};
+use crate::course::{is_lesson_file, use_lesson_opener};
+use crate::sandbox::{is_backup, use_sandbox};
+use crate::widgets::{Button, Dialog, Look, Note, Tone};
+use jms_sandbox_core::document::MAX_FILE_BYTES;
+use jms_sandbox_core::document::ReadError;
+use jms_sandbox_core::document::text::decode;
+use jms_sandbox_core::scenario::Scenario;
+use jms_sandbox_core::scenario::file::FileKind;
+use jms_sandbox_core::weblogic::is_secret_name;
 
 /// How much of the wrong line is shown on each side of the mistake.
 const EXCERPT_CHARS: usize = 36;

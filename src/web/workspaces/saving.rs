@@ -3,9 +3,9 @@
 use yew::prelude::*;
 
 use super::save;
-use crate::web::sandbox::{Sandbox, Saving, use_controls};
-use crate::web::storage::{OtherTab, StorageError};
-use crate::web::widgets::{Badge, Button, Glyph, Icon, Tone};
+use crate::sandbox::{Sandbox, Saving, use_controls};
+use crate::storage::{OtherTab, StorageError};
+use crate::widgets::{Badge, Button, Glyph, Icon, Tone};
 
 pub(super) const EVICTION: &str =
     "This browser may delete what is saved here when disk space runs short, or after days without use.";

@@ -9,10 +9,10 @@ use yew::prelude::*;
 
 use self::own_files::{OwnFiles, use_own_files};
 use super::copy::CopyButton;
-use crate::interop::{Export, ExportOptions, Format};
-use crate::web::files;
-use crate::web::sandbox::use_model;
-use crate::web::widgets::{Button, Dialog, Field, Glyph, Look, Note, Switch, Tabs, Tone, use_id};
+use crate::files;
+use crate::sandbox::use_model;
+use crate::widgets::{Button, Dialog, Field, Glyph, Look, Note, Switch, Tabs, Tone, use_id};
+use jms_sandbox_core::weblogic::{Export, ExportOptions, Format};
 
 /// A browser lays out a longer text slowly. Copy and Download give all of it.
 const PREVIEW_LINES: usize = 3000;

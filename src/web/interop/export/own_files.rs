@@ -6,11 +6,11 @@ use wasm_bindgen_futures::spawn_local;
 use web_sys::{HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
-use crate::interop::{Export, ExportOptions, Format, Refusal};
-use crate::scenario::Scenario;
-use crate::web::interop::reading::{self, Source};
-use crate::web::interop::summary::place;
-use crate::web::widgets::{Button, Glyph, Icon, Note, Tone};
+use crate::interop::reading::{self, Source};
+use crate::interop::summary::place;
+use crate::widgets::{Button, Glyph, Icon, Note, Tone};
+use jms_sandbox_core::scenario::Scenario;
+use jms_sandbox_core::weblogic::{Export, ExportOptions, Format, Refusal};
 
 #[derive(Clone, PartialEq)]
 enum Progress {

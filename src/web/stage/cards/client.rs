@@ -5,14 +5,14 @@ use std::rc::Rc;
 
 use super::parts::{Remark, remark};
 use super::{Identity, Source};
-use crate::domain::catalog::client as attribute;
-use crate::domain::{Address, Attributes, Bound, Kind, MemberId, ResourceKey, ServerId, jndi_key};
-use crate::engine::{Attachment, Shelf};
-use crate::plural::{counted, plural};
-use crate::scenario::{ClientStatus, ClientView};
-use crate::web::selection::Selection;
-use crate::web::stage::layout::{CONSUMER_PORT, ClientKey, ClientOutline, ROW};
-use crate::web::stage::text::{bytes, count};
+use crate::selection::Selection;
+use crate::stage::layout::{CONSUMER_PORT, ClientKey, ClientOutline, ROW};
+use crate::stage::text::{bytes, count};
+use jms_sandbox_core::domain::catalog::client as attribute;
+use jms_sandbox_core::domain::{Address, Attributes, Bound, Kind, MemberId, ResourceKey, ServerId, jndi_key};
+use jms_sandbox_core::engine::{Attachment, BacklogKey};
+use jms_sandbox_core::plural::{counted, plural};
+use jms_sandbox_core::sim::{ClientStatus, ClientView};
 
 const MAX_POOLS: usize = 9;
 pub(super) const LINE: f64 = 14.0;
@@ -23,7 +23,7 @@ pub(crate) struct Tie {
     pub receives: bool,
     pub server: ServerId,
     pub members: Vec<MemberId>,
-    pub shelf: Option<Rc<Shelf>>,
+    pub backlog_key: Option<Rc<BacklogKey>>,
     pub is_pinned: bool,
 }
 
@@ -165,7 +165,7 @@ fn ties(source: &Source, attachments: &[&Attachment]) -> Vec<Tie> {
             receives: attachment.is_consumer,
             server: attachment.server,
             members,
-            shelf: attachment.shelf.clone(),
+            backlog_key: attachment.backlog_key.clone(),
             is_pinned,
         };
         if !ties.contains(&tie) {
@@ -186,7 +186,7 @@ fn intended_tie(source: &Source, values: &Attributes, is_producer: bool) -> Opti
         Some(Bound::Destination(address)) if is_producer => topology.members_of(address),
         _ => Vec::new(),
     };
-    Some(Tie { receives: !is_producer, server, members, shelf: None, is_pinned: false })
+    Some(Tie { receives: !is_producer, server, members, backlog_key: None, is_pinned: false })
 }
 
 fn pools(source: &Source, attachments: &[&Attachment]) -> Vec<Pool> {

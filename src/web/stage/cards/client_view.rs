@@ -5,9 +5,9 @@ use yew::prelude::*;
 use super::client::{LINE, Pipeline, Pool};
 use super::parts::{icon, label, label_before, px};
 use super::{CardProps, ClientCard};
-use crate::domain::Kind;
-use crate::web::stage::layout::{CLIENT_WIDTH, CONSUMER_PORT, ROW, Rect};
-use crate::web::stage::text::{Face, count};
+use crate::stage::layout::{CLIENT_WIDTH, CONSUMER_PORT, ROW, Rect};
+use crate::stage::text::{Face, count};
+use jms_sandbox_core::domain::Kind;
 
 const LEFT: f64 = 8.0;
 const RIGHT: f64 = CLIENT_WIDTH - 8.0;

@@ -6,11 +6,11 @@ use yew::prelude::*;
 
 use super::parts::{RESTART_LINE, icon, label, label_before, plate, since_restart};
 use super::{CardProps, Emphasis, Identity, Source};
-use crate::domain::{JmsServerId, MemberId};
-use crate::web::selection::Selection;
-use crate::web::stage::layout::{MemberOutline, Rect};
-use crate::web::stage::text::{Face, count};
-use crate::web::widgets::{Glyph, counted};
+use crate::selection::Selection;
+use crate::stage::layout::{MemberOutline, Rect};
+use crate::stage::text::{Face, count};
+use crate::widgets::{Glyph, counted};
+use jms_sandbox_core::domain::{JmsServerId, MemberId};
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct FoldCard {
@@ -68,7 +68,7 @@ impl FoldCard {
 
     pub fn outline(&self) -> MemberOutline {
         let height = 46.0 + if self.received_in_run > self.received { RESTART_LINE } else { 0.0 };
-        MemberOutline { id: self.stand_in, height, shelves: Vec::new() }
+        MemberOutline { id: self.stand_in, height, backlogs: Vec::new() }
     }
 }
 

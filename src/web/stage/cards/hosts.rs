@@ -6,13 +6,13 @@ use yew::prelude::*;
 
 use super::parts::{Remark, icon, label, label_before, on_click, on_key, plate, px, remark};
 use super::{Action, CardProps, Emphasis, Identity, Source};
-use crate::domain::{JmsServerId, Kind, Mobility, ResourceKey, ScopeId, ServerId};
-use crate::engine::{JmsServerView, ServerState};
-use crate::scenario::{Command, Verb, command};
-use crate::web::selection::Selection;
-use crate::web::stage::layout::{CLUSTER_HEADER, LEFT_LANES, Rect, SERVER_HEADER, SERVICE_HEADER};
-use crate::web::stage::text::Face;
-use crate::web::widgets::Glyph;
+use crate::selection::Selection;
+use crate::stage::layout::{CLUSTER_HEADER, LEFT_LANES, Rect, SERVER_HEADER, SERVICE_HEADER};
+use crate::stage::text::Face;
+use crate::widgets::Glyph;
+use jms_sandbox_core::domain::{JmsServerId, Kind, Mobility, ResourceKey, ScopeId, ServerId};
+use jms_sandbox_core::engine::{JmsServerView, ServerState};
+use jms_sandbox_core::scenario::{Command, Verb, command};
 
 /// The kind in plain type, then the name.
 fn heading(kind: Kind, noun: &str, name: &str, face: Face, (x, y): (f64, f64), limit: f64) -> Html {

@@ -6,9 +6,9 @@ use yew::prelude::*;
 
 use super::parts::{Remark, icon, label, remark};
 use super::{CardProps, Identity, MemberCard, Source};
-use crate::domain::{Kind, LinkId};
-use crate::web::stage::text::{Face, seconds_until};
-use crate::web::widgets::Glyph;
+use crate::stage::text::{Face, seconds_until};
+use crate::widgets::Glyph;
+use jms_sandbox_core::domain::{Kind, LinkId};
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct LinkCard {

@@ -5,25 +5,25 @@ use std::rc::Rc;
 use super::parts::{RESTART_LINE, Remark, remark};
 use super::pile::{Pile, is_held, scale_for};
 use super::{Emphasis, Identity, Source};
-use crate::domain::{Id, JmsServerId, Kind, LinkId, Member, MemberId, Operation, Thresholds};
-use crate::engine::{Holder, MemberView, MessageView, Shelf, ShelfView, Statistics};
-use crate::web::selection::Selection;
-use crate::web::stage::layout::{MEMBER_PORT, MemberOutline, ROW};
-use crate::web::stage::text::{bytes, count, seconds_until};
-use crate::web::widgets::Glyph;
+use crate::selection::Selection;
+use crate::stage::layout::{MEMBER_PORT, MemberOutline, ROW};
+use crate::stage::text::{bytes, count, seconds_until};
+use crate::widgets::Glyph;
+use jms_sandbox_core::domain::{Id, JmsServerId, Kind, LinkId, Member, MemberId, Operation, Thresholds};
+use jms_sandbox_core::engine::{BacklogKey, BacklogView, Holder, MemberView, MessageView, Statistics};
 
 /// The most messages that the stage looks at in one member.
 const SCAN: usize = 64;
 const QUEUE_SLOTS: usize = 10;
-const SHELF_SLOTS: usize = 3;
+const BACKLOG_SLOTS: usize = 3;
 const MAX_SUBSCRIPTIONS: usize = 6;
 /// As many as `stage.css` has colours for.
 const FAMILIES: usize = 5;
 
 /// A subscription, or all of a member's forwarders.
 #[derive(Debug, PartialEq)]
-pub(super) struct ShelfRow {
-    pub shelf: Option<Rc<Shelf>>,
+pub(super) struct BacklogRow {
+    pub backlog_key: Option<Rc<BacklogKey>>,
     pub glyph: Glyph,
     pub name: String,
     pub traits: String,
@@ -56,9 +56,9 @@ pub(crate) struct MemberCard {
     pub(super) statistics: Statistics,
     /// None when nothing in the domain uses Per-JVM.
     pub(super) per_jvm_candidate: Option<bool>,
-    /// A topic has shelves in its place.
+    /// A topic has backlogs in its place.
     pub(super) pile: Option<Pile>,
-    pub(super) shelves: Vec<ShelfRow>,
+    pub(super) backlogs: Vec<BacklogRow>,
     pub(super) chips: Vec<Chip>,
     /// Its messages can be reached with the Tab key.
     pub(super) is_open: bool,
@@ -73,7 +73,7 @@ impl MemberCard {
         let view = (is_temporary || source.deployed.members.contains(id)).then(|| engine.member_view(id));
         let statistics = view.as_ref().map_or_else(Statistics::default, |view| view.statistics);
         let total = statistics.current.messages + statistics.pending.messages;
-        let slots = if member.is_topic { SHELF_SLOTS } else { QUEUE_SLOTS * usize::from(detailed) };
+        let slots = if member.is_topic { BACKLOG_SLOTS } else { QUEUE_SLOTS * usize::from(detailed) };
         // From afar, one message is enough to colour a queue's bar.
         let scan = if detailed { SCAN } else { usize::from(!member.is_topic) };
         let first = if scan > 0 && total > 0 {
@@ -127,10 +127,10 @@ impl MemberCard {
             statistics,
             per_jvm_candidate,
             pile: (!member.is_topic).then(|| Pile::new(source, id, &first.iter().collect::<Vec<_>>(), total, slots)),
-            shelves: view
+            backlogs: view
                 .as_ref()
                 .filter(|_| member.is_topic)
-                .map_or(Vec::new(), |view| shelf_rows(source, id, view, &first)),
+                .map_or(Vec::new(), |view| backlog_rows(source, id, view, &first)),
             chips: view.map_or(Vec::new(), |view| chips(source, id, &view, per_jvm_candidate)),
         }
     }
@@ -139,7 +139,7 @@ impl MemberCard {
     pub fn share_scale(cards: &mut [Self]) {
         let piles = cards
             .iter_mut()
-            .flat_map(|card| card.pile.iter_mut().chain(card.shelves.iter_mut().map(|row| &mut row.pile)));
+            .flat_map(|card| card.pile.iter_mut().chain(card.backlogs.iter_mut().map(|row| &mut row.pile)));
         let mut piles: Vec<_> = piles.filter(|pile| pile.rest > 0).collect();
         let scale = scale_for(piles.iter().map(|pile| pile.rest).max().unwrap_or(0));
         piles.iter_mut().for_each(|pile| pile.scale = scale);
@@ -147,7 +147,7 @@ impl MemberCard {
 
     /// Where the rows of messages end.
     pub(super) fn rows_bottom(&self) -> f64 {
-        MEMBER_PORT + (self.shelves.len().max(1) as f64 - 0.5) * ROW
+        MEMBER_PORT + (self.backlogs.len().max(1) as f64 - 0.5) * ROW
     }
 
     /// Where the counters end, with the line that explains "received" after a restart.
@@ -161,7 +161,7 @@ impl MemberCard {
         MemberOutline {
             id: self.id,
             height,
-            shelves: self.shelves.iter().filter_map(|row| row.shelf.clone()).collect(),
+            backlogs: self.backlogs.iter().filter_map(|row| row.backlog_key.clone()).collect(),
         }
     }
 }
@@ -173,22 +173,24 @@ impl Source<'_> {
     }
 }
 
-fn shelf_rows(source: &Source, id: MemberId, view: &MemberView, first: &[MessageView]) -> Vec<ShelfRow> {
-    let pile = |shelves: &[&ShelfView]| {
-        let own =
-            first.iter().filter(|message| !is_held(message) && shelves.iter().any(|view| view.shelf == *message.shelf));
-        let backlog = shelves.iter().map(|view| view.waiting).sum();
-        (backlog, Pile::new(source, id, &own.take(SHELF_SLOTS).collect::<Vec<_>>(), backlog, SHELF_SLOTS))
+fn backlog_rows(source: &Source, id: MemberId, view: &MemberView, first: &[MessageView]) -> Vec<BacklogRow> {
+    let pile = |backlogs: &[&BacklogView]| {
+        let own = first.iter().filter(|message| {
+            !is_held(message) && backlogs.iter().any(|view| view.backlog_key == *message.backlog_key)
+        });
+        let backlog = backlogs.iter().map(|view| view.waiting).sum();
+        (backlog, Pile::new(source, id, &own.take(BACKLOG_SLOTS).collect::<Vec<_>>(), backlog, BACKLOG_SLOTS))
     };
-    let summary = |glyph, name: String, traits: String, shelves: &[&ShelfView]| {
-        let (backlog, pile) = pile(shelves);
-        ShelfRow { shelf: None, glyph, name, traits, is_idle: false, backlog, pile }
+    let summary = |glyph, name: String, traits: String, backlogs: &[&BacklogView]| {
+        let (backlog, pile) = pile(backlogs);
+        BacklogRow { backlog_key: None, glyph, name, traits, is_idle: false, backlog, pile }
     };
     let (forwarders, subscriptions): (Vec<_>, Vec<_>) =
-        view.shelves.iter().partition(|view| view.forwards_to.is_some());
+        view.backlogs.iter().partition(|view| view.forwards_to.is_some());
     let (shown, others) = subscriptions.split_at(subscriptions.len().min(MAX_SUBSCRIPTIONS));
-    let subscription = |&view: &&ShelfView| {
-        let (is_durable, is_idle) = (matches!(view.shelf.holder, Holder::Durable { .. }), view.consumers.is_empty());
+    let subscription = |&view: &&BacklogView| {
+        let (is_durable, is_idle) =
+            (matches!(view.backlog_key.holder, Holder::Durable { .. }), view.consumers.is_empty());
         let name = view.name.clone().or_else(|| view.consumers.first().map(|&app| source.simulation.client_name(app)));
         let traits = [
             (is_idle, "idle"),
@@ -199,7 +201,7 @@ fn shelf_rows(source: &Source, id: MemberId, view: &MemberView, first: &[Message
         let traits: Vec<_> = traits.into_iter().filter_map(|(applies, word)| applies.then_some(word)).collect();
         let glyph = Glyph::Of(if is_durable { Kind::Store } else { Kind::Consumer });
         let row = summary(glyph, name.as_deref().unwrap_or("subscription").to_owned(), traits.join(" "), &[view]);
-        ShelfRow { shelf: Some(view.shelf.clone()), is_idle, ..row }
+        BacklogRow { backlog_key: Some(view.backlog_key.clone()), is_idle, ..row }
     };
     let mut rows: Vec<_> = shown.iter().map(subscription).collect();
     if !others.is_empty() {
@@ -256,8 +258,8 @@ fn chips(source: &Source, id: MemberId, view: &MemberView, per_jvm_candidate: Op
             (None, _) => {}
         }
         let is_weighted = family.resource != member.resource;
-        if let Some(seat) = family.members.iter().find(|seat| is_weighted && seat.member == id) {
-            add("neutral", format!("weight {} in {}", seat.weight, family.resource.name));
+        if let Some(it) = family.members.iter().find(|it| is_weighted && it.member == id) {
+            add("neutral", format!("weight {} in {}", it.weight, family.resource.name));
         }
     }
     for operation in Operation::ALL.into_iter().filter(|&operation| view.paused[operation as usize]) {

@@ -2,16 +2,16 @@
 
 use yew::prelude::*;
 
-use super::member::{Chip, ShelfRow};
+use super::member::{BacklogRow, Chip};
 use super::parts::{RESTART_LINE, icon, label, label_before, plate, since_restart};
 use super::{Action, CardProps, MemberCard};
-use crate::plural::{counted, plural};
-use crate::web::stage::layout::{MEMBER_PORT, MEMBER_WIDTH, ROW, Rect};
-use crate::web::stage::text::{Face, count};
+use crate::stage::layout::{MEMBER_PORT, MEMBER_WIDTH, ROW, Rect};
+use crate::stage::text::{Face, count};
+use jms_sandbox_core::plural::{counted, plural};
 
 const LEFT: f64 = 10.0;
 const RIGHT: f64 = MEMBER_WIDTH - 6.0;
-const SHELF_TRAY: f64 = 88.0;
+const BACKLOG_TRAY: f64 = 88.0;
 
 #[component]
 pub(crate) fn Member(CardProps { card, rect, detailed, act }: &CardProps<MemberCard>) -> Html {
@@ -52,11 +52,11 @@ pub(crate) fn Member(CardProps { card, rect, detailed, act }: &CardProps<MemberC
                 { label_before(Face::Distant, if stranded > 0 { "danger" } else { "title" }, (RIGHT, 42.0), &count(current + pending)) }
             } else {
                 { title(card, stranded) }
-                if card.pile.is_none() && card.shelves.is_empty() {
+                if card.pile.is_none() && card.backlogs.is_empty() {
                     { label(Face::Fine, "soft", (LEFT + 18.0, MEMBER_PORT + 4.0), f64::MAX, "no subscriptions") }
                 }
-                for (index, row) in card.shelves.iter().enumerate() {
-                    { shelf(card, row, MEMBER_PORT + index as f64 * ROW, act) }
+                for (index, row) in card.backlogs.iter().enumerate() {
+                    { backlog_key(card, row, MEMBER_PORT + index as f64 * ROW, act) }
                 }
                 { counters(card, below + 13.0) }
                 for (index, chip) in card.chips.iter().enumerate() {
@@ -112,13 +112,13 @@ fn counters(card: &MemberCard, y: f64) -> Html {
     }
 }
 
-fn shelf(card: &MemberCard, row: &ShelfRow, middle: f64, act: &Callback<Action>) -> Html {
-    let tray = Rect { x: RIGHT - SHELF_TRAY, y: middle - 8.0, width: SHELF_TRAY, height: 16.0 };
+fn backlog_key(card: &MemberCard, row: &BacklogRow, middle: f64, act: &Callback<Action>) -> Html {
+    let tray = Rect { x: RIGHT - BACKLOG_TRAY, y: middle - 8.0, width: BACKLOG_TRAY, height: 16.0 };
     let (x, limit) = (LEFT + 18.0, tray.x - 4.0);
     let name = Face::Strong.fit(&row.name, (limit - x - Face::Fine.width(&row.traits) - 5.0).max(64.0));
     let traits_x = x + Face::Strong.width(&name) + 5.0;
     html! {
-        <g class="shelf" data-subscription={row.shelf.is_some().then(|| row.name.clone())} data-backlog={row.backlog.to_string()}>
+        <g class="backlog-row" data-subscription={row.backlog_key.is_some().then(|| row.name.clone())} data-backlog={row.backlog.to_string()}>
             <rect x="0" y={super::px(tray.y)} width={super::px(tray.x)} height="16">
                 <title>{ format!("{} {}: {} waiting", row.name, row.traits, row.backlog) }</title>
             </rect>

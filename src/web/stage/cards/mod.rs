@@ -29,9 +29,10 @@ pub(crate) use table::tables;
 use super::export::Format;
 use super::layout::Rect;
 use super::motion::Traffic;
-use crate::domain::{JmsServerId, ResourceKey, Severity, Topology};
-use crate::scenario::{Command, Simulation};
-use crate::web::selection::Selection;
+use crate::selection::Selection;
+use jms_sandbox_core::domain::{JmsServerId, ResourceKey, Severity, Topology};
+use jms_sandbox_core::scenario::Command;
+use jms_sandbox_core::sim::Simulation;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Action {

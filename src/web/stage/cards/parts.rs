@@ -3,9 +3,9 @@
 use yew::prelude::*;
 
 use super::{Action, Emphasis, Identity};
-use crate::web::stage::layout::Rect;
-use crate::web::stage::text::{Face, count};
-use crate::web::widgets::Glyph;
+use crate::stage::layout::Rect;
+use crate::stage::text::{Face, count};
+use crate::widgets::Glyph;
 
 pub(crate) fn px(length: f64) -> String {
     (length.round() as i32).to_string()

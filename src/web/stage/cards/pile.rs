@@ -4,13 +4,13 @@ use yew::prelude::*;
 
 use super::Action;
 use super::parts::{label, label_before, on_click, on_key, plate, px};
-use crate::domain::MemberId;
-use crate::engine::{MessageState, MessageView};
-use crate::jms::Message;
-use crate::web::selection::Selection;
-use crate::web::stage::layout::Rect;
-use crate::web::stage::text::{Face, count};
-use crate::web::stage::token::Token;
+use crate::selection::Selection;
+use crate::stage::layout::Rect;
+use crate::stage::text::{Face, count};
+use crate::stage::token::Token;
+use jms_sandbox_core::domain::MemberId;
+use jms_sandbox_core::engine::{MessageState, MessageView};
+use jms_sandbox_core::jms::Message;
 
 const PITCH: f64 = 14.0;
 

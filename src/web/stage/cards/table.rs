@@ -4,9 +4,9 @@ use yew::prelude::*;
 
 use super::parts::since_restart;
 use super::{Action, ClientCard, Emphasis, Identity, MemberCard, Source};
-use crate::domain::Kind;
-use crate::web::stage::picture::Picture;
-use crate::web::widgets::grouped;
+use crate::stage::picture::Picture;
+use crate::widgets::grouped;
+use jms_sandbox_core::domain::Kind;
 
 enum Cell {
     Text(String),
@@ -60,13 +60,13 @@ fn member_row(card: &MemberCard) -> Row<'_> {
     let statistics = &card.statistics;
     let counts =
         [statistics.current.messages, statistics.pending.messages, statistics.received.messages, statistics.consumers];
-    let shelves =
-        card.shelves.iter().map(|row| format!("{} {}: {} waiting", row.name, row.traits, grouped(row.backlog)));
+    let backlogs =
+        card.backlogs.iter().map(|row| format!("{} {}: {} waiting", row.name, row.traits, grouped(row.backlog)));
     let stopped = (!card.running).then(|| "not running, so its messages are stranded".to_owned());
     let notes = stopped
         .into_iter()
         .chain(restart_note(statistics.received.messages, statistics.received_in_run))
-        .chain(shelves)
+        .chain(backlogs)
         .chain(card.chips.iter().map(|chip| chip.remark.text.clone()));
     (&card.identity, counts.into_iter().map(Cell::Number).chain([joined(notes)]).collect())
 }

@@ -1,7 +1,7 @@
 //! Places producers and consumers level with what they are attached to, so that their lines do not cross.
 
 use super::{CLIENT_WIDTH, CONSUMER_PORT, Cell, ClientOutline, Layout, MEMBER_PORT, Rect};
-use crate::domain::Kind;
+use jms_sandbox_core::domain::Kind;
 
 pub(super) const COLUMN_GAP: f64 = 20.0;
 const ROW_GAP: f64 = 10.0;

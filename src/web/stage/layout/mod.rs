@@ -13,8 +13,8 @@ use std::rc::Rc;
 pub(crate) use geometry::{Point, Rect, Route, Track, point};
 pub(crate) use routes::Leg;
 
-use crate::domain::{JmsServerId, Kind, LinkId, MemberId, ScopeId, ServerId};
-use crate::engine::{AppId, Shelf};
+use jms_sandbox_core::domain::{JmsServerId, Kind, LinkId, MemberId, ScopeId, ServerId};
+use jms_sandbox_core::engine::{AppId, BacklogKey};
 
 pub(crate) const MEMBER_WIDTH: f64 = 284.0;
 pub(crate) const CLIENT_WIDTH: f64 = 160.0;
@@ -81,7 +81,7 @@ pub(crate) struct ServiceOutline {
 pub(crate) struct MemberOutline {
     pub id: MemberId,
     pub height: f64,
-    pub shelves: Vec<Rc<Shelf>>,
+    pub backlogs: Vec<Rc<BacklogKey>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -108,7 +108,7 @@ pub(crate) struct Cell {
 pub(crate) struct MemberPlace {
     pub rect: Rect,
     server: ServerId,
-    shelves: Vec<Rc<Shelf>>,
+    backlogs: Vec<Rc<BacklogKey>>,
 }
 
 #[derive(Debug, Default)]
@@ -236,7 +236,7 @@ impl Layout {
             y += SERVICE_HEADER;
             for member in &service.members {
                 let rect = Rect { x: corner.x + 2.0 * PADDING, y, width: MEMBER_WIDTH, height: member.height };
-                self.members.insert(member.id, MemberPlace { rect, server, shelves: member.shelves.clone() });
+                self.members.insert(member.id, MemberPlace { rect, server, backlogs: member.backlogs.clone() });
                 y += member.height + PADDING - 1.0;
             }
             y += if service.has_footnote { ROW } else { 1.0 };

@@ -7,8 +7,8 @@ use super::geometry::Route;
 use super::{
     CONSUMER_PORT, Cell, ClientKey, GATE_WIDTH, LEFT_LANES, Layout, MEMBER_PORT, Point, ROW, SERVER_HEADER, point,
 };
-use crate::domain::{Kind, LinkId, MemberId, ServerId};
-use crate::engine::{Holder, Shelf};
+use jms_sandbox_core::domain::{Kind, LinkId, MemberId, ServerId};
+use jms_sandbox_core::engine::{BacklogKey, Holder};
 
 pub(super) const PRODUCER_PORT: f64 = 26.0;
 /// Traffic between members uses a door of its own, this far below the top of the card.
@@ -22,7 +22,7 @@ pub(crate) enum Leg {
     /// From that server to a member.
     Dispatch(ServerId, MemberId),
     /// From a member, or one of its subscriptions, to a client, or to its pool on a server.
-    Deliver { member: MemberId, shelf: Option<Rc<Shelf>>, client: ClientKey, pool: Option<ServerId> },
+    Deliver { member: MemberId, backlog_key: Option<Rc<BacklogKey>>, client: ClientKey, pool: Option<ServerId> },
     /// From a consumer that replies or forwards.
     Onward(ClientKey, MemberId),
     /// From a consumer's pipeline to its listener.
@@ -36,9 +36,14 @@ pub(crate) enum Leg {
 }
 
 impl Leg {
-    pub fn deliver(member: MemberId, shelf: Option<&Rc<Shelf>>, client: ClientKey, via: Option<ServerId>) -> Self {
-        let shelf = shelf.filter(|shelf| shelf.holder != Holder::Queue).cloned();
-        Self::Deliver { member, shelf, client, pool: via.filter(|_| client.kind == Kind::Mdb) }
+    pub fn deliver(
+        member: MemberId,
+        backlog_key: Option<&Rc<BacklogKey>>,
+        client: ClientKey,
+        via: Option<ServerId>,
+    ) -> Self {
+        let backlog_key = backlog_key.filter(|backlog_key| backlog_key.holder != Holder::Queue).cloned();
+        Self::Deliver { member, backlog_key, client, pool: via.filter(|_| client.kind == Kind::Mdb) }
     }
 }
 
@@ -59,7 +64,7 @@ impl Layout {
         match *leg {
             Leg::Dispatch(server, member) => Leg::Dispatch(server, place(member)),
             Leg::Deliver { member, client, pool, .. } if self.stand_ins.contains_key(&member) => {
-                Leg::Deliver { member: place(member), shelf: None, client, pool }
+                Leg::Deliver { member: place(member), backlog_key: None, client, pool }
             }
             Leg::Onward(client, member) => Leg::Onward(client, place(member)),
             Leg::Transfer(from, to) => Leg::Transfer(place(from), place(to)),
@@ -81,8 +86,8 @@ impl Layout {
                 let ends = (self.gate(server)?, self.door(member, false, MEMBER_PORT)?);
                 across(ends, (from.left_lane(), to.left_lane()), to.channel)
             }
-            Leg::Deliver { member, ref shelf, client, pool } => {
-                let level = self.shelf_level(member, shelf.as_ref())?;
+            Leg::Deliver { member, ref backlog_key, client, pool } => {
+                let level = self.backlog_level(member, backlog_key.as_ref())?;
                 let pools = self.pools.get(&client)?;
                 let row = pools
                     .iter()
@@ -144,14 +149,14 @@ impl Layout {
     }
 
     /// The head of a member's pile.
-    pub fn head(&self, member: MemberId, shelf: Option<&Rc<Shelf>>) -> Option<Point> {
+    pub fn head(&self, member: MemberId, backlog_key: Option<&Rc<BacklogKey>>) -> Option<Point> {
         let member = self.stand_in(member);
-        let door = self.door(member, true, self.shelf_level(member, shelf)?)?;
+        let door = self.door(member, true, self.backlog_level(member, backlog_key)?)?;
         Some(point(door.x - 16.0, door.y))
     }
 
-    fn shelf_level(&self, member: MemberId, shelf: Option<&Rc<Shelf>>) -> Option<f64> {
-        let row = self.members.get(&member)?.shelves.iter().position(|known| Some(known) == shelf);
+    fn backlog_level(&self, member: MemberId, backlog_key: Option<&Rc<BacklogKey>>) -> Option<f64> {
+        let row = self.members.get(&member)?.backlogs.iter().position(|known| Some(known) == backlog_key);
         Some(MEMBER_PORT + row.unwrap_or(0) as f64 * ROW)
     }
 

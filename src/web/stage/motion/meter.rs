@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::web::stage::text::count;
+use crate::stage::text::count;
 
 const BUCKET_MS: f64 = 250.0;
 const BUCKETS: usize = 6;

@@ -17,10 +17,10 @@ pub(crate) use traffic::Traffic;
 
 use super::camera::{Camera, View};
 use super::layout::{Layout, Point, Rect, point};
-use crate::engine::{Event, EventKind, Fate};
-use crate::jms::MessageId;
-use crate::scenario::Simulation;
-use crate::web::selection::Selection;
+use crate::selection::Selection;
+use jms_sandbox_core::engine::{Event, EventKind, Fate};
+use jms_sandbox_core::jms::MessageId;
+use jms_sandbox_core::sim::Simulation;
 use painter::{Frame, Painter};
 use traffic::Batch;
 

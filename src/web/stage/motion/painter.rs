@@ -10,12 +10,12 @@ use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, HtmlElement, Path2d};
 use super::shape::Shape;
 use super::swarm::{Group, Swarm};
 use super::traffic::{ENDING_MS, Ending, Lane, Traffic};
-use crate::domain::Kind;
-use crate::jms::MessageId;
-use crate::web::stage::camera::View;
-use crate::web::stage::layout::{Layout, Leg, Point, Rect, Track, point};
-use crate::web::stage::text::{Face, computed_style, context_of};
-use crate::web::stage::token::{Mark, Token};
+use crate::stage::camera::View;
+use crate::stage::layout::{Layout, Leg, Point, Rect, Track, point};
+use crate::stage::text::{Face, computed_style, context_of};
+use crate::stage::token::{Mark, Token};
+use jms_sandbox_core::domain::Kind;
+use jms_sandbox_core::jms::MessageId;
 
 /// Below this scale a dot is a plain speck, and rates have no labels.
 const FINE_SCALE: f64 = 0.45;
@@ -237,7 +237,7 @@ impl Painter {
         let layout = frame.layout;
         let at = match *ending {
             _ if share < 0.0 => return None,
-            Ending::Gone(member, ref shelf, _) => layout.head(member, Some(shelf))?,
+            Ending::Gone(member, ref backlog_key, _) => layout.head(member, Some(backlog_key))?,
             Ending::Acknowledged(client) => layout.listener(client).filter(|_| client.kind == Kind::Consumer)?,
             Ending::Refused(client) => layout.port(client)?,
         };

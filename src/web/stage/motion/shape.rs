@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use web_sys::Path2d;
 
-use crate::web::stage::layout::{Rect, Route, Track};
+use crate::stage::layout::{Rect, Route, Track};
 
 pub(super) struct Shape {
     pub track: Track,

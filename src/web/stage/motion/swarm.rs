@@ -10,8 +10,8 @@ use js_sys::{Array, Float32Array};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{HtmlCanvasElement, Worker};
 
-use crate::web::stage::camera::View;
-use crate::web::stage::layout::Point;
+use crate::stage::camera::View;
+use crate::stage::layout::Point;
 
 /// Dots that look the same, in the stage's units.
 pub(super) struct Group {

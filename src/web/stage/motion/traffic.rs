@@ -8,11 +8,11 @@ use std::rc::Rc;
 
 use super::meter::Meter;
 use super::shape::Shape;
-use crate::domain::{Kind, MemberId, Topology};
-use crate::engine::{AppId, Copy, Event, EventKind, Fate, Origin, ReturnCause, Shelf};
-use crate::jms::{Message, MessageId};
-use crate::web::stage::layout::{ClientKey, Layout, Leg, Point};
-use crate::web::stage::token::{Mark, Token};
+use crate::stage::layout::{ClientKey, Layout, Leg, Point};
+use crate::stage::token::{Mark, Token};
+use jms_sandbox_core::domain::{Kind, MemberId, Topology};
+use jms_sandbox_core::engine::{AppId, BacklogKey, Event, EventKind, Fate, MessageCopy, Origin, ReturnCause};
+use jms_sandbox_core::jms::{Message, MessageId};
 
 /// With those that wait for an earlier hop to end, which are about two in three.
 const MAX_DOTS: usize = 8000;
@@ -55,7 +55,7 @@ pub(super) struct Lane {
 /// Where a message's journey ends in something worth seeing.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Ending {
-    Gone(MemberId, Rc<Shelf>, Token),
+    Gone(MemberId, Rc<BacklogKey>, Token),
     Acknowledged(ClientKey),
     Refused(ClientKey),
 }
@@ -167,7 +167,7 @@ impl Traffic {
                 }
                 self.prefetched.insert((copy.member, copy.arrival, app));
                 let hop = Hop::to_client(copy, app, copy.message.delivery_count > 0);
-                self.travel(batch, hop, &[Leg::deliver(copy.member, Some(&copy.shelf), client, None)]);
+                self.travel(batch, hop, &[Leg::deliver(copy.member, Some(&copy.backlog_key), client, None)]);
             }
             EventKind::Delivered { ref copy, app, via } => {
                 let client = batch.client(app, false)?;
@@ -175,7 +175,7 @@ impl Traffic {
                 if self.prefetched.remove(&(copy.member, copy.arrival, app)) {
                     self.travel(batch, Hop { from: hop.to, ..hop }, &[Leg::Work(client)]);
                 } else {
-                    self.travel(batch, hop, &[Leg::deliver(copy.member, Some(&copy.shelf), client, Some(via))]);
+                    self.travel(batch, hop, &[Leg::deliver(copy.member, Some(&copy.backlog_key), client, Some(via))]);
                 }
             }
             EventKind::Returned { ref copy, app, cause, .. } => {
@@ -183,7 +183,7 @@ impl Traffic {
                 self.prefetched.remove(&(copy.member, copy.arrival, app));
                 let hop = Hop::to_client(copy, app, cause != ReturnCause::Unseen);
                 let back = Hop { from: hop.to, to: hop.from, backwards: true, ..hop };
-                self.travel(batch, back, &[Leg::deliver(copy.member, Some(&copy.shelf), client, None)]);
+                self.travel(batch, back, &[Leg::deliver(copy.member, Some(&copy.backlog_key), client, None)]);
             }
             EventKind::Removed { ref copy, fate } => self.remove(batch, copy, fate)?,
             _ => {}
@@ -210,13 +210,13 @@ impl Traffic {
         Some(())
     }
 
-    fn remove(&mut self, batch: &Batch, copy: &Copy, fate: Fate) -> Option<()> {
+    fn remove(&mut self, batch: &Batch, copy: &MessageCopy, fate: Fate) -> Option<()> {
         let (ending, stop) = match fate {
             Fate::Acknowledged(app) => (Ending::Acknowledged(batch.client(app?, false)?), Stop::Client(app?)),
             Fate::HandedOn | Fate::DeadLettered(Some(_)) | Fate::Expired(Some(_)) => return None,
             Fate::DeadLettered(None) | Fate::Expired(None) | Fate::RolledBack | Fate::Lost(_) => {
                 let token = Token { mark: Mark::Expired, ..Token::moving(&copy.message, false) };
-                (Ending::Gone(copy.member, copy.shelf.clone(), token), Stop::Member(copy.member))
+                (Ending::Gone(copy.member, copy.backlog_key.clone(), token), Stop::Member(copy.member))
             }
         };
         self.end(ending, self.ready_ms(copy.message.id, stop, batch), batch);
@@ -307,7 +307,7 @@ impl<'a> Hop<'a> {
         Self { message, token: Token::moving(message, false), from, to, backwards: false, earliest_ms: 0.0 }
     }
 
-    fn to_client(copy: &'a Copy, app: AppId, redelivered: bool) -> Self {
+    fn to_client(copy: &'a MessageCopy, app: AppId, redelivered: bool) -> Self {
         let hop = Self::of(&copy.message, Stop::Member(copy.member), Stop::Client(app));
         Self { token: Token::moving(&copy.message, redelivered), ..hop }
     }

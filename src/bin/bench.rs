@@ -1,3 +1,0 @@
-fn main() {
-    jms_sandbox::bench::main();
-}

@@ -1,0 +1,265 @@
+//! Mistakes that show only when a server fails, or the cluster changes size.
+
+use std::collections::BTreeSet;
+
+use serde_json::json;
+
+use super::balancing::sent_through;
+use super::migration::{cluster, leasing, new_key, shared_folder};
+use super::setting;
+use crate::advice::review::Review;
+use crate::advice::{Check, Trial};
+use crate::domain::catalog::{client, destination, environment, factory};
+use crate::domain::{ClusterPolicy, Kind, MemberId, Mobility, Resource, ResourceKey, Severity, TargetPolicy};
+use crate::jms::DeliveryMode;
+use crate::rule::Rule;
+use crate::scenario::{Command, Verb};
+
+pub(super) fn cluster_policy(review: &Review, member: MemberId) -> Option<&ClusterPolicy> {
+    if let Mobility::ClusterTargeted(policy) = &review.placement(member).mobility { Some(policy) } else { None }
+}
+
+fn members<'a>(review: &'a Review, jms_server: &'a Resource) -> impl Iterator<Item = MemberId> {
+    review.instances(jms_server).flat_map(|instance| &instance.members).copied()
+}
+
+/// Whether persistent messages can lie in its store.
+fn is_stored(review: &Review, member: MemberId) -> bool {
+    review.jms_server(member).store_enabled
+        && review.topology.members[member].settings.delivery_mode != Some(DeliveryMode::NonPersistent)
+}
+
+/// Ten persistent messages wait on a member when its server crashes.
+fn crash(review: &Review, member: MemberId, watch: &str) -> Option<Trial> {
+    let sends = json!({ "count": 10, "everyMs": 200, "startMs": 10, "deliveryMode": "Persistent" });
+    Some(Trial::holding(review, member, watch)?.producer("sender", sends).server_at(
+        4000,
+        Verb::Crash,
+        review.home(member),
+    ))
+}
+
+fn strand(review: &Review, members: impl Iterator<Item = MemberId>) -> Option<Trial> {
+    let watch =
+        "Ten persistent messages wait when their server crashes. The rest of the cluster runs, and cannot reach them.";
+    members.filter(|&member| is_stored(review, member)).find_map(|member| crash(review, member, watch))
+}
+
+pub(super) const STORE_CANNOT_MIGRATE: Check = Check {
+    code: "store-cannot-migrate",
+    title: "A store cannot migrate",
+    severity: Severity::Warning,
+    rule: Rule::HA_1,
+    way_out: "Give it a store that other servers can reach, and a migration policy or an automatic migratable target. The cluster needs leasing.",
+    find: |review, jms_server| {
+        let member = members(review, jms_server).find(|&id| is_stored(review, id))?;
+        let is_clustered = review.scope(member).servers.len() > 1 && review.has_known_host(member);
+        let is_stuck = match &review.placement(member).mobility {
+            Mobility::Fixed => true,
+            Mobility::ClusterTargeted(policy) => !policy.moves_on_crash || policy.fail_over_limit == Some(0),
+            Mobility::Migratable(_) => false,
+        };
+        let cause =
+            format!("When {} fails, the persistent messages there are stranded until it is back.", review.home(member));
+        (is_stuck && is_clustered).then_some((&environment::STORE, cause))
+    },
+    show: |review, jms_server| strand(review, members(review, jms_server)),
+    fix: |review, jms_server| {
+        let (model, member) = (review.model(), members(review, jms_server).next()?);
+        let store = match jms_server.attributes.text(&environment::STORE) {
+            Some(name) => model.get(&ResourceKey::new(Kind::Store, name))?.key.clone(),
+            None => new_key(review, Kind::Store, "store1"),
+        };
+        let mut commands = match (cluster_policy(review, member), model.get(&store)) {
+            (None, _) => model.make_migratable(&jms_server.key, Some("failure-recovery"))?,
+            (Some(policy), Some(_)) => {
+                let limit = policy.fail_over_limit.filter(|&limit| limit > 0);
+                vec![Command::set(&store, json!({ "migrationPolicy": "On-Failure", "failOverLimit": limit }))]
+            }
+            (Some(_), None) => vec![
+                Command::add(&store, json!({ "target": review.scope(member).name, "migrationPolicy": "On-Failure" })),
+                Command::set(&jms_server.key, json!({ "store": store.name })),
+            ],
+        };
+        commands.extend(shared_folder(review, &store).into_iter().chain(leasing(review, member)));
+        Some(commands)
+    },
+};
+
+/// The members on a migratable target that moves only by hand.
+fn manual_members<'a>(review: &'a Review, target: &'a Resource) -> impl Iterator<Item = MemberId> {
+    let placement = review.topology.placements.find(&target.key.name).filter(|&id| {
+        let placement = &review.topology.placements[id];
+        target.key.kind == Kind::MigratableTarget
+            && placement.mobility == Mobility::Migratable(TargetPolicy::Manual)
+            && placement.candidates.len() > 1
+    });
+    let hosted = move |id| review.topology.jms_servers.iter().filter(move |(_, instance)| instance.placement == id);
+    let members = placement.into_iter().flat_map(hosted).flat_map(|(_, instance)| &instance.members).copied();
+    members.filter(|&member| is_stored(review, member) && review.has_known_host(member))
+}
+
+pub(super) const MANUAL_MIGRATION: Check = Check {
+    code: "manual-migration",
+    title: "Migration waits for a person",
+    severity: Severity::Info,
+    rule: Rule::HA_4,
+    way_out: "Choose failure-recovery or exactly-once.",
+    find: |review, target| {
+        let home = review.home(manual_members(review, target).next()?);
+        Some((
+            &environment::TARGET_MIGRATION_POLICY,
+            format!("When {home} fails, its messages are stranded until someone migrates it."),
+        ))
+    },
+    show: |review, target| strand(review, manual_members(review, target)),
+    fix: |review, target| {
+        let hosts = manual_members(review, target).filter_map(|member| review.jms_server(member).store.as_deref());
+        let stores: BTreeSet<_> = hosts.map(|name| ResourceKey::new(Kind::Store, name)).collect();
+        let mut commands = setting(target, json!({ "migrationPolicy": "failure-recovery" }))?;
+        commands.extend(stores.iter().filter_map(|store| shared_folder(review, store)));
+        commands.extend(leasing(review, manual_members(review, target).next()?));
+        Some(commands)
+    },
+};
+
+pub(super) const PERSISTENCE_OFF: Check = Check {
+    code: "persistence-off",
+    title: "Persistent messages are not stored",
+    severity: Severity::Warning,
+    rule: Rule::PROD_1,
+    way_out: "Let the producer's delivery mode stand, unless these messages may be lost.",
+    find: |review, resource| {
+        if review.settings(resource).is_some_and(|settings| settings.delivery_mode == Some(DeliveryMode::NonPersistent))
+        {
+            let cause = "It overrides the delivery mode, so a crash loses messages that were sent as persistent.";
+            return Some((&destination::DELIVERY_MODE, cause.to_owned()));
+        }
+        review.instances(resource).find(|instance| !instance.store_enabled && instance.allows_downgrade)?;
+        Some((
+            &environment::STORE_ENABLED,
+            "It has no store and downgrades persistent messages, so a crash loses them.".to_owned(),
+        ))
+    },
+    show: |review, resource| {
+        let watch = "Ten messages are sent as persistent. Their server crashes and starts again, and they are gone.";
+        // Where both the destination and its JMS server are at fault, one fix is not enough.
+        let own = review.own_members(resource).iter().copied().filter(|&id| review.jms_server(id).store_enabled);
+        let is_overridden =
+            |id: MemberId| review.topology.members[id].settings.delivery_mode == Some(DeliveryMode::NonPersistent);
+        let mut members = own.chain(members(review, resource).filter(|&id| !is_overridden(id)));
+        members.find_map(|member| Some(crash(review, member, watch)?.server_at(7000, Verb::Start, review.home(member))))
+    },
+    fix: |review, resource| {
+        if resource.key.kind == Kind::JmsServer {
+            return setting(resource, json!({ "storeEnabled": true }));
+        }
+        let inherits = review
+            .template(resource)
+            .is_some_and(|from| from.attributes.is(&destination::DELIVERY_MODE, "Non-Persistent"));
+        setting(resource, json!({ "deliveryMode": inherits.then_some("No-Delivery") }))
+    },
+};
+
+pub(super) const HASH_UNIT_OF_ORDER: Check = Check {
+    code: "hash-unit-of-order",
+    title: "Resizing breaks units-of-order",
+    severity: Severity::Warning,
+    rule: Rule::UOO_6,
+    way_out: "Route units-of-order by path service.",
+    find: |review, destination| {
+        let member = review.distributed(destination).filter(|spec| !spec.path_service)?.members.first()?.member;
+        // A failed message moves within its JMS server, so nothing is routed to an error destination.
+        cluster_policy(review, member)
+            .filter(|_| review.has_known_host(member) && !review.is_error_destination(destination))?;
+        let orders = |producer: &Resource| {
+            producer.attributes.has(&client::UNIT_OF_ORDER)
+                || review
+                    .factory_of(producer)
+                    .is_some_and(|id| review.topology.factories[id].settings.unit_of_order.is_some())
+        };
+        // Applications set units in code, so without known producers a dynamic cluster is reason enough.
+        let is_dynamic = cluster(review, member)?.attributes.amount(&environment::DYNAMIC_CLUSTER_SIZE) > 0;
+        let cause = "It gains and loses members with its cluster. Hash routing then sends a unit-of-order to another member, past its older messages.";
+        (is_dynamic || review.producers(destination).any(orders))
+            .then(|| (&destination::UNIT_OF_ORDER_ROUTING, cause.to_owned()))
+    },
+    show: |review, destination| {
+        let cluster = cluster(review, *review.members(destination).first()?)?;
+        let growth = match cluster.attributes.amount(&environment::DYNAMIC_CLUSTER_SIZE) {
+            0 => {
+                let server = ResourceKey::new(Kind::Server, &review.model().free_name(Kind::Server, None, "added"));
+                Command::add(&server, json!({ "cluster": cluster.key.name }))
+            }
+            size => Command::set(&cluster.key, json!({ "dynamicClusterSize": size + 1 })),
+        };
+        let watch = "Eight units-of-order wait. After 5 s the cluster grows, and later messages of a unit land away from its earlier ones.";
+        let sends = json!({ "count": 48, "everyMs": 200, "unitOfOrder": "A,B,C,D,E,F,G,H" });
+        let trial = Trial::on(review, destination, watch)?.producer("sender", sends).at(5000, growth);
+        Some(if destination.key.kind == Kind::DistributedTopic { trial.stuck_bean(&cluster.key.name) } else { trial })
+    },
+    fix: |review, destination| {
+        let member = *review.members(destination).first()?;
+        let mut commands = setting(destination, json!({ "unitOfOrderRouting": "PathService" }))?;
+        if review.scope(member).path_service.is_none() {
+            // A dynamic server cannot be a target, so it goes to the cluster, where it needs a store of this kind.
+            let (store, cluster) = (new_key(review, Kind::Store, "paths-store"), &review.scope(member).name);
+            commands.extend([
+                Command::add(
+                    &store,
+                    json!({ "target": cluster, "distributionPolicy": "Singleton", "migrationPolicy": "Always" }),
+                ),
+                Command::add(
+                    &new_key(review, Kind::PathService, "paths"),
+                    json!({ "target": cluster, "store": store.name }),
+                ),
+            ]);
+            commands.extend(shared_folder(review, &store).into_iter().chain(leasing(review, member)));
+        }
+        Some(commands)
+    },
+};
+
+/// A destination whose members fail over, and over which this factory spreads its sends member by member.
+fn doubled_destination<'a>(review: &'a Review, factory: &Resource) -> Option<&'a Resource> {
+    let settings = &review.topology.factories[review.factory(factory)?].settings;
+    if settings.per_jvm || settings.server_affinity || !settings.load_balancing {
+        return None;
+    }
+    let fails_over = |destination: &Resource| {
+        review.members(destination).first().is_some_and(|&member| {
+            let servers = &review.scope(member).servers;
+            // LB-16: the property decides, whatever the factory says.
+            let mut properties = servers.iter().flat_map(|&id| review.topology.servers[id].system_properties.keys());
+            cluster_policy(review, member)
+                .is_some_and(|policy| policy.moves_on_crash && policy.fail_over_limit != Some(0))
+                && servers.len() > 2
+                && review.has_known_host(member)
+                && !properties.any(|name| name.starts_with("weblogic.jms.ProducerLoadBalancingPolicy"))
+        })
+    };
+    sent_through(review, factory, fails_over, |_| true)
+}
+
+pub(super) const FAILOVER_DOUBLES_LOAD: Check = Check {
+    code: "failover-doubles-load",
+    title: "A failover doubles one server's load",
+    severity: Severity::Info,
+    rule: Rule::LB_12,
+    way_out: "Choose the Per-JVM producer load-balancing policy.",
+    find: |review, factory| {
+        let cause = format!(
+            "A failed-over member of {} keeps its share, so the server that takes it gets twice the messages.",
+            doubled_destination(review, factory)?.key.name
+        );
+        Some((&factory::PRODUCER_POLICY, cause))
+    },
+    show: |review, factory| {
+        let destination = doubled_destination(review, factory)?;
+        let watch = "A server crashes and its member fails over. The server that takes it gets two shares.";
+        let trial = Trial::on(review, destination, watch)?.through(review, factory, destination)?;
+        let trial = trial.producer("sender", json!({ "count": 60, "everyMs": 150, "startMs": 3000 }));
+        Some(trial.server_at(1000, Verb::Crash, review.homes(destination).last()?))
+    },
+    fix: |_, factory| setting(factory, json!({ "producerLoadBalancingPolicy": "Per-JVM" })),
+};

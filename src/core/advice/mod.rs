@@ -1,0 +1,109 @@
+//! What an experienced administrator would raise about a domain that is valid, but will surprise its owner.
+
+mod caution;
+mod checks;
+mod probe;
+#[cfg(test)]
+mod proof;
+mod reconnect;
+mod review;
+#[cfg(test)]
+mod tests;
+mod trial;
+
+use std::cmp::Reverse;
+
+use self::review::Review;
+use self::trial::Trial;
+pub use self::{caution::cautions, reconnect::reconnects};
+use crate::domain::{Attribute, Finding, Resource, Severity};
+use crate::rule::Rule;
+use crate::scenario::command::ATTRIBUTES;
+use crate::scenario::{Command, Scenario};
+use crate::sim::Simulation;
+
+/// One kind of mistake: how to find it, cause it and mend it.
+pub struct Check {
+    /// Printed by `jms-sandbox check`, so it never changes.
+    pub code: &'static str,
+    pub title: &'static str,
+    severity: Severity,
+    rule: Rule,
+    way_out: &'static str,
+    /// The cause, if this resource has the mistake.
+    find: fn(&Review, &Resource) -> Option<Cause>,
+    show: fn(&Review, &Resource) -> Option<Trial>,
+    fix: fn(&Review, &Resource) -> Option<Vec<Command>>,
+}
+
+type Cause = (&'static Attribute, String);
+
+pub struct Advice {
+    pub check: &'static Check,
+    pub finding: Finding,
+}
+
+/// Trials and fixes are made when asked for, as a large domain has thousands of them.
+pub struct Adviser {
+    review: Review,
+    /// Warnings first; within a check, in configuration order.
+    pub advice: Vec<Advice>,
+}
+
+impl Adviser {
+    /// Looks at the domain as the forms show it, with the script's edits so far.
+    pub fn of(simulation: &Simulation) -> Self {
+        let review = Review::of(simulation);
+        let subjects: Vec<_> = review.model().iter().filter(|resource| review.is_known(resource)).collect();
+        let mut advice = Vec::new();
+        for &check in checks::ALL {
+            advice.extend(subjects.iter().filter_map(|resource| {
+                let (attribute, message) =
+                    (check.find)(&review, resource).filter(|(attribute, _)| !review.is_unknown(resource, attribute))?;
+                let finding = Finding {
+                    severity: check.severity,
+                    rule: check.rule,
+                    resource: resource.key.clone(),
+                    attribute: Some(attribute.name),
+                    message,
+                    way_out: check.way_out.to_owned(),
+                };
+                Some(Advice { check, finding })
+            }));
+        }
+        advice.sort_by_key(|advice| Reverse(advice.check.severity));
+        Self { review, advice }
+    }
+
+    /// What import left out of the domain, so that no advice covers it.
+    pub fn gaps(&self) -> impl Iterator<Item = &crate::scenario::file::Gap> {
+        self.review.scenario.gaps()
+    }
+
+    /// A scenario that causes the failure on this very domain, if it can run.
+    pub fn show(&self, advice: &Advice) -> Option<Scenario> {
+        let resource = self.review.model().get(&advice.finding.resource).filter(|_| self.review.can_run())?;
+        (advice.check.show)(&self.review, resource)?.into_scenario(&self.review, advice.check.title)
+    }
+
+    /// The edits that mend it. They leave the resource's placeholders as they are.
+    pub fn fix(&self, advice: &Advice) -> Option<Vec<Command>> {
+        let resource = self.review.model().get(&advice.finding.resource)?;
+        let spare = |command: Command| {
+            let Some(mut values) = command.arguments.get(&ATTRIBUTES).cloned() else { return command };
+            if command == Command::set(&resource.key, values.clone()) {
+                let is_unknown = |name: &str| {
+                    resource.key.kind.attribute(name).is_some_and(|it| self.review.is_unknown(resource, it))
+                };
+                values.as_object_mut().into_iter().for_each(|values| values.retain(|name, _| !is_unknown(name)));
+            }
+            command.with(&ATTRIBUTES, values)
+        };
+        Some((advice.check.fix)(&self.review, resource)?.into_iter().map(spare).collect())
+    }
+
+    /// How many errors the domain has. What they keep from deploying gets no advice.
+    pub fn error_count(&self) -> usize {
+        self.review.topology.errors().count()
+    }
+}

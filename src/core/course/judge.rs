@@ -1,0 +1,103 @@
+//! Checks goals by the state that a run is in, so that any route there passes.
+
+use std::rc::Rc;
+
+use serde_json::Value;
+
+use super::moves::PLAY_BUDGET;
+use super::{Goal, Lesson};
+use crate::domain::Kind;
+use crate::engine::Interest;
+use crate::scenario::Scenario;
+use crate::scenario::expect::unmet;
+use crate::sim::Simulation;
+
+/// How long an untouched run goes on before a lasting task's goals are checked on it.
+pub(super) const UNTOUCHED_MS: u64 = 600_000;
+
+const NOT_LASTING: &str = "The counts are right for now, but a run from the start, with nobody stepping in, would \
+    not end this way. Fix it in the configuration, and press Restart.";
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tick {
+    pub is_met: bool,
+    /// The present value, for a goal about a single number.
+    pub figure: Option<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Verdict {
+    /// How many tasks are done.
+    pub done: usize,
+    /// For the goals of the task after those.
+    pub ticks: Vec<Tick>,
+    /// Why the run does not count, whatever the ticks say.
+    pub objection: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Judge {
+    /// The last scenario that was run untouched, and the state that it ended in.
+    untouched: Option<(Rc<Scenario>, Value)>,
+}
+
+impl Judge {
+    /// `done` tasks were done before, and stay done.
+    pub fn verdict(&mut self, lesson: &Lesson, mut done: usize, run: &Simulation) -> Verdict {
+        let state = state(run);
+        let mut objection = lesson.rules.objection(&lesson.scenario, run);
+        while objection.is_none() && done < lesson.tasks.len() {
+            // Someone who fixes a fault without watching it first need not break it again.
+            let skips =
+                lesson.tasks[done].is_observation() && lesson.tasks.get(done + 1).is_some_and(|next| next.lasting);
+            let Some(met) = (done..=done + usize::from(skips)).find(|&task| all_met(&lesson.tasks[task].goals, &state))
+            else {
+                break;
+            };
+            if lesson.tasks[met].lasting && !all_met(&lesson.tasks[met].goals, self.untouched(lesson, run)) {
+                objection = (met == done).then(|| NOT_LASTING.to_owned());
+                break;
+            }
+            done = met + 1;
+        }
+        let goals = lesson.tasks.get(done).into_iter().flat_map(|task| &task.goals);
+        let tick =
+            |goal: &Goal| Tick { is_met: unmet(&goal.expect, &state).is_empty(), figure: figure(&goal.expect, &state) };
+        Verdict { done, ticks: goals.map(tick).collect(), objection: objection.filter(|_| done < lesson.tasks.len()) }
+    }
+
+    /// With the lesson's script, so that steps added to it are no way round.
+    fn untouched(&mut self, lesson: &Lesson, run: &Simulation) -> &Value {
+        self.untouched.take_if(|(scenario, _)| !Rc::ptr_eq(scenario, run.scenario()));
+        let (_, state) = self.untouched.get_or_insert_with(|| {
+            let scenario = Scenario { script: lesson.scenario.script.clone(), ..Scenario::clone(run.scenario()) };
+            let mut trial = Simulation::new(Rc::new(scenario), Interest::default());
+            trial.advance(UNTOUCHED_MS, PLAY_BUDGET);
+            (run.scenario().clone(), state(&trial))
+        });
+        state
+    }
+}
+
+fn all_met(goals: &[Goal], state: &Value) -> bool {
+    goals.iter().all(|goal| unmet(&goal.expect, state).is_empty())
+}
+
+/// What `expect` is held against: the report, and a little about the scenario.
+pub(super) fn state(run: &Simulation) -> Value {
+    let mut state = serde_json::to_value(run.report()).expect("a report is plain data");
+    state["dialect"] = run.engine().dialect().name().into();
+    state["resources"] = Kind::ALL.iter().map(|&kind| (kind.list_key(), run.model().of_kind(kind).count())).collect();
+    state["brokenRules"] = run.topology().errors().map(|error| error.rule.id()).collect();
+    state
+}
+
+fn figure(expect: &Value, state: &Value) -> Option<u64> {
+    match expect.as_object() {
+        Some(parts) if state.is_object() => {
+            let (key, part) = parts.iter().next().filter(|_| parts.len() == 1)?;
+            figure(part, state.get(key)?)
+        }
+        _ => state.as_u64(),
+    }
+}

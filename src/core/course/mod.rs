@@ -1,0 +1,96 @@
+//! Lessons and puzzles: their file format, and the checking of their goals. `docs/teaching.md` describes both.
+
+mod audit;
+mod glossary;
+mod judge;
+mod moves;
+mod progress;
+mod read;
+mod resume;
+mod rules;
+mod syllabus;
+#[cfg(test)]
+mod tests;
+mod text;
+
+use std::rc::Rc;
+
+use serde_json::Value;
+
+pub use glossary::Glossary;
+pub use judge::Judge;
+pub use progress::{Attempt, Completion, Progress};
+pub use read::MAX_LESSON_BYTES;
+pub use syllabus::{Listed, Syllabus};
+pub use text::{Block, Link, Span, Text};
+
+use crate::document::yaml::Place;
+use crate::scenario::Scenario;
+use moves::Move;
+use rules::Rules;
+
+/// The newest format of lessons, of the syllabus and of the glossary that this version reads.
+const FORMAT: u64 = 1;
+
+#[derive(Debug)]
+pub struct Lesson {
+    pub title: String,
+    pub explanation: Text,
+    pub prediction: Option<Prediction>,
+    /// At least one, done in order.
+    pub tasks: Vec<Task>,
+    /// Shown at the end.
+    pub takeaway: Text,
+    pub scenario: Rc<Scenario>,
+    /// The lesson opens paused, with everything up to this time done.
+    start_at_ms: Option<u64>,
+    rules: Rules,
+    proofs: Vec<Proof>,
+}
+
+#[derive(Debug)]
+pub struct Prediction {
+    pub question: Text,
+    pub choices: Vec<Text>,
+    /// An index into `choices`.
+    pub answer: usize,
+    pub reason: Text,
+    /// How many tasks it takes to find out.
+    pub reveal_after: usize,
+}
+
+#[derive(Debug)]
+pub struct Task {
+    pub text: Text,
+    /// All must hold at one moment.
+    pub goals: Vec<Goal>,
+    pub hints: Vec<Text>,
+    pub solution: Text,
+    moves: Vec<Move>,
+    /// The goals must also be where a run from time 0 ends, with nobody touching it.
+    lasting: bool,
+    place: Place,
+}
+
+#[derive(Debug)]
+pub struct Goal {
+    pub text: Text,
+    expect: Value,
+    place: Place,
+}
+
+/// An experiment that bears out something that the lesson says.
+#[derive(Debug)]
+struct Proof {
+    name: String,
+    moves: Vec<Move>,
+    expect: Value,
+    place: Place,
+}
+
+impl Task {
+    /// Whether there is nothing to do but watch.
+    pub fn is_observation(&self) -> bool {
+        self.moves.iter().all(Move::is_play)
+    }
+}

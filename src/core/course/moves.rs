@@ -1,0 +1,110 @@
+//! What a learner does at the page, as data: the steps of solutions and proofs.
+
+use std::rc::Rc;
+
+use super::read::Fields;
+use super::{Lesson, Task};
+use crate::document::ReadError;
+use crate::document::yaml::{Node, Place};
+use crate::engine::{Dialect, Interest};
+use crate::scenario::file::read::{command, dialect, time_ms};
+use crate::scenario::{Command, Scenario, Verb};
+use crate::sim::Simulation;
+
+/// Sends and deliveries in one stretch of play. It keeps a lesson with an endless producer from freezing the page.
+pub(super) const PLAY_BUDGET: u64 = 20_000;
+
+#[derive(Debug)]
+pub(super) struct Move {
+    action: Action,
+    place: Place,
+}
+
+#[derive(Debug)]
+enum Action {
+    Play { for_ms: u64 },
+    Restart,
+    SetDialect(Dialect),
+    Command(Command),
+}
+
+impl Move {
+    pub fn read(node: &Node) -> Result<Self, ReadError> {
+        let verb = node.get("do").and_then(Node::text).unwrap_or_default().trim().to_ascii_lowercase();
+        let fields = |known| Fields::of(node, "this step", known);
+        let action = match &*verb {
+            "play" => Action::Play { for_ms: time_ms(fields(&["do", "forMs"])?.need("forMs")?, "forMs")? },
+            "restart" => fields(&["do"]).map(|_| Action::Restart)?,
+            "setdialect" => Action::SetDialect(dialect(fields(&["do", "dialect"])?.need("dialect")?)?),
+            _ => Action::Command(command(node, &[])?),
+        };
+        Ok(Self { action, place: node.place })
+    }
+
+    pub fn is_play(&self) -> bool {
+        matches!(self.action, Action::Play { .. })
+    }
+
+    pub fn is_reload(&self) -> bool {
+        matches!(&self.action, Action::Command(command) if command.verb == Verb::Reload)
+    }
+
+    pub fn make(&self, run: &mut Simulation, interest: Interest) -> Result<(), ReadError> {
+        let mut scenario = Scenario::clone(run.scenario());
+        match &self.action {
+            Action::Play { for_ms } => {
+                if !run.advance(run.now_ms() + for_ms, PLAY_BUDGET) && run.can_run() {
+                    return Err(self
+                        .place
+                        .error(format!("this step takes more than {PLAY_BUDGET} sends and deliveries")));
+                }
+            }
+            Action::Restart => *run = Simulation::new(run.scenario().clone(), interest),
+            Action::SetDialect(dialect) => run.revise(Rc::new(Scenario { dialect: *dialect, ..scenario })),
+            // As a form does it, so that the edit outlasts a restart.
+            Action::Command(edit) if edit.verb.is_edit() => {
+                scenario.edit(edit).map_err(|message| self.place.error(message))?;
+                run.revise(Rc::new(scenario));
+            }
+            // As the page does it, from the stored facts alone.
+            Action::Command(reload) if reload.verb == Verb::Reload => {
+                let (deployed, records) = (run.deployed_model().map(|model| (**model).clone()), run.engine().records());
+                *run = Simulation::resume(Rc::new(scenario), deployed, &run.progress(), records, interest).0;
+            }
+            Action::Command(command) => run.apply(command).map_err(|message| self.place.error(message))?,
+        }
+        Ok(())
+    }
+}
+
+impl Task {
+    /// The hands-on calls among its steps.
+    pub fn calls(&self) -> Vec<Command> {
+        let calls = self.moves.iter().filter_map(|step| match &step.action {
+            Action::Command(command) => (command.verb == Verb::Call).then(|| command.clone()),
+            Action::Play { .. } | Action::Restart | Action::SetDialect(_) => None,
+        });
+        calls.collect()
+    }
+}
+
+impl Lesson {
+    /// The run as the lesson opens.
+    pub fn opening(&self, interest: Interest) -> Simulation {
+        let mut run = Simulation::new(self.scenario.clone(), interest);
+        if let Some(start_ms) = self.start_at_ms {
+            run.advance(start_ms, PLAY_BUDGET);
+        }
+        run
+    }
+
+    /// The run with the solutions applied up to this task's, and whether it must play on from there.
+    /// That last stretch of play is left for the learner to watch.
+    pub fn solved(&self, task: usize, interest: Interest) -> Result<(Simulation, bool), ReadError> {
+        let mut moves: Vec<_> = self.tasks[..=task].iter().flat_map(|task| &task.moves).collect();
+        let plays_on = moves.pop_if(|last| last.is_play()).is_some();
+        let mut run = self.opening(interest);
+        moves.into_iter().try_for_each(|next| next.make(&mut run, interest))?;
+        Ok((run, plays_on))
+    }
+}

@@ -1,0 +1,252 @@
+//! Attributes of simulated producers, consumers and message-driven beans.
+
+use super::{INT, LONG, MAX_BODY_BYTES, MAX_TIME_MS};
+use crate::domain::{Attribute as A, DEFAULT_MDB_FACTORY, Kind, Section, Type};
+use crate::rule::Rule;
+
+const SHARE: Type = Type::Decimal { min: 0.0, max: 1.0 };
+
+pub const DESTINATION: A = A::new(
+    "destination",
+    Type::DestinationName,
+    "The JNDI name of a queue or topic, of a distributed one, or of one member (jmsServer@name).",
+)
+.required();
+pub const FACTORY: A = A::new("factory", Type::FactoryName, "The JNDI name of the connection factory.")
+    .or_text("weblogic.jms.ConnectionFactory");
+pub const SERVER: A = A::reference("server", &[Kind::Server, Kind::Cluster],
+    "The server that hosts the client's connection. With a cluster, or unset, connections rotate over the factory's running servers.").rule(Rule::LB_7);
+pub const COLOCATED: A = A::flag(
+    "colocated",
+    false,
+    "The client runs inside its server's JVM: no network hop, no compression, and it stops with the server.",
+)
+.rule(Rule::PROD_9);
+pub const USER: A = A::text("user", "The user that the client runs as, for JMSXUserID.").rule(Rule::PROD_10);
+pub const CLIENT_ID: A = A::text("clientId", "The JMS client id that it sets on its connection.").rule(Rule::CON_1);
+pub const RECONNECT: A = A::flag("reconnect", true,
+    "When its connection or consumer is lost, the client closes it and tries again each second. Off, only the factory's reconnect policy can bring it back.").rule(Rule::HA_2);
+pub const START: A = A::number("startMs", 0, MAX_TIME_MS, "ms", "When the client starts.").or(0);
+pub const STOP: A =
+    A::number("stopMs", 0, MAX_TIME_MS, "ms", "When the client closes its connection. Unset, it stays.");
+pub const AUTO_START: A =
+    A::flag("autoStart", true, "Off, the client waits until it is started by hand or by the script.");
+
+pub const COUNT: A =
+    A::number("count", 0, MAX_TIME_MS, "sends", "How many sends it attempts. Unset, it goes on for ever.");
+pub const EVERY: A = A::number(
+    "everyMs",
+    0,
+    MAX_TIME_MS,
+    "ms",
+    "The time between sends. 0 sends them all in one instant, and needs a count.",
+)
+.or(100);
+pub const DELIVERY_MODE: A = A::new(
+    "deliveryMode",
+    Type::Choice(&["Persistent", "Non-Persistent"]),
+    "Only persistent messages outlive a crash or a reload. Unset, the factory decides.",
+)
+.rule(Rule::MSG_14);
+pub const PRIORITY: A = A::number(
+    "priority",
+    0,
+    9,
+    "",
+    "From 0 to 9, the most urgent. It orders messages only under a destination key. Unset, the factory decides.",
+)
+.rule(Rule::MSG_13);
+pub const TIME_TO_LIVE: A = A::number(
+    "timeToLive",
+    0,
+    LONG,
+    "ms",
+    "How long a message may wait before it expires. 0 is for ever. Unset, the factory decides.",
+)
+.rule(Rule::MSG_12);
+pub const TIME_TO_DELIVER: A = A::number(
+    "timeToDeliver",
+    0,
+    LONG,
+    "ms",
+    "How long a message stays hidden after its send. Unset, the factory decides.",
+)
+.rule(Rule::PROD_4);
+pub const REDELIVERY_LIMIT: A =
+    A::number("redeliveryLimit", -1, INT, "times", "How often a failed message is delivered again. -1 is without end.")
+        .or(-1)
+        .rule(Rule::RED_3);
+pub const SEND_TIMEOUT: A =
+    A::number("sendTimeout", 0, LONG, "ms", "How long a send waits for quota. Unset, the factory decides.")
+        .rule(Rule::QUO_4);
+pub const UNIT_OF_ORDER: A = A::text("unitOfOrder", "Messages of one unit are processed one at a time, in order. .System generates a name; a comma list takes the names in turn.").rule(Rule::UOO_1);
+pub const UNIT_OF_WORK_SIZE: A =
+    A::number("unitOfWorkSize", 1, 100_000, "parts", "Sends its messages as units-of-work of this many parts.")
+        .rule(Rule::UOW_1);
+pub const COMPRESSION_THRESHOLD: A = A::number(
+    "compressionThreshold",
+    0,
+    INT,
+    "bytes",
+    "Bodies larger than this are compressed on their way to the server. Unset, the factory decides.",
+)
+.rule(Rule::PROD_9);
+pub const COMMIT_EVERY: A = A::number(
+    "commitEvery",
+    1,
+    INT,
+    "sends",
+    "Uses a transacted session, and commits after this many sends and after the last.",
+)
+.rule(Rule::TX_1);
+pub const ASYNC: A = A::flag("async", false, "Sends with a CompletionListener, without waiting for each confirmation.")
+    .rule(Rule::ASYNC_1);
+pub const ANONYMOUS: A =
+    A::flag("anonymous", false, "Creates the producer without a destination and names it on each send.")
+        .rule(Rule::LB_6);
+
+pub const BODY_TYPE: A =
+    A::choice("bodyType", &["Text", "Bytes", "Map", "Stream", "Object", "None"], "The kind of message.")
+        .rule(Rule::MSG_1);
+pub const BODY: A = A::text("body", "The text of the body. {n} becomes the number of the send.");
+pub const BODY_BYTES: A = A::number(
+    "bodyBytes",
+    0,
+    MAX_BODY_BYTES,
+    "bytes",
+    "Fills or cuts the body to this size. The filler takes no memory.",
+);
+pub const PROPERTIES: A = A::new("properties", Type::Properties,
+    "Message properties. The value's type is the JMS type, so \"25.5\" is a string; {type: long, value: 5} names one. A list gives its values in turn, and {n} in a string is the number of the send.").rule(Rule::MSG_4);
+pub const CORRELATION_ID: A =
+    A::text("correlationId", "JMSCorrelationID. {n} becomes the number of the send.").rule(Rule::MSG_2);
+pub const JMS_TYPE: A = A::text("jmsType", "JMSType.").rule(Rule::MSG_2);
+pub const REPLY_TO: A = A::new(
+    "replyTo",
+    Type::DestinationName,
+    "JMSReplyTo: a JNDI name, or the word temporary for a temporary queue on which the producer takes its replies.",
+)
+.rule(Rule::QUE_6);
+
+pub const WORK: A = A::number("workMs", 0, MAX_TIME_MS, "ms", "How long it takes to process one message.").or(0);
+pub const SELECTOR: A =
+    A::new("selector", Type::Selector, "Takes only the messages whose headers and properties match.").rule(Rule::SEL_1);
+pub const ACKNOWLEDGE_MODE: A = A::choice("acknowledgeMode", &["Auto", "Client", "Dups-Ok", "Transacted"],
+    "After its work it acknowledges or commits. On failure it throws (Auto, Dups-Ok), recovers (Client) or rolls back (Transacted).").rule(Rule::ACK_1);
+pub const FAIL_RATE: A =
+    A::new("failRate", SHARE, "The share of deliveries whose processing fails, from 0 to 1.").or(0);
+pub const POISON: A =
+    A::new("poison", Type::Selector, "Processing always fails for the messages that match this selector.")
+        .rule(Rule::RED_3);
+pub const REDELIVERY_DELAY: A =
+    A::number("redeliveryDelay", 0, LONG, "ms", "How long a failed message stays hidden. Unset, the factory decides.")
+        .rule(Rule::RED_1);
+pub const REPLY: A =
+    A::flag("reply", false, "Answers each message at its JMSReplyTo, with the request's id as JMSCorrelationID.")
+        .rule(Rule::QUE_6);
+pub const FORWARD_TO: A = A::new(
+    "forwardTo",
+    Type::DestinationName,
+    "Forwards each processed message to this destination, keeping its id and timestamp.",
+)
+.rule(Rule::PROD_5);
+pub const SUBSCRIBE_WITH: A = A::new("subscribeWith",
+    Type::Choice(&["createConsumer", "createDurableSubscriber", "createDurableConsumer", "createSharedConsumer", "createSharedDurableConsumer"]),
+    "The call that it makes on a topic. Unset, it is createDurableSubscriber when a subscription is named, else createConsumer.").rule(Rule::SUB_1);
+pub const SUBSCRIPTION: A = A::text("subscription", "The name of a durable or shared subscription.").rule(Rule::SUB_6);
+pub const NO_LOCAL: A =
+    A::flag("noLocal", false, "Skips messages from its own connection and, if durable, from its own client id.")
+        .rule(Rule::SUB_9);
+
+pub const MDB_FACTORY: A = FACTORY.or_text(DEFAULT_MDB_FACTORY).rule(Rule::EJB_4);
+pub const MDB_TARGETS: A = A::new(
+    "targets",
+    Type::References(&[Kind::Cluster, Kind::Server]),
+    "The cluster or the servers that the bean is deployed to.",
+)
+.rule(Rule::MDB_1)
+.required();
+pub const DESTINATION_CONNECTION: A = A::choice(
+    "distributedDestinationConnection",
+    &["LocalOnly", "EveryMember"],
+    "On a distributed destination in its own cluster, each server listens to its own members only, or to all.",
+)
+.rule(Rule::MDB_2);
+pub const DISTRIBUTION_MODE: A = A::choice(
+    "topicMessagesDistributionMode",
+    &["Compatibility", "One-Copy-Per-Application", "One-Copy-Per-Server"],
+    "On a topic, whether the deployment as a whole processes each message once, or each of its servers does.",
+)
+.rule(Rule::MDB_4);
+pub const DURABILITY: A = A::choice(
+    "subscriptionDurability",
+    &["NonDurable", "Durable"],
+    "On a topic, whether its subscriptions keep collecting while the bean is away.",
+)
+.rule(Rule::SUB_5);
+pub const JMS_CLIENT_ID: A = A::text(
+    "jmsClientId",
+    "On a topic, what the bean's client id starts from. Unset, it is the factory's client id, else the bean's name.",
+)
+.rule(Rule::EJB_6);
+pub const SUBSCRIPTION_NAME: A =
+    A::text("subscriptionName", "The name of its durable subscriptions. Unset, it is the bean's name.")
+        .rule(Rule::EJB_6);
+pub const MAX_BEANS: A =
+    A::number("maxBeansInFreePool", 1, INT, "beans", "The most bean instances in one pool.").or(1000).rule(Rule::MDB_3);
+pub const MAX_THREADS: A = A::number(
+    "maxThreads",
+    1,
+    1000,
+    "threads",
+    "The thread cap of the bean's own work manager. Unset, the default work manager allows 16.",
+)
+.rule(Rule::MDB_3);
+pub const CONTAINER_TRANSACTION: A = A::flag(
+    "containerTransaction",
+    false,
+    "Each message is processed in a container transaction, which rolls back on failure. Its factory needs XA enabled.",
+)
+.rule(Rule::MDB_9);
+pub const TRANSACTION_TIMEOUT: A = A::number(
+    "transactionTimeoutSeconds",
+    1,
+    INT,
+    "s",
+    "A container transaction that lasts longer is rolled back, while the bean works on.",
+)
+.or(30);
+
+const IDENTITY: Section = Section::new("Connection details", &[&COLOCATED, &USER, &CLIENT_ID, &RECONNECT]);
+const SCHEDULE: Section = Section::new("Schedule", &[&AUTO_START, &START, &STOP]);
+const FAILURE: Section = Section::new("Failure", &[&FAIL_RATE, &POISON, &REDELIVERY_DELAY]);
+const ONWARD: Section = Section::new("Reply and forward", &[&REPLY, &FORWARD_TO]);
+
+pub const PRODUCERS: &[Section] = &[
+    Section::new("General", &[&DESTINATION, &FACTORY, &SERVER, &COUNT, &EVERY, &DELIVERY_MODE]),
+    Section::new("Message", &[&BODY_TYPE, &BODY, &BODY_BYTES, &PROPERTIES, &CORRELATION_ID, &JMS_TYPE, &REPLY_TO]),
+    Section::new(
+        "Delivery",
+        &[&PRIORITY, &TIME_TO_LIVE, &TIME_TO_DELIVER, &REDELIVERY_LIMIT, &UNIT_OF_ORDER, &UNIT_OF_WORK_SIZE],
+    ),
+    Section::new("Sending", &[&SEND_TIMEOUT, &COMPRESSION_THRESHOLD, &COMMIT_EVERY, &ASYNC, &ANONYMOUS]),
+    IDENTITY,
+    SCHEDULE,
+];
+pub const CONSUMERS: &[Section] = &[
+    Section::new("General", &[&DESTINATION, &FACTORY, &SERVER, &WORK, &ACKNOWLEDGE_MODE, &SELECTOR]),
+    Section::new("Subscription", &[&SUBSCRIPTION, &SUBSCRIBE_WITH, &NO_LOCAL]),
+    FAILURE,
+    ONWARD,
+    IDENTITY,
+    SCHEDULE,
+];
+pub const MDBS: &[Section] = &[
+    Section::new("General", &[&DESTINATION, &MDB_FACTORY, &MDB_TARGETS, &WORK, &SELECTOR]),
+    Section::new("Distribution", &[&DESTINATION_CONNECTION, &DISTRIBUTION_MODE]),
+    Section::new("Subscription", &[&DURABILITY, &SUBSCRIPTION_NAME, &JMS_CLIENT_ID]),
+    Section::new("Pool and transaction", &[&MAX_BEANS, &MAX_THREADS, &CONTAINER_TRANSACTION, &TRANSACTION_TIMEOUT]),
+    FAILURE,
+    ONWARD,
+    SCHEDULE,
+];

@@ -1,0 +1,178 @@
+//! The kinds of resource, with their names in a scenario file and in the WebLogic console.
+
+use super::Attribute;
+use super::catalog::{client, destination, environment, factory, foreign, module, saf};
+
+/// A group of attributes, as on one tab of the console.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Section {
+    pub title: &'static str,
+    /// The child bean that holds these attributes in WebLogic's own files and REST API.
+    pub bean: Option<&'static str>,
+    pub attributes: &'static [&'static Attribute],
+}
+
+impl Section {
+    pub const fn new(title: &'static str, attributes: &'static [&'static Attribute]) -> Self {
+        Self { title, bean: None, attributes }
+    }
+
+    pub const fn bean(title: &'static str, bean: &'static str, attributes: &'static [&'static Attribute]) -> Self {
+        Self { title, bean: Some(bean), attributes }
+    }
+}
+
+macro_rules! kinds {
+    ($($kind:ident $key:literal $list:literal $label:literal $plural:literal $sections:path, $help:literal;)*) => {
+        /// In the order that files and the tree list them.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Kind { $($kind,)* }
+
+        impl Kind {
+            pub const ALL: &[Self] = &[$(Self::$kind,)*];
+
+            /// Its name in a script command.
+            pub const KEYS: &[&str] = &[$($key,)*];
+
+            pub fn key(self) -> &'static str {
+                Self::KEYS[self as usize]
+            }
+
+            /// The key under which a scenario file lists resources of this kind.
+            pub fn list_key(self) -> &'static str {
+                match self { $(Self::$kind => $list,)* }
+            }
+
+            pub fn label(self) -> &'static str {
+                match self { $(Self::$kind => $label,)* }
+            }
+
+            pub fn plural(self) -> &'static str {
+                match self { $(Self::$kind => $plural,)* }
+            }
+
+            pub fn help(self) -> &'static str {
+                match self { $(Self::$kind => $help,)* }
+            }
+
+            pub fn sections(self) -> &'static [Section] {
+                match self { $(Self::$kind => $sections,)* }
+            }
+        }
+    };
+}
+
+kinds! {
+    Domain "domain" "domain" "Domain" "Domain" environment::DOMAIN,
+        "Everything that one administration server manages.";
+    Cluster "cluster" "clusters" "Cluster" "Clusters" environment::CLUSTERS,
+        "Servers that share one JNDI tree and can take over each other's services.";
+    Server "server" "servers" "Server" "Servers" environment::SERVERS,
+        "One WebLogic Server JVM. It hosts JMS servers and clients' connections.";
+    MigratableTarget "migratableTarget" "migratableTargets" "Migratable Target" "Migratable Targets" environment::MIGRATABLE_TARGETS,
+        "Moves a JMS server and its store from one server of a cluster to another.";
+    Store "store" "stores" "Persistent Store" "Persistent Stores" environment::STORES,
+        "Keeps persistent messages and durable subscriptions through a crash.";
+    JmsServer "jmsServer" "jmsServers" "JMS Server" "JMS Servers" environment::JMS_SERVERS,
+        "Holds the destinations that are targeted to it. It runs on exactly one server at a time.";
+    SafAgent "safAgent" "safAgents" "SAF Agent" "Store-and-Forward Agents" saf::AGENTS,
+        "Stores messages for remote destinations, and forwards them when it can.";
+    PathService "pathService" "pathServices" "Path Service" "Path Services" environment::PATH_SERVICES,
+        "Remembers which member each unit-of-order was sent to.";
+    MessagingBridge "messagingBridge" "messagingBridges" "Messaging Bridge" "Messaging Bridges" foreign::BRIDGES,
+        "Moves messages from one destination to another, of any provider. It is kept for export, but not simulated.";
+    BridgeDestination "bridgeDestination" "bridgeDestinations" "Bridge Destination" "Bridge Destinations" foreign::BRIDGE_DESTINATIONS,
+        "One end of a messaging bridge. It is kept for export, but not simulated.";
+    Module "module" "modules" "JMS Module" "JMS Modules" module::MODULES,
+        "A group of connection factories and destinations, deployed together.";
+    Subdeployment "subdeployment" "subdeployments" "Subdeployment" "Subdeployments" module::SUBDEPLOYMENTS,
+        "A named set of targets that resources of the module share.";
+    ConnectionFactory "connectionFactory" "connectionFactories" "Connection Factory" "Connection Factories" factory::FACTORIES,
+        "Makes connections, and gives them their load-balancing and delivery settings.";
+    Queue "queue" "queues" "Queue" "Queues" destination::QUEUES,
+        "Keeps each message for exactly one consumer, on one JMS server.";
+    Topic "topic" "topics" "Topic" "Topics" destination::TOPICS,
+        "Gives each subscription its own copy of each message, on one JMS server.";
+    DistributedQueue "distributedQueue" "distributedQueues" "Distributed Queue" "Distributed Queues" destination::DISTRIBUTED_QUEUES,
+        "One name for a queue on each of several JMS servers. A message goes to one member.";
+    DistributedTopic "distributedTopic" "distributedTopics" "Distributed Topic" "Distributed Topics" destination::DISTRIBUTED_TOPICS,
+        "One name for a topic on each of several JMS servers.";
+    Template "template" "templates" "Template" "Templates" destination::TEMPLATES,
+        "Settings that several destinations share.";
+    Quota "quota" "quotas" "Quota" "Quotas" module::QUOTAS,
+        "Limits the messages and bytes that destinations may hold.";
+    DestinationKey "destinationKey" "destinationKeys" "Destination Key" "Destination Keys" module::DESTINATION_KEYS,
+        "Sorts a destination's waiting messages by a header or property.";
+    SafRemoteContext "safRemoteContext" "safRemoteContexts" "Remote SAF Context" "Remote SAF Contexts" saf::REMOTE_CONTEXTS,
+        "The link to a remote cluster or server.";
+    SafErrorHandling "safErrorHandling" "safErrorHandlings" "SAF Error Handling" "SAF Error Handlings" saf::ERROR_HANDLINGS,
+        "What to do with messages that expire before they are forwarded.";
+    SafImportedDestinations "safImportedDestinations" "safImportedDestinations" "SAF Imported Destinations" "SAF Imported Destinations" saf::GROUPS,
+        "A group of remote destinations that are reached over one link.";
+    SafQueue "safQueue" "safQueues" "SAF Queue" "SAF Queues" saf::DESTINATIONS,
+        "A local stand-in for a remote queue. Sends succeed while the remote one is down.";
+    SafTopic "safTopic" "safTopics" "SAF Topic" "SAF Topics" saf::DESTINATIONS,
+        "A local stand-in for a remote topic. Sends succeed while the remote one is down.";
+    ForeignServer "foreignServer" "foreignServers" "Foreign Server" "Foreign Servers" foreign::SERVERS,
+        "Another JMS provider, whose objects get names in this domain. It is kept for export, but not simulated.";
+    ForeignDestination "foreignDestination" "foreignDestinations" "Foreign Destination" "Foreign Destinations" foreign::LINKS,
+        "A local name for a destination of a foreign server. It is kept for export, but not simulated.";
+    ForeignFactory "foreignConnectionFactory" "foreignConnectionFactories" "Foreign Connection Factory" "Foreign Connection Factories" foreign::LINKS,
+        "A local name for a connection factory of a foreign server. It is kept for export, but not simulated.";
+    Producer "producer" "producers" "Producer" "Producers" client::PRODUCERS,
+        "A simulated application that sends messages.";
+    Consumer "consumer" "consumers" "Consumer" "Consumers" client::CONSUMERS,
+        "A simulated application with a message listener.";
+    Mdb "mdb" "mdbs" "Message-Driven Bean" "Message-Driven Beans" client::MDBS,
+        "Pools of listeners that the servers run and keep connected.";
+}
+
+impl Kind {
+    pub fn from_key(key: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|kind| kind.key() == key)
+    }
+
+    pub fn in_module(self) -> bool {
+        (Self::Subdeployment..=Self::ForeignFactory).contains(&self)
+    }
+
+    /// The others are only kept, drawn and exported. Nothing that is wrong with them stops a run.
+    pub fn is_simulated(self) -> bool {
+        !matches!(self, Self::MessagingBridge | Self::BridgeDestination)
+            && !(Self::ForeignServer..=Self::ForeignFactory).contains(&self)
+    }
+
+    pub fn is_client(self) -> bool {
+        self >= Self::Producer
+    }
+
+    pub fn is_destination(self) -> bool {
+        (Self::Queue..=Self::DistributedTopic).contains(&self) || matches!(self, Self::SafQueue | Self::SafTopic)
+    }
+
+    /// The kinds of one family share a name space, because a target, a report or a runtime name could mean either.
+    pub fn family(self) -> Self {
+        match self {
+            Self::Cluster | Self::MigratableTarget => Self::Server,
+            Self::SafAgent => Self::JmsServer,
+            Self::Mdb => Self::Consumer,
+            _ if self.is_destination() => Self::Queue,
+            _ => self,
+        }
+    }
+
+    pub fn attributes(self) -> impl Iterator<Item = &'static Attribute> {
+        self.sections().iter().flat_map(|section| section.attributes.iter().copied())
+    }
+
+    /// Letter case is ignored, so WebLogic's `JNDIName` finds `jndiName`.
+    pub fn attribute(self, name: &str) -> Option<&'static Attribute> {
+        self.attributes().find(|attribute| attribute.name.eq_ignore_ascii_case(name))
+    }
+
+    /// The label as it stands in the middle of a sentence.
+    pub fn noun(self) -> String {
+        let word = |word: &str| if matches!(word, "JMS" | "SAF") { word.to_owned() } else { word.to_lowercase() };
+        self.label().split(' ').map(word).collect::<Vec<_>>().join(" ")
+    }
+}

@@ -1,0 +1,19 @@
+//! Configuration as plain data, the catalog that describes it, and its resolution into members and JNDI names.
+
+mod attribute;
+pub mod catalog;
+mod failure;
+mod finding;
+mod kind;
+mod model;
+mod resolve;
+mod table;
+mod topology;
+
+pub use attribute::{Attribute, Attributes, Effect, Preset, Type, is_placeholder, nearest};
+pub use failure::{Failure, Holdings, Leftovers};
+pub use finding::{Finding, Severity};
+pub use kind::{Kind, Section};
+pub use model::{Model, Resource, ResourceKey};
+pub use table::{Id, Table};
+pub use topology::*;

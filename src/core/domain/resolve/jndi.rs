@@ -1,0 +1,85 @@
+//! The JNDI tree of each cluster and standalone server (TGT-11, TGT-13).
+
+use std::collections::BTreeSet;
+
+use super::{At, Resolver};
+use crate::domain::{Attribute, Binding, Bound, JmsServerId, Resource, ResourceKey, ScopeId, jndi_key};
+use crate::rule::Rule;
+
+/// A name that waits to be bound.
+pub(super) struct Claim {
+    scope: ScopeId,
+    binding: Binding,
+    /// Where the name is set. None for a default factory.
+    attribute: Option<Attribute>,
+}
+
+impl Resolver<'_> {
+    pub(super) fn claim(
+        &mut self,
+        scope: ScopeId,
+        name: &str,
+        object: Bound,
+        local: bool,
+        owner: Option<(&Resource, &Attribute)>,
+    ) {
+        let resource = owner.map(|(resource, _)| resource.key.clone());
+        let binding = Binding { name: name.trim().into(), object, local, resource };
+        self.claims.push(Claim { scope, binding, attribute: owner.map(|(_, attribute)| *attribute) });
+    }
+
+    /// Modules deploy in configuration order, and the first to claim a name keeps it (TGT-13).
+    pub(super) fn bind_claims(&mut self) {
+        let model = self.model;
+        let mut claims = std::mem::take(&mut self.claims);
+        // What fails for another reason takes no name from a later resource.
+        let failing = self.find_failures();
+        let fails = |key: &ResourceKey| failing.contains_key(key) || self.has_failed(key);
+        claims.retain(|claim| !claim.binding.resource.as_ref().is_some_and(fails));
+        claims.sort_by_cached_key(|claim| claim.binding.resource.as_ref().and_then(|key| model.module_position(key)));
+        // The members of a distributed destination would each repeat its clash.
+        let mut refused = BTreeSet::new();
+        for Claim { scope, binding, attribute } in claims {
+            let owner = (scope, binding.resource.clone(), attribute.map(|attribute| attribute.name));
+            let key = jndi_key(&binding.name);
+            let bound = self.topology.scopes[scope].jndi.get(&key).map_or(&[][..], Vec::as_slice);
+            let is_bound = |known: &Binding| known.object == binding.object && (binding.local || !known.local);
+            if refused.contains(&owner) || bound.iter().any(is_bound) {
+                continue;
+            }
+            let rival = bound.iter().find(|known| {
+                known.resource != binding.resource
+                    && (!binding.local || !known.local || self.share_a_host(known.object, binding.object))
+            });
+            let resource = binding.resource.as_ref().and_then(|key| model.get(key));
+            if let (Some(rival), Some(resource), Some(attribute)) = (rival, resource, attribute) {
+                let holder =
+                    rival.resource.as_ref().map_or("a default connection factory".to_owned(), ToString::to_string);
+                let place = &self.topology.scopes[scope].name;
+                let message = format!("The JNDI name {} is already taken in {place} by {holder}.", binding.name);
+                self.error(At(resource, &attribute, Rule::TGT_13), message, "Give one of them another JNDI name.");
+                refused.insert(owner);
+            } else {
+                self.topology.scopes[scope].jndi.entry(key).or_default().push(binding);
+            }
+        }
+    }
+
+    fn share_a_host(&self, one: Bound, other: Bound) -> bool {
+        let topology = &self.topology;
+        let home = |id: JmsServerId| topology.placements[topology.jms_servers[id].placement].preferred;
+        let hosts = |object| -> Vec<_> {
+            match object {
+                Bound::Factory(id) => {
+                    let factory = &topology.factories[id];
+                    factory.servers.iter().copied().chain(factory.jms_servers.iter().copied().map(home)).collect()
+                }
+                Bound::Destination(address) => {
+                    topology.members_of(address).iter().map(|&id| home(topology.members[id].jms_server)).collect()
+                }
+            }
+        };
+        let others = hosts(other);
+        hosts(one).iter().any(|host| others.contains(host))
+    }
+}

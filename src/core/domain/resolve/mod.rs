@@ -1,0 +1,165 @@
+//! Turns a model into a topology, and finds what is wrong with it on the way.
+
+use crate::rule::Rule;
+
+mod destinations;
+mod factories;
+mod failures;
+mod imported;
+mod jndi;
+mod leftovers;
+mod path_service;
+mod references;
+mod services;
+mod settings;
+mod targeting;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+
+use super::catalog::{MAX_TIME_MS, environment};
+use super::{
+    Attribute, Attributes, Failure, Finding, Holdings, JmsServerId, Kind, Model, Resource, ResourceKey, Severity,
+    Topology,
+};
+
+impl Topology {
+    pub fn resolve(model: &Model) -> Self {
+        Self::default().re_resolve(model)
+    }
+
+    /// Resolves an edited model. Whatever keeps its identity keeps its id.
+    pub fn re_resolve(&self, model: &Model) -> Self {
+        self.re_resolve_over(model, Holdings::UNKNOWN)
+    }
+
+    /// The same, keeping no more of this topology than its stores call for.
+    pub fn re_resolve_over(&self, model: &Model, holdings: Holdings) -> Self {
+        let model = &model.in_file_order();
+        let mut trial = Resolver::run(self, model, holdings, IndexMap::new());
+        let failures = trial.find_failures();
+        if failures.is_empty() {
+            return trial.topology;
+        }
+        // Only now is it known what to leave out.
+        let mut rest = Resolver::run(self, model, holdings, failures);
+        rest.topology.findings = std::mem::take(&mut trial.topology.findings);
+        rest.refused = trial.refused;
+        rest.refuse_losing_edits();
+        rest.topology.failures.retain(|key, _| !rest.refused.contains(key));
+        rest.topology
+    }
+}
+
+struct Resolver<'a> {
+    model: &'a Model,
+    /// Before the edit.
+    previous: &'a Topology,
+    holdings: Holdings<'a>,
+    topology: Topology,
+    /// The instances of each JMS server and SAF agent.
+    instances: BTreeMap<ResourceKey, Vec<JmsServerId>>,
+    claims: Vec<jndi::Claim>,
+    /// The resources whose errors stop the whole domain.
+    refused: BTreeSet<ResourceKey>,
+}
+
+/// Where a finding belongs: a resource, one of its fields, and the rule.
+#[derive(Clone, Copy)]
+struct At<'a>(&'a Resource, &'a Attribute, Rule);
+
+impl<'a> Resolver<'a> {
+    fn run(
+        previous: &'a Topology,
+        model: &'a Model,
+        holdings: Holdings<'a>,
+        failures: IndexMap<ResourceKey, Failure>,
+    ) -> Self {
+        let mut topology = Topology { failures, ..previous.clone() };
+        topology.findings.clear();
+        topology.scopes.retire_all();
+        topology.servers.retire_all();
+        topology.placements.retire_all();
+        topology.jms_servers.retire_all();
+        topology.members.retire_all();
+        topology.distributed.retire_all();
+        topology.factories.retire_all();
+        topology.quotas.retire_all();
+        topology.links.retire_all();
+        topology.network_delay_ms =
+            model.get(&ResourceKey::domain()).map_or(0, |domain| domain.attributes.amount(&environment::NETWORK_DELAY));
+
+        let (instances, claims, refused) = Default::default();
+        let mut resolver = Self { model, previous, holdings, topology, instances, claims, refused };
+        resolver.servers();
+        resolver.check_references();
+        resolver.services();
+        resolver.check_modules();
+        resolver.factories();
+        resolver.destinations();
+        resolver.imported_destinations();
+        resolver.bind_claims();
+        resolver.name_members();
+        resolver
+    }
+
+    fn report(&mut self, severity: Severity, At(resource, attribute, rule): At, message: String, way_out: String) {
+        let (resource, attribute) = (resource.key.clone(), Some(attribute.name));
+        let finding = Finding { severity, rule, resource, attribute, message, way_out };
+        // A distributed destination meets the same fault once for each member.
+        let recent = self.topology.findings.iter().rev().take_while(|known| known.resource == finding.resource);
+        if !recent.take(16).any(|known| *known == finding) {
+            self.topology.findings.push(finding);
+        }
+    }
+
+    fn error(&mut self, at: At, message: impl Into<String>, way_out: impl Into<String>) {
+        self.report(Severity::Error, at, message.into(), way_out.into());
+    }
+
+    /// An error that is more than a failed deployment: WebLogic could not load the domain, or the simulator cannot hold it.
+    fn refuse(&mut self, at: At, message: impl Into<String>, way_out: impl Into<String>) {
+        self.refused.insert(at.0.key.clone());
+        self.error(at, message, way_out);
+    }
+
+    fn warn(&mut self, at: At, message: impl Into<String>, way_out: impl Into<String>) {
+        self.report(Severity::Warning, at, message.into(), way_out.into());
+    }
+
+    /// What `runtime_name` would be if nothing had been renamed. Outside a module, just the identity.
+    fn identity(&self, key: &ResourceKey) -> String {
+        let own = self.model.identity(key);
+        match &key.module {
+            Some(module) => format!("{}!{own}", self.model.identity(&ResourceKey::new(Kind::Module, module))),
+            None => own.to_string(),
+        }
+    }
+
+    /// Puts `module!` in front of the member names that would otherwise clash.
+    fn name_members(&mut self) {
+        let members = &mut self.topology.members;
+        let mut uses = BTreeMap::<Rc<str>, u32>::new();
+        members.iter().for_each(|(_, member)| *uses.entry(member.name.clone()).or_default() += 1);
+        for id in members.ids().to_vec() {
+            if uses[&members[id].name] > 1 {
+                let with_module = members.key(id).clone();
+                Rc::make_mut(&mut members[id]).name = with_module;
+            }
+        }
+    }
+}
+
+fn runtime_name(key: &ResourceKey) -> String {
+    format!("{}!{}", key.module.as_deref().unwrap_or_default(), key.name)
+}
+
+/// A span in milliseconds, cut to the simulator's horizon so that sums cannot overflow. Negative is None.
+fn span_ms(attributes: &Attributes, attribute: &Attribute) -> Option<u64> {
+    let scale = if matches!(attribute.ty, super::Type::Number { unit: "s", .. }) { 1000 } else { 1 };
+    attributes.limit(attribute).map(|span| span.saturating_mul(scale).min(MAX_TIME_MS as u64))
+}

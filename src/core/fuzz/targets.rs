@@ -1,0 +1,120 @@
+//! What `scripts/fuzz` holds arbitrary input against. Each target takes its input as far as the page would, and
+//! panics where a promise is broken. This is a development tool and no part of the promised API.
+
+use std::hint::black_box;
+use std::rc::Rc;
+
+use jms_sandbox_core::advice::Adviser;
+use jms_sandbox_core::engine::Interest;
+use jms_sandbox_core::jms::{DeliveryMode, IdBuffer, Selectable, Selector, Value};
+use jms_sandbox_core::scenario::{Scenario, link};
+use jms_sandbox_core::sim::Simulation;
+use jms_sandbox_core::weblogic::{Format, Input};
+
+/// Enough for most examples' faults, and short enough for hundreds of runs a second.
+const RUN_MS: u64 = 20_000;
+const RUN_STEPS: u64 = 300;
+
+/// The target of that name.
+pub fn target(name: &str) -> Option<fn(&[u8])> {
+    match name {
+        "selector" => Some(|bytes| selector(&String::from_utf8_lossy(bytes))),
+        "scenario" => Some(|bytes| scenario(&String::from_utf8_lossy(bytes))),
+        "import" => Some(import),
+        "link" => Some(|bytes| link(&String::from_utf8_lossy(bytes))),
+        _ => None,
+    }
+}
+
+/// A message that has every property, of a type that its name picks, with the values that overflow.
+struct Extremes([Value; 7]);
+
+impl Selectable for Extremes {
+    fn property(&self, name: &str) -> Option<&Value> {
+        self.0.get(name.bytes().map(usize::from).sum::<usize>() % (self.0.len() + 1))
+    }
+
+    fn priority(&self) -> Option<i32> {
+        Some(4)
+    }
+
+    fn timestamp_ms(&self) -> Option<i64> {
+        Some(i64::MAX)
+    }
+
+    fn delivery_mode(&self) -> Option<DeliveryMode> {
+        Some(DeliveryMode::Persistent)
+    }
+
+    fn correlation_id(&self) -> Option<&str> {
+        Some("")
+    }
+
+    fn jms_type(&self) -> Option<&str> {
+        None
+    }
+
+    fn message_id<'a>(&'a self, _: &'a mut IdBuffer) -> Option<&'a str> {
+        Some("ID:1")
+    }
+}
+
+fn selector(text: &str) {
+    let message = Extremes([
+        Value::Boolean(true),
+        Value::Int(i32::MIN),
+        Value::Int(-1),
+        Value::Long(i64::MIN),
+        Value::Float(f32::MAX),
+        Value::Double(f64::NAN),
+        Value::String("aaaaaaaaaaaaaaaaaaaaaaaa%_\\é😀".into()),
+    ]);
+    match Selector::parse(text) {
+        Ok(None) => {}
+        Ok(Some(selector)) => {
+            // The brackets may pass a limit.
+            if let Ok(Some(opposite)) = Selector::parse(&format!("NOT ({text})")) {
+                assert!(!(selector.selects(&message) && opposite.selects(&message)), "SEL-7: it and its opposite hold");
+            }
+        }
+        Err(error) => assert!(error.position + error.length <= text.chars().count(), "the error lies outside the text"),
+    }
+}
+
+fn scenario(text: &str) {
+    if let Ok(scenario) = Scenario::parse(text) {
+        open(scenario);
+    }
+}
+
+fn import(bytes: &[u8]) {
+    let mut input = Input::default();
+    if let Ok(mut import) = input.add("pasted", bytes.to_vec()).and_then(|()| input.import()) {
+        import.add_demo();
+        for format in [Format::Wdt, Format::Xml, Format::Wlst, Format::Changes] {
+            black_box(import.scenario.export(format));
+        }
+        open(import.scenario);
+    }
+}
+
+fn link(fragment: &str) {
+    if let Ok(scenario) = link::decode(fragment)
+        && let Ok(again) = link::encode(&scenario, link::Mode::Page)
+    {
+        assert_eq!(link::decode(&again).map(|again| again.to_json()), Ok(scenario.to_json()));
+    }
+}
+
+/// Whatever opens is saved, advised on and run.
+fn open(scenario: Scenario) {
+    let json = scenario.to_json();
+    for saved in [&json, &scenario.to_yaml()] {
+        assert_eq!(Scenario::parse(saved).map(|read| read.to_json()).as_ref(), Ok(&json), "saved as {saved}");
+    }
+    let interest = Interest { log: true, events: true, decisions: true, writes: true };
+    let mut simulation = Simulation::new(Rc::new(scenario), interest);
+    black_box(Adviser::of(&simulation));
+    simulation.advance(RUN_MS, RUN_STEPS);
+    black_box(simulation.report());
+}

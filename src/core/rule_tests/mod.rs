@@ -1,0 +1,8 @@
+//! Tests named after the rules of `docs/rules` that they pin. Expected values come from the rules.
+
+mod cluster;
+mod delivery;
+mod fixture;
+mod jms;
+
+pub use cluster::Plan;

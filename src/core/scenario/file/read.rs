@@ -1,0 +1,292 @@
+//! Reads a scenario. What cannot be held as data is an error here; a wrong domain is left to resolution.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::keys::known_entries;
+use super::{FORMAT, FileKind, Gap, Holder, MAX_RESOURCES, MAX_STEPS, SourceMap, TOP_LEVEL};
+use crate::document::yaml::{Content, Node, ReadError, excerpt};
+use crate::domain::catalog::MAX_TIME_MS;
+use crate::domain::{Attribute, Attributes, Kind, Model, ResourceKey, Type, nearest};
+use crate::engine::Dialect;
+use crate::scenario::command::{ATTRIBUTES, KIND, NAME};
+use crate::scenario::{Command, Origin, Scenario, Step, Verb, properties};
+
+impl Scenario {
+    pub fn parse(text: &str) -> Result<Self, ReadError> {
+        Self::parse_mapped(text).map(|(scenario, _)| scenario)
+    }
+
+    /// What `to_json` wrote for a store. An import or expanded aliases can make that larger than a file may be.
+    pub fn parse_stored(text: &str) -> Result<Self, ReadError> {
+        Self::read(Node::parse_any_size(text)?).map(|(scenario, _)| scenario)
+    }
+
+    pub fn parse_mapped(text: &str) -> Result<(Self, SourceMap), ReadError> {
+        Node::parse(text).and_then(Self::read).map_err(|error| FileKind::Scenario.refusal(text, error))
+    }
+
+    /// From a whole file, or from the part of a lesson that is its scenario.
+    pub fn read(root: Node) -> Result<(Self, SourceMap), ReadError> {
+        if root.is_null() {
+            return Err(root.place.error("the file is empty; a scenario has a domain and clients"));
+        }
+        // First, because a newer format may have keys that this version does not know.
+        root.get("format").map_or(Ok(()), |node| check_format(node, FORMAT))?;
+        let mut scenario = Self::default();
+        let mut resources = Resources::default();
+        for (key, node) in known_entries(&root, "a scenario", TOP_LEVEL)? {
+            match key {
+                _ if node.is_null() => {}
+                "name" => scenario.name = text_of(node, key)?.to_owned(),
+                "description" => scenario.description = text_of(node, key)?.to_owned(),
+                "seed" => scenario.seed = seed(node)?,
+                "dialect" => scenario.dialect = dialect(node)?,
+                "domain" => resources.resource(ResourceKey::domain(), node)?,
+                "clients" => resources.clients(node)?,
+                "script" => scenario.script = script(node)?,
+                "untilMs" => scenario.until_ms = Some(time_ms(node, key)?),
+                "imported" => scenario.imported = Some(origin(node)?.into()),
+                "expect" => scenario.expect = Some(node.entries(key).and_then(|_| node.typed())?),
+                _ => {}
+            }
+        }
+        scenario.model = resources.model;
+        Ok((scenario, SourceMap { root, resources: resources.nodes }))
+    }
+}
+
+fn origin(node: &Node) -> Result<Origin, ReadError> {
+    let mut origin = Origin::default();
+    for (key, node) in known_entries(node, "imported", &["declared", "assumed", "gaps", "hosts"])? {
+        if key == "gaps" {
+            origin.gaps = node.items(key)?.iter().map(Gap::read).collect::<Result<_, _>>()?;
+            continue;
+        } else if key == "hosts" {
+            let hosts = node.items(key)?.iter().map(|host| text_of(host, key).map(str::to_owned));
+            origin.hosts = hosts.collect::<Result<_, _>>()?;
+            continue;
+        }
+        let mut resources = Resources::default();
+        resources.resource(ResourceKey::domain(), node)?;
+        *(if key == "declared" { &mut origin.declared } else { &mut origin.assumed }) = resources.model;
+    }
+    Ok(origin)
+}
+
+pub fn check_format(node: &Node, newest: u64) -> Result<(), ReadError> {
+    match node.text().and_then(|text| text.trim().trim_end_matches(".0").parse().ok()) {
+        Some(known) if (1..=newest).contains(&known) => Ok(()),
+        Some(newer) if newer > newest => Err(node.place.error(format!(
+            "the file has format {newer}, and this version reads up to format {newest}; open it with a newer JMS Sandbox"
+        ))),
+        _ => Err(node.place.error(format!("format must be {newest}"))),
+    }
+}
+
+pub fn text_of<'a>(node: &'a Node, key: &str) -> Result<&'a str, ReadError> {
+    node.text().ok_or_else(|| node.place.error(format!("{key} must be text, not {}", node.describe())))
+}
+
+fn seed(node: &Node) -> Result<u64, ReadError> {
+    let quoted = || node.text()?.trim().parse().ok();
+    node.typed().ok().and_then(|value| value.as_u64()).or_else(quoted).ok_or_else(|| {
+        node.place.error(format!("seed must be a whole number from 0 to {}, not {}", u64::MAX, node.describe()))
+    })
+}
+
+pub fn dialect(node: &Node) -> Result<Dialect, ReadError> {
+    // JavaScript writes the number 2.0 as 2.
+    if node.text() == Some("2") {
+        return Ok(Dialect::Final);
+    }
+    let name = value(&Attribute::choice("dialect", Dialect::NAMES, ""), node)?;
+    let found = name.as_str().and_then(Dialect::named);
+    found.ok_or_else(|| node.place.error(format!("dialect cannot be the placeholder {}", node.describe())))
+}
+
+pub fn time_ms(node: &Node, key: &'static str) -> Result<u64, ReadError> {
+    let time = value(&Attribute::number(key, 0, MAX_TIME_MS, "ms", ""), node)?.as_u64();
+    time.ok_or_else(|| node.place.error(format!("{key} must be a whole number, not {}", node.describe())))
+}
+
+/// An attribute's value in its stored form. Null stays null.
+pub fn value(attribute: &Attribute, node: &Node) -> Result<Value, ReadError> {
+    let written = match attribute.ty {
+        _ if node.is_null() => return Ok(Value::Null),
+        // To YAML 10.000 is ten, but its writer may mean ten thousand.
+        Type::Number { .. } | Type::Delay { .. } if node.text().is_some_and(|text| text.ends_with(".000")) => {
+            node.spelled()
+        }
+        Type::Number { .. } | Type::Decimal { .. } | Type::Delay { .. } => {
+            node.typed().unwrap_or_else(|_| node.spelled())
+        }
+        Type::Properties => message_properties(node)?,
+        Type::Data => node.typed()?,
+        _ => node.spelled(),
+    };
+    attribute.normalize(&written).map_err(|message| node.place.error(message))
+}
+
+fn message_properties(node: &Node) -> Result<Value, ReadError> {
+    let entries = node.entries("properties")?.iter().filter(|entry| !entry.value.is_null());
+    entries
+        .map(|entry| {
+            let value = property_value(&entry.value)?;
+            properties::read_one(&entry.key, &value).map_err(|message| entry.place.error(message))?;
+            Ok((&*entry.key, value))
+        })
+        .collect()
+}
+
+fn property_value(node: &Node) -> Result<Value, ReadError> {
+    let named_type = node.get("type").and_then(Node::text);
+    match &node.content {
+        Content::List(items) => items.iter().map(property_value).collect(),
+        _ if named_type.is_some_and(|name| name.trim().eq_ignore_ascii_case("string")) => Ok(node.spelled()),
+        _ => node.typed(),
+    }
+}
+
+#[derive(Default)]
+struct Resources {
+    model: Model,
+    nodes: BTreeMap<ResourceKey, Node>,
+}
+
+impl Resources {
+    fn clients(&mut self, node: &Node) -> Result<(), ReadError> {
+        let known: Vec<_> = Holder::Clients.kinds().map(Kind::list_key).collect();
+        self.lists(Holder::Clients, None, &known_entries(node, "clients", &known)?)
+    }
+
+    fn lists(&mut self, holder: Holder, module: Option<&str>, entries: &[(&str, &Node)]) -> Result<(), ReadError> {
+        for &(key, list) in entries {
+            let Some(kind) = holder.kinds().find(|kind| kind.list_key() == key) else { continue };
+            for node in list.items(key)? {
+                let key = ResourceKey { kind, module: module.map(Into::into), name: name_of(kind, node)?.into() };
+                self.resource(key, node)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn resource(&mut self, key: ResourceKey, node: &Node) -> Result<(), ReadError> {
+        if let Some(first) = self.nodes.insert(key.clone(), node.clone()) {
+            let place = node.get("name").unwrap_or(node).place;
+            return Err(place.error(format!("{key} is defined twice, first on line {}", first.place.line)));
+        }
+        if self.nodes.len() > MAX_RESOURCES {
+            return Err(node
+                .place
+                .error(format!("there are more resources and clients than the limit of {MAX_RESOURCES}")));
+        }
+        let holder = Holder::within(key.kind);
+        let known = known_keys(key.kind, holder);
+        let entries = known_entries(node, &key.to_string(), &known)?;
+        self.model.put(key.clone(), attributes(key.kind.attributes(), &entries)?);
+        let module = (key.kind == Kind::Module).then_some(&*key.name);
+        holder.map_or(Ok(()), |holder| self.lists(holder, module, &entries))
+    }
+}
+
+fn known_keys(kind: Kind, holder: Option<Holder>) -> Vec<&'static str> {
+    let name = (kind != Kind::Domain).then_some("name");
+    let lists = holder.into_iter().flat_map(Holder::kinds).map(Kind::list_key);
+    name.into_iter().chain(kind.attributes().map(|attribute| attribute.name)).chain(lists).collect()
+}
+
+fn name_of(kind: Kind, node: &Node) -> Result<&str, ReadError> {
+    let what = format!("each entry of {}", kind.list_key());
+    let name = node.get("name").map(|name| text_of(name, "name")).transpose()?.map(str::trim);
+    match name {
+        Some(name) if !name.is_empty() => Ok(name),
+        // A mistyped key is the likelier cause, so it is named first.
+        _ => known_entries(node, &what, &known_keys(kind, Holder::within(kind)))
+            .and_then(|_| Err(node.place.error(format!("{what} needs a name")))),
+    }
+}
+
+/// Reads those entries that are among `known`, in the file's order.
+fn attributes(
+    known: impl Iterator<Item = &'static Attribute>,
+    entries: &[(&str, &Node)],
+) -> Result<Attributes, ReadError> {
+    let known: Vec<_> = known.collect();
+    let mut values = Attributes::default();
+    for &(key, node) in entries {
+        if let Some(attribute) = known.iter().find(|attribute| attribute.name == key) {
+            values.set(attribute, value(attribute, node)?);
+        }
+    }
+    Ok(values)
+}
+
+fn script(node: &Node) -> Result<Vec<Step>, ReadError> {
+    let steps = node.items("script")?;
+    if let Some(extra) = steps.get(MAX_STEPS) {
+        return Err(extra.place.error(format!("the script has more steps than the limit of {MAX_STEPS}")));
+    }
+    steps.iter().map(step).collect()
+}
+
+fn step(node: &Node) -> Result<Step, ReadError> {
+    let command = command(node, &["atMs"])?;
+    let untimed = || node.place.error(format!("a step that does {} needs atMs", command.verb.name()));
+    Ok(Step { at_ms: time_ms(node.get("atMs").ok_or_else(untimed)?, "atMs")?, command })
+}
+
+/// `other_keys` may stand beside `do` and the command's arguments.
+pub fn command(node: &Node, other_keys: &[&'static str]) -> Result<Command, ReadError> {
+    node.entries("a script step")?;
+    let verb = verb(node.get("do").ok_or_else(|| node.place.error("a script step needs do, such as do: crash"))?)?;
+    let what = format!("a step that does {}", verb.name());
+    let arguments = verb.arguments().iter().map(|argument| argument.name);
+    let known: Vec<_> = other_keys.iter().copied().chain(["do"]).chain(arguments).collect();
+    let entries = known_entries(node, &what, &known)?;
+
+    // An edit's attributes are read as the edited kind's own would be, once the kind is known.
+    let plain = verb.arguments().iter().copied().filter(|&argument| *argument != ATTRIBUTES);
+    let mut arguments = attributes(plain, &entries)?;
+    if let Some(kind) = arguments.text(&KIND).and_then(Kind::from_key).filter(|_| verb.is_edit()) {
+        if kind == Kind::Domain && !arguments.has(&NAME) {
+            arguments.set(&NAME, &*ResourceKey::domain().name);
+        }
+        if let Some(changes) = node.get(ATTRIBUTES.name) {
+            arguments.set(&ATTRIBUTES, edited_attributes(kind, changes)?);
+        }
+    }
+    for argument in verb.arguments() {
+        let given = arguments.get(argument);
+        if argument.required && given.is_none_or(|value| value == "") {
+            return Err(node.place.error(format!("{what} needs {}: {}", argument.name, argument.help)));
+        }
+        // A script is not deployed, so nothing would ever fill a placeholder in.
+        let unfilled = given.and_then(Value::as_str).filter(|text| match argument.ty {
+            Type::Choice(allowed) => !allowed.contains(text),
+            other => matches!(other, Type::Flag | Type::Number { .. } | Type::Decimal { .. }),
+        });
+        if let Some(text) = unfilled {
+            let place = node.get(argument.name).unwrap_or(node).place;
+            return Err(place.error(format!("{} cannot be the placeholder {}", argument.name, excerpt(text))));
+        }
+    }
+    Ok(Command { verb, arguments })
+}
+
+fn verb(node: &Node) -> Result<Verb, ReadError> {
+    let name = text_of(node, "do")?.trim();
+    Verb::ALL.iter().copied().find(|verb| verb.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+        let closest = nearest(name, Verb::ALL.iter().map(|verb| verb.name())).unwrap_or_default();
+        node.place.error(format!("unknown command {}; the nearest known command is {closest}", excerpt(name)))
+    })
+}
+
+/// Nulls are kept, since they unset.
+fn edited_attributes(kind: Kind, node: &Node) -> Result<Value, ReadError> {
+    let known: Vec<_> = kind.attributes().map(|attribute| attribute.name).collect();
+    let entries = known_entries(node, &format!("the attributes of this {}", kind.noun()), &known)?;
+    let named = entries.into_iter().filter_map(|(key, node)| Some((kind.attribute(key)?, node)));
+    named.map(|(attribute, node)| Ok((attribute.name, value(attribute, node)?))).collect()
+}

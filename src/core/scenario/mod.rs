@@ -1,0 +1,59 @@
+//! The scenario as plain data: a domain with simulated clients, a script and expectations.
+
+pub mod command;
+pub(crate) mod edit;
+mod examples;
+pub mod expect;
+pub mod file;
+pub mod link;
+mod origin;
+pub mod properties;
+#[cfg(test)]
+mod reference;
+
+pub use command::{Command, Verb};
+#[cfg(test)]
+pub(crate) use examples::EXAMPLES;
+pub use examples::Example;
+pub use file::SourceMap;
+pub use origin::Origin;
+
+use crate::domain::Model;
+use crate::engine::Dialect;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scenario {
+    pub name: String,
+    /// A sentence on what to look at or try.
+    pub description: String,
+    pub seed: u64,
+    pub dialect: Dialect,
+    /// The domain and the clients.
+    pub model: Model,
+    /// In the file's order; steps at one instant run in this order.
+    pub script: Vec<Step>,
+    /// Where `run` ends, inclusive. Unset, it ends when nothing is left to do.
+    pub until_ms: Option<u64>,
+    /// Any part of the report.
+    pub expect: Option<serde_json::Value>,
+    /// Set for a domain that came from WebLogic's files.
+    pub imported: Option<std::rc::Rc<Origin>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Step {
+    pub at_ms: u64,
+    pub command: Command,
+}
+
+/// Why a scenario cannot run. `step` is an index into the script.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Refusal {
+    Domain(Vec<crate::domain::Finding>),
+    Script {
+        step: usize,
+        message: String,
+    },
+    /// It has no `untilMs`, and would never end.
+    Endless(String),
+}

@@ -1,0 +1,321 @@
+//! What a simulated `onMessage` does: work, perhaps fail, reply and forward, then acknowledge or commit.
+
+use std::rc::Rc;
+
+use rand::RngExt;
+
+use super::{Common, World};
+use crate::domain::catalog::client as attr;
+use crate::domain::{Attributes, Severity};
+use crate::engine::random::{Stream, stream};
+use crate::engine::{
+    Caller, ConnectionId, ConsumerRequest, Context, Engine, ProducerId, Receipt, Reply, SendRequest, SessionId,
+    SessionMode, Ticket,
+};
+use crate::jms::{Body, Content, Exception, JmsResult, Message, Selector};
+use crate::rule::Rule;
+use crate::sim::agenda::Wake;
+
+/// A message that has come this often takes at least a millisecond, so that a loop cannot hold up the clock.
+const LOOPING_DELIVERIES: u32 = 1000;
+
+/// What comes next for the message in hand.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    Work,
+    Reply,
+    Forward,
+    Settle,
+    Return,
+}
+
+#[derive(Clone)]
+struct Job {
+    message: Message,
+    stage: Stage,
+    began_ms: u64,
+    done_ms: u64,
+    awaited: Option<Ticket>,
+    /// Its container transaction has been rolled back under it.
+    timed_out: bool,
+}
+
+/// One session with a listener.
+#[derive(Clone)]
+pub(super) struct Listener {
+    pub session: SessionId,
+    mode: SessionMode,
+    context: Context,
+    /// An anonymous producer for replies and forwards, made when first needed.
+    producer: Option<ProducerId>,
+    job: Option<Job>,
+}
+
+/// The application code, which all of a client's listeners run.
+#[derive(Clone)]
+pub(super) struct Application {
+    work_ms: u64,
+    fail_rate: f64,
+    poison: Option<Selector>,
+    replies: bool,
+    forward_to: Option<Rc<str>>,
+    transaction_timeout_ms: Option<u64>,
+    draws: Stream,
+    at_once: u64,
+    /// An instant, and how many messages it forwarded or first failed on in it.
+    passed_on: (u64, u64),
+    in_ring: bool,
+}
+
+impl Listener {
+    pub fn open(
+        engine: &mut Engine,
+        context: Context,
+        connection: ConnectionId,
+        mode: SessionMode,
+        request: ConsumerRequest,
+        attributes: &Attributes,
+    ) -> JmsResult<Self> {
+        let session = engine.create_session(connection, mode)?;
+        if let Some(delay_ms) = attributes.optional_number(&attr::REDELIVERY_DELAY) {
+            engine.set_redelivery_delay(session, delay_ms)?;
+        }
+        let consumer = engine.create_consumer(session, request)?;
+        engine.set_listener(consumer, true)?;
+        Ok(Self { session, mode, context, producer: None, job: None })
+    }
+
+    pub fn awaits(&self, ticket: Ticket) -> bool {
+        self.job.as_ref().is_some_and(|job| job.awaited == Some(ticket))
+    }
+
+    fn producer(&mut self, engine: &mut Engine) -> JmsResult<ProducerId> {
+        let producer = self.producer.map_or_else(|| engine.create_producer(self.session, None), Ok)?;
+        Ok(*self.producer.insert(producer))
+    }
+}
+
+impl Application {
+    pub fn new(seed: u64, name: &str) -> Self {
+        let draws = stream(seed, "failures of", name);
+        Self {
+            work_ms: 0,
+            fail_rate: 0.0,
+            poison: None,
+            replies: false,
+            forward_to: None,
+            transaction_timeout_ms: None,
+            draws,
+            at_once: 0,
+            passed_on: (0, 0),
+            in_ring: false,
+        }
+    }
+
+    pub fn configure(&mut self, attributes: &Attributes) {
+        self.work_ms = attributes.amount(&attr::WORK);
+        self.fail_rate = attributes.decimal(&attr::FAIL_RATE);
+        // A bad one is a finding, so a domain that runs has none.
+        self.poison = attributes.text(&attr::POISON).and_then(|text| Selector::parse(text).ok()?);
+        self.replies = attributes.flag(&attr::REPLY);
+        self.forward_to = attributes.text(&attr::FORWARD_TO).map(Into::into);
+        self.transaction_timeout_ms =
+            attributes.flag(&attr::CONTAINER_TRANSACTION).then(|| attributes.amount(&attr::TRANSACTION_TIMEOUT) * 1000);
+        self.in_ring = false;
+    }
+
+    /// Work that is under way ends no later than the present `workMs` says.
+    pub fn shorten(&self, listener: &mut Listener, me: &Common, world: &mut World) {
+        if let Some(job) =
+            listener.job.as_mut().filter(|job| job.stage == Stage::Work && job.began_ms + self.work_ms < job.done_ms)
+        {
+            job.done_ms = world.engine.now_ms().max(job.began_ms + self.work_ms);
+            world.agenda.push(job.done_ms, me.app, Wake::WorkDone(listener.session));
+        }
+    }
+
+    /// The listener's thread is gone.
+    pub fn abandon(&mut self, listener: &mut Listener, engine: &mut Engine) {
+        if listener.job.take().is_some() {
+            self.at_once -= 1;
+            engine.end_listener(listener.session, true);
+        }
+    }
+
+    #[inline]
+    pub fn on_message(&mut self, listener: &mut Listener, me: &mut Common, world: &mut World, message: Message) {
+        let (consumed, now_ms) = (&mut me.facts.consumed, world.engine.now_ms());
+        consumed.delivered += 1;
+        consumed.redelivered += u64::from(message.delivery_count > 1);
+        self.at_once += 1;
+        consumed.most_at_once = consumed.most_at_once.max(self.at_once);
+        if message.delivery_count == LOOPING_DELIVERIES {
+            let text = format!(
+                "{} has been delivered {LOOPING_DELIVERIES} times: a poison message in an endless loop. A redelivery limit and an error destination stop later ones. To get this one out, pause consumption and move it.",
+                message.id
+            );
+            world.engine.log(Severity::Warning, me.name.clone(), text);
+        }
+        let work_ms = self.work_ms.max((self.in_ring || message.delivery_count >= LOOPING_DELIVERIES).into());
+        let job = Job {
+            message,
+            stage: Stage::Work,
+            began_ms: now_ms,
+            done_ms: now_ms + work_ms,
+            awaited: None,
+            timed_out: false,
+        };
+        if work_ms == 0 {
+            return self.proceed(listener, me, world, job, Ok(()));
+        }
+        world.agenda.push(job.done_ms, me.app, Wake::WorkDone(listener.session));
+        if let Some(timeout_ms) = self.transaction_timeout_ms.filter(|&timeout_ms| timeout_ms < work_ms) {
+            world.agenda.push(now_ms + timeout_ms, me.app, Wake::TransactionTimeout(listener.session));
+        }
+        listener.job = Some(job);
+    }
+
+    #[inline]
+    pub fn wake(&mut self, listener: &mut Listener, me: &mut Common, world: &mut World, wake: Wake) {
+        let now_ms = world.engine.now_ms();
+        if let Wake::WorkDone(_) = wake {
+            if let Some(job) = listener.job.take_if(|job| job.stage == Stage::Work && job.done_ms == now_ms) {
+                self.proceed(listener, me, world, job, Ok(()));
+            }
+        } else if let Some(job) = &mut listener.job
+            && job.stage == Stage::Work
+            && self.transaction_timeout_ms.is_some_and(|timeout_ms| job.began_ms + timeout_ms == now_ms)
+        {
+            job.timed_out = true;
+            let timed_out = Exception::TransactionRolledBack
+                .because(Rule::TX_3, "The container transaction timed out while the bean was still working.");
+            let error = world.engine.rollback(listener.session, Caller::Application).err().unwrap_or(timed_out);
+            me.note(world, error);
+        }
+    }
+
+    /// The call that the listener was blocked in has ended.
+    pub fn resume(&mut self, listener: &mut Listener, me: &mut Common, world: &mut World, result: JmsResult<()>) {
+        if let Some(job) = listener.job.take() {
+            self.proceed(listener, me, world, job, result);
+        }
+    }
+
+    /// Goes on from the end of the job's stage, until `onMessage` ends or a call blocks.
+    #[inline]
+    fn proceed(
+        &mut self,
+        listener: &mut Listener,
+        me: &mut Common,
+        world: &mut World,
+        mut job: Job,
+        mut result: JmsResult<()>,
+    ) {
+        let failed = loop {
+            let ended = job.stage;
+            me.failed_sends += u64::from(result.is_err() && matches!(ended, Stage::Reply | Stage::Forward));
+            match result {
+                // Nobody waits for the reply any more; processing the request again would not help.
+                Err(error)
+                    if ended == Stage::Reply
+                        && matches!(error.exception, Exception::InvalidDestination | Exception::NameNotFound) =>
+                {
+                    me.note(world, error)
+                }
+                Err(error) => {
+                    me.note(world, error);
+                    break true;
+                }
+                Ok(()) if ended == Stage::Work && (job.timed_out || self.fails(&job.message)) => break true,
+                Ok(()) => me.facts.consumed.sent += u64::from(matches!(ended, Stage::Reply | Stage::Forward)),
+            }
+            job.stage = match ended {
+                Stage::Work if self.replies && job.message.content.reply_to.is_some() => Stage::Reply,
+                Stage::Work | Stage::Reply if self.forward_to.is_some() => Stage::Forward,
+                Stage::Work | Stage::Reply | Stage::Forward
+                    if matches!(listener.mode, SessionMode::Client | SessionMode::Transacted) =>
+                {
+                    Stage::Settle
+                }
+                _ => Stage::Return,
+            };
+            let engine = &mut world.engine;
+            let blocked = |reply: Reply<Receipt>| {
+                if let Reply::Blocked(ticket) = reply { Reply::Blocked(ticket) } else { Reply::Done(()) }
+            };
+            let reply = match job.stage {
+                Stage::Reply => reply(listener, engine, &job.message).map(blocked),
+                Stage::Forward => self.forward(listener, me, engine, &job.message).map(blocked),
+                Stage::Settle if listener.mode == SessionMode::Client => {
+                    engine.acknowledge_message(listener.session, job.message.id).map(Reply::Done)
+                }
+                Stage::Settle => engine.commit(listener.session, Caller::Listener(listener.session)),
+                Stage::Work | Stage::Return => break false,
+            };
+            if let Ok(Reply::Blocked(ticket)) = reply {
+                job.awaited = Some(ticket);
+                return listener.job = Some(job);
+            }
+            result = reply.map(drop);
+        };
+        if failed {
+            me.facts.consumed.failed += 1;
+            if job.message.delivery_count == 1 {
+                self.watch_for_ring(me, &mut world.engine);
+            }
+            // These fail only when the session is gone, and then its messages are already back.
+            let _ = match listener.mode {
+                SessionMode::Transacted => {
+                    world.engine.rollback(listener.session, Caller::Listener(listener.session)).map(drop)
+                }
+                SessionMode::Client => world.engine.recover(listener.session),
+                _ => Ok(()),
+            };
+        }
+        self.at_once -= 1;
+        world.engine.end_listener(listener.session, failed);
+    }
+
+    #[inline]
+    fn fails(&mut self, message: &Message) -> bool {
+        (self.fail_rate > 0.0 && self.draws.random_bool(self.fail_rate))
+            || self.poison.as_ref().is_some_and(|poison| poison.matches(message))
+    }
+
+    /// Topics multiply messages, but only a ring of forwards or error destinations brings each one back this often.
+    #[inline(never)]
+    fn watch_for_ring(&mut self, me: &Common, engine: &mut Engine) {
+        let (instant_ms, count) = &mut self.passed_on;
+        *count = if std::mem::replace(instant_ms, engine.now_ms()) == engine.now_ms() { *count + 1 } else { 1 };
+        if !self.in_ring && *count > 10_000 + 16 * engine.messages_numbered() {
+            self.in_ring = true;
+            let text =
+                "The messages that it passes on keep coming back: an endless loop of forwards or error destinations.";
+            engine.log(Severity::Warning, me.name.clone(), text.to_owned());
+        }
+    }
+
+    #[inline(never)]
+    fn forward(
+        &mut self,
+        listener: &mut Listener,
+        me: &Common,
+        engine: &mut Engine,
+        message: &Message,
+    ) -> JmsResult<Reply<Receipt>> {
+        let name = self.forward_to.clone().unwrap_or_default();
+        self.watch_for_ring(me, engine);
+        let to = engine.lookup_destination(listener.context, &name)?;
+        let producer = listener.producer(engine)?;
+        engine.forward_unchanged(producer, Some(to), message, &Content::default())
+    }
+}
+
+/// QUE-6.
+fn reply(listener: &mut Listener, engine: &mut Engine, request: &Message) -> JmsResult<Reply<Receipt>> {
+    let to = engine.lookup_destination(listener.context, request.content.reply_to.as_deref().unwrap_or_default())?;
+    let body = Body::Text(format!("Reply to {}", request.id).into());
+    let content = Rc::new(Content { body, correlation_id: Some(request.id.to_string().into()), ..Content::default() });
+    let producer = listener.producer(engine)?;
+    engine.send(producer, SendRequest { to: Some(to), content, ..SendRequest::default() })
+}

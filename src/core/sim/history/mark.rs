@@ -1,0 +1,79 @@
+//! What a timeline marks: faults, repairs, edits and other commands, whether by a person, the script or chaos.
+
+use serde_json::Value;
+
+use crate::domain::{Model, Resource};
+use crate::scenario::{Command, Scenario, Verb};
+use crate::sim::Simulation;
+
+/// From the least to the most worth seeing, where several fall together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum MarkKind {
+    Action,
+    Repair,
+    Edit,
+    Fault,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mark {
+    pub(super) steps: u64,
+    pub at_ms: u64,
+    pub kind: MarkKind,
+    pub text: String,
+}
+
+/// A call may carry a whole message body.
+const MOST_CHARS: usize = 120;
+
+impl Simulation {
+    /// Costs nothing unless a `History` follows the run.
+    pub(crate) fn mark_command(&mut self, Command { verb, arguments }: &Command) {
+        use Verb::*;
+        let kind = match verb {
+            Crash | Shutdown | CutLink | Pause | KillClient | LoseConfirmation | Reload => MarkKind::Fault,
+            Start | Migrate | MendLink | Resume | StartClient => MarkKind::Repair,
+            _ if verb.is_edit() => MarkKind::Edit,
+            _ => MarkKind::Action,
+        };
+        self.mark(kind, || {
+            let names = arguments.iter().filter_map(|(_, value)| value.as_str());
+            std::iter::once(verb.name()).chain(names).collect::<Vec<_>>().join(" ")
+        });
+    }
+
+    pub(super) fn mark_revision(&mut self, before: &Scenario) {
+        let after = self.scenario.clone();
+        self.mark(MarkKind::Edit, || {
+            first_change(&before.model, &after.model).unwrap_or_else(|| {
+                if before.script == after.script { "edit the scenario" } else { "edit the script" }.to_owned()
+            })
+        });
+    }
+
+    fn mark(&mut self, kind: MarkKind, text: impl FnOnce() -> String) {
+        let (steps, at_ms) = (self.steps, self.now_ms());
+        if let Some(marks) = &mut self.marks {
+            marks.push(Mark { steps, at_ms, kind, text: text().chars().take(MOST_CHARS).collect() });
+        }
+    }
+}
+
+fn first_change(before: &Model, after: &Model) -> Option<String> {
+    let only_in = |one: &Model, other: &Model| Some(one.iter().find(|it| other.get(&it.key).is_none())?.key.clone());
+    let changed = |Resource { key, attributes }: &Resource| {
+        let old = &before.get(key)?.attributes;
+        let attribute = key.kind.attributes().find(|attribute| old.get(attribute) != attributes.get(attribute))?;
+        Some(match attributes.get(attribute) {
+            Some(Value::String(text)) => format!("set {} of {key} to {text}", attribute.label()),
+            Some(value) => format!("set {} of {key} to {value}", attribute.label()),
+            None => format!("reset {} of {key}", attribute.label()),
+        })
+    };
+    match (only_in(before, after), only_in(after, before)) {
+        (Some(old), Some(new)) => Some(format!("replace {old} by {new}")),
+        (Some(old), None) => Some(format!("remove {old}")),
+        (None, Some(new)) => Some(format!("add {new}")),
+        (None, None) => after.iter().find_map(changed),
+    }
+}

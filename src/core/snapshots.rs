@@ -1,0 +1,123 @@
+//! Pins whole runs by a hash of their events, store writes and report, so that no change of behaviour goes unnoticed.
+//! `scripts/snapshots` records them anew.
+
+use std::hash::Hasher;
+use std::rc::Rc;
+
+use expect_test::expect_file;
+use fnv::FnvHasher;
+use serde_json::{Value, json};
+
+use crate::engine::{Decision, EventKind, Interest, LogLine, MessageCopy, SendLayers, StoreWrite};
+use crate::scenario::{EXAMPLES, Scenario};
+use crate::seeded::generate;
+use crate::sim::Simulation;
+
+pub const EVERYTHING: Interest = Interest { log: true, events: true, decisions: true, writes: true };
+/// The first visit's demo goes on for hours.
+const LONGEST_MS: u64 = 300_000;
+
+#[derive(Default)]
+pub struct Trace {
+    hash: FnvHasher,
+    events: usize,
+}
+
+impl Trace {
+    /// Takes what the run has recorded since the last time.
+    pub fn follow(&mut self, run: &mut Simulation) {
+        for event in run.take_events() {
+            self.events += 1;
+            self.add(&json!([event.at_ms, values(&event.kind)]));
+        }
+        for write in run.take_writes() {
+            self.add(&match write {
+                StoreWrite::Add(record) => json!(["add", record]),
+                StoreWrite::Update(record) => json!(["update", record]),
+                StoreWrite::Remove(key) => json!(["remove", key]),
+            });
+        }
+    }
+
+    /// The run's line in a snapshot.
+    pub fn line(mut self, name: &str, run: &mut Simulation) -> String {
+        self.follow(run);
+        let trace = self.hash.finish();
+        self.hash = FnvHasher::default();
+        self.add(&json!(run.report()));
+        format!("{name}: {} events, trace {trace:016x}, report {:016x}\n", self.events, self.hash.finish())
+    }
+
+    fn add(&mut self, value: &Value) {
+        self.hash.write(value.to_string().as_bytes());
+    }
+}
+
+/// Without the names of types and fields, so that renaming one changes no hash.
+fn values(kind: &EventKind) -> Value {
+    let copied = |MessageCopy { member, backlog_key, arrival, message }: &MessageCopy| {
+        json!([format!("{member:?}"), backlog_key, arrival, message])
+    };
+    match kind {
+        EventKind::Routed { app, message, decision } => {
+            let Decision { destination, asker, server, dropped, chosen } = &**decision;
+            json!(["routed", format!("{:?}", (app, message, destination, asker, server, dropped, chosen))])
+        }
+        EventKind::Sent { app, via, member, message, in_transaction, compressed_bytes, layers } => {
+            let SendLayers { delivery_mode, time_to_live, time_to_deliver, send_timeout, unit_of_order, compression } =
+                layers;
+            let layers = [delivery_mode, time_to_live, time_to_deliver, send_timeout, unit_of_order, compression];
+            json!(["sent", format!("{:?}", (app, via, member, in_transaction, compressed_bytes, layers)), message])
+        }
+        EventKind::SendBlocked { app, member, message, timeout_by } => {
+            json!(["blocked", format!("{:?}", (app, member, message, timeout_by))])
+        }
+        EventKind::SendFailed { app, member, message, error } => {
+            json!([
+                "failed",
+                format!("{:?}", (app, member, message)),
+                error.exception.name(),
+                error.rule,
+                error.message
+            ])
+        }
+        EventKind::Arrived { member, message, origin } => {
+            json!(["arrived", format!("{:?}", (member, origin)), message])
+        }
+        EventKind::Placed(copy) => json!(["placed", copied(copy)]),
+        EventKind::Unclaimed { member, message } => json!(["unclaimed", format!("{:?}", (member, message))]),
+        EventKind::Prefetched { copy, app } => json!(["prefetched", copied(copy), app.0]),
+        EventKind::Delivered { copy, app, via } => json!(["delivered", copied(copy), format!("{:?}", (app, via))]),
+        EventKind::Returned { copy, app, cause, delay_ms, delay_by } => {
+            json!(["returned", copied(copy), format!("{:?}", (app, cause, delay_ms, delay_by))])
+        }
+        EventKind::Removed { copy, fate } => json!(["removed", copied(copy), format!("{fate:?}")]),
+        EventKind::ServerChanged { server, state } => json!(["server", format!("{:?}", (server, state))]),
+        EventKind::JmsServerChanged { jms_server, host, running } => {
+            json!(["jmsServer", format!("{:?}", (jms_server, host, running))])
+        }
+        EventKind::LinkChanged { link, up } => json!(["link", format!("{:?}", (link, up))]),
+        EventKind::Log(LogLine { severity, source, code, text }) => {
+            json!(["log", format!("{severity:?}"), source, code, text])
+        }
+    }
+}
+
+fn line(name: &str, scenario: Scenario) -> String {
+    let end_ms = scenario.until_ms.unwrap_or(LONGEST_MS).min(LONGEST_MS);
+    let mut run = Simulation::new(Rc::new(scenario), EVERYTHING);
+    run.advance(end_ms, u64::MAX);
+    Trace::default().line(name, &mut run)
+}
+
+#[test]
+fn snapshot_of_every_seed() {
+    let lines: String = (0..300).map(|seed| line(&format!("seed {seed}"), generate::scenario(seed))).collect();
+    expect_file!["../../tests/snapshots/seeds.txt"].assert_eq(&lines);
+}
+
+#[test]
+fn snapshot_of_every_example() {
+    let lines: String = EXAMPLES.iter().map(|example| line(example.key, example.scenario())).collect();
+    expect_file!["../../tests/snapshots/examples.txt"].assert_eq(&lines);
+}

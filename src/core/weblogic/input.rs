@@ -1,0 +1,175 @@
+//! The files of one import, as named bytes. Archives are opened here, and sizes held to their limits.
+
+use rawzip::{CompressionMethod, ZipArchive};
+
+use super::Refusal;
+use crate::document::MAX_FILE_BYTES;
+
+/// Of one archive, and of all files together once unpacked.
+const MAX_TOTAL_BYTES: usize = 64 << 20;
+const MAX_FILES: usize = 5000;
+
+/// A domain keeps copies, logs and applications in these.
+const SKIPPED_FOLDERS: &[&str] = &[
+    "servers",
+    "pending",
+    "configArchive",
+    "edit",
+    "init-info",
+    "autodeploy",
+    "logs",
+    "tmp",
+    "node_modules",
+    "__MACOSX",
+];
+
+pub(super) struct File {
+    /// With `/` between folders.
+    pub path: String,
+    pub bytes: Vec<u8>,
+    /// Someone named this very file. The others were found in a folder or an archive, and may be about anything.
+    pub is_named: bool,
+}
+
+impl File {
+    pub fn name(&self) -> &str {
+        base_name(&self.path)
+    }
+
+    /// As the Kubernetes operator orders models: model.9.yaml, model.10.yaml, then those without a number by name.
+    pub fn rank(&self) -> (u64, String) {
+        (self.name().split('.').find_map(|part| part.parse().ok()).unwrap_or(u64::MAX), self.path.clone())
+    }
+}
+
+pub(super) fn base_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+pub(super) fn has_extension(name: &str, extensions: &[&str]) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, own)| extensions.iter().any(|known| known.eq_ignore_ascii_case(own)))
+}
+
+#[derive(Default)]
+pub struct Input {
+    pub(super) files: Vec<File>,
+    /// What the person chose, to name in a refusal.
+    pub(super) sources: Vec<String>,
+    bytes: usize,
+}
+
+impl Input {
+    /// Entries of a folder or an archive, wanted or not, beyond which nobody should search.
+    pub const MAX_ENTRIES: usize = 100_000;
+    /// Folders within a folder.
+    pub const MAX_DEPTH: usize = 12;
+    /// No file can be larger.
+    pub const MAX_BYTES: usize = MAX_TOTAL_BYTES;
+
+    /// Whether to look into a folder of this name, within the chosen one.
+    pub fn wants_folder(name: &str) -> bool {
+        !name.starts_with('.') && !SKIPPED_FOLDERS.contains(&name)
+    }
+
+    /// Whether to read a file at this path within a chosen folder.
+    pub fn wants_file(path: &str) -> bool {
+        let mut parts = path.rsplit('/');
+        let name = parts.next().unwrap_or_default();
+        !name.starts_with('.')
+            && has_extension(name, &["xml", "yaml", "yml", "json", "properties"])
+            && parts.all(Self::wants_folder)
+    }
+
+    pub fn too_many_entries(path: &str) -> Refusal {
+        let cause = format!("it has more entries than the limit of {}; choose its config folder", Self::MAX_ENTRIES);
+        Refusal::new(path, cause)
+    }
+
+    /// Refuses by size alone, so that nobody need read a file that is too large.
+    pub fn check_size(&self, path: &str, bytes: u64) -> Result<(), Refusal> {
+        let limit = if has_extension(path, &["zip", "jar"]) { MAX_TOTAL_BYTES } else { MAX_FILE_BYTES };
+        let cause = if bytes > limit as u64 {
+            format!("it is larger than the limit of {} MiB", limit >> 20)
+        } else if self.bytes + bytes as usize > MAX_TOTAL_BYTES {
+            format!("with it the files are larger than the limit of {} MiB in all", MAX_TOTAL_BYTES >> 20)
+        } else if self.files.len() >= MAX_FILES {
+            format!("with it there are more files than the limit of {MAX_FILES}; choose only the config folder")
+        } else {
+            return Ok(());
+        };
+        Err(Refusal::new(path, cause))
+    }
+
+    /// Adds a file that the person named. A zip archive counts as a folder.
+    pub fn add(&mut self, path: &str, bytes: Vec<u8>) -> Result<(), Refusal> {
+        self.sources.push(path.to_owned());
+        if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06") {
+            self.check_size(path, bytes.len() as u64)?;
+            self.unzip(path, &bytes)
+        } else if bytes.starts_with(b"\x1f\x8b") {
+            Err(Refusal::new(path, "it is a gzip archive; unpack it, or pack it as a zip"))
+        } else {
+            self.push(path, bytes, true)
+        }
+    }
+
+    /// Notes that the person named this folder, whose files follow through `add_found`.
+    pub fn add_folder(&mut self, path: &str) {
+        if self.sources.last().is_none_or(|last| last != path) {
+            self.sources.push(path.to_owned());
+        }
+    }
+
+    /// Merges named models in the order of found ones, not in the order in which they were added.
+    pub fn merge_by_name(&mut self) {
+        self.files.sort_by_cached_key(File::rank);
+    }
+
+    pub fn add_found(&mut self, path: &str, bytes: Vec<u8>) -> Result<(), Refusal> {
+        self.push(path, bytes, false)
+    }
+
+    fn push(&mut self, path: &str, bytes: Vec<u8>, is_named: bool) -> Result<(), Refusal> {
+        self.check_size(path, bytes.len() as u64)?;
+        self.bytes += bytes.len();
+        self.files.push(File { path: path.replace('\\', "/"), bytes, is_named });
+        Ok(())
+    }
+
+    fn unzip(&mut self, archive_path: &str, bytes: &[u8]) -> Result<(), Refusal> {
+        let damaged = |error: rawzip::Error| Refusal::new(archive_path, format!("the zip archive is damaged: {error}"));
+        let archive = ZipArchive::from_slice(bytes).map_err(damaged)?;
+        let (mut entries, mut seen, mut packed_bytes) = (archive.entries(), 0, 0);
+        while let Some(entry) = entries.next_entry().map_err(damaged)? {
+            seen += 1;
+            if seen > Self::MAX_ENTRIES {
+                return Err(Self::too_many_entries(archive_path));
+            }
+            let inner = String::from_utf8_lossy(entry.file_path().as_ref()).replace('\\', "/");
+            let inner = inner.trim_start_matches("./");
+            if entry.is_dir() || !Self::wants_file(inner) {
+                continue;
+            }
+            let path = format!("{archive_path}/{inner}");
+            self.check_size(&path, entry.uncompressed_size_hint())?;
+            let packed = archive.get_entry(entry.wayfinder()).map_err(damaged)?.data();
+            // Entries may overlap, so that a small archive has the same bytes inflated again and again.
+            packed_bytes += packed.len();
+            let content = match entry.compression_method() {
+                _ if entry.flags().is_encrypted() => {
+                    return Err(Refusal::new(&path, "it is encrypted; unpack it first"));
+                }
+                _ if packed_bytes > bytes.len() => None,
+                CompressionMethod::STORE => Some(packed.to_vec()),
+                CompressionMethod::DEFLATE => {
+                    let limit = entry.uncompressed_size_hint() as usize + 1;
+                    miniz_oxide::inflate::decompress_to_vec_with_limit(packed, limit).ok()
+                }
+                _ => return Err(Refusal::new(&path, "it is packed by a method other than deflate; unpack it first")),
+            };
+            let content = content.filter(|content| rawzip::crc32(content) == entry.crc32());
+            self.add_found(&path, content.ok_or_else(|| Refusal::new(&path, "it is damaged in the zip archive"))?)?;
+        }
+        Ok(())
+    }
+}

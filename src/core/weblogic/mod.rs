@@ -1,0 +1,19 @@
+//! WebLogic's own files, in and out. `domain::catalog::weblogic` says what stands where in them.
+
+mod credentials;
+mod demo;
+mod export;
+mod import;
+mod input;
+mod note;
+pub mod rest;
+#[cfg(test)]
+pub mod tests;
+
+pub use credentials::is_secret_name;
+pub use export::changes::{Step, changes_between};
+pub use export::xml::is_xml_character;
+pub use export::{Export, ExportOptions, Format};
+pub use import::Import;
+pub use input::Input;
+pub use note::{Note, Refusal, Spot, Topic};

@@ -1,0 +1,81 @@
+//! What an import has to say, and where in the files it applies.
+
+use std::fmt;
+use std::rc::Rc;
+
+use crate::document::ReadError;
+use crate::document::yaml::Place;
+
+/// A file, or a place in one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Spot {
+    pub file: Rc<str>,
+    pub place: Option<Place>,
+}
+
+impl Spot {
+    pub(super) fn file(file: &str) -> Self {
+        Self { file: file.into(), place: None }
+    }
+
+    pub(super) fn at(&self, place: Place) -> Self {
+        Self { file: self.file.clone(), place: Some(place) }
+    }
+}
+
+impl fmt::Display for Spot {
+    /// As editors link it.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.file)?;
+        self.place.map_or(Ok(()), |Place { line, column }| write!(f, ":{line}:{column}"))
+    }
+}
+
+/// In the order of the summary.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Topic {
+    Read,
+    /// Something in the files is wrong or missing, and import went on without it.
+    Problem,
+    Assumed,
+    NotModelled,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Note {
+    pub topic: Topic,
+    pub spot: Option<Spot>,
+    pub text: String,
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.spot.iter().try_for_each(|spot| write!(f, "{spot}: "))?;
+        write!(f, "{}: {}", ["read", "warning", "assumed", "not modelled"][self.topic as usize], self.text)
+    }
+}
+
+/// Why nothing was imported.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{spot}: error: {cause}")]
+pub struct Refusal {
+    pub spot: Spot,
+    pub cause: String,
+}
+
+impl Refusal {
+    pub fn new(file: &str, cause: impl Into<String>) -> Self {
+        Self { spot: Spot::file(file), cause: cause.into() }
+    }
+
+    pub(super) fn of(file: &str, ReadError { line, column, message }: ReadError) -> Self {
+        Self { spot: Spot::file(file).at(Place { line, column }), cause: message }
+    }
+}
+
+/// The first few of `names`, and how many more there are.
+pub(super) fn listed<T: AsRef<str>>(names: &[T]) -> String {
+    const MOST: usize = 12;
+    let first = names.iter().take(MOST).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
+    if names.len() > MOST { format!("{first} and {} more", names.len() - MOST) } else { first }
+}

@@ -1,8 +1,0 @@
-//! Tests named after the rules of `docs/rules` that they pin. Expected values come from the rules.
-
-mod cluster;
-mod delivery;
-mod fixture;
-mod jms;
-
-pub(crate) use cluster::Plan;
