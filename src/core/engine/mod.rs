@@ -13,6 +13,7 @@ mod batch;
 mod by_id;
 mod call;
 mod chunk_map;
+mod clock;
 mod connection;
 mod consumer;
 mod decision;
@@ -63,6 +64,7 @@ use slotmap::SlotMap;
 
 pub use admin::Pausable;
 pub use call::{Caller, Notice, Outcome, Reply, Ticket};
+pub use clock::EventQueue;
 pub use connection::ConnectRequest;
 pub use consumer::{ConsumerRequest, Wait};
 pub use decision::{Asker, Decision, DropReason};

@@ -1,0 +1,5 @@
+//! What happens next.
+
+mod queue;
+
+pub use queue::EventQueue;
