@@ -7,5 +7,5 @@ export default [
   { rules: { eqeqeq: 'error', 'no-var': 'error', 'prefer-const': 'error' } },
   { files: ['static/**', 'src/**'], languageOptions: { globals: { ...globals.browser, ...globals.serviceworker } } },
   // These run in Node, and hand functions to the page.
-  { files: ['scripts/**', 'tests/**'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ['scripts/**', 'tests/**', '*.js'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

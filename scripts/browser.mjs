@@ -22,7 +22,20 @@ export const SITE = path.resolve(ROOT, process.env.SITE ?? 'dist');
 
 // Serving under a prefix shows up any address that is not relative.
 const PREFIX = '/courses/jms/';
-const CHROMIUM_FLAGS = ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic'];
+const CHROMIUM_FLAGS = [
+  '--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic',
+  // No request can leave the machine.
+  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+];
+
+/**
+ * The service worker would copy the whole site for every visit, so it is on only where asked for.
+ * @type {import('playwright-core').BrowserContextOptions}
+ */
+export const CONTEXT_OPTIONS = { viewport: { width: 1366, height: 768 }, serviceWorkers: 'block' };
+
+/** @type {(folder: string) => import('node:http').RequestListener} */
+export const filesOf = (folder) => sirv(folder, { dev: true });
 
 /**
  * @param {string} folder
@@ -30,8 +43,7 @@ const CHROMIUM_FLAGS = ['--disable-background-networking', '--disable-component-
  */
 export async function serve(folder = SITE) {
   assert(existsSync(path.join(folder, 'index.html')), `There is no site in ${folder}. Run scripts/build first.`);
-  /** @type {import('node:http').RequestListener} */
-  let answer = sirv(folder, { dev: true });
+  let answer = filesOf(folder);
   const server = createServer((request, response) => {
     if (!request.url?.startsWith(PREFIX)) return response.writeHead(404).end();
     request.url = request.url.slice(PREFIX.length - 1);
@@ -44,73 +56,56 @@ export async function serve(folder = SITE) {
 
 /** @returns {{ executablePath: string, args: string[] }} */
 export function chromiumOptions() {
-  const names = process.env.CHROMIUM ? [process.env.CHROMIUM] : ['chromium', 'chromium-browser', 'google-chrome'];
+  // The shell has no window to build for each test, which saves a third of the time.
+  const names = process.env.CHROMIUM ? [process.env.CHROMIUM] : ['chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome'];
   const executablePath = names.map((name) => which.sync(name, { nothrow: true })).find(Boolean);
   assert(executablePath, `Found no ${names.join(' or ')}. Install Chromium, or set CHROMIUM to its path.`);
   return { executablePath, args: CHROMIUM_FLAGS };
 }
 
 /**
- * Starts the server and the browser. `visit(body, contextOptions)` calls `body` in a fresh profile, then throws if any
- * of its pages threw, logged an error or asked for something outside the site. A body that provokes such a problem on
- * purpose takes it out of `problems`.
- * @param {string} [folder]
+ * A list that grows whenever a page throws, logs an error or asks for something outside the site.
+ * @param {import('playwright-core').BrowserContext} context
+ * @param {string} url
  */
-export async function launch(folder) {
-  const server = await serve(folder);
-  const { url } = server;
-  const browser = await chromium.launch(chromiumOptions());
-  /** @type {(address: string) => boolean} */
-  const isForeign = (address) => !address.startsWith(url) && !/^(blob|data):/.test(address);
+export function watchForProblems(context, url) {
+  /** @type {string[]} */
+  const problems = [];
+  context.on('weberror', (event) => problems.push(`page error: ${event.error().message}`));
+  context.on('console', (message) => {
+    if (message.type() === 'error') problems.push(`console error: ${message.text()}`);
+  });
+  context.on('request', (request) => {
+    const address = request.url();
+    if (!address.startsWith(url) && !/^(blob|data):/.test(address)) problems.push(`request outside the site: ${address}`);
+  });
+  return problems;
+}
 
-  /** @type {(body: (visit: Visit) => Promise<unknown>, options?: VisitOptions) => Promise<void>} */
-  const visit = async (body, { open = true, ...contextOptions } = {}) => {
-    // The service worker would copy the whole site for every visit, so it is on only where asked for.
-    const context = await browser.newContext({ viewport: { width: 1366, height: 768 }, serviceWorkers: 'block', ...contextOptions });
-    /** @type {string[]} */
-    const problems = [];
-    context.on('weberror', (event) => problems.push(`page error: ${event.error().message}`));
-    context.on('console', (message) => {
-      if (message.type() === 'error') problems.push(`console error: ${message.text()}`);
-    });
-    context.on('request', (request) => {
-      if (isForeign(request.url())) problems.push(`request outside the site: ${request.url()}`);
-    });
-    await context.route((address) => isForeign(address.href), (route) => route.abort());
-    try {
-      const page = await context.newPage();
-      if (open) {
-        await page.goto(url);
-        await page.waitForFunction(() => !document.querySelector('body > .loading, body > .opening:only-child'));
-      }
-      await body({ page, context, url, problems });
-    } catch (error) {
-      // A panic in the page usually surfaces as a timeout here, so show the cause with it.
-      throw problems.length ? new Error([String(error), ...problems].join('\n'), { cause: error }) : error;
-    } finally {
-      await context.close();
-    }
-    if (problems.length) throw new Error(problems.join('\n'));
-  };
-
-  const close = async () => {
-    await browser.close();
-    server.close();
-  };
-
-  return { url, visit, close, stopServing: server.close, answerWith: server.answerWith };
+/** @type {(page: import('playwright-core').Page, url: string) => Promise<void>} */
+export async function open(page, url) {
+  await page.goto(url);
+  await page.waitForFunction(() => !document.querySelector('body > .loading, body > .opening:only-child'));
 }
 
 /**
- * One visit outside a test, such as for a screenshot.
+ * One visit outside a test, such as for a benchmark or a screenshot. It throws if the page had a problem.
  * @param {(visit: Visit) => Promise<unknown>} body
  * @param {VisitOptions} [options]
  */
-export async function withPage(body, options) {
-  const site = await launch();
+export async function withPage(body, { open: opens = true, ...contextOptions } = {}) {
+  const { url, close } = await serve();
+  const browser = await chromium.launch(chromiumOptions());
+  const context = await browser.newContext({ ...CONTEXT_OPTIONS, ...contextOptions });
+  const problems = watchForProblems(context, url);
   try {
-    await site.visit(body, options);
+    const page = await context.newPage();
+    if (opens) await open(page, url);
+    await body({ page, context, url, problems });
   } finally {
-    await site.close();
+    await browser.close();
+    close();
+    // A panic in the page usually surfaces as a timeout in the body, so the problems come first.
+    assert.deepEqual(problems, []);
   }
 }

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 
-import { ROOT, accessibilityViolations, browserTest } from './harness.mjs';
-import { byRole, eventually, inspect, openScenario, press, unfold } from './panels.mjs';
+import { ROOT, accessibilityViolations, eventually, test } from './harness.mjs';
+import { byRole, inspect, openScenario, press, unfold } from './panels.mjs';
 import { isOpen, ledger, ledgerShows, setSpeed } from './sandbox.mjs';
 
 const domain = {
@@ -14,7 +14,7 @@ const domain = {
 };
 const openAdvice = (page) => page.getByRole('button', { name: /^Advice \d+$/ }).click();
 
-browserTest('ha_01 Show me strands messages on a copy, and Fix removes the advice until it is undone', async ({ page }) => {
+test('ha_01 Show me strands messages on a copy, and Fix removes the advice until it is undone', async ({ page }) => {
   await openScenario(page, { domain });
   await openAdvice(page);
   const stores = byRole(page, 'region', 'A store cannot migrate');
@@ -34,7 +34,7 @@ browserTest('ha_01 Show me strands messages on a copy, and Fix removes the advic
   await ledgerShows(page, { sent: 10, stranded: 10 });
 });
 
-browserTest('red_03 a resource shows its own advice, and its fix adds an error destination', async ({ page }) => {
+test('red_03 a resource shows its own advice, and its fix adds an error destination', async ({ page }) => {
   await openScenario(page, { domain });
   const panel = await inspect(page, 'Distributed Queue work', 'Configuration');
   await unfold(page, 'Advice (1)');
@@ -50,7 +50,7 @@ async function importFiles(page, name, files) {
   await isOpen(page, name);
 }
 
-browserTest('what import could not read is in the advice, after a reload too', async ({ page }) => {
+test('what import could not read is in the advice, after a reload too', async ({ page }) => {
   const config = readFileSync(path.join(ROOT, 'tests/fixtures/shop-domain/config/config.xml'), 'utf8');
   const wrong = config.replace('<target>east2</target>', '<target>east2</target><bytes-maximum>lots</bytes-maximum>');
   await importFiles(page, 'shop', [
@@ -70,24 +70,28 @@ browserTest('what import could not read is in the advice, after a reload too', a
 
 const PARCELS = path.resolve(ROOT, '../shared/data/configs/domain-parcel-service');
 
-browserTest('every fix of a real domain can be pressed while it plays, and nothing is lost', async ({ page }) => {
-  await importFiles(page, 'ops_domain', ['config.xml', 'jms/ops-jms-module-jms.xml'].map((file) => path.join(PARCELS, file)));
-  await openAdvice(page);
-  await byRole(page, 'region', 'Failed messages are deleted').getByText('only the messages that arrive later').waitFor();
-  await eventually(async () => await page.getByText('Why is the load uneven?').count() > 0, true);
-  const fixes = byRole(page.getByRole('dialog'), 'button', 'Fix');
-  const badge = page.getByRole('button', { name: /^Advice \d+$/, includeHidden: true });
-  while (await fixes.count() > 0) {
-    const before = await badge.textContent();
-    await fixes.first().click();
-    await eventually(async () => await badge.textContent() !== before, true);
-  }
-  await page.getByText('Nothing to raise about this domain.').waitFor();
-  await page.keyboard.press('Escape');
-  const { consumed } = await ledger(page);
-  await setSpeed(page, '10');
-  await eventually(async () => (await ledger(page)).consumed > consumed + 30, true);
-  await eventually(() => page.getByText('Why is the load uneven?').count(), 0);
-  const { lost = 0, stranded = 0, failed = 0 } = await ledger(page);
-  assert.deepEqual([lost, stranded, failed], [0, 0, 0]);
-}, { skip: !existsSync(PARCELS) && `${PARCELS} is absent` });
+test.describe(() => {
+  test.skip(!existsSync(PARCELS), `${PARCELS} is absent`);
+
+  test('every fix of a real domain can be pressed while it plays, and nothing is lost', async ({ page }) => {
+    await importFiles(page, 'ops_domain', ['config.xml', 'jms/ops-jms-module-jms.xml'].map((file) => path.join(PARCELS, file)));
+    await openAdvice(page);
+    await byRole(page, 'region', 'Failed messages are deleted').getByText('only the messages that arrive later').waitFor();
+    await eventually(async () => await page.getByText('Why is the load uneven?').count() > 0, true);
+    const fixes = byRole(page.getByRole('dialog'), 'button', 'Fix');
+    const badge = page.getByRole('button', { name: /^Advice \d+$/, includeHidden: true });
+    while (await fixes.count() > 0) {
+      const before = await badge.textContent();
+      await fixes.first().click();
+      await eventually(async () => await badge.textContent() !== before, true);
+    }
+    await page.getByText('Nothing to raise about this domain.').waitFor();
+    await page.keyboard.press('Escape');
+    const { consumed } = await ledger(page);
+    await setSpeed(page, '10');
+    await eventually(async () => (await ledger(page)).consumed > consumed + 30, true);
+    await eventually(() => page.getByText('Why is the load uneven?').count(), 0);
+    const { lost = 0, stranded = 0, failed = 0 } = await ledger(page);
+    assert.deepEqual([lost, stranded, failed], [0, 0, 0]);
+  });
+});

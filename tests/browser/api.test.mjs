@@ -4,8 +4,8 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 
-import { ROOT, accessibilityViolations, browserTest, runNative } from './harness.mjs';
-import { button, dumpDatabase, eventually, smallScenario, stored } from './sandbox.mjs';
+import { ROOT, accessibilityViolations, eventually, runNative, test } from './harness.mjs';
+import { button, dumpDatabase, smallScenario, stored } from './sandbox.mjs';
 
 const EXAMPLES = path.join(ROOT, 'static/examples');
 const REFERENCE = path.join(ROOT, '../shared/example.yaml');
@@ -29,16 +29,20 @@ async function assertSameReport(page, file) {
   return report;
 }
 
-browserTest('the reference scenario meets its expectations, with the same report natively and on the page', async ({ page }) => {
-  const { destinations, consumers } = await assertSameReport(page, REFERENCE);
-  assert.deepEqual([destinations['jms1@work'].current, consumers.packer.acknowledged], [50, 50]);
-}, { skip: !existsSync(REFERENCE) && 'the reference scenario is not on this machine' });
+test.describe(() => {
+  test.skip(!existsSync(REFERENCE), 'the reference scenario is not on this machine');
 
-browserTest('every example gives the same report natively and on the page', async ({ page }) => {
+  test('the reference scenario meets its expectations, with the same report natively and on the page', async ({ page }) => {
+    const { destinations, consumers } = await assertSameReport(page, REFERENCE);
+    assert.deepEqual([destinations['jms1@work'].current, consumers.packer.acknowledged], [50, 50]);
+  });
+});
+
+test('every example gives the same report natively and on the page', async ({ page }) => {
   for (const file of readdirSync(EXAMPLES)) await assertSameReport(page, path.join(EXAMPLES, file));
 });
 
-browserTest('run saves nothing', async ({ page }) => {
+test('run saves nothing', async ({ page }) => {
   await button(page, 'Pause').click();
   await eventually(async () => (await stored(page)).run.controls.playing, false);
   const before = await dumpDatabase(page);
@@ -47,7 +51,7 @@ browserTest('run saves nothing', async ({ page }) => {
   assert.deepEqual(await dumpDatabase(page), before);
 });
 
-browserTest('bad input throws an Error with line, column and cause', async ({ page }) => {
+test('bad input throws an Error with line, column and cause', async ({ page }) => {
   const typo = await run(page, 'domain:\n  servers:\n    - { name: ms1, clustr: c1 }\n');
   assert.deepEqual([typo.isError, typo.line, typo.column], [true, 3, 20]);
   assert.match(typo.cause, /clustr.*cluster/);
@@ -59,7 +63,7 @@ browserTest('bad input throws an Error with line, column and cause', async ({ pa
 });
 
 /** Calls `body(api, argument)` on the page without its interface, as soon as the API says that it is ready. */
-async function withApi({ page, url }, body, argument) {
+async function withApi(page, url, body, argument) {
   await page.addInitScript(() => (window.ready = new Promise((resolve) => addEventListener('jmssandboxready', () => resolve(window.jmsSandbox)))));
   await page.goto(`${url}#api`);
   return (await page.evaluateHandle(() => window.ready)).evaluate(body, argument);
@@ -68,10 +72,10 @@ async function withApi({ page, url }, body, argument) {
 const scenarioWith = (clients) => JSON.stringify(smallScenario('Driven', { clients }));
 const SHOP = { name: 'shop', destination: 'jms/orders', count: 1, startMs: 10, body: 'Order {n}' };
 
-browserTest('a created sandbox tells its events in the documented shape, and stores and draws nothing', async (visit) => {
+test('a created sandbox tells its events in the documented shape, and stores and draws nothing', async ({ blankPage: page, url }) => {
   const properties = { region: 'north', weight: 2.5, rush: true, serial: { type: 'long', value: '9007199254740993' } };
   const text = scenarioWith({ producers: [{ ...SHOP, properties }], consumers: [{ name: 'packer', destination: 'jms/orders', workMs: 5 }] });
-  const { events, times, left } = await withApi(visit, async (api, text) => {
+  const { events, times, left } = await withApi(page, url, async (api, text) => {
     const [sandbox, events, times] = [api.create(text), [], []];
     const unsubscribe = sandbox.subscribe((event) => event.type !== 'log' && events.push(event));
     times.push(sandbox.step(), sandbox.timeMs());
@@ -95,11 +99,11 @@ browserTest('a created sandbox tells its events in the documented shape, and sto
   ]);
   assert.deepEqual(times, [true, 0, 10, 100, null, false]);
   assert.deepEqual(left, [[], null]);
-}, { open: false });
+});
 
-browserTest('driving an example gives the report that run gives, and events that add up to it', async (visit) => {
+test('driving an example gives the report that run gives, and events that add up to it', async ({ blankPage: page, url }) => {
   const texts = readdirSync(EXAMPLES).filter((file) => file !== 'load-balancing.yaml').map((file) => readFileSync(path.join(EXAMPLES, file), 'utf8'));
-  const outcomes = await withApi(visit, (api, texts) => texts.map((text) => {
+  const outcomes = await withApi(page, url, (api, texts) => texts.map((text) => {
     const [whole, sandbox, heard] = [api.run(text), api.create(text), { acknowledged: 0, arrived: 0 }];
     sandbox.subscribe(({ type, destination }) => type in heard && (type !== 'arrived' || destination in whole.destinations) && heard[type]++);
     sandbox.advance(whole.timeMs);
@@ -110,10 +114,10 @@ browserTest('driving an example gives the report that run gives, and events that
     assert.equal(heard.acknowledged, whole.ledger.consumed);
     assert.equal(heard.arrived, Object.values(whole.destinations).reduce((sum, { received }) => sum + received, 0));
   }
-}, { open: false });
+});
 
-browserTest('a listener may apply commands, and misuse throws without harm', async (visit) => {
-  const outcome = await withApi(visit, (api, text) => {
+test('a listener may apply commands, and misuse throws without harm', async ({ blankPage: page, url }) => {
+  const outcome = await withApi(page, url, (api, text) => {
     const thrown = (call) => {
       try {
         return call();
@@ -145,9 +149,9 @@ browserTest('a listener may apply commands, and misuse throws without harm', asy
   const expected = [/^Error: line 3.*nowhere/, /^TypeError: apply takes/, /nearest known command is crash/, /no server ms9/, /^RangeError/, /^TypeError/, /cannot move the clock/, /is closed/];
   expected.forEach((pattern, index) => assert.match(outcome.errors[index], pattern));
   assert.deepEqual([outcome.heard, outcome.timeMs], [['sent 10', 'arrived 10', 'server 10'], 15]);
-}, { open: false });
+});
 
-browserTest('the example page drives a sandbox under a prefix', async ({ page, url }) => {
+test('the example page drives a sandbox under a prefix', async ({ blankPage: page, url }) => {
   await page.goto(`${url}static/api/example.html`);
   await button(page, 'Advance one second').click();
   await button(page, 'Crash ms2').click();
@@ -156,4 +160,4 @@ browserTest('the example page drives a sandbox under a prefix', async ({ page, u
   await page.getByText('ms2 is now crashed').waitFor();
   assert.deepEqual(await accessibilityViolations(page), []);
   assert.deepEqual(await page.evaluate(() => indexedDB.databases()), []);
-}, { open: false });
+});

@@ -3,11 +3,9 @@
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { mkdtemp, rm, truncate, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import path from 'node:path';
+import { truncate, writeFile } from 'node:fs/promises';
 
-import { browserTest } from './harness.mjs';
+import { test } from './harness.mjs';
 import {
   button, choose, clock, downloaded, dumpDatabase, isOpen, ledgerShows, notice, openScenario, pickFile, playToEnd, reopenWith,
   smallScenario, stored,
@@ -42,7 +40,7 @@ async function fill(page, scenario) {
 
 const withoutId = (records) => records.map(([key, value]) => [key.slice(1), value]);
 
-browserTest('a backup brings every workspace, with its messages, into an empty browser', async ({ page, context, url }) => {
+test('a backup brings every workspace, with its messages, into an empty browser', async ({ page, context, url }) => {
   const before = await fill(page, shop('Shop'));
   const { name, text } = await backUp(page);
   assert.match(name, /^jms-sandbox-backup-\d{4}-\d\d-\d\d\.json$/);
@@ -59,7 +57,7 @@ browserTest('a backup brings every workspace, with its messages, into an empty b
   assert.deepEqual([withoutId(after.records), after.entry.scenario, await clock(page)], [withoutId(before.records), before.entry.scenario, '0:00.100']);
 });
 
-browserTest('restoring never touches a workspace that is there, even the one that was backed up', async ({ page }) => {
+test('restoring never touches a workspace that is there, even the one that was backed up', async ({ page }) => {
   await fill(page, shop('Shop', { count: 1000 }));
   const { text } = await backUp(page);
   await button(page, 'Step').click();
@@ -75,7 +73,7 @@ browserTest('restoring never touches a workspace that is there, even the one tha
   await ledgerShows(page, { waiting: 11 });
 });
 
-browserTest('a backup in format 1 restores, also after an editor has saved it again, and however it is handed in', async ({ page }) => {
+test('a backup in format 1 restores, also after an editor has saved it again, and however it is handed in', async ({ page }) => {
   const indented = JSON.stringify(JSON.parse(BACKUP), null, 4).replaceAll('\n', '\r\n');
   await restore(page, Buffer.from(`\uFEFF${indented}`));
   await notice(page, '“Format 1”').waitFor();
@@ -96,7 +94,7 @@ browserTest('a backup in format 1 restores, also after an editor has saved it ag
   await ledgerShows(page, { sent: 0, consumed: 5, waiting: 0 });
 });
 
-browserTest('a damaged, foreign, newer or oversized file is named for what it is, and changes nothing', async ({ page, t }) => {
+test('a damaged, foreign, newer or oversized file is named for what it is, and changes nothing', async ({ page }) => {
   await fill(page, shop('Shop'));
   const before = await dumpDatabase(page);
   const changed = (fields) => JSON.stringify({ ...JSON.parse(BACKUP), ...fields });
@@ -117,9 +115,7 @@ browserTest('a damaged, foreign, newer or oversized file is named for what it is
     await dismiss(page, `backup.json was not restored. ${cause} Nothing has changed.`);
   }
 
-  const folder = await mkdtemp(path.join(tmpdir(), 'jms-sandbox-'));
-  t.after(() => rm(folder, { recursive: true }));
-  const huge = path.join(folder, 'huge.json');
+  const huge = test.info().outputPath('huge.json');
   await writeFile(huge, BACKUP);
   await truncate(huge, 500 * 2 ** 20 + 1);
   await restore(page, huge);
@@ -127,7 +123,7 @@ browserTest('a damaged, foreign, newer or oversized file is named for what it is
   assert.deepEqual(await dumpDatabase(page), before);
 });
 
-browserTest('a workspace that cannot be opened is backed up and restored as it is', async ({ page, url }) => {
+test('a workspace that cannot be opened is backed up and restored as it is', async ({ page, url }) => {
   await isOpen(page, 'Load balancing');
   await reopenWith(page, url, { workspaces: [['later', '{"format":2}']] });
   await restore(page, Buffer.from((await backUp(page)).text));
@@ -135,7 +131,7 @@ browserTest('a workspace that cannot be opened is backed up and restored as it i
   assert.equal((await dumpDatabase(page)).workspaces.filter(([, value]) => value === '{"format":2}').length, 2);
 });
 
-browserTest('with storage full a backup holds the unsaved work, and a restore adds all or nothing', async ({ page, context, url }) => {
+test('with storage full a backup holds the unsaved work, and a restore adds all or nothing', async ({ blankPage: page, context, url }) => {
   const devtools = await context.newCDPSession(page);
   const { origin } = new URL(url);
   await devtools.send('Storage.overrideQuotaForOrigin', { origin, quotaSize: 100_000 });
@@ -156,9 +152,9 @@ browserTest('with storage full a backup holds the unsaved work, and a restore ad
   await notice(page, '“Large (restored)”').waitFor();
   await choose(page, 'Large (restored)');
   await notice(page, '10 persistent messages came back').waitFor();
-}, { open: false });
+});
 
-browserTest("the course's progress is backed up and merged, and a lesson's own workspace is left out", async ({ page, url }) => {
+test("the course's progress is backed up and merged, and a lesson's own workspace is left out", async ({ page, url }) => {
   const setProgress = (lessons) => page.evaluate((text) => localStorage.setItem('jms-sandbox.course', text), JSON.stringify({ format: 1, lessons }));
   await isOpen(page, 'Load balancing');
   await reopenWith(page, url, { workspaces: [['lesson:quotas', JSON.parse(BACKUP).stores.workspaces[0][1]]] });

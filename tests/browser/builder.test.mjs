@@ -1,9 +1,7 @@
 import assert from 'node:assert/strict';
 
-import { accessibilityViolations, browserTest } from './harness.mjs';
-import {
-  add, byRole, choose, confirm, eventually, fact, field, figures, fillIn, inspect, inspector, openEmptyWorkspace, press, treeItem,
-} from './panels.mjs';
+import { accessibilityViolations, eventually, test } from './harness.mjs';
+import { add, byRole, choose, confirm, fact, field, figures, fillIn, inspect, inspector, openEmptyWorkspace, press, treeItem } from './panels.mjs';
 
 const MEMBERS = ['jms1@orders', 'jms2@orders', 'jms3@orders'];
 
@@ -23,13 +21,13 @@ async function rowAction(page, title, name, item) {
   await choose(treeItem(page, title), `Actions for ${name}`, item);
 }
 
-browserTest('LB-2: one action builds a cluster that spreads 300 messages evenly', async ({ page }) => {
+test('LB-2: one action builds a cluster that spreads 300 messages evenly', async ({ page }) => {
   await buildCluster(page);
   await add(page, 'Producer', { Count: 300, Every: 1 });
   await waitingOnMembers(page, [100, 100, 100]);
 });
 
-browserTest('LB-8: with affinity on, the same cluster keeps all 300 on the connection\'s server', async ({ page }) => {
+test('LB-8: with affinity on, the same cluster keeps all 300 on the connection\'s server', async ({ page }) => {
   await buildCluster(page);
   await fillIn(await inspect(page, 'Connection Factory factory'), { 'Server Affinity Enabled': true });
   await add(page, 'Producer', { Count: 300, Every: 1 });
@@ -37,7 +35,7 @@ browserTest('LB-8: with affinity on, the same cluster keeps all 300 on the conne
 });
 
 for (const [affinity, expected] of [[false, [100, 100, 100]], [true, [300, 0, 0]]]) {
-  browserTest(`a cluster built resource by resource, with affinity ${affinity ? 'on' : 'off'}, holds ${expected.join('/')}`, async ({ page }) => {
+  test(`a cluster built resource by resource, with affinity ${affinity ? 'on' : 'off'}, holds ${expected.join('/')}`, async ({ page }) => {
     await openEmptyWorkspace(page);
     await add(page, 'Cluster');
     for (const kind of ['Server', 'Server', 'Server', 'JMS Server', 'JMS Server', 'JMS Server', 'JMS Module']) await add(page, kind);
@@ -49,7 +47,7 @@ for (const [affinity, expected] of [[false, [100, 100, 100]], [true, [300, 0, 0]
   });
 }
 
-browserTest('undo and redo step through edits, by button and by key', async ({ page }) => {
+test('undo and redo step through edits, by button and by key', async ({ page }) => {
   await buildCluster(page);
   await add(page, 'Server');
   const affinity = field(await inspect(page, 'Connection Factory factory'), 'Server Affinity Enabled');
@@ -72,7 +70,7 @@ browserTest('undo and redo step through edits, by button and by key', async ({ p
   assert(await byRole(page, 'button', 'Redo').isDisabled());
 });
 
-browserTest('TGT-7: a plain queue gets its subdeployment, and on two JMS servers it is named and fails to deploy', async ({ page }) => {
+test('TGT-7: a plain queue gets its subdeployment, and on two JMS servers it is named and fails to deploy', async ({ page }) => {
   await buildCluster(page);
   await add(page, 'Queue', { Name: 'audit', 'JMS Server': 'jms2' });
   await fillIn(await inspect(page, 'Subdeployment on-jms2'), { jms3: true });
@@ -91,7 +89,7 @@ browserTest('TGT-7: a plain queue gets its subdeployment, and on two JMS servers
   await eventually(() => fact(queue, 'JMS Server'), 'jms3 on ms3');
 });
 
-browserTest('TGT-13: the add dialog foresees a JNDI clash, and refuses a name that is taken or a number that is none', async ({ page }) => {
+test('TGT-13: the add dialog foresees a JNDI clash, and refuses a name that is taken or a number that is none', async ({ page }) => {
   await buildCluster(page);
   await choose(page, 'Add', 'Distributed Topic');
   const dialog = page.getByRole('dialog');
@@ -114,7 +112,7 @@ browserTest('TGT-13: the add dialog foresees a JNDI clash, and refuses a name th
   await waitingOnMembers(page, [2, 2, 2]);
 });
 
-browserTest('an edit that would destroy messages asks first', async ({ page }) => {
+test('an edit that would destroy messages asks first', async ({ page }) => {
   await buildCluster(page);
   await add(page, 'Producer', { Count: 30, Every: 1 });
   await waitingOnMembers(page, [10, 10, 10]);
@@ -137,7 +135,7 @@ browserTest('an edit that would destroy messages asks first', async ({ page }) =
   await waitingOnMembers(page, [10, 10, 10]);
 });
 
-browserTest('a rename keeps the messages, the focus and the selection, through undo and a reload', async ({ page }) => {
+test('a rename keeps the messages, the focus and the selection, through undo and a reload', async ({ page }) => {
   await buildCluster(page);
   await add(page, 'Producer', { Count: 30, Every: 1 });
   await waitingOnMembers(page, [10, 10, 10]);
@@ -160,7 +158,7 @@ browserTest('a rename keeps the messages, the focus and the selection, through u
   await eventually(() => figures(page, 'Current', ['jms1@sales', 'jms2@sales', 'jms3@sales']), [10, 10, 10]);
 });
 
-browserTest('HA-3: one action makes a JMS server migratable, and its messages go with it', async ({ page }) => {
+test('HA-3: one action makes a JMS server migratable, and its messages go with it', async ({ page }) => {
   await buildCluster(page);
   await add(page, 'Producer', { Count: 9, Every: 1 });
   await waitingOnMembers(page, [3, 3, 3]);
@@ -171,7 +169,7 @@ browserTest('HA-3: one action makes a JMS server migratable, and its messages go
   await waitingOnMembers(page, [3, 3, 3]);
 });
 
-browserTest('LB-2: a message picked on the stage says why it went to its member', async ({ page }) => {
+test('LB-2: a message picked on the stage says why it went to its member', async ({ page }) => {
   await buildCluster(page);
   await add(page, 'Producer', { Count: 3, Every: 1 });
   await waitingOnMembers(page, [1, 1, 1]);
@@ -181,7 +179,7 @@ browserTest('LB-2: a message picked on the stage says why it went to its member'
   assert.match(journey, /ms1 chose jms2@orders\.\s+.*jms2@orders\s+Chosen\s+jms1@orders\s+not its turn in Round-Robin LB-2/s);
 });
 
-browserTest('the tree renames, duplicates and deletes by keyboard, and the JNDI tree follows', async ({ page }) => {
+test('the tree renames, duplicates and deletes by keyboard, and the JNDI tree follows', async ({ page }) => {
   await buildCluster(page);
   await treeItem(page, 'JMS Server jms1').click();
   await page.keyboard.press('ArrowDown');
@@ -204,7 +202,7 @@ browserTest('the tree renames, duplicates and deletes by keyboard, and the JNDI 
   await treeItem(page, 'Server ms1').waitFor({ state: 'detached' });
 });
 
-browserTest('every kind can be added, and its whole form opens', async ({ page }) => {
+test('every kind can be added, and its whole form opens', async ({ page }) => {
   await buildCluster(page);
   await choose(page, 'Add', 'Something else…');
   const kinds = await page.locator('.kinds button').evaluateAll((buttons) => buttons.map((button) => button.ariaLabel));

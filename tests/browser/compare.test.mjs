@@ -2,9 +2,9 @@
 
 import assert from 'node:assert/strict';
 
-import { accessibilityViolations, browserTest } from './harness.mjs';
+import { accessibilityViolations, eventually, test } from './harness.mjs';
 import { byRole, field, inspect, press } from './panels.mjs';
-import { button, clock, downloaded, dumpDatabase, eventually, openScenario, playToEnd, setSpeed, smallScenario, stored } from './sandbox.mjs';
+import { button, clock, downloaded, dumpDatabase, openScenario, playToEnd, setSpeed, smallScenario, stored } from './sandbox.mjs';
 
 const view = (page) => page.locator('dialog:has(.compare)');
 const side = (page, name) => byRole(page, 'region', `Side ${name}`);
@@ -26,7 +26,7 @@ function steady(name, producer = {}, consumer = {}) {
   return smallScenario(name, { clients: { producers, consumers }, untilMs: 3000 });
 }
 
-browserTest('two clicks compare an attribute on one clock, and the workspace is left alone', async ({ page }) => {
+test('two clicks compare an attribute on one clock, and the workspace is left alone', async ({ page }) => {
   await button(page, 'Pause').click();
   await eventually(async () => (await stored(page)).run.controls.playing, false);
   const before = await dumpDatabase(page);
@@ -56,7 +56,7 @@ browserTest('two clicks compare an attribute on one clock, and the workspace is 
   assert.deepEqual(await dumpDatabase(page), before);
 });
 
-browserTest('any other value can be typed, and one that cannot run is refused', async ({ page }) => {
+test('any other value can be typed, and one that cannot run is refused', async ({ page }) => {
   await openScenario(page, steady('Steady'));
   await inspect(page, 'Consumer packer', 'Configuration');
   await press(page, 'Compare Destination');
@@ -93,21 +93,25 @@ browserTest('any other value can be typed, and one that cannot run is refused', 
 });
 
 for (const [colorScheme, title, values] of [['light', 'Round-Robin against Random', ['Round-Robin', 'Random']], ['dark', 'Per-Member against Per-JVM', ['Per-Member', 'Per-JVM']]]) {
-  browserTest(`a ready-made comparison opens from the examples, and is accessible in the ${colorScheme} theme`, async ({ page }) => {
-    await press(page, 'Examples');
-    await press(page, title);
-    assert.deepEqual(await view(page).locator('mark').allTextContents(), values);
-    await chart(view(page), 'Throughput').getByRole('img', { name: new RegExp(`${values[1]}: sent: latest 2,`) }).waitFor();
-    await press(view(page), 'Pause');
-    await press(view(page), 'Backlog as a table');
-    assert.deepEqual(await accessibilityViolations(page), []);
-    assert.equal(await button(page.locator('.timebar'), 'Play').count(), 1, "the page's own run waits");
-    await press(view(page), 'Close');
-    await button(page, 'Pause').waitFor();
-  }, { colorScheme });
+  test.describe(() => {
+    test.use({ colorScheme });
+
+    test(`a ready-made comparison opens from the examples, and is accessible in the ${colorScheme} theme`, async ({ page }) => {
+      await press(page, 'Examples');
+      await press(page, title);
+      assert.deepEqual(await view(page).locator('mark').allTextContents(), values);
+      await chart(view(page), 'Throughput').getByRole('img', { name: new RegExp(`${values[1]}: sent: latest 2,`) }).waitFor();
+      await press(view(page), 'Pause');
+      await press(view(page), 'Backlog as a table');
+      assert.deepEqual(await accessibilityViolations(page), []);
+      assert.equal(await button(page.locator('.timebar'), 'Play').count(), 1, "the page's own run waits");
+      await press(view(page), 'Close');
+      await button(page, 'Pause').waitFor();
+    });
+  });
 }
 
-browserTest('charts count every message of a burst, and a name stays text in the CSV', async ({ page }) => {
+test('charts count every message of a burst, and a name stays text in the CSV', async ({ page }) => {
   // Far more events in one instant than a frame keeps.
   const scenario = steady('Burst', { everyMs: 0, count: 6000, startMs: 1200, deliveryMode: 'Non-Persistent' }, { workMs: 0, startMs: 2500 });
   scenario.domain.modules[0].queues[0].name = '=SUM(1)';
@@ -123,7 +127,7 @@ browserTest('charts count every message of a burst, and a name stays text in the
   assert.deepEqual(await accessibilityViolations(page), []);
 });
 
-browserTest('charts go back with the clock, and follow a fork', async ({ page }) => {
+test('charts go back with the clock, and follow a fork', async ({ page }) => {
   await openScenario(page, steady('Steady'));
   await setSpeed(page, 'max');
   await playToEnd(page);

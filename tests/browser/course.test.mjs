@@ -3,9 +3,9 @@
 import assert from 'node:assert/strict';
 import { readFile } from 'node:fs/promises';
 
-import { accessibilityViolations, browserTest } from './harness.mjs';
+import { accessibilityViolations, eventually, test } from './harness.mjs';
 import { byRole, field, fillIn, inspector } from './panels.mjs';
-import { button, dropFile, eventually, isOpen, notice, openScenario, playToEnd, setSpeed, smallScenario } from './sandbox.mjs';
+import { button, dropFile, isOpen, notice, openScenario, playToEnd, setSpeed, smallScenario } from './sandbox.mjs';
 
 const FORMAT_1 = await readFile(new URL('../fixtures/lesson-v1.yaml', import.meta.url), 'utf8');
 
@@ -47,7 +47,7 @@ async function loadFile(page, text) {
   await (await chooser).setFiles({ name: 'mine.yaml', mimeType: 'text/plain', buffer: Buffer.from(text) });
 }
 
-browserTest('the persistence lesson goes on through two real reloads', async ({ page, url }) => {
+test('the persistence lesson goes on through two real reloads', async ({ blankPage: page, url }) => {
   await page.goto(`${url}?lesson=persistence`);
   await byRole(page, 'radio', 'The 4 orders').check();
   await play(page);
@@ -66,9 +66,9 @@ browserTest('the persistence lesson goes on through two real reloads', async ({ 
   await page.reload();
   await reaches(page, 'Lesson 5 · finished');
   assert.equal(await progress(page), '{"format":1,"lessons":{"persistence":"solved"}}');
-}, { open: false });
+});
 
-browserTest('a puzzle turns a trick down, takes the fix, and leaves the workspace as it was', async ({ page, url }) => {
+test('a puzzle turns a trick down, takes the fix, and leaves the workspace as it was', async ({ page, url }) => {
   const producers = [{ name: 'p', destination: 'jms/orders', count: 3, deliveryMode: 'Non-Persistent' }];
   await openScenario(page, smallScenario('Mine', { clients: { producers }, untilMs: 300 }));
   await playToEnd(page);
@@ -119,7 +119,7 @@ async function call(page, object, method) {
   await lines.nth(before).waitFor();
 }
 
-browserTest('the acknowledgement lesson is done with JMS calls, and a reload keeps the clerk and what it holds', async ({ page, url }) => {
+test('the acknowledgement lesson is done with JMS calls, and a reload keeps the clerk and what it holds', async ({ blankPage: page, url }) => {
   const reload = async (status) => {
     await page.reload();
     await reaches(page, status);
@@ -139,7 +139,7 @@ browserTest('the acknowledgement lesson is done with JMS calls, and a reload kee
   await reload('Lesson 3 · step 3 of 3');
   for (const [object, method] of [['consumer', 'receive'], ['session', 'recover'], ['consumer', 'receive'], ['received', 'acknowledge']]) await call(page, object, method);
   await reaches(page, 'Lesson 3 · finished');
-}, { open: false });
+});
 
 const waiting = (page, count) => page.locator(`[data-member="orders"][data-current="${count}"]`).waitFor();
 
@@ -151,7 +151,7 @@ async function fillTheQueueOfLesson5(page, url) {
   await transport(page, 'Pause');
 }
 
-browserTest('a lesson that was left goes on where it was, also in a later tab, until progress is reset', async ({ page, context, url }) => {
+test('a lesson that was left goes on where it was, also in a later tab, until progress is reset', async ({ blankPage: page, context, url }) => {
   await fillTheQueueOfLesson5(page, url);
   await button(page, 'Next lesson').click();
   await eventually(async () => (await lesson(page).getByRole('status').textContent()).startsWith('Lesson 6'), true);
@@ -173,9 +173,9 @@ browserTest('a lesson that was left goes on where it was, also in a later tab, u
   await button(later, 'Reset').click();
   await overview(later).locator('[href="?lesson=persistence"]').click();
   await reaches(later, 'Lesson 5 · step 1 of 3');
-}, { open: false });
+});
 
-browserTest('a second tab on the same lesson watches, and changes nothing', async ({ page, context, url }) => {
+test('a second tab on the same lesson watches, and changes nothing', async ({ blankPage: page, context, url }) => {
   await fillTheQueueOfLesson5(page, url);
   const second = await context.newPage();
   await second.goto(`${url}?lesson=persistence`);
@@ -189,9 +189,9 @@ browserTest('a second tab on the same lesson watches, and changes nothing', asyn
   await waiting(page, 8);
   await reaches(page, 'Lesson 5 · step 2 of 3');
   await page.getByText('Saved in this browser').waitFor();
-}, { open: false });
+});
 
-browserTest("an attempt in format 1, which was the tab's, still goes on", async ({ page, url }) => {
+test("an attempt in format 1, which was the tab's, still goes on", async ({ blankPage: page, url }) => {
   await fillTheQueueOfLesson5(page, url);
   await page.evaluate(() => {
     localStorage.clear();
@@ -199,9 +199,9 @@ browserTest("an attempt in format 1, which was the tab's, still goes on", async 
   });
   await page.reload();
   await says(page, 'Either the sender asks for persistence');
-}, { open: false });
+});
 
-browserTest('a dropped lesson file opens as a lesson, or is refused as one', async ({ page }) => {
+test('a dropped lesson file opens as a lesson, or is refused as one', async ({ page }) => {
   await isOpen(page, 'Load balancing');
   await dropFile(page, 'mine.yaml', FORMAT_1.replace('hints:', 'hnits:'));
   await overview(page).getByText(/mine.yaml cannot be opened: line 14, column 5/).waitFor();
@@ -209,31 +209,35 @@ browserTest('a dropped lesson file opens as a lesson, or is refused as one', asy
   await reaches(page, 'Your lesson · step 1 of 1');
 });
 
-browserTest('a solution can be applied and taken back, on a phone, and terms open by keyboard', async ({ page, url }) => {
-  await page.goto(`${url}?lesson=selector-skips`);
-  await button(lesson(page), 'selector').press('Enter');
-  await byRole(page, 'dialog', 'Selector').getByText('A condition on headers').waitFor();
-  await button(page, 'All terms').click();
-  await byRole(page, 'dialog', 'Glossary').waitFor();
-  await isAccessibleInBothThemes(page);
-  await page.keyboard.press('Escape');
+test.describe(() => {
+  test.use({ viewport: { width: 390, height: 844 }, hasTouch: true });
 
-  await byRole(page, 'radio', 'No').check();
-  await play(page);
-  for (const name of ['Show a hint', 'Show another hint', 'Show the solution', 'Apply the solution']) await button(page, name).click();
-  await says(page, 'Done, with the solution');
-  assert.equal(await progress(page), '{"format":1,"lessons":{"selector-skips":"shown"}}');
-  for (const name of ['Learn', 'About', 'Start over']) {
-    const { x, width } = await button(page, name).boundingBox();
-    assert(x >= 0 && x + width <= 390, name);
-  }
-  await button(page, 'Start over').click();
-  await button(page.getByRole('dialog'), 'Start over').click();
-  await reaches(page, 'Puzzle 12 · step 1 of 2');
-  assert.equal(await byRole(page, 'radio', 'No').isChecked(), false);
-}, { open: false, viewport: { width: 390, height: 844 }, hasTouch: true });
+  test('a solution can be applied and taken back, on a phone, and terms open by keyboard', async ({ blankPage: page, url }) => {
+    await page.goto(`${url}?lesson=selector-skips`);
+    await button(lesson(page), 'selector').press('Enter');
+    await byRole(page, 'dialog', 'Selector').getByText('A condition on headers').waitFor();
+    await button(page, 'All terms').click();
+    await byRole(page, 'dialog', 'Glossary').waitFor();
+    await isAccessibleInBothThemes(page);
+    await page.keyboard.press('Escape');
 
-browserTest("a trainer's file is refused with its place, or runs with its text as text", async ({ page, url }) => {
+    await byRole(page, 'radio', 'No').check();
+    await play(page);
+    for (const name of ['Show a hint', 'Show another hint', 'Show the solution', 'Apply the solution']) await button(page, name).click();
+    await says(page, 'Done, with the solution');
+    assert.equal(await progress(page), '{"format":1,"lessons":{"selector-skips":"shown"}}');
+    for (const name of ['Learn', 'About', 'Start over']) {
+      const { x, width } = await button(page, name).boundingBox();
+      assert(x >= 0 && x + width <= 390, name);
+    }
+    await button(page, 'Start over').click();
+    await button(page.getByRole('dialog'), 'Start over').click();
+    await reaches(page, 'Puzzle 12 · step 1 of 2');
+    assert.equal(await byRole(page, 'radio', 'No').isChecked(), false);
+  });
+});
+
+test("a trainer's file is refused with its place, or runs with its text as text", async ({ blankPage: page, url }) => {
   await page.goto(`${url}?lesson=nonsense`);
   await overview(page).getByText('The course has no lesson “nonsense”.').waitFor();
   await loadFile(page, FORMAT_1.replace('hints:', 'hnits:'));
@@ -250,9 +254,9 @@ browserTest("a trainer's file is refused with its place, or runs with its text a
   await play(page);
   await reaches(page, 'Your lesson · finished');
   assert.equal(await progress(page), null);
-}, { open: false });
+});
 
-browserTest('progress from a newer version is left alone, and blocked storage stops no lesson', async ({ page, url }) => {
+test('progress from a newer version is left alone, and blocked storage stops no lesson', async ({ page, url }) => {
   const newer = '{"format":2}';
   await page.evaluate((text) => localStorage.setItem('jms-sandbox.course', text), newer);
   await page.goto(`${url}?lesson`);
@@ -274,11 +278,11 @@ browserTest('progress from a newer version is left alone, and blocked storage st
   await overview(page).getByText('1 of 31 done').waitFor();
 });
 
-browserTest('a lesson link opens its lesson, whichever one the tab had before', async ({ page, url }) => {
+test('a lesson link opens its lesson, whichever one the tab had before', async ({ blankPage: page, url }) => {
   for (const [key, number] of [['acknowledgement', 3], ['transactions', 4], ['persistence', 5], ['acknowledgement', 3]]) {
     await page.goto(`${url}?lesson=${key}`);
     await page.getByText(new RegExp(`^Lesson ${number} ·`)).waitFor();
     await page.getByText('Saved in this browser').waitFor();
     assert.equal(page.url(), `${url}?lesson=${key}`);
   }
-}, { open: false });
+});

@@ -2,11 +2,11 @@
 
 import assert from 'node:assert/strict';
 
-import { browserTest } from './harness.mjs';
+import { eventually, test } from './harness.mjs';
 import { inspect, inspector } from './panels.mjs';
-import { dumpDatabase, eventually, isOpen, ledgerShows, openScenario, playToEnd, reopenWith, smallScenario, stored } from './sandbox.mjs';
+import { dumpDatabase, isOpen, ledgerShows, openScenario, playToEnd, reopenWith, smallScenario, stored } from './sandbox.mjs';
 
-browserTest('filler takes no storage, and is there for whoever reads the body', async ({ page }) => {
+test('filler takes no storage, and is there for whoever reads the body', async ({ page }) => {
   const producer = { name: 'shop', destination: 'jms/orders', count: 5000, everyMs: 0, body: 'order {n}', bodyBytes: 1_000_000 };
   const scenario = smallScenario('Large', { clients: { producers: [producer] }, untilMs: 100 });
   await openScenario(page, scenario);
@@ -30,7 +30,7 @@ browserTest('filler takes no storage, and is there for whoever reads the body', 
   assert.deepEqual(lengths, [5000, 1_000_000, 'order 5000 Order 4711']);
 });
 
-browserTest("EJB-6: a subscription stored under a bean's former client id moves to the new one", async ({ page, url }) => {
+test("EJB-6: a subscription stored under a bean's former client id moves to the new one", async ({ page, url }) => {
   const bean = { name: 'audit', destination: 'jms/news', targets: ['ms1'], stopMs: 10, subscriptionDurability: 'Durable', topicMessagesDistributionMode: 'One-Copy-Per-Server' };
   const clients = { producers: [{ name: 'shop', destination: 'jms/news', count: 3, everyMs: 0, startMs: 50 }], mdbs: [bean] };
   await openScenario(page, smallScenario('Earlier', { clients, untilMs: 100 }));

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 
-import { browserTest } from './harness.mjs';
+import { test } from './harness.mjs';
 import { byRole, fillIn, inspect, unfold } from './panels.mjs';
 import { ledgerShows, openScenario, playToEnd, smallScenario } from './sandbox.mjs';
 
-browserTest('TGT-16: a failed queue shows its stored messages, through a reload, and has them again once mended', async ({ page }) => {
+test('TGT-16: a failed queue shows its stored messages, through a reload, and has them again once mended', async ({ page }) => {
   const producers = [{ name: 'shop', destination: 'jms/orders', count: 3, everyMs: 10 }];
   await openScenario(page, smallScenario('Failing', { clients: { producers }, untilMs: 100 }));
   await playToEnd(page);

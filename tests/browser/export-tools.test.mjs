@@ -2,33 +2,31 @@
 
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { after, test } from 'node:test';
 
-import { ROOT, runNative } from './harness.mjs';
+import which from 'which';
+
+import { ROOT, runNative, test } from './harness.mjs';
 
 const CONFIGS = path.resolve(ROOT, '../shared/data/configs');
 const EXAMPLES = path.join(ROOT, 'static/examples');
 const works = (program, ...args) => spawnSync(program, args).status === 0;
-const PYTHON = ['python3', '/usr/bin/python3'].find((python) => works(python, '-c', 'import yaml'));
-const needsJython = { skip: !works('jython', '--version') && 'jython is not installed' };
-const needsPyYaml = { skip: !PYTHON && 'python3-yaml is not installed' };
+const python = () => ['/usr/bin/python3', 'python3'].find((python) => works(python, '-c', 'import yaml'));
+const needsJython = () => test.skip(!which.sync('jython', { nothrow: true }), 'jython is not installed');
+const needsPyYaml = () => test.skip(!python(), 'python3-yaml is not installed');
 
-const folder = mkdtempSync(path.join(tmpdir(), 'jms-sandbox-export-'));
-after(() => rmSync(folder, { recursive: true }));
 let fileCount = 0;
 
 function saved(domain) {
-  const file = path.join(folder, `${fileCount++}.json`);
+  const file = test.info().outputPath(`${fileCount++}.json`);
   writeFileSync(file, JSON.stringify({ domain }).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`));
   return file;
 }
 
 /** The paths of the exported files, in the order of their names. */
 function exported(file, format, since) {
-  const out = path.join(folder, String(fileCount++));
+  const out = test.info().outputPath(String(fileCount++));
   const { status, stderr } = runNative(['export', file, '--to', format, '--out', out, ...(since ? ['--since', since] : [])]);
   assert.equal(status, 0, stderr);
   return readdirSync(out).sort().map((name) => path.join(out, name));
@@ -42,12 +40,13 @@ function answer(program, args, question) {
 
 const inWlst = (domains) => answer('jython', [path.join(ROOT, 'tests/fixtures/wlst_double.py')], domains);
 const READ_YAML = 'import json, sys, yaml; json.dump([yaml.safe_load(open(p, "rb")) for p in json.load(sys.stdin)], sys.stdout)';
-const inPyYaml = (files) => answer(PYTHON, ['-c', READ_YAML], files);
+const inPyYaml = (files) => answer(python(), ['-c', READ_YAML], files);
 
-function publishedInputs() {
-  const inside = (parent) => readdirSync(parent, { withFileTypes: true }).map((entry) => ({ entry, file: path.join(parent, entry.name) }));
-  const configs = existsSync(CONFIGS) ? inside(CONFIGS).filter(({ entry }) => entry.isDirectory()) : [];
-  return [...inside(EXAMPLES), ...configs].map(({ file }) => file);
+const inside = (parent) => readdirSync(parent).map((name) => path.join(parent, name));
+
+function publishedDomains() {
+  test.skip(!existsSync(CONFIGS), `${CONFIGS} is absent`);
+  return inside(CONFIGS).filter((file) => statSync(file).isDirectory());
 }
 
 const SHOP = {
@@ -113,7 +112,8 @@ const EDITS = {
   'everything goes': (domain) => Object.keys(domain).forEach((key) => delete domain[key]),
 };
 
-test('a script of changes leads to the domain that a whole script builds, and its undo script leads back', needsJython, () => {
+test('a script of changes leads to the domain that a whole script builds, and its undo script leads back', () => {
+  needsJython();
   const shop = saved(SHOP);
   const pairs = Object.entries(EDITS).flatMap(([name, edit]) => {
     const other = saved(edited(edit));
@@ -133,7 +133,8 @@ test('a script of changes leads to the domain that a whole script builds, and it
   });
 });
 
-test('whatever fails, a script cancels its edit and leaves the domain as it was', needsJython, () => {
+test('whatever fails, a script cancels its edit and leaves the domain as it was', () => {
+  needsJython();
   const shop = saved(SHOP);
   const [whole] = exported(shop, 'wlst');
   const [script] = exported(saved(edited(EDITS['a JMS server migrates'])), 'wlst', shop);
@@ -160,7 +161,8 @@ const AWKWARD = [
 ];
 const named = (names) => saved({ modules: [{ name: names[0], queues: names.map((name) => ({ name, jndiName: name })) }] });
 
-test('a script keeps every character of a name', needsJython, () => {
+test('a script keeps every character of a name', () => {
+  needsJython();
   // With the longest, each part of the script is compiled on its own.
   const lists = [AWKWARD.slice(0, -1), AWKWARD];
   const results = inWlst(lists.map((names) => [{ script: exported(named(names), 'wlst')[0] }]));
@@ -172,7 +174,8 @@ test('a script keeps every character of a name', needsJython, () => {
   });
 });
 
-test('a script compiles and runs at any size', needsJython, () => {
+test('a script compiles and runs at any size', () => {
+  needsJython();
   const many = (count, make) => Array.from({ length: count }, (_, index) => make(index));
   const large = (count) => saved({
     jmsServers: many(count, (index) => ({ name: `j${index}` })),
@@ -190,14 +193,8 @@ test('a script compiles and runs at any size', needsJython, () => {
   });
 });
 
-test('the scripts of every example and published domain compile', needsJython, () => {
-  const empty = saved({});
-  const scripts = publishedInputs().flatMap((file) => [...exported(file, 'wlst'), exported(file, 'undo', empty)[0]]);
-  const [results] = inWlst([scripts.map((script) => ({ script, compileOnly: true }))]);
-  results.forEach(({ error }, index) => assert.equal(error, null, readFileSync(scripts[index], 'utf8')));
-});
-
-test('PyYAML and import read every character of a name in a model', needsPyYaml, () => {
+test('PyYAML and import read every character of a name in a model', () => {
+  needsPyYaml();
   const [file] = exported(named(AWKWARD), 'wdt');
   const queues = AWKWARD.map((name) => [name, { DefaultTargetingEnabled: true, JNDIName: name }]);
   assert.deepEqual(inPyYaml([file]), [{ resources: { JMSSystemResource: { Off: { JmsResource: { Queue: Object.fromEntries(queues) } } } } }]);
@@ -205,10 +202,30 @@ test('PyYAML and import read every character of a name in a model', needsPyYaml,
   assert.deepEqual(JSON.parse(stdout || assert.fail(stderr)).domain.modules[0].queues.map(({ name }) => name), AWKWARD);
 });
 
-test('PyYAML reads the model of every example, published domain and change', needsPyYaml, () => {
-  const shop = saved(SHOP);
-  const changes = Object.values(EDITS).map((edit) => exported(saved(edited(edit)), 'wdt', shop)[0]);
-  const models = inPyYaml([...changes, ...publishedInputs().map((file) => exported(file, 'wdt')[0])]);
+function modelsOf(files) {
+  const models = inPyYaml(files);
   for (const model of models) assert.match(Object.keys(model).join(), /^(topology|resources|topology,resources)$/);
-  assert.deepEqual(models[0].resources, { FileStore: { store: { Target: '!s1,t' } }, JMSServer: { j1: { Target: '!s1,t' } } });
+  return models;
+}
+
+test('PyYAML reads the model of every change', () => {
+  needsPyYaml();
+  const shop = saved(SHOP);
+  const [migration] = modelsOf(Object.values(EDITS).map((edit) => exported(saved(edited(edit)), 'wdt', shop)[0]));
+  assert.deepEqual(migration.resources, { FileStore: { store: { Target: '!s1,t' } }, JMSServer: { j1: { Target: '!s1,t' } } });
 });
+
+for (const [kind, inputs] of [['example', () => inside(EXAMPLES)], ['published domain', publishedDomains]]) {
+  test(`the scripts of every ${kind} compile`, () => {
+    needsJython();
+    const empty = saved({});
+    const scripts = inputs().flatMap((file) => [...exported(file, 'wlst'), exported(file, 'undo', empty)[0]]);
+    const [results] = inWlst([scripts.map((script) => ({ script, compileOnly: true }))]);
+    results.forEach(({ error }, index) => assert.equal(error, null, readFileSync(scripts[index], 'utf8')));
+  });
+
+  test(`PyYAML reads the model of every ${kind}`, () => {
+    needsPyYaml();
+    modelsOf(inputs().map((file) => exported(file, 'wdt')[0]));
+  });
+}

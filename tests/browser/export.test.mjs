@@ -4,9 +4,9 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 
-import { ROOT, accessibilityViolations, browserTest, runNative } from './harness.mjs';
+import { ROOT, accessibilityViolations, eventually, runNative, test } from './harness.mjs';
 import { byRole, field, inspect, unfold } from './panels.mjs';
-import { button, choose, downloaded, dumpDatabase, eventually, isOpen } from './sandbox.mjs';
+import { button, choose, downloaded, dumpDatabase, isOpen } from './sandbox.mjs';
 
 const SHOP = path.join(ROOT, 'tests/fixtures/shop-domain');
 const FILES = ['config.xml', 'jms/shop-4711-jms.xml'].map((name) => path.join(SHOP, 'config', name));
@@ -29,53 +29,62 @@ async function imported(page, folder, name) {
   await isOpen(page, name);
 }
 
-browserTest('the page edits the files that are given again, and neither shows nor stores them', async ({ page }) => {
-  await imported(page, SHOP, 'shop');
-  const panel = await inspect(page, 'Connection Factory factory');
-  await unfold(page, 'REST JSON');
-  await field(panel, 'Bean as JSON').fill('{"serverAffinityEnabled": true}');
-  await button(panel, 'Apply').click();
-  await choose(page, 'Export for WebLogic…');
-  await byRole(page, 'tab', 'XML descriptors').click();
-  assert(await button(dialog(page), 'Download').isDisabled());
-  await drop(page, FILES[0]);
-  await dialog(page).getByRole('alert').getByText(/belongs in the descriptor of JMS module Orders/).waitFor();
-  await drop(page, SHOP);
-  await dialog(page).getByText('Ready to download: jms/shop-4711-jms.xml').waitFor();
-  assert.deepEqual(await accessibilityViolations(page), []);
-  const file = await downloaded(page, () => button(dialog(page), 'Download').click());
-  assert.deepEqual([file.name, file.text], ['shop-4711-jms.xml', DESCRIPTOR.replace('affinity-enabled>false', 'affinity-enabled>true')]);
-  const stores = await dumpDatabase(page);
-  assert.equal(stores.workspaces.length, 2);
-  assert(!(await page.content() + JSON.stringify(stores)).includes('hunter2'));
+test.describe(() => {
+  test.use({ reducedMotion: 'reduce' });
 
-  await byRole(page, 'tab', 'WLST script').click();
-  await button(page, 'undo-jms.py').click();
-  await dialog(page).getByText('setServerAffinityEnabled(false)').waitFor();
-}, { reducedMotion: 'reduce' });
+  test('the page edits the files that are given again, and neither shows nor stores them', async ({ page }) => {
+    await imported(page, SHOP, 'shop');
+    const panel = await inspect(page, 'Connection Factory factory');
+    await unfold(page, 'REST JSON');
+    await field(panel, 'Bean as JSON').fill('{"serverAffinityEnabled": true}');
+    await button(panel, 'Apply').click();
+    await choose(page, 'Export for WebLogic…');
+    await byRole(page, 'tab', 'XML descriptors').click();
+    assert(await button(dialog(page), 'Download').isDisabled());
+    await drop(page, FILES[0]);
+    await dialog(page).getByRole('alert').getByText(/belongs in the descriptor of JMS module Orders/).waitFor();
+    await drop(page, SHOP);
+    await dialog(page).getByText('Ready to download: jms/shop-4711-jms.xml').waitFor();
+    assert.deepEqual(await accessibilityViolations(page), []);
+    const file = await downloaded(page, () => button(dialog(page), 'Download').click());
+    assert.deepEqual([file.name, file.text], ['shop-4711-jms.xml', DESCRIPTOR.replace('affinity-enabled>false', 'affinity-enabled>true')]);
+    const stores = await dumpDatabase(page);
+    assert.equal(stores.workspaces.length, 2);
+    assert(!(await page.content() + JSON.stringify(stores)).includes('hunter2'));
 
-browserTest('after every Fix on a real domain, the export holds just those fixes', async ({ page }) => {
-  await imported(page, PARCEL, 'ops_domain');
-  await page.getByRole('button', { name: /^Advice \d+$/ }).click();
-  const fixed = new Set();
-  for (const fix = button(page, 'Fix').first(), status = page.getByRole('status').getByText(/^The fix is/); await fix.count();) {
-    const before = await status.allTextContents();
-    await fix.click();
-    await eventually(async () => String(await status.allTextContents()) !== String(before), true);
-    for (const [, name] of (await status.textContent()).matchAll(/(?:Add|Change) (.*?)(?: \((?!migratable)|\.(?: |$))/g)) fixed.add(name);
-  }
-  await page.keyboard.press('Escape');
-  await choose(page, 'Export for WebLogic…');
-  const steps = (text) => [...text.matchAll(/^(?: +# )?\d+\. (?:Add|Change|Remove) (.*?)(?:; needs a restart)?$/gm)].map(([, name]) => name);
-  const listed = steps(await dialog(page).locator('pre').textContent());
-  assert(fixed.size > 5);
-  assert.deepEqual(new Set(listed), fixed);
-  await byRole(page, 'tab', 'WLST script').click();
-  await button(page, 'undo-jms.py').waitFor();
-  assert.deepEqual(steps(await dialog(page).locator('pre').textContent()), listed);
-}, { reducedMotion: 'reduce', skip: !existsSync(PARCEL) && `${PARCEL} is absent` });
+    await byRole(page, 'tab', 'WLST script').click();
+    await button(page, 'undo-jms.py').click();
+    await dialog(page).getByText('setServerAffinityEnabled(false)').waitFor();
+  });
+});
 
-browserTest('the API exports what the command line does, and edits the files that it is given', async ({ page }) => {
+test.describe(() => {
+  test.skip(!existsSync(PARCEL), `${PARCEL} is absent`);
+  test.use({ reducedMotion: 'reduce' });
+
+  test('after every Fix on a real domain, the export holds just those fixes', async ({ page }) => {
+    await imported(page, PARCEL, 'ops_domain');
+    await page.getByRole('button', { name: /^Advice \d+$/ }).click();
+    const fixed = new Set();
+    for (const fix = button(page, 'Fix').first(), status = page.getByRole('status').getByText(/^The fix is/); await fix.count();) {
+      const before = await status.allTextContents();
+      await fix.click();
+      await eventually(async () => String(await status.allTextContents()) !== String(before), true);
+      for (const [, name] of (await status.textContent()).matchAll(/(?:Add|Change) (.*?)(?: \((?!migratable)|\.(?: |$))/g)) fixed.add(name);
+    }
+    await page.keyboard.press('Escape');
+    await choose(page, 'Export for WebLogic…');
+    const steps = (text) => [...text.matchAll(/^(?: +# )?\d+\. (?:Add|Change|Remove) (.*?)(?:; needs a restart)?$/gm)].map(([, name]) => name);
+    const listed = steps(await dialog(page).locator('pre').textContent());
+    assert(fixed.size > 5);
+    assert.deepEqual(new Set(listed), fixed);
+    await byRole(page, 'tab', 'WLST script').click();
+    await button(page, 'undo-jms.py').waitFor();
+    assert.deepEqual(steps(await dialog(page).locator('pre').textContent()), listed);
+  });
+});
+
+test('the API exports what the command line does, and edits the files that it is given', async ({ page }) => {
   const scenario = runNative(['import', SHOP]).stdout.replace('"redeliveryLimit": 3', '"redeliveryLimit": 5');
   const since = FILES.map((file) => ({ path: path.basename(file), content: readFileSync(file, 'utf8') }));
   await page.waitForFunction(() => window.jmsSandbox);

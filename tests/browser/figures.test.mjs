@@ -2,15 +2,15 @@
 
 import assert from 'node:assert/strict';
 
-import { accessibilityViolations, browserTest } from './harness.mjs';
+import { accessibilityViolations, eventually, test } from './harness.mjs';
 import { byRole, choose, confirm, fact, field, fillIn, inspect, press } from './panels.mjs';
-import { eventually, ledgerShows, openScenario, playToEnd, smallScenario } from './sandbox.mjs';
+import { ledgerShows, openScenario, playToEnd, smallScenario } from './sandbox.mjs';
 
 const shop = (rest) => ({ name: 'shop', destination: 'jms/orders', everyMs: 10, ...rest });
 const durable = (name) => ({ name, destination: 'jms/news', clientId: name, subscription: 'all', stopMs: 1 });
 const rows = (page) => byRole(page, 'list', 'Messages').getByRole('listitem');
 
-browserTest("deleting one subscription's row leaves the other's copy", async ({ page }) => {
+test("deleting one subscription's row leaves the other's copy", async ({ page }) => {
   const clients = { producers: [shop({ destination: 'jms/news', count: 1, startMs: 5 })], consumers: [durable('a'), durable('b')] };
   await openScenario(page, smallScenario('Copies', { clients, untilMs: 50 }));
   await playToEnd(page);
@@ -25,7 +25,7 @@ browserTest("deleting one subscription's row leaves the other's copy", async ({ 
   assert.match(await rows(page).innerText(), /b\/all/);
 });
 
-browserTest('SUB-1: a move to a topic without subscribers asks first', async ({ page }) => {
+test('SUB-1: a move to a topic without subscribers asks first', async ({ page }) => {
   await openScenario(page, smallScenario('Move', { clients: { producers: [shop({ count: 3 })] }, untilMs: 50 }));
   await playToEnd(page);
   const panel = await inspect(page, 'Queue orders', 'Messages');
@@ -37,7 +37,7 @@ browserTest('SUB-1: a move to a topic without subscribers asks first', async ({ 
   }
 });
 
-browserTest('failed sends show in the ledger and on the card, and Send tells that it waits for the clock', async ({ page }) => {
+test('failed sends show in the ledger and on the card, and Send tells that it waits for the clock', async ({ page }) => {
   const script = [{ atMs: 15, do: 'pause', operation: 'production', destination: 'orders' }];
   await openScenario(page, smallScenario('Failing', { clients: { producers: [shop()] }, script, untilMs: 55 }));
   await playToEnd(page);
@@ -52,14 +52,14 @@ browserTest('failed sends show in the ledger and on the card, and Send tells tha
   assert.deepEqual(await accessibilityViolations(page), []);
 });
 
-browserTest('STAT-2: after a restart, a member tells its received count from that of the whole run', async ({ page }) => {
+test('STAT-2: after a restart, a member tells its received count from that of the whole run', async ({ page }) => {
   const script = [{ atMs: 100, do: 'crash', server: 'ms1' }, { atMs: 110, do: 'start', server: 'ms1' }, { atMs: 120, do: 'send', client: 'shop' }];
   await openScenario(page, smallScenario('Restart', { clients: { producers: [shop({ count: 4 })] }, script, untilMs: 200 }));
   await playToEnd(page);
   await page.locator('[data-member=orders][data-received="1"] text').getByText('since it restarted; 5 in the whole run').waitFor();
 });
 
-browserTest('DT-7: Add consumer suggests a member of a distributed topic to a durable subscriber', async ({ page }) => {
+test('DT-7: Add consumer suggests a member of a distributed topic to a durable subscriber', async ({ page }) => {
   const scenario = smallScenario('Durable');
   scenario.domain.modules[0] = { name: 'shop', targets: ['ms1'], distributedTopics: [{ name: 'news', jndiName: 'jms/news' }] };
   await openScenario(page, scenario);

@@ -3,22 +3,20 @@
 import assert from 'node:assert/strict';
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { test } from 'node:test';
 
 import puppeteer from 'puppeteer-core';
 import which from 'which';
 
-import { ROOT, serve } from '../../scripts/browser.mjs';
-import { runNative } from './harness.mjs';
-import { eventually } from './sandbox.mjs';
+import { ROOT, eventually, runNative, test } from './harness.mjs';
 
 const executablePath = process.env.FIREFOX ?? which.sync('firefox-esr', { nothrow: true });
-const skip = !executablePath && 'firefox-esr is not on PATH, and FIREFOX names no other';
+test.skip(!executablePath, 'firefox-esr is not on PATH, and FIREFOX names no other');
 
-test('in Firefox the demo runs, messages survive a reload, and a report equals the native one', { skip, timeout: 240_000 }, async (t) => {
-  const site = await serve();
-  const browser = await puppeteer.launch({ browser: 'firefox', executablePath, defaultViewport: { width: 1366, height: 768 } });
-  t.after(() => browser.close().then(site.close));
+let browser;
+test.afterEach(() => browser?.close());
+
+test('in Firefox the demo runs, messages survive a reload, and a report equals the native one', async ({ url }) => {
+  browser = await puppeteer.launch({ browser: 'firefox', executablePath, defaultViewport: { width: 1366, height: 768 } });
   const page = await browser.newPage();
   const errors = [];
   page.on('pageerror', (error) => errors.push(error.message));
@@ -29,7 +27,7 @@ test('in Firefox the demo runs, messages survive a reload, and a report equals t
   }, label);
   const shows = (text) => page.waitForFunction((text) => document.body.innerText.includes(text), { timeout: 60_000 }, text);
 
-  await page.goto(site.url);
+  await page.goto(url);
   await eventually(async () => (await figure('consumed')) > 2, true);
   await click('treeitem', 'Server ms2');
   await click('button', 'Crash');

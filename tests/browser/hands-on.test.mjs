@@ -2,8 +2,8 @@
 
 import assert from 'node:assert/strict';
 
-import { accessibilityViolations, browserTest } from './harness.mjs';
-import { button, downloaded, eventually, isOpen, openScenario, smallScenario } from './sandbox.mjs';
+import { accessibilityViolations, eventually, test } from './harness.mjs';
+import { button, downloaded, isOpen, openScenario, smallScenario } from './sandbox.mjs';
 
 const form = (page) => page.getByRole('form', { name: 'Call' });
 const field = (page, label) => form(page).getByLabel(label, { exact: true });
@@ -34,31 +34,35 @@ async function pick(page, object, method) {
   await field(page, 'Method').selectOption(method);
 }
 
-browserTest('a newcomer is led from a lookup to a received message, and takes the Java along', async ({ page }) => {
-  await button(page, 'Hands-on').click();
-  await button(page, 'Open a quiet domain').click();
-  await isOpen(page, 'Hands-on');
-  await callFirst(page, 5);
-  await field(page, 'Text').fill('<b>"1"</b>');
-  await field(page, 'Text').press('Enter');
-  await lines(page).nth(5).waitFor();
-  await page.keyboard.press('Enter');
-  assert.equal(await lines(page).nth(6).textContent(), 'producer.send(message);ID:1 went to orders.');
-  await appears(page, '[data-client="app1"][data-sent="1"][data-status="by hand"]');
-  await appears(page, '[data-member="orders"][data-current="1"]');
-  assert.equal((await callFirst(page, 4)).at(-1), '((TextMessage) received).getText();"<b>\\"1\\"</b>"');
-  await appears(page, '[data-client="app1"][data-acknowledged="1"]');
+test.describe(() => {
+  test.use({ permissions: ['clipboard-read', 'clipboard-write'] });
 
-  await button(page, 'Java class').click();
-  await button(page, 'Copy').click();
-  await page.getByText('Copied.').waitFor();
-  const { name, text } = await downloaded(page, () => button(page, 'Download').click());
-  assert.equal(name, 'App1Client.java');
-  assert.match(text, /public class App1Client \{[^]*producer\.send\(message\);/);
-  assert.equal(await page.evaluate(() => navigator.clipboard.readText()), text);
-}, { permissions: ['clipboard-read', 'clipboard-write'] });
+  test('a newcomer is led from a lookup to a received message, and takes the Java along', async ({ page }) => {
+    await button(page, 'Hands-on').click();
+    await button(page, 'Open a quiet domain').click();
+    await isOpen(page, 'Hands-on');
+    await callFirst(page, 5);
+    await field(page, 'Text').fill('<b>"1"</b>');
+    await field(page, 'Text').press('Enter');
+    await lines(page).nth(5).waitFor();
+    await page.keyboard.press('Enter');
+    assert.equal(await lines(page).nth(6).textContent(), 'producer.send(message);ID:1 went to orders.');
+    await appears(page, '[data-client="app1"][data-sent="1"][data-status="by hand"]');
+    await appears(page, '[data-member="orders"][data-current="1"]');
+    assert.equal((await callFirst(page, 4)).at(-1), '((TextMessage) received).getText();"<b>\\"1\\"</b>"');
+    await appears(page, '[data-client="app1"][data-acknowledged="1"]');
 
-browserTest('one client blocks in receive until another commits, and recovers the message', async ({ page }) => {
+    await button(page, 'Java class').click();
+    await button(page, 'Copy').click();
+    await page.getByText('Copied.').waitFor();
+    const { name, text } = await downloaded(page, () => button(page, 'Download').click());
+    assert.equal(name, 'App1Client.java');
+    assert.match(text, /public class App1Client \{[^]*producer\.send\(message\);/);
+    assert.equal(await page.evaluate(() => navigator.clipboard.readText()), text);
+  });
+});
+
+test('one client blocks in receive until another commits, and recovers the message', async ({ page }) => {
   await openPanel(page);
   const connect = async (session) => {
     await call(page);
@@ -91,7 +95,7 @@ browserTest('one client blocks in receive until another commits, and recovers th
   await eventually(() => page.locator('.script > li').count(), 18);
 });
 
-browserTest('a double click or a held key makes one call', async ({ page }) => {
+test('a double click or a held key makes one call', async ({ page }) => {
   await openPanel(page);
   await button(page, 'Call').dblclick({ delay: 150 });
   await lines(page).first().waitFor();
@@ -103,7 +107,7 @@ browserTest('a double click or a held key makes one call', async ({ page }) => {
   assert.equal(await lines(page).count(), 3);
 });
 
-browserTest('null can be passed for a text and for a variable', async ({ page }) => {
+test('null can be passed for a text and for a variable', async ({ page }) => {
   await openPanel(page);
   await callFirst(page, 7);
   await button(form(page), 'null').click();
@@ -112,7 +116,7 @@ browserTest('null can be passed for a text and for a variable', async ({ page })
   assert.match(await call(page), /^producer\.send\(\(Message\) null\);javax\.jms\.MessageFormatException/);
 });
 
-browserTest('stepping back takes a call back, and another can be made in its place', async ({ page }) => {
+test('stepping back takes a call back, and another can be made in its place', async ({ page }) => {
   await openPanel(page);
   await callFirst(page, 4);
   await button(page, 'Step back').click();
@@ -121,17 +125,21 @@ browserTest('stepping back takes a call back, and another can be made in its pla
 });
 
 for (const colorScheme of ['light', 'dark']) {
-  browserTest(`misuse shows the real exception, and the panel passes axe in the ${colorScheme} theme`, async ({ page }) => {
-    await openPanel(page);
-    await callFirst(page, 4);
-    await pick(page, 'session', 'commit');
-    assert.match(await call(page), /^session\.commit\(\);javax\.jms\.IllegalStateException: /);
-    await pick(page, 'session', 'createConsumer');
-    await field(page, 'Selector').fill('region =');
-    assert.match(await call(page), /javax\.jms\.InvalidSelectorException/);
-    await pick(page, 'session', 'setRedeliveryDelay');
-    await field(page, 'Delay').fill('soon');
-    await form(page).getByText('must be a whole number, not soon').waitFor();
-    assert.deepEqual(await accessibilityViolations(page), []);
-  }, { colorScheme });
+  test.describe(() => {
+    test.use({ colorScheme });
+
+    test(`misuse shows the real exception, and the panel passes axe in the ${colorScheme} theme`, async ({ page }) => {
+      await openPanel(page);
+      await callFirst(page, 4);
+      await pick(page, 'session', 'commit');
+      assert.match(await call(page), /^session\.commit\(\);javax\.jms\.IllegalStateException: /);
+      await pick(page, 'session', 'createConsumer');
+      await field(page, 'Selector').fill('region =');
+      assert.match(await call(page), /javax\.jms\.InvalidSelectorException/);
+      await pick(page, 'session', 'setRedeliveryDelay');
+      await field(page, 'Delay').fill('soon');
+      await form(page).getByText('must be a whole number, not soon').waitFor();
+      assert.deepEqual(await accessibilityViolations(page), []);
+    });
+  });
 }

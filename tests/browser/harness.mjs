@@ -1,30 +1,44 @@
-// What browser tests share: a test with the site open, axe, and the native binary, which JMS_SANDBOX may name.
+// What the tests share: their fixtures, waiting, axe, and the native binary, which JMS_SANDBOX may name.
 
+import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import path from 'node:path';
-import { after, test } from 'node:test';
 
 import AxeBuilder from '@axe-core/playwright';
+import { test as base, expect } from '@playwright/test';
 
-import { ROOT, launch } from '../../scripts/browser.mjs';
+import { ROOT, open, serve, watchForProblems } from '../../scripts/browser.mjs';
 
-export { ROOT, launch, withPage } from '../../scripts/browser.mjs';
-
-let shared;
+export { ROOT };
 
 /**
- * Declares a test whose body gets `{ page, context, url, problems, t }` with the site open. The options are
- * Playwright's for a context, plus `skip`, `timeout`, and `open: false` to start on a blank page.
+ * `page` has the site open, and `blankPage` has not. A test that takes neither starts no browser. A test fails if
+ * `problems` holds anything at its end, so one that provokes a problem on purpose takes it out.
  */
-export function browserTest(name, body, { skip, timeout = 180_000, ...contextOptions } = {}) {
-  if (!shared) {
-    shared = {};
-    after(() => shared.site?.then((site) => site.close(), () => {}));
-  }
-  test(name, { skip, timeout }, async (t) => {
-    const site = await (shared.site ??= launch());
-    await site.visit((visit) => body({ ...visit, t }), contextOptions);
-  });
+export const test = base.extend({
+  // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from the pattern.
+  async host({}, use) {
+    const host = await serve();
+    await use(host);
+    host.close();
+  },
+  url: ({ host }, use) => use(host.url),
+  async problems({ context, url }, use) {
+    const problems = watchForProblems(context, url);
+    await use(problems);
+    assert.deepEqual(problems, []);
+  },
+  // eslint-disable-next-line no-unused-vars -- Naming it starts the watch.
+  blankPage: async ({ context, problems }, use) => use(await context.newPage()),
+  async page({ blankPage, url }, use) {
+    await open(blankPage, url);
+    await use(blankPage);
+  },
+});
+
+/** Reads until the value is the expected one. A read may throw while what it looks for is not there yet. */
+export function eventually(read, expected) {
+  return expect.poll(() => Promise.resolve().then(read).catch((error) => error), { intervals: [20, 50, 100] }).toStrictEqual(expected);
 }
 
 /** What axe finds wrong with the page as it stands, one line for each element. */

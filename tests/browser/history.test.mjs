@@ -2,10 +2,10 @@
 
 import assert from 'node:assert/strict';
 
-import { accessibilityViolations, browserTest } from './harness.mjs';
+import { accessibilityViolations, eventually, test } from './harness.mjs';
 import { byRole, field, fillIn, inspect, inspector, press } from './panels.mjs';
 import {
-  button, clock, dumpDatabase, eventually, ledgerShows, logLines, notice, openScenario, playToEnd, setSpeed, smallScenario, stored,
+  button, clock, dumpDatabase, ledgerShows, logLines, notice, openScenario, playToEnd, setSpeed, smallScenario, stored,
 } from './sandbox.mjs';
 
 const timeline = (page) => byRole(page, 'slider', 'Timeline');
@@ -40,7 +40,7 @@ function watchWrites(page) {
 }
 const writes = (page) => page.evaluate(() => [...globalThis.writes.values()].map((methods) => methods.sort()));
 
-browserTest('the past is reached by pointer, keys and marks, and looking at it stores nothing', async ({ page }) => {
+test('the past is reached by pointer, keys and marks, and looking at it stores nothing', async ({ page }) => {
   await runShop(page);
   const before = await dumpDatabase(page);
   await watchWrites(page);
@@ -83,7 +83,7 @@ browserTest('the past is reached by pointer, keys and marks, and looking at it s
   assert.equal(await isPast(page), false);
 });
 
-browserTest('playing on from the past repeats what a person did, and goes on into the present', async ({ page }) => {
+test('playing on from the past repeats what a person did, and goes on into the present', async ({ page }) => {
   await runShop(page);
   await press(await inspect(page, 'Consumer packer'), 'Start');
   await timeline(page).fill('5000');
@@ -99,7 +99,7 @@ browserTest('playing on from the past repeats what a person did, and goes on int
   assert.equal((await logLines(page, 'acknowledged ID:5')).length, 1);
 });
 
-browserTest('acting in the past forks, and one transaction stores the difference', async ({ page }) => {
+test('acting in the past forks, and one transaction stores the difference', async ({ page }) => {
   await runShop(page);
   await timeline(page).fill('5500');
   await showsTime(page, '0:05.500');
@@ -119,7 +119,7 @@ browserTest('acting in the past forks, and one transaction stores the difference
   await showsTime(page, '0:05.500');
 });
 
-browserTest('an edit in the past forks, and undo brings back the edits that followed', async ({ page }) => {
+test('an edit in the past forks, and undo brings back the edits that followed', async ({ page }) => {
   await runShop(page);
   const work = () => field(inspector(page), 'Work').inputValue();
   await fillIn(await inspect(page, 'Consumer packer', 'Configuration'), { Work: 111 });

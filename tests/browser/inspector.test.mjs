@@ -1,9 +1,7 @@
 import assert from 'node:assert/strict';
 
-import { accessibilityViolations, browserTest } from './harness.mjs';
-import {
-  add, byRole, choose, confirm, eventually, fact, field, figures, fillIn, inspect, inspector, openScenario, press, unfold,
-} from './panels.mjs';
+import { accessibilityViolations, eventually, test } from './harness.mjs';
+import { add, byRole, choose, confirm, fact, field, figures, fillIn, inspect, inspector, openScenario, press, unfold } from './panels.mjs';
 
 /** One server with one JMS server, which holds these destinations. */
 function oneServer(module, clients) {
@@ -24,7 +22,7 @@ const producer = (count, more) => ({ name: 'shop', destination: 'jms/orders', co
 const messageRows = (page) => byRole(inspector(page), 'list', 'Messages').locator('> li > button');
 const listedIds = async (page) => (await messageRows(page).allInnerTexts()).map((text) => Number(/ID:(\d+)/.exec(text)[1]));
 
-browserTest('LB-18: affinity reaches a running producer only once it reconnects', async ({ page }) => {
+test('LB-18: affinity reaches a running producer only once it reconnects', async ({ page }) => {
   const members = ['jms1@orders', 'jms2@orders', 'jms3@orders'];
   const received = () => figures(page, 'Received', members);
   const grownBy = async (before) => (await received()).map((count, index) => count - before[index]);
@@ -45,7 +43,7 @@ browserTest('LB-18: affinity reaches a running producer only once it reconnects'
   assert.deepEqual((await grownBy(atReconnect)).slice(1), [0, 0]);
 });
 
-browserTest('RED-5: a poison message reaches its error destination, and its journey says why', async ({ page }) => {
+test('RED-5: a poison message reaches its error destination, and its journey says why', async ({ page }) => {
   await openScenario(page, ordersAndErrors({ producers: [producer(3, { autoStart: false })] }));
   let panel = await inspect(page, 'Queue orders', 'Configuration');
   await unfold(page, 'Delivery failure');
@@ -76,7 +74,7 @@ browserTest('RED-5: a poison message reaches its error destination, and its jour
   assert.match(journey, /Out of redeliveries, so moved to errors\. RED-5/);
 });
 
-browserTest('HA-1, HA-3: messages stranded by a crash are consumed once after their JMS server migrates', async ({ page }) => {
+test('HA-1, HA-3: messages stranded by a crash are consumed once after their JMS server migrates', async ({ page }) => {
   await openScenario(page, {
     domain: {
       clusters: [{ name: 'c1' }],
@@ -113,7 +111,7 @@ browserTest('HA-1, HA-3: messages stranded by a crash are consumed once after th
   assert.deepEqual([await figures(page, 'Current'), await figures(page, 'Pending')], [[0], [0]]);
 });
 
-browserTest('the message browser pages, filters, moves and deletes', async ({ page }) => {
+test('the message browser pages, filters, moves and deletes', async ({ page }) => {
   await openScenario(page, ordersAndErrors({ producers: [producer(30, { properties: { region: ['EU', 'US', 'US'] } })] }));
   await press(page, 'Play');
   const panel = await inspect(page, 'Queue orders', 'Messages');
@@ -143,7 +141,7 @@ browserTest('the message browser pages, filters, moves and deletes', async ({ pa
   await eventually(() => figures(page, 'Current'), [10]);
 });
 
-browserTest('SEL-14: a selector field shows its mistake and its matches as one types', async ({ page }) => {
+test('SEL-14: a selector field shows its mistake and its matches as one types', async ({ page }) => {
   const consumers = [{ name: 'packer', destination: 'jms/orders', autoStart: false }];
   await openScenario(page, ordersAndErrors({ producers: [producer(6, { properties: { amount: [10, 200, 30] } })], consumers }));
   await press(page, 'Play');
@@ -159,7 +157,7 @@ browserTest('SEL-14: a selector field shows its mistake and its matches as one t
   await eventually(() => figures(page, 'Acknowledged'), [2]);
 });
 
-browserTest('PROD-3: a field shows its template\'s value until it is set, and again once it is reset', async ({ page }) => {
+test('PROD-3: a field shows its template\'s value until it is set, and again once it is reset', async ({ page }) => {
   await openScenario(page, oneServer({ templates: [{ name: 'strict', redeliveryLimit: 3 }], queues: [{ name: 'orders', template: 'strict' }] }));
   const panel = await inspect(page, 'Queue orders', 'Configuration');
   await unfold(page, 'Delivery failure');
@@ -175,7 +173,7 @@ browserTest('PROD-3: a field shows its template\'s value until it is set, and ag
   await eventually(() => limit.inputValue(), '');
 });
 
-browserTest('PAUSE-1: a paused queue refuses a send, and the producer shows the exception', async ({ page }) => {
+test('PAUSE-1: a paused queue refuses a send, and the producer shows the exception', async ({ page }) => {
   await openScenario(page, ordersAndErrors({ producers: [producer(1)] }));
   await press(page, 'Play');
   const panel = await inspect(page, 'Queue orders');
@@ -191,7 +189,7 @@ browserTest('PAUSE-1: a paused queue refuses a send, and the producer shows the 
   await eventually(() => figures(page, 'Sent'), [2]);
 });
 
-browserTest('an idle durable subscription is listed with its messages, and can be deleted', async ({ page }) => {
+test('an idle durable subscription is listed with its messages, and can be deleted', async ({ page }) => {
   const consumers = [{ name: 'reader', destination: 'jms/orders', clientId: 'app', subscription: 'all', stopMs: 10 }];
   await openScenario(page, oneServer({ topics: [{ name: 'orders' }] }, { producers: [producer(5, { startMs: 20 })], consumers }));
   await press(page, 'Play');
@@ -203,7 +201,7 @@ browserTest('an idle durable subscription is listed with its messages, and can b
   await eventually(() => figures(page, 'Current'), [0]);
 });
 
-browserTest('SAF-1: messages wait while the link is cut, and arrive once it is mended', async ({ page }) => {
+test('SAF-1: messages wait while the link is cut, and arrive once it is mended', async ({ page }) => {
   const scenario = ordersAndErrors({ producers: [producer(5, { destination: 'jms/outbox', autoStart: false })] });
   scenario.domain.servers.push({ name: 'branch' });
   scenario.domain.safAgents = [{ name: 'agent', target: 'branch', defaultRetryDelayBase: 100 }];
@@ -224,7 +222,7 @@ browserTest('SAF-1: messages wait while the link is cut, and arrive once it is m
   await eventually(() => figures(page, 'Current'), [5]);
 });
 
-browserTest('a filter searches a large backlog one stretch at a time', async ({ page }) => {
+test('a filter searches a large backlog one stretch at a time', async ({ page }) => {
   await openScenario(page, ordersAndErrors({ producers: [producer(41_000, { deliveryMode: 'Non-Persistent', correlationId: 'c{n}' })] }));
   await press(page, 'Play');
   await inspect(page, 'Queue orders');
@@ -241,14 +239,18 @@ browserTest('a filter searches a large backlog one stretch at a time', async ({ 
 });
 
 for (const colorScheme of ['light', 'dark']) {
-  browserTest(`the panels are accessible in the ${colorScheme} theme`, async ({ page }) => {
-    await unfold(page, 'JMS dialect');
-    assert.deepEqual(await accessibilityViolations(page), []);
-    for (const [title, tab] of [['Connection Factory factory'], ['Distributed Queue orders', 'Monitoring'], ['Producer web-shop', 'Configuration']]) {
-      await inspect(page, title, tab);
-      assert.deepEqual(await accessibilityViolations(page), [], title);
-    }
-    await choose(page, 'Add', 'Consumer');
-    assert.deepEqual(await accessibilityViolations(page), []);
-  }, { colorScheme, reducedMotion: 'reduce' });
+  test.describe(() => {
+    test.use({ colorScheme, reducedMotion: 'reduce' });
+
+    test(`the panels are accessible in the ${colorScheme} theme`, async ({ page }) => {
+      await unfold(page, 'JMS dialect');
+      assert.deepEqual(await accessibilityViolations(page), []);
+      for (const [title, tab] of [['Connection Factory factory'], ['Distributed Queue orders', 'Monitoring'], ['Producer web-shop', 'Configuration']]) {
+        await inspect(page, title, tab);
+        assert.deepEqual(await accessibilityViolations(page), [], title);
+      }
+      await choose(page, 'Add', 'Consumer');
+      assert.deepEqual(await accessibilityViolations(page), []);
+    });
+  });
 }

@@ -4,11 +4,9 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { deflateSync } from 'node:zlib';
 
-import { accessibilityViolations, browserTest } from './harness.mjs';
+import { accessibilityViolations, eventually, test } from './harness.mjs';
 import { byRole } from './panels.mjs';
-import {
-  button, choose, dropFile, eventually, isOpen, ledgerShows, notice, openScenario, playToEnd, rename, smallScenario, stored,
-} from './sandbox.mjs';
+import { button, choose, dropFile, isOpen, ledgerShows, notice, openScenario, playToEnd, rename, smallScenario, stored } from './sandbox.mjs';
 
 const FLEETING = smallScenario('Fleeting', {
   clients: { producers: [{ name: 'shop', destination: 'jms/orders', count: 4, everyMs: 10, deliveryMode: 'Non-Persistent' }] },
@@ -28,7 +26,7 @@ async function showMe(page) {
 /** Whether the browser would ask before it leaves the page. */
 const wouldAsk = (page) => page.evaluate(() => !dispatchEvent(new Event('beforeunload', { cancelable: true })));
 
-browserTest('Examples, Import and Duplicate keep the open workspace, with its non-persistent messages and undo steps', async ({ page }) => {
+test('Examples, Import and Duplicate keep the open workspace, with its non-persistent messages and undo steps', async ({ page }) => {
   await openScenario(page, FLEETING);
   await playToEnd(page);
   await rename(page, 'Mine');
@@ -55,7 +53,7 @@ browserTest('Examples, Import and Duplicate keep the open workspace, with its no
   assert.equal(await wouldAsk(page), false);
 });
 
-browserTest('Fix inside Show me edits the real domain', async ({ page }) => {
+test('Fix inside Show me edits the real domain', async ({ page }) => {
   await openScenario(page, FLEETING);
   await playToEnd(page);
   await showMe(page);
@@ -70,7 +68,7 @@ browserTest('Fix inside Show me edits the real domain', async ({ page }) => {
   assert.doesNotMatch((await stored(page)).entry.scenario, /show-me/);
 });
 
-browserTest('an export inside Show me is of the real domain', async ({ page }) => {
+test('an export inside Show me is of the real domain', async ({ page }) => {
   await openScenario(page, FLEETING);
   await showMe(page);
   await byRole(page, 'treeitem', 'Connection Factory show-me').waitFor();
@@ -81,7 +79,7 @@ browserTest('an export inside Show me is of the real domain', async ({ page }) =
   assert.doesNotMatch(model, /show-me/);
 });
 
-browserTest('from a link, Show me and Go back keeps the visit and its edits, and so does leaving it', async ({ page, url }) => {
+test('from a link, Show me and Go back keeps the visit and its edits, and so does leaving it', async ({ blankPage: page, url }) => {
   await page.goto(linkTo(url, FLEETING));
   await ledgerShows(page, { waiting: 4 });
   assert.equal(await wouldAsk(page), false);
@@ -102,13 +100,13 @@ browserTest('from a link, Show me and Go back keeps the visit and its edits, and
   assert.equal(await wouldAsk(page), false);
   await button(page, 'Undo').click();
   await isOpen(page, 'Fleeting');
-}, { open: false });
+});
 
-browserTest('a restore on a page that opened from a link lists the workspaces', async ({ page, url }) => {
+test('a restore on a page that opened from a link lists the workspaces', async ({ blankPage: page, url }) => {
   await page.goto(linkTo(url, FLEETING));
   await isOpen(page, 'Fleeting');
   await dropFile(page, 'backup.json', readFileSync(new URL('fixtures/backup-1.json', import.meta.url), 'utf8'));
   await notice(page, 'Added 1 workspace').waitFor();
   await choose(page, 'Format 1');
   await notice(page, '5 persistent messages').waitFor();
-}, { open: false });
+});

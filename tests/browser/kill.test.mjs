@@ -3,15 +3,12 @@
 
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import path from 'node:path';
-import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import { chromium } from 'playwright-core';
+import { chromium } from '@playwright/test';
 
-import { chromiumOptions, serve } from '../../scripts/browser.mjs';
+import { CONTEXT_OPTIONS, chromiumOptions } from '../../scripts/browser.mjs';
+import { test } from './harness.mjs';
 import { inspect } from './panels.mjs';
 import { button, clock, isOpen, logLines, openScenario, smallScenario } from './sandbox.mjs';
 
@@ -41,7 +38,7 @@ const toMs = (time) => Math.round(time.split(':').reduce((sum, part) => sum * 60
 
 /** A workspace that was playing plays on when it opens, so time stands still until `thaw()`. */
 async function start(profile, url) {
-  const context = await chromium.launchPersistentContext(profile, { ...chromiumOptions(), viewport: { width: 1366, height: 768 }, serviceWorkers: 'block' });
+  const context = await chromium.launchPersistentContext(profile, { ...chromiumOptions(), ...CONTEXT_OPTIONS });
   context.setDefaultTimeout(90_000);
   await context.addInitScript(() => {
     const request = requestAnimationFrame;
@@ -103,18 +100,16 @@ async function listMessages(page) {
   });
 }
 
-test('a killed browser brings back every message shown as stored, and none shown as acknowledged', { timeout: 120_000 * (KILLS + 1) }, async (t) => {
-  const [site, profile] = [await serve(), await mkdtemp(path.join(tmpdir(), 'jms-sandbox-'))];
-  let page;
-  t.after(async () => {
-    await page?.context().close();
-    site.close();
-    await rm(profile, { recursive: true, maxRetries: 5 });
-  });
-  page = await start(profile, site.url);
+let page;
+test.afterEach(() => page?.context().close());
+
+test('a killed browser brings back every message shown as stored, and none shown as acknowledged', async ({ url }) => {
+  test.setTimeout(120_000 * (KILLS + 1));
+  const profile = test.info().outputPath('profile');
+  page = await start(profile, url);
   for (let seed = FIRST_SEED; seed < FIRST_SEED + KILLS; seed++) {
     const { sent, acknowledged } = await playUntilKilled(page, seed);
-    page = await start(profile, site.url);
+    page = await start(profile, url);
     await isOpen(page, `Kill ${seed}`);
     const [back, nowMs] = [await listMessages(page), toMs(await clock(page))];
 
@@ -124,6 +119,6 @@ test('a killed browser brings back every message shown as stored, and none shown
     assert.deepEqual(owed.filter((id) => !back.includes(id)), [], `seed ${seed}: shown as stored, and lost`);
     assert.deepEqual(back.filter((id) => acknowledged.has(id)), [], `seed ${seed}: shown as acknowledged, and back`);
     assert.equal(new Set(back).size, back.length, `seed ${seed}: a message is there twice`);
-    t.diagnostic(`seed ${seed}: at ${nowMs} ms, ${owed.length} shown as stored are back, and ${acknowledged.size} shown as acknowledged are gone`);
+    console.log(`seed ${seed}: at ${nowMs} ms, ${owed.length} shown as stored are back, and ${acknowledged.size} shown as acknowledged are gone`);
   }
 });

@@ -5,10 +5,10 @@ import { readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
 
 import { SITE } from '../../scripts/browser.mjs';
-import { accessibilityViolations, browserTest } from './harness.mjs';
-import { eventually, isOpen } from './sandbox.mjs';
+import { accessibilityViolations, eventually, test } from './harness.mjs';
+import { isOpen } from './sandbox.mjs';
 
-browserTest('a still picture of the demo shows, with progress, until the module runs', async ({ page, url }) => {
+test('a still picture of the demo shows, with progress, until the module runs', async ({ blankPage: page, url }) => {
   const modules = readdirSync(SITE).filter((name) => name.endsWith('.wasm'));
   assert.equal(modules.length, 1);
   const bytes = statSync(path.join(SITE, modules[0])).size;
@@ -22,12 +22,12 @@ browserTest('a still picture of the demo shows, with progress, until the module 
   await (await glue).continue();
   await isOpen(page, 'Load balancing');
   assert.equal(await page.locator('.loading').count(), 0);
-}, { open: false });
+});
 
-browserTest('a module that cannot be had is reported', async ({ page, url, problems }) => {
+test('a module that cannot be had is reported', async ({ blankPage: page, url, problems }) => {
   await page.route(/\.wasm$/, (route) => route.fulfill({ status: 503 }));
   await page.goto(url);
   await page.getByRole('status').filter({ hasText: /could not be loaded.*503/ }).waitFor();
   await eventually(() => problems.some((problem) => problem.startsWith('page error')), true);
   problems.length = 0;
-}, { open: false });
+});

@@ -1,23 +1,23 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { appendFile, cp, mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { appendFile, cp } from 'node:fs/promises';
 import path from 'node:path';
-import { test } from 'node:test';
 
-import { ROOT, SITE, launch } from '../../scripts/browser.mjs';
-import { browserTest } from './harness.mjs';
-import { eventually, isOpen } from './sandbox.mjs';
+import { ROOT, SITE, filesOf } from '../../scripts/browser.mjs';
+import { eventually, test } from './harness.mjs';
+import { isOpen } from './sandbox.mjs';
 
 const cacheNames = (page) => page.evaluate(() => caches.keys());
 const release = (page) => page.evaluate(() => getComputedStyle(document.body).getPropertyValue('--release'));
 
-test('an update takes effect with the next load, and that release then opens with no server', { timeout: 180_000 }, async (t) => {
-  const folder = await mkdtemp(path.join(tmpdir(), 'jms-site-'));
-  await cp(SITE, folder, { recursive: true });
-  const site = await launch(folder);
-  t.after(() => site.close().then(() => rm(folder, { recursive: true })));
-  await site.visit(async ({ page }) => {
+test.describe(() => {
+  test.use({ serviceWorkers: 'allow' });
+
+  test('an update takes effect with the next load, and that release then opens with no server', async ({ blankPage: page, host, url }) => {
+    const folder = test.info().outputPath('site');
+    await cp(SITE, folder, { recursive: true });
+    host.answerWith(filesOf(folder));
+    await page.goto(url);
     await isOpen(page, 'Load balancing');
     await page.evaluate(() => navigator.serviceWorker.ready);
     const [first] = await cacheNames(page);
@@ -29,28 +29,24 @@ test('an update takes effect with the next load, and that release then opens wit
     await page.evaluate(async () => void (await (await navigator.serviceWorker.ready).update()));
     await eventually(async () => (await cacheNames(page)).map((name) => name === first), [false]);
 
-    site.stopServing();
+    host.close();
     await page.reload();
     await isOpen(page, 'Load balancing');
     assert.equal(await release(page), 'second');
     assert.match(await page.evaluate(async () => (await fetch('static/examples/quota.yaml')).text()), /quota/);
-  }, { serviceWorkers: 'allow' });
-});
+  });
 
-test('the offline copy is used when the host answers 503, or hangs', { timeout: 180_000 }, async (t) => {
-  const site = await launch();
-  t.after(() => site.close());
-  await site.visit(async ({ page }) => {
+  test('the offline copy is used when the host answers 503, or hangs', async ({ page, host }) => {
     await page.waitForFunction(() => navigator.serviceWorker.controller);
     for (const fault of [(_, response) => response.writeHead(503).end('Down for maintenance'), () => {}]) {
-      site.answerWith(fault);
+      host.answerWith(fault);
       await page.reload();
       await isOpen(page, 'Load balancing');
     }
-  }, { serviceWorkers: 'allow' });
+  });
 });
 
-browserTest('the policy forbids inline scripts and requests to other origins', async ({ page, url, problems }) => {
+test('the policy forbids inline scripts and requests to other origins', async ({ page, url, problems }) => {
   await isOpen(page, 'Load balancing');
   const refused = await page.evaluate(async (otherOrigin) => {
     const next = () => new Promise((resolve) => document.addEventListener('securitypolicyviolation', (event) => resolve(event.effectiveDirective), { once: true }));

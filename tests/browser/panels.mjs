@@ -1,24 +1,10 @@
 // Drives the domain tree, the dialogs and the inspector as a person does: by roles and labels.
 
-import assert from 'node:assert/strict';
-import { setTimeout } from 'node:timers/promises';
-import { isDeepStrictEqual } from 'node:util';
-
-const PATIENCE_MS = 30_000;
-
 export const byRole = (within, role, name) => within.getByRole(role, { name, exact: true });
 export const inspector = (page) => byRole(page, 'complementary', 'Inspector');
 export const treeItem = (page, title) => byRole(page, 'treeitem', title);
 export const field = (within, label) => within.getByLabel(label, { exact: true });
 export const press = (within, name) => byRole(within, 'button', name).click();
-
-/** Reads until the answer is the expected one. */
-export async function eventually(read, expected) {
-  const deadline = Date.now() + PATIENCE_MS;
-  let answer;
-  while (!isDeepStrictEqual((answer = await read()), expected) && Date.now() < deadline) await setTimeout(50);
-  assert.deepEqual(answer, expected);
-}
 
 export async function choose(within, menu, item) {
   await press(within, menu);

@@ -1,8 +1,8 @@
 // Drives the workspace menu and the time bar, and looks into IndexedDB.
 
-import assert from 'node:assert/strict';
 import { readFile } from 'node:fs/promises';
-import { setTimeout as sleep } from 'node:timers/promises';
+
+import { eventually } from './harness.mjs';
 
 export const button = (scope, name) => scope.getByRole('button', { name, exact: true });
 export const notice = (page, text) => page.getByRole('region', { name: 'Notices' }).getByText(text);
@@ -14,19 +14,6 @@ export function smallScenario(name, rest = {}) {
   const on = (name) => ({ name, jndiName: `jms/${name}`, subdeployment: 'sub' });
   const module = { name: 'shop', targets: ['ms1'], subdeployments: [{ name: 'sub', targets: ['jms1'] }], queues: [on('orders')], topics: [on('news')] };
   return { name, domain: { servers: [{ name: 'ms1' }], jmsServers: [{ name: 'jms1', target: 'ms1' }], modules: [module] }, ...rest };
-}
-
-/** Reads until the value is the expected one. */
-export async function eventually(read, expected) {
-  const deadline = Date.now() + 60_000;
-  for (;;) {
-    try {
-      return assert.deepEqual(await read(), expected);
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-      await sleep(50);
-    }
-  }
 }
 
 export const isOpen = (page, name) => eventually(() => button(page, 'Workspace').textContent(), name);

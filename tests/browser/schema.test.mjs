@@ -3,12 +3,11 @@
 import assert from 'node:assert/strict';
 import { readFileSync, readdirSync } from 'node:fs';
 import path from 'node:path';
-import { test } from 'node:test';
 
 import Ajv from 'ajv';
 import { load } from 'js-yaml';
 
-import { ROOT, runNative } from './harness.mjs';
+import { ROOT, runNative, test } from './harness.mjs';
 
 const read = (file) => load(readFileSync(path.join(ROOT, file), 'utf8'));
 const validate = new Ajv().compile(read('static/scenario.schema.json'));

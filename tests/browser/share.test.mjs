@@ -6,9 +6,11 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { deflateSync, inflateSync } from 'node:zlib';
 
-import { ROOT, accessibilityViolations, browserTest } from './harness.mjs';
+import { ROOT, accessibilityViolations, eventually, test } from './harness.mjs';
 import { byRole, field, press } from './panels.mjs';
-import { button, choose, clock, dumpDatabase, eventually, isOpen, ledgerShows, notice, openScenario, playToEnd, setSpeed, smallScenario, stored } from './sandbox.mjs';
+import {
+  button, choose, clock, dumpDatabase, isOpen, ledgerShows, notice, openScenario, playToEnd, setSpeed, smallScenario, stored,
+} from './sandbox.mjs';
 
 const FORMAT_1 = readFileSync(path.join(ROOT, 'tests/fixtures/link-v1.txt'), 'utf8').trim();
 
@@ -22,7 +24,7 @@ function sending(name, producer = {}) {
   return smallScenario(name, { clients: { producers: [{ name: 'shop', destination: 'jms/orders', count: 5, everyMs: 10, ...producer }] }, untilMs: 100 });
 }
 
-browserTest('a link carries the scenario and what was done by hand', async ({ page, context, url }) => {
+test('a link carries the scenario and what was done by hand', async ({ page, context, url }) => {
   await context.grantPermissions(['clipboard-read', 'clipboard-write']);
   const script = [{ atMs: 50, do: 'send', client: 'shop', count: 2 }];
   await openScenario(page, { ...sending('Größe "1"'), script });
@@ -53,7 +55,7 @@ browserTest('a link carries the scenario and what was done by hand', async ({ pa
   assert.deepEqual(unpacked(await field(page, 'Link').inputValue()).script.map((step) => step.do), ['send', 'crash', 'reload']);
 });
 
-browserTest('a link and an embed hold host names only when asked to', async ({ page }) => {
+test('a link and an embed hold host names only when asked to', async ({ page }) => {
   const scenario = sending('From mq7.acme.com');
   scenario.domain.bridgeDestinations = [{ name: 'far', connectionURL: 't3://mq7.acme.com:7001' }];
   await openScenario(page, scenario);
@@ -67,7 +69,7 @@ browserTest('a link and an embed hold host names only when asked to', async ({ p
   assert.match(await shared(), /t3:\/\/mq7\.acme\.com:7001/);
 });
 
-browserTest('a link of format 1 opens without any storage, until it is kept', async ({ page, url }) => {
+test('a link of format 1 opens without any storage, until it is kept', async ({ blankPage: page, url }) => {
   await page.goto(url + FORMAT_1);
   await isOpen(page, 'Format 1');
   await setSpeed(page, 'max');
@@ -86,9 +88,9 @@ browserTest('a link of format 1 opens without any storage, until it is kept', as
   await isOpen(page, 'Format 1');
   await ledgerShows(page, { waiting: 50 });
   assert.equal(await visiting(page).count(), 0);
-}, { open: false });
+});
 
-browserTest('a link pasted into an open tab leaves the workspace as it was, to the last volatile message', async ({ page, url }) => {
+test('a link pasted into an open tab leaves the workspace as it was, to the last volatile message', async ({ page, url }) => {
   await openScenario(page, sending('Mine', { deliveryMode: 'Non-Persistent' }));
   await playToEnd(page);
   await choose(page, 'Rename…');
@@ -112,7 +114,7 @@ browserTest('a link pasted into an open tab leaves the workspace as it was, to t
   await eventually(async () => (await stored(page)).entry.name, 'Mine');
 });
 
-browserTest('a visit that the page opened on leads to the last workspace', async ({ page, url }) => {
+test('a visit that the page opened on leads to the last workspace', async ({ page, url }) => {
   await openScenario(page, sending('Mine'));
   await playToEnd(page);
   await page.goto('about:blank');
@@ -122,7 +124,7 @@ browserTest('a visit that the page opened on leads to the last workspace', async
   await ledgerShows(page, { waiting: 5 });
 });
 
-browserTest('a link that cannot be opened says why', async ({ page, url }) => {
+test('a link that cannot be opened says why', async ({ blankPage: page, url }) => {
   const good = fragment(sending('Theirs'));
   await page.goto(url + good.slice(0, -30));
   await page.getByText('The link is cut off.').waitFor();
@@ -144,9 +146,9 @@ browserTest('a link that cannot be opened says why', async ({ page, url }) => {
     await press(page, 'OK');
   }
   await isOpen(page, 'Theirs');
-}, { open: false });
+});
 
-browserTest('a scenario too large for a link is offered as a file', async ({ page }) => {
+test('a scenario too large for a link is offered as a file', async ({ page }) => {
   const body = Array.from({ length: 2000 }, (_, index) => createHash('sha256').update(`${index}`).digest('base64')).join('');
   await openScenario(page, sending('Large', { body }));
   await press(page, 'Share');
@@ -154,28 +156,32 @@ browserTest('a scenario too large for a link is offered as a file', async ({ pag
   await button(page.getByRole('dialog'), 'Save as YAML').waitFor();
 });
 
-browserTest("the Share dialog's iframe plays in another page, stores nothing, and opens in full", async ({ page, context, url }) => {
-  const name = '"><b>Orders</b> & more';
-  await openScenario(page, { ...sending(name), description: 'Watch <i>five</i> orders wait.' });
-  await press(page, 'Share');
-  const code = await field(page, 'Embed in a page or slide').inputValue();
-  const before = await dumpDatabase(page);
+test.describe(() => {
+  test.use({ colorScheme: 'dark' });
 
-  const host = await context.newPage();
-  await host.route(`${url}slides`, (route) => route.fulfill({ contentType: 'text/html; charset=utf-8', body: `<!doctype html><html lang="en"><title>Slides</title><link rel="icon" href="data:,">${code}` }));
-  await host.goto(`${url}slides`);
-  assert.equal(await host.locator('iframe').getAttribute('title'), `${name} · JMS Sandbox`);
-  const embed = host.frameLocator('iframe');
-  await embed.getByText('Watch <i>five</i> orders wait.').waitFor();
-  await eventually(() => clock(embed), '0:00.100');
-  await embed.locator('[data-current="5"]').waitFor();
-  await press(embed, 'Restart');
-  await eventually(() => clock(embed), '0:00.000');
-  assert.deepEqual(await accessibilityViolations(host), []);
-  assert.deepEqual((await storage(host)).slice(1), [{}, {}]);
-  assert.deepEqual(await dumpDatabase(page), before);
+  test("the Share dialog's iframe plays in another page, stores nothing, and opens in full", async ({ page, context, url }) => {
+    const name = '"><b>Orders</b> & more';
+    await openScenario(page, { ...sending(name), description: 'Watch <i>five</i> orders wait.' });
+    await press(page, 'Share');
+    const code = await field(page, 'Embed in a page or slide').inputValue();
+    const before = await dumpDatabase(page);
 
-  const [full] = await Promise.all([context.waitForEvent('page'), byRole(embed, 'link', 'Open in JMS Sandbox').click()]);
-  await isOpen(full, name);
-  await visiting(full).waitFor();
-}, { colorScheme: 'dark' });
+    const host = await context.newPage();
+    await host.route(`${url}slides`, (route) => route.fulfill({ contentType: 'text/html; charset=utf-8', body: `<!doctype html><html lang="en"><title>Slides</title><link rel="icon" href="data:,">${code}` }));
+    await host.goto(`${url}slides`);
+    assert.equal(await host.locator('iframe').getAttribute('title'), `${name} · JMS Sandbox`);
+    const embed = host.frameLocator('iframe');
+    await embed.getByText('Watch <i>five</i> orders wait.').waitFor();
+    await eventually(() => clock(embed), '0:00.100');
+    await embed.locator('[data-current="5"]').waitFor();
+    await press(embed, 'Restart');
+    await eventually(() => clock(embed), '0:00.000');
+    assert.deepEqual(await accessibilityViolations(host), []);
+    assert.deepEqual((await storage(host)).slice(1), [{}, {}]);
+    assert.deepEqual(await dumpDatabase(page), before);
+
+    const [full] = await Promise.all([context.waitForEvent('page'), byRole(embed, 'link', 'Open in JMS Sandbox').click()]);
+    await isOpen(full, name);
+    await visiting(full).waitFor();
+  });
+});

@@ -3,9 +3,9 @@
 import assert from 'node:assert/strict';
 import { readFile } from 'node:fs/promises';
 
-import { accessibilityViolations, browserTest } from './harness.mjs';
+import { accessibilityViolations, eventually, test } from './harness.mjs';
 import { byRole, choose, inspector, treeItem } from './panels.mjs';
-import { button, downloaded, eventually, openScenario } from './sandbox.mjs';
+import { button, downloaded, openScenario } from './sandbox.mjs';
 import { cluster, consumer, crowd, estate, foreign, producer, states } from './stage-scenes.mjs';
 
 const appears = (page, selector) => page.locator(selector).first().waitFor({ state: 'attached' });
@@ -16,7 +16,7 @@ async function play(page, scenario) {
   await button(page, 'Play').click();
 }
 
-browserTest('2,000 destinations start collapsed, and one is found and focused on', async ({ page }) => {
+test('2,000 destinations start collapsed, and one is found and focused on', async ({ page }) => {
   await play(page, estate);
   await appears(page, '[data-member="q1500"][data-current="5"]');
   assert.deepEqual(await named(page, 'member'), ['q1500']);
@@ -52,7 +52,7 @@ browserTest('2,000 destinations start collapsed, and one is found and focused on
   await button(page, '226 more destinations on jms1').waitFor();
 });
 
-browserTest('a collapsed JMS server sums its members up, and their lines end there', async ({ page }) => {
+test('a collapsed JMS server sums its members up, and their lines end there', async ({ page }) => {
   await play(page, states);
   await appears(page, '[data-member="held"][data-pending="10"]');
   await choose(page, 'Save or collapse', 'Collapse all JMS servers');
@@ -67,7 +67,7 @@ browserTest('a collapsed JMS server sums its members up, and their lines end the
   await eventually(() => named(page, 'member'), ['work', 'held']);
 });
 
-browserTest('a bridge and a foreign server are drawn and listed as not simulated, and the rest runs', async ({ page }) => {
+test('a bridge and a foreign server are drawn and listed as not simulated, and the rest runs', async ({ page }) => {
   await play(page, foreign);
   await appears(page, '[data-client="shop"]:not([data-sent="0"])');
   assert.deepEqual(await named(page, 'stray'), ['toMq', 'mq']);
@@ -79,14 +79,14 @@ browserTest('a bridge and a foreign server are drawn and listed as not simulated
   }
 });
 
-browserTest('what an import made up is marked as a stand-in', async ({ page }) => {
+test('what an import made up is marked as a stand-in', async ({ page }) => {
   await openScenario(page, { ...cluster({ servers: 2 }), imported: { declared: {}, assumed: { servers: [{ name: 'ms2' }] } } });
   await page.locator('[data-server="ms2"] text', { hasText: 'Stand-in' }).waitFor();
   assert.doesNotMatch(await page.locator('[data-server="ms1"]').textContent(), /stand-in/i);
   assert.equal(await treeItem(page, 'Server ms2').locator('.tree-detail').textContent(), 'stand-in');
 });
 
-browserTest('every card of a crowd has caught up once the run is paused', async ({ page }) => {
+test('every card of a crowd has caught up once the run is paused', async ({ page }) => {
   const producers = crowd.clients.producers.map((one) => ({ ...one, count: 2 }));
   await play(page, { ...crowd, clients: { ...crowd.clients, producers }, untilMs: 400 });
   await page.getByText("Paused at the scenario's end time").waitFor();
@@ -101,20 +101,20 @@ const volatilePixels = (page) => page.locator('.stage canvas:not([hidden])').eva
   return new Uint32Array(copy.getImageData(0, 0, canvas.width, canvas.height).data.buffer).filter((pixel) => pixel === 0xff8c7f08).length;
 }));
 
-browserTest("a worker paints a crowd's dots, and leaves none behind", async ({ page }) => {
+test("a worker paints a crowd's dots, and leaves none behind", async ({ page }) => {
   await play(page, crowd);
   await eventually(async () => (await volatilePixels(page)).map((count) => count > 1000), [false, true]);
   await button(page, 'Pause').click();
   await eventually(() => volatilePixels(page), [0]);
 });
 
-browserTest("the page paints a crowd's dots itself if the worker does not start", async ({ page }) => {
+test("the page paints a crowd's dots itself if the worker does not start", async ({ page }) => {
   await page.evaluate(() => { window.Worker.prototype.postMessage = () => {}; });
   await play(page, crowd);
   await eventually(async () => (await volatilePixels(page)).map((count) => count > 1000), [true]);
 });
 
-browserTest('from afar, a backlog of non-persistent messages keeps their colour', async ({ page }) => {
+test('from afar, a backlog of non-persistent messages keeps their colour', async ({ page }) => {
   await play(page, cluster({ producers: [producer({ count: 30, everyMs: 0, deliveryMode: 'Non-Persistent' })] }));
   await appears(page, '[data-member="jms3@work"][data-current="10"]');
   for (let times = 0; times < 5; times += 1) await button(page, 'Zoom out').click();
@@ -122,24 +122,28 @@ browserTest('from afar, a backlog of non-persistent messages keeps their colour'
   await eventually(() => page.locator('.rest.volatile').count(), 3);
 });
 
-browserTest('the tables say what the picture shows, and work by keyboard', async ({ page }) => {
-  await play(page, cluster({ producers: [producer({ count: 9, everyMs: 0 })], consumers: [consumer({ server: 'ms2', startMs: 100 })] }));
-  await page.locator('.stage-frame').press('End');
-  await page.keyboard.press('Enter');
-  const cells = (name) => page.getByRole('row').filter({ has: button(page, name) }).getByRole('cell').allTextContents();
-  await eventually(() => cells('Member jms1@work'), ['3', '0', '3', '0', '']);
-  await eventually(() => cells('Consumer packer'), ['3', 'via ms2', 'from jms2@work', 'listening']);
-  assert.deepEqual(await cells('Server ms3'), ['running']);
-  await button(page, 'Member jms3@work').press('Enter');
-  await byRole(inspector(page), 'heading', 'jms3@work').waitFor();
-  assert.deepEqual(await accessibilityViolations(page), []);
-  await button(page, 'Show as tables').click();
-  await appears(page, '[data-member="jms3@work"].selected');
-  for (let times = 0; times < 5; times += 1) await button(page, 'Zoom out').click();
-  await eventually(() => page.locator('.world').evaluate((world) => new DOMMatrix(world.style.transform).a < 0.4), true);
-}, { colorScheme: 'dark' });
+test.describe(() => {
+  test.use({ colorScheme: 'dark' });
 
-browserTest('the stage saves as an SVG that stands alone, and as a PNG', async ({ page }) => {
+  test('the tables say what the picture shows, and work by keyboard', async ({ page }) => {
+    await play(page, cluster({ producers: [producer({ count: 9, everyMs: 0 })], consumers: [consumer({ server: 'ms2', startMs: 100 })] }));
+    await page.locator('.stage-frame').press('End');
+    await page.keyboard.press('Enter');
+    const cells = (name) => page.getByRole('row').filter({ has: button(page, name) }).getByRole('cell').allTextContents();
+    await eventually(() => cells('Member jms1@work'), ['3', '0', '3', '0', '']);
+    await eventually(() => cells('Consumer packer'), ['3', 'via ms2', 'from jms2@work', 'listening']);
+    assert.deepEqual(await cells('Server ms3'), ['running']);
+    await button(page, 'Member jms3@work').press('Enter');
+    await byRole(inspector(page), 'heading', 'jms3@work').waitFor();
+    assert.deepEqual(await accessibilityViolations(page), []);
+    await button(page, 'Show as tables').click();
+    await appears(page, '[data-member="jms3@work"].selected');
+    for (let times = 0; times < 5; times += 1) await button(page, 'Zoom out').click();
+    await eventually(() => page.locator('.world').evaluate((world) => new DOMMatrix(world.style.transform).a < 0.4), true);
+  });
+});
+
+test('the stage saves as an SVG that stands alone, and as a PNG', async ({ page }) => {
   const name = '<b>&"x"</b>';
   await play(page, cluster({ producers: [producer({ name, count: 30, everyMs: 0 })] }));
   await appears(page, '[data-member="jms3@work"][data-current="10"]');
@@ -167,28 +171,30 @@ browserTest('the stage saves as an SVG that stands alone, and as a PNG', async (
   assert(png.blue > 30 * 30 * 30, 'thirty persistent messages, each 30 pixels wide');
 });
 
-for (const place of ['outside', 'inside']) browserTest(`a click on a moving dot ${place} the cluster selects its message`, async ({ page }) => {
-  await openScenario(page, cluster({ producers: [producer({ everyMs: 1000 })] }));
-  // A real pointer would come too late, so the page presses where a dot has just been painted.
-  await page.evaluate((place) => {
-    const { fill } = CanvasRenderingContext2D.prototype;
-    CanvasRenderingContext2D.prototype.fill = function (...path) {
-      const [{ e, f }, corner] = [this.getTransform(), this.canvas.getBoundingClientRect()];
-      const at = { clientX: corner.x + e, clientY: corner.y + f, bubbles: true, isPrimary: true };
-      queueMicrotask(() => {
-        const target = document.elementFromPoint(at.clientX, at.clientY);
-        if (Boolean(target.closest('.cluster, .server')) !== (place === 'inside')) return;
-        CanvasRenderingContext2D.prototype.fill = fill;
-        for (const type of ['pointerdown', 'pointerup', 'click']) target.dispatchEvent(new PointerEvent(type, at));
-      });
-      fill.apply(this, path);
-    };
-  }, place);
-  await button(page, 'Play').click();
-  await byRole(inspector(page), 'heading', /^ID:\d+$/).waitFor();
-});
+for (const place of ['outside', 'inside']) {
+  test(`a click on a moving dot ${place} the cluster selects its message`, async ({ page }) => {
+    await openScenario(page, cluster({ producers: [producer({ everyMs: 1000 })] }));
+    // A real pointer would come too late, so the page presses where a dot has just been painted.
+    await page.evaluate((place) => {
+      const { fill } = CanvasRenderingContext2D.prototype;
+      CanvasRenderingContext2D.prototype.fill = function (...path) {
+        const [{ e, f }, corner] = [this.getTransform(), this.canvas.getBoundingClientRect()];
+        const at = { clientX: corner.x + e, clientY: corner.y + f, bubbles: true, isPrimary: true };
+        queueMicrotask(() => {
+          const target = document.elementFromPoint(at.clientX, at.clientY);
+          if (Boolean(target.closest('.cluster, .server')) !== (place === 'inside')) return;
+          CanvasRenderingContext2D.prototype.fill = fill;
+          for (const type of ['pointerdown', 'pointerup', 'click']) target.dispatchEvent(new PointerEvent(type, at));
+        });
+        fill.apply(this, path);
+      };
+    }, place);
+    await button(page, 'Play').click();
+    await byRole(inspector(page), 'heading', /^ID:\d+$/).waitFor();
+  });
+}
 
-browserTest('presenter mode has large type and no side panels, until Escape', async ({ page }) => {
+test('presenter mode has large type and no side panels, until Escape', async ({ page }) => {
   const size = () => page.evaluate(() => parseFloat(getComputedStyle(document.body).fontSize));
   await button(page, 'Hide the domain tree').click();
   const before = await size();

@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 
-import { accessibilityViolations, browserTest } from './harness.mjs';
+import { accessibilityViolations, test } from './harness.mjs';
 import { openScenario } from './sandbox.mjs';
 import * as scenes from './stage-scenes.mjs';
 
@@ -61,7 +61,7 @@ const rateBetween = (page, low, high) => page.waitForFunction(
   [low, high],
 );
 
-browserTest('an even spread and a lopsided one look different', async ({ page }) => {
+test('an even spread and a lopsided one look different', async ({ page }) => {
   await play(page, cluster({ producers: [producer({ count: 300, everyMs: 0 })] }));
   const bar = async (name) => (await member(page, name).locator('.rest > rect').boundingBox()).width;
   for (const name of ['jms1@work', 'jms2@work', 'jms3@work']) {
@@ -78,7 +78,7 @@ browserTest('an even spread and a lopsided one look different', async ({ page })
   assert.equal(await member(page, 'jms2@work', '[data-current="0"]').locator('[data-message], .rest').count(), 0);
 });
 
-browserTest('three servers with their clients fit a laptop at full size, nested and in order', async ({ page }) => {
+test('three servers with their clients fit a laptop at full size, nested and in order', async ({ page }) => {
   const consumers = [3, 1, 2].map((n) => consumer({ name: `packer${n}`, server: `ms${n}` }));
   await play(page, cluster({ producers: [producer()], consumers }));
   await appears(client(page, 'packer2', '[data-status="idle"]'));
@@ -97,7 +97,7 @@ browserTest('three servers with their clients fit a laptop at full size, nested 
   assert.equal(await lines(page, 'firm'), 4, 'one connection, and three pinned consumers');
 });
 
-browserTest('a pinned producer has one firm line to its member', async ({ page }) => {
+test('a pinned producer has one firm line to its member', async ({ page }) => {
   const connectionFactories = [{ name: 'pinning', jndiName: 'jms/spread', loadBalancingEnabled: false }];
   await play(page, cluster({ module: { connectionFactories }, producers: [producer()] }));
   await shows(client(page, 'shop'), 'pinned');
@@ -105,7 +105,7 @@ browserTest('a pinned producer has one firm line to its member', async ({ page }
   assert.equal(await page.locator('[data-wire="candidate"]').count(), 0);
 });
 
-browserTest('shapes tell messages apart, and a pipeline holds what its listener has not seen', async ({ page }) => {
+test('shapes tell messages apart, and a pipeline holds what its listener has not seen', async ({ page }) => {
   await play(page, scenes.states);
   await appears(member(page, 'work', '[data-current="4"][data-pending="1"]'));
   const shapes = await member(page, 'work').locator('.token').evaluateAll((tokens) => tokens.map((token) => token.innerHTML));
@@ -120,7 +120,7 @@ browserTest('shapes tell messages apart, and a pipeline holds what its listener 
   await shows(client(page, 'bulk'), /saved \d+ kB/);
 });
 
-browserTest('quotas, thresholds and pauses show on the member and on the client', async ({ page }) => {
+test('quotas, thresholds and pauses show on the member and on the client', async ({ page }) => {
   await play(page, scenes.pressure);
   await appears(client(page, 'shop', '[data-status="blocked on quota"][data-sent="5"]'));
   await shows(member(page, 'work').locator('[data-quota-percent="100"]'), '1 blocked');
@@ -131,20 +131,20 @@ browserTest('quotas, thresholds and pauses show on the member and on the client'
   await shows(client(page, 'refused'), 'IllegalStateException');
 });
 
-browserTest('a topic lists its subscriptions, and an idle durable one collects', async ({ page }) => {
+test('a topic lists its subscriptions, and an idle durable one collects', async ({ page }) => {
   await play(page, scenes.topics);
   await shows(member(page, 'jms1@news').locator('[data-subscription="audit"][data-backlog="7"]'), 'idle durable');
   await shows(member(page, 'jms2@news').locator('[data-subscription="ticker"]'), 'non-durable');
   await appears(client(page, 'ticker', '[data-acknowledged="7"]'));
 });
 
-browserTest('a message-driven bean has a pool on each server', async ({ page }) => {
+test('a message-driven bean has a pool on each server', async ({ page }) => {
   await play(page, scenes.beans);
   for (const n of [1, 2, 3]) await appears(client(page, 'billing').locator(`[data-pool="ms${n} jms${n}@work"][data-busy="2"]`));
   await shows(client(page, 'billing'), '6 beans busy');
 });
 
-browserTest('a crashed server strands its messages until it is started', async ({ page }) => {
+test('a crashed server strands its messages until it is started', async ({ page }) => {
   await play(page, cluster({ producers: [producer({ count: 9, everyMs: 0 })], consumers: [consumer({ server: 'ms2', startMs: 100, selector: 'false' })] }));
   await appears(member(page, 'jms2@work', '[data-current="3"][data-consumers="1"]'));
   await button(page, 'Crash ms2').click();
@@ -157,7 +157,7 @@ browserTest('a crashed server strands its messages until it is started', async (
   await appears(member(page, 'jms2@work', '[data-stranded="0"][data-current="3"]'));
 });
 
-browserTest('a migrating JMS server glides to its new host, where one member is the Per-JVM candidate', async ({ page }) => {
+test('a migrating JMS server glides to its new host, where one member is the Per-JVM candidate', async ({ page }) => {
   await play(page, scenes.migration);
   await appears(member(page, 'jms1@work', '[data-current="4"][data-per-jvm="true"]'));
   const service = page.locator('[data-jms-server="jms1"]');
@@ -173,19 +173,19 @@ browserTest('a migrating JMS server glides to its new host, where one member is 
   await appears(member(page, 'jms2@work', '[data-per-jvm="false"]'));
 });
 
-browserTest('a cut link says so and counts down to the retry', async ({ page }) => {
+test('a cut link says so and counts down to the retry', async ({ page }) => {
   await play(page, scenes.storeAndForward);
   await shows(page.locator('[data-link="headOffice"][data-up="false"]'), /link cut · retry in \d+ s/);
   assert.equal(await lines(page, 'cut'), 3, 'one line to the link, and one to each remote member');
 });
 
-browserTest('a temporary queue appears beside the members', async ({ page }) => {
+test('a temporary queue appears beside the members', async ({ page }) => {
   await play(page, scenes.replies);
   await appears(stage(page).getByRole('button', { name: /^Temporary destination/ }));
   await shows(client(page, 'shop'), /\d+ replies/);
 });
 
-browserTest('a domain with errors is drawn, with the faulty resources marked', async ({ page }) => {
+test('a domain with errors is drawn, with the faulty resources marked', async ({ page }) => {
   await openScenario(page, scenes.broken);
   await appears(page.locator('.faulty[data-stray="audit"]'));
   await appears(page.locator('.faulty[data-stray="twin"]'));
@@ -193,7 +193,7 @@ browserTest('a domain with errors is drawn, with the faulty resources marked', a
   await appears(member(page, 'jms2@work', ':not(.faulty)'));
 });
 
-browserTest('a long name is shortened, stays text, and is whole in the tooltip', async ({ page }) => {
+test('a long name is shortened, stays text, and is whole in the tooltip', async ({ page }) => {
   await play(page, scenes.longNames);
   const card = page.locator('[data-kind="producer"]', { hasText: scenes.LONG_NAME });
   const box = await boxOf(card);
@@ -203,35 +203,39 @@ browserTest('a long name is shortened, stays text, and is whole in the tooltip',
 });
 
 for (const name of ['topics', 'beans', 'storeAndForward', 'replies', 'crowd']) {
-  browserTest(`no line runs through a card or a text: ${name}`, async ({ page }) => {
-    await play(page, scenes[name]);
-    await appears(page.locator('[data-kind="producer"]:not([data-sent="0"])'));
-    await appears(page.locator('[data-wire]:not([data-wire="unused"])'));
-    const { samples, crossed } = await page.evaluate(() => {
-      const obstacles = [...document.querySelectorAll('.stage :is(:is(.member, .client, .saf-link) > .box, :is(.cluster, .server, .service) > text)')]
-        .map((element) => [element, element.getBoundingClientRect()]);
-      const result = { samples: 0, crossed: [] };
-      for (const wire of document.querySelectorAll('.wire')) {
-        const matrix = wire.getScreenCTM();
-        for (const data of new Set(wire.getAttribute('d').split(/(?=M)/))) {
-          const line = document.createElementNS(wire.namespaceURI, 'path');
-          line.setAttribute('d', data);
-          for (let at = 3, end = line.getTotalLength() - 3; at < end; at += 15) {
-            const { x, y } = line.getPointAtLength(at).matrixTransform(matrix);
-            const hit = obstacles.find(([, box]) => x > box.left && x < box.right && y > box.top && y < box.bottom);
-            result.samples += 1;
-            if (hit) result.crossed.push(hit[0].parentElement.querySelector('.handle').ariaLabel);
+  test.describe(() => {
+    test.use({ reducedMotion: 'reduce' });
+
+    test(`no line runs through a card or a text: ${name}`, async ({ page }) => {
+      await play(page, scenes[name]);
+      await appears(page.locator('[data-kind="producer"]:not([data-sent="0"])'));
+      await appears(page.locator('[data-wire]:not([data-wire="unused"])'));
+      const { samples, crossed } = await page.evaluate(() => {
+        const obstacles = [...document.querySelectorAll('.stage :is(:is(.member, .client, .saf-link) > .box, :is(.cluster, .server, .service) > text)')]
+          .map((element) => [element, element.getBoundingClientRect()]);
+        const result = { samples: 0, crossed: [] };
+        for (const wire of document.querySelectorAll('.wire')) {
+          const matrix = wire.getScreenCTM();
+          for (const data of new Set(wire.getAttribute('d').split(/(?=M)/))) {
+            const line = document.createElementNS(wire.namespaceURI, 'path');
+            line.setAttribute('d', data);
+            for (let at = 3, end = line.getTotalLength() - 3; at < end; at += 15) {
+              const { x, y } = line.getPointAtLength(at).matrixTransform(matrix);
+              const hit = obstacles.find(([, box]) => x > box.left && x < box.right && y > box.top && y < box.bottom);
+              result.samples += 1;
+              if (hit) result.crossed.push(hit[0].parentElement.querySelector('.handle').ariaLabel);
+            }
           }
         }
-      }
-      return result;
+        return result;
+      });
+      assert(samples > 10);
+      assert.deepEqual([...new Set(crossed)], []);
     });
-    assert(samples > 10);
-    assert.deepEqual([...new Set(crossed)], []);
-  }, { reducedMotion: 'reduce' });
+  });
 }
 
-browserTest('a click or a key selects, and marks the rest of the family', async ({ page }) => {
+test('a click or a key selects, and marks the rest of the family', async ({ page }) => {
   await play(page, cluster({ producers: [producer({ count: 3, everyMs: 0 })] }));
   await appears(member(page, 'jms3@work', '[data-current="1"]'));
   await button(page, 'Member jms1@work').click();
@@ -249,7 +253,7 @@ browserTest('a click or a key selects, and marks the rest of the family', async 
   await page.locator('.stage .node.selected').waitFor({ state: 'detached' });
 });
 
-browserTest('the view pans and zooms by pointer and key, and fits again', async ({ page }) => {
+test('the view pans and zooms by pointer and key, and fits again', async ({ page }) => {
   await play(page, cluster());
   const server = page.locator('[data-server="ms1"]');
   const fitted = await boxOf(server);
@@ -270,45 +274,61 @@ browserTest('the view pans and zooms by pointer and key, and fits again', async 
   assert.deepEqual(await boxOf(server), fitted);
 });
 
-browserTest('two fingers zoom', async ({ page, context }) => {
-  await play(page, cluster());
-  const server = page.locator('[data-server="ms2"]');
-  const { x, y, width } = await boxOf(server);
-  const device = await context.newCDPSession(page);
-  for (const [type, gap] of [['touchStart', 50], ['touchMove', 75], ['touchMove', 100]]) {
-    await device.send('Input.dispatchTouchEvent', { type, touchPoints: [-gap, gap].map((dx, id) => ({ id, x: x + 150 + dx, y })) });
-  }
-  await device.send('Input.dispatchTouchEvent', { type: 'touchEnd', touchPoints: [] });
-  assert(Math.abs((await boxOf(server)).width / width - 2) < 0.1);
-}, { hasTouch: true });
+test.describe(() => {
+  test.use({ hasTouch: true });
 
-browserTest('a step while paused plays its dots, sharply, and then the canvas is clear', async ({ page }) => {
-  await openScenario(page, cluster({ producers: [producer()] }));
-  await canvasIs(page, false);
-  for (let step = 0; step < 3; step += 1) await page.getByRole('button', { name: 'Step', exact: true }).click();
-  await canvasIs(page, true);
-  await canvasIs(page, false);
-  await appears(page.locator('.item:not(.due)[data-message="ID:1"]'));
-  assert.equal(await page.locator('.stage canvas').evaluate((canvas) => canvas.width / canvas.clientWidth), 2);
-}, { deviceScaleFactor: 2 });
+  test('two fingers zoom', async ({ page, context }) => {
+    await play(page, cluster());
+    const server = page.locator('[data-server="ms2"]');
+    const { x, y, width } = await boxOf(server);
+    const device = await context.newCDPSession(page);
+    for (const [type, gap] of [['touchStart', 50], ['touchMove', 75], ['touchMove', 100]]) {
+      await device.send('Input.dispatchTouchEvent', { type, touchPoints: [-gap, gap].map((dx, id) => ({ id, x: x + 150 + dx, y })) });
+    }
+    await device.send('Input.dispatchTouchEvent', { type: 'touchEnd', touchPoints: [] });
+    assert(Math.abs((await boxOf(server)).width / width - 2) < 0.1);
+  });
+});
 
-browserTest('too many dots turn into a rate', async ({ page }) => {
+test.describe(() => {
+  test.use({ deviceScaleFactor: 2 });
+
+  test('a step while paused plays its dots, sharply, and then the canvas is clear', async ({ page }) => {
+    await openScenario(page, cluster({ producers: [producer()] }));
+    await canvasIs(page, false);
+    for (let step = 0; step < 3; step += 1) await page.getByRole('button', { name: 'Step', exact: true }).click();
+    await canvasIs(page, true);
+    await canvasIs(page, false);
+    await appears(page.locator('.item:not(.due)[data-message="ID:1"]'));
+    assert.equal(await page.locator('.stage canvas').evaluate((canvas) => canvas.width / canvas.clientWidth), 2);
+  });
+});
+
+test('too many dots turn into a rate', async ({ page }) => {
   await watchLabels(page);
   await play(page, cluster({ producers: [producer({ everyMs: 2, deliveryMode: 'Non-Persistent' })] }));
   await rateBetween(page, 480, 520);
   await rateBetween(page, 158, 175);
 });
 
-browserTest('with reduced motion even a slow flow is a rate', async ({ page }) => {
-  await watchLabels(page);
-  await play(page, cluster({ producers: [producer({ everyMs: 100 })] }));
-  await rateBetween(page, 9, 11);
-}, { reducedMotion: 'reduce' });
+test.describe(() => {
+  test.use({ reducedMotion: 'reduce' });
+
+  test('with reduced motion even a slow flow is a rate', async ({ page }) => {
+    await watchLabels(page);
+    await play(page, cluster({ producers: [producer({ everyMs: 100 })] }));
+    await rateBetween(page, 9, 11);
+  });
+});
 
 for (const colorScheme of ['light', 'dark']) {
-  browserTest(`the stage passes axe in the ${colorScheme} theme`, async ({ page }) => {
-    await play(page, scenes.states);
-    await appears(member(page, 'held', '[data-pending="10"]'));
-    assert.deepEqual(await accessibilityViolations(page), []);
-  }, { colorScheme });
+  test.describe(() => {
+    test.use({ colorScheme });
+
+    test(`the stage passes axe in the ${colorScheme} theme`, async ({ page }) => {
+      await play(page, scenes.states);
+      await appears(member(page, 'held', '[data-pending="10"]'));
+      assert.deepEqual(await accessibilityViolations(page), []);
+    });
+  });
 }

@@ -4,10 +4,9 @@ import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 
-import { accessibilityViolations, browserTest } from './harness.mjs';
+import { accessibilityViolations, eventually, test } from './harness.mjs';
 import {
-  button, choose, clock, downloaded, dumpDatabase, eventually, isOpen, ledger, ledgerShows, logLines, notice, openScenario,
-  playToEnd, rename, reopenWith, setSpeed, smallScenario, stored,
+  button, choose, clock, downloaded, dumpDatabase, isOpen, ledger, ledgerShows, logLines, notice, openScenario, playToEnd, rename, reopenWith, setSpeed, smallScenario, stored,
 } from './sandbox.mjs';
 
 // The two producers take turns, so the persistent messages are ID:1, 3, 5, 7 and 9.
@@ -29,7 +28,7 @@ async function fillQueue(page) {
   return stored(page);
 }
 
-browserTest('after a reload exactly the persistent messages wait, in order, and can be consumed', async ({ page }) => {
+test('after a reload exactly the persistent messages wait, in order, and can be consumed', async ({ page }) => {
   await fillQueue(page);
   await page.reload();
   await notice(page, '5 persistent messages came back from the store. 4 unstored messages were lost').waitFor();
@@ -46,7 +45,7 @@ browserTest('after a reload exactly the persistent messages wait, in order, and 
   assert.equal(await page.locator('.notice').count(), 0, 'there is nothing to say');
 });
 
-browserTest('sub_05 a durable subscription keeps its messages, and goes on collecting, through a reload', async ({ page }) => {
+test('sub_05 a durable subscription keeps its messages, and goes on collecting, through a reload', async ({ page }) => {
   await openScenario(page, smallScenario('Durable', {
     clients: {
       producers: [{ name: 'newsroom', destination: 'jms/news', count: 5, everyMs: 100, startMs: 100 }],
@@ -67,7 +66,7 @@ browserTest('sub_05 a durable subscription keeps its messages, and goes on colle
   assert.deepEqual(await logLines(page, 'screen received'), []);
 });
 
-browserTest('a step is shown only once its batch is committed', async ({ page }) => {
+test('a step is shown only once its batch is committed', async ({ page }) => {
   await openScenario(page, MIXED);
   await page.evaluate(() => new Promise((resolve) => {
     indexedDB.open('jms-sandbox').onsuccess = ({ target }) => {
@@ -85,7 +84,7 @@ browserTest('a step is shown only once its batch is committed', async ({ page })
   assert.equal((await stored(page)).records.length, 5);
 });
 
-browserTest('a reload in the middle of traffic keeps every message that was shown', async ({ page }) => {
+test('a reload in the middle of traffic keeps every message that was shown', async ({ page }) => {
   await openScenario(page, smallScenario('Busy', { clients: { producers: [{ name: 'shop', destination: 'jms/orders', everyMs: 5 }] } }));
   await button(page, 'Play').click();
   let shown = 0;
@@ -101,16 +100,16 @@ browserTest('a reload in the middle of traffic keeps every message that was show
   assert.deepEqual(ids, ids.map((_, index) => index + 1), 'none is missing, and none is there twice');
 });
 
-browserTest('format 1 still opens', async ({ page, url }) => {
+test('format 1 still opens', async ({ blankPage: page, url }) => {
   await reopenWith(page, url, JSON.parse(readFileSync(new URL('fixtures/format-1.json', import.meta.url))));
   await isOpen(page, 'Format 1');
   await notice(page, '5 persistent messages and 1 durable subscription came back from the store. 2 unstored messages were lost').waitFor();
   assert.equal(await clock(page), '0:01.000');
   await button(page, 'Play').click();
   await ledgerShows(page, { sent: 0, consumed: 5, waiting: 0 });
-}, { open: false });
+});
 
-browserTest('with storage blocked the page says so and goes on in memory', async ({ page, url }) => {
+test('with storage blocked the page says so and goes on in memory', async ({ blankPage: page, url }) => {
   await page.addInitScript(() => {
     const open = IDBFactory.prototype.open;
     IDBFactory.prototype.open = function (...given) {
@@ -134,9 +133,9 @@ browserTest('with storage blocked the page says so and goes on in memory', async
   await button(page, 'Try again').click();
   await notice(page, 'Saved.').waitFor();
   assert.equal((await stored(page)).records.length, 5);
-}, { open: false });
+});
 
-browserTest('with storage full the page says so, goes on in memory, and saves it all once there is room', async ({ page, context, url }) => {
+test('with storage full the page says so, goes on in memory, and saves it all once there is room', async ({ blankPage: page, context, url }) => {
   const devtools = await context.newCDPSession(page);
   const { origin } = new URL(url);
   await devtools.send('Storage.overrideQuotaForOrigin', { origin, quotaSize: 100_000 });
@@ -153,9 +152,9 @@ browserTest('with storage full the page says so, goes on in memory, and saves it
   await notice(page, 'Saved.').waitFor();
   await page.reload();
   await ledgerShows(page, { sent: 0, waiting: 20 });
-}, { open: false });
+});
 
-browserTest('work that could not be saved outlasts a takeover and a change of workspace', async ({ page, context, url }) => {
+test('work that could not be saved outlasts a takeover and a change of workspace', async ({ page, context, url }) => {
   await fillQueue(page);
   await page.evaluate(() => {
     IDBObjectStore.prototype.put = () => {
@@ -176,7 +175,7 @@ browserTest('work that could not be saved outlasts a takeover and a change of wo
   await page.getByRole('dialog', { name: 'Drop what this tab has not saved?' }).waitFor();
 });
 
-browserTest('when the site\'s data is cleared the page says so at once, and the first Try again saves all that it holds', async ({ page, context, url }) => {
+test('when the site\'s data is cleared the page says so at once, and the first Try again saves all that it holds', async ({ page, context, url }) => {
   await fillQueue(page);
   await (await context.newCDPSession(page)).send('Storage.clearDataForOrigin', { origin: new URL(url).origin, storageTypes: 'all' });
   await page.getByRole('alert').getByText("has been removed from the browser's storage").waitFor();
@@ -189,7 +188,7 @@ browserTest('when the site\'s data is cleared the page says so at once, and the 
   await isOpen(page, 'Load balancing');
 });
 
-browserTest('every write waits for the disk', async ({ page, url }) => {
+test('every write waits for the disk', async ({ blankPage: page, url }) => {
   await page.addInitScript(() => {
     const begin = IDBDatabase.prototype.transaction;
     window.durabilities = new Set();
@@ -202,9 +201,9 @@ browserTest('every write waits for the disk', async ({ page, url }) => {
   await page.goto(url);
   await fillQueue(page);
   assert.deepEqual(await page.evaluate(() => [...window.durabilities]), ['strict']);
-}, { open: false });
+});
 
-browserTest('the page says that the browser may evict, and asks it not to after the first edit', async ({ page, url }) => {
+test('the page says that the browser may evict, and asks it not to after the first edit', async ({ blankPage: page, url }) => {
   await page.addInitScript(() => {
     window.requests = 0;
     StorageManager.prototype.persist = async () => ++window.requests > 0;
@@ -217,9 +216,9 @@ browserTest('the page says that the browser may evict, and asks it not to after 
   await rename(page, 'Still mine');
   await isOpen(page, 'Still mine');
   assert.equal(await page.evaluate(() => window.requests), 1);
-}, { open: false });
+});
 
-browserTest('a paused workspace comes back with its clients about to connect, and the legend in view', async ({ page }) => {
+test('a paused workspace comes back with its clients about to connect, and the legend in view', async ({ page }) => {
   await openScenario(page, smallScenario('Paused', { clients: { producers: [MIXED.clients.producers[0]] }, untilMs: 50 }));
   await playToEnd(page);
   await page.reload();
@@ -228,7 +227,7 @@ browserTest('a paused workspace comes back with its clients about to connect, an
   assert(y + height <= (await page.locator('.stage-legend').boundingBox()).y);
 });
 
-browserTest('a damaged record and one that fits no destination are kept aside and offered for download', async ({ page, url }) => {
+test('a damaged record and one that fits no destination are kept aside and offered for download', async ({ page, url }) => {
   const { id, records } = await fillQueue(page);
   const homeless = [[id, records[0][0][1].replace('orders', 'gone'), 1], records[0][1]];
   await reopenWith(page, url, { records: [[records[4][0], '{"kind":"mess'], homeless] });
@@ -245,7 +244,7 @@ browserTest('a damaged record and one that fits no destination are kept aside an
   assert.equal(JSON.parse(later.text).stores.setAside.length, 2);
 });
 
-browserTest('with its run damaged a workspace begins again, and its records are kept aside', async ({ page, url }) => {
+test('with its run damaged a workspace begins again, and its records are kept aside', async ({ page, url }) => {
   const { id } = await fillQueue(page);
   await reopenWith(page, url, { runs: [[id, 42]] });
   await isOpen(page, 'Mixed');
@@ -258,7 +257,7 @@ for (const [kind, spoil, cause] of [
   ['from a newer version', (entry) => JSON.stringify({ ...entry, format: 2 }), 'saved by a newer version of JMS Sandbox (format 2)'],
   ['that is damaged', (entry) => JSON.stringify({ ...entry, scenario: entry.scenario.slice(0, 60) }), 'its stored data is damaged'],
 ]) {
-  browserTest(`a workspace ${kind} is left untouched and offered for download`, async ({ page, url }) => {
+  test(`a workspace ${kind} is left untouched and offered for download`, async ({ page, url }) => {
     const { id, entry, records } = await fillQueue(page);
     await reopenWith(page, url, { workspaces: [[id, spoil(entry)]] });
     await notice(page, cause).waitFor();
@@ -268,14 +267,14 @@ for (const [kind, spoil, cause] of [
   });
 }
 
-browserTest('a database of a newer version is left untouched and offered for download', async ({ page, url }) => {
+test('a database of a newer version is left untouched and offered for download', async ({ blankPage: page, url }) => {
   const future = { workspaces: [['a', { format: 7 }]], journals: [[1, 'new']] };
   await reopenWith(page, url, future, 2);
   await page.getByRole('alert').getByText('saved by a newer version').waitFor();
   await eventually(async () => (await ledger(page)).consumed > 0, true);
   assert.deepEqual(JSON.parse((await downloaded(page, () => button(page, 'Download the data').click())).text).stores, future);
   assert.deepEqual(await dumpDatabase(page), future);
-}, { open: false });
+});
 
 async function openWatcher(context, url) {
   const watcher = await context.newPage();
@@ -300,7 +299,7 @@ async function takeOver(watcher) {
   await button(watcher.getByRole('dialog', { name: 'Lose 4 unstored messages?' }), 'Take over').click();
 }
 
-browserTest('a watching tab says when the other has closed the workspace, and takes over without a question', async ({ page, context, url }) => {
+test('a watching tab says when the other has closed the workspace, and takes over without a question', async ({ page, context, url }) => {
   await fillQueue(page);
   const second = await openWatcher(context, url);
   await ledgerShows(second, { waiting: 5 });
@@ -310,7 +309,7 @@ browserTest('a watching tab says when the other has closed the workspace, and ta
   await notice(second, '5 persistent messages came back').waitFor();
 });
 
-browserTest('a watching tab says when the other has deleted the workspace, and can keep a copy', async ({ page, context, url }) => {
+test('a watching tab says when the other has deleted the workspace, and can keep a copy', async ({ page, context, url }) => {
   await fillQueue(page);
   const second = await openWatcher(context, url);
   await ledgerShows(second, { waiting: 5 });
@@ -322,7 +321,7 @@ browserTest('a watching tab says when the other has deleted the workspace, and c
   await eventually(async () => (await stored(second)).records.length, 5);
 });
 
-browserTest('a workspace that was left with nothing but stored messages is free for another tab, whose work then counts', async ({ page, context, url }) => {
+test('a workspace that was left with nothing but stored messages is free for another tab, whose work then counts', async ({ page, context, url }) => {
   await openScenario(page, smallScenario('Shared', { clients: { producers: [MIXED.clients.producers[0]] }, untilMs: 50 }));
   await playToEnd(page);
   const second = await openWatcher(context, url);
@@ -337,7 +336,7 @@ browserTest('a workspace that was left with nothing but stored messages is free 
   await notice(page, '5 persistent messages came back').waitFor();
 });
 
-browserTest('a second tab follows what the first stores, without writing or reading the records again', async ({ page, context, url }) => {
+test('a second tab follows what the first stores, without writing or reading the records again', async ({ page, context, url }) => {
   await fillQueue(page);
   const second = await openWatcher(context, url);
   await ledgerShows(second, { waiting: 5 });
@@ -364,7 +363,7 @@ browserTest('a second tab follows what the first stores, without writing or read
   assert.deepEqual(await accessibilityViolations(second), []);
 });
 
-browserTest('a second tab changes nothing until it takes over, and then the first one watches', async ({ page, context, url }) => {
+test('a second tab changes nothing until it takes over, and then the first one watches', async ({ page, context, url }) => {
   const before = await fillQueue(page);
   const second = await openWatcher(context, url);
   for (const name of ['Play', 'Step', 'Restart']) {
@@ -390,7 +389,7 @@ browserTest('a second tab changes nothing until it takes over, and then the firs
   await ledgerShows(page, { waiting: 5 });
 });
 
-browserTest('without Web Locks the tab that opened a workspace last is its only writer', async ({ page, context, url }) => {
+test('without Web Locks the tab that opened a workspace last is its only writer', async ({ blankPage: page, context, url }) => {
   await context.addInitScript(() => delete Navigator.prototype.locks);
   await page.goto(url);
   await fillQueue(page);
@@ -403,9 +402,9 @@ browserTest('without Web Locks the tab that opened a workspace last is its only 
   await ledgerShows(page, { consumed: 9 });
   const { records, run } = await stored(second);
   assert.deepEqual([records.length, run.controls.speed], [5, 1]);
-}, { open: false });
+});
 
-browserTest('a panic offers the scenario for download, and a way back in', async ({ page, problems }) => {
+test('a panic offers the scenario for download, and a way back in', async ({ page, problems }) => {
   await fillQueue(page);
   await page.evaluate(() => Object.defineProperty(window, 'performance', { value: undefined }));
   await button(page, 'Play').click();

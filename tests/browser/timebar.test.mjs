@@ -2,10 +2,9 @@
 
 import assert from 'node:assert/strict';
 
-import { browserTest } from './harness.mjs';
+import { eventually, test } from './harness.mjs';
 import {
-  button, choose, clock, downloaded, eventually, isOpen, ledger, ledgerShows, logLines, openScenario, playToEnd, setSpeed,
-  smallScenario, stored,
+  button, choose, clock, downloaded, isOpen, ledger, ledgerShows, logLines, openScenario, playToEnd, setSpeed, smallScenario, stored,
 } from './sandbox.mjs';
 
 const shop = (attributes) => ({ producers: [{ name: 'shop', destination: 'jms/orders', ...attributes }] });
@@ -13,7 +12,7 @@ const frames = (page) => page.evaluate(async () => {
   for (let frame = 0; frame < 20; frame++) await new Promise(requestAnimationFrame);
 });
 
-browserTest('space plays and pauses, except in a field, and a reload keeps that and the speed', async ({ page }) => {
+test('space plays and pauses, except in a field, and a reload keeps that and the speed', async ({ page }) => {
   await button(page, 'Pause').waitFor();
   await page.keyboard.press('Space');
   await button(page, 'Play').waitFor();
@@ -28,7 +27,7 @@ browserTest('space plays and pauses, except in a field, and a reload keeps that 
   assert.deepEqual([await clock(page), await page.getByLabel('Speed').inputValue()], [paused, '0.25']);
 });
 
-browserTest('step runs the next thing on the agenda', async ({ page }) => {
+test('step runs the next thing on the agenda', async ({ page }) => {
   await openScenario(page, smallScenario('Steps', { clients: shop({ count: 2, everyMs: 700, startMs: 100 }) }));
   for (let presses = 0; presses < 4 && (await ledger(page)).sent < 2; presses++) {
     await button(page, 'Step').click();
@@ -37,7 +36,7 @@ browserTest('step runs the next thing on the agenda', async ({ page }) => {
   assert.deepEqual([(await ledger(page)).sent, await clock(page)], [2, '0:00.800']);
 });
 
-browserTest('untilMs pauses the run once, and then the clock runs on with nothing to do', async ({ page }) => {
+test('untilMs pauses the run once, and then the clock runs on with nothing to do', async ({ page }) => {
   await openScenario(page, smallScenario('End', { clients: shop({ count: 4 }), untilMs: 300 }));
   await setSpeed(page, '100');
   await playToEnd(page);
@@ -47,14 +46,14 @@ browserTest('untilMs pauses the run once, and then the clock runs on with nothin
   await eventually(async () => !(await clock(page)).startsWith('0:'), true);
 });
 
-browserTest('time stands still while the domain has errors', async ({ page }) => {
+test('time stands still while the domain has errors', async ({ page }) => {
   await openScenario(page, { name: 'Wrong', domain: { jmsServers: [{ name: 'jms1', target: 'nowhere' }] } });
   await button(page, 'Play').click();
   await frames(page);
   assert.deepEqual([await clock(page), await button(page, 'Step').isDisabled()], ['0:00.000', true]);
 });
 
-browserTest('a million sends in one instant can be paused on the way', async ({ page }) => {
+test('a million sends in one instant can be paused on the way', async ({ page }) => {
   await openScenario(page, smallScenario('Flood', { clients: shop({ count: 1_000_000, everyMs: 0 }) }));
   await button(page, 'Play').click();
   await eventually(async () => (await ledger(page)).sent > 0, true);
@@ -64,7 +63,7 @@ browserTest('a million sends in one instant can be paused on the way', async ({ 
   assert((await ledger(page)).sent < 1_000_000);
 });
 
-browserTest('restart asks while messages wait, and empties the store', async ({ page }) => {
+test('restart asks while messages wait, and empties the store', async ({ page }) => {
   await openScenario(page, smallScenario('Again', { clients: shop({ count: 3, everyMs: 10, startMs: 10 }), untilMs: 100 }));
   await playToEnd(page);
   await button(page, 'Restart').click();
@@ -77,7 +76,7 @@ browserTest('restart asks while messages wait, and empties the store', async ({ 
   assert.deepEqual([await clock(page), (await stored(page)).records], ['0:00.000', []]);
 });
 
-browserTest('an edit, or a redo, that would destroy messages names them and asks first', async ({ page }) => {
+test('an edit, or a redo, that would destroy messages names them and asks first', async ({ page }) => {
   await openScenario(page, smallScenario('Edits', { clients: shop({ count: 3, everyMs: 10 }), untilMs: 100 }));
   const deleteQueue = () => page.getByRole('treeitem', { name: /queue orders$/i }).press('Delete');
   const question = page.getByRole('dialog', { name: 'Delete 3 messages?' });
@@ -96,7 +95,7 @@ browserTest('an edit, or a redo, that would destroy messages names them and asks
   await eventually(async () => (await stored(page)).records, []);
 });
 
-browserTest('ha_01 the ledger and the log give the reasons for stranded and lost messages', async ({ page }) => {
+test('ha_01 the ledger and the log give the reasons for stranded and lost messages', async ({ page }) => {
   const producers = [...shop({ count: 3, everyMs: 10 }).producers, { name: 'hints', destination: 'jms/orders', count: 2, everyMs: 10, deliveryMode: 'Non-Persistent' }];
   await openScenario(page, smallScenario('Crash', { clients: { producers }, script: [{ atMs: 50, do: 'crash', server: 'ms1' }], untilMs: 100 }));
   await playToEnd(page);
@@ -110,14 +109,14 @@ browserTest('ha_01 the ledger and the log give the reasons for stranded and lost
   await eventually(async () => (await logLines(page, 'WAS LOST')).length, 2);
 });
 
-browserTest('the log stays bounded', async ({ page }) => {
+test('the log stays bounded', async ({ page }) => {
   await setSpeed(page, 'max');
   await eventually(async () => (await ledger(page)).sent > 1000, true);
   await button(page, 'Pause').click();
   await eventually(async () => (await logLines(page, '')).length, 150);
 });
 
-browserTest('steps are added to the script, run, and deleted', async ({ page }) => {
+test('steps are added to the script, run, and deleted', async ({ page }) => {
   await openScenario(page, smallScenario('Scripted', { clients: shop({ count: 3, everyMs: 10 }), untilMs: 300 }));
   await button(page, 'Script').click();
   const form = page.getByRole('dialog', { name: 'Add a script step' });
@@ -146,7 +145,7 @@ browserTest('steps are added to the script, run, and deleted', async ({ page }) 
   assert.doesNotMatch(text, /crash/);
 });
 
-browserTest('what the script has set or added can be changed by hand', async ({ page }) => {
+test('what the script has set or added can be changed by hand', async ({ page }) => {
   const script = [{ atMs: 0, do: 'add', kind: 'queue', name: 'extra', attributes: { jndiName: 'jms/extra', subdeployment: 'sub' } }];
   await openScenario(page, smallScenario('Added', { clients: shop({ destination: 'jms/extra', count: 2, everyMs: 10 }), script, untilMs: 100 }));
   await playToEnd(page);
@@ -155,7 +154,7 @@ browserTest('what the script has set or added can be changed by hand', async ({ 
   await ledgerShows(page, { waiting: 0, lost: 2 });
 });
 
-browserTest('the chaos switch brings faults', async ({ page }) => {
+test('the chaos switch brings faults', async ({ page }) => {
   await isOpen(page, 'Load balancing');
   await page.getByRole('switch', { name: 'Chaos' }).click();
   await setSpeed(page, '100');

@@ -2,9 +2,9 @@
 
 import assert from 'node:assert/strict';
 
-import { accessibilityViolations, browserTest } from './harness.mjs';
+import { accessibilityViolations, eventually, test } from './harness.mjs';
 import { byRole, field, fillIn, inspect, inspector, press } from './panels.mjs';
-import { eventually, logLines, openScenario, playToEnd, setSpeed, smallScenario } from './sandbox.mjs';
+import { logLines, openScenario, playToEnd, setSpeed, smallScenario } from './sandbox.mjs';
 
 const why = (page) => byRole(inspector(page), 'group', 'Why');
 const journey = (page) => byRole(inspector(page), 'group', 'Journey');
@@ -15,7 +15,7 @@ async function follow(page, typed) {
   await page.keyboard.press('Enter');
 }
 
-browserTest('LB-8: three clicks from the landing page show why affinity skews the load', async ({ page }) => {
+test('LB-8: three clicks from the landing page show why affinity skews the load', async ({ page }) => {
   await says(why(page), /web-shop sends through ms1 to jms1@orders, jms2@orders, jms3@orders, in turn/);
   await fillIn(await inspect(page, 'Connection Factory factory'), { 'Server Affinity Enabled': true });
   await press(page, 'Reconnect web-shop');
@@ -44,7 +44,7 @@ browserTest('LB-8: three clicks from the landing page show why affinity skews th
   }
 });
 
-browserTest('a message that is long gone is found by its number, in the log and in the ledger', async ({ page }) => {
+test('a message that is long gone is found by its number, in the log and in the ledger', async ({ page }) => {
   const clients = {
     producers: [{ name: 'shop', destination: 'jms/orders', everyMs: 10, body: '<b>{n}</b>', deliveryMode: 'Non-Persistent' }],
     consumers: [{ name: 'packer', destination: 'jms/orders', workMs: 4 }],
@@ -71,7 +71,7 @@ browserTest('a message that is long gone is found by its number, in the log and 
   await byRole(inspector(page), 'heading', id).waitFor();
 });
 
-browserTest('SEL-1: a waiting message says what it waits for, and leads into a folded section', async ({ page }) => {
+test('SEL-1: a waiting message says what it waits for, and leads into a folded section', async ({ page }) => {
   const clients = {
     producers: [{ name: 'shop', destination: 'jms/orders', count: 3, everyMs: 0 }],
     consumers: [{ name: 'picky', destination: 'jms/orders', selector: 'JMSPriority > 7' }],

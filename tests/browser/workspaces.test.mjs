@@ -2,11 +2,10 @@
 
 import assert from 'node:assert/strict';
 
-import { accessibilityViolations, browserTest, runNative } from './harness.mjs';
+import { accessibilityViolations, eventually, runNative, test } from './harness.mjs';
 import { fillIn, inspector } from './panels.mjs';
 import {
-  button, choose, downloaded, dumpDatabase, eventually, isOpen, ledger, ledgerShows, notice, openScenario, pickFile, playToEnd,
-  rename, setSpeed, smallScenario, stored,
+  button, choose, downloaded, dumpDatabase, isOpen, ledger, ledgerShows, notice, openScenario, pickFile, playToEnd, rename, setSpeed, smallScenario, stored,
 } from './sandbox.mjs';
 
 const THREE = smallScenario('Three', {
@@ -17,7 +16,7 @@ const THREE = smallScenario('Three', {
 
 const storedNames = async (page) => (await dumpDatabase(page)).workspaces.map(([, entry]) => JSON.parse(entry).name).sort();
 
-browserTest('a first visit opens the load-balancing demo, running, and an hour of it leaves no backlog', async ({ page }) => {
+test('a first visit opens the load-balancing demo, running, and an hour of it leaves no backlog', async ({ page }) => {
   await isOpen(page, 'Load balancing');
   await page.getByText('turn Server Affinity on and reconnect web-shop').first().waitFor();
   await eventually(async () => (await ledger(page)).consumed > 0, true);
@@ -28,7 +27,7 @@ browserTest('a first visit opens the load-balancing demo, running, and an hour o
   assert((await stored(page)).records.length <= 1);
 });
 
-browserTest('workspaces are created, renamed, duplicated, switched and deleted', async ({ page }) => {
+test('workspaces are created, renamed, duplicated, switched and deleted', async ({ page }) => {
   await openScenario(page, THREE);
   await playToEnd(page);
   await rename(page, '  <b>Mine</b> ');
@@ -56,21 +55,21 @@ browserTest('workspaces are created, renamed, duplicated, switched and deleted',
   await ledgerShows(page, { waiting: 3 });
 });
 
-browserTest('deleting the last workspace leaves an empty one', async ({ page }) => {
+test('deleting the last workspace leaves an empty one', async ({ page }) => {
   await choose(page, 'Delete…');
   await button(page, 'Delete workspace').click();
   await isOpen(page, 'Untitled');
   await eventually(() => storedNames(page), ['Untitled']);
 });
 
-browserTest('a workspace needs a name', async ({ page }) => {
+test('a workspace needs a name', async ({ page }) => {
   await rename(page, '  ');
   await page.getByText('A workspace needs a name.').waitFor();
   await button(page, 'Cancel').click();
   await isOpen(page, 'Load balancing');
 });
 
-browserTest('no two workspaces have one name, however the name changes', async ({ page }) => {
+test('no two workspaces have one name, however the name changes', async ({ page }) => {
   await openScenario(page, THREE);
   await rename(page, ' load  BALANCING');
   await page.getByRole('dialog').getByText('Another workspace is called “Load balancing”.').waitFor();
@@ -85,7 +84,7 @@ browserTest('no two workspaces have one name, however the name changes', async (
   await eventually(() => storedNames(page), ['Load balancing', 'Three', 'Three 2']);
 });
 
-browserTest('each example opens running, and resumes after a reload', async ({ page }) => {
+test('each example opens running, and resumes after a reload', async ({ page }) => {
   await button(page, 'Examples').click();
   await page.locator('.example').first().waitFor();
   const names = await page.locator('.example > strong').filter({ hasNotText: ' against ' }).allTextContents();
@@ -104,7 +103,7 @@ browserTest('each example opens running, and resumes after a reload', async ({ p
   }
 });
 
-browserTest('a saved file runs on the command line, and opens again as the same scenario', async ({ page }) => {
+test('a saved file runs on the command line, and opens again as the same scenario', async ({ page }) => {
   await openScenario(page, THREE);
   const saved = await downloaded(page, () => choose(page, 'Save as YAML'));
   assert.equal(saved.name, 'three.yaml');
@@ -117,7 +116,7 @@ browserTest('a saved file runs on the command line, and opens again as the same 
   assert.equal(again.text, saved.text.replace('Three', 'Three 2'));
 });
 
-browserTest('a dropped file opens, named after the file if it has no name', async ({ page }) => {
+test('a dropped file opens, named after the file if it has no name', async ({ page }) => {
   await isOpen(page, 'Load balancing');
   const dataTransfer = await page.evaluateHandle(() => {
     const dragged = new DataTransfer();
@@ -131,7 +130,7 @@ browserTest('a dropped file opens, named after the file if it has no name', asyn
   await page.getByRole('navigation').getByText('dropped1').waitFor();
 });
 
-browserTest('a wrong file gets line, column and cause, and changes nothing', async ({ page }) => {
+test('a wrong file gets line, column and cause, and changes nothing', async ({ page }) => {
   await pickFile(page, 'typo.yaml', 'domain:\n  servers:\n    - { name: ms1, clustr: c1 }\n');
   const dialog = page.getByRole('dialog', { name: 'typo.yaml cannot be opened' });
   await dialog.getByText(/Line 3, column 20: .*clustr.*cluster/).waitFor();
@@ -140,13 +139,17 @@ browserTest('a wrong file gets line, column and cause, and changes nothing', asy
   assert.deepEqual(await storedNames(page), ['Load balancing']);
 });
 
-browserTest('the examples and the drawer are accessible', async ({ page }) => {
-  await button(page, 'Examples').click();
-  assert.deepEqual(await accessibilityViolations(page), []);
-  await button(page, 'Stranded messages').click();
-  await isOpen(page, 'Stranded messages');
-  for (const panel of ['Log', 'Script']) {
-    await button(page, panel).click();
+test.describe(() => {
+  test.use({ reducedMotion: 'reduce' });
+
+  test('the examples and the drawer are accessible', async ({ page }) => {
+    await button(page, 'Examples').click();
     assert.deepEqual(await accessibilityViolations(page), []);
-  }
-}, { reducedMotion: 'reduce' });
+    await button(page, 'Stranded messages').click();
+    await isOpen(page, 'Stranded messages');
+    for (const panel of ['Log', 'Script']) {
+      await button(page, panel).click();
+      assert.deepEqual(await accessibilityViolations(page), []);
+    }
+  });
+});
