@@ -117,6 +117,12 @@ fn snapshot_of_every_seed() {
 }
 
 #[test]
+fn snapshot_of_every_seed_with_calls() {
+    let lines: String = (300..400).map(|seed| line(&format!("seed {seed}"), generate::scenario(seed))).collect();
+    expect_file!["../../tests/snapshots/seeds-with-calls.txt"].assert_eq(&lines);
+}
+
+#[test]
 fn snapshot_of_every_example() {
     let lines: String = EXAMPLES.iter().map(|example| line(example.key, example.scenario())).collect();
     expect_file!["../../tests/snapshots/examples.txt"].assert_eq(&lines);

@@ -3,11 +3,14 @@
 use rand::RngExt;
 use serde_json::{Value, json};
 
+use crate::domain::Kind;
 use crate::engine::random::{Stream, stream};
 use crate::scenario::Scenario;
 
+/// Seeds from here on also have hands-on calls, XA transactions and renames.
+pub const FIRST_WITH_CALLS: u64 = 300;
 /// Faults and edits end here; everything is then healed, and healthy consumers take over.
-const HEAL_MS: u64 = 6_000;
+pub(super) const HEAL_MS: u64 = 6_000;
 /// Each has a subdeployment, so default targeting fails its deployment (TGT-15).
 const MAY_FAIL: [(&str, &str); 5] = [
     ("distributedQueue", "work"),
@@ -15,6 +18,16 @@ const MAY_FAIL: [(&str, &str); 5] = [
     ("distributedTopic", "news"),
     ("queue", "single"),
     ("topic", "alerts"),
+];
+/// Renaming one of these moves stored records.
+const IN_RECORD_KEYS: [Kind; 7] = [
+    Kind::Module,
+    Kind::JmsServer,
+    Kind::DistributedQueue,
+    Kind::DistributedTopic,
+    Kind::Queue,
+    Kind::Topic,
+    Kind::Mdb,
 ];
 const END_MS: u64 = 200_000;
 const QUEUES: [&str; 7] = ["work", "dead", "next", "single", "singleDead", "far", "farther"];
@@ -26,8 +39,9 @@ enum Style {
     ClusterTargeted,
 }
 
-struct Generator {
-    draws: Stream,
+pub(super) struct Generator {
+    pub draws: Stream,
+    has_calls: bool,
     style: Style,
     servers: Vec<String>,
     consumers: Vec<String>,
@@ -40,19 +54,28 @@ pub fn scenario(seed: u64) -> Scenario {
     let mut draws = stream(seed, "generator", "");
     let style = [Style::Fixed, Style::Migratable, Style::ClusterTargeted][draws.random_range(0..3_u32) as usize];
     let servers = (1..=draws.random_range(2..=3_u32)).map(|number| format!("ms{number}")).collect();
-    let mut generator =
-        Generator { draws, style, servers, consumers: Vec::new(), producers: Vec::new(), aimed: Vec::new() };
+    let (has_calls, consumers, producers, aimed) = (seed >= FIRST_WITH_CALLS, Vec::new(), Vec::new(), Vec::new());
+    let mut generator = Generator { draws, has_calls, style, servers, consumers, producers, aimed };
     let (domain, clients) = (generator.domain(), generator.clients());
-    let file = json!({"format": 1, "name": format!("Seed {seed}"), "seed": seed, "domain": domain, "clients": clients, "script": generator.script(), "untilMs": END_MS});
-    Scenario::parse(&file.to_string()).unwrap_or_else(|error| panic!("seed {seed}: {error}\n{file}"))
+    let mut scenario = parse(
+        json!({"format": 1, "name": format!("Seed {seed}"), "seed": seed, "domain": domain, "clients": clients, "script": generator.script(), "untilMs": END_MS}),
+    );
+    if has_calls {
+        generator.add_renames(&mut scenario);
+    }
+    scenario
+}
+
+fn parse(file: Value) -> Scenario {
+    Scenario::parse(&file.to_string()).unwrap_or_else(|error| panic!("{error}\n{file}"))
 }
 
 impl Generator {
-    fn chance(&mut self, percent: u32) -> bool {
+    pub fn chance(&mut self, percent: u32) -> bool {
         self.draws.random_ratio(percent, 100)
     }
 
-    fn pick<T: Clone>(&mut self, options: &[T]) -> T {
+    pub fn pick<T: Clone>(&mut self, options: &[T]) -> T {
         options[self.draws.random_range(0..options.len() as u32) as usize].clone()
     }
 
@@ -61,7 +84,7 @@ impl Generator {
         if self.chance(percent) { self.pick(options).into() } else { Value::Null }
     }
 
-    fn server(&mut self) -> String {
+    pub fn server(&mut self) -> String {
         self.pick(&self.servers.clone())
     }
 
@@ -138,7 +161,7 @@ impl Generator {
             if self.style != Style::ClusterTargeted && self.chance(70) { "Replicated" } else { "Partitioned" }.into();
         let plain = |name: &str, subdeployment: &str| json!({"name": name, "jndiName": format!("jms/{name}"), "subdeployment": subdeployment});
         let qualities = ["Exactly-Once", "Exactly-Once", "At-Least-Once", "At-Most-Once"];
-        json!({
+        let mut module = json!({
             "name": "m", "targets": ["c"],
             "subdeployments": [{"name": "all", "targets": hosts}, {"name": "one", "targets": ["jms1"]}],
             "quotas": [{"name": "small", "messagesMaximum": self.pick(&[3, 10]), "bytesMaximum": self.maybe(30, &[400]), "policy": self.pick(&["FIFO", "Preemptive"]), "shared": self.chance(50)}],
@@ -151,7 +174,13 @@ impl Generator {
             "safRemoteContexts": [{"name": "link", "remote": "remote", "latencyMs": self.maybe(60, &[5, 120])}],
             "safImportedDestinations": [{"name": "imports", "safRemoteContext": "link"}],
             "safQueues": [{"name": "out", "importedDestinations": "imports", "remoteJNDIName": "jms/far", "localJNDIName": "jms/out", "persistentQos": self.pick(&qualities), "nonPersistentQos": self.pick(&qualities)}],
-        })
+        });
+        if self.has_calls {
+            let mut factory = self.factory("xa");
+            factory["xaConnectionFactoryEnabled"] = true.into();
+            module["connectionFactories"].as_array_mut().unwrap().push(factory);
+        }
+        module
     }
 
     fn factory(&mut self, name: &str) -> Value {
@@ -326,6 +355,9 @@ impl Generator {
         for _ in 0..self.pick(&[0, 3, 6, 12]) {
             add(self.draws.random_range(0..400_u64) * 10, self.disturbance());
         }
+        if self.has_calls {
+            self.calls().into_iter().for_each(|(at_ms, step)| add(at_ms, step));
+        }
         add(HEAL_MS, json!({"do": "chaos", "enabled": false}));
         for (kind, name) in MAY_FAIL {
             add(
@@ -381,9 +413,35 @@ impl Generator {
             .for_each(|consumer| add(END_MS - 30_000, json!({"do": "stopClient", "client": consumer})));
         script
     }
+
+    /// The steps that come after a rename use the new name.
+    fn add_renames(&mut self, scenario: &mut Scenario) {
+        let mut times: Vec<u64> = (0..self.pick(&[0, 1, 2, 4])).map(|_| self.draws.random_range(0..HEAL_MS)).collect();
+        times.sort();
+        let mut rest = scenario.clone();
+        rest.script.sort_by_key(|step| step.at_ms);
+        scenario.script.clear();
+        for at_ms in times {
+            let due = rest.script.partition_point(|step| step.at_ms <= at_ms);
+            scenario.script.extend(rest.script.drain(..due));
+            let any_kind = self.chance(30);
+            let keys = rest.model.iter().map(|resource| &resource.key).filter(|key| {
+                (IN_RECORD_KEYS.contains(&key.kind) || (any_kind && key.kind != Kind::Domain))
+                    && !key.name.starts_with("drain-")
+            });
+            let key = self.pick(&keys.collect::<Vec<_>>());
+            // The least name wins a per-JVM election (LB-15), so the order of names changes too.
+            let to = format!("{}{}", self.pick(&["a-", "z-"]), key.name);
+            let step = json!({"atMs": at_ms, "do": "rename", "kind": key.kind.key(), "name": key.name, "module": key.module, "to": to});
+            let step = parse(json!({"script": [step]})).script.remove(0);
+            rest.edit(&step.command).unwrap();
+            scenario.script.push(step);
+        }
+        scenario.script.append(&mut rest.script);
+    }
 }
 
-fn extend(target: &mut Value, more: Value) {
+pub(super) fn extend(target: &mut Value, more: Value) {
     if let (Some(target), Value::Object(more)) = (target.as_object_mut(), more) {
         target.extend(more);
     }

@@ -1,11 +1,13 @@
 //! Seeded simulation: generated domains, clients, edits and faults, checked by a model that is kept apart from the
 //! engine's own counters. `scripts/simulate` runs any number of seeds.
 
+mod calls;
 mod custody;
 mod discipline;
 mod disk;
 mod durability;
 pub mod generate;
+mod reach;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
