@@ -1,4 +1,4 @@
-//! Counts in sentences.
+//! Counts and times in sentences.
 
 /// `1 redelivery`, `2 redeliveries`.
 pub fn counted(count: u64, noun: &str) -> String {
@@ -13,6 +13,11 @@ pub fn plural(count: u64, noun: &str) -> String {
         None if noun.ends_with("ch") || noun.ends_with('s') => format!("{noun}es"),
         None => format!("{noun}s"),
     }
+}
+
+/// A moment or a span of simulated time.
+pub fn seconds(ms: u64) -> String {
+    format!("{}.{:03} s", ms / 1000, ms % 1000)
 }
 
 #[cfg(test)]

@@ -22,8 +22,58 @@ impl Section {
     }
 }
 
+/// Where a kind of resource lives, and what the simulator does with it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Category {
+    /// In `config.xml`.
+    Environment,
+    /// In `config.xml`, and not simulated.
+    Bridge,
+    /// In a module, and neither of the next two.
+    ModulePart,
+    Destination,
+    /// In a module, and not simulated.
+    Foreign,
+    Client,
+}
+
 macro_rules! kinds {
-    ($($kind:ident $key:literal $list:literal $label:literal $plural:literal $sections:path, $help:literal;)*) => {
+    (
+        resources { $($resource:ident is $category:ident $resource_names:tt $resource_sections:path, $resource_help:literal;)* }
+        clients { $($client:ident like $family:ident $client_names:tt $client_sections:path, $client_help:literal;)* }
+    ) => {
+        kinds! {
+            $($resource $category $resource_names $resource_sections, $resource_help;)*
+            $($client Client $client_names $client_sections, $client_help;)*
+        }
+
+        /// The kinds that are simulated applications.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum ClientKind { $($client,)* }
+
+        impl ClientKind {
+            pub fn kind(self) -> Kind {
+                match self { $(Self::$client => Kind::$client,)* }
+            }
+
+            /// Producer or Consumer: the part of the report that lists it.
+            fn family(self) -> Kind {
+                match self { $(Self::$client => Kind::$family,)* }
+            }
+        }
+
+        impl Kind {
+            pub const CLIENTS: &[Self] = &[$(Self::$client,)*];
+
+            pub fn client(self) -> Option<ClientKind> {
+                match self {
+                    $(Self::$client => Some(ClientKind::$client),)*
+                    $(Self::$resource)|* => None,
+                }
+            }
+        }
+    };
+    ($($kind:ident $category:ident [$key:literal $list:literal $label:literal $plural:literal] $sections:path, $help:literal;)*) => {
         /// In the order that files and the tree list them.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum Kind { $($kind,)* }
@@ -58,73 +108,81 @@ macro_rules! kinds {
             pub fn sections(self) -> &'static [Section] {
                 match self { $(Self::$kind => $sections,)* }
             }
+
+            fn category(self) -> Category {
+                match self { $(Self::$kind => Category::$category,)* }
+            }
         }
     };
 }
 
 kinds! {
-    Domain "domain" "domain" "Domain" "Domain" environment::DOMAIN,
-        "Everything that one administration server manages.";
-    Cluster "cluster" "clusters" "Cluster" "Clusters" environment::CLUSTERS,
-        "Servers that share one JNDI tree and can take over each other's services.";
-    Server "server" "servers" "Server" "Servers" environment::SERVERS,
-        "One WebLogic Server JVM. It hosts JMS servers and clients' connections.";
-    MigratableTarget "migratableTarget" "migratableTargets" "Migratable Target" "Migratable Targets" environment::MIGRATABLE_TARGETS,
-        "Moves a JMS server and its store from one server of a cluster to another.";
-    Store "store" "stores" "Persistent Store" "Persistent Stores" environment::STORES,
-        "Keeps persistent messages and durable subscriptions through a crash.";
-    JmsServer "jmsServer" "jmsServers" "JMS Server" "JMS Servers" environment::JMS_SERVERS,
-        "Holds the destinations that are targeted to it. It runs on exactly one server at a time.";
-    SafAgent "safAgent" "safAgents" "SAF Agent" "Store-and-Forward Agents" saf::AGENTS,
-        "Stores messages for remote destinations, and forwards them when it can.";
-    PathService "pathService" "pathServices" "Path Service" "Path Services" environment::PATH_SERVICES,
-        "Remembers which member each unit-of-order was sent to.";
-    MessagingBridge "messagingBridge" "messagingBridges" "Messaging Bridge" "Messaging Bridges" foreign::BRIDGES,
-        "Moves messages from one destination to another, of any provider. It is kept for export, but not simulated.";
-    BridgeDestination "bridgeDestination" "bridgeDestinations" "Bridge Destination" "Bridge Destinations" foreign::BRIDGE_DESTINATIONS,
-        "One end of a messaging bridge. It is kept for export, but not simulated.";
-    Module "module" "modules" "JMS Module" "JMS Modules" module::MODULES,
-        "A group of connection factories and destinations, deployed together.";
-    Subdeployment "subdeployment" "subdeployments" "Subdeployment" "Subdeployments" module::SUBDEPLOYMENTS,
-        "A named set of targets that resources of the module share.";
-    ConnectionFactory "connectionFactory" "connectionFactories" "Connection Factory" "Connection Factories" factory::FACTORIES,
-        "Makes connections, and gives them their load-balancing and delivery settings.";
-    Queue "queue" "queues" "Queue" "Queues" destination::QUEUES,
-        "Keeps each message for exactly one consumer, on one JMS server.";
-    Topic "topic" "topics" "Topic" "Topics" destination::TOPICS,
-        "Gives each subscription its own copy of each message, on one JMS server.";
-    DistributedQueue "distributedQueue" "distributedQueues" "Distributed Queue" "Distributed Queues" destination::DISTRIBUTED_QUEUES,
-        "One name for a queue on each of several JMS servers. A message goes to one member.";
-    DistributedTopic "distributedTopic" "distributedTopics" "Distributed Topic" "Distributed Topics" destination::DISTRIBUTED_TOPICS,
-        "One name for a topic on each of several JMS servers.";
-    Template "template" "templates" "Template" "Templates" destination::TEMPLATES,
-        "Settings that several destinations share.";
-    Quota "quota" "quotas" "Quota" "Quotas" module::QUOTAS,
-        "Limits the messages and bytes that destinations may hold.";
-    DestinationKey "destinationKey" "destinationKeys" "Destination Key" "Destination Keys" module::DESTINATION_KEYS,
-        "Sorts a destination's waiting messages by a header or property.";
-    SafRemoteContext "safRemoteContext" "safRemoteContexts" "Remote SAF Context" "Remote SAF Contexts" saf::REMOTE_CONTEXTS,
-        "The link to a remote cluster or server.";
-    SafErrorHandling "safErrorHandling" "safErrorHandlings" "SAF Error Handling" "SAF Error Handlings" saf::ERROR_HANDLINGS,
-        "What to do with messages that expire before they are forwarded.";
-    SafImportedDestinations "safImportedDestinations" "safImportedDestinations" "SAF Imported Destinations" "SAF Imported Destinations" saf::GROUPS,
-        "A group of remote destinations that are reached over one link.";
-    SafQueue "safQueue" "safQueues" "SAF Queue" "SAF Queues" saf::DESTINATIONS,
-        "A local stand-in for a remote queue. Sends succeed while the remote one is down.";
-    SafTopic "safTopic" "safTopics" "SAF Topic" "SAF Topics" saf::DESTINATIONS,
-        "A local stand-in for a remote topic. Sends succeed while the remote one is down.";
-    ForeignServer "foreignServer" "foreignServers" "Foreign Server" "Foreign Servers" foreign::SERVERS,
-        "Another JMS provider, whose objects get names in this domain. It is kept for export, but not simulated.";
-    ForeignDestination "foreignDestination" "foreignDestinations" "Foreign Destination" "Foreign Destinations" foreign::LINKS,
-        "A local name for a destination of a foreign server. It is kept for export, but not simulated.";
-    ForeignFactory "foreignConnectionFactory" "foreignConnectionFactories" "Foreign Connection Factory" "Foreign Connection Factories" foreign::LINKS,
-        "A local name for a connection factory of a foreign server. It is kept for export, but not simulated.";
-    Producer "producer" "producers" "Producer" "Producers" client::PRODUCERS,
-        "A simulated application that sends messages.";
-    Consumer "consumer" "consumers" "Consumer" "Consumers" client::CONSUMERS,
-        "A simulated application with a message listener.";
-    Mdb "mdb" "mdbs" "Message-Driven Bean" "Message-Driven Beans" client::MDBS,
-        "Pools of listeners that the servers run and keep connected.";
+    resources {
+        Domain is Environment ["domain" "domain" "Domain" "Domain"] environment::DOMAIN,
+            "Everything that one administration server manages.";
+        Cluster is Environment ["cluster" "clusters" "Cluster" "Clusters"] environment::CLUSTERS,
+            "Servers that share one JNDI tree and can take over each other's services.";
+        Server is Environment ["server" "servers" "Server" "Servers"] environment::SERVERS,
+            "One WebLogic Server JVM. It hosts JMS servers and clients' connections.";
+        MigratableTarget is Environment ["migratableTarget" "migratableTargets" "Migratable Target" "Migratable Targets"] environment::MIGRATABLE_TARGETS,
+            "Moves a JMS server and its store from one server of a cluster to another.";
+        Store is Environment ["store" "stores" "Persistent Store" "Persistent Stores"] environment::STORES,
+            "Keeps persistent messages and durable subscriptions through a crash.";
+        JmsServer is Environment ["jmsServer" "jmsServers" "JMS Server" "JMS Servers"] environment::JMS_SERVERS,
+            "Holds the destinations that are targeted to it. It runs on exactly one server at a time.";
+        SafAgent is Environment ["safAgent" "safAgents" "SAF Agent" "Store-and-Forward Agents"] saf::AGENTS,
+            "Stores messages for remote destinations, and forwards them when it can.";
+        PathService is Environment ["pathService" "pathServices" "Path Service" "Path Services"] environment::PATH_SERVICES,
+            "Remembers which member each unit-of-order was sent to.";
+        MessagingBridge is Bridge ["messagingBridge" "messagingBridges" "Messaging Bridge" "Messaging Bridges"] foreign::BRIDGES,
+            "Moves messages from one destination to another, of any provider. It is kept for export, but not simulated.";
+        BridgeDestination is Bridge ["bridgeDestination" "bridgeDestinations" "Bridge Destination" "Bridge Destinations"] foreign::BRIDGE_DESTINATIONS,
+            "One end of a messaging bridge. It is kept for export, but not simulated.";
+        Module is Environment ["module" "modules" "JMS Module" "JMS Modules"] module::MODULES,
+            "A group of connection factories and destinations, deployed together.";
+        Subdeployment is ModulePart ["subdeployment" "subdeployments" "Subdeployment" "Subdeployments"] module::SUBDEPLOYMENTS,
+            "A named set of targets that resources of the module share.";
+        ConnectionFactory is ModulePart ["connectionFactory" "connectionFactories" "Connection Factory" "Connection Factories"] factory::FACTORIES,
+            "Makes connections, and gives them their load-balancing and delivery settings.";
+        Queue is Destination ["queue" "queues" "Queue" "Queues"] destination::QUEUES,
+            "Keeps each message for exactly one consumer, on one JMS server.";
+        Topic is Destination ["topic" "topics" "Topic" "Topics"] destination::TOPICS,
+            "Gives each subscription its own copy of each message, on one JMS server.";
+        DistributedQueue is Destination ["distributedQueue" "distributedQueues" "Distributed Queue" "Distributed Queues"] destination::DISTRIBUTED_QUEUES,
+            "One name for a queue on each of several JMS servers. A message goes to one member.";
+        DistributedTopic is Destination ["distributedTopic" "distributedTopics" "Distributed Topic" "Distributed Topics"] destination::DISTRIBUTED_TOPICS,
+            "One name for a topic on each of several JMS servers.";
+        Template is ModulePart ["template" "templates" "Template" "Templates"] destination::TEMPLATES,
+            "Settings that several destinations share.";
+        Quota is ModulePart ["quota" "quotas" "Quota" "Quotas"] module::QUOTAS,
+            "Limits the messages and bytes that destinations may hold.";
+        DestinationKey is ModulePart ["destinationKey" "destinationKeys" "Destination Key" "Destination Keys"] module::DESTINATION_KEYS,
+            "Sorts a destination's waiting messages by a header or property.";
+        SafRemoteContext is ModulePart ["safRemoteContext" "safRemoteContexts" "Remote SAF Context" "Remote SAF Contexts"] saf::REMOTE_CONTEXTS,
+            "The link to a remote cluster or server.";
+        SafErrorHandling is ModulePart ["safErrorHandling" "safErrorHandlings" "SAF Error Handling" "SAF Error Handlings"] saf::ERROR_HANDLINGS,
+            "What to do with messages that expire before they are forwarded.";
+        SafImportedDestinations is ModulePart ["safImportedDestinations" "safImportedDestinations" "SAF Imported Destinations" "SAF Imported Destinations"] saf::GROUPS,
+            "A group of remote destinations that are reached over one link.";
+        SafQueue is Destination ["safQueue" "safQueues" "SAF Queue" "SAF Queues"] saf::DESTINATIONS,
+            "A local stand-in for a remote queue. Sends succeed while the remote one is down.";
+        SafTopic is Destination ["safTopic" "safTopics" "SAF Topic" "SAF Topics"] saf::DESTINATIONS,
+            "A local stand-in for a remote topic. Sends succeed while the remote one is down.";
+        ForeignServer is Foreign ["foreignServer" "foreignServers" "Foreign Server" "Foreign Servers"] foreign::SERVERS,
+            "Another JMS provider, whose objects get names in this domain. It is kept for export, but not simulated.";
+        ForeignDestination is Foreign ["foreignDestination" "foreignDestinations" "Foreign Destination" "Foreign Destinations"] foreign::LINKS,
+            "A local name for a destination of a foreign server. It is kept for export, but not simulated.";
+        ForeignFactory is Foreign ["foreignConnectionFactory" "foreignConnectionFactories" "Foreign Connection Factory" "Foreign Connection Factories"] foreign::LINKS,
+            "A local name for a connection factory of a foreign server. It is kept for export, but not simulated.";
+    }
+    clients {
+        Producer like Producer ["producer" "producers" "Producer" "Producers"] client::PRODUCERS,
+            "A simulated application that sends messages.";
+        Consumer like Consumer ["consumer" "consumers" "Consumer" "Consumers"] client::CONSUMERS,
+            "A simulated application with a message listener.";
+        Mdb like Consumer ["mdb" "mdbs" "Message-Driven Bean" "Message-Driven Beans"] client::MDBS,
+            "Pools of listeners that the servers run and keep connected.";
+    }
 }
 
 impl Kind {
@@ -133,31 +191,35 @@ impl Kind {
     }
 
     pub fn in_module(self) -> bool {
-        (Self::Subdeployment..=Self::ForeignFactory).contains(&self)
+        match self.category() {
+            Category::ModulePart | Category::Destination | Category::Foreign => true,
+            Category::Environment | Category::Bridge | Category::Client => false,
+        }
     }
 
     /// The others are only kept, drawn and exported. Nothing that is wrong with them stops a run.
     pub fn is_simulated(self) -> bool {
-        !matches!(self, Self::MessagingBridge | Self::BridgeDestination)
-            && !(Self::ForeignServer..=Self::ForeignFactory).contains(&self)
+        !matches!(self.category(), Category::Bridge | Category::Foreign)
     }
 
     pub fn is_client(self) -> bool {
-        self >= Self::Producer
+        self.category() == Category::Client
     }
 
     pub fn is_destination(self) -> bool {
-        (Self::Queue..=Self::DistributedTopic).contains(&self) || matches!(self, Self::SafQueue | Self::SafTopic)
+        self.category() == Category::Destination
     }
 
     /// The kinds of one family share a name space, because a target, a report or a runtime name could mean either.
     pub fn family(self) -> Self {
-        match self {
-            Self::Cluster | Self::MigratableTarget => Self::Server,
-            Self::SafAgent => Self::JmsServer,
-            Self::Mdb => Self::Consumer,
-            _ if self.is_destination() => Self::Queue,
-            _ => self,
+        if matches!(self, Self::Cluster | Self::MigratableTarget) {
+            Self::Server
+        } else if self == Self::SafAgent {
+            Self::JmsServer
+        } else if self.is_destination() {
+            Self::Queue
+        } else {
+            self.client().map_or(self, ClientKind::family)
         }
     }
 

@@ -13,7 +13,7 @@ mod topology;
 pub use attribute::{Attribute, Attributes, Effect, Preset, Type, is_placeholder, nearest};
 pub use failure::{Failure, Holdings, Leftovers};
 pub use finding::{Finding, Severity};
-pub use kind::{Kind, Section};
+pub use kind::{ClientKind, Kind, Section};
 pub use model::{Model, Resource, ResourceKey};
 pub use table::{Id, Table};
 pub use topology::*;

@@ -3,6 +3,7 @@
 //! The facts come from the engine, as recorded decisions and as hindrances. Here they get their words, and the
 //! settings behind them. The page and `run --explain` both show these.
 
+use crate::plural::seconds;
 use crate::rule::Rule;
 
 mod explanation;
@@ -62,11 +63,6 @@ impl Answer {
         }
         Self { question, reasons, is_hindered }
     }
-}
-
-/// A moment or a span of simulated time.
-pub(super) fn seconds(ms: u64) -> String {
-    format!("{}.{:03} s", ms / 1000, ms % 1000)
 }
 
 fn messages(count: u64) -> String {

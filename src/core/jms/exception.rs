@@ -11,6 +11,15 @@ pub struct JmsError {
     pub exception: Exception,
     pub rule: Rule,
     pub message: String,
+    /// Whether trying again cannot help.
+    pub is_lasting: bool,
+}
+
+impl JmsError {
+    /// Marks a call that is wrong in itself, so that no later state of the servers lets it succeed.
+    pub fn lasting(self) -> Self {
+        Self { is_lasting: true, ..self }
+    }
 }
 
 macro_rules! exceptions {
@@ -72,6 +81,7 @@ exceptions! {
 impl Exception {
     #[cold]
     pub fn because(self, rule: Rule, message: impl Into<String>) -> JmsError {
-        JmsError { exception: self, rule, message: message.into() }
+        let is_lasting = matches!(self, Self::InvalidSelector | Self::NoSuchMethod | Self::ClassCast);
+        JmsError { exception: self, rule, message: message.into(), is_lasting }
     }
 }

@@ -7,7 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::Sample;
 use crate::domain::MemberId;
-use crate::explain::seconds;
+use crate::plural::seconds;
 use crate::sim::Simulation;
 
 /// The backlog chart of one run draws this many members, those with the highest peaks.
