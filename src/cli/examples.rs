@@ -14,7 +14,7 @@ pub(super) struct Arguments {
     name: Option<String>,
 }
 
-pub(super) fn run(arguments: &Arguments) -> ExitCode {
+pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, super::BadInput> {
     let text: String = match &arguments.name {
         Some(name) => EXAMPLES
             .iter()

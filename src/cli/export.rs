@@ -5,8 +5,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::{BAD_INPUT, paths, print, tell};
-use jms_sandbox_core::weblogic::{Export, ExportOptions, Format, Topic};
+use jms_sandbox::{Export, ExportError, ExportOptions, Format, ImportOptions, NoteKind, export, import};
+
+use super::{BadInput, print, read_files, tell};
 
 /// Where the XML files go, unless a folder is named.
 const DEFAULT_FOLDER: &str = "weblogic-export";
@@ -33,46 +34,31 @@ pub(super) struct Arguments {
     whole: bool,
 }
 
-pub(super) fn run(arguments: &Arguments) -> ExitCode {
-    let outcome = export(arguments).and_then(|export| {
-        export.notes.iter().for_each(|note| tell(&format!("note: {note}")));
-        let default = (arguments.to == Format::Xml).then(|| Path::new(DEFAULT_FOLDER));
-        if let Some(folder) = arguments.out.as_deref().or(default) {
-            return write(&export, folder, arguments);
-        } else if export.files.len() > 1 {
-            tell("note: --to undo gives the script that takes this one back, and --out writes both.");
-        }
-        Ok(print(&String::from_utf8_lossy(&export.files[0].1)))
-    });
-    outcome.unwrap_or_else(|problem| {
-        tell(&problem);
-        ExitCode::from(BAD_INPUT)
-    })
+pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, BadInput> {
+    let &Arguments { ref file, to, ref since, whole, .. } = arguments;
+    if whole && to.needs_baseline() {
+        return Err(BadInput::WholeOfChanges);
+    }
+    let import = import(&read_files(std::slice::from_ref(file))?, ImportOptions::default())?;
+    import.notes.iter().filter(|note| note.kind != NoteKind::Read).for_each(|note| tell(&note.to_string()));
+    let since = (!since.is_empty()).then(|| read_files(since)).transpose()?;
+    let export = export(&import.scenario, to, ExportOptions { whole, since: since.as_ref() }).map_err(|error| {
+        if error == ExportError::NoBaseline { BadInput::NoBaseline(file.clone()) } else { BadInput::Export(error) }
+    })?;
+    export.notes.iter().for_each(|note| tell(&format!("note: {note}")));
+    let default = (to == Format::Xml).then(|| Path::new(DEFAULT_FOLDER));
+    if let Some(folder) = arguments.out.as_deref().or(default) {
+        return write(&export, folder, arguments);
+    } else if export.files.len() > 1 {
+        tell("note: --to undo gives the script that takes this one back, and --out writes both.");
+    }
+    print(&String::from_utf8_lossy(&export.files[0].1))
 }
 
-fn export(Arguments { file, to, since, whole, .. }: &Arguments) -> Result<Export<Vec<u8>>, String> {
-    if *whole && to.needs_baseline() {
-        return Err("error: --whole is for wdt, wlst and xml; this format is about the changes".to_owned());
-    }
-    let import = paths::read(std::slice::from_ref(file)).and_then(|input| input.import());
-    let import = import.map_err(|refusal| refusal.to_string())?;
-    import.notes.iter().filter(|note| note.topic != Topic::Read).for_each(|note| tell(&note.to_string()));
-    if to.needs_baseline() && since.is_empty() && import.scenario.imported.is_none() {
-        return Err(format!(
-            "{}: error: it does not record an import; name the original files with --since",
-            file.display()
-        ));
-    }
-    let since = (!since.is_empty()).then(|| paths::read(since)).transpose();
-    since
-        .and_then(|since| import.scenario.export_with(*to, ExportOptions { whole: *whole, since: since.as_ref() }))
-        .map_err(|refusal| refusal.to_string())
-}
-
-fn write(export: &Export<Vec<u8>>, folder: &Path, arguments: &Arguments) -> Result<ExitCode, String> {
+fn write(export: &Export, folder: &Path, arguments: &Arguments) -> Result<ExitCode, BadInput> {
     let files: Vec<_> = export.files.iter().map(|(path, content)| (folder.join(path), content)).collect();
     if let Some((path, _)) = files.iter().find(|(path, _)| !arguments.force && path.symlink_metadata().is_ok()) {
-        return Err(format!("{}: error: it is already there; choose another folder, or add --force", path.display()));
+        return Err(BadInput::AlreadyThere(path.clone()));
     }
     let mut options = OpenOptions::new();
     options.write(true).create(true).truncate(true);
@@ -86,7 +72,7 @@ fn write(export: &Export<Vec<u8>>, folder: &Path, arguments: &Arguments) -> Resu
             fs::create_dir_all(path.parent().unwrap_or(folder))?;
             options.open(&path)?.write_all(content)
         };
-        written().map_err(|error| format!("{}: error: cannot write it: {error}", path.display()))?;
+        written().map_err(|cause| BadInput::Unwritable { path: path.clone(), cause })?;
         tell(&format!("wrote {}", path.display()));
     }
     Ok(ExitCode::SUCCESS)

@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::{BAD_INPUT, paths, print, tell};
-use jms_sandbox_core::document::{MAX_FILE_BYTES, too_large};
-use jms_sandbox_core::domain::{Severity, Topology};
-use jms_sandbox_core::scenario::file::escape_unprintable;
+use jms_sandbox::{ImportOptions, Scenario, import};
+
+use super::{BadInput, print, read_files, tell};
 
 #[derive(clap::Args)]
 #[command(after_help = "Exit status: 0 if the files could be read, even if the domain is incomplete; 2 for bad input.")]
@@ -20,32 +19,13 @@ pub(super) struct Arguments {
     demo: bool,
 }
 
-pub(super) fn run(arguments: &Arguments) -> ExitCode {
-    let mut import = match paths::read(&arguments.paths).and_then(|input| input.import()) {
-        Ok(import) => import,
-        Err(refusal) => {
-            tell(&refusal.to_string());
-            return ExitCode::from(BAD_INPUT);
-        }
-    };
-    if arguments.demo {
-        import.add_demo();
-    }
-    import.notes.iter().for_each(|note| tell(&note.to_string()));
-    let topology = Topology::resolve(&import.scenario.model);
-    for finding in &topology.findings {
-        let spot = import.spot(finding).map(|spot| format!("{spot}: ")).unwrap_or_default();
-        let label = match finding.severity {
-            Severity::Error if topology.failures.contains_key(&finding.resource) => "fails to deploy",
-            Severity::Error => "stops a run",
-            Severity::Warning | Severity::Info => "warning",
-        };
-        tell(&format!("{spot}{label}: {finding}"));
-    }
-    let json = escape_unprintable(&format!("{:#}\n", import.scenario.to_value()));
-    let json = if json.len() > MAX_FILE_BYTES { import.scenario.to_json() + "\n" } else { json };
-    if json.len() > MAX_FILE_BYTES {
-        tell(&format!("warning: this scenario cannot be read back: {}", too_large().message));
+pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, BadInput> {
+    let import = import(&read_files(&arguments.paths)?, ImportOptions { demo: arguments.demo })?;
+    import.notes.iter().chain(&import.findings).for_each(|note| tell(&note.to_string()));
+    let json = import.scenario.to_json();
+    if json.len() > Scenario::MAX_BYTES {
+        let limit = Scenario::MAX_BYTES >> 20;
+        tell(&format!("warning: this scenario cannot be read back: the file is larger than the limit of {limit} MiB"));
     }
     print(&json)
 }

@@ -4,19 +4,20 @@ mod check;
 mod examples;
 mod export;
 mod import;
-mod paths;
 mod run;
 mod selector;
-mod source;
 mod table;
 
 use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use jms_sandbox::{FileError, Files};
 
 /// The exit status for input that cannot be used.
 const BAD_INPUT: u8 = 2;
+const STDIN: &str = "<stdin>";
 
 /// A JMS engine with WebLogic-style clustering. An independent simulator, not Oracle's product.
 #[derive(Parser)]
@@ -42,27 +43,68 @@ enum Command {
     Selector(selector::Arguments),
 }
 
-/// Runs the command line with the process's arguments.
+/// Why a command did nothing.
+#[derive(Debug, thiserror::Error)]
+enum BadInput {
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error("{file}: error: cannot read it: {cause}")]
+    Unreadable { file: String, cause: io::Error },
+    #[error("{file}: error: it cannot be run")]
+    Scenario { file: String, mistakes: Vec<jms_sandbox::ReadError> },
+    #[error("error: --whole is for wdt, wlst and xml; this format is about the changes")]
+    WholeOfChanges,
+    #[error("{}: error: it does not record an import; name the original files with --since", .0.display())]
+    NoBaseline(PathBuf),
+    #[error(transparent)]
+    Export(jms_sandbox::ExportError),
+    #[error("{}: error: it is already there; choose another folder, or add --force", .0.display())]
+    AlreadyThere(PathBuf),
+    #[error("{}: error: cannot write it: {cause}", .path.display())]
+    Unwritable { path: PathBuf, cause: io::Error },
+    #[error("error: cannot write the result: {0}")]
+    Output(io::Error),
+}
+
 fn main() -> ExitCode {
-    match Arguments::parse().command {
+    let outcome = match Arguments::parse().command {
         Command::Run(arguments) => run::run(&arguments),
         Command::Import(arguments) => import::run(&arguments),
         Command::Export(arguments) => export::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Examples(arguments) => examples::run(&arguments),
-        Command::Selector(arguments) => selector::run(&arguments),
+        Command::Selector(arguments) => Ok(selector::run(&arguments)),
+    };
+    outcome.unwrap_or_else(|problem| {
+        if let BadInput::Scenario { file, mistakes } = &problem {
+            run::tell_each(file, "error", mistakes);
+        } else {
+            tell(&problem.to_string());
+        }
+        ExitCode::from(BAD_INPUT)
+    })
+}
+
+/// `-` is standard input.
+fn read_files(paths: &[PathBuf]) -> Result<Files, FileError> {
+    let mut files = Files::default();
+    for path in paths {
+        if path == Path::new("-") { files.add_reader(STDIN, io::stdin()) } else { files.add_path(path) }?;
     }
+    Ok(files)
 }
 
 /// A reader that has seen enough, such as head, is no failure.
-fn print(text: &str) -> ExitCode {
+fn print(text: &str) -> Result<ExitCode, BadInput> {
     match io::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            tell(&format!("error: cannot write the result: {error}"));
-            ExitCode::from(BAD_INPUT)
-        }
-        _ => ExitCode::SUCCESS,
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(BadInput::Output(error)),
+        _ => Ok(ExitCode::SUCCESS),
     }
+}
+
+/// "1 message", "2 messages".
+fn messages(count: u64) -> String {
+    format!("{count} message{}", if count == 1 { "" } else { "s" })
 }
 
 /// Prints one line on standard error. If that is closed, there is nobody left to tell.

@@ -1,18 +1,15 @@
 //! `jms-sandbox run`: runs a scenario, prints its report and checks its expectations.
 
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
+use jms_sandbox::{Explanation, Line, MAX_TIME_MS, Progress, ReadError, Run, Scenario, ScenarioError};
 use serde_json::{Value, json};
 
-use super::source::Source;
-use super::{BAD_INPUT, print, printable, table, tell};
-use jms_sandbox_core::domain::catalog::MAX_TIME_MS;
-use jms_sandbox_core::explain::{Explanation, Line, MAX_JOURNEYS};
-use jms_sandbox_core::jms::MessageId;
-use jms_sandbox_core::plural::counted;
-use jms_sandbox_core::sim::{BadInput, Outcome, Overrides, Simulation};
+use super::{BadInput, STDIN, messages, print, printable, table, tell};
 
 #[derive(clap::Args)]
 #[command(
@@ -31,72 +28,68 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// End at this simulated time in place of the file's untilMs
-    #[arg(long, value_name = "MS", value_parser = clap::value_parser!(u64).range(..=MAX_TIME_MS as u64))]
+    #[arg(long, value_name = "MS", value_parser = clap::value_parser!(u64).range(..=MAX_TIME_MS))]
     until_ms: Option<u64>,
 }
 
 /// Says every few seconds how far a long run has got.
-fn progress() -> impl FnMut(&Simulation) {
+fn progress(until_ms: Option<u64>) -> impl FnMut(Progress) {
     let mut told = Instant::now();
-    move |simulation| {
+    move |progress| {
         if told.elapsed() >= Duration::from_secs(3) {
             told = Instant::now();
-            let end = simulation.scenario().until_ms.map(|end_ms| format!(" of {end_ms}")).unwrap_or_default();
-            tell(&format!(
-                "progress: at {}{end} ms, {} sent",
-                simulation.now_ms(),
-                counted(simulation.engine().ledger().sent, "message")
-            ));
+            let end = until_ms.map(|end_ms| format!(" of {end_ms}")).unwrap_or_default();
+            tell(&format!("progress: at {}{end} ms, {} sent", progress.time_ms, messages(progress.sent)));
         }
     }
 }
 
-pub(super) fn run(arguments: &Arguments) -> ExitCode {
-    let source = match Source::read(&arguments.file) {
-        Ok(source) => source,
-        Err(problem) => {
-            tell(&problem);
-            return ExitCode::from(BAD_INPUT);
-        }
-    };
-    let outcome = match Outcome::of(
-        &source.text,
-        Overrides { seed: arguments.seed, until_ms: arguments.until_ms },
-        &mut progress(),
-    ) {
-        Ok(outcome) => outcome,
-        Err(BadInput(errors)) => {
-            source.tell("error", &errors);
-            return ExitCode::from(BAD_INPUT);
-        }
-    };
-    source.tell("error", &outcome.errors);
-    source.tell("warning", &outcome.warnings);
+pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, BadInput> {
+    let is_stdin = arguments.file == Path::new("-");
+    let file = if is_stdin { STDIN.to_owned() } else { arguments.file.display().to_string() };
+    let bytes = if is_stdin { read_to_limit(io::stdin()) } else { File::open(&arguments.file).and_then(read_to_limit) };
+    let bytes = bytes.map_err(|cause| BadInput::Unreadable { file: file.clone(), cause })?;
+    let refused = |error: ScenarioError| BadInput::Scenario { file: file.clone(), mistakes: error.mistakes };
+    let mut scenario = Scenario::from_bytes(&bytes).map_err(refused)?;
+    arguments.seed.into_iter().for_each(|seed| scenario.set_seed(seed));
+    arguments.until_ms.into_iter().for_each(|until_ms| scenario.set_until_ms(until_ms));
+    let run = scenario.run_with_progress(&mut progress(scenario.until_ms())).map_err(refused)?;
+    tell_each(&file, "error", &run.errors);
+    tell_each(&file, "warning", &run.warnings);
 
-    let explanation = arguments.explain.then(|| outcome.scenario.clone().explain(outcome.report.time_ms));
-    if explanation.as_ref().is_some_and(|told| told.journeys.contains_key(&MessageId(MAX_JOURNEYS).to_string())) {
-        tell(&format!("note: --explain follows the first {MAX_JOURNEYS} messages"));
+    let explanation = arguments.explain.then(|| run.explain());
+    if explanation.as_ref().is_some_and(|told| told.journeys.contains_key(&format!("ID:{}", Run::MAX_JOURNEYS))) {
+        tell(&format!("note: --explain follows the first {} messages", Run::MAX_JOURNEYS));
     }
     let mut text = if arguments.json {
-        let mut report = json!(outcome.report);
+        let mut report = json!(run.report);
         if let (Value::Object(report), Value::Object(parts)) = (&mut report, json!(explanation)) {
             report.extend(parts);
         }
         format!("{report:#}")
     } else {
-        table::report(&outcome.scenario.name, &outcome.report)
-            + &explanation.as_ref().map(explained).unwrap_or_default()
+        table::report(scenario.name(), &run.report) + &explanation.as_ref().map(explained).unwrap_or_default()
     };
-    if !arguments.json && outcome.unmet.as_ref().is_some_and(Vec::is_empty) {
+    if !arguments.json && run.unmet.as_ref().is_some_and(Vec::is_empty) {
         text += "\n\nAll expectations are met.";
     }
-    if print(&(text + "\n")) != ExitCode::SUCCESS {
-        return ExitCode::from(BAD_INPUT);
-    }
+    print(&(text + "\n"))?;
+    tell_each(&file, "unmet expectation", run.unmet.as_deref().unwrap_or_default());
+    Ok(if run.has_passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
 
-    let unmet = outcome.unmet.unwrap_or_default();
-    source.tell("unmet expectation", &unmet);
-    if unmet.is_empty() && outcome.report.failed_deployments.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+/// One byte more than the limit is enough to refuse.
+fn read_to_limit(input: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    input.take(Scenario::MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Prints each as `file:line:column: label: message`, which editors turn into links.
+pub(super) fn tell_each(file: &str, label: &str, notes: &[ReadError]) {
+    for ReadError { line, column, message } in notes {
+        tell(&format!("{file}:{line}:{column}: {label}: {message}"));
+    }
 }
 
 fn explained(explanation: &Explanation) -> String {

@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 use std::io::{self, BufRead, Write};
 use std::process::ExitCode;
 
+use jms_sandbox::{DeliveryMode, Selector, SelectorFields, Value, ValueType, file_kind};
 use serde::de::{Error, IgnoredAny};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value as Json;
 
 use super::BAD_INPUT;
-use jms_sandbox_core::jms::{DeliveryMode, IdBuffer, Selectable, Selector, Value, ValueType};
-use jms_sandbox_core::scenario::file::FileKind;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -67,23 +66,27 @@ impl Case {
         }
         serde_json::from_str(line).map(Some).map_err(|error| {
             // A syntax error quotes nothing; the others may, so they are only for what is a case.
-            match (serde_json::from_str::<Json>(line), FileKind::of(line)) {
+            match (serde_json::from_str::<Json>(line), file_kind(line)) {
                 (Ok(json), _) if json.get("selector").is_some() => error.to_string(),
                 (Ok(_), _) => {
                     "missing field `selector`: a case is an object with selector, headers and properties".into()
                 }
                 (Err(syntax), _) if line.trim_start().starts_with('{') => syntax.to_string(),
-                (Err(syntax), kind) => format!("this seems to be {}, not JSON: {syntax}", kind.noun()),
+                (Err(syntax), kind) => format!("this seems to be {kind}, not JSON: {syntax}"),
             }
             // Each line is parsed alone, so the parser's own line number is always 1.
             .replace(" at line 1 column ", " at column ")
         })
     }
 
-    fn answer(&self) -> &'static str {
-        match Selector::parse(self.selector.as_deref().unwrap_or_default()) {
-            Ok(Some(selector)) if !selector.selects(self) => "no-match",
-            Ok(_) => "match",
+    fn answer(self) -> &'static str {
+        let Headers { priority, timestamp_ms, delivery_mode, message_id, correlation_id, jms_type } = self.headers;
+        let properties = self.properties.into_iter().filter_map(|(name, value)| Some((name, value.0?))).collect();
+        let message =
+            SelectorFields { priority, timestamp_ms, delivery_mode, message_id, correlation_id, jms_type, properties };
+        match Selector::parse(&self.selector.unwrap_or_default()) {
+            Ok(selector) if selector.matches(&message) => "match",
+            Ok(_) => "no-match",
             Err(_) => "invalid",
         }
     }
@@ -159,35 +162,5 @@ impl TryFrom<TypedJson> for Property {
             return Err(format!("\"{text}\" is not a valid boolean"));
         }
         Value::String(text.into()).convert(value_type).map(|value| Self(Some(value))).map_err(|error| error.message)
-    }
-}
-
-impl Selectable for Case {
-    fn property(&self, name: &str) -> Option<&Value> {
-        self.properties.get(name)?.0.as_ref()
-    }
-
-    fn priority(&self) -> Option<i32> {
-        self.headers.priority
-    }
-
-    fn timestamp_ms(&self) -> Option<i64> {
-        self.headers.timestamp_ms
-    }
-
-    fn delivery_mode(&self) -> Option<DeliveryMode> {
-        self.headers.delivery_mode
-    }
-
-    fn correlation_id(&self) -> Option<&str> {
-        self.headers.correlation_id.as_deref()
-    }
-
-    fn jms_type(&self) -> Option<&str> {
-        self.headers.jms_type.as_deref()
-    }
-
-    fn message_id<'a>(&'a self, _: &'a mut IdBuffer) -> Option<&'a str> {
-        self.headers.message_id.as_deref()
     }
 }

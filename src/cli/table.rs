@@ -1,13 +1,11 @@
 //! A report as aligned text.
 
 use comfy_table::{CellAlignment, Table, presets};
+use jms_sandbox::Report;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::printable;
-use jms_sandbox_core::engine::Unfinished;
-use jms_sandbox_core::plural::counted;
-use jms_sandbox_core::sim::Report;
+use super::{messages, printable};
 
 /// Figures that are shown even where they are 0 throughout. The others would only be noise then.
 const CORE_FIGURES: [&str; 6] = ["received", "current", "pending", "delivered", "acknowledged", "failed"];
@@ -37,7 +35,7 @@ pub(super) fn report(name: &str, report: &Report) -> String {
     });
     let ledger = report.ledger.iter().filter(|&(_, &count)| count > 0);
     let ledger = ledger.map(|(&name, &count)| vec![words(name).into(), count.into()]);
-    let Unfinished { count, oldest_ms } = report.latency.unfinished;
+    let (count, oldest_ms) = (report.latency.unfinished.count, report.latency.unfinished.oldest_ms);
     let sections = [
         Some(format!("{}, at {} ms", printable(title), report.time_ms)),
         lines("Failed deployments", failures),
@@ -45,7 +43,7 @@ pub(super) fn report(name: &str, report: &Report) -> String {
         figures("Producer", &report.producers),
         figures("Consumer", &report.consumers),
         table(vec!["Ledger".to_owned(), "messages".to_owned()], ledger.collect()),
-        (count > 0).then(|| format!("Unfinished: {}, the oldest for {oldest_ms} ms", counted(count, "message"))),
+        (count > 0).then(|| format!("Unfinished: {}, the oldest for {oldest_ms} ms", messages(count))),
         lines("Hands-on calls", calls),
         lines("Errors", errors),
         lines("Log", report.log.iter().cloned()),

@@ -10,7 +10,7 @@ pub(super) use crate::engine::{Caller::Application, ProducerOption::*, SessionMo
 pub(super) use crate::jms::{Body, ClientMessage, Content, Exception, JmsResult, Message, Selector, Value};
 use crate::rule::Rule;
 use crate::scenario::Scenario;
-use crate::sim::{Overrides, Report, run_text};
+use crate::sim::{Report, run_text};
 
 pub(super) const PERSISTENT: crate::jms::DeliveryMode = crate::jms::DeliveryMode::Persistent;
 pub(super) const NON_PERSISTENT: crate::jms::DeliveryMode = crate::jms::DeliveryMode::NonPersistent;
@@ -61,7 +61,7 @@ pub(super) fn domain(settings: &str) -> String {
 pub(super) fn play(settings: &str, rest: &str) -> Report {
     let indent = rest.lines().nth(1).map_or(0, |line| line.len() - line.trim_start().len());
     let rest: Vec<_> = rest.lines().map(|line| line.get(indent..).unwrap_or_default()).collect();
-    let outcome = run_text(&(domain(settings) + &rest.join("\n")), Overrides::default()).expect("the scenario runs");
+    let outcome = run_text(&(domain(settings) + &rest.join("\n"))).expect("the scenario runs");
     let unmet: Vec<_> = outcome.unmet.expect("it expects something").iter().map(ToString::to_string).collect();
     assert!(unmet.is_empty(), "{unmet:#?}\n{:?}", outcome.report.errors);
     outcome.report

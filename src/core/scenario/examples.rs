@@ -46,13 +46,12 @@ mod tests {
 
     use super::*;
     use crate::domain::Topology;
-    use crate::sim::{Overrides, run_text};
+    use crate::sim::run_text;
 
     #[test]
     fn every_example_meets_its_expectations() {
-        let outcomes = EXAMPLES
-            .iter()
-            .map(|example| (example.key, run_text(example.text, Overrides::default()).map(|outcome| outcome.unmet)));
+        let outcomes =
+            EXAMPLES.iter().map(|example| (example.key, run_text(example.text).map(|outcome| outcome.unmet)));
         let failures: Vec<_> = outcomes.filter(|(_, unmet)| *unmet != Ok(Some(Vec::new()))).collect();
         assert!(failures.is_empty(), "{failures:#?}");
     }

@@ -19,7 +19,9 @@ mod undo;
 
 pub use by_hand::MOST_STEPS_BY_HAND;
 pub use client::{ClientStatus, ClientView};
-pub use outcome::{BadInput, Outcome, Overrides, run_text};
+#[cfg(test)]
+pub(crate) use outcome::run_text;
+pub use outcome::{Outcome, ScenarioError};
 pub use progress::Progress;
 pub use report::*;
 pub use revise::EditLoss;

@@ -1,6 +1,5 @@
-//! Text in, report or located errors out: what `jms-sandbox run` and `window.jmsSandbox.run` share.
+//! A whole run, with whatever is wrong in it located in the scenario's text.
 
-use std::fmt;
 use std::rc::Rc;
 
 use super::simulation::Watch;
@@ -9,13 +8,6 @@ use crate::document::ReadError;
 use crate::domain::{Finding, Severity};
 use crate::engine::Interest;
 use crate::scenario::{Refusal, Scenario, SourceMap, expect};
-
-/// Values that replace the file's.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Overrides {
-    pub seed: Option<u64>,
-    pub until_ms: Option<u64>,
-}
 
 #[derive(Clone, Debug)]
 pub struct Outcome {
@@ -29,27 +21,28 @@ pub struct Outcome {
     pub unmet: Option<Vec<ReadError>>,
 }
 
-/// Why the text did not run: one error or more.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct BadInput(pub Vec<ReadError>);
+/// Why a scenario cannot be read or run: one mistake or more, in the file's order.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}", .mistakes.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"))]
+pub struct ScenarioError {
+    pub mistakes: Vec<ReadError>,
+}
 
-impl fmt::Display for BadInput {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"))
+impl From<ReadError> for ScenarioError {
+    fn from(mistake: ReadError) -> Self {
+        Self { mistakes: vec![mistake] }
     }
 }
 
-pub fn run_text(text: &str, overrides: Overrides) -> Result<Outcome, BadInput> {
-    Outcome::of(text, overrides, &mut |_| {})
+#[cfg(test)]
+pub(crate) fn run_text(text: &str) -> Result<Outcome, ScenarioError> {
+    let (scenario, source) = Scenario::parse_mapped(text)?;
+    Outcome::of(Rc::new(scenario), &source, &mut |_| {})
 }
 
 impl Outcome {
-    pub fn of(text: &str, overrides: Overrides, watch: Watch) -> Result<Self, BadInput> {
-        let (mut scenario, source) = Scenario::parse_mapped(text).map_err(|error| BadInput(vec![error]))?;
-        scenario.seed = overrides.seed.unwrap_or(scenario.seed);
-        scenario.until_ms = overrides.until_ms.or(scenario.until_ms);
-        let scenario = Rc::new(scenario);
-        let report = scenario.run_watched(watch).map_err(|refusal| bad_input(refusal, &source))?;
+    pub fn of(scenario: Rc<Scenario>, source: &SourceMap, watch: Watch) -> Result<Self, ScenarioError> {
+        let report = scenario.run_watched(watch).map_err(|refusal| refused(refusal, source))?;
         let unmet = scenario.expect.as_ref().map(|expected| {
             let report = serde_json::to_value(&report).expect("a report is plain data");
             let locate = |unmet: expect::Unmet| {
@@ -59,30 +52,30 @@ impl Outcome {
             expect::unmet(expected, &report).into_iter().map(locate).collect()
         });
         let start = Simulation::new(scenario.clone(), Interest::default());
-        let [errors, warnings] = [Severity::Error, Severity::Warning].map(|it| located(start.findings(), it, &source));
+        let [errors, warnings] = [Severity::Error, Severity::Warning].map(|it| located(start.findings(), it, source));
         Ok(Self { scenario, report, errors, warnings, unmet })
     }
 }
 
 impl Simulation {
-    /// At time 0. It refuses what `run_text` would, but for a scenario that has no end.
-    pub fn from_text(text: &str, interest: Interest) -> Result<Self, BadInput> {
-        let (scenario, source) = Scenario::parse_mapped(text).map_err(|error| BadInput(vec![error]))?;
-        let simulation = Self::new(Rc::new(scenario), interest);
+    /// At time 0. It refuses what `Outcome::of` would, but for a scenario that has no end.
+    pub fn checked(scenario: Rc<Scenario>, source: &SourceMap, interest: Interest) -> Result<Self, ScenarioError> {
+        let simulation = Self::new(scenario, interest);
         if !simulation.can_run() {
-            return Err(BadInput(located(simulation.findings(), Severity::Error, &source)));
+            return Err(ScenarioError { mistakes: located(simulation.findings(), Severity::Error, source) });
         }
-        simulation.check_script().map_err(|refusal| bad_input(refusal, &source))?;
+        simulation.check_script().map_err(|refusal| refused(refusal, source))?;
         Ok(simulation)
     }
 }
 
-fn bad_input(refusal: Refusal, source: &SourceMap) -> BadInput {
-    BadInput(match refusal {
+fn refused(refusal: Refusal, source: &SourceMap) -> ScenarioError {
+    let mistakes = match refusal {
         Refusal::Domain(findings) => located(&findings, Severity::Error, source),
         Refusal::Script { step, message } => vec![source.step(step).error(message)],
         Refusal::Endless(message) => vec![source.path(["untilMs"]).error(message)],
-    })
+    };
+    ScenarioError { mistakes }
 }
 
 /// In the file's order.

@@ -1,26 +1,20 @@
 //! `jmsSandbox.export`: what `jms-sandbox export` writes, for a scenario's text.
 
-use js_sys::{Array, Error, Object, Reflect, TypeError, Uint8Array};
+use js_sys::{Array, Object, Reflect, TypeError, Uint8Array};
 use wasm_bindgen::prelude::*;
 
-use super::{Answer, set, thrown};
-use jms_sandbox_core::scenario::Scenario;
-use jms_sandbox_core::sim::BadInput;
-use jms_sandbox_core::weblogic::{ExportOptions, Format, Input, Refusal};
+use super::{Answer, refused, scenario, set};
+use jms_sandbox::{ExportOptions, Files, Format};
 
 pub(super) fn export(text: JsValue, options: JsValue) -> Answer {
-    let text = text.as_string().ok_or_else(|| TypeError::new("export takes a scenario as YAML or JSON text"))?;
+    let scenario = scenario(&text, "export")?;
     let option = |name: &str| Reflect::get(&options, &name.into()).unwrap_or_default();
     let format = option("to").as_string().and_then(|name| serde_json::from_value::<Format>(name.into()).ok());
     let format =
         format.ok_or_else(|| TypeError::new("export takes { to: 'changes', 'wdt', 'wlst', 'undo' or 'xml' }"))?;
-    let scenario = Scenario::parse(&text).map_err(|error| thrown(&BadInput(vec![error])))?;
     let since = Some(option("since")).filter(|files| !files.is_undefined()).map(|files| input(&files)).transpose()?;
-    if format.needs_baseline() && since.is_none() && scenario.imported.is_none() {
-        return Err(Error::new("The scenario does not record an import; give the original files as since.").into());
-    }
     let options = ExportOptions { whole: option("whole").is_truthy(), since: since.as_ref() };
-    let export = scenario.export_with(format, options).map_err(refused)?;
+    let export = jms_sandbox::export(&scenario, format, options).map_err(refused)?;
 
     let file = |(path, bytes): &(String, Vec<u8>)| {
         let file = Object::new();
@@ -35,10 +29,10 @@ pub(super) fn export(text: JsValue, options: JsValue) -> Answer {
     Ok(answer.into())
 }
 
-fn input(files: &JsValue) -> Result<Input, JsValue> {
+fn input(files: &JsValue) -> Result<Files, JsValue> {
     let wrong = || TypeError::new("since takes a list of { path, content }, whose content is text or a Uint8Array");
     let files = Some(files).filter(|files| Array::is_array(files)).map(Array::from);
-    let mut input = Input::default();
+    let mut input = Files::default();
     for file in files.filter(|files| files.length() > 0).ok_or_else(wrong)?.iter() {
         let [path, content] = ["path", "content"].map(|name| Reflect::get(&file, &name.into()).unwrap_or_default());
         // `instanceof` would not know an array from the caller's frame.
@@ -47,8 +41,4 @@ fn input(files: &JsValue) -> Result<Input, JsValue> {
         input.add(&path.as_string().ok_or_else(wrong)?, content).map_err(refused)?;
     }
     Ok(input)
-}
-
-fn refused(refusal: Refusal) -> Error {
-    Error::new(&refusal.to_string())
 }

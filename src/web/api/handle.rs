@@ -7,16 +7,8 @@ use std::rc::Rc;
 use js_sys::{Error, Function, JSON, Object, RangeError, TypeError};
 use wasm_bindgen::prelude::*;
 
-use super::{Answer, events, function, plain, set, thrown};
-use jms_sandbox_core::domain::catalog::MAX_TIME_MS;
-use jms_sandbox_core::engine::Interest;
-use jms_sandbox_core::scenario::{Command, Scenario};
-use jms_sandbox_core::sim::Simulation;
-
-const INTEREST: Interest = Interest { log: true, events: true, decisions: false, writes: false };
-/// Listeners hear after each instant or, within a long one, after this many steps.
-const SLICE: u64 = 1000;
-const MOST_STEPS_AT_ONE_INSTANT: u64 = 1_000_000;
+use super::{Answer, events, function, plain, refused, scenario, set, thrown};
+use jms_sandbox::{Command, MAX_TIME_MS, Simulation};
 
 /// No borrow of these cells is held while a listener runs, as it may call back in.
 struct Handle {
@@ -30,8 +22,7 @@ struct Handle {
 type Method = fn(&Rc<Handle>, JsValue) -> Answer;
 
 pub(super) fn create(text: JsValue) -> Answer {
-    let text = text.as_string().ok_or_else(|| TypeError::new("create takes a scenario as YAML or JSON text"))?;
-    let simulation = Simulation::from_text(&text, INTEREST).map_err(|input| thrown(&input))?;
+    let simulation = Simulation::with_events(&scenario(&text, "create")?).map_err(thrown)?;
     let handle = Rc::new(Handle {
         simulation: Some(simulation).into(),
         listeners: RefCell::default(),
@@ -42,7 +33,7 @@ pub(super) fn create(text: JsValue) -> Answer {
         ("apply", Handle::apply),
         ("step", Handle::step),
         ("advance", Handle::advance),
-        ("timeMs", |handle, _| handle.with(|run| (run.now_ms() as f64).into())),
+        ("timeMs", |handle, _| handle.with(|run| (run.time_ms() as f64).into())),
         ("nextMs", |handle, _| handle.with(|run| run.next_ms().map_or(JsValue::NULL, |at_ms| (at_ms as f64).into()))),
         ("report", |handle, _| plain(&handle.with(|run| run.report())?)),
         ("subscribe", Handle::subscribe),
@@ -65,38 +56,28 @@ impl Handle {
         let command = read_command(&command)?;
         let outcome = self.with(|run| run.apply(&command))?;
         self.tell()?;
-        outcome.map(|()| JsValue::UNDEFINED).map_err(|refusal| Error::new(&refusal).into())
+        outcome.map(|()| JsValue::UNDEFINED).map_err(refused)
     }
 
     fn step(self: &Rc<Self>, _: JsValue) -> Answer {
         self.check_clock()?;
-        let has_stepped = self.with(Simulation::step)?;
+        let has_stepped = self.with(Simulation::step)?.map_err(refused)?;
         self.tell().map(|()| has_stepped.into())
     }
 
     fn advance(self: &Rc<Self>, span: JsValue) -> Answer {
-        let now_ms = self.with(|run| run.now_ms())?;
-        let room_ms = (MAX_TIME_MS as u64).saturating_sub(now_ms);
+        let now_ms = self.with(|run| run.time_ms())?;
+        let room_ms = MAX_TIME_MS.saturating_sub(now_ms);
         let span_ms = span.as_f64().filter(|ms| ms.fract() == 0.0 && (0.0..=room_ms as f64).contains(ms));
         let wrong = || RangeError::new(&format!("advance takes a whole number of milliseconds, from 0 to {room_ms}"));
         let until_ms = now_ms + span_ms.ok_or_else(wrong)? as u64;
-        let mut instant = (now_ms, 0);
         loop {
             self.check_clock()?;
-            let next_ms = self.with(|run| run.next_ms().map_or(until_ms, |at_ms| at_ms.min(until_ms)))?;
-            instant = if next_ms == instant.0 { (next_ms, instant.1 + SLICE) } else { (next_ms, 0) };
-            if instant.1 > MOST_STEPS_AT_ONE_INSTANT {
-                let text = format!(
-                    "The run is still busy at {next_ms} ms after {MOST_STEPS_AT_ONE_INSTANT} steps, and may loop forever."
-                );
-                return Err(Error::new(&text).into());
-            }
-            self.with(|run| run.advance(next_ms, SLICE))?;
+            let outcome = self.with(|run| run.advance_towards(until_ms))?;
             self.tell()?;
+            outcome.map_err(refused)?;
             // A listener may have closed it, or have given it more to do.
-            let is_there =
-                |run: &mut Simulation| run.now_ms() == until_ms && run.next_ms().is_none_or(|at_ms| at_ms > until_ms);
-            if self.with(is_there).unwrap_or(true) {
+            if self.with(|run| run.has_finished(until_ms)).unwrap_or(true) {
                 return Ok(JsValue::UNDEFINED);
             }
         }
@@ -106,10 +87,7 @@ impl Handle {
         if self.is_telling.get() {
             return Err(Error::new("A listener cannot move the clock.").into());
         }
-        match self.with(|run| run.obstacle().map(ToString::to_string))? {
-            Some(error) => Err(Error::new(&format!("The domain cannot run. {error}")).into()),
-            None => Ok(()),
-        }
+        Ok(())
     }
 
     fn subscribe(self: &Rc<Self>, listener: JsValue) -> Answer {
@@ -135,7 +113,7 @@ impl Handle {
         self.with(|run| {
             let events = run.take_events();
             if !self.listeners.borrow().is_empty() {
-                self.untold.borrow_mut().extend(events.iter().filter_map(|event| events::describe(event, run)));
+                self.untold.borrow_mut().extend(events.map(events::describe));
             }
         })?;
         if self.is_telling.replace(true) {
@@ -154,15 +132,8 @@ impl Handle {
     }
 }
 
-/// A command is a script step without its time, and the file's reader checks it.
 fn read_command(command: &JsValue) -> Result<Command, JsValue> {
     let wrong = || TypeError::new("apply takes a command such as { do: 'crash', server: 'ms1' }");
-    let text = JSON::stringify(command)?.as_string().ok_or_else(wrong)?;
-    let Ok(serde_json::Value::Object(mut step)) = serde_json::from_str(&text) else { return Err(wrong().into()) };
-    if step.insert("atMs".into(), 0.into()).is_some() {
-        return Err(Error::new("apply acts now, so its command has no atMs.").into());
-    }
-    let file = serde_json::json!({ "script": [step] }).to_string();
-    let mut scenario = Scenario::parse(&file).map_err(|error| Error::new(&error.message))?;
-    Ok(scenario.script.remove(0).command)
+    let text = JSON::stringify(command)?.as_string().filter(|text| text.starts_with('{'));
+    text.ok_or_else(wrong)?.parse().map_err(refused)
 }

@@ -7,7 +7,7 @@ mod handle;
 use js_sys::{Error, JSON, Object, Reflect, TypeError};
 use wasm_bindgen::prelude::*;
 
-use jms_sandbox_core::sim::{BadInput, Overrides, Report, run_text};
+use jms_sandbox::{Scenario, ScenarioError};
 
 pub(super) fn install() {
     let api = Object::new();
@@ -31,21 +31,28 @@ fn function(body: impl Fn(JsValue) -> Answer + 'static) -> JsValue {
     Closure::<dyn Fn(JsValue) -> Answer>::wrap(Box::new(body)).into_js_value()
 }
 
-fn plain(report: &Report) -> Answer {
-    JSON::parse(&serde_json::to_string(report).expect("a report is plain data"))
+fn plain(value: &impl serde::Serialize) -> Answer {
+    JSON::parse(&serde_json::to_string(value).expect("it is plain data"))
 }
 
 /// Runs a scenario without drawing or saving, and gives the report that `jms-sandbox run --json` prints.
 fn run(text: JsValue) -> Answer {
-    let text = text.as_string().ok_or_else(|| TypeError::new("run takes a scenario as YAML or JSON text"))?;
-    let outcome = run_text(&text, Overrides::default()).map_err(|input| thrown(&input))?;
-    plain(&outcome.report)
+    plain(&scenario(&text, "run")?.run().map_err(thrown)?.report)
+}
+
+fn scenario(text: &JsValue, method: &str) -> Result<Scenario, JsValue> {
+    let wrong = || TypeError::new(&format!("{method} takes a scenario as YAML or JSON text"));
+    Ok(Scenario::parse(&text.as_string().ok_or_else(wrong)?).map_err(thrown)?)
+}
+
+fn refused(error: impl ToString) -> JsValue {
+    Error::new(&error.to_string()).into()
 }
 
 /// The message lists every mistake; `line`, `column` and `cause` are those of the first.
-fn thrown(input: &BadInput) -> Error {
+fn thrown(input: ScenarioError) -> Error {
     let error = Error::new(&input.to_string());
-    if let Some(first) = input.0.first() {
+    if let Some(first) = input.mistakes.first() {
         set(&error, "line", first.line);
         set(&error, "column", first.column);
         set(&error, "cause", &first.message);

@@ -4,7 +4,7 @@ use super::resume::reload;
 use super::{Plan, Run};
 use crate::engine::Loss;
 use crate::rule::Rule;
-use crate::sim::{Overrides, Simulation, run_text};
+use crate::sim::{Simulation, run_text};
 
 fn failed(run: &Run) -> Vec<String> {
     let failures = run.simulation.report().failed_deployments.into_iter();
@@ -174,7 +174,7 @@ fn tgt_16_the_edits_of_one_instant_are_deployed_together() {
 #[test]
 fn tgt_16_a_name_that_config_xml_could_not_resolve_stops_the_run() {
     let text = "domain: { servers: [{ name: ms1 }], jmsServers: [{ name: j, target: ms2 }] }";
-    assert!(run_text(text, Overrides::default()).unwrap_err().to_string().contains("such as ms1"));
+    assert!(run_text(text).unwrap_err().to_string().contains("such as ms1"));
 }
 
 #[test]

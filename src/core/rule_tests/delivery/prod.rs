@@ -78,7 +78,7 @@ fn prod_04_time_to_deliver_hides_and_a_ttl_no_longer_expires_unseen() {
 #[test]
 fn prod_04_schedule_is_refused() {
     let text = domain("q: timeToDeliver: '0 0 0,30 * * * *'");
-    assert!(crate::sim::run_text(&text, Default::default()).unwrap_err().to_string().contains("timeToDeliver"));
+    assert!(crate::sim::run_text(&text).unwrap_err().to_string().contains("timeToDeliver"));
 }
 
 #[test]

@@ -185,7 +185,7 @@ fn uoo_06_membership_change_can_split_a_unit() {
     let rest = "
 clients: { producers: [{ name: p, destination: dq, unitOfOrder: K, count: 2, everyMs: 10 }] }
 script: [{ atMs: 5, do: set, kind: subdeployment, name: spread, attributes: { targets: [jms, jms2, jms3] } }]";
-    let report = crate::sim::run_text(&(two + rest), Default::default()).unwrap().report;
+    let report = crate::sim::run_text(&(two + rest)).unwrap().report;
     assert_eq!(["jms@dq", "jms2@dq", "jms3@dq"].map(|member| report.destinations[member].current), [1, 0, 1]);
 }
 

@@ -108,6 +108,6 @@ fn dialect_05_absent_method_is_an_error_in_the_scenario() {
     let clients =
         "clients: { consumers: [{ name: c, destination: t, subscription: s, subscribeWith: createSharedConsumer }] }";
     let text = format!("{}dialect: '1.1'\n{clients}", domain(""));
-    let refusal = crate::sim::run_text(&text, Default::default()).unwrap_err().to_string();
+    let refusal = crate::sim::run_text(&text).unwrap_err().to_string();
     assert!(refusal.contains("createSharedConsumer"), "{refusal}");
 }

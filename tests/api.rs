@@ -1,0 +1,77 @@
+//! The public Rust API, as a program outside the project uses it.
+
+use jms_sandbox::{
+    CommandError, EventKind, ExportError, ExportOptions, Files, Format, ImportOptions, MAX_TIME_MS, Scenario, Selector,
+    SelectorFields, Severity, Simulation, SimulationError, Value, check, export, import,
+};
+
+const SCENARIO: &str = "
+domain:
+  servers: [{name: s}]
+  jmsServers: [{name: j, target: s}]
+  modules: [{name: m, targets: [s], subdeployments: [{name: d, targets: [j]}], queues: [{name: q, jndiName: q, subdeployment: d}]}]
+clients:
+  producers: [{name: p, destination: q, count: 3, everyMs: 100, deliveryMode: Non-Persistent, bodyBytes: 40}]
+";
+
+fn scenario() -> Scenario {
+    Scenario::parse(SCENARIO).unwrap()
+}
+
+fn shop() -> Files {
+    let mut files = Files::default();
+    files.add_path(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/shop-domain").as_ref()).unwrap();
+    files
+}
+
+#[test]
+fn advancing_gives_the_report_of_a_whole_run() {
+    let mut scenario = scenario();
+    scenario.set_until_ms(100);
+    let mut simulation = Simulation::new(&scenario).unwrap();
+    simulation.advance(100).unwrap();
+    assert_eq!(simulation.report().producers["p"].sent, 2);
+    assert_eq!(simulation.report(), scenario.run().unwrap().report);
+    assert_eq!(simulation.take_events().count(), 0);
+    assert_eq!(simulation.advance(MAX_TIME_MS), Err(SimulationError::PastEndOfTime));
+}
+
+#[test]
+fn ha_01_a_crash_tells_of_each_non_persistent_message_that_it_loses() {
+    let mut simulation = Simulation::with_events(&scenario()).unwrap();
+    simulation.advance(1000).unwrap();
+    let checkpoint = simulation.clone();
+    simulation.apply(&"{do: crash, server: s}".parse().unwrap()).unwrap();
+    let lost = simulation.take_events().filter(|event| matches!(event.kind, EventKind::Lost { .. }));
+    let sizes: Vec<_> = lost.map(|event| event.message.unwrap().text.unwrap().to_string().len()).collect();
+    assert_eq!(sizes, [40; 3]);
+    assert_eq!(checkpoint.report().destinations["q"].current, 3);
+}
+
+#[test]
+fn a_wrong_command_is_refused_and_a_wrong_scenario_with_its_place() {
+    let parse = str::parse::<jms_sandbox::Command>;
+    assert_eq!(parse("{do: crash, server: s, atMs: 5}"), Err(CommandError::Timed));
+    assert!(matches!(parse("{do: explode}"), Err(CommandError::Invalid(_))));
+    let refusal = Simulation::new(&scenario()).unwrap().apply(&parse("{do: crash, server: nowhere}").unwrap());
+    assert!(matches!(refusal, Err(SimulationError::Refused(reason)) if reason.contains("nowhere")));
+    let error = Scenario::parse("name: x\nseed: many").unwrap_err();
+    assert_eq!(error.mistakes.iter().map(|mistake| mistake.line).collect::<Vec<_>>(), [2]);
+}
+
+#[test]
+fn an_imported_domain_runs_and_exports_only_with_a_baseline_what_needs_one() {
+    let mut imported = import(&shop(), ImportOptions { demo: true }).unwrap().scenario;
+    imported.set_until_ms(5000);
+    assert!(imported.run().unwrap().report.ledger["sent"] > 0);
+    assert!(check(&shop()).unwrap().iter().all(|finding| finding.severity != Severity::Error));
+    let changes = |scenario| export(scenario, Format::Changes, ExportOptions::default()).map(|it| it.files.len());
+    assert_eq!((changes(&imported), changes(&scenario())), (Ok(1), Err(ExportError::NoBaseline)));
+}
+
+#[test]
+fn sel_01_only_true_selects_and_a_blank_selector_selects_all() {
+    let message = SelectorFields { properties: [("n".to_owned(), Value::Int(2))].into(), ..SelectorFields::default() };
+    let answers = ["n > 1", "n > 2", "unset > 1", " "].map(|text| Selector::parse(text).unwrap().matches(&message));
+    assert_eq!(answers, [true, false, false, true]);
+}
