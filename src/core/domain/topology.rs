@@ -261,7 +261,7 @@ pub struct JmsServer {
 }
 
 /// What can be paused (PAUSE-1 to PAUSE-3).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, enum_map::Enum)]
 pub enum Operation {
     Production,
     Insertion,
