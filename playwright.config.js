@@ -12,5 +12,11 @@ export default defineConfig({
   reporter: 'list',
   timeout: 180_000,
   expect: { timeout: 60_000 },
-  use: { ...CONTEXT_OPTIONS, launchOptions: chromiumOptions(), actionTimeout: 30_000 },
+  use: {
+    ...CONTEXT_OPTIONS,
+    launchOptions: chromiumOptions(),
+    actionTimeout: 30_000,
+    // A click waits for animations to end, and painting them is costly. Tests of motion turn it on.
+    reducedMotion: 'reduce',
+  },
 });

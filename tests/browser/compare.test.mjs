@@ -27,6 +27,7 @@ function steady(name, producer = {}, consumer = {}) {
 }
 
 test('two clicks compare an attribute on one clock, and the workspace is left alone', async ({ page }) => {
+  await page.emulateMedia({ reducedMotion: 'no-preference' });
   await button(page, 'Pause').click();
   await eventually(async () => (await stored(page)).run.controls.playing, false);
   const before = await dumpDatabase(page);

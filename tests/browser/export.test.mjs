@@ -29,38 +29,33 @@ async function imported(page, folder, name) {
   await isOpen(page, name);
 }
 
-test.describe(() => {
-  test.use({ reducedMotion: 'reduce' });
+test('the page edits the files that are given again, and neither shows nor stores them', async ({ page }) => {
+  await imported(page, SHOP, 'shop');
+  const panel = await inspect(page, 'Connection Factory factory');
+  await unfold(page, 'REST JSON');
+  await field(panel, 'Bean as JSON').fill('{"serverAffinityEnabled": true}');
+  await button(panel, 'Apply').click();
+  await choose(page, 'Export for WebLogic…');
+  await byRole(page, 'tab', 'XML descriptors').click();
+  assert(await button(dialog(page), 'Download').isDisabled());
+  await drop(page, FILES[0]);
+  await dialog(page).getByRole('alert').getByText(/belongs in the descriptor of JMS module Orders/).waitFor();
+  await drop(page, SHOP);
+  await dialog(page).getByText('Ready to download: jms/shop-4711-jms.xml').waitFor();
+  assert.deepEqual(await accessibilityViolations(page), []);
+  const file = await downloaded(page, () => button(dialog(page), 'Download').click());
+  assert.deepEqual([file.name, file.text], ['shop-4711-jms.xml', DESCRIPTOR.replace('affinity-enabled>false', 'affinity-enabled>true')]);
+  const stores = await dumpDatabase(page);
+  assert.equal(stores.workspaces.length, 2);
+  assert(!(await page.content() + JSON.stringify(stores)).includes('hunter2'));
 
-  test('the page edits the files that are given again, and neither shows nor stores them', async ({ page }) => {
-    await imported(page, SHOP, 'shop');
-    const panel = await inspect(page, 'Connection Factory factory');
-    await unfold(page, 'REST JSON');
-    await field(panel, 'Bean as JSON').fill('{"serverAffinityEnabled": true}');
-    await button(panel, 'Apply').click();
-    await choose(page, 'Export for WebLogic…');
-    await byRole(page, 'tab', 'XML descriptors').click();
-    assert(await button(dialog(page), 'Download').isDisabled());
-    await drop(page, FILES[0]);
-    await dialog(page).getByRole('alert').getByText(/belongs in the descriptor of JMS module Orders/).waitFor();
-    await drop(page, SHOP);
-    await dialog(page).getByText('Ready to download: jms/shop-4711-jms.xml').waitFor();
-    assert.deepEqual(await accessibilityViolations(page), []);
-    const file = await downloaded(page, () => button(dialog(page), 'Download').click());
-    assert.deepEqual([file.name, file.text], ['shop-4711-jms.xml', DESCRIPTOR.replace('affinity-enabled>false', 'affinity-enabled>true')]);
-    const stores = await dumpDatabase(page);
-    assert.equal(stores.workspaces.length, 2);
-    assert(!(await page.content() + JSON.stringify(stores)).includes('hunter2'));
-
-    await byRole(page, 'tab', 'WLST script').click();
-    await button(page, 'undo-jms.py').click();
-    await dialog(page).getByText('setServerAffinityEnabled(false)').waitFor();
-  });
+  await byRole(page, 'tab', 'WLST script').click();
+  await button(page, 'undo-jms.py').click();
+  await dialog(page).getByText('setServerAffinityEnabled(false)').waitFor();
 });
 
 test.describe(() => {
   test.skip(!existsSync(PARCEL), `${PARCEL} is absent`);
-  test.use({ reducedMotion: 'reduce' });
 
   test('after every Fix on a real domain, the export holds just those fixes', async ({ page }) => {
     await imported(page, PARCEL, 'ops_domain');

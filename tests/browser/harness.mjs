@@ -43,7 +43,8 @@ export function eventually(read, expected) {
 
 /** What axe finds wrong with the page as it stands, one line for each element. */
 export async function accessibilityViolations(page) {
-  const { violations } = await new AxeBuilder({ page }).analyze();
+  // Every rule runs. Axe only need not describe what passes, nor open a second page for frames of other origins.
+  const { violations } = await new AxeBuilder({ page }).options({ resultTypes: ['violations'] }).setLegacyMode().analyze();
   return violations.flatMap(({ id, help, nodes }) => nodes.map(({ target }) => `${id}: ${help}: ${target}`));
 }
 

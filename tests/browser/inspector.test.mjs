@@ -240,7 +240,7 @@ test('a filter searches a large backlog one stretch at a time', async ({ page })
 
 for (const colorScheme of ['light', 'dark']) {
   test.describe(() => {
-    test.use({ colorScheme, reducedMotion: 'reduce' });
+    test.use({ colorScheme });
 
     test(`the panels are accessible in the ${colorScheme} theme`, async ({ page }) => {
       await unfold(page, 'JMS dialect');

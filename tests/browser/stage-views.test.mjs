@@ -8,6 +8,8 @@ import { byRole, choose, inspector, treeItem } from './panels.mjs';
 import { button, downloaded, openScenario } from './sandbox.mjs';
 import { cluster, consumer, crowd, estate, foreign, producer, states } from './stage-scenes.mjs';
 
+test.use({ reducedMotion: 'no-preference' });
+
 const appears = (page, selector) => page.locator(selector).first().waitFor({ state: 'attached' });
 const named = (page, attribute) => page.locator(`[data-${attribute}]`).evaluateAll((all, key) => all.map((one) => one.getAttribute(key)), `data-${attribute}`);
 

@@ -6,6 +6,8 @@ import { accessibilityViolations, test } from './harness.mjs';
 import { openScenario } from './sandbox.mjs';
 import * as scenes from './stage-scenes.mjs';
 
+test.use({ reducedMotion: 'no-preference' });
+
 const { cluster, consumer, producer } = scenes;
 
 const stage = (page) => page.getByRole('region', { name: 'Stage' });

@@ -139,17 +139,13 @@ test('a wrong file gets line, column and cause, and changes nothing', async ({ p
   assert.deepEqual(await storedNames(page), ['Load balancing']);
 });
 
-test.describe(() => {
-  test.use({ reducedMotion: 'reduce' });
-
-  test('the examples and the drawer are accessible', async ({ page }) => {
-    await button(page, 'Examples').click();
+test('the examples and the drawer are accessible', async ({ page }) => {
+  await button(page, 'Examples').click();
+  assert.deepEqual(await accessibilityViolations(page), []);
+  await button(page, 'Stranded messages').click();
+  await isOpen(page, 'Stranded messages');
+  for (const panel of ['Log', 'Script']) {
+    await button(page, panel).click();
     assert.deepEqual(await accessibilityViolations(page), []);
-    await button(page, 'Stranded messages').click();
-    await isOpen(page, 'Stranded messages');
-    for (const panel of ['Log', 'Script']) {
-      await button(page, panel).click();
-      assert.deepEqual(await accessibilityViolations(page), []);
-    }
-  });
+  }
 });
