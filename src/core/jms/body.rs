@@ -15,11 +15,13 @@ use super::{Body, Properties, Value, wire};
 const DEFLATE_LEVEL: u8 = 6;
 
 /// The six message interfaces (MSG-1).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(suffix = "Message")]
 pub enum BodyKind {
     /// A plain Message.
     #[default]
+    #[strum(to_string = "")]
     None,
     Text,
     Bytes,
@@ -30,14 +32,7 @@ pub enum BodyKind {
 
 impl BodyKind {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::None => "Message",
-            Self::Text => "TextMessage",
-            Self::Bytes => "BytesMessage",
-            Self::Map => "MapMessage",
-            Self::Stream => "StreamMessage",
-            Self::Object => "ObjectMessage",
-        }
+        self.into()
     }
 
     pub fn empty_body(self) -> Body {
@@ -88,7 +83,7 @@ impl Body {
 
     /// One line of at most `max_chars` characters, ending in an ellipsis if it was cut.
     pub fn preview(&self, max_chars: usize) -> String {
-        let mut line = Line { text: String::new(), room: max_chars.min(MAX_PADDED_BYTES) };
+        let mut line = PreviewLine { text: String::new(), room: max_chars.min(MAX_PADDED_BYTES) };
         if self.describe(&mut line).is_err() && line.text.pop().is_some() {
             line.text.push('…');
         }
@@ -116,7 +111,7 @@ impl Body {
         }
     }
 
-    fn describe(&self, line: &mut Line) -> fmt::Result {
+    fn describe(&self, line: &mut PreviewLine) -> fmt::Result {
         let separator = |index| if index == 0 { "" } else { ", " };
         match self {
             Self::None => Ok(()),
@@ -159,12 +154,12 @@ fn write_value(value: &Value, out: &mut Vec<u8>) {
 }
 
 /// Fails once it is full, so that previewing a huge body stops early.
-struct Line {
+struct PreviewLine {
     text: String,
     room: usize,
 }
 
-impl Write for Line {
+impl Write for PreviewLine {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         for c in text.chars() {
             self.room = self.room.checked_sub(1).ok_or(fmt::Error)?;

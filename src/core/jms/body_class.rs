@@ -1,13 +1,16 @@
 //! A whole body as a Java object: `getBody`, `isBodyAssignableTo` and `receiveBody` (MSG-15).
 
+use strum::{Display, EnumString, VariantNames};
+
 use super::{Body, BodyKind, Exception, JmsResult};
 use crate::rule::Rule;
 
 /// The class that a body is asked for as.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
 pub enum BodyClass {
     String,
     Map,
+    #[strum(serialize = "byte[]")]
     Bytes,
     Serializable,
     Object,
@@ -16,15 +19,10 @@ pub enum BodyClass {
 }
 
 impl BodyClass {
-    const ALL: [Self; 6] = [Self::String, Self::Map, Self::Bytes, Self::Serializable, Self::Object, Self::Integer];
-    pub const NAMES: &[&str] = &["String", "Map", "byte[]", "Serializable", "Object", "Integer"];
+    pub const NAMES: &[&str] = Self::VARIANTS;
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|class| class.name() == name)
-    }
-
-    fn name(self) -> &'static str {
-        Self::NAMES[self as usize]
+        name.parse().ok()
     }
 }
 
@@ -56,7 +54,7 @@ impl Body {
         if self.is_assignable_to(class) {
             return Ok(());
         }
-        let text = format!("the body of this {} cannot be given as {}", self.kind_name(), class.name());
+        let text = format!("the body of this {} cannot be given as {class}", self.kind_name());
         Err(Exception::MessageFormat.because(Rule::MSG_15, text))
     }
 

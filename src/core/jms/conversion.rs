@@ -4,7 +4,8 @@ use super::{Exception, JmsError, JmsResult, Value, java_number};
 use crate::rule::Rule;
 
 /// The type that a getter asks for: `Int` stands for `getIntProperty`, `getInt` and `readInt`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum ValueType {
     Boolean,
     Byte,
@@ -13,28 +14,19 @@ pub enum ValueType {
     Long,
     Float,
     Double,
+    #[strum(to_string = "String")]
     String,
     Char,
+    #[strum(to_string = "byte[]")]
     Bytes,
     /// Whatever is stored, unconverted.
+    #[strum(to_string = "Object")]
     Object,
 }
 
 impl ValueType {
     pub fn java_name(self) -> &'static str {
-        match self {
-            Self::Boolean => "boolean",
-            Self::Byte => "byte",
-            Self::Short => "short",
-            Self::Int => "int",
-            Self::Long => "long",
-            Self::Float => "float",
-            Self::Double => "double",
-            Self::String => "String",
-            Self::Char => "char",
-            Self::Bytes => "byte[]",
-            Self::Object => "Object",
-        }
+        self.into()
     }
 
     /// Reads the property or map entry `name`, which may be missing (MSG-6). `None` is Java's null.

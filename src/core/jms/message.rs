@@ -18,22 +18,19 @@ impl fmt::Display for MessageId {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::EnumString)]
 pub enum DeliveryMode {
     #[default]
     Persistent,
     #[serde(rename = "Non-Persistent")]
+    #[strum(serialize = "Non-Persistent")]
     NonPersistent,
 }
 
 impl DeliveryMode {
     /// From WebLogic's spelling; anything else, such as `No-Delivery`, is None.
     pub fn named(name: Option<&str>) -> Option<Self> {
-        match name? {
-            "Persistent" => Some(Self::Persistent),
-            "Non-Persistent" => Some(Self::NonPersistent),
-            _ => None,
-        }
+        name?.parse().ok()
     }
 }
 
@@ -134,7 +131,6 @@ impl Message {
     }
 
     /// Roughly the memory that its content takes, in the broker and again in a store's record. Filler takes none.
-    #[inline]
     pub fn footprint_bytes(&self) -> u64 {
         /// For each property, beside its name and value.
         const PROPERTY_BYTES: u64 = 48;

@@ -67,7 +67,6 @@ impl fmt::Display for Value {
 pub struct Properties(Vec<(Rc<str>, Value)>);
 
 impl Properties {
-    #[inline]
     pub fn get(&self, name: &str) -> Option<&Value> {
         self.0.iter().find(|(key, _)| &**key == name).map(|(_, value)| value)
     }

@@ -1,15 +1,15 @@
 //! A compiled selector, and its evaluation in three-valued logic, where `None` is UNKNOWN (SEL-6, SEL-7).
 
 use super::like::Pattern;
-use super::operand::{Arithmetic, Comparison, Number, Operand};
+use super::operand::{Arithmetic, ComparisonOperator, Number, Operand};
 use super::{IdBuffer, Selectable};
 use crate::jms::DeliveryMode;
 
-pub(super) enum Condition {
-    All(Vec<Condition>),
-    Any(Vec<Condition>),
-    Not(Box<Condition>),
-    Compare(Expression, Comparison, Expression),
+pub(super) enum Predicate {
+    All(Vec<Predicate>),
+    Any(Vec<Predicate>),
+    Not(Box<Predicate>),
+    Compare(Expression, ComparisonOperator, Expression),
     /// Not the negation of BETWEEN: both are FALSE for a string (SEL-11).
     Between {
         value: Expression,
@@ -37,7 +37,7 @@ pub(super) enum Expression {
     },
     /// Operators of one precedence, applied from the left.
     Chain(Box<Expression>, Vec<(Arithmetic, Expression)>),
-    Condition(Box<Condition>),
+    Predicate(Box<Predicate>),
 }
 
 /// A header, or a property that the provider sets (SEL-5).
@@ -53,9 +53,8 @@ pub(super) enum Provided {
     Property(&'static str),
 }
 
-impl Condition {
+impl Predicate {
     /// The commonest test, such as `bucket = 3`, skips the general machinery.
-    #[inline]
     pub fn evaluate(&self, message: &impl Selectable) -> Option<bool> {
         let Self::Compare(Expression::Property(name), comparison, Expression::Number(Number::Long(literal))) = self
         else {
@@ -67,7 +66,6 @@ impl Condition {
         }
     }
 
-    #[inline(never)]
     fn evaluate_in_general(&self, message: &impl Selectable) -> Option<bool> {
         let buffer = &mut IdBuffer::default();
         match self {
@@ -80,9 +78,9 @@ impl Condition {
             Self::Between { value, low, high, negated } => {
                 let value = value.evaluate(message, buffer);
                 let bounds = if *negated {
-                    [(Comparison::Less, low), (Comparison::Greater, high)]
+                    [(ComparisonOperator::Less, low), (ComparisonOperator::Greater, high)]
                 } else {
-                    [(Comparison::GreaterOrEqual, low), (Comparison::LessOrEqual, high)]
+                    [(ComparisonOperator::GreaterOrEqual, low), (ComparisonOperator::LessOrEqual, high)]
                 };
                 let truths = bounds.into_iter().map(|(comparison, bound)| {
                     value.compare(comparison, bound.evaluate(message, &mut IdBuffer::default()))
@@ -124,8 +122,6 @@ fn test_string(value: Operand, test: impl FnOnce(&str) -> bool) -> Option<bool> 
 }
 
 impl Expression {
-    /// Nearly every operand is a literal or a property, so those cost no call. Unoptimised, inlining only wastes stack.
-    #[cfg_attr(not(debug_assertions), inline(always))]
     fn evaluate<'a>(&'a self, message: &'a impl Selectable, buffer: &'a mut IdBuffer) -> Operand<'a> {
         match self {
             Self::Boolean(value) => Operand::Boolean(*value),
@@ -133,21 +129,16 @@ impl Expression {
             Self::String(text) => Operand::String(text),
             Self::Property(name) => Operand::of(message.property(name)),
             Self::Provided(provided) => provided.read(message, buffer),
-            Self::Signed { negative, value } => value.evaluate_nested(message, buffer).signed(*negative),
+            Self::Signed { negative, value } => value.evaluate(message, buffer).signed(*negative),
             Self::Chain(first, rest) => {
-                let mut result = first.evaluate_nested(message, buffer);
+                let mut result = first.evaluate(message, buffer);
                 for (operator, next) in rest {
-                    result = result.apply(*operator, next.evaluate_nested(message, &mut IdBuffer::default()));
+                    result = result.apply(*operator, next.evaluate(message, &mut IdBuffer::default()));
                 }
                 result
             }
-            Self::Condition(condition) => condition.evaluate(message).map_or(Operand::Null, Operand::Boolean),
+            Self::Predicate(condition) => condition.evaluate(message).map_or(Operand::Null, Operand::Boolean),
         }
-    }
-
-    #[inline(never)]
-    fn evaluate_nested<'a>(&'a self, message: &'a impl Selectable, buffer: &'a mut IdBuffer) -> Operand<'a> {
-        self.evaluate(message, buffer)
     }
 }
 

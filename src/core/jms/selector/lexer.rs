@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::SelectorError;
 use super::operand::Number;
-use crate::jms::{identifier, java_number};
+use crate::jms::{ValueType, identifier, java_number};
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Token {
+pub(super) enum SelectorToken {
     /// An operator, a bracket, a comma, or a reserved word in upper case.
     Symbol(&'static str),
     Identifier,
@@ -18,7 +18,26 @@ pub(super) enum Token {
     End,
 }
 
-pub(super) const LONG_RANGE: &str = "this integer is outside the range of a long";
+#[derive(Debug, thiserror::Error)]
+pub(super) enum LexError {
+    /// What to write instead.
+    #[error("{0}")]
+    OtherLanguage(&'static str),
+    #[error("{0:?} cannot appear outside a string")]
+    StrayCharacter(char),
+    #[error("this string has no closing quote; write '' for a quote inside a string")]
+    OpenString,
+    #[error("this number has no digits")]
+    NoDigits,
+    #[error("a leading 0 makes a number octal, so it cannot contain 8 or 9")]
+    BadOctal,
+    #[error("this is not a valid number")]
+    BadNumber,
+    #[error("this integer is outside the range of a long")]
+    LongRange,
+    #[error("this number is outside the range of a {}", .0.java_name())]
+    FloatingRange(ValueType),
+}
 
 /// Longer ones come first.
 const SYMBOLS: [&str; 13] = ["<>", "<=", ">=", "=", "<", ">", "+", "-", "*", "/", "(", ")", ","];
@@ -41,22 +60,22 @@ const MISTAKES: [(&str, &str); 13] = [
 ];
 
 /// A token or a complaint, and how many bytes it covers.
-type Scanned = (Result<Token, String>, usize);
+type Scanned = (Result<SelectorToken, LexError>, usize);
 
 /// The tokens with their byte ranges. The last is `End`.
-pub(super) fn tokenize(text: &str) -> Result<Vec<(Token, Range<usize>)>, SelectorError> {
+pub(super) fn tokenize(text: &str) -> Result<Vec<(SelectorToken, Range<usize>)>, SelectorError> {
     let mut tokens = Vec::new();
     let mut rest = text;
     loop {
         rest = rest.trim_start_matches([' ', '\t', '\x0c', '\n', '\r']);
         let start = text.len() - rest.len();
         let Some(first) = rest.chars().next() else {
-            tokens.push((Token::End, start..start));
+            tokens.push((SelectorToken::End, start..start));
             return Ok(tokens);
         };
         let (token, length) = scan(rest, first);
         let span = start..start + length;
-        tokens.push((token.map_err(|message| SelectorError::new(text, span.clone(), message))?, span));
+        tokens.push((token.map_err(|error| SelectorError::new(text, span.clone(), error.to_string()))?, span));
         rest = &rest[length..];
     }
 }
@@ -68,13 +87,16 @@ fn scan(text: &str, first: char) -> Scanned {
         number(text)
     } else if identifier::is_start(first) {
         let length = text.find(|c| !identifier::is_part(c)).unwrap_or(text.len());
-        (Ok(identifier::reserved_word(&text[..length]).map_or(Token::Identifier, Token::Symbol)), length)
+        (
+            Ok(identifier::reserved_word(&text[..length]).map_or(SelectorToken::Identifier, SelectorToken::Symbol)),
+            length,
+        )
     } else if let Some((mistake, advice)) = MISTAKES.iter().find(|(mistake, _)| text.starts_with(mistake)) {
-        (Err((*advice).to_owned()), mistake.len())
+        (Err(LexError::OtherLanguage(advice)), mistake.len())
     } else if let Some(symbol) = SYMBOLS.iter().find(|symbol| text.starts_with(**symbol)) {
-        (Ok(Token::Symbol(symbol)), symbol.len())
+        (Ok(SelectorToken::Symbol(symbol)), symbol.len())
     } else {
-        (Err(format!("{first:?} cannot appear outside a string")), first.len_utf8())
+        (Err(LexError::StrayCharacter(first)), first.len_utf8())
     }
 }
 
@@ -83,11 +105,11 @@ fn string(text: &str) -> Scanned {
     while let Some(quote) = text[end..].find('\'') {
         end += quote + 1;
         if !text[end..].starts_with('\'') {
-            return (Ok(Token::String(text[1..end - 1].replace("''", "'").into())), end);
+            return (Ok(SelectorToken::String(text[1..end - 1].replace("''", "'").into())), end);
         }
         end += 1;
     }
-    (Err("this string has no closing quote; write '' for a quote inside a string".to_owned()), text.len())
+    (Err(LexError::OpenString), text.len())
 }
 
 /// Takes the longest Java number that `text` starts with.
@@ -124,31 +146,31 @@ fn number(text: &str) -> Scanned {
     }
 }
 
-fn integer(digits: &str, radix: u32) -> Result<Token, String> {
+fn integer(digits: &str, radix: u32) -> Result<SelectorToken, LexError> {
     let radix = if radix == 10 && digits.starts_with('0') { 8 } else { radix };
     if digits.is_empty() {
-        return Err("this number has no digits".to_owned());
+        return Err(LexError::NoDigits);
     }
     if radix == 8 && digits.contains(['8', '9']) {
-        return Err("a leading 0 makes a number octal, so it cannot contain 8 or 9".to_owned());
+        return Err(LexError::BadOctal);
     }
     match u64::from_str_radix(digits, radix) {
         // As in Java, only a decimal literal must leave the sign bit clear.
-        Ok(bits) if radix != 10 || bits < 1 << 63 => Ok(Token::Number(Number::Long(bits as i64))),
-        Ok(bits) if bits == 1 << 63 => Ok(Token::LongMinMagnitude),
-        _ => Err(LONG_RANGE.to_owned()),
+        Ok(bits) if radix != 10 || bits < 1 << 63 => Ok(SelectorToken::Number(Number::Long(bits as i64))),
+        Ok(bits) if bits == 1 << 63 => Ok(SelectorToken::LongMinMagnitude),
+        _ => Err(LexError::LongRange),
     }
 }
 
-fn floating(literal: &str, is_zero: bool) -> Result<Token, String> {
+fn floating(literal: &str, is_zero: bool) -> Result<SelectorToken, LexError> {
     let (parsed, java_type) = if literal.ends_with(['f', 'F']) {
-        (java_number::parse_float(literal).map(|n| (Number::Float(n), n.into())), "float")
+        (java_number::parse_float(literal).map(|n| (Number::Float(n), n.into())), ValueType::Float)
     } else {
-        (java_number::parse_double(literal).map(|n| (Number::Double(n), n)), "double")
+        (java_number::parse_double(literal).map(|n| (Number::Double(n), n)), ValueType::Double)
     };
-    let (number, value) = parsed.ok_or("this is not a valid number")?;
+    let (number, value) = parsed.ok_or(LexError::BadNumber)?;
     if f64::is_infinite(value) || (value == 0.0 && !is_zero) {
-        return Err(format!("this number is outside the range of a {java_type}"));
+        return Err(LexError::FloatingRange(java_type));
     }
-    Ok(Token::Number(number))
+    Ok(SelectorToken::Number(number))
 }

@@ -1,13 +1,13 @@
 //! LIKE patterns (SEL-13).
 
 #[derive(Clone, Copy, PartialEq)]
-enum Part {
+enum PatternPart {
     Literal(char),
     AnyOne,
     AnyRun,
 }
 
-pub(super) struct Pattern(Vec<Part>);
+pub(super) struct Pattern(Vec<PatternPart>);
 
 impl Pattern {
     /// `None` if the pattern ends in the middle of an escape.
@@ -16,10 +16,10 @@ impl Pattern {
         let mut chars = pattern.chars();
         while let Some(c) = chars.next() {
             parts.push(match c {
-                _ if Some(c) == escape => Part::Literal(chars.next()?),
-                '_' => Part::AnyOne,
-                '%' => Part::AnyRun,
-                _ => Part::Literal(c),
+                _ if Some(c) == escape => PatternPart::Literal(chars.next()?),
+                '_' => PatternPart::AnyOne,
+                '%' => PatternPart::AnyRun,
+                _ => PatternPart::Literal(c),
             });
         }
         Some(Self(parts))
@@ -31,13 +31,13 @@ impl Pattern {
         let mut retry = None;
         loop {
             let agrees = match parts.next() {
-                Some(Part::AnyRun) if parts.len() == 0 => return true,
-                Some(Part::AnyRun) => {
+                Some(PatternPart::AnyRun) if parts.len() == 0 => return true,
+                Some(PatternPart::AnyRun) => {
                     retry = Some((parts.clone(), chars.clone()));
                     true
                 }
                 Some(part) => match chars.next() {
-                    Some(c) => *part == Part::AnyOne || *part == Part::Literal(c),
+                    Some(c) => *part == PatternPart::AnyOne || *part == PatternPart::Literal(c),
                     None => return false,
                 },
                 None if chars.as_str().is_empty() => return true,

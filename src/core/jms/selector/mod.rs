@@ -14,7 +14,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::{DeliveryMode, Exception, JmsError, Message, MessageId, UNIT_OF_ORDER_PROPERTY, USER_ID_PROPERTY, Value};
-use condition::Condition;
+use condition::Predicate;
 
 const MAX_CHARS: usize = 65_536;
 /// Of parentheses, NOT and signs. It bounds the stack; chains of AND, OR and arithmetic are flat.
@@ -25,7 +25,7 @@ pub struct Selector(Rc<Compiled>);
 
 struct Compiled {
     text: Box<str>,
-    condition: Condition,
+    condition: Predicate,
 }
 
 impl Selector {
@@ -127,7 +127,6 @@ impl IdBuffer {
 }
 
 impl Selectable for Message {
-    #[inline]
     fn property(&self, name: &str) -> Option<&Value> {
         self.content.properties.get(name)
     }

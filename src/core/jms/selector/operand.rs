@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use crate::jms::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Comparison {
+pub(super) enum ComparisonOperator {
     Equal,
     NotEqual,
     Less,
@@ -14,13 +14,12 @@ pub(super) enum Comparison {
     GreaterOrEqual,
 }
 
-impl Comparison {
+impl ComparisonOperator {
     pub fn is_ordering(self) -> bool {
         !matches!(self, Self::Equal | Self::NotEqual)
     }
 
     /// `order` is `None` when a NaN is involved.
-    #[inline]
     pub fn holds(self, order: Option<Ordering>) -> bool {
         let Some(order) = order else { return self == Self::NotEqual };
         match self {
@@ -59,7 +58,6 @@ enum Promoted {
 }
 
 impl Number {
-    #[inline]
     fn promote(self, other: Self) -> Promoted {
         match (self, other) {
             (Self::Int(a), Self::Int(b)) => Promoted::Ints(a, b),
@@ -98,7 +96,6 @@ impl Number {
         }
     }
 
-    #[inline]
     fn order(self, other: Self) -> Option<Ordering> {
         match self.promote(other) {
             Promoted::Ints(a, b) => Some(a.cmp(&b)),
@@ -143,7 +140,6 @@ pub(super) enum Operand<'a> {
 }
 
 impl<'a> Operand<'a> {
-    #[inline]
     pub fn of(value: Option<&'a Value>) -> Self {
         match value {
             None | Some(Value::Null) => Self::Null,
@@ -160,8 +156,7 @@ impl<'a> Operand<'a> {
     }
 
     /// `None` is UNKNOWN.
-    #[inline]
-    pub fn compare(self, comparison: Comparison, other: Operand) -> Option<bool> {
+    pub fn compare(self, comparison: ComparisonOperator, other: Operand) -> Option<bool> {
         let equal = match (self, other) {
             (Self::Number(a), Operand::Number(b)) => return Some(comparison.holds(a.order(b))),
             (Self::Null, _) | (_, Operand::Null) => return None,
@@ -169,7 +164,7 @@ impl<'a> Operand<'a> {
             (Self::Boolean(a), Operand::Boolean(b)) => a == b,
             _ => return Some(false),
         };
-        Some(comparison == if equal { Comparison::Equal } else { Comparison::NotEqual })
+        Some(comparison == if equal { ComparisonOperator::Equal } else { ComparisonOperator::NotEqual })
     }
 
     pub fn apply(self, operator: Arithmetic, other: Operand) -> Operand<'static> {

@@ -2,64 +2,57 @@
 
 use std::ops::Range;
 
-use super::condition::{Condition, Expression, Provided};
-use super::lexer::{LONG_RANGE, Token, tokenize};
+use super::condition::{Expression, Predicate, Provided};
+use super::lexer::{LexError, SelectorToken, tokenize};
 use super::like::Pattern;
-use super::operand::{Arithmetic, Comparison, Number};
+use super::operand::{Arithmetic, ComparisonOperator, Number};
 use super::{MAX_NESTING, SelectorError};
 use crate::jms::{DELIVERY_COUNT_PROPERTY, UNIT_OF_ORDER_PROPERTY, USER_ID_PROPERTY};
 
 type Parsed<T> = Result<T, SelectorError>;
 
-const COMPARISONS: [(&str, Comparison); 6] = [
-    ("=", Comparison::Equal),
-    ("<>", Comparison::NotEqual),
-    ("<", Comparison::Less),
-    ("<=", Comparison::LessOrEqual),
-    (">", Comparison::Greater),
-    (">=", Comparison::GreaterOrEqual),
+const COMPARISONS: [(&str, ComparisonOperator); 6] = [
+    ("=", ComparisonOperator::Equal),
+    ("<>", ComparisonOperator::NotEqual),
+    ("<", ComparisonOperator::Less),
+    ("<=", ComparisonOperator::LessOrEqual),
+    (">", ComparisonOperator::Greater),
+    (">=", ComparisonOperator::GreaterOrEqual),
 ];
 
-pub(super) fn parse(text: &str) -> Parsed<Condition> {
+pub(super) fn parse(text: &str) -> Parsed<Predicate> {
     let mut parser = Parser { text, tokens: tokenize(text)?, next: 0, nesting: 0 };
     let whole = parser.or()?;
     match parser.peek() {
-        Token::End => parser.condition(whole),
-        Token::Symbol(")") => Err(parser.error(parser.span(), "this ) has no ( before it")),
+        SelectorToken::End => parser.condition(whole),
+        SelectorToken::Symbol(")") => Err(parser.error(parser.span(), "this ) has no ( before it")),
         _ => Err(parser.expected("an operator or the end of the selector")),
     }
 }
 
 /// An expression and the bytes it was read from.
-struct Node {
+struct SpannedExpression {
     expression: Expression,
     span: Range<usize>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Type {
+#[derive(Clone, Copy, PartialEq, strum::Display)]
+enum EvidentType {
+    #[strum(to_string = "a condition")]
     Boolean,
+    #[strum(to_string = "a number")]
     Number,
+    #[strum(to_string = "a string")]
     String,
 }
 
-impl Type {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Boolean => "a condition",
-            Self::Number => "a number",
-            Self::String => "a string",
-        }
-    }
-}
-
-impl Node {
+impl SpannedExpression {
     /// `None` where it depends on the message.
-    fn evident_type(&self) -> Option<Type> {
+    fn evident_type(&self) -> Option<EvidentType> {
         match self.expression {
-            Expression::Boolean(_) | Expression::Condition(_) => Some(Type::Boolean),
-            Expression::Number(_) | Expression::Signed { .. } | Expression::Chain(..) => Some(Type::Number),
-            Expression::String(_) => Some(Type::String),
+            Expression::Boolean(_) | Expression::Predicate(_) => Some(EvidentType::Boolean),
+            Expression::Number(_) | Expression::Signed { .. } | Expression::Chain(..) => Some(EvidentType::Number),
+            Expression::String(_) => Some(EvidentType::String),
             Expression::Property(_) | Expression::Provided(_) => None,
         }
     }
@@ -67,26 +60,26 @@ impl Node {
 
 struct Parser<'a> {
     text: &'a str,
-    tokens: Vec<(Token, Range<usize>)>,
+    tokens: Vec<(SelectorToken, Range<usize>)>,
     next: usize,
     nesting: usize,
 }
 
 impl Parser<'_> {
-    fn or(&mut self) -> Parsed<Node> {
-        self.junction("OR", Self::and, Condition::Any)
+    fn or(&mut self) -> Parsed<SpannedExpression> {
+        self.junction("OR", Self::and, Predicate::Any)
     }
 
-    fn and(&mut self) -> Parsed<Node> {
-        self.junction("AND", Self::not, Condition::All)
+    fn and(&mut self) -> Parsed<SpannedExpression> {
+        self.junction("AND", Self::not, Predicate::All)
     }
 
     fn junction(
         &mut self,
         word: &str,
-        part: fn(&mut Self) -> Parsed<Node>,
-        join: fn(Vec<Condition>) -> Condition,
-    ) -> Parsed<Node> {
+        part: fn(&mut Self) -> Parsed<SpannedExpression>,
+        join: fn(Vec<Predicate>) -> Predicate,
+    ) -> Parsed<SpannedExpression> {
         let first = part(self)?;
         if !self.at(word) {
             return Ok(first);
@@ -99,21 +92,21 @@ impl Parser<'_> {
         Ok(self.condition_node(start, join(conditions)))
     }
 
-    fn not(&mut self) -> Parsed<Node> {
+    fn not(&mut self) -> Parsed<SpannedExpression> {
         let start = self.span().start;
         if !self.eat("NOT") {
             return self.predicate();
         }
         let condition = self.nested(Self::not).and_then(|node| self.condition(node))?;
-        Ok(self.condition_node(start, Condition::Not(Box::new(condition))))
+        Ok(self.condition_node(start, Predicate::Not(Box::new(condition))))
     }
 
-    fn predicate(&mut self) -> Parsed<Node> {
+    fn predicate(&mut self) -> Parsed<SpannedExpression> {
         let left = self.sum()?;
         let start = left.span.start;
         let condition = if let Some(comparison) = self.eat_one_of(&COMPARISONS) {
             self.comparison(left, comparison)
-        } else if matches!(self.peek(), Token::Symbol("NOT" | "BETWEEN" | "IN" | "LIKE" | "IS")) {
+        } else if matches!(self.peek(), SelectorToken::Symbol("NOT" | "BETWEEN" | "IN" | "LIKE" | "IS")) {
             self.worded_test(left)
         } else {
             return Ok(left);
@@ -124,38 +117,39 @@ impl Parser<'_> {
         Ok(self.condition_node(start, condition))
     }
 
-    fn comparison(&mut self, left: Node, comparison: Comparison) -> Parsed<Condition> {
+    fn comparison(&mut self, left: SpannedExpression, comparison: ComparisonOperator) -> Parsed<Predicate> {
         let right = self.sum()?;
         if comparison.is_ordering() {
-            return Ok(Condition::Compare(self.ordered(left)?, comparison, self.ordered(right)?));
+            return Ok(Predicate::Compare(self.ordered(left)?, comparison, self.ordered(right)?));
         }
         match (left.evident_type(), right.evident_type()) {
-            (Some(a), Some(b)) if a != b => Err(self
-                .error(left.span.start..right.span.end, format!("{} cannot be compared with {}", a.name(), b.name()))),
-            _ => Ok(Condition::Compare(left.expression, comparison, right.expression)),
+            (Some(a), Some(b)) if a != b => {
+                Err(self.error(left.span.start..right.span.end, format!("{a} cannot be compared with {b}")))
+            }
+            _ => Ok(Predicate::Compare(left.expression, comparison, right.expression)),
         }
     }
 
-    fn worded_test(&mut self, left: Node) -> Parsed<Condition> {
+    fn worded_test(&mut self, left: SpannedExpression) -> Parsed<Predicate> {
         let is = self.eat("IS");
         let negated = self.eat("NOT");
         let condition = if is {
             self.expect("NULL", "NULL or NOT NULL after IS")?;
-            Condition::IsNull(self.identifier(left, "IS NULL")?)
+            Predicate::IsNull(self.identifier(left, "IS NULL")?)
         } else if self.eat("BETWEEN") {
             let value = self.ordered(left)?;
             let low = self.sum().and_then(|node| self.ordered(node))?;
             self.expect("AND", "AND between the two bounds")?;
             let high = self.sum().and_then(|node| self.ordered(node))?;
-            return Ok(Condition::Between { value, low, high, negated });
+            return Ok(Predicate::Between { value, low, high, negated });
         } else if self.eat("IN") {
-            Condition::In(self.identifier(left, "IN")?, self.string_list()?)
+            Predicate::In(self.identifier(left, "IN")?, self.string_list()?)
         } else if self.eat("LIKE") {
-            Condition::Like(self.identifier(left, "LIKE")?, self.pattern()?)
+            Predicate::Like(self.identifier(left, "LIKE")?, self.pattern()?)
         } else {
             return Err(self.expected("BETWEEN, IN or LIKE after NOT"));
         };
-        Ok(if negated { Condition::Not(Box::new(condition)) } else { condition })
+        Ok(if negated { Predicate::Not(Box::new(condition)) } else { condition })
     }
 
     fn string_list(&mut self) -> Parsed<Vec<Box<str>>> {
@@ -183,15 +177,19 @@ impl Parser<'_> {
         })
     }
 
-    fn sum(&mut self) -> Parsed<Node> {
+    fn sum(&mut self) -> Parsed<SpannedExpression> {
         self.chain(&[("+", Arithmetic::Add), ("-", Arithmetic::Subtract)], Self::term)
     }
 
-    fn term(&mut self) -> Parsed<Node> {
+    fn term(&mut self) -> Parsed<SpannedExpression> {
         self.chain(&[("*", Arithmetic::Multiply), ("/", Arithmetic::Divide)], Self::atom)
     }
 
-    fn chain(&mut self, operators: &[(&str, Arithmetic)], part: fn(&mut Self) -> Parsed<Node>) -> Parsed<Node> {
+    fn chain(
+        &mut self,
+        operators: &[(&str, Arithmetic)],
+        part: fn(&mut Self) -> Parsed<SpannedExpression>,
+    ) -> Parsed<SpannedExpression> {
         let first = part(self)?;
         let mut rest = Vec::new();
         while let Some(operator) = self.eat_one_of(operators) {
@@ -203,7 +201,7 @@ impl Parser<'_> {
         Ok(self.node(first.span.start, Expression::Chain(Box::new(self.numeric(first)?), rest)))
     }
 
-    fn atom(&mut self) -> Parsed<Node> {
+    fn atom(&mut self) -> Parsed<SpannedExpression> {
         let start = self.span().start;
         let expression = if let Some(negative) = self.eat_one_of(&[("-", true), ("+", false)]) {
             self.signed(negative)?
@@ -218,7 +216,7 @@ impl Parser<'_> {
     }
 
     fn signed(&mut self, negative: bool) -> Parsed<Expression> {
-        if negative && *self.peek() == Token::LongMinMagnitude {
+        if negative && *self.peek() == SelectorToken::LongMinMagnitude {
             self.next += 1;
             return Ok(Expression::Number(Number::Long(i64::MIN)));
         }
@@ -230,13 +228,13 @@ impl Parser<'_> {
 
     fn leaf(&mut self) -> Parsed<Expression> {
         let expression = match self.peek() {
-            Token::Number(number) => Expression::Number(*number),
-            Token::String(text) => Expression::String(text.clone()),
-            Token::Symbol("TRUE") => Expression::Boolean(true),
-            Token::Symbol("FALSE") => Expression::Boolean(false),
-            Token::Identifier => self.resolve(&self.text[self.span()])?,
-            Token::LongMinMagnitude => return Err(self.error(self.span(), LONG_RANGE)),
-            Token::Symbol("NULL") => {
+            SelectorToken::Number(number) => Expression::Number(*number),
+            SelectorToken::String(text) => Expression::String(text.clone()),
+            SelectorToken::Symbol("TRUE") => Expression::Boolean(true),
+            SelectorToken::Symbol("FALSE") => Expression::Boolean(false),
+            SelectorToken::Identifier => self.resolve(&self.text[self.span()])?,
+            SelectorToken::LongMinMagnitude => return Err(self.error(self.span(), LexError::LongRange.to_string())),
+            SelectorToken::Symbol("NULL") => {
                 return Err(self.error(self.span(), "NULL is not a value; test with IS NULL or IS NOT NULL"));
             }
             _ => return Err(self.expected("a property name or a value")),
@@ -269,33 +267,32 @@ impl Parser<'_> {
 
     // What each position accepts (SEL-14).
 
-    fn condition(&self, node: Node) -> Parsed<Condition> {
+    fn condition(&self, node: SpannedExpression) -> Parsed<Predicate> {
         match (node.evident_type(), node.expression) {
-            (_, Expression::Condition(condition)) => Ok(*condition),
-            (None | Some(Type::Boolean), expression) => Ok(Condition::Holds(expression)),
+            (_, Expression::Predicate(condition)) => Ok(*condition),
+            (None | Some(EvidentType::Boolean), expression) => Ok(Predicate::Holds(expression)),
             (Some(other), _) => {
-                Err(self
-                    .error(node.span, format!("this is {}, not a condition; compare it with something", other.name())))
+                Err(self.error(node.span, format!("this is {other}, not a condition; compare it with something")))
             }
         }
     }
 
-    fn numeric(&self, node: Node) -> Parsed<Expression> {
+    fn numeric(&self, node: SpannedExpression) -> Parsed<Expression> {
         self.number_for(node, "arithmetic needs numbers")
     }
 
-    fn ordered(&self, node: Node) -> Parsed<Expression> {
+    fn ordered(&self, node: SpannedExpression) -> Parsed<Expression> {
         self.number_for(node, "only numbers have an order; use = or <>")
     }
 
-    fn number_for(&self, node: Node, why: &str) -> Parsed<Expression> {
+    fn number_for(&self, node: SpannedExpression, why: &str) -> Parsed<Expression> {
         match node.evident_type() {
-            None | Some(Type::Number) => Ok(node.expression),
-            Some(other) => Err(self.error(node.span, format!("this is {}, but {why}", other.name()))),
+            None | Some(EvidentType::Number) => Ok(node.expression),
+            Some(other) => Err(self.error(node.span, format!("this is {other}, but {why}"))),
         }
     }
 
-    fn identifier(&self, node: Node, operator: &str) -> Parsed<Expression> {
+    fn identifier(&self, node: SpannedExpression, operator: &str) -> Parsed<Expression> {
         if node.evident_type().is_some() || self.text[node.span.clone()].starts_with('(') {
             return Err(
                 self.error(node.span, format!("only the name of a property or header can stand before {operator}"))
@@ -306,7 +303,7 @@ impl Parser<'_> {
 
     // Moving through the tokens.
 
-    fn nested(&mut self, part: fn(&mut Self) -> Parsed<Node>) -> Parsed<Node> {
+    fn nested(&mut self, part: fn(&mut Self) -> Parsed<SpannedExpression>) -> Parsed<SpannedExpression> {
         if self.nesting == MAX_NESTING {
             let opener = self.tokens[self.next - 1].1.clone();
             return Err(self.error(opener, format!("a selector can nest at most {MAX_NESTING} levels deep")));
@@ -317,7 +314,7 @@ impl Parser<'_> {
         node
     }
 
-    fn peek(&self) -> &Token {
+    fn peek(&self) -> &SelectorToken {
         &self.tokens[self.next].0
     }
 
@@ -326,7 +323,7 @@ impl Parser<'_> {
     }
 
     fn at(&self, symbol: &str) -> bool {
-        matches!(self.peek(), Token::Symbol(next) if *next == symbol)
+        matches!(self.peek(), SelectorToken::Symbol(next) if *next == symbol)
     }
 
     fn eat(&mut self, symbol: &str) -> bool {
@@ -344,24 +341,24 @@ impl Parser<'_> {
     }
 
     fn string(&mut self, wanted: &str) -> Parsed<Box<str>> {
-        let Token::String(text) = self.peek().clone() else { return Err(self.expected(wanted)) };
+        let SelectorToken::String(text) = self.peek().clone() else { return Err(self.expected(wanted)) };
         self.next += 1;
         Ok(text)
     }
 
     /// A node from `start` to the last token taken.
-    fn node(&self, start: usize, expression: Expression) -> Node {
-        Node { expression, span: start..self.tokens[self.next - 1].1.end }
+    fn node(&self, start: usize, expression: Expression) -> SpannedExpression {
+        SpannedExpression { expression, span: start..self.tokens[self.next - 1].1.end }
     }
 
-    fn condition_node(&self, start: usize, condition: Condition) -> Node {
-        self.node(start, Expression::Condition(Box::new(condition)))
+    fn condition_node(&self, start: usize, condition: Predicate) -> SpannedExpression {
+        self.node(start, Expression::Predicate(Box::new(condition)))
     }
 
     fn expected(&self, wanted: &str) -> SelectorError {
         let found = match self.peek() {
-            Token::End => "the selector ends".to_owned(),
-            Token::String(_) => "found a string".to_owned(),
+            SelectorToken::End => "the selector ends".to_owned(),
+            SelectorToken::String(_) => "found a string".to_owned(),
             _ => format!("found {}", &self.text[self.span()]),
         };
         self.error(self.span(), format!("expected {wanted}, but {found}"))
