@@ -145,7 +145,7 @@ impl Review {
 
     pub fn distributed(&self, resource: &Resource) -> Option<&Distributed> {
         let is_distributed = matches!(resource.key.kind, Kind::DistributedQueue | Kind::DistributedTopic);
-        let id = self.topology.distributed.find(&runtime_name(&resource.key)).filter(|_| is_distributed)?;
+        let id = self.topology.distributed.find(&resource.key.runtime_name()).filter(|_| is_distributed)?;
         Some(&self.topology.distributed[id])
     }
 
@@ -190,7 +190,7 @@ impl Review {
     pub fn factory(&self, resource: &Resource) -> Option<FactoryId> {
         self.topology
             .factories
-            .find(&runtime_name(&resource.key))
+            .find(&resource.key.runtime_name())
             .filter(|_| resource.key.kind == Kind::ConnectionFactory)
     }
 
@@ -214,10 +214,12 @@ impl Review {
         if self.users(factory).next().is_some() {
             return self.users(factory).filter_map(|user| self.destination_of(user)).find(|resource| suits(resource));
         }
-        let mut reached = self.model().iter().filter(|resource| {
-            resource.key.kind.is_destination() && suits(resource) && !self.homes(resource).is_disjoint(&servers)
-        });
-        reached.clone().find(|resource| resource.key.module == factory.key.module).or_else(|| reached.next())
+        let reached = || {
+            self.model().iter().filter(|resource| {
+                resource.key.kind.is_destination() && suits(resource) && !self.homes(resource).is_disjoint(&servers)
+            })
+        };
+        reached().find(|resource| resource.key.module == factory.key.module).or_else(|| reached().next())
     }
 
     /// The instances of a JMS server.
@@ -229,8 +231,4 @@ impl Review {
 
 pub(super) fn jndi_name(resource: &Resource) -> Option<&str> {
     resource.attributes.text(&module::JNDI_NAME).or_else(|| resource.attributes.text(&module::LOCAL_JNDI_NAME))
-}
-
-fn runtime_name(key: &ResourceKey) -> String {
-    format!("{}!{}", key.module.as_deref().unwrap_or_default(), key.name)
 }

@@ -1,11 +1,12 @@
 //! The one description of an attribute, from which forms, validation, the schema and the docs are derived.
 
-use crate::rule::Rule;
-use indexmap::IndexMap;
+use std::str::FromStr;
+
 use serde_json::Value;
 
 use super::Kind;
 use super::catalog::MAX_KEY_CHARS;
+use crate::rule::Rule;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Attribute {
@@ -14,7 +15,7 @@ pub struct Attribute {
     pub ty: Type,
     pub default: Preset,
     pub help: &'static str,
-    /// The rule that governs it, or "".
+    /// The rule that governs it.
     pub rule: Rule,
     pub effect: Effect,
     /// Whether WebLogic applies an edit only after a restart or redeployment, whatever `effect` it has here.
@@ -308,24 +309,43 @@ fn describe(value: &Value) -> String {
 
 /// The values that were set, in normalized form. The typed readers fall back on the default,
 /// also where a placeholder stands.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Attributes(IndexMap<&'static str, Value>);
+#[derive(Clone, Debug, Default)]
+pub struct Attributes(
+    /// In the order that they were first set. A resource sets so few that a search beats hashing.
+    Vec<(&'static str, Value)>,
+);
+
+impl PartialEq for Attributes {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.len() == other.0.len() && self.0.iter().all(|entry| other.0.contains(entry))
+    }
+}
 
 impl Attributes {
     pub fn get(&self, attribute: &Attribute) -> Option<&Value> {
-        self.0.get(attribute.name)
+        Some(&self.0[self.position(attribute.name)?].1)
     }
 
     pub fn has(&self, attribute: &Attribute) -> bool {
-        self.0.contains_key(attribute.name)
+        self.position(attribute.name).is_some()
+    }
+
+    fn position(&self, name: &str) -> Option<usize> {
+        self.0.iter().position(|(own, _)| *own == name)
     }
 
     /// Stores a value that is already normalized. Null unsets the attribute.
     pub fn set(&mut self, attribute: &Attribute, value: impl Into<Value>) {
-        match value.into() {
-            Value::Null => self.0.shift_remove(attribute.name),
-            value => self.0.insert(attribute.name, value),
-        };
+        self.set_named(attribute.name, value.into());
+    }
+
+    fn set_named(&mut self, name: &'static str, value: Value) {
+        match (self.position(name), value) {
+            (Some(position), Value::Null) => drop(self.0.remove(position)),
+            (Some(position), value) => self.0[position].1 = value,
+            (None, Value::Null) => {}
+            (None, value) => self.0.push((name, value)),
+        }
     }
 
     pub fn with(mut self, attribute: &Attribute, value: impl Into<Value>) -> Self {
@@ -335,11 +355,13 @@ impl Attributes {
 
     /// These values, with the gaps filled from `fallback`.
     pub fn over(&self, fallback: &Self) -> Self {
-        Self(fallback.0.iter().chain(&self.0).map(|(&name, value)| (name, value.clone())).collect())
+        let mut filled = fallback.clone();
+        self.iter().for_each(|(name, value)| filled.set_named(name, value.clone()));
+        filled
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&'static str, &Value)> {
-        self.0.iter().map(|(&name, value)| (name, value))
+        self.0.iter().map(|(name, value)| (*name, value))
     }
 
     pub fn flag(&self, attribute: &Attribute) -> bool {
@@ -382,6 +404,12 @@ impl Attributes {
             Preset::Text(text) => Some(text),
             _ => None,
         })
+    }
+
+    /// A choice as its enum, which has a variant for each allowed value.
+    pub fn choice<T: FromStr + Default>(&self, attribute: &Attribute) -> T {
+        let parse = |text: &str| text.parse().unwrap_or_else(|_| panic!("{} has no variant {text}", attribute.name));
+        self.text(attribute).map(parse).unwrap_or_default()
     }
 
     pub fn is(&self, attribute: &Attribute, choice: &str) -> bool {

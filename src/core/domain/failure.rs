@@ -1,15 +1,15 @@
 //! What is configured but does not run, and what the stores keep of it.
 
-use crate::rule::Rule;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::MemberId;
+use crate::rule::Rule;
 
 /// Why a resource is left out of the run (TGT-16).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Failure {
-    /// The rule that is broken, or "".
+    /// The rule that is broken.
     pub rule: Rule,
     /// A sentence.
     pub reason: String,

@@ -1,9 +1,9 @@
 //! What is wrong or doubtful in a domain.
 
-use crate::rule::Rule;
 use std::fmt;
 
 use super::ResourceKey;
+use crate::rule::Rule;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 pub enum Severity {
@@ -16,7 +16,7 @@ pub enum Severity {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
     pub severity: Severity,
-    /// The rule that is broken, or "".
+    /// The rule that is broken.
     pub rule: Rule,
     pub resource: ResourceKey,
     /// The field to show it beside.

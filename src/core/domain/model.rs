@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::rc::Rc;
 
-use indexmap::IndexMap;
+use rpds::RedBlackTreeMap;
 
 use super::catalog::environment::{DYNAMIC_CLUSTER_SIZE, SERVER_NAME_PREFIX, SERVER_NAME_STARTING_INDEX};
 use super::{Attributes, Kind};
@@ -34,6 +34,11 @@ impl ResourceKey {
     /// The module that it lives in, if any.
     pub fn module_key(&self) -> Option<Self> {
         Some(Self { kind: Kind::Module, module: None, name: self.module.clone()? })
+    }
+
+    /// `module!name`, by which the topology finds a resource of a module (TGT-12).
+    pub fn runtime_name(&self) -> String {
+        format!("{}!{}", self.module.as_deref().unwrap_or_default(), self.name)
     }
 
     /// Whether this is the module that `other` lives in.
@@ -75,17 +80,22 @@ impl Resource {
     }
 }
 
-/// Resources in configuration order, which Round-Robin follows (LB-2). Cheap to clone, so undo keeps copies.
+/// Resources in configuration order, which Round-Robin follows (LB-2).
+///
+/// Clones share what they have in common, so a clone and an edit of one resource cost little whatever the size.
 #[derive(Clone, Debug)]
 pub struct Model {
-    resources: IndexMap<ResourceKey, Rc<Resource>>,
+    /// By position. A removal leaves a gap.
+    resources: RedBlackTreeMap<u64, Resource>,
+    positions: RedBlackTreeMap<ResourceKey, u64>,
     /// The identities that are not simply the resource's name. No file keeps them, so equality ignores them.
     identities: BTreeMap<ResourceKey, Rc<str>>,
 }
 
 impl Default for Model {
     fn default() -> Self {
-        let mut model = Self { resources: IndexMap::new(), identities: BTreeMap::new() };
+        let (resources, positions, identities) = Default::default();
+        let mut model = Self { resources, positions, identities };
         model.put(ResourceKey::domain(), Attributes::default());
         model
     }
@@ -99,56 +109,97 @@ impl PartialEq for Model {
             resources.sort_by_key(|resource| (resource.key.kind, resource.key.module.as_deref()));
             resources
         }
-        self.resources.len() == other.resources.len() && grouped(self) == grouped(other)
+        if self.resources.ptr_eq(&other.resources) || self.len() != other.len() {
+            return self.len() == other.len();
+        }
+        match self.iter().zip(other.iter()).find(|&(ours, theirs)| !std::ptr::eq(ours, theirs) && ours != theirs) {
+            None => true,
+            Some((ours, theirs)) => ours.key != theirs.key && grouped(self) == grouped(other),
+        }
     }
 }
 
 impl Model {
+    /// How many resources and clients it has.
+    #[expect(clippy::len_without_is_empty, reason = "every model has the domain")]
+    pub fn len(&self) -> usize {
+        self.resources.size()
+    }
+
     pub fn get(&self, key: &ResourceKey) -> Option<&Resource> {
-        self.resources.get(key).map(Rc::as_ref)
+        self.resources.get(self.positions.get(key)?)
     }
 
     pub fn attributes_mut(&mut self, key: &ResourceKey) -> Option<&mut Attributes> {
-        self.resources.get_mut(key).map(|resource| &mut Rc::make_mut(resource).attributes)
+        Some(&mut self.resources.get_mut(self.positions.get(key)?)?.attributes)
     }
 
     /// Adds a resource at the end, or replaces the one with this key where it stands.
     pub fn put(&mut self, key: ResourceKey, attributes: Attributes) {
-        if !self.resources.contains_key(&key) {
-            // Whatever gave up this name still has it as its identity.
-            let mut identity = key.name.clone();
-            while self.identities.values().any(|taken| *taken == identity) {
-                identity = format!("{identity}\n").into();
-            }
-            if identity != key.name {
-                self.identities.insert(key.clone(), identity);
-            }
+        let position = self.positions.get(&key).copied().unwrap_or_else(|| self.append(&key));
+        self.resources.insert_mut(position, Resource { key, attributes });
+    }
+
+    /// Gives a new resource its identity and its position.
+    fn append(&mut self, key: &ResourceKey) -> u64 {
+        // Whatever gave up this name still has it as its identity.
+        let mut identity = key.name.clone();
+        while self.identities.values().any(|taken| *taken == identity) {
+            identity = format!("{identity}\n").into();
         }
-        self.resources.insert(key.clone(), Rc::new(Resource { key, attributes }));
+        if identity != key.name {
+            self.identities.insert(key.clone(), identity);
+        }
+        let position = self.resources.last().map_or(0, |(last, _)| last + 1);
+        self.positions.insert_mut(key.clone(), position);
+        position
+    }
+
+    /// A module takes its content along; references stay.
+    pub fn delete(&mut self, key: &ResourceKey) {
+        for gone in self.with_content(key) {
+            self.forget(&gone);
+        }
     }
 
     pub fn retain(&mut self, keep: impl Fn(&ResourceKey) -> bool) {
-        self.resources.retain(|key, _| key.kind == Kind::Domain || keep(key));
-        self.identities.retain(|key, _| self.resources.contains_key(key));
+        for gone in self.positions.keys().filter(|key| !keep(key)).cloned().collect::<Vec<_>>() {
+            self.forget(&gone);
+        }
+    }
+
+    fn forget(&mut self, key: &ResourceKey) {
+        if let Some(position) = self.positions.get(key).filter(|_| key.kind != Kind::Domain) {
+            self.resources.remove_mut(position);
+            self.positions.remove_mut(key);
+            self.identities.remove(key);
+        }
+    }
+
+    /// This key and, for a module, those of its resources.
+    fn with_content(&self, key: &ResourceKey) -> Vec<ResourceKey> {
+        let kinds = Kind::ALL.iter().filter(|_| key.kind == Kind::Module);
+        let content = kinds.flat_map(|&kind| self.of_kind_in(kind, &key.name)).map(|resource| &resource.key);
+        content.chain([key]).cloned().collect()
     }
 
     /// Changes the name, but not the identity or the position. A module takes its content along; references stay.
     pub fn change_name(&mut self, old: &ResourceKey, name: &str) {
-        let renamed = |key: ResourceKey| match key {
-            _ if key == *old => ResourceKey { name: name.into(), ..key },
-            _ if old.holds(&key) => ResourceKey { module: Some(name.into()), ..key },
-            _ => key,
-        };
-        self.identities.insert(old.clone(), self.identity(old));
-        let identities =
-            std::mem::take(&mut self.identities).into_iter().map(|(key, identity)| (renamed(key), identity));
-        self.identities = identities.filter(|(key, identity)| key.name != *identity).collect();
-        for (key, mut resource) in std::mem::take(&mut self.resources) {
-            let key = renamed(key);
-            if key != resource.key {
-                Rc::make_mut(&mut resource).key = key.clone();
+        for key in self.with_content(old) {
+            let (Some(&position), Some(resource)) = (self.positions.get(&key), self.get(&key)) else { continue };
+            let (identity, mut resource) = (self.identity(&key), resource.clone());
+            if key == *old {
+                resource.key.name = name.into();
+            } else {
+                resource.key.module = Some(name.into());
             }
-            self.resources.insert(key, resource);
+            self.forget(&key);
+            self.forget(&resource.key);
+            if identity != resource.key.name {
+                self.identities.insert(resource.key.clone(), identity);
+            }
+            self.positions.insert_mut(resource.key.clone(), position);
+            self.resources.insert_mut(position, resource);
         }
     }
 
@@ -185,27 +236,93 @@ impl Model {
     }
 
     /// In the order of its file, so that equal models resolve alike however they were built.
-    pub(super) fn in_file_order(&self) -> Self {
-        let mut sorted = self.resources.clone();
-        sorted.sort_by_cached_key(|key, _| (key.kind.is_client(), self.module_position(key), key.kind));
-        Self { resources: sorted, identities: self.identities.clone() }
+    pub(super) fn in_file_order(&self) -> Vec<&Resource> {
+        let mut sorted: Vec<_> = self.iter().collect();
+        sorted.sort_by_cached_key(|Resource { key, .. }| (key.kind.is_client(), self.module_position(key), key.kind));
+        sorted
     }
 
     /// Orders resources as their modules are deployed. None for a resource in no module.
-    pub(super) fn module_position(&self, key: &ResourceKey) -> Option<usize> {
-        self.resources.get_index_of(&key.module_key()?)
+    pub(super) fn module_position(&self, key: &ResourceKey) -> Option<u64> {
+        self.positions.get(&key.module_key()?).copied()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Resource> + Clone {
-        self.resources.values().map(Rc::as_ref)
+    pub fn iter(&self) -> impl Iterator<Item = &Resource> {
+        self.resources.values()
     }
 
-    pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &Resource> {
-        self.iter().filter(move |resource| resource.key.kind == kind)
+    /// It visits no resource of another kind.
+    pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &Resource> + use<'_> {
+        self.range(ResourceKey::new(kind, ""), |key| key.kind == kind).into_iter()
+    }
+
+    /// It visits no resource of another kind or module.
+    pub fn of_kind_in(&self, kind: Kind, module: &str) -> impl Iterator<Item = &Resource> + use<'_> {
+        let belongs = |key: &ResourceKey| key.kind == kind && key.module.as_deref() == Some(module);
+        self.range(ResourceKey::in_module(kind, module, ""), belongs).into_iter()
+    }
+
+    /// The resources whose keys follow from `first` for as long as they belong, in configuration order.
+    fn range(&self, first: ResourceKey, belongs: impl Fn(&ResourceKey) -> bool) -> Vec<&Resource> {
+        let keys = self.positions.range(first..).take_while(|(key, _)| belongs(key));
+        let mut positions: Vec<_> = keys.map(|(_, &position)| position).collect();
+        positions.sort_unstable();
+        positions.iter().map(|position| &self.resources[position]).collect()
     }
 
     /// What `name` means when `from` refers to it: the first of `kinds` that has such a resource.
     pub fn referent(&self, from: &ResourceKey, kinds: &[Kind], name: &str) -> Option<&Resource> {
         kinds.iter().find_map(|&kind| self.get(&from.sibling(kind, name)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::domain::catalog::module::JNDI_NAME;
+
+    fn queue(module: &str, name: &str) -> ResourceKey {
+        ResourceKey::in_module(Kind::Queue, module, name)
+    }
+
+    fn model(keys: impl IntoIterator<Item = ResourceKey>) -> Model {
+        let mut model = Model::default();
+        keys.into_iter().for_each(|key| model.put(key, Attributes::default()));
+        model
+    }
+
+    fn names<'a>(resources: impl Iterator<Item = &'a Resource>) -> Vec<&'a str> {
+        resources.map(|resource| &*resource.key.name).collect()
+    }
+
+    #[test]
+    fn an_edit_of_a_clone_copies_only_the_resource_that_it_changes() {
+        let before = model((0..1000).map(|n| queue("m", &format!("q{n}"))));
+        let mut after = before.clone();
+        after.attributes_mut(&queue("m", "q7")).unwrap().set(&JNDI_NAME, "seven");
+        after.delete(&queue("m", "q8"));
+        after.put(queue("m", "new"), Attributes::default());
+        let is_shared = |resource: &Resource| before.get(&resource.key).is_some_and(|old| std::ptr::eq(old, resource));
+        assert_eq!(names(after.iter().filter(|resource| !is_shared(resource))), ["q7", "new"]);
+        assert_eq!((before.len(), before.get(&queue("m", "q7")).unwrap().attributes.text(&JNDI_NAME)), (1001, None));
+    }
+
+    #[test]
+    fn lb_02_resources_keep_configuration_order_through_a_rename_and_a_removal() {
+        let [one, other] = ["one", "other"].map(|name| ResourceKey::new(Kind::Module, name));
+        let mut model = model([one.clone(), other.clone(), queue("one", "z"), queue("other", "m"), queue("one", "a")]);
+        model.change_name(&one, "renamed");
+        assert_eq!(names(model.of_kind(Kind::Queue)), ["z", "m", "a"]);
+        assert_eq!(names(model.of_kind_in(Kind::Queue, "renamed")), ["z", "a"]);
+        model.delete(&other);
+        assert_eq!(names(model.iter()), ["domain", "renamed", "z", "a"]);
+    }
+
+    #[test]
+    fn order_counts_for_equality_only_within_one_kind_and_module() {
+        let (a, b, elsewhere) = (|| queue("m", "a"), || queue("m", "b"), || queue("n", "a"));
+        assert_eq!(model([a(), b(), elsewhere()]), model([elsewhere(), a(), b()]));
+        assert_ne!(model([a(), b()]), model([b(), a()]));
+        assert_ne!(model([a(), b()]), model([a()]));
     }
 }

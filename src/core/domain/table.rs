@@ -25,7 +25,8 @@ pub struct Table<I, T> {
 struct Slot<T> {
     key: Rc<str>,
     value: T,
-    is_present: bool,
+    /// In `order`. None unless it is present.
+    position: Option<usize>,
 }
 
 impl<I, T> Default for Table<I, T> {
@@ -39,7 +40,7 @@ impl<I: Id, T> Table<I, T> {
     pub(super) fn retire_all(&mut self) {
         self.order.clear();
         self.present.clear();
-        self.entries.values_mut().for_each(|slot| slot.is_present = false);
+        self.entries.values_mut().for_each(|slot| slot.position = None);
     }
 
     /// `identity` decides the id, and `key` is the name by which it is found.
@@ -50,13 +51,13 @@ impl<I: Id, T> Table<I, T> {
         }
         // A generated name, such as a dynamic server's, can equal the identity of something that was renamed.
         let mut identity = identity.to_owned();
-        while self.entries.get(identity.as_str()).is_some_and(|slot| slot.is_present) {
+        while self.entries.get(identity.as_str()).is_some_and(|slot| slot.position.is_some()) {
             identity.push('\n');
         }
         let key: Rc<str> = key.into();
         let identity = if *identity == *key { key.clone() } else { identity.into() };
-        let id =
-            I::from_index(self.entries.insert_full(identity, Slot { key: key.clone(), value, is_present: true }).0);
+        let slot = Slot { key: key.clone(), value, position: Some(self.order.len()) };
+        let id = I::from_index(self.entries.insert_full(identity, slot).0);
         self.present.insert(key, id);
         self.order.push(id);
         id
@@ -65,7 +66,7 @@ impl<I: Id, T> Table<I, T> {
     /// Gives an id to something that is no part of the configuration.
     pub fn put_unlisted(&mut self, key: &str, value: T) -> I {
         let key: Rc<str> = key.into();
-        I::from_index(self.entries.insert_full(key.clone(), Slot { key, value, is_present: false }).0)
+        I::from_index(self.entries.insert_full(key.clone(), Slot { key, value, position: None }).0)
     }
 
     pub fn find(&self, key: &str) -> Option<I> {
@@ -85,7 +86,12 @@ impl<I: Id, T> Table<I, T> {
     }
 
     pub fn contains(&self, id: I) -> bool {
-        self.entries.get_index(id.index()).is_some_and(|(_, slot)| slot.is_present)
+        self.position(id).is_some()
+    }
+
+    /// Its place in `ids`. None unless it is present.
+    pub fn position(&self, id: I) -> Option<usize> {
+        self.entries.get_index(id.index())?.1.position
     }
 
     /// In configuration order.

@@ -1,9 +1,9 @@
 //! A resolved domain: what runs where, with typed settings and integer ids in place of names.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::{Failure, Finding, Id, ResourceKey, Severity, Table};
 use crate::jms::DeliveryMode;
@@ -53,6 +53,8 @@ pub struct Topology {
     pub findings: Vec<Finding>,
     /// What is left out of the run: the resources with an error, then those that need them.
     pub failures: IndexMap<ResourceKey, Failure>,
+    /// By `jndi_key`, the first scope that has the name.
+    pub(super) binding_scopes: Rc<HashMap<String, ScopeId>>,
 }
 
 impl Topology {
@@ -105,7 +107,7 @@ impl Topology {
     pub fn members_of(&self, address: Address) -> Vec<MemberId> {
         match address {
             Address::Member(member) => vec![member],
-            Address::Distributed(id) => self.distributed[id].members.iter().map(|it| it.member).collect(),
+            Address::Distributed(id) => self.distributed[id].members.iter().map(|weighted| weighted.member).collect(),
         }
     }
 
@@ -130,7 +132,7 @@ impl Topology {
 
     /// The first scope whose JNDI tree has this name.
     pub fn scope_binding(&self, jndi_name: &str) -> Option<ScopeId> {
-        self.scopes.iter().find(|(_, scope)| scope.jndi.contains_key(&jndi_key(jndi_name))).map(|(id, _)| id)
+        self.binding_scopes.get(&jndi_key(jndi_name)).copied()
     }
 }
 
@@ -203,6 +205,8 @@ pub struct Placement {
     pub preferred: ServerId,
     pub candidates: Vec<ServerId>,
     pub mobility: Mobility,
+    /// The instances that it places, in configuration order.
+    pub jms_servers: Vec<JmsServerId>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -212,8 +216,10 @@ pub enum Mobility {
     ClusterTargeted(ClusterPolicy),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::EnumString)]
+#[strum(serialize_all = "kebab-case")]
 pub enum TargetPolicy {
+    #[default]
     Manual,
     ExactlyOnce,
     FailureRecovery,
@@ -326,8 +332,10 @@ pub struct DestinationSettings {
     pub inherited: Option<(ResourceKey, Rc<[&'static str]>)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::EnumString)]
+#[strum(serialize_all = "Train-Case")]
 pub enum ExpirationPolicy {
+    #[default]
     Discard,
     Log,
     Redirect,
@@ -356,8 +364,10 @@ pub struct Imported {
     pub window: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::EnumString)]
+#[strum(serialize_all = "Train-Case")]
 pub enum Qos {
+    #[default]
     ExactlyOnce,
     AtLeastOnce,
     AtMostOnce,
@@ -407,7 +417,7 @@ pub struct Factory {
     pub name: Rc<str>,
     /// None for the default factories.
     pub resource: Option<ResourceKey>,
-    pub servers: Vec<ServerId>,
+    pub servers: IndexSet<ServerId>,
     /// It is also wherever these run.
     pub jms_servers: Vec<JmsServerId>,
     pub settings: FactorySettings,
@@ -442,9 +452,11 @@ pub struct FactorySettings {
     pub attach_user_id: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
 pub enum ReconnectPolicy {
     None,
+    #[default]
     Producer,
     All,
 }

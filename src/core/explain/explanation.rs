@@ -6,7 +6,8 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::{Reason, Recent};
+use super::waiting::{WaitReasons, copies_on};
+use super::{Explainer, Reason, Recent};
 use crate::domain::Kind;
 use crate::engine::Interest;
 use crate::explain::journey::Journey;
@@ -61,31 +62,31 @@ impl Scenario {
             for event in run.take_events() {
                 recent.hear(&event);
                 if let Some(id) = event.kind.subject().filter(|id| id.0 <= MAX_JOURNEYS) {
-                    journeys.entry(id).or_default().hear(&run, &event);
+                    journeys.entry(id).or_insert_with(Journey::without_verdicts).hear(&run, &event);
                 }
             }
         }
 
-        let (engine, mut explanation, mut waiting) = (run.engine(), Explanation::default(), BTreeMap::new());
+        let (engine, mut explainer) = (run.engine(), Explainer::new(&run, &recent));
+        let (mut explanation, mut waiting) = (Explanation::default(), BTreeMap::<_, WaitReasons>::new());
         for (id, member) in engine.topology().members.iter() {
-            if engine.member_view(id).statistics.received_in_run == 0 {
-                let reasons = run.why_supplied(id, &recent, true).reasons;
+            if engine.member_statistics(id).received_in_run == 0 {
+                let reasons = explainer.why_unused(id).reasons;
                 explanation.unused_destinations.insert(member.name.to_string(), lines(None, reasons).collect());
             }
-            for view in engine.messages(id) {
+            for view in copies_on(&run, id) {
                 let Some(journey) = journeys.get(&view.message.id) else { continue };
-                let told: &mut Vec<_> = waiting.entry(view.message.id).or_default();
-                told.extend(lines(None, run.why_copy_waits(id, &view, journey.sources)));
-                told.dedup();
+                waiting.entry(view.message.id).or_default().add_copy(&run, id, &view, journey.sources);
             }
         }
         for client in run.clients().iter().filter(|client| client.kind != Kind::Producer) {
-            let answer = run.why_idle(client, &recent);
+            let answer = explainer.why_idle(client);
             if answer.is_hindered {
                 explanation.idle_consumers.insert(client.name.to_string(), lines(None, answer.reasons).collect());
             }
         }
-        explanation.waiting_messages = waiting.into_iter().map(|(id, told)| (id.to_string(), told)).collect();
+        explanation.waiting_messages =
+            waiting.into_iter().map(|(id, told)| (id.to_string(), lines(None, told.finish()).collect())).collect();
         for (id, journey) in journeys {
             let hops = journey
                 .hops

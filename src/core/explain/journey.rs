@@ -2,14 +2,15 @@
 
 mod trace;
 
-use std::rc::Rc;
-
 pub use trace::Trace;
 
-use super::{Layered, Reason, Source, Sources, seconds};
+pub use super::decision::MemberVerdict;
+
+use super::decision::{filters, verdicts};
+use super::{LayeredAttribute, Reason, Setting, SettingSource, SettingSources, seconds};
 use crate::domain::catalog::{destination, factory};
 use crate::domain::{Kind, MemberId};
-use crate::engine::{AppId, Decision, Event, EventKind, Fate, Layer, Loss, MessageCopy, Origin, Repeat, ReturnCause};
+use crate::engine::{AppId, Event, EventKind, Fate, Layer, Loss, MessageCopy, Origin, Repeat, ReturnCause};
 use crate::jms::{Message, MessageId};
 use crate::plural::counted;
 use crate::rule::Rule;
@@ -25,7 +26,7 @@ pub struct Hop {
     pub reason: Reason,
     /// For a balancing decision: one reason for each filter that dropped members, and the same member by member.
     pub filters: Vec<Reason>,
-    pub verdicts: Vec<Verdict>,
+    pub verdicts: Vec<MemberVerdict>,
     /// Set for a hop into a pipeline.
     fetched_by: Option<AppId>,
 }
@@ -36,25 +37,18 @@ impl Hop {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Verdict {
-    pub member: MemberId,
-    pub name: Rc<str>,
-    /// None for the member that was chosen.
-    pub dropped: Option<Reason>,
-}
-
 #[derive(Clone, Default)]
 pub struct Journey {
     pub hops: Vec<Hop>,
     /// As it was last seen.
     pub message: Option<Message>,
-    pub sources: Sources,
+    pub sources: SettingSources,
     /// Of the last send that was accepted: the client and its factory.
-    sent: Option<Source>,
+    sent: Option<SettingSource>,
     has_failed: bool,
     copies: i64,
     left_out: u64,
+    omits_verdicts: bool,
 }
 
 impl EventKind {
@@ -81,6 +75,11 @@ impl EventKind {
 }
 
 impl Journey {
+    /// For many journeys at once, where a row for each member in each would be too much.
+    pub(super) fn without_verdicts() -> Self {
+        Self { omits_verdicts: true, ..Self::default() }
+    }
+
     /// Whether its send was seen, and no copy is left.
     pub fn is_over(&self) -> bool {
         (self.sent.is_some() || self.has_failed) && self.copies == 0
@@ -91,7 +90,9 @@ impl Journey {
         self.note_sources(run, event);
         self.message = event.message().cloned().or(self.message.take());
         match *event {
-            EventKind::Sent { app, member, .. } => self.sent = Some(run.source(Layer::Client, member, Some(app))),
+            EventKind::Sent { app, member, .. } => {
+                self.sent = Some(SettingSource::new(run, Layer::Client, member, Some(app)))
+            }
             EventKind::SendFailed { .. } => self.has_failed = true,
             EventKind::Placed(_) => self.copies += 1,
             EventKind::Removed { .. } => self.copies -= 1,
@@ -101,7 +102,10 @@ impl Journey {
         let mut hop = Hop::new(*at_ms, reason);
         match event {
             EventKind::Routed { app, decision, .. } => {
-                (hop.filters, hop.verdicts) = (run.filters(decision, *app, |_| true), verdicts(run, decision, *app));
+                hop.filters = filters(run, decision, *app, |_| true);
+                if !self.omits_verdicts {
+                    hop.verdicts = verdicts(run, decision, *app);
+                }
             }
             EventKind::Prefetched { app, .. } => hop.fetched_by = Some(*app),
             // A pipeline is worth a line only when the message had to wait in it.
@@ -125,8 +129,8 @@ impl Journey {
     fn note_sources(&mut self, run: &Simulation, event: &EventKind) {
         let sources = &mut self.sources;
         if let EventKind::Sent { app, member, layers, .. } = *event {
-            let source = |layer| Some(run.source(layer, member, Some(app)));
-            *sources = Sources {
+            let source = |layer| Some(SettingSource::new(run, layer, member, Some(app)));
+            *sources = SettingSources {
                 delivery_mode: source(layers.delivery_mode),
                 time_to_live: source(layers.time_to_live),
                 time_to_deliver: source(layers.time_to_deliver),
@@ -134,7 +138,7 @@ impl Journey {
                 redelivery_delay: None,
             };
         } else if let EventKind::Returned { ref copy, app, delay_by: Some(layer), .. } = *event {
-            sources.redelivery_delay = Some(run.source(layer, copy.member, app));
+            sources.redelivery_delay = Some(SettingSource::new(run, layer, copy.member, app));
         } else if let (EventKind::Arrived { member, message, .. }, Some(before)) = (event, &self.message) {
             // What differs on arrival is the doing of the member that the broker moved it to.
             let changes = [
@@ -144,7 +148,7 @@ impl Journey {
                 (&mut sources.unit_of_order, message.content.unit_of_order != before.content.unit_of_order),
             ];
             for (source, _) in changes.into_iter().filter(|&(_, is_changed)| is_changed) {
-                *source = Some(run.source(Layer::Destination, *member, None));
+                *source = Some(SettingSource::new(run, Layer::Destination, *member, None));
             }
         }
     }
@@ -160,14 +164,21 @@ impl Journey {
             }
             EventKind::SendBlocked { app, member: to, timeout_by, .. } => {
                 Reason::new(format!("{} waited for room on {}.", client(app), member(to)), Rule::QUO_4)
-                    .by(run.quota_setting(to))
-                    .by(run.layered(Layered::SEND_TIMEOUT, run.source(timeout_by, to, Some(app))))
+                    .by(Setting::of_quota(run, to))
+                    .by(Setting::layered(
+                        run,
+                        LayeredAttribute::SEND_TIMEOUT,
+                        SettingSource::new(run, timeout_by, to, Some(app)),
+                    ))
             }
             EventKind::SendFailed { app, member: to, ref error, .. } => {
                 let setting = |to| match error.rule {
-                    Rule::QUO_7 => Some(run.size_setting(to)),
-                    Rule::QUO_8 => Some(run.protocol_setting(app)),
-                    rule => rule.id().starts_with("QUO").then(|| run.quota_setting(to)),
+                    Rule::QUO_7 => Some(Setting::of_size_limit(run, to)),
+                    Rule::QUO_8 => Some(Setting::of_protocol_limit(run, app)),
+                    Rule::QUO_1 | Rule::QUO_2 | Rule::QUO_3 | Rule::QUO_4 | Rule::QUO_5 | Rule::QUO_6 => {
+                        Some(Setting::of_quota(run, to))
+                    }
+                    _ => None,
                 };
                 Reason::new(format!("The send of {} failed. {}", client(app), error.message), error.rule)
                     .by(to.and_then(setting))
@@ -179,10 +190,13 @@ impl Journey {
                 text.extend(in_transaction.then_some(", in a transaction"));
                 text.extend(compressed_bytes.map(|bytes| format!(", compressed to {}", counted(bytes.into(), "byte"))));
                 text.extend(due_ms.map(|due_ms| format!(", for delivery from {}", seconds(due_ms))));
-                let compression = run.source(layers.compression, to, Some(app));
+                let compression = SettingSource::new(run, layers.compression, to, Some(app));
                 Reason::new(text + ".", Rule::None)
-                    .by(compressed_bytes.and_then(|_| run.layered(Layered::COMPRESSION, compression)))
-                    .by(due_ms.and_then(|_| run.layered(Layered::TIME_TO_DELIVER, self.sources.time_to_deliver)))
+                    .by(compressed_bytes
+                        .and_then(|_| Setting::layered(run, LayeredAttribute::COMPRESSION, compression)))
+                    .by(due_ms.and_then(|_| {
+                        Setting::layered(run, LayeredAttribute::TIME_TO_DELIVER, self.sources.time_to_deliver)
+                    }))
             }
             EventKind::Arrived { member: at, origin, .. } => {
                 let from = |how: &str, from| format!("{how} {}", member(from));
@@ -209,7 +223,7 @@ impl Journey {
                     Origin::Move(id) => (from("moved by hand from", id), Rule::None, None),
                 };
                 Reason::new(format!("Arrived on {}, {how}.", member(at)), rule)
-                    .by(setting.map(|(id, attribute)| run.destination_setting(id, attribute)))
+                    .by(setting.map(|(id, attribute)| Setting::of_destination(run, id, attribute)))
             }
             EventKind::Unclaimed { member: at, .. } => {
                 let (why, rule) = Loss::NoSubscriber.reason();
@@ -222,7 +236,7 @@ impl Journey {
                     format!("Pushed into the pipeline of {}, behind what is already there.", client(app)),
                     Rule::FLOW_7,
                 )
-                .by(run.factory_setting(app, &factory::MESSAGES_MAXIMUM))
+                .by(Setting::of_factory(run, app, &factory::MESSAGES_MAXIMUM))
             }
             EventKind::Prefetched { app, .. } => {
                 Reason::new(format!("Pushed into the pipeline of {}.", client(app)), Rule::FLOW_5)
@@ -242,8 +256,10 @@ impl Journey {
                     format!("Back on {}: {why}{hidden}.{}", member(copy.member), earlier_policy(run, copy)),
                     rule,
                 )
-                .by(timed.map(|app| run.factory_setting(app, &factory::TRANSACTION_TIMEOUT)))
-                .by(delay_by.and_then(|_| run.layered(Layered::REDELIVERY_DELAY, self.sources.redelivery_delay)))
+                .by(timed.map(|app| Setting::of_factory(run, app, &factory::TRANSACTION_TIMEOUT)))
+                .by(delay_by.and_then(|_| {
+                    Setting::layered(run, LayeredAttribute::REDELIVERY_DELAY, self.sources.redelivery_delay)
+                }))
             }
             EventKind::Removed { fate, ref copy } => self.describe_end(run, at_ms, copy, fate)?,
             _ => return None,
@@ -253,8 +269,8 @@ impl Journey {
     fn describe_end(&self, run: &Simulation, at_ms: u64, copy: &MessageCopy, fate: Fate) -> Option<Reason> {
         let member = |id: MemberId| &run.engine().topology().members[id].name;
         let lifetime = || match copy.message.has_expired(at_ms) {
-            true => run.layered(Layered::TIME_TO_LIVE, self.sources.time_to_live),
-            false => Some(run.destination_setting(copy.member, &destination::INCOMPLETE_WORK_EXPIRATION)),
+            true => Setting::layered(run, LayeredAttribute::TIME_TO_LIVE, self.sources.time_to_live),
+            false => Some(Setting::of_destination(run, copy.member, &destination::INCOMPLETE_WORK_EXPIRATION)),
         };
         Some(match fate {
             Fate::Acknowledged(Some(app)) => {
@@ -270,23 +286,24 @@ impl Journey {
                     run.engine().redelivery_limit(copy.member, copy.arrival, &copy.message),
                     self.sent.and_then(|sent| sent.client),
                 );
-                let source = limit.map(|(_, layer)| Source { layer, member: copy.member, client });
+                let source = limit.map(|(_, layer)| SettingSource { layer, member: copy.member, client });
                 Reason::new(format!("Out of redeliveries, {end}.{}", earlier_policy(run, copy)), Rule::RED_5)
-                    .by(run.layered(Layered::REDELIVERY_LIMIT, source))
+                    .by(Setting::layered(run, LayeredAttribute::REDELIVERY_LIMIT, source))
             }
             Fate::Expired(Some(to)) => Reason::new(format!("Expired, and redirected to {}.", member(to)), Rule::EXP_2)
                 .by(lifetime())
-                .by(run.destination_setting(copy.member, &destination::EXPIRATION_POLICY)),
+                .by(Setting::of_destination(run, copy.member, &destination::EXPIRATION_POLICY)),
             Fate::Expired(None) => {
                 Reason::new(format!("Expired, and dropped.{}", earlier_policy(run, copy)), Rule::EXP_1).by(lifetime())
             }
             Fate::RolledBack => Reason::new("Its send was rolled back.", Rule::TX_2),
             Fate::Lost(loss) => {
-                let limit = || run.destination_setting(copy.member, &destination::MESSAGES_LIMIT_OVERRIDE);
+                let limit = || Setting::of_destination(run, copy.member, &destination::MESSAGES_LIMIT_OVERRIDE);
                 let is_volatile = matches!(loss, Loss::NotPersistent | Loss::ReplicaUnreachable);
                 Reason::new(format!("Lost on {}: {}.", member(copy.member), loss.reason().0), loss.reason().1)
                     .by((loss == Loss::SubscriptionFull).then(limit))
-                    .by(run.layered(Layered::DELIVERY_MODE, self.sources.delivery_mode).filter(|_| is_volatile))
+                    .by(Setting::layered(run, LayeredAttribute::DELIVERY_MODE, self.sources.delivery_mode)
+                        .filter(|_| is_volatile))
             }
         })
     }
@@ -298,16 +315,4 @@ fn earlier_policy(run: &Simulation, copy: &MessageCopy) -> &'static str {
         true => " It keeps the redelivery limit and the error destination that applied when it arrived (RED-9).",
         false => "",
     }
-}
-
-/// The chosen member first, then the others from the last to be dropped to the first.
-fn verdicts(run: &Simulation, decision: &Decision, app: Option<AppId>) -> Vec<Verdict> {
-    let verdict =
-        |member, dropped| Verdict { member, name: run.engine().topology().members[member].name.clone(), dropped };
-    let runs = decision.dropped.chunk_by(|one, next| one.1 == next.1).rev();
-    let dropped = runs.flatten().map(|&(member, why)| {
-        let (words, rule, _) = why.explain();
-        verdict(member, Some(Reason::new(words, rule).by(run.cause_of(decision, app, (member, why)))))
-    });
-    decision.chosen.map(|member| verdict(member, None)).into_iter().chain(dropped).collect()
 }

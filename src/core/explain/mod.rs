@@ -4,19 +4,24 @@
 //! settings behind them. The page and `run --explain` both show these.
 
 use crate::plural::seconds;
-use crate::rule::Rule;
-
+mod decision;
+mod explainer;
 mod explanation;
 mod hindrance;
 pub mod journey;
 mod recent;
 mod setting;
 mod sharing;
+mod waiting;
 
+pub use explainer::Explainer;
 pub use explanation::{Explanation, Line, MAX_JOURNEYS};
-pub use recent::{Recent, Topic};
-pub(super) use setting::{Layered, Source};
-pub use setting::{Setting, Sources};
+pub use recent::{Recent, RecentList};
+use setting::{LayeredAttribute, SettingSource};
+pub use setting::{Setting, SettingSources};
+pub use waiting::why_waiting;
+
+use crate::rule::Rule;
 
 /// One sentence, with the rule and the settings that made it so.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,11 +32,11 @@ pub struct Reason {
 }
 
 impl Reason {
-    pub(super) fn new(text: impl Into<String>, rule: Rule) -> Self {
+    fn new(text: impl Into<String>, rule: Rule) -> Self {
         Self { text: text.into(), rule, settings: Vec::new() }
     }
 
-    pub(super) fn by(mut self, setting: impl Into<Option<Setting>>) -> Self {
+    fn by(mut self, setting: impl Into<Option<Setting>>) -> Self {
         self.settings.extend(setting.into());
         self
     }

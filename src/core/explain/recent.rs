@@ -10,7 +10,7 @@ const MOST_MESSAGES: usize = 5;
 
 /// What a list of recent messages is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Topic {
+pub enum RecentList {
     Client(AppId),
     Sent,
     Failed,
@@ -29,13 +29,19 @@ pub(super) enum Sender {
     Member(MemberId),
 }
 
+impl Sender {
+    pub fn app(self) -> Option<AppId> {
+        if let Self::Client(app) = self { Some(app) } else { None }
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Recent {
     /// Each sender's last send to each destination.
     pub(super) sends: BTreeMap<(DistributedId, Sender), Decision>,
     /// How each client's last consumer was placed.
     pub(super) placings: BTreeMap<AppId, Decision>,
-    messages: BTreeMap<Topic, VecDeque<MessageId>>,
+    messages: BTreeMap<RecentList, VecDeque<MessageId>>,
 }
 
 impl Recent {
@@ -53,42 +59,42 @@ impl Recent {
                 self.sends.insert((decision.destination, sender), Decision::clone(decision));
             }
             EventKind::Sent { app, ref message, .. } => {
-                self.note(Topic::Client(app), message.id);
-                self.note(Topic::Sent, message.id);
+                self.note(RecentList::Client(app), message.id);
+                self.note(RecentList::Sent, message.id);
             }
             EventKind::SendFailed { app, message: Some(id), .. } => {
-                self.note(Topic::Client(app), id);
-                self.note(Topic::Failed, id);
+                self.note(RecentList::Client(app), id);
+                self.note(RecentList::Failed, id);
             }
             EventKind::Delivered { app, ref copy, .. } => {
-                self.note(Topic::Client(app), copy.message.id);
+                self.note(RecentList::Client(app), copy.message.id);
                 if copy.message.delivery_count > 1 {
-                    self.note(Topic::Repeated, copy.message.id);
+                    self.note(RecentList::Repeated, copy.message.id);
                 }
             }
-            EventKind::Unclaimed { message, .. } => self.note(Topic::Lost, message),
+            EventKind::Unclaimed { message, .. } => self.note(RecentList::Lost, message),
             EventKind::Removed { ref copy, fate } => {
-                let topic = match fate {
-                    Fate::Acknowledged(_) => Topic::Consumed,
-                    Fate::Expired(None) => Topic::Expired,
-                    Fate::DeadLettered(Some(_)) | Fate::Expired(Some(_)) => Topic::DeadLettered,
-                    Fate::DeadLettered(None) => Topic::Discarded,
-                    Fate::Lost(_) => Topic::Lost,
+                let list = match fate {
+                    Fate::Acknowledged(_) => RecentList::Consumed,
+                    Fate::Expired(None) => RecentList::Expired,
+                    Fate::DeadLettered(Some(_)) | Fate::Expired(Some(_)) => RecentList::DeadLettered,
+                    Fate::DeadLettered(None) => RecentList::Discarded,
+                    Fate::Lost(_) => RecentList::Lost,
                     Fate::HandedOn | Fate::RolledBack => return,
                 };
-                self.note(topic, copy.message.id);
+                self.note(list, copy.message.id);
             }
             _ => {}
         }
     }
 
     /// Newest first.
-    pub fn messages(&self, topic: Topic) -> impl Iterator<Item = MessageId> {
-        self.messages.get(&topic).into_iter().flatten().copied()
+    pub fn messages(&self, list: RecentList) -> impl Iterator<Item = MessageId> {
+        self.messages.get(&list).into_iter().flatten().copied()
     }
 
-    fn note(&mut self, topic: Topic, id: MessageId) {
-        let ids = self.messages.entry(topic).or_default();
+    fn note(&mut self, list: RecentList, id: MessageId) {
+        let ids = self.messages.entry(list).or_default();
         if !ids.contains(&id) {
             ids.truncate(MOST_MESSAGES - 1);
             ids.push_front(id);

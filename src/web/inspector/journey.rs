@@ -10,8 +10,8 @@ use super::why::{answer_box, causes, reason_line};
 use crate::sandbox::{use_live, use_sandbox};
 use crate::selection::{Selection, SelectionHandle, use_selection};
 use crate::widgets::{Badge, Tone, seconds};
-use jms_sandbox_core::explain::Sources;
-use jms_sandbox_core::explain::journey::{Hop, Trace, Verdict};
+use jms_sandbox_core::explain::journey::{Hop, MemberVerdict, Trace};
+use jms_sandbox_core::explain::{SettingSources, why_waiting};
 use jms_sandbox_core::jms::MessageId;
 
 /// A cluster may have 800 members.
@@ -33,13 +33,14 @@ pub(super) fn use_trace(id: MessageId) -> (Rc<RefCell<Trace>>, bool) {
 #[derive(PartialEq, Properties)]
 pub(super) struct WaitingProps {
     pub message: MessageId,
-    pub sources: Sources,
+    pub sources: SettingSources,
 }
 
 /// "What is it waiting for?", while a copy is left.
 #[component]
 pub(super) fn Waiting(props: &WaitingProps) -> Html {
-    use_live().why_waiting(props.message, props.sources).map(|answer| answer_box(&answer)).unwrap_or_default()
+    let shown = use_live();
+    why_waiting(&shown, props.message, props.sources).map(|answer| answer_box(&answer)).unwrap_or_default()
 }
 
 #[derive(PartialEq, Properties)]
@@ -74,8 +75,8 @@ pub(super) fn Journey(props: &JourneyProps) -> Html {
     }
 }
 
-fn decision(verdicts: &[Verdict], selection: &SelectionHandle) -> Html {
-    let row = |Verdict { member, name, dropped }: &Verdict| {
+fn decision(verdicts: &[MemberVerdict], selection: &SelectionHandle) -> Html {
+    let row = |MemberVerdict { member, name, dropped }: &MemberVerdict| {
         let (selection, member) = (selection.setter(), *member);
         html! {
             <tr>

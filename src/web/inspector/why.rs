@@ -10,7 +10,7 @@ use crate::sandbox::{use_live, use_model, use_sandbox};
 use crate::selection::{Selection, Spot, use_selection, use_spotlight};
 use crate::widgets::{Button, Glyph, Icon, Note, Tone, grouped, rule_tag, typed};
 use jms_sandbox_core::domain::{Kind, ResourceKey};
-use jms_sandbox_core::explain::{Answer, Reason, Setting, Topic};
+use jms_sandbox_core::explain::{Answer, Explainer, Reason, RecentList, Setting};
 use jms_sandbox_core::jms::MessageId;
 
 #[derive(PartialEq, Properties)]
@@ -23,25 +23,26 @@ pub(super) struct WhyProps {
 pub(super) fn Why(props: &WhyProps) -> Html {
     let (shown, sandbox) = (use_live(), use_sandbox());
     let recent = sandbox.recent();
+    let mut explainer = Explainer::new(&shown, &recent);
     let Some(Subject { live, key, name, kind, .. }) = Subject::of(&props.selection, &shown) else {
-        return shown.why_shared(&recent, &|_, _| true).map(|answer| answer_box(&answer)).unwrap_or_default();
+        return explainer.why_shared(&|_, _| true).map(|answer| answer_box(&answer)).unwrap_or_default();
     };
     let client = shown.clients().into_iter().find(|client| client.name == name && client.kind == kind);
     let is_it = |other: Option<&ResourceKey>| other == key.as_ref();
     let answer = match (live, &client) {
-        (Some(Live::Destination(members)), _) if members.len() == 1 => Some(shown.why_member(members[0], &recent)),
-        (Some(Live::Destination(members)), _) => shown.why_members(&members, &recent),
-        (_, Some(client)) if kind == Kind::Producer => shown.why_shared(&recent, &|_, app| app == Some(client.app)),
-        (_, Some(client)) => Some(shown.why_idle(client, &recent)),
+        (Some(Live::Destination(members)), _) if members.len() == 1 => Some(explainer.why_member(members[0])),
+        (Some(Live::Destination(members)), _) => explainer.why_members(&members),
+        (_, Some(client)) if kind == Kind::Producer => explainer.why_shared(&|_, app| app == Some(client.app)),
+        (_, Some(client)) => Some(explainer.why_idle(client)),
         _ if kind == Kind::ConnectionFactory => {
-            shown.why_shared(&recent, &|_, app| app.is_some_and(|app| is_it(shown.factory_key(app))))
+            explainer.why_shared(&|_, app| app.is_some_and(|app| is_it(shown.factory_key(app))))
         }
         _ => None,
     };
     html! {
         <>
             {answer.as_ref().map(answer_box)}
-            if let Some(client) = client { <RecentMessages ids={Vec::from_iter(recent.messages(Topic::Client(client.app)))} /> }
+            if let Some(client) = client { <RecentMessages ids={Vec::from_iter(recent.messages(RecentList::Client(client.app)))} /> }
         </>
     }
 }
@@ -163,7 +164,7 @@ pub(crate) fn RecentMessages(props: &RecentProps) -> Html {
 #[component]
 pub(super) fn Overview() -> Html {
     let (_shown, sandbox) = (use_live(), use_sandbox());
-    let ids = Vec::from_iter(sandbox.recent().messages(Topic::Sent));
+    let ids = Vec::from_iter(sandbox.recent().messages(RecentList::Sent));
     html! {
         <>
             <Why selection={Selection::None} />

@@ -11,7 +11,7 @@ use crate::inspector::RecentMessages;
 use crate::sandbox::{use_live, use_sandbox};
 use crate::widgets::{Tone, grouped, rule_tag};
 use jms_sandbox_core::engine::MessageState;
-use jms_sandbox_core::explain::{Recent, Topic};
+use jms_sandbox_core::explain::{Recent, RecentList};
 use jms_sandbox_core::jms::MessageId;
 use jms_sandbox_core::rule::Rule;
 use jms_sandbox_core::sim::Simulation;
@@ -34,7 +34,7 @@ struct Entry {
 
 /// Which messages a figure offers to follow.
 enum Examples {
-    Recent(Topic),
+    Recent(RecentList),
     Waiting,
     InFlight,
     Stranded,
@@ -67,7 +67,7 @@ const ENTRIES: [Entry; 11] = [
         meaning: "Sends that the broker accepted since the start or the last reload.",
         tone: Tone::Neutral,
         is_rare: false,
-        examples: Examples::Recent(Topic::Sent),
+        examples: Examples::Recent(RecentList::Sent),
     },
     Entry {
         figure: Figure::Failed,
@@ -75,7 +75,7 @@ const ENTRIES: [Entry; 11] = [
         meaning: "Sends that were refused, had no connection, or whose transaction failed. A simulated producer does not try them again.",
         tone: Tone::Danger,
         is_rare: false,
-        examples: Examples::Recent(Topic::Failed),
+        examples: Examples::Recent(RecentList::Failed),
     },
     Entry {
         figure: Figure::Waiting,
@@ -107,7 +107,7 @@ const ENTRIES: [Entry; 11] = [
         meaning: "Acknowledged or committed by a consumer.",
         tone: Tone::Neutral,
         is_rare: false,
-        examples: Examples::Recent(Topic::Consumed),
+        examples: Examples::Recent(RecentList::Consumed),
     },
     Entry {
         figure: Figure::Expired,
@@ -115,7 +115,7 @@ const ENTRIES: [Entry; 11] = [
         meaning: "Dropped because their time-to-live ran out (EXP-1).",
         tone: Tone::Warn,
         is_rare: true,
-        examples: Examples::Recent(Topic::Expired),
+        examples: Examples::Recent(RecentList::Expired),
     },
     Entry {
         figure: Figure::MovedToError,
@@ -123,7 +123,7 @@ const ENTRIES: [Entry; 11] = [
         meaning: "Moved to an error destination, out of redeliveries or expired (RED-5). Each is also counted where it is now, such as under waiting.",
         tone: Tone::Warn,
         is_rare: true,
-        examples: Examples::Recent(Topic::DeadLettered),
+        examples: Examples::Recent(RecentList::DeadLettered),
     },
     Entry {
         figure: Figure::Discarded,
@@ -131,7 +131,7 @@ const ENTRIES: [Entry; 11] = [
         meaning: "Out of redeliveries, and deleted as there is no error destination (RED-5).",
         tone: Tone::Danger,
         is_rare: true,
-        examples: Examples::Recent(Topic::Discarded),
+        examples: Examples::Recent(RecentList::Discarded),
     },
     Entry {
         figure: Figure::Lost,
@@ -139,7 +139,7 @@ const ENTRIES: [Entry; 11] = [
         meaning: "Gone without being consumed, expired or discarded, each for a reason that the rules allow.",
         tone: Tone::Danger,
         is_rare: false,
-        examples: Examples::Recent(Topic::Lost),
+        examples: Examples::Recent(RecentList::Lost),
     },
     Entry {
         figure: Figure::Repeated,
@@ -147,7 +147,7 @@ const ENTRIES: [Entry; 11] = [
         meaning: "Each delivery or forward of a message after its first.",
         tone: Tone::Warn,
         is_rare: false,
-        examples: Examples::Recent(Topic::Repeated),
+        examples: Examples::Recent(RecentList::Repeated),
     },
 ];
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::targeting::is_default_targeted;
-use super::{At, Resolver, runtime_name, span_ms};
+use super::{At, Resolver, span_ms};
 use crate::domain::catalog::destination as attr;
 use crate::domain::catalog::module::{JNDI_NAME, LOCAL_JNDI_NAME, SUBDEPLOYMENT, SUBDEPLOYMENT_TARGETS};
 use crate::domain::{
@@ -18,9 +18,8 @@ const MAX_MEMBERS: usize = 100_000;
 
 impl Resolver<'_> {
     pub(super) fn destinations(&mut self) {
-        let model = self.model;
         let mut members = BTreeMap::<&ResourceKey, Vec<MemberId>>::new();
-        for resource in model.iter().filter(|resource| matches!(resource.key.kind, Kind::Queue | Kind::Topic)) {
+        for resource in self.resources(|kind| matches!(kind, Kind::Queue | Kind::Topic)) {
             let own = if self.has_failed(&resource.key) {
                 self.add_members(resource, &self.former_hosts(resource).unwrap_or_default(), None)
             } else {
@@ -28,9 +27,7 @@ impl Resolver<'_> {
             };
             members.insert(&resource.key, own);
         }
-        for resource in
-            model.iter().filter(|resource| matches!(resource.key.kind, Kind::DistributedQueue | Kind::DistributedTopic))
-        {
+        for resource in self.resources(|kind| matches!(kind, Kind::DistributedQueue | Kind::DistributedTopic)) {
             if self.has_failed(&resource.key) {
                 match self.former_hosts(resource) {
                     Some(hosts) if hosts.is_empty() => self.weighted(resource, &members),
@@ -44,7 +41,7 @@ impl Resolver<'_> {
                 self.weighted(resource, &members);
             }
         }
-        for resource in model.iter().filter(|resource| members.contains_key(&resource.key)) {
+        for resource in self.resources.iter().copied().filter(|resource| members.contains_key(&resource.key)) {
             self.link_error_destination(resource, &members);
         }
     }
@@ -173,14 +170,15 @@ impl Resolver<'_> {
             forward_delay_ms: span_ms(values, &attr::FORWARD_DELAY),
             reset_delivery_count: values.flag(&attr::RESET_DELIVERY_COUNT),
         };
-        self.topology.distributed.put(&self.identity(&resource.key), &runtime_name(&resource.key), distributed)
+        self.topology.distributed.put(&self.identity(&resource.key), &resource.key.runtime_name(), distributed)
     }
 
     fn bind_distributed(&mut self, resource: &Resource, id: DistributedId) {
         self.check_has_jndi_name(resource);
         let topology = &self.topology;
         let members = topology.distributed[id].members.iter();
-        let mut scopes = members.map(|it| topology.jms_servers[topology.members[it.member].jms_server].scope);
+        let mut scopes =
+            members.map(|weighted| topology.jms_servers[topology.members[weighted.member].jms_server].scope);
         let Some(scope) = scopes.next() else { return };
         if let Some(other) = scopes.find(|&other| other != scope) {
             let (one, other) = (&topology.scopes[scope].name, &topology.scopes[other].name);
@@ -273,7 +271,12 @@ impl Resolver<'_> {
             );
             // Only a destination that assembles units is sure to get any.
             let severity = if assembles(&values) { Severity::Error } else { Severity::Warning };
-            self.report(severity, at, message, "Give the error destination the policy PassThrough.".to_owned());
+            at.report(
+                &mut self.topology.findings,
+                severity,
+                message,
+                "Give the error destination the policy PassThrough.".to_owned(),
+            );
         }
         let is_plain = |kind: Kind| matches!(kind, Kind::Queue | Kind::Topic);
         let targeting = |resource: &Resource| {
@@ -293,10 +296,10 @@ impl Resolver<'_> {
 
     /// Whether every member found a candidate on its own JMS server.
     pub(super) fn pair_with_error_members(&mut self, members: &[MemberId], candidates: &[MemberId]) -> bool {
+        let all = &mut self.topology.members;
+        let by_host: BTreeMap<_, _> = candidates.iter().map(|&id| (all[id].jms_server, id)).collect();
         members.iter().all(|&id| {
-            let all = &mut self.topology.members;
-            let beside =
-                candidates.iter().copied().find(|&other| other != id && all[other].jms_server == all[id].jms_server);
+            let beside = by_host.get(&all[id].jms_server).copied().filter(|&other| other != id);
             Rc::make_mut(&mut all[id]).error_member = beside;
             beside.is_some()
         })

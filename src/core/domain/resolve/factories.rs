@@ -1,11 +1,13 @@
 //! Connection factories, the default ones included (TGT-10, EJB-4).
 
-use super::{At, Resolver, runtime_name, span_ms};
+use indexmap::IndexSet;
+
+use super::{At, Resolver, span_ms};
 use crate::domain::catalog::factory as attr;
 use crate::domain::catalog::module::{JNDI_NAME, LOCAL_JNDI_NAME};
 use crate::domain::{
     Attributes, Bound, DEFAULT_FACTORY, DEFAULT_MDB_FACTORY, DEFAULT_XA_FACTORY, Factory, FactorySettings, FlowControl,
-    Kind, ReconnectPolicy, Resource,
+    Kind, Resource, ScopeId,
 };
 use crate::jms::DeliveryMode;
 use crate::rule::Rule;
@@ -13,7 +15,7 @@ use crate::rule::Rule;
 impl Resolver<'_> {
     pub(super) fn factories(&mut self) {
         let offering = self.topology.servers.iter().filter(|(_, server)| server.default_factories);
-        let servers: Vec<_> = offering.map(|(id, _)| id).collect();
+        let servers: IndexSet<_> = offering.map(|(id, _)| id).collect();
         for (name, xa) in [(DEFAULT_FACTORY, false), (DEFAULT_XA_FACTORY, true), (DEFAULT_MDB_FACTORY, true)] {
             let settings = FactorySettings { xa, ..settings(&Attributes::default()) };
             let factory = Factory {
@@ -28,8 +30,7 @@ impl Resolver<'_> {
                 self.claim(self.topology.servers[server].scope, name, Bound::Factory(id), false, None);
             }
         }
-        let model = self.model;
-        model.of_kind(Kind::ConnectionFactory).for_each(|resource| self.factory(resource));
+        self.of_kind(Kind::ConnectionFactory).into_iter().for_each(|resource| self.factory(resource));
     }
 
     fn factory(&mut self, resource: &Resource) {
@@ -56,16 +57,16 @@ impl Resolver<'_> {
             name: resource.key.name.clone(),
             resource: Some(resource.key.clone()),
             servers: targets.servers,
-            jms_servers: targets.services,
+            jms_servers: targets.services.into_iter().collect(),
             settings: settings(values),
         };
-        let id = self.topology.factories.put(&self.identity(&resource.key), &runtime_name(&resource.key), factory);
+        let id = self.topology.factories.put(&self.identity(&resource.key), &resource.key.runtime_name(), factory);
         for scope in scopes {
             self.bind_names(scope, resource, Bound::Factory(id));
         }
     }
 
-    pub(super) fn bind_names(&mut self, scope: crate::domain::ScopeId, resource: &Resource, object: Bound) {
+    pub(super) fn bind_names(&mut self, scope: ScopeId, resource: &Resource, object: Bound) {
         for (attribute, local) in [(&JNDI_NAME, false), (&LOCAL_JNDI_NAME, true)] {
             if let Some(name) = resource.attributes.text(attribute) {
                 self.claim(scope, name, object, local, Some((resource, attribute)));
@@ -105,11 +106,7 @@ fn settings(values: &Attributes) -> FactorySettings {
         messages_maximum: values.limit(&attr::MESSAGES_MAXIMUM).unwrap_or(u64::MAX),
         prefetch_queues: values.is(&attr::PREFETCH_MODE, "enabled"),
         prefetch_topics: !values.is(&attr::PREFETCH_MODE, "disabled"),
-        reconnect_policy: match values.text(&attr::RECONNECT_POLICY) {
-            Some("none") => ReconnectPolicy::None,
-            Some("all") => ReconnectPolicy::All,
-            _ => ReconnectPolicy::Producer,
-        },
+        reconnect_policy: values.choice(&attr::RECONNECT_POLICY),
         reconnect_blocking_ms: span_ms(values, &attr::RECONNECT_BLOCKING),
         flow_control: values.flag(&attr::FLOW_CONTROL_ENABLED).then(|| FlowControl {
             maximum: values.amount(&attr::FLOW_MAXIMUM),

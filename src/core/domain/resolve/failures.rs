@@ -42,7 +42,7 @@ impl Resolver<'_> {
         let mut dependants = BTreeMap::<_, Vec<_>>::new();
         // A subdeployment goes on with its other targets, as a weighted destination does with its other members.
         let depends = |kind: Kind| can_fail(kind) && kind.is_simulated() && kind != Kind::Subdeployment;
-        for resource in self.model.iter().filter(|resource| depends(resource.key.kind)) {
+        for resource in self.resources(depends) {
             for attribute in resource.key.kind.attributes() {
                 let (Type::Reference(kinds) | Type::References(kinds)) = attribute.ty else { continue };
                 let names = resource.attributes.names(attribute).into_iter();

@@ -3,19 +3,18 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{At, Resolver, runtime_name, span_ms};
+use super::targeting::Targets;
+use super::{At, Resolver, span_ms};
 use crate::domain::catalog::module::SUBDEPLOYMENT;
 use crate::domain::catalog::saf as attr;
 use crate::domain::{
-    Address, Attribute, Bound, ExpirationPolicy, Imported, JmsServerId, Kind, Link, LinkId, MemberId, Qos, Resource,
-    ScopeId,
+    Address, Attribute, Bound, Imported, JmsServerId, Kind, Link, LinkId, MemberId, Resource, ScopeId,
 };
 use crate::rule::Rule;
 
 impl<'a> Resolver<'a> {
     pub(super) fn imported_destinations(&mut self) {
-        let model = self.model;
-        for context in model.of_kind(Kind::SafRemoteContext) {
+        for context in self.of_kind(Kind::SafRemoteContext) {
             let remote = context.attributes.text(&attr::REMOTE_TARGET);
             if remote.is_none() {
                 let message = "Its far end is outside the simulated domain, so messages for it wait.";
@@ -30,18 +29,18 @@ impl<'a> Resolver<'a> {
                 remote: remote.and_then(|name| self.topology.scope_named(name)),
                 latency_ms: context.attributes.amount(&attr::LATENCY),
             };
-            self.topology.links.put(&self.identity(&context.key), &runtime_name(&context.key), link);
+            self.topology.links.put(&self.identity(&context.key), &context.key.runtime_name(), link);
         }
-        for group in model.of_kind(Kind::SafImportedDestinations) {
+        for group in self.of_kind(Kind::SafImportedDestinations) {
             if group.attributes.text(&attr::REMOTE_CONTEXT).is_none() {
                 let message = "It has no remote context, so every forward fails and its messages wait.";
                 self.warn(At(group, &attr::REMOTE_CONTEXT, Rule::SAF_1), message, "Set safRemoteContext.");
             }
         }
-        let imported = || model.iter().filter(|resource| matches!(resource.key.kind, Kind::SafQueue | Kind::SafTopic));
+        let imported = self.resources(|kind| matches!(kind, Kind::SafQueue | Kind::SafTopic));
         let members: BTreeMap<_, _> =
-            imported().map(|resource| (&resource.key, self.imported(resource).unwrap_or_default())).collect();
-        for resource in imported() {
+            imported.iter().map(|resource| (&resource.key, self.imported(resource).unwrap_or_default())).collect();
+        for resource in imported {
             let Some(handling) =
                 self.error_handling(resource).filter(|found| found.attributes.is(&attr::ERROR_POLICY, "Redirect"))
             else {
@@ -88,7 +87,7 @@ impl<'a> Resolver<'a> {
             let agent = self.model.get(&self.topology.jms_servers[agent].resource);
             agent.is_some_and(|agent| !agent.attributes.is(&attr::SERVICE_TYPE, "Receiving-only"))
         });
-        let scopes = self.scopes_of(&super::targeting::Targets { servers: Vec::new(), services: agents.clone() });
+        let scopes = self.scopes_of(&Targets { services: agents.iter().copied().collect(), ..Targets::default() });
         if agents.is_empty() && has_agents {
             let message = "Its SAF agents are all Receiving-only, so nothing can be sent to its destinations.";
             self.warn(
@@ -113,7 +112,7 @@ impl<'a> Resolver<'a> {
     /// The link of a group's remote context, or else one that leads nowhere.
     fn link_of(&mut self, group: &Resource) -> LinkId {
         let context = self.named_by(group, &attr::REMOTE_CONTEXT, &[Kind::SafRemoteContext]);
-        context.and_then(|context| self.topology.links.find(&runtime_name(&context.key))).unwrap_or_else(|| {
+        context.and_then(|context| self.topology.links.find(&context.key.runtime_name())).unwrap_or_else(|| {
             let link = Link { resource: group.key.clone(), remote: None, latency_ms: 0 };
             self.topology.links.put_unlisted(&format!("\n{}", self.identity(&group.key)), link)
         })
@@ -140,8 +139,9 @@ impl<'a> Resolver<'a> {
         let inherited = values.over(&group.attributes);
         let time_to_live_ms = span_ms(&inherited, &attr::TIME_TO_LIVE_DEFAULT)
             .filter(|_| inherited.flag(&attr::USE_TIME_TO_LIVE_DEFAULT));
-        let from_group =
-            [&attr::TIME_TO_LIVE_DEFAULT, &attr::UNIT_OF_ORDER_ROUTING].into_iter().filter(|it| !values.has(it));
+        let from_group = [&attr::TIME_TO_LIVE_DEFAULT, &attr::UNIT_OF_ORDER_ROUTING]
+            .into_iter()
+            .filter(|attribute| !values.has(attribute));
         let from_group: (_, Rc<[_]>) = (group.key.clone(), from_group.map(|attribute| attribute.name).collect());
         let by_path = inherited.is(&attr::UNIT_OF_ORDER_ROUTING, "PathService");
         self.topology.distributed[id].path_service = by_path;
@@ -149,14 +149,8 @@ impl<'a> Resolver<'a> {
             let message = "It routes by path service, but its agents' cluster has none. The simulator assumes one that never fails.";
             self.warn(At(resource, &attr::UNIT_OF_ORDER_ROUTING, Rule::SAF_10), message, "Add a path service.");
         }
-        let qos = |attribute| match values.text(attribute) {
-            Some("At-Least-Once") => Qos::AtLeastOnce,
-            Some("At-Most-Once") => Qos::AtMostOnce,
-            _ => Qos::ExactlyOnce,
-        };
-        let policy = ExpirationPolicy::named(
-            self.error_handling(resource).and_then(|found| found.attributes.text(&attr::ERROR_POLICY)),
-        );
+        let handling = self.error_handling(resource);
+        let policy = handling.map(|found| found.attributes.choice(&attr::ERROR_POLICY)).unwrap_or_default();
         for (&member, &agent) in members.iter().zip(&agents) {
             let agent = &self.model.get(&self.topology.jms_servers[agent].resource)?.attributes;
             let member = Rc::make_mut(&mut self.topology.members[member]);
@@ -166,8 +160,8 @@ impl<'a> Resolver<'a> {
                 group: group.key.name.clone(),
                 link,
                 remote_jndi_name: remote_name.to_owned(),
-                persistent_qos: qos(&attr::PERSISTENT_QOS),
-                non_persistent_qos: qos(&attr::NON_PERSISTENT_QOS),
+                persistent_qos: values.choice(&attr::PERSISTENT_QOS),
+                non_persistent_qos: values.choice(&attr::NON_PERSISTENT_QOS),
                 per_jvm: group.attributes.is(&attr::EXACTLY_ONCE_POLICY, "Per-JVM"),
                 retry_base_ms: span_ms(agent, &attr::RETRY_DELAY_BASE)?,
                 retry_maximum_ms: span_ms(agent, &attr::RETRY_DELAY_MAXIMUM)?,

@@ -1,13 +1,14 @@
 //! The JNDI tree of each cluster and standalone server (TGT-11, TGT-13).
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
 
 use super::{At, Resolver};
 use crate::domain::{Attribute, Binding, Bound, JmsServerId, Resource, ResourceKey, ScopeId, jndi_key};
 use crate::rule::Rule;
 
 /// A name that waits to be bound.
-pub(super) struct Claim {
+pub(super) struct NameClaim {
     scope: ScopeId,
     binding: Binding,
     /// Where the name is set. None for a default factory.
@@ -25,7 +26,7 @@ impl Resolver<'_> {
     ) {
         let resource = owner.map(|(resource, _)| resource.key.clone());
         let binding = Binding { name: name.trim().into(), object, local, resource };
-        self.claims.push(Claim { scope, binding, attribute: owner.map(|(_, attribute)| *attribute) });
+        self.claims.push(NameClaim { scope, binding, attribute: owner.map(|(_, attribute)| *attribute) });
     }
 
     /// Modules deploy in configuration order, and the first to claim a name keeps it (TGT-13).
@@ -39,7 +40,7 @@ impl Resolver<'_> {
         claims.sort_by_cached_key(|claim| claim.binding.resource.as_ref().and_then(|key| model.module_position(key)));
         // The members of a distributed destination would each repeat its clash.
         let mut refused = BTreeSet::new();
-        for Claim { scope, binding, attribute } in claims {
+        for NameClaim { scope, binding, attribute } in claims {
             let owner = (scope, binding.resource.clone(), attribute.map(|attribute| attribute.name));
             let key = jndi_key(&binding.name);
             let bound = self.topology.scopes[scope].jndi.get(&key).map_or(&[][..], Vec::as_slice);
@@ -63,12 +64,17 @@ impl Resolver<'_> {
                 self.topology.scopes[scope].jndi.entry(key).or_default().push(binding);
             }
         }
+        let mut first_scopes = HashMap::new();
+        for (id, scope) in self.topology.scopes.iter() {
+            scope.jndi.keys().for_each(|name| _ = first_scopes.entry(name.clone()).or_insert(id));
+        }
+        self.topology.binding_scopes = Rc::new(first_scopes);
     }
 
     fn share_a_host(&self, one: Bound, other: Bound) -> bool {
         let topology = &self.topology;
         let home = |id: JmsServerId| topology.placements[topology.jms_servers[id].placement].preferred;
-        let hosts = |object| -> Vec<_> {
+        let hosts = |object| -> BTreeSet<_> {
             match object {
                 Bound::Factory(id) => {
                     let factory = &topology.factories[id];
@@ -79,7 +85,6 @@ impl Resolver<'_> {
                 }
             }
         };
-        let others = hosts(other);
-        hosts(one).iter().any(|host| others.contains(host))
+        !hosts(one).is_disjoint(&hosts(other))
     }
 }

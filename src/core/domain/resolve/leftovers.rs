@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::{Resolver, runtime_name};
+use super::Resolver;
 use crate::domain::{Holdings, JmsServerId, Kind, Leftovers, Model, Resource, ScopeId, Topology};
 
 impl Leftovers {
     /// For a run that was saved without them: every destination of its model ran, even one that fails today.
     pub fn of_whole(model: &Model) -> Self {
-        let (nothing, model) = (Topology::default(), model.in_file_order());
-        Resolver::run(&nothing, &model, Holdings::UNKNOWN, Default::default()).topology.list_leftovers(true)
+        let (nothing, resources) = (Topology::default(), model.in_file_order());
+        Resolver::run(&nothing, model, &resources, Holdings::UNKNOWN, Default::default()).topology.list_leftovers(true)
     }
 }
 
@@ -25,11 +25,11 @@ impl Topology {
             leftovers.servers.entry(server.resource.name.clone()).or_default().push(server.name.clone());
         }
         for (_, destination) in self.distributed.iter().filter(|(_, destination)| all || destination.has_failed) {
-            leftovers.destinations.insert(runtime_name(&destination.resource), Vec::new());
+            leftovers.destinations.insert(destination.resource.runtime_name(), Vec::new());
         }
         for (_, member) in self.members.iter().filter(|(_, member)| all || member.has_failed) {
             let host = self.jms_servers[member.jms_server].name.clone();
-            leftovers.destinations.entry(runtime_name(&member.resource)).or_default().push(host);
+            leftovers.destinations.entry(member.resource.runtime_name()).or_default().push(host);
         }
         leftovers
     }
@@ -41,7 +41,7 @@ impl Resolver<'_> {
     pub(super) fn former_hosts(&self, destination: &Resource) -> Option<Vec<JmsServerId>> {
         let (previous, hosts) = (self.previous, &self.topology.jms_servers);
         if let Some(saved) = self.holdings.saved {
-            let names = saved.destinations.get(&runtime_name(&destination.key))?;
+            let names = saved.destinations.get(&destination.key.runtime_name())?;
             return Some(names.iter().filter_map(|name| hosts.find(name)).collect());
         }
         let identity = self.identity(&destination.key);
@@ -50,7 +50,7 @@ impl Resolver<'_> {
         } else {
             let id = previous.distributed.find_unlisted(&identity).filter(|&id| previous.distributed.contains(id))?;
             let family = &previous.distributed[id];
-            let members = family.members.iter().map(|it| it.member);
+            let members = family.members.iter().map(|weighted| weighted.member);
             members.filter(|&id| previous.members[id].resource == family.resource).collect()
         };
         Some(members.into_iter().map(|id| previous.members[id].jms_server).filter(|&id| hosts.contains(id)).collect())
@@ -70,8 +70,14 @@ impl Resolver<'_> {
                 .cloned()
                 .collect();
         }
-        let servers = previous.servers.iter().filter(|(_, it)| it.resource.kind == Kind::Cluster && it.scope == scope);
-        let gone: BTreeSet<_> = servers.filter(|(_, it)| is_free(&it.name)).map(|(id, _)| id).collect();
+        let servers = previous.scopes.contains(scope).then(|| &previous.scopes[scope].servers).into_iter().flatten();
+        let servers = servers
+            .map(|&id| (id, &previous.servers[id]))
+            .filter(|(_, server)| server.resource.kind == Kind::Cluster && server.scope == scope);
+        let gone: BTreeSet<_> = servers.filter(|(_, server)| is_free(&server.name)).map(|(id, _)| id).collect();
+        if gone.is_empty() {
+            return Vec::new();
+        }
         let in_use = previous.jms_servers.iter().filter_map(|(_, instance)| {
             let home = previous.placements[instance.placement].preferred;
             (gone.contains(&home) && instance.members.iter().any(|&id| (self.holdings.has_content)(id))).then_some(home)

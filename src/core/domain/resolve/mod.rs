@@ -1,7 +1,5 @@
 //! Turns a model into a topology, and finds what is wrong with it on the way.
 
-use crate::rule::Rule;
-
 mod destinations;
 mod factories;
 mod failures;
@@ -23,9 +21,10 @@ use indexmap::IndexMap;
 
 use super::catalog::{MAX_TIME_MS, environment};
 use super::{
-    Attribute, Attributes, Failure, Finding, Holdings, JmsServerId, Kind, Model, Resource, ResourceKey, Severity,
-    Topology,
+    Attribute, Attributes, Failure, Finding, Holdings, JmsServerId, Kind, Model, Resource, ResourceKey, ServerId,
+    Severity, Topology,
 };
+use crate::rule::Rule;
 
 impl Topology {
     pub fn resolve(model: &Model) -> Self {
@@ -39,14 +38,14 @@ impl Topology {
 
     /// The same, keeping no more of this topology than its stores call for.
     pub fn re_resolve_over(&self, model: &Model, holdings: Holdings) -> Self {
-        let model = &model.in_file_order();
-        let mut trial = Resolver::run(self, model, holdings, IndexMap::new());
+        let resources = &model.in_file_order();
+        let mut trial = Resolver::run(self, model, resources, holdings, IndexMap::new());
         let failures = trial.find_failures();
         if failures.is_empty() {
             return trial.topology;
         }
         // Only now is it known what to leave out.
-        let mut rest = Resolver::run(self, model, holdings, failures);
+        let mut rest = Resolver::run(self, model, resources, holdings, failures);
         rest.topology.findings = std::mem::take(&mut trial.topology.findings);
         rest.refused = trial.refused;
         rest.refuse_losing_edits();
@@ -57,13 +56,17 @@ impl Topology {
 
 struct Resolver<'a> {
     model: &'a Model,
+    /// The model's, in the order of its file.
+    resources: &'a [&'a Resource],
     /// Before the edit.
     previous: &'a Topology,
     holdings: Holdings<'a>,
     topology: Topology,
     /// The instances of each JMS server and SAF agent.
     instances: BTreeMap<ResourceKey, Vec<JmsServerId>>,
-    claims: Vec<jndi::Claim>,
+    /// The instances that prefer each server.
+    instances_by_home: BTreeMap<ServerId, Vec<JmsServerId>>,
+    claims: Vec<jndi::NameClaim>,
     /// The resources whose errors stop the whole domain.
     refused: BTreeSet<ResourceKey>,
 }
@@ -72,10 +75,24 @@ struct Resolver<'a> {
 #[derive(Clone, Copy)]
 struct At<'a>(&'a Resource, &'a Attribute, Rule);
 
+impl At<'_> {
+    fn report(self, findings: &mut Vec<Finding>, severity: Severity, message: String, way_out: String) {
+        let At(resource, attribute, rule) = self;
+        let (resource, attribute) = (resource.key.clone(), Some(attribute.name));
+        let finding = Finding { severity, rule, resource, attribute, message, way_out };
+        // A distributed destination meets the same fault once for each member.
+        let recent = findings.iter().rev().take_while(|known| known.resource == finding.resource);
+        if !recent.take(16).any(|known| *known == finding) {
+            findings.push(finding);
+        }
+    }
+}
+
 impl<'a> Resolver<'a> {
     fn run(
         previous: &'a Topology,
         model: &'a Model,
+        resources: &'a [&'a Resource],
         holdings: Holdings<'a>,
         failures: IndexMap<ResourceKey, Failure>,
     ) -> Self {
@@ -93,8 +110,9 @@ impl<'a> Resolver<'a> {
         topology.network_delay_ms =
             model.get(&ResourceKey::domain()).map_or(0, |domain| domain.attributes.amount(&environment::NETWORK_DELAY));
 
-        let (instances, claims, refused) = Default::default();
-        let mut resolver = Self { model, previous, holdings, topology, instances, claims, refused };
+        let (instances, instances_by_home, claims, refused) = Default::default();
+        let mut resolver =
+            Self { model, resources, previous, holdings, topology, instances, instances_by_home, claims, refused };
         resolver.servers();
         resolver.check_references();
         resolver.services();
@@ -107,18 +125,16 @@ impl<'a> Resolver<'a> {
         resolver
     }
 
-    fn report(&mut self, severity: Severity, At(resource, attribute, rule): At, message: String, way_out: String) {
-        let (resource, attribute) = (resource.key.clone(), Some(attribute.name));
-        let finding = Finding { severity, rule, resource, attribute, message, way_out };
-        // A distributed destination meets the same fault once for each member.
-        let recent = self.topology.findings.iter().rev().take_while(|known| known.resource == finding.resource);
-        if !recent.take(16).any(|known| *known == finding) {
-            self.topology.findings.push(finding);
-        }
+    fn resources(&self, wanted: impl Fn(Kind) -> bool) -> Vec<&'a Resource> {
+        self.resources.iter().copied().filter(|resource| wanted(resource.key.kind)).collect()
+    }
+
+    fn of_kind(&self, kind: Kind) -> Vec<&'a Resource> {
+        self.resources(|other| other == kind)
     }
 
     fn error(&mut self, at: At, message: impl Into<String>, way_out: impl Into<String>) {
-        self.report(Severity::Error, at, message.into(), way_out.into());
+        at.report(&mut self.topology.findings, Severity::Error, message.into(), way_out.into());
     }
 
     /// An error that is more than a failed deployment: WebLogic could not load the domain, or the simulator cannot hold it.
@@ -128,7 +144,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn warn(&mut self, at: At, message: impl Into<String>, way_out: impl Into<String>) {
-        self.report(Severity::Warning, at, message.into(), way_out.into());
+        at.report(&mut self.topology.findings, Severity::Warning, message.into(), way_out.into());
     }
 
     /// What `runtime_name` would be if nothing had been renamed. Outside a module, just the identity.
@@ -152,10 +168,6 @@ impl<'a> Resolver<'a> {
             }
         }
     }
-}
-
-fn runtime_name(key: &ResourceKey) -> String {
-    format!("{}!{}", key.module.as_deref().unwrap_or_default(), key.name)
 }
 
 /// A span in milliseconds, cut to the simulator's horizon so that sums cannot overflow. Negative is None.

@@ -1,26 +1,39 @@
 //! Checks that hold for every kind of resource: required attributes, dangling names, placeholders.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{At, Resolver};
-use crate::domain::{Attribute, Kind, Resource, Type, is_placeholder, nearest};
+use crate::domain::{
+    Attribute, Finding, Kind, Model, Resource, ResourceKey, Server, ServerId, Severity, Table, Topology, Type,
+    is_placeholder, nearest,
+};
 use crate::rule::Rule;
 
 /// Suggestions compare a name with all of its kind, so a huge broken domain gets only this many.
 const SUGGESTIONS: usize = 50;
 
+impl Topology {
+    /// What these checks find about one resource. For a client, that is all that resolving `model` would find about it,
+    /// provided that its name is free.
+    pub fn findings_about(&self, model: &Model, resource: &Resource) -> Vec<Finding> {
+        let (mut findings, refused) = (Vec::new(), &mut BTreeSet::new());
+        ReferenceCheck { model, servers: &self.servers, findings: &mut findings, refused }.check(resource);
+        findings
+    }
+}
+
 impl Resolver<'_> {
     pub(super) fn check_references(&mut self) {
+        let Topology { servers, findings, .. } = &mut self.topology;
+        let mut references = ReferenceCheck { model: self.model, servers, findings, refused: &mut self.refused };
         let mut names = BTreeMap::new();
-        for resource in self.model.iter() {
-            for attribute in resource.key.kind.attributes() {
-                self.check_attribute(resource, attribute);
-            }
+        for resource in self.resources {
+            references.check(resource);
             let key = &resource.key;
             if let Some(first) = names.insert((key.kind.family(), &key.module, &key.name), key) {
-                self.refused.insert(key.clone());
-                self.topology.findings.push(crate::domain::Finding {
-                    severity: crate::domain::Severity::Error,
+                references.refused.insert(key.clone());
+                references.findings.push(Finding {
+                    severity: Severity::Error,
                     rule: Rule::None,
                     resource: key.clone(),
                     attribute: None,
@@ -29,6 +42,19 @@ impl Resolver<'_> {
                 });
             }
         }
+    }
+}
+
+struct ReferenceCheck<'a> {
+    model: &'a Model,
+    servers: &'a Table<ServerId, Server>,
+    findings: &'a mut Vec<Finding>,
+    refused: &'a mut BTreeSet<ResourceKey>,
+}
+
+impl ReferenceCheck<'_> {
+    fn check(&mut self, resource: &Resource) {
+        resource.key.kind.attributes().for_each(|attribute| self.check_attribute(resource, attribute));
     }
 
     fn check_attribute(&mut self, resource: &Resource, attribute: &'static Attribute) {
@@ -41,7 +67,7 @@ impl Resolver<'_> {
         match attribute.ty {
             Type::Reference(kinds) | Type::References(kinds) | Type::Weights(kinds) => {
                 for name in values.names(attribute) {
-                    let servers = &self.topology.servers;
+                    let servers = self.servers;
                     let dynamic_server =
                         kinds.contains(&Kind::Server) && servers.find(name).is_some_and(|id| !servers[id].is_removed);
                     if !dynamic_server && self.model.referent(&resource.key, kinds, name).is_none() {
@@ -51,16 +77,17 @@ impl Resolver<'_> {
             }
             Type::Flag | Type::Number { .. } | Type::Decimal { .. } | Type::Choice(_) | Type::Delay { .. } => {
                 match value.as_str() {
-                    Some(text) if is_placeholder(text) => self.warn(
-                        at,
+                    Some(text) if is_placeholder(text) => at.report(
+                        self.findings,
+                        Severity::Warning,
                         format!("{} is the placeholder {text}, so its default is used.", attribute.name),
-                        "Enter the real value.",
+                        "Enter the real value.".to_owned(),
                     ),
                     Some(text) if matches!(attribute.ty, Type::Delay { .. }) && text.parse::<i64>().is_err() => self
                         .refuse(
                             At(resource, attribute, Rule::PROD_4),
                             format!("{} is a schedule, which the simulator does not support.", attribute.name),
-                            "Enter a delay in milliseconds.",
+                            "Enter a delay in milliseconds.".to_owned(),
                         ),
                     _ => {}
                 }
@@ -76,22 +103,14 @@ impl Resolver<'_> {
             && self.model.referent(&resource.key, &[Kind::MigratableTarget], name).is_some()
         {
             let message = format!("It is targeted to the migratable target {name}.");
-            return self.error(
-                at,
+            return at.report(
+                self.findings,
+                Severity::Error,
                 message,
-                "Target it to servers or a cluster; its pools follow a migration by themselves.",
+                "Target it to servers or a cluster; its pools follow a migration by themselves.".to_owned(),
             );
         }
-        let visible = self.model.iter().map(|other| &other.key).filter(|other| {
-            kinds.contains(&other.kind)
-                && **other != resource.key
-                && (other.module.is_none() || other.module == resource.key.module)
-        });
-        let suggestion = if self.topology.findings.len() < SUGGESTIONS {
-            nearest(name, visible.map(|key| &*key.name))
-        } else {
-            None
-        };
+        let suggestion = if self.findings.len() < SUGGESTIONS { self.suggest(resource, kinds, name) } else { None };
         let way_out = match suggestion {
             Some(known) => format!("Add it, or name one that exists, such as {known}."),
             None => "Add it, or remove the name.".to_owned(),
@@ -99,13 +118,25 @@ impl Resolver<'_> {
         self.broken(at, format!("Its {} names {name}, but there is no such {wanted}.", attribute.name), way_out);
     }
 
+    fn suggest(&self, from: &Resource, kinds: &[Kind], name: &str) -> Option<&str> {
+        let kinds: BTreeSet<_> = kinds.iter().collect();
+        let keys = kinds.into_iter().flat_map(|&kind| self.model.of_kind(kind)).map(|other| &other.key);
+        let visible = keys.filter(|&key| *key != from.key && (key.module.is_none() || key.module == from.key.module));
+        nearest(name, visible.map(|key| &*key.name))
+    }
+
+    fn refuse(&mut self, at: At, message: String, way_out: String) {
+        self.refused.insert(at.0.key.clone());
+        at.report(self.findings, Severity::Error, message, way_out);
+    }
+
     /// A descriptor that names nothing fails to deploy, but WebLogic cannot load a config.xml that does.
     fn broken(&mut self, at: At, message: String, way_out: String) {
         let kind = at.0.key.kind;
         if !kind.is_simulated() {
-            self.warn(at, message, way_out);
+            at.report(self.findings, Severity::Warning, message, way_out);
         } else if kind.in_module() && kind != Kind::Subdeployment {
-            self.error(at, message, way_out);
+            at.report(self.findings, Severity::Error, message, way_out);
         } else {
             self.refuse(at, message, way_out);
         }

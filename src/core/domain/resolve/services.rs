@@ -30,17 +30,16 @@ pub(super) struct Site {
 
 impl<'a> Resolver<'a> {
     pub(super) fn servers(&mut self) {
-        let model = self.model;
-        for cluster in model.of_kind(Kind::Cluster) {
+        for cluster in self.of_kind(Kind::Cluster) {
             self.add_scope(cluster);
         }
-        for server in model.of_kind(Kind::Server) {
+        for server in self.of_kind(Kind::Server) {
             let cluster = server.attributes.text(&env::CLUSTER).and_then(|name| self.topology.scopes.find(name));
             let cluster = cluster.filter(|&id| self.topology.scopes[id].is_cluster);
             let scope = cluster.unwrap_or_else(|| self.add_scope(server));
             self.add_server(&server.key.name, server, scope, false);
         }
-        for cluster in model.of_kind(Kind::Cluster) {
+        for cluster in self.of_kind(Kind::Cluster) {
             let Some(scope) = self.topology.scopes.find(&cluster.key.name) else { continue };
             let size = cluster.attributes.amount(&env::DYNAMIC_CLUSTER_SIZE) as usize;
             if size > 0 && self.topology.servers.ids().len() + size > MAX_SERVERS {
@@ -133,13 +132,17 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn services(&mut self) {
-        let model = self.model;
-        model.of_kind(Kind::MigratableTarget).for_each(|target| self.migratable_target(target));
-        model.of_kind(Kind::Store).for_each(|store| self.check_store(store));
+        self.of_kind(Kind::MigratableTarget).into_iter().for_each(|target| self.migratable_target(target));
+        self.of_kind(Kind::Store).into_iter().for_each(|store| self.check_store(store));
         for kind in [Kind::JmsServer, Kind::SafAgent] {
-            model.of_kind(kind).for_each(|service| self.service(service));
+            self.of_kind(kind).into_iter().for_each(|service| self.service(service));
         }
-        model.of_kind(Kind::PathService).for_each(|service| self.path_service(service));
+        self.of_kind(Kind::PathService).into_iter().for_each(|service| self.path_service(service));
+        for (id, instance) in self.topology.jms_servers.iter() {
+            let placement = &mut self.topology.placements[instance.placement];
+            placement.jms_servers.push(id);
+            self.instances_by_home.entry(placement.preferred).or_default().push(id);
+        }
     }
 
     fn single_target(&mut self, resource: &'a Resource) -> Option<&'a str> {
@@ -175,17 +178,12 @@ impl<'a> Resolver<'a> {
         let Scope { is_cluster, servers: in_cluster, name: cluster, .. } = self.topology.scopes[scope].clone();
         let mut candidates: Vec<_> =
             values.names(&env::CANDIDATE_SERVERS).iter().filter_map(|name| self.topology.servers.find(name)).collect();
-        let policy = match values.text(&env::TARGET_MIGRATION_POLICY) {
-            Some("exactly-once") => TargetPolicy::ExactlyOnce,
-            Some("failure-recovery") => TargetPolicy::FailureRecovery,
-            Some("shutdown-recovery") => TargetPolicy::ShutdownRecovery,
-            _ => TargetPolicy::Manual,
-        };
+        let policy: TargetPolicy = values.choice(&env::TARGET_MIGRATION_POLICY);
         if !is_cluster {
             let message =
                 format!("Its preferred server {cluster} is in no cluster, and services migrate only inside one.");
             self.error(At(target, &env::USER_PREFERRED_SERVER, Rule::HA_3), message, "Put the server in a cluster.");
-        } else if let Some(&outsider) = candidates.iter().find(|id| !in_cluster.contains(id)) {
+        } else if let Some(&outsider) = candidates.iter().find(|&&id| self.topology.servers[id].scope != scope) {
             let message =
                 format!("Its candidate {} is outside cluster {cluster}.", self.topology.servers[outsider].name);
             self.error(At(target, &env::CANDIDATE_SERVERS, Rule::HA_3), message, "Name servers of one cluster only.");
@@ -198,7 +196,8 @@ impl<'a> Resolver<'a> {
             candidates.insert(0, preferred);
         }
         let name = target.key.name.clone();
-        let placement = Placement { name, preferred, candidates, mobility: Mobility::Migratable(policy) };
+        let placement =
+            Placement { name, preferred, candidates, mobility: Mobility::Migratable(policy), jms_servers: Vec::new() };
         self.topology.placements.put(&self.identity(&target.key), &target.key.name, placement);
     }
 
@@ -229,7 +228,7 @@ impl<'a> Resolver<'a> {
 
     fn service(&mut self, service: &'a Resource) {
         let (identity, sites) = (self.identity(&service.key), self.sites(service));
-        let is_singleton = |site: &Site| matches!(&self.topology.placements[site.placement].mobility, Mobility::ClusterTargeted(it) if it.singleton);
+        let is_singleton = |site: &Site| matches!(&self.topology.placements[site.placement].mobility, Mobility::ClusterTargeted(policy) if policy.singleton);
         if service.key.kind == Kind::SafAgent && sites.first().is_some_and(is_singleton) {
             self.error(
                 At(service, &env::STORE, Rule::SAF_1),
@@ -261,6 +260,7 @@ impl<'a> Resolver<'a> {
                 preferred: server,
                 candidates: vec![server],
                 mobility: Mobility::Fixed,
+                jms_servers: Vec::new(),
             };
             self.topology.placements.put(self.topology.servers.identity(server), target, fixed)
         } else if let Some(cluster) = self.cluster_named(target) {
@@ -311,7 +311,13 @@ impl<'a> Resolver<'a> {
                 .map(|server| if policy.singleton { "-01".to_owned() } else { format!("@{server}") });
             let name: Rc<str> = format!("{}{suffix}{apart}", policy.store).into();
             let mobility = Mobility::ClusterTargeted(policy.clone());
-            let placement = Placement { name: name.clone(), preferred, candidates: candidates.clone(), mobility };
+            let placement = Placement {
+                name: name.clone(),
+                preferred,
+                candidates: candidates.clone(),
+                mobility,
+                jms_servers: Vec::new(),
+            };
             let store_identity = store.map_or_else(|| policy.store.to_string(), |store| self.identity(&store.key));
             let placement =
                 self.topology.placements.put(&(store_identity + &identity_suffix + &apart), &name, placement);

@@ -5,22 +5,22 @@ use std::rc::Rc;
 use super::{At, Resolver, span_ms};
 use crate::domain::catalog::{destination as attr, module};
 use crate::domain::{
-    Attribute, Attributes, DestinationSettings, ExpirationPolicy, JmsServerId, Kind, Quota, QuotaId, Resource, SortKey,
-    Thresholds,
+    Attribute, Attributes, DestinationSettings, JmsServerId, Kind, Quota, QuotaId, Resource, SortKey, Thresholds,
 };
 use crate::jms::DeliveryMode;
 use crate::rule::Rule;
 
 /// The low and high attributes for messages, then for bytes.
-type Limits = [(&'static Attribute, &'static Attribute); 2];
-const LIMITS: Limits = [(&attr::MESSAGES_LOW, &attr::MESSAGES_HIGH), (&attr::BYTES_LOW, &attr::BYTES_HIGH)];
+type ThresholdAttributes = [(&'static Attribute, &'static Attribute); 2];
+const LIMITS: ThresholdAttributes =
+    [(&attr::MESSAGES_LOW, &attr::MESSAGES_HIGH), (&attr::BYTES_LOW, &attr::BYTES_HIGH)];
 
 fn threshold(values: &Attributes, attribute: &Attribute) -> Option<u64> {
     values.limit(attribute).filter(|&limit| limit < i64::MAX as u64)
 }
 
 /// Choice: with no low threshold, the high one serves as both.
-pub(super) fn thresholds(values: &Attributes, limits: Limits) -> Option<Thresholds> {
+pub(super) fn thresholds(values: &Attributes, limits: ThresholdAttributes) -> Option<Thresholds> {
     let pairs = limits.map(|(low, high)| {
         let high = threshold(values, high).unwrap_or(u64::MAX);
         (threshold(values, low).unwrap_or(high), high)
@@ -43,7 +43,7 @@ impl DestinationSettings {
             time_to_deliver_ms: span_ms(values, &attr::TIME_TO_DELIVER),
             redelivery_delay_ms: span_ms(values, &attr::REDELIVERY_DELAY),
             redelivery_limit: values.limit(&attr::REDELIVERY_LIMIT),
-            expiration_policy: ExpirationPolicy::named(values.text(&attr::EXPIRATION_POLICY)),
+            expiration_policy: values.choice(&attr::EXPIRATION_POLICY),
             expiration_log_fields: fields.filter(|field| !field.is_empty()).map(str::to_owned).collect(),
             maximum_message_size: values.amount(&attr::MAXIMUM_MESSAGE_SIZE),
             subscription_limit: values.limit(&attr::MESSAGES_LIMIT_OVERRIDE),
@@ -57,17 +57,6 @@ impl DestinationSettings {
             paused_at_startup: [&attr::PRODUCTION_PAUSED, &attr::INSERTION_PAUSED, &attr::CONSUMPTION_PAUSED]
                 .map(|attribute| values.flag(attribute)),
             inherited: None,
-        }
-    }
-}
-
-impl ExpirationPolicy {
-    pub(super) fn named(name: Option<&str>) -> Self {
-        match name {
-            Some("Log") => Self::Log,
-            Some("Redirect") => Self::Redirect,
-            Some("Always-Forward") => Self::AlwaysForward,
-            _ => Self::Discard,
         }
     }
 }
@@ -113,7 +102,7 @@ impl Resolver<'_> {
         DestinationSettings { inherited, ..DestinationSettings::read(values, sort_keys) }
     }
 
-    pub(super) fn check_thresholds(&mut self, resource: &Resource, values: &Attributes, limits: Limits) {
+    pub(super) fn check_thresholds(&mut self, resource: &Resource, values: &Attributes, limits: ThresholdAttributes) {
         for (low, high) in limits {
             if threshold(values, low).zip(threshold(values, high)).is_some_and(|(low, high)| low > high) {
                 let message = format!("{} is above {}.", low.name, high.name);

@@ -1,5 +1,7 @@
 //! Where the resources of a module go: default and advanced targeting (TGT-5, TGT-6, TGT-15).
 
+use indexmap::IndexSet;
+
 use super::{At, Resolver};
 use crate::domain::catalog::module::{DEFAULT_TARGETING, SUBDEPLOYMENT, SUBDEPLOYMENT_TARGETS, TARGETS};
 use crate::domain::{JmsServerId, Kind, Resource, ScopeId, ServerId};
@@ -8,9 +10,9 @@ use crate::rule::Rule;
 #[derive(Default)]
 pub(super) struct Targets {
     /// Named one by one or through their cluster.
-    pub servers: Vec<ServerId>,
+    pub servers: IndexSet<ServerId>,
     /// The instances of the JMS servers and SAF agents that are named.
-    pub services: Vec<JmsServerId>,
+    pub services: IndexSet<JmsServerId>,
 }
 
 pub(super) fn is_default_targeted(resource: &Resource) -> bool {
@@ -20,34 +22,39 @@ pub(super) fn is_default_targeted(resource: &Resource) -> bool {
 
 impl<'a> Resolver<'a> {
     pub(super) fn check_modules(&mut self) {
-        let model = self.model;
-        for module in model.of_kind(Kind::Module).filter(|module| module.attributes.names(&TARGETS).is_empty()) {
+        for module in
+            self.of_kind(Kind::Module).into_iter().filter(|module| module.attributes.names(&TARGETS).is_empty())
+        {
             self.warn(
                 At(module, &TARGETS, Rule::TGT_5),
                 "It has no targets, so it is not deployed.",
                 "Target it to a cluster or server.",
             );
         }
-        for resource in model.iter().filter(|resource| is_default_targeted(resource)) {
+        for resource in self.resources.iter().copied().filter(|resource| is_default_targeted(resource)) {
             if let Some(name) = resource.attributes.text(&SUBDEPLOYMENT) {
                 let message = format!("It has both default targeting and the subdeployment {name} (045110).");
                 let way_out = "Turn default targeting off, or clear the subdeployment.";
                 self.error(At(resource, &SUBDEPLOYMENT, Rule::TGT_15), message, way_out);
             }
         }
-        for subdeployment in model.of_kind(Kind::Subdeployment) {
-            let allowed = self.module_targets(subdeployment).servers;
-            for name in subdeployment.attributes.names(&SUBDEPLOYMENT_TARGETS) {
-                let mut target = Targets::default();
-                self.add_target(&mut target, subdeployment, name, true);
-                let mut servers = target.servers.iter().copied().chain(target.services.iter().map(|&id| self.home(id)));
-                if let Some(outside) = servers.find(|server| !allowed.contains(server)) {
-                    let cluster = &self.topology.scopes[self.topology.servers[outside].scope].name;
-                    let way_out =
-                        format!("Add {cluster} to the module's targets, or take {name} out of the subdeployment.");
-                    let message = format!("Its target {name} lies outside the targets of its module.");
-                    self.error(At(subdeployment, &SUBDEPLOYMENT_TARGETS, Rule::TGT_5), message, way_out);
-                }
+        for siblings in self.of_kind(Kind::Subdeployment).chunk_by(|one, next| one.key.module == next.key.module) {
+            let allowed = self.module_targets(siblings[0]).servers;
+            siblings.iter().for_each(|subdeployment| self.check_subdeployment(subdeployment, &allowed));
+        }
+    }
+
+    fn check_subdeployment(&mut self, subdeployment: &Resource, allowed: &IndexSet<ServerId>) {
+        for name in subdeployment.attributes.names(&SUBDEPLOYMENT_TARGETS) {
+            let mut target = Targets::default();
+            self.add_target(&mut target, subdeployment, name, true);
+            let mut servers = target.servers.iter().copied().chain(target.services.iter().map(|&id| self.home(id)));
+            if let Some(outside) = servers.find(|server| !allowed.contains(server)) {
+                let cluster = &self.topology.scopes[self.topology.servers[outside].scope].name;
+                let way_out =
+                    format!("Add {cluster} to the module's targets, or take {name} out of the subdeployment.");
+                let message = format!("Its target {name} lies outside the targets of its module.");
+                self.error(At(subdeployment, &SUBDEPLOYMENT_TARGETS, Rule::TGT_5), message, way_out);
             }
         }
     }
@@ -60,11 +67,11 @@ impl<'a> Resolver<'a> {
         let service =
             self.model.referent(&from.key, &[Kind::JmsServer, Kind::SafAgent], name).filter(|_| services_allowed);
         if let Some(service) = service {
-            extend_new(&mut targets.services, self.instances.get(&service.key).map_or(&[], Vec::as_slice));
+            targets.services.extend(self.instances.get(&service.key).into_iter().flatten());
         } else if let Some(server) = self.topology.servers.find(name) {
-            extend_new(&mut targets.servers, &[server]);
+            targets.servers.insert(server);
         } else if let Some(cluster) = self.topology.scopes.find(name) {
-            extend_new(&mut targets.servers, &self.topology.scopes[cluster].servers);
+            targets.servers.extend(&self.topology.scopes[cluster].servers);
         }
     }
 
@@ -102,11 +109,13 @@ impl<'a> Resolver<'a> {
 
     /// The instances of `kind` that the targets cover, in configuration order (TGT-8, LB-2).
     pub(super) fn covered(&self, targets: &Targets, kind: Kind) -> Vec<JmsServerId> {
-        let covers = |id: JmsServerId| {
-            targets.services.contains(&id) || (targets.servers.contains(&self.home(id)) && !self.is_singleton(id))
-        };
-        let services = self.topology.jms_servers.iter();
-        services.filter(|&(id, service)| service.resource.kind == kind && covers(id)).map(|(id, _)| id).collect()
+        let instances = &self.topology.jms_servers;
+        let on_servers = targets.servers.iter().filter_map(|server| self.instances_by_home.get(server)).flatten();
+        let all = on_servers.filter(|&&id| !self.is_singleton(id)).chain(&targets.services);
+        let mut covered: Vec<_> = all.copied().filter(|&id| instances[id].resource.kind == kind).collect();
+        covered.sort_by_key(|&id| instances.position(id));
+        covered.dedup();
+        covered
     }
 
     pub(super) fn is_singleton(&self, service: JmsServerId) -> bool {
@@ -121,19 +130,7 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn scopes_of(&self, targets: &Targets) -> Vec<ScopeId> {
-        let mut scopes = Vec::new();
-        for server in targets.servers.iter().copied().chain(targets.services.iter().map(|&id| self.home(id))) {
-            extend_new(&mut scopes, &[self.topology.servers[server].scope]);
-        }
-        scopes
-    }
-}
-
-fn extend_new<T: Copy + PartialEq>(list: &mut Vec<T>, items: &[T]) {
-    let known = list.len();
-    for &item in items {
-        if !list[..known].contains(&item) {
-            list.push(item);
-        }
+        let servers = targets.servers.iter().copied().chain(targets.services.iter().map(|&id| self.home(id)));
+        servers.map(|server| self.topology.servers[server].scope).collect::<IndexSet<_>>().into_iter().collect()
     }
 }

@@ -4,7 +4,7 @@ use super::{Plan, Run};
 use crate::domain::Kind;
 use crate::engine::{Hindrance, MessageState};
 use crate::explain::journey::Journey;
-use crate::explain::{Answer, Reason, Recent};
+use crate::explain::{Answer, Explainer, Reason, Recent, why_waiting};
 use crate::jms::MessageId;
 
 /// Each reason that cites anything, as `rule attribute@resource`.
@@ -39,17 +39,17 @@ fn travelled(run: &Run, id: u64) -> Vec<String> {
 /// With whether it is passed over.
 fn member(run: &Run, name: &str) -> (bool, Vec<String>) {
     let id = run.simulation.topology().members.iter().find(|(_, member)| *member.name == *name).unwrap().0;
-    let answer = run.simulation.why_member(id, &recent(run));
+    let answer = Explainer::new(&run.simulation, &recent(run)).why_member(id);
     (answer.is_hindered, causes(&answer.reasons))
 }
 
 fn idle(run: &Run, name: &str) -> Vec<String> {
     let client = run.simulation.clients().into_iter().find(|client| *client.name == *name).unwrap();
-    causes(&run.simulation.why_idle(&client, &recent(run)).reasons)
+    causes(&Explainer::new(&run.simulation, &recent(run)).why_idle(&client).reasons)
 }
 
 fn waiting(run: &Run, id: u64) -> Vec<String> {
-    causes(&run.simulation.why_waiting(MessageId(id), journey(run, id).sources).unwrap().reasons)
+    causes(&why_waiting(&run.simulation, MessageId(id), journey(run, id).sources).unwrap().reasons)
 }
 
 fn starved(cause: &str) -> (bool, Vec<String>) {
@@ -106,7 +106,7 @@ fn lb_04_and_lb_19_explain_a_consumer_and_a_message_on_different_members() {
     run.send(2, "").add("consumer c", "factory: near");
     assert_eq!(idle(&run, "c"), ["LB-4 forwardDelay@q", "LB-4", "LB-8 serverAffinityEnabled@near"]);
     assert_eq!(waiting(&run, 2), ["LB-19 forwardDelay@q"]);
-    assert_eq!(run.simulation.why_waiting(MessageId(1), Default::default()), None);
+    assert_eq!(why_waiting(&run.simulation, MessageId(1), Default::default()), None);
 }
 
 #[test]
@@ -216,7 +216,7 @@ fn told(answer: Answer) -> (&'static str, Vec<String>) {
 }
 
 fn shared(run: &Run) -> (&'static str, Vec<String>) {
-    told(run.simulation.why_shared(&recent(run), &|_, _| true).unwrap())
+    told(Explainer::new(&run.simulation, &recent(run)).why_shared(&|_, _| true).unwrap())
 }
 
 #[test]
@@ -257,11 +257,14 @@ fn a_member_with_messages_and_no_consumer_says_so() {
     let id = |name: &str| members.iter().find(|(_, member)| *member.name == *name).unwrap().0;
     let first = |answer| Some(told(answer)).map(|(question, reasons)| (question, reasons[0].clone())).unwrap();
     let unread = ("Why do messages wait here?", "jms2@q holds 1 message and has no consumer.".to_owned());
-    assert_eq!(first(run.simulation.why_member(id("jms2@q"), &recent(&run))), unread);
-    assert_eq!(first(run.simulation.why_members(&[id("jms1@q"), id("jms2@q")], &recent(&run)).unwrap()), unread);
+    assert_eq!(first(Explainer::new(&run.simulation, &recent(&run)).why_member(id("jms2@q"))), unread);
+    assert_eq!(
+        first(Explainer::new(&run.simulation, &recent(&run)).why_members(&[id("jms1@q"), id("jms2@q")]).unwrap()),
+        unread
+    );
     assert_eq!(member(&run, "jms2@q").1[0], "LB-19 forwardDelay@q");
     assert!(!member(&run, "jms1@q").0);
-    let subscription = first(run.simulation.why_member(id("t"), &recent(&run))).1;
+    let subscription = first(Explainer::new(&run.simulation, &recent(&run)).why_member(id("t"))).1;
     assert_eq!(subscription, "Subscription d/all on t holds 3 messages and has no consumer.");
 }
 
@@ -310,15 +313,16 @@ fn whatever_waits_in_a_generated_run_has_a_cause_and_no_idle_consumer_is_told_th
                 journey.hear(&run.simulation, &event);
             }
             let (simulation, engine) = (&run.simulation, run.simulation.engine());
+            let mut explainer = Explainer::new(simulation, &recent);
             for &member in engine.topology().members.ids() {
-                assert!(!simulation.why_member(member, &recent).reasons.is_empty());
+                assert!(!explainer.why_member(member).reasons.is_empty());
                 for view in engine.first_messages(member, 2) {
                     assert!(!engine.hindrances_of_copy(member, &view).is_empty(), "seed {seed}: {view:?}");
-                    assert!(simulation.why_waiting(view.message.id, Default::default()).is_some());
+                    assert!(why_waiting(simulation, view.message.id, Default::default()).is_some());
                 }
             }
             for client in simulation.clients().iter().filter(|client| client.kind != Kind::Producer) {
-                assert!(!simulation.why_idle(client, &recent).reasons.is_empty(), "seed {seed}: {}", client.name);
+                assert!(!explainer.why_idle(client).reasons.is_empty(), "seed {seed}: {}", client.name);
                 for (member, found) in engine.hindrances_of_consumers(client.app) {
                     let queue =
                         member.filter(|&id| found == [Hindrance::Empty] && !engine.topology().members[id].is_topic);
@@ -358,4 +362,45 @@ fn a_return_names_the_timeout_the_pipeline_and_an_edit_that_came_too_late() {
     run.send(2, "").set("distributedQueue q", "redeliveryLimit: 0").until(15);
     assert_eq!(travelled(&run, 1), ["TX-2", "FLOW-7 messagesMaximum@cf"]);
     assert!(journey(&run, 1).hops.iter().any(|hop| hop.reason.text.contains("when it arrived")));
+}
+
+/// What `run --explain` and the page say of the first message, which are the same.
+fn reasons_for_first_message(plan: Plan, destination: &str) -> Vec<String> {
+    let plan =
+        plan.add("producer p", &format!("destination: {destination}, count: 1, startMs: 5, properties: {{k: -1}}"));
+    let lines = plan.scenario().explain(10).waiting_messages.swap_remove("ID:1").unwrap();
+    let answer = why_waiting(&plan.start().until(10).simulation, MessageId(1), Default::default()).unwrap();
+    assert!(lines.iter().map(|line| &line.text).eq(answer.reasons.iter().map(|reason| &reason.text)));
+    lines.into_iter().map(|line| line.text).collect()
+}
+
+#[test]
+fn a_waiting_message_gets_eight_reasons_and_the_count_of_the_others() {
+    let selecting = |count| {
+        let plan = (0..count)
+            .fold(Plan::cluster(1), |plan, n| plan.add(&format!("consumer k{n}"), &format!("selector: k = {n}")));
+        reasons_for_first_message(plan, "q")
+    };
+    let mut wanted: Vec<_> = (0..8).map(|n| format!("It does not match the selector of k{n}.")).collect();
+    assert_eq!(selecting(8), wanted);
+    wanted.push("There are these reasons and 492 more.".to_owned());
+    assert_eq!(selecting(500), wanted);
+}
+
+#[test]
+fn the_eight_reasons_cover_all_copies_of_a_topic_message() {
+    let plan = (0..20).fold(Plan::cluster(1).plain("topic", "news", "jms1"), |plan, n| {
+        plan.add(
+            &format!("consumer k{n}"),
+            &format!("destination: news, clientId: id{n}, subscription: s{n}, stopMs: 1"),
+        )
+    });
+    let reasons = reasons_for_first_message(plan, "news");
+    assert_eq!(reasons[7..], ["Subscription s7 on news has no consumer open.", "There are these reasons and 12 more."]);
+}
+
+#[test]
+fn the_listeners_of_a_pool_give_a_waiting_message_one_reason() {
+    let plan = Plan::cluster(1).add("mdb b", "selector: k = 0");
+    assert_eq!(reasons_for_first_message(plan, "q"), ["It does not match the selector of b."]);
 }
