@@ -10,7 +10,7 @@ use super::selection::{Selection, use_selection};
 use super::widgets::{Badge, Button, Dialog, Glyph, Icon, Look, Note, Tone, counted, rule_tag};
 use jms_sandbox_core::advice::{Advice, Adviser, cautions, reconnects};
 use jms_sandbox_core::domain::{Kind, Model, ResourceKey, Severity, Topology};
-use jms_sandbox_core::scenario::Command;
+use jms_sandbox_core::scenario::Edit;
 use jms_sandbox_core::scenario::file::{Gap, GapKind};
 use jms_sandbox_core::weblogic::{Step, changes_between};
 
@@ -231,11 +231,11 @@ fn buttons(
             sandbox.show_trial(trial.clone());
         })
     });
-    let fix = adviser.fix(advice).map(|commands| {
+    let fix = adviser.fix(advice).map(|edits| {
         let (sandbox, onoutcome, key) = (sandbox.clone(), onoutcome.clone(), advice.finding.resource.clone());
         Callback::from(move |()| {
-            let (commands, onoutcome, key) = (commands.clone(), onoutcome.clone(), key.clone());
-            sandbox.in_real_domain(move |sandbox| onoutcome.emit(apply_fix(sandbox, &key, &commands)));
+            let (edits, onoutcome, key) = (edits.clone(), onoutcome.clone(), key.clone());
+            sandbox.in_real_domain(move |sandbox| onoutcome.emit(apply_fix(sandbox, &key, &edits)));
         })
     });
     html! {
@@ -247,9 +247,9 @@ fn buttons(
 }
 
 /// Says how it went.
-fn apply_fix(sandbox: &Sandbox, subject: &ResourceKey, commands: &[Command]) -> String {
-    let summary = summary(sandbox.shown().model(), commands);
-    match sandbox.edit(commands) {
+fn apply_fix(sandbox: &Sandbox, subject: &ResourceKey, edits: &[Edit]) -> String {
+    let summary = summary(sandbox.shown().model(), edits);
+    match sandbox.edit(edits) {
         Err(refusal) => refusal,
         Ok(()) if sandbox.is_asking() => format!("The fix is made only if you confirm it.{summary}"),
         Ok(()) if subject.kind == Kind::ConnectionFactory => {
@@ -264,10 +264,10 @@ fn apply_fix(sandbox: &Sandbox, subject: &ResourceKey, commands: &[Command]) -> 
 }
 
 /// What a fix does, each sentence after a space.
-fn summary(before: &Model, commands: &[Command]) -> String {
+fn summary(before: &Model, edits: &[Edit]) -> String {
     let mut after = before.clone();
     // The edit itself reports a refusal.
-    commands.iter().try_for_each(|command| after.edit(command)).ok();
+    edits.iter().try_for_each(|edit| after.edit(edit)).ok();
     let sentence = |Step { action, settings }| {
         if settings.is_empty() { format!(" {action}.") } else { format!(" {action} ({}).", settings.join(", ")) }
     };

@@ -2,8 +2,7 @@
 
 use crate::domain::Attribute;
 use crate::domain::catalog::{client, destination, environment};
-use crate::scenario::Command;
-use crate::scenario::command::ATTRIBUTES;
+use crate::scenario::Edit;
 
 /// Each applies to a fix that sets one of its attributes.
 const CAUTIONS: &[(&[&Attribute], &str)] = &[
@@ -29,9 +28,11 @@ const CAUTIONS: &[(&[&Attribute], &str)] = &[
 ];
 
 /// To show where the fix is offered.
-pub fn cautions(fix: &[Command]) -> impl Iterator<Item = &'static str> {
+pub fn cautions(fix: &[Edit]) -> impl Iterator<Item = &'static str> {
     let sets = |attribute: &&Attribute| {
-        fix.iter().flat_map(|command| command.arguments.entries(&ATTRIBUTES)).any(|(name, _)| name == attribute.name)
+        fix.iter().any(|edit| {
+            matches!(edit, Edit::Set { attributes, .. } | Edit::Add { attributes, .. } if attributes.contains_key(attribute.name))
+        })
     };
     CAUTIONS.iter().filter(move |(attributes, _)| attributes.iter().any(sets)).map(|&(_, caution)| caution)
 }

@@ -18,8 +18,7 @@ use self::trial::Trial;
 pub use self::{caution::cautions, reconnect::reconnects};
 use crate::domain::{Attribute, Finding, Resource, Severity};
 use crate::rule::Rule;
-use crate::scenario::command::ATTRIBUTES;
-use crate::scenario::{Command, Scenario};
+use crate::scenario::{Edit, Scenario};
 use crate::sim::Simulation;
 
 /// One kind of mistake: how to find it, cause it and mend it.
@@ -33,7 +32,7 @@ pub struct Check {
     /// The cause, if this resource has the mistake.
     find: fn(&Review, &Resource) -> Option<Cause>,
     show: fn(&Review, &Resource) -> Option<Trial>,
-    fix: fn(&Review, &Resource) -> Option<Vec<Command>>,
+    fix: fn(&Review, &Resource) -> Option<Vec<Edit>>,
 }
 
 type Cause = (&'static Attribute, String);
@@ -87,17 +86,17 @@ impl Adviser {
     }
 
     /// The edits that mend it. They leave the resource's placeholders as they are.
-    pub fn fix(&self, advice: &Advice) -> Option<Vec<Command>> {
+    pub fn fix(&self, advice: &Advice) -> Option<Vec<Edit>> {
         let resource = self.review.model().get(&advice.finding.resource)?;
-        let spare = |command: Command| {
-            let Some(mut values) = command.arguments.get(&ATTRIBUTES).cloned() else { return command };
-            if command == Command::set(&resource.key, values.clone()) {
-                let is_unknown = |name: &str| {
-                    resource.key.kind.attribute(name).is_some_and(|it| self.review.is_unknown(resource, it))
-                };
-                values.as_object_mut().into_iter().for_each(|values| values.retain(|name, _| !is_unknown(name)));
+        let is_unknown =
+            |name: &str| resource.key.kind.attribute(name).is_some_and(|it| self.review.is_unknown(resource, it));
+        let spare = |mut edit: Edit| {
+            if let Edit::Set { kind, name, module, attributes } = &mut edit
+                && (*kind, &*name, &*module) == (resource.key.kind, &resource.key.name, &resource.key.module)
+            {
+                attributes.retain(|name, _| !is_unknown(name));
             }
-            command.with(&ATTRIBUTES, values)
+            edit
         };
         Some((advice.check.fix)(&self.review, resource)?.into_iter().map(spare).collect())
     }

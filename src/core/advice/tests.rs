@@ -11,7 +11,7 @@ use crate::domain::{Kind, ResourceKey};
 use crate::engine::Interest;
 use crate::rule_tests::Plan;
 use crate::scenario::file::GapKind;
-use crate::scenario::{Command, EXAMPLES, Scenario};
+use crate::scenario::{EXAMPLES, Edit, Scenario};
 use crate::sim::{Report, Simulation};
 use crate::weblogic::Format;
 use crate::weblogic::tests::{import, real_files};
@@ -328,7 +328,7 @@ fn every_fix_is_proved_on_every_example() {
         // The flood that proves a quota takes seconds, and is the same everywhere.
         let unlimited = adviser(&scenario).advice.into_iter().filter(|advice| advice.check.code == "no-quota");
         for advice in unlimited {
-            scenario.edit(&Command::set(&advice.finding.resource, json!({ "messagesMaximum": 100_000 }))).unwrap();
+            scenario.edit(&Edit::set(&advice.finding.resource, json!({ "messagesMaximum": 100_000 }))).unwrap();
         }
         prove_all(&scenario);
     }
@@ -361,8 +361,8 @@ fn with_every_fix_the_parcel_service_loses_and_strands_nothing() {
             "topicMessagesDistributionMode": "One-Copy-Per-Application", "subscriptionDurability": "Durable",
         });
         let sends = json!({ "destination": topic, "factory": factory, "server": "ops-ms-1", "count": 10 });
-        scenario.edit(&Command::add(&ResourceKey::new(Kind::Mdb, "failing"), fails)).unwrap();
-        scenario.edit(&Command::add(&ResourceKey::new(Kind::Producer, "p"), sends)).unwrap();
+        scenario.edit(&Edit::add(&ResourceKey::new(Kind::Mdb, "failing"), fails)).unwrap();
+        scenario.edit(&Edit::add(&ResourceKey::new(Kind::Producer, "p"), sends)).unwrap();
         scenario.until_ms = Some(200_000);
         let report = Plan(scenario).at(5000, "crash, server: ops-ms-2").0.run().unwrap();
         let figures = ["sent", "movedToError", "consumed", "lost", "stranded"].map(|name| report.ledger[name]);

@@ -8,8 +8,7 @@ use serde_json::{Value, json};
 use super::review::Review;
 use crate::domain::catalog::{client, destination, factory, module};
 use crate::domain::{Attribute, Attributes, Kind, MemberId, Model, Resource, ResourceKey};
-use crate::scenario::command::SERVER;
-use crate::scenario::{Command, Origin, Scenario, Step, Verb};
+use crate::scenario::{Command, Edit, Origin, Scenario, Step};
 
 /// Lets a trial's clients connect and spread their sends whatever the domain's own factories say.
 const FACTORY: &str = "show-me";
@@ -141,13 +140,21 @@ impl Trial {
         self
     }
 
-    pub fn at(mut self, at_ms: u64, command: Command) -> Self {
+    fn at(mut self, at_ms: u64, command: Command) -> Self {
         self.script.push(Step { at_ms, command });
         self
     }
 
-    pub fn server_at(self, at_ms: u64, verb: Verb, server: &str) -> Self {
-        self.at(at_ms, Command::new(verb).with(&SERVER, server))
+    pub fn crash_at(self, at_ms: u64, server: &str) -> Self {
+        self.at(at_ms, Command::Crash { server: server.into() })
+    }
+
+    pub fn start_at(self, at_ms: u64, server: &str) -> Self {
+        self.at(at_ms, Command::Start { server: server.into() })
+    }
+
+    pub fn edit_at(self, at_ms: u64, edit: Edit) -> Self {
+        self.at(at_ms, Command::Edit(edit))
     }
 
     pub fn until(self, until_ms: u64) -> Self {
@@ -216,7 +223,7 @@ impl Trial {
         self.kept.into_iter().for_each(|(key, values)| model.put(key, values));
         for (key, values) in self.additions {
             let key = ResourceKey::new(key.kind, &model.free_name(key.kind, None, &key.name));
-            model.edit(&Command::add(&key, values)).expect("a trial's clients are valid");
+            model.edit(&Edit::add(&key, values)).expect("a trial's clients are valid");
         }
         (self.until_ms <= LONGEST_MS).then(|| Scenario {
             name: title.to_owned(),

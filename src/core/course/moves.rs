@@ -6,9 +6,10 @@ use super::read::Fields;
 use super::{Lesson, Task};
 use crate::document::ReadError;
 use crate::document::yaml::{Node, Place};
+use crate::domain::Attributes;
 use crate::engine::{Dialect, Interest};
 use crate::scenario::file::read::{command, dialect, time_ms};
-use crate::scenario::{Command, Scenario, Verb};
+use crate::scenario::{Command, Scenario};
 use crate::sim::Simulation;
 
 /// Sends and deliveries in one stretch of play. It keeps a lesson with an endless producer from freezing the page.
@@ -46,7 +47,7 @@ impl Move {
     }
 
     pub fn is_reload(&self) -> bool {
-        matches!(&self.action, Action::Command(command) if command.verb == Verb::Reload)
+        matches!(self.action, Action::Command(Command::Reload))
     }
 
     pub fn make(&self, run: &mut Simulation, interest: Interest) -> Result<(), ReadError> {
@@ -62,26 +63,26 @@ impl Move {
             Action::Restart => *run = Simulation::new(run.scenario().clone(), interest),
             Action::SetDialect(dialect) => run.revise(Rc::new(Scenario { dialect: *dialect, ..scenario })),
             // As a form does it, so that the edit outlasts a restart.
-            Action::Command(edit) if edit.verb.is_edit() => {
-                scenario.edit(edit).map_err(|message| self.place.error(message))?;
+            Action::Command(Command::Edit(edit)) => {
+                scenario.edit(edit).map_err(|error| self.place.error(error.to_string()))?;
                 run.revise(Rc::new(scenario));
             }
             // As the page does it, from the stored facts alone.
-            Action::Command(reload) if reload.verb == Verb::Reload => {
+            Action::Command(Command::Reload) => {
                 let (deployed, records) = (run.deployed_model().map(|model| (**model).clone()), run.engine().records());
                 *run = Simulation::resume(Rc::new(scenario), deployed, &run.progress(), records, interest).0;
             }
-            Action::Command(command) => run.apply(command).map_err(|message| self.place.error(message))?,
+            Action::Command(command) => run.apply(command).map_err(|error| self.place.error(error.to_string()))?,
         }
         Ok(())
     }
 }
 
 impl Task {
-    /// The hands-on calls among its steps.
-    pub fn calls(&self) -> Vec<Command> {
+    /// The arguments of the hands-on calls among its steps.
+    pub fn calls(&self) -> Vec<Attributes> {
         let calls = self.moves.iter().filter_map(|step| match &step.action {
-            Action::Command(command) => (command.verb == Verb::Call).then(|| command.clone()),
+            Action::Command(command) => command.as_call().cloned(),
             Action::Play { .. } | Action::Restart | Action::SetDialect(_) => None,
         });
         calls.collect()

@@ -14,7 +14,7 @@ impl Lesson {
     /// that is about the power cut.
     pub fn without_power_cut(&self, recovered: &Simulation, interest: Interest) -> Option<Simulation> {
         let (scenario, by_hand, now_ms) = (recovered.scenario(), recovered.steps_by_hand(), recovered.now_ms());
-        let has_calls = scenario.script.iter().chain(&by_hand).any(|step| step.command.verb == Verb::Call);
+        let has_calls = scenario.script.iter().chain(&by_hand).any(|step| step.command.verb() == Verb::Call);
         let teaches_reload = self.tasks.iter().flat_map(|task| &task.moves).any(Move::is_reload);
         if teaches_reload || !has_calls {
             return None;
@@ -23,7 +23,7 @@ impl Lesson {
         let running = recovered.deployed_model().filter(|_| !recovered.can_run());
         let running = running.map(|model| Scenario { model: (**model).clone(), ..Scenario::clone(scenario) });
         let mut run = Simulation::new(running.map_or_else(|| scenario.clone(), Rc::new), interest);
-        for step in by_hand.iter().filter(|step| step.command.verb != Verb::Reload) {
+        for step in by_hand.iter().filter(|step| step.command.verb() != Verb::Reload) {
             run.advance(step.at_ms.min(now_ms), PLAY_BUDGET).then_some(())?;
             // After an edit it may no longer be possible.
             run.apply(&step.command).ok();

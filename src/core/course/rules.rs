@@ -7,10 +7,10 @@ use crate::document::ReadError;
 use crate::document::yaml::{Entry, Node};
 use crate::domain::{Attribute, Kind, Model, Resource, ResourceKey};
 use crate::engine::Loss;
+use crate::scenario::Scenario;
+use crate::scenario::command::call::CLIENT;
 use crate::scenario::file::read::text_of;
-use crate::scenario::{Scenario, Verb};
 use crate::sim::Simulation;
-use crate::sim::hands_on::argument::CLIENT;
 
 type Settings = Vec<(ResourceKey, Vec<&'static Attribute>)>;
 
@@ -79,9 +79,8 @@ impl Rules {
 
     /// A hands-on client of the learner's own counts as an added producer or consumer.
     fn outsider(&self, given: &Scenario, run: &Simulation) -> Option<String> {
-        let calls = || given.script.iter().map(|step| &step.command).filter(|command| command.verb == Verb::Call);
-        let mut clients =
-            run.hands_on().filter(|client| calls().all(|call| call.arguments.text(&CLIENT) != Some(&client.name)));
+        let calls = || given.script.iter().filter_map(|step| step.command.as_call());
+        let mut clients = run.hands_on().filter(|client| calls().all(|call| call.text(&CLIENT) != Some(&client.name)));
         let stranger = clients.find(|client| {
             let report = run.report();
             let sent = report.producers.get(&*client.name).is_some_and(|producer| producer.sent > 0);

@@ -246,7 +246,7 @@ fn a_wrong_lesson_gets_its_line_and_cause() {
 
 #[test]
 fn the_hands_on_panel_proposes_each_call_of_a_task_in_turn() {
-    use crate::sim::hands_on::argument::{CLIENT, METHOD};
+    use crate::scenario::command::call::{CLIENT, METHOD};
     let mut proposed = 0;
     for (_, listed) in syllabus().lessons() {
         let lesson = lesson(&listed.key);
@@ -256,11 +256,11 @@ fn the_hands_on_panel_proposes_each_call_of_a_task_in_turn() {
                 step.make(&mut run, Interest::default()).unwrap();
             }
             for asked in task.calls() {
-                let client = run.hands_on().find(|client| asked.arguments.text(&CLIENT) == Some(&client.name)).unwrap();
+                let client = run.hands_on().find(|client| asked.text(&CLIENT) == Some(&client.name)).unwrap();
                 let first = &client.suggestions(run.engine(), &task.calls())[0];
                 let call = client.prepare(&first.draft, run.engine()).unwrap();
-                assert_eq!(call.command.arguments.text(&METHOD), asked.arguments.text(&METHOD), "{}", listed.key);
-                run.apply(&call.command).unwrap();
+                assert_eq!(call.arguments.text(&METHOD), asked.text(&METHOD), "{}", listed.key);
+                run.apply(&call.command()).unwrap();
                 proposed += 1;
             }
             run.advance(run.now_ms() + 1000, u64::MAX);

@@ -1,152 +1,316 @@
 //! What a script, or a person on the page, can do to a running sandbox.
+//!
+//! The table below is the one description of each command. The file's reader and writer, the JSON Schema, the docs,
+//! the step form and the following of renames all work from it.
 
-use serde_json::Value;
+pub mod argument;
+pub mod call;
+mod field;
+#[cfg(test)]
+mod tests;
 
-use crate::domain::catalog::{LONG, MAX_TIME_MS};
-use crate::domain::{Attribute as A, Attributes, Kind, Operation, ResourceKey, Type};
+use std::rc::Rc;
+
+use serde_json::{Map, Value};
+
+use self::argument::*;
+use self::field::Field;
+use crate::document::yaml::excerpt;
+use crate::domain::{Attribute, Attributes, Kind, Operation, ResourceKey, Type};
 use crate::engine::Dialect;
-use crate::rule::Rule;
 
-const CLIENTS: &[Kind] = &[Kind::Producer, Kind::Consumer, Kind::Mdb];
-
-pub const SERVER: A = A::reference("server", &[Kind::Server], "The server.").required();
-pub const SERVICE: A = A::reference(
-    "jmsServer",
-    &[Kind::JmsServer, Kind::SafAgent, Kind::MigratableTarget],
-    "A JMS server or SAF agent on a migratable target, or the target itself.",
-)
-.required();
-pub const TO_SERVER: A = A::reference("to", &[Kind::Server], "The running server that takes it.").required();
-pub const LINK: A = A::reference("link", &[Kind::SafRemoteContext], "The remote SAF context.").required();
-pub const MID_FORWARD: A =
-    A::flag("midForward", false, "The link fails in the middle of the next forward, not now.").rule(Rule::SAF_3);
-pub const OPERATION: A = A::choice("operation", Operation::NAMES, "What to pause or resume.").required();
-pub const PAUSED_DESTINATION: A = A::text("destination", "A destination or one member, by its name in the report.");
-pub const PAUSED_JMS_SERVER: A =
-    A::reference("jmsServer", &[Kind::JmsServer, Kind::SafAgent], "A whole JMS server, in place of a destination.");
-pub const CLIENT: A = A::reference("client", CLIENTS, "The client.").required();
-pub const PRODUCER: A = A::reference("client", &[Kind::Producer], "The producer.").required();
-pub const COUNT: A = A::number("count", 1, 10_000_000, "sends", "How many messages.").or(1);
-pub const DESTINATION: A = PAUSED_DESTINATION.required();
-pub const TO_DESTINATION: A =
-    A::text("to", "The queue, topic or member that takes them, by its name in the report.").required();
-pub const SELECTOR: A = A::new("selector", Type::Selector, "Only the messages that match.");
-pub const ARRIVAL: A =
-    A::number("arrival", 1, LONG, "", "Only the message with this arrival number, as the message browser shows it.");
-pub const COPIES_OF: A = A::text(
-    "copiesOf",
-    "On a topic, only the copies of this subscription, as the message browser names it: clientId/name for a durable one.",
-);
-pub const SUBSCRIPTION: A = A::text("subscription", "The durable subscription's name.").required();
-pub const CLIENT_ID: A = A::text("clientId", "Its client id, if it has one.");
-pub const ENABLED: A = A::flag("enabled", true, "Off ends the faults and heals those that last.");
-pub const FAULT_EVERY: A = A::number("everyMs", 1, MAX_TIME_MS, "ms", "The mean time between faults.").or(5000);
-pub const FAULT_LASTS: A = A::number("lastsMs", 1, MAX_TIME_MS, "ms", "The mean time until a fault heals.").or(4000);
-
-pub const DIALECT: A = A::choice("dialect", Dialect::NAMES, "The edition of JMS.").required();
-
-pub const KIND: A = A::new("kind", Type::Choice(Kind::KEYS), "The kind of resource.").required();
-pub const NAME: A = A::text("name", "Its name.").required();
-pub const MODULE: A =
-    A::reference("module", &[Kind::Module], "Its module. Needed only where more than one could be meant.");
-pub const ATTRIBUTES: A = A::new("attributes", Type::Data, "Attributes and their values. null unsets one.");
-pub const NEW_NAME: A = A::text("to", "The new name.").required();
-pub const SERVER_COUNT: A =
-    A::number("servers", 1, 64, "servers", "How many servers, each with a store and a JMS server.").or(3);
-pub const QUEUE_NAME: A = A::text("queue", "The name of the distributed queue.").or_text("orders");
-
-macro_rules! arguments {
-    ([$($argument:ident),*]) => { &[$(&$argument),*] };
-    (($list:expr)) => { $list };
+/// What a command is to the run. From the least to the most worth marking on a timeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum CommandKind {
+    Action,
+    Repair,
+    Edit,
+    Fault,
 }
 
-macro_rules! verbs {
-    ($($verb:ident $name:literal $arguments:tt $help:literal;)*) => {
+macro_rules! commands {
+    (
+        Command {$(
+            $verb:ident $name:literal $kind:ident $help:literal
+            $({ $($field:ident: $type:ty = $argument:ident),* })?;
+        )*}
+        Call $call_help:literal;
+        Edit {$(
+            $edit:ident $edit_name:literal $edit_help:literal
+            { $($edit_field:ident: $edit_type:ty = $edit_argument:ident),* };
+        )*}
+    ) => {
+        /// Things are named as in a scenario file. An argument that is None was left out, and has its default.
+        #[derive(Clone, Debug, PartialEq)]
+        pub enum Command {
+            $(#[doc = $help] $verb $({ $($field: $type),* })?,)*
+            #[doc = $call_help]
+            /// Which of the arguments in [`call`] it takes depends on the method and on the client's variables.
+            Call(Attributes),
+            /// Changes the domain or its clients.
+            Edit(Edit),
+        }
+
+        /// A command that changes the model rather than the running state.
+        #[derive(Clone, Debug, PartialEq)]
+        pub enum Edit {
+            $(#[doc = $edit_help] $edit { $($edit_field: $edit_type),* },)*
+        }
+
+        /// A command without its arguments.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum Verb { $($verb,)* }
+        pub enum Verb { $($verb,)* Call, $($edit,)* }
 
         impl Verb {
-            pub const ALL: &[Self] = &[$(Self::$verb,)*];
+            pub const ALL: &[Self] = &[$(Self::$verb,)* Self::Call, $(Self::$edit,)*];
 
             /// What follows `do:` in a script.
             pub fn name(self) -> &'static str {
-                match self { $(Self::$verb => $name,)* }
-            }
-
-            pub fn arguments(self) -> &'static [&'static A] {
-                match self { $(Self::$verb => arguments!($arguments),)* }
+                match self { $(Self::$verb => $name,)* Self::Call => "call", $(Self::$edit => $edit_name,)* }
             }
 
             pub fn help(self) -> &'static str {
-                match self { $(Self::$verb => $help,)* }
+                match self { $(Self::$verb => $help,)* Self::Call => $call_help, $(Self::$edit => $edit_help,)* }
+            }
+
+            pub fn kind(self) -> CommandKind {
+                match self {
+                    $(Self::$verb => CommandKind::$kind,)*
+                    Self::Call => CommandKind::Action,
+                    $(Self::$edit)|* => CommandKind::Edit,
+                }
+            }
+
+            pub fn arguments(self) -> &'static [&'static Attribute] {
+                match self {
+                    $(Self::$verb => &[$($(&$argument),*)?],)*
+                    Self::Call => call::ALL,
+                    $(Self::$edit => &[$(&$edit_argument),*],)*
+                }
+            }
+
+            fn typed(self, given: Attributes) -> Result<Command, ArgumentError> {
+                Ok(match self {
+                    $(Self::$verb => Command::$verb $({ $($field: self.field(&given, &$argument)?),* })?,)*
+                    Self::Call => Command::Call(given),
+                    $(Self::$edit => Command::Edit(Edit::$edit {
+                        $($edit_field: self.field(&given, &$edit_argument)?),*
+                    }),)*
+                })
+            }
+        }
+
+        impl Command {
+            pub fn verb(&self) -> Verb {
+                match self {
+                    $(Self::$verb { .. } => Verb::$verb,)*
+                    Self::Call(_) => Verb::Call,
+                    $(Self::Edit(Edit::$edit { .. }) => Verb::$edit,)*
+                }
+            }
+
+            /// Those that were given, as a file holds them.
+            pub fn arguments(&self) -> Attributes {
+                let none = Attributes::default();
+                match self {
+                    $(Self::$verb $({ $($field),* })? => none$($(.with(&$argument, $field.write()))*)?,)*
+                    Self::Call(arguments) => arguments.clone(),
+                    $(Self::Edit(Edit::$edit { $($edit_field),* }) => {
+                        none$(.with(&$edit_argument, $edit_field.write()))*
+                    })*
+                }
             }
         }
     };
 }
 
-verbs! {
-    Crash "crash" [SERVER] "Kills a server's JVM.";
-    Shutdown "shutdown" [SERVER] "Stops a server in good order.";
-    Start "start" [SERVER] "Starts a server, which recovers its stores.";
-    Migrate "migrate" [SERVICE, TO_SERVER] "Moves a migratable target, with its JMS servers and stores, to another server.";
-    CutLink "cutLink" [LINK, MODULE, MID_FORWARD] "Cuts a store-and-forward link.";
-    MendLink "mendLink" [LINK, MODULE] "Mends the link. Agents notice at their next retry.";
-    Pause "pause" [OPERATION, PAUSED_DESTINATION, PAUSED_JMS_SERVER] "Pauses production, insertion or consumption.";
-    Resume "resume" [OPERATION, PAUSED_DESTINATION, PAUSED_JMS_SERVER] "Ends a pause.";
-    StartClient "startClient" [CLIENT] "Starts a client. A producer that had finished sends its count again.";
-    StopClient "stopClient" [CLIENT] "Closes a client's connection, once its listener has returned.";
-    KillClient "killClient" [CLIENT] "Ends a client at once, as if its process died.";
-    Reconnect "reconnect" [CLIENT] "Closes a client's connection and opens a new one, which sees the factory's present settings.";
-    Send "send" [PRODUCER, COUNT] "Makes a producer send now, beside its schedule.";
-    LoseConfirmation "loseConfirmation" [CLIENT] "The client's next send or commit succeeds, but it is told of a failure.";
-    MoveMessages "moveMessages" [DESTINATION, TO_DESTINATION, SELECTOR, ARRIVAL, COPIES_OF] "Moves waiting messages to another destination.";
-    DeleteMessages "deleteMessages" [DESTINATION, SELECTOR, ARRIVAL, COPIES_OF] "Deletes waiting messages.";
-    DeleteSubscription "deleteSubscription" [DESTINATION, SUBSCRIPTION, CLIENT_ID] "Deletes an idle durable subscription and its messages.";
-    Chaos "chaos" [ENABLED, FAULT_EVERY, FAULT_LASTS] "Injects seeded faults.";
-    SetDialect "setDialect" [DIALECT] "Chooses the edition of JMS. Consumers that are open stay as they are.";
-    Reload "reload" [] "Cuts the power, as reloading the page does: only what the stores hold comes back.";
-    Call "call" (crate::sim::hands_on::argument::ALL) "Makes one JMS call as a hands-on client.";
-    Set "set" [KIND, NAME, MODULE, ATTRIBUTES] "Changes attributes of a resource or client.";
-    Add "add" [KIND, NAME, MODULE, ATTRIBUTES] "Adds a resource or client.";
-    Remove "remove" [KIND, NAME, MODULE] "Removes a resource or client, with the messages it holds.";
-    Rename "rename" [KIND, NAME, MODULE, NEW_NAME] "Renames a resource or client, and every reference to it.";
-    Duplicate "duplicate" [KIND, NAME, MODULE, NEW_NAME] "Copies a resource or client.";
-    AddCluster "addCluster" [NAME, SERVER_COUNT, QUEUE_NAME] "Adds a cluster with stores, JMS servers, a module, a connection factory and a distributed queue.";
+commands! {
+    Command {
+        Crash "crash" Fault "Kills a server's JVM."
+            { server: Rc<str> = SERVER };
+        Shutdown "shutdown" Fault "Stops a server in good order."
+            { server: Rc<str> = SERVER };
+        Start "start" Repair "Starts a server, which recovers its stores."
+            { server: Rc<str> = SERVER };
+        Migrate "migrate" Repair "Moves a migratable target, with its JMS servers and stores, to another server."
+            { jms_server: Rc<str> = SERVICE, to: Rc<str> = TO_SERVER };
+        CutLink "cutLink" Fault "Cuts a store-and-forward link."
+            { link: Rc<str> = LINK, module: Option<Rc<str>> = MODULE, mid_forward: Option<bool> = MID_FORWARD };
+        MendLink "mendLink" Repair "Mends the link. Agents notice at their next retry."
+            { link: Rc<str> = LINK, module: Option<Rc<str>> = MODULE };
+        Pause "pause" Fault "Pauses production, insertion or consumption." {
+            operation: Operation = OPERATION,
+            destination: Option<Rc<str>> = PAUSED_DESTINATION,
+            jms_server: Option<Rc<str>> = PAUSED_JMS_SERVER
+        };
+        Resume "resume" Repair "Ends a pause." {
+            operation: Operation = OPERATION,
+            destination: Option<Rc<str>> = PAUSED_DESTINATION,
+            jms_server: Option<Rc<str>> = PAUSED_JMS_SERVER
+        };
+        StartClient "startClient" Repair "Starts a client. A producer that had finished sends its count again."
+            { client: Rc<str> = CLIENT };
+        StopClient "stopClient" Action "Closes a client's connection, once its listener has returned."
+            { client: Rc<str> = CLIENT };
+        KillClient "killClient" Fault "Ends a client at once, as if its process died."
+            { client: Rc<str> = CLIENT };
+        Reconnect "reconnect" Action
+            "Closes a client's connection and opens a new one, which sees the factory's present settings."
+            { client: Rc<str> = CLIENT };
+        Send "send" Action "Makes a producer send now, beside its schedule."
+            { client: Rc<str> = PRODUCER, count: Option<u64> = COUNT };
+        LoseConfirmation "loseConfirmation" Fault
+            "The client's next send or commit succeeds, but it is told of a failure."
+            { client: Rc<str> = CLIENT };
+        MoveMessages "moveMessages" Action "Moves waiting messages to another destination." {
+            destination: Rc<str> = DESTINATION,
+            to: Rc<str> = TO_DESTINATION,
+            selector: Option<Rc<str>> = SELECTOR,
+            arrival: Option<u64> = ARRIVAL,
+            copies_of: Option<Rc<str>> = COPIES_OF
+        };
+        DeleteMessages "deleteMessages" Action "Deletes waiting messages." {
+            destination: Rc<str> = DESTINATION,
+            selector: Option<Rc<str>> = SELECTOR,
+            arrival: Option<u64> = ARRIVAL,
+            copies_of: Option<Rc<str>> = COPIES_OF
+        };
+        DeleteSubscription "deleteSubscription" Action "Deletes an idle durable subscription and its messages." {
+            destination: Rc<str> = DESTINATION,
+            subscription: Rc<str> = SUBSCRIPTION,
+            client_id: Option<Rc<str>> = CLIENT_ID
+        };
+        Chaos "chaos" Action "Injects seeded faults."
+            { enabled: Option<bool> = ENABLED, every_ms: Option<u64> = FAULT_EVERY, lasts_ms: Option<u64> = FAULT_LASTS };
+        SetDialect "setDialect" Action "Chooses the edition of JMS. Consumers that are open stay as they are."
+            { dialect: Dialect = DIALECT };
+        Reload "reload" Fault "Cuts the power, as reloading the page does: only what the stores hold comes back.";
+    }
+    Call "Makes one JMS call as a hands-on client.";
+    Edit {
+        Set "set" "Changes attributes of a resource or client." {
+            kind: Kind = KIND, name: Rc<str> = NAME, module: Option<Rc<str>> = MODULE,
+            attributes: Map<String, Value> = ATTRIBUTES
+        };
+        Add "add" "Adds a resource or client." {
+            kind: Kind = KIND, name: Rc<str> = NAME, module: Option<Rc<str>> = MODULE,
+            attributes: Map<String, Value> = ATTRIBUTES
+        };
+        Remove "remove" "Removes a resource or client, with the messages it holds."
+            { kind: Kind = KIND, name: Rc<str> = NAME, module: Option<Rc<str>> = MODULE };
+        Rename "rename" "Renames a resource or client, and every reference to it."
+            { kind: Kind = KIND, name: Rc<str> = NAME, module: Option<Rc<str>> = MODULE, to: Rc<str> = NEW_NAME };
+        Duplicate "duplicate" "Copies a resource or client."
+            { kind: Kind = KIND, name: Rc<str> = NAME, module: Option<Rc<str>> = MODULE, to: Rc<str> = NEW_NAME };
+        AddCluster "addCluster"
+            "Adds a cluster with stores, JMS servers, a module, a connection factory and a distributed queue."
+            { name: Rc<str> = NAME, servers: Option<u64> = SERVER_COUNT, queue: Option<Rc<str>> = QUEUE_NAME };
+    }
+}
+
+/// Why a verb and some arguments make no command.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum ArgumentError {
+    #[error("a step that does {} needs {}: {}", verb.name(), argument.name, argument.help)]
+    Missing { verb: Verb, argument: &'static Attribute },
+    /// A script is not deployed, so nothing would ever fill it in.
+    #[error("{} cannot be the placeholder {}", argument.name, excerpt(text))]
+    Placeholder { argument: &'static Attribute, text: String },
 }
 
 impl Verb {
-    /// Whether it changes the model rather than the running state.
-    pub fn is_edit(self) -> bool {
-        matches!(self, Self::Set | Self::Add | Self::Remove | Self::Rename | Self::Duplicate | Self::AddCluster)
+    /// In any letter case.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|verb| verb.name().eq_ignore_ascii_case(name))
     }
-}
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Command {
-    pub verb: Verb,
-    pub arguments: Attributes,
+    pub fn is_edit(self) -> bool {
+        self.kind() == CommandKind::Edit
+    }
+
+    /// The command with these arguments, each in the form that `Attribute::normalize` gives.
+    pub fn command(self, mut given: Attributes) -> Result<Command, ArgumentError> {
+        if given.text(&KIND) == Some(Kind::Domain.key()) && !given.has(&NAME) {
+            given.set(&NAME, &*ResourceKey::domain().name);
+        }
+        for &argument in self.arguments() {
+            let value = given.get(argument);
+            if argument.required && value.is_none_or(|value| value == "") {
+                return Err(ArgumentError::Missing { verb: self, argument });
+            }
+            let is_unfilled = |text: &&str| match argument.ty {
+                Type::Choice(allowed) => !allowed.contains(text),
+                other => matches!(other, Type::Flag | Type::Number { .. } | Type::Decimal { .. }),
+            };
+            if let Some(text) = value.and_then(Value::as_str).filter(is_unfilled) {
+                return Err(ArgumentError::Placeholder { argument, text: text.to_owned() });
+            }
+        }
+        self.typed(given)
+    }
+
+    fn field<T: Field>(self, given: &Attributes, argument: &'static Attribute) -> Result<T, ArgumentError> {
+        T::read(given.get(argument).unwrap_or(&Value::Null)).ok_or(ArgumentError::Missing { verb: self, argument })
+    }
 }
 
 impl Command {
-    pub fn new(verb: Verb) -> Self {
-        Self { verb, arguments: Attributes::default() }
+    pub fn as_edit(&self) -> Option<&Edit> {
+        if let Self::Edit(edit) = self { Some(edit) } else { None }
     }
 
-    /// An edit of this resource.
-    pub fn on(verb: Verb, key: &ResourceKey) -> Self {
-        Self::new(verb).with(&KIND, key.kind.key()).with(&NAME, &*key.name).with(&MODULE, key.module.as_deref())
+    pub fn as_call(&self) -> Option<&Attributes> {
+        if let Self::Call(arguments) = self { Some(arguments) } else { None }
     }
 
-    pub fn add(key: &ResourceKey, attributes: Value) -> Self {
-        Self::on(Verb::Add, key).with(&ATTRIBUTES, attributes)
+    /// The verb and what it names, such as `migrate jms1 ms2`.
+    pub fn summary(&self) -> String {
+        let arguments = self.arguments();
+        let names = arguments.iter().filter_map(|(_, value)| value.as_str());
+        std::iter::once(self.verb().name()).chain(names).collect::<Vec<_>>().join(" ")
+    }
+}
+
+impl Edit {
+    /// The client that it sets, adds or removes. Such an edit changes nothing else in a model.
+    pub fn client(&self) -> Option<ResourceKey> {
+        match self {
+            Self::Set { kind, name, .. } | Self::Add { kind, name, .. } | Self::Remove { kind, name, .. } => {
+                kind.is_client().then(|| ResourceKey::new(*kind, name.trim()))
+            }
+            Self::Rename { .. } | Self::Duplicate { .. } | Self::AddCluster { .. } => None,
+        }
     }
 
+    /// `attributes` must be a JSON object. A null in it unsets.
     pub fn set(key: &ResourceKey, attributes: Value) -> Self {
-        Self::on(Verb::Set, key).with(&ATTRIBUTES, attributes)
+        let ResourceKey { kind, module, name } = key.clone();
+        Self::Set { kind, name, module, attributes: object(attributes) }
     }
 
-    pub fn with(mut self, argument: &A, value: impl Into<Value>) -> Self {
-        self.arguments.set(argument, value);
-        self
+    /// `attributes` must be a JSON object.
+    pub fn add(key: &ResourceKey, attributes: Value) -> Self {
+        let ResourceKey { kind, module, name } = key.clone();
+        Self::Add { kind, name, module, attributes: object(attributes) }
     }
+
+    pub fn remove(key: &ResourceKey) -> Self {
+        let ResourceKey { kind, module, name } = key.clone();
+        Self::Remove { kind, name, module }
+    }
+
+    pub fn rename(key: &ResourceKey, to: &str) -> Self {
+        let ResourceKey { kind, module, name } = key.clone();
+        Self::Rename { kind, name, module, to: to.into() }
+    }
+
+    pub fn duplicate(key: &ResourceKey, to: &str) -> Self {
+        let ResourceKey { kind, module, name } = key.clone();
+        Self::Duplicate { kind, name, module, to: to.into() }
+    }
+}
+
+fn object(attributes: Value) -> Map<String, Value> {
+    let Value::Object(attributes) = attributes else { panic!("an edit's attributes are a map, not {attributes}") };
+    attributes
 }

@@ -1,6 +1,7 @@
 //! The commands that change a model.
 
 mod cluster;
+mod error;
 mod follow;
 mod migratable;
 mod names;
@@ -10,21 +11,22 @@ mod tests;
 
 use std::rc::Rc;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
+pub use self::error::EditError;
 use self::follow::Change;
 pub(crate) use self::renames::Renames;
-use super::command::{ATTRIBUTES, KIND, MODULE, NAME, NEW_NAME};
+use super::command::argument::default;
 use super::file::MAX_RESOURCES;
-use super::{Command, Scenario, Verb, properties};
+use super::{Edit, Scenario, properties};
 use crate::domain::catalog::{environment, module, saf};
 use crate::domain::{Attribute, Attributes, Kind, Model, Resource, ResourceKey, Type, nearest};
 
 impl Scenario {
     /// Edits the model. The script and the expectations follow a change of name.
-    pub fn edit(&mut self, command: &Command) -> Result<(), String> {
+    pub fn edit(&mut self, edit: &Edit) -> Result<(), EditError> {
         let before = self.model.clone();
-        for change in self.model.edit_noting_changes(command)? {
+        for change in self.model.edit_noting_changes(edit)? {
             change.update_script(&before, &mut self.script);
             self.expect.iter_mut().for_each(|expect| change.update_expectations(&before, expect));
             // A stand-in is still one under another name.
@@ -42,99 +44,117 @@ impl Scenario {
 }
 
 impl Model {
-    /// Carries out a command for which `Verb::is_edit` holds. On an error nothing changes.
-    pub fn edit(&mut self, command: &Command) -> Result<(), String> {
-        self.edit_noting_changes(command).map(drop)
+    /// On an error nothing changes.
+    pub fn edit(&mut self, edit: &Edit) -> Result<(), EditError> {
+        self.edit_noting_changes(edit).map(drop)
     }
 
-    fn edit_noting_changes(&mut self, Command { verb, arguments }: &Command) -> Result<Vec<Change>, String> {
+    fn edit_noting_changes(&mut self, edit: &Edit) -> Result<Vec<Change>, EditError> {
+        // Nothing in a model refers to a client, and these edits are refused before they change anything.
+        if edit.client().is_some() {
+            return self.carry_out(edit);
+        }
         let mut edited = self.clone();
-        let changes = match verb {
-            Verb::Set => edited.set(&self.subject(arguments)?, arguments)?,
-            Verb::Remove => edited.remove(self.ordinary_subject(arguments)?),
-            Verb::Rename => edited.rename(self.ordinary_subject(arguments)?, text(arguments, &NEW_NAME)?)?,
-            Verb::Add => edited.add(arguments).map(|()| Vec::new())?,
-            Verb::Duplicate => edited
-                .duplicate(&self.ordinary_subject(arguments)?, text(arguments, &NEW_NAME)?)
-                .map(|()| Vec::new())?,
-            Verb::AddCluster => edited.add_cluster(arguments).map(|()| Vec::new())?,
-            other => return Err(format!("{} does not edit the domain.", other.name())),
-        };
+        let changes = edited.carry_out(edit)?;
         if edited.iter().count() > MAX_RESOURCES.max(self.iter().count()) {
-            return Err(format!("A scenario holds at most {MAX_RESOURCES} resources and clients."));
+            return Err(EditError::TooManyResources);
         }
         changes.iter().for_each(|change| change.update_model(self, &mut edited));
         *self = edited;
         Ok(changes)
     }
 
-    /// The existing resource that a command is about.
-    fn subject(&self, arguments: &Attributes) -> Result<ResourceKey, String> {
-        let kind = kind(arguments)?;
-        if kind == Kind::Domain {
-            return Ok(ResourceKey::domain());
-        }
-        let name = text(arguments, &NAME)?;
-        let module = arguments.text(&MODULE).filter(|_| kind.in_module());
-        let candidates = || {
-            let keys = self.of_kind(kind).map(|resource| &resource.key);
-            keys.filter(|key| module.is_none() || key.module.as_deref() == module)
-        };
-        let mut named = candidates().filter(|key| &*key.name == name);
-        match (named.next(), named.next()) {
-            (Some(key), None) => Ok(key.clone()),
-            (Some(_), Some(_)) => Err(format!("Several modules have a {} {name}. Name the module.", kind.noun())),
-            (None, _) => {
-                let place = module.map(|module| format!(" in module {module}")).unwrap_or_default();
-                let closest = nearest(name, candidates().map(|key| &*key.name));
-                let hint = closest.map(|name| format!(" The nearest is {name}.")).unwrap_or_default();
-                Err(format!("There is no {} {name}{place}.{hint}", kind.noun()))
+    /// Leaves references as they are.
+    fn carry_out(&mut self, edit: &Edit) -> Result<Vec<Change>, EditError> {
+        let unnoted = |()| Vec::new();
+        match edit {
+            Edit::Set { kind, name, module, attributes } => self.set(&self.subject(*kind, name, module)?, attributes),
+            Edit::Add { kind, name, module, attributes } => {
+                self.add(*kind, trimmed(name)?, module, attributes).map(unnoted)
+            }
+            Edit::Remove { kind, name, module } => Ok(self.remove(self.ordinary_subject(*kind, name, module)?)),
+            Edit::Rename { kind, name, module, to } => {
+                self.rename(self.ordinary_subject(*kind, name, module)?, trimmed(to)?)
+            }
+            Edit::Duplicate { kind, name, module, to } => {
+                self.duplicate(&self.ordinary_subject(*kind, name, module)?, trimmed(to)?).map(unnoted)
+            }
+            Edit::AddCluster { name, servers, queue } => {
+                let (name, queue) = (trimmed(name)?, trimmed(queue.as_deref().unwrap_or(default::QUEUE_NAME))?);
+                self.add_cluster(name, servers.unwrap_or(default::SERVER_COUNT), queue).map(unnoted)
             }
         }
     }
 
-    fn ordinary_subject(&self, arguments: &Attributes) -> Result<ResourceKey, String> {
-        let key = self.subject(arguments)?;
-        if key.kind == Kind::Domain {
-            Err("The domain's attributes can be set, but it stays.".to_owned())
-        } else {
-            Ok(key)
+    /// The existing resource that an edit is about.
+    fn subject(&self, kind: Kind, name: &str, module: &Option<Rc<str>>) -> Result<ResourceKey, EditError> {
+        if kind == Kind::Domain {
+            return Ok(ResourceKey::domain());
+        }
+        let (name, module) = (trimmed(name)?, module.clone().filter(|_| kind.in_module()));
+        let exact = ResourceKey { kind, module: module.clone(), name: name.into() };
+        if self.get(&exact).is_some() {
+            return Ok(exact);
+        }
+        let candidates = || {
+            let keys = self.of_kind(kind).map(|resource| &resource.key);
+            keys.filter(|key| module.is_none() || key.module == module)
+        };
+        let mut named = candidates().filter(|key| &*key.name == name);
+        match (named.next(), named.next()) {
+            (Some(key), None) => Ok(key.clone()),
+            (Some(_), Some(_)) => Err(EditError::InSeveralModules { kind, name: name.into() }),
+            (None, _) => {
+                let nearest = nearest(name, candidates().map(|key| &*key.name)).map(Into::into);
+                Err(EditError::NotFound { kind, name: name.into(), module: module.clone(), nearest })
+            }
         }
     }
 
-    fn set(&mut self, key: &ResourceKey, arguments: &Attributes) -> Result<Vec<Change>, String> {
+    fn ordinary_subject(&self, kind: Kind, name: &str, module: &Option<Rc<str>>) -> Result<ResourceKey, EditError> {
+        if kind == Kind::Domain { Err(EditError::DomainStays) } else { self.subject(kind, name, module) }
+    }
+
+    fn set(&mut self, key: &ResourceKey, attributes: &Map<String, Value>) -> Result<Vec<Change>, EditError> {
         let Some(values) = self.attributes_mut(key) else { return Ok(Vec::new()) };
         let before = values.clone();
-        assign(key.kind, values, arguments)?;
-        let after = values.clone();
+        let after = assigned(key.kind, before.clone(), attributes)?;
+        *values = after.clone();
         let rebound = |attribute: &Attribute| {
             let (old, new) = (before.text(attribute)?, after.text(attribute)?);
             // While something else answers to the old name, clients may well mean that.
-            (!self.has_jndi_name(old)).then(|| Change::Rebound { old: old.to_owned(), new: new.trim().to_owned() })
+            (old != new && !self.has_jndi_name(old))
+                .then(|| Change::Rebound { old: old.to_owned(), new: new.trim().to_owned() })
         };
         Ok([&module::JNDI_NAME, &module::LOCAL_JNDI_NAME].into_iter().filter_map(rebound).collect())
     }
 
-    fn add(&mut self, arguments: &Attributes) -> Result<(), String> {
-        let (kind, name) = (kind(arguments)?, text(arguments, &NAME)?);
-        let module = if kind.in_module() { Some(self.home_module(kind, arguments)?) } else { None };
+    fn add(
+        &mut self,
+        kind: Kind,
+        name: &str,
+        module: &Option<Rc<str>>,
+        attributes: &Map<String, Value>,
+    ) -> Result<(), EditError> {
+        let module = if kind.in_module() { Some(self.home_module(kind, module.as_deref())?) } else { None };
         self.check_name(kind, module, name)?;
         let key = ResourceKey { kind, module: module.map(Into::into), name: name.into() };
-        let mut values = Attributes::default();
-        assign(kind, &mut values, arguments)?;
+        let values = assigned(kind, Attributes::default(), attributes)?;
+        if self.iter().count() >= MAX_RESOURCES {
+            return Err(EditError::TooManyResources);
+        }
         self.put(key, values);
         Ok(())
     }
 
-    fn home_module(&self, kind: Kind, arguments: &Attributes) -> Result<&str, String> {
-        let wanted = arguments.text(&MODULE);
+    fn home_module(&self, kind: Kind, wanted: Option<&str>) -> Result<&str, EditError> {
         let names = self.of_kind(Kind::Module).map(|module| &*module.key.name);
         let mut modules = names.filter(|&name| wanted.is_none_or(|wanted| wanted == name));
         match (modules.next(), modules.next(), wanted) {
             (Some(module), None, _) => Ok(module),
-            (Some(_), Some(_), _) => Err(format!("There are several modules. Name the one for the {}.", kind.noun())),
-            (None, _, Some(wanted)) => Err(format!("There is no JMS module {wanted}.")),
-            (None, _, None) => Err(format!("A {} lives in a JMS module. Add a module first.", kind.noun())),
+            (Some(_), Some(_), _) => Err(EditError::ModuleNotNamed(kind)),
+            (None, _, Some(wanted)) => Err(EditError::ModuleNotFound(wanted.into())),
+            (None, _, None) => Err(EditError::NoModules(kind)),
         }
     }
 
@@ -143,7 +163,7 @@ impl Model {
         vec![Change::Removed(gone)]
     }
 
-    fn rename(&mut self, old: ResourceKey, new: &str) -> Result<Vec<Change>, String> {
+    fn rename(&mut self, old: ResourceKey, new: &str) -> Result<Vec<Change>, EditError> {
         if *old.name == *new {
             return Ok(Vec::new());
         }
@@ -159,7 +179,7 @@ impl Model {
         Ok(vec![Change::Renamed { old, new: new.to_owned() }])
     }
 
-    fn duplicate(&mut self, original: &ResourceKey, name: &str) -> Result<(), String> {
+    fn duplicate(&mut self, original: &ResourceKey, name: &str) -> Result<(), EditError> {
         self.check_name(original.kind, original.module.as_deref(), name)?;
         let copied = self.iter().filter(|resource| resource.key == *original || original.holds(&resource.key));
         let mut jndi_names = self.jndi_names();
@@ -189,32 +209,23 @@ impl Model {
     }
 }
 
-fn text<'a>(arguments: &'a Attributes, argument: &Attribute) -> Result<&'a str, String> {
-    let given = arguments.text(argument).map(str::trim).filter(|text| !text.is_empty());
-    given.ok_or_else(|| "A name cannot be empty.".to_owned())
+fn trimmed(name: &str) -> Result<&str, EditError> {
+    Some(name.trim()).filter(|name| !name.is_empty()).ok_or(EditError::EmptyName)
 }
 
-fn kind(arguments: &Attributes) -> Result<Kind, String> {
-    let kind = arguments.text(&KIND).and_then(Kind::from_key);
-    kind.ok_or_else(|| format!("kind must be one of {}.", Kind::KEYS.join(", ")))
-}
-
-/// Applies a command's `attributes`.
-fn assign(kind: Kind, values: &mut Attributes, arguments: &Attributes) -> Result<(), String> {
-    if arguments.get(&ATTRIBUTES).is_some_and(|changes| !changes.is_object()) {
-        return Err("attributes must be a map of names to values.".to_owned());
-    }
-    for (name, written) in arguments.entries(&ATTRIBUTES) {
+fn assigned(kind: Kind, mut values: Attributes, attributes: &Map<String, Value>) -> Result<Attributes, EditError> {
+    for (name, written) in attributes {
         let attribute = kind.attribute(name).ok_or_else(|| {
-            let closest = nearest(name, kind.attributes().map(|attribute| attribute.name)).unwrap_or_default();
-            format!("{} has no attribute {name}. The nearest is {closest}.", kind.label())
+            let nearest = nearest(name, kind.attributes().map(|attribute| attribute.name)).unwrap_or_default();
+            EditError::UnknownAttribute { kind, name: name.clone(), nearest }
         })?;
-        let mut value = if written.is_null() { Value::Null } else { attribute.normalize(written)? };
+        let mut value =
+            if written.is_null() { Value::Null } else { attribute.normalize(written).map_err(EditError::Value)? };
         if attribute.ty == Type::Properties {
-            properties::read(&value)?;
+            properties::read(&value).map_err(EditError::Value)?;
             value.as_object_mut().into_iter().for_each(|entries| entries.retain(|_, value| !value.is_null()));
         }
         values.set(attribute, value);
     }
-    Ok(())
+    Ok(values)
 }

@@ -11,7 +11,8 @@ pub mod properties;
 #[cfg(test)]
 mod reference;
 
-pub use command::{Command, Verb};
+pub use command::{ArgumentError, Command, CommandKind, Edit, Verb};
+pub use edit::EditError;
 #[cfg(test)]
 pub(crate) use examples::EXAMPLES;
 pub use examples::Example;
@@ -44,16 +45,4 @@ pub struct Scenario {
 pub struct Step {
     pub at_ms: u64,
     pub command: Command,
-}
-
-/// Why a scenario cannot run. `step` is an index into the script.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Refusal {
-    Domain(Vec<crate::domain::Finding>),
-    Script {
-        step: usize,
-        message: String,
-    },
-    /// It has no `untilMs`, and would never end.
-    Endless(String),
 }

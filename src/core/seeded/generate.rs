@@ -434,7 +434,7 @@ impl Generator {
             let to = format!("{}{}", self.pick(&["a-", "z-"]), key.name);
             let step = json!({"atMs": at_ms, "do": "rename", "kind": key.kind.key(), "name": key.name, "module": key.module, "to": to});
             let step = parse(json!({"script": [step]})).script.remove(0);
-            rest.edit(&step.command).unwrap();
+            rest.edit(step.command.as_edit().unwrap()).unwrap();
             scenario.script.push(step);
         }
         scenario.script.append(&mut rest.script);

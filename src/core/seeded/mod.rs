@@ -47,7 +47,7 @@ impl Checkers {
         let now_ms = simulation.now_ms();
         let administers = |verb: Verb| verb.is_edit() || matches!(verb, Verb::DeleteMessages | Verb::MoveMessages);
         self.durability.administered =
-            simulation.scenario().script.iter().any(|step| step.at_ms == now_ms && administers(step.command.verb));
+            simulation.scenario().script.iter().any(|step| step.at_ms == now_ms && administers(step.command.verb()));
         for event in &events {
             self.durability.see(event, simulation.engine().topology())?;
             self.discipline.see(&event.kind, &self.custody, simulation)?;

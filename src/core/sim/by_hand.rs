@@ -5,12 +5,12 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::Simulation;
+use super::{RunError, Simulation};
 use crate::domain::{Attribute, Attributes, Model, Type};
 use crate::engine::Interest;
-use crate::scenario::command::ATTRIBUTES;
+use crate::scenario::command::argument::ATTRIBUTES;
 use crate::scenario::edit::Renames;
-use crate::scenario::{Command, Refusal, Scenario, Step, Verb};
+use crate::scenario::{Command, Edit, Scenario, Step, Verb};
 
 pub const MOST_STEPS_BY_HAND: usize = 1000;
 
@@ -36,31 +36,37 @@ pub(super) struct ManualStep {
 impl ManualStep {
     /// None for a verb of a later version.
     fn command(&self) -> Option<Command> {
-        let verb = Verb::ALL.iter().copied().find(|verb| verb.name() == self.verb)?;
+        let verb = Verb::named(&self.verb)?;
         let mut arguments = Attributes::default();
         for (name, value) in &self.arguments {
             arguments.set(verb.arguments().iter().find(|argument| argument.name == name)?, value.clone());
         }
-        Some(Command { verb, arguments })
+        verb.command(arguments).ok()
+    }
+
+    /// For a setting that was changed in the scenario itself: the command that sets it back.
+    fn reversal(&self) -> Option<Command> {
+        let command = self.command().filter(|_| !self.previous.is_empty())?;
+        command.verb().command(command.arguments().with(&ATTRIBUTES, self.previous.clone())).ok()
     }
 }
 
 fn stored_arguments(command: &Command) -> Map<String, Value> {
-    command.arguments.iter().map(|(name, value)| (name.to_owned(), value.clone())).collect()
+    command.arguments().iter().map(|(name, value)| (name.to_owned(), value.clone())).collect()
 }
 
 /// The script's steps that could be this call. There it has its variables filled in, and if its thread was blocked, a
 /// later time.
 fn calls_like(call: &Command, from_ms: u64, script: &[Step]) -> usize {
+    let Command::Call(call) = call else { return 0 };
     let same = |one: &Value, other: &Value| match (one.as_str(), other.as_str()) {
         (Some(one), Some(other)) => one.trim().eq_ignore_ascii_case(other.trim()),
         _ => one == other,
     };
-    let is_like = |Step { at_ms, command }: &&Step| {
-        let has = |(name, value)| command.arguments.iter().any(|(known, own)| known == name && same(own, value));
-        *at_ms >= from_ms && command.verb == Verb::Call && call.arguments.iter().all(has)
+    let is_like = |other: &&Attributes| {
+        call.iter().all(|(name, value)| other.iter().any(|(known, own)| known == name && same(own, value)))
     };
-    if call.verb == Verb::Call { script.iter().filter(is_like).count() } else { 0 }
+    script.iter().filter(|step| step.at_ms >= from_ms).filter_map(|step| step.command.as_call()).filter(is_like).count()
 }
 
 impl Simulation {
@@ -71,7 +77,7 @@ impl Simulation {
         (!self.keeps_no_more_by_hand()).then(|| ManualStep {
             at_ms,
             script_ms: (at_ms + u64::from(self.next_ms() != Some(at_ms))).max(earliest_ms),
-            verb: command.verb.name().to_owned(),
+            verb: command.verb().name().to_owned(),
             arguments: stored_arguments(command),
             scripted: calls_like(command, at_ms, &self.scenario.script),
             harmless: false,
@@ -102,7 +108,7 @@ impl Simulation {
             }
             let values =
                 |of: &Attributes| changed().map(|it| (it.name.to_owned(), of.get(it).cloned().into())).collect();
-            let manual = self.manual_step(&Command::set(&new.key, Value::Object(values(&new.attributes))));
+            let manual = self.manual_step(&Command::Edit(Edit::set(&new.key, Value::Object(values(&new.attributes)))));
             manual_steps.push(manual.map(|manual| ManualStep { previous: values(&old.attributes), ..manual }));
         }
         manual_steps.into_iter().for_each(|manual| self.remember(manual));
@@ -113,7 +119,7 @@ impl Simulation {
         self.manual_steps = saved.clone();
         let is_repeat =
             saved.last().is_some_and(|last| last.verb == Verb::Reload.name() && last.at_ms == self.now_ms());
-        let reload = self.manual_step(&Command::new(Verb::Reload)).filter(|_| !is_repeat);
+        let reload = self.manual_step(&Command::Reload).filter(|_| !is_repeat);
         self.remember(reload.map(|manual| ManualStep {
             script_ms: manual.at_ms + 1,
             harmless: lost_messages == 0,
@@ -149,7 +155,7 @@ impl Simulation {
         let steps = self.steps_of(self.manual_steps.iter());
         let end = |steps: &[Step]| {
             let mut model = self.scenario.model.clone();
-            steps.iter().filter(|step| step.command.verb.is_edit()).for_each(|step| drop(model.edit(&step.command)));
+            steps.iter().filter_map(|step| step.command.as_edit()).for_each(|edit| drop(model.edit(edit)));
             model
         };
         // A later edit may have made an old value impossible, or have changed the setting once more.
@@ -163,9 +169,8 @@ impl Simulation {
         }
         let mut scenario = Scenario::clone(&self.scenario);
         let scripted = scenario.script.len();
-        scenario.script.extend(manual_steps.clone().rev().filter(|manual| !manual.previous.is_empty()).filter_map(
-            |manual| Some(Step { at_ms: 0, command: manual.command()?.with(&ATTRIBUTES, manual.previous.clone()) }),
-        ));
+        let reversals = manual_steps.clone().rev().filter_map(|manual| manual.reversal());
+        scenario.script.extend(reversals.map(|command| Step { at_ms: 0, command }));
         scenario.script.extend(manual_steps.filter_map(|manual| {
             let is_new =
                 |command: &Command| calls_like(command, manual.at_ms, &self.scenario.script) <= manual.scripted;
@@ -173,7 +178,7 @@ impl Simulation {
         }));
         while scenario.script.len() > scripted {
             match Simulation::new(Rc::new(scenario.clone()), Interest::default()).check_script() {
-                Err(Refusal::Script { step, .. }) if step >= scripted => drop(scenario.script.remove(step)),
+                Err(RunError::Script { step, .. }) if step >= scripted => drop(scenario.script.remove(step)),
                 _ => break,
             }
         }
@@ -200,11 +205,10 @@ mod tests {
     use super::*;
     use crate::domain::{Kind, ResourceKey};
     use crate::scenario::EXAMPLES;
-    use crate::scenario::command::{CLIENT, KIND, NAME, NEW_NAME, SERVER};
     use crate::sim::Progress;
 
-    fn on_server(verb: Verb, server: &str) -> Command {
-        Command::new(verb).with(&SERVER, server)
+    fn crash(server: &str) -> Command {
+        Command::Crash { server: server.into() }
     }
 
     fn started() -> Simulation {
@@ -215,18 +219,14 @@ mod tests {
     fn the_steps_repeat_what_was_done() {
         let mut run = started();
         // At 1500 a send has just happened, and must not be overtaken.
-        let manual_steps = [
-            (0, on_server(Verb::Crash, "ms3")),
-            (1500, on_server(Verb::Crash, "ms2")),
-            (3200, on_server(Verb::Start, "ms3")),
-        ];
+        let manual_steps = [(0, crash("ms3")), (1500, crash("ms2")), (3200, Command::Start { server: "ms3".into() })];
         for (at_ms, command) in manual_steps {
             if at_ms > 0 {
                 run.advance(at_ms, u64::MAX);
             }
             run.apply(&command).unwrap();
         }
-        run.apply(&on_server(Verb::Crash, "nowhere")).unwrap_err();
+        run.apply(&crash("nowhere")).unwrap_err();
         run.advance(9100, u64::MAX);
         let script = run.steps_by_hand();
         assert_eq!(script.iter().map(|step| step.at_ms).collect::<Vec<_>>(), [0, 1501, 3201]);
@@ -237,22 +237,22 @@ mod tests {
     #[test]
     fn a_manual_step_whose_subject_is_gone_is_left_out() {
         let mut run = started();
-        run.apply(&Command::new(Verb::StopClient).with(&CLIENT, "packer1")).unwrap();
-        run.apply(&on_server(Verb::Crash, "ms2")).unwrap();
+        run.apply(&Command::StopClient { client: "packer1".into() }).unwrap();
+        run.apply(&crash("ms2")).unwrap();
         let mut edited = EXAMPLES[0].scenario();
-        edited.edit(&Command::new(Verb::Remove).with(&KIND, "consumer").with(&NAME, "packer1")).unwrap();
+        edited.edit(&Edit::remove(&ResourceKey::new(Kind::Consumer, "packer1"))).unwrap();
         run.revise(Rc::new(edited));
-        assert_eq!(run.steps_by_hand().iter().map(|step| step.command.verb).collect::<Vec<_>>(), [Verb::Crash]);
+        assert_eq!(run.steps_by_hand().iter().map(|step| step.command.verb()).collect::<Vec<_>>(), [Verb::Crash]);
     }
 
     #[test]
     fn a_crash_follows_its_server_through_a_rename() {
         let mut run = started();
-        run.apply(&on_server(Verb::Crash, "ms2")).unwrap();
+        run.apply(&crash("ms2")).unwrap();
         let mut edited = Scenario::clone(run.scenario());
-        edited.edit(&Command::new(Verb::Rename).with(&KIND, "server").with(&NAME, "ms2").with(&NEW_NAME, "b")).unwrap();
+        edited.edit(&Edit::rename(&ResourceKey::new(Kind::Server, "ms2"), "b")).unwrap();
         run.revise(Rc::new(edited));
-        assert_eq!(run.steps_by_hand()[0].command, on_server(Verb::Crash, "b"));
+        assert_eq!(run.steps_by_hand()[0].command, crash("b"));
     }
 
     #[test]
@@ -261,9 +261,9 @@ mod tests {
         run.advance(3100, u64::MAX);
         let mut edited = Scenario::clone(run.scenario());
         let factory = ResourceKey::in_module(Kind::ConnectionFactory, "shop", "factory");
-        edited.edit(&Command::set(&factory, json!({ "serverAffinityEnabled": true }))).unwrap();
+        edited.edit(&Edit::set(&factory, json!({ "serverAffinityEnabled": true }))).unwrap();
         run.revise(Rc::new(edited.clone()));
-        run.apply(&Command::new(Verb::Reconnect).with(&CLIENT, "web-shop")).unwrap();
+        run.apply(&Command::Reconnect { client: "web-shop".into() }).unwrap();
         run.advance(9100, u64::MAX);
         let shared = Scenario::parse(&run.scenario_with(&run.steps_with_settings()).to_json()).unwrap();
         assert_eq!(shared.model, edited.model);
@@ -279,14 +279,14 @@ mod tests {
     }
 
     fn verbs(run: &Simulation) -> Vec<Verb> {
-        run.steps_by_hand().iter().map(|step| step.command.verb).collect()
+        run.steps_by_hand().iter().map(|step| step.command.verb()).collect()
     }
 
     #[test]
     fn a_crash_before_a_reload_is_still_in_the_steps() {
         let mut run = started();
         run.advance(1500, u64::MAX);
-        run.apply(&on_server(Verb::Crash, "ms2")).unwrap();
+        run.apply(&crash("ms2")).unwrap();
         run.advance(4200, u64::MAX);
         let mut run = reloaded(&reloaded(&run));
         run.advance(9100, u64::MAX);

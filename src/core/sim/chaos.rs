@@ -1,21 +1,23 @@
 //! Seeded faults. Each is an ordinary command, healed later by its counterpart.
 
+use std::rc::Rc;
+
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use super::Simulation;
 use super::agenda::Wake;
-use crate::domain::{Attributes, Kind, LinkId, Operation, ServerId, Severity};
+use crate::domain::{Kind, LinkId, Operation, ServerId, Severity};
 use crate::engine::AppId;
 use crate::engine::random::{Stream, stream};
-use crate::scenario::command::{self as arg, Command, Verb};
+use crate::scenario::Command;
 use crate::scenario::edit::Renames;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Pace {
-    every_ms: u64,
-    lasts_ms: u64,
+    pub every_ms: u64,
+    pub lasts_ms: u64,
 }
 
 #[derive(Clone)]
@@ -33,9 +35,7 @@ impl Chaos {
     }
 
     pub fn will_start(&self, client: &str) -> bool {
-        self.cures
-            .iter()
-            .any(|(_, cure)| cure.verb == Verb::StartClient && cure.arguments.text(&arg::CLIENT) == Some(client))
+        self.cures.iter().any(|(_, cure)| matches!(cure, Command::StartClient { client: cured } if **cured == *client))
     }
 
     pub fn follow(&mut self, renames: &Renames) {
@@ -56,10 +56,9 @@ impl Simulation {
         self.chaos.pace.is_some()
     }
 
-    pub(super) fn set_chaos(&mut self, arguments: &Attributes) {
-        let pace =
-            Pace { every_ms: arguments.amount(&arg::FAULT_EVERY), lasts_ms: arguments.amount(&arg::FAULT_LASTS) };
-        self.chaos.pace = arguments.flag(&arg::ENABLED).then_some(pace);
+    /// None turns it off.
+    pub(super) fn set_chaos(&mut self, pace: Option<Pace>) {
+        self.chaos.pace = pace;
         self.schedule_fault();
         if !self.chaos_enabled() {
             self.cure(u64::MAX);
@@ -72,18 +71,8 @@ impl Simulation {
         let Some(pace) = pace else { return };
         self.schedule_fault();
         let (engine, topology) = (self.engine(), self.engine().topology());
-        let servers = topology
-            .servers
-            .ids()
-            .iter()
-            .filter(|&&id| !engine.is_up(id))
-            .map(|&id| self.server_command(Verb::Start, id));
-        let links = topology
-            .links
-            .ids()
-            .iter()
-            .filter(|&&id| !engine.link_is_up(id))
-            .map(|&id| self.link_command(Verb::MendLink, id));
+        let servers = topology.servers.ids().iter().filter(|&&id| !engine.is_up(id)).map(|&id| self.start_command(id));
+        let links = topology.links.ids().iter().filter(|&&id| !engine.link_is_up(id)).map(|&id| self.mend_command(id));
         for cure in servers.chain(links).collect::<Vec<_>>() {
             self.schedule_cure(pace, cure);
         }
@@ -95,8 +84,7 @@ impl Simulation {
         let Some(pace) = self.chaos.pace.filter(|_| self.chaos.next_fault_ms == Some(now_ms)) else { return };
         let kinds = self.possible_faults();
         if let Some((fault, cure)) = self.chaos.pick(kinds).and_then(|faults| self.chaos.pick(faults)) {
-            let subject = fault.arguments.iter().filter_map(|(_, value)| value.as_str()).collect::<Vec<_>>().join(" ");
-            self.world.engine.log(Severity::Info, "chaos".into(), format!("{} {subject}", fault.verb.name()));
+            self.world.engine.log(Severity::Info, "chaos".into(), fault.summary());
             if self.execute(&fault).is_ok() {
                 self.schedule_cure(pace, cure);
             }
@@ -123,50 +111,44 @@ impl Simulation {
         }
     }
 
-    fn server_command(&self, verb: Verb, id: ServerId) -> Command {
-        Command::new(verb).with(&arg::SERVER, &*self.engine().topology().servers[id].name)
+    fn start_command(&self, id: ServerId) -> Command {
+        Command::Start { server: self.engine().topology().servers[id].name.clone() }
     }
 
-    fn link_command(&self, verb: Verb, id: LinkId) -> Command {
+    fn mend_command(&self, id: LinkId) -> Command {
         let key = &self.engine().topology().links[id].resource;
-        Command::new(verb).with(&arg::LINK, &*key.name).with(&arg::MODULE, key.module.as_deref())
+        Command::MendLink { link: key.name.clone(), module: key.module.clone() }
     }
 
     /// Faults with their cures, by kind, so that many clients do not crowd out the crashes.
     fn possible_faults(&self) -> Vec<Vec<(Command, Command)>> {
         let (engine, topology) = (self.engine(), self.engine().topology());
-        let stops = |verb| {
-            let running = topology.servers.ids().iter().filter(|&&id| engine.is_up(id));
-            running.map(|&id| (self.server_command(verb, id), self.server_command(Verb::Start, id))).collect::<Vec<_>>()
+        let stops = |stop: fn(Rc<str>) -> Command| {
+            let running = topology.servers.iter().filter(|&(id, _)| engine.is_up(id));
+            running.map(|(id, server)| (stop(server.name.clone()), self.start_command(id))).collect::<Vec<_>>()
         };
-        let cuts = topology.links.ids().iter().filter(|&&id| engine.link_is_up(id)).map(|&id| {
-            (self.link_command(Verb::CutLink, id).with(&arg::MID_FORWARD, true), self.link_command(Verb::MendLink, id))
+        let crashes = stops(|server| Command::Crash { server });
+        let shutdowns = stops(|server| Command::Shutdown { server });
+        let cuts = topology.links.iter().filter(|&(id, _)| engine.link_is_up(id)).map(|(id, link)| {
+            let (link, module) = (link.resource.name.clone(), link.resource.module.clone());
+            (Command::CutLink { link, module, mid_forward: Some(true) }, self.mend_command(id))
         });
         let kills =
             self.clients.iter().filter(|client| client.kind == Kind::Consumer && client.is_active()).map(|client| {
-                let command = |verb| Command::new(verb).with(&arg::CLIENT, &*client.common.name);
-                (command(Verb::KillClient), command(Verb::StartClient))
+                let client = client.common.name.clone();
+                (Command::KillClient { client: client.clone() }, Command::StartClient { client })
             });
+        let operation = Operation::Consumption;
         let unpaused = topology.jms_servers.iter().filter(|&(id, _)| {
             let view = engine.jms_server_view(id);
-            view.running && !view.paused[Operation::Consumption as usize]
+            view.running && !view.paused[operation as usize]
         });
         let pauses = unpaused.map(|(_, jms_server)| {
-            let command = |verb| {
-                Command::new(verb)
-                    .with(&arg::OPERATION, Operation::Consumption.name())
-                    .with(&arg::PAUSED_JMS_SERVER, &*jms_server.name)
-            };
-            (command(Verb::Pause), command(Verb::Resume))
+            let jms_server = Some(jms_server.name.clone());
+            let pause = Command::Pause { operation, destination: None, jms_server: jms_server.clone() };
+            (pause, Command::Resume { operation, destination: None, jms_server })
         });
-        let kinds = [
-            stops(Verb::Crash),
-            stops(Verb::Crash),
-            stops(Verb::Shutdown),
-            cuts.collect(),
-            kills.collect(),
-            pauses.collect(),
-        ];
+        let kinds = [crashes.clone(), crashes, shutdowns, cuts.collect(), kills.collect(), pauses.collect()];
         kinds.into_iter().filter(|faults| !faults.is_empty()).collect()
     }
 }

@@ -8,8 +8,7 @@ use super::Simulation;
 use crate::domain::catalog::{INT, LONG};
 use crate::domain::{Attribute, Kind, ResourceKey, Type};
 use crate::engine::Interest;
-use crate::scenario::command::{ATTRIBUTES, KIND, MODULE, NAME};
-use crate::scenario::{Command, Example, Scenario, Verb};
+use crate::scenario::{Edit, Example, Scenario};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Comparison {
@@ -35,11 +34,9 @@ impl Comparison {
         attribute: &'static Attribute,
         values: [Value; 2],
     ) -> Result<Self, String> {
-        let set = Command::new(Verb::Set).with(&KIND, resource.kind.key()).with(&NAME, &*resource.name);
-        let set = set.with(&MODULE, resource.module.as_deref());
         let [first, second] = values.map(|value| {
             let mut scenario = scenario.clone();
-            scenario.edit(&set.clone().with(&ATTRIBUTES, json!({ attribute.name: value })))?;
+            scenario.edit(&Edit::set(resource, json!({ attribute.name: value }))).map_err(|error| error.to_string())?;
             let scenario = Rc::new(scenario);
             match Simulation::new(scenario.clone(), Interest::default()).obstacle() {
                 Some(error) => {

@@ -10,7 +10,7 @@ mod tests;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-pub use mark::{Mark, MarkKind};
+pub use mark::Mark;
 
 use super::Simulation;
 use crate::engine::{Event, Interest};

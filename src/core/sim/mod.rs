@@ -6,9 +6,11 @@ mod by_hand;
 mod chaos;
 mod client;
 pub mod compare;
+mod error;
 pub mod hands_on;
 pub mod history;
 pub mod ledger;
+mod names;
 mod outcome;
 mod progress;
 mod report;
@@ -19,6 +21,7 @@ mod undo;
 
 pub use by_hand::MOST_STEPS_BY_HAND;
 pub use client::{ClientStatus, ClientView};
+pub use error::{CommandError, RunError};
 #[cfg(test)]
 pub(crate) use outcome::run_text;
 pub use outcome::{Outcome, ScenarioError};

@@ -7,7 +7,8 @@ use super::{Report, Simulation};
 use crate::document::ReadError;
 use crate::domain::{Finding, Severity};
 use crate::engine::Interest;
-use crate::scenario::{Refusal, Scenario, SourceMap, expect};
+use crate::scenario::{Scenario, SourceMap, expect};
+use crate::sim::RunError;
 
 #[derive(Clone, Debug)]
 pub struct Outcome {
@@ -69,11 +70,15 @@ impl Simulation {
     }
 }
 
-fn refused(refusal: Refusal, source: &SourceMap) -> ScenarioError {
+fn refused(refusal: RunError, source: &SourceMap) -> ScenarioError {
     let mistakes = match refusal {
-        Refusal::Domain(findings) => located(&findings, Severity::Error, source),
-        Refusal::Script { step, message } => vec![source.step(step).error(message)],
-        Refusal::Endless(message) => vec![source.path(["untilMs"]).error(message)],
+        RunError::Domain(findings) => located(&findings, Severity::Error, source),
+        RunError::Script { step, error } => vec![source.step(step).error(error.to_string())],
+        RunError::Endless => {
+            let message =
+                "The scenario has no untilMs, and is still busy after an hour of simulated time. Set untilMs.";
+            vec![source.path(["untilMs"]).error(message)]
+        }
     };
     ScenarioError { mistakes }
 }

@@ -8,7 +8,7 @@ use super::client::{Client, ClientFacts, check_clients};
 use super::undo::Undo;
 use crate::domain::{Holdings, MemberId, Model, Resource, ResourceKey, Severity, Topology};
 use crate::engine::{AppId, Dialect, Engine, Interest};
-use crate::scenario::{Command, Scenario};
+use crate::scenario::{Edit, EditError, Scenario};
 
 /// What an edit would destroy in one place.
 #[derive(Clone, Debug, PartialEq)]
@@ -95,8 +95,8 @@ impl Simulation {
     }
 
     /// An edit by the script, which changes the run but not the scenario.
-    pub(super) fn edit_live(&mut self, command: &Command) -> Result<(), String> {
-        Rc::make_mut(&mut self.model).edit(command)?;
+    pub(super) fn edit_live(&mut self, edit: &Edit) -> Result<(), EditError> {
+        Rc::make_mut(&mut self.model).edit(edit)?;
         self.diverged = true;
         self.redeploy();
         Ok(())

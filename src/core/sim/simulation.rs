@@ -9,10 +9,10 @@ use super::client::{Client, ClientView, World};
 use super::history::Mark;
 use super::series::Series;
 use super::undo::Undo;
-use super::{ErrorLog, Report};
+use super::{CommandError, ErrorLog, Report, RunError};
 use crate::domain::{Finding, Kind, Model, ResourceKey, Topology};
 use crate::engine::{AppId, Engine, Event, Interest, StoreWrite};
-use crate::scenario::{Refusal, Scenario, Verb};
+use crate::scenario::Scenario;
 
 /// A scenario without `untilMs` must come to rest within this time.
 const OPEN_END_MS: u64 = 3_600_000;
@@ -67,12 +67,12 @@ enum Next {
 
 impl Scenario {
     #[cfg(test)]
-    pub fn run(&self) -> Result<Report, Refusal> {
+    pub fn run(&self) -> Result<Report, RunError> {
         self.run_watched(&mut |_| {})
     }
 
     /// Runs to the end without observers, but shows the run to `watch` now and then.
-    pub fn run_watched(&self, watch: Watch) -> Result<Report, Refusal> {
+    pub fn run_watched(&self, watch: Watch) -> Result<Report, RunError> {
         let mut simulation = Simulation::new(Rc::new(self.clone()), Interest::default());
         simulation.run_to_end(watch)?;
         Ok(simulation.report())
@@ -243,7 +243,7 @@ impl Simulation {
     }
 
     /// Runs through `untilMs` or, without one, until nothing is left to do.
-    fn run_to_end(&mut self, watch: Watch) -> Result<(), Refusal> {
+    fn run_to_end(&mut self, watch: Watch) -> Result<(), RunError> {
         self.check_can_run()?;
         self.check_script()?;
         match self.scenario.until_ms {
@@ -253,8 +253,8 @@ impl Simulation {
         self.check_can_run()
     }
 
-    fn check_can_run(&self) -> Result<(), Refusal> {
-        if self.can_run() { Ok(()) } else { Err(Refusal::Domain(self.topology().errors().cloned().collect())) }
+    fn check_can_run(&self) -> Result<(), RunError> {
+        if self.can_run() { Ok(()) } else { Err(RunError::Domain(self.topology().errors().cloned().collect())) }
     }
 
     fn advance_watched(&mut self, until_ms: u64, watch: Watch) {
@@ -264,7 +264,7 @@ impl Simulation {
         watch(self);
     }
 
-    fn run_until_rest(&mut self, watch: Watch) -> Result<(), Refusal> {
+    fn run_until_rest(&mut self, watch: Watch) -> Result<(), RunError> {
         let last_ms = self.scenario.script.iter().map(|step| step.at_ms).max().unwrap_or(0) + OPEN_END_MS;
         // Clients that only keep retrying get one more turn after everything else has ended.
         let mut last_turn_ms = None;
@@ -278,9 +278,7 @@ impl Simulation {
                 break;
             }
             if next_ms > last_ms {
-                let text =
-                    "The scenario has no untilMs, and is still busy after an hour of simulated time. Set untilMs.";
-                return Err(Refusal::Endless(text.to_owned()));
+                return Err(RunError::Endless);
             }
             self.advance_watched(next_ms, watch);
         }
@@ -327,10 +325,13 @@ impl Simulation {
         {
             self.script_position += 1;
             let next = self.script_order.get(self.script_position).map(|&index| &scenario.script[index]);
-            self.edits_follow = next.is_some_and(|next| next.at_ms == step.at_ms && next.command.verb.is_edit());
-            let is_call = step.command.verb == Verb::Call;
-            if let Err(message) = if is_call { self.call(&step.command, false) } else { self.execute(&step.command) } {
-                self.world.note_script_error(step.command.verb, message);
+            self.edits_follow = next.is_some_and(|next| next.at_ms == step.at_ms && next.command.verb().is_edit());
+            let result = match step.command.as_call() {
+                Some(arguments) => self.call(arguments, false).map_err(CommandError::Call),
+                None => self.execute(&step.command),
+            };
+            if let Err(error) = result {
+                self.world.note_script_error(step.command.verb(), error.to_string());
             }
             if self.can_run() {
                 break;

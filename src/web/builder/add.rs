@@ -9,9 +9,9 @@ use super::{Task, use_builder};
 use crate::sandbox::{use_model, use_sandbox};
 use crate::selection::{Selection, use_selection};
 use crate::widgets::{AttributeField, Dialog, Glyph, Icon, Note, Tone, confirm_buttons, finding_note};
-use jms_sandbox_core::domain::{Finding, Kind, ResourceKey, Severity};
-use jms_sandbox_core::scenario::command::{NAME, QUEUE_NAME, SERVER_COUNT};
-use jms_sandbox_core::scenario::{Command, Verb};
+use jms_sandbox_core::domain::{Attributes, Finding, Kind, ResourceKey, Severity};
+use jms_sandbox_core::scenario::Edit;
+use jms_sandbox_core::scenario::command::argument::{NAME, QUEUE_NAME, SERVER_COUNT};
 use jms_sandbox_core::sim::Simulation;
 
 #[derive(PartialEq, Properties)]
@@ -91,14 +91,19 @@ pub(super) struct ClusterProps {
 pub(super) fn ClusterDialog(props: &ClusterProps) -> Html {
     let (sandbox, shown, selection) = (use_sandbox(), use_model(), use_selection());
     let name = shown.model().free_name(Kind::Cluster, None, "cluster1");
-    let command = use_state(|| {
-        let named = Command::new(Verb::AddCluster).with(&NAME, name);
+    let answers = use_state(|| {
+        let named = Attributes::default().with(&NAME, name);
         named.with(&SERVER_COUNT, SERVER_COUNT.default_value()).with(&QUEUE_NAME, QUEUE_NAME.default_value())
     });
     let refusal = use_state(|| None);
     let onsubmit = {
-        let (command, onclose, refusal) = ((*command).clone(), props.onclose.clone(), refusal.setter());
-        move |()| match sandbox.edit(std::slice::from_ref(&command)) {
+        let edit = Edit::AddCluster {
+            name: answers.text(&NAME).unwrap_or_default().into(),
+            servers: answers.limit(&SERVER_COUNT),
+            queue: answers.text(&QUEUE_NAME).map(Into::into),
+        };
+        let (onclose, refusal) = (props.onclose.clone(), refusal.setter());
+        move |()| match sandbox.edit(std::slice::from_ref(&edit)) {
             Ok(()) => {
                 let shown = sandbox.shown();
                 let queue = shown.model().of_kind(Kind::DistributedQueue).last();
@@ -109,16 +114,16 @@ pub(super) fn ClusterDialog(props: &ClusterProps) -> Html {
         }
     };
     let answer = |attribute| {
-        let command = command.clone();
-        Callback::from(move |value: Value| command.set((*command).clone().with(attribute, value)))
+        let answers = answers.clone();
+        Callback::from(move |value: Value| answers.set((*answers).clone().with(attribute, value)))
     };
-    let cluster = ResourceKey::new(Kind::Cluster, command.arguments.text(&NAME).unwrap_or_default());
+    let cluster = ResourceKey::new(Kind::Cluster, answers.text(&NAME).unwrap_or_default());
     html! {
         <Dialog title="Add a cluster with a distributed queue" onclose={&props.onclose} {onsubmit} actions={confirm_buttons("Add", &props.onclose)}>
             <p class="muted">{"It comes with a JMS module, a subdeployment and a connection factory, ready for a first producer."}</p>
             <NameField resource={cluster} onchange={answer(&NAME).reform(Value::from)} />
             for attribute in [&SERVER_COUNT, &QUEUE_NAME] {
-                <AttributeField {attribute} value={command.arguments.get(attribute).cloned()} brief=true onchange={answer(attribute)} />
+                <AttributeField {attribute} value={answers.get(attribute).cloned()} brief=true onchange={answer(attribute)} />
             }
             if let Some(reason) = &*refusal { <Note tone={Tone::Danger}>{reason}</Note> }
         </Dialog>

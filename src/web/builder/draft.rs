@@ -7,8 +7,7 @@ use serde_json::{Map, Value};
 
 use jms_sandbox_core::domain::catalog::{client, destination, environment as env, factory, foreign, module, saf};
 use jms_sandbox_core::domain::{Address, Attribute as A, Bound, Kind, Model, ResourceKey, Scope, Topology, jndi_key};
-use jms_sandbox_core::scenario::command::ATTRIBUTES;
-use jms_sandbox_core::scenario::{Command, Verb};
+use jms_sandbox_core::scenario::Edit;
 use jms_sandbox_core::sim::Simulation;
 
 // Questions that are no attribute of the new resource.
@@ -43,7 +42,7 @@ pub(super) struct Plan {
     pub questions: Vec<(&'static A, Value)>,
     /// What is added along with it.
     pub companions: Vec<ResourceKey>,
-    pub commands: Vec<Command>,
+    pub commands: Vec<Edit>,
     /// Why a suggestion is not the obvious one.
     pub remark: Option<&'static str>,
 }
@@ -62,7 +61,7 @@ impl Draft {
         planner.choose_key();
         planner.ask_questions();
         let Planner { mut plan, values, .. } = planner;
-        plan.commands.push(Command::on(Verb::Add, &plan.key).with(&ATTRIBUTES, values));
+        plan.commands.push(Edit::add(&plan.key, values.into()));
         plan
     }
 }
@@ -101,9 +100,7 @@ impl<'a> Planner<'a> {
     /// Adds another resource first, and gives its name.
     fn add_companion(&mut self, kind: Kind, stem: &str, attribute: &A, value: Value) -> Rc<str> {
         let key = self.plan.key.sibling(kind, &self.model.free_name(kind, self.plan.key.module.as_deref(), stem));
-        self.plan
-            .commands
-            .push(Command::on(Verb::Add, &key).with(&ATTRIBUTES, serde_json::json!({ attribute.name: value })));
+        self.plan.commands.push(Edit::add(&key, serde_json::json!({ attribute.name: value })));
         self.plan.companions.push(key.clone());
         key.name
     }

@@ -16,7 +16,7 @@ use super::widgets::{Glyph, MenuItem};
 use jms_sandbox_core::domain::catalog::module;
 use jms_sandbox_core::domain::{Attribute, Kind, ResourceKey};
 
-use jms_sandbox_core::scenario::{Command, Verb};
+use jms_sandbox_core::scenario::Edit;
 
 /// What the add menus offer at once. The other kinds are one click further.
 pub(crate) const ENVIRONMENT: &[Kind] = &[Kind::Cluster, Kind::Server];
@@ -114,9 +114,9 @@ pub(crate) fn BuilderProvider(props: &ProviderProps) -> Html {
         Some(Task::Add(kind, from)) => html! { <add::AddDialog {kind} {from} {onclose} /> },
         Some(Task::ChooseKind(from)) => html! { <add::KindDialog {from} {onclose} /> },
         Some(Task::AddCluster) => html! { <add::ClusterDialog {onclose} /> },
-        Some(Task::Rename(resource)) => html! { <naming::NewNameDialog verb={Verb::Rename} {resource} {onclose} /> },
+        Some(Task::Rename(resource)) => html! { <naming::NewNameDialog renames=true {resource} {onclose} /> },
         Some(Task::Duplicate(resource)) => {
-            html! { <naming::NewNameDialog verb={Verb::Duplicate} {resource} {onclose} /> }
+            html! { <naming::NewNameDialog renames=false {resource} {onclose} /> }
         }
         Some(Task::Delete(_)) | None => html! {},
     };
@@ -125,7 +125,7 @@ pub(crate) fn BuilderProvider(props: &ProviderProps) -> Html {
 
 /// No question is needed: undo brings it back, and the sandbox asks before it destroys messages.
 fn delete(sandbox: &Sandbox, key: &ResourceKey) {
-    match sandbox.edit(&[Command::on(Verb::Remove, key)]) {
+    match sandbox.edit(&[Edit::remove(key)]) {
         Err(reason) => sandbox.notify(reason),
         Ok(()) if sandbox.shown().model().get(key).is_none() => {
             sandbox.notify(format!("Deleted {key}. Undo brings it back."))
@@ -135,8 +135,7 @@ fn delete(sandbox: &Sandbox, key: &ResourceKey) {
 }
 
 pub(crate) fn make_migratable(sandbox: &Sandbox, service: &ResourceKey) {
-    if let Some(Err(reason)) =
-        sandbox.shown().model().make_migratable(service, None).map(|commands| sandbox.edit(&commands))
+    if let Some(Err(reason)) = sandbox.shown().model().make_migratable(service, None).map(|edits| sandbox.edit(&edits))
     {
         sandbox.notify(reason);
     }
@@ -151,8 +150,7 @@ pub(crate) fn set_attribute(sandbox: &Sandbox, key: &ResourceKey, attribute: &At
     } else if *attribute == module::SUBDEPLOYMENT && value.is_string() {
         values[module::DEFAULT_TARGETING.name] = Value::Null;
     }
-    let command = Command::set(key, values);
-    if let Err(reason) = sandbox.edit(&[command]) {
+    if let Err(reason) = sandbox.edit(&[Edit::set(key, values)]) {
         sandbox.notify(reason);
     }
 }

@@ -6,8 +6,7 @@ use crate::sandbox::{use_model, use_sandbox};
 use crate::selection::{Selection, use_selection};
 use crate::widgets::{Dialog, Field, Note, TextBox, Tone, confirm_buttons, use_id};
 use jms_sandbox_core::domain::ResourceKey;
-use jms_sandbox_core::scenario::command::NEW_NAME;
-use jms_sandbox_core::scenario::{Command, Verb};
+use jms_sandbox_core::scenario::Edit;
 
 #[derive(PartialEq, Properties)]
 pub(super) struct NameProps {
@@ -26,7 +25,7 @@ pub(super) fn NameField(props: &NameProps) -> Html {
     let (key, own, onchange) = (props.resource.clone(), props.own.clone(), props.onchange.clone());
     let oncommit = move |name: String| {
         if own.as_deref() != Some(name.trim()) {
-            shown.model().check_name(key.kind, key.module.as_deref(), &name)?;
+            shown.model().check_name(key.kind, key.module.as_deref(), &name).map_err(|error| error.to_string())?;
         }
         onchange.emit(name.trim().to_owned());
         Ok(())
@@ -36,23 +35,23 @@ pub(super) fn NameField(props: &NameProps) -> Html {
 
 #[derive(PartialEq, Properties)]
 pub(super) struct NewNameProps {
-    /// Rename or Duplicate.
-    pub verb: Verb,
+    /// Otherwise it duplicates.
+    pub renames: bool,
     pub resource: ResourceKey,
     pub onclose: Callback<()>,
 }
 
 #[component]
-pub(super) fn NewNameDialog(NewNameProps { verb, resource, onclose }: &NewNameProps) -> Html {
-    let (sandbox, shown, selection, renames) = (use_sandbox(), use_model(), use_selection(), *verb == Verb::Rename);
+pub(super) fn NewNameDialog(NewNameProps { renames, resource, onclose }: &NewNameProps) -> Html {
+    let (sandbox, shown, selection, renames) = (use_sandbox(), use_model(), use_selection(), *renames);
     let free = || shown.model().free_name(resource.kind, resource.module.as_deref(), &resource.name);
     let name = use_state(|| if renames { resource.name.to_string() } else { free() });
     let refusal = use_state(|| None);
     let named = resource.sibling(resource.kind, &name);
     let onsubmit = {
-        let command = Command::on(*verb, resource).with(&NEW_NAME, name.as_str());
+        let edit = if renames { Edit::rename(resource, &name) } else { Edit::duplicate(resource, &name) };
         let (named, onclose, refusal) = (named.clone(), onclose.clone(), refusal.setter());
-        move |()| match sandbox.edit(std::slice::from_ref(&command)) {
+        move |()| match sandbox.edit(std::slice::from_ref(&edit)) {
             Ok(()) => {
                 selection.set(Selection::Resource(named.clone()));
                 onclose.emit(());

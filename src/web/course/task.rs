@@ -8,11 +8,11 @@ use super::use_course;
 use crate::sandbox::{use_controls, use_live};
 use crate::widgets::{Button, Glyph, Icon, Note, Tone, grouped};
 use jms_sandbox_core::course::{Judge, Task};
-use jms_sandbox_core::scenario::Command;
+use jms_sandbox_core::domain::Attributes;
 
 /// The hands-on calls that the open lesson's present task takes.
 #[hook]
-pub(crate) fn use_task_calls() -> Vec<Command> {
+pub(crate) fn use_task_calls() -> Vec<Attributes> {
     let (course, sandbox) = (use_course(), use_controls());
     let state = course.state();
     let open = state.open.as_ref().filter(|open| Some(&open.key) == sandbox.lesson_key().as_ref());

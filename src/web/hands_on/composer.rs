@@ -67,7 +67,7 @@ pub(super) fn Composer(ClientProps { client }: &ClientProps) -> Html {
 
     let call = client.prepare(&draft, engine);
     let onsubmit = {
-        let (command, form) = (call.clone().map(|call| call.command), form.clone());
+        let (command, form) = (call.clone().map(|call| call.command()), form.clone());
         move |event: SubmitEvent| {
             event.prevent_default();
             match command.clone().and_then(|command| sandbox.apply(command)) {

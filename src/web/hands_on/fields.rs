@@ -8,7 +8,8 @@ use crate::sandbox::use_model;
 use crate::widgets::{AttributeField, Button, Choice, Field, Look, Select, SelectorField, TextBox, use_id};
 use jms_sandbox_core::domain::{Attribute, Type};
 use jms_sandbox_core::engine::Engine;
-use jms_sandbox_core::sim::hands_on::{Class, Draft, Object, Variable, argument as arg};
+use jms_sandbox_core::scenario::command::call as arg;
+use jms_sandbox_core::sim::hands_on::{Class, Draft, Object, Variable};
 
 /// No variable can have this name.
 const NULL: &str = "null";

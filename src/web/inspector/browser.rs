@@ -15,8 +15,7 @@ use crate::widgets::{
 use jms_sandbox_core::domain::{Attribute, MemberId, Topology};
 use jms_sandbox_core::engine::{BacklogKey, Holder, Loss, MessageState, MessageView};
 use jms_sandbox_core::jms::{Message, Selector};
-use jms_sandbox_core::scenario::command::{ARRIVAL, COPIES_OF, DESTINATION, SELECTOR, TO_DESTINATION};
-use jms_sandbox_core::scenario::{Command, Verb};
+use jms_sandbox_core::scenario::Command;
 use jms_sandbox_core::sim::Simulation;
 
 const PAGE_ROWS: usize = 12;
@@ -109,16 +108,23 @@ impl Row {
 struct Picked {
     words: String,
     members: Vec<Rc<str>>,
-    filter: (&'static Attribute, Value),
+    selector: Option<Rc<str>>,
+    arrival: Option<u64>,
     /// On a topic, the one subscription whose copies are meant.
-    copies_of: Option<String>,
+    copies_of: Option<Rc<str>>,
 }
 
 impl Picked {
-    fn commands(&self, verb: Verb) -> impl Iterator<Item = Command> {
-        let command =
-            Command::new(verb).with(self.filter.0, self.filter.1.clone()).with(&COPIES_OF, self.copies_of.clone());
-        self.members.iter().map(move |name| command.clone().with(&DESTINATION, &**name))
+    /// The commands that move them to `to`, or else delete them.
+    fn commands(&self, to: Option<&str>) -> Vec<Command> {
+        let command = |destination| {
+            let (selector, arrival, copies_of) = (self.selector.clone(), self.arrival, self.copies_of.clone());
+            match to {
+                Some(to) => Command::MoveMessages { destination, to: to.into(), selector, arrival, copies_of },
+                None => Command::DeleteMessages { destination, selector, arrival, copies_of },
+            }
+        };
+        self.members.iter().cloned().map(command).collect()
     }
 }
 
@@ -162,7 +168,7 @@ pub(super) fn Browser(props: &BrowserProps) -> Html {
     };
     let rewind_if_held = if is_live { Callback::noop() } else { turn_to(Vec::new()) };
     let actions = |suffix: &str, picked: Picked| {
-        let (commands, rewind): (Vec<_>, _) = (picked.commands(Verb::DeleteMessages).collect(), rewind_if_held.clone());
+        let (commands, rewind): (Vec<_>, _) = (picked.commands(None), rewind_if_held.clone());
         let reach = match picked.copies_of {
             Some(_) => "Other subscriptions keep their copies. ",
             None if members.iter().any(|&member| topology.members[member].is_topic) => {
@@ -200,8 +206,9 @@ pub(super) fn Browser(props: &BrowserProps) -> Html {
                 row.holder.as_ref().map(|holder| format!(" {holder}")).unwrap_or_default()
             ),
             members: vec![name(row.member)],
-            filter: (&ARRIVAL, row.arrival.into()),
-            copies_of: row.backlog_key.holder.name(),
+            selector: None,
+            arrival: Some(row.arrival),
+            copies_of: row.backlog_key.holder.name().map(Into::into),
         };
         html! {
             <li key={format!("{identity:?}")} class={classes!("message-row", is_open.then_some("open"))}>
@@ -226,7 +233,8 @@ pub(super) fn Browser(props: &BrowserProps) -> Html {
     let everything = Picked {
         words: if is_filtered { "all waiting messages that match" } else { "all waiting messages" }.to_owned(),
         members: members.iter().copied().filter(is_running).map(name).collect(),
-        filter: (&SELECTOR, is_filtered.then(|| (*filter).clone()).into()),
+        selector: is_filtered.then(|| filter.as_str().into()),
+        arrival: None,
         copies_of: None,
     };
     let close_move = {
@@ -280,9 +288,8 @@ fn MoveDialog(MoveProps { picked, onclose }: &MoveProps) -> Html {
     let (sandbox, shown) = (use_sandbox(), use_model());
     let choices = other_members(shown.engine().topology(), &picked.members);
     let to = use_state(|| choices.first().map_or(Value::Null, |choice| choice.value.as_str().into()));
-    let commands: Vec<_> =
-        picked.commands(Verb::MoveMessages).map(|command| command.with(&TO_DESTINATION, (*to).clone())).collect();
     let target = to.as_str().unwrap_or_default().to_owned();
+    let commands = picked.commands(Some(&target));
     let onsubmit = onclose.reform(move |()| move_or_ask(&sandbox, commands.clone(), &target));
     html! {
         <Dialog title={format!("Move {}", picked.words)} {onclose} {onsubmit} actions={(!choices.is_empty()).then(|| confirm_buttons("Move", onclose))}>

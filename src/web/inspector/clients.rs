@@ -11,8 +11,8 @@ use crate::widgets::{Button, Glyph, Look, Note, TextBox, Tone, counted, grouped,
 use jms_sandbox_core::domain::{Address, Kind, ResourceKey};
 use jms_sandbox_core::engine::Attachment;
 use jms_sandbox_core::rule::Rule;
-use jms_sandbox_core::scenario::command::{CLIENT, COUNT, PRODUCER};
-use jms_sandbox_core::scenario::{Command, Verb};
+use jms_sandbox_core::scenario::Command;
+use jms_sandbox_core::scenario::command::argument::COUNT;
 use jms_sandbox_core::sim::{ClientStatus, ClientView};
 
 impl Panel<'_> {
@@ -56,28 +56,30 @@ impl Panel<'_> {
                     {block("Connections", self.connections(&attachments))}
                 }
                 if !attachments.is_empty() && view.kind != Kind::Mdb {
-                    <div>{self.action("Lose next confirmation", Glyph::Cut, Command::new(Verb::LoseConfirmation).with(&CLIENT, name))}</div>
+                    <div>{self.action("Lose next confirmation", Glyph::Cut, Command::LoseConfirmation { client: name.into() })}</div>
                 }
             </>
         }
     }
 
     fn client_actions(&self, view: &ClientView) -> Html {
-        let action = |label, icon, verb| self.action(label, icon, Command::new(verb).with(&CLIENT, &*view.name));
+        let client = || view.name.clone();
         match view.status {
             ClientStatus::NotStarted | ClientStatus::Stopped | ClientStatus::Failed => {
-                action("Start", Glyph::Play, Verb::StartClient)
+                self.action("Start", Glyph::Play, Command::StartClient { client: client() })
             }
-            ClientStatus::Finished => action("Start again", Glyph::Play, Verb::StartClient),
+            ClientStatus::Finished => {
+                self.action("Start again", Glyph::Play, Command::StartClient { client: client() })
+            }
             ClientStatus::Running
             | ClientStatus::Failing
             | ClientStatus::Blocked
             | ClientStatus::Connecting
             | ClientStatus::Retrying => html! {
                 <>
-                    {action("Stop", Glyph::Stop, Verb::StopClient)}
-                    {action("Kill", Glyph::Bolt, Verb::KillClient)}
-                    {action("Reconnect", Glyph::Reconnect, Verb::Reconnect)}
+                    {self.action("Stop", Glyph::Stop, Command::StopClient { client: client() })}
+                    {self.action("Kill", Glyph::Bolt, Command::KillClient { client: client() })}
+                    {self.action("Reconnect", Glyph::Reconnect, Command::Reconnect { client: client() })}
                 </>
             },
         }
@@ -153,7 +155,7 @@ fn SendNow(props: &SendProps) -> Html {
     let count = |text: &str| COUNT.normalize(&Value::from(text));
     let is_paused = !use_controls().is_playing();
     let command =
-        count(&typed).map(|count| Command::new(Verb::Send).with(&PRODUCER, &*props.producer).with(&COUNT, count));
+        count(&typed).map(|count| Command::Send { client: props.producer.as_str().into(), count: count.as_u64() });
     let onsubmit = move |event: SubmitEvent| {
         event.prevent_default();
         if let Err(reason) = command.clone().and_then(|command| sandbox.apply(command)) {
@@ -199,8 +201,7 @@ pub(super) fn OutdatedConnections(props: &OutdatedProps) -> Html {
         } else {
             format!("Reconnect all {}", clients.len())
         };
-        let onclick =
-            panel.run(clients.iter().map(|client| Command::new(Verb::Reconnect).with(&CLIENT, &*client.name)));
+        let onclick = panel.run(clients.iter().map(|client| Command::Reconnect { client: client.name.clone() }));
         html! { <Button {label} icon={Glyph::Reconnect} {look} {onclick} /> }
     };
     let all: Vec<_> = clients.iter().collect();

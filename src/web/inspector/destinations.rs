@@ -8,8 +8,7 @@ use crate::widgets::{Badge, Glyph, IconButton, Tone, counted, grouped, seconds};
 use jms_sandbox_core::domain::catalog::LONG;
 use jms_sandbox_core::domain::{MemberId, QuotaId};
 use jms_sandbox_core::engine::{BacklogView, Holder, MemberView, Statistics, Tally};
-use jms_sandbox_core::scenario::command::{CLIENT_ID, DESTINATION, PAUSED_DESTINATION, SUBSCRIPTION};
-use jms_sandbox_core::scenario::{Command, Verb};
+use jms_sandbox_core::scenario::Command;
 
 fn main_figures<'a>(all: impl Iterator<Item = &'a Statistics> + Clone) -> Html {
     let sum = |count: fn(&Statistics) -> u64| all.clone().map(count).sum();
@@ -50,7 +49,7 @@ impl Panel<'_> {
                 } else {
                     {block("Members", listed(&views, |(id, view)| self.member_card(*id, view, arrivals, marks_candidates)))}
                 }
-                if !is_temporary && stopped.len() < members.len() { {self.pauses(paused, &PAUSED_DESTINATION, &names)} }
+                if !is_temporary && stopped.len() < members.len() { {self.pauses(paused, &names, None)} }
             </>
         }
     }
@@ -181,8 +180,11 @@ impl Panel<'_> {
     }
 
     fn ask_to_unsubscribe(&self, member: MemberId, backlog: &BacklogView, name: &str) -> Callback<()> {
-        let command = Command::new(Verb::DeleteSubscription).with(&DESTINATION, &*self.topology.members[member].name);
-        let commands = [command.with(&SUBSCRIPTION, name).with(&CLIENT_ID, backlog.client_id.as_deref())];
+        let commands = [Command::DeleteSubscription {
+            destination: self.topology.members[member].name.clone(),
+            subscription: name.into(),
+            client_id: backlog.client_id.clone(),
+        }];
         let question = Question {
             title: format!("Delete subscription {name}?"),
             text: format!("It holds {}. Undo brings back neither it nor them.", counted(backlog.waiting, "message")),

@@ -9,10 +9,9 @@ use crate::builder::{Task, use_builder};
 use crate::sandbox::{Sandbox, use_live, use_sandbox};
 use crate::selection::{Selection, SelectionHandle, use_selection};
 use crate::widgets::{Badge, Button, Glyph, Tone, grouped};
-use jms_sandbox_core::domain::{Attribute, JmsServerId, Kind, MemberId, Operation, ResourceKey, ServerId, Topology};
+use jms_sandbox_core::domain::{JmsServerId, Kind, MemberId, Operation, ResourceKey, ServerId, Topology};
 use jms_sandbox_core::engine::{AppId, Engine};
-use jms_sandbox_core::scenario::command::OPERATION;
-use jms_sandbox_core::scenario::{Command, Verb};
+use jms_sandbox_core::scenario::Command;
 use jms_sandbox_core::sim::Simulation;
 
 /// Lists are drawn several times a second, and a cluster may have 800 servers.
@@ -79,7 +78,7 @@ impl<'a> Panel<'a> {
     }
 
     pub fn action(&self, label: &'static str, icon: Glyph, command: Command) -> Html {
-        html! { <Button key={label} {label} {icon} title={command.verb.help()} onclick={self.run([command])} /> }
+        html! { <Button key={label} {label} {icon} title={command.verb().help()} onclick={self.run([command])} /> }
     }
 
     pub fn link(&self, text: &str, target: Selection) -> Html {
@@ -109,13 +108,20 @@ impl<'a> Panel<'a> {
         Vec::from_iter(names).join(", ")
     }
 
-    /// The three pauses as toggles. `argument` says what kind of thing the names are.
-    pub fn pauses(&self, paused: [bool; 3], argument: &Attribute, names: &[&str]) -> Html {
+    /// The three pauses as toggles, for some destinations or for a JMS server.
+    pub fn pauses(&self, paused: [bool; 3], destinations: &[&str], jms_server: Option<&str>) -> Html {
         let toggle = |operation: Operation| {
             let is_paused = paused[operation as usize];
-            let command =
-                Command::new(if is_paused { Verb::Resume } else { Verb::Pause }).with(&OPERATION, operation.name());
-            let onclick = self.run(names.iter().map(|&name| command.clone().with(argument, name)));
+            let command = |destination: Option<&str>, jms_server: Option<&str>| {
+                let (destination, jms_server) = (destination.map(Into::into), jms_server.map(Into::into));
+                if is_paused {
+                    Command::Resume { operation, destination, jms_server }
+                } else {
+                    Command::Pause { operation, destination, jms_server }
+                }
+            };
+            let commands = destinations.iter().map(|&name| command(Some(name), None));
+            let onclick = self.run(commands.chain(jms_server.map(|name| command(None, Some(name)))));
             let (label, title) = match operation {
                 Operation::Production => ("Production", "Refuses new sends (PAUSE-1)"),
                 Operation::Insertion => ("Insertion", "Refuses sends, and hides work in flight (PAUSE-2)"),

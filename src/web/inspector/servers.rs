@@ -10,8 +10,7 @@ use jms_sandbox_core::domain::{
 };
 use jms_sandbox_core::engine::ServerState;
 use jms_sandbox_core::rule::Rule;
-use jms_sandbox_core::scenario::command::{LINK, MID_FORWARD, MODULE, PAUSED_JMS_SERVER, SERVER, SERVICE, TO_SERVER};
-use jms_sandbox_core::scenario::{Command, Verb};
+use jms_sandbox_core::scenario::Command;
 
 impl Panel<'_> {
     pub(super) fn cluster(&self, id: ScopeId) -> Html {
@@ -69,13 +68,18 @@ impl Panel<'_> {
     }
 
     fn server_actions(&self, id: ServerId) -> Vec<(&'static str, Glyph, Command)> {
-        let command = |verb| Command::new(verb).with(&SERVER, &*self.topology.servers[id].name);
+        let server = || self.topology.servers[id].name.clone();
         match self.engine.server_state(id) {
             _ if self.topology.servers[id].is_removed => Vec::new(),
             ServerState::Running | ServerState::Starting => {
-                vec![("Crash", Glyph::Bolt, command(Verb::Crash)), ("Shut down", Glyph::Power, command(Verb::Shutdown))]
+                vec![
+                    ("Crash", Glyph::Bolt, Command::Crash { server: server() }),
+                    ("Shut down", Glyph::Power, Command::Shutdown { server: server() }),
+                ]
             }
-            ServerState::Shutdown | ServerState::Crashed => vec![("Start", Glyph::Play, command(Verb::Start))],
+            ServerState::Shutdown | ServerState::Crashed => {
+                vec![("Start", Glyph::Play, Command::Start { server: server() })]
+            }
         }
     }
 
@@ -100,7 +104,7 @@ impl Panel<'_> {
                 if placement.mobility == Mobility::Fixed && self.topology.scopes[instance.scope].is_cluster {
                     <div><Button label="Make it migratable" icon={Glyph::Of(Kind::MigratableTarget)} onclick={make_migratable} /></div>
                 }
-                if view.running { {self.pauses(view.paused, &PAUSED_JMS_SERVER, &[&instance.name])} }
+                if view.running { {self.pauses(view.paused, &[], Some(&instance.name))} }
                 {block("Destinations", listed(&instance.members, |&member| self.member_row(member)))}
                 {self.quota(instance.quota, &Vec::from_iter(instance.members.iter().copied().filter(|&member| self.topology.members[member].quota == instance.quota)))}
             </>
@@ -125,7 +129,7 @@ impl Panel<'_> {
         let item = |&server: &ServerId| {
             let name = &self.topology.servers[server].name;
             let disabled = self.engine.server_state(server) != ServerState::Running;
-            let onclick = self.run([Command::new(Verb::Migrate).with(&SERVICE, service).with(&TO_SERVER, &**name)]);
+            let onclick = self.run([Command::Migrate { jms_server: service.into(), to: name.clone() }]);
             html! { <MenuItem label={name.clone()} icon={Glyph::Of(Kind::Server)} hint={disabled.then_some("not running")} {disabled} {onclick} /> }
         };
         let others: Vec<_> = placement.candidates.iter().filter(|&&server| server != host).collect();
@@ -184,8 +188,8 @@ impl Panel<'_> {
 
     pub(super) fn saf_link(&self, id: LinkId) -> Html {
         let (link, up) = (&self.topology.links[id], self.engine.link_is_up(id));
-        let command =
-            |verb| Command::new(verb).with(&LINK, &*link.resource.name).with(&MODULE, link.resource.module.as_deref());
+        let (name, module) = (&link.resource.name, &link.resource.module);
+        let cut = |mid_forward| Command::CutLink { link: name.clone(), module: module.clone(), mid_forward };
         let uses_link = |&&member: &&MemberId| {
             self.topology.members[member].imported.as_ref().is_some_and(|imported| imported.link == id)
         };
@@ -198,10 +202,10 @@ impl Panel<'_> {
                 </dl>
                 <div class="row wrap">
                     if up {
-                        {self.action("Cut", Glyph::Cut, command(Verb::CutLink))}
-                        {self.action("Cut mid-forward", Glyph::Bolt, command(Verb::CutLink).with(&MID_FORWARD, true))}
+                        {self.action("Cut", Glyph::Cut, cut(None))}
+                        {self.action("Cut mid-forward", Glyph::Bolt, cut(Some(true)))}
                     } else {
-                        {self.action("Mend", Glyph::Reconnect, command(Verb::MendLink))}
+                        {self.action("Mend", Glyph::Reconnect, Command::MendLink { link: name.clone(), module: module.clone() })}
                     }
                 </div>
                 {block("Waiting to be forwarded", listed(&members, |&member| self.member_row(member)))}

@@ -7,7 +7,7 @@ use super::copy::CopyButton;
 use crate::sandbox::{use_model, use_sandbox};
 use crate::widgets::{Button, Field, Look, Note, Tone, typed, use_id};
 use jms_sandbox_core::domain::ResourceKey;
-use jms_sandbox_core::scenario::Command;
+use jms_sandbox_core::scenario::Edit;
 use jms_sandbox_core::weblogic::rest;
 
 #[derive(PartialEq, Properties)]
@@ -34,7 +34,7 @@ pub(crate) fn RestJson(RestProps { resource: key }: &RestProps) -> Html {
             let applied =
                 rest::paste(shown.model(), &resource, draft.as_deref().unwrap_or_default()).and_then(|paste| {
                     let changes = paste.changes.iter().map(|(attribute, value)| (attribute.name, value.clone()));
-                    sandbox.edit(&[Command::set(&resource.key, changes.collect::<Value>())])?;
+                    sandbox.edit(&[Edit::set(&resource.key, changes.collect::<Value>())])?;
                     draft.set(None);
                     Ok(report(&paste))
                 });

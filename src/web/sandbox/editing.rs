@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::frames::Cause;
 use super::{Question, Sandbox};
 use crate::widgets::counted;
-use jms_sandbox_core::scenario::{Command, Scenario};
+use jms_sandbox_core::scenario::{Command, Edit, Scenario};
 use jms_sandbox_core::sim::EditLoss;
 use jms_sandbox_core::sim::Simulation;
 
@@ -33,23 +33,23 @@ fn amounts(messages: u64, subscriptions: usize) -> String {
 }
 
 impl Sandbox {
-    /// Carries out edit commands as one undo step. On an error nothing changes.
-    pub fn edit(&self, commands: &[Command]) -> Result<(), String> {
+    /// Makes edits as one undo step. On an error nothing changes.
+    pub fn edit(&self, edits: &[Edit]) -> Result<(), String> {
         self.may_change()?;
         let mut scenario = Scenario::clone(&self.scenario());
-        let written = commands.iter().try_for_each(|command| scenario.edit(command));
-        if (written.is_err() || scenario == *self.scenario()) && self.changes_the_run(commands) {
-            self.edit_the_run(commands.to_vec());
+        let written = edits.iter().try_for_each(|edit| scenario.edit(edit)).map_err(|error| error.to_string());
+        if (written.is_err() || scenario == *self.scenario()) && self.changes_the_run(edits) {
+            self.edit_the_run(edits.iter().cloned().map(Command::Edit).collect());
             return Ok(());
         }
         written.map(|()| self.revise(scenario))
     }
 
     /// The forms show the script's edits, which the scenario as written knows nothing of.
-    fn changes_the_run(&self, commands: &[Command]) -> bool {
+    fn changes_the_run(&self, edits: &[Edit]) -> bool {
         let live = self.0.live.borrow();
         let mut model = live.model().clone();
-        commands.iter().all(|command| model.edit(command).is_ok()) && model != *live.model()
+        edits.iter().all(|edit| model.edit(edit).is_ok()) && model != *live.model()
     }
 
     fn edit_the_run(&self, commands: Vec<Command>) {
@@ -57,7 +57,7 @@ impl Sandbox {
         let losses = self.0.live.borrow().losses_of(|trial| drop(change(trial)));
         self.if_allowed(&losses, Way::Final, move |sandbox| {
             let lasts = "This changes what the script did, so it lasts only until a restart and cannot be undone.";
-            sandbox.notify(sandbox.act(&change).err().unwrap_or_else(|| lasts.to_owned()));
+            sandbox.notify(sandbox.act(&change).map_or_else(|error| error.to_string(), |()| lasts.to_owned()));
         });
     }
 

@@ -152,9 +152,9 @@ impl Sandbox {
         self.may_change()?;
         if self.is_in_past() {
             // A command that is refused must not cost the future.
-            self.0.live.borrow().clone().apply(&command)?;
+            self.0.live.borrow().clone().apply(&command).map_err(|error| error.to_string())?;
         }
-        self.act(|live| live.apply(&command))
+        self.act(|live| live.apply(&command)).map_err(|error| error.to_string())
     }
 
     /// Lets a person's action change the live run, and shows the outcome as soon as it is stored.

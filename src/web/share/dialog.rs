@@ -8,10 +8,10 @@ use super::site;
 use crate::files;
 use crate::sandbox::{use_sandbox, workspace_name};
 use crate::widgets::{Button, Dialog, Glyph, IconButton, Note, Tone, counted, grouped, seconds, use_id};
+use jms_sandbox_core::scenario::command::call::METHOD;
 use jms_sandbox_core::scenario::link::{self, Hosts, Mode};
 use jms_sandbox_core::scenario::{Scenario, Step};
 use jms_sandbox_core::sim::MOST_STEPS_BY_HAND;
-use jms_sandbox_core::sim::hands_on::argument::METHOD;
 
 /// Beyond this, some mail and chat programs cut a link off.
 const SAFE_LINK_CHARS: usize = 2000;
@@ -102,10 +102,10 @@ fn addresses(scenario: Scenario) -> Html {
 }
 
 fn worded(Step { at_ms, command }: &Step) -> String {
-    let subject =
-        command.arguments.text(&METHOD).or_else(|| command.arguments.iter().find_map(|(_, value)| value.as_str()));
+    let arguments = command.arguments();
+    let subject = arguments.text(&METHOD).or_else(|| arguments.iter().find_map(|(_, value)| value.as_str()));
     let subject = subject.map(|name| format!(" {name}"));
-    format!("{}{} at {}", command.verb.name(), subject.unwrap_or_default(), seconds(*at_ms))
+    format!("{}{} at {}", command.verb().name(), subject.unwrap_or_default(), seconds(*at_ms))
 }
 
 fn iframe(address: &str, name: &str) -> String {

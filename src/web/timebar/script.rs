@@ -50,7 +50,8 @@ pub(super) fn Script() -> Html {
 
 fn row(sandbox: &Sandbox, shown: &Simulation, index: usize) -> Html {
     let Step { at_ms, command } = &shown.scenario().script[index];
-    let ((whole, fraction), label) = (clock_parts(*at_ms), verb_label(command.verb));
+    let ((whole, fraction), label) = (clock_parts(*at_ms), verb_label(command.verb()));
+    let arguments = command.arguments();
     let delete = {
         let (sandbox, scenario) = (sandbox.clone(), shown.scenario().clone());
         move |()| {
@@ -65,7 +66,7 @@ fn row(sandbox: &Sandbox, shown: &Simulation, index: usize) -> Html {
             <span>if shown.has_run(index) { <Badge tone={Tone::Ok}>{"Done"}</Badge> } else { <Badge>{"To come"}</Badge> }</span>
             <strong>{&label}</strong>
             <span class="arguments">
-                for (name, value) in command.arguments.iter() { <span><span class="muted">{name}{" "}</span>{plain(value)}{" "}</span> }
+                for (name, value) in arguments.iter() { <span><span class="muted">{name}{" "}</span>{plain(value)}{" "}</span> }
             </span>
             <IconButton label={format!("Delete the step {label} at {whole}{fraction}")} title="Delete this step" icon={Glyph::Trash} onclick={delete} />
         </li>

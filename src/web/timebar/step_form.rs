@@ -6,9 +6,11 @@ use yew::prelude::*;
 use crate::sandbox::{use_model, use_sandbox};
 use crate::widgets::{AttributeField, Choice, Dialog, Field, Note, Select, Tone, confirm_buttons, use_id};
 use jms_sandbox_core::domain::catalog::MAX_TIME_MS;
-use jms_sandbox_core::domain::{Attribute, Kind, ResourceKey, Type};
-use jms_sandbox_core::scenario::command::{ATTRIBUTES, KIND, MODULE, NAME, PAUSED_DESTINATION, TO_DESTINATION};
-use jms_sandbox_core::scenario::{Command, Scenario, Step, Verb};
+use jms_sandbox_core::domain::{Attribute, Attributes, Kind, ResourceKey, Type};
+use jms_sandbox_core::scenario::command::argument::{
+    ATTRIBUTES, KIND, MODULE, NAME, PAUSED_DESTINATION, TO_DESTINATION,
+};
+use jms_sandbox_core::scenario::{ArgumentError, Scenario, Step, Verb};
 use jms_sandbox_core::sim::Simulation;
 
 const AT: Attribute =
@@ -34,9 +36,7 @@ pub(super) fn StepForm(Props { onclose }: &Props) -> Html {
             command.set(changed);
         })
     };
-    let pick_verb = change.reform(|name: String| {
-        blank(Verb::ALL.iter().copied().find(|verb| verb.name() == name).unwrap_or(Verb::Crash))
-    });
+    let pick_verb = change.reform(|name: String| blank(Verb::named(&name).unwrap_or(Verb::Crash)));
     let set_time = {
         let at_ms = at_ms.setter();
         move |value: Value| at_ms.set(value.as_u64())
@@ -72,23 +72,26 @@ pub(super) fn verb_label(verb: Verb) -> String {
     Attribute::text(verb.name(), "").label()
 }
 
-/// A required choice shows its first value, so the command must hold that too.
-fn blank(verb: Verb) -> Command {
-    let required = verb.arguments().iter().filter(|argument| argument.required);
-    required.fold(Command::new(verb), |command, argument| command.with(argument, argument.default_value()))
+/// A command that is being filled in.
+#[derive(Clone)]
+struct Unfinished {
+    verb: Verb,
+    arguments: Attributes,
 }
 
-fn with_step(scenario: &Scenario, at_ms: Option<u64>, command: &Command) -> Result<Scenario, String> {
+/// A required choice shows its first value, so the arguments must hold that too.
+fn blank(verb: Verb) -> Unfinished {
+    let required = verb.arguments().iter().filter(|argument| argument.required);
+    let arguments = required.fold(Attributes::default(), |all, argument| all.with(argument, argument.default_value()));
+    Unfinished { verb, arguments }
+}
+
+fn with_step(scenario: &Scenario, at_ms: Option<u64>, command: &Unfinished) -> Result<Scenario, String> {
     let at_ms = at_ms.ok_or("The step needs a time.")?;
-    let mut command = command.clone();
-    if kind(&command) == Some(Kind::Domain) {
-        command.arguments.set(&NAME, &*ResourceKey::domain().name);
-    }
-    if let Some(missing) =
-        command.verb.arguments().iter().find(|argument| argument.required && !command.arguments.has(argument))
-    {
-        return Err(format!("{} must be set.", missing.label()));
-    }
+    let command = command.verb.command(command.arguments.clone()).map_err(|error| match error {
+        ArgumentError::Missing { argument, .. } => format!("{} must be set.", argument.label()),
+        ArgumentError::Placeholder { .. } => error.to_string(),
+    })?;
     let mut scenario = scenario.clone();
     scenario.script.insert(scenario.script.partition_point(|step| step.at_ms <= at_ms), Step { at_ms, command });
     // The file reader holds the rules for a step, and a workspace is stored as a file.
@@ -96,15 +99,11 @@ fn with_step(scenario: &Scenario, at_ms: Option<u64>, command: &Command) -> Resu
     Ok(scenario)
 }
 
-fn kind(command: &Command) -> Option<Kind> {
-    command.arguments.text(&KIND).and_then(Kind::from_key)
-}
-
 fn field(
     shown: &Simulation,
-    command: &Command,
+    command: &Unfinished,
     attribute: &'static Attribute,
-    change: &Callback<Command>,
+    change: &Callback<Unfinished>,
 ) -> Option<Html> {
     let (key, value) =
         (format!("{}.{}", command.verb.name(), attribute.name), command.arguments.get(attribute).cloned());
@@ -112,10 +111,12 @@ fn field(
         let command = command.clone();
         // The other arguments of an edit depend on its kind.
         change.reform(move |value| {
-            if *attribute == KIND { blank(command.verb) } else { command.clone() }.with(attribute, value)
+            let mut changed = if *attribute == KIND { blank(command.verb) } else { command.clone() };
+            changed.arguments.set(attribute, value);
+            changed
         })
     };
-    let kind = kind(command);
+    let kind = command.arguments.text(&KIND).and_then(Kind::from_key);
     let choices = if *attribute == ATTRIBUTES {
         let owner =
             ResourceKey { kind: kind?, module: command.arguments.text(&MODULE).map(Into::into), name: "".into() };

@@ -6,7 +6,8 @@ use yew::prelude::*;
 use super::transport::{clock_parts, toggle};
 use crate::sandbox::{Sandbox, use_controls, use_live};
 use crate::widgets::{Button, Glyph, Icon, Look, typed};
-use jms_sandbox_core::sim::history::{Mark, MarkKind};
+use jms_sandbox_core::scenario::CommandKind;
+use jms_sandbox_core::sim::history::Mark;
 
 /// Marks that fall on one of this many places are drawn as one.
 const PLACES: u64 = 120;
@@ -37,10 +38,10 @@ pub(super) fn Timeline() -> Html {
         lines.extend((group.len() > MOST_LISTED).then(|| format!("and {} more", group.len() - MOST_LISTED)));
         let (sandbox, at_ms) = (sandbox.clone(), chief.at_ms);
         let kind = match chief.kind {
-            MarkKind::Fault => "fault",
-            MarkKind::Edit => "edit",
-            MarkKind::Repair => "repair",
-            MarkKind::Action => "action",
+            CommandKind::Fault => "fault",
+            CommandKind::Edit => "edit",
+            CommandKind::Repair => "repair",
+            CommandKind::Action => "action",
         };
         html! {
             <button type="button" tabindex="-1" class={classes!("mark", kind)} style={format!("--at:{:.4}", fraction(at_ms))}

@@ -7,8 +7,7 @@ use yew::prelude::*;
 
 use crate::sandbox::{Sandbox, use_controls, use_live, use_model, use_sandbox};
 use crate::widgets::{Glyph, IconButton, Look, Switch, speed_select, use_id};
-use jms_sandbox_core::scenario::command::ENABLED;
-use jms_sandbox_core::scenario::{Command, Verb};
+use jms_sandbox_core::scenario::Command;
 
 /// Space already means something on these.
 const KEEPS_SPACE: &str = "input, textarea, select, button, summary, dialog, [role=button], [role=menu]";
@@ -83,7 +82,7 @@ pub(crate) fn clock_parts(ms: u64) -> (String, String) {
 pub(super) fn ChaosSwitch() -> Html {
     let (sandbox, shown, id) = (use_sandbox(), use_live(), use_id());
     let onchange = move |on: bool| {
-        if let Err(reason) = sandbox.apply(Command::new(Verb::Chaos).with(&ENABLED, on)) {
+        if let Err(reason) = sandbox.apply(Command::Chaos { enabled: Some(on), every_ms: None, lasts_ms: None }) {
             sandbox.notify(reason);
         }
     };

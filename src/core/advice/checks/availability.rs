@@ -13,7 +13,7 @@ use crate::domain::catalog::{client, destination, environment, factory};
 use crate::domain::{ClusterPolicy, Kind, MemberId, Mobility, Resource, ResourceKey, Severity, TargetPolicy};
 use crate::jms::DeliveryMode;
 use crate::rule::Rule;
-use crate::scenario::{Command, Verb};
+use crate::scenario::Edit;
 
 pub(super) fn cluster_policy(review: &Review, member: MemberId) -> Option<&ClusterPolicy> {
     if let Mobility::ClusterTargeted(policy) = &review.placement(member).mobility { Some(policy) } else { None }
@@ -32,11 +32,7 @@ fn is_stored(review: &Review, member: MemberId) -> bool {
 /// Ten persistent messages wait on a member when its server crashes.
 fn crash(review: &Review, member: MemberId, watch: &str) -> Option<Trial> {
     let sends = json!({ "count": 10, "everyMs": 200, "startMs": 10, "deliveryMode": "Persistent" });
-    Some(Trial::holding(review, member, watch)?.producer("sender", sends).server_at(
-        4000,
-        Verb::Crash,
-        review.home(member),
-    ))
+    Some(Trial::holding(review, member, watch)?.producer("sender", sends).crash_at(4000, review.home(member)))
 }
 
 fn strand(review: &Review, members: impl Iterator<Item = MemberId>) -> Option<Trial> {
@@ -74,11 +70,11 @@ pub(super) const STORE_CANNOT_MIGRATE: Check = Check {
             (None, _) => model.make_migratable(&jms_server.key, Some("failure-recovery"))?,
             (Some(policy), Some(_)) => {
                 let limit = policy.fail_over_limit.filter(|&limit| limit > 0);
-                vec![Command::set(&store, json!({ "migrationPolicy": "On-Failure", "failOverLimit": limit }))]
+                vec![Edit::set(&store, json!({ "migrationPolicy": "On-Failure", "failOverLimit": limit }))]
             }
             (Some(_), None) => vec![
-                Command::add(&store, json!({ "target": review.scope(member).name, "migrationPolicy": "On-Failure" })),
-                Command::set(&jms_server.key, json!({ "store": store.name })),
+                Edit::add(&store, json!({ "target": review.scope(member).name, "migrationPolicy": "On-Failure" })),
+                Edit::set(&jms_server.key, json!({ "store": store.name })),
             ],
         };
         commands.extend(shared_folder(review, &store).into_iter().chain(leasing(review, member)));
@@ -148,7 +144,7 @@ pub(super) const PERSISTENCE_OFF: Check = Check {
         let is_overridden =
             |id: MemberId| review.topology.members[id].settings.delivery_mode == Some(DeliveryMode::NonPersistent);
         let mut members = own.chain(members(review, resource).filter(|&id| !is_overridden(id)));
-        members.find_map(|member| Some(crash(review, member, watch)?.server_at(7000, Verb::Start, review.home(member))))
+        members.find_map(|member| Some(crash(review, member, watch)?.start_at(7000, review.home(member))))
     },
     fix: |review, resource| {
         if resource.key.kind == Kind::JmsServer {
@@ -189,13 +185,13 @@ pub(super) const HASH_UNIT_OF_ORDER: Check = Check {
         let growth = match cluster.attributes.amount(&environment::DYNAMIC_CLUSTER_SIZE) {
             0 => {
                 let server = ResourceKey::new(Kind::Server, &review.model().free_name(Kind::Server, None, "added"));
-                Command::add(&server, json!({ "cluster": cluster.key.name }))
+                Edit::add(&server, json!({ "cluster": cluster.key.name }))
             }
-            size => Command::set(&cluster.key, json!({ "dynamicClusterSize": size + 1 })),
+            size => Edit::set(&cluster.key, json!({ "dynamicClusterSize": size + 1 })),
         };
         let watch = "Eight units-of-order wait. After 5 s the cluster grows, and later messages of a unit land away from its earlier ones.";
         let sends = json!({ "count": 48, "everyMs": 200, "unitOfOrder": "A,B,C,D,E,F,G,H" });
-        let trial = Trial::on(review, destination, watch)?.producer("sender", sends).at(5000, growth);
+        let trial = Trial::on(review, destination, watch)?.producer("sender", sends).edit_at(5000, growth);
         Some(if destination.key.kind == Kind::DistributedTopic { trial.stuck_bean(&cluster.key.name) } else { trial })
     },
     fix: |review, destination| {
@@ -205,11 +201,11 @@ pub(super) const HASH_UNIT_OF_ORDER: Check = Check {
             // A dynamic server cannot be a target, so it goes to the cluster, where it needs a store of this kind.
             let (store, cluster) = (new_key(review, Kind::Store, "paths-store"), &review.scope(member).name);
             commands.extend([
-                Command::add(
+                Edit::add(
                     &store,
                     json!({ "target": cluster, "distributionPolicy": "Singleton", "migrationPolicy": "Always" }),
                 ),
-                Command::add(
+                Edit::add(
                     &new_key(review, Kind::PathService, "paths"),
                     json!({ "target": cluster, "store": store.name }),
                 ),
@@ -259,7 +255,7 @@ pub(super) const FAILOVER_DOUBLES_LOAD: Check = Check {
         let watch = "A server crashes and its member fails over. The server that takes it gets two shares.";
         let trial = Trial::on(review, destination, watch)?.through(review, factory, destination)?;
         let trial = trial.producer("sender", json!({ "count": 60, "everyMs": 150, "startMs": 3000 }));
-        Some(trial.server_at(1000, Verb::Crash, review.homes(destination).last()?))
+        Some(trial.crash_at(1000, review.homes(destination).last()?))
     },
     fix: |_, factory| setting(factory, json!({ "producerLoadBalancingPolicy": "Per-JVM" })),
 };

@@ -11,7 +11,7 @@ use crate::advice::{Check, Trial};
 use crate::domain::catalog::{client, destination, factory, module};
 use crate::domain::{Kind, MemberId, Resource, ResourceKey, Severity};
 use crate::rule::Rule;
-use crate::scenario::Command;
+use crate::scenario::Edit;
 
 pub(super) const MEMBER_WITHOUT_CONSUMER: Check = Check {
     code: "member-without-consumer",
@@ -166,7 +166,7 @@ pub(super) const DEFAULT_FACTORY_SKEW: Check = Check {
         if review.topology.factories[review.factory_of(producer)?].settings.xa {
             values[factory::XA_ENABLED.name] = true.into();
         }
-        Some(vec![Command::add(&key, values), Command::set(&producer.key, json!({ "factory": jndi_name }))])
+        Some(vec![Edit::add(&key, values), Edit::set(&producer.key, json!({ "factory": jndi_name }))])
     },
 };
 
@@ -234,7 +234,7 @@ pub(super) const UNINTENDED_MEMBERS: Check = Check {
         let meant: indexmap::IndexSet<_> = hosts.filter(|key| !surplus.contains(key)).map(|key| &*key.name).collect();
         let name = model.free_name(Kind::Subdeployment, Some(module), "members");
         let mut commands =
-            vec![Command::add(&destination.key.sibling(Kind::Subdeployment, &name), json!({ "targets": meant }))];
+            vec![Edit::add(&destination.key.sibling(Kind::Subdeployment, &name), json!({ "targets": meant }))];
         // RED-6: a destination and its error destination must move together, so all that are targeted alike do.
         let alike = model.of_kind(destination.key.kind).filter(|other| {
             other.key.module == destination.key.module
@@ -242,7 +242,7 @@ pub(super) const UNINTENDED_MEMBERS: Check = Check {
                 && !review.own_members(other).is_empty()
         });
         let targeting = json!({ "defaultTargetingEnabled": false, "subdeployment": name });
-        commands.extend(alike.map(|other| Command::set(&other.key, targeting.clone())));
+        commands.extend(alike.map(|other| Edit::set(&other.key, targeting.clone())));
         Some(commands)
     },
 };

@@ -11,7 +11,7 @@ use crate::domain::catalog::{client, destination};
 use crate::domain::{ExpirationPolicy, Kind, Operation, Resource, ResourceKey, Severity};
 use crate::plural::counted;
 use crate::rule::Rule;
-use crate::scenario::Command;
+use crate::scenario::Edit;
 
 /// What the fixes set.
 const LIMIT: u64 = 3;
@@ -38,8 +38,8 @@ fn expiry(review: &Review, destination: &Resource, watch: &str) -> Option<Trial>
     let trial = Trial::holding(review, member, watch)?.producer("sender", json!({ "count": 5, "startMs": 10 }));
     let trial = trial.about(Obstacle::Timing).until(live_ms + host.expiration_scan_ms + 3000);
     // EXP-4: without scans, only a delivery would find them.
-    let scans = Command::set(&host.resource, json!({ "expirationScanInterval": 1 }));
-    Some(if host.expiration_scan_ms == 0 { trial.at(0, scans) } else { trial })
+    let scans = Edit::set(&host.resource, json!({ "expirationScanInterval": 1 }));
+    Some(if host.expiration_scan_ms == 0 { trial.edit_at(0, scans) } else { trial })
 }
 
 pub(super) const NO_REDELIVERY_LIMIT: Check = Check {
@@ -144,14 +144,14 @@ pub(super) const NO_REDELIVERY_DELAY: Check = Check {
     show: |review, destination| {
         let watch =
             "For 2 s every delivery fails, as when a database is away. The message is given up before it is back.";
-        let recovery = Command::set(&ResourceKey::new(Kind::Consumer, "victim"), json!({ "failRate": 0 }));
+        let recovery = Edit::set(&ResourceKey::new(Kind::Consumer, "victim"), json!({ "failRate": 0 }));
         let work_ms = 1500 / (review.settings(destination)?.redelivery_limit? + 1);
         let victim = json!({ "acknowledgeMode": "Transacted", "failRate": 1, "workMs": work_ms });
         Some(
             on_first_member(review, destination, watch)?
                 .consumer("victim", victim)
                 .producer("sender", json!({ "count": 1 }))
-                .at(2000, recovery),
+                .edit_at(2000, recovery),
         )
     },
     fix: |_, destination| setting(destination, json!({ "redeliveryDelay": DELAY_MS })),

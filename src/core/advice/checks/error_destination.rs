@@ -5,14 +5,10 @@ use serde_json::{Value, json};
 use crate::advice::review::{Review, jndi_name};
 use crate::domain::catalog::module;
 use crate::domain::{Kind, Resource, ResourceKey};
-use crate::scenario::Command;
+use crate::scenario::Edit;
 
 /// Sets `attributes`, and gives the destination an error destination beside it (RED-6) if it has none.
-pub(super) fn with_error_destination(
-    review: &Review,
-    source: &Resource,
-    mut attributes: Value,
-) -> Option<Vec<Command>> {
+pub(super) fn with_error_destination(review: &Review, source: &Resource, mut attributes: Value) -> Option<Vec<Edit>> {
     let mut commands = Vec::new();
     if !review.has_error_destination(source) {
         let (model, key) = (review.model(), &source.key);
@@ -26,7 +22,7 @@ pub(super) fn with_error_destination(
         if kind == Kind::DistributedTopic {
             beside["forwardingPolicy"] = "Partitioned".into();
         }
-        commands.push(Command::add(&errors, beside));
+        commands.push(Edit::add(&errors, beside));
         if kind == Kind::DistributedTopic {
             commands.push(reader(review, source, &errors, &jndi_name)?);
         }
@@ -34,7 +30,7 @@ pub(super) fn with_error_destination(
     } else if unread_error_topic(review, source).is_some() {
         commands = with_reader(review, source)?;
     }
-    commands.push(Command::set(&source.key, attributes));
+    commands.push(Edit::set(&source.key, attributes));
     Some(commands)
 }
 
@@ -48,23 +44,23 @@ pub(super) fn unread_error_topic<'a>(review: &'a Review, source: &Resource) -> O
 }
 
 /// Gives the error topic that is there a reader.
-pub(super) fn with_reader(review: &Review, source: &Resource) -> Option<Vec<Command>> {
+pub(super) fn with_reader(review: &Review, source: &Resource) -> Option<Vec<Edit>> {
     let topic = review.error_destination(source)?;
     let known = topic.attributes.text(&module::JNDI_NAME);
     let name = known.map_or_else(|| review.model().free_jndi_name(&format!("jms/{}", stem(&topic.key))), str::to_owned);
-    let naming = known.is_none().then(|| Command::set(&topic.key, json!({ "jndiName": name })));
+    let naming = known.is_none().then(|| Edit::set(&topic.key, json!({ "jndiName": name })));
     Some(naming.into_iter().chain([reader(review, source, &topic.key, &name)?]).collect())
 }
 
 /// A failed message stays on the member where it failed, so every member needs a subscription, as a bean makes them.
-fn reader(review: &Review, source: &Resource, topic: &ResourceKey, jndi_name: &str) -> Option<Command> {
+fn reader(review: &Review, source: &Resource, topic: &ResourceKey, jndi_name: &str) -> Option<Edit> {
     let name = review.model().free_name(Kind::Mdb, None, &format!("{}-reader", stem(topic)));
     let values = json!({
         "destination": jndi_name, "targets": [review.scope(*review.own_members(source).first()?).name],
         "topicMessagesDistributionMode": "One-Copy-Per-Application", "subscriptionDurability": "Durable",
         "maxBeansInFreePool": 1,
     });
-    Some(Command::add(&ResourceKey::new(Kind::Mdb, &name), values))
+    Some(Edit::add(&ResourceKey::new(Kind::Mdb, &name), values))
 }
 
 /// Either default targeting or a subdeployment, never both (TGT-15).

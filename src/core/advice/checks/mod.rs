@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::Check;
 use crate::domain::Resource;
-use crate::scenario::Command;
+use crate::scenario::Edit;
 
 /// The more harm a mistake does, the earlier it stands.
 pub(super) const ALL: &[&Check] = &[
@@ -41,8 +41,8 @@ pub(super) const ALL: &[&Check] = &[
 ];
 
 /// A fix that sets attributes of the resource itself.
-fn setting(resource: &Resource, attributes: Value) -> Option<Vec<Command>> {
-    Some(vec![Command::set(&resource.key, attributes)])
+fn setting(resource: &Resource, attributes: Value) -> Option<Vec<Edit>> {
+    Some(vec![Edit::set(&resource.key, attributes)])
 }
 
 /// `a, b and c`, with only the first few of a long list.

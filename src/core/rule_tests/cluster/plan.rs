@@ -103,7 +103,7 @@ impl Plan {
     }
 
     pub fn edited(mut self, command: &Command) -> Self {
-        self.0.model.edit(command).unwrap();
+        self.0.model.edit(command.as_edit().unwrap()).unwrap();
         self
     }
 

@@ -9,8 +9,7 @@ use super::plan::{command, edit};
 use super::run::EVERYTHING;
 use crate::domain::{Kind, ResourceKey};
 use crate::engine::{Interest, Record, StoreWrite};
-use crate::scenario::command::NEW_NAME;
-use crate::scenario::{Command, EXAMPLES, Scenario, Verb};
+use crate::scenario::{EXAMPLES, Edit, Scenario};
 use crate::seeded::generate;
 use crate::sim::{Report, Simulation};
 
@@ -34,7 +33,7 @@ fn figures(report: Report) -> String {
 /// A name that sorts as the old one did, because the least name wins a per-JVM election (LB-15).
 fn renamed(scenario: &Scenario, key: &ResourceKey) -> Rc<Scenario> {
     let mut scenario = scenario.clone();
-    scenario.edit(&Command::on(Verb::Rename, key).with(&NEW_NAME, format!("{}-renamed", key.name))).unwrap();
+    scenario.edit(&Edit::rename(key, &format!("{}-renamed", key.name))).unwrap();
     Rc::new(scenario)
 }
 
@@ -142,7 +141,7 @@ fn stranded_messages_follow_a_rename_while_their_member_is_out_of_the_run() {
             assert_eq!(strays.len(), 0, "{fault}, {subject}");
             for run in [run, &mut resumed] {
                 let mut mended = Scenario::clone(run.scenario());
-                mended.edit(&edit("set", resource, cure)).unwrap();
+                mended.edit(edit("set", resource, cure).as_edit().unwrap()).unwrap();
                 run.revise(Rc::new(mended));
                 assert_eq!(run.engine().ledger().waiting, 6, "{fault}, {subject}");
             }

@@ -182,7 +182,7 @@ fn a_stored_run_with_every_optional_part_opens_whole() {
     // Two lie on the crashed server, one on the removed one, and one on the server that runs.
     let ledger = resumed.engine().ledger();
     assert_eq!((strays, ledger.stranded, ledger.waiting), (vec![], 3, 1));
-    assert!(resumed.steps_with_settings().iter().any(|step| step.command.verb == Verb::Crash));
+    assert!(resumed.steps_with_settings().iter().any(|step| step.command.verb() == Verb::Crash));
 
     let mut run = Plan::cluster(1).start();
     run.simulation = resumed;

@@ -51,7 +51,7 @@ impl Run {
     }
 
     pub fn refusal_of(&mut self, step: &str) -> String {
-        self.simulation.apply(&command(step)).unwrap_err()
+        self.simulation.apply(&command(step)).unwrap_err().to_string()
     }
 
     #[track_caller]

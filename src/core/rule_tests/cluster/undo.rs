@@ -3,7 +3,7 @@
 use super::edits::{busy, held};
 use super::{Plan, Run};
 use crate::domain::Kind;
-use crate::scenario::{Command, Verb};
+use crate::scenario::{Command, Edit};
 
 fn edit_and_undo(run: &mut Run, edited: &Plan) {
     let before = run.simulation.scenario().clone();
@@ -19,7 +19,7 @@ fn undoing_the_removal_of_any_resource_restores_every_stored_record() {
     start.until(100);
     for key in plan.0.model.iter().map(|resource| &resource.key).filter(|key| key.kind != Kind::Domain) {
         let mut run = start.clone();
-        edit_and_undo(&mut run, &plan.clone().edited(&Command::on(Verb::Remove, key)));
+        edit_and_undo(&mut run, &plan.clone().edited(&Command::Edit(Edit::remove(key))));
         assert_eq!(run.simulation.engine().records(), start.simulation.engine().records(), "{key}");
         let (report, expected) = (run.simulation.report(), start.simulation.report());
         assert_eq!(report.destinations, expected.destinations, "{key}");

@@ -1,22 +1,19 @@
 //! "A cluster of N servers with a distributed queue" as one edit.
 
-use super::text;
+use super::EditError;
 use crate::domain::catalog::{environment, factory, module};
 use crate::domain::{Attributes, Kind, Model, ResourceKey};
-use crate::scenario::command::{NAME, QUEUE_NAME, SERVER_COUNT};
+use crate::scenario::command::argument::SERVER_COUNT;
 
 impl Model {
-    pub(super) fn add_cluster(&mut self, arguments: &Attributes) -> Result<(), String> {
-        let (cluster, queue) = (text(arguments, &NAME)?, text(arguments, &QUEUE_NAME)?);
-        if let Some(count) = arguments.get(&SERVER_COUNT) {
-            SERVER_COUNT.normalize(count)?;
-        }
+    pub(super) fn add_cluster(&mut self, cluster: &str, servers: u64, queue: &str) -> Result<(), EditError> {
+        SERVER_COUNT.normalize(&servers.into()).map_err(EditError::Value)?;
         self.check_name(Kind::Cluster, None, cluster)?;
         let unset = Attributes::default;
         self.put(ResourceKey::new(Kind::Cluster, cluster), unset());
 
         let mut jms_servers = Vec::new();
-        for _ in 0..arguments.amount(&SERVER_COUNT) {
+        for _ in 0..servers {
             let server = self.put_free(Kind::Server, "ms1", unset().with(&environment::CLUSTER, cluster));
             let on_server = unset().with(&environment::TARGET, server.as_str());
             let number = server.trim_start_matches("ms");

@@ -4,7 +4,9 @@ use serde_json::Value;
 
 use crate::domain::catalog::environment::SYSTEM_PROPERTIES;
 use crate::domain::{Attribute, Attributes, Kind, Model, ResourceKey, Type, jndi_key};
-use crate::scenario::command::{ATTRIBUTES, DESTINATION, KIND, MODULE, NAME, PAUSED_DESTINATION, TO_DESTINATION};
+use crate::scenario::command::argument::{
+    ATTRIBUTES, DESTINATION, KIND, MODULE, NAME, PAUSED_DESTINATION, TO_DESTINATION,
+};
 use crate::scenario::{Command, Step};
 
 /// What an edit did to a name. Each method takes the model as it was before.
@@ -46,7 +48,8 @@ impl Change {
         }
     }
 
-    pub fn update_command(&self, before: &Model, Command { verb, arguments }: &mut Command) {
+    pub fn update_command(&self, before: &Model, command: &mut Command) {
+        let (verb, mut arguments) = (command.verb(), command.arguments());
         // A step may leave out the module where only one can be meant.
         let module = arguments.text(&MODULE).map(Into::into).or_else(|| match self {
             Self::Renamed { old, .. } => old.module.clone(),
@@ -68,6 +71,10 @@ impl Change {
             if let Some(value) = followed {
                 arguments.set(argument, value);
             }
+        }
+        // It fails only for a command that was built with an empty name, and is refused whatever else it names.
+        if let Ok(followed) = verb.command(arguments) {
+            *command = followed;
         }
     }
 

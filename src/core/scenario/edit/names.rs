@@ -1,48 +1,51 @@
 //! Which names a new resource may take.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
+use super::EditError;
 use crate::domain::catalog::module::{JNDI_NAME, LOCAL_JNDI_NAME};
 use crate::domain::catalog::{client, factory};
-use crate::domain::{Attributes, Kind, Model, Resource, jndi_key};
+use crate::domain::{Attributes, Kind, Model, Resource, ResourceKey, jndi_key};
 
-const MAX_NAME_CHARS: usize = 200;
+pub(super) const MAX_NAME_CHARS: usize = 200;
 
 impl Model {
     /// Whether a new resource may have this name. `module` counts only for the kinds that live in one.
-    pub fn check_name(&self, kind: Kind, module: Option<&str>, name: &str) -> Result<(), String> {
+    pub fn check_name(&self, kind: Kind, module: Option<&str>, name: &str) -> Result<(), EditError> {
         let name = name.trim();
         if kind == Kind::Domain {
-            return Err("A scenario has one domain.".to_owned());
+            return Err(EditError::SecondDomain);
         } else if name.is_empty() {
-            return Err("A name cannot be empty.".to_owned());
+            return Err(EditError::EmptyName);
         } else if name.chars().count() > MAX_NAME_CHARS {
-            return Err(format!("A name has at most {MAX_NAME_CHARS} characters."));
+            return Err(EditError::LongName);
         }
         // These separate the names in lists of targets and in `module!jmsServer@destination` (TGT-12).
         if let Some(letter) = name.chars().find(|&letter| matches!(letter, ',' | '!' | '@') || letter.is_control()) {
-            return Err(format!("A name cannot contain {letter:?}."));
+            return Err(EditError::ForbiddenLetter(letter));
         }
-        match self.rivals(kind, module).find(|(_, taken)| taken == name) {
-            Some((kind, _)) => Err(format!("The {} {name} already has that name.", kind.noun())),
-            None => Ok(()),
-        }
+        let module = module.filter(|_| kind.in_module()).map(Rc::from);
+        let has_it =
+            |&kind: &Kind| self.get(&ResourceKey { kind, module: module.clone(), name: name.into() }).is_some();
+        let configured = Kind::ALL.iter().copied().filter(|other| other.family() == kind.family()).find(has_it);
+        let dynamic = || self.dynamic_rivals(kind).any(|taken| taken == name).then_some(Kind::Server);
+        configured.or_else(dynamic).map_or(Ok(()), |kind| Err(EditError::NameTaken { kind, name: name.into() }))
     }
 
     /// `stem` if it is free, else the next free number: `ms1` gives `ms2`, and `orders` gives `orders2`.
     pub fn free_name(&self, kind: Kind, module: Option<&str>, stem: &str) -> String {
-        let taken: BTreeSet<_> = self.rivals(kind, module).map(|(_, name)| name).collect();
+        let module = module.filter(|_| kind.in_module());
+        let keys = self.iter().map(|resource| &resource.key);
+        let configured = keys.filter(|key| key.kind.family() == kind.family() && key.module.as_deref() == module);
+        let taken: BTreeSet<_> = configured.map(|key| key.name.to_string()).chain(self.dynamic_rivals(kind)).collect();
         first_free(stem.trim(), |name| taken.contains(name))
     }
 
-    /// The names in the name space that a resource would join.
-    fn rivals(&self, kind: Kind, module: Option<&str>) -> impl Iterator<Item = (Kind, String)> {
-        let module = module.filter(|_| kind.in_module());
-        let keys = self.iter().map(|resource| &resource.key);
-        let configured = keys.filter(move |key| key.kind.family() == kind.family() && key.module.as_deref() == module);
-        let clusters = self.of_kind(Kind::Cluster).filter(move |_| kind.family() == Kind::Server);
-        let dynamic = clusters.flat_map(Resource::dynamic_servers).map(|name| (Kind::Server, name));
-        configured.map(|key| (key.kind, key.name.to_string())).chain(dynamic)
+    /// The dynamic servers, if this kind shares their name space.
+    fn dynamic_rivals(&self, kind: Kind) -> impl Iterator<Item = String> {
+        let clusters = (kind.family() == Kind::Server).then(|| self.of_kind(Kind::Cluster));
+        clusters.into_iter().flatten().flat_map(Resource::dynamic_servers)
     }
 
     /// Gives a copy a client id of its own, where only one connection may have that id (CON-2).

@@ -2,15 +2,16 @@
 
 use serde_json::{Value, json};
 
-use crate::domain::{Kind, Topology};
-use crate::scenario::Scenario;
+use crate::domain::{Kind, ResourceKey, Topology};
+use crate::scenario::{Edit, EditError, Scenario};
 
 fn sample() -> Scenario {
     Scenario::parse(include_str!("../../../../tests/fixtures/scenario-v1.yaml")).unwrap()
 }
 
-fn try_edit(scenario: &mut Scenario, step: &str) -> Result<(), String> {
-    scenario.edit(&Scenario::parse(&format!("script: [{{atMs: 0, do: {step}}}]")).unwrap().script[0].command)
+fn try_edit(scenario: &mut Scenario, step: &str) -> Result<(), EditError> {
+    let script = Scenario::parse(&format!("script: [{{atMs: 0, do: {step}}}]")).unwrap().script;
+    scenario.edit(script[0].command.as_edit().unwrap())
 }
 
 /// The file after these steps, which must leave no error.
@@ -193,11 +194,21 @@ fn a_refused_edit_says_why_and_changes_nothing() {
         ("remove, kind: server, name: ms11", "The nearest is ms1."),
         ("remove, kind: domain", "it stays"),
         ("addCluster, name: c2, queue: a@b", "cannot contain '@'"),
-        ("crash, server: ms1", "does not edit"),
     ] {
         let mut scenario = sample();
-        let error = try_edit(&mut scenario, step).unwrap_err();
+        let error = try_edit(&mut scenario, step).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
+        assert_eq!(scenario, sample());
+    }
+}
+
+#[test]
+fn an_edit_that_is_refused_halfway_leaves_a_client_as_it_was() {
+    let values = json!({ "workMs": 77, "failRate": "often" });
+    let consumer = |name| ResourceKey::new(Kind::Consumer, name);
+    for edit in [Edit::set(&consumer("packer"), values.clone()), Edit::add(&consumer("new"), values)] {
+        let mut scenario = sample();
+        assert!(matches!(scenario.edit(&edit), Err(EditError::Value(_))));
         assert_eq!(scenario, sample());
     }
 }

@@ -10,8 +10,8 @@ use crate::document::yaml::{Content, Node, ReadError, excerpt};
 use crate::domain::catalog::MAX_TIME_MS;
 use crate::domain::{Attribute, Attributes, Kind, Model, ResourceKey, Type, nearest};
 use crate::engine::Dialect;
-use crate::scenario::command::{ATTRIBUTES, KIND, NAME};
-use crate::scenario::{Command, Origin, Scenario, Step, Verb, properties};
+use crate::scenario::command::argument::{ATTRIBUTES, KIND};
+use crate::scenario::{ArgumentError, Command, Origin, Scenario, Step, Verb, properties};
 
 impl Scenario {
     pub fn parse(text: &str) -> Result<Self, ReadError> {
@@ -233,7 +233,7 @@ fn script(node: &Node) -> Result<Vec<Step>, ReadError> {
 
 fn step(node: &Node) -> Result<Step, ReadError> {
     let command = command(node, &["atMs"])?;
-    let untimed = || node.place.error(format!("a step that does {} needs atMs", command.verb.name()));
+    let untimed = || node.place.error(format!("a step that does {} needs atMs", command.verb().name()));
     Ok(Step { at_ms: time_ms(node.get("atMs").ok_or_else(untimed)?, "atMs")?, command })
 }
 
@@ -249,35 +249,23 @@ pub fn command(node: &Node, other_keys: &[&'static str]) -> Result<Command, Read
     // An edit's attributes are read as the edited kind's own would be, once the kind is known.
     let plain = verb.arguments().iter().copied().filter(|&argument| *argument != ATTRIBUTES);
     let mut arguments = attributes(plain, &entries)?;
-    if let Some(kind) = arguments.text(&KIND).and_then(Kind::from_key).filter(|_| verb.is_edit()) {
-        if kind == Kind::Domain && !arguments.has(&NAME) {
-            arguments.set(&NAME, &*ResourceKey::domain().name);
-        }
-        if let Some(changes) = node.get(ATTRIBUTES.name) {
-            arguments.set(&ATTRIBUTES, edited_attributes(kind, changes)?);
-        }
+    if let Some(kind) = arguments.text(&KIND).and_then(Kind::from_key)
+        && let Some(changes) = node.get(ATTRIBUTES.name)
+    {
+        arguments.set(&ATTRIBUTES, edited_attributes(kind, changes)?);
     }
-    for argument in verb.arguments() {
-        let given = arguments.get(argument);
-        if argument.required && given.is_none_or(|value| value == "") {
-            return Err(node.place.error(format!("{what} needs {}: {}", argument.name, argument.help)));
-        }
-        // A script is not deployed, so nothing would ever fill a placeholder in.
-        let unfilled = given.and_then(Value::as_str).filter(|text| match argument.ty {
-            Type::Choice(allowed) => !allowed.contains(text),
-            other => matches!(other, Type::Flag | Type::Number { .. } | Type::Decimal { .. }),
-        });
-        if let Some(text) = unfilled {
-            let place = node.get(argument.name).unwrap_or(node).place;
-            return Err(place.error(format!("{} cannot be the placeholder {}", argument.name, excerpt(text))));
-        }
-    }
-    Ok(Command { verb, arguments })
+    verb.command(arguments).map_err(|error| {
+        let at_fault = match &error {
+            ArgumentError::Missing { .. } => node,
+            ArgumentError::Placeholder { argument, .. } => node.get(argument.name).unwrap_or(node),
+        };
+        at_fault.place.error(error.to_string())
+    })
 }
 
 fn verb(node: &Node) -> Result<Verb, ReadError> {
     let name = text_of(node, "do")?.trim();
-    Verb::ALL.iter().copied().find(|verb| verb.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+    Verb::named(name).ok_or_else(|| {
         let closest = nearest(name, Verb::ALL.iter().map(|verb| verb.name())).unwrap_or_default();
         node.place.error(format!("unknown command {}; the nearest known command is {closest}", excerpt(name)))
     })

@@ -123,8 +123,8 @@ fn plain(attribute: Option<&Attribute>, value: &Value) -> Value {
 }
 
 fn step(Step { at_ms, command }: &Step) -> Value {
-    let head = [("atMs", Value::from(*at_ms)), ("do", command.verb.name().into())];
-    head.into_iter().chain(command.arguments.iter().map(|(name, value)| (name, value.clone()))).collect()
+    let head = [("atMs", Value::from(*at_ms)), ("do", command.verb().name().into())];
+    head.into_iter().chain(command.arguments().iter().map(|(name, value)| (name, value.clone()))).collect()
 }
 
 /// Puts each short resource, step or list of names on one line.

@@ -1,6 +1,5 @@
 //! Binds a `call` step to a method and to variables, as a compiler would. It runs nothing, so a script can be checked.
 
-use super::argument as arg;
 use super::java::{self, Line};
 use super::methods::{Gives, Method};
 use super::variable::{Class, Object, Variable, Variables, message_of};
@@ -8,6 +7,7 @@ use crate::domain::{Attribute, Attributes, Type, nearest};
 use crate::engine::Dialect;
 use crate::jms::{Value, ValueType};
 use crate::scenario::Command;
+use crate::scenario::command::call as arg;
 
 const MAX_VARIABLES: usize = 200;
 /// Java takes a string literal of at most 65,535 bytes.
@@ -26,8 +26,8 @@ pub enum Thread {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Call {
     pub method: &'static Method,
-    /// The step, with its variables filled in.
-    pub command: Command,
+    /// With its variables filled in.
+    pub arguments: Attributes,
     pub thread: Thread,
     pub line: Line,
     /// What the receiver is taken for, which for a received message may need a cast.
@@ -60,8 +60,8 @@ pub(super) fn is_null(arguments: &Attributes, argument: &Attribute) -> bool {
 }
 
 impl Call {
-    pub fn bind(command: &Command, variables: &Variables, dialect: Dialect) -> Result<Self, String> {
-        let mut arguments = tidied(&with_value_named(&command.arguments)?)?;
+    pub fn bind(given: &Attributes, variables: &Variables, dialect: Dialect) -> Result<Self, String> {
+        let mut arguments = tidied(&with_value_named(given)?)?;
         let (method, implied_type, on) = choose(&arguments, variables)?;
         let value_type = match implied_type.or_else(|| method.value_type(&arguments)) {
             None if !method.types.is_empty() => return Err(format!("{} does not take that type.", method.label)),
@@ -98,23 +98,26 @@ impl Call {
         arguments.set(&arg::AS, result.as_ref().map(|(name, _)| &**name));
         let fitting = |class: Class| method.on.iter().copied().find(|&receiver| class.is_a(receiver));
         let receiver = fitting(on.actual_class()).unwrap_or(method.on[0]);
-        let command = Command { verb: command.verb, arguments };
-        let mut call = Self { method, command, thread, line: Line::default(), receiver, value_type, value, result };
+        let mut call = Self { method, arguments, thread, line: Line::default(), receiver, value_type, value, result };
         call.line = java::line(&call, variables);
         Ok(call)
     }
 
+    pub fn command(&self) -> Command {
+        Command::Call(self.arguments.clone())
+    }
+
     pub(super) fn has(&self, argument: &Attribute) -> bool {
-        is_given(&self.command.arguments, argument)
+        is_given(&self.arguments, argument)
     }
 
     pub(super) fn is_null(&self, argument: &Attribute) -> bool {
-        is_null(&self.command.arguments, argument)
+        is_null(&self.arguments, argument)
     }
 
     /// None for null, and for an argument that is left out.
     pub(super) fn text(&self, argument: &Attribute) -> Option<&str> {
-        let arguments = &self.command.arguments;
+        let arguments = &self.arguments;
         arguments.text(argument).or_else(|| (self.has(argument) && !self.is_null(argument)).then_some(""))
     }
 

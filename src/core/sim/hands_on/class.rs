@@ -1,9 +1,9 @@
 //! A transcript as a Java class that makes the same calls.
 
-use super::argument::ASYNC;
 use super::methods::Gives;
 use super::{Act, Call, Class, Ending, Entry, HandsOn, Thread, message_of};
 use crate::plural::counted;
+use crate::scenario::command::call::ASYNC;
 
 /// What some calls need in their class.
 struct Support {

@@ -1,10 +1,10 @@
 //! A call that a person is still putting together, with arguments that make sense from the start.
 
 use super::call::{is_given, is_null};
-use super::{Call, Class, HandsOn, Method, Object, Thread, Variable, argument as arg};
+use super::{Call, Class, HandsOn, Method, Object, Thread, Variable};
 use crate::domain::{Attribute, Attributes, Bound, DEFAULT_FACTORY, Topology, Type};
 use crate::engine::Engine;
-use crate::scenario::Command;
+use crate::scenario::command::call as arg;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Draft {
@@ -112,7 +112,7 @@ impl HandsOn {
     /// The call as it would be made now, or why it would not compile. The result takes a spent variable if there is
     /// one, as a loop in Java would.
     pub fn prepare(&self, draft: &Draft, engine: &Engine) -> Result<Call, String> {
-        let mut command: Command = draft.method.command(&self.name, &draft.arguments);
+        let mut arguments = draft.method.call_arguments(&self.name, &draft.arguments);
         let on = self.variables.get(draft.receiver());
         let result = on.and_then(|on| draft.method.result(on.class, &draft.arguments));
         if let Some((class, usual)) = result.filter(|_| !is_given(&draft.arguments, &arg::AS)) {
@@ -121,9 +121,9 @@ impl HandsOn {
                 Class::Listener => variable.is_null(),
                 _ => class.is_a(Class::MESSAGE) || !variable.is_usable(engine),
             };
-            command = command.with(&arg::AS, self.variables.free_name(&usual, is_spent));
+            arguments.set(&arg::AS, self.variables.free_name(&usual, is_spent));
         }
-        Call::bind(&command, &self.variables, engine.dialect())
+        Call::bind(&arguments, &self.variables, engine.dialect())
     }
 }
 

@@ -1,9 +1,9 @@
 //! Which calls a JMS program would make next. Following the first each time sends a message and receives it.
 
-use super::{Act, Call, Class, Draft, Ending, Entry, HandsOn, JNDI, Method, Object, Thread, Variable, argument as arg};
-use crate::domain::Attribute;
+use super::{Act, Call, Class, Draft, Ending, Entry, HandsOn, JNDI, Method, Object, Thread, Variable};
+use crate::domain::{Attribute, Attributes};
 use crate::engine::{Engine, SessionMode};
-use crate::scenario::Command;
+use crate::scenario::command::call as arg;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Suggestion {
@@ -21,7 +21,7 @@ struct Guide<'a> {
 
 impl HandsOn {
     /// `task` holds the calls that a lesson asks for now, if any. The next of those comes first.
-    pub fn suggestions(&self, engine: &Engine, task: &[Command]) -> Vec<Suggestion> {
+    pub fn suggestions(&self, engine: &Engine, task: &[Attributes]) -> Vec<Suggestion> {
         let mut guide = Guide { client: self, engine, found: Vec::new() };
         guide.follow(task);
         guide.lead();
@@ -65,15 +65,13 @@ impl<'a> Guide<'a> {
     }
 
     /// The task's call after those that the transcript ends with. Getters in between change nothing.
-    fn follow(&mut self, task: &[Command]) -> Option<()> {
+    fn follow(&mut self, task: &[Attributes]) -> Option<()> {
         let client = self.client;
-        let name =
-            |command: &Command| command.arguments.text(&arg::METHOD).map(|name| name.trim().to_ascii_lowercase());
-        let asked: Vec<_> =
-            task.iter().filter(|call| call.arguments.text(&arg::CLIENT) == Some(&client.name)).collect();
+        let name = |call: &Attributes| call.text(&arg::METHOD).map(|name| name.trim().to_ascii_lowercase());
+        let asked: Vec<_> = task.iter().filter(|call| call.text(&arg::CLIENT) == Some(&client.name)).collect();
         let names: Vec<_> = asked.iter().filter_map(|call| name(call)).collect();
         let made = client.transcript.entries().iter().filter_map(|entry| match (&entry.act, &entry.ending) {
-            (Act::Call { call, .. }, Ending::Returned(_)) => name(&call.command),
+            (Act::Call { call, .. }, Ending::Returned(_)) => name(&call.arguments),
             _ => None,
         });
         let made: Vec<_> = made.filter(|name| !name.starts_with("get") || names.contains(name)).collect();
@@ -82,11 +80,11 @@ impl<'a> Guide<'a> {
         if client.is_blocked(&call.thread) {
             return None;
         }
-        let mut draft = Draft { method: call.method, arguments: call.command.arguments };
+        let mut draft = Draft { method: call.method, arguments: call.arguments };
         for own in [&arg::CLIENT, &arg::METHOD] {
             draft = draft.with(own, None::<&str>);
         }
-        draft = draft.with(&arg::AS, asked[done].arguments.text(&arg::AS));
+        draft = draft.with(&arg::AS, asked[done].text(&arg::AS));
         draft = draft.with(&arg::TYPE, (!call.method.types.is_empty()).then(|| call.value_type.java_name()));
         self.found.push(Suggestion { label: "The task's next call", draft, is_due: true });
         Some(())

@@ -2,12 +2,12 @@
 
 use std::fmt;
 
-use super::argument as arg;
 use super::call::Call;
 use super::methods::type_word;
 use super::variable::{Class, Variables};
 use crate::domain::{Attribute, Type};
 use crate::jms::{DeliveryMode, Value, ValueType};
+use crate::scenario::command::call as arg;
 
 /// Java's own words, the threads' names, and the names that the class around the calls uses.
 const RESERVED: &str = "abstract assert boolean break byte case catch char class const continue default do double else \
@@ -121,7 +121,7 @@ fn null(argument: &Attribute, call: &Call) -> String {
 }
 
 fn placeholder(name: &str, call: &Call, variables: &Variables) -> String {
-    let arguments = &call.command.arguments;
+    let arguments = &call.arguments;
     let on = arguments.text(&arg::ON).unwrap_or_default();
     let mode = match arguments.text(&arg::MODE) {
         Some("Client") => "CLIENT_ACKNOWLEDGE",

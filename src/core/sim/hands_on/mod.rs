@@ -1,6 +1,5 @@
 //! Hands-on clients: applications that a person, or a script, drives one JMS call at a time.
 
-pub mod argument;
 mod call;
 mod class;
 mod draft;
@@ -30,14 +29,15 @@ pub use variable::{Class, JNDI, Object, Variable, Variables, message_of};
 
 use super::client::World;
 use super::{ClientStatus, ClientView, ConsumerReport, ProducerReport};
-use crate::domain::{Kind, Severity};
+use crate::domain::{Attributes, Kind, Severity};
 use crate::engine::{
     AppId, Caller, ConnectionId, ConsumerId, Engine, Notice, Outcome, ProducerId, Receipt, Reply, SessionId, Ticket,
 };
 use crate::jms::{ClientMessage, Exception, JmsError, JmsResult, Message};
 use crate::plural::counted;
 use crate::rule::Rule;
-use crate::scenario::{Command, Verb};
+use crate::scenario::Verb;
+use crate::scenario::command::call as arg;
 use run::{Done, Purpose, Run};
 use transcript::{Thrown, describe};
 use variable::Source;
@@ -80,7 +80,7 @@ pub struct HandsOn {
     place: Place,
     pending: Vec<Pending>,
     /// Calls whose thread is blocked in an earlier one, with their turns.
-    queued: VecDeque<(Command, Option<u64>)>,
+    queued: VecDeque<(Attributes, Option<u64>)>,
     /// The session whose CompletionListener has just been called.
     in_callback: Option<SessionId>,
     /// All that it has open, whether or not a variable still holds it.
@@ -133,12 +133,12 @@ impl HandsOn {
     }
 
     /// Makes the call now or, if its thread is blocked, when that goes on.
-    fn call(&mut self, world: &mut World, command: &Command, turn: Option<u64>) -> Result<(), String> {
-        if self.is_blocked(&Thread::of(&command.arguments)) {
-            self.queued.push_back((command.clone(), turn));
+    fn call(&mut self, world: &mut World, arguments: &Attributes, turn: Option<u64>) -> Result<(), String> {
+        if self.is_blocked(&Thread::of(arguments)) {
+            self.queued.push_back((arguments.clone(), turn));
             return Ok(());
         }
-        let call = Call::bind(command, &self.variables, world.engine.dialect())?;
+        let call = Call::bind(arguments, &self.variables, world.engine.dialect())?;
         let caller = self.caller(&call)?;
         for pending in self.pending.iter().filter(|pending| pending.blocks()) {
             self.transcript.change(pending.entry, |entry| entry.overlapped = true);
@@ -178,7 +178,7 @@ impl HandsOn {
             _ => Err(format!("{name} is not in onMessage now.")),
         };
         if call.receiver == Class::Listener {
-            let name = call.command.arguments.text(&argument::ON).unwrap_or_default();
+            let name = call.arguments.text(&arg::ON).unwrap_or_default();
             if self.is_blocked(&Thread::Listener(name.to_owned())) {
                 return Err(format!("{name} is blocked in a call."));
             }
@@ -194,7 +194,7 @@ impl HandsOn {
     }
 
     fn check_receiver(&self, call: &Call, engine: &Engine) -> JmsResult<()> {
-        let name = call.command.arguments.text(&argument::ON).unwrap_or_default();
+        let name = call.arguments.text(&arg::ON).unwrap_or_default();
         let variable = self.variables.get(name).filter(|variable| !variable.is_null());
         let variable = variable.ok_or_else(|| run::null_pointer(name))?;
         let class = variable.actual_class();
@@ -357,8 +357,8 @@ impl HandsOn {
     }
 
     fn resume(&mut self, world: &mut World) {
-        for (command, turn) in std::mem::take(&mut self.queued) {
-            if let Err(message) = self.call(world, &command, turn) {
+        for (arguments, turn) in std::mem::take(&mut self.queued) {
+            if let Err(message) = self.call(world, &arguments, turn) {
                 world.note_script_error(Verb::Call, message);
             }
         }

@@ -4,23 +4,24 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::transcript::MAX_ENTRIES;
-use super::{Act, Call, HandsOn, Variables, argument as arg};
-use crate::domain::{Model, Topology};
+use super::{Act, Call, HandsOn, Variables};
+use crate::domain::{Attributes, Model, Topology};
 use crate::engine::{AppId, Dialect};
-use crate::scenario::{Command, Scenario, Step};
+use crate::scenario::command::call as arg;
+use crate::scenario::{Scenario, Step};
 use crate::sim::Simulation;
 use crate::sim::client::Client;
 
 pub const MAX_CLIENTS: usize = 50;
 
 /// The client's name, if the call can stand in this domain.
-fn check_names<'a>(command: &'a Command, model: &Model, topology: &Topology) -> Result<&'a str, String> {
-    let name = command.arguments.text(&arg::CLIENT).map(str::trim).filter(|name| !name.is_empty());
+fn check_names<'a>(arguments: &'a Attributes, model: &Model, topology: &Topology) -> Result<&'a str, String> {
+    let name = arguments.text(&arg::CLIENT).map(str::trim).filter(|name| !name.is_empty());
     let name = name.ok_or("A call needs the name of its client.")?;
     if model.iter().any(|resource| resource.key.kind.is_client() && &*resource.key.name == name) {
         return Err(format!("{name} is a simulated client. A hands-on client needs a name of its own."));
     }
-    match command.arguments.text(&arg::SERVER) {
+    match arguments.text(&arg::SERVER) {
         Some(server) if topology.scope_named(server).is_none() => {
             Err(format!("There is no server or cluster {server}."))
         }
@@ -42,13 +43,13 @@ impl Rehearsal {
 
     pub fn call(
         &mut self,
-        command: &Command,
+        arguments: &Attributes,
         model: &Model,
         topology: &Topology,
         dialect: Dialect,
     ) -> Result<(), String> {
-        let variables = self.0.entry(check_names(command, model, topology)?.into()).or_default();
-        Call::bind(command, variables, dialect)?.declare(variables);
+        let variables = self.0.entry(check_names(arguments, model, topology)?.into()).or_default();
+        Call::bind(arguments, variables, dialect)?.declare(variables);
         if self.0.len() > MAX_CLIENTS { Err(too_many()) } else { Ok(()) }
     }
 }
@@ -59,13 +60,13 @@ impl Simulation {
         self.clients.iter().filter_map(Client::hands_on)
     }
 
-    pub(crate) fn call(&mut self, command: &Command, by_hand: bool) -> Result<(), String> {
-        let name = check_names(command, &self.deployed, self.world.engine.topology())?;
+    pub(crate) fn call(&mut self, arguments: &Attributes, by_hand: bool) -> Result<(), String> {
+        let name = check_names(arguments, &self.deployed, self.world.engine.topology())?;
         let known = self.hands_on().find(|client| &*client.name == name).map(|client| client.app);
         let app = known.unwrap_or(AppId(self.clients.len() as u32));
         if known.is_none() {
             // A refused call leaves no client behind.
-            Call::bind(command, &Variables::default(), self.world.engine.dialect())?;
+            Call::bind(arguments, &Variables::default(), self.world.engine.dialect())?;
             if self.hands_on().count() == MAX_CLIENTS {
                 return Err(too_many());
             }
@@ -73,10 +74,10 @@ impl Simulation {
         }
         self.calls_by_hand += u64::from(by_hand);
         let client = self.clients[app.0 as usize].hands_on_mut().expect("it was found or made as a hands-on client");
-        if !by_hand && client.adopt(self.world.engine.now_ms(), command) {
+        if !by_hand && client.adopt(self.world.engine.now_ms(), arguments) {
             return Ok(());
         }
-        client.call(&mut self.world, command, by_hand.then_some(self.calls_by_hand))
+        client.call(&mut self.world, arguments, by_hand.then_some(self.calls_by_hand))
     }
 
     /// The calls made by hand that the script does not have yet, in their order.
@@ -84,7 +85,7 @@ impl Simulation {
         let entries = self.hands_on().flat_map(|client| client.transcript.entries());
         let mut made: Vec<_> = entries
             .filter_map(|entry| match &entry.act {
-                Act::Call { call, turn } => Some((*turn, entry.at_ms, &call.command)),
+                Act::Call { call, turn } => Some((*turn, entry.at_ms, call.command())),
                 _ => None,
             })
             .collect();
@@ -93,10 +94,10 @@ impl Simulation {
         self.scenario.script.iter().for_each(|step| scripted.entry(step.at_ms).or_default().push(&step.command));
         made.retain(|(turn, at_ms, command)| {
             let steps = scripted.entry(*at_ms).or_default();
-            let found = steps.iter().position(|step| step == command).map(|index| steps.remove(index));
+            let found = steps.iter().position(|&step| step == command).map(|index| steps.remove(index));
             found.is_none() && turn.is_some()
         });
-        made.into_iter().map(|(_, at_ms, command)| Step { at_ms, command: command.clone() }).collect()
+        made.into_iter().map(|(_, at_ms, command)| Step { at_ms, command }).collect()
     }
 
     /// The scenario with those calls in its script, at the times when they were made.
@@ -114,8 +115,8 @@ impl Simulation {
 
 impl HandsOn {
     /// A call that was made by hand in this instant, and then put into the script, must not be made twice.
-    fn adopt(&mut self, now_ms: u64, command: &Command) -> bool {
-        let same = |act: &Act| matches!(act, Act::Call { call, turn: Some(_) } if call.command == *command);
+    fn adopt(&mut self, now_ms: u64, arguments: &Attributes) -> bool {
+        let same = |act: &Act| matches!(act, Act::Call { call, turn: Some(_) } if call.arguments == *arguments);
         let found = self.transcript.entries().iter().find(|entry| entry.at_ms == now_ms && same(&entry.act));
         let Some(number) = found.map(|entry| entry.number) else { return false };
         self.transcript.change(number, |entry| {

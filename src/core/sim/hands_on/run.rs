@@ -2,15 +2,16 @@
 
 use std::rc::Rc;
 
+use super::HandsOn;
 use super::call::Call;
 use super::variable::{Class, Object, Source};
-use super::{HandsOn, argument as arg};
 use crate::domain::{Address, Attribute};
 use crate::engine::{Caller, ConnectionId, Context, Engine, Outcome, ProducerId, Reply, SessionId, SessionMode};
 use crate::jms::{
     Body, BodyClass, BodyKind, ClientMessage, DeliveryMode, Exception, JmsError, JmsResult, Selector, Value,
 };
 use crate::rule::Rule;
+use crate::scenario::command::call as arg;
 
 pub(super) struct Run<'a> {
     pub client: &'a mut HandsOn,
@@ -108,11 +109,11 @@ impl Run<'_> {
     }
 
     pub fn number(&self, argument: &Attribute) -> i64 {
-        self.call.command.arguments.number(argument)
+        self.call.arguments.number(argument)
     }
 
     pub fn flag(&self, argument: &Attribute) -> bool {
-        self.call.command.arguments.flag(argument)
+        self.call.arguments.flag(argument)
     }
 
     pub fn selector(&self) -> JmsResult<Option<Selector>> {
@@ -138,7 +139,7 @@ impl Run<'_> {
 
     /// The object in the variable that an argument names.
     pub fn object(&mut self, argument: &Attribute) -> Option<&mut Object> {
-        let name = self.call.command.arguments.text(argument)?;
+        let name = self.call.arguments.text(argument)?;
         Some(&mut self.client.variables.get_mut(name)?.object)
     }
 

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use super::argument as arg;
 use crate::domain::{Address, Attribute};
 use crate::engine::{ConnectRequest, ConnectionId, ConsumerId, Engine, ProducerId, SessionId, SessionMode};
 use crate::jms::{BodyKind, ClientMessage, JmsResult, Message, MessageId, Selector};
+use crate::scenario::command::call as arg;
 
 /// The variable that every client starts with.
 pub const JNDI: &str = "jndi";

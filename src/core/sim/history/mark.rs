@@ -3,23 +3,14 @@
 use serde_json::Value;
 
 use crate::domain::{Model, Resource};
-use crate::scenario::{Command, Scenario, Verb};
+use crate::scenario::{Command, CommandKind, Scenario};
 use crate::sim::Simulation;
-
-/// From the least to the most worth seeing, where several fall together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum MarkKind {
-    Action,
-    Repair,
-    Edit,
-    Fault,
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mark {
     pub(super) steps: u64,
     pub at_ms: u64,
-    pub kind: MarkKind,
+    pub kind: CommandKind,
     pub text: String,
 }
 
@@ -28,30 +19,20 @@ const MOST_CHARS: usize = 120;
 
 impl Simulation {
     /// Costs nothing unless a `History` follows the run.
-    pub(crate) fn mark_command(&mut self, Command { verb, arguments }: &Command) {
-        use Verb::*;
-        let kind = match verb {
-            Crash | Shutdown | CutLink | Pause | KillClient | LoseConfirmation | Reload => MarkKind::Fault,
-            Start | Migrate | MendLink | Resume | StartClient => MarkKind::Repair,
-            _ if verb.is_edit() => MarkKind::Edit,
-            _ => MarkKind::Action,
-        };
-        self.mark(kind, || {
-            let names = arguments.iter().filter_map(|(_, value)| value.as_str());
-            std::iter::once(verb.name()).chain(names).collect::<Vec<_>>().join(" ")
-        });
+    pub(crate) fn mark_command(&mut self, command: &Command) {
+        self.mark(command.verb().kind(), || command.summary());
     }
 
     pub(super) fn mark_revision(&mut self, before: &Scenario) {
         let after = self.scenario.clone();
-        self.mark(MarkKind::Edit, || {
+        self.mark(CommandKind::Edit, || {
             first_change(&before.model, &after.model).unwrap_or_else(|| {
                 if before.script == after.script { "edit the scenario" } else { "edit the script" }.to_owned()
             })
         });
     }
 
-    fn mark(&mut self, kind: MarkKind, text: impl FnOnce() -> String) {
+    fn mark(&mut self, kind: CommandKind, text: impl FnOnce() -> String) {
         let (steps, at_ms) = (self.steps, self.now_ms());
         if let Some(marks) = &mut self.marks {
             marks.push(Mark { steps, at_ms, kind, text: text().chars().take(MOST_CHARS).collect() });

@@ -7,7 +7,7 @@ use crate::engine::random::stream;
 use crate::engine::{Record, StoreWrite};
 use crate::explain::journey::{Journey, Trace};
 use crate::jms::MessageId;
-use crate::scenario::{Command, Scenario};
+use crate::scenario::{Command, CommandKind, Scenario};
 use crate::sim::Report;
 
 const EVERYTHING: Interest = Interest { log: true, events: true, decisions: true, writes: true };
@@ -78,7 +78,7 @@ impl Travel {
         (self.run.moment(), self.run.report(), self.run.engine().records())
     }
 
-    fn marks(&self) -> Vec<(u64, MarkKind, &str)> {
+    fn marks(&self) -> Vec<(u64, CommandKind, &str)> {
         self.history.marks().iter().map(|mark| (mark.at_ms, mark.kind, &*mark.text)).collect()
     }
 
@@ -158,7 +158,7 @@ fn acting_in_the_past_forks() {
     let mut travel = Travel::new(shop("", ""), TIGHT);
     travel.until(300).act("killClient, client: k").until(600).seek(200).act("stopClient, client: p");
     assert!(travel.history.present().is_none());
-    assert_eq!(travel.marks(), [(200, MarkKind::Action, "stopClient p")]);
+    assert_eq!(travel.marks(), [(200, CommandKind::Action, "stopClient p")]);
 
     let mut straight = Travel::new(shop("", ""), TIGHT);
     straight.until(200).act("stopClient, client: p");
@@ -192,14 +192,14 @@ fn faults_and_edits_are_marked_once_whoever_made_them() {
     let mut travel = Travel::new(shop("", "script: [{atMs: 50, do: crash, server: c-2}]"), TIGHT);
     travel.until(100).act("start, server: c-2").until(150);
     let mut edited = Scenario::clone(travel.run.scenario());
-    edited.edit(&command("set, kind: consumer, name: k, attributes: {workMs: 5}")).unwrap();
+    edited.edit(command("set, kind: consumer, name: k, attributes: {workMs: 5}").as_edit().unwrap()).unwrap();
     travel.history.act(&mut travel.run, |run| run.revise(Rc::new(edited.clone())));
     assert_ne!(**travel.until(200).seek(149).run.scenario(), edited);
     assert_eq!(**travel.seek(0).until(170).run.scenario(), edited);
     let expected = [
-        (50, MarkKind::Fault, "crash c-2"),
-        (100, MarkKind::Repair, "start c-2"),
-        (150, MarkKind::Edit, "set Work of consumer k to 5"),
+        (50, CommandKind::Fault, "crash c-2"),
+        (100, CommandKind::Repair, "start c-2"),
+        (150, CommandKind::Edit, "set Work of consumer k to 5"),
     ];
     assert_eq!(travel.until(300).marks(), expected);
 }

@@ -2,8 +2,7 @@ use std::rc::Rc;
 
 use super::*;
 use crate::engine::Interest;
-use crate::scenario::command::{COUNT, PRODUCER};
-use crate::scenario::{Command, Scenario, Verb};
+use crate::scenario::{Command, Scenario};
 use crate::sim::Simulation;
 
 const WATCHED: Interest = Interest { log: false, events: true, decisions: false, writes: false };
@@ -141,7 +140,7 @@ fn a_checkpoint_has_its_own_past_and_a_fork_its_own_future() {
     let mut fork = live.clone();
     live.advance(200_000, u64::MAX);
     assert_eq!(charts(&fork), charts(&run(FOUR_A_SECOND, 2500)));
-    fork.apply(&Command::new(Verb::Send).with(&PRODUCER, "p").with(&COUNT, 10)).unwrap();
+    fork.apply(&Command::Send { client: "p".into(), count: Some(10) }).unwrap();
     fork.advance(4000, u64::MAX);
     assert_eq!(values(&charts(&fork)[2], "sent"), [4.0, 4.0, 14.0, 4.0]);
 }

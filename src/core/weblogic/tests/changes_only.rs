@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::{CONFIG, DESCRIPTOR, import, shop};
-use crate::domain::Kind;
-use crate::scenario::command::{ATTRIBUTES, KIND, NAME, NEW_NAME};
-use crate::scenario::{Command, Scenario, Verb};
+use crate::domain::{Attributes, Kind};
+use crate::scenario::command::argument::{ATTRIBUTES, KIND, NAME, NEW_NAME};
+use crate::scenario::{Scenario, Verb};
 use crate::weblogic::{ExportOptions, Format, Import};
 
 pub(super) fn with_demo(mut import: Import) -> Scenario {
@@ -17,7 +17,8 @@ pub(super) fn with_demo(mut import: Import) -> Scenario {
 #[track_caller]
 pub(super) fn edit(scenario: &mut Scenario, verb: Verb, kind: &str, name: &str, change: Value) {
     let argument = if verb == Verb::Rename { &NEW_NAME } else { &ATTRIBUTES };
-    scenario.edit(&Command::new(verb).with(&KIND, kind).with(&NAME, name).with(argument, change)).unwrap();
+    let command = verb.command(Attributes::default().with(&KIND, kind).with(&NAME, name).with(argument, change));
+    scenario.edit(command.unwrap().as_edit().unwrap()).unwrap();
 }
 
 fn text(scenario: &Scenario, format: Format) -> String {

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{CONFIG, DESCRIPTOR, Import, import};
 use crate::domain::{Kind, ResourceKey, Severity};
 use crate::scenario::file::GapKind;
-use crate::scenario::{Command, Scenario};
+use crate::scenario::{Edit, Scenario};
 
 fn codes(import: &Import) -> Vec<(&'static str, Severity, String)> {
     let findings = import.rule_findings(&import.completed()).into_iter();
@@ -29,7 +29,7 @@ fn a_wrong_value_stays_a_finding_until_it_is_entered() {
     let gap = unread(&stored).unwrap();
     assert_eq!((gap.file.as_deref(), gap.attribute), (Some("shop-4711-jms.xml"), Some("redeliveryLimit")));
     assert_eq!(import(&[("shop.json", stored.to_yaml())]).gaps[0], gap);
-    stored.edit(&Command::set(&gap.resource, json!({ "redeliveryLimit": 3 }))).unwrap();
+    stored.edit(&Edit::set(&gap.resource, json!({ "redeliveryLimit": 3 }))).unwrap();
     assert_eq!(unread(&stored), None);
 }
 

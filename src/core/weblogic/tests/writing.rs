@@ -5,8 +5,7 @@ use serde_json::json;
 use super::round_trip::everything_set;
 use super::shop;
 use crate::domain::Kind;
-use crate::scenario::command::{ATTRIBUTES, KIND, NAME};
-use crate::scenario::{Command, Scenario, Verb};
+use crate::scenario::{Scenario, Verb};
 use crate::weblogic::Format;
 
 #[track_caller]
@@ -83,7 +82,7 @@ fn changes_since_import_outlast_the_file_and_leave_out_the_demo() {
         (Verb::Set, "server", "east1", json!({ "bootMs": 5 })),
         (Verb::Remove, "messagingBridge", "to-warehouse", json!({})),
     ] {
-        scenario.edit(&Command::new(verb).with(&KIND, kind).with(&NAME, name).with(&ATTRIBUTES, attributes)).unwrap();
+        super::changes_only::edit(&mut scenario, verb, kind, name, attributes);
     }
     let expected = "\
 1. Add quota cap in module Orders

@@ -12,7 +12,7 @@ use crate::stage::text::Face;
 use crate::widgets::Glyph;
 use jms_sandbox_core::domain::{JmsServerId, Kind, Mobility, ResourceKey, ScopeId, ServerId};
 use jms_sandbox_core::engine::{JmsServerView, ServerState};
-use jms_sandbox_core::scenario::{Command, Verb, command};
+use jms_sandbox_core::scenario::Command;
 
 /// The kind in plain type, then the name.
 fn heading(kind: Kind, noun: &str, name: &str, face: Face, (x, y): (f64, f64), limit: f64) -> Html {
@@ -117,10 +117,14 @@ impl ServerCard {
 
 #[component]
 pub(crate) fn Server(CardProps { card, rect, act, detailed }: &CardProps<ServerCard>) -> Html {
-    let start = [("Start", Verb::Start, "ok")];
-    let stop = [("Crash", Verb::Crash, "danger"), ("Shut down", Verb::Shutdown, "neutral")];
+    let server = || card.name.clone();
+    let start = [("Start", Command::Start { server: server() }, "ok")];
+    let stop = [
+        ("Crash", Command::Crash { server: server() }, "danger"),
+        ("Shut down", Command::Shutdown { server: server() }, "neutral"),
+    ];
     let state = card.state_words();
-    let (class, tone, verbs) = match card.state {
+    let (class, tone, commands) = match card.state {
         _ if card.is_removed => ("is-shutdown", "neutral", &[][..]),
         Some(ServerState::Running) => ("is-running", "ok", &stop[..]),
         Some(ServerState::Starting) => ("is-starting", "warn", &stop[..1]),
@@ -133,11 +137,11 @@ pub(crate) fn Server(CardProps { card, rect, act, detailed }: &CardProps<ServerC
     let badge = Rect { x: rect.width - 6.0 - state_width, y: 5.0, width: state_width, height: 17.0 };
     // On a running server the buttons take the badge's place.
     let mut right = if is_running { rect.width - 6.0 } else { badge.x - 4.0 };
-    let buttons = verbs.iter().map(|&(caption, verb, tone)| {
+    let buttons = commands.iter().map(|&(caption, ref command, tone)| {
         let width = Face::Strong.width(caption) + 14.0;
         let place = Rect { x: right - width, y: 4.0, width, height: 19.0 };
         right -= width + 4.0;
-        let action = Action::Apply(Command::new(verb).with(&command::SERVER, &*card.name));
+        let action = Action::Apply(command.clone());
         html! {
             <g class={classes!("stage-button", tone)} role="button" tabindex="0" aria-label={format!("{caption} {}", card.name)}
                 onclick={on_click(act, action.clone())} onkeydown={on_key(act, action)}>

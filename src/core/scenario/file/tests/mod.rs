@@ -26,7 +26,7 @@ fn format_1_is_read() {
     assert_eq!((scenario.name.as_str(), scenario.seed, scenario.until_ms), ("Format 1", 7, Some(5000)));
     let servers: Vec<_> = scenario.model.of_kind(Kind::Server).map(|server| &*server.key.name).collect();
     assert_eq!(servers, ["ms1", "ms2"]);
-    let steps: Vec<_> = scenario.script.iter().map(|step| (step.at_ms, step.command.verb.name())).collect();
+    let steps: Vec<_> = scenario.script.iter().map(|step| (step.at_ms, step.command.verb().name())).collect();
     assert_eq!(steps, [(3000, "crash"), (4000, "start"), (4500, "set")]);
     assert_eq!(scenario.to_value()["script"][2]["attributes"], json!({ "serverAffinityEnabled": null }));
     assert_eq!(Topology::resolve(&scenario.model).findings, []);

@@ -6,9 +6,8 @@ use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
 use super::{FORMAT_1, read};
-use crate::domain::{Attribute, Kind, Model, Topology, Type};
-use crate::scenario::command::{ATTRIBUTES, KIND, MODULE, NAME, NEW_NAME};
-use crate::scenario::{Command, Scenario, Verb};
+use crate::domain::{Attribute, Kind, Model, ResourceKey, Topology, Type};
+use crate::scenario::{Edit, Scenario};
 
 /// Text that YAML would take for something else.
 fn awkward_text() -> impl Strategy<Value = String> {
@@ -50,19 +49,26 @@ fn value_for(attribute: &Attribute, names: [&str; 2], text: &str, number: i64, p
 
 prop_compose! {
     fn edit()(
-        verb in select(&[Verb::Add, Verb::Add, Verb::Set, Verb::Set, Verb::Remove, Verb::Rename, Verb::Duplicate, Verb::AddCluster][..]),
+        which in 0..8_usize,
         kind in select(Kind::ALL),
         subject in name(),
         to in prop_oneof![name().prop_map(str::to_owned), awkward_text()],
         changes in prop::collection::vec((any::<[Index; 2]>(), [name(), name()], awkward_text(), 0..4_i64), 0..6),
-    ) -> Command {
+    ) -> Edit {
         let attributes: Vec<_> = kind.attributes().collect();
         let changes = changes.iter().map(|([which, pick], names, text, number)| {
             let attribute = which.get(&attributes);
             (attribute.name, value_for(attribute, *names, text, *number, *pick))
         });
-        let command = Command::new(verb).with(&KIND, kind.key()).with(&NAME, subject).with(&MODULE, "orders");
-        command.with(&NEW_NAME, to).with(&ATTRIBUTES, changes.collect::<Value>())
+        let key = ResourceKey::in_module(kind, "orders", subject);
+        match which {
+            0 | 1 => Edit::add(&key, changes.collect()),
+            2 | 3 => Edit::set(&key, changes.collect()),
+            4 => Edit::remove(&key),
+            5 => Edit::rename(&key, &to),
+            6 => Edit::duplicate(&key, &to),
+            _ => Edit::AddCluster { name: subject.into(), servers: None, queue: None },
+        }
     }
 }
 
@@ -75,7 +81,7 @@ proptest! {
         let padded = "word ".repeat(if long { 40 } else { 0 }) + &text;
         let attributes = json!({ "body": text, "jmsType": padded, "properties": { "a": [text] } });
         let mut scenario = read(FORMAT_1);
-        let add = Command::new(Verb::Add).with(&KIND, "producer").with(&NAME, "p").with(&ATTRIBUTES, attributes);
+        let add = Edit::add(&ResourceKey::new(Kind::Producer, "p"), attributes);
         scenario.edit(&add).unwrap();
         scenario.name = text.clone();
         scenario.expect = Some(json!({ &text: { &text: { &text: text } } }));

@@ -5,7 +5,7 @@ use crate::domain::Address;
 use crate::engine::{Caller, ConnectRequest, ConnectionId, Dialect, SessionId, SessionMode};
 use crate::jms::JmsResult;
 use crate::rule::Rule;
-use crate::sim::hands_on::argument::*;
+use crate::scenario::command::call::*;
 use crate::sim::hands_on::run::{Done, Run, awaited, nothing, said, shown_text, wrong_receiver};
 use crate::sim::hands_on::variable::Class::{self, *};
 use crate::sim::hands_on::variable::{Object, Source, Variable};

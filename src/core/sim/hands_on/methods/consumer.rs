@@ -5,7 +5,7 @@ use super::{Method, method};
 use crate::engine::{Outcome, Wait};
 use crate::jms::{ClientMessage, Exception, JmsResult};
 use crate::rule::Rule;
-use crate::sim::hands_on::argument::*;
+use crate::scenario::command::call::*;
 use crate::sim::hands_on::run::{Done, Purpose, Run, asked, nothing, said, shown_text, wrong_receiver};
 use crate::sim::hands_on::transcript::describe;
 use crate::sim::hands_on::variable::Class::{self, *};

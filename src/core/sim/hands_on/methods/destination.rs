@@ -6,7 +6,7 @@ use super::{Method, method};
 use crate::domain::{Address, Bound, ResourceKey, Topology};
 use crate::jms::{Exception, JmsResult};
 use crate::rule::Rule;
-use crate::sim::hands_on::argument::*;
+use crate::scenario::command::call::*;
 use crate::sim::hands_on::run::{Done, Run, shown_text};
 use crate::sim::hands_on::variable::Class::*;
 use crate::sim::hands_on::variable::Object;

@@ -7,7 +7,7 @@ use super::message::{ANY, ANY_OR_PRODUCER};
 use super::{Method, method};
 use crate::jms::{ClientMessage, Exception, Headers, JmsResult, Value};
 use crate::rule::Rule;
-use crate::sim::hands_on::argument::*;
+use crate::scenario::command::call::*;
 use crate::sim::hands_on::java::delivery_mode_name;
 use crate::sim::hands_on::run::{Done, Run, nothing, null_pointer, said, shown, shown_text};
 use crate::sim::hands_on::variable::{Class, Object};

@@ -4,7 +4,7 @@ use super::{Method, method};
 use crate::jms::ValueType::{self, Boolean, Byte, Bytes, Char, Double, Float, Int, Long, Short};
 use crate::jms::{BodyKind, Exception, JmsResult, Value};
 use crate::rule::Rule;
-use crate::sim::hands_on::argument::*;
+use crate::scenario::command::call::*;
 use crate::sim::hands_on::run::{Done, Run, body_text, nothing, said, shown, shown_text};
 use crate::sim::hands_on::variable::Class;
 

@@ -8,14 +8,13 @@ mod message;
 mod producer;
 mod session;
 
-use super::argument as arg;
 use super::run::{Done, Run};
 use super::variable::Class;
 use crate::domain::{Attribute, Attributes};
 use crate::engine::{self, Dialect, SecondConsumer};
 use crate::jms::{JmsResult, ValueType};
 use crate::rule::Rule;
-use crate::scenario::{Command, Verb};
+use crate::scenario::command::call as arg;
 
 /// Stands for a type's name in a family of methods, such as `set…Property`.
 const GAP: &str = "…";
@@ -163,12 +162,11 @@ impl Method {
             && self.subscribes.is_none_or(|method| dialect.second_consumer(method) != SecondConsumer::Absent)
     }
 
-    /// The step that calls it. In a family, `type` among the arguments picks the member.
-    pub fn command(&self, client: &str, arguments: &Attributes) -> Command {
+    /// All the arguments of the step that calls it. In a family, `type` among the arguments picks the member.
+    pub fn call_arguments(&self, client: &str, arguments: &Attributes) -> Attributes {
         let name = self.name(self.value_type(arguments).unwrap_or(ValueType::String));
-        let mut command = Command::new(Verb::Call).with(&arg::CLIENT, client).with(&arg::METHOD, name);
-        command.arguments = arguments.over(&command.arguments);
-        if self.label.contains(GAP) { command.with(&arg::TYPE, None::<&str>) } else { command }
+        let all = arguments.over(&Attributes::default().with(&arg::CLIENT, client).with(&arg::METHOD, name));
+        if self.label.contains(GAP) { all.with(&arg::TYPE, None::<&str>) } else { all }
     }
 
     pub(super) fn value_type(&self, arguments: &Attributes) -> Option<ValueType> {

@@ -8,7 +8,7 @@ use super::{Method, method};
 use crate::engine::{Outcome, ProducerOption, SendOptions, SendRequest};
 use crate::jms::{Body, BodyKind, ClientMessage, Content, Exception, JmsError, JmsResult};
 use crate::rule::Rule;
-use crate::sim::hands_on::argument::*;
+use crate::scenario::command::call::*;
 use crate::sim::hands_on::java::delivery_mode_name;
 use crate::sim::hands_on::run::{Done, Purpose, Run, asked, said, shown_text, wrong_receiver};
 use crate::sim::hands_on::variable::Class::{self, *};

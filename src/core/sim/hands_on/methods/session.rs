@@ -7,7 +7,7 @@ use crate::domain::{Address, Attribute};
 use crate::engine::{ConsumerRequest, Method as Subscribe, SessionId, SessionMode};
 use crate::jms::{Body, BodyKind, ClientMessage, Content, Exception, JmsError, JmsResult};
 use crate::rule::Rule;
-use crate::sim::hands_on::argument::*;
+use crate::scenario::command::call::*;
 use crate::sim::hands_on::run::{Done, Run, awaited, nothing, said, wrong_receiver};
 use crate::sim::hands_on::variable::Class::{self, *};
 use crate::sim::hands_on::variable::{Hints, Object, Source};

@@ -212,7 +212,7 @@ fn con_07_without_an_exception_listener_nothing_is_called() {
         ("setExceptionListener; getExceptionListener", "exceptionListener"),
         ("setExceptionListener, clear: true; getExceptionListener", "null"),
     ]);
-    lab.0.apply(&Command::new(Verb::Crash).with(&crate::scenario::command::SERVER, "ms1")).unwrap();
+    lab.0.apply(&Command::Crash { server: "ms1".into() }).unwrap();
     assert!(!lab.java().contains("onException"));
 }
 

@@ -5,12 +5,13 @@ mod suggestions;
 
 use std::rc::Rc;
 
-use super::{Ending, Method, argument as arg};
+use super::{Ending, Method};
 use crate::domain::{Attributes, Kind};
 use crate::engine::Interest;
 use crate::rule::Rule;
-use crate::scenario::{Command, Refusal, Scenario, Verb};
-use crate::sim::{Report, Simulation};
+use crate::scenario::command::call as arg;
+use crate::scenario::{Command, Scenario};
+use crate::sim::{Report, RunError, Simulation};
 
 const DOMAIN: &str = "
 domain:
@@ -91,7 +92,7 @@ impl Lab {
 
 fn refusal(head: &str, calls: &str) -> String {
     match scenario(head, calls).run() {
-        Err(Refusal::Script { message, .. }) => message,
+        Err(RunError::Script { error, .. }) => error.to_string(),
         other => panic!("not refused: {other:?}"),
     }
 }
@@ -176,7 +177,7 @@ fn tx_05_prepared_work_outlives_a_reload_which_ends_the_client() {
     assert_eq!(lab.alice("commit"), "TransactionInProgressException");
     assert_eq!(lab.alice("prepare, xid: x"), "XAException");
     assert_eq!(lab.alice("end, xid: x; prepare, xid: x"), "XA_OK");
-    lab.0.apply(&Command::new(Verb::Reload)).unwrap();
+    lab.0.apply(&Command::Reload).unwrap();
     assert_eq!((lab.0.clients().len(), lab.alice("send")), (0, "NullPointerException".into()));
     assert_eq!(lab.alice(&format!("{LOOKUPS}; {open}; recover")), "[x]");
     lab.alice("commit, xid: x");
@@ -292,7 +293,7 @@ fn ha_02_the_exception_listener_hears_of_a_crash() {
     lab.alice("setExceptionListener");
     let kinds: Vec<_> = lab.0.clients().iter().map(|client| client.kind).collect();
     assert_eq!(kinds, [Kind::Producer, Kind::Consumer]);
-    lab.0.apply(&Command::new(Verb::Crash).with(&crate::scenario::command::SERVER, "ms1")).unwrap();
+    lab.0.apply(&Command::Crash { server: "ms1".into() }).unwrap();
     let last = lab.0.hands_on().next().unwrap().transcript.entries().back().unwrap().clone();
     assert!(
         last.text().starts_with("exceptionListener")
@@ -355,7 +356,7 @@ fn every_call(ready: &Lab) -> Vec<(&'static Method, Command)> {
             let draft = super::Draft { method, arguments };
             let nullable = method.arguments.iter().filter(|argument| method.takes_null(argument, &draft.arguments));
             let drafts = nullable.map(|argument| draft.clone().with_null(argument)).chain([draft.clone()]);
-            calls.extend(drafts.map(|draft| (method, method.command("alice", &draft.arguments))));
+            calls.extend(drafts.map(|draft| (method, Command::Call(method.call_arguments("alice", &draft.arguments)))));
         }
     }
     calls
@@ -377,7 +378,7 @@ fn every_method_can_be_called_on_each_of_its_receivers() {
     let ready = Lab::with_every_class();
     let variables = &ready.0.hands_on().next().unwrap().variables;
     for (method, command) in every_call(&ready) {
-        let bound = super::Call::bind(&command, variables, ready.0.engine().dialect()).unwrap();
+        let bound = super::Call::bind(&command.arguments(), variables, ready.0.engine().dialect()).unwrap();
         assert_eq!(bound.method.label, method.label);
         ready.0.clone().apply(&command).unwrap();
     }
@@ -390,7 +391,7 @@ fn con_05_every_method_of_a_closed_object_but_close_throws() {
     ready.alice("letReturn; close, on: connection; close, on: context");
     let variables = &ready.0.hands_on().next().unwrap().variables;
     for (method, command) in every_call(&ready) {
-        let class = variables.get(command.arguments.text(&arg::ON).unwrap()).unwrap().class;
+        let class = variables.get(command.arguments().text(&arg::ON).unwrap()).unwrap().class;
         let expected = match class {
             _ if method.label == "close" => "",
             // PROD-6 to PROD-8 come first.

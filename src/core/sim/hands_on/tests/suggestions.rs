@@ -12,7 +12,7 @@ impl Lab {
         let suggestion = suggestions.iter().find(|found| label.is_none_or(|label| found.label == label));
         let draft = &suggestion.unwrap_or_else(|| panic!("{label:?} is not among {suggestions:#?}")).draft;
         let call = client.prepare(draft, self.0.engine()).unwrap();
-        self.0.apply(&call.command).unwrap();
+        self.0.apply(&call.command()).unwrap();
         call.line.statement
     }
 

@@ -33,7 +33,7 @@ pub const ENABLED: A = A::flag("enabled", false, "What a boolean setter is given
 pub const CLEAR: A = A::flag("clear", false, "The setter is given null.");
 
 /// The arguments that are objects in Java.
-pub(super) const NULLABLE: &[&str] =
+pub(crate) const NULLABLE: &[&str] =
     &["to", "from", "message", "text", "bytes", "object", "name", "value", "clientId", "subscription", "async"];
 pub const NULL_ARGUMENT: A = A::new("nullArgument", Type::Choice(NULLABLE), "The argument that is given null.");
 
@@ -74,7 +74,7 @@ pub const THRESHOLD: A = int("threshold", "bytes", "A larger body is compressed.
 pub const XID: A = A::text("xid", "The name of an XA transaction.").rule(Rule::TX_5);
 
 /// Those that every method takes.
-pub(super) const GENERAL: [&A; 5] = [&CLIENT, &METHOD, &ON, &AS, &THREAD];
+pub(crate) const GENERAL: [&A; 5] = [&CLIENT, &METHOD, &ON, &AS, &THREAD];
 
 #[rustfmt::skip]
 pub(crate) const ALL: &[&A] = &[

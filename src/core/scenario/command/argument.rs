@@ -1,0 +1,69 @@
+//! The arguments of the commands, as files, forms and the docs know them.
+
+use crate::domain::catalog::{LONG, MAX_TIME_MS};
+use crate::domain::{Attribute as A, Kind, Operation, Type};
+use crate::engine::Dialect;
+use crate::rule::Rule;
+
+/// What holds where an argument is left out.
+pub mod default {
+    pub const MID_FORWARD: bool = false;
+    pub const COUNT: u64 = 1;
+    pub const ENABLED: bool = true;
+    pub const FAULT_EVERY_MS: u64 = 5000;
+    pub const FAULT_LASTS_MS: u64 = 4000;
+    pub const SERVER_COUNT: u64 = 3;
+    pub const QUEUE_NAME: &str = "orders";
+}
+
+const CLIENTS: &[Kind] = &[Kind::Producer, Kind::Consumer, Kind::Mdb];
+
+pub const SERVER: A = A::reference("server", &[Kind::Server], "The server.").required();
+pub const SERVICE: A = A::reference(
+    "jmsServer",
+    &[Kind::JmsServer, Kind::SafAgent, Kind::MigratableTarget],
+    "A JMS server or SAF agent on a migratable target, or the target itself.",
+)
+.required();
+pub const TO_SERVER: A = A::reference("to", &[Kind::Server], "The running server that takes it.").required();
+pub const LINK: A = A::reference("link", &[Kind::SafRemoteContext], "The remote SAF context.").required();
+pub const MID_FORWARD: A =
+    A::flag("midForward", default::MID_FORWARD, "The link fails in the middle of the next forward, not now.")
+        .rule(Rule::SAF_3);
+pub const OPERATION: A = A::choice("operation", Operation::NAMES, "What to pause or resume.").required();
+pub const PAUSED_DESTINATION: A = A::text("destination", "A destination or one member, by its name in the report.");
+pub const PAUSED_JMS_SERVER: A =
+    A::reference("jmsServer", &[Kind::JmsServer, Kind::SafAgent], "A whole JMS server, in place of a destination.");
+pub const CLIENT: A = A::reference("client", CLIENTS, "The client.").required();
+pub const PRODUCER: A = A::reference("client", &[Kind::Producer], "The producer.").required();
+pub const COUNT: A = A::number("count", 1, 10_000_000, "sends", "How many messages.").or(default::COUNT as i64);
+pub const DESTINATION: A = PAUSED_DESTINATION.required();
+pub const TO_DESTINATION: A =
+    A::text("to", "The queue, topic or member that takes them, by its name in the report.").required();
+pub const SELECTOR: A = A::new("selector", Type::Selector, "Only the messages that match.");
+pub const ARRIVAL: A =
+    A::number("arrival", 1, LONG, "", "Only the message with this arrival number, as the message browser shows it.");
+pub const COPIES_OF: A = A::text(
+    "copiesOf",
+    "On a topic, only the copies of this subscription, as the message browser names it: clientId/name for a durable one.",
+);
+pub const SUBSCRIPTION: A = A::text("subscription", "The durable subscription's name.").required();
+pub const CLIENT_ID: A = A::text("clientId", "Its client id, if it has one.");
+pub const ENABLED: A = A::flag("enabled", default::ENABLED, "Off ends the faults and heals those that last.");
+pub const FAULT_EVERY: A =
+    A::number("everyMs", 1, MAX_TIME_MS, "ms", "The mean time between faults.").or(default::FAULT_EVERY_MS as i64);
+pub const FAULT_LASTS: A =
+    A::number("lastsMs", 1, MAX_TIME_MS, "ms", "The mean time until a fault heals.").or(default::FAULT_LASTS_MS as i64);
+
+pub const DIALECT: A = A::choice("dialect", Dialect::NAMES, "The edition of JMS.").required();
+
+pub const KIND: A = A::new("kind", Type::Choice(Kind::KEYS), "The kind of resource.").required();
+pub const NAME: A = A::text("name", "Its name.").required();
+pub const MODULE: A =
+    A::reference("module", &[Kind::Module], "Its module. Needed only where more than one could be meant.");
+pub const ATTRIBUTES: A = A::new("attributes", Type::Data, "Attributes and their values. null unsets one.");
+pub const NEW_NAME: A = A::text("to", "The new name.").required();
+pub const SERVER_COUNT: A =
+    A::number("servers", 1, 64, "servers", "How many servers, each with a store and a JMS server.")
+        .or(default::SERVER_COUNT as i64);
+pub const QUEUE_NAME: A = A::text("queue", "The name of the distributed queue.").or_text(default::QUEUE_NAME);

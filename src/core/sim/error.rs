@@ -1,0 +1,55 @@
+//! Why a command is refused, and why a scenario cannot run.
+
+use std::rc::Rc;
+
+use crate::domain::Finding;
+use crate::jms::{JmsError, SelectorError};
+use crate::scenario::EditError;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum CommandError {
+    #[error(
+        "There is no {what} {name}.{}",
+        nearest.as_ref().map(|name| format!(" The nearest is {name}.")).unwrap_or_default()
+    )]
+    NotFound { what: &'static str, name: Rc<str>, nearest: Option<Rc<str>> },
+    #[error("Several modules have a {0}. Write it as module!{0}.")]
+    AmbiguousDestination(Rc<str>),
+    #[error("Several modules have a remote SAF context {0}. Name the module too.")]
+    AmbiguousLink(Rc<str>),
+    #[error("Name either a destination or a jmsServer.")]
+    PauseTarget,
+    #[error("Messages move to one member. Name it as jmsServer@destination.")]
+    MoveTarget,
+    #[error("The selector is not valid: {0}")]
+    Selector(SelectorError),
+    #[error("Its cluster no longer has this server. Raise dynamicClusterSize (HA-12).")]
+    ServerRemoved,
+    #[error("It has no durable subscription {0} with that client id.")]
+    NoSubscription(Rc<str>),
+    #[error("{0} has no connection now.")]
+    NotConnected(Rc<str>),
+    #[error("{0}")]
+    Migration(String),
+    /// The broker refuses.
+    #[error("{}", .0.message)]
+    Jms(JmsError),
+    /// A hands-on call that would not compile, or that its thread cannot make.
+    #[error("{0}")]
+    Call(String),
+    #[error(transparent)]
+    Edit(#[from] EditError),
+    /// Found only when a script is checked: a running one goes on, and waits for the error to be mended.
+    #[error("After this edit the domain cannot run. {0}")]
+    BreaksDomain(Box<Finding>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum RunError {
+    /// The domain has blocking errors.
+    Domain(Vec<Finding>),
+    /// `step` is an index into the script.
+    Script { step: usize, error: CommandError },
+    /// It has no `untilMs`, and would never end.
+    Endless,
+}
