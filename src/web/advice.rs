@@ -34,13 +34,13 @@ impl<T> PartialEq for Same<T> {
 }
 
 #[derive(PartialEq, Properties)]
-pub(crate) struct ProviderProps {
+pub(crate) struct AdviceProviderProps {
     pub children: Html,
 }
 
 /// Reviews the domain once for each edit.
 #[component]
-pub(crate) fn AdviceProvider(props: &ProviderProps) -> Html {
+pub(crate) fn AdviceProvider(props: &AdviceProviderProps) -> Html {
     let (sandbox, _shown) = (use_sandbox(), use_model());
     // In a trial, advice and its fixes are still about the real domain.
     let real = sandbox.real_run();
@@ -250,7 +250,7 @@ fn buttons(
 fn apply_fix(sandbox: &Sandbox, subject: &ResourceKey, edits: &[Edit]) -> String {
     let summary = summary(sandbox.shown().model(), edits);
     match sandbox.edit(edits) {
-        Err(refusal) => refusal,
+        Err(refusal) => refusal.to_string(),
         Ok(()) if sandbox.is_asking() => format!("The fix is made only if you confirm it.{summary}"),
         Ok(()) if subject.kind == Kind::ConnectionFactory => {
             let count =

@@ -36,7 +36,7 @@ pub(crate) fn App(props: &AppProps) -> Html {
         <SandboxProvider visit={props.visit.clone()}>
             <SelectionProvider>
                 <CompareProvider>
-                    <BuilderProvider><AdviceProvider><CourseProvider><Frame /></CourseProvider></AdviceProvider></BuilderProvider>
+                    <BuilderProvider><AdviceProvider><CourseProvider><PageLayout /></CourseProvider></AdviceProvider></BuilderProvider>
                 </CompareProvider>
             </SelectionProvider>
             <LinkWatcher />
@@ -45,7 +45,7 @@ pub(crate) fn App(props: &AppProps) -> Html {
 }
 
 #[component]
-fn Frame() -> Html {
+fn PageLayout() -> Html {
     let is_wide = || gloo::utils::document_element().client_width() > NARROW_PX;
     let (tree_open, inspector_open) = (use_state_eq(is_wide), use_state_eq(is_wide));
     let selection = use_selection();

@@ -1,26 +1,10 @@
-//! What the person has picked, on the stage or in the tree, and the inspector shows.
+//! Shares the selection, and the field that an explanation has led to, among the panels.
 
 use yew::prelude::*;
 
 use super::sandbox::{Update, use_model, use_sandbox};
-use jms_sandbox_core::domain::{Attribute, JmsServerId, MemberId, ResourceKey, ServerId, Topology};
-use jms_sandbox_core::jms::{Message, MessageId};
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) enum Selection {
-    #[default]
-    None,
-    /// Anything that is configured, clients and links included.
-    Resource(ResourceKey),
-    Server(ServerId),
-    /// One instance of a JMS server or SAF agent.
-    JmsServer(JmsServerId),
-    Member(MemberId),
-    /// As it was when picked, with the member that held it or that it was bound for.
-    Message(Message, Option<MemberId>),
-    /// A message that may be long gone.
-    Numbered(MessageId),
-}
+use jms_sandbox_core::domain::{Attribute, ResourceKey};
+pub(crate) use jms_sandbox_web::selection::Selection;
 
 /// The field that an explanation has led to.
 #[derive(Clone, PartialEq)]
@@ -31,27 +15,6 @@ pub(crate) struct Spot {
     pub from: Selection,
     /// Tells one visit to a field from the next.
     pub visit: u32,
-}
-
-impl Selection {
-    pub fn message(&self) -> Option<MessageId> {
-        match self {
-            Self::Message(message, _) => Some(message.id),
-            Self::Numbered(id) => Some(*id),
-            _ => None,
-        }
-    }
-
-    /// The configuration behind it. For a dynamic server that is its cluster.
-    pub fn resource<'a>(&'a self, topology: &'a Topology) -> Option<&'a ResourceKey> {
-        match *self {
-            Self::Resource(ref key) => Some(key),
-            Self::Server(id) if topology.servers.contains(id) => Some(&topology.servers[id].resource),
-            Self::JmsServer(id) if topology.jms_servers.contains(id) => Some(&topology.jms_servers[id].resource),
-            Self::Member(id) if topology.members.contains(id) => Some(&topology.members[id].resource),
-            _ => None,
-        }
-    }
 }
 
 /// Dereferences to the selection; `set` changes it.
@@ -71,12 +34,12 @@ pub(crate) fn use_spotlight() -> Spotlight {
 }
 
 #[derive(PartialEq, Properties)]
-pub(crate) struct ProviderProps {
+pub(crate) struct SelectionProviderProps {
     pub children: Html,
 }
 
 #[component]
-pub(crate) fn SelectionProvider(props: &ProviderProps) -> Html {
+pub(crate) fn SelectionProvider(props: &SelectionProviderProps) -> Html {
     let (sandbox, selection) = (use_sandbox(), use_state_eq(Selection::default));
     // A name outlives a restart. An id or a message does not.
     let (is_name, setter) = (matches!(*selection, Selection::Resource(_)), selection.setter());

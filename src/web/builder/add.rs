@@ -3,7 +3,6 @@
 use serde_json::Value;
 use yew::prelude::*;
 
-use super::draft::{Draft, Plan};
 use super::naming::NameField;
 use super::{Task, use_builder};
 use crate::sandbox::{use_model, use_sandbox};
@@ -13,6 +12,7 @@ use jms_sandbox_core::domain::{Attributes, Finding, Kind, ResourceKey, Severity}
 use jms_sandbox_core::scenario::Edit;
 use jms_sandbox_core::scenario::command::argument::{NAME, QUEUE_NAME, SERVER_COUNT};
 use jms_sandbox_core::sim::Simulation;
+use jms_sandbox_web::builder::{ResourceDraft, ResourcePlan};
 
 #[derive(PartialEq, Properties)]
 pub(super) struct AddProps {
@@ -24,25 +24,25 @@ pub(super) struct AddProps {
 #[component]
 pub(super) fn AddDialog(props: &AddProps) -> Html {
     let (sandbox, shown, selection, kind) = (use_sandbox(), use_model(), use_selection(), props.kind);
-    let draft = use_state(|| Draft { kind, from: props.from.clone(), name: None, answers: Default::default() });
+    let draft = use_state(|| ResourceDraft { kind, from: props.from.clone(), name: None, answers: Default::default() });
     let refusal = use_state(|| None);
     let plan = draft.plan(&shown);
     let findings = foreseen(&shown, &plan);
-    let Plan { key, questions, companions, commands, remark } = plan;
+    let ResourcePlan { key, questions, companions, edits, remark } = plan;
 
     let onsubmit = {
         let (key, onclose, refusal) = (key.clone(), props.onclose.clone(), refusal.setter());
-        move |()| match sandbox.edit(&commands) {
+        move |()| match sandbox.edit(&edits) {
             Ok(()) => {
                 selection.set(Selection::Resource(key.clone()));
                 onclose.emit(());
             }
-            Err(reason) => refusal.set(Some(reason)),
+            Err(reason) => refusal.set(Some(reason.to_string())),
         }
     };
     let onname = {
         let draft = draft.clone();
-        move |name: String| draft.set(Draft { name: Some(name), ..(*draft).clone() })
+        move |name: String| draft.set(ResourceDraft { name: Some(name), ..(*draft).clone() })
     };
     let fields = questions.into_iter().map(|(attribute, value)| {
         let draft = draft.clone();
@@ -69,9 +69,9 @@ pub(super) fn AddDialog(props: &AddProps) -> Html {
 }
 
 /// What would be wrong with the new resource. It can be added all the same, and mended later.
-fn foreseen(shown: &Simulation, plan: &Plan) -> Vec<Finding> {
+fn foreseen(shown: &Simulation, plan: &ResourcePlan) -> Vec<Finding> {
     let mut model = shown.model().clone();
-    if plan.commands.iter().try_for_each(|command| model.edit(command)).is_err() {
+    if plan.edits.iter().try_for_each(|command| model.edit(command)).is_err() {
         return Vec::new();
     }
     let mut findings = shown.findings_with(&model);
@@ -110,7 +110,7 @@ pub(super) fn ClusterDialog(props: &ClusterProps) -> Html {
                 selection.set(queue.map_or(Selection::None, |queue| Selection::Resource(queue.key.clone())));
                 onclose.emit(());
             }
-            Err(reason) => refusal.set(Some(reason)),
+            Err(reason) => refusal.set(Some(reason.to_string())),
         }
     };
     let answer = |attribute| {

@@ -1,7 +1,6 @@
 //! Adding, renaming, duplicating and deleting resources: the dialogs, and the handle that opens them.
 
 mod add;
-mod draft;
 mod invitation;
 
 mod naming;
@@ -98,12 +97,12 @@ pub(crate) fn use_builder() -> Builder {
 }
 
 #[derive(PartialEq, Properties)]
-pub(crate) struct ProviderProps {
+pub(crate) struct BuilderProviderProps {
     pub children: Html,
 }
 
 #[component]
-pub(crate) fn BuilderProvider(props: &ProviderProps) -> Html {
+pub(crate) fn BuilderProvider(props: &BuilderProviderProps) -> Html {
     let (sandbox, task) = (use_sandbox(), use_state(|| None));
     let start = use_callback(task.setter(), move |next: Task, task| match next {
         Task::Delete(key) => delete(&sandbox, &key),

@@ -56,7 +56,7 @@ pub(super) fn NewNameDialog(NewNameProps { renames, resource, onclose }: &NewNam
                 selection.set(Selection::Resource(named.clone()));
                 onclose.emit(());
             }
-            Err(reason) => refusal.set(Some(reason)),
+            Err(reason) => refusal.set(Some(reason.to_string())),
         }
     };
     let action = if renames { "Rename" } else { "Duplicate" };

@@ -14,18 +14,18 @@ pub(crate) use play_controls::{Clock, PlayControls};
 pub(crate) use setup::{CompareMenu, ReadyMadeCards};
 
 use jms_sandbox_core::sim::compare::Comparison;
-use setup::{Setting, ValueDialog};
+use setup::{ComparedSetting, ValueDialog};
 use view::CompareView;
 
 #[derive(Clone, PartialEq)]
-enum Open {
+enum CompareDialog {
     /// Asking for the other value.
-    Question(Setting),
+    Question(ComparedSetting),
     View(Rc<Comparison>),
 }
 
 #[hook]
-fn use_opener() -> UseStateSetter<Option<Open>> {
+fn use_opener() -> UseStateSetter<Option<CompareDialog>> {
     use_context().expect("a CompareProvider is above every panel")
 }
 
@@ -35,10 +35,10 @@ pub(crate) fn CompareProvider(props: &ChildrenProps) -> Html {
     let open = use_state(|| None);
     let onclose = use_callback(open.setter(), |(), open| open.set(None));
     html! {
-        <ContextProvider<UseStateSetter<Option<Open>>> context={open.setter()}>
+        <ContextProvider<UseStateSetter<Option<CompareDialog>>> context={open.setter()}>
             {props.children.clone()}
-            if let Some(Open::Question(setting)) = &*open { <ValueDialog setting={setting.clone()} onclose={&onclose} /> }
-            if let Some(Open::View(comparison)) = &*open { <CompareView comparison={comparison.clone()} {onclose} /> }
-        </ContextProvider<UseStateSetter<Option<Open>>>>
+            if let Some(CompareDialog::Question(setting)) = &*open { <ValueDialog setting={setting.clone()} onclose={&onclose} /> }
+            if let Some(CompareDialog::View(comparison)) = &*open { <CompareView comparison={comparison.clone()} {onclose} /> }
+        </ContextProvider<UseStateSetter<Option<CompareDialog>>>>
     }
 }

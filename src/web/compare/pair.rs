@@ -6,9 +6,10 @@ use std::rc::{Rc, Weak};
 use gloo::render::{AnimationFrame, request_animation_frame};
 use yew::Callback;
 
-use crate::sandbox::{Sandbox, Speed, WORK_MS, real_ms};
+use crate::sandbox::{Sandbox, real_ms};
 use jms_sandbox_core::scenario::Command;
 use jms_sandbox_core::sim::compare::{Comparison, advance_together};
+use jms_sandbox_web::player::{PAUSED_AT_END, Pacer, Speed, WORK_MS};
 
 pub(super) const SIDES: [&str; 2] = ["A", "B"];
 /// Between looks at the real clock: this many instants, of this many steps.
@@ -22,7 +23,7 @@ pub(super) struct Pair {
     pub remark: RefCell<Option<String>>,
     /// Where the scenario's `untilMs` will pause the runs.
     end_ms: Cell<Option<u64>>,
-    fraction_ms: Cell<f64>,
+    pacer: Cell<Pacer>,
     ticked_at_ms: Cell<Option<f64>>,
     next_tick: RefCell<Option<AnimationFrame>>,
     changed: Callback<()>,
@@ -43,7 +44,7 @@ impl Pair {
                 speed: speed.into(),
                 remark: RefCell::default(),
                 end_ms: comparison.variants[0].scenario.until_ms.into(),
-                fraction_ms: Cell::default(),
+                pacer: Cell::default(),
                 ticked_at_ms: Cell::default(),
                 next_tick: RefCell::default(),
                 changed,
@@ -99,9 +100,10 @@ impl Pair {
     fn run_for(&self, elapsed_ms: f64) {
         let [first, second] = &self.sides;
         let is_idle = self.sides.iter().all(|side| side.shown().next_ms().is_none());
-        let owed_ms = self.fraction_ms.get() + self.speed.get().owed_ms(elapsed_ms, is_idle);
-        self.fraction_ms.set(owed_ms.fract());
-        let target_ms = (first.shown().now_ms() + owed_ms as u64).min(self.end_ms.get().unwrap_or(u64::MAX));
+        let mut pacer = self.pacer.get();
+        let owed_ms = pacer.owed_ms(self.speed.get(), elapsed_ms, is_idle);
+        self.pacer.set(pacer);
+        let target_ms = (first.shown().now_ms() + owed_ms).min(self.end_ms.get().unwrap_or(u64::MAX));
         let (deadline_ms, mut arrived) = (real_ms() + WORK_MS, false);
         while !arrived && real_ms() < deadline_ms {
             arrived = first.drive(|a| second.drive(|b| advance_together([a, b], target_ms, SLICE.0, SLICE.1)));
@@ -114,7 +116,7 @@ impl Pair {
             self.stop(reason);
         } else if arrived && self.end_ms.get() == Some(target_ms) {
             self.end_ms.set(None);
-            self.stop("Paused at the scenario's end time. Press play to go on.".to_owned());
+            self.stop(PAUSED_AT_END.to_owned());
         }
     }
 }

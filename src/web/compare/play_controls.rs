@@ -2,12 +2,13 @@
 
 use yew::prelude::*;
 
-use crate::sandbox::{Speed, use_live};
+use crate::sandbox::use_live;
 use crate::timebar::clock_parts;
 use crate::widgets::{Glyph, IconButton, Look, speed_select};
+use jms_sandbox_web::player::Speed;
 
 #[derive(PartialEq, Properties)]
-pub(crate) struct Props {
+pub(crate) struct PlayControlsProps {
     pub is_playing: bool,
     pub speed: Speed,
     pub onrestart: Callback<()>,
@@ -18,7 +19,7 @@ pub(crate) struct Props {
 }
 
 #[component]
-pub(crate) fn PlayControls(props: &Props) -> Html {
+pub(crate) fn PlayControls(props: &PlayControlsProps) -> Html {
     let is_playing = props.is_playing;
     let (label, icon) = if is_playing { ("Pause", Glyph::Pause) } else { ("Play", Glyph::Play) };
     html! {

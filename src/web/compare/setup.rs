@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde_json::Value;
 use yew::prelude::*;
 
-use super::{Open, use_opener};
+use super::{CompareDialog, use_opener};
 use crate::sandbox::{Sandbox, use_model, use_sandbox};
 use crate::widgets::{
     AttributeField, Dialog, Glyph, Menu, MenuItem, Note, Tone, confirm_buttons, destination_choices, factory_choices,
@@ -18,24 +18,25 @@ use jms_sandbox_core::sim::compare::{Comparison, READY_MADE, ReadyMade, alternat
 const MOST_NAMES: usize = 8;
 
 #[derive(Clone, PartialEq, Properties)]
-pub(crate) struct Setting {
+pub(crate) struct ComparedSetting {
     pub resource: ResourceKey,
     pub attribute: &'static Attribute,
     /// What the attribute comes to now, whether it is set or not.
     pub value: Value,
 }
 
-impl Setting {
-    fn against(&self, other: Value, sandbox: &Sandbox) -> Result<Option<Open>, String> {
+impl ComparedSetting {
+    fn against(&self, other: Value, sandbox: &Sandbox) -> Result<Option<CompareDialog>, String> {
         let comparison =
-            Comparison::new(sandbox.shown().scenario(), &self.resource, self.attribute, [self.value.clone(), other])?;
-        Ok(Some(Open::View(Rc::new(comparison))))
+            Comparison::new(sandbox.shown().scenario(), &self.resource, self.attribute, [self.value.clone(), other])
+                .map_err(|error| error.to_string())?;
+        Ok(Some(CompareDialog::View(Rc::new(comparison))))
     }
 }
 
 /// Stands beside an attribute's label.
 #[component]
-pub(crate) fn CompareMenu(setting: &Setting) -> Html {
+pub(crate) fn CompareMenu(setting: &ComparedSetting) -> Html {
     html! {
         <span class="compare-menu">
             <Menu label={format!("Compare {}", setting.attribute.label())} icon={Glyph::Compare} icon_only=true>
@@ -46,9 +47,9 @@ pub(crate) fn CompareMenu(setting: &Setting) -> Html {
 }
 
 #[component]
-fn OtherValues(setting: &Setting) -> Html {
+fn OtherValues(setting: &ComparedSetting) -> Html {
     let (sandbox, shown, open) = (use_sandbox(), use_model(), use_opener());
-    let Setting { resource, attribute, value } = setting;
+    let ComparedSetting { resource, attribute, value } = setting;
     let names = match attribute.ty {
         Type::Reference(kinds) => resource_choices(&shown, kinds, Some(resource)),
         Type::FactoryName => factory_choices(shown.topology()),
@@ -68,7 +69,7 @@ fn OtherValues(setting: &Setting) -> Html {
     };
     let ask = {
         let (setting, open) = (setting.clone(), open.clone());
-        move |()| open.set(Some(Open::Question(setting.clone())))
+        move |()| open.set(Some(CompareDialog::Question(setting.clone())))
     };
     html! {
         <>
@@ -81,7 +82,7 @@ fn OtherValues(setting: &Setting) -> Html {
 
 #[derive(PartialEq, Properties)]
 pub(super) struct ValueDialogProps {
-    pub setting: Setting,
+    pub setting: ComparedSetting,
     pub onclose: Callback<()>,
 }
 
@@ -114,7 +115,7 @@ pub(super) fn ValueDialog(ValueDialogProps { setting, onclose }: &ValueDialogPro
         let refusal = refusal.setter();
         move |_| refusal.set(None)
     };
-    let Setting { resource, attribute, value } = setting;
+    let ComparedSetting { resource, attribute, value } = setting;
     let other = Some(other.borrow().clone()).filter(|other| !other.is_null());
     html! {
         <Dialog title={format!("Compare {}", attribute.label())} {onclose} {onsubmit} actions={confirm_buttons("Compare", onclose)}>
@@ -138,7 +139,7 @@ pub(crate) fn ReadyMadeCards(CardsProps { onpick }: &CardsProps) -> Html {
         let (open, onpick) = (open.clone(), onpick.clone());
         let onclick = move |_| {
             onpick.emit(());
-            open.set(Some(Open::View(Rc::new(ready_made.comparison(jms_sandbox::EXAMPLES)))));
+            open.set(Some(CompareDialog::View(Rc::new(ready_made.comparison(jms_sandbox::EXAMPLES)))));
         };
         html! {
             <button type="button" class="example" aria-label={ready_made.title} aria-description={ready_made.lesson} {onclick}>

@@ -7,25 +7,27 @@ use yew::prelude::*;
 use super::pair::{Pair, SIDES};
 use super::{Clock, PlayControls};
 use crate::charts::charts;
-use crate::sandbox::{Sandbox, Speed, Update, use_live, use_sandbox, workspace_name};
+use crate::sandbox::{Sandbox, Update, use_live, use_sandbox};
 use crate::selection::SelectionProvider;
 use crate::stage::Stage;
 use crate::widgets::{Dialog, Glyph, Icon, grouped};
 use jms_sandbox_core::sim::compare::{Comparison, worded};
 use jms_sandbox_core::sim::ledger::Figure;
 use jms_sandbox_core::sim::series::Run;
+use jms_sandbox_web::player::Speed;
+use jms_sandbox_web::workspace::workspace_name;
 
 /// A longer value does not fit a legend, which then says only A or B.
 const MOST_LEGEND_CHARS: usize = 14;
 
 #[derive(PartialEq, Properties)]
-pub(super) struct Props {
+pub(super) struct CompareViewProps {
     pub comparison: Rc<Comparison>,
     pub onclose: Callback<()>,
 }
 
 #[component]
-pub(super) fn CompareView(Props { comparison, onclose }: &Props) -> Html {
+pub(super) fn CompareView(CompareViewProps { comparison, onclose }: &CompareViewProps) -> Html {
     let page = use_sandbox();
     use_effect_with((page, onclose.clone()), |(page, onclose)| {
         let (page, was_playing, onclose) = (page.clone(), page.is_playing(), onclose.clone());

@@ -9,15 +9,16 @@ use miniz_oxide::{MZ_ADLER32_INIT, mz_adler32_oxide};
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
-use super::library::Library;
+use super::library::{CourseError, LessonFileError, Library};
 use super::saved::Unsaved;
 use super::{address, saved};
-use crate::sandbox::{INTEREST, Question, Sandbox, Saving};
-use crate::storage::StorageError;
+use crate::sandbox::{Question, Sandbox};
 use jms_sandbox_core::course::{Attempt, Completion, Lesson, MAX_LESSON_BYTES, Progress};
 use jms_sandbox_core::document::ReadError;
 use jms_sandbox_core::document::text::decode;
 use jms_sandbox_core::sim::Simulation;
+use jms_sandbox_web::player::INTEREST;
+use jms_sandbox_web::saver::{Saving, StorageError};
 
 /// The key of a lesson that came from a trainer's file begins with this. The rest tells one file from another.
 const OWN: &str = "own-file";
@@ -26,7 +27,7 @@ fn is_own(key: &str) -> bool {
     key.starts_with(OWN)
 }
 
-pub(super) struct Open {
+pub(super) struct OpenLesson {
     pub key: String,
     pub lesson: Lesson,
     /// What the engine has found wrong with a trainer's file.
@@ -40,9 +41,9 @@ pub(super) enum Lookup {
 }
 
 #[derive(Default)]
-pub(super) struct State {
+pub(super) struct CourseState {
     pub library: Option<Rc<Library>>,
-    pub open: Option<Rc<Open>>,
+    pub open: Option<Rc<OpenLesson>>,
     pub attempt: Attempt,
     /// Counts the times that a lesson has begun.
     pub starts: u64,
@@ -56,15 +57,15 @@ pub(super) struct State {
     awaited: Option<String>,
 }
 
-struct Shared {
+struct CourseCells {
     sandbox: Sandbox,
-    state: RefCell<State>,
+    state: RefCell<CourseState>,
     version: Cell<u64>,
     render: UseForceUpdateHandle,
 }
 
 #[derive(Clone)]
-pub(super) struct Course(Rc<Shared>);
+pub(super) struct Course(Rc<CourseCells>);
 
 impl PartialEq for Course {
     fn eq(&self, other: &Self) -> bool {
@@ -74,10 +75,10 @@ impl PartialEq for Course {
 
 impl Course {
     pub fn new(sandbox: Sandbox, render: UseForceUpdateHandle) -> Self {
-        Self(Rc::new(Shared { sandbox, state: RefCell::default(), version: Cell::default(), render }))
+        Self(Rc::new(CourseCells { sandbox, state: RefCell::default(), version: Cell::default(), render }))
     }
 
-    pub fn state(&self) -> Ref<'_, State> {
+    pub fn state(&self) -> Ref<'_, CourseState> {
         self.0.state.borrow()
     }
 
@@ -90,7 +91,7 @@ impl Course {
         Callback::from(move |()| action(&course))
     }
 
-    pub fn change(&self, change: impl FnOnce(&mut State)) {
+    pub fn change(&self, change: impl FnOnce(&mut CourseState)) {
         change(&mut self.0.state.borrow_mut());
         self.0.version.set(self.version() + 1);
         self.0.render.force_update();
@@ -115,7 +116,7 @@ impl Course {
 
     /// Another tab has stored something, perhaps its attempt at the lesson that this one watches.
     pub fn follow_other_tab(&self) {
-        let attempt = self.state().open.as_deref().and_then(Open::saved_attempt);
+        let attempt = self.state().open.as_deref().and_then(OpenLesson::saved_attempt);
         if let Some(attempt) = attempt.filter(|_| self.0.sandbox.is_watching()) {
             self.change(|state| state.attempt = attempt);
         }
@@ -154,7 +155,7 @@ impl Course {
         });
     }
 
-    fn go_on(&self, open: Rc<Open>) {
+    fn go_on(&self, open: Rc<OpenLesson>) {
         let sandbox = &self.0.sandbox;
         let attempt = open.saved_attempt().unwrap_or_else(|| Attempt::at(&open.key));
         let was_cut = sandbox.is_recovered() && !sandbox.is_watching();
@@ -165,7 +166,7 @@ impl Course {
         }
     }
 
-    fn is_at(&self, open: &Rc<Open>, attempt: &Attempt) -> bool {
+    fn is_at(&self, open: &Rc<OpenLesson>, attempt: &Attempt) -> bool {
         let state = self.state();
         state.open.as_ref().is_some_and(|present| Rc::ptr_eq(present, open)) && state.attempt == *attempt
     }
@@ -189,14 +190,14 @@ impl Course {
 
     pub fn start_file(&self, file: File) {
         self.load(async move |course| {
-            let refusal = |cause: String| format!("{} cannot be opened: {cause}.", file.name());
+            let refusal = |cause| CourseError::OwnFile(file.name(), cause);
             if file.size() > MAX_LESSON_BYTES as u64 {
-                return Err(refusal(format!("a lesson is at most {} KiB", MAX_LESSON_BYTES >> 10)));
+                return Err(refusal(LessonFileError::TooLarge));
             }
-            let bytes = read_as_bytes(&file).await.map_err(|error| refusal(error.to_string()))?;
-            let text = decode(&bytes).map_err(|error| refusal(error.to_string()))?;
+            let bytes = read_as_bytes(&file).await.map_err(|error| refusal(error.into()))?;
+            let text = decode(&bytes).map_err(|error| refusal(error.into()))?;
             let key = format!("{OWN}-{:08x}", mz_adler32_oxide(MZ_ADLER32_INIT, text.as_bytes()));
-            let open = own(key, &text, &*course.library().await?).map_err(refusal)?;
+            let open = own(key, &text, &*course.library().await?).map_err(|error| refusal(error.into()))?;
             saved::keep_own_file(&text);
             course.resume(open);
             Ok(())
@@ -258,17 +259,17 @@ impl Course {
         });
     }
 
-    fn load(&self, work: impl AsyncFnOnce(&Self) -> Result<(), String> + 'static) {
+    fn load(&self, work: impl AsyncFnOnce(&Self) -> Result<(), CourseError> + 'static) {
         let course = self.clone();
         spawn_local(async move {
             if let Err(failure) = work(&course).await {
-                course.change(|state| (state.shows_overview, state.failure) = (true, Some(failure)));
+                course.change(|state| (state.shows_overview, state.failure) = (true, Some(failure.to_string())));
                 course.change_progress(|_| {});
             }
         });
     }
 
-    async fn library(&self) -> Result<Rc<Library>, String> {
+    async fn library(&self) -> Result<Rc<Library>, CourseError> {
         if let Some(library) = self.state().library.clone() {
             return Ok(library);
         }
@@ -277,20 +278,16 @@ impl Course {
         Ok(library)
     }
 
-    async fn fetch(&self, key: String) -> Result<Rc<Open>, String> {
+    async fn fetch(&self, key: String) -> Result<Rc<OpenLesson>, CourseError> {
         let library = self.library().await?;
         if is_own(&key) {
-            return own(
-                key,
-                &saved::own_file().ok_or("This tab no longer has your lesson file. Load it again.")?,
-                &library,
-            );
+            return Ok(own(key, &saved::own_file().ok_or(CourseError::OwnFileGone)?, &library)?);
         }
-        Ok(Rc::new(Open { lesson: library.lesson(&key).await?, key, faults: Vec::new() }))
+        Ok(Rc::new(OpenLesson { lesson: library.lesson(&key).await?, key, faults: Vec::new() }))
     }
 
     /// Goes on where the learner left the lesson, or else begins it.
-    fn resume(&self, open: Rc<Open>) {
+    fn resume(&self, open: Rc<OpenLesson>) {
         if open.saved_attempt().is_none() {
             return self.begin(open);
         }
@@ -300,7 +297,7 @@ impl Course {
         self.0.sandbox.resume_lesson(&open.key.clone(), move || course.begin(open));
     }
 
-    fn begin(&self, open: Rc<Open>) {
+    fn begin(&self, open: Rc<OpenLesson>) {
         self.change(|state| state.shows_overview = false);
         self.run(&open.clone(), open.lesson.opening(INTEREST), false, move |course| {
             course.enter(open.clone(), Attempt::at(&open.key));
@@ -308,24 +305,24 @@ impl Course {
     }
 
     /// `then` comes in the same moment as the new run, so that no goal is held against the wrong one.
-    fn run(&self, open: &Open, run: Simulation, playing: bool, then: impl FnOnce(&Self) + 'static) {
+    fn run(&self, open: &OpenLesson, run: Simulation, playing: bool, then: impl FnOnce(&Self) + 'static) {
         let course = self.clone();
         self.0.sandbox.run_lesson(&open.key, run, playing, move || then(&course));
     }
 
-    fn enter(&self, open: Rc<Open>, attempt: Attempt) {
+    fn enter(&self, open: Rc<OpenLesson>, attempt: Attempt) {
         self.change(|state| (state.open, state.attempt, state.starts) = (Some(open), attempt, state.starts + 1));
         self.keep_attempt();
     }
 }
 
-impl Open {
+impl OpenLesson {
     fn saved_attempt(&self) -> Option<Attempt> {
         saved::attempt(&self.key).filter(|attempt| attempt.fits(&self.key, &self.lesson))
     }
 }
 
-fn own(key: String, text: &str, library: &Library) -> Result<Rc<Open>, String> {
-    let lesson = Lesson::parse(text).map_err(|error| error.to_string())?;
-    Ok(Rc::new(Open { key, faults: lesson.audit(&library.glossary), lesson }))
+fn own(key: String, text: &str, library: &Library) -> Result<Rc<OpenLesson>, ReadError> {
+    let lesson = Lesson::parse(text)?;
+    Ok(Rc::new(OpenLesson { key, faults: lesson.audit(&library.glossary), lesson }))
 }

@@ -2,8 +2,39 @@
 
 use gloo::net::http::Request;
 
-use jms_sandbox_core::course::{Glossary, Lesson, Listed, Syllabus};
+use jms_sandbox_core::course::{Glossary, Lesson, Listed, MAX_LESSON_BYTES, Syllabus};
 use jms_sandbox_core::document::ReadError;
+
+/// Why a lesson, or the course, does not open.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum CourseError {
+    #[error("The course has no lesson “{0}”.")]
+    NoLesson(String),
+    #[error("{0}.yaml could not be loaded: {1}.")]
+    Download(String, LessonFileError),
+    #[error("{0} cannot be opened: {1}.")]
+    OwnFile(String, LessonFileError),
+    #[error("This tab no longer has your lesson file. Load it again.")]
+    OwnFileGone,
+    #[error(transparent)]
+    Read(#[from] ReadError),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(super) enum LessonFileError {
+    #[error("the site did not answer")]
+    NoAnswer,
+    #[error("the site answered with status {0}")]
+    Status(u16),
+    #[error("the download broke off")]
+    BrokeOff,
+    #[error("a lesson is at most {} KiB", MAX_LESSON_BYTES >> 10)]
+    TooLarge,
+    #[error(transparent)]
+    Unread(#[from] gloo::file::FileReadError),
+    #[error(transparent)]
+    Read(#[from] ReadError),
+}
 
 pub(super) struct Library {
     pub syllabus: Syllabus,
@@ -11,13 +42,13 @@ pub(super) struct Library {
 }
 
 impl Library {
-    pub async fn fetch() -> Result<Self, String> {
+    pub async fn fetch() -> Result<Self, CourseError> {
         let syllabus = parsed("syllabus", Syllabus::parse, fetch("syllabus").await)?;
         Ok(Self { syllabus, glossary: parsed("glossary", Glossary::parse, fetch("glossary").await)? })
     }
 
-    pub async fn lesson(&self, key: &str) -> Result<Lesson, String> {
-        self.label(key).ok_or_else(|| format!("The course has no lesson “{key}”."))?;
+    pub async fn lesson(&self, key: &str) -> Result<Lesson, CourseError> {
+        self.label(key).ok_or_else(|| CourseError::NoLesson(key.to_owned()))?;
         parsed(key, Lesson::parse, fetch(key).await)
     }
 
@@ -32,15 +63,19 @@ impl Library {
     }
 }
 
-async fn fetch(name: &str) -> Result<String, String> {
+async fn fetch(name: &str) -> Result<String, LessonFileError> {
     let response = Request::get(&format!("static/lessons/{name}.yaml")).send().await;
-    match response.map_err(|_| "the site did not answer")? {
-        found if found.ok() => found.text().await.map_err(|_| "the download broke off".to_owned()),
-        refused => Err(format!("the site answered with status {}", refused.status())),
+    match response.map_err(|_| LessonFileError::NoAnswer)? {
+        found if found.ok() => found.text().await.map_err(|_| LessonFileError::BrokeOff),
+        refused => Err(LessonFileError::Status(refused.status())),
     }
 }
 
-fn parsed<T>(name: &str, parse: fn(&str) -> Result<T, ReadError>, text: Result<String, String>) -> Result<T, String> {
-    let read = text.and_then(|text| parse(&text).map_err(|error| error.to_string()));
-    read.map_err(|cause| format!("{name}.yaml could not be loaded: {cause}."))
+fn parsed<T>(
+    name: &str,
+    parse: fn(&str) -> Result<T, ReadError>,
+    text: Result<String, LessonFileError>,
+) -> Result<T, CourseError> {
+    let read = text.and_then(|text| Ok(parse(&text)?));
+    read.map_err(|cause| CourseError::Download(name.to_owned(), cause))
 }

@@ -28,11 +28,11 @@ use jms_sandbox_core::scenario::file::FileKind;
 
 /// A new number makes those who use the course render again.
 #[derive(Clone, PartialEq)]
-struct Context(Course, u64);
+struct CourseContext(Course, u64);
 
 #[hook]
 fn use_course() -> Course {
-    use_context::<Context>().expect("a CourseProvider is above every panel").0
+    use_context::<CourseContext>().expect("a CourseProvider is above every panel").0
 }
 
 /// Whether a file claims to be a lesson.
@@ -49,12 +49,12 @@ pub(crate) fn use_lesson_opener() -> Callback<File> {
 }
 
 #[derive(PartialEq, Properties)]
-pub(crate) struct Props {
+pub(crate) struct CourseProviderProps {
     pub children: Html,
 }
 
 #[component]
-pub(crate) fn CourseProvider(props: &Props) -> Html {
+pub(crate) fn CourseProvider(props: &CourseProviderProps) -> Html {
     let (sandbox, render) = (use_controls(), use_force_update());
     let course = Course::clone(&use_memo((), |()| Course::new(sandbox.clone(), render)));
     use_effect_with((), {
@@ -70,11 +70,11 @@ pub(crate) fn CourseProvider(props: &Props) -> Html {
         move |(key, ..)| course.follow_workspace(key.clone())
     });
     html! {
-        <ContextProvider<Context> context={Context(course.clone(), course.version())}>
+        <ContextProvider<CourseContext> context={CourseContext(course.clone(), course.version())}>
             {props.children.clone()}
             <overview::Overview />
             <glossary::GlossaryDialog />
-        </ContextProvider<Context>>
+        </ContextProvider<CourseContext>>
     }
 }
 

@@ -4,7 +4,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::{Element, HtmlElement, ResizeObserver, ScrollIntoViewOptions, ScrollLogicalPosition};
 use yew::prelude::*;
 
-use super::handle::{Course, Open};
+use super::handle::{Course, OpenLesson};
 use super::prose::{Prose, use_prose};
 use super::task::PresentTask;
 use super::use_course;
@@ -137,7 +137,7 @@ pub(super) fn scroll_to(selector: &str) {
     }
 }
 
-fn faults(open: &Open) -> Html {
+fn faults(open: &OpenLesson) -> Html {
     html! {
         if !open.faults.is_empty() {
             <Note tone={Tone::Warn}>

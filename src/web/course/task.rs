@@ -20,13 +20,13 @@ pub(crate) fn use_task_calls() -> Vec<Attributes> {
 }
 
 #[derive(PartialEq, Properties)]
-pub(super) struct Props {
+pub(super) struct PresentTaskProps {
     /// Its words could give the prediction away. Its goals are checked all the same.
     pub hidden: bool,
 }
 
 #[component]
-pub(super) fn PresentTask(props: &Props) -> Html {
+pub(super) fn PresentTask(props: &PresentTaskProps) -> Html {
     let (course, sandbox, shown, prose) = (use_course(), use_controls(), use_live(), use_prose());
     let (judge, state) = (use_mut_ref(Judge::default), course.state());
     let (done, hints) = (state.attempt.done, state.attempt.hints);

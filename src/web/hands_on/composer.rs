@@ -65,12 +65,12 @@ pub(super) fn Composer(ClientProps { client }: &ClientProps) -> Html {
         }
     };
 
-    let call = client.prepare(&draft, engine);
+    let call = client.prepare(&draft, engine).map_err(|error| error.to_string());
     let onsubmit = {
         let (command, form) = (call.clone().map(|call| call.command()), form.clone());
         move |event: SubmitEvent| {
             event.prevent_default();
-            match command.clone().and_then(|command| sandbox.apply(command)) {
+            match command.clone().and_then(|command| sandbox.apply(command).map_err(|error| error.to_string())) {
                 // The fields make way for the next call's, and Enter should go on working.
                 Ok(()) => focus_call_button(&form),
                 Err(reason) => sandbox.notify(reason),

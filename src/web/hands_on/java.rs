@@ -16,13 +16,13 @@ extern "C" {
 }
 
 #[derive(PartialEq, Properties)]
-pub(super) struct Props {
+pub(super) struct JavaClassProps {
     pub client: Snapshot,
     pub onclose: Callback<()>,
 }
 
 #[component]
-pub(super) fn JavaClass(Props { client, onclose }: &Props) -> Html {
+pub(super) fn JavaClass(JavaClassProps { client, onclose }: &JavaClassProps) -> Html {
     let (name, source) = (format!("{}.java", client.class_name()), client.java_class());
     let said = use_state_eq(|| "");
     let copy = {

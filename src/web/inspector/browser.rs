@@ -24,7 +24,7 @@ const PAGE_SEARCH: usize = 20_000;
 const PREVIEW_CHARS: usize = 60;
 
 #[derive(Clone, PartialEq)]
-struct Row {
+struct MessageRow {
     member: MemberId,
     arrival: u64,
     message: Message,
@@ -39,7 +39,7 @@ struct Row {
 }
 
 struct Page {
-    rows: Vec<Row>,
+    rows: Vec<MessageRow>,
     /// How many messages it looked at.
     searched: usize,
     has_more: bool,
@@ -56,14 +56,14 @@ impl Page {
         {
             searched += 1;
             if selector.is_none_or(|selector| selector.matches(view.message)) {
-                rows.push(Row::new(shown, member, view));
+                rows.push(MessageRow::new(shown, member, view));
             }
         }
         Self { rows, searched, has_more: rest.peek().is_some() }
     }
 }
 
-impl Row {
+impl MessageRow {
     fn new(shown: &Simulation, member: MemberId, view: MessageView) -> Self {
         let tone = match view.state {
             _ if view.expired => Tone::Danger,
@@ -195,7 +195,7 @@ pub(super) fn Browser(props: &BrowserProps) -> Html {
     };
     // Nobody can reach into the store of a JMS server that is down (HA-1).
     let is_running = |&member: &MemberId| shown.engine().jms_server_view(topology.members[member].jms_server).running;
-    let row = |row: &Row| {
+    let row = |row: &MessageRow| {
         let identity = (row.member, row.arrival, row.backlog_key.clone());
         let is_open = opened.as_ref() == Some(&identity);
         let (opened, message) = (opened.setter(), &row.message);

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde_json::Value;
 use yew::prelude::*;
 
-use super::monitor::{Panel, badge, block, fact, figures, listed, meter};
+use super::monitor::{MonitorPanel, badge, block, fact, figures, listed, meter};
 use crate::sandbox::{use_controls, use_live, use_sandbox};
 use crate::selection::use_selection;
 use crate::widgets::{Button, Glyph, Look, Note, TextBox, Tone, counted, grouped, rule_tag, use_id};
@@ -15,7 +15,7 @@ use jms_sandbox_core::scenario::Command;
 use jms_sandbox_core::scenario::command::argument::COUNT;
 use jms_sandbox_core::sim::{ClientStatus, ClientView};
 
-impl Panel<'_> {
+impl MonitorPanel<'_> {
     pub(super) fn client(&self, name: &str) -> Html {
         let Some(view) = self.shown.clients().into_iter().find(|client| &*client.name == name) else { return html! {} };
         let mut attachments = self.engine.attachments();
@@ -158,7 +158,9 @@ fn SendNow(props: &SendProps) -> Html {
         count(&typed).map(|count| Command::Send { client: props.producer.as_str().into(), count: count.as_u64() });
     let onsubmit = move |event: SubmitEvent| {
         event.prevent_default();
-        if let Err(reason) = command.clone().and_then(|command| sandbox.apply(command)) {
+        if let Err(reason) =
+            command.clone().and_then(|command| sandbox.apply(command).map_err(|error| error.to_string()))
+        {
             sandbox.notify(reason);
         }
     };
@@ -190,7 +192,7 @@ pub(super) struct OutdatedProps {
 #[component]
 pub(super) fn OutdatedConnections(props: &OutdatedProps) -> Html {
     let (shown, sandbox, selection) = (use_live(), use_sandbox(), use_selection());
-    let panel = Panel::new(&shown, &sandbox, &selection);
+    let panel = MonitorPanel::new(&shown, &sandbox, &selection);
     let outdated: Vec<_> =
         panel.engine.attachments().iter().filter(|attached| attached.outdated).map(|attached| attached.app).collect();
     let mut clients = shown.clients();

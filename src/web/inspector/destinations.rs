@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use super::monitor::{Panel, apply_all, badge, block, fact, figures, listed, meter};
+use super::monitor::{MonitorPanel, apply_all, badge, block, fact, figures, listed, meter};
 use crate::sandbox::Question;
 use crate::widgets::{Badge, Glyph, IconButton, Tone, counted, grouped, seconds};
 use jms_sandbox_core::domain::catalog::LONG;
@@ -29,7 +29,7 @@ fn main_figures<'a>(all: impl Iterator<Item = &'a Statistics> + Clone) -> Html {
     }
 }
 
-impl Panel<'_> {
+impl MonitorPanel<'_> {
     pub(super) fn destination(&self, members: &[MemberId], is_temporary: bool) -> Html {
         let views: Vec<_> = members.iter().map(|&id| (id, self.engine.member_view(id))).collect();
         let stopped: Vec<_> = views.iter().filter(|(_, view)| !view.running).map(|&(id, _)| id).collect();

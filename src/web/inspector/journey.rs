@@ -21,7 +21,7 @@ const MOST_ROWS: usize = 24;
 #[hook]
 pub(super) fn use_trace(id: MessageId) -> (Rc<RefCell<Trace>>, bool) {
     let (_shown, sandbox, render) = (use_live(), use_sandbox(), use_force_update());
-    let trace = use_memo((id, sandbox.leg()), |_| RefCell::new(sandbox.trace(id)));
+    let trace = use_memo((id, sandbox.jumps()), |_| RefCell::new(Trace::new(&sandbox.history(), id)));
     let is_complete = sandbox.pursue(&mut trace.borrow_mut());
     use_effect(move || {
         let next = (!is_complete).then(|| Timeout::new(10, move || render.force_update()));

@@ -10,7 +10,6 @@ mod message;
 mod monitor;
 mod scenario;
 mod servers;
-mod subject;
 mod why;
 
 use yew::prelude::*;
@@ -24,7 +23,7 @@ use super::sandbox::{use_model, use_sandbox};
 use super::selection::{Selection, use_selection, use_spotlight};
 use super::widgets::{Glyph, Icon, IconButton, Menu, Tabs, finding_note};
 use jms_sandbox_core::domain::{Kind, Severity};
-use subject::{Live, Subject};
+use jms_sandbox_web::subject::{self, InspectorSubject, Live};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {
@@ -44,7 +43,7 @@ pub(crate) fn Inspector() -> Html {
     let (shown, selection, builder) = (use_model(), use_selection(), use_builder());
     let (sandbox, adviser) = (use_sandbox(), use_adviser());
     let chosen = use_state_eq(|| Tab::Monitoring);
-    let subject = Subject::of(&selection, &shown);
+    let subject = InspectorSubject::of(&selection, &shown);
     let key = subject.as_ref().and_then(|subject| subject.key.clone());
     let findings: Vec<_> = shown.findings().iter().filter(|finding| Some(&finding.resource) == key.as_ref()).collect();
     // Another scenario begins with the explanations.

@@ -3,7 +3,7 @@
 use yew::html::IntoPropValue;
 use yew::prelude::*;
 
-use super::subject::{Live, Subject};
+use super::subject::{InspectorSubject, Live};
 use super::why::Why;
 use crate::builder::{Task, use_builder};
 use crate::sandbox::{Sandbox, use_live, use_sandbox};
@@ -26,8 +26,10 @@ pub(super) struct MonitorProps {
 pub(super) fn Monitor(props: &MonitorProps) -> Html {
     let (shown, sandbox, selection) = (use_live(), use_sandbox(), use_selection());
     let builder = use_builder();
-    let panel = Panel::new(&shown, &sandbox, &selection);
-    let Some(Subject { live: Some(live), name, key, is_whole, .. }) = Subject::of(&props.selection, &shown) else {
+    let panel = MonitorPanel::new(&shown, &sandbox, &selection);
+    let Some(InspectorSubject { live: Some(live), name, key, is_whole, .. }) =
+        InspectorSubject::of(&props.selection, &shown)
+    else {
         return html! {};
     };
     let is_explained = matches!(live, Live::Destination(_) | Live::Client);
@@ -58,7 +60,7 @@ pub(super) fn Monitor(props: &MonitorProps) -> Html {
 }
 
 /// What a live view reads from and acts on.
-pub(super) struct Panel<'a> {
+pub(super) struct MonitorPanel<'a> {
     pub shown: &'a Simulation,
     pub engine: &'a Engine,
     /// The deployed one.
@@ -67,7 +69,7 @@ pub(super) struct Panel<'a> {
     selection: &'a SelectionHandle,
 }
 
-impl<'a> Panel<'a> {
+impl<'a> MonitorPanel<'a> {
     pub fn new(shown: &'a Simulation, sandbox: &'a Sandbox, selection: &'a SelectionHandle) -> Self {
         Self { shown, engine: shown.engine(), topology: shown.engine().topology(), sandbox, selection }
     }

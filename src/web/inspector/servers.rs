@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use super::monitor::{Panel, badge, block, fact, listed};
+use super::monitor::{MonitorPanel, badge, block, fact, listed};
 use crate::builder;
 use crate::widgets::{Button, Glyph, IconButton, Look, Menu, MenuItem, Note, Tone, counted, rule_tag};
 use jms_sandbox_core::domain::{
@@ -12,7 +12,7 @@ use jms_sandbox_core::engine::ServerState;
 use jms_sandbox_core::rule::Rule;
 use jms_sandbox_core::scenario::Command;
 
-impl Panel<'_> {
+impl MonitorPanel<'_> {
     pub(super) fn cluster(&self, id: ScopeId) -> Html {
         let row = |&server: &ServerId| {
             let name = &self.topology.servers[server].name;

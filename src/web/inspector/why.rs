@@ -5,7 +5,7 @@ use web_sys::{Element, HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition
 use yew::prelude::*;
 
 use super::monitor::block;
-use super::subject::{Live, Subject};
+use super::subject::{InspectorSubject, Live};
 use crate::sandbox::{use_live, use_model, use_sandbox};
 use crate::selection::{Selection, Spot, use_selection, use_spotlight};
 use crate::widgets::{Button, Glyph, Icon, Note, Tone, grouped, rule_tag, typed};
@@ -24,7 +24,7 @@ pub(super) fn Why(props: &WhyProps) -> Html {
     let (shown, sandbox) = (use_live(), use_sandbox());
     let recent = sandbox.recent();
     let mut explainer = Explainer::new(&shown, &recent);
-    let Some(Subject { live, key, name, kind, .. }) = Subject::of(&props.selection, &shown) else {
+    let Some(InspectorSubject { live, key, name, kind, .. }) = InspectorSubject::of(&props.selection, &shown) else {
         return explainer.why_shared(&|_, _| true).map(|answer| answer_box(&answer)).unwrap_or_default();
     };
     let client = shown.clients().into_iter().find(|client| client.name == name && client.kind == kind);

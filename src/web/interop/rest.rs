@@ -34,7 +34,9 @@ pub(crate) fn RestJson(RestProps { resource: key }: &RestProps) -> Html {
             let applied =
                 rest::paste(shown.model(), &resource, draft.as_deref().unwrap_or_default()).and_then(|paste| {
                     let changes = paste.changes.iter().map(|(attribute, value)| (attribute.name, value.clone()));
-                    sandbox.edit(&[Edit::set(&resource.key, changes.collect::<Value>())])?;
+                    sandbox
+                        .edit(&[Edit::set(&resource.key, changes.collect::<Value>())])
+                        .map_err(|error| error.to_string())?;
                     draft.set(None);
                     Ok(report(&paste))
                 });

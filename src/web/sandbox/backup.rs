@@ -4,27 +4,26 @@ use gloo::file::File;
 use gloo::file::futures::read_as_text;
 use wasm_bindgen_futures::spawn_local;
 
-use super::lesson::is_lesson;
-use super::naming::unused_among;
-use super::{Sandbox, Saving, taken_by, workspace_name};
-use crate::storage::{BadBackup, Dump, MAX_BACKUP_BYTES, StorageError, unique_id};
-use crate::widgets::counted;
+use super::Sandbox;
+use crate::storage::{BadBackup, DatabaseError, Dump, MAX_BACKUP_BYTES, unique_id};
 use crate::{course, files};
+use jms_sandbox_web::numbers::counted;
+use jms_sandbox_web::saver::StorageError;
+use jms_sandbox_web::workspace::{is_lesson, restored_name, restored_summary};
 
 /// Enough to get past the course's progress, should a tool have sorted the keys.
 const HEAD_BYTES: u64 = 16 << 10;
 /// A larger file takes long enough to say that work has begun.
 const SLOW_BYTES: u64 = 2 << 20;
-const MOST_NAMED: usize = 4;
 
 #[derive(Debug, thiserror::Error)]
-enum Failure {
+enum RestoreError {
     #[error("{0}")]
     File(#[from] BadBackup),
     #[error("{0}")]
     Unread(#[from] gloo::file::FileReadError),
     #[error("{0}")]
-    Storage(#[from] StorageError),
+    Storage(#[from] DatabaseError),
 }
 
 /// Whether a file claims to be a backup. It reads only the beginning.
@@ -63,26 +62,16 @@ impl Sandbox {
         });
     }
 
-    async fn stored_workspaces(&self) -> Result<Dump, StorageError> {
+    async fn stored_workspaces(&self) -> Result<Dump, DatabaseError> {
         let database = self.database().await?;
-        if database.is_newer() { Err(StorageError::Newer) } else { database.export(None).await }
+        if database.is_newer() { Err(StorageError::Newer.into()) } else { database.export(None).await }
     }
 
     fn include_unsaved(&self, dump: &mut Dump) {
-        // What another tab has stored since belongs in the backup too.
-        let id_for = |id: &str, saving: &Saving| {
-            if *saving == Saving::Off(StorageError::Elsewhere) { unique_id() } else { id.to_owned() }
-        };
-        for parked in self.0.workspaces.borrow().parked.iter().filter(|parked| parked.is_unsaved()) {
-            dump.include(&id_for(&parked.id, &parked.saving), &parked.simulation, parked.controls);
-        }
-        if self.is_unsaved() || self.is_edited_visit() {
-            let (history, live) = (self.history(), self.0.live.borrow());
-            dump.include(
-                &id_for(&self.workspace_id(), &self.saving()),
-                history.present().unwrap_or(&live),
-                self.controls(),
-            );
+        for (workspace, is_elsewhere) in self.0.workspaces.borrow().unsaved() {
+            // What another tab has stored since belongs in the backup too.
+            let id = if is_elsewhere { unique_id() } else { workspace.id().to_owned() };
+            dump.include(&id, workspace.player.present(), workspace.player.controls());
         }
     }
 
@@ -90,13 +79,11 @@ impl Sandbox {
     pub async fn restore(&self, file: &File) {
         match self.add_workspaces(file).await {
             Ok(summary) => self.notify(summary),
-            Err(failure) => {
-                self.warn(format!("{} was not restored. {failure} Nothing has changed.", file.name()), None)
-            }
+            Err(error) => self.warn(format!("{} was not restored. {error} Nothing has changed.", file.name()), None),
         }
     }
 
-    async fn add_workspaces(&self, file: &File) -> Result<String, Failure> {
+    async fn add_workspaces(&self, file: &File) -> Result<String, RestoreError> {
         if file.size() > MAX_BACKUP_BYTES {
             return Err(BadBackup::TooLarge.into());
         }
@@ -108,36 +95,12 @@ impl Sandbox {
         }
         let dump = Dump::parse(&read_as_text(file).await?)?;
         let mut taken = self.names(None).await;
-        let name_for = |name: &str| {
-            let is_taken = taken_by(&taken, name).is_some();
-            let name = if is_taken {
-                unused_among(&taken, &format!("{} (restored)", workspace_name(name)))
-            } else {
-                name.to_owned()
-            };
-            taken.push(name.clone());
-            name
-        };
-        let names = self.database().await?.restore(&dump, name_for).await?;
+        let names = self.database().await?.restore(&dump, &mut |name| restored_name(&mut taken, name)).await?;
         self.request_persistence();
         let course = dump.course.map_or("", |progress| match course::add_progress(&progress) {
             Some(()) => " Its course progress is added to yours.",
             None => " Its course progress could not be added to yours.",
         });
-        Ok(summary(&names) + course)
-    }
-}
-
-fn summary(names: &[Option<String>]) -> String {
-    let mut listed: Vec<_> = names.iter().flatten().map(|name| format!("“{}”", workspace_name(name))).collect();
-    let unreadable = names.len() - listed.len();
-    if listed.len() > MOST_NAMED {
-        let others = listed.split_off(MOST_NAMED - 1).len();
-        listed.push(format!("{others} more"));
-    }
-    listed.extend((unreadable > 0).then(|| format!("{unreadable} that cannot be opened")));
-    match names.len() as u64 {
-        0 => "The backup holds no workspace.".to_owned(),
-        count => format!("Added {} to the workspace menu: {}.", counted(count, "workspace"), listed.join(", ")),
+        Ok(restored_summary(&names) + course)
     }
 }

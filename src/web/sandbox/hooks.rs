@@ -5,12 +5,12 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use super::overlay::Overlay;
-use super::{Sandbox, Shared, Signal};
+use super::{Sandbox, SandboxState, Signal};
 use jms_sandbox_core::scenario::Scenario;
 use jms_sandbox_core::sim::Simulation;
 
 #[derive(PartialEq, Properties)]
-pub(crate) struct Props {
+pub(crate) struct SandboxProviderProps {
     /// Opens on a visit to this scenario, and leaves storage alone.
     #[prop_or_default]
     pub visit: Option<Rc<Scenario>>,
@@ -19,7 +19,7 @@ pub(crate) struct Props {
 
 /// Owns the sandbox, and draws its questions and notices above the children.
 #[component]
-pub(crate) fn SandboxProvider(props: &Props) -> Html {
+pub(crate) fn SandboxProvider(props: &SandboxProviderProps) -> Html {
     let sandbox = use_memo((), |()| Sandbox::start(props.visit.as_deref().cloned()));
     // The page waits for its first workspace, so that nothing is done to a run that is about to be replaced.
     let is_open = use_state_eq(|| false);
@@ -44,29 +44,29 @@ pub(crate) fn use_sandbox() -> Sandbox {
 /// The shown simulation. Renders again when its scenario, model or topology changes.
 #[hook]
 pub(crate) fn use_model() -> Rc<Simulation> {
-    use_signal(|shared| &shared.model_changed).shown()
+    use_signal(|state| &state.model_changed).shown()
 }
 
 /// The shown simulation. Renders again about 8 times a second while it runs, and at once after a command, step or edit.
 #[hook]
 pub(crate) fn use_live() -> Rc<Simulation> {
-    use_signal(|shared| &shared.state_changed).shown()
+    use_signal(|state| &state.state_changed).shown()
 }
 
 /// As `use_live`, for the stage, which has turns of its own and may ask for more with `Sandbox::render_stage`.
 #[hook]
 pub(crate) fn use_staged() -> Rc<Simulation> {
-    use_signal(|shared| &shared.stage_changed).shown()
+    use_signal(|state| &state.stage_changed).shown()
 }
 
 /// The handle. Renders again when playing, the speed, the workspace, its saving, or what can be undone changes.
 #[hook]
 pub(crate) fn use_controls() -> Sandbox {
-    use_signal(|shared| &shared.controls_changed)
+    use_signal(|state| &state.controls_changed)
 }
 
 #[hook]
-pub(super) fn use_signal(signal: fn(&Shared) -> &Signal<()>) -> Sandbox {
+pub(super) fn use_signal(signal: fn(&SandboxState) -> &Signal<()>) -> Sandbox {
     let sandbox = use_sandbox();
     let render = use_force_update();
     // Not an effect, which would miss a change between the first render and its commit.

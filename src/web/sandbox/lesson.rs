@@ -1,28 +1,23 @@
 //! A lesson's workspace. It is stored, so that a reload is a real power cut, but it is never listed.
 
 use super::Sandbox;
-use super::frames::Cause;
-use super::workspace::Workspace;
-use crate::storage::{Claim, Controls, StorageError};
-use jms_sandbox::EXAMPLES;
+use super::opening::demo;
+use crate::storage::LockClaim;
 use jms_sandbox_core::sim::Simulation;
-
-const ID_PREFIX: &str = "lesson:";
-
-pub(super) fn is_lesson(id: &str) -> bool {
-    id.starts_with(ID_PREFIX)
-}
+use jms_sandbox_web::player::{Controls, Player};
+use jms_sandbox_web::saver::{Saver, Saving, StorageError};
+use jms_sandbox_web::workspace::{LESSON_PREFIX, Workspace};
 
 impl Sandbox {
     pub fn lesson_key(&self) -> Option<String> {
-        self.workspace_id().strip_prefix(ID_PREFIX).map(str::to_owned)
+        self.workspace().id().strip_prefix(LESSON_PREFIX).map(str::to_owned)
     }
 
     /// Goes on with the lesson's workspace, or watches it if another tab has it. Calls `otherwise` if there is none.
     pub fn resume_lesson(&self, key: &str, otherwise: impl FnOnce() + 'static) {
-        let id = format!("{ID_PREFIX}{key}");
+        let id = format!("{LESSON_PREFIX}{key}");
         self.switch(async move |sandbox| {
-            if id != sandbox.workspace_id() && sandbox.open(&id, Claim::IfFree).await.is_err() {
+            if id != sandbox.workspace_id() && sandbox.open(&id, LockClaim::IfFree).await.is_err() {
                 otherwise();
             }
         });
@@ -30,43 +25,39 @@ impl Sandbox {
 
     /// Replaces whatever the lesson's workspace held, unless another tab has it: then this one watches.
     /// `then` is called before anything renders the new run.
-    pub fn run_lesson(&self, key: &str, mut simulation: Simulation, playing: bool, then: impl FnOnce() + 'static) {
-        let id = format!("{ID_PREFIX}{key}");
-        simulation.take_events();
-        simulation.take_writes();
+    pub fn run_lesson(&self, key: &str, mut run: Simulation, playing: bool, then: impl FnOnce() + 'static) {
+        let id = format!("{LESSON_PREFIX}{key}");
+        run.take_events();
+        run.take_writes();
         self.switch(async move |sandbox| {
             let is_open = sandbox.workspace_id() == id;
             if is_open && sandbox.refuses_change() {
                 return;
             }
-            let held = sandbox.writer().filter(|_| is_open);
-            if is_open {
-                sandbox.abandon_workspace();
-                sandbox.0.workspaces.borrow_mut().writer = None;
-            }
-            sandbox.take_parked(&id);
-            let writer = match held {
-                Some(writer) => Ok(writer),
-                None => sandbox.new_writer(&id, Claim::IfFree).await,
+            let held = sandbox.update(|workspaces| {
+                workspaces.take_waiting(&id);
+                if is_open { workspaces.open.hand_over_saver() } else { None }
+            });
+            let saver = match held {
+                Some(saver) => saver,
+                None => Saver::for_new(sandbox.new_writer(&id, LockClaim::IfFree).await),
             };
-            let is_elsewhere = !is_open && matches!(writer, Err(StorageError::Elsewhere));
-            if is_elsewhere && sandbox.open(&id, Claim::IfFree).await.is_ok() {
+            let is_elsewhere = !is_open && *saver.saving() == Saving::Off(StorageError::Elsewhere);
+            if is_elsewhere && sandbox.open(&id, LockClaim::IfFree).await.is_ok() {
                 return;
             }
-            let controls = Controls { playing, ..Controls::default() };
-            sandbox.enter(Workspace::new(id, simulation, controls, writer)).await;
+            sandbox.enter(Workspace::new(id, Player::new(run, Controls::new(playing)), saver)).await;
             then();
-            sandbox.rewrite_store();
-            sandbox.publish(Cause::Person);
+            sandbox.publish();
         });
     }
 
     pub fn leave_lesson(&self) {
         self.switch(async |sandbox| {
             if sandbox.lesson_key().is_some() {
-                let left = sandbox.workspace_id();
-                sandbox.open_any(sandbox.last_left(|id| !is_lesson(id)), || EXAMPLES[0].scenario()).await;
-                sandbox.forget_left(&left);
+                let (left, before) = (sandbox.workspace_id(), sandbox.0.workspaces.borrow().id_before_lessons());
+                sandbox.open_any(before, demo).await;
+                sandbox.update(|workspaces| workspaces.forget_left(&left));
             }
         });
     }

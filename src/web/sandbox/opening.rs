@@ -1,63 +1,65 @@
 //! Opening a workspace. Unless it waits in memory, that is a power cut: the run resumes from what the stores hold, and
 //! the page says what that was.
 
-use std::rc::Rc;
-
 use wasm_bindgen::JsValue;
 
-use super::frames::Cause;
-use super::lesson::is_lesson;
-use super::visit::is_visit;
-use super::workspace::{TAB_KEY, Workspace};
-use super::{INTEREST, Question, Sandbox, Saving};
-use crate::storage::{Claim, Saved, StorageError, Unreadable, Writer};
-use crate::widgets::counted;
+use super::notices::NoticeAction;
+use super::workspaces::TAB_KEY;
+use super::{Question, Sandbox};
+use crate::storage::{DatabaseError, LoadedWorkspace, LockClaim, Writer};
 use jms_sandbox::EXAMPLES;
-use jms_sandbox_core::engine::{Record, Stored};
+use jms_sandbox_core::scenario::Scenario;
 use jms_sandbox_core::sim::Simulation;
+use jms_sandbox_web::format::Unreadable;
+use jms_sandbox_web::numbers::counted;
+use jms_sandbox_web::player::{INTEREST, Player};
+use jms_sandbox_web::saver::{Saver, StorageError};
+use jms_sandbox_web::workspace::{RecordCounts, Workspace, is_lesson, is_visit};
 
 /// With this query the page opens no stored workspace: the way out if one of them breaks it.
 pub(super) const FRESH_QUERY: &str = "?fresh";
 
-/// Why a workspace did not open.
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Failure {
+pub(super) enum OpenError {
     #[error("{0}")]
-    Storage(#[from] StorageError),
+    Storage(#[from] DatabaseError),
     #[error("A workspace cannot be opened: {0}. It is kept as it is.")]
     Unreadable(#[from] Unreadable),
+}
+
+pub(super) fn demo() -> Scenario {
+    EXAMPLES[0].scenario()
 }
 
 impl Sandbox {
     pub(super) fn open_first_workspace(&self) {
         self.switch(async |sandbox| {
             let window = gloo::utils::window();
-            let is_fresh = window.location().search().is_ok_and(|query| query == FRESH_QUERY);
-            if is_fresh && let (Ok(history), Ok(path)) = (window.history(), window.location().pathname()) {
+            if !window.location().search().is_ok_and(|query| query == FRESH_QUERY) {
+                return sandbox.open_last(None).await;
+            }
+            if let (Ok(history), Ok(path)) = (window.history(), window.location().pathname()) {
                 history.replace_state_with_url(&JsValue::NULL, "", Some(&path)).ok();
             }
-            if is_fresh {
-                sandbox.create(EXAMPLES[0].scenario(), true).await;
-            } else {
-                sandbox.open_last(None).await;
-            }
+            sandbox.create(demo(), true).await;
         });
     }
 
     pub(super) async fn open_last(&self, preferred: Option<String>) {
         let last = || gloo::utils::window().session_storage().ok()??.get_item(TAB_KEY).ok()?;
-        self.open_any(preferred.or_else(last), || EXAMPLES[0].scenario()).await;
+        self.open_any(preferred.or_else(last), demo).await;
     }
 
     pub fn open_workspace(&self, id: String) {
-        self.open_or_warn(id, Claim::IfFree);
+        self.open_or_warn(id, LockClaim::IfFree);
     }
 
     /// Takes the open workspace from the tab that has it, and goes on from what that tab stored.
     pub fn take_over_workspace(&self) {
-        let take_over = |sandbox: &Self| sandbox.open_or_warn(sandbox.workspace_id(), Claim::TakeOver);
+        let take_over = |sandbox: &Self| sandbox.open_or_warn(sandbox.workspace_id(), LockClaim::TakeOver);
+        let is_unsaved = self.workspace().saver.is_unsaved();
         let (title, text, label) = match self.at_stake_in_other_tab() {
-            _ if self.is_unsaved() => (
+            _ if is_unsaved => (
                 "Drop what this tab has not saved?".into(),
                 "Taking over goes on from what the other tab stored. To keep this tab's work, open a copy.",
                 "Drop it and take over",
@@ -72,145 +74,103 @@ impl Sandbox {
         self.ask(Question { title, text: text.into(), details: Vec::new(), confirm: self.action(label, take_over) });
     }
 
-    fn open_or_warn(&self, id: String, claim: Claim) {
+    fn open_or_warn(&self, id: String, claim: LockClaim) {
         self.switch(async move |sandbox| {
-            if (id != sandbox.workspace_id() || claim == Claim::TakeOver)
-                && let Err(failure) = sandbox.open(&id, claim).await
+            if (id != sandbox.workspace_id() || claim == LockClaim::TakeOver)
+                && let Err(error) = sandbox.open(&id, claim).await
             {
-                sandbox.warn_of(&id, &failure);
+                sandbox.warn_of(&id, &error);
             }
         });
     }
 
     /// Opens `preferred`, or else the most recently used workspace that can be read, or else a new one.
-    pub(super) async fn open_any(
-        &self,
-        preferred: Option<String>,
-        otherwise: fn() -> jms_sandbox_core::scenario::Scenario,
-    ) {
+    pub(super) async fn open_any(&self, preferred: Option<String>, otherwise: fn() -> Scenario) {
         // Lessons and visits open only when they are asked for.
         if let Some(id) = preferred.as_ref().filter(|id| is_lesson(id) || is_visit(id))
-            && self.open(id, Claim::IfFree).await.is_ok()
+            && self.open(id, LockClaim::IfFree).await.is_ok()
         {
             return;
         }
-        let mut listings = self.listings().await;
-        listings.retain(|listing| !is_visit(&listing.id));
-        listings.sort_by_key(|listing| Some(&listing.id) != preferred.as_ref());
-        let mut first_failure = None;
-        let mut is_open = false;
-        for listing in listings {
-            match self.open(&listing.id, Claim::IfFree).await {
-                Ok(()) => is_open = true,
-                Err(failure) => drop(first_failure.get_or_insert((listing.id, failure))),
+        let ids = self.listings().await.into_iter().map(|listing| listing.id).filter(|id| !is_visit(id));
+        let (first, others): (Vec<_>, Vec<_>) = ids.partition(|id| Some(id) == preferred.as_ref());
+        let mut first_error = None;
+        'opening: {
+            for id in first.into_iter().chain(others) {
+                match self.open(&id, LockClaim::IfFree).await {
+                    Ok(()) => break 'opening,
+                    Err(error) => _ = first_error.get_or_insert((id, error)),
+                }
             }
-            if is_open {
-                break;
-            }
-        }
-        if !is_open {
             self.create(otherwise(), true).await;
         }
-        if let Some((id, failure)) = first_failure {
-            self.warn_of(&id, &failure);
+        if let Some((id, error)) = first_error {
+            self.warn_of(&id, &error);
         }
     }
 
-    pub(super) fn warn_of(&self, id: &str, failure: &Failure) {
-        self.warn(failure.to_string(), matches!(failure, Failure::Unreadable(_)).then(|| self.download_action(id)));
+    pub(super) fn warn_of(&self, id: &str, error: &OpenError) {
+        self.warn(error.to_string(), matches!(error, OpenError::Unreadable(_)).then(|| self.download_action(id)));
     }
 
-    fn download_action(&self, id: &str) -> super::Action {
+    fn download_action(&self, id: &str) -> NoticeAction {
         let id = id.to_owned();
         self.action("Download the data", move |sandbox| sandbox.download_stored(Some(id.clone())))
     }
 
-    pub(super) async fn open(&self, id: &str, claim: Claim) -> Result<(), Failure> {
-        if let Some(workspace) = self.unpark(id).await {
-            self.enter(workspace).await;
-            self.publish(Cause::Person);
-            return Ok(());
-        }
-        if !self.database().await?.has(id).await? {
-            return Err(StorageError::Removed.into());
-        }
-        let (saving, writer) = self.claim(id, claim).await?;
-        let Saved { scenario, deployed, progress, mut controls, records, leftovers } =
-            self.database().await?.read(id).await??;
-        let found = Found::among(&records);
-        let (simulation, homeless) = match &progress {
-            Some(progress) => Simulation::resume(scenario, deployed, progress, records, INTEREST),
-            None => (Simulation::new(scenario, INTEREST), records),
-        };
-        let unusable = (leftovers.len() + homeless.len()) as u64;
-        if let Some(writer) = &writer {
-            writer.set_aside(leftovers, &homeless);
-        }
-        let is_ours = writer.is_some();
-        controls.playing &= is_ours;
-        if claim == Claim::TakeOver {
-            self.abandon_workspace();
-        }
-        let edits = Default::default();
-        self.enter(Workspace { id: id.to_owned(), simulation, controls, saving, writer, edits, visit: None }).await;
-        self.0.workspaces.borrow_mut().is_recovered = true;
-        self.publish(Cause::Person);
-        if !is_ours {
-            self.start_watching();
-        }
-        let lost = progress.map_or(0, |progress| progress.volatile_messages);
-        if is_ours && let Some(summary) = found.without(Found::among(&homeless)).summary(lost) {
-            self.notify(summary);
-        }
-        if is_ours && unusable > 0 {
-            let text = format!(
-                "{} could not be used. Nothing was deleted: the data is kept aside.",
-                counted(unusable, "stored record")
-            );
-            self.warn(text, Some(self.download_action(id)));
-        }
+    pub(super) async fn open(&self, id: &str, claim: LockClaim) -> Result<(), OpenError> {
+        let Some(workspace) = self.resume_waiting(id).await else { return self.recover(id, claim).await };
+        self.enter(workspace).await;
+        self.publish();
         Ok(())
     }
 
-    /// A workspace that cannot be written can still be read.
-    async fn claim(&self, id: &str, claim: Claim) -> Result<(Saving, Option<Rc<Writer>>), StorageError> {
-        match self.new_writer(id, claim).await {
-            Ok(writer) => Ok((writer.shut_out_others().await.map_or_else(Saving::Off, |()| Saving::On), Some(writer))),
-            Err(StorageError::Elsewhere) => Ok((Saving::Off(StorageError::Elsewhere), None)),
-            Err(error) => Err(error),
+    /// None if it does not wait in memory, or if another tab has had it since.
+    async fn resume_waiting(&self, id: &str) -> Option<Workspace<Writer>> {
+        let mut workspace = self.update(|workspaces| workspaces.take_waiting(id))?;
+        let Some(writer) = workspace.saver.writer().filter(|_| workspace.saver.is_on()).cloned() else {
+            return Some(workspace);
+        };
+        workspace.saver.resume(self.reconnect(id, &writer).await).then_some(workspace)
+    }
+
+    async fn recover(&self, id: &str, claim: LockClaim) -> Result<(), OpenError> {
+        if !self.database().await?.has(id).await? {
+            return Err(DatabaseError(StorageError::Removed).into());
         }
-    }
-}
-
-/// What the stores held.
-struct Found {
-    messages: u64,
-    subscriptions: u64,
-}
-
-impl Found {
-    fn among(records: &[Record]) -> Self {
-        let messages = records.iter().filter(|record| matches!(record.stored, Stored::Message { .. })).count() as u64;
-        Self { messages, subscriptions: records.len() as u64 - messages }
-    }
-
-    fn without(self, other: Self) -> Self {
-        Self { messages: self.messages - other.messages, subscriptions: self.subscriptions - other.subscriptions }
-    }
-
-    /// None when there is nothing to say.
-    fn summary(&self, lost: u64) -> Option<String> {
-        let kinds = [(self.messages, "persistent message"), (self.subscriptions, "durable subscription")];
-        let back: Vec<_> =
-            kinds.iter().filter(|(count, _)| *count > 0).map(|&(count, noun)| counted(count, noun)).collect();
-        let back = (!back.is_empty()).then(|| format!("{} came back from the store.", back.join(" and ")));
-        let verb = if lost == 1 { "was" } else { "were" };
-        let lost = (lost > 0).then(|| {
-            format!(
-                "{} {verb} lost: no store holds what is non-persistent, uncommitted or for a non-durable subscription.",
-                counted(lost, "unstored message")
-            )
-        });
-        [back, lost].into_iter().flatten().reduce(|back, lost| format!("{back} {lost}"))
+        let saver = match self.new_writer(id, claim).await {
+            Ok(writer) => Saver::for_stored(writer.clone(), writer.shut_out_others().await.map_err(Into::into)),
+            // A workspace that cannot be written can still be read.
+            Err(StorageError::Elsewhere) => Saver::for_new(Err(StorageError::Elsewhere)),
+            Err(error) => return Err(DatabaseError(error).into()),
+        };
+        let LoadedWorkspace { scenario, deployed, progress, mut controls, records, unusable } =
+            self.database().await?.read(id).await??;
+        let found = RecordCounts::of(&records);
+        let (run, unplaced) = match &progress {
+            Some(progress) => Simulation::resume(scenario, deployed, progress, records, INTEREST),
+            None => (Simulation::new(scenario, INTEREST), records),
+        };
+        let set_aside = (unusable.len() + unplaced.len()) as u64;
+        let is_ours = saver.writer().map(|writer| writer.set_aside(unusable, &unplaced)).is_some();
+        controls.playing &= is_ours;
+        if claim == LockClaim::TakeOver {
+            self.update(|workspaces| workspaces.open.abandon());
+        }
+        self.enter(Workspace::recovered(id.to_owned(), Player::new(run, controls), saver)).await;
+        self.publish();
+        if !is_ours {
+            self.start_watching();
+            return Ok(());
+        }
+        if let Some(summary) = found.summary(&unplaced, progress.map_or(0, |progress| progress.volatile_messages)) {
+            self.notify(summary);
+        }
+        if set_aside > 0 {
+            let records = counted(set_aside, "stored record");
+            let text = format!("{records} could not be used. Nothing was deleted: the data is kept aside.");
+            self.warn(text, Some(self.download_action(id)));
+        }
+        Ok(())
     }
 }

@@ -3,13 +3,13 @@
 use yew::prelude::*;
 
 use super::hooks::use_signal;
-use super::notices::Notice;
+use super::notices::ShownNotice;
 use super::{Question, Sandbox};
 use crate::widgets::{Button, Dialog, Glyph, Icon, IconButton, Look};
 
 #[component]
 pub(super) fn Overlay() -> Html {
-    let sandbox = use_signal(|shared| &shared.notices_changed);
+    let sandbox = use_signal(|state| &state.notices_changed);
     let notices = sandbox.0.notices.borrow();
     html! {
         <>
@@ -21,7 +21,7 @@ pub(super) fn Overlay() -> Html {
     }
 }
 
-fn notice(sandbox: &Sandbox, notice: &Notice) -> Html {
+fn notice(sandbox: &Sandbox, notice: &ShownNotice) -> Html {
     let (sandbox, number) = (sandbox.clone(), notice.number);
     html! {
         <div key={number} class={classes!("notice", if notice.is_warning { "warn" } else { "accent" })}>

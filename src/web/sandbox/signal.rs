@@ -9,7 +9,7 @@ pub(super) struct Signal<T>(RefCell<Vec<Weak<Callback<T>>>>);
 
 /// Keeps a callback subscribed until it is dropped.
 #[must_use]
-pub(crate) struct Subscription {
+pub(crate) struct SignalGuard {
     _callback: Rc<dyn std::any::Any>,
 }
 
@@ -20,10 +20,10 @@ impl<T> Default for Signal<T> {
 }
 
 impl<T: Clone + 'static> Signal<T> {
-    pub fn listen(&self, callback: Callback<T>) -> Subscription {
+    pub fn listen(&self, callback: Callback<T>) -> SignalGuard {
         let callback = Rc::new(callback);
         self.0.borrow_mut().push(Rc::downgrade(&callback));
-        Subscription { _callback: callback }
+        SignalGuard { _callback: callback }
     }
 
     pub fn emit(&self, value: T) {

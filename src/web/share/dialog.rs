@@ -6,12 +6,13 @@ use yew::prelude::*;
 
 use super::site;
 use crate::files;
-use crate::sandbox::{use_sandbox, workspace_name};
+use crate::sandbox::use_sandbox;
 use crate::widgets::{Button, Dialog, Glyph, IconButton, Note, Tone, counted, grouped, seconds, use_id};
 use jms_sandbox_core::scenario::command::call::METHOD;
 use jms_sandbox_core::scenario::link::{self, Hosts, Mode};
 use jms_sandbox_core::scenario::{Scenario, Step};
 use jms_sandbox_core::sim::MOST_STEPS_BY_HAND;
+use jms_sandbox_web::workspace::workspace_name;
 
 /// Beyond this, some mail and chat programs cut a link off.
 const SAFE_LINK_CHARS: usize = 2000;
@@ -33,12 +34,12 @@ pub(crate) fn ShareButton() -> Html {
 }
 
 #[derive(PartialEq, Properties)]
-struct DialogProps {
+struct ShareDialogProps {
     onclose: Callback<()>,
 }
 
 #[component]
-fn ShareDialog(DialogProps { onclose }: &DialogProps) -> Html {
+fn ShareDialog(ShareDialogProps { onclose }: &ShareDialogProps) -> Html {
     let (sandbox, with_steps, with_hosts) = (use_sandbox(), use_state_eq(|| true), use_state_eq(|| false));
     let opened_on = use_memo((), |()| (sandbox.shown(), sandbox.shown().steps_with_settings()));
     let (run, steps) = &*opened_on;

@@ -6,20 +6,21 @@ use yew::prelude::*;
 
 use super::{fragment, site};
 use crate::compare::{Clock, PlayControls};
-use crate::sandbox::{SandboxProvider, use_controls, use_model, workspace_name};
+use crate::sandbox::{SandboxProvider, use_controls, use_model};
 use crate::selection::SelectionProvider;
 use crate::stage::Stage;
 use crate::widgets::{Glyph, Icon};
 use jms_sandbox_core::scenario::Scenario;
 use jms_sandbox_core::scenario::link::Mode;
+use jms_sandbox_web::workspace::workspace_name;
 
 #[derive(PartialEq, Properties)]
-pub(super) struct Props {
+pub(super) struct EmbedProps {
     pub scenario: Rc<Scenario>,
 }
 
 #[component]
-pub(super) fn Embed(Props { scenario }: &Props) -> Html {
+pub(super) fn Embed(EmbedProps { scenario }: &EmbedProps) -> Html {
     html! {
         <SandboxProvider visit={scenario.clone()}>
             <SelectionProvider><Frame scenario={scenario.clone()} /></SelectionProvider>
@@ -28,7 +29,7 @@ pub(super) fn Embed(Props { scenario }: &Props) -> Html {
 }
 
 #[component]
-fn Frame(Props { scenario }: &Props) -> Html {
+fn Frame(EmbedProps { scenario }: &EmbedProps) -> Html {
     let (sandbox, shown, name) = (use_controls(), use_model(), workspace_name(&scenario.name));
     use_effect_with(name.to_owned(), |name| gloo::utils::document().set_title(&format!("{name} · JMS Sandbox")));
     let (restarted, played, sped) = (sandbox.clone(), sandbox.clone(), sandbox.clone());

@@ -3,8 +3,8 @@
 use yew::prelude::*;
 
 use super::camera::Camera;
-use super::cards::Action;
-use super::export::Format;
+use super::cards::StageAction;
+use super::export::PictureFormat;
 use super::gestures::ZOOM_STEP;
 use super::token::Legend;
 use crate::widgets::{Glyph, IconButton, Menu, MenuItem, counted};
@@ -12,7 +12,7 @@ use jms_sandbox_core::domain::ResourceKey;
 
 #[derive(PartialEq, Properties)]
 pub(super) struct BarProps {
-    pub act: Callback<Action>,
+    pub act: Callback<StageAction>,
     pub steer: Callback<fn(&mut Camera)>,
     pub is_fitted: bool,
     pub as_table: bool,
@@ -25,7 +25,7 @@ pub(super) struct BarProps {
 #[component]
 pub(super) fn Bar(props: &BarProps) -> Html {
     let BarProps { as_table, is_focused, hidden_clients, .. } = *props;
-    let act = |action: Action| props.act.reform(move |()| action.clone());
+    let act = |action: StageAction| props.act.reform(move |()| action.clone());
     let steer = |change: fn(&mut Camera)| props.steer.reform(move |()| change);
     let focus = props.destination.clone().filter(|_| !is_focused);
     let focus_title = match &focus {
@@ -37,18 +37,18 @@ pub(super) fn Bar(props: &BarProps) -> Html {
         <div class="stage-bar">
             if as_table { <span class="grow" /> } else { <Legend /> }
             if hidden_clients > 0 { <span class="badge warn">{ counted(hidden_clients as u64, "client") }{ " not drawn" }</span> }
-            <IconButton label="Show as tables" icon={Glyph::Table} pressed={as_table} onclick={act(Action::ShowTables(!as_table))} />
+            <IconButton label="Show as tables" icon={Glyph::Table} pressed={as_table} onclick={act(StageAction::ShowTables(!as_table))} />
             <IconButton label="Focus on the destination" title={focus_title} icon={Glyph::Focus} pressed={is_focused}
-                disabled={focus.is_none() && !is_focused} onclick={act(Action::Focus(focus.clone()))} />
+                disabled={focus.is_none() && !is_focused} onclick={act(StageAction::Focus(focus.clone()))} />
             <IconButton label="Zoom out" icon={Glyph::Minus} disabled={as_table} onclick={steer(|camera| camera.zoom(1.0 / ZOOM_STEP, None))} />
             <IconButton label="Zoom in" icon={Glyph::Plus} disabled={as_table} onclick={steer(|camera| camera.zoom(ZOOM_STEP, None))} />
             <IconButton label="Fit to view" icon={Glyph::Fit} disabled={as_table} pressed={props.is_fitted} onclick={steer(Camera::fit)} />
             <Menu label="Save or collapse" icon={Glyph::More} icon_only=true>
-                <MenuItem label="Save as SVG" icon={Glyph::Download} disabled={as_table} onclick={act(Action::Save(Format::Svg))} />
-                <MenuItem label="Save as PNG" icon={Glyph::Download} disabled={as_table} onclick={act(Action::Save(Format::Png))} />
+                <MenuItem label="Save as SVG" icon={Glyph::Download} disabled={as_table} onclick={act(StageAction::Save(PictureFormat::Svg))} />
+                <MenuItem label="Save as PNG" icon={Glyph::Download} disabled={as_table} onclick={act(StageAction::Save(PictureFormat::Png))} />
                 <hr />
-                <MenuItem label="Collapse all JMS servers" icon={Glyph::ChevronRight} disabled={is_focused} onclick={act(Action::Collapse(None, true))} />
-                <MenuItem label="Expand all JMS servers" icon={Glyph::ChevronDown} disabled={is_focused} onclick={act(Action::Collapse(None, false))} />
+                <MenuItem label="Collapse all JMS servers" icon={Glyph::ChevronRight} disabled={is_focused} onclick={act(StageAction::Collapse(None, true))} />
+                <MenuItem label="Expand all JMS servers" icon={Glyph::ChevronDown} disabled={is_focused} onclick={act(StageAction::Collapse(None, false))} />
             </Menu>
         </div>
     }

@@ -36,7 +36,7 @@ const OWN: &[(&str, &str)] = &[("transform", "none"), ("rx", "auto"), ("opacity"
 const CONTROLS: &str = ".handle, .stage-button, .fold-switch, .item > rect, .backlog-row > rect:first-child";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Format {
+pub(crate) enum PictureFormat {
     Svg,
     Png,
 }
@@ -91,10 +91,10 @@ impl Drawing {
         })
     }
 
-    pub async fn save(&self, format: Format, stem: &str) -> Result<(), JsValue> {
+    pub async fn save(&self, format: PictureFormat, stem: &str) -> Result<(), JsValue> {
         match format {
-            Format::Svg => files::download(&format!("{stem}.svg"), &self.svg),
-            Format::Png => files::download_blob(&format!("{stem}.png"), &self.png().await?),
+            PictureFormat::Svg => files::download(&format!("{stem}.svg"), &self.svg),
+            PictureFormat::Png => files::download_blob(&format!("{stem}.png"), &self.png().await?),
         }
         Ok(())
     }

@@ -11,7 +11,7 @@ use yew::Callback;
 
 use super::camera::Camera;
 use super::layout::{Point, Rect, point};
-use super::motion::Player;
+use super::motion::Animator;
 use crate::selection::Selection;
 
 pub(crate) const ZOOM_STEP: f64 = 1.3;
@@ -29,12 +29,12 @@ struct Touches {
 }
 
 /// The gestures last as long as the listeners are kept.
-pub(crate) fn listen(frame: &Element, player: &Player, pick: Callback<Selection>) -> Vec<EventListener> {
+pub(crate) fn listen(frame: &Element, animator: &Animator, pick: Callback<Selection>) -> Vec<EventListener> {
     let touches = Rc::new(RefCell::new(Touches { pick, ..Touches::default() }));
-    let on = |name: &'static str, handle: fn(&Event, &Element, &mut Touches, &Player)| {
-        let (element, touches, player) = (frame.clone(), touches.clone(), player.clone());
+    let on = |name: &'static str, handle: fn(&Event, &Element, &mut Touches, &Animator)| {
+        let (element, touches, animator) = (frame.clone(), touches.clone(), animator.clone());
         EventListener::new_with_options(frame, name, EventListenerOptions::enable_prevent_default(), move |event| {
-            handle(event, &element, &mut touches.borrow_mut(), &player);
+            handle(event, &element, &mut touches.borrow_mut(), &animator);
         })
     };
     // Yew hears a click on its way down to the frame, so only the window can keep it from the cards.
@@ -68,13 +68,13 @@ fn position(event: &MouseEvent, frame: &Element) -> Point {
     point(f64::from(event.client_x()) - corner.x(), f64::from(event.client_y()) - corner.y())
 }
 
-fn press(event: &Event, frame: &Element, touches: &mut Touches, player: &Player) {
+fn press(event: &Event, frame: &Element, touches: &mut Touches, animator: &Animator) {
     let event: &PointerEvent = event.unchecked_ref();
     if event.is_primary() {
         let is_on_control = event.target().is_some_and(|target| {
             matches!(target.unchecked_ref::<Element>().closest(".item, .stage-button, .fold-switch"), Ok(Some(_)))
         });
-        let caught = player.message_at(position(event, frame)).filter(|_| !is_on_control);
+        let caught = animator.message_at(position(event, frame)).filter(|_| !is_on_control);
         *touches = Touches { caught, pick: touches.pick.clone(), ..Touches::default() };
     }
     if event.button() == 0 {
@@ -82,7 +82,7 @@ fn press(event: &Event, frame: &Element, touches: &mut Touches, player: &Player)
     }
 }
 
-fn drag(event: &Event, frame: &Element, touches: &mut Touches, player: &Player) {
+fn drag(event: &Event, frame: &Element, touches: &mut Touches, animator: &Animator) {
     let event: &PointerEvent = event.unchecked_ref();
     let id = event.pointer_id();
     let Some(&from) = touches.down.get(&id).filter(|_| event.buttons() != 0) else { return };
@@ -94,7 +94,7 @@ fn drag(event: &Event, frame: &Element, touches: &mut Touches, player: &Player) 
     touches.down.insert(id, to);
     frame.set_pointer_capture(id).ok();
     let other = touches.down.iter().find(|(other, _)| **other != id).map(|(_, &at)| at);
-    player.steer(|camera| {
+    animator.steer(|camera| {
         let share = if other.is_some() { 0.5 } else { 1.0 };
         camera.pan(point((to.x - from.x) * share, (to.y - from.y) * share));
         if let Some(other) = other {
@@ -104,7 +104,7 @@ fn drag(event: &Event, frame: &Element, touches: &mut Touches, player: &Player) 
     });
 }
 
-fn release(event: &Event, _: &Element, touches: &mut Touches, _: &Player) {
+fn release(event: &Event, _: &Element, touches: &mut Touches, _: &Animator) {
     touches.down.remove(&event.unchecked_ref::<PointerEvent>().pointer_id());
 }
 
@@ -119,16 +119,16 @@ fn click(event: &Event, touches: &mut Touches) {
     }
 }
 
-fn wheel(event: &Event, frame: &Element, _: &mut Touches, player: &Player) {
+fn wheel(event: &Event, frame: &Element, _: &mut Touches, animator: &Animator) {
     let event: &WheelEvent = event.unchecked_ref();
     event.prevent_default();
     let pixels = event.delta_y() * if event.delta_mode() == WheelEvent::DOM_DELTA_PIXEL { 1.0 } else { 30.0 };
     // A pinch on a touchpad comes as a wheel with Ctrl, in much smaller steps.
     let exponent = (pixels * if event.ctrl_key() { -0.01 } else { -0.0015 }).clamp(-0.4, 0.4);
-    player.steer(|camera| camera.zoom(exponent.exp(), Some(position(event, frame))));
+    animator.steer(|camera| camera.zoom(exponent.exp(), Some(position(event, frame))));
 }
 
-fn key(event: &Event, _: &Element, _: &mut Touches, player: &Player) {
+fn key(event: &Event, _: &Element, _: &mut Touches, animator: &Animator) {
     let event: &KeyboardEvent = event.unchecked_ref();
     let change: fn(&mut Camera) = match event.key().as_str() {
         _ if event.ctrl_key() || event.meta_key() || event.alt_key() => return,
@@ -143,12 +143,12 @@ fn key(event: &Event, _: &Element, _: &mut Touches, player: &Player) {
     };
     event.prevent_default();
     event.stop_propagation();
-    player.steer(change);
+    animator.steer(change);
 }
 
-fn follow_focus(event: &Event, frame: &Element, touches: &mut Touches, player: &Player) {
+fn follow_focus(event: &Event, frame: &Element, touches: &mut Touches, animator: &Animator) {
     let Some(target) = event.target().filter(|_| touches.down.is_empty()) else { return };
     let (at, corner) = (target.unchecked_ref::<Element>().get_bounding_client_rect(), frame.get_bounding_client_rect());
     let rect = Rect { x: at.x() - corner.x(), y: at.y() - corner.y(), width: at.width(), height: at.height() };
-    player.steer(|camera| camera.reveal(rect));
+    animator.steer(|camera| camera.reveal(rect));
 }

@@ -1,20 +1,16 @@
 //! The stage: the domain as a picture, with its messages moving through it. `docs/stage.md` says how to read it.
 //!
 //! A `Picture` is read from the simulation a few times a second and drawn as SVG. The `Layout` is worked out again
-//! only when the picture's outline changes. The `Player` moves the dots and the camera in between.
+//! only when the picture's outline changes. The `Animator` moves the dots and the camera in between.
 
 mod bar;
-mod camera;
 mod cards;
 mod export;
 mod gestures;
-mod layout;
-mod lens;
 mod motion;
 mod picture;
 mod presenter;
 mod scene;
-mod survey;
 mod text;
 mod token;
 mod wires;
@@ -34,11 +30,12 @@ use super::selection::{Selection, use_selection};
 use super::widgets::{Button, Glyph, Icon, Look};
 use bar::Bar;
 use camera::Camera;
-use cards::{Action, Source, tables};
-use export::{Drawing, Format};
+use cards::{CardSource, StageAction, tables};
+use export::{Drawing, PictureFormat};
+use jms_sandbox_web::stage::{camera, layout, lens, survey};
 use layout::point;
 use lens::{Lens, selected_destination};
-use motion::Player;
+use motion::Animator;
 pub(crate) use presenter::PresenterSwitch;
 use scene::Scene;
 
@@ -47,7 +44,7 @@ struct Parts {
     frame: NodeRef,
     world: NodeRef,
     canvas: NodeRef,
-    player: Player,
+    animator: Animator,
     scene: RefCell<Scene>,
     lens: RefCell<Lens>,
 }
@@ -68,27 +65,27 @@ pub(crate) fn Stage(StageProps { label }: &StageProps) -> Html {
         let (parts, sandbox, redraw) = (parts.clone(), sandbox.clone(), redraw.clone());
         let (select, as_table, saving) = (selection.setter(), as_table.setter(), saving.setter());
         move |action, ()| match action {
-            Action::Select(selection) => select.set(selection),
-            Action::Apply(command) => sandbox.apply(command).unwrap_or_else(|refusal| sandbox.notify(refusal)),
-            Action::ShowTables(shown) => as_table.set(shown),
-            Action::Save(format) => saving.set(Some(format)),
-            Action::Collapse(which, collapsed) => {
+            StageAction::Select(selection) => select.set(selection),
+            StageAction::Apply(command) => sandbox.apply(command).unwrap_or_else(|refusal| sandbox.notify(refusal)),
+            StageAction::ShowTables(shown) => as_table.set(shown),
+            StageAction::Save(format) => saving.set(Some(format)),
+            StageAction::Collapse(which, collapsed) => {
                 parts.lens.replace_with(|lens| lens.collapsed(which, collapsed));
                 redraw.force_update();
             }
-            Action::Focus(destination) => {
+            StageAction::Focus(destination) => {
                 parts.lens.replace_with(|lens| lens.focused(destination));
-                parts.player.steer(Camera::fit);
+                parts.animator.steer(Camera::fit);
                 redraw.force_update();
             }
         }
     });
     let steer = use_callback((), {
-        let player = parts.player.clone();
-        move |change: fn(&mut Camera), ()| player.steer(change)
+        let animator = parts.animator.clone();
+        move |change: fn(&mut Camera), ()| animator.steer(change)
     });
     use_effect_with((), {
-        let (parts, sandbox, pick) = (parts.clone(), sandbox.clone(), act.reform(Action::Select));
+        let (parts, sandbox, pick) = (parts.clone(), sandbox.clone(), act.reform(StageAction::Select));
         move |()| mount(&parts, &sandbox, Callback::from(move |()| redraw.force_update()), pick)
     });
     // Once there is a focus, it follows the tree.
@@ -96,7 +93,7 @@ pub(crate) fn Stage(StageProps { label }: &StageProps) -> Html {
         let (act, is_focused) = (act.clone(), parts.lens.borrow().focus.is_some());
         move |selection| match selection {
             Selection::Resource(key) if is_focused && key.kind.is_destination() => {
-                act.emit(Action::Focus(Some(key.clone())))
+                act.emit(StageAction::Focus(Some(key.clone())))
             }
             _ => {}
         }
@@ -110,19 +107,19 @@ pub(crate) fn Stage(StageProps { label }: &StageProps) -> Html {
         }
     });
 
-    let Parts { player, scene, lens, .. } = &*parts;
-    let (scene, lens, framing) = (&mut *scene.borrow_mut(), &mut *lens.borrow_mut(), player.framing());
+    let Parts { animator, scene, lens, .. } = &*parts;
+    let (scene, lens, framing) = (&mut *scene.borrow_mut(), &mut *lens.borrow_mut(), animator.framing());
     lens.follow(&simulation);
     let detailed = (framing.detailed && !*as_table) || saving.is_some();
     let near = saving.is_none().then_some(framing.near);
     let (wants_more, tables) = {
-        let traffic = player.traffic();
-        let source = Source::new(&simulation, &selection, &traffic);
+        let traffic = animator.traffic();
+        let source = CardSource::new(&simulation, &selection, &traffic);
         let wants_more = scene.refresh(&source, lens, (detailed, near), sandbox.is_playing());
         (wants_more, as_table.then(|| tables(&source, &scene.picture, &act)))
     };
     let selected = selection.message();
-    player.show(&scene.layout, framing, selected, wants_more);
+    animator.show(&scene.layout, framing, selected, wants_more);
 
     let destination = selected_destination(&selection, simulation.topology());
     let destination = destination.filter(|key| simulation.model().get(key).is_some()).cloned();
@@ -131,7 +128,7 @@ pub(crate) fn Stage(StageProps { label }: &StageProps) -> Html {
             (act.clone(), destination.clone().filter(|_| lens.focus.is_none()), parts.frame.clone());
         move |event: KeyboardEvent| match event.key().as_str() {
             _ if event.ctrl_key() || event.meta_key() || event.alt_key() => {}
-            "f" | "F" => act.emit(Action::Focus(focus.clone())),
+            "f" | "F" => act.emit(StageAction::Focus(focus.clone())),
             "End" => drop(skip_picture(&frame)),
             _ => {}
         }
@@ -142,12 +139,12 @@ pub(crate) fn Stage(StageProps { label }: &StageProps) -> Html {
                 <div class="stage-focus">
                     <Icon glyph={Glyph::Focus} />
                     <p class="grow clip" role="status">{ "Only " }<strong>{ &*key.name }</strong>{ " and its clients" }</p>
-                    <Button label="Show the whole domain" look={Look::Quiet} onclick={act.reform(|()| Action::Focus(None))} />
+                    <Button label="Show the whole domain" look={Look::Quiet} onclick={act.reform(|()| StageAction::Focus(None))} />
                 </div>
             }
             <div class="stage-frame" ref={&parts.frame} role="group" tabindex="0" hidden={*as_table} {onkeydown}
                 aria-label="Picture of the domain. Arrow keys pan, plus and minus zoom, 0 fits it to the view, and End skips to the button that shows it as tables."
-                onclick={act.reform(|_| Action::Select(Selection::None))}>
+                onclick={act.reform(|_| StageAction::Select(Selection::None))}>
                 <div class={classes!("structure", (!detailed).then_some("distant"))}>
                     <div class="world" ref={&parts.world}>if !*as_table { { scene.view(&act) } }</div>
                 </div>
@@ -167,7 +164,7 @@ fn skip_picture(frame: &NodeRef) -> Option<()> {
     button.unchecked_into::<HtmlElement>().focus().ok()
 }
 
-fn save(parts: &Parts, sandbox: &Sandbox, format: Format) {
+fn save(parts: &Parts, sandbox: &Sandbox, format: PictureFormat) {
     let (sandbox, scenario) = (sandbox.clone(), sandbox.shown().scenario().clone());
     let world = parts.world.cast().expect("it is rendered");
     let drawing = Drawing::of(&world, parts.scene.borrow().layout.bounds, &scenario.name);
@@ -186,9 +183,9 @@ fn mount(
     redraw: Callback<()>,
     pick: Callback<Selection>,
 ) -> impl FnOnce() + use<> {
-    let player = parts.player.clone();
+    let animator = parts.animator.clone();
     let frame: Element = parts.frame.cast().expect("the frame is rendered");
-    player.attach(
+    animator.attach(
         parts.world.cast().expect("it is rendered"),
         parts.canvas.cast().expect("it is rendered"),
         Callback::from({
@@ -196,10 +193,10 @@ fn mount(
             move |()| sandbox.render_stage()
         }),
     );
-    let gestures = gestures::listen(&frame, &player, pick);
+    let gestures = gestures::listen(&frame, &animator, pick);
     let resize = {
-        let (player, frame) = (player.clone(), frame.clone());
-        move || player.resize(point(frame.client_width().into(), frame.client_height().into()))
+        let (animator, frame) = (animator.clone(), frame.clone());
+        move || animator.resize(point(frame.client_width().into(), frame.client_height().into()))
     };
     let on_resize = Closure::<dyn Fn()>::new(resize);
     let observer = ResizeObserver::new(on_resize.as_ref().unchecked_ref()).expect("the callback is a function");
@@ -207,16 +204,16 @@ fn mount(
     let subscription = sandbox.subscribe({
         let (parts, sandbox) = (parts.clone(), sandbox.clone());
         move |update| match update {
-            Update::Frame(events) => parts.player.hear(&events, &sandbox.shown()),
+            Update::Frame(events) => parts.animator.hear(&events, &sandbox.shown()),
             Update::Fork(_) => {}
             Update::Jump => {
                 parts.scene.take();
-                parts.player.jump(&sandbox.shown());
+                parts.animator.jump(&sandbox.shown());
                 redraw.emit(());
             }
             Update::NewHistory => {
                 parts.scene.take();
-                parts.player.begin_anew(&sandbox.shown());
+                parts.animator.begin_anew(&sandbox.shown());
                 redraw.emit(());
             }
         }
@@ -224,6 +221,6 @@ fn mount(
     move || {
         observer.disconnect();
         drop((on_resize, gestures, subscription));
-        player.detach();
+        animator.detach();
     }
 }

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::cards::{
-    ClientCard, ClusterCard, Emphasis, FoldCard, LinkCard, MemberCard, ServerCard, ServiceCard, Source, StrayCard,
+    CardSource, ClientCard, ClusterCard, Emphasis, FoldCard, LinkCard, MemberCard, ServerCard, ServiceCard, StrayCard,
 };
 use super::layout::{BlockOutline, ClientKey, Outline, ServiceOutline};
 use super::lens::{Folding, Lens, members_of, selected_destination};
-use super::survey::Survey;
+use super::survey::StageSurvey;
 use jms_sandbox_core::domain::{JmsServerId, Kind, MemberId, ResourceKey, ServerId};
 
 /// Past these, nothing could be read anyway, and the page would crawl. The tree still lists everything.
@@ -36,7 +36,7 @@ pub(crate) struct Picture {
 }
 
 impl Picture {
-    pub fn read(source: &Source, survey: &Survey, lens: &Lens, before: &Self, detailed: bool) -> Self {
+    pub fn read(source: &CardSource, survey: &StageSurvey, lens: &Lens, before: &Self, detailed: bool) -> Self {
         let (mut picture, topology) = (Self::default(), source.topology);
         let focus = lens.members_in_focus(topology);
         picture.read_clients(source, before, focus.as_ref());
@@ -82,7 +82,7 @@ impl Picture {
         picture
     }
 
-    fn read_clients(&mut self, source: &Source, before: &Self, focus: Option<&BTreeSet<MemberId>>) {
+    fn read_clients(&mut self, source: &CardSource, before: &Self, focus: Option<&BTreeSet<MemberId>>) {
         let attachments = source.simulation.engine().attachments();
         let mut by_app = BTreeMap::<_, Vec<_>>::new();
         attachments.iter().for_each(|attachment| by_app.entry(attachment.app).or_default().push(attachment));
@@ -110,8 +110,8 @@ impl Picture {
 
     fn read_services(
         &mut self,
-        source: &Source,
-        survey: &Survey,
+        source: &CardSource,
+        survey: &StageSurvey,
         lens: &Lens,
         focus: Option<&BTreeSet<MemberId>>,
         detailed: bool,
@@ -171,7 +171,7 @@ impl Picture {
         hosted
     }
 
-    fn read_strays(&mut self, source: &Source, survey: &Survey, focus: Option<&ResourceKey>) {
+    fn read_strays(&mut self, source: &CardSource, survey: &StageSurvey, focus: Option<&ResourceKey>) {
         let has_card = |key: &ResourceKey| {
             key.kind.is_client()
                 && self.clients.iter().any(|card| card.identity.selection.resource(source.topology) == Some(key))

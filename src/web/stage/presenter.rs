@@ -9,13 +9,13 @@ use yew::prelude::*;
 use crate::widgets::{Glyph, IconButton};
 
 #[derive(PartialEq, Properties)]
-pub(crate) struct Props {
+pub(crate) struct PresenterSwitchProps {
     /// Whether each is open. They come back as they were.
     pub panels: [UseStateHandle<bool>; 2],
 }
 
 #[component]
-pub(crate) fn PresenterSwitch(Props { panels }: &Props) -> Html {
+pub(crate) fn PresenterSwitch(PresenterSwitchProps { panels }: &PresenterSwitchProps) -> Html {
     let presenting = use_state_eq(|| false);
     use_effect_with(*presenting, {
         let (panels, presenting) = (panels.clone(), presenting.setter());

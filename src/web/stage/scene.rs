@@ -8,12 +8,12 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use super::cards::{
-    Action, Client, ClientCard, Cluster, Fold, Link, Member, MemberCard, Server, Service, Source, Stray, px,
+    CardSource, Client, ClientCard, Cluster, Fold, Link, Member, MemberCard, Server, Service, StageAction, Stray, px,
 };
 use super::layout::{Layout, Rect};
 use super::lens::Lens;
 use super::picture::Picture;
-use super::survey::Survey;
+use super::survey::StageSurvey;
 use super::wires::{Wires, Wiring};
 use crate::selection::Selection;
 use jms_sandbox_core::domain::Id;
@@ -30,7 +30,7 @@ const CROWD: usize = 100;
 pub(super) struct Scene {
     pub picture: Picture,
     pub layout: Rc<Layout>,
-    survey: Survey,
+    survey: StageSurvey,
     wiring: Rc<Wiring>,
     /// What the person had asked for when the picture was read. A change to it is drawn at once.
     asked: (Selection, Lens, bool),
@@ -44,13 +44,19 @@ pub(super) struct Scene {
 
 impl Scene {
     /// Reads the simulation, unless the last reading is still being drawn. True if it wants another turn.
-    pub fn refresh(&mut self, source: &Source, lens: &Lens, detail: (bool, Option<Rect>), is_playing: bool) -> bool {
+    pub fn refresh(
+        &mut self,
+        source: &CardSource,
+        lens: &Lens,
+        detail: (bool, Option<Rect>),
+        is_playing: bool,
+    ) -> bool {
         let detailed;
         (detailed, self.near) = detail;
         let asked = (source.selection.clone(), lens.clone(), detailed);
         let mut at_once = std::mem::replace(&mut self.asked, asked) != self.asked;
         if !self.survey.is_of(source.simulation) {
-            (self.survey, at_once) = (Survey::of(source.simulation), true);
+            (self.survey, at_once) = (StageSurvey::of(source.simulation), true);
         }
         let reads = at_once || !self.is_behind;
         if reads {
@@ -89,7 +95,7 @@ impl Scene {
     }
 
     /// In layers rather than nested, so that a card keeps its element when it moves to another host.
-    pub fn view(&self, act: &Callback<Action>) -> Html {
+    pub fn view(&self, act: &Callback<StageAction>) -> Html {
         let (Self { picture, layout, .. }, detailed) = (self, self.asked.2);
         let has_detail = self.has_detail();
         let mut client_sheets = BTreeMap::<_, Vec<_>>::new();

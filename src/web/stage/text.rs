@@ -6,6 +6,8 @@ use std::collections::BTreeMap;
 use wasm_bindgen::JsCast;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
 
+pub(crate) use jms_sandbox_web::numbers::{bytes, count, seconds_until};
+
 /// The sizes match the classes of the same names in `stage.css`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Face {
@@ -99,26 +101,4 @@ impl Face {
         let start = &text[..within(&mut text.chars(), room - self.width(end))];
         format!("{}…{end}", start.trim_end())
     }
-}
-
-/// At most five characters: 99999, 123k, 1.2M.
-pub(crate) fn count(number: u64) -> String {
-    match number {
-        0..100_000 => number.to_string(),
-        100_000..1_000_000 => format!("{}k", number / 1000),
-        1_000_000..100_000_000 => format!("{}.{}M", number / 1_000_000, number / 100_000 % 10),
-        _ => format!("{}M", number / 1_000_000),
-    }
-}
-
-pub(crate) fn bytes(number: u64) -> String {
-    match number {
-        0..10_000 => format!("{number} B"),
-        10_000..10_000_000 => format!("{} kB", number / 1000),
-        _ => format!("{} MB", count(number / 1_000_000)),
-    }
-}
-
-pub(crate) fn seconds_until(then_ms: u64, now_ms: u64) -> String {
-    format!("{} s", count(then_ms.saturating_sub(now_ms).div_ceil(1000)))
 }

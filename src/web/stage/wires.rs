@@ -5,14 +5,14 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
-use super::cards::{ClientCard, Emphasis, Source, icon, px};
+use super::cards::{CardSource, ClientCard, Emphasis, icon, px};
 use super::layout::{GATE_WIDTH, Layout, Leg};
 use super::picture::Picture;
 use jms_sandbox_core::domain::{Bound, Kind, MemberId, jndi_key};
 
 /// Where lines share a leg, the later style wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Style {
+pub(crate) enum WireStyle {
     /// Of a client that is not connected.
     Unused,
     Candidate,
@@ -23,7 +23,7 @@ pub(crate) enum Style {
     Selected,
 }
 
-impl Style {
+impl WireStyle {
     fn name(self) -> &'static str {
         match self {
             Self::Unused => "unused",
@@ -37,10 +37,10 @@ impl Style {
 }
 
 #[derive(Debug, Default, PartialEq)]
-pub(crate) struct Wiring(BTreeMap<Leg, Style>);
+pub(crate) struct Wiring(BTreeMap<Leg, WireStyle>);
 
 impl Wiring {
-    pub fn read(source: &Source, picture: &Picture) -> Self {
+    pub fn read(source: &CardSource, picture: &Picture) -> Self {
         let mut wiring = Self::default();
         let stopped = picture.members.iter().filter(|member| !member.running).map(|member| member.id).collect();
         picture.clients.iter().for_each(|client| wiring.add_client(client, &stopped));
@@ -48,7 +48,7 @@ impl Wiring {
         for member in picture.members.iter().map(|card| card.id).chain(folded) {
             let Some(imported) = &source.member(member).imported else { continue };
             let is_up = picture.links.iter().any(|link| link.id == imported.link && link.is_up);
-            let style = if is_up { Style::Link } else { Style::Cut };
+            let style = if is_up { WireStyle::Link } else { WireStyle::Cut };
             wiring.add(Leg::Export(member, imported.link), style);
             let topology = source.topology;
             let names = topology.links[imported.link].remote.map(|scope| &topology.scopes[scope].jndi);
@@ -65,7 +65,7 @@ impl Wiring {
         wiring
     }
 
-    fn add(&mut self, leg: Leg, style: Style) {
+    fn add(&mut self, leg: Leg, style: WireStyle) {
         let known = self.0.entry(leg).or_insert(style);
         *known = style.max(*known);
     }
@@ -73,10 +73,10 @@ impl Wiring {
     fn add_client(&mut self, client: &ClientCard, stopped: &BTreeSet<MemberId>) {
         let key = client.key;
         let style = |is_firm: bool| match client.identity.emphasis {
-            _ if !client.is_connected => Style::Unused,
-            Emphasis::Selected => Style::Selected,
-            _ if is_firm => Style::Firm,
-            _ => Style::Candidate,
+            _ if !client.is_connected => WireStyle::Unused,
+            Emphasis::Selected => WireStyle::Selected,
+            _ if is_firm => WireStyle::Firm,
+            _ => WireStyle::Candidate,
         };
         for tie in &client.ties {
             let is_producing = !tie.receives && key.kind == Kind::Producer;
@@ -112,7 +112,7 @@ impl PartialEq for WiresProps {
 #[component]
 pub(crate) fn Wires(WiresProps { wiring, layout }: &WiresProps) -> Html {
     // One path for each style: lines that share a lane do not darken it, and a thousand cost no more elements than one.
-    let mut paths = BTreeMap::<Style, String>::new();
+    let mut paths = BTreeMap::<WireStyle, String>::new();
     let mut gates = BTreeSet::new();
     for (leg, &style) in &wiring.0 {
         let Some(route) = layout.route(&layout.merged(leg)) else { continue };

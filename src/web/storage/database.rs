@@ -11,9 +11,12 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{EventTarget, IdbTransaction};
 
-use super::dump::Row;
-use super::format::{Entry, RECORDS, RUNS, SET_ASIDE, STORES, WORKSPACES, is_keyed_by_id, keys_of};
-use super::{Dump, Saved, StorageError, Unreadable};
+use super::dump::StoredRow;
+use super::format::{RECORDS, RUNS, SET_ASIDE, STORES, WORKSPACES, is_keyed_by_id, keys_of, read_workspace};
+use super::{DatabaseError, Dump, LoadedWorkspace};
+use jms_sandbox_web::format::Unreadable;
+use jms_sandbox_web::saver::StorageError;
+use jms_sandbox_web::workspace::Listing;
 
 pub(super) const NAME: &str = "jms-sandbox";
 pub(super) const VERSION: u32 = 1;
@@ -25,30 +28,25 @@ const OPEN_TIMEOUT_MS: u32 = 8000;
 extern "C" {
     #[wasm_bindgen(extends = EventTarget)]
     #[derive(Clone)]
-    type Connection;
+    type IdbConnection;
     #[wasm_bindgen(method, catch)]
-    fn transaction(this: &Connection, stores: &Array, mode: &str, options: &JsValue)
-    -> Result<IdbTransaction, JsValue>;
+    fn transaction(
+        this: &IdbConnection,
+        stores: &Array,
+        mode: &str,
+        options: &JsValue,
+    ) -> Result<IdbTransaction, JsValue>;
     #[wasm_bindgen(method)]
-    fn close(this: &Connection);
+    fn close(this: &IdbConnection);
 }
 
 #[derive(Clone)]
-pub(crate) struct Database(Rc<idb::Database>, Connection);
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Listing {
-    pub id: String,
-    pub name: Result<String, Unreadable>,
-    pub used_at: u64,
-    /// How many values were set aside as unusable.
-    pub set_aside: u32,
-}
+pub(crate) struct Database(Rc<idb::Database>, IdbConnection);
 
 impl Database {
     /// Opens whatever version is there, so that a newer one can still be exported. See `is_newer`.
     /// `on_lost` hears why the connection has ended, as when the site's data is cleared.
-    pub async fn open(on_lost: impl Fn(StorageError) + Clone + 'static) -> Result<Self, StorageError> {
+    pub async fn open(on_lost: impl Fn(StorageError) + Clone + 'static) -> Result<Self, DatabaseError> {
         let mut request = idb::Factory::new()?.open(NAME, None)?;
         request.on_upgrade_needed(|event| {
             let Ok(database) = event.database() else { return };
@@ -57,13 +55,13 @@ impl Database {
         });
         match select(request.into_future(), TimeoutFuture::new(OPEN_TIMEOUT_MS)).await {
             Either::Left((database, _)) => {
-                let connection: Connection = JsValue::from(database?).unchecked_into();
+                let connection: IdbConnection = JsValue::from(database?).unchecked_into();
                 report_loss(&connection, on_lost);
                 Ok(Self(Rc::new(JsValue::from(&connection).try_into()?), connection))
             }
             Either::Right(((), late)) => {
                 spawn_local(async { late.await.iter().for_each(idb::Database::close) });
-                Err(StorageError::Blocked("another tab holds the database".into()))
+                Err(StorageError::Blocked("another tab holds the database".into()).into())
             }
         }
     }
@@ -73,45 +71,45 @@ impl Database {
     }
 
     /// A write completes only when it is on disk. By default a browser does not wait for that.
-    pub(super) fn begin(&self, mode: TransactionMode) -> Result<Transaction, StorageError> {
+    pub(super) fn begin(&self, mode: TransactionMode) -> Result<Transaction, DatabaseError> {
         if self.is_newer() {
-            return Err(StorageError::Newer);
+            return Err(StorageError::Newer.into());
         }
         let mode = if mode == TransactionMode::ReadOnly { "readonly" } else { "readwrite" };
         let stores = STORES.into_iter().map(JsValue::from).collect();
         Ok(self.1.transaction(&stores, mode, &object([("durability", "strict".into())]))?.into())
     }
 
-    pub async fn has(&self, id: &str) -> Result<bool, StorageError> {
+    pub async fn has(&self, id: &str) -> Result<bool, DatabaseError> {
         let transaction = self.begin(TransactionMode::ReadOnly)?;
         Ok(transaction.object_store(WORKSPACES)?.count(Some(JsValue::from(id).into()))?.await? > 0)
     }
 
     /// The most recently used first.
-    pub async fn list(&self) -> Result<Vec<Listing>, StorageError> {
+    pub async fn list(&self) -> Result<Vec<Listing>, DatabaseError> {
         let transaction = self.begin(TransactionMode::ReadOnly)?;
         let mut listings = Vec::new();
         for (key, value) in rows(&transaction, WORKSPACES, None).await? {
             let Some(id) = key.as_string() else { continue };
             let set_aside = transaction.object_store(SET_ASIDE)?.count(Some(keys_of(&id)?.into()))?.await?;
-            let entry = Entry::read(&value);
-            let used_at = entry.as_ref().map_or(0, |entry| entry.used_at);
-            listings.push(Listing { id, name: entry.map(|entry| entry.name), used_at, set_aside });
+            let workspace = read_workspace(&value);
+            let used_at = workspace.as_ref().map_or(0, |workspace| workspace.used_at);
+            listings.push(Listing { id, name: workspace.map(|workspace| workspace.name), used_at, set_aside });
         }
         listings.sort_by_key(|listing| std::cmp::Reverse(listing.used_at));
         Ok(listings)
     }
 
-    pub async fn read(&self, id: &str) -> Result<Result<Saved, Unreadable>, StorageError> {
+    pub async fn read(&self, id: &str) -> Result<Result<LoadedWorkspace, Unreadable>, DatabaseError> {
         let transaction = self.begin(TransactionMode::ReadOnly)?;
-        let entry = transaction.object_store(WORKSPACES)?.get(JsValue::from(id))?.await?;
-        let entry = entry.ok_or(StorageError::Removed)?;
+        let workspace = transaction.object_store(WORKSPACES)?.get(JsValue::from(id))?.await?;
+        let workspace = workspace.ok_or(StorageError::Removed)?;
         let run = transaction.object_store(RUNS)?.get(JsValue::from(id))?.await?;
         let records = rows(&transaction, RECORDS, Some(keys_of(id)?.into())).await?;
-        Ok(Saved::read(id, &entry, run.unwrap_or_default(), records))
+        Ok(LoadedWorkspace::read(id, &workspace, run.unwrap_or_default(), records))
     }
 
-    pub async fn delete(&self, id: &str) -> Result<(), StorageError> {
+    pub async fn delete(&self, id: &str) -> Result<(), DatabaseError> {
         let transaction = self.begin(TransactionMode::ReadWrite)?;
         for store in STORES {
             transaction.object_store(store)?.delete(part_of(store, id)?)?;
@@ -120,7 +118,7 @@ impl Database {
     }
 
     /// One workspace or, with no id, the whole database of any version, uninterpreted.
-    pub async fn export(&self, id: Option<&str>) -> Result<Dump, StorageError> {
+    pub async fn export(&self, id: Option<&str>) -> Result<Dump, DatabaseError> {
         let names = self.0.store_names();
         let transaction = self.0.transaction(&names, TransactionMode::ReadOnly)?;
         let mut stores = Vec::new();
@@ -134,7 +132,7 @@ impl Database {
 
 /// The browser closes a connection when it clears the site's data. For another tab that wants to upgrade or delete
 /// the database, we must close it ourselves.
-fn report_loss(connection: &Connection, on_lost: impl Fn(StorageError) + Clone + 'static) {
+fn report_loss(connection: &IdbConnection, on_lost: impl Fn(StorageError) + Clone + 'static) {
     for name in ["close", "versionchange"] {
         let (closing, on_lost) = (connection.clone(), on_lost.clone());
         let listener = EventListener::once(connection, name, move |event| {
@@ -150,14 +148,14 @@ fn part_of(store: &str, id: &str) -> Result<Query, idb::Error> {
     Ok(if is_keyed_by_id(store) { JsValue::from(id).into() } else { keys_of(id)?.into() })
 }
 
-async fn rows(transaction: &Transaction, store: &str, query: Option<Query>) -> Result<Vec<Row>, StorageError> {
+async fn rows(transaction: &Transaction, store: &str, query: Option<Query>) -> Result<Vec<StoredRow>, DatabaseError> {
     let store = transaction.object_store(store)?;
     let keys = store.get_all_keys(query.clone(), None)?.await?;
     Ok(keys.into_iter().zip(store.get_all(query, None)?.await?).collect())
 }
 
 /// Commits, and waits for that. Unlike awaiting an `idb::Transaction`, it keeps the reason for an abort, such as a full disk.
-pub(super) fn finished(transaction: Transaction) -> impl Future<Output = Result<(), StorageError>> {
+pub(super) fn finished(transaction: Transaction) -> impl Future<Output = Result<(), DatabaseError>> {
     let transaction = IdbTransaction::from(transaction);
     let outcome = JsFuture::from(Promise::new(&mut |resolve, reject| {
         transaction.set_oncomplete(Some(&resolve));
@@ -168,7 +166,7 @@ pub(super) fn finished(transaction: Transaction) -> impl Future<Output = Result<
     async move {
         outcome.await.map(drop).map_err(|_| match transaction.error() {
             Some(error) => JsValue::from(error).into(),
-            None => StorageError::Blocked("a write was aborted".into()),
+            None => StorageError::Blocked("a write was aborted".into()).into(),
         })
     }
 }

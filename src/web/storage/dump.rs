@@ -5,21 +5,22 @@ use js_sys::{Array, JSON, Object, Reflect};
 use miniz_oxide::{MZ_ADLER32_INIT, mz_adler32_oxide};
 use wasm_bindgen::{JsCast, JsValue};
 
-use super::Controls;
 use super::database::{NAME, VERSION};
 use super::format::{
-    Entry, FORMAT, RECORDS, RUNS, RecordKeys, Run, STORES, WORKSPACES, encode, is_keyed_by_id, workspace_of,
+    RECORDS, RUNS, RecordKeys, STORES, WORKSPACES, encode, encode_workspace, is_keyed_by_id, workspace_of,
 };
 use jms_sandbox_core::sim::Simulation;
+use jms_sandbox_web::format::{FORMAT, StoredRun};
+use jms_sandbox_web::player::Controls;
 
 /// A browser's longest string is little more.
 pub(crate) const MAX_BACKUP_BYTES: u64 = 500 << 20;
 
-pub(super) type Row = (JsValue, JsValue);
+pub(super) type StoredRow = (JsValue, JsValue);
 
 pub(crate) struct Dump {
     pub(super) version: u32,
-    pub(super) stores: Vec<(String, Vec<Row>)>,
+    pub(super) stores: Vec<(String, Vec<StoredRow>)>,
     /// The course's progress, which is kept outside the database.
     pub course: Option<String>,
 }
@@ -81,8 +82,8 @@ impl Dump {
         let mut keys = RecordKeys::of(id);
         for (name, rows) in &mut self.stores {
             let fresh = match &**name {
-                WORKSPACES => vec![(id.into(), encode(&Entry::of(simulation)))],
-                RUNS => vec![(id.into(), encode(&Run { progress: simulation.progress(), controls }))],
+                WORKSPACES => vec![(id.into(), encode_workspace(simulation))],
+                RUNS => vec![(id.into(), encode(&StoredRun { progress: simulation.progress(), controls }))],
                 RECORDS => {
                     let records = simulation.engine().records();
                     records.iter().map(|record| (keys.key(&record.key), encode(&record.stored))).collect()
@@ -104,7 +105,7 @@ impl Dump {
         self.rows(WORKSPACES).len()
     }
 
-    pub(super) fn rows(&self, store: &str) -> &[Row] {
+    pub(super) fn rows(&self, store: &str) -> &[StoredRow] {
         self.stores.iter().find(|(name, _)| name == store).map_or(&[], |(_, rows)| rows)
     }
 
@@ -153,7 +154,7 @@ fn field(object: &JsValue, name: &str) -> JsValue {
     object.dyn_ref::<Object>().and_then(|object| Reflect::get(object, &name.into()).ok()).unwrap_or_default()
 }
 
-fn read_row(store: &str, row: JsValue) -> Option<Row> {
+fn read_row(store: &str, row: JsValue) -> Option<StoredRow> {
     let row = row.dyn_into::<Array>().ok().filter(|row| row.length() == 2)?;
     let key = row.get(0);
     let is_plain = |part: JsValue| part.is_string() || part.as_f64().is_some();

@@ -21,7 +21,7 @@ extern "C" {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Claim {
+pub(crate) enum LockClaim {
     IfFree,
     TakeOver,
 }
@@ -34,7 +34,7 @@ pub(crate) struct Lock {
 impl Lock {
     /// None if another tab holds it. A page without Web Locks (plain HTTP) always gets one,
     /// and then only the `Writer`'s token keeps two tabs apart.
-    pub async fn acquire(id: &str, claim: Claim, on_taken: impl FnOnce() + 'static) -> Option<Self> {
+    pub async fn acquire(id: &str, claim: LockClaim, on_taken: impl FnOnce() + 'static) -> Option<Self> {
         let (grant, granted) = oneshot::channel();
         let (release, released) = oneshot::channel();
         let lock = Self { _release: release };
@@ -43,8 +43,8 @@ impl Lock {
             future_to_promise(async { Ok(released.await.is_ok().into()) })
         });
         let options = object([match claim {
-            Claim::IfFree => ("signal", AbortSignal::timeout_with_u32(PATIENCE_MS).into()),
-            Claim::TakeOver => ("steal", true.into()),
+            LockClaim::IfFree => ("signal", AbortSignal::timeout_with_u32(PATIENCE_MS).into()),
+            LockClaim::TakeOver => ("steal", true.into()),
         }]);
         let Ok(ended) = request(&name_of(id), &options, &while_held) else { return Some(lock) };
         match select(granted, JsFuture::from(ended)).await {

@@ -1,4 +1,4 @@
-//! IndexedDB as the persistent store. `docs/storage.md` describes the format.
+//! IndexedDB as the persistent store. `docs/storage-format.md` describes the format.
 
 mod database;
 mod dump;
@@ -12,39 +12,36 @@ mod writer;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::DomException;
 
-pub(crate) use database::{Database, Listing};
+pub(crate) use database::Database;
 pub(crate) use dump::{BadBackup, Dump, MAX_BACKUP_BYTES};
-pub(crate) use format::{Controls, Saved, Unreadable};
-pub(crate) use lock::{Claim, Lock};
-pub(crate) use watch::{News, OtherTab, Watch};
-pub(crate) use writer::{Records, Writer};
+pub(crate) use format::LoadedWorkspace;
+use jms_sandbox_web::saver::StorageError;
+pub(crate) use lock::{Lock, LockClaim};
+pub(crate) use watch::{OtherTab, StoreWatch};
+pub(crate) use writer::Writer;
 
-/// Why storage did not do as asked. Each reads as a sentence for the person at the page.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub(crate) enum StorageError {
-    #[error("The browser's storage is full.")]
-    Full,
-    #[error("The browser does not let this page use its storage ({0}).")]
-    Blocked(String),
-    #[error("The data in this browser was saved by a newer version of JMS Sandbox, and is left untouched.")]
-    Newer,
-    #[error("This workspace is open in another tab.")]
-    Elsewhere,
-    #[error("The workspace has been removed from the browser's storage.")]
-    Removed,
-}
+/// A `StorageError` that the browser's own errors convert to.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error(transparent)]
+pub(crate) struct DatabaseError(#[from] pub StorageError);
 
-impl From<JsValue> for StorageError {
-    fn from(error: JsValue) -> Self {
-        match error.dyn_ref::<DomException>().map(DomException::name) {
-            Some(name) if name == "QuotaExceededError" => Self::Full,
-            Some(name) => Self::Blocked(name),
-            None => Self::Blocked("IndexedDB is not available".into()),
-        }
+impl From<DatabaseError> for StorageError {
+    fn from(error: DatabaseError) -> Self {
+        error.0
     }
 }
 
-impl From<idb::Error> for StorageError {
+impl From<JsValue> for DatabaseError {
+    fn from(error: JsValue) -> Self {
+        Self(match error.dyn_ref::<DomException>().map(DomException::name) {
+            Some(name) if name == "QuotaExceededError" => StorageError::Full,
+            Some(name) => StorageError::Blocked(name),
+            None => StorageError::Blocked("IndexedDB is not available".into()),
+        })
+    }
+}
+
+impl From<idb::Error> for DatabaseError {
     fn from(error: idb::Error) -> Self {
         use idb::Error::*;
         match error {
@@ -54,7 +51,7 @@ impl From<idb::Error> for StorageError {
             | IndexedDbNotFound(error)
             | IndexedDbOpenFailed(error)
             | TransactionOpenFailed(error) => error.into(),
-            other => Self::Blocked(other.to_string()),
+            other => Self(StorageError::Blocked(other.to_string())),
         }
     }
 }

@@ -6,8 +6,8 @@ use wasm_bindgen::{JsCast, JsValue};
 use web_sys::IdbTransaction;
 
 use super::database::finished;
-use super::format::{Entry, RECORDS, RUNS, SET_ASIDE, WORKSPACES, workspace_of};
-use super::{Database, Dump, StorageError, unique_id};
+use super::format::{RECORDS, RUNS, SET_ASIDE, WORKSPACES, encode, read_workspace, workspace_of};
+use super::{Database, DatabaseError, Dump, unique_id};
 
 /// After this many rows the page gets a turn.
 const ROWS_AT_ONCE: usize = 2000;
@@ -18,8 +18,8 @@ impl Database {
     pub async fn restore(
         &self,
         dump: &Dump,
-        name_for: impl FnMut(&str) -> String,
-    ) -> Result<Vec<Option<String>>, StorageError> {
+        name_for: &mut dyn FnMut(&str) -> String,
+    ) -> Result<Vec<Option<String>>, DatabaseError> {
         let transaction = self.begin(TransactionMode::ReadWrite)?;
         let added = add(&transaction, dump, name_for).await;
         if added.is_ok() {
@@ -35,15 +35,17 @@ impl Database {
 async fn add(
     transaction: &Transaction,
     dump: &Dump,
-    mut name_for: impl FnMut(&str) -> String,
-) -> Result<Vec<Option<String>>, StorageError> {
+    name_for: &mut dyn FnMut(&str) -> String,
+) -> Result<Vec<Option<String>>, DatabaseError> {
     let (new_ids, mut names) = (js_sys::Map::new(), Vec::new());
     for (old_id, value) in dump.rows(WORKSPACES) {
         let id = unique_id().into();
         new_ids.set(old_id, &id);
-        let (name, renamed) = Entry::renamed(value, &mut name_for).unzip();
-        transaction.object_store(WORKSPACES)?.add(renamed.as_ref().unwrap_or(value), Some(&id))?;
-        names.push(name);
+        let renamed = read_workspace(value).and_then(|workspace| workspace.renamed(name_for)).ok();
+        transaction
+            .object_store(WORKSPACES)?
+            .add(&renamed.as_ref().map_or_else(|| value.clone(), encode), Some(&id))?;
+        names.push(renamed.map(|workspace| workspace.name));
     }
     for name in [RUNS, RECORDS, SET_ASIDE] {
         let store = transaction.object_store(name)?;

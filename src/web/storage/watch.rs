@@ -14,11 +14,14 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::EventTarget;
 
-use super::dump::Row;
-use super::format::{Run, Saved, decode, read_key};
+use super::dump::StoredRow;
+use super::format::{LoadedWorkspace, decode, read_key};
 use super::{Database, Lock};
-use jms_sandbox_core::engine::{Interest, Record, RecordKey, Stored};
+use jms_sandbox_core::engine::{Record, RecordKey, Stored};
 use jms_sandbox_core::sim::Simulation;
+use jms_sandbox_web::format::StoredRun;
+use jms_sandbox_web::frame::FrameCause;
+use jms_sandbox_web::player::INTEREST;
 
 /// A new writer's greeting, which every watcher answers.
 const WRITING: &str = "writing";
@@ -36,29 +39,29 @@ extern "C" {
     #[wasm_bindgen(constructor)]
     fn new(name: &str) -> BroadcastChannel;
     #[wasm_bindgen(method, js_name = postMessage)]
-    fn post(this: &BroadcastChannel, message: &JsValue);
+    fn post_message(this: &BroadcastChannel, message: &JsValue);
     #[wasm_bindgen(method)]
     fn close(this: &BroadcastChannel);
 }
 
-struct Channel {
+struct TabChannel {
     port: BroadcastChannel,
     _listener: EventListener,
 }
 
-impl Channel {
+impl TabChannel {
     fn open(id: &str, greeting: &str, hear: impl Fn(JsValue, &BroadcastChannel) + 'static) -> Self {
         let port = BroadcastChannel::new(&format!("jms-sandbox/{id}"));
         let back = port.clone();
         let _listener = EventListener::new(&port, "message", move |event| {
             hear(Reflect::get(event, &"data".into()).unwrap_or_default(), &back);
         });
-        port.post(&greeting.into());
+        port.post_message(&greeting.into());
         Self { port, _listener }
     }
 }
 
-impl Drop for Channel {
+impl Drop for TabChannel {
     fn drop(&mut self) {
         self.port.close();
     }
@@ -66,17 +69,17 @@ impl Drop for Channel {
 
 /// What one transaction wrote.
 #[derive(Default)]
-pub(super) struct Commit {
+pub(super) struct WrittenRows {
     /// Undefined if it is as before.
-    pub entry: JsValue,
+    pub workspace: JsValue,
     pub run: JsValue,
     /// An undefined value is a removal. None if all records were replaced.
-    pub records: Option<Vec<Row>>,
+    pub records: Option<Vec<StoredRow>>,
 }
 
 /// The writer's end.
 pub(super) struct Watchers {
-    channel: Channel,
+    channel: TabChannel,
     any: Rc<Cell<bool>>,
 }
 
@@ -84,29 +87,29 @@ impl Watchers {
     pub fn of(id: &str) -> Self {
         let any = Rc::new(Cell::new(false));
         let asked = any.clone();
-        let channel = Channel::open(id, WRITING, move |message, port| {
+        let channel = TabChannel::open(id, WRITING, move |message, port| {
             if message == WATCHING {
                 asked.set(true);
-                port.post(&READ_AGAIN.into());
+                port.post_message(&READ_AGAIN.into());
             }
         });
         Self { channel, any }
     }
 
-    pub fn tell(&self, Commit { entry, run, records }: Commit) {
+    pub fn tell(&self, WrittenRows { workspace, run, records }: WrittenRows) {
         if self.any.get() {
-            self.channel.port.post(&records.map_or(READ_AGAIN.into(), |records| {
+            self.channel.port.post_message(&records.map_or(READ_AGAIN.into(), |records| {
                 let rows: Array = records.iter().map(|(key, value)| Array::of2(key, value)).collect();
-                Array::of3(&entry, &run, &rows).into()
+                Array::of3(&workspace, &run, &rows).into()
             }));
         }
     }
 }
 
 /// The watcher's end. It never writes.
-pub(crate) struct Watch {
+pub(crate) struct StoreWatch {
     mirror: Rc<RefCell<Option<Mirror>>>,
-    _channel: Channel,
+    _channel: TabChannel,
 }
 
 /// What has become of the tab that writes a watched workspace.
@@ -129,25 +132,19 @@ impl OtherTab {
 /// The workspace as its last commit left it.
 struct Mirror {
     /// Without its records.
-    saved: Saved,
+    loaded: LoadedWorkspace,
     records: BTreeMap<RecordKey, Stored>,
-    news: Option<News>,
+    /// A new history where the domain may be another, in which ids mean something else.
+    news: Option<FrameCause>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum News {
-    Progress,
-    /// Perhaps another domain, in which ids mean something else.
-    Scenario,
-}
-
-impl Watch {
+impl StoreWatch {
     /// `on_look` hears about the other tab now and then, for as long as the watch lasts.
     pub fn start(database: Database, id: String, on_look: impl Fn(OtherTab) + 'static) -> Self {
         let (queue, mut messages) = mpsc::unbounded();
-        let _channel = Channel::open(&id, WATCHING, move |message, port| {
+        let _channel = TabChannel::open(&id, WATCHING, move |message, port| {
             if message == WRITING {
-                port.post(&WATCHING.into());
+                port.post_message(&WATCHING.into());
             } else if message != WATCHING {
                 queue.unbounded_send(message).ok();
             }
@@ -166,8 +163,8 @@ impl Watch {
             // A commit gives whole values, so one that the read has seen already does no harm.
             while let Some(message) = messages.next().await {
                 if mirror.borrow_mut().as_mut().and_then(|mirror| mirror.apply(&id, &message)).is_none() {
-                    let saved = database.read(&id).await.ok().and_then(Result::ok);
-                    mirror.replace(saved.map(Mirror::of));
+                    let loaded = database.read(&id).await.ok().and_then(Result::ok);
+                    mirror.replace(loaded.map(Mirror::of));
                 }
             }
         });
@@ -177,37 +174,38 @@ impl Watch {
     /// How many messages the writer holds that are in no store.
     pub fn volatile_messages(&self) -> u64 {
         let mirror = self.mirror.borrow();
-        mirror.as_ref().and_then(|mirror| mirror.saved.progress.as_ref()).map_or(0, |run| run.volatile_messages)
+        mirror.as_ref().and_then(|mirror| mirror.loaded.progress.as_ref()).map_or(0, |run| run.volatile_messages)
     }
 
     /// The run as it would come back from the store, if that has changed since the last call.
-    pub fn news(&self, interest: Interest) -> Option<(Simulation, News)> {
+    pub fn news(&self) -> Option<(Simulation, FrameCause)> {
         let mut mirror = self.mirror.borrow_mut();
-        let Mirror { saved, records, news } = mirror.as_mut()?;
-        let (news, progress) = (news.take()?, saved.progress.as_ref()?);
+        let Mirror { loaded, records, news } = mirror.as_mut()?;
+        let (news, progress) = (news.take()?, loaded.progress.as_ref()?);
         let records = records.iter().map(|(key, stored)| Record { key: key.clone(), stored: stored.clone() }).collect();
         let (simulation, _) =
-            Simulation::resume(saved.scenario.clone(), saved.deployed.clone(), progress, records, interest);
+            Simulation::resume(loaded.scenario.clone(), loaded.deployed.clone(), progress, records, INTEREST);
         Some((simulation, news))
     }
 }
 
 impl Mirror {
-    fn of(mut saved: Saved) -> Self {
+    fn of(mut loaded: LoadedWorkspace) -> Self {
         let mut records = BTreeMap::new();
-        records.extend(std::mem::take(&mut saved.records).into_iter().map(|record| (record.key, record.stored)));
-        Self { saved, records, news: Some(News::Scenario) }
+        records.extend(std::mem::take(&mut loaded.records).into_iter().map(|record| (record.key, record.stored)));
+        Self { loaded, records, news: Some(FrameCause::NewHistory) }
     }
 
     /// None if the message is no commit that this version can follow.
     fn apply(&mut self, id: &str, message: &JsValue) -> Option<()> {
         let commit = message.dyn_ref::<Array>()?;
-        let (entry, run) = (commit.get(0), commit.get(1));
-        if entry.is_undefined() {
-            self.saved.progress = Some(decode::<Run>(&run).ok()?.progress);
-            self.news.get_or_insert(News::Progress);
+        let (workspace, run) = (commit.get(0), commit.get(1));
+        if workspace.is_undefined() {
+            self.loaded.progress = Some(decode::<StoredRun>(&run).ok()?.progress);
+            self.news.get_or_insert(FrameCause::Jump);
         } else {
-            (self.saved, self.news) = (Saved::read(id, &entry, run, Vec::new()).ok()?, Some(News::Scenario));
+            (self.loaded, self.news) =
+                (LoadedWorkspace::read(id, &workspace, run, Vec::new()).ok()?, Some(FrameCause::NewHistory));
         }
         for row in commit.get(2).dyn_ref::<Array>()?.iter() {
             let row = row.dyn_ref::<Array>()?;

@@ -1,7 +1,6 @@
-//! Commits one workspace's batches, each in one transaction with the run's progress.
+//! Carries out one workspace's commits, each in one transaction.
 
-use std::cell::{Cell, RefCell};
-use std::rc::Rc;
+use std::cell::RefCell;
 
 use idb::{Transaction, TransactionMode};
 use js_sys::Array;
@@ -9,145 +8,125 @@ use wasm_bindgen::JsValue;
 use web_sys::IdbTransaction;
 
 use super::database::{finished, object};
-use super::format::{Entry, Leftover, RECORDS, RUNS, RecordKeys, Run, SET_ASIDE, WORKSPACES, WRITERS, encode, keys_of};
-use super::watch::{Commit, Watchers};
-use super::{Controls, Database, Lock, StorageError, unique_id};
-use jms_sandbox_core::domain::Model;
-use jms_sandbox_core::engine::{Batch, Record};
-use jms_sandbox_core::scenario::Scenario;
-use jms_sandbox_core::sim::Simulation;
-
-pub(crate) enum Records {
-    Changed(Batch),
-    /// Everything that the simulation's stores hold replaces what is there.
-    All,
-}
+use super::format::{
+    RECORDS, RUNS, RecordKeys, SET_ASIDE, UnusableRow, WORKSPACES, WRITERS, encode, encode_workspace, keys_of,
+};
+use super::watch::{Watchers, WrittenRows};
+use super::{Database, DatabaseError, Lock, unique_id};
+use jms_sandbox_core::engine::Record;
+use jms_sandbox_web::format::StoredRun;
+use jms_sandbox_web::saver::{Commit, LockHolder, Records, StorageError, TokenOwner};
 
 pub(crate) struct Writer {
     database: RefCell<Database>,
     id: String,
-    /// A tab hears a moment late that its lock was taken. Each commit checks this token, so it cannot write in that moment.
     token: String,
-    token_is_stored: Cell<bool>,
-    /// What the stored `Entry` was made from.
-    described: RefCell<Option<Described>>,
     /// The next commit moves these out of the run's way before it writes anything.
-    leftovers: RefCell<Vec<Leftover>>,
+    unusable: RefCell<Vec<UnusableRow>>,
     watchers: Watchers,
     /// None while its workspace waits in memory, and another tab may have it.
     lock: RefCell<Option<Lock>>,
 }
 
-type Described = (Rc<Scenario>, Option<Rc<Model>>);
+impl LockHolder for Writer {
+    fn is_locked(&self) -> bool {
+        self.lock.borrow().is_some()
+    }
+
+    fn unlock(&self) {
+        self.lock.take();
+    }
+}
 
 impl Writer {
-    /// For a workspace that is not stored yet. For a stored one, call `shut_out_others` before reading it.
+    /// For a workspace that is stored already, call `shut_out_others` before reading it.
     pub fn new(database: Database, id: String, lock: Lock) -> Self {
-        let (database, token, token_is_stored) = (RefCell::new(database), unique_id(), Cell::new(false));
         Self {
-            database,
+            database: RefCell::new(database),
             watchers: Watchers::of(&id),
             id,
-            token,
-            token_is_stored,
-            described: RefCell::default(),
-            leftovers: RefCell::default(),
+            token: unique_id(),
+            unusable: RefCell::default(),
             lock: RefCell::new(Some(lock)),
         }
     }
 
-    pub fn is_locked(&self) -> bool {
-        self.lock.borrow().is_some()
+    pub fn set_lock(&self, lock: Lock) {
+        self.lock.replace(Some(lock));
     }
 
-    pub fn set_lock(&self, lock: Option<Lock>) {
-        self.lock.replace(lock);
-    }
-
-    /// After a pause in its commits. `Elsewhere` if another tab has written the workspace since. After `Removed`,
-    /// a commit of all records makes it anew.
-    pub async fn reconnect(&self, database: Database) -> Result<(), StorageError> {
+    /// After a pause in its commits.
+    pub async fn reconnect(&self, database: Database) -> Result<TokenOwner, DatabaseError> {
         let transaction = database.begin(TransactionMode::ReadOnly)?;
         self.database.replace(database);
-        // So that the next commit says when the workspace was last used.
-        self.described.take();
-        self.check_owner(transaction.object_store(WRITERS)?.get(JsValue::from(&self.id))?.await?)
+        Ok(self.owner_of(transaction.object_store(WRITERS)?.get(JsValue::from(&self.id))?.await?))
     }
 
-    fn check_owner(&self, owner: Option<JsValue>) -> Result<(), StorageError> {
-        match owner {
-            _ if !self.token_is_stored.get() => Ok(()),
-            Some(owner) if owner == self.token => Ok(()),
-            Some(_) => Err(StorageError::Elsewhere),
-            None => {
-                self.token_is_stored.set(false);
-                Err(StorageError::Removed)
-            }
+    fn owner_of(&self, token: Option<JsValue>) -> TokenOwner {
+        match token {
+            Some(token) if token == self.token => TokenOwner::ThisTab,
+            Some(_) => TokenOwner::OtherTab,
+            None => TokenOwner::Nobody,
         }
     }
 
-    pub async fn shut_out_others(&self) -> Result<(), StorageError> {
+    pub async fn shut_out_others(&self) -> Result<(), DatabaseError> {
         let transaction = self.database.borrow().begin(TransactionMode::ReadWrite)?;
         self.put(&transaction, WRITERS, &(&self.token).into())?;
-        finished(transaction).await.inspect(|()| self.token_is_stored.set(true))
+        finished(transaction).await
     }
 
-    pub fn set_aside(&self, damaged: Vec<Leftover>, homeless: &[Record]) {
-        let homeless = homeless.iter().map(|record| Leftover::homeless(&self.id, record));
-        self.leftovers.borrow_mut().extend(damaged.into_iter().chain(homeless));
+    pub fn set_aside(&self, damaged: Vec<UnusableRow>, unplaced: &[Record]) {
+        let unplaced = unplaced.iter().map(|record| UnusableRow::unplaced(&self.id, record));
+        self.unusable.borrow_mut().extend(damaged.into_iter().chain(unplaced));
     }
 
-    /// All of it is stored, or none. Call it again only when it has ended.
-    pub async fn commit(
-        &self,
-        simulation: &Simulation,
-        records: Records,
-        controls: Controls,
-    ) -> Result<(), StorageError> {
-        let transaction = self.database.borrow().begin(TransactionMode::ReadWrite)?;
-        let owner = transaction.object_store(WRITERS)?.get(JsValue::from(&self.id))?;
-        let written = async {
-            let commit = self.write(&transaction, simulation, &records, controls)?;
-            self.check_owner(owner.await?).map(|()| commit)
-        };
-        let commit = match written.await {
-            Ok(commit) => commit,
+    pub async fn commit(commit: Commit<Self>) -> Result<(), StorageError> {
+        let writer = &commit.writer;
+        let transaction = writer.database.borrow().begin(TransactionMode::ReadWrite)?;
+        match writer.write_if_owner(&transaction, &commit).await {
+            Ok(written) => {
+                finished(transaction).await?;
+                writer.watchers.tell(written);
+                writer.unusable.take();
+                Ok(())
+            }
             Err(error) => {
                 // It fails only where the transaction has been aborted already.
                 IdbTransaction::from(transaction).abort().ok();
-                return Err(error);
+                Err(error.into())
             }
-        };
-        finished(transaction).await?;
-        self.watchers.tell(commit);
-        self.token_is_stored.set(true);
-        self.leftovers.take();
-        self.described.replace(Some((simulation.scenario().clone(), simulation.deployed_model().cloned())));
-        Ok(())
+        }
     }
 
-    fn write(
+    /// The writes do not wait for the token to be read: an abort takes them back.
+    async fn write_if_owner(
         &self,
         transaction: &Transaction,
-        simulation: &Simulation,
-        records: &Records,
-        controls: Controls,
-    ) -> Result<Commit, StorageError> {
-        if !self.token_is_stored.get() {
+        commit: &Commit<Self>,
+    ) -> Result<WrittenRows, DatabaseError> {
+        let token = transaction.object_store(WRITERS)?.get(JsValue::from(&self.id))?;
+        let written = self.write(transaction, commit)?;
+        commit.check(self.owner_of(token.await?))?;
+        Ok(written)
+    }
+
+    fn write(&self, transaction: &Transaction, commit: &Commit<Self>) -> Result<WrittenRows, idb::Error> {
+        if commit.writes_token {
             self.put(transaction, WRITERS, &(&self.token).into())?;
         }
-        self.move_leftovers(transaction)?;
-        let mut commit =
-            Commit { run: encode(&Run { progress: simulation.progress(), controls }), ..Commit::default() };
-        if matches!(records, Records::All) || !self.describes(simulation) {
-            commit.entry = encode(&Entry::of(simulation));
-            self.put(transaction, WORKSPACES, &commit.entry)?;
+        self.move_unusable(transaction)?;
+        let run = encode(&StoredRun { progress: commit.run.progress(), controls: commit.controls });
+        let mut written = WrittenRows { run, ..WrittenRows::default() };
+        if commit.writes_scenario {
+            written.workspace = encode_workspace(&commit.run);
+            self.put(transaction, WORKSPACES, &written.workspace)?;
         }
-        self.put(transaction, RUNS, &commit.run)?;
+        self.put(transaction, RUNS, &written.run)?;
         let (store, mut keys) = (transaction.object_store(RECORDS)?, RecordKeys::of(&self.id));
-        match records {
+        match &commit.records {
             Records::Changed(batch) => {
-                let rows = commit.records.insert(Vec::new());
+                let rows = written.records.insert(Vec::new());
                 for (key, stored) in batch.changes() {
                     let (key, value) = (keys.key(key), stored.map(encode));
                     match &value {
@@ -159,34 +138,27 @@ impl Writer {
             }
             Records::All => {
                 store.delete(keys_of(&self.id)?)?;
-                for record in simulation.engine().records() {
+                for record in commit.run.engine().records() {
                     store.put(&encode(&record.stored), Some(&keys.key(&record.key)))?;
                 }
             }
         }
-        Ok(commit)
+        Ok(written)
     }
 
-    fn move_leftovers(&self, transaction: &Transaction) -> Result<(), StorageError> {
-        for (number, Leftover { store, key, value, reason }) in self.leftovers.borrow().iter().enumerate() {
+    fn move_unusable(&self, transaction: &Transaction) -> Result<(), idb::Error> {
+        for (number, UnusableRow { store, key, value, reason }) in self.unusable.borrow().iter().enumerate() {
             let place = Array::of3(&(&self.id).into(), &(&self.token).into(), &number.into());
             let kept = object([
                 ("store", (*store).into()),
                 ("key", key.clone()),
                 ("value", value.clone()),
-                ("reason", reason.into()),
+                ("reason", reason.to_string().into()),
             ]);
             transaction.object_store(SET_ASIDE)?.put(&kept, Some(&place))?;
             transaction.object_store(store)?.delete(key.clone())?;
         }
         Ok(())
-    }
-
-    fn describes(&self, simulation: &Simulation) -> bool {
-        self.described.borrow().as_ref().is_some_and(|(scenario, deployed)| {
-            Rc::ptr_eq(scenario, simulation.scenario())
-                && deployed.as_ref().map(Rc::as_ptr) == simulation.deployed_model().map(Rc::as_ptr)
-        })
     }
 
     fn put(&self, transaction: &Transaction, store: &str, value: &JsValue) -> Result<(), idb::Error> {

@@ -21,7 +21,7 @@ const MOST_REASONS: usize = 12;
 const MOST_EXAMPLES: usize = 5;
 
 /// How a figure stands on the page.
-struct Entry {
+struct LedgerFigure {
     figure: Figure,
     label: &'static str,
     meaning: &'static str,
@@ -60,8 +60,8 @@ impl Examples {
     }
 }
 
-const ENTRIES: [Entry; 11] = [
-    Entry {
+const ENTRIES: [LedgerFigure; 11] = [
+    LedgerFigure {
         figure: Figure::Sent,
         label: "sent",
         meaning: "Sends that the broker accepted since the start or the last reload.",
@@ -69,7 +69,7 @@ const ENTRIES: [Entry; 11] = [
         is_rare: false,
         examples: Examples::Recent(RecentList::Sent),
     },
-    Entry {
+    LedgerFigure {
         figure: Figure::Failed,
         label: "failed",
         meaning: "Sends that were refused, had no connection, or whose transaction failed. A simulated producer does not try them again.",
@@ -77,7 +77,7 @@ const ENTRIES: [Entry; 11] = [
         is_rare: false,
         examples: Examples::Recent(RecentList::Failed),
     },
-    Entry {
+    LedgerFigure {
         figure: Figure::Waiting,
         label: "waiting",
         meaning: "On a running destination, and with no consumer yet. A topic message counts once for each subscription.",
@@ -85,7 +85,7 @@ const ENTRIES: [Entry; 11] = [
         is_rare: false,
         examples: Examples::Waiting,
     },
-    Entry {
+    LedgerFigure {
         figure: Figure::InFlight,
         label: "in flight",
         meaning: "Held by a session or a transaction: prefetched, being processed, or not yet committed.",
@@ -93,7 +93,7 @@ const ENTRIES: [Entry; 11] = [
         is_rare: false,
         examples: Examples::InFlight,
     },
-    Entry {
+    LedgerFigure {
         figure: Figure::Stranded,
         label: "stranded",
         meaning: "Safe in the store of a JMS server that is not running. They move again when it restarts or migrates.",
@@ -101,7 +101,7 @@ const ENTRIES: [Entry; 11] = [
         is_rare: false,
         examples: Examples::Stranded,
     },
-    Entry {
+    LedgerFigure {
         figure: Figure::Consumed,
         label: "consumed",
         meaning: "Acknowledged or committed by a consumer.",
@@ -109,7 +109,7 @@ const ENTRIES: [Entry; 11] = [
         is_rare: false,
         examples: Examples::Recent(RecentList::Consumed),
     },
-    Entry {
+    LedgerFigure {
         figure: Figure::Expired,
         label: "expired",
         meaning: "Dropped because their time-to-live ran out (EXP-1).",
@@ -117,7 +117,7 @@ const ENTRIES: [Entry; 11] = [
         is_rare: true,
         examples: Examples::Recent(RecentList::Expired),
     },
-    Entry {
+    LedgerFigure {
         figure: Figure::MovedToError,
         label: "dead-lettered",
         meaning: "Moved to an error destination, out of redeliveries or expired (RED-5). Each is also counted where it is now, such as under waiting.",
@@ -125,7 +125,7 @@ const ENTRIES: [Entry; 11] = [
         is_rare: true,
         examples: Examples::Recent(RecentList::DeadLettered),
     },
-    Entry {
+    LedgerFigure {
         figure: Figure::Discarded,
         label: "discarded",
         meaning: "Out of redeliveries, and deleted as there is no error destination (RED-5).",
@@ -133,7 +133,7 @@ const ENTRIES: [Entry; 11] = [
         is_rare: true,
         examples: Examples::Recent(RecentList::Discarded),
     },
-    Entry {
+    LedgerFigure {
         figure: Figure::Lost,
         label: "lost",
         meaning: "Gone without being consumed, expired or discarded, each for a reason that the rules allow.",
@@ -141,7 +141,7 @@ const ENTRIES: [Entry; 11] = [
         is_rare: false,
         examples: Examples::Recent(RecentList::Lost),
     },
-    Entry {
+    LedgerFigure {
         figure: Figure::Repeated,
         label: "delivered twice",
         meaning: "Each delivery or forward of a message after its first.",
@@ -180,7 +180,7 @@ pub(super) fn LedgerLine() -> Html {
         move || drop(listeners)
     });
     let (sandbox, figures) = (use_sandbox(), shown.figures());
-    let figure = |(index, entry): (usize, &Entry)| {
+    let figure = |(index, entry): (usize, &LedgerFigure)| {
         let (count, is_open, open) = (figures.count(entry.figure), *open == Some(index), open.setter());
         let parts = || if entry.figure == Figure::Sent { beside_sent(&figures) } else { figures.parts(entry.figure) };
         html! {
@@ -195,7 +195,7 @@ pub(super) fn LedgerLine() -> Html {
     html! { <div ref={line} class="ledger" role="group" aria-label="Ledger">{for ENTRIES.iter().enumerate().map(figure)}</div> }
 }
 
-fn reasons(entry: &Entry, mut parts: Vec<Part>, ids: Vec<MessageId>) -> Html {
+fn reasons(entry: &LedgerFigure, mut parts: Vec<Part>, ids: Vec<MessageId>) -> Html {
     if parts.len() > MOST_REASONS {
         let rest = parts.split_off(MOST_REASONS - 1);
         let count = rest.iter().map(|part| part.count).sum();

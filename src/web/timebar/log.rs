@@ -1,88 +1,40 @@
 //! The log: the latest lines of the servers and clients and, on request, each message's moves.
 
 use std::cell::RefCell;
-use std::collections::VecDeque;
 use std::rc::Rc;
 
 use yew::prelude::*;
 
 use super::transport::clock_parts;
-use super::wording::{self, Channel, Line};
 use crate::inspector::MessageLink;
 use crate::sandbox::{Update, use_live, use_sandbox};
 use crate::widgets::{Badge, Button, Look, Tone, grouped, typed};
-use jms_sandbox_core::domain::Severity;
-use jms_sandbox_core::engine::Event;
 use jms_sandbox_core::jms::MessageId;
-use jms_sandbox_core::sim::history::Moment;
-
-/// For each channel, so that a flood of messages does not push the log's own lines out.
-const MOST_KEPT: usize = 500;
-const MOST_SHOWN: usize = 150;
+use jms_sandbox_web::log::{Logbook, LogbookEntry, LogbookLine};
 
 #[derive(Clone, Default)]
-pub(super) struct Logbook(Rc<RefCell<Pages>>);
+pub(super) struct LogbookHandle(Rc<RefCell<Logbook>>);
 
-#[derive(Default)]
-struct Pages {
-    /// By `Channel`, oldest first.
-    channels: [VecDeque<Entry>; 2],
-    count: u64,
-}
-
-struct Entry {
-    number: u64,
-    event: Event,
-    /// Of the frame that brought it.
-    heard: Moment,
-    /// Equal events in a row are kept as one.
-    times: u64,
-}
-
-impl PartialEq for Logbook {
+impl PartialEq for LogbookHandle {
     fn eq(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.0, &other.0)
     }
 }
 
-impl Entry {
-    fn precedes(&self, moment: Moment) -> bool {
-        self.event.at_ms < moment.at_ms || self.heard <= moment
-    }
-}
-
-impl Pages {
-    fn add(&mut self, event: &Event, heard: Moment) {
-        let Some(channel) = wording::channel(&event.kind) else { return };
-        let entries = &mut self.channels[channel as usize];
-        let repeated = entries.back().is_some_and(|last| channel == Channel::Log && last.event.kind == event.kind);
-        let before = if repeated { entries.pop_back().map_or(0, |last| last.times) } else { 0 };
-        if entries.len() == MOST_KEPT {
-            entries.pop_front();
-        }
-        self.count += 1;
-        entries.push_back(Entry { number: self.count, event: event.clone(), heard, times: before + 1 });
-    }
-}
-
 #[hook]
-pub(super) fn use_logbook() -> Logbook {
+pub(super) fn use_logbook() -> LogbookHandle {
     let sandbox = use_sandbox();
     let listening = use_memo((), |()| {
-        let logbook = Logbook::default();
-        let (pages, heard_from) = (logbook.0.clone(), sandbox.clone());
+        let logbook = LogbookHandle::default();
+        let (book, heard_from) = (logbook.0.clone(), sandbox.clone());
         let subscription = sandbox.subscribe(move |update| match update {
             Update::Frame(events) if !heard_from.is_in_past() => {
                 let heard = heard_from.shown().moment();
-                events.iter().for_each(|event| pages.borrow_mut().add(event, heard));
+                events.iter().for_each(|event| book.borrow_mut().add(event, heard));
             }
             Update::Frame(_) | Update::Jump => {}
-            Update::Fork(moment) => pages
-                .borrow_mut()
-                .channels
-                .iter_mut()
-                .for_each(|entries| entries.retain(|entry| entry.precedes(moment))),
-            Update::NewHistory => drop(pages.take()),
+            Update::Fork(moment) => book.borrow_mut().discard_after(moment),
+            Update::NewHistory => drop(book.take()),
         });
         (logbook, subscription)
     });
@@ -90,26 +42,17 @@ pub(super) fn use_logbook() -> Logbook {
 }
 
 #[derive(PartialEq, Properties)]
-pub(super) struct Props {
-    pub logbook: Logbook,
+pub(super) struct LogProps {
+    pub logbook: LogbookHandle,
 }
 
 #[component]
-pub(super) fn Log(Props { logbook }: &Props) -> Html {
+pub(super) fn Log(LogProps { logbook }: &LogProps) -> Html {
     let (shown, filter, with_messages, render) =
         (use_live(), use_state(String::new), use_state(|| false), use_force_update());
-    let pages = logbook.0.borrow();
-    let mut entries: Vec<_> = pages.channels.iter().take(if *with_messages { 2 } else { 1 }).flatten().collect();
-    entries.retain(|entry| entry.precedes(shown.moment()));
-    entries.sort_by_key(|entry| std::cmp::Reverse(entry.number));
-    let wanted = filter.to_lowercase();
-    let lines = entries.iter().filter_map(|entry| Some((entry, wording::line(&shown, &entry.event.kind)?)));
-    let mut rows: Vec<_> = lines
-        .filter(|(_, line)| matches(line, &wanted))
-        .take(MOST_SHOWN)
-        .map(|(entry, line)| row(entry, line))
-        .collect();
-    rows.reverse();
+    let book = logbook.0.borrow();
+    let lines = book.lines(&shown, *with_messages, &filter);
+    let rows: Vec<_> = lines.into_iter().map(|(entry, line)| row(entry, line)).collect();
     let oninput = {
         let filter = filter.setter();
         move |event: InputEvent| filter.set(typed(&event))
@@ -125,7 +68,7 @@ pub(super) fn Log(Props { logbook }: &Props) -> Html {
             render.force_update();
         }
     };
-    let nothing = match (entries.is_empty(), *with_messages) {
+    let nothing = match (book.entries(shown.moment(), *with_messages).next().is_none(), *with_messages) {
         (false, _) => "No line matches the filter.",
         (true, false) => "Nothing is logged yet. Crash a server, or turn on message events.",
         (true, true) => "Nothing has happened yet.",
@@ -146,26 +89,13 @@ pub(super) fn Log(Props { logbook }: &Props) -> Html {
     }
 }
 
-/// Every word of the filter is somewhere in the line.
-fn matches(line: &Line, filter: &str) -> bool {
-    let all = || {
-        format!("{} {} {} {}", severity_word(line.severity), line.source, line.code.unwrap_or_default(), line.text)
-            .to_lowercase()
-    };
-    filter.split_whitespace().all(|word| all().contains(word))
-}
-
-fn severity_word(severity: Option<Severity>) -> &'static str {
-    severity.map_or("", |severity| ["Info", "Warning", "Error"][severity as usize])
-}
-
-fn row(entry: &Entry, line: Line) -> Html {
+fn row(entry: &LogbookEntry, line: LogbookLine) -> Html {
     let (whole, fraction) = clock_parts(entry.event.at_ms);
     html! {
         <div key={entry.number} class="log-line">
             <span class="muted number">{whole}{fraction}</span>
-            <span>if let Some(severity) = line.severity { <Badge tone={Tone::from(severity)}>{severity_word(line.severity)}</Badge> }</span>
-            <strong class="clip" title={line.source.clone()}>{line.source}</strong>
+            <span>if let Some(severity) = line.severity { <Badge tone={Tone::from(severity)}>{line.severity_word()}</Badge> }</span>
+            <strong class="clip" title={line.source.clone()}>{&line.source}</strong>
             <span>
                 {with_links(&line.text)}if let Some(code) = line.code { {" "}<span class="rule">{code}</span> }
                 if entry.times > 1 { {" "}<Badge>{grouped(entry.times)}{" times"}</Badge> }

@@ -6,7 +6,6 @@ mod script;
 mod step_form;
 mod timeline;
 mod transport;
-mod wording;
 
 use yew::prelude::*;
 
@@ -14,25 +13,25 @@ use super::charts::RunCharts;
 use super::hands_on::{HandsOnPanel, use_selected_client};
 use super::widgets::{Button, Glyph, IconButton, Look, Tabs};
 use ledger::LedgerLine;
-use log::{Log, Logbook, use_logbook};
+use log::{Log, LogbookHandle, use_logbook};
 use script::Script;
 use timeline::Timeline;
 pub(crate) use transport::clock_parts;
 use transport::{ChaosSwitch, Transport};
 
 /// One tab of the drawer. A new one needs only a line in `PANELS`.
-struct Panel {
+struct Drawer {
     name: &'static str,
-    view: fn(&Logbook) -> Html,
+    view: fn(&LogbookHandle) -> Html,
 }
 
 const HANDS_ON: &str = "Hands-on";
 
-const PANELS: &[Panel] = &[
-    Panel { name: HANDS_ON, view: |_| html! { <HandsOnPanel /> } },
-    Panel { name: "Charts", view: |_| html! { <RunCharts /> } },
-    Panel { name: "Log", view: |logbook| html! { <Log logbook={logbook.clone()} /> } },
-    Panel { name: "Script", view: |_| html! { <Script /> } },
+const PANELS: &[Drawer] = &[
+    Drawer { name: HANDS_ON, view: |_| html! { <HandsOnPanel /> } },
+    Drawer { name: "Charts", view: |_| html! { <RunCharts /> } },
+    Drawer { name: "Log", view: |logbook| html! { <Log logbook={logbook.clone()} /> } },
+    Drawer { name: "Script", view: |_| html! { <Script /> } },
 ];
 
 #[component]

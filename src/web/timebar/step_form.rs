@@ -20,12 +20,12 @@ const AT: Attribute =
 const LEAD_MS: u64 = 10_000;
 
 #[derive(PartialEq, Properties)]
-pub(super) struct Props {
+pub(super) struct StepFormProps {
     pub onclose: Callback<()>,
 }
 
 #[component]
-pub(super) fn StepForm(Props { onclose }: &Props) -> Html {
+pub(super) fn StepForm(StepFormProps { onclose }: &StepFormProps) -> Html {
     let (sandbox, shown, id) = (use_sandbox(), use_model(), use_id());
     let at_ms = use_state(|| Some(shown.now_ms().next_multiple_of(1000) + LEAD_MS));
     let (command, refusal) = (use_state(|| blank(Verb::Crash)), use_state(|| None));

@@ -1,6 +1,5 @@
 //! The left panel: the domain tree and the JNDI tree.
 
-mod nodes;
 mod view;
 
 use std::rc::Rc;
@@ -11,16 +10,16 @@ use super::builder::{CLIENTS, ENVIRONMENT, MODULE_RESOURCES, SERVICES, Task, use
 use super::sandbox::use_model;
 use super::widgets::{Glyph, Look, Menu, MenuItem, Tabs, grouped, typed};
 use jms_sandbox_core::domain::Topology;
-use nodes::Node;
+use jms_sandbox_web::tree::{self, TreeNode};
 use view::Tree;
 
 /// With more resources than this, the panel offers a filter.
 const FEW_RESOURCES: usize = 30;
 const MOST_MATCHES: usize = 100;
 
-struct Shape(Rc<Topology>);
+struct SameTopology(Rc<Topology>);
 
-impl PartialEq for Shape {
+impl PartialEq for SameTopology {
     fn eq(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.0, &other.0)
     }
@@ -34,12 +33,13 @@ pub(crate) fn Navigator() -> Html {
         move |_| filter.set(String::new())
     });
     // An edit gives a new topology, and nothing else changes the trees.
-    let all = use_memo((*tab, Shape(shown.topology().clone())), |(tab, Shape(topology))| -> Rc<[Node]> {
-        if *tab == 0 { nodes::domain(&shown) } else { nodes::jndi(topology) }.into()
-    });
+    let all =
+        use_memo((*tab, SameTopology(shown.topology().clone())), |(tab, SameTopology(topology))| -> Rc<[TreeNode]> {
+            if *tab == 0 { tree::domain(&shown) } else { tree::jndi(topology) }.into()
+        });
     let (label, wanted, mut found) = (["Domain structure", "JNDI tree"][*tab], filter.trim().to_lowercase(), 0);
     let roots =
-        if wanted.is_empty() { (*all).clone() } else { nodes::matching(&all, &wanted, MOST_MATCHES, &mut found) };
+        if wanted.is_empty() { (*all).clone() } else { tree::matching(&all, &wanted, MOST_MATCHES, &mut found) };
     let onselect = {
         let tab = tab.setter();
         move |index| tab.set(index)

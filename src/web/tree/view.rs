@@ -7,18 +7,18 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
 use yew::prelude::*;
 
-use super::nodes::Node;
 use crate::builder::{Builder, Task, use_builder};
 use crate::sandbox::use_model;
 use crate::selection::{Selection, use_selection};
 use crate::widgets::{Glyph, Icon, Menu, Tone, grouped};
 use jms_sandbox_core::domain::{Kind, Model, Severity, Topology};
+use jms_sandbox_web::tree::TreeNode;
 
 /// A longer list shows this many at a time.
 const PAGE: usize = 100;
 
 /// A node in view.
-struct Row {
+struct TreeRow {
     /// The titles from the root down, which identify it across edits.
     path: String,
     depth: usize,
@@ -26,7 +26,7 @@ struct Row {
     open: Option<bool>,
     selected: bool,
     /// Closed, it takes on its children's findings.
-    node: Node,
+    node: TreeNode,
     hidden_count: usize,
     /// For the row that ends a page: the path of the list that it lengthens.
     lengthens: Option<String>,
@@ -35,7 +35,7 @@ struct Row {
 #[derive(PartialEq, Properties)]
 pub(super) struct TreeProps {
     pub label: &'static str,
-    pub roots: Rc<[Node]>,
+    pub roots: Rc<[TreeNode]>,
     pub all_open: bool,
 }
 
@@ -45,7 +45,7 @@ pub(super) fn Tree(props: &TreeProps) -> Html {
     let folds = use_state(BTreeMap::<String, bool>::new);
     let pages = use_state(BTreeMap::<String, usize>::new);
     let focused = use_state_eq(|| None::<String>);
-    let mut layout = Layout {
+    let mut layout = TreeRows {
         folds: &folds,
         pages: &pages,
         all_open: props.all_open,
@@ -56,8 +56,8 @@ pub(super) fn Tree(props: &TreeProps) -> Html {
         to_selected: vec![],
     };
     layout.add(&props.roots, "", 0, true);
-    let Layout { rows, to_selected, .. } = layout;
-    let rows: Rc<[Row]> = rows.into();
+    let TreeRows { rows, to_selected, .. } = layout;
+    let rows: Rc<[TreeRow]> = rows.into();
 
     use_effect_with(to_selected, {
         let folds = folds.clone();
@@ -77,7 +77,7 @@ pub(super) fn Tree(props: &TreeProps) -> Html {
     let toggle = {
         let (rows, folds) = (rows.clone(), folds.clone());
         Callback::from(move |index: usize| {
-            let Row { path, open, .. } = &rows[index];
+            let TreeRow { path, open, .. } = &rows[index];
             folds.set((*folds).clone().into_iter().chain(open.map(|open| (path.clone(), !open))).collect());
         })
     };
@@ -134,7 +134,7 @@ pub(super) fn Tree(props: &TreeProps) -> Html {
                 role="treeitem"
                 class={classes!("tree-row", (row.depth == 0).then_some("heading"))}
                 style={format!("--depth:{}", row.depth.saturating_sub(1))}
-                aria-label={&row.node.title}
+                aria-label={row.node.title.clone()}
                 aria-level={(row.depth + 1).to_string()}
                 aria-expanded={row.open.map(|open| open.to_string())}
                 aria-selected={row.selected.to_string()}
@@ -153,12 +153,12 @@ pub(super) fn Tree(props: &TreeProps) -> Html {
     html! { <div ref={list.clone()} class="tree" role="tree" aria-label={props.label}>{for items}</div> }
 }
 
-fn contents(Row { node, hidden_count, .. }: &Row, builder: &Builder, tab_stop: bool) -> Html {
+fn contents(TreeRow { node, hidden_count, lengthens, .. }: &TreeRow, builder: &Builder, tab_stop: bool) -> Html {
     html! {
         <>
-            if let Some(glyph) = node.glyph { <Icon {glyph} /> }
-            <span class="clip" title={&node.title}>{&node.text}</span>
-            <span class="tree-detail clip">if node.glyph.is_none() && *hidden_count > 0 { {hidden_count} } else { {&node.detail} }</span>
+            if let Some(glyph) = node.kind.map(Glyph::Of).or(lengthens.as_ref().map(|_| Glyph::More)) { <Icon {glyph} /> }
+            <span class="clip" title={node.title.clone()}>{&*node.text}</span>
+            <span class="tree-detail clip">if node.kind.is_none() && *hidden_count > 0 { {hidden_count} } else { {&node.detail} }</span>
             if let Some(severity) = node.severity {
                 <span class={classes!("tree-finding", Tone::from(severity).class())} title={severity_words(severity)}><Icon glyph={Tone::from(severity).glyph()} /></span>
             }
@@ -191,7 +191,7 @@ fn open_menu(event: MouseEvent) {
 }
 
 /// Flattens the nodes that are in view into rows.
-struct Layout<'a> {
+struct TreeRows<'a> {
     folds: &'a BTreeMap<String, bool>,
     /// How many pages of a long list are in view, where that is more than one.
     pages: &'a BTreeMap<String, usize>,
@@ -199,13 +199,13 @@ struct Layout<'a> {
     selection: &'a Selection,
     model: &'a Model,
     topology: &'a Topology,
-    rows: Vec<Row>,
+    rows: Vec<TreeRow>,
     /// The paths of the nodes that the selected one lies within.
     to_selected: Vec<String>,
 }
 
-impl Layout<'_> {
-    fn add(&mut self, nodes: &[Node], parent: &str, depth: usize, in_view: bool) {
+impl TreeRows<'_> {
+    fn add(&mut self, nodes: &[TreeNode], parent: &str, depth: usize, in_view: bool) {
         let mut left_out = 0;
         let length = self.pages.get(parent).unwrap_or(&1) * PAGE;
         for (index, node) in nodes.iter().enumerate() {
@@ -224,27 +224,34 @@ impl Layout<'_> {
             if in_view {
                 let (severity, hidden_count) =
                     if open { (node.severity, 0) } else { (node.worst_within(), node.children.len()) };
-                let (open, node) = ((!node.children.is_empty()).then_some(open), Node { severity, ..node.clone() });
-                self.rows.push(Row { path: path.clone(), depth, open, selected, node, hidden_count, lengthens: None });
+                let (open, node) = ((!node.children.is_empty()).then_some(open), TreeNode { severity, ..node.clone() });
+                self.rows.push(TreeRow {
+                    path: path.clone(),
+                    depth,
+                    open,
+                    selected,
+                    node,
+                    hidden_count,
+                    lengthens: None,
+                });
             }
             self.add(&node.children, &path, depth + 1, in_view && open);
             self.to_selected.extend(holds_selected.then_some(path));
         }
         if in_view && left_out > 0 {
-            let text = AttrValue::from(format!("Show more ({})", grouped(left_out)));
-            let node = Node { title: text.clone(), text, glyph: Some(Glyph::More), ..Node::default() };
+            let text = Rc::<str>::from(format!("Show more ({})", grouped(left_out)));
+            let node = TreeNode { title: text.clone(), text, ..TreeNode::default() };
             let (path, lengthens) = (format!("{parent}\n"), Some(parent.to_owned()));
-            self.rows.push(Row { path, depth, open: None, selected: false, node, hidden_count: 0, lengthens });
+            self.rows.push(TreeRow { path, depth, open: None, selected: false, node, hidden_count: 0, lengthens });
         }
     }
 
-    fn holds_selected(&self, node: &Node) -> bool {
+    fn holds_selected(&self, node: &TreeNode) -> bool {
         node.children.iter().any(|child| self.is_selected(child) || self.holds_selected(child))
     }
 
-    fn is_selected(&self, node: &Node) -> bool {
-        let is_dynamic_server =
-            matches!(*self.selection, Selection::Server(_)) && node.glyph == Some(Glyph::Of(Kind::Cluster));
+    fn is_selected(&self, node: &TreeNode) -> bool {
+        let is_dynamic_server = matches!(*self.selection, Selection::Server(_)) && node.kind == Some(Kind::Cluster);
         let configures_it = node.edits.is_some() && node.edits.as_ref() == self.selection.resource(self.topology);
         (node.selects != Selection::None && node.selects == *self.selection) || (configures_it && !is_dynamic_server)
     }

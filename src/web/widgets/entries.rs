@@ -10,7 +10,7 @@ use jms_sandbox_core::scenario::properties;
 const PROPERTY_TYPES: [&str; 8] = ["String", "int", "long", "double", "float", "boolean", "short", "byte"];
 
 #[derive(Clone, PartialEq)]
-struct Row {
+struct EntryRow {
     name: String,
     /// Its Java type, for a message property.
     ty: String,
@@ -46,7 +46,7 @@ pub(crate) fn Entries(props: &EntriesProps) -> Html {
     let commit = {
         let (rows, mistake, onchange, old) =
             (rows.setter(), mistake.setter(), props.onchange.clone(), props.value.clone());
-        Callback::from(move |edited: Vec<Row>| {
+        Callback::from(move |edited: Vec<EntryRow>| {
             let value = value_of(attribute, &edited);
             rows.set(edited);
             mistake.set(value.as_ref().err().cloned());
@@ -57,8 +57,8 @@ pub(crate) fn Entries(props: &EntriesProps) -> Html {
     };
     let is_typed = attribute.ty == Type::Properties;
     let offered = format!("{}-names", props.id);
-    let row = |(index, row): (usize, &Row)| {
-        let with = |part: fn(&mut Row) -> &mut String| {
+    let row = |(index, row): (usize, &EntryRow)| {
+        let with = |part: fn(&mut EntryRow) -> &mut String| {
             let rows = (*rows).clone();
             move |text: String| {
                 let mut rows = rows.clone();
@@ -66,7 +66,7 @@ pub(crate) fn Entries(props: &EntriesProps) -> Html {
                 rows
             }
         };
-        let input = |label: &str, value: &str, list: Option<String>, part: fn(&mut Row) -> &mut String| {
+        let input = |label: &str, value: &str, list: Option<String>, part: fn(&mut EntryRow) -> &mut String| {
             let (while_typing, when_done, rows) = (with(part), with(part), rows.setter());
             html! {
                 <input
@@ -102,7 +102,7 @@ pub(crate) fn Entries(props: &EntriesProps) -> Html {
     };
     let add = {
         let rows = rows.clone();
-        let blank = Row { name: String::new(), ty: PROPERTY_TYPES[0].to_owned(), text: String::new() };
+        let blank = EntryRow { name: String::new(), ty: PROPERTY_TYPES[0].to_owned(), text: String::new() };
         move |()| rows.set(rows.iter().chain([&blank]).cloned().collect())
     };
     html! {
@@ -117,17 +117,17 @@ pub(crate) fn Entries(props: &EntriesProps) -> Html {
     }
 }
 
-fn rows_of(attribute: &Attribute, value: Option<&Value>) -> Vec<Row> {
+fn rows_of(attribute: &Attribute, value: Option<&Value>) -> Vec<EntryRow> {
     let Some(value) = value else { return Vec::new() };
     if attribute.ty != Type::Properties {
         let entries = value.as_object().into_iter().flatten();
         return entries
-            .map(|(name, entry)| Row { name: name.clone(), ty: String::new(), text: plain_text(entry) })
+            .map(|(name, entry)| EntryRow { name: name.clone(), ty: String::new(), text: plain_text(entry) })
             .collect();
     }
     let mut rows = Vec::new();
     for (name, values) in properties::read(value).unwrap_or_default() {
-        rows.extend(values.iter().map(|value| Row {
+        rows.extend(values.iter().map(|value| EntryRow {
             name: name.to_string(),
             ty: value.value_type().java_name().to_owned(),
             text: value.to_string(),
@@ -142,9 +142,9 @@ pub(super) fn plain_text(value: &Value) -> String {
 }
 
 /// Rows that are not filled in yet are left out. No rows at all is null.
-fn value_of(attribute: &Attribute, rows: &[Row]) -> Result<Value, String> {
+fn value_of(attribute: &Attribute, rows: &[EntryRow]) -> Result<Value, String> {
     let mut entries = Map::new();
-    for Row { name, ty, text } in rows {
+    for EntryRow { name, ty, text } in rows {
         let (name, is_property) = (name.trim(), attribute.ty == Type::Properties);
         if name.is_empty() || (text.trim().is_empty() && !(is_property && ty == "String")) {
             continue;

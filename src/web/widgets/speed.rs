@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use super::{Choice, Select};
-use crate::sandbox::Speed;
+use jms_sandbox_web::player::Speed;
 
 const FACTORS: [f64; 9] = [0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 10.0, 30.0, 100.0];
 const MAX: &str = "max";

@@ -4,18 +4,19 @@ use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use crate::compare::ReadyMadeCards;
-use crate::sandbox::{taken_by, use_model, use_sandbox};
+use crate::sandbox::{use_model, use_sandbox};
 use crate::widgets::{Dialog, Field, TextBox, confirm_buttons, use_id};
 use jms_sandbox::EXAMPLES;
 use jms_sandbox_core::scenario::{Example, Scenario};
+use jms_sandbox_web::workspace::taken_by;
 
 #[derive(PartialEq, Properties)]
-pub(super) struct Props {
+pub(super) struct ExamplesDialogProps {
     pub onclose: Callback<()>,
 }
 
 #[component]
-pub(super) fn ExamplesDialog(Props { onclose }: &Props) -> Html {
+pub(super) fn ExamplesDialog(ExamplesDialogProps { onclose }: &ExamplesDialogProps) -> Html {
     let sandbox = use_sandbox();
     let card = |example: &'static Example| {
         let (sandbox, Scenario { name, description, .. }) = (sandbox.clone(), example.scenario());
@@ -40,7 +41,7 @@ pub(super) fn ExamplesDialog(Props { onclose }: &Props) -> Html {
 }
 
 #[component]
-pub(super) fn RenameDialog(Props { onclose }: &Props) -> Html {
+pub(super) fn RenameDialog(ExamplesDialogProps { onclose }: &ExamplesDialogProps) -> Html {
     let (sandbox, shown, id) = (use_sandbox(), use_model(), use_id());
     let name = use_state(|| shown.scenario().name.clone());
     let taken = use_state(|| None);

@@ -12,17 +12,18 @@ pub(crate) use saving::SavingBanner;
 
 use super::files;
 use super::interop::{ExportDialog, Importer};
-use super::sandbox::{Parked, Question, Sandbox, Saving, use_controls, use_model, workspace_name};
-use super::storage::Listing;
+use super::sandbox::{Question, Sandbox, use_controls, use_model};
 use super::widgets::{Button, Glyph, Look, Menu, MenuItem, counted};
 use backup::BackupItems;
 use dialogs::{ExamplesDialog, RenameDialog};
 use jms_sandbox_core::scenario::Scenario;
+use jms_sandbox_web::saver::Saving;
+use jms_sandbox_web::workspace::{InMemory, Listing, workspace_name};
 use open_file::FileOpener;
 use saving::SavingMark;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Open {
+enum WorkspaceDialog {
     Examples,
     Export,
     Rename,
@@ -54,7 +55,7 @@ pub(crate) fn Workspaces() -> Html {
             sandbox.request_persistence();
         }
     });
-    let show = |open: Option<Open>| {
+    let show = |open: Option<WorkspaceDialog>| {
         let dialog = dialog.setter();
         Callback::from(move |()| dialog.set(open))
     };
@@ -63,7 +64,7 @@ pub(crate) fn Workspaces() -> Html {
         move |()| action(&sandbox)
     };
     let export = {
-        let (sandbox, show) = (sandbox.clone(), show(Some(Open::Export)));
+        let (sandbox, show) = (sandbox.clone(), show(Some(WorkspaceDialog::Export)));
         move |()| {
             let show = show.clone();
             sandbox.in_real_domain(move |_| show.emit(()));
@@ -79,12 +80,12 @@ pub(crate) fn Workspaces() -> Html {
         <div class="workspaces" onfocusin={refresh.reform(drop)} onpointerenter={refresh.reform(drop)}>
             <Menu label="Workspace" caption={name} icon={Glyph::Folder}>
                 <MenuItem label="New empty workspace" icon={Glyph::Plus} onclick={call(|sandbox| sandbox.create_workspace(Scenario::default(), true))} />
-                <MenuItem label="New from an example…" icon={Glyph::Book} onclick={show(Some(Open::Examples))} />
+                <MenuItem label="New from an example…" icon={Glyph::Book} onclick={show(Some(WorkspaceDialog::Examples))} />
                 <MenuItem label="Open a scenario file…" icon={Glyph::Upload} onclick={pick_file} />
                 <hr />
                 <MenuItem label="Save as YAML" icon={Glyph::Download} onclick={call(save)} />
                 <MenuItem label="Export for WebLogic…" icon={Glyph::Download} onclick={export} />
-                <MenuItem label="Rename…" icon={Glyph::Edit} onclick={show(Some(Open::Rename))} />
+                <MenuItem label="Rename…" icon={Glyph::Edit} onclick={show(Some(WorkspaceDialog::Rename))} />
                 if !sandbox.is_visiting() {
                     <MenuItem label="Duplicate" icon={Glyph::Copy} onclick={call(Sandbox::duplicate_workspace)} />
                 }
@@ -107,13 +108,13 @@ pub(crate) fn Workspaces() -> Html {
                     {for listings.iter().filter(|listing| listing.id != id).map(|listing| listed(&sandbox, listing))}
                 }
             </Menu>
-            <Button label="Examples" icon={Glyph::Book} look={Look::Quiet} onclick={show(Some(Open::Examples))} />
+            <Button label="Examples" icon={Glyph::Book} look={Look::Quiet} onclick={show(Some(WorkspaceDialog::Examples))} />
             <Importer />
             <SavingMark />
             <FileOpener {picker} />
-            if *dialog == Some(Open::Examples) { <ExamplesDialog onclose={show(None)} /> }
-            if *dialog == Some(Open::Export) { <ExportDialog onclose={show(None)} /> }
-            if *dialog == Some(Open::Rename) { <RenameDialog onclose={show(None)} /> }
+            if *dialog == Some(WorkspaceDialog::Examples) { <ExamplesDialog onclose={show(None)} /> }
+            if *dialog == Some(WorkspaceDialog::Export) { <ExportDialog onclose={show(None)} /> }
+            if *dialog == Some(WorkspaceDialog::Rename) { <RenameDialog onclose={show(None)} /> }
         </div>
     }
 }
@@ -124,10 +125,10 @@ fn listed(sandbox: &Sandbox, listing: &Listing) -> Html {
         let (sandbox, id) = (sandbox.clone(), id.clone());
         move |()| ask_to_delete(&sandbox, id.clone(), "the unreadable workspace")
     };
-    let hint = sandbox.parked(&id).map(|parked| match parked {
-        Parked::Visit => AttrValue::from("A visit, not saved"),
-        Parked::Unsaved => "Not saved".into(),
-        Parked::Unstored(count) => format!("Still open, with {}", counted(count, "unstored message")).into(),
+    let hint = sandbox.held_in_memory(&id).map(|held| match held {
+        InMemory::Visit => AttrValue::from("A visit, not saved"),
+        InMemory::Unsaved => "Not saved".into(),
+        InMemory::Unstored(count) => format!("Still open, with {}", counted(count, "unstored message")).into(),
     });
     let onclick = Callback::from(move |()| sandbox.open_workspace(id.clone()));
     match &listing.name {

@@ -28,13 +28,13 @@ struct Refused {
 }
 
 #[derive(PartialEq, Properties)]
-pub(super) struct Props {
+pub(super) struct FileOpenerProps {
     /// Becomes the hidden file input: a click on it opens the picker.
     pub picker: NodeRef,
 }
 
 #[component]
-pub(super) fn FileOpener(Props { picker }: &Props) -> Html {
+pub(super) fn FileOpener(FileOpenerProps { picker }: &FileOpenerProps) -> Html {
     let (sandbox, refused, open_lesson) = (use_sandbox(), use_state(|| None), use_lesson_opener());
     let open = use_callback(refused.setter(), move |files: Option<FileList>, refused| {
         let Some(files) = files else { return };

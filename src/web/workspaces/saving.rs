@@ -3,9 +3,10 @@
 use yew::prelude::*;
 
 use super::save;
-use crate::sandbox::{Sandbox, Saving, use_controls};
-use crate::storage::{OtherTab, StorageError};
+use crate::sandbox::{Sandbox, use_controls};
+use crate::storage::OtherTab;
 use crate::widgets::{Badge, Button, Glyph, Icon, Tone};
+use jms_sandbox_web::saver::{Saving, StorageError};
 
 pub(super) const EVICTION: &str =
     "This browser may delete what is saved here when disk space runs short, or after days without use.";
@@ -48,7 +49,7 @@ pub(crate) fn SavingBanner() -> Html {
                 <Icon glyph={Glyph::Info} />
                 <p class="grow"><strong>{what}</strong>{means}</p>
                 {button("Keep as a workspace", Sandbox::keep_visit)}
-                {button(if sandbox.has_home() { "Go back" } else { "Go to my workspaces" }, Sandbox::leave_visit)}
+                {button(if sandbox.home_id().is_some() { "Go back" } else { "Go to my workspaces" }, Sandbox::leave_visit)}
             </div>
         };
     }

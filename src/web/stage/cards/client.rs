@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::parts::{Remark, remark};
-use super::{Identity, Source};
+use super::{CardIdentity, CardSource};
 use crate::selection::Selection;
 use crate::stage::layout::{CONSUMER_PORT, ClientKey, ClientOutline, ROW};
 use crate::stage::text::{bytes, count};
@@ -38,7 +38,7 @@ pub(super) struct Pipeline {
 
 /// The beans of one server that listen to one member (MDB-2).
 #[derive(Debug, PartialEq)]
-pub(super) struct Pool {
+pub(super) struct PoolRow {
     pub place: (ServerId, MemberId),
     pub server: Rc<str>,
     pub member: Rc<str>,
@@ -52,7 +52,7 @@ pub(crate) struct ClientCard {
     pub ties: Vec<Tie>,
     /// When false, its ties are those that it last had, or those that it is configured to have.
     pub is_connected: bool,
-    pub identity: Identity,
+    pub identity: CardIdentity,
     pub(super) name: Rc<str>,
     pub(super) host: String,
     pub(super) is_colocated: bool,
@@ -64,11 +64,11 @@ pub(crate) struct ClientCard {
     pub(super) notes: Vec<Remark>,
     pub(super) error: Option<String>,
     pub(super) pipeline: Pipeline,
-    pub(super) pools: Vec<Pool>,
+    pub(super) pools: Vec<PoolRow>,
 }
 
 impl ClientCard {
-    pub fn read(source: &Source, client: &ClientView, attachments: &[&Attachment], before: Option<&Self>) -> Self {
+    pub fn read(source: &CardSource, client: &ClientView, attachments: &[&Attachment], before: Option<&Self>) -> Self {
         let resource = ResourceKey::new(client.kind, &client.name);
         let configured = source.simulation.model().get(&resource).map(|resource| &resource.attributes);
         let is_producer = client.kind == Kind::Producer;
@@ -152,7 +152,7 @@ impl ClientCard {
     }
 }
 
-fn ties(source: &Source, attachments: &[&Attachment]) -> Vec<Tie> {
+fn ties(source: &CardSource, attachments: &[&Attachment]) -> Vec<Tie> {
     let mut ties: Vec<Tie> = Vec::new();
     for attachment in attachments {
         let members = match (attachment.member, attachment.address) {
@@ -176,7 +176,7 @@ fn ties(source: &Source, attachments: &[&Attachment]) -> Vec<Tie> {
 }
 
 /// Where a client will connect, as far as its attributes settle that.
-fn intended_tie(source: &Source, values: &Attributes, is_producer: bool) -> Option<Tie> {
+fn intended_tie(source: &CardSource, values: &Attributes, is_producer: bool) -> Option<Tie> {
     let topology = source.topology;
     let server = topology.servers.find(values.text(&attribute::SERVER)?)?;
     let names = &topology.scopes[topology.servers[server].scope].jndi;
@@ -189,7 +189,7 @@ fn intended_tie(source: &Source, values: &Attributes, is_producer: bool) -> Opti
     Some(Tie { receives: !is_producer, server, members, backlog_key: None, is_pinned: false })
 }
 
-fn pools(source: &Source, attachments: &[&Attachment]) -> Vec<Pool> {
+fn pools(source: &CardSource, attachments: &[&Attachment]) -> Vec<PoolRow> {
     // In the order in which their members stand, so that the lines do not cross.
     let host_of = |member| source.service_view(source.member(member).jms_server).map(|view| view.host);
     let mut pools = BTreeMap::<_, (u64, u64)>::new();
@@ -200,7 +200,7 @@ fn pools(source: &Source, attachments: &[&Attachment]) -> Vec<Pool> {
             *beans += 1;
         }
     }
-    let pool = |((_, member, server), (busy, beans))| Pool {
+    let pool = |((_, member, server), (busy, beans))| PoolRow {
         place: (server, member),
         server: source.deployed.servers[server].name.clone(),
         member: source.member(member).name.clone(),
@@ -212,11 +212,11 @@ fn pools(source: &Source, attachments: &[&Attachment]) -> Vec<Pool> {
 
 /// A stable word for tests, and the words on the card.
 fn status(
-    source: &Source,
+    source: &CardSource,
     client: &ClientView,
     own: &[&Attachment],
     pipeline: &Pipeline,
-    pools: &[Pool],
+    pools: &[PoolRow],
 ) -> (&'static str, Remark) {
     let plain = |state, tone| (state, remark(tone, state));
     let cap = own.iter().find_map(|attachment| attachment.flow_cap);

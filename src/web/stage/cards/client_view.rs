@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use super::client::{LINE, Pipeline, Pool};
+use super::client::{LINE, Pipeline, PoolRow};
 use super::parts::{icon, label, label_before, px};
 use super::{CardProps, ClientCard};
 use crate::stage::layout::{CLIENT_WIDTH, CONSUMER_PORT, ROW, Rect};
@@ -115,7 +115,7 @@ fn pipeline(pipeline: &Pipeline) -> Html {
     }
 }
 
-fn pool(pool: &Pool, middle: f64) -> Html {
+fn pool(pool: &PoolRow, middle: f64) -> Html {
     let busy = format!("{}/{}", count(pool.busy), count(pool.beans));
     html! {
         <g data-pool={format!("{} {}", pool.server, pool.member)} data-busy={pool.busy.to_string()}>

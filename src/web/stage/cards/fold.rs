@@ -5,7 +5,7 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use super::parts::{RESTART_LINE, icon, label, label_before, plate, since_restart};
-use super::{CardProps, Emphasis, Identity, Source};
+use super::{CardIdentity, CardProps, CardSource, Emphasis};
 use crate::selection::Selection;
 use crate::stage::layout::{MemberOutline, Rect};
 use crate::stage::text::{Face, count};
@@ -17,7 +17,7 @@ pub(crate) struct FoldCard {
     pub service: JmsServerId,
     /// The member whose place in the layout it takes.
     pub stand_in: MemberId,
-    pub(super) identity: Identity,
+    pub(super) identity: CardIdentity,
     pub(super) running: bool,
     pub(super) current: u64,
     pub(super) pending: u64,
@@ -30,14 +30,14 @@ pub(crate) struct FoldCard {
 
 impl FoldCard {
     /// None without members. `are_more` says that others of the JMS server are drawn.
-    pub fn read(source: &Source, service: JmsServerId, members: &[MemberId], are_more: bool) -> Option<Self> {
+    pub fn read(source: &CardSource, service: JmsServerId, members: &[MemberId], are_more: bool) -> Option<Self> {
         let service_name = source.topology.jms_servers[service].name.clone();
         let title = counted(members.len() as u64, if are_more { "more destination" } else { "destination" });
         let fault = members.iter().find_map(|&id| source.faults.get(&source.member(id).resource));
         let mut card = Self {
             service,
             stand_in: *members.first()?,
-            identity: Identity {
+            identity: CardIdentity {
                 label: format!("{title} on {service_name}"),
                 selection: Selection::JmsServer(service),
                 emphasis: Emphasis::None,

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use super::parts::{Remark, icon, label, label_before, on_click, on_key, plate, px, remark};
-use super::{Action, CardProps, Emphasis, Identity, Source};
+use super::{CardIdentity, CardProps, CardSource, Emphasis, StageAction};
 use crate::selection::Selection;
 use crate::stage::layout::{CLUSTER_HEADER, LEFT_LANES, Rect, SERVER_HEADER, SERVICE_HEADER};
 use crate::stage::text::Face;
@@ -29,13 +29,13 @@ fn heading(kind: Kind, noun: &str, name: &str, face: Face, (x, y): (f64, f64), l
 #[derive(Debug, PartialEq)]
 pub(crate) struct ClusterCard {
     pub id: ScopeId,
-    pub(super) identity: Identity,
+    pub(super) identity: CardIdentity,
     name: Rc<str>,
     pub(super) state: String,
 }
 
 impl ClusterCard {
-    pub fn read(source: &Source, id: ScopeId) -> Self {
+    pub fn read(source: &CardSource, id: ScopeId) -> Self {
         let scope = &source.topology.scopes[id];
         let running = scope.servers.iter().filter(|&&id| source.server_state(id) == Some(ServerState::Running));
         let state = match scope.servers.iter().filter(|&&id| !source.topology.servers[id].is_removed).count() {
@@ -65,7 +65,7 @@ pub(crate) fn Cluster(CardProps { card, rect, act, .. }: &CardProps<ClusterCard>
 #[derive(Debug, PartialEq)]
 pub(crate) struct ServerCard {
     pub id: ServerId,
-    pub(super) identity: Identity,
+    pub(super) identity: CardIdentity,
     name: Rc<str>,
     /// None until the domain is deployed.
     state: Option<ServerState>,
@@ -73,7 +73,7 @@ pub(crate) struct ServerCard {
     is_empty: bool,
 }
 
-impl Source<'_> {
+impl CardSource<'_> {
     fn server_state(&self, id: ServerId) -> Option<ServerState> {
         self.deployed.servers.contains(id).then(|| self.simulation.engine().server_state(id))
     }
@@ -84,7 +84,7 @@ impl Source<'_> {
 }
 
 impl ServerCard {
-    pub fn read(source: &Source, id: ServerId, is_empty: bool) -> Self {
+    pub fn read(source: &CardSource, id: ServerId, is_empty: bool) -> Self {
         let server = &source.topology.servers[id];
         let mut identity =
             source.identity(format!("Server {}", server.name), &server.resource, Selection::Server(id), false);
@@ -141,7 +141,7 @@ pub(crate) fn Server(CardProps { card, rect, act, detailed }: &CardProps<ServerC
         let width = Face::Strong.width(caption) + 14.0;
         let place = Rect { x: right - width, y: 4.0, width, height: 19.0 };
         right -= width + 4.0;
-        let action = Action::Apply(command.clone());
+        let action = StageAction::Apply(command.clone());
         html! {
             <g class={classes!("stage-button", tone)} role="button" tabindex="0" aria-label={format!("{caption} {}", card.name)}
                 onclick={on_click(act, action.clone())} onkeydown={on_key(act, action)}>
@@ -172,7 +172,7 @@ pub(crate) fn Server(CardProps { card, rect, act, detailed }: &CardProps<ServerC
 #[derive(Debug, PartialEq)]
 pub(crate) struct ServiceCard {
     pub id: JmsServerId,
-    pub(super) identity: Identity,
+    pub(super) identity: CardIdentity,
     name: Rc<str>,
     kind: Kind,
     host: Rc<str>,
@@ -186,8 +186,8 @@ pub(crate) struct ServiceCard {
 }
 
 impl ServiceCard {
-    pub fn read(source: &Source, id: JmsServerId, host: ServerId, is_empty: bool, collapsed: Option<bool>) -> Self {
-        let Source { topology, .. } = source;
+    pub fn read(source: &CardSource, id: JmsServerId, host: ServerId, is_empty: bool, collapsed: Option<bool>) -> Self {
+        let CardSource { topology, .. } = source;
         let service = &topology.jms_servers[id];
         let placement = &topology.placements[service.placement];
         let store = service.store.as_ref().map(|name| ResourceKey::new(Kind::Store, name));
@@ -248,7 +248,7 @@ pub(crate) fn Service(CardProps { card, rect, act, detailed }: &CardProps<Servic
     let heading =
         heading(card.kind, if has_room { noun } else { "" }, &card.name, Face::Strong, (8.0, 15.0), store_x - 22.0);
     let switch = card.collapsed.map(|collapsed| {
-        let action = Action::Collapse(Some(card.id), !collapsed);
+        let action = StageAction::Collapse(Some(card.id), !collapsed);
         html! {
             <g class="fold-switch" role="button" tabindex="0" aria-expanded={(!collapsed).to_string()}
                 onclick={on_click(act, action.clone())} onkeydown={on_key(act, action)}>
@@ -286,13 +286,13 @@ pub(crate) fn Service(CardProps { card, rect, act, detailed }: &CardProps<Servic
 /// A resource that runs nowhere, or is not simulated.
 #[derive(Debug, PartialEq)]
 pub(crate) struct StrayCard {
-    pub(super) identity: Identity,
+    pub(super) identity: CardIdentity,
     resource: ResourceKey,
     pub(super) reason: String,
 }
 
 impl StrayCard {
-    pub fn read(source: &Source, resource: &ResourceKey, reason: &str) -> Self {
+    pub fn read(source: &CardSource, resource: &ResourceKey, reason: &str) -> Self {
         Self { identity: source.identity_of(resource, false), resource: resource.clone(), reason: reason.to_owned() }
     }
 }

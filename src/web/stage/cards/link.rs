@@ -5,7 +5,7 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use super::parts::{Remark, icon, label, remark};
-use super::{CardProps, Identity, MemberCard, Source};
+use super::{CardIdentity, CardProps, CardSource, MemberCard};
 use crate::stage::text::{Face, seconds_until};
 use crate::widgets::Glyph;
 use jms_sandbox_core::domain::{Kind, LinkId};
@@ -14,14 +14,14 @@ use jms_sandbox_core::domain::{Kind, LinkId};
 pub(crate) struct LinkCard {
     pub id: LinkId,
     pub is_up: bool,
-    pub(super) identity: Identity,
+    pub(super) identity: CardIdentity,
     name: Rc<str>,
     pub(super) state: Remark,
 }
 
 impl LinkCard {
-    pub fn read(source: &Source, id: LinkId, members: &[Rc<MemberCard>]) -> Self {
-        let Source { topology, simulation, .. } = source;
+    pub fn read(source: &CardSource, id: LinkId, members: &[Rc<MemberCard>]) -> Self {
+        let CardSource { topology, simulation, .. } = source;
         let link = &topology.links[id];
         let is_up = !source.deployed.links.contains(id) || simulation.engine().link_is_up(id);
         let retry = members.iter().filter(|member| member.link == Some(id)).filter_map(|member| member.retry_ms).min();

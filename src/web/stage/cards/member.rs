@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::parts::{RESTART_LINE, Remark, remark};
 use super::pile::{Pile, is_held, scale_for};
-use super::{Emphasis, Identity, Source};
+use super::{CardIdentity, CardSource, Emphasis};
 use crate::selection::Selection;
 use crate::stage::layout::{MEMBER_PORT, MemberOutline, ROW};
 use crate::stage::text::{bytes, count, seconds_until};
@@ -47,7 +47,7 @@ pub(crate) struct MemberCard {
     pub running: bool,
     pub link: Option<LinkId>,
     pub retry_ms: Option<u64>,
-    pub(super) identity: Identity,
+    pub(super) identity: CardIdentity,
     pub(super) name: Rc<str>,
     pub(super) kind: Kind,
     /// The colour that the members of one distributed destination share.
@@ -66,7 +66,7 @@ pub(crate) struct MemberCard {
 
 impl MemberCard {
     /// `is_tied` says that a selected client uses it.
-    pub fn read(source: &Source, id: MemberId, shows_per_jvm: bool, is_tied: bool, detailed: bool) -> Self {
+    pub fn read(source: &CardSource, id: MemberId, shows_per_jvm: bool, is_tied: bool, detailed: bool) -> Self {
         let engine = source.simulation.engine();
         let is_temporary = !source.topology.members.contains(id);
         let member = source.member(id);
@@ -166,14 +166,14 @@ impl MemberCard {
     }
 }
 
-impl Source<'_> {
+impl CardSource<'_> {
     /// Only the engine knows temporary destinations.
     pub fn member(&self, id: MemberId) -> &Member {
         &(if self.topology.members.contains(id) { self.topology } else { self.deployed }).members[id]
     }
 }
 
-fn backlog_rows(source: &Source, id: MemberId, view: &MemberView, first: &[MessageView]) -> Vec<BacklogRow> {
+fn backlog_rows(source: &CardSource, id: MemberId, view: &MemberView, first: &[MessageView]) -> Vec<BacklogRow> {
     let pile = |backlogs: &[&BacklogView]| {
         let own = first.iter().filter(|message| {
             !is_held(message) && backlogs.iter().any(|view| view.backlog_key == *message.backlog_key)
@@ -221,9 +221,9 @@ fn backlog_rows(source: &Source, id: MemberId, view: &MemberView, first: &[Messa
 }
 
 /// A setting keeps its chip whether or not it bites just now, so that the card keeps its height.
-fn chips(source: &Source, id: MemberId, view: &MemberView, per_jvm_candidate: Option<bool>) -> Vec<Chip> {
+fn chips(source: &CardSource, id: MemberId, view: &MemberView, per_jvm_candidate: Option<bool>) -> Vec<Chip> {
     let member = source.member(id);
-    let Source { deployed, simulation, .. } = source;
+    let CardSource { deployed, simulation, .. } = source;
     let mut chips: Vec<_> = quota_gauge(source, member, view).into_iter().collect();
     let mut add = |tone, text: String| chips.push(Chip { remark: remark(tone, text), fill: None });
     if member.has_failed {
@@ -269,7 +269,7 @@ fn chips(source: &Source, id: MemberId, view: &MemberView, per_jvm_candidate: Op
 }
 
 /// Whichever of the two limits is nearer.
-fn quota_gauge(source: &Source, member: &Member, view: &MemberView) -> Option<Chip> {
+fn quota_gauge(source: &CardSource, member: &Member, view: &MemberView) -> Option<Chip> {
     let (quota, used) = (&source.topology.quotas[member.quota], view.quota_used);
     let limits = [(used.bytes, quota.bytes_maximum, true), (used.messages, quota.messages_maximum, false)];
     let percent =

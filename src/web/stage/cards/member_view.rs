@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use super::member::{BacklogRow, Chip};
 use super::parts::{RESTART_LINE, icon, label, label_before, plate, since_restart};
-use super::{Action, CardProps, MemberCard};
+use super::{CardProps, MemberCard, StageAction};
 use crate::stage::layout::{MEMBER_PORT, MEMBER_WIDTH, ROW, Rect};
 use crate::stage::text::{Face, count};
 use jms_sandbox_core::plural::{counted, plural};
@@ -112,7 +112,7 @@ fn counters(card: &MemberCard, y: f64) -> Html {
     }
 }
 
-fn backlog_key(card: &MemberCard, row: &BacklogRow, middle: f64, act: &Callback<Action>) -> Html {
+fn backlog_key(card: &MemberCard, row: &BacklogRow, middle: f64, act: &Callback<StageAction>) -> Html {
     let tray = Rect { x: RIGHT - BACKLOG_TRAY, y: middle - 8.0, width: BACKLOG_TRAY, height: 16.0 };
     let (x, limit) = (LEFT + 18.0, tray.x - 4.0);
     let name = Face::Strong.fit(&row.name, (limit - x - Face::Fine.width(&row.traits) - 5.0).max(64.0));

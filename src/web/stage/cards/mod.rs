@@ -26,7 +26,7 @@ pub(crate) use member_view::Member;
 pub(crate) use parts::{icon, px};
 pub(crate) use table::tables;
 
-use super::export::Format;
+use super::export::PictureFormat;
 use super::layout::Rect;
 use super::motion::Traffic;
 use crate::selection::Selection;
@@ -35,14 +35,14 @@ use jms_sandbox_core::scenario::Command;
 use jms_sandbox_core::sim::Simulation;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Action {
+pub(crate) enum StageAction {
     Select(Selection),
     Apply(Command),
     /// One JMS server, or all.
     Collapse(Option<JmsServerId>, bool),
     Focus(Option<ResourceKey>),
     ShowTables(bool),
-    Save(Format),
+    Save(PictureFormat),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,7 +64,7 @@ impl Emphasis {
 
 /// What every box has.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Identity {
+pub(crate) struct CardIdentity {
     /// Its accessible name, which does not change while it runs.
     pub label: String,
     pub selection: Selection,
@@ -81,7 +81,7 @@ pub(crate) struct CardProps<T: PartialEq> {
     pub rect: Rect,
     /// Off when the view is too small to read; then only names, counts and piles are drawn.
     pub detailed: bool,
-    pub act: Callback<Action>,
+    pub act: Callback<StageAction>,
 }
 
 impl<T: PartialEq> PartialEq for CardProps<T> {
@@ -92,7 +92,7 @@ impl<T: PartialEq> PartialEq for CardProps<T> {
 }
 
 /// What cards are read from.
-pub(crate) struct Source<'a> {
+pub(crate) struct CardSource<'a> {
     pub simulation: &'a Simulation,
     pub topology: &'a Topology,
     /// What the engine runs. Things that only `topology` has have no live state.
@@ -102,7 +102,7 @@ pub(crate) struct Source<'a> {
     pub faults: BTreeMap<&'a ResourceKey, &'a str>,
 }
 
-impl<'a> Source<'a> {
+impl<'a> CardSource<'a> {
     pub fn new(simulation: &'a Simulation, selection: &'a Selection, traffic: &'a Traffic) -> Self {
         let errors = simulation.findings().iter().rev().filter(|finding| finding.severity == Severity::Error);
         let (topology, deployed) = (simulation.topology(), simulation.engine().topology());
@@ -115,10 +115,10 @@ impl<'a> Source<'a> {
         matches!(self.selection, Selection::Resource(key) if key == resource)
     }
 
-    fn identity(&self, label: String, resource: &ResourceKey, selection: Selection, related: bool) -> Identity {
+    fn identity(&self, label: String, resource: &ResourceKey, selection: Selection, related: bool) -> CardIdentity {
         let emphasis = Emphasis::of(*self.selection == selection || self.has_selected(resource), related);
         let is_stand_in = self.simulation.scenario().is_stand_in(resource);
-        Identity {
+        CardIdentity {
             label,
             selection,
             emphasis,
@@ -127,7 +127,7 @@ impl<'a> Source<'a> {
         }
     }
 
-    fn identity_of(&self, resource: &ResourceKey, related: bool) -> Identity {
+    fn identity_of(&self, resource: &ResourceKey, related: bool) -> CardIdentity {
         let label = format!("{} {}", resource.kind.label(), resource.name);
         self.identity(label, resource, Selection::Resource(resource.clone()), related)
     }

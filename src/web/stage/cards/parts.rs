@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use super::{Action, Emphasis, Identity};
+use super::{CardIdentity, Emphasis, StageAction};
 use crate::stage::layout::Rect;
 use crate::stage::text::{Face, count};
 use crate::widgets::Glyph;
@@ -12,16 +12,16 @@ pub(crate) fn px(length: f64) -> String {
 }
 
 /// The tones of `base.css`.
-pub(super) type Tone = &'static str;
+pub(super) type ToneClass = &'static str;
 
 /// A few words, in a colour that says how they matter.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Remark {
-    pub tone: Tone,
+    pub tone: ToneClass,
     pub text: String,
 }
 
-pub(super) fn remark(tone: Tone, text: impl Into<String>) -> Remark {
+pub(super) fn remark(tone: ToneClass, text: impl Into<String>) -> Remark {
     Remark { tone, text: text.into() }
 }
 
@@ -44,7 +44,7 @@ pub(super) fn plate(class: impl Into<Classes>, Rect { x, y, width, height }: Rec
     html! { <rect class={class.into()} x={px(x)} y={px(y)} width={px(width)} height={px(height)} /> }
 }
 
-pub(super) fn on_click(act: &Callback<Action>, action: Action) -> Callback<MouseEvent> {
+pub(super) fn on_click(act: &Callback<StageAction>, action: StageAction) -> Callback<MouseEvent> {
     act.reform(move |event: MouseEvent| {
         event.stop_propagation();
         action.clone()
@@ -52,7 +52,7 @@ pub(super) fn on_click(act: &Callback<Action>, action: Action) -> Callback<Mouse
 }
 
 /// Enter and Space, as on a button.
-pub(super) fn on_key(act: &Callback<Action>, action: Action) -> Callback<KeyboardEvent> {
+pub(super) fn on_key(act: &Callback<StageAction>, action: StageAction) -> Callback<KeyboardEvent> {
     let act = act.clone();
     Callback::from(move |event: KeyboardEvent| {
         if matches!(event.key().as_str(), "Enter" | " ") {
@@ -63,7 +63,7 @@ pub(super) fn on_key(act: &Callback<Action>, action: Action) -> Callback<Keyboar
     })
 }
 
-impl Identity {
+impl CardIdentity {
     pub(super) fn classes(&self, kind: &'static str) -> Classes {
         let emphasis = match self.emphasis {
             Emphasis::None => None,
@@ -78,12 +78,12 @@ impl Identity {
         if self.is_stand_in { "Stand-in" } else { usual }
     }
 
-    pub(super) fn on_click(&self, act: &Callback<Action>) -> Callback<MouseEvent> {
-        on_click(act, Action::Select(self.selection.clone()))
+    pub(super) fn on_click(&self, act: &Callback<StageAction>) -> Callback<MouseEvent> {
+        on_click(act, StageAction::Select(self.selection.clone()))
     }
 
     /// The box, and its button over the top `reach` units. `state` is the button's tooltip and description.
-    pub(super) fn frame(&self, rect: Rect, reach: f64, state: &str, act: &Callback<Action>) -> Html {
+    pub(super) fn frame(&self, rect: Rect, reach: f64, state: &str, act: &Callback<StageAction>) -> Html {
         let origin = if self.is_stand_in { ", a stand-in that the imported files do not declare" } else { "" };
         let tooltip = format!("{}{origin}\n{}", self.label, self.fault.as_deref().unwrap_or(state));
         html! {
@@ -93,7 +93,7 @@ impl Identity {
                     class="handle" width={px(rect.width)} height={px(reach)}
                     role="button" tabindex="0" aria-label={self.label.clone()}
                     aria-pressed={if self.emphasis == Emphasis::Selected { "true" } else { "false" }}
-                    onkeydown={on_key(act, Action::Select(self.selection.clone()))}
+                    onkeydown={on_key(act, StageAction::Select(self.selection.clone()))}
                 >
                     <title>{ tooltip }</title>
                 </rect>

@@ -2,12 +2,12 @@
 
 use yew::prelude::*;
 
-use super::Action;
+use super::StageAction;
 use super::parts::{label, label_before, on_click, on_key, plate, px};
 use crate::selection::Selection;
 use crate::stage::layout::Rect;
 use crate::stage::text::{Face, count};
-use crate::stage::token::Token;
+use crate::stage::token::{MessageToken, token_view};
 use jms_sandbox_core::domain::MemberId;
 use jms_sandbox_core::engine::{MessageState, MessageView};
 use jms_sandbox_core::jms::Message;
@@ -15,9 +15,9 @@ use jms_sandbox_core::jms::Message;
 const PITCH: f64 = 14.0;
 
 #[derive(Clone, Debug, PartialEq)]
-struct Item {
+struct PileItem {
     message: Message,
-    token: Token,
+    token: MessageToken,
     state: String,
     /// Its dot has not got here yet.
     due: bool,
@@ -26,7 +26,7 @@ struct Item {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Pile {
-    items: Vec<Item>,
+    items: Vec<PileItem>,
     slots: usize,
     pub rest: u64,
     /// The bar's: that of the message next to it.
@@ -41,27 +41,28 @@ pub(super) fn is_held(view: &MessageView) -> bool {
 
 impl Pile {
     /// `first` are some of the `total` messages. Those that sessions hold leave most slots to the waiting ones.
-    pub fn new(source: &super::Source, member: MemberId, first: &[&MessageView], total: u64, slots: usize) -> Self {
+    pub fn new(source: &super::CardSource, member: MemberId, first: &[&MessageView], total: u64, slots: usize) -> Self {
         let (held, others): (Vec<_>, Vec<_>) = first.iter().copied().partition(|view| is_held(view));
         let held_slots = (slots / 3).max(slots.saturating_sub(others.len()));
-        let item = |view: &MessageView| Item {
+        let item = |view: &MessageView| PileItem {
             message: view.message.clone(),
-            token: Token::resting(view),
+            token: MessageToken::resting(view),
             state: view.state_text(),
             due: source.traffic.is_due(view.message.id, member),
             selected: source.selection.message() == Some(view.message.id),
         };
         let items: Vec<_> = held.into_iter().take(held_slots).chain(others).take(slots).map(item).collect();
-        let token = items.last().map(|item| item.token).or_else(|| first.first().map(|view| Token::resting(view)));
-        let tone = token.unwrap_or(Token::WAITING).tone();
+        let token =
+            items.last().map(|item| item.token).or_else(|| first.first().map(|view| MessageToken::resting(view)));
+        let tone = token.unwrap_or(MessageToken::WAITING).tone();
         Self { rest: total.saturating_sub(items.len() as u64), tone, items, slots, scale: 1 }
     }
 
     /// The head of the pile is at the right, where consumers take from it.
-    pub fn view(&self, tray: Rect, member: MemberId, tabbable: bool, act: &Callback<Action>) -> Html {
+    pub fn view(&self, tray: Rect, member: MemberId, tabbable: bool, act: &Callback<StageAction>) -> Html {
         let middle = tray.centre().y;
         let items = self.items.iter().enumerate().map(|(index, item)| {
-            let action = Action::Select(Selection::Message(item.message.clone(), Some(member)));
+            let action = StageAction::Select(Selection::Message(item.message.clone(), Some(member)));
             let mode = if item.token.persistent { "persistent" } else { "non-persistent" };
             let name = format!("Message {}, {mode}, {}", item.message.id, item.state);
             html! {
@@ -71,7 +72,7 @@ impl Pile {
                     onclick={on_click(act, action.clone())} onkeydown={on_key(act, action)}>
                     <title>{ name }</title>
                     <rect x="-7" y="-8" width="14" height="16" />
-                    { item.token.view() }
+                    { token_view(item.token) }
                 </g>
             }
         });

@@ -3,27 +3,27 @@
 use yew::prelude::*;
 
 use super::parts::since_restart;
-use super::{Action, ClientCard, Emphasis, Identity, MemberCard, Source};
+use super::{CardIdentity, CardSource, ClientCard, Emphasis, MemberCard, StageAction};
 use crate::stage::picture::Picture;
 use crate::widgets::grouped;
 use jms_sandbox_core::domain::Kind;
 
-enum Cell {
+enum TableCell {
     Text(String),
     Number(u64),
 }
 
-type Row<'a> = (&'a Identity, Vec<Cell>);
+type TableRow<'a> = (&'a CardIdentity, Vec<TableCell>);
 
-fn joined<T: AsRef<str>>(parts: impl IntoIterator<Item = T>) -> Cell {
+fn joined<T: AsRef<str>>(parts: impl IntoIterator<Item = T>) -> TableCell {
     let parts: Vec<_> = parts.into_iter().filter(|part| !part.as_ref().is_empty()).collect();
-    Cell::Text(parts.iter().map(AsRef::as_ref).collect::<Vec<_>>().join("; "))
+    TableCell::Text(parts.iter().map(AsRef::as_ref).collect::<Vec<_>>().join("; "))
 }
 
-pub(crate) fn tables(source: &Source, picture: &Picture, act: &Callback<Action>) -> Html {
+pub(crate) fn tables(source: &CardSource, picture: &Picture, act: &Callback<StageAction>) -> Html {
     let members = picture.members.iter().map(|card| member_row(card));
     let folds = picture.folds.iter().map(|card| {
-        let counts = [card.current, card.pending, card.received, card.consumers].map(Cell::Number);
+        let counts = [card.current, card.pending, card.received, card.consumers].map(TableCell::Number);
         let notes = (!card.running)
             .then(|| "not running".to_owned())
             .into_iter()
@@ -42,7 +42,7 @@ pub(crate) fn tables(source: &Source, picture: &Picture, act: &Callback<Action>)
                 .flat_map(|(_, cards)| cards)
                 .map(|card| (&card.identity, card.identity.fault.as_ref().unwrap_or(&card.reason).clone())),
         );
-    let hosts = hosts.map(|(identity, state)| (identity, vec![Cell::Text(state)]));
+    let hosts = hosts.map(|(identity, state)| (identity, vec![TableCell::Text(state)]));
     html! {
         <div class="stage-tables" role="group" aria-label="The stage as tables" tabindex="0">
             { table("Destinations", &["Current", "Pending", "Received", "Consumers", "Notes"], members.chain(folds).collect(), act) }
@@ -56,7 +56,7 @@ fn restart_note(received: u64, received_in_run: u64) -> Option<String> {
     since_restart(received, received_in_run).map(|words| format!("{} received {words}", grouped(received)))
 }
 
-fn member_row(card: &MemberCard) -> Row<'_> {
+fn member_row(card: &MemberCard) -> TableRow<'_> {
     let statistics = &card.statistics;
     let counts =
         [statistics.current.messages, statistics.pending.messages, statistics.received.messages, statistics.consumers];
@@ -68,10 +68,10 @@ fn member_row(card: &MemberCard) -> Row<'_> {
         .chain(restart_note(statistics.received.messages, statistics.received_in_run))
         .chain(backlogs)
         .chain(card.chips.iter().map(|chip| chip.remark.text.clone()));
-    (&card.identity, counts.into_iter().map(Cell::Number).chain([joined(notes)]).collect())
+    (&card.identity, counts.into_iter().map(TableCell::Number).chain([joined(notes)]).collect())
 }
 
-fn client_row<'a>(source: &Source, card: &'a ClientCard) -> Row<'a> {
+fn client_row<'a>(source: &CardSource, card: &'a ClientCard) -> TableRow<'a> {
     let ties = card.ties.iter().filter(|_| card.is_connected).filter_map(|tie| {
         let (first, way) = (source.member(*tie.members.first()?), if tie.receives { "from" } else { "to" });
         let count = tie.members.len();
@@ -85,13 +85,13 @@ fn client_row<'a>(source: &Source, card: &'a ClientCard) -> Row<'a> {
     let pipeline = (card.key.kind == Kind::Consumer && filled > 0).then(|| format!("{filled} in its pipeline"));
     let remarks = std::iter::once(&card.status).chain(&card.notes).map(|remark| &remark.text);
     let host = if card.is_connected { card.host.as_str() } else { "no" };
-    (&card.identity, vec![Cell::Number(card.done), joined([host]), joined(ties), joined(remarks.chain(&pipeline))])
+    (&card.identity, vec![TableCell::Number(card.done), joined([host]), joined(ties), joined(remarks.chain(&pipeline))])
 }
 
-fn table(caption: &'static str, headings: &[&'static str], rows: Vec<Row>, act: &Callback<Action>) -> Html {
+fn table(caption: &'static str, headings: &[&'static str], rows: Vec<TableRow>, act: &Callback<StageAction>) -> Html {
     let Some((_, first)) = rows.first() else { return Html::default() };
-    let class = |cell: &Cell| matches!(cell, Cell::Number(_)).then_some("number");
-    let row = |(identity, cells): &Row| {
+    let class = |cell: &TableCell| matches!(cell, TableCell::Number(_)).then_some("number");
+    let row = |(identity, cells): &TableRow| {
         html! {
             <tr>
                 <th scope="row">
@@ -102,7 +102,7 @@ fn table(caption: &'static str, headings: &[&'static str], rows: Vec<Row>, act: 
                     if let Some(fault) = &identity.fault { <p class="fault">{ fault }</p> }
                 </th>
                 for cell in cells {
-                    <td class={class(cell)}>{ match cell { Cell::Text(text) => text.clone(), Cell::Number(number) => grouped(*number) } }</td>
+                    <td class={class(cell)}>{ match cell { TableCell::Text(text) => text.clone(), TableCell::Number(number) => grouped(*number) } }</td>
                 }
             </tr>
         }

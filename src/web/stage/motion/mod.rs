@@ -1,10 +1,7 @@
 //! Everything on the stage that moves from frame to frame: the dots and the camera. It sleeps while nothing does.
 
-mod meter;
 mod painter;
-mod shape;
 mod swarm;
-mod traffic;
 
 use std::cell::{Ref, RefCell};
 use std::rc::Rc;
@@ -13,7 +10,7 @@ use gloo::render::{AnimationFrame, request_animation_frame};
 use web_sys::{Element, HtmlCanvasElement};
 use yew::Callback;
 
-pub(crate) use traffic::Traffic;
+pub(crate) use jms_sandbox_web::stage::traffic::Traffic;
 
 use super::camera::{Camera, View};
 use super::layout::{Layout, Point, Rect, point};
@@ -21,8 +18,8 @@ use crate::selection::Selection;
 use jms_sandbox_core::engine::{Event, EventKind, Fate};
 use jms_sandbox_core::jms::MessageId;
 use jms_sandbox_core::sim::Simulation;
-use painter::{Frame, Painter};
-use traffic::Batch;
+use jms_sandbox_web::stage::traffic::TrafficFrame;
+use painter::{CanvasFrame, Painter};
 
 /// Below this scale text cannot be read, so it is not drawn.
 const DETAIL_SCALE: f64 = 0.4;
@@ -35,10 +32,10 @@ const THEME_CHECK_MS: f64 = 500.0;
 
 /// Cheap to clone.
 #[derive(Clone, Default)]
-pub(crate) struct Player(Rc<RefCell<State>>);
+pub(crate) struct Animator(Rc<RefCell<AnimatorState>>);
 
 #[derive(Default)]
-struct State {
+struct AnimatorState {
     camera: Camera,
     traffic: Traffic,
     layout: Rc<Layout>,
@@ -78,7 +75,7 @@ fn now_ms() -> f64 {
     gloo::utils::window().performance().map_or(0.0, |clock| clock.now())
 }
 
-impl Player {
+impl Animator {
     /// `world` is the element that the camera moves. `redraw` asks for the cards to be read again.
     pub fn attach(&self, world: Element, canvas: HtmlCanvasElement, redraw: Callback<()>) {
         let screen = |painter| Screen { world, painter, redraw, view: None, theme_checked_ms: f64::MIN };
@@ -159,7 +156,8 @@ impl Player {
         // Only a busy frame can have been cut short.
         let weight =
             if heard > 50 { (state.turnover.saturating_sub(before) as f64 / heard as f64).max(1.0) } else { 1.0 };
-        let batch = Batch { topology: simulation.engine().topology(), layout: &state.layout, now_ms: now_ms(), weight };
+        let batch =
+            TrafficFrame { topology: simulation.engine().topology(), layout: &state.layout, now_ms: now_ms(), weight };
         for event in events {
             state.traffic.hear(event, &batch);
         }
@@ -183,10 +181,10 @@ impl Player {
         self.wake(state);
     }
 
-    fn wake(&self, state: &mut State) {
+    fn wake(&self, state: &mut AnimatorState) {
         if state.next_frame.is_none() {
-            let player = self.clone();
-            state.next_frame = Some(request_animation_frame(move |_| player.tick()));
+            let animator = self.clone();
+            state.next_frame = Some(request_animation_frame(move |_| animator.tick()));
         }
     }
 
@@ -208,7 +206,7 @@ impl Player {
     }
 }
 
-impl State {
+impl AnimatorState {
     fn framing(&self) -> Framing {
         let goal = self.camera.goal();
         let (sight, step) = (goal.sight(self.camera.size), |length: f64| (length / NEAR_STEP).round() * NEAR_STEP);
@@ -237,7 +235,7 @@ impl State {
             let style = format!("transform:translate({}px,{}px)scale({scale})", offset.x, offset.y);
             screen.world.set_attribute("style", &style).ok();
         }
-        let frame = Frame { layout: &self.layout, view, size: self.camera.size, now_ms, selected: self.selected };
+        let frame = CanvasFrame { layout: &self.layout, view, size: self.camera.size, now_ms, selected: self.selected };
         screen.painter.paint(&self.traffic, &frame);
         self.traffic.is_idle() && view == self.camera.goal()
     }

@@ -7,15 +7,15 @@ use std::f64::consts::TAU;
 use wasm_bindgen::JsCast;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, HtmlElement, Path2d};
 
-use super::shape::Shape;
 use super::swarm::{Group, Swarm};
-use super::traffic::{ENDING_MS, Ending, Lane, Traffic};
 use crate::stage::camera::View;
 use crate::stage::layout::{Layout, Leg, Point, Rect, Track, point};
 use crate::stage::text::{Face, computed_style, context_of};
-use crate::stage::token::{Mark, Token};
+use crate::stage::token::{MessageToken, TokenMark};
 use jms_sandbox_core::domain::Kind;
 use jms_sandbox_core::jms::MessageId;
+use jms_sandbox_web::stage::shape::LegShape;
+use jms_sandbox_web::stage::traffic::{ENDING_MS, Traffic, TrafficEnding, TrafficLane};
 
 /// Below this scale a dot is a plain speck, and rates have no labels.
 const FINE_SCALE: f64 = 0.45;
@@ -33,7 +33,7 @@ pub(super) struct Painter {
     is_blank: bool,
 }
 
-pub(super) struct Frame<'a> {
+pub(super) struct CanvasFrame<'a> {
     pub layout: &'a Layout,
     pub view: View,
     pub size: Point,
@@ -41,7 +41,7 @@ pub(super) struct Frame<'a> {
     pub selected: Option<MessageId>,
 }
 
-impl Frame<'_> {
+impl CanvasFrame<'_> {
     fn sight(&self) -> Rect {
         self.view.sight(self.size).grown(10.0)
     }
@@ -76,7 +76,7 @@ impl Painter {
         self.outlines.get(data).cloned()
     }
 
-    pub fn paint(&mut self, traffic: &Traffic, frame: &Frame) {
+    pub fn paint(&mut self, traffic: &Traffic, frame: &CanvasFrame) {
         let density = gloo::utils::window().device_pixel_ratio();
         let (width, height) = ((frame.size.x * density).round() as u32, (frame.size.y * density).round() as u32);
         if (self.canvas.width(), self.canvas.height()) != (width, height) {
@@ -96,7 +96,7 @@ impl Painter {
         // Specks inside a card would only hide its name.
         let lanes = traffic.lanes.iter().filter(|(leg, _)| scale >= FINE_SCALE || !matches!(leg, Leg::Work(_)));
         let lanes = lanes.filter_map(|(leg, lane)| {
-            Some((leg, lane, lane.shape.get_or_init(|| frame.layout.route(leg).map(Shape::of)).as_ref()?))
+            Some((leg, lane, lane.shape.get_or_init(|| frame.layout.route(leg).map(LegShape::of)).as_ref()?))
         });
         let lanes: Vec<_> = lanes.filter(|(.., shape)| shape.bounds.overlaps(frame.sight())).collect();
         let labels = self.paint_flows(&lanes, frame, traffic);
@@ -115,8 +115,8 @@ impl Painter {
     /// A leg in use is tinted; one that carries more than its dots show is as thick as its rate. Returns the rates' labels.
     fn paint_flows(
         &mut self,
-        lanes: &[(&Leg, &Lane, &Shape)],
-        frame: &Frame,
+        lanes: &[(&Leg, &TrafficLane, &LegShape)],
+        frame: &CanvasFrame,
         traffic: &Traffic,
     ) -> Vec<(Point, String)> {
         let (colour, halo) = (self.colour("flow"), self.colour("halo"));
@@ -129,14 +129,14 @@ impl Painter {
                 if is_adorned && lane.dots.first().is_some_and(|dot| dot.start_ms <= frame.now_ms) {
                     self.is_blank = false;
                     pen.set_line_width(1.5);
-                    pen.stroke_with_path(shape.path());
+                    pen.stroke_with_path(shape.path(path_of));
                 }
                 continue;
             };
             let width = (1.5 + 1.6 * rate.max(1.0).log10()).min(9.0);
             self.is_blank = false;
             pen.set_line_width(width);
-            pen.stroke_with_path(shape.path());
+            pen.stroke_with_path(shape.path(path_of));
             if is_adorned && !traffic.is_still {
                 // Beads that drift along show which way it flows.
                 let beads = js_sys::Array::of2(&0.into(), &14.into());
@@ -145,7 +145,7 @@ impl Painter {
                 pen.set_line_dash(&beads).ok();
                 pen.set_line_dash_offset(-(frame.now_ms / 16.0 % 14.0));
                 pen.set_line_width(width * 0.55);
-                pen.stroke_with_path(shape.path());
+                pen.stroke_with_path(shape.path(path_of));
                 pen.restore();
             }
             labels.extend(is_fine.then(|| (label_place(leg, &shape.track, Face::Strong.width(&text)), text)));
@@ -154,8 +154,13 @@ impl Painter {
     }
 
     /// Returns those that are left to the swarm.
-    fn paint_dots(&mut self, lanes: &[(&Leg, &Lane, &Shape)], frame: &Frame, is_busy: bool) -> Vec<Group> {
-        let mut places = BTreeMap::<Token, Vec<Point>>::new();
+    fn paint_dots(
+        &mut self,
+        lanes: &[(&Leg, &TrafficLane, &LegShape)],
+        frame: &CanvasFrame,
+        is_busy: bool,
+    ) -> Vec<Group> {
+        let mut places = BTreeMap::<MessageToken, Vec<Point>>::new();
         let mut selected = Vec::new();
         let sight = frame.sight();
         for &(leg, lane, shape) in lanes {
@@ -172,7 +177,7 @@ impl Painter {
         let mut left_to_swarm = Vec::new();
         for (token, places) in places {
             let colour = self.colour(token.tone());
-            if has_swarm && (!is_fine || token.mark == Mark::Plain) {
+            if has_swarm && (!is_fine || token.mark == TokenMark::Plain) {
                 let radius = if is_fine { token.radius() } else { side / 2.0 };
                 left_to_swarm.push(Group { colour, radius, is_round: is_fine && !token.persistent, places });
             } else if is_fine {
@@ -198,7 +203,7 @@ impl Painter {
         }
     }
 
-    fn stamp(&mut self, token: Token, places: &[Point], with_halo: bool) -> Option<()> {
+    fn stamp(&mut self, token: MessageToken, places: &[Point], with_halo: bool) -> Option<()> {
         let (body, mark) = (self.outline(token.outline())?, token.mark_outline().and_then(|mark| self.outline(mark)));
         let (colour, halo) = (self.colour(token.tone()), self.colour("halo"));
         self.is_blank = false;
@@ -233,25 +238,25 @@ impl Painter {
         self.pen.stroke();
     }
 
-    fn paint_ending(&mut self, ending: &Ending, share: f64, frame: &Frame) -> Option<()> {
+    fn paint_ending(&mut self, ending: &TrafficEnding, share: f64, frame: &CanvasFrame) -> Option<()> {
         let layout = frame.layout;
         let at = match *ending {
             _ if share < 0.0 => return None,
-            Ending::Gone(member, ref backlog_key, _) => layout.head(member, Some(backlog_key))?,
-            Ending::Acknowledged(client) => layout.listener(client).filter(|_| client.kind == Kind::Consumer)?,
-            Ending::Refused(client) => layout.port(client)?,
+            TrafficEnding::Gone(member, ref backlog_key, _) => layout.head(member, Some(backlog_key))?,
+            TrafficEnding::Acknowledged(client) => layout.listener(client).filter(|_| client.kind == Kind::Consumer)?,
+            TrafficEnding::Refused(client) => layout.port(client)?,
         };
         frame.sight().overlaps(at.into()).then_some(())?;
         self.pen.set_global_alpha(1.0 - share * share);
         match *ending {
-            Ending::Gone(.., token) => {
+            TrafficEnding::Gone(.., token) => {
                 self.stamp(token, &[point(at.x + 34.0 * share, at.y + 22.0 * share * share)], true)?
             }
-            Ending::Acknowledged(_) => {
+            TrafficEnding::Acknowledged(_) => {
                 self.pen.set_global_alpha((1.0 - 2.0 * share).max(0.0));
                 self.ring(at, 7.0 + 8.0 * share, "done");
             }
-            Ending::Refused(_) => self.ring(at, 4.0 + 10.0 * share, "expired"),
+            TrafficEnding::Refused(_) => self.ring(at, 4.0 + 10.0 * share, "expired"),
         }
         self.pen.set_global_alpha(1.0);
         Some(())
@@ -290,4 +295,8 @@ fn label_place(leg: &Leg, track: &Track, width: f64) -> Point {
         Leg::Dispatch(..) | Leg::Import(..) => point(end.x - width / 2.0 - 30.0, end.y + 4.0),
         Leg::Deliver { .. } | Leg::Work(_) => point(end.x - width / 2.0 - 4.0, end.y + 17.0),
     }
+}
+
+fn path_of(data: &str) -> Path2d {
+    Path2d::new_with_path_string(data).expect("any text makes a path")
 }

@@ -1,0 +1,47 @@
+//! The scenarios that undo and redo lead to.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use jms_sandbox_core::scenario::Scenario;
+
+const MOST_STEPS: usize = 200;
+
+#[derive(Clone, Copy)]
+pub(super) enum EditKind {
+    New,
+    Undo,
+    Redo,
+}
+
+#[derive(Default)]
+pub(super) struct UndoSteps {
+    undo: VecDeque<Rc<Scenario>>,
+    redo: Vec<Rc<Scenario>>,
+}
+
+impl UndoSteps {
+    pub fn next_undo(&self) -> Option<&Rc<Scenario>> {
+        self.undo.back()
+    }
+
+    pub fn next_redo(&self) -> Option<&Rc<Scenario>> {
+        self.redo.last()
+    }
+
+    /// `before` is the scenario that the edit replaces.
+    pub fn record(&mut self, before: Rc<Scenario>, kind: EditKind) {
+        match kind {
+            EditKind::New => self.redo.clear(),
+            EditKind::Redo => drop(self.redo.pop()),
+            EditKind::Undo => {
+                self.undo.pop_back();
+                return self.redo.push(before);
+            }
+        }
+        self.undo.push_back(before);
+        if self.undo.len() > MOST_STEPS {
+            self.undo.pop_front();
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! The way from one box to another, through the free lanes and channels. Lines and moving messages share it.
+
+use std::rc::Rc;
+
+use super::clients::COLUMN_GAP;
+use super::geometry::Route;
+use super::{
+    CONSUMER_PORT, ClientKey, GATE_WIDTH, GridCell, LEFT_LANES, Layout, MEMBER_PORT, Point, ROW, SERVER_HEADER, point,
+};
+use jms_sandbox_core::domain::{Kind, LinkId, MemberId, ServerId};
+use jms_sandbox_core::engine::{BacklogKey, Holder};
+
+pub(super) const PRODUCER_PORT: f64 = 26.0;
+/// Traffic between members uses a door of its own, this far below the top of the card.
+const SIDE_DOOR: f64 = 13.0;
+
+/// One hop of a message.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Leg {
+    /// From a producer to the server that hosts its connection.
+    Connect(ClientKey, ServerId),
+    /// From that server to a member.
+    Dispatch(ServerId, MemberId),
+    /// From a member, or one of its subscriptions, to a client, or to its pool on a server.
+    Deliver { member: MemberId, backlog_key: Option<Rc<BacklogKey>>, client: ClientKey, pool: Option<ServerId> },
+    /// From a consumer that replies or forwards.
+    Onward(ClientKey, MemberId),
+    /// From a consumer's pipeline to its listener.
+    Work(ClientKey),
+    /// Between members: a replica, an error move, a forward delay or an administrator's move.
+    Transfer(MemberId, MemberId),
+    /// From an imported destination to its link.
+    Export(MemberId, LinkId),
+    /// From a link to a remote member.
+    Import(LinkId, MemberId),
+}
+
+impl Leg {
+    pub fn deliver(
+        member: MemberId,
+        backlog_key: Option<&Rc<BacklogKey>>,
+        client: ClientKey,
+        via: Option<ServerId>,
+    ) -> Self {
+        let backlog_key = backlog_key.filter(|backlog_key| backlog_key.holder != Holder::Queue).cloned();
+        Self::Deliver { member, backlog_key, client, pool: via.filter(|_| client.kind == Kind::Mdb) }
+    }
+}
+
+impl GridCell {
+    fn left_lane(self) -> f64 {
+        self.rect.x - 12.0
+    }
+
+    fn right_lane(self) -> f64 {
+        self.rect.right() + 10.0
+    }
+}
+
+impl Layout {
+    /// The leg as it is drawn: those of the members in one box become one.
+    pub fn merged(&self, leg: &Leg) -> Leg {
+        let place = |member| self.stand_in(member);
+        match *leg {
+            Leg::Dispatch(server, member) => Leg::Dispatch(server, place(member)),
+            Leg::Deliver { member, client, pool, .. } if self.stand_ins.contains_key(&member) => {
+                Leg::Deliver { member: place(member), backlog_key: None, client, pool }
+            }
+            Leg::Onward(client, member) => Leg::Onward(client, place(member)),
+            Leg::Transfer(from, to) => Leg::Transfer(place(from), place(to)),
+            Leg::Export(member, link) => Leg::Export(place(member), link),
+            Leg::Import(link, member) => Leg::Import(link, place(member)),
+            Leg::Connect(..) | Leg::Work(_) | Leg::Deliver { .. } => leg.clone(),
+        }
+    }
+
+    /// None when one of its ends is not on the stage.
+    pub fn route(&self, leg: &Leg) -> Option<Route> {
+        Some(match *leg {
+            Leg::Connect(client, server) => {
+                let inward = self.way_to_server(server, self.gate(server)?)?;
+                join(&self.way_from_client(client, PRODUCER_PORT)?, &inward)
+            }
+            Leg::Dispatch(server, member) => {
+                let (from, to) = (self.servers.get(&server)?, self.host(member)?);
+                let ends = (self.gate(server)?, self.door(member, false, MEMBER_PORT)?);
+                across(ends, (from.left_lane(), to.left_lane()), to.channel)
+            }
+            Leg::Deliver { member, ref backlog_key, client, pool } => {
+                let level = self.backlog_level(member, backlog_key.as_ref())?;
+                let pools = self.pools.get(&client)?;
+                let row = pools
+                    .iter()
+                    .position(|&(server, of)| self.stand_in(of) == member && pool.is_none_or(|pool| pool == server));
+                let (mut inward, outward) = if client.kind == Kind::Producer {
+                    let mut outward =
+                        self.way_to_server(self.members.get(&member)?.server, self.door(member, false, level)?)?;
+                    outward.reverse();
+                    (self.way_from_client(client, PRODUCER_PORT + 14.0)?, outward)
+                } else {
+                    let port = CONSUMER_PORT + row.unwrap_or(0) as f64 * ROW;
+                    (self.way_from_client(client, port)?, self.way_out(member, level)?)
+                };
+                inward.reverse();
+                join(&outward, &inward)
+            }
+            Leg::Onward(client, member) => {
+                let mut inward = self.way_out(member, SIDE_DOOR)?;
+                inward.reverse();
+                join(&self.way_from_client(client, SIDE_DOOR)?, &inward)
+            }
+            Leg::Work(client) => {
+                let rect = self.clients.get(&client)?.rect;
+                Route::starting(point(rect.x + 12.0, rect.y + CONSUMER_PORT)).through(&[self.listener(client)?])
+            }
+            Leg::Transfer(from, to) => {
+                let (source, target) = (self.host(from)?, self.host(to)?);
+                let ends = (self.door(from, true, SIDE_DOOR)?, self.door(to, true, SIDE_DOOR)?);
+                across(ends, (source.right_lane(), target.right_lane()), target.channel)
+            }
+            Leg::Export(member, link) => {
+                let (link, lane) = (self.links.get(&link)?, self.host(member)?.right_lane());
+                let ends = (self.door(member, true, MEMBER_PORT)?, point(link.right(), link.centre().y));
+                across(ends, (lane, lane), 0.0)
+            }
+            Leg::Import(link, member) => {
+                let (link, target) = (self.links.get(&link)?, self.host(member)?);
+                let ends = (point(link.x, link.centre().y), self.door(member, false, MEMBER_PORT)?);
+                across(ends, (LEFT_LANES - 12.0, target.left_lane()), target.channel)
+            }
+        })
+    }
+
+    /// Where connections enter a server.
+    pub fn gate(&self, server: ServerId) -> Option<Point> {
+        let rect = self.servers.get(&server)?.rect;
+        Some(point(rect.x - GATE_WIDTH + 10.0, rect.y + SERVER_HEADER / 2.0 + 2.0))
+    }
+
+    /// Where a client's sends leave it.
+    pub fn port(&self, client: ClientKey) -> Option<Point> {
+        self.way_from_client(client, PRODUCER_PORT)?.first().copied()
+    }
+
+    /// Where a consumer shows the message that it works on.
+    pub fn listener(&self, client: ClientKey) -> Option<Point> {
+        let rect = self.clients.get(&client)?.rect;
+        Some(point(rect.right() - 16.0, rect.y + CONSUMER_PORT))
+    }
+
+    /// The head of a member's pile.
+    pub fn head(&self, member: MemberId, backlog_key: Option<&Rc<BacklogKey>>) -> Option<Point> {
+        let member = self.stand_in(member);
+        let door = self.door(member, true, self.backlog_level(member, backlog_key)?)?;
+        Some(point(door.x - 16.0, door.y))
+    }
+
+    fn backlog_level(&self, member: MemberId, backlog_key: Option<&Rc<BacklogKey>>) -> Option<f64> {
+        let row = self.members.get(&member)?.backlogs.iter().position(|known| Some(known) == backlog_key);
+        Some(MEMBER_PORT + row.unwrap_or(0) as f64 * ROW)
+    }
+
+    fn host(&self, member: MemberId) -> Option<GridCell> {
+        self.servers.get(&self.members.get(&member)?.server).copied()
+    }
+
+    fn door(&self, member: MemberId, right: bool, level: f64) -> Option<Point> {
+        let rect = self.members.get(&member)?.rect;
+        Some(point(if right { rect.right() } else { rect.x }, rect.y + level))
+    }
+
+    /// From the left edge of the middle to a point on a server.
+    fn way_to_server(&self, server: ServerId, to: Point) -> Option<Vec<Point>> {
+        let cell = self.servers.get(&server)?;
+        let lane = cell.rect.x - GATE_WIDTH - 10.0;
+        Some(match cell.column {
+            0 => vec![point(0.0, to.y), to],
+            _ => vec![point(0.0, cell.channel), point(lane, cell.channel), point(lane, to.y), to],
+        })
+    }
+
+    /// From a member to the right edge of the middle.
+    fn way_out(&self, member: MemberId, level: f64) -> Option<Vec<Point>> {
+        let (cell, door, edge) = (self.host(member)?, self.door(member, true, level)?, self.middle.right());
+        let lane = cell.right_lane();
+        Some(if cell.column + 1 == self.columns {
+            vec![door, point(edge, door.y)]
+        } else {
+            vec![door, point(lane, door.y), point(lane, cell.channel), point(edge, cell.channel)]
+        })
+    }
+
+    /// From a client to the inner edge of its side.
+    fn way_from_client(&self, client: ClientKey, level: f64) -> Option<Vec<Point>> {
+        let GridCell { rect, column, channel } = *self.clients.get(&client)?;
+        let (x, inwards) = if client.kind == Kind::Producer { (rect.right(), 1.0) } else { (rect.x, -1.0) };
+        let port = point(x, rect.y + level);
+        let (lane, edge) = (x + inwards * COLUMN_GAP / 2.0, x + inwards * column as f64 * (rect.width + COLUMN_GAP));
+        Some(match column {
+            0 => vec![port],
+            _ => vec![port, point(lane, port.y), point(lane, channel), point(edge, channel)],
+        })
+    }
+}
+
+/// Two ways, and a sweep over the gutter between them.
+fn join(first: &[Point], second: &[Point]) -> Route {
+    Route::starting(first[0]).through(first).sweep(second[0]).through(second)
+}
+
+/// Along one lane, or from one lane to another by a channel.
+fn across((from, to): (Point, Point), (first, second): (f64, f64), channel: f64) -> Route {
+    let start = Route::starting(from);
+    if first == second {
+        return start.through(&[point(first, from.y), point(first, to.y), to]);
+    }
+    start.through(&[point(first, from.y), point(first, channel), point(second, channel), point(second, to.y), to])
+}

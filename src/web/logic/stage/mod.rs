@@ -1,0 +1,12 @@
+//! What the stage works out without drawing: how much is in view, where everything stands, and what moves.
+
+pub mod camera;
+pub mod layout;
+pub mod lens;
+pub mod meter;
+pub mod shape;
+pub mod survey;
+#[cfg(test)]
+mod tests;
+pub mod token;
+pub mod traffic;

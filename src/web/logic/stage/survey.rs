@@ -1,0 +1,71 @@
+//! What takes a look at every resource to find out, and changes only with an edit.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use crate::numbers::counted;
+use jms_sandbox_core::domain::catalog::foreign;
+use jms_sandbox_core::domain::{Kind, Model, ResourceKey, Topology};
+use jms_sandbox_core::sim::Simulation;
+
+#[derive(Default)]
+pub struct StageSurvey {
+    topology: Rc<Topology>,
+    pub uses_per_jvm: bool,
+    /// Resources that would have a box if they ran anywhere, or that have an error and no box to show it on.
+    pub strays: Vec<ResourceKey>,
+    /// Messaging bridges and foreign servers, each with what it connects.
+    pub foreign: Vec<(ResourceKey, String)>,
+}
+
+impl StageSurvey {
+    pub fn is_of(&self, simulation: &Simulation) -> bool {
+        Rc::ptr_eq(&self.topology, simulation.topology())
+    }
+
+    pub fn of(simulation: &Simulation) -> Self {
+        let topology = simulation.topology();
+        let members = topology.members.iter().map(|(_, member)| &member.resource);
+        let families = topology.distributed.iter().filter(|(_, family)| !family.members.is_empty());
+        let services = topology.jms_servers.iter().map(|(_, service)| &service.resource);
+        let drawn: BTreeSet<_> = members.chain(services).chain(families.map(|(_, family)| &family.resource)).collect();
+        let faulty: BTreeSet<_> =
+            topology.errors().map(|finding| &finding.resource).chain(topology.failures.keys()).collect();
+        let is_stray = |key: &&ResourceKey| match key.kind {
+            Kind::Cluster | Kind::Server | Kind::SafRemoteContext => false,
+            Kind::JmsServer | Kind::SafAgent => !drawn.contains(key),
+            kind if kind.is_destination() => !drawn.contains(key),
+            _ => faulty.contains(key),
+        };
+        let strays = simulation.model().iter().map(|resource| &resource.key).filter(is_stray).cloned().collect();
+        Self {
+            topology: topology.clone(),
+            uses_per_jvm: uses_per_jvm(topology),
+            strays,
+            foreign: foreign_resources(simulation.model()),
+        }
+    }
+}
+
+fn foreign_resources(model: &Model) -> Vec<(ResourceKey, String)> {
+    let bridges = model.of_kind(Kind::MessagingBridge).map(|bridge| {
+        let end = |attribute| bridge.attributes.text(attribute).unwrap_or("nowhere");
+        (bridge, format!("From {} to {}", end(&foreign::SOURCE), end(&foreign::TARGET)))
+    });
+    let links: Vec<_> = model.of_kind(Kind::ForeignDestination).collect();
+    let servers = model.of_kind(Kind::ForeignServer).map(|server| {
+        let own = links.iter().filter(|link| {
+            link.key.module == server.key.module
+                && link.attributes.text(&foreign::FOREIGN_SERVER) == Some(&server.key.name)
+        });
+        let url = server.attributes.text(&foreign::CONNECTION_URL).map(|url| format!(" at {url}")).unwrap_or_default();
+        (server, counted(own.count() as u64, "destination") + &url)
+    });
+    bridges.chain(servers).map(|(resource, words)| (resource.key.clone(), format!("Not simulated. {words}"))).collect()
+}
+
+fn uses_per_jvm(topology: &Topology) -> bool {
+    topology.factories.iter().any(|(_, factory)| factory.settings.per_jvm)
+        || topology.members.iter().any(|(_, member)| member.imported.as_ref().is_some_and(|imported| imported.per_jvm))
+        || topology.servers.iter().any(|(_, server)| server.system_properties.values().any(|value| value == "Per-JVM"))
+}
