@@ -17,6 +17,9 @@ async function fetchModule() {
 try {
   const [glue, response] = await Promise.all([import(new URL(js, document.baseURI).href), fetchModule()]);
   await glue.default({ module_or_path: response });
+  window.jmsSandbox = glue.api();
+  dispatchEvent(new Event('jmssandboxready'));
+  if (location.hash !== '#api') glue.showPage();
   loading.remove();
 } catch (error) {
   bar.hidden = true;

@@ -23,10 +23,10 @@ mod tree;
 mod widgets;
 mod workspaces;
 
-/// Mounts the page and the JavaScript API.
-fn main() {
-    api::install();
-    if !api::is_all_that_is_wanted() {
-        yew::Renderer::<share::Entrance>::new().render();
-    }
+/// Runs wherever the module is loaded, where there may be no window. `static/start.js` asks for the page.
+fn main() {}
+
+#[wasm_bindgen::prelude::wasm_bindgen(js_name = showPage)]
+pub fn show_page() {
+    yew::Renderer::<share::Entrance>::new().render();
 }

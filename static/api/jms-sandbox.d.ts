@@ -1,8 +1,8 @@
 // The JavaScript API of JMS Sandbox. Later versions may add methods, event types and fields, and change none.
 
 /**
- * Gives the API of the site that this module was served with, which must have the calling page's origin.
- * It lives in a hidden frame, which draws and stores nothing.
+ * Loads the engine of the site that this module belongs to, in a page, a module worker or Node. It draws and stores
+ * nothing. Every call gives the same API; after a failure, the next call tries again.
  */
 export function load(): Promise<Api>;
 

@@ -1,20 +1,23 @@
-// Brings the JavaScript API to a page of your own. jms-sandbox.d.ts declares it.
+// Brings the JavaScript API to a page, a worker or Node. jms-sandbox.d.ts declares it.
 
-/** @type {Promise<import('./jms-sandbox.js').Api> | undefined} */
+/** @typedef {import('./jms-sandbox.js').Api} Api */
+
+/** @type {Promise<Api> | undefined} */
 let loading;
 
+/** @returns {Promise<Api>} */
+async function start() {
+  // The build writes this file. It names the WebAssembly and its glue, whose own names change with their content.
+  const engine = await import(new URL('../../engine.js', import.meta.url).href);
+  // Node's fetch reads no files.
+  const isFile = engine.WASM.protocol === 'file:';
+  await engine.default({ module_or_path: isFile ? (await import('node:fs/promises')).readFile(engine.WASM) : engine.WASM });
+  return engine.api();
+}
+
 export function load() {
-  return (loading ??= new Promise((resolve, reject) => {
-    const frame = Object.assign(document.createElement('iframe'), { hidden: true, src: new URL('../../#api', import.meta.url).href });
-    frame.addEventListener('load', () => {
-      const site = frame.contentDocument?.defaultView;
-      const fail = () => reject(new Error(`JMS Sandbox did not start from ${frame.src}, which must have this page's origin.`));
-      if (!site?.document.querySelector('script')) return fail();
-      const hand = () => site.jmsSandbox && resolve(site.jmsSandbox);
-      site.addEventListener('jmssandboxready', hand);
-      site.addEventListener('error', fail);
-      hand();
-    });
-    document.documentElement.append(frame);
+  return (loading ??= start().catch((cause) => {
+    loading = undefined;
+    throw new Error(`JMS Sandbox could not be loaded from ${new URL('../../', import.meta.url)}: ${cause.message}`, { cause });
   }));
 }

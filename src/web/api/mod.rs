@@ -1,4 +1,4 @@
-//! `window.jmsSandbox`: the page's JavaScript API. `static/api/jms-sandbox.d.ts` declares it.
+//! The JavaScript API, which `load()` gives and `window.jmsSandbox` holds. `static/api/jms-sandbox.d.ts` declares it.
 
 mod events;
 mod export;
@@ -9,20 +9,15 @@ use wasm_bindgen::prelude::*;
 
 use jms_sandbox::{Scenario, ScenarioError};
 
-pub(super) fn install() {
+/// Whatever this reaches must work without a window: `load()` also gives it to a worker and to Node.
+#[wasm_bindgen]
+pub fn api() -> Object {
     let api = Object::new();
     set(&api, "version", env!("CARGO_PKG_VERSION"));
     set(&api, "run", function(run));
     set(&api, "create", function(handle::create));
     set(&api, "export", Closure::<dyn Fn(JsValue, JsValue) -> Answer>::new(export::export).into_js_value());
-    let window = gloo::utils::window();
-    set(&window, "jmsSandbox", api);
-    window.dispatch_event(&web_sys::Event::new("jmssandboxready").expect("it is a valid name")).ok();
-}
-
-/// With this fragment the page draws and stores nothing, and is there for the API alone.
-pub(super) fn is_all_that_is_wanted() -> bool {
-    gloo::utils::window().location().hash().is_ok_and(|fragment| fragment == "#api")
+    api
 }
 
 type Answer = Result<JsValue, JsValue>;
