@@ -55,7 +55,7 @@ pub use jms_sandbox_core::scenario::Example;
 pub use jms_sandbox_core::sim::{
     ConsumerReport, DestinationReport, ErrorReport, FailureReport, ProducerReport, Report, ScenarioError,
 };
-pub use jms_sandbox_core::weblogic::Format;
+pub use jms_sandbox_core::weblogic::ExportFormat as Format;
 
 /// The built-in scenarios. The first is what a first visit to the page opens.
 pub const EXAMPLES: &[Example] = jms_sandbox_core::examples!("../static/examples/");

@@ -49,7 +49,7 @@ pub fn check(files: &Files) -> Result<Vec<Finding>, FileError> {
     });
     let advice = Adviser::of(&simulation).advice.into_iter().map(|advice| (advice.check.code, advice.finding));
     let about_domain = import.rule_findings(&simulation).into_iter().chain(advice).map(|(code, finding)| {
-        let location = import.spot(&finding).as_ref().map(Location::of);
+        let location = import.location(&finding).as_ref().map(Location::of);
         Finding::of(code, finding, location)
     });
     let mut findings: Vec<_> = gaps.chain(about_domain).collect();

@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use jms_sandbox_core::scenario::file::FileKind;
-use jms_sandbox_core::weblogic::{Input, Refusal, Spot};
+use jms_sandbox_core::weblogic::{FileLocation, Input, InputError};
 
 /// A domain's `config.xml`, module descriptors, WDT models with their `.properties` files, or one scenario.
 /// Later models are merged over earlier ones. Too many or too large files are refused as they are added.
@@ -61,9 +61,20 @@ impl Files {
     }
 }
 
+/// For the page, whose input has the browser's decoders.
+#[doc(hidden)]
+impl From<Input> for Files {
+    fn from(input: Input) -> Self {
+        Self(input)
+    }
+}
+
 impl Location {
-    pub(crate) fn of(spot: &Spot) -> Self {
-        Self { file: spot.file.to_string(), line_and_column: spot.place.map(|place| (place.line, place.column)) }
+    pub(crate) fn of(location: &FileLocation) -> Self {
+        Self {
+            file: location.file.to_string(),
+            line_and_column: location.place.map(|place| (place.line, place.column)),
+        }
     }
 }
 
@@ -75,12 +86,12 @@ impl fmt::Display for Location {
 }
 
 impl FileError {
-    pub(crate) fn of(refusal: Refusal) -> Self {
-        Self { location: Location::of(&refusal.spot), cause: refusal.cause }
+    pub(crate) fn of(error: InputError) -> Self {
+        Self { location: Location::of(&error.location), cause: error.cause }
     }
 }
 
-fn folder(input: &mut Input, path: &Path, depth: usize, seen: &mut usize) -> Result<(), Refusal> {
+fn folder(input: &mut Input, path: &Path, depth: usize, seen: &mut usize) -> Result<(), InputError> {
     let name = path.display().to_string();
     let entries = match fs::read_dir(path) {
         // A domain keeps its keys in folders that only its own user may open.
@@ -109,20 +120,20 @@ fn folder(input: &mut Input, path: &Path, depth: usize, seen: &mut usize) -> Res
     Ok(())
 }
 
-fn file(input: &Input, path: &Path) -> Result<Vec<u8>, Refusal> {
+fn file(input: &Input, path: &Path) -> Result<Vec<u8>, InputError> {
     let name = path.display().to_string();
     input.check_size(&name, path.metadata().map_or(0, |metadata| metadata.len()))?;
     bytes(&name, File::open(path))
 }
 
 /// One byte more than the limit is enough to refuse.
-fn bytes(name: &str, source: io::Result<impl Read>) -> Result<Vec<u8>, Refusal> {
+fn bytes(name: &str, source: io::Result<impl Read>) -> Result<Vec<u8>, InputError> {
     let mut bytes = Vec::new();
     let read = source.and_then(|source| source.take(Input::MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
     read.map_err(|error| unreadable(name, &error))?;
     Ok(bytes)
 }
 
-fn unreadable(name: &str, error: &io::Error) -> Refusal {
-    Refusal::new(name, format!("cannot read it: {error}"))
+fn unreadable(name: &str, error: &io::Error) -> InputError {
+    InputError::new(name, format!("cannot read it: {error}"))
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use jms_sandbox_core::domain::Topology;
-use jms_sandbox_core::weblogic::Topic;
+use jms_sandbox_core::weblogic::ImportNoteKind;
 
 use crate::{FileError, Files, Location, Scenario, Severity};
 
@@ -76,13 +76,13 @@ pub fn import(files: &Files, options: ImportOptions) -> Result<Import, FileError
         import.add_demo();
     }
     let notes = import.notes.iter().map(|note| {
-        let kind = match note.topic {
-            Topic::Read => NoteKind::Read,
-            Topic::Problem => NoteKind::Warning,
-            Topic::Assumed => NoteKind::Assumed,
-            Topic::NotModelled => NoteKind::NotModelled,
+        let kind = match note.kind {
+            ImportNoteKind::Read => NoteKind::Read,
+            ImportNoteKind::Problem => NoteKind::Warning,
+            ImportNoteKind::Assumed => NoteKind::Assumed,
+            ImportNoteKind::NotModelled => NoteKind::NotModelled,
         };
-        Note { kind, location: note.spot.as_ref().map(Location::of), text: note.text.clone() }
+        Note { kind, location: note.location.as_ref().map(Location::of), text: note.text.clone() }
     });
     let notes = notes.collect();
     let topology = Topology::resolve(&import.scenario.model);
@@ -92,7 +92,7 @@ pub fn import(files: &Files, options: ImportOptions) -> Result<Import, FileError
             Severity::Error => NoteKind::StopsRun,
             Severity::Warning | Severity::Info => NoteKind::Warning,
         };
-        Note { kind, location: import.spot(finding).as_ref().map(Location::of), text: finding.to_string() }
+        Note { kind, location: import.location(finding).as_ref().map(Location::of), text: finding.to_string() }
     });
     let findings = findings.collect();
     Ok(Import { scenario: Scenario::imported(import.scenario), notes, findings })

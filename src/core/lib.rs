@@ -19,4 +19,5 @@ mod seeded;
 pub mod sim;
 #[cfg(test)]
 mod snapshots;
+pub mod sort;
 pub mod weblogic;

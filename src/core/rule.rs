@@ -46,6 +46,14 @@ impl Rule {
         self.into()
     }
 
+    /// Whether it says where a resource is deployed.
+    #[rustfmt::skip]
+    pub(crate) fn is_about_targeting(self) -> bool {
+        use Rule::*;
+        matches!(self, TGT_1 | TGT_3 | TGT_4 | TGT_5 | TGT_6 | TGT_7 | TGT_8 | TGT_9 | TGT_10 | TGT_11 | TGT_12 | TGT_13
+            | TGT_14 | TGT_15 | TGT_16)
+    }
+
     /// What follows a sentence to cite it, such as " (LB-8)".
     pub fn citation(self) -> String {
         if self == Self::None { String::new() } else { format!(" ({self})") }

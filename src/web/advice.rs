@@ -12,7 +12,7 @@ use jms_sandbox_core::advice::{Advice, Adviser, cautions, reconnects};
 use jms_sandbox_core::domain::{Kind, Model, ResourceKey, Severity, Topology};
 use jms_sandbox_core::scenario::Edit;
 use jms_sandbox_core::scenario::file::{Gap, GapKind};
-use jms_sandbox_core::weblogic::{Step, changes_between};
+use jms_sandbox_core::weblogic::{ChangeStep, changes_between};
 
 /// A check lists this many resources at first, and this many more on request.
 const FIRST: usize = 3;
@@ -268,7 +268,7 @@ fn summary(before: &Model, edits: &[Edit]) -> String {
     let mut after = before.clone();
     // The edit itself reports a refusal.
     edits.iter().try_for_each(|edit| after.edit(edit)).ok();
-    let sentence = |Step { action, settings }| {
+    let sentence = |ChangeStep { action, settings }| {
         if settings.is_empty() { format!(" {action}.") } else { format!(" {action} ({}).", settings.join(", ")) }
     };
     let clients = after.iter().filter(|new| new.key.kind.is_client() && before.get(&new.key).is_none());

@@ -13,7 +13,7 @@ use crate::rule_tests::Plan;
 use crate::scenario::file::GapKind;
 use crate::scenario::{EXAMPLES, Edit, Scenario};
 use crate::sim::{Report, Simulation};
-use crate::weblogic::Format;
+use crate::weblogic::ExportFormat;
 use crate::weblogic::tests::{import, real_files};
 
 fn raises(plan: &Plan, code: &str) -> bool {
@@ -408,7 +408,7 @@ fn a_placeholder_gets_no_advice_and_no_fix_overwrites_it() {
     let advice = adviser(&scenario).advice;
     let raised: Vec<_> = advice.iter().map(|advice| (advice.check.code, &*advice.finding.resource.name)).collect();
     assert_eq!(raised, [("paused-at-startup", "endless"), ("no-redelivery-limit", "endless")]);
-    let changes = fixed(&scenario, "no-redelivery-limit").0.export(Format::Changes).files.remove(0).1;
+    let changes = fixed(&scenario, "no-redelivery-limit").0.export(ExportFormat::Changes).files.remove(0).1;
     assert!(changes.contains("Redelivery Limit") && !changes.contains("Redelivery Delay"), "{changes}");
 }
 
@@ -418,6 +418,6 @@ fn what_a_trial_adds_or_turns_off_reaches_no_export() {
     for advice in &adviser.advice {
         let kept = Scenario::parse(&adviser.show(advice).unwrap().to_json()).unwrap();
         assert!(kept.to_json().contains("show-me"));
-        assert_eq!(kept.export(Format::Changes).files[0].1, "Nothing has changed since import.\n");
+        assert_eq!(kept.export(ExportFormat::Changes).files[0].1, "Nothing has changed since import.\n");
     }
 }

@@ -6,6 +6,7 @@ use super::{Reason, Setting};
 use crate::domain::{Id, MemberId};
 use crate::engine::{AppId, Asker, Decision, DropReason};
 use crate::sim::Simulation;
+use crate::sort::OrderBy;
 
 /// A sentence names this many members.
 const MOST_NAMED: usize = 6;
@@ -77,6 +78,6 @@ pub(super) fn verdicts(run: &Simulation, decision: &Decision, app: Option<AppId>
 pub(super) fn contenders(decision: &Decision) -> Vec<MemberId> {
     let passed = decision.dropped.iter().filter(|(_, why)| why.is_by_turn()).map(|&(member, _)| member);
     let mut members: Vec<_> = passed.chain(decision.chosen).collect();
-    members.sort();
+    members.order_by(Ord::cmp);
     members
 }

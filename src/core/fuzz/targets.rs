@@ -9,7 +9,7 @@ use jms_sandbox_core::engine::Interest;
 use jms_sandbox_core::jms::{DeliveryMode, IdBuffer, Selectable, Selector, Value};
 use jms_sandbox_core::scenario::{Scenario, link};
 use jms_sandbox_core::sim::Simulation;
-use jms_sandbox_core::weblogic::{Format, Input};
+use jms_sandbox_core::weblogic::{ExportFormat, Input};
 
 /// Enough for most examples' faults, and short enough for hundreds of runs a second.
 const RUN_MS: u64 = 20_000;
@@ -91,7 +91,7 @@ fn import(bytes: &[u8]) {
     let mut input = Input::default();
     if let Ok(mut import) = input.add("pasted", bytes.to_vec()).and_then(|()| input.import()) {
         import.add_demo();
-        for format in [Format::Wdt, Format::Xml, Format::Wlst, Format::Changes] {
+        for format in [ExportFormat::Wdt, ExportFormat::Xml, ExportFormat::Wlst, ExportFormat::Changes] {
             black_box(import.scenario.export(format));
         }
         open(import.scenario);

@@ -2,8 +2,10 @@
 
 use rawzip::{CompressionMethod, ZipArchive};
 
-use super::Refusal;
+use super::InputError;
 use crate::document::MAX_FILE_BYTES;
+use crate::document::text::{BuiltInDecoders, Decoders};
+use crate::sort::OrderBy;
 
 /// Of one archive, and of all files together once unpacked.
 const MAX_TOTAL_BYTES: usize = 64 << 20;
@@ -23,7 +25,7 @@ const SKIPPED_FOLDERS: &[&str] = &[
     "__MACOSX",
 ];
 
-pub(super) struct File {
+pub(super) struct InputFile {
     /// With `/` between folders.
     pub path: String,
     pub bytes: Vec<u8>,
@@ -31,7 +33,7 @@ pub(super) struct File {
     pub is_named: bool,
 }
 
-impl File {
+impl InputFile {
     pub fn name(&self) -> &str {
         base_name(&self.path)
     }
@@ -50,12 +52,18 @@ pub(super) fn has_extension(name: &str, extensions: &[&str]) -> bool {
     name.rsplit_once('.').is_some_and(|(_, own)| extensions.iter().any(|known| known.eq_ignore_ascii_case(own)))
 }
 
-#[derive(Default)]
 pub struct Input {
-    pub(super) files: Vec<File>,
-    /// What the person chose, to name in a refusal.
+    pub(super) files: Vec<InputFile>,
+    /// What the person chose, to name in an error.
     pub(super) sources: Vec<String>,
+    pub(super) decoders: &'static dyn Decoders,
     bytes: usize,
+}
+
+impl Default for Input {
+    fn default() -> Self {
+        Self::new(&BuiltInDecoders)
+    }
 }
 
 impl Input {
@@ -65,6 +73,15 @@ impl Input {
     pub const MAX_DEPTH: usize = 12;
     /// No file can be larger.
     pub const MAX_BYTES: usize = MAX_TOTAL_BYTES;
+
+    pub fn new(decoders: &'static dyn Decoders) -> Self {
+        Self { files: Vec::new(), sources: Vec::new(), decoders, bytes: 0 }
+    }
+
+    /// An error about the files as a whole.
+    pub(super) fn error(&self, cause: impl ToString) -> InputError {
+        InputError::new(&self.sources.join(", "), cause.to_string())
+    }
 
     /// Whether to look into a folder of this name, within the chosen one.
     pub fn wants_folder(name: &str) -> bool {
@@ -80,13 +97,13 @@ impl Input {
             && parts.all(Self::wants_folder)
     }
 
-    pub fn too_many_entries(path: &str) -> Refusal {
+    pub fn too_many_entries(path: &str) -> InputError {
         let cause = format!("it has more entries than the limit of {}; choose its config folder", Self::MAX_ENTRIES);
-        Refusal::new(path, cause)
+        InputError::new(path, cause)
     }
 
     /// Refuses by size alone, so that nobody need read a file that is too large.
-    pub fn check_size(&self, path: &str, bytes: u64) -> Result<(), Refusal> {
+    pub fn check_size(&self, path: &str, bytes: u64) -> Result<(), InputError> {
         let limit = if has_extension(path, &["zip", "jar"]) { MAX_TOTAL_BYTES } else { MAX_FILE_BYTES };
         let cause = if bytes > limit as u64 {
             format!("it is larger than the limit of {} MiB", limit >> 20)
@@ -97,17 +114,17 @@ impl Input {
         } else {
             return Ok(());
         };
-        Err(Refusal::new(path, cause))
+        Err(InputError::new(path, cause))
     }
 
     /// Adds a file that the person named. A zip archive counts as a folder.
-    pub fn add(&mut self, path: &str, bytes: Vec<u8>) -> Result<(), Refusal> {
+    pub fn add(&mut self, path: &str, bytes: Vec<u8>) -> Result<(), InputError> {
         self.sources.push(path.to_owned());
         if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06") {
             self.check_size(path, bytes.len() as u64)?;
             self.unzip(path, &bytes)
         } else if bytes.starts_with(b"\x1f\x8b") {
-            Err(Refusal::new(path, "it is a gzip archive; unpack it, or pack it as a zip"))
+            Err(InputError::new(path, "it is a gzip archive; unpack it, or pack it as a zip"))
         } else {
             self.push(path, bytes, true)
         }
@@ -122,22 +139,23 @@ impl Input {
 
     /// Merges named models in the order of found ones, not in the order in which they were added.
     pub fn merge_by_name(&mut self) {
-        self.files.sort_by_cached_key(File::rank);
+        self.files.order_by_key(InputFile::rank);
     }
 
-    pub fn add_found(&mut self, path: &str, bytes: Vec<u8>) -> Result<(), Refusal> {
+    pub fn add_found(&mut self, path: &str, bytes: Vec<u8>) -> Result<(), InputError> {
         self.push(path, bytes, false)
     }
 
-    fn push(&mut self, path: &str, bytes: Vec<u8>, is_named: bool) -> Result<(), Refusal> {
+    fn push(&mut self, path: &str, bytes: Vec<u8>, is_named: bool) -> Result<(), InputError> {
         self.check_size(path, bytes.len() as u64)?;
         self.bytes += bytes.len();
-        self.files.push(File { path: path.replace('\\', "/"), bytes, is_named });
+        self.files.push(InputFile { path: path.replace('\\', "/"), bytes, is_named });
         Ok(())
     }
 
-    fn unzip(&mut self, archive_path: &str, bytes: &[u8]) -> Result<(), Refusal> {
-        let damaged = |error: rawzip::Error| Refusal::new(archive_path, format!("the zip archive is damaged: {error}"));
+    fn unzip(&mut self, archive_path: &str, bytes: &[u8]) -> Result<(), InputError> {
+        let damaged =
+            |error: rawzip::Error| InputError::new(archive_path, format!("the zip archive is damaged: {error}"));
         let archive = ZipArchive::from_slice(bytes).map_err(damaged)?;
         let (mut entries, mut seen, mut packed_bytes) = (archive.entries(), 0, 0);
         while let Some(entry) = entries.next_entry().map_err(damaged)? {
@@ -157,7 +175,7 @@ impl Input {
             packed_bytes += packed.len();
             let content = match entry.compression_method() {
                 _ if entry.flags().is_encrypted() => {
-                    return Err(Refusal::new(&path, "it is encrypted; unpack it first"));
+                    return Err(InputError::new(&path, "it is encrypted; unpack it first"));
                 }
                 _ if packed_bytes > bytes.len() => None,
                 CompressionMethod::STORE => Some(packed.to_vec()),
@@ -165,10 +183,12 @@ impl Input {
                     let limit = entry.uncompressed_size_hint() as usize + 1;
                     miniz_oxide::inflate::decompress_to_vec_with_limit(packed, limit).ok()
                 }
-                _ => return Err(Refusal::new(&path, "it is packed by a method other than deflate; unpack it first")),
+                _ => {
+                    return Err(InputError::new(&path, "it is packed by a method other than deflate; unpack it first"));
+                }
             };
             let content = content.filter(|content| rawzip::crc32(content) == entry.crc32());
-            self.add_found(&path, content.ok_or_else(|| Refusal::new(&path, "it is damaged in the zip archive"))?)?;
+            self.add_found(&path, content.ok_or_else(|| InputError::new(&path, "it is damaged in the zip archive"))?)?;
         }
         Ok(())
     }

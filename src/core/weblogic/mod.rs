@@ -11,9 +11,10 @@ pub mod rest;
 pub mod tests;
 
 pub use credentials::is_secret_name;
-pub use export::changes::{Step, changes_between};
+pub use export::changes::{ChangeStep, changes_between};
 pub use export::xml::is_xml_character;
-pub use export::{Export, ExportOptions, Format};
+pub use export::{Export, ExportFormat, ExportOptions};
 pub use import::Import;
 pub use input::Input;
-pub use note::{Note, Refusal, Spot, Topic};
+pub use note::{FileLocation, ImportNote, ImportNoteKind, InputError};
+pub use ExportFormat as Format;

@@ -8,12 +8,12 @@ use crate::document::yaml::Place;
 
 /// A file, or a place in one.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Spot {
+pub struct FileLocation {
     pub file: Rc<str>,
     pub place: Option<Place>,
 }
 
-impl Spot {
+impl FileLocation {
     pub(super) fn file(file: &str) -> Self {
         Self { file: file.into(), place: None }
     }
@@ -23,7 +23,7 @@ impl Spot {
     }
 }
 
-impl fmt::Display for Spot {
+impl fmt::Display for FileLocation {
     /// As editors link it.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.file)?;
@@ -32,44 +32,47 @@ impl fmt::Display for Spot {
 }
 
 /// In the order of the summary.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Topic {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum ImportNoteKind {
     Read,
     /// Something in the files is wrong or missing, and import went on without it.
+    #[strum(serialize = "warning")]
     Problem,
     Assumed,
+    #[strum(serialize = "not modelled")]
     NotModelled,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Note {
-    pub topic: Topic,
-    pub spot: Option<Spot>,
+pub struct ImportNote {
+    pub kind: ImportNoteKind,
+    pub location: Option<FileLocation>,
     pub text: String,
 }
 
-impl fmt::Display for Note {
+impl fmt::Display for ImportNote {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.spot.iter().try_for_each(|spot| write!(f, "{spot}: "))?;
-        write!(f, "{}: {}", ["read", "warning", "assumed", "not modelled"][self.topic as usize], self.text)
+        self.location.iter().try_for_each(|location| write!(f, "{location}: "))?;
+        write!(f, "{}: {}", self.kind, self.text)
     }
 }
 
-/// Why nothing was imported.
+/// Why nothing was imported or exported.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{spot}: error: {cause}")]
-pub struct Refusal {
-    pub spot: Spot,
+#[error("{location}: error: {cause}")]
+pub struct InputError {
+    pub location: FileLocation,
     pub cause: String,
 }
 
-impl Refusal {
+impl InputError {
     pub fn new(file: &str, cause: impl Into<String>) -> Self {
-        Self { spot: Spot::file(file), cause: cause.into() }
+        Self { location: FileLocation::file(file), cause: cause.into() }
     }
 
     pub(super) fn of(file: &str, ReadError { line, column, message }: ReadError) -> Self {
-        Self { spot: Spot::file(file).at(Place { line, column }), cause: message }
+        Self { location: FileLocation::file(file).at(Place { line, column }), cause: message }
     }
 }
 

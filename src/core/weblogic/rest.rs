@@ -2,8 +2,9 @@
 
 use serde_json::{Map, Value, json};
 
-use super::import::{Form, Reader};
-use super::{Note, Spot, Topic};
+use super::import::{FileForm, Reader};
+use super::{FileLocation, ImportNote, ImportNoteKind};
+use crate::document::ReadError;
 use crate::document::yaml::Node;
 use crate::domain::catalog::weblogic::{BEANS, Bean, Field, Home, rest_name};
 use crate::domain::catalog::{destination, environment, module};
@@ -81,31 +82,50 @@ pub struct Paste {
     /// Only the attributes that get another value. Null unsets one.
     pub changes: Vec<(&'static Attribute, Value)>,
     /// What was left out.
-    pub notes: Vec<Note>,
+    pub notes: Vec<ImportNote>,
+}
+
+/// Why a pasted bean changes nothing.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum PasteError {
+    #[error("A {} is no WebLogic bean.", .0.noun())]
+    NoBean(Kind),
+    #[error("Line {}: {}.", .0.line, .0.message)]
+    Unreadable(ReadError),
+    #[error("A bean is a JSON object, in braces.")]
+    NoObject,
+    #[error("It has no attribute of a {}.", .0.noun())]
+    NoAttribute(Kind),
+    #[error("It has no attribute of a {}. It looks like a {}.", .expected.noun(), .found.noun())]
+    OtherBean { expected: Kind, found: Kind },
+    #[error("Line {line}: {cause}")]
+    WrongValue { line: usize, cause: String },
 }
 
 /// Takes the whole bean, a part of it, or one child bean. A wrong value refuses it all.
-pub fn paste(model: &Model, resource: &Resource, text: &str) -> Result<Paste, String> {
+pub fn paste(model: &Model, resource: &Resource, text: &str) -> Result<Paste, PasteError> {
     let key = &resource.key;
-    let bean = Bean::of(resource).ok_or_else(|| format!("A {} is no WebLogic bean.", key.kind.noun()))?;
-    let root = Node::parse(text).map_err(|error| format!("Line {}: {}.", error.line, error.message))?;
-    let entries = root.entries("").map_err(|_| "A bean is a JSON object, in braces.")?;
+    let bean = Bean::of(resource).ok_or(PasteError::NoBean(key.kind))?;
+    let root = Node::parse(text).map_err(PasteError::Unreadable)?;
+    let entries = root.entries("").map_err(|_| PasteError::NoObject)?;
     if known_keys(bean, &root) == 0 {
-        let other = likeliest_bean(&root).map(|other| format!(" It looks like a {}.", other.kind.noun()));
-        return Err(format!("It has no attribute of a {}.{}", key.kind.noun(), other.unwrap_or_default()));
+        return Err(match likeliest_bean(&root) {
+            Some(other) => PasteError::OtherBean { expected: key.kind, found: other.kind },
+            None => PasteError::NoAttribute(key.kind),
+        });
     }
     let (before, mut reader) = (effective(model, resource), Reader::default());
     reader.model.put(key.clone(), before.clone());
-    reader.start(&Spot::file("JSON"), Form::Rest, "");
+    reader.start(&FileLocation::file("JSON"), FileForm::Rest, "");
     reader.body(bean, key, entries);
     reader.sum_up();
-    reader.notes.retain(|note| note.topic != Topic::Read);
-    if let Some(Note { spot, text, .. }) = reader.notes.iter().find(|note| note.topic == Topic::Problem) {
-        let line = spot.as_ref().and_then(|spot| spot.place).map_or(1, |place| place.line);
-        return Err(format!(
-            "Line {line}: {}",
-            text.replace(" It is left out.", "").replace(", so it is left out", "")
-        ));
+    reader.notes.retain(|note| note.kind != ImportNoteKind::Read);
+    if let Some(ImportNote { location, text, .. }) =
+        reader.notes.iter().find(|note| note.kind == ImportNoteKind::Problem)
+    {
+        let line = location.as_ref().and_then(|location| location.place).map_or(1, |place| place.line);
+        let cause = text.replace(" It is left out.", "").replace(", so it is left out", "");
+        return Err(PasteError::WrongValue { line, cause });
     }
     let mut after = reader.model.get(key).map(|read| read.attributes.clone()).unwrap_or_default();
     // WebLogic answers with the resource's own name where no subdeployment is set.

@@ -4,7 +4,9 @@ use js_sys::{Array, Object, Reflect, TypeError, Uint8Array};
 use wasm_bindgen::prelude::*;
 
 use super::{Answer, refused, scenario, set};
+use crate::interop::BrowserDecoders;
 use jms_sandbox::{ExportOptions, Files, Format};
+use jms_sandbox_core::weblogic::Input;
 
 pub(super) fn export(text: JsValue, options: JsValue) -> Answer {
     let scenario = scenario(&text, "export")?;
@@ -32,10 +34,10 @@ pub(super) fn export(text: JsValue, options: JsValue) -> Answer {
 fn input(files: &JsValue) -> Result<Files, JsValue> {
     let wrong = || TypeError::new("since takes a list of { path, content }, whose content is text or a Uint8Array");
     let files = Some(files).filter(|files| Array::is_array(files)).map(Array::from);
-    let mut input = Files::default();
+    let mut input = Files::from(Input::new(&BrowserDecoders));
     for file in files.filter(|files| files.length() > 0).ok_or_else(wrong)?.iter() {
         let [path, content] = ["path", "content"].map(|name| Reflect::get(&file, &name.into()).unwrap_or_default());
-        // `instanceof` would not know an array from the caller's frame.
+        // `instanceof` would not know an array from another frame.
         let bytes = || js_sys::ArrayBuffer::is_view(&content).then(|| Uint8Array::new(&content).to_vec());
         let content = content.as_string().map(String::into_bytes).or_else(bytes).ok_or_else(wrong)?;
         input.add(&path.as_string().ok_or_else(wrong)?, content).map_err(refused)?;

@@ -3,18 +3,18 @@
 use web_sys::{HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
-use super::reading::Source;
+use super::reading::ImportItem;
 use crate::widgets::{Button, Dialog, Field, Glyph, Icon, Look, Note, Switch, Tone, typed, use_id};
-use jms_sandbox_core::weblogic::Refusal;
+use jms_sandbox_core::weblogic::InputError;
 
 #[derive(PartialEq, Properties)]
 pub(super) struct Props {
-    pub refusal: Option<Refusal>,
+    pub refusal: Option<InputError>,
     pub with_demo: bool,
     pub is_dragging: bool,
     pub is_reading: bool,
     pub ondemo: Callback<bool>,
-    pub onsources: Callback<Vec<Source>>,
+    pub onsources: Callback<Vec<ImportItem>>,
     pub onclose: Callback<()>,
 }
 
@@ -30,7 +30,7 @@ pub(super) fn ChooseDialog(props: &Props) -> Html {
         let onsources = props.onsources.clone();
         move |event: Event| {
             let picker: HtmlInputElement = event.target_unchecked_into();
-            let sources = Source::picked(&picker);
+            let sources = ImportItem::picked(&picker);
             // Or picking the same file again, once it is mended, would be no change.
             picker.set_value("");
             if !sources.is_empty() {
@@ -44,7 +44,7 @@ pub(super) fn ChooseDialog(props: &Props) -> Html {
     };
     let onsubmit = {
         let text = (*text).clone();
-        props.onsources.reform(move |()| vec![Source::Pasted(text.clone())])
+        props.onsources.reform(move |()| vec![ImportItem::Pasted(text.clone())])
     };
     let actions = html! {
         <>
@@ -55,10 +55,10 @@ pub(super) fn ChooseDialog(props: &Props) -> Html {
     let demo_help = "Makes up the servers and the like that the files do not declare, and adds a few clients, so that the domain moves at once. Export leaves them out.";
     html! {
         <Dialog title="Import WebLogic configuration" onclose={&props.onclose} {onsubmit} {actions}>
-            if let Some(Refusal { spot, cause }) = &props.refusal {
+            if let Some(InputError { location, cause }) = &props.refusal {
                 <div role="alert">
                     <Note tone={Tone::Danger}>
-                        <p><strong>{super::summary::place(spot)}</strong>{format!(": {cause}.")}</p>
+                        <p><strong>{super::summary::place(location)}</strong>{format!(": {cause}.")}</p>
                         <p>{"Nothing was imported. Your workspace is as it was."}</p>
                     </Note>
                 </div>

@@ -2,6 +2,7 @@
 
 mod choose;
 mod copy;
+mod decoders;
 mod export;
 mod reading;
 mod rest;
@@ -15,6 +16,7 @@ use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
+pub(crate) use decoders::BrowserDecoders;
 pub(crate) use export::ExportDialog;
 pub(crate) use rest::RestJson;
 
@@ -22,33 +24,33 @@ use super::course::{is_lesson_file, use_lesson_opener};
 use super::sandbox::{Sandbox, is_backup, use_sandbox};
 use super::widgets::{Button, Glyph, Icon, Look};
 use choose::ChooseDialog;
-use jms_sandbox_core::weblogic::Refusal;
-use reading::Source;
-use summary::{Summary, SummaryDialog};
+use jms_sandbox_core::weblogic::InputError;
+use reading::ImportItem;
+use summary::{ImportSummary, SummaryDialog};
 
 #[derive(Clone, PartialEq)]
-enum Step {
+enum ImportStage {
     Closed,
     /// With why the last attempt failed.
-    Choosing(Option<Refusal>),
-    Done(Rc<Summary>),
+    Choosing(Option<InputError>),
+    Done(Rc<ImportSummary>),
 }
 
 /// The top bar's entry. It also takes whatever is dropped anywhere on the page.
 #[component]
 pub(crate) fn Importer() -> Html {
-    let (sandbox, step) = (use_sandbox(), use_state(|| Step::Closed));
+    let (sandbox, step) = (use_sandbox(), use_state(|| ImportStage::Closed));
     let (with_demo, is_dragging, is_reading) = (use_state_eq(|| true), use_state_eq(|| false), use_state_eq(|| false));
     let open_lesson = use_lesson_opener();
     let onsources = use_callback(*with_demo, {
         let (step, is_reading) = (step.setter(), is_reading.setter());
-        move |sources: Vec<Source>, &with_demo| {
+        move |sources: Vec<ImportItem>, &with_demo| {
             let (sandbox, step, is_reading) = (sandbox.clone(), step.clone(), is_reading.clone());
             let open_lesson = open_lesson.clone();
             is_reading.set(true);
             spawn_local(async move {
                 let outcome = open(&sandbox, &open_lesson, sources, with_demo).await;
-                step.set(outcome.unwrap_or_else(|refusal| Step::Choosing(Some(refusal))));
+                step.set(outcome.unwrap_or_else(|refusal| ImportStage::Choosing(Some(refusal))));
                 is_reading.set(false);
             });
         }
@@ -65,13 +67,13 @@ pub(crate) fn Importer() -> Html {
                 event.prevent_default();
                 is_dragging.set(name == "dragover");
                 if name == "drop" {
-                    onsources.emit(Source::dropped(&dragged));
+                    onsources.emit(ImportItem::dropped(&dragged));
                 }
             })
         });
         move || drop(listeners)
     });
-    let go = |next: Step| {
+    let go = |next: ImportStage| {
         let step = step.setter();
         Callback::from(move |()| step.set(next.clone()))
     };
@@ -81,16 +83,16 @@ pub(crate) fn Importer() -> Html {
     };
     html! {
         <>
-            <Button label="Import" title="Import WebLogic configuration" icon={Glyph::Upload} look={Look::Quiet} onclick={go(Step::Choosing(None))} />
-            if let Step::Choosing(refusal) = &*step {
-                <ChooseDialog refusal={refusal.clone()} with_demo={*with_demo} is_dragging={*is_dragging} is_reading={*is_reading} {ondemo} {onsources} onclose={go(Step::Closed)} />
+            <Button label="Import" title="Import WebLogic configuration" icon={Glyph::Upload} look={Look::Quiet} onclick={go(ImportStage::Choosing(None))} />
+            if let ImportStage::Choosing(refusal) = &*step {
+                <ChooseDialog refusal={refusal.clone()} with_demo={*with_demo} is_dragging={*is_dragging} is_reading={*is_reading} {ondemo} {onsources} onclose={go(ImportStage::Closed)} />
             } else if *is_dragging || *is_reading {
                 <div class="drop-zone" role="status">
                     <Icon glyph={Glyph::Upload} />
                     {if *is_reading { "Reading…" } else { "Drop a scenario file or WebLogic configuration to open it as a new workspace" }}
                 </div>
             }
-            if let Step::Done(summary) = &*step { <SummaryDialog summary={summary.clone()} onclose={go(Step::Closed)} /> }
+            if let ImportStage::Done(summary) = &*step { <SummaryDialog summary={summary.clone()} onclose={go(ImportStage::Closed)} /> }
         </>
     }
 }
@@ -99,36 +101,36 @@ pub(crate) fn Importer() -> Html {
 async fn open(
     sandbox: &Sandbox,
     open_lesson: &Callback<File>,
-    sources: Vec<Source>,
+    sources: Vec<ImportItem>,
     with_demo: bool,
-) -> Result<Step, Refusal> {
-    if let [Source::File(file)] = &sources[..]
+) -> Result<ImportStage, InputError> {
+    if let [ImportItem::File(file)] = &sources[..]
         && is_backup(file).await
     {
         sandbox.restore(file).await;
-        return Ok(Step::Closed);
+        return Ok(ImportStage::Closed);
     }
     let lone_file = match &sources[..] {
-        [Source::File(file)] => Some(file.clone()),
-        [Source::Pasted(text)] => Some(File::new("What you pasted", text.as_str())),
+        [ImportItem::File(file)] => Some(file.clone()),
+        [ImportItem::Pasted(text)] => Some(File::new("What you pasted", text.as_str())),
         _ => None,
     };
     if let Some(file) = lone_file
         && is_lesson_file(&file).await
     {
         open_lesson.emit(file);
-        return Ok(Step::Closed);
+        return Ok(ImportStage::Closed);
     }
     let mut import = reading::read(sources).await?.import()?;
     if !import.is_weblogic() {
         sandbox.create_workspace(import.into_named_scenario(), false);
-        return Ok(Step::Closed);
+        return Ok(ImportStage::Closed);
     }
     if with_demo {
         import.add_demo();
     }
     import.keep_baseline();
-    let summary = Summary::of(&import);
+    let summary = ImportSummary::of(&import);
     sandbox.create_workspace(import.scenario, summary.moves);
-    Ok(Step::Done(Rc::new(summary)))
+    Ok(ImportStage::Done(Rc::new(summary)))
 }

@@ -7,7 +7,8 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{DataTransfer, HtmlInputElement};
 
-use jms_sandbox_core::weblogic::{Input, Refusal};
+use super::BrowserDecoders;
+use jms_sandbox_core::weblogic::{Input, InputError};
 
 // The File and Directory Entries API.
 #[wasm_bindgen]
@@ -16,21 +17,21 @@ extern "C" {
     #[wasm_bindgen(method, getter)]
     fn items(this: &Dragged) -> JsValue;
 
-    type Item;
+    type DraggedItem;
     #[wasm_bindgen(method, js_name = webkitGetAsEntry)]
-    fn entry(this: &Item) -> Option<Entry>;
+    fn entry(this: &DraggedItem) -> Option<FolderEntry>;
     #[wasm_bindgen(method, js_name = getAsFile)]
-    fn file(this: &Item) -> Option<web_sys::File>;
+    fn file(this: &DraggedItem) -> Option<web_sys::File>;
 
-    pub(super) type Entry;
+    pub(super) type FolderEntry;
     #[wasm_bindgen(method, getter)]
-    fn name(this: &Entry) -> String;
+    fn name(this: &FolderEntry) -> String;
     #[wasm_bindgen(method, getter, js_name = isDirectory)]
-    fn is_folder(this: &Entry) -> bool;
+    fn is_folder(this: &FolderEntry) -> bool;
     #[wasm_bindgen(method, js_name = createReader)]
-    fn reader(this: &Entry) -> FolderReader;
+    fn reader(this: &FolderEntry) -> FolderReader;
     #[wasm_bindgen(method, js_name = file)]
-    fn open(this: &Entry, done: &Function, failed: &Function);
+    fn open(this: &FolderEntry, done: &Function, failed: &Function);
 
     type FolderReader;
     #[wasm_bindgen(method, js_name = readEntries)]
@@ -41,18 +42,18 @@ extern "C" {
     fn path(this: &PickedFile) -> String;
 }
 
-pub(super) enum Source {
+pub(super) enum ImportItem {
     File(File),
-    Folder(Entry),
+    Folder(FolderEntry),
     /// The folder picker gives every file within, each with its path.
     InFolder(String, File),
     Pasted(String),
 }
 
-impl Source {
+impl ImportItem {
     /// Must be called during the drop event; after it, the items are gone.
     pub fn dropped(dragged: &DataTransfer) -> Vec<Self> {
-        let source = |item: Item| match item.entry().filter(Entry::is_folder) {
+        let source = |item: DraggedItem| match item.entry().filter(FolderEntry::is_folder) {
             Some(folder) => Some(Self::Folder(folder)),
             None => item.file().map(|file| Self::File(file.into())),
         };
@@ -72,16 +73,16 @@ impl Source {
     }
 }
 
-pub(super) async fn read(sources: Vec<Source>) -> Result<Input, Refusal> {
-    let mut input = Input::default();
+pub(super) async fn read(sources: Vec<ImportItem>) -> Result<Input, InputError> {
+    let mut input = Input::new(&BrowserDecoders);
     for source in sources {
         match source {
-            Source::Pasted(text) => input.add("pasted", text.into_bytes())?,
-            Source::File(file) => {
+            ImportItem::Pasted(text) => input.add("pasted", text.into_bytes())?,
+            ImportItem::File(file) => {
                 let content = bytes(&input, &file.name(), &file).await?;
                 input.add(&file.name(), content)?;
             }
-            Source::InFolder(path, file) => {
+            ImportItem::InFolder(path, file) => {
                 let (folder, within) = path.split_once('/').unwrap_or(("", &path));
                 input.add_folder(folder);
                 if Input::wants_file(within) {
@@ -89,7 +90,7 @@ pub(super) async fn read(sources: Vec<Source>) -> Result<Input, Refusal> {
                     input.add_found(&path, content)?;
                 }
             }
-            Source::Folder(folder) => read_folder(&mut input, folder).await?,
+            ImportItem::Folder(folder) => read_folder(&mut input, folder).await?,
         }
     }
     // A browser hands files over in no order that a person could choose.
@@ -97,7 +98,7 @@ pub(super) async fn read(sources: Vec<Source>) -> Result<Input, Refusal> {
     Ok(input)
 }
 
-async fn read_folder(input: &mut Input, top: Entry) -> Result<(), Refusal> {
+async fn read_folder(input: &mut Input, top: FolderEntry) -> Result<(), InputError> {
     let name = top.name();
     input.add_folder(&name);
     let (mut folders, mut seen) = (vec![(name.clone(), top.reader(), 0)], 0);
@@ -110,7 +111,7 @@ async fn read_folder(input: &mut Input, top: Entry) -> Result<(), Refusal> {
             // A reader gives its entries in batches, until one is empty.
             folders.push((path.clone(), reader, depth));
         }
-        for entry in batch.iter().map(JsCast::unchecked_into::<Entry>) {
+        for entry in batch.iter().map(JsCast::unchecked_into::<FolderEntry>) {
             let inner = format!("{path}/{}", entry.name());
             if entry.is_folder() {
                 if depth < Input::MAX_DEPTH && Input::wants_folder(&entry.name()) {
@@ -126,13 +127,13 @@ async fn read_folder(input: &mut Input, top: Entry) -> Result<(), Refusal> {
     Ok(())
 }
 
-async fn answer(path: &str, ask: &mut dyn FnMut(Function, Function)) -> Result<JsValue, Refusal> {
+async fn answer(path: &str, ask: &mut dyn FnMut(Function, Function)) -> Result<JsValue, InputError> {
     JsFuture::from(Promise::new(&mut |done, failed| ask(done, failed)))
         .await
-        .map_err(|_| Refusal::new(path, "the browser cannot read it"))
+        .map_err(|_| InputError::new(path, "the browser cannot read it"))
 }
 
-async fn bytes(input: &Input, path: &str, file: &File) -> Result<Vec<u8>, Refusal> {
+async fn bytes(input: &Input, path: &str, file: &File) -> Result<Vec<u8>, InputError> {
     input.check_size(path, file.size())?;
-    read_as_bytes(file).await.map_err(|error| Refusal::new(path, format!("the browser cannot read it: {error}")))
+    read_as_bytes(file).await.map_err(|error| InputError::new(path, format!("the browser cannot read it: {error}")))
 }

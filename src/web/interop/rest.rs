@@ -31,8 +31,9 @@ pub(crate) fn RestJson(RestProps { resource: key }: &RestProps) -> Html {
     let apply = {
         let (draft, outcome, shown, resource) = (draft.clone(), outcome.setter(), shown.clone(), resource.clone());
         move |()| {
-            let applied =
-                rest::paste(shown.model(), &resource, draft.as_deref().unwrap_or_default()).and_then(|paste| {
+            let applied = rest::paste(shown.model(), &resource, draft.as_deref().unwrap_or_default())
+                .map_err(|error| error.to_string())
+                .and_then(|paste| {
                     let changes = paste.changes.iter().map(|(attribute, value)| (attribute.name, value.clone()));
                     sandbox
                         .edit(&[Edit::set(&resource.key, changes.collect::<Value>())])

@@ -6,15 +6,15 @@ use yew::prelude::*;
 
 use crate::widgets::{Badge, Button, Dialog, Look, Note, Tone, counted};
 use jms_sandbox_core::domain::Topology;
-use jms_sandbox_core::weblogic::{Import, Note as Line, Spot, Topic};
+use jms_sandbox_core::weblogic::{FileLocation, Import, ImportNote, ImportNoteKind};
 
 /// Of the errors in the domain. The page lists them all.
 const MOST_ERRORS: usize = 20;
 
 #[derive(PartialEq)]
-pub(super) struct Summary {
+pub(super) struct ImportSummary {
     name: String,
-    lines: Vec<Line>,
+    lines: Vec<ImportNote>,
     /// Those that keep the whole domain from running.
     errors: usize,
     failures: usize,
@@ -22,12 +22,16 @@ pub(super) struct Summary {
     pub moves: bool,
 }
 
-impl Summary {
+impl ImportSummary {
     pub fn of(import: &Import) -> Self {
         let (model, mut lines) = (&import.scenario.model, import.notes.clone());
         let topology = Topology::resolve(model);
         let (errors, failures) = (topology.blocking_errors().count(), topology.failures.len());
-        let line = |finding| Line { topic: Topic::Problem, spot: import.spot(finding), text: finding.to_string() };
+        let line = |finding| ImportNote {
+            kind: ImportNoteKind::Problem,
+            location: import.location(finding),
+            text: finding.to_string(),
+        };
         lines.splice(..0, topology.errors().take(MOST_ERRORS).map(line));
         let moves = errors == 0 && model.iter().any(|resource| resource.key.kind.is_client());
         Self { name: import.scenario.name.clone(), lines, errors, failures, moves }
@@ -36,22 +40,22 @@ impl Summary {
 
 #[derive(PartialEq, Properties)]
 pub(super) struct Props {
-    pub summary: Rc<Summary>,
+    pub summary: Rc<ImportSummary>,
     pub onclose: Callback<()>,
 }
 
 #[component]
 pub(super) fn SummaryDialog(Props { summary, onclose }: &Props) -> Html {
-    let section = |topic: Topic, title: &'static str, tone: Tone| {
-        let lines: Vec<_> = summary.lines.iter().filter(|line| line.topic == topic).collect();
+    let section = |kind: ImportNoteKind, title: &'static str, tone: Tone| {
+        let lines: Vec<_> = summary.lines.iter().filter(|line| line.kind == kind).collect();
         html! {
-            if !lines.is_empty() || topic != Topic::Problem {
+            if !lines.is_empty() || kind != ImportNoteKind::Problem {
                 <section aria-label={title}>
                     <h3 class="row">{title}<Badge {tone}>{lines.len()}</Badge></h3>
                     if lines.is_empty() { <p class="muted small">{"Nothing."}</p> }
                     <ul>
-                        for Line { spot, text, .. } in lines {
-                            <li>{text}if let Some(spot) = spot { {" "}<span class="muted" title={spot.to_string()}>{short_place(spot)}</span> }</li>
+                        for ImportNote { location, text, .. } in lines {
+                            <li>{text}if let Some(location) = location { {" "}<span class="muted" title={location.to_string()}>{short_place(location)}</span> }</li>
                         }
                     </ul>
                 </section>
@@ -74,20 +78,20 @@ pub(super) fn SummaryDialog(Props { summary, onclose }: &Props) -> Html {
                 <p class="muted">{"It is open as a new workspace. The one you were in is kept."}</p>
             }
             <div class="import-summary" tabindex="0" role="group" aria-label="Import summary">
-                {section(Topic::Problem, "Problems", Tone::Warn)}
-                {section(Topic::Read, "Read", Tone::Ok)}
-                {section(Topic::Assumed, "Assumed", Tone::Accent)}
-                {section(Topic::NotModelled, "Not modelled", Tone::Neutral)}
+                {section(ImportNoteKind::Problem, "Problems", Tone::Warn)}
+                {section(ImportNoteKind::Read, "Read", Tone::Ok)}
+                {section(ImportNoteKind::Assumed, "Assumed", Tone::Accent)}
+                {section(ImportNoteKind::NotModelled, "Not modelled", Tone::Neutral)}
             </div>
         </Dialog>
     }
 }
 
-pub(super) fn place(Spot { file, place }: &Spot) -> String {
+pub(super) fn place(FileLocation { file, place }: &FileLocation) -> String {
     place.map_or_else(|| file.to_string(), |place| format!("{file}, line {}, column {}", place.line, place.column))
 }
 
-fn short_place(Spot { file, place }: &Spot) -> String {
+fn short_place(FileLocation { file, place }: &FileLocation) -> String {
     let name = file.rsplit('/').next().unwrap_or(file);
     place.map_or_else(|| name.to_owned(), |place| format!("{name}:{}", place.line))
 }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::{At, Resolver};
 use crate::domain::{Attribute, Binding, Bound, JmsServerId, Resource, ResourceKey, ScopeId, jndi_key};
 use crate::rule::Rule;
+use crate::sort::OrderBy;
 
 /// A name that waits to be bound.
 pub(super) struct NameClaim {
@@ -37,7 +38,7 @@ impl Resolver<'_> {
         let failing = self.find_failures();
         let fails = |key: &ResourceKey| failing.contains_key(key) || self.has_failed(key);
         claims.retain(|claim| !claim.binding.resource.as_ref().is_some_and(fails));
-        claims.sort_by_cached_key(|claim| claim.binding.resource.as_ref().and_then(|key| model.module_position(key)));
+        claims.order_by_key(|claim| claim.binding.resource.as_ref().and_then(|key| model.module_position(key)));
         // The members of a distributed destination would each repeat its clash.
         let mut refused = BTreeSet::new();
         for NameClaim { scope, binding, attribute } in claims {

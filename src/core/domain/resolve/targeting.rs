@@ -6,6 +6,7 @@ use super::{At, Resolver};
 use crate::domain::catalog::module::{DEFAULT_TARGETING, SUBDEPLOYMENT, SUBDEPLOYMENT_TARGETS, TARGETS};
 use crate::domain::{JmsServerId, Kind, Resource, ScopeId, ServerId};
 use crate::rule::Rule;
+use crate::sort::OrderBy;
 
 #[derive(Default)]
 pub(super) struct Targets {
@@ -113,7 +114,7 @@ impl<'a> Resolver<'a> {
         let on_servers = targets.servers.iter().filter_map(|server| self.instances_by_home.get(server)).flatten();
         let all = on_servers.filter(|&&id| !self.is_singleton(id)).chain(&targets.services);
         let mut covered: Vec<_> = all.copied().filter(|&id| instances[id].resource.kind == kind).collect();
-        covered.sort_by_key(|&id| instances.position(id));
+        covered.order_by_key(|&id| instances.position(id));
         covered.dedup();
         covered
     }

@@ -8,6 +8,7 @@ use super::like::Pattern;
 use super::operand::{Arithmetic, ComparisonOperator, Number};
 use super::{MAX_NESTING, SelectorError};
 use crate::jms::{DELIVERY_COUNT_PROPERTY, UNIT_OF_ORDER_PROPERTY, USER_ID_PROPERTY};
+use crate::sort::OrderBy;
 
 type Parsed<T> = Result<T, SelectorError>;
 
@@ -159,7 +160,7 @@ impl Parser<'_> {
             strings.push(self.string("a string in single quotes (IN lists only strings)")?);
         }
         self.expect(")", "a comma or )")?;
-        strings.sort_unstable();
+        strings.order_by(Ord::cmp);
         Ok(strings)
     }
 

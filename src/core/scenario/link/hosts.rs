@@ -10,6 +10,7 @@ use crate::domain::catalog::foreign::JNDI_PROPERTIES;
 use crate::domain::{DEFAULT_FACTORY, Kind, Resource, is_placeholder};
 use crate::scenario::Scenario;
 use crate::scenario::file::escape_unprintable;
+use crate::sort::OrderBy;
 
 /// With a number. It is valid wherever a name is: in a URL, a selector or a Java variable.
 const ALIAS: &str = "hiddenhost";
@@ -109,7 +110,7 @@ impl Hosts {
         let aliases = (1..).map(|number| format!("{ALIAS}{number}")).filter(|alias| !text.contains(alias));
         let replacement = |(host, alias): (String, _)| Replacement { is_plain_word: is_plain_word(&host), host, alias };
         let mut replacements: Vec<_> = names.into_iter().zip(aliases).map(replacement).collect();
-        replacements.sort_by_key(|replacement| std::cmp::Reverse(replacement.host.len()));
+        replacements.order_by_key(|replacement| std::cmp::Reverse(replacement.host.len()));
         replacements
     }
 }

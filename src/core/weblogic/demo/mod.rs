@@ -13,9 +13,10 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::note::listed;
-use super::{Import, Note, Topic};
+use super::{Import, ImportNote, ImportNoteKind};
 use crate::domain::{Attribute, Attributes, Kind, Model, Resource, ResourceKey};
 use crate::scenario::file::MAX_RESOURCES;
+use crate::sort::OrderBy;
 
 struct Demo {
     model: Model,
@@ -35,7 +36,7 @@ impl Import {
         if demo.model.iter().count() > MAX_RESOURCES {
             let text =
                 format!("With stand-ins the domain would have more than {MAX_RESOURCES} resources, so it has none.");
-            return self.add_notes(Topic::Problem, [text]);
+            return self.add_notes(ImportNoteKind::Problem, [text]);
         }
 
         let mut stand_ins = BTreeMap::<Kind, Vec<_>>::new();
@@ -55,14 +56,14 @@ impl Import {
             stand_ins.iter().map(|(kind, names)| format!("Stand-ins for {}: {}.", kind.plural(), listed(names)));
         let traffic =
             (!sampled.is_empty()).then(|| format!("Sample clients send to and take from {}.", listed(&sampled)));
-        self.add_notes(Topic::Assumed, stand_ins.chain(demo.assumptions).chain(traffic));
+        self.add_notes(ImportNoteKind::Assumed, stand_ins.chain(demo.assumptions).chain(traffic));
         self.scenario.model = demo.model;
         self.scenario.imported = Some(Rc::new(origin));
     }
 
-    fn add_notes(&mut self, topic: Topic, texts: impl IntoIterator<Item = String>) {
-        self.notes.extend(texts.into_iter().map(|text| Note { topic, spot: None, text }));
-        self.notes.sort_by_key(|note| note.topic);
+    fn add_notes(&mut self, kind: ImportNoteKind, texts: impl IntoIterator<Item = String>) {
+        self.notes.extend(texts.into_iter().map(|text| ImportNote { kind, location: None, text }));
+        self.notes.order_by_key(|note| note.kind);
     }
 }
 

@@ -46,7 +46,7 @@ fn recurs(finding: &Finding, completed: &Simulation) -> bool {
 fn excused(finding: &Finding, model: &Model) -> Option<(&'static str, Finding)> {
     let code = if names_undeclared(finding, model).unwrap_or(false) {
         "undeclared"
-    } else if finding.rule.id().starts_with("TGT-") || finding.rule == Rule::RED_6 {
+    } else if finding.rule.is_about_targeting() || finding.rule == Rule::RED_6 {
         return None;
     } else {
         "doubtful"

@@ -7,6 +7,7 @@ use super::{Demo, with};
 use crate::domain::catalog::{client, module};
 use crate::domain::{Address, Attributes, Bound, Kind, Resource, ResourceKey, ScopeId, Topology};
 use crate::scenario::Origin;
+use crate::sort::OrderBy;
 
 /// More would only crowd the stage.
 const MOST_SAMPLES: usize = 3;
@@ -14,7 +15,7 @@ const SENDS: u64 = 1200;
 const EVERY_MS: u64 = 600;
 const WORK_MS: u64 = 300;
 
-struct Sample {
+struct SampledDestination {
     resource: ResourceKey,
     address: Address,
     scope: ScopeId,
@@ -54,7 +55,12 @@ impl Demo {
         self.add_named(Kind::DistributedQueue, home, "stand-in-queue", queue);
     }
 
-    fn add_clients(&mut self, topology: &Topology, Sample { resource, address, scope }: &Sample, index: u64) {
+    fn add_clients(
+        &mut self,
+        topology: &Topology,
+        SampledDestination { resource, address, scope }: &SampledDestination,
+        index: u64,
+    ) {
         let values = self.model.get(resource).map(|found| found.attributes.clone()).unwrap_or_default();
         let jndi_name = values.text(&module::JNDI_NAME).map(str::to_owned).unwrap_or_else(|| {
             let name = format!("stand-in/{}/{}", resource.module.as_deref().unwrap_or_default(), resource.name);
@@ -93,7 +99,7 @@ impl Demo {
 }
 
 /// The first destination of each kind and module comes first, then distributed ones. Error destinations come last.
-fn samples(model: &crate::domain::Model, topology: &Topology) -> Vec<Sample> {
+fn samples(model: &crate::domain::Model, topology: &Topology) -> Vec<SampledDestination> {
     let error_members: BTreeSet<_> = topology.members.iter().filter_map(|(_, member)| member.error_member).collect();
     let (mut seen, mut groups, mut ranked) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
     for (id, member) in topology.members.iter().filter(|(_, member)| member.imported.is_none()) {
@@ -107,12 +113,15 @@ fn samples(model: &crate::domain::Model, topology: &Topology) -> Vec<Sample> {
                 || member.settings.paused_at_startup.contains(&true)
                 || model.get(resource).is_some_and(is_unnamed);
             let is_repeat = is_unsuited || !groups.insert((resource.kind, &resource.module));
-            let sample =
-                Sample { resource: resource.clone(), address, scope: topology.jms_servers[member.jms_server].scope };
+            let sample = SampledDestination {
+                resource: resource.clone(),
+                address,
+                scope: topology.jms_servers[member.jms_server].scope,
+            };
             ranked.push(((is_unsuited, is_repeat, member.distributed.is_none()), sample));
         }
     }
-    ranked.sort_by_key(|&(rank, _)| rank);
+    ranked.order_by_key(|&(rank, _)| rank);
     let has_suited = ranked.first().is_some_and(|((is_unsuited, ..), _)| !is_unsuited);
     let chosen = ranked.into_iter().filter(|((is_unsuited, ..), _)| !(has_suited && *is_unsuited));
     chosen.map(|(_, sample)| sample).take(MOST_SAMPLES).collect()

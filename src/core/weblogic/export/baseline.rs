@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
+use super::Mismatch;
 use super::notes::naming;
 use super::plan::{Transition, counterpart, differences};
 use super::stand_ins;
@@ -72,7 +73,7 @@ impl Domains {
 
     /// Makes `files` the baseline. Where the scenario has its own, only what changed in the sandbox is carried over,
     /// so that the export takes back nothing that changed in the files meanwhile.
-    pub fn since(mut self, files: &Import) -> Result<Self, String> {
+    pub fn since(mut self, files: &Import) -> Result<Self, Mismatch> {
         let before = explicit(&stand_ins::left_out(&files.scenario).0);
         if !self.has_baseline {
             self.faulty_before = with_errors(&files.scenario.model);
@@ -82,7 +83,7 @@ impl Domains {
         Ok(Self { now: settled(&before, &self.now), before, has_baseline: true, ..self })
     }
 
-    fn carry_over(&mut self, theirs: &Model, import: &Import) -> Result<Model, String> {
+    fn carry_over(&mut self, theirs: &Model, import: &Import) -> Result<Model, Mismatch> {
         let (mut merged, mut contested) = (theirs.clone(), Vec::new());
         let transitions = differences(&self.before, &self.now);
         let removals = transitions.iter().filter(|transition| transition.after.is_none());
@@ -95,9 +96,9 @@ impl Domains {
             let (key, old) = (&new.key, transition.before.as_ref());
             let Some(found) = counterpart(&merged, new).cloned() else {
                 if old.is_some() {
-                    return Err(format!("{key} was changed in the sandbox, but is not in these files"));
+                    return Err(Mismatch::Changed(key.clone()));
                 } else if let Some(module) = key.module_key().filter(|module| merged.get(module).is_none()) {
-                    return Err(format!("{key} was added to {module}, which is not in these files"));
+                    return Err(Mismatch::AddedToAbsentModule { key: key.clone(), module });
                 }
                 merged.put(key.clone(), new.attributes.clone());
                 continue;
@@ -116,7 +117,7 @@ impl Domains {
         Ok(merged)
     }
 
-    fn check_its_file_is_given(&self, resource: &Resource, Import { files, .. }: &Import) -> Result<(), String> {
+    fn check_its_file_is_given(&self, resource: &Resource, Import { files, .. }: &Import) -> Result<(), Mismatch> {
         let key = &resource.key;
         let has_descriptor = |module: &ResourceKey| {
             let is_kept = self.before.get(module).is_some() && self.now.get(module).is_some();
@@ -124,12 +125,8 @@ impl Domains {
         };
         match key.module_key().filter(|_| key.kind != Kind::Subdeployment) {
             _ if files.has_models => Ok(()),
-            Some(module) if !has_descriptor(&module) => Err(format!(
-                "{key} belongs in the descriptor of {module}, which is not among these files; give config.xml with its jms folder"
-            )),
-            None if files.config.is_none() => {
-                Err(format!("{key} belongs in config.xml, which is not among these files"))
-            }
+            Some(module) if !has_descriptor(&module) => Err(Mismatch::NoDescriptor { key: key.clone(), module }),
+            None if files.config.is_none() => Err(Mismatch::NoConfig(key.clone())),
             Some(_) | None => Ok(()),
         }
     }

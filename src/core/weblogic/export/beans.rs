@@ -17,14 +17,14 @@ pub(super) const SERVER_TEMPLATE: &str = "ServerTemplate";
 pub(super) const JNDI_PROPERTY: &str = "JNDIProperty";
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Segment {
+pub(super) struct BeanId {
     /// As in WDT's folders and WLST's `create` methods.
     pub folder: &'static str,
     pub name: Rc<str>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Action {
+pub(super) enum BeanAction {
     Create,
     /// Create it unless it is there.
     Ensure,
@@ -32,14 +32,14 @@ pub(super) enum Action {
     Destroy,
 }
 
-pub(super) struct Edit {
+pub(super) struct BeanEdit {
     /// From the domain down to the bean.
-    pub path: Vec<Segment>,
-    pub action: Action,
-    pub settings: Vec<Setting>,
+    pub path: Vec<BeanId>,
+    pub action: BeanAction,
+    pub settings: Vec<BeanSetting>,
 }
 
-pub(super) struct Setting {
+pub(super) struct BeanSetting {
     /// The child bean that holds it.
     pub group: Option<&'static str>,
     /// For WLST, and for files.
@@ -51,13 +51,13 @@ pub(super) struct Setting {
     pub new: Option<Value>,
 }
 
-impl Edit {
-    fn new(holder: &[Segment], folder: &'static str, name: &str, settings: Vec<Setting>) -> Self {
-        let path = holder.iter().cloned().chain([Segment { folder, name: name.into() }]).collect();
-        Self { path, action: Action::Create, settings }
+impl BeanEdit {
+    fn new(holder: &[BeanId], folder: &'static str, name: &str, settings: Vec<BeanSetting>) -> Self {
+        let path = holder.iter().cloned().chain([BeanId { folder, name: name.into() }]).collect();
+        Self { path, action: BeanAction::Create, settings }
     }
 
-    pub fn bean(&self) -> &Segment {
+    pub fn bean(&self) -> &BeanId {
         self.path.last().expect("a path ends in its bean")
     }
 
@@ -77,7 +77,7 @@ const KEY: Attribute = Attribute::text("key", "");
 const VALUE: Attribute = Attribute::text("value", "");
 const WEIGHT: Attribute = Attribute::new("weight", Type::Data, "").or(1);
 
-impl Setting {
+impl BeanSetting {
     pub fn new(name: &'static str, attribute: &'static Attribute, value: impl Into<Value>) -> Self {
         Self { group: None, name, singular: name, attribute, old: None, new: Some(value.into()) }
     }
@@ -114,7 +114,7 @@ pub(super) fn option(argument: &str) -> &str {
 
 impl Domains {
     /// The resource's own bean comes first.
-    pub fn edits(&self, Transition { before, after }: &Transition) -> Vec<Edit> {
+    pub fn edits(&self, Transition { before, after }: &Transition) -> Vec<BeanEdit> {
         // A whole export may meet the baseline too, so it takes back what has been reset since.
         let writes_all = self.is_whole && before.is_none();
         let baseline = after.as_ref().and_then(|after| counterpart(&self.before, after)).filter(|_| writes_all);
@@ -124,56 +124,56 @@ impl Domains {
         let has_template = new.iter().any(|edit| edit.bean().folder == SERVER_TEMPLATE);
         // A template that was named in the sandbox may be a real one, which others use.
         let cluster = before.iter().chain(after).map(|resource| implied_template(&resource.key.name)).next();
-        let is_own = |template: &Edit| cluster.as_deref() == Some(&*template.bean().name);
+        let is_own = |template: &BeanEdit| cluster.as_deref() == Some(&*template.bean().name);
 
         let mut edits = Vec::new();
         for mut edit in new {
             if let Some(was) = old.swap_remove(&edit.path) {
-                edit.action = Action::Update;
+                edit.action = BeanAction::Update;
                 merge(&mut edit.settings, was.settings);
                 edit.settings.retain(|setting| writes_all || setting.old != setting.new);
             } else if edit.bean().folder == SERVER_TEMPLATE && !is_own(&edit) {
-                edit.action = Action::Ensure;
+                edit.action = BeanAction::Ensure;
             }
             if writes_all {
-                edit.action = Action::Ensure;
+                edit.action = BeanAction::Ensure;
             }
-            if edit.action != Action::Update || !edit.settings.is_empty() {
+            if edit.action != BeanAction::Update || !edit.settings.is_empty() {
                 edits.push(edit);
             }
         }
         for (index, was) in old.into_values().enumerate().filter(|_| !self.is_whole) {
             let is_template = was.bean().folder == SERVER_TEMPLATE;
             if is_template && (has_template || !is_own(&was)) {
-                let cluster = Setting::new("Cluster", &env::CLUSTER, Value::Null);
-                let cluster = Setting { old: was.settings[0].new.clone(), new: None, ..cluster };
-                edits.push(Edit { action: Action::Update, settings: vec![cluster], ..was });
+                let cluster = BeanSetting::new("Cluster", &env::CLUSTER, Value::Null);
+                let cluster = BeanSetting { old: was.settings[0].new.clone(), new: None, ..cluster };
+                edits.push(BeanEdit { action: BeanAction::Update, settings: vec![cluster], ..was });
             } else if is_template || after.is_some() || index == 0 {
-                edits.push(Edit { action: Action::Destroy, settings: Vec::new(), ..was });
+                edits.push(BeanEdit { action: BeanAction::Destroy, settings: Vec::new(), ..was });
             }
         }
         edits
     }
 
     /// The edits that create a resource: its bean, its members or JNDI properties, and a cluster's server template.
-    fn beans(&self, resource: &Resource) -> Vec<Edit> {
+    fn beans(&self, resource: &Resource) -> Vec<BeanEdit> {
         let (Resource { key, attributes }, Some(bean)) = (resource, Bean::of(resource)) else { return Vec::new() };
-        let mut holder = Vec::from_iter(key.module.clone().map(|name| Segment { folder: MODULE, name }));
+        let mut holder = Vec::from_iter(key.module.clone().map(|name| BeanId { folder: MODULE, name }));
         let mut name = &*key.name;
         if let Home::Parent(attribute) = bean.home {
             let (folder, parent) = (BEANS.iter().find(|parent| parent.holds(bean)), attributes.text(attribute));
-            holder.extend(folder.zip(parent).map(|(parent, name)| Segment { folder: parent.name, name: name.into() }));
+            holder.extend(folder.zip(parent).map(|(parent, name)| BeanId { folder: parent.name, name: name.into() }));
             name =
                 [&self.before, &self.now].iter().find_map(|model| own_name(model, resource, attribute)).unwrap_or(name);
         }
-        let (mut own, mut parts) = (Edit::new(&holder, bean.name, name, Vec::new()), Vec::new());
+        let (mut own, mut parts) = (BeanEdit::new(&holder, bean.name, name, Vec::new()), Vec::new());
         // Before its policy, which WebLogic checks against the cluster.
         if key.kind == Kind::MigratableTarget {
             let cluster = [&self.now, &self.before].into_iter().find_map(|model| {
                 let server = referents(model, resource, &env::USER_PREFERRED_SERVER).next()?;
                 model.get(server)?.attributes.text(&env::CLUSTER)
             });
-            own.settings.extend(cluster.map(|name| Setting::new("Cluster", &env::CLUSTER, name)));
+            own.settings.extend(cluster.map(|name| BeanSetting::new("Cluster", &env::CLUSTER, name)));
         }
         for field in &bean.fields {
             let attribute = field.attribute;
@@ -181,33 +181,33 @@ impl Domains {
             if matches!(attribute.ty, Type::TextMap | Type::Weights(_)) && field.name != "Arguments" {
                 parts.extend(attributes.entries(attribute).map(|(name, value)| {
                     let settings = if attribute.ty == Type::TextMap {
-                        vec![Setting::new("Key", &KEY, &**name), Setting::new("Value", &VALUE, value.clone())]
+                        vec![BeanSetting::new("Key", &KEY, &**name), BeanSetting::new("Value", &VALUE, value.clone())]
                     } else {
-                        vec![Setting::new("Weight", &WEIGHT, value.clone())]
+                        vec![BeanSetting::new("Weight", &WEIGHT, value.clone())]
                     };
-                    Edit::new(&own.path, field.singular(), name, settings)
+                    BeanEdit::new(&own.path, field.singular(), name, settings)
                 }));
             } else {
                 let value = if field.name == "Targets" { attributes.names(attribute).into() } else { value.clone() };
-                own.settings.push(Setting::of(field, value));
+                own.settings.push(BeanSetting::of(field, value));
             }
         }
         if let Some(template) = attributes.text(&env::SERVER_TEMPLATE) {
             let set = template_fields()
-                .filter_map(|field| Some(Setting::of(field, attributes.get(field.attribute)?.clone())));
-            let settings = [Setting::new("Cluster", &env::CLUSTER, &*key.name)].into_iter().chain(set);
-            parts.push(Edit::new(&[], SERVER_TEMPLATE, template, settings.collect()));
+                .filter_map(|field| Some(BeanSetting::of(field, attributes.get(field.attribute)?.clone())));
+            let settings = [BeanSetting::new("Cluster", &env::CLUSTER, &*key.name)].into_iter().chain(set);
+            parts.push(BeanEdit::new(&[], SERVER_TEMPLATE, template, settings.collect()));
         }
         [own].into_iter().chain(parts).collect()
     }
 }
 
 /// Gives each setting its old value. Those that are taken back go in front.
-fn merge(settings: &mut Vec<Setting>, earlier: Vec<Setting>) {
+fn merge(settings: &mut Vec<BeanSetting>, earlier: Vec<BeanSetting>) {
     for was in earlier.into_iter().rev() {
         match settings.iter_mut().find(|setting| setting.name == was.name) {
             Some(setting) => setting.old = was.new,
-            None => settings.insert(0, Setting { old: was.new, new: None, ..was }),
+            None => settings.insert(0, BeanSetting { old: was.new, new: None, ..was }),
         }
     }
 }

@@ -11,7 +11,7 @@ pub(super) const NOTHING: &str = "Nothing has changed since import.";
 pub(super) fn write(domains: &Domains) -> String {
     let steps = domains.steps();
     let item = |(index, transition)| {
-        let Step { action, settings } = Step::of(transition);
+        let ChangeStep { action, settings } = ChangeStep::of(transition);
         let settings = settings.iter().flat_map(|setting| ["   - ", setting, "\n"]);
         format!("{}. {action}\n{}", index + 1, settings.collect::<String>())
     };
@@ -33,12 +33,12 @@ pub(super) fn write(domains: &Domains) -> String {
     text.join("\n")
 }
 
-pub struct Step {
+pub struct ChangeStep {
     pub action: String,
     pub settings: Vec<String>,
 }
 
-impl Step {
+impl ChangeStep {
     fn of(transition: &Transition) -> Self {
         let settings = transition.key().kind.attributes().filter_map(|attribute| setting(transition, attribute));
         Self { action: action(transition), settings: settings.collect() }
@@ -46,8 +46,8 @@ impl Step {
 }
 
 /// A renamed resource is one removed and one added, as it is in WebLogic.
-pub fn changes_between(before: &Model, now: &Model) -> Vec<Step> {
-    Domains::between(before, now).steps().iter().map(Step::of).collect()
+pub fn changes_between(before: &Model, now: &Model) -> Vec<ChangeStep> {
+    Domains::between(before, now).steps().iter().map(ChangeStep::of).collect()
 }
 
 pub(super) fn action(transition: &Transition) -> String {

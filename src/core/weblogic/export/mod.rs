@@ -14,15 +14,17 @@ mod wlst;
 pub(super) mod xml;
 
 use std::io::Write;
+use std::rc::Rc;
 
 use self::baseline::Domains;
-use super::{Input, Refusal};
+use super::{Input, InputError};
+use crate::domain::ResourceKey;
 use crate::scenario::Scenario;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
-pub enum Format {
+pub enum ExportFormat {
     /// A model for WebLogic Deploy Tooling
     Wdt,
     /// The files given as --since, edited; without them, descriptors and the part of config.xml that deploys them
@@ -35,7 +37,7 @@ pub enum Format {
     Changes,
 }
 
-impl Format {
+impl ExportFormat {
     pub fn needs_baseline(self) -> bool {
         matches!(self, Self::Undo | Self::Changes)
     }
@@ -58,19 +60,40 @@ pub struct Export<Content = String> {
     pub notes: Vec<String>,
 }
 
+/// Why the changes do not fit the files that they are for.
+#[derive(Debug, thiserror::Error)]
+enum Mismatch {
+    #[error("{0} was changed in the sandbox, but is not in these files")]
+    Changed(ResourceKey),
+    #[error("{key} was added to {module}, which is not in these files")]
+    AddedToAbsentModule { key: ResourceKey, module: ResourceKey },
+    #[error(
+        "{key} belongs in the descriptor of {module}, which is not among these files; give config.xml with its jms folder"
+    )]
+    NoDescriptor { key: ResourceKey, module: ResourceKey },
+    #[error("{key} belongs in the descriptor of JMS module {module}, which is not among these files")]
+    NoDescriptorToEdit { key: ResourceKey, module: Rc<str> },
+    #[error("{0} belongs in config.xml, which is not among these files")]
+    NoConfig(ResourceKey),
+    #[error("{key} is not in {path}")]
+    NotInFile { key: ResourceKey, path: String },
+    #[error("only a config.xml and module descriptors can be edited; for a WDT model, export a model")]
+    NotXml,
+}
+
 impl Scenario {
     /// As with the default options.
-    pub fn export(&self, format: Format) -> Export {
+    pub fn export(&self, format: ExportFormat) -> Export {
         write(Domains::of(self), format, false)
     }
 
     /// Refuses only files given as `since` that cannot be read, or that the changes do not fit.
-    pub fn export_with(&self, format: Format, options: ExportOptions) -> Result<Export<Vec<u8>>, Refusal> {
+    pub fn export_with(&self, format: ExportFormat, options: ExportOptions) -> Result<Export<Vec<u8>>, InputError> {
         let mut domains = Domains::of(self);
         if let Some(input) = options.since {
             let import = input.import()?;
-            domains = domains.since(&import).map_err(|cause| Refusal::new(&input.sources.join(", "), cause))?;
-            if format == Format::Xml && !options.whole {
+            domains = domains.since(&import).map_err(|mismatch| input.error(mismatch))?;
+            if format == ExportFormat::Xml && !options.whole {
                 return xml::edit(domains.applicable(false), input, &import);
             }
         }
@@ -79,18 +102,18 @@ impl Scenario {
     }
 }
 
-fn write(domains: Domains, format: Format, is_whole_asked: bool) -> Export {
-    let is_whole = !format.needs_baseline() && (is_whole_asked || !domains.has_baseline || format == Format::Xml);
+fn write(domains: Domains, format: ExportFormat, is_whole_asked: bool) -> Export {
+    let is_whole = !format.needs_baseline() && (is_whole_asked || !domains.has_baseline || format == ExportFormat::Xml);
     let domains = domains.applicable(is_whole);
     let file = |name: &str, text| (name.to_owned(), text);
     let undo = || file(wlst::UNDO_FILE, wlst::undo(&domains));
     let files = match format {
-        Format::Wdt => vec![file("model.yaml", wdt::write(&domains))],
-        Format::Xml => xml::write(&domains, domains.has_baseline && !is_whole_asked),
-        Format::Wlst if is_whole => vec![file(wlst::FILE, wlst::write(&domains))],
-        Format::Wlst => vec![file(wlst::FILE, wlst::write(&domains)), undo()],
-        Format::Undo => vec![undo()],
-        Format::Changes => vec![file("changes.txt", changes::write(&domains))],
+        ExportFormat::Wdt => vec![file("model.yaml", wdt::write(&domains))],
+        ExportFormat::Xml => xml::write(&domains, domains.has_baseline && !is_whole_asked),
+        ExportFormat::Wlst if is_whole => vec![file(wlst::FILE, wlst::write(&domains))],
+        ExportFormat::Wlst => vec![file(wlst::FILE, wlst::write(&domains)), undo()],
+        ExportFormat::Undo => vec![undo()],
+        ExportFormat::Changes => vec![file("changes.txt", changes::write(&domains))],
     };
     Export { files, notes: notes::of(&domains, format) }
 }

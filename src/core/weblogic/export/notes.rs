@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::baseline::{Domains, template_for};
 use super::plan::{Transition, counterpart, referents};
-use super::{Format, xml};
+use super::{ExportFormat, xml};
 use crate::domain::catalog::weblogic::Bean;
 use crate::domain::catalog::{destination, environment as env, foreign, module};
 use crate::domain::{Attribute, Kind, Resource, ResourceKey, Type, is_placeholder};
@@ -20,32 +20,32 @@ pub(super) fn naming<T: AsRef<str>>(text: &str, names: impl IntoIterator<Item = 
     (!names.is_empty()).then(|| format!("{text}: {}.", listed(&Vec::from_iter(names))))
 }
 
-pub(super) fn of(domains: &Domains, format: Format) -> Vec<String> {
-    let reversed = (format == Format::Undo).then(|| domains.reversed());
-    let notes = Notes::of(reversed.as_ref().unwrap_or(domains));
+pub(super) fn of(domains: &Domains, format: ExportFormat) -> Vec<String> {
+    let reversed = (format == ExportFormat::Undo).then(|| domains.reversed());
+    let notes = ExportNotes::of(reversed.as_ref().unwrap_or(domains));
     let of_format = match format {
-        Format::Wdt => notes.of_model(),
-        Format::Xml => notes.of_xml(),
-        Format::Wlst | Format::Undo => notes.of_script(),
-        Format::Changes => Vec::new(),
+        ExportFormat::Wdt => notes.of_model(),
+        ExportFormat::Xml => notes.of_xml(),
+        ExportFormat::Wlst | ExportFormat::Undo => notes.of_script(),
+        ExportFormat::Changes => Vec::new(),
     };
     // The list says so step by step, and leaves the simulator's settings aside without a word.
-    let of_files = if format == Format::Changes { Vec::new() } else { notes.of_files() };
+    let of_files = if format == ExportFormat::Changes { Vec::new() } else { notes.of_files() };
     let all = notes.cautions().into_iter().chain(of_files).chain(of_format).flatten();
     all.chain(domains.notes.iter().cloned()).collect()
 }
 
 /// Those of the notes that whoever applies the export must know.
 pub(super) fn cautions(domains: &Domains) -> Vec<String> {
-    Notes::of(domains).cautions().into_iter().flatten().collect()
+    ExportNotes::of(domains).cautions().into_iter().flatten().collect()
 }
 
-struct Notes<'a> {
+struct ExportNotes<'a> {
     domains: &'a Domains,
     contents: Vec<Transition>,
 }
 
-impl<'d> Notes<'d> {
+impl<'d> ExportNotes<'d> {
     fn of(domains: &'d Domains) -> Self {
         // A whole export may be applied to the baseline too.
         let with_baseline = |Transition { before, after }| {

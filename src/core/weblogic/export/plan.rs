@@ -8,6 +8,7 @@ use super::baseline::Domains;
 use crate::domain::catalog::weblogic::{Bean, Home};
 use crate::domain::catalog::{destination, module};
 use crate::domain::{Attribute, Kind, Model, Resource, ResourceKey, Type};
+use crate::sort::OrderBy;
 
 /// One resource is added, changed or removed.
 #[derive(Clone)]
@@ -81,7 +82,7 @@ pub(super) fn differences(before: &Model, now: &Model) -> Vec<Transition> {
     let others = now.iter().map(|new| (counterpart(before, new), new)).filter(|&(old, new)| old != Some(new));
     let mut transitions: Vec<_> = removed.map(|old| Transition::new(Some(old), None)).collect();
     transitions.extend(others.map(|(old, new)| Transition::new(old, Some(new))));
-    transitions.sort_by_key(|transition| (transition.after.is_some(), rank(transition.key().kind)));
+    transitions.order_by_key(|transition| (transition.after.is_some(), rank(transition.key().kind)));
     transitions
 }
 
@@ -130,7 +131,7 @@ fn newly_taken_names(transition: &Transition) -> Vec<(Option<Kind>, Option<Strin
 
 /// Additions and changes. What names a resource that comes later, as in a circle, is set at the end.
 fn in_working_order(mut transitions: Vec<Transition>, model: &Model) -> Vec<Transition> {
-    transitions.sort_by_key(|transition| {
+    transitions.order_by_key(|transition| {
         let has = |attribute| transition.resource().attributes.has(attribute);
         (rank(transition.key().kind), has(&destination::QUEUE_MEMBERS), has(&destination::ERROR_DESTINATION))
     });

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::baseline::{Domains, template_for};
-use super::beans::{Action, Edit, Setting};
+use super::beans::{BeanAction, BeanEdit, BeanSetting};
 use crate::domain::catalog::weblogic::wdt_name;
 use crate::domain::catalog::{destination, environment as env};
 use crate::domain::{Attribute, Kind, Resource, Type};
@@ -41,13 +41,13 @@ pub(super) fn write(domains: &Domains) -> String {
     text
 }
 
-fn body<'a>(section: &'a mut Value, edit: &Edit) -> &'a mut Value {
+fn body<'a>(section: &'a mut Value, edit: &BeanEdit) -> &'a mut Value {
     let mut body = section;
     for (depth, segment) in edit.path.iter().enumerate() {
         if depth == 1 && edit.descriptor().is_some() {
             body = &mut body["JmsResource"];
         }
-        let mark = if edit.action == Action::Destroy && depth + 1 == edit.path.len() { "!" } else { "" };
+        let mark = if edit.action == BeanAction::Destroy && depth + 1 == edit.path.len() { "!" } else { "" };
         body = &mut body[segment.folder][format!("{mark}{}", segment.name)];
     }
     if body.is_null() {
@@ -56,7 +56,7 @@ fn body<'a>(section: &'a mut Value, edit: &Edit) -> &'a mut Value {
     body
 }
 
-fn value(domains: &Domains, resource: &Resource, setting: &Setting) -> Option<Value> {
+fn value(domains: &Domains, resource: &Resource, setting: &BeanSetting) -> Option<Value> {
     if setting.is(&env::SYSTEM_PROPERTIES) {
         return setting.new.as_ref().map(|_| setting.arguments().1.join(" ").into());
     }
@@ -78,7 +78,7 @@ pub(super) fn cleared(attribute: &Attribute) -> Option<Value> {
 }
 
 /// WDT appends a list's items to those that the domain has, and takes out only those marked with `!`.
-fn list(setting: &Setting, new: Option<&Value>) -> Value {
+fn list(setting: &BeanSetting, new: Option<&Value>) -> Value {
     let [old, new] = [setting.old.as_ref(), new].map(|names| {
         let names = names.and_then(Value::as_array).into_iter().flatten();
         names.filter_map(Value::as_str).collect::<Vec<_>>()

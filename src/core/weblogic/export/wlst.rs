@@ -7,12 +7,13 @@ use std::fmt::Write;
 use serde_json::Value;
 
 use super::baseline::Domains;
-use super::beans::{Action, Edit, SERVER_TEMPLATE, Segment, Setting};
+use super::beans::{BeanAction, BeanEdit, BeanId, BeanSetting, SERVER_TEMPLATE};
 use super::changes::{NOTHING, action};
 use super::plan::{Transition, kinds_of};
 use crate::domain::catalog::weblogic::BEANS;
 use crate::domain::catalog::{environment as env, module};
 use crate::domain::{Kind, Type, is_placeholder};
+use crate::sort::OrderBy;
 
 pub(super) const FILE: &str = "configure-jms.py";
 pub(super) const UNDO_FILE: &str = "undo-jms.py";
@@ -45,7 +46,7 @@ fn script(domains: &Domains, purpose: &str, cautions: &str, steps: &[Transition]
     if steps.is_empty() && !domains.is_whole {
         return format!("print '{NOTHING}'\n");
     }
-    let mut script = Script::default();
+    let mut script = WlstScript::default();
     for (step, number) in steps.iter().zip(1_usize..) {
         let title: String = action(step).chars().take(200).collect();
         let restart = if step.needs_restart() { "; needs a restart" } else { "" };
@@ -62,13 +63,13 @@ fn script(domains: &Domains, purpose: &str, cautions: &str, steps: &[Transition]
 }
 
 #[derive(Default)]
-struct Script {
+struct WlstScript {
     /// The bodies of its functions.
     parts: Vec<String>,
     long_values: usize,
 }
 
-impl Script {
+impl WlstScript {
     fn line(&mut self, line: &str) {
         if self.parts.last().is_none_or(|part| part.len() > PART_BYTES) {
             self.parts.push(String::new());
@@ -76,39 +77,39 @@ impl Script {
         self.parts.last_mut().into_iter().for_each(|part| part.extend(["    ", line, "\n"]));
     }
 
-    fn step(&mut self, mut edits: Vec<Edit>) {
+    fn step(&mut self, mut edits: Vec<BeanEdit>) {
         // A cluster and its server template name each other, so the template comes or lets go before the cluster.
-        let is_removal = edits.first().is_some_and(|own| own.action == Action::Destroy);
+        let is_removal = edits.first().is_some_and(|own| own.action == BeanAction::Destroy);
         for template in edits.iter_mut().filter(|edit| edit.bean().folder == SERVER_TEMPLATE) {
-            if matches!(template.action, Action::Create | Action::Ensure) {
-                self.edit(&Edit { path: template.path.clone(), action: template.action, settings: Vec::new() });
-                template.action = Action::Update;
+            if matches!(template.action, BeanAction::Create | BeanAction::Ensure) {
+                self.edit(&BeanEdit { path: template.path.clone(), action: template.action, settings: Vec::new() });
+                template.action = BeanAction::Update;
             } else if is_removal {
                 let found = self.find(template, template.path.len());
                 self.line(&format!("{found}.unSet('Cluster')"));
                 template.settings.clear();
             }
         }
-        edits.retain(|edit| edit.action != Action::Update || !edit.settings.is_empty());
+        edits.retain(|edit| edit.action != BeanAction::Update || !edit.settings.is_empty());
         edits.iter().for_each(|edit| self.edit(edit));
     }
 
-    fn edit(&mut self, edit: &Edit) {
-        let Segment { folder, name } = edit.bean();
+    fn edit(&mut self, edit: &BeanEdit) {
+        let BeanId { folder, name } = edit.bean();
         let (parent, name) = (self.find(edit, edit.path.len() - 1), self.text(name));
         self.line(&match edit.action {
-            Action::Create => format!("bean = addBean({parent}, '{folder}', {name})"),
-            Action::Ensure => format!("bean = ensureBean({parent}, '{folder}', {name})"),
-            Action::Update => format!("bean = findBean({parent}, ['{folder}'], {name})"),
-            Action::Destroy => format!("removeBean({parent}, '{folder}', {name})"),
+            BeanAction::Create => format!("bean = addBean({parent}, '{folder}', {name})"),
+            BeanAction::Ensure => format!("bean = ensureBean({parent}, '{folder}', {name})"),
+            BeanAction::Update => format!("bean = findBean({parent}, ['{folder}'], {name})"),
+            BeanAction::Destroy => format!("removeBean({parent}, '{folder}', {name})"),
         });
         let is_weighted = BEANS.iter().any(|bean| bean.name == *folder && bean.is_weighted());
         // A property's key is its name, and a weighted destination has no setter for a local name.
         let has_setter =
-            |setting: &&Setting| setting.name != "Key" && !(is_weighted && setting.is(&module::LOCAL_JNDI_NAME));
+            |setting: &&BeanSetting| setting.name != "Key" && !(is_weighted && setting.is(&module::LOCAL_JNDI_NAME));
         let mut settings: Vec<_> = edit.settings.iter().filter(has_setter).collect();
         // Never both ways of targeting at once (TGT-15), and never a size above the ceiling.
-        settings.sort_by_key(|setting| {
+        settings.order_by_key(|setting| {
             let amount = |value: &Option<Value>| {
                 value.clone().or(setting.attribute.default_value()).and_then(|value| value.as_u64())
             };
@@ -122,9 +123,9 @@ impl Script {
     }
 
     /// The bean at this depth of the path. The domain is at 0.
-    fn find(&mut self, edit: &Edit, depth: usize) -> String {
+    fn find(&mut self, edit: &BeanEdit, depth: usize) -> String {
         let mut found = "root".to_owned();
-        for (index, Segment { folder, name }) in edit.path[..depth].iter().enumerate() {
+        for (index, BeanId { folder, name }) in edit.path[..depth].iter().enumerate() {
             let name = self.text(name);
             let is_descriptor = index == 0 && edit.descriptor().is_some();
             found = if is_descriptor {
@@ -136,7 +137,7 @@ impl Script {
         found
     }
 
-    fn setting(&mut self, edit: &Edit, setting: &Setting) {
+    fn setting(&mut self, edit: &BeanEdit, setting: &BeanSetting) {
         let (name, owner) =
             (setting.name, setting.group.map_or("bean".to_owned(), |group| format!("bean.get{group}()")));
         let statement = match &setting.new {
@@ -164,7 +165,7 @@ impl Script {
         self.line(&statement);
     }
 
-    fn value(&mut self, edit: &Edit, setting: &Setting, value: &Value) -> String {
+    fn value(&mut self, edit: &BeanEdit, setting: &BeanSetting, value: &Value) -> String {
         let Some(text) = value.as_str() else { return value.to_string() };
         let (literal, ty, kinds) = (self.text(text), setting.attribute.ty, kinds_of(setting.attribute));
         let is_unfilled = matches!(ty, Type::Flag | Type::Number { .. } | Type::Decimal { .. })

@@ -4,29 +4,33 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::reader::{Form, Reader, TEMPLATES};
+use super::reader::{FileForm, Reader, TEMPLATES};
 use super::values::MAX_RECOPIED_ITEMS;
-use super::{Import, Sources, stem};
+use super::{Import, ImportSource, stem};
 use crate::document::MAX_FILE_BYTES;
 use crate::domain::catalog::weblogic::Bean;
 use crate::domain::catalog::{destination, environment as env, module, saf};
 use crate::domain::{Attribute, Attributes, Kind, Resource, ResourceKey, is_placeholder};
 use crate::scenario::Scenario;
 use crate::scenario::file::MAX_RESOURCES;
+use crate::sort::OrderBy;
 use crate::weblogic::note::listed;
-use crate::weblogic::{Refusal, Topic};
+use crate::weblogic::{ImportNoteKind, InputError};
 
 impl Reader {
-    pub(super) fn finish(mut self, file: &str) -> Result<Import, Refusal> {
+    pub(super) fn finish(mut self, file: &str) -> Result<Import, InputError> {
         if self.resource_count >= MAX_RESOURCES {
-            return Err(Refusal::new(file, format!("the domain has more resources than the limit of {MAX_RESOURCES}")));
+            return Err(InputError::new(
+                file,
+                format!("the domain has more resources than the limit of {MAX_RESOURCES}"),
+            ));
         } else if self.recopied_items > MAX_RECOPIED_ITEMS {
-            return Err(Refusal::new(
+            return Err(InputError::new(
                 file,
                 "its members, keys and JNDI properties are past the limit of one list of 2,000",
             ));
         } else if self.variables.is_over_limit() {
-            return Err(Refusal::new(
+            return Err(InputError::new(
                 file,
                 format!("variables expand to more than the limit of {} MiB", MAX_FILE_BYTES >> 20),
             ));
@@ -48,12 +52,12 @@ impl Reader {
         self.remote_contexts();
         self.sum_up();
         self.count_resources();
-        self.notes.sort_by_key(|note| note.topic);
+        self.notes.order_by_key(|note| note.kind);
         let is_usable = |name: &&str| !name.trim().is_empty() && !is_placeholder(name);
         let name = Some(&*self.domain_name).filter(is_usable).unwrap_or_else(|| stem(file)).to_owned();
         let scenario = Scenario { name, model: self.model, ..Scenario::default() };
-        self.gaps.sort_by_key(|gap| gap.kind);
-        let Self { notes, gaps, files, spots, has_whole_domain, .. } = self;
+        self.gaps.order_by_key(|gap| gap.kind);
+        let Self { notes, gaps, files, locations, has_whole_domain, .. } = self;
         Ok(Import {
             scenario,
             notes,
@@ -61,7 +65,7 @@ impl Reader {
             hosts,
             is_partial: !has_whole_domain,
             files,
-            sources: Sources::WebLogic(spots),
+            sources: ImportSource::WebLogic(locations),
         })
     }
 
@@ -73,7 +77,7 @@ impl Reader {
 
     fn assume(&mut self, key: &ResourceKey, attribute: &Attribute, value: &str, text: String) {
         self.set(key, attribute, value);
-        self.note(Topic::Assumed, self.spot_of(key), text);
+        self.note(ImportNoteKind::Assumed, self.location_of(key), text);
     }
 
     fn server_template(&self, name: Option<&str>) -> Option<Attributes> {
@@ -93,9 +97,11 @@ impl Reader {
         {
             match env::DYNAMIC_CLUSTER_SIZE.normalize(&count.into()) {
                 Ok(size) => self.set(key, &env::DYNAMIC_CLUSTER_SIZE, size),
-                Err(cause) => {
-                    self.note(Topic::Problem, self.spot_of(key), format!("In {key}, {cause}. It is left out."))
-                }
+                Err(cause) => self.note(
+                    ImportNoteKind::Problem,
+                    self.location_of(key),
+                    format!("In {key}, {cause}. It is left out."),
+                ),
             }
         }
         let name = attributes.text(&env::SERVER_TEMPLATE);
@@ -105,7 +111,7 @@ impl Reader {
             }
             if !template.flag(&env::DEFAULT_FACTORIES_ENABLED) {
                 let text = format!("The dynamic servers of {key} keep their default connection factories.");
-                self.note(Topic::NotModelled, self.spot_of(key), text);
+                self.note(ImportNoteKind::NotModelled, self.location_of(key), text);
             }
         }
         if name == Some(&format!("{}-template", key.name)) {
@@ -125,7 +131,7 @@ impl Reader {
         let named = attributes.text(&env::LEASING_DATA_SOURCE).or(attributes.text(&env::DATA_SOURCE));
         if let Some(name) = named.filter(|name| self.has_whole_domain && !self.data_sources.contains(*name)) {
             let text = format!("The data source of {key}, {name}, is not declared, and WebLogic refuses that.");
-            self.note(Topic::Problem, self.spot_of(key), text);
+            self.note(ImportNoteKind::Problem, self.location_of(key), text);
         }
     }
 
@@ -163,7 +169,7 @@ impl Reader {
             return;
         }
         if self.weighted.contains(key) {
-            self.note(Topic::Problem, self.spot_of(key), format!("The weighted {key} has no members."));
+            self.note(ImportNoteKind::Problem, self.location_of(key), format!("The weighted {key} has no members."));
         }
         // A scenario has it on where nothing is said; WebLogic has it off.
         if !attributes.has(&module::DEFAULT_TARGETING) {
@@ -179,7 +185,7 @@ impl Reader {
                 let text = format!("As in WebLogic, {key} uses the subdeployment of its own name.");
                 self.assume(key, &module::SUBDEPLOYMENT, &key.name, text);
             }
-            (Some(name), true) if self.form == Form::Rest && name == &*key.name && !has_own => {
+            (Some(name), true) if self.form == FileForm::Rest && name == &*key.name && !has_own => {
                 self.set(key, &module::SUBDEPLOYMENT, Value::Null)
             }
             _ => {}
@@ -223,13 +229,13 @@ impl Reader {
             names.entry(key.kind).or_default().push(key.name.clone());
         }
         if !names.keys().any(|&kind| kind > Kind::Store) {
-            self.note(Topic::Problem, None, "The files declare no JMS server and no JMS module.".to_owned());
+            self.note(ImportNoteKind::Problem, None, "The files declare no JMS server and no JMS module.".to_owned());
         }
         for (kind, names) in names {
-            self.note(Topic::Read, None, format!("{} ({}): {}.", kind.plural(), names.len(), listed(&names)));
+            self.note(ImportNoteKind::Read, None, format!("{} ({}): {}.", kind.plural(), names.len(), listed(&names)));
             if matches!(kind, Kind::ForeignServer | Kind::MessagingBridge) {
                 let text = format!("{} are drawn and exported, but not simulated: {}.", kind.plural(), listed(&names));
-                self.note(Topic::NotModelled, None, text);
+                self.note(ImportNoteKind::NotModelled, None, text);
             }
         }
     }

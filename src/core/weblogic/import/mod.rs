@@ -2,7 +2,7 @@
 
 mod complete;
 mod reader;
-mod survey;
+mod recognized;
 mod values;
 mod wdt;
 mod xml;
@@ -11,57 +11,56 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::input::base_name;
-use super::{Input, Note, Refusal, Spot, Topic};
+use super::{FileLocation, ImportNote, ImportNoteKind, Input, InputError};
 use crate::domain::{Attributes, Finding, Kind, Model, ResourceKey};
 use crate::scenario::file::{FileKind, Gap, GapKind};
 use crate::scenario::{Origin, Scenario, SourceMap};
-pub(super) use reader::{Form, Reader};
-use survey::{Document, Survey, wrong_kind};
-pub(super) use xml::declared_encoding;
+pub(super) use reader::{FileForm, Reader};
+use recognized::{ParsedFile, RecognizedFiles, wrong_kind};
 
 /// Of each resource, and under its name of each attribute.
-type Spots = BTreeMap<(ResourceKey, &'static str), Spot>;
+type Locations = BTreeMap<(ResourceKey, &'static str), FileLocation>;
 
 pub struct Import {
     /// What the files declare, until `add_demo` adds to it.
     pub scenario: Scenario,
     /// By topic.
-    pub notes: Vec<Note>,
+    pub notes: Vec<ImportNote>,
     /// The notes that `check` reports.
     pub gaps: Vec<Gap>,
     hosts: Vec<String>,
     /// WebLogic's files, but no config.xml: they may name what only the real domain declares.
     pub(in crate::weblogic) is_partial: bool,
-    pub(in crate::weblogic) files: Files,
-    sources: Sources,
+    pub(in crate::weblogic) files: ImportedFiles,
+    sources: ImportSource,
 }
 
 /// The files that were read, by their paths.
 #[derive(Default)]
-pub(in crate::weblogic) struct Files {
+pub(in crate::weblogic) struct ImportedFiles {
     pub config: Option<Rc<str>>,
     /// By the name of the module.
     pub descriptors: BTreeMap<Rc<str>, Rc<str>>,
     pub has_models: bool,
 }
 
-enum Sources {
-    WebLogic(Spots),
-    Scenario(Spot, SourceMap),
+enum ImportSource {
+    WebLogic(Locations),
+    Scenario(FileLocation, SourceMap),
 }
 
 impl Import {
     /// False when the input was one scenario file.
     pub fn is_weblogic(&self) -> bool {
-        matches!(self.sources, Sources::WebLogic(_))
+        matches!(self.sources, ImportSource::WebLogic(_))
     }
 
     /// The attribute at fault if a file sets it, else its resource. None for a stand-in.
-    pub fn spot(&self, finding: &Finding) -> Option<Spot> {
+    pub fn location(&self, finding: &Finding) -> Option<FileLocation> {
         match &self.sources {
-            Sources::Scenario(file, map) => Some(file.at(map.finding(finding))),
-            Sources::WebLogic(spots) => {
-                let of = |attribute| spots.get(&(finding.resource.clone(), attribute));
+            ImportSource::Scenario(file, map) => Some(file.at(map.finding(finding))),
+            ImportSource::WebLogic(locations) => {
+                let of = |attribute| locations.get(&(finding.resource.clone(), attribute));
                 finding.attribute.and_then(of).or_else(|| of("")).cloned()
             }
         }
@@ -69,8 +68,8 @@ impl Import {
 
     /// A scenario without a name is called after its file.
     pub fn into_named_scenario(mut self) -> Scenario {
-        if let (Sources::Scenario(spot, _), "") = (&self.sources, &*self.scenario.name) {
-            self.scenario.name = stem(&spot.file).to_owned();
+        if let (ImportSource::Scenario(location, _), "") = (&self.sources, &*self.scenario.name) {
+            self.scenario.name = stem(&location.file).to_owned();
         }
         self.scenario
     }
@@ -92,65 +91,68 @@ impl Import {
 
 impl Input {
     /// Reads a domain's files, descriptors, WDT models with their variables, one REST bean, or one scenario.
-    pub fn import(&self) -> Result<Import, Refusal> {
-        let mut survey = Survey::of(self)?;
-        if survey.is_empty() {
-            return self.import_other(survey);
+    pub fn import(&self) -> Result<Import, InputError> {
+        let mut recognized = RecognizedFiles::of(self)?;
+        if recognized.is_empty() {
+            return self.import_other(recognized);
         }
         let mut reader = Reader::default();
-        let passed =
-            |(other, text): (Document, String)| Refusal::new(&other.spot.file, wrong_kind(FileKind::of(&text)));
-        survey.unread.extend(survey.others.drain(..).map(passed));
-        reader.has_whole_domain = survey.has_whole_domain;
-        reader.files.config = survey.domains.first().map(|document| document.spot.file.clone());
-        reader.files.has_models = !survey.models.is_empty();
-        for Refusal { spot, cause } in survey.unread {
-            reader.note(Topic::Problem, Some(spot), format!("This file is not read: {cause}."));
+        let passed = |(other, text): (ParsedFile, String)| {
+            InputError::new(&other.location.file, wrong_kind(FileKind::of(&text)))
+        };
+        recognized.unread.extend(recognized.others.drain(..).map(passed));
+        reader.has_whole_domain = recognized.has_whole_domain;
+        reader.files.config = recognized.domains.first().map(|document| document.location.file.clone());
+        reader.files.has_models = !recognized.models.is_empty();
+        for InputError { location, cause } in recognized.unread {
+            reader.note(ImportNoteKind::Problem, Some(location), format!("This file is not read: {cause}."));
         }
-        let is_named = |spot: &Spot| self.sources.iter().any(|source| source.replace('\\', "/") == *spot.file);
-        for (spot, text) in survey.variables.into_iter().filter(|(spot, _)| is_named(spot) || !survey.models.is_empty())
+        let is_named =
+            |location: &FileLocation| self.sources.iter().any(|source| source.replace('\\', "/") == *location.file);
+        for (location, text) in
+            recognized.variables.into_iter().filter(|(location, _)| is_named(location) || !recognized.models.is_empty())
         {
             let count = reader.variables.read(&text);
-            reader.note(Topic::Read, Some(spot), format!("Variables: {count}."));
+            reader.note(ImportNoteKind::Read, Some(location), format!("Variables: {count}."));
         }
-        for Document { spot, root, .. } in &survey.domains {
-            reader.start(spot, Form::Xml, "The domain's configuration.");
+        for ParsedFile { location, root, .. } in &recognized.domains {
+            reader.start(location, FileForm::Xml, "The domain's configuration.");
             reader.domain(root);
         }
-        read_descriptors(&mut reader, &survey.descriptors, survey.domains.first());
+        read_descriptors(&mut reader, &recognized.descriptors, recognized.domains.first());
         reader.before_models = reader.model.clone();
-        for (index, Document { spot, root, .. }) in survey.models.iter().enumerate() {
-            let is_first = index == 0 && survey.domains.is_empty() && survey.descriptors.is_empty();
+        for (index, ParsedFile { location, root, .. }) in recognized.models.iter().enumerate() {
+            let is_first = index == 0 && recognized.domains.is_empty() && recognized.descriptors.is_empty();
             reader.start(
-                spot,
-                Form::Wdt,
+                location,
+                FileForm::Wdt,
                 if is_first { "A WDT model." } else { "A WDT model, merged over the files before it." },
             );
             reader.wdt_model(root);
         }
-        let first = survey.domains.iter().chain(&survey.models).chain(&survey.descriptors).next();
-        reader.finish(first.map_or("", |document| &document.spot.file))
+        let first = recognized.domains.iter().chain(&recognized.models).chain(&recognized.descriptors).next();
+        reader.finish(first.map_or("", |document| &document.location.file))
     }
 
-    fn import_other(&self, mut survey: Survey) -> Result<Import, Refusal> {
-        let Some((Document { spot, root, .. }, text)) = survey.others.pop() else {
-            let cause = match survey.variables.len() {
+    fn import_other(&self, mut recognized: RecognizedFiles) -> Result<Import, InputError> {
+        let Some((ParsedFile { location, root, .. }, text)) = recognized.others.pop() else {
+            let cause = match recognized.variables.len() {
                 0 => "it holds no config.xml, JMS module descriptor or WDT model",
                 _ => "it holds variables, but no WDT model to put them in",
             };
-            return Err(survey.unread.pop().unwrap_or_else(|| Refusal::new(&self.sources.join(", "), cause)));
+            return Err(recognized.unread.pop().unwrap_or_else(|| self.error(cause)));
         };
-        if let Some((other, _)) = survey.others.first() {
+        if let Some((other, _)) = recognized.others.first() {
             let cause =
-                format!("neither it nor {} is a WebLogic file, and scenarios open one at a time", other.spot.file);
-            return Err(Refusal { spot, cause });
+                format!("neither it nor {} is a WebLogic file, and scenarios open one at a time", other.location.file);
+            return Err(InputError { location, cause });
         }
         let is_scenario = ["format", "domain", "clients", "script"].iter().any(|key| root.entry(key).is_some());
         if let Some(bean) = super::rest::lone_bean(&root).filter(|_| !is_scenario) {
             let mut reader = Reader::default();
-            reader.start(&spot, Form::Rest, "A bean in its REST form.");
-            reader.lone_bean(bean, stem(&spot.file), &root);
-            return reader.finish(&spot.file);
+            reader.start(&location, FileForm::Rest, "A bean in its REST form.");
+            reader.lone_bean(bean, stem(&location.file), &root);
+            return reader.finish(&location.file);
         }
         match Scenario::parse_mapped(&text) {
             Ok((scenario, map)) => Ok(Import {
@@ -159,55 +161,62 @@ impl Input {
                 notes: Vec::new(),
                 hosts: Vec::new(),
                 is_partial: false,
-                files: Files::default(),
-                sources: Sources::Scenario(spot, map),
+                files: ImportedFiles::default(),
+                sources: ImportSource::Scenario(location, map),
             }),
             Err(error) => Err(match FileKind::of(&text) {
-                FileKind::Scenario | FileKind::UnclearYaml => Refusal::of(&spot.file, error),
-                other => Refusal::new(&spot.file, wrong_kind(other)),
+                FileKind::Scenario | FileKind::UnclearYaml => InputError::of(&location.file, error),
+                other => InputError::new(&location.file, wrong_kind(other)),
             }),
         }
     }
 }
 
 /// With a config.xml, each module takes the file that it names. Without, each descriptor is a module.
-fn read_descriptors(reader: &mut Reader, descriptors: &[Document], domain: Option<&Document>) {
-    let mut unused: BTreeMap<_, _> = descriptors.iter().map(|document| (&document.spot.file, document)).collect();
+fn read_descriptors(reader: &mut Reader, descriptors: &[ParsedFile], domain: Option<&ParsedFile>) {
+    let mut unused: BTreeMap<_, _> = descriptors.iter().map(|document| (&document.location.file, document)).collect();
     let by_name = |name: &str| base_name(name).to_lowercase();
     let mut namesakes = BTreeMap::<_, Vec<_>>::new();
-    descriptors.iter().for_each(|document| namesakes.entry(by_name(&document.spot.file)).or_default().push(document));
-    let folder = domain.map_or("", |Document { spot, .. }| &spot.file[..spot.file.len() - base_name(&spot.file).len()]);
+    descriptors
+        .iter()
+        .for_each(|document| namesakes.entry(by_name(&document.location.file)).or_default().push(document));
+    let folder = domain.map_or("", |ParsedFile { location, .. }| {
+        &location.file[..location.file.len() - base_name(&location.file).len()]
+    });
     let modules: Vec<_> = reader.model.of_kind(Kind::Module).map(|module| module.key.clone()).collect();
     for module in modules {
         let named = reader.aside(&module, "DescriptorFileName").map(|name| name.replace('\\', "/"));
         let name = named.unwrap_or_else(|| format!("jms/{}-jms.xml", module.name));
         let found = namesakes.get(&by_name(&name)).and_then(|all| {
-            all.iter().find(|document| *document.spot.file == format!("{folder}{name}")).or(all.first())
+            all.iter().find(|document| *document.location.file == format!("{folder}{name}")).or(all.first())
         });
-        if let Some(Document { spot, root, .. }) = found {
-            if unused.remove(&spot.file).is_none() {
+        if let Some(ParsedFile { location, root, .. }) = found {
+            if unused.remove(&location.file).is_none() {
                 let text = format!("The descriptor of {module}, {name}, is another module's, so the module is empty.");
-                reader.gap(GapKind::MissingDescriptor, reader.spot_of(&module), (module, None), text);
+                reader.gap(GapKind::MissingDescriptor, reader.location_of(&module), (module, None), text);
                 continue;
             }
-            reader.start(spot, Form::Xml, &format!("The descriptor of {module}."));
-            reader.files.descriptors.insert(module.name.clone(), spot.file.clone());
+            reader.start(location, FileForm::Xml, &format!("The descriptor of {module}."));
+            reader.files.descriptors.insert(module.name.clone(), location.file.clone());
             reader.descriptor(&module, root);
         } else {
             let text = format!("The descriptor of {module}, {name}, is not among the files, so the module is empty.");
-            reader.gap(GapKind::MissingDescriptor, reader.spot_of(&module), (module, None), text);
+            reader.gap(GapKind::MissingDescriptor, reader.location_of(&module), (module, None), text);
         }
     }
-    for Document { spot, root, is_named } in descriptors.iter().filter(|found| unused.contains_key(&found.spot.file)) {
+    for ParsedFile { location, root, is_named } in
+        descriptors.iter().filter(|found| unused.contains_key(&found.location.file))
+    {
         if let Some(domain) = domain.filter(|_| !is_named) {
-            let text = format!("This descriptor is not read: no module of {} names it.", base_name(&domain.spot.file));
-            reader.note(Topic::Problem, Some(spot.clone()), text);
+            let text =
+                format!("This descriptor is not read: no module of {} names it.", base_name(&domain.location.file));
+            reader.note(ImportNoteKind::Problem, Some(location.clone()), text);
             continue;
         }
-        let module = ResourceKey::new(Kind::Module, stem(&spot.file));
-        reader.start(spot, Form::Xml, &format!("A descriptor on its own, as {module}."));
+        let module = ResourceKey::new(Kind::Module, stem(&location.file));
+        reader.start(location, FileForm::Xml, &format!("A descriptor on its own, as {module}."));
         reader.declare(&module, root.place, Attributes::default());
-        reader.files.descriptors.insert(module.name.clone(), spot.file.clone());
+        reader.files.descriptors.insert(module.name.clone(), location.file.clone());
         reader.descriptor(&module, root);
     }
 }

@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::wdt::{SECTIONS, Variables};
-use super::{Files, Spots};
+use super::wdt::{SECTIONS, WdtVariables};
+use super::{ImportedFiles, Locations};
 use crate::document::yaml::{Content, Entry, Node, Place, excerpt};
 use crate::domain::catalog::environment::STORE_TYPE;
 use crate::domain::catalog::weblogic::{BEANS, Bean, Home, same_word, xml_name};
 use crate::domain::{Attributes, Kind, Model, ResourceKey, nearest};
 use crate::scenario::file::{Gap, GapKind, MAX_RESOURCES};
-use crate::weblogic::{Note, Spot, Topic};
+use crate::weblogic::{FileLocation, ImportNote, ImportNoteKind};
 
 /// Of one topic.
 const MAX_NOTES: usize = 1000;
@@ -44,7 +44,7 @@ const JMS_WORDS: &[&str] = &[
 ];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(in crate::weblogic) enum Form {
+pub(in crate::weblogic) enum FileForm {
     #[default]
     Xml,
     Wdt,
@@ -52,21 +52,21 @@ pub(in crate::weblogic) enum Form {
 }
 
 /// A resource, and perhaps one of its attributes.
-type Subject = (ResourceKey, Option<&'static str>);
+type GapSubject = (ResourceKey, Option<&'static str>);
 
 #[derive(Default)]
 pub(in crate::weblogic) struct Reader {
     pub model: Model,
-    pub notes: Vec<Note>,
+    pub notes: Vec<ImportNote>,
     pub(super) gaps: Vec<Gap>,
-    pub(super) files: Files,
+    pub(super) files: ImportedFiles,
     pub(super) has_whole_domain: bool,
     /// What the XML declares. WDT adds a model's lists to these.
     pub(super) before_models: Model,
-    pub(super) form: Form,
-    pub(super) variables: Variables,
+    pub(super) form: FileForm,
+    pub(super) variables: WdtVariables,
     pub(super) domain_name: String,
-    pub(super) spots: Spots,
+    pub(super) locations: Locations,
     /// Declared as weighted distributed destinations, whether or not they have members.
     pub(super) weighted: BTreeSet<ResourceKey>,
     /// By template and subdeployment.
@@ -75,75 +75,86 @@ pub(in crate::weblogic) struct Reader {
     pub(super) resource_count: usize,
     pub(super) recopied_items: usize,
     /// Each kind's unknown keys: where first, and how often.
-    unmodelled: IndexMap<String, (Option<Spot>, usize)>,
+    unmodelled: IndexMap<String, (Option<FileLocation>, usize)>,
     pub(super) data_sources: BTreeSet<String>,
     not_jms: IndexSet<String>,
     asides: BTreeMap<(ResourceKey, &'static str), String>,
-    file: Option<Spot>,
+    file: Option<FileLocation>,
     /// What is being read.
-    subject: Option<Subject>,
+    subject: Option<GapSubject>,
     note_counts: [usize; 4],
 }
 
 impl Reader {
-    pub fn start(&mut self, file: &Spot, form: Form, what: &str) {
+    pub fn start(&mut self, file: &FileLocation, form: FileForm, what: &str) {
         (self.file, self.form) = (Some(file.clone()), form);
-        self.note(Topic::Read, Some(file.clone()), what.to_owned());
+        self.note(ImportNoteKind::Read, Some(file.clone()), what.to_owned());
     }
 
-    pub(super) fn note(&mut self, topic: Topic, spot: Option<Spot>, text: String) {
+    pub(super) fn note(&mut self, kind: ImportNoteKind, location: Option<FileLocation>, text: String) {
         let subject = self.subject.clone().unwrap_or_else(|| (ResourceKey::domain(), None));
-        match topic {
-            Topic::Problem => self.gap(GapKind::Unread, spot, subject, text),
+        match kind {
+            ImportNoteKind::Problem => self.gap(GapKind::Unread, location, subject, text),
             // Those without a place sum up what is not about JMS.
-            Topic::NotModelled if spot.is_some() => self.gap(GapKind::NotModelled, spot, subject, text),
-            Topic::Read | Topic::Assumed | Topic::NotModelled => self.list(topic, spot, text),
+            ImportNoteKind::NotModelled if location.is_some() => {
+                self.gap(GapKind::NotModelled, location, subject, text)
+            }
+            ImportNoteKind::Read | ImportNoteKind::Assumed | ImportNoteKind::NotModelled => {
+                self.list(kind, location, text)
+            }
         }
     }
 
     /// A note that is a finding too.
-    pub(super) fn gap(&mut self, kind: GapKind, spot: Option<Spot>, (resource, attribute): Subject, text: String) {
-        let topic = if kind == GapKind::NotModelled { Topic::NotModelled } else { Topic::Problem };
-        if kind == GapKind::MissingDescriptor || self.note_counts[topic as usize] < MAX_NOTES {
-            let (file, place) = spot.as_ref().map_or((None, None), |spot| (Some(spot.file.to_string()), spot.place));
+    pub(super) fn gap(
+        &mut self,
+        kind: GapKind,
+        location: Option<FileLocation>,
+        (resource, attribute): GapSubject,
+        text: String,
+    ) {
+        let note = if kind == GapKind::NotModelled { ImportNoteKind::NotModelled } else { ImportNoteKind::Problem };
+        if kind == GapKind::MissingDescriptor || self.note_counts[note as usize] < MAX_NOTES {
+            let (file, place) =
+                location.as_ref().map_or((None, None), |location| (Some(location.file.to_string()), location.place));
             self.gaps.push(Gap { kind, file, place, resource, attribute, message: text.clone() });
         }
-        self.list(topic, spot, text);
+        self.list(note, location, text);
     }
 
-    fn list(&mut self, topic: Topic, spot: Option<Spot>, text: String) {
-        let count = &mut self.note_counts[topic as usize];
+    fn list(&mut self, kind: ImportNoteKind, location: Option<FileLocation>, text: String) {
+        let count = &mut self.note_counts[kind as usize];
         *count += 1;
         if *count <= MAX_NOTES {
-            self.notes.push(Note { topic, spot, text });
+            self.notes.push(ImportNote { kind, location, text });
         } else if *count == MAX_NOTES + 1 {
-            self.notes.push(Note {
-                topic,
-                spot: None,
+            self.notes.push(ImportNote {
+                kind,
+                location: None,
                 text: format!("There are more; only the first {MAX_NOTES} are listed."),
             });
         }
     }
 
-    pub(super) fn spot(&self, place: Place) -> Option<Spot> {
+    pub(super) fn location(&self, place: Place) -> Option<FileLocation> {
         self.file.as_ref().map(|file| file.at(place))
     }
 
-    pub(super) fn spot_of(&self, key: &ResourceKey) -> Option<Spot> {
-        self.spots.get(&(key.clone(), "")).cloned()
+    pub(super) fn location_of(&self, key: &ResourceKey) -> Option<FileLocation> {
+        self.locations.get(&(key.clone(), "")).cloned()
     }
 
     pub(super) fn problem(&mut self, place: Place, text: String) {
-        self.note(Topic::Problem, self.spot(place), text);
+        self.note(ImportNoteKind::Problem, self.location(place), text);
     }
 
     /// With the variables' values. In a model WDT fills only `@@PROP:x@@`; XML may come from a tool that fills `${x}`.
     pub(super) fn filled(&mut self, text: &str, place: Place) -> String {
-        if self.form == Form::Wdt && super::wdt::has_dollar_variable(text) {
+        if self.form == FileForm::Wdt && super::wdt::has_dollar_variable(text) {
             let text = "WDT does not fill ${…} in a model, so it stays as written. A variable there is @@PROP:name@@.";
             self.problem(place, text.to_owned());
         }
-        self.variables.fill(text, self.form != Form::Wdt)
+        self.variables.fill(text, self.form != FileForm::Wdt)
     }
 
     pub(super) fn aside(&self, key: &ResourceKey, name: &'static str) -> Option<&str> {
@@ -155,7 +166,7 @@ impl Reader {
         value.entries("").unwrap_or_else(|_| {
             let hint = match value.text() {
                 Some(text) if text.contains(":\u{a0}") => " A no-break space follows the colon; type a plain one.",
-                _ if self.form == Form::Wdt => " Check the indentation and the colons.",
+                _ if self.form == FileForm::Wdt => " Check the indentation and the colons.",
                 _ => "",
             };
             self.problem(
@@ -197,7 +208,8 @@ impl Reader {
             self.domain_name = self.filled(entry.value.text().unwrap_or_default(), entry.place);
         } else if let Some(inner) =
             [entry].into_iter().chain(entry.value.entries("").unwrap_or_default()).find(|inner| {
-                self.form == Form::Wdt && bean_named(&inner.key, |bean| bean.kind > Kind::MigratableTarget).is_some()
+                self.form == FileForm::Wdt
+                    && bean_named(&inner.key, |bean| bean.kind > Kind::MigratableTarget).is_some()
             })
         {
             let text = format!(
@@ -241,7 +253,11 @@ impl Reader {
         if bean.kind.in_module() {
             self.declare(&ResourceKey::new(Kind::Module, file_stem), root.place, Attributes::default());
         }
-        self.note(Topic::Assumed, self.spot(root.place), format!("Going by its attributes, this is {key}."));
+        self.note(
+            ImportNoteKind::Assumed,
+            self.location(root.place),
+            format!("Going by its attributes, this is {key}."),
+        );
         self.declare(&key, root.place, inherent(bean, None));
         self.body(bean, &key, root.entries("").unwrap_or_default());
     }
@@ -251,13 +267,13 @@ impl Reader {
         let mut deleted = BTreeSet::new();
         for entry in self.entries(folder) {
             let name = self.filled(entry.key.trim(), entry.place);
-            let deletion = name.strip_prefix('!').filter(|_| self.form == Form::Wdt);
+            let deletion = name.strip_prefix('!').filter(|_| self.form == FileForm::Wdt);
             let key = self.key_for(bean, holder, deletion.unwrap_or(&name).trim());
             if key.name.is_empty() {
                 self.problem(entry.place, format!("This {} has no name, so it is left out.", bean.kind.noun()));
             } else if deletion.is_some() {
                 let outcome = if self.model.get(&key).is_some() { "" } else { ", which no file before it declares" };
-                self.note(Topic::Read, self.spot(entry.place), format!("A deletion of {key}{outcome}."));
+                self.note(ImportNoteKind::Read, self.location(entry.place), format!("A deletion of {key}{outcome}."));
                 deleted.insert(key);
             } else if entry.value.entries("").is_err() {
                 self.entries(entry);
@@ -293,19 +309,19 @@ impl Reader {
     }
 
     pub(super) fn declare(&mut self, key: &ResourceKey, place: Place, inherent: Attributes) {
-        let (spot, earlier) = (self.spot(place), self.spot_of(key));
+        let (location, earlier) = (self.location(place), self.location_of(key));
         let Some(values) = self.model.attributes_mut(key) else {
             self.resource_count += 1;
             if self.resource_count <= MAX_RESOURCES {
                 self.model.put(key.clone(), inherent);
-                self.spots.extend(spot.map(|spot| ((key.clone(), ""), spot)));
+                self.locations.extend(location.map(|location| ((key.clone(), ""), location)));
             }
             return;
         };
         *values = inherent.over(values);
-        if let Some(earlier) =
-            earlier.filter(|earlier| self.form == Form::Xml || spot.is_some_and(|spot| spot.file == earlier.file))
-        {
+        if let Some(earlier) = earlier.filter(|earlier| {
+            self.form == FileForm::Xml || location.is_some_and(|location| location.file == earlier.file)
+        }) {
             self.problem(place, format!("The {key} is declared twice, first at {earlier}. The later values count."));
         }
     }
@@ -352,7 +368,7 @@ impl Reader {
             } else if bean.kind == Kind::Template && is("GroupParams") {
                 self.group_params(key, entry);
             } else if let Some(&(_, name)) = ASIDES.iter().find(|&&(kind, name)| kind == bean.kind && is(name)) {
-                let text = entry.value.text().map(|text| self.variables.fill(text.trim(), self.form != Form::Wdt));
+                let text = entry.value.text().map(|text| self.variables.fill(text.trim(), self.form != FileForm::Wdt));
                 self.asides.extend(text.map(|text| ((key.clone(), name), text)));
             } else if ["Username", "User"].into_iter().any(is)
                 || ["password", "encrypted", "credential"]
@@ -361,10 +377,10 @@ impl Reader {
             {
                 self.credentials += usize::from(!entry.value.is_null());
             } else if ["Name", "Id"].into_iter().any(is)
-                || (self.form == Form::Rest
+                || (self.form == FileForm::Rest
                     && ["identity", "links", "type", "tags", "dynamicallyCreated"].into_iter().any(is))
             {
-            } else if bean.home != Home::Topology || self.form == Form::Rest || is_about_jms(&entry.key) {
+            } else if bean.home != Home::Topology || self.form == FileForm::Rest || is_about_jms(&entry.key) {
                 self.unknown(
                     bean.kind,
                     entry,
@@ -388,7 +404,7 @@ impl Reader {
         let is_close =
             |name: &&str| letters.len() > 5 && strsim::damerau_levenshtein(&letters, &name.to_lowercase()) <= 2;
         if let Some(name) = nearest(&letters, known.filter(is_close)) {
-            let name = if self.form == Form::Xml { xml_name(name) } else { name.to_owned() };
+            let name = if self.form == FileForm::Xml { xml_name(name) } else { name.to_owned() };
             self.problem(entry.place, format!("{key} is unknown, so it is left out. Is {name} meant?"));
         } else {
             self.count_unmodelled(subject, entry.place);
@@ -396,26 +412,26 @@ impl Reader {
     }
 
     pub(super) fn count_unmodelled(&mut self, subject: String, place: Place) {
-        let spot = self.spot(place);
-        self.unmodelled.entry(subject).or_insert((spot, 0)).1 += 1;
+        let location = self.location(place);
+        self.unmodelled.entry(subject).or_insert((location, 0)).1 += 1;
     }
 
     /// Turns what was counted on the way into notes.
     pub(in crate::weblogic) fn sum_up(&mut self) {
-        for (subject, (spot, count)) in std::mem::take(&mut self.unmodelled) {
+        for (subject, (location, count)) in std::mem::take(&mut self.unmodelled) {
             self.note(
-                Topic::NotModelled,
-                spot,
+                ImportNoteKind::NotModelled,
+                location,
                 if count > 1 { format!("{subject} ({count} times).") } else { subject + "." },
             );
         }
         if !self.not_jms.is_empty() {
             let names = crate::weblogic::note::listed(&self.not_jms.iter().collect::<Vec<_>>());
-            self.note(Topic::NotModelled, None, format!("Not about JMS: {names}."));
+            self.note(ImportNoteKind::NotModelled, None, format!("Not about JMS: {names}."));
         }
         if self.credentials > 0 {
             let text = format!("Credentials are never kept: {} left out.", self.credentials);
-            self.note(Topic::NotModelled, None, text);
+            self.note(ImportNoteKind::NotModelled, None, text);
         }
     }
 }

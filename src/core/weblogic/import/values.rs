@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::reader::{Form, Reader};
+use super::reader::{FileForm, Reader};
 use crate::document::yaml::{Content, Entry, Node};
 use crate::domain::catalog::destination::QUEUE_MEMBERS;
 use crate::domain::catalog::environment::SYSTEM_PROPERTIES;
@@ -23,7 +23,7 @@ impl Reader {
         let Some(resource) = self.model.get(key).filter(|_| self.recopied_items <= MAX_RECOPIED_ITEMS) else { return };
         let is_list = field.name == "Targets" || matches!(attribute.ty, Type::References(_));
         // WDT merges its models first, where the later list wins, and then adds that list to the domain's own.
-        let adds_to_xml = self.form == Form::Wdt && (is_list || attribute.name == SYSTEM_PROPERTIES.name);
+        let adds_to_xml = self.form == FileForm::Wdt && (is_list || attribute.name == SYSTEM_PROPERTIES.name);
         let earlier = if adds_to_xml { self.before_models.get(key) } else { Some(resource) };
         let before = earlier.and_then(|earlier| earlier.attributes.get(attribute)).cloned().unwrap_or_default();
         self.recopied_items += before.as_array().map(Vec::len).or(before.as_object().map(Map::len)).unwrap_or(0);
@@ -32,7 +32,7 @@ impl Reader {
             _ if node.is_null() && adds_to_xml => before,
             _ if node.is_null() => Value::Null,
             Type::TextMap | Type::Weights(_) => {
-                let earlier = before.as_object().filter(|_| self.form != Form::Rest).cloned().unwrap_or_default();
+                let earlier = before.as_object().filter(|_| self.form != FileForm::Rest).cloned().unwrap_or_default();
                 let map = match attribute.ty {
                     Type::Weights(_) => self.members(earlier, entry),
                     _ if attribute.name == SYSTEM_PROPERTIES.name => self.arguments(earlier, entry),
@@ -55,7 +55,8 @@ impl Reader {
         match stored {
             Ok(value) => {
                 self.model.attributes_mut(key).into_iter().for_each(|values| values.set(attribute, value.clone()));
-                self.spots.extend(self.spot(entry.place).map(|spot| ((key.clone(), attribute.name), spot)));
+                self.locations
+                    .extend(self.location(entry.place).map(|location| ((key.clone(), attribute.name), location)));
             }
             Err(cause) => self.problem(entry.place, format!("In {key}, {cause}. It is left out.")),
         }
@@ -87,13 +88,13 @@ impl Reader {
         let written: Option<Vec<String>> = match &node.content {
             Content::List(items) => items.iter().map(|item| self.text(identified(item))).collect(),
             // XML has an element for each destination key.
-            _ if self.form == Form::Xml && attribute.name == "destinationKeys" => {
+            _ if self.form == FileForm::Xml && attribute.name == "destinationKeys" => {
                 self.text(node).map(|name| vec![name])
             }
             _ => self.text(node).map(|text| text.split(',').map(|name| name.trim().to_owned()).collect()),
         };
         let Some(written) = written else { return node.spelled() };
-        let is_deletion = |name: &String| self.form == Form::Wdt && name.starts_with('!');
+        let is_deletion = |name: &String| self.form == FileForm::Wdt && name.starts_with('!');
         let earlier = crate::domain::Attributes::default().with(attribute, before);
         let mut names = indexmap::IndexSet::new();
         if adds {
@@ -119,7 +120,7 @@ impl Reader {
         };
         let child = |(name, body): (&str, &Node)| {
             let name = self.filled(name.trim(), body.place);
-            if let Some(deleted) = name.strip_prefix('!').filter(|_| self.form == Form::Wdt) {
+            if let Some(deleted) = name.strip_prefix('!').filter(|_| self.form == FileForm::Wdt) {
                 return (deleted.to_owned(), None);
             }
             let values = keys.map(|key| {

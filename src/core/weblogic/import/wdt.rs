@@ -52,12 +52,12 @@ pub(super) fn has_dollar_variable(text: &str) -> bool {
 }
 
 #[derive(Default)]
-pub(super) struct Variables {
+pub(super) struct WdtVariables {
     values: BTreeMap<String, String>,
     filled_bytes: usize,
 }
 
-impl Variables {
+impl WdtVariables {
     /// Reads a Java properties file, and says how many variables it has.
     pub fn read(&mut self, text: &str) -> usize {
         let (mut lines, mut count) = (text.lines().map(str::trim_start), 0);

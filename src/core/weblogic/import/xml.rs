@@ -2,7 +2,6 @@
 //!
 //! Only XML's five entities and character references are known, so nothing is fetched and nothing expands.
 
-use encoding_rs::{Encoding, UTF_8};
 use quick_xml::Reader;
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
@@ -12,7 +11,7 @@ use crate::document::yaml::{Content, Entry, MAX_DEPTH, Node, Place};
 use crate::domain::catalog::weblogic::{BEANS, Home, same_word};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Root {
+pub(super) enum XmlRoot {
     Domain,
     Descriptor,
     /// Elements cut out of a config.xml or of a descriptor.
@@ -32,18 +31,7 @@ pub(super) fn first_element(text: &str) -> Option<String> {
     }
 }
 
-/// What an XML declaration names. One that is legible as ASCII cannot mean UTF-16.
-pub(in crate::weblogic) fn declared_encoding(bytes: &[u8]) -> &'static Encoding {
-    let declared = match Reader::from_reader(bytes).read_event() {
-        Ok(Event::Decl(declaration)) => {
-            declaration.encoding().and_then(|label| Encoding::for_label(label.ok()?.as_bytes()))
-        }
-        _ => None,
-    };
-    declared.map_or(UTF_8, Encoding::output_encoding)
-}
-
-impl Root {
+impl XmlRoot {
     pub fn of(element: &str) -> Option<Self> {
         match BEANS.iter().find(|bean| same_word(element, bean.name)).map(|bean| bean.home) {
             _ if element == "domain" => Some(Self::Domain),
@@ -59,7 +47,7 @@ impl Root {
     }
 }
 
-struct Open {
+struct OpenElement {
     tag: String,
     place: Place,
     /// Its `name` attribute.
@@ -73,9 +61,14 @@ pub(super) fn parse(text: &str, is_part: bool) -> Result<Node, ReadError> {
     let mut reader = Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;
     let mut places = Places { text, offset: 0, place: Place::START };
-    let opened =
-        |tag: &str, place, name| Open { tag: tag.to_owned(), place, name, text: String::new(), children: vec![] };
-    let (mut above, mut open) = (Vec::<Open>::new(), opened("", Place::START, None));
+    let opened = |tag: &str, place, name| OpenElement {
+        tag: tag.to_owned(),
+        place,
+        name,
+        text: String::new(),
+        children: vec![],
+    };
+    let (mut above, mut open) = (Vec::<OpenElement>::new(), opened("", Place::START, None));
     let mut root = None;
     loop {
         let place = places.at(reader.buffer_position() as usize);
@@ -123,16 +116,26 @@ fn local_name<'a>(tag: &'a BytesStart) -> &'a str {
     name.rsplit(':').next().unwrap_or(name)
 }
 
-fn name_attribute(tag: &BytesStart) -> Result<Option<String>, String> {
+#[derive(Debug, thiserror::Error)]
+enum AttributeError {
+    #[error("an attribute must be written as name=\"value\", in straight quotes")]
+    Unquoted,
+    #[error("an & in a name must be written &amp;")]
+    BareAmpersand,
+    #[error("the attribute name is given twice")]
+    NamedTwice,
+}
+
+fn name_attribute(tag: &BytesStart) -> Result<Option<String>, AttributeError> {
     let mut name = None;
     for attribute in tag.attributes().with_checks(false) {
-        let attribute = attribute.map_err(|_| "an attribute must be written as name=\"value\", in straight quotes")?;
+        let attribute = attribute.map_err(|_| AttributeError::Unquoted)?;
         // A template's group-params are named after their subdeployment.
         if matches!(attribute.key.as_ref(), "name" | "sub-deployment-name") {
             let spaced = attribute.value.replace(['\n', '\t'], " ");
-            let value = unescape(&spaced).map_err(|_| "an & in a name must be written &amp;")?;
+            let value = unescape(&spaced).map_err(|_| AttributeError::BareAmpersand)?;
             if name.replace(value.into_owned()).is_some() {
-                return Err("the attribute name is given twice".to_owned());
+                return Err(AttributeError::NamedTwice);
             }
         }
     }
@@ -140,7 +143,11 @@ fn name_attribute(tag: &BytesStart) -> Result<Option<String>, String> {
 }
 
 /// `declares` holds for the children of the root; deeper down, most elements with a `<name>` only refer.
-fn add(siblings: &mut Vec<Entry>, Open { tag, place, mut name, text, mut children }: Open, declares: bool) {
+fn add(
+    siblings: &mut Vec<Entry>,
+    OpenElement { tag, place, mut name, text, mut children }: OpenElement,
+    declares: bool,
+) {
     let node = |content| Node { place, content };
     let name_tag = if tag == "jndi-property" { "key" } else { "name" };
     if name.is_none() && !children.is_empty() && (declares || tag == "sub-deployment" || tag == "jndi-property") {

@@ -6,7 +6,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 use super::{CONFIG, DESCRIPTOR, import, shop, try_import};
 use crate::domain::Kind;
-use crate::weblogic::{Export, Format, Topic};
+use crate::weblogic::{Export, ExportFormat, ImportNoteKind};
 
 #[track_caller]
 fn refuses(name: &str, content: impl AsRef<[u8]>, start: &str, cause: &str) {
@@ -82,21 +82,21 @@ fn wrong_values_and_misplaced_keys_are_noted_and_the_rest_is_imported() {
   Queue:
     q:";
     let read = import(&[("m.yaml", text)]);
-    read.says(Topic::Problem, "m.yaml:3:5: warning: \"Target\" must hold further entries");
-    read.says(Topic::Problem, "m.yaml:5:7: warning: In JMS server j, bytesMaximum must be a whole number");
-    read.says(Topic::Problem, "Is PersistentStore meant?");
-    read.says(Topic::Problem, "m.yaml:8:3: warning: Queue does not belong here");
+    read.says(ImportNoteKind::Problem, "m.yaml:3:5: warning: \"Target\" must hold further entries");
+    read.says(ImportNoteKind::Problem, "m.yaml:5:7: warning: In JMS server j, bytesMaximum must be a whole number");
+    read.says(ImportNoteKind::Problem, "Is PersistentStore meant?");
+    read.says(ImportNoteKind::Problem, "m.yaml:8:3: warning: Queue does not belong here");
     assert_eq!(read.value(Kind::JmsServer, "j", "messagesMaximum"), 5);
 
     let pasted = import(&[("m.yaml", "resources:\n  JMSServer:\n    j:\n      Target:\u{a0}s")]);
-    pasted.says(Topic::Problem, "A no-break space follows the colon");
+    pasted.says(ImportNoteKind::Problem, "A no-break space follows the colon");
 
     let read = import(&[(
         "m.xml",
         "<weblogic-jms><queue name='q'/>\n<queue name='q'/><topic><quota>z</quota></topic></weblogic-jms>",
     )]);
-    read.says(Topic::Problem, "m.xml:2:1: warning: The queue q is declared twice, first at m.xml:1:15");
-    read.says(Topic::Problem, "This topic has no name");
+    read.says(ImportNoteKind::Problem, "m.xml:2:1: warning: The queue q is declared twice, first at m.xml:1:15");
+    read.says(ImportNoteKind::Problem, "This topic has no name");
 }
 
 proptest! {
@@ -104,7 +104,7 @@ proptest! {
 
     #[test]
     fn a_damaged_file_is_refused_or_runs_its_course(which in 0..4_usize, cuts: [Index; 3], byte: u8) {
-        let export = shop().scenario.export(if which == 2 { Format::Wdt } else { Format::Xml });
+        let export = shop().scenario.export(if which == 2 { ExportFormat::Wdt } else { ExportFormat::Xml });
         let (name, mut bytes) = match which {
             0 => ("config.xml", CONFIG.as_bytes().to_vec()),
             1 => ("m-jms.xml", DESCRIPTOR.as_bytes().to_vec()),
@@ -118,9 +118,9 @@ proptest! {
             Ok(mut read) => {
                 read.add_demo();
                 prop_assert_eq!(&crate::scenario::Scenario::parse(&read.scenario.to_json()).unwrap(), &read.scenario);
-                [Format::Wdt, Format::Xml, Format::Wlst, Format::Changes].into_iter().for_each(|format| drop(read.scenario.export(format)));
+                [ExportFormat::Wdt, ExportFormat::Xml, ExportFormat::Wlst, ExportFormat::Changes].into_iter().for_each(|format| drop(read.scenario.export(format)));
             }
-            Err(refusal) => prop_assert!(refusal.spot.file.starts_with(name)),
+            Err(refusal) => prop_assert!(refusal.location.file.starts_with(name)),
         }
     }
 }

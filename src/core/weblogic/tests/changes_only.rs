@@ -6,7 +6,7 @@ use super::{CONFIG, DESCRIPTOR, import, shop};
 use crate::domain::{Attributes, Kind};
 use crate::scenario::command::argument::{ATTRIBUTES, KIND, NAME, NEW_NAME};
 use crate::scenario::{Scenario, Verb};
-use crate::weblogic::{ExportOptions, Format, Import};
+use crate::weblogic::{ExportFormat, ExportOptions, Import};
 
 pub(super) fn with_demo(mut import: Import) -> Scenario {
     import.add_demo();
@@ -21,13 +21,13 @@ pub(super) fn edit(scenario: &mut Scenario, verb: Verb, kind: &str, name: &str, 
     scenario.edit(command.unwrap().as_edit().unwrap()).unwrap();
 }
 
-fn text(scenario: &Scenario, format: Format) -> String {
+fn text(scenario: &Scenario, format: ExportFormat) -> String {
     scenario.export(format).files.swap_remove(0).1
 }
 
 /// The model without its comments and its indentation.
 fn model(scenario: &Scenario) -> String {
-    text(scenario, Format::Wdt)
+    text(scenario, ExportFormat::Wdt)
         .lines()
         .filter(|line| !line.starts_with('#'))
         .map(str::trim)
@@ -36,17 +36,17 @@ fn model(scenario: &Scenario) -> String {
 }
 
 fn actions(scenario: &Scenario) -> Vec<String> {
-    let list = text(scenario, Format::Changes);
+    let list = text(scenario, ExportFormat::Changes);
     let numbered = list.lines().filter(|line| line.starts_with(|letter: char| letter.is_ascii_digit()));
     numbered.map(|line| line.split_once(' ').unwrap().1.replace(" in module Orders", "")).collect()
 }
 
 #[track_caller]
-fn notes(scenario: &Scenario, format: Format, part: &str) -> bool {
+fn notes(scenario: &Scenario, format: ExportFormat, part: &str) -> bool {
     scenario.export(format).notes.iter().any(|note| note.contains(part))
 }
 
-fn whole(scenario: &Scenario, format: Format) -> String {
+fn whole(scenario: &Scenario, format: ExportFormat) -> String {
     let export = scenario.export_with(format, ExportOptions { whole: true, since: None }).unwrap();
     export.files.into_iter().map(|(_, bytes)| String::from_utf8(bytes).unwrap()).collect()
 }
@@ -55,13 +55,13 @@ fn whole(scenario: &Scenario, format: Format) -> String {
 fn one_change_is_one_setting_and_the_whole_domain_must_be_asked_for() {
     let mut scenario = with_demo(shop());
     assert_eq!(model(&scenario), "resources: {}");
-    assert!(!text(&scenario, Format::Wlst).contains("connect("));
+    assert!(!text(&scenario, ExportFormat::Wlst).contains("connect("));
     edit(&mut scenario, Verb::Set, "template", "careful", json!({ "redeliveryLimit": 5 }));
     assert_eq!(
         model(&scenario),
         "resources: JMSSystemResource: Orders: JmsResource: Template: careful: DeliveryFailureParams: RedeliveryLimit: 5"
     );
-    let scripts = scenario.export(Format::Wlst).files;
+    let scripts = scenario.export(ExportFormat::Wlst).files;
     for ((name, script), (wanted, limit)) in scripts.iter().zip([("configure-jms.py", 5), ("undo-jms.py", 3)]) {
         let steps = format!(
             "    global bean
@@ -73,7 +73,11 @@ parts.append(part1)\n\nimport "
         assert!(name == wanted && script.contains(&steps), "{name}: {script}");
     }
     assert_eq!(scripts.len(), 2);
-    assert!([Format::Wdt, Format::Wlst].into_iter().all(|format| whole(&scenario, format).contains("to-warehouse")));
+    assert!(
+        [ExportFormat::Wdt, ExportFormat::Wlst]
+            .into_iter()
+            .all(|format| whole(&scenario, format).contains("to-warehouse"))
+    );
 }
 
 #[test]
@@ -87,9 +91,12 @@ fn a_model_takes_out_the_list_items_that_are_gone() {
         "resources: MessagingBridge: '!to-warehouse': {} JMSServer: jms2: Target: '!east2,east1' \
          JMSSystemResource: Orders: SubDeployment: both: Target: '!jms1,jms2'"
     );
-    assert!(whole(&scenario, Format::Wdt).contains("Target: '!east2,east1'"));
-    let applied =
-        import(&[("config.xml", CONFIG), ("shop-4711-jms.xml", DESCRIPTOR), ("m.yaml", &text(&scenario, Format::Wdt))]);
+    assert!(whole(&scenario, ExportFormat::Wdt).contains("Target: '!east2,east1'"));
+    let applied = import(&[
+        ("config.xml", CONFIG),
+        ("shop-4711-jms.xml", DESCRIPTOR),
+        ("m.yaml", &text(&scenario, ExportFormat::Wdt)),
+    ]);
     assert_eq!(applied.value(Kind::JmsServer, "jms2", "target"), "east1");
     assert_eq!(applied.value(Kind::Subdeployment, "both", "targets"), json!(["jms2"]));
 }
@@ -104,7 +111,7 @@ fn a_model_says_what_is_reset_and_reorders_keys() {
     edit(&mut scenario, Verb::Set, "queue", "q", change);
     let expected = "q: MaximumMessageSize: 2147483647 Quota: null DestinationKey: '!a,!b,b,a'";
     assert!(model(&scenario).ends_with(expected), "{}", model(&scenario));
-    assert!(notes(&scenario, Format::Wdt, "WDT 4.0"));
+    assert!(notes(&scenario, ExportFormat::Wdt, "WDT 4.0"));
 }
 
 #[test]
@@ -132,8 +139,8 @@ fn a_jndi_name_is_freed_before_it_is_taken() {
     let mut scenario = with_demo(shop());
     edit(&mut scenario, Verb::Rename, "distributedQueue", "orders", json!("sales"));
     assert_eq!(actions(&scenario), ["Remove distributed queue orders", "Add distributed queue sales"]);
-    assert!(notes(&scenario, Format::Wlst, "gives up their messages, so drain them first: orders."));
-    for format in [Format::Changes, Format::Wdt, Format::Wlst] {
+    assert!(notes(&scenario, ExportFormat::Wlst, "gives up their messages, so drain them first: orders."));
+    for format in [ExportFormat::Changes, ExportFormat::Wdt, ExportFormat::Wlst] {
         assert!(text(&scenario, format).contains("drain them first: orders."), "{format:?}");
     }
 }
@@ -148,11 +155,11 @@ fn ha_07_migration_comes_after_its_leasing_and_needs_a_restart() {
         "east1 (migratable)",
         json!({ "migrationPolicy": "exactly-once" }),
     );
-    assert!(notes(&scenario, Format::Wdt, "needs leasing (HA-7)"));
+    assert!(notes(&scenario, ExportFormat::Wdt, "needs leasing (HA-7)"));
     let leasing = json!({ "migrationBasis": "database", "dataSourceForAutomaticMigration": "leases" });
     edit(&mut scenario, Verb::Set, "cluster", "east", leasing);
     edit(&mut scenario, Verb::Set, "template", "careful", json!({ "redeliveryLimit": 5 }));
-    assert!(!notes(&scenario, Format::Wdt, "needs leasing"));
+    assert!(!notes(&scenario, ExportFormat::Wdt, "needs leasing"));
     let expected = "\
 1. Change cluster east
    - Data Source For Automatic Migration: from none to leases; needs a restart
@@ -168,9 +175,9 @@ Steps 1 and 2 take effect after a restart.
 
 The leasing data source of these must exist, be non-XA and have the lease table: east.
 ";
-    assert_eq!(text(&scenario, Format::Changes), expected);
+    assert_eq!(text(&scenario, ExportFormat::Changes), expected);
     let setter = "bean.setDataSourceForAutomaticMigration(findBean(root, ['JDBCSystemResource'], 'leases'))";
-    assert!(text(&scenario, Format::Wlst).contains(setter));
+    assert!(text(&scenario, ExportFormat::Wlst).contains(setter));
 }
 
 #[test]
@@ -181,7 +188,7 @@ resources: {JMSServer: {j: {Target: c}}}";
     for (size, expected) in [(12, "12"), (0, "0"), (21, "21 MaxDynamicClusterSize: 21")] {
         edit(&mut scenario, Verb::Set, "cluster", "c", json!({ "dynamicClusterSize": size }));
         assert_eq!(model(&scenario), format!("topology: Cluster: c: DynamicServers: DynamicClusterSize: {expected}"));
-        assert!(whole(&scenario, Format::Wdt).contains(&format!("MaxDynamicClusterSize: {}\n", size.max(20))));
+        assert!(whole(&scenario, ExportFormat::Wdt).contains(&format!("MaxDynamicClusterSize: {}\n", size.max(20))));
     }
 }
 
@@ -190,7 +197,7 @@ fn tgt_15_default_targeting_and_a_subdeployment_are_never_both_written() {
     let text = "domain: {modules: [{name: m, subdeployments: [{name: s}],
         connectionFactories: [{name: cf, defaultTargetingEnabled: true, subdeployment: s}]}]}";
     let scenario = Scenario::parse(text).unwrap();
-    for format in [Format::Wdt, Format::Wlst, Format::Xml] {
+    for format in [ExportFormat::Wdt, ExportFormat::Wlst, ExportFormat::Xml] {
         let written = whole(&scenario, format).replace('-', "").to_lowercase();
         assert!(written.contains("defaulttargetingenabled") && !written.contains("subdeploymentname"), "{written}");
         assert!(notes(&scenario, format, "TGT-15"));
@@ -201,12 +208,15 @@ fn tgt_15_default_targeting_and_a_subdeployment_are_never_both_written() {
 fn no_delivery_in_a_descriptor_comes_with_a_note() {
     let mut scenario = with_demo(shop());
     edit(&mut scenario, Verb::Set, "distributedQueue", "orders", json!({ "deliveryMode": "No-Delivery" }));
-    assert!(whole(&scenario, Format::Xml).contains("No-Delivery") && notes(&scenario, Format::Xml, "No-Delivery"));
+    assert!(
+        whole(&scenario, ExportFormat::Xml).contains("No-Delivery")
+            && notes(&scenario, ExportFormat::Xml, "No-Delivery")
+    );
 }
 
 #[test]
 fn descriptors_of_imported_modules_cannot_be_taken_for_the_originals() {
-    let export = with_demo(shop()).export(Format::Xml);
+    let export = with_demo(shop()).export(ExportFormat::Xml);
     let (path, text) = &export.files[1];
     assert!(path == "jms/orders-fragment-jms.xml" && text.contains("do not replace"), "{path}: {text}");
 }
@@ -234,11 +244,12 @@ fn stand_ins_stay_out_even_when_they_are_edited_renamed_or_built_on() {
         "resources: JMSSystemResource: Orders: JmsResource: UniformDistributedQueue: dead: \
          SubDeploymentName: both DefaultTargetingEnabled: false"
     );
-    assert!(notes(&scenario, Format::Changes, "rest on stand-ins"));
+    assert!(notes(&scenario, ExportFormat::Changes, "rest on stand-ins"));
 
     edit(&mut scenario, Verb::Rename, "module", "Orders", json!("Sales"));
     assert!(model(&scenario).contains("orders: SubDeploymentName: both"), "{}", model(&scenario));
-    for format in [Format::Changes, Format::Wdt, Format::Wlst, Format::Undo, Format::Xml] {
+    for format in [ExportFormat::Changes, ExportFormat::Wdt, ExportFormat::Wlst, ExportFormat::Undo, ExportFormat::Xml]
+    {
         let written = text(&scenario, format) + &whole(&scenario, format);
         assert!(written.contains("Sales") && written.contains("careful"), "{written}");
         assert!(!["stand-in", "mobile", "imagined"].iter().any(|name| written.contains(name)), "{written}");
@@ -274,10 +285,13 @@ fn the_file_itself_names_what_a_change_breaks_strands_or_leaves_unknown() {
     for (kind, name, change, caution) in cases {
         let mut scenario = with_demo(import(&[("model.yaml", SMALL)]));
         edit(&mut scenario, Verb::Set, kind, name, change);
-        for format in [Format::Changes, Format::Wdt, Format::Wlst] {
+        for format in [ExportFormat::Changes, ExportFormat::Wdt, ExportFormat::Wlst] {
             assert!(text(&scenario, format).contains(caution), "{caution}: {}", text(&scenario, format));
         }
-        assert_eq!(text(&scenario, Format::Wlst).contains("fillIn('@@PROP:ds@@')"), caution.contains("real values"));
+        assert_eq!(
+            text(&scenario, ExportFormat::Wlst).contains("fillIn('@@PROP:ds@@')"),
+            caution.contains("real values")
+        );
     }
 }
 
@@ -285,9 +299,9 @@ fn the_file_itself_names_what_a_change_breaks_strands_or_leaves_unknown() {
 fn the_undo_script_names_what_it_removes() {
     let mut scenario = with_demo(import(&[("model.yaml", SMALL)]));
     edit(&mut scenario, Verb::Add, "distributedQueue", "errors", json!({ "jndiName": "errors" }));
-    assert!(text(&scenario, Format::Undo).contains("drain them first: errors."));
-    assert!(notes(&scenario, Format::Undo, "drain them first: errors."));
-    assert!(!notes(&scenario, Format::Wlst, "drain"));
+    assert!(text(&scenario, ExportFormat::Undo).contains("drain them first: errors."));
+    assert!(notes(&scenario, ExportFormat::Undo, "drain them first: errors."));
+    assert!(!notes(&scenario, ExportFormat::Wlst, "drain"));
 }
 
 #[test]
@@ -296,8 +310,8 @@ fn a_module_name_that_comes_from_a_file_name_is_not_passed_off_as_known() {
     for scenario in [&mut lone, &mut whole] {
         edit(scenario, Verb::Set, "template", "careful", json!({ "redeliveryLimit": 5 }));
     }
-    assert!(text(&lone, Format::Wdt).contains("check the names: guess."));
-    assert!(!notes(&whole, Format::Wdt, "check the names"));
+    assert!(text(&lone, ExportFormat::Wdt).contains("check the names: guess."));
+    assert!(!notes(&whole, ExportFormat::Wdt, "check the names"));
 }
 
 #[test]

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{CONFIG, DESCRIPTOR, import, resource, shop};
 use crate::domain::{Kind, ResourceKey, Topology};
 use crate::weblogic::credentials::scrub;
-use crate::weblogic::{Export, Format, Topic, rest};
+use crate::weblogic::{Export, ExportFormat, ImportNoteKind, rest};
 
 fn model(module: &str) -> String {
     format!("resources: {{JMSSystemResource: {{m: {{{module}}}}}}}")
@@ -27,8 +27,8 @@ fn a_domain_comes_with_its_groups_templates_and_arguments() {
         topology.members.iter().map(|(_, member)| (&*member.name, member.settings.redelivery_limit)).collect();
     assert_eq!(limits, [("jms1@orders", Some(3)), ("jms2@orders", Some(3))]);
     assert_eq!(shop.value(Kind::ConnectionFactory, "factory", "transactionTimeout"), 600);
-    shop.says(Topic::NotModelled, "config.xml:34:5: not modelled: JMS Server: message-buffer-size");
-    shop.says(Topic::NotModelled, "not simulated: partner");
+    shop.says(ImportNoteKind::NotModelled, "config.xml:34:5: not modelled: JMS Server: message-buffer-size");
+    shop.says(ImportNoteKind::NotModelled, "not simulated: partner");
     shop.moves("shop");
 }
 
@@ -46,19 +46,19 @@ fn a_zip_is_a_folder_whose_other_files_are_passed_over() {
         Export { files: files.map(|(path, text)| (path.to_owned(), text.to_owned())).into(), notes: vec![] }.zipped();
     let zipped = import(&[("shop.zip", zip)]);
     assert_eq!(zipped.scenario, shop().scenario);
-    zipped.says(Topic::Problem, "stale-jms.xml: warning: This descriptor is not read");
-    zipped.says(Topic::Problem, "old/config.xml: warning: This file is not read");
+    zipped.says(ImportNoteKind::Problem, "stale-jms.xml: warning: This descriptor is not read");
+    zipped.says(ImportNoteKind::Problem, "old/config.xml: warning: This file is not read");
 }
 
 #[test]
 fn a_missing_descriptor_and_a_dangling_target_have_their_lines() {
     let alone = import(&[("config.xml", CONFIG.replace("jms1,jms2", "jms1,jms9"))]);
     alone.says(
-        Topic::Problem,
+        ImportNoteKind::Problem,
         "config.xml:58:3: warning: The descriptor of JMS module Orders, jms/shop-4711-jms.xml, is not among",
     );
     let findings = Topology::resolve(&alone.scenario.model).findings;
-    assert_eq!(alone.spot(&findings[0]).unwrap().to_string(), "config.xml:63:7");
+    assert_eq!(alone.location(&findings[0]).unwrap().to_string(), "config.xml:63:7");
     alone.moves("alone");
 }
 
@@ -123,7 +123,7 @@ fn dollar_variables_are_resolved_in_variable_files_and_not_in_models() {
     let read = import(&[("m.yaml", text), ("v.properties", variables)]);
     let targets = ["a", "b", "c"].map(|name| read.value(Kind::JmsServer, name, "target"));
     assert_eq!(targets, ["ms${other}-ms", "${three}", "<${ring}>"]);
-    read.says(Topic::Problem, "WDT does not fill ${…} in a model");
+    read.says(ImportNoteKind::Problem, "WDT does not fill ${…} in a model");
     assert_eq!(read.gaps.len(), 1);
 
     let doubling: String = (1..60).map(|n| format!("v{n}=${{v{0}}}${{v{0}}}\n", n - 1)).collect();
@@ -157,8 +157,10 @@ fn a_weight_is_read_as_any_other_number_is() {
         let read = import(&[("1.yaml", weighted(&format!("Weight: {weight}"))), ("2.yaml", weighted("Notes: later"))]);
         assert_eq!(read.value(Kind::DistributedQueue, "d", "members"), json!({ "a": 50 }), "{weight}");
     }
-    import(&[("m.yaml", weighted("Weight: 0.5"))]).says(Topic::Problem, "The weight of member a is no whole number");
-    import(&[("m.yaml", "resources: {JMSServer: {j: {BytesMaximum: 1,000}}}")]).says(Topic::Problem, "a comma cuts");
+    import(&[("m.yaml", weighted("Weight: 0.5"))])
+        .says(ImportNoteKind::Problem, "The weight of member a is no whole number");
+    import(&[("m.yaml", "resources: {JMSServer: {j: {BytesMaximum: 1,000}}}")])
+        .says(ImportNoteKind::Problem, "a comma cuts");
 }
 
 #[test]
@@ -211,7 +213,10 @@ fn namesakes_under_two_foreign_servers_both_survive() {
     let text = model("JmsResource: {ForeignServer: {a: {ForeignDestination: {d: }}, b: {ForeignDestination: {d: }}}}");
     let read = import(&[("model.yaml", text)]);
     assert_eq!(read.value(Kind::ForeignDestination, "b/d", "foreignServer"), "b");
-    assert_eq!(read.scenario.export(Format::Xml).files[1].1.matches("<foreign-destination name=\"d\">").count(), 2);
+    assert_eq!(
+        read.scenario.export(ExportFormat::Xml).files[1].1.matches("<foreign-destination name=\"d\">").count(),
+        2
+    );
 }
 
 #[test]
@@ -248,7 +253,8 @@ fn pasted_parts_and_beans_are_recognized() {
 fn a_pasted_bean_changes_only_what_differs() {
     let scenario = shop().scenario;
     let paste = |kind, name, text| {
-        let paste = rest::paste(&scenario.model, resource(&scenario, kind, name), text)?;
+        let paste =
+            rest::paste(&scenario.model, resource(&scenario, kind, name), text).map_err(|error| error.to_string())?;
         Ok::<_, String>(paste.changes.into_iter().map(|(attribute, value)| (attribute.name, value)).collect::<Value>())
     };
     let group = r#"{"links": [], "loadBalancingEnabled": true, "producerLoadBalancingPolicy": "Per-JVM", "serverAffinityEnabled": false}"#;
@@ -283,7 +289,7 @@ fn credentials_are_in_nothing_that_import_keeps_or_says() {
     read.add_demo();
     assert!(!format!("{} {:?}", read.scenario.to_json(), read.notes).contains("hunter2"));
     assert_eq!(read.value(Kind::ForeignServer, "partner", "jndiProperties"), json!({ "datasource": "jdbc/aq" }));
-    read.says(Topic::NotModelled, "Credentials are never kept");
+    read.says(ImportNoteKind::NotModelled, "Credentials are never kept");
 }
 
 #[test]

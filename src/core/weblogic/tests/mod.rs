@@ -13,7 +13,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::{Import, Input, Refusal, Topic};
+use super::{Import, ImportNoteKind, Input, InputError};
 use crate::domain::{Kind, Resource};
 use crate::engine::Interest;
 use crate::rule::Rule;
@@ -23,7 +23,7 @@ use crate::sim::Simulation;
 const CONFIG: &str = include_str!("../../../../tests/fixtures/shop-domain/config/config.xml");
 const DESCRIPTOR: &str = include_str!("../../../../tests/fixtures/shop-domain/config/jms/shop-4711-jms.xml");
 
-fn try_import<T: AsRef<[u8]>>(files: &[(impl AsRef<str>, T)]) -> Result<Import, Refusal> {
+fn try_import<T: AsRef<[u8]>>(files: &[(impl AsRef<str>, T)]) -> Result<Import, InputError> {
     let mut input = Input::default();
     files.iter().try_for_each(|(path, content)| input.add(path.as_ref(), content.as_ref().to_vec()))?;
     input.import()
@@ -50,9 +50,9 @@ impl Import {
     }
 
     #[track_caller]
-    fn says(&self, topic: Topic, part: &str) {
+    fn says(&self, kind: ImportNoteKind, part: &str) {
         assert!(
-            self.notes.iter().any(|note| note.topic == topic && note.to_string().contains(part)),
+            self.notes.iter().any(|note| note.kind == kind && note.to_string().contains(part)),
             "{part}: {:#?}",
             self.notes
         );

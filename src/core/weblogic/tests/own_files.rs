@@ -12,14 +12,14 @@ use crate::domain::Kind;
 use crate::engine::Interest;
 use crate::scenario::{Scenario, Verb};
 use crate::sim::Simulation;
-use crate::weblogic::{Export, ExportOptions, Format, Input, Refusal};
+use crate::weblogic::{Export, ExportFormat, ExportOptions, Input, InputError};
 
 const SHOP: [(&str, &str); 2] = [("d/config.xml", CONFIG), ("shop-4711-jms.xml", DESCRIPTOR)];
 
-fn try_edit(scenario: &Scenario, files: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Result<Export<Vec<u8>>, Refusal> {
+fn try_edit(scenario: &Scenario, files: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Result<Export<Vec<u8>>, InputError> {
     let mut input = Input::default();
     files.iter().try_for_each(|(path, content)| input.add(path.as_ref(), content.as_ref().to_vec()))?;
-    scenario.export_with(Format::Xml, ExportOptions { whole: false, since: Some(&input) })
+    scenario.export_with(ExportFormat::Xml, ExportOptions { whole: false, since: Some(&input) })
 }
 
 #[track_caller]
@@ -227,7 +227,8 @@ fn every_fix_of_a_published_domain_reaches_its_files_and_no_stand_in_does() {
             fix.iter().for_each(|command| scenario.edit(command).unwrap());
         }
         let edits = edited(&scenario, &files);
-        let formats = [Format::Changes, Format::Wdt, Format::Wlst].map(|format| scenario.export(format).files);
+        let formats =
+            [ExportFormat::Changes, ExportFormat::Wdt, ExportFormat::Wlst].map(|format| scenario.export(format).files);
         assert!(formats.iter().flatten().chain(&edits).all(|(_, text)| !text.contains("stand-in")), "{}", files[0].0);
         let applied = overwritten(&files, &edits);
         assert_eq!(edited(&scenario, &applied), [], "{}", files[0].0);

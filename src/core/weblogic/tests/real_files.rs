@@ -11,7 +11,7 @@ use super::round_trip::comparable;
 use super::{Import, Input, import};
 use crate::domain::Kind;
 use crate::domain::catalog::module::JNDI_NAME;
-use crate::weblogic::{ExportOptions, Format};
+use crate::weblogic::{ExportFormat, ExportOptions};
 
 pub fn cases() -> Vec<PathBuf> {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/data/configs");
@@ -88,7 +88,7 @@ fn each_survives_export_without_its_stand_ins() {
         let mut original = read(&case);
         let declared = comparable(&original.scenario.model);
         original.add_demo();
-        for format in [Format::Wdt, Format::Xml] {
+        for format in [ExportFormat::Wdt, ExportFormat::Xml] {
             let whole = original.scenario.export_with(format, ExportOptions { whole: true, since: None });
             let again = import(&whole.unwrap().files);
             assert_eq!(comparable(&again.scenario.model), declared, "{case:?} {format:?}");
@@ -130,7 +130,7 @@ fn xml_is_written_in_their_order() {
         .flat_map(|case| files(&case))
         .filter(|path| path.extension().is_some_and(|ending| ending == "xml"));
     let real: BTreeSet<_> = xml.flat_map(|path| element_order(&fs::read_to_string(path).unwrap())).collect();
-    for (_, text) in super::round_trip::everything_set().export(Format::Xml).files {
+    for (_, text) in super::round_trip::everything_set().export(ExportFormat::Xml).files {
         for [parent, first, second] in element_order(&text) {
             assert!(
                 !real.contains(&[parent.clone(), second.clone(), first.clone()]),

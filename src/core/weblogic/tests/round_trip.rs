@@ -12,7 +12,7 @@ use crate::domain::catalog::weblogic::{BEANS, Bean, Home};
 use crate::domain::catalog::{destination, environment as env, module};
 use crate::domain::{Attribute, Attributes, Kind, Model, ResourceKey, Type};
 use crate::scenario::Scenario;
-use crate::weblogic::{Format, Topic, rest};
+use crate::weblogic::{ExportFormat, ImportNoteKind, rest};
 
 /// The catalog's attributes that WebLogic does not have.
 const SIMULATOR_ONLY: &[&str] = &["bootMs", "defaultStoreWriteMs", "oldRelease", "writeMs", "remote", "latencyMs"];
@@ -154,7 +154,7 @@ pub(super) fn everything_set() -> Scenario {
 
 #[track_caller]
 fn survives(scenario: &Scenario) {
-    for format in [Format::Wdt, Format::Xml] {
+    for format in [ExportFormat::Wdt, ExportFormat::Xml] {
         let export = scenario.export(format);
         let again = import(&export.files);
         let (found, expected) = (comparable(&again.scenario.model), comparable(&scenario.model));
@@ -163,8 +163,8 @@ fn survives(scenario: &Scenario) {
         let is_loss = |note: &&String| ["left out", "no place", "rename"].iter().any(|words| note.contains(words));
         assert_eq!(export.notes.iter().find(is_loss), None);
         assert!(
-            again.notes.iter().all(|note| note.topic != Topic::Problem
-                || note.spot.is_none()
+            again.notes.iter().all(|note| note.kind != ImportNoteKind::Problem
+                || note.location.is_none()
                 || ["does not fill", "The data source of"].iter().any(|it| note.text.contains(it))),
             "{:?}",
             again.notes
@@ -260,7 +260,7 @@ proptest! {
         let scenario = domain(&words, &dice, false);
         survives(&scenario);
         // Every statement of the script keeps to one line of ASCII, whatever is in the names.
-        let script = &scenario.export(Format::Wlst).files[0].1;
+        let script = &scenario.export(ExportFormat::Wlst).files[0].1;
         let starts = ["    bean", "    mergeArguments(", "#", "    #", "    global bean", "def part", "parts", "exec r", "\"\"\""];
         for line in script.lines().take_while(|line| *line != "import jarray").filter(|line| !line.is_empty()) {
             prop_assert!(line.is_ascii() && starts.iter().any(|start| line.starts_with(start)), "{}", line);

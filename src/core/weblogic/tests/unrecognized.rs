@@ -3,7 +3,7 @@
 use super::{CONFIG, import, try_import};
 use crate::course::Lesson;
 use crate::scenario::Scenario;
-use crate::weblogic::Topic;
+use crate::weblogic::ImportNoteKind;
 
 const FOREIGN: &[(&str, &str, &str)] = &[
     ("q.py", "connect(\"clerk\", \"hunter2\", \"t3://h:7001\")\ncd('/')\ncmo.createQueue('q')", "a WLST script"),
@@ -33,7 +33,7 @@ const FOREIGN: &[(&str, &str, &str)] = &[
 fn every_reader_names_the_kind_and_quotes_nothing() {
     for &(name, text, kind) in FOREIGN {
         let beside = import(&[("config.xml", CONFIG), (name, text)]);
-        beside.says(Topic::Problem, "This file is not read");
+        beside.says(ImportNoteKind::Problem, "This file is not read");
         let messages = [
             try_import(&[(name, text)]).err().expect(name).to_string(),
             format!("{:?} {:?}", beside.notes, beside.gaps),

@@ -6,10 +6,10 @@ use super::round_trip::everything_set;
 use super::shop;
 use crate::domain::Kind;
 use crate::scenario::{Scenario, Verb};
-use crate::weblogic::Format;
+use crate::weblogic::ExportFormat;
 
 #[track_caller]
-fn has(scenario: &Scenario, format: Format, parts: &[&str]) {
+fn has(scenario: &Scenario, format: ExportFormat, parts: &[&str]) {
     let text: String = scenario.export(format).files.into_iter().map(|(_, text)| text).collect();
     parts.iter().for_each(|part| assert!(text.contains(part), "{part} is not in\n{text}"));
 }
@@ -24,15 +24,15 @@ fn each_form_has_its_own_spelling() {
         "<saf-login-context>",
         "<jdbc-store>",
     ];
-    has(&all, Format::Xml, &elements);
+    has(&all, ExportFormat::Xml, &elements);
     has(
         &all,
-        Format::Xml,
+        ExportFormat::Xml,
         &["<sub-deployment>", "<destination-key>a1<", "<distributed-queue-member name=", "<jndi-property>"],
     );
     has(
         &all,
-        Format::Wdt,
+        ExportFormat::Wdt,
         &[
             " RemoteJndiName:",
             " LocalJNDIName:",
@@ -43,7 +43,7 @@ fn each_form_has_its_own_spelling() {
     );
     has(
         &all,
-        Format::Wlst,
+        ExportFormat::Wlst,
         &[".setRemoteJNDIName(", ".getLoadBalancingParams().setServerAffinityEnabled(false)", ".setTargets(jarray"],
     );
 }
@@ -52,9 +52,9 @@ fn each_form_has_its_own_spelling() {
 fn what_yaml_1_1_would_misread_is_quoted() {
     let scenario =
         Scenario::parse("domain: {stores: [{name: 'No', migrationPolicy: 'Off', target: '1:2', writeMs: 5}]}").unwrap();
-    has(&scenario, Format::Wdt, &["'No':", "MigrationPolicy: 'Off'", "Target: '1:2'"]);
+    has(&scenario, ExportFormat::Wdt, &["'No':", "MigrationPolicy: 'Off'", "Target: '1:2'"]);
     assert_eq!(
-        scenario.export(Format::Wdt).notes,
+        scenario.export(ExportFormat::Wdt).notes,
         [
             "These have errors, so mend them before you apply this: No.",
             "WebLogic has no place for these settings: writeMs."
@@ -65,7 +65,7 @@ fn what_yaml_1_1_would_misread_is_quoted() {
 #[test]
 fn descriptors_stay_in_their_folder_and_apart() {
     let scenario = Scenario::parse("domain: {modules: [{name: ../A}, {name: ../a}]}").unwrap();
-    let paths: Vec<_> = scenario.export(Format::Xml).files.into_iter().map(|(path, _)| path).collect();
+    let paths: Vec<_> = scenario.export(ExportFormat::Xml).files.into_iter().map(|(path, _)| path).collect();
     assert_eq!(paths, ["config-fragment.xml", "jms/___a-jms.xml", "jms/___a.1-jms.xml"]);
 }
 
@@ -74,7 +74,7 @@ fn changes_since_import_outlast_the_file_and_leave_out_the_demo() {
     let mut import = shop();
     import.add_demo();
     let mut scenario = import.scenario;
-    has(&scenario, Format::Changes, &["Nothing has changed"]);
+    has(&scenario, ExportFormat::Changes, &["Nothing has changed"]);
     for (verb, kind, name, attributes) in [
         (Verb::Set, "connectionFactory", "factory", json!({ "serverAffinityEnabled": null, "defaultPriority": 4 })),
         (Verb::Add, "quota", "cap", json!({ "messagesMaximum": 100 })),
@@ -100,8 +100,8 @@ Make these in one edit session, in this order, and activate them together.
 None needs a restart.
 ";
     let stored = Scenario::parse(&scenario.to_json()).unwrap();
-    assert_eq!(stored.export(Format::Changes).files[0].1, expected);
-    has(&stored, Format::Wlst, &["bean.getLoadBalancingParams().unSet('ServerAffinityEnabled')"]);
+    assert_eq!(stored.export(ExportFormat::Changes).files[0].1, expected);
+    has(&stored, ExportFormat::Wlst, &["bean.getLoadBalancingParams().unSet('ServerAffinityEnabled')"]);
 }
 
 #[test]
@@ -109,13 +109,13 @@ fn ha_01_a_new_migrating_store_comes_with_what_the_real_domain_needs() {
     let mut import = shop();
     import.add_demo();
     let mut scenario = import.scenario;
-    assert_eq!(scenario.export(Format::Changes).notes, [""; 0]);
+    assert_eq!(scenario.export(ExportFormat::Changes).notes, [""; 0]);
     let host = scenario.model.of_kind(Kind::JmsServer).find(|host| &*host.key.name == "jms2").unwrap().key.clone();
     for command in scenario.model.make_migratable(&host, Some("failure-recovery")).unwrap() {
         scenario.edit(&command).unwrap();
     }
     assert_eq!(
-        scenario.export(Format::Changes).notes,
+        scenario.export(ExportFormat::Changes).notes,
         [
             "These have errors, so mend them before you apply this: migratable1.",
             "Messages stay behind in the old store, so drain these first: jms2.",

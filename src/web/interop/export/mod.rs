@@ -12,16 +12,16 @@ use super::copy::CopyButton;
 use crate::files;
 use crate::sandbox::use_model;
 use crate::widgets::{Button, Dialog, Field, Glyph, Look, Note, Switch, Tabs, Tone, use_id};
-use jms_sandbox_core::weblogic::{Export, ExportOptions, Format};
+use jms_sandbox_core::weblogic::{Export, ExportFormat, ExportOptions};
 
 /// A browser lays out a longer text slowly. Copy and Download give all of it.
 const PREVIEW_LINES: usize = 3000;
 
 /// Each with what it is for, if it holds the changes and if it holds the whole domain.
-const FORMATS: [(Format, &str, [&str; 2]); 4] = [
-    (Format::Changes, "Changes since import", ["What to do to the real domain, step by step."; 2]),
+const FORMATS: [(ExportFormat, &str, [&str; 2]); 4] = [
+    (ExportFormat::Changes, "Changes since import", ["What to do to the real domain, step by step."; 2]),
     (
-        Format::Xml,
+        ExportFormat::Xml,
         "XML descriptors",
         [
             "Your own config.xml and descriptors with the changes made, and all else as it was.",
@@ -29,7 +29,7 @@ const FORMATS: [(Format, &str, [&str; 2]); 4] = [
         ],
     ),
     (
-        Format::Wdt,
+        ExportFormat::Wdt,
         "WDT model",
         [
             "The changes, for updateDomain of WebLogic Deploy Tooling. Try it on a test domain first.",
@@ -37,7 +37,7 @@ const FORMATS: [(Format, &str, [&str; 2]); 4] = [
         ],
     ),
     (
-        Format::Wlst,
+        ExportFormat::Wlst,
         "WLST script",
         [
             "The changes for online WLST, and a script that takes them back. Try them on a test domain first.",
@@ -61,7 +61,7 @@ pub(crate) fn ExportDialog(ExportProps { onclose }: &ExportProps) -> Html {
     let selected = (*tab).min(formats.len() - 1);
     let (format, label, helps) = formats[selected];
     let whole = !has_baseline || (*wants_whole && !format.needs_baseline());
-    let edits_own_files = format == Format::Xml && !whole;
+    let edits_own_files = format == ExportFormat::Xml && !whole;
     let written = use_memo((format, whole, scenario), |(format, whole, scenario)| {
         let options = ExportOptions { whole: *whole, since: None };
         (!edits_own_files).then(|| scenario.export_with(*format, options).ok().map(Rc::new)).flatten()

@@ -6,38 +6,38 @@ use wasm_bindgen_futures::spawn_local;
 use web_sys::{HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
-use crate::interop::reading::{self, Source};
+use crate::interop::reading::{self, ImportItem};
 use crate::interop::summary::place;
 use crate::widgets::{Button, Glyph, Icon, Note, Tone};
 use jms_sandbox_core::scenario::Scenario;
-use jms_sandbox_core::weblogic::{Export, ExportOptions, Format, Refusal};
+use jms_sandbox_core::weblogic::{Export, ExportFormat, ExportOptions, InputError};
 
 #[derive(Clone, PartialEq)]
-enum Progress {
+enum OwnFilesStage {
     Asking,
     Reading,
-    Refused(Refusal),
+    Refused(InputError),
     Edited(Rc<Export<Vec<u8>>>),
 }
 
 #[derive(Clone, PartialEq)]
 pub(super) struct OwnFilesState {
-    progress: Progress,
-    onsources: Callback<Vec<Source>>,
+    progress: OwnFilesStage,
+    onsources: Callback<Vec<ImportItem>>,
 }
 
 #[hook]
 pub(super) fn use_own_files(scenario: Rc<Scenario>) -> OwnFilesState {
-    let progress = use_state(|| Progress::Asking);
+    let progress = use_state(|| OwnFilesStage::Asking);
     let setter = progress.setter();
-    let onsources = Callback::from(move |sources: Vec<Source>| {
+    let onsources = Callback::from(move |sources: Vec<ImportItem>| {
         let (scenario, progress) = (scenario.clone(), setter.clone());
-        progress.set(Progress::Reading);
+        progress.set(OwnFilesStage::Reading);
         spawn_local(async move {
             let edited = reading::read(sources).await.and_then(|input| {
-                scenario.export_with(Format::Xml, ExportOptions { whole: false, since: Some(&input) })
+                scenario.export_with(ExportFormat::Xml, ExportOptions { whole: false, since: Some(&input) })
             });
-            progress.set(edited.map_or_else(Progress::Refused, |export| Progress::Edited(Rc::new(export))));
+            progress.set(edited.map_or_else(OwnFilesStage::Refused, |export| OwnFilesStage::Edited(Rc::new(export))));
         });
     });
     OwnFilesState { progress: (*progress).clone(), onsources }
@@ -45,7 +45,7 @@ pub(super) fn use_own_files(scenario: Rc<Scenario>) -> OwnFilesState {
 
 impl OwnFilesState {
     pub fn export(&self) -> Option<Rc<Export<Vec<u8>>>> {
-        if let Progress::Edited(export) = &self.progress { Some(export.clone()) } else { None }
+        if let OwnFilesStage::Edited(export) = &self.progress { Some(export.clone()) } else { None }
     }
 
     /// For `dragover` and `drop`. Anywhere else on the page, a drop would be an import.
@@ -56,7 +56,7 @@ impl OwnFilesState {
         };
         let ondrop = self.onsources.filter_reform(move |event: DragEvent| {
             take(&event);
-            event.data_transfer().map(|dragged| Source::dropped(&dragged)).filter(|sources| !sources.is_empty())
+            event.data_transfer().map(|dragged| ImportItem::dropped(&dragged)).filter(|sources| !sources.is_empty())
         });
         (Callback::from(move |event| take(&event)), Callback::from(move |event| ondrop.emit(event).unwrap_or(())))
     }
@@ -77,7 +77,7 @@ pub(super) fn OwnFiles(Props { state }: &Props) -> Html {
     let onsources = state.onsources.clone();
     let onchange = Callback::from(move |event: Event| {
         let picker: HtmlInputElement = event.target_unchecked_into();
-        let sources = Source::picked(&picker);
+        let sources = ImportItem::picked(&picker);
         // Or picking the same file again, once it is mended, would be no change.
         picker.set_value("");
         if !sources.is_empty() {
@@ -85,21 +85,23 @@ pub(super) fn OwnFiles(Props { state }: &Props) -> Html {
         }
     });
     let (glyph, status) = match &state.progress {
-        Progress::Asking | Progress::Refused(_) => {
+        OwnFilesStage::Asking | OwnFilesStage::Refused(_) => {
             (Glyph::Upload, "Drop your config.xml and its jms folder here".to_owned())
         }
-        Progress::Reading => (Glyph::Upload, "Reading…".to_owned()),
-        Progress::Edited(export) if export.files.is_empty() => (Glyph::Check, "Your files need no edit".to_owned()),
-        Progress::Edited(export) => {
+        OwnFilesStage::Reading => (Glyph::Upload, "Reading…".to_owned()),
+        OwnFilesStage::Edited(export) if export.files.is_empty() => {
+            (Glyph::Check, "Your files need no edit".to_owned())
+        }
+        OwnFilesStage::Edited(export) => {
             let paths: Vec<_> = export.files.iter().map(|(path, _)| &**path).collect();
             (Glyph::Check, format!("Ready to download: {}", paths.join(", ")))
         }
     };
     html! {
         <>
-            if let Progress::Refused(Refusal { spot, cause }) = &state.progress {
+            if let OwnFilesStage::Refused(InputError { location, cause }) = &state.progress {
                 <div role="alert">
-                    <Note tone={Tone::Danger}><strong>{place(spot)}</strong>{format!(": {cause}.")}</Note>
+                    <Note tone={Tone::Danger}><strong>{place(location)}</strong>{format!(": {cause}.")}</Note>
                 </div>
             }
             <div class="import-target">

@@ -4,33 +4,35 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::element::{Element, Style};
+use super::element::{Element, XmlStyle};
 use super::order::rank;
 use crate::domain::catalog::weblogic::xml_name;
 use crate::domain::catalog::{destination, environment as env};
-use crate::weblogic::export::beans::{Action, Edit, JNDI_PROPERTY, SERVER_TEMPLATE, Segment, Setting, option};
+use crate::weblogic::export::beans::{
+    BeanAction, BeanEdit, BeanId, BeanSetting, JNDI_PROPERTY, SERVER_TEMPLATE, option,
+};
 
 const ROOTS: [&str; 2] = ["domain", "weblogic-jms"];
 /// What the size of a dynamic cluster was called before 12.2.1.
 const OLD_SIZE: &str = "maximum-dynamic-server-count";
 
-pub(super) struct Document {
+pub(super) struct XmlFile {
     pub path: String,
     content: Element,
-    editor: Editor,
+    editor: ElementEditor,
 }
 
-struct Editor {
-    style: Style,
+struct ElementEditor {
+    style: XmlStyle,
     /// The elements that were put beside one whose place in the schema is not known.
     guesses: BTreeSet<String>,
 }
 
-impl Document {
+impl XmlFile {
     pub fn parse(path: String, text: &str, is_unicode: bool) -> Option<Self> {
         let mut content = Element::parse(text)?;
-        let style = Style::of(text, root(&mut content), is_unicode);
-        Some(Self { path, content, editor: Editor { style, guesses: BTreeSet::new() } })
+        let style = XmlStyle::of(text, root(&mut content), is_unicode);
+        Some(Self { path, content, editor: ElementEditor { style, guesses: BTreeSet::new() } })
     }
 
     pub fn new(path: String, empty: &str) -> Self {
@@ -54,24 +56,24 @@ impl Document {
     }
 
     /// Gives the bean of this edit another name. None if it is not in this file.
-    pub fn rename(&mut self, edit: &Edit, new_name: &str) -> Option<()> {
-        let (Segment { folder, name }, (parent, _)) = (edit.bean(), parent_of(&mut self.content, edit)?);
+    pub fn rename(&mut self, edit: &BeanEdit, new_name: &str) -> Option<()> {
+        let (BeanId { folder, name }, (parent, _)) = (edit.bean(), parent_of(&mut self.content, edit)?);
         let tag = xml_name(folder);
         parent.children.iter_mut().rfind(|child| child.is(&tag, name))?.rename(new_name, &self.editor.style)
     }
 
     /// None if a bean on its path is not in this file.
-    pub fn apply(&mut self, edit: &Edit) -> Option<()> {
+    pub fn apply(&mut self, edit: &BeanEdit) -> Option<()> {
         let (is_descriptor, editor) = (edit.descriptor().is_some(), &mut self.editor);
         let inherited = inherited_arguments(root(&mut self.content), edit);
-        let (Segment { folder, name }, (parent, parent_tag)) = (edit.bean(), parent_of(&mut self.content, edit)?);
+        let (BeanId { folder, name }, (parent, parent_tag)) = (edit.bean(), parent_of(&mut self.content, edit)?);
         let tag = xml_name(folder);
         let find = || parent.children.iter().rposition(|child| child.is(&tag, name));
         let found = match edit.action {
             // Only a server template can be there without being in the baseline.
-            Action::Create | Action::Ensure => (*folder == SERVER_TEMPLATE).then(find).flatten(),
-            Action::Update => Some(find()?),
-            Action::Destroy => return find().map(|_| parent.remove(|child| child.is(&tag, name))),
+            BeanAction::Create | BeanAction::Ensure => (*folder == SERVER_TEMPLATE).then(find).flatten(),
+            BeanAction::Update => Some(find()?),
+            BeanAction::Destroy => return find().map(|_| parent.remove(|child| child.is(&tag, name))),
         };
         let bean = match found {
             Some(at) => &mut parent.children[at],
@@ -97,7 +99,7 @@ fn root(document: &mut Element) -> &mut Element {
 }
 
 /// The element that holds the bean of an edit, and its tag.
-fn parent_of<'a>(document: &'a mut Element, edit: &Edit) -> Option<(&'a mut Element, String)> {
+fn parent_of<'a>(document: &'a mut Element, edit: &BeanEdit) -> Option<(&'a mut Element, String)> {
     let depth = usize::from(edit.descriptor().is_some());
     let (mut parent, mut tag) = (root(document), ROOTS[depth].to_owned());
     for holder in &edit.path[depth..edit.path.len() - 1] {
@@ -108,14 +110,14 @@ fn parent_of<'a>(document: &'a mut Element, edit: &Edit) -> Option<(&'a mut Elem
 }
 
 /// A server's own arguments replace its template's, so they must start from those.
-fn inherited_arguments(domain: &Element, edit: &Edit) -> Option<String> {
-    edit.settings.iter().find(|setting| edit.action == Action::Update && setting.is(&env::SYSTEM_PROPERTIES))?;
+fn inherited_arguments(domain: &Element, edit: &BeanEdit) -> Option<String> {
+    edit.settings.iter().find(|setting| edit.action == BeanAction::Update && setting.is(&env::SYSTEM_PROPERTIES))?;
     let bean = |tag: &str, name: &str| domain.children.iter().rfind(|child| child.is(tag, name));
     let template = bean(&xml_name(edit.bean().folder), &edit.bean().name)?.child("server-template")?.text();
     Some(bean("server-template", template)?.child("server-start")?.child("arguments")?.tail.clone())
 }
 
-impl Editor {
+impl ElementEditor {
     /// Right after the last sibling that is known to come before it.
     fn place(&mut self, parent: &Element, parent_tag: &str, tag: &str) -> usize {
         let own = rank(parent_tag, tag).unwrap_or(usize::MAX);
@@ -140,7 +142,7 @@ impl Editor {
         }
     }
 
-    fn setting(&mut self, bean: &mut Element, setting: &Setting, inherited_arguments: Option<&str>) {
+    fn setting(&mut self, bean: &mut Element, setting: &BeanSetting, inherited_arguments: Option<&str>) {
         let (tag, group) = (xml_name(setting.singular), setting.group.map(xml_name));
         let had_content = |group: &str| bean.child(group).is_none_or(|group| !group.is_blank());
         let may_go = group.as_deref().filter(|group| had_content(group));
@@ -183,7 +185,7 @@ impl Editor {
     }
 
     /// Works on the text as it is written, so that the other arguments keep their spelling and their spaces.
-    fn merged_arguments(&self, written: &str, setting: &Setting) -> String {
+    fn merged_arguments(&self, written: &str, setting: &BeanSetting) -> String {
         let written = written.replace("&quot;", "\0");
         let (dropped, mut new) = setting.arguments();
         let mut is_quoted = false;

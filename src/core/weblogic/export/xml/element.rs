@@ -7,7 +7,7 @@ use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 
 /// How a file is laid out, for what is added to it.
-pub(super) struct Style {
+pub(super) struct XmlStyle {
     newline: &'static str,
     indent: String,
     /// Other encodings get character references for what is not ASCII.
@@ -32,7 +32,7 @@ pub(super) struct Element {
     end: String,
 }
 
-impl Style {
+impl XmlStyle {
     pub fn of(text: &str, root: &Element, is_unicode: bool) -> Self {
         let indent = root.children.first().and_then(Element::indent).filter(|indent| !indent.is_empty());
         let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
@@ -127,7 +127,7 @@ impl Element {
         Some(&line[..line.len() - line.trim_start().len()])
     }
 
-    pub fn set_text(&mut self, text: &str, style: &Style) {
+    pub fn set_text(&mut self, text: &str, style: &XmlStyle) {
         self.set_content(style.escaped(text));
         self.text = text.to_owned();
     }
@@ -161,7 +161,7 @@ impl Element {
         Some(from..value + self.start[value..].find(quote)? + 1)
     }
 
-    pub fn rename(&mut self, name: &str, style: &Style) -> Option<()> {
+    pub fn rename(&mut self, name: &str, style: &XmlStyle) -> Option<()> {
         if let Some(attribute) = self.attribute(|key| key == "name") {
             self.start.replace_range(attribute, &format!("name=\"{}\"", style.escaped(name)));
             self.name = Some(name.to_owned());
@@ -172,7 +172,7 @@ impl Element {
     }
 
     /// Adds an empty child, on a line of its own unless its neighbours share one.
-    pub fn insert(&mut self, at: usize, tag: &str, name: Option<&str>, style: &Style) -> &mut Self {
+    pub fn insert(&mut self, at: usize, tag: &str, name: Option<&str>, style: &XmlStyle) -> &mut Self {
         self.open_up();
         let own_line = format!("{}{}", style.newline, self.indent().unwrap_or_default());
         let line = match self.children.get(at.saturating_sub(1)) {

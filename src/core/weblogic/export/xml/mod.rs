@@ -12,10 +12,11 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use self::document::Document;
+use self::document::XmlFile;
 pub(super) use self::own_files::edit;
+use super::Mismatch;
 use super::baseline::Domains;
-use super::beans::{Action, MODULE, Setting};
+use super::beans::{BeanAction, BeanSetting, MODULE};
 use super::plan::Transition;
 use crate::domain::catalog::destination::{DELIVERY_MODE, TEMPLATE};
 use crate::domain::{Attribute, Kind, Resource, ResourceKey};
@@ -29,8 +30,8 @@ const NO_DELIVERY: &str = "No-Delivery";
 pub(super) fn write(domains: &Domains, marks_imported: bool) -> Vec<(String, String)> {
     let root = "<domain xmlns=\"http://xmlns.oracle.com/weblogic/domain\">\n</domain>\n";
     // Not config.xml, so that nobody copies it over a whole one.
-    let config = Document::new("config-fragment.xml".to_owned(), &format!("{DECLARATION}{PARTIAL}{root}"));
-    let mut files = Files { config: Some(config), remark: PARTIAL, ..Files::default() };
+    let config = XmlFile::new("config-fragment.xml".to_owned(), &format!("{DECLARATION}{PARTIAL}{root}"));
+    let mut files = XmlFiles { config: Some(config), remark: PARTIAL, ..XmlFiles::default() };
     for transition in domains.contents() {
         let is_marked = marks_imported && domains.before.get(transition.key()).is_some();
         files.apply(domains, &transition, is_marked).expect("whatever holds a bean is written before it");
@@ -39,22 +40,22 @@ pub(super) fn write(domains: &Domains, marks_imported: bool) -> Vec<(String, Str
 }
 
 #[derive(Default)]
-struct Files {
-    config: Option<Document>,
+struct XmlFiles {
+    config: Option<XmlFile>,
     /// By module.
-    descriptors: IndexMap<Rc<str>, Document>,
+    descriptors: IndexMap<Rc<str>, XmlFile>,
     /// Of all descriptors, in small letters.
     paths: BTreeSet<String>,
     /// Heads a new descriptor.
     remark: &'static str,
 }
 
-impl Files {
-    fn documents(&self) -> impl Iterator<Item = &Document> {
+impl XmlFiles {
+    fn documents(&self) -> impl Iterator<Item = &XmlFile> {
         self.config.iter().chain(self.descriptors.values())
     }
 
-    fn apply(&mut self, domains: &Domains, transition: &Transition, is_marked: bool) -> Result<(), String> {
+    fn apply(&mut self, domains: &Domains, transition: &Transition, is_marked: bool) -> Result<(), Mismatch> {
         const FILE_NAME: Attribute = Attribute::text("descriptorFileName", "");
         let (resource, key) = (transition.resource(), transition.key());
         for mut edit in domains.edits(transition) {
@@ -62,19 +63,18 @@ impl Files {
             for setting in edit.settings.iter_mut().filter(|setting| setting.is(&DELIVERY_MODE)) {
                 setting.new.take_if(|mode| *mode == NO_DELIVERY && !needs_no_delivery(resource, mode));
             }
-            if edit.bean().folder == MODULE && matches!(edit.action, Action::Create | Action::Ensure) {
+            if edit.bean().folder == MODULE && matches!(edit.action, BeanAction::Create | BeanAction::Ensure) {
                 let path = self.add_descriptor(key, is_marked);
-                edit.settings.push(Setting::new("DescriptorFileName", &FILE_NAME, path));
+                edit.settings.push(BeanSetting::new("DescriptorFileName", &FILE_NAME, path));
             }
             let document = match edit.descriptor() {
-                Some(module) => {
-                    self.descriptors.get_mut(module).ok_or_else(|| format!("the descriptor of JMS module {module}"))
-                }
-                None => self.config.as_mut().ok_or_else(|| "config.xml".to_owned()),
+                Some(module) => (self.descriptors.get_mut(module))
+                    .ok_or_else(|| Mismatch::NoDescriptorToEdit { key: key.clone(), module: module.clone() })?,
+                None => self.config.as_mut().ok_or_else(|| Mismatch::NoConfig(key.clone()))?,
             };
-            let document =
-                document.map_err(|file| format!("{key} belongs in {file}, which is not among these files"))?;
-            document.apply(&edit).ok_or_else(|| format!("{key} is not in {}", document.path))?;
+            document
+                .apply(&edit)
+                .ok_or_else(|| Mismatch::NotInFile { key: key.clone(), path: document.path.clone() })?;
         }
         Ok(())
     }
@@ -96,7 +96,7 @@ impl Files {
         }
         let root = "<weblogic-jms xmlns=\"http://xmlns.oracle.com/weblogic/weblogic-jms\">\n</weblogic-jms>\n";
         let text = format!("{DECLARATION}{}{root}", self.remark);
-        self.descriptors.insert(module.name.clone(), Document::new(path.clone(), &text));
+        self.descriptors.insert(module.name.clone(), XmlFile::new(path.clone(), &text));
         path
     }
 }

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Files;
+use super::XmlFiles;
 use crate::domain::catalog::module::JNDI_NAME;
 use crate::domain::catalog::weblogic::{Bean, Home};
 use crate::domain::{Kind, Model, Resource};
@@ -14,7 +14,7 @@ use crate::weblogic::export::plan::Transition;
 const MOST_PAIRS: usize = 1_000_000;
 
 /// Renames in the files and in the baseline. What refers to the old names then differs, and is edited as usual.
-pub(super) fn apply(files: &mut Files, domains: &mut Domains) {
+pub(super) fn apply(files: &mut XmlFiles, domains: &mut Domains) {
     // A module or a parent must have its new name before what is in it can be compared.
     let mut is_progressing = true;
     while is_progressing {
