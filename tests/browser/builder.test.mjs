@@ -202,6 +202,22 @@ test('the tree renames, duplicates and deletes by keyboard, and the JNDI tree fo
   await treeItem(page, 'Server ms1').waitFor({ state: 'detached' });
 });
 
+test('Enter submits all that was typed, even when rendering lags behind the keys', async ({ page }) => {
+  await buildCluster(page);
+  // Yew takes every render to be slow, and so puts the next one off with a timer.
+  await page.evaluate(() => {
+    const [{ now }, later] = [Date, setTimeout];
+    let aheadMs = 0;
+    Date.now = () => now() + (aheadMs += 20);
+    window.setTimeout = (callback, ms = 0) => later(callback, ms + 30);
+  });
+  await treeItem(page, 'JMS Server jms1').press('F2');
+  await eventually(() => page.evaluate(() => document.activeElement.value), 'jms1');
+  await page.keyboard.type('western-warehouse');
+  await page.keyboard.press('Enter');
+  await treeItem(page, 'JMS Server western-warehouse').waitFor();
+});
+
 test('every kind can be added, and its whole form opens', async ({ page }) => {
   await buildCluster(page);
   await choose(page, 'Add', 'Something else…');
@@ -216,7 +232,11 @@ test('every kind can be added, and its whole form opens', async ({ page }) => {
     const configuration = byRole(inspector(page), 'tab', 'Configuration');
     if (await configuration.count()) await configuration.click();
     const folded = inspector(page).getByRole('heading').getByRole('button', { expanded: false });
-    while (await folded.count()) await folded.first().click();
+    // A real click on each of some hundred headings would double this test's time.
+    await folded.evaluateAll(async (buttons) => {
+      for (const button of buttons) await new Promise((resolve) => setTimeout(resolve, 0, button.click()));
+    });
+    await eventually(() => folded.count(), 0);
     assert(await inspector(page).locator('.field').count(), `${kind} has no fields`);
   }
 });

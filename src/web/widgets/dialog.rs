@@ -40,14 +40,20 @@ pub(crate) fn Dialog(props: &DialogProps) -> Html {
         }
     });
     let oncancel = props.onclose.reform(|event: Event| event.prevent_default());
-    let submit = props.onsubmit.clone();
-    let onsubmit = move |event: SubmitEvent| {
-        event.prevent_default();
+    // On a busy machine Enter can overtake the render of the last keys. An effect runs after it, and so submits all of them.
+    let submissions = use_state(|| 0_u32);
+    let (dialog, submit) = (node.clone(), props.onsubmit.clone());
+    use_effect_with(*submissions, move |&count| {
+        let Some(dialog) = dialog.cast::<HtmlElement>().filter(|_| count > 0) else { return };
         // A field keeps refused text to itself, so submitting now would quietly use the value before it.
-        match event.target_unchecked_into::<HtmlElement>().query_selector("[aria-invalid=true]") {
+        match dialog.query_selector("[aria-invalid=true]") {
             Ok(Some(mistaken)) => drop(mistaken.unchecked_into::<HtmlElement>().focus()),
             _ => submit.emit(()),
         }
+    });
+    let onsubmit = move |event: SubmitEvent| {
+        event.prevent_default();
+        submissions.set(*submissions + 1);
     };
     html! {
         <dialog ref={node} class={classes!("dialog", props.wide.then_some("wide"))} aria-label={&props.title} {oncancel}>
