@@ -33,7 +33,9 @@ function exported(file, format, since) {
 }
 
 function answer(program, args, question) {
-  const { status, stdout, stderr } = spawnSync(program, args, { input: JSON.stringify(question), encoding: 'utf8', maxBuffer: Infinity });
+  // Jython's runs are too short to repay Java's optimising compiler.
+  const env = { ...process.env, JAVA_TOOL_OPTIONS: '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC' };
+  const { status, stdout, stderr } = spawnSync(program, args, { env, input: JSON.stringify(question), encoding: 'utf8', maxBuffer: Infinity });
   assert.equal(status, 0, stderr);
   return JSON.parse(stdout);
 }
