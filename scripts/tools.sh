@@ -8,7 +8,10 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 TOOLS="${XDG_CACHE_HOME:-$HOME/.cache}/jms-sandbox/tools"
 TRUNK_VERSION=0.21.14
 WASM_TARGET=wasm32-unknown-unknown
-export PATH="$TOOLS/bin:$PATH"
+# What tells Cargo to build the page, as index.html tells Trunk.
+PAGE=(--locked --package jms-sandbox-web --bin jms-sandbox-web --features browser --target "$WASM_TARGET")
+export PATH="$TOOLS/bin:$PATH" TRUNK_SKIP_VERSION_CHECK=true
+mkdir -p "$TOOLS/bin"
 
 step() { printf '\n==> %s\n' "$*" >&2; }
 has() { command -v "$1" >/dev/null; }
@@ -19,64 +22,102 @@ fail() {
   exit 1
 }
 
+# together COMMAND...: runs each command, side by side. The first to fail ends the script, and the others with it.
+together() {
+  local command pids=() pid running
+  # Each gets a process group, so that its children can be ended too.
+  set -m
+  for command; do
+    "$command" </dev/null &
+    pids+=($!)
+  done
+  set +m
+  trap 'for pid in $(jobs -p); do kill -- "-$pid" 2>/dev/null || true; done' EXIT
+  # The Bash of macOS has no `wait -n`.
+  while [ ${#pids[@]} -gt 0 ]; do
+    sleep 0.2
+    running=()
+    for pid in "${pids[@]}"; do
+      if kill -0 "$pid" 2>/dev/null; then running+=("$pid"); else wait "$pid"; fi
+    done
+    pids=(${running[@]+"${running[@]}"})
+  done
+}
+
 rustup_add() {
   has rustup || fail "Rust's $1 $2 is missing. Install it with your package manager, or use rustup."
   step "Installing Rust's $1 $2"
   rustup "$1" add "$2"
 }
 
-# install_from_conda PROGRAM PACKAGE: takes seconds, where compiling takes minutes.
+# Ready-built tools are on GitHub and on conda-forge. Compiling one is the last resort.
+can_download() { curl --silent --fail --range 0-0 --location --max-time 10 --output /dev/null "$1"; }
+
+# install_from_conda PROGRAM PACKAGE
 install_from_conda() {
   has micromamba || return 1
   rm -rf "$TOOLS/conda/$1"
   micromamba create --quiet --yes --prefix "$TOOLS/conda/$1" --channel conda-forge "$2" || return 1
-  mkdir -p "$TOOLS/bin"
   ln -sf "../conda/$1/bin/$1" "$TOOLS/bin/$1"
 }
 
-# The tools do little work each run, so compiling them quickly matters more than optimising them.
-install_from_source() {
-  CARGO_PROFILE_RELEASE_OPT_LEVEL=1 cargo install --force --root "$TOOLS" "$@"
-}
-
-can_use_apt() { [ "$(id -u)" = 0 ] && has apt-get; }
-
-install_from_apt() {
-  step "Installing $1"
-  apt-get update -qq
-  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$1"
-}
-
-need_site_tools() {
+need_rust() {
   has cargo || fail "Rust is missing. Install it from https://rustup.rs"
   [ -d "$(rustc --print target-libdir --target $WASM_TARGET)" ] || rustup_add target $WASM_TARGET
-
-  if ! has_version trunk $TRUNK_VERSION; then
-    step "Installing Trunk $TRUNK_VERSION"
-    install_from_conda trunk trunk=$TRUNK_VERSION || install_from_source trunk --version $TRUNK_VERSION --locked
-  fi
-
-  # The command must be the very version of the library that the page links.
-  local bindgen
-  bindgen=$(tr -d '\r' <Cargo.lock | awk -F'"' '$0 == "name = \"wasm-bindgen\"" { getline; print $2 }')
-  if ! has_version wasm-bindgen "$bindgen"; then
-    step "Installing wasm-bindgen $bindgen"
-    install_from_source wasm-bindgen-cli --version "$bindgen" --bin wasm-bindgen
-  fi
-
-  # Trunk runs offline, so that it uses these tools, and then Cargo cannot download either.
-  cargo fetch --locked --quiet
 }
 
-need_release_tools() {
-  need_site_tools
+need_trunk() {
+  has_version trunk $TRUNK_VERSION && return
+  step "Installing Trunk $TRUNK_VERSION"
+  local archive
+  archive=https://github.com/trunk-rs/trunk/releases/download/v$TRUNK_VERSION/trunk-$(rustc --print host-tuple).tar.gz
+  install_from_conda trunk trunk=$TRUNK_VERSION ||
+    { can_download "$archive" && curl --fail --location "$archive" | tar -xzC "$TOOLS/bin" && has_version trunk $TRUNK_VERSION; } ||
+    cargo install --debug --config profile.dev.debug=false --force --root "$TOOLS" trunk --version $TRUNK_VERSION --locked
+}
+
+# The command must be the very version of the library that the page links.
+BINDGEN_VERSION=$(tr -d '\r' <Cargo.lock | awk -F'"' '$0 == "name = \"wasm-bindgen\"" { getline; print $2 }')
+
+# Trunk fetches wasm-bindgen and wasm-opt from GitHub if they are not on PATH, and keeps them for when it is offline.
+trunk_fetches_tools() {
+  local release=https://github.com/wasm-bindgen/wasm-bindgen/releases/download/$BINDGEN_VERSION
+  local mark=$TOOLS/trunk-fetches-$BINDGEN_VERSION
+  [ -e "$mark" ] || { can_download "$release/wasm-bindgen-$BINDGEN_VERSION-x86_64-unknown-linux-musl.tar.gz" && touch "$mark"; }
+}
+
+need_wasm_bindgen() {
+  if has_version wasm-bindgen "$BINDGEN_VERSION" || trunk_fetches_tools; then return; fi
+  step "Compiling wasm-bindgen $BINDGEN_VERSION"
+  local folder=$TOOLS/wasm-bindgen
+  mkdir -p "$folder/src"
+  cp scripts/wasm-bindgen.rs "$folder/src/main.rs"
+  # Unoptimised, it would add ten seconds to every rebuild of the page.
+  cat >"$folder/Cargo.toml" <<END
+workspace = {}
+package = { name = "wasm-bindgen", version = "$BINDGEN_VERSION", edition = "2024" }
+dependencies = { wasm-bindgen-cli-support = "=$BINDGEN_VERSION" }
+profile.release = { opt-level = 1, lto = "off" }
+END
+  cargo install --quiet --force --root "$TOOLS" --path "$folder" --target-dir "$folder/target"
+  rm -rf "$folder"
+}
+
+need_wasm_opt() {
   local version
   version=$(wasm-opt --version 2>/dev/null | cut -d' ' -f3) || true
   # Older releases mangle the reference types that rustc emits.
-  if [ "${version:-0}" -lt 116 ]; then
-    step "Installing wasm-opt"
-    install_from_conda wasm-opt binaryen=121 || cargo install --force --root "$TOOLS" wasm-opt --version 0.116.1 --locked
-  fi
+  if [ "${version:-0}" -ge 116 ] || install_from_conda wasm-opt binaryen=121 || trunk_fetches_tools; then return; fi
+  step "Compiling wasm-opt"
+  cargo install --force --root "$TOOLS" wasm-opt --version 0.116.1 --locked
+}
+
+can_use_apt() { [ "$(id -u)" = 0 ] && has apt-get; }
+has_chromium() { [ -n "${CHROMIUM:-}" ] || has chromium-headless-shell || has chromium || has chromium-browser || has google-chrome; }
+
+install_from_apt() {
+  step "Installing $*"
+  apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@" >/dev/null
 }
 
 need_browser_tools() {
@@ -87,28 +128,19 @@ need_browser_tools() {
     npm ci --no-audit --no-fund
   fi
 
-  if [ -n "${CHROMIUM:-}" ] || has chromium || has chromium-browser || has google-chrome; then
-    return
+  if [ -z "${CHROMIUM:-}" ] && ! has chromium-headless-shell && can_use_apt; then
+    install_from_apt chromium-headless-shell || true
   fi
-  if ! can_use_apt; then
-    fail "The browser tests need Chromium. Install it (on Debian: sudo apt-get install chromium)," \
-      "or set CHROMIUM to the path of Chromium or Chrome."
-  fi
-  install_from_apt chromium
+  has_chromium || fail "The browser tests need Chromium. Install it (on Debian: sudo apt-get install chromium-headless-shell)," \
+    "or set CHROMIUM to the path of Chromium or Chrome."
 }
 
-need_test_tools() {
-  need_release_tools
-  cargo fmt --version >/dev/null 2>&1 || rustup_add component rustfmt
-  cargo clippy --version >/dev/null 2>&1 || rustup_add component clippy
-  need_browser_tools
-  # Its test skips, and says so, where it cannot be installed.
-  if [ -z "${FIREFOX:-}" ] && ! has firefox-esr && can_use_apt; then
-    install_from_apt firefox-esr || true
-  fi
-  # So do the tests that run exported scripts and read exported models.
-  if can_use_apt; then
-    has jython || install_from_apt jython || true
-    /usr/bin/python3 -c 'import yaml' 2>/dev/null || install_from_apt python3-yaml || true
-  fi
+# Where these cannot be installed, their tests show as skipped.
+want_other_test_tools() {
+  can_use_apt || return 0
+  local packages=()
+  [ -n "${FIREFOX:-}" ] || has firefox-esr || packages+=(firefox-esr)
+  has jython || packages+=(jython)
+  /usr/bin/python3 -c 'import yaml' 2>/dev/null || packages+=(python3-yaml)
+  [ ${#packages[@]} = 0 ] || install_from_apt "${packages[@]}" || true
 }

@@ -21,13 +21,8 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 20
-      # With it, Trunk and wasm-opt come ready-built.
-      - uses: mamba-org/setup-micromamba@v2
-      - uses: actions/cache@v4
-        with:
-          path: ~/.cache/jms-sandbox/tools
-          key: tools-${{ runner.os }}-${{ hashFiles('Cargo.lock', 'scripts/tools.sh') }}
-          restore-keys: tools-${{ runner.os }}-
+          cache: npm
+      # It downloads its tools ready-built, uses the runner's Chrome, and leaves the site that it tested in dist/.
       - run: scripts/test
       - uses: actions/upload-pages-artifact@v3
         with:
