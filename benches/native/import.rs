@@ -1,10 +1,8 @@
 //! How long a large domain takes to import, from its bytes to a resolved topology.
 
-use std::time::Instant;
-
+use divan::Bencher;
 use serde_json::json;
 
-use super::median;
 use jms_sandbox_core::domain::Topology;
 use jms_sandbox_core::scenario::Scenario;
 use jms_sandbox_core::weblogic::{Format, Input};
@@ -43,31 +41,20 @@ fn domain() -> Scenario {
     Scenario::parse(&domain.to_string()).expect("the benchmark's domain is valid")
 }
 
-pub(super) fn main() {
-    println!(
-        "| 2,000 distributed queues, from | Size | Import and resolve | With stand-ins and traffic |\n|---|--:|--:|--:|"
-    );
-    for (label, format) in [("config.xml and descriptors", Format::Xml), ("a WDT model", Format::Wdt)] {
-        let files = domain().export(format).files;
-        let [plain_ms, demo_ms] = [false, true].map(|with_demo| {
-            let time = median(|_| {
-                let (start, mut input) = (Instant::now(), Input::default());
-                files
-                    .iter()
-                    .try_for_each(|(path, text)| input.add(path, text.clone().into()))
-                    .expect("it is within the limits");
-                let mut import = input.import().expect("an export imports");
-                if with_demo {
-                    import.add_demo();
-                }
-                let topology = Topology::resolve(&import.scenario.model);
-                assert_eq!((topology.members.ids().len(), topology.findings.len()), (DESTINATIONS * SERVERS, 0));
-                start.elapsed()
-            });
-            time.as_millis()
-        });
-        let kilobytes = files.iter().map(|(_, text)| text.len()).sum::<usize>() / 1000;
-        println!("| {label} | {kilobytes} kB | {plain_ms} ms | {demo_ms} ms |");
-    }
-    println!();
+/// With `DEMO`, stand-ins and traffic are added too.
+#[divan::bench(consts = [false, true], args = [Format::Xml, Format::Wdt], sample_count = 5)]
+fn of_2000_queues<const DEMO: bool>(bencher: Bencher, format: Format) {
+    let files = domain().export(format).files;
+    bencher.bench_local(|| {
+        let mut input = Input::default();
+        for (path, text) in &files {
+            input.add(path, text.clone().into()).expect("it is within the limits");
+        }
+        let mut import = input.import().expect("an export imports");
+        if DEMO {
+            import.add_demo();
+        }
+        let topology = Topology::resolve(&import.scenario.model);
+        assert_eq!((topology.members.ids().len(), topology.findings.len()), (DESTINATIONS * SERVERS, 0));
+    });
 }

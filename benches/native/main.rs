@@ -1,19 +1,18 @@
 //! The benchmarks that need the engine's insides: what a checkpoint and a seek cost, and whether a backlog slows traffic.
-//! `scripts/bench` runs them. This is a development tool and no part of the promised API.
+//! `scripts/bench` runs them.
 
 mod history;
 mod import;
 
-use std::hint::black_box;
+use std::fmt;
 use std::rc::Rc;
-use std::time::{Duration, Instant};
 
+use divan::Bencher;
 use jms_sandbox_core::engine::Interest;
 use jms_sandbox_core::scenario::Scenario;
 use jms_sandbox_core::sim::Simulation;
 
 const TRAFFIC: u64 = 1_000_000;
-const ROUNDS: u64 = 5;
 
 /// A way for a backlog to stand while traffic flows.
 struct Case {
@@ -21,6 +20,12 @@ struct Case {
     backlog: &'static str,
     traffic: &'static str,
     consumers: &'static str,
+}
+
+impl fmt::Display for Case {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name)
+    }
 }
 
 const CASES: [Case; 3] = [
@@ -63,40 +68,24 @@ clients:
     simulation
 }
 
-fn median(mut measure: impl FnMut(u64) -> Duration) -> Duration {
-    let mut times: Vec<_> = (1..=ROUNDS).map(&mut measure).collect();
-    times.sort();
-    times[times.len() / 2]
-}
-
-/// Nanoseconds for one send with its delivery and acknowledgement.
-fn traffic_cost(mut simulation: Simulation, backlog: u64) -> f64 {
-    let time = median(|round| {
-        let start = Instant::now();
-        simulation.advance(1 + round * TRAFFIC, u64::MAX);
-        start.elapsed()
+/// A million sends with their deliveries and acknowledgements, so that a millisecond here is a nanosecond for each.
+#[divan::bench(consts = [1000, 1_000_000], args = &CASES, sample_count = 5)]
+fn traffic_past_waiting<const BACKLOG: u64>(bencher: Bencher, case: &Case) {
+    let mut simulation = filled(case, BACKLOG);
+    bencher.counter(TRAFFIC).bench_local(|| {
+        simulation.advance(simulation.now_ms() + TRAFFIC, u64::MAX);
+        let ledger = simulation.engine().ledger();
+        assert_eq!((ledger.consumed, ledger.waiting + ledger.in_flight), (simulation.now_ms() - 1, BACKLOG + 1));
     });
-    let ledger = simulation.engine().ledger();
-    assert_eq!((ledger.consumed, ledger.waiting + ledger.in_flight), (ROUNDS * TRAFFIC, backlog + 1));
-    time.as_nanos() as f64 / TRAFFIC as f64
 }
 
-/// Prints the figures as a Markdown table.
+#[divan::bench(args = &CASES)]
+fn checkpoint_of_a_million(bencher: Bencher, case: &Case) {
+    let simulation = filled(case, 1_000_000);
+    bencher.bench_local(|| simulation.clone());
+}
+
 fn main() {
-    import::main();
     history::main();
-    println!(
-        "| Traffic | 1,000 waiting | 1,000,000 waiting | Ratio | Checkpoint with 1,000,000 |\n|---|--:|--:|--:|--:|"
-    );
-    for case in &CASES {
-        let deep = filled(case, 1_000_000);
-        let checkpoint = median(|_| {
-            let start = Instant::now();
-            let _kept = black_box(deep.clone());
-            start.elapsed()
-        });
-        let (small_ns, large_ns) = (traffic_cost(filled(case, 1000), 1000), traffic_cost(deep, 1_000_000));
-        let (ratio, checkpoint_ms) = (large_ns / small_ns, checkpoint.as_secs_f64() * 1000.0);
-        println!("| {} | {small_ns:.0} ns | {large_ns:.0} ns | {ratio:.2} | {checkpoint_ms:.3} ms |", case.name);
-    }
+    divan::main();
 }

@@ -1,5 +1,6 @@
 //! What an experienced administrator would raise about a domain that is valid, but will surprise its owner.
 
+mod balanced;
 mod caution;
 mod checks;
 mod probe;

@@ -47,7 +47,7 @@ impl Probe {
         simulation.advance(0, u64::MAX);
         let engine = simulation.engine();
         let members = &engine.topology().members;
-        let read = members.ids().iter().filter(|&&id| engine.member_view(id).statistics.consumers > 0);
+        let read = members.ids().iter().filter(|&&id| engine.member_statistics(id).consumers > 0);
         probe.read = read.filter_map(|&id| topology.members.find(members.key(id))).collect();
 
         simulation.advance(LAST_MS, STEPS_PER_CLIENT * clients.len() as u64);

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use super::balanced::BalancedDestinations;
 use super::probe::Probe;
 use crate::domain::catalog::{client, destination, module};
 use crate::domain::{
-    Attribute, Bound, DestinationSettings, Distributed, FactoryId, JmsServer, Kind, MemberId, Model, Placement,
-    Resource, ResourceKey, Scope, ServerId, Topology, is_placeholder, jndi_key,
+    Attribute, Bound, DestinationSettings, Distributed, FactoryId, JmsServer, JmsServerId, Kind, MemberId, Model,
+    Placement, Resource, ResourceKey, Scope, ServerId, Topology, is_placeholder, jndi_key,
 };
 use crate::scenario::Scenario;
 use crate::sim::Simulation;
@@ -20,6 +21,8 @@ pub(super) struct Review {
     /// The clients of each destination and factory.
     users: BTreeMap<ResourceKey, Vec<ResourceKey>>,
     error_members: BTreeSet<MemberId>,
+    instances: BTreeMap<ResourceKey, Vec<JmsServerId>>,
+    pub balanced: BalancedDestinations,
     pub probe: Probe,
     can_run: bool,
 }
@@ -36,7 +39,13 @@ impl Review {
         }
         let error_members = topology.members.iter().filter_map(|(_, member)| member.error_member).collect();
         let (probe, can_run) = (Probe::of(&scenario, &topology), simulation.can_run());
-        let mut review = Self { scenario, topology, members, users: BTreeMap::new(), error_members, probe, can_run };
+        let mut instances = BTreeMap::<_, Vec<_>>::new();
+        for (id, instance) in topology.jms_servers.iter().filter(|(_, host)| host.resource.kind == Kind::JmsServer) {
+            instances.entry(instance.resource.clone()).or_default().push(id);
+        }
+        let (users, balanced) = Default::default();
+        let mut review =
+            Self { scenario, topology, members, users, instances, balanced, error_members, probe, can_run };
         let mut users = BTreeMap::<_, Vec<_>>::new();
         for user in review.model().iter().filter(|resource| resource.key.kind.is_client()) {
             for name in [&client::DESTINATION, &client::FACTORY].iter().filter_map(|name| user.attributes.text(name)) {
@@ -46,6 +55,7 @@ impl Review {
             }
         }
         review.users = users;
+        review.balanced = BalancedDestinations::of(&review);
         review
     }
 
@@ -182,11 +192,6 @@ impl Review {
         self.members(resource).into_iter().map(|member| self.home(member)).collect()
     }
 
-    /// A distributed destination whose sends are balanced one by one over several servers.
-    pub fn is_balanced(&self, resource: &Resource) -> bool {
-        self.distributed(resource).is_some_and(|distributed| !distributed.replicated) && self.homes(resource).len() > 1
-    }
-
     pub fn factory(&self, resource: &Resource) -> Option<FactoryId> {
         self.topology
             .factories
@@ -201,11 +206,16 @@ impl Review {
     }
 
     /// The servers on which a connection from this factory can be.
-    pub fn factory_servers(&self, factory: FactoryId) -> BTreeSet<&str> {
+    pub fn factory_hosts(&self, factory: FactoryId) -> impl Iterator<Item = ServerId> {
         let (topology, factory) = (&self.topology, &self.topology.factories[factory]);
-        let hosts =
+        let homes =
             factory.jms_servers.iter().map(|&id| topology.placements[topology.jms_servers[id].placement].preferred);
-        factory.servers.iter().copied().chain(hosts).map(|server| self.server_name(server)).collect()
+        factory.servers.iter().copied().chain(homes)
+    }
+
+    /// The same by name.
+    pub fn factory_servers(&self, factory: FactoryId) -> BTreeSet<&str> {
+        self.factory_hosts(factory).map(|server| self.server_name(server)).collect()
     }
 
     /// A destination that a factory serves: one of its clients' or, if it has none, one of its module's or cluster's.
@@ -223,9 +233,8 @@ impl Review {
     }
 
     /// The instances of a JMS server.
-    pub fn instances<'a>(&'a self, resource: &'a Resource) -> impl Iterator<Item = &'a JmsServer> {
-        let ids = if resource.key.kind == Kind::JmsServer { self.topology.jms_servers.ids() } else { &[] };
-        ids.iter().map(|&id| &self.topology.jms_servers[id]).filter(|instance| instance.resource == resource.key)
+    pub fn instances(&self, resource: &Resource) -> impl Iterator<Item = &JmsServer> + use<'_> {
+        self.instances.get(&resource.key).into_iter().flatten().map(|&id| &self.topology.jms_servers[id])
     }
 }
 

@@ -267,7 +267,8 @@ pub struct JmsServer {
 }
 
 /// What can be paused (PAUSE-1 to PAUSE-3).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, enum_map::Enum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, enum_map::Enum, strum::IntoStaticStr, strum::VariantNames)]
+#[strum(serialize_all = "lowercase")]
 pub enum Operation {
     Production,
     Insertion,
@@ -276,10 +277,10 @@ pub enum Operation {
 
 impl Operation {
     pub const ALL: [Self; 3] = [Self::Production, Self::Insertion, Self::Consumption];
-    pub const NAMES: &[&str] = &["production", "insertion", "consumption"];
+    pub const NAMES: &[&str] = <Self as strum::VariantNames>::VARIANTS;
 
     pub fn name(self) -> &'static str {
-        Self::NAMES[self as usize]
+        self.into()
     }
 }
 

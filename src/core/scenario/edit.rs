@@ -56,7 +56,7 @@ impl Model {
         }
         let mut edited = self.clone();
         let changes = edited.carry_out(edit)?;
-        if edited.iter().count() > MAX_RESOURCES.max(self.iter().count()) {
+        if edited.len() > MAX_RESOURCES.max(self.len()) {
             return Err(EditError::TooManyResources);
         }
         changes.iter().for_each(|change| change.update_model(self, &mut edited));
@@ -140,7 +140,7 @@ impl Model {
         self.check_name(kind, module, name)?;
         let key = ResourceKey { kind, module: module.map(Into::into), name: name.into() };
         let values = assigned(kind, Attributes::default(), attributes)?;
-        if self.iter().count() >= MAX_RESOURCES {
+        if self.len() >= MAX_RESOURCES {
             return Err(EditError::TooManyResources);
         }
         self.put(key, values);
@@ -159,7 +159,7 @@ impl Model {
     }
 
     fn remove(&mut self, gone: ResourceKey) -> Vec<Change> {
-        self.retain(|key| *key != gone && !gone.holds(key));
+        self.delete(&gone);
         vec![Change::Removed(gone)]
     }
 

@@ -90,8 +90,8 @@ fn manual_members<'a>(review: &'a Review, target: &'a Resource) -> impl Iterator
             && placement.mobility == Mobility::Migratable(TargetPolicy::Manual)
             && placement.candidates.len() > 1
     });
-    let hosted = move |id| review.topology.jms_servers.iter().filter(move |(_, instance)| instance.placement == id);
-    let members = placement.into_iter().flat_map(hosted).flat_map(|(_, instance)| &instance.members).copied();
+    let hosted = placement.into_iter().flat_map(|id| &review.topology.placements[id].jms_servers);
+    let members = hosted.flat_map(|&id| &review.topology.jms_servers[id].members).copied();
     members.filter(|&member| is_stored(review, member) && review.has_known_host(member))
 }
 
@@ -216,25 +216,25 @@ pub(super) const HASH_UNIT_OF_ORDER: Check = Check {
     },
 };
 
+pub(in crate::advice) fn fails_over(review: &Review, destination: &Resource) -> bool {
+    review.members(destination).first().is_some_and(|&member| {
+        let servers = &review.scope(member).servers;
+        // LB-16: the property decides, whatever the factory says.
+        let mut properties = servers.iter().flat_map(|&id| review.topology.servers[id].system_properties.keys());
+        cluster_policy(review, member).is_some_and(|policy| policy.moves_on_crash && policy.fail_over_limit != Some(0))
+            && servers.len() > 2
+            && review.has_known_host(member)
+            && !properties.any(|name| name.starts_with("weblogic.jms.ProducerLoadBalancingPolicy"))
+    })
+}
+
 /// A destination whose members fail over, and over which this factory spreads its sends member by member.
 fn doubled_destination<'a>(review: &'a Review, factory: &Resource) -> Option<&'a Resource> {
     let settings = &review.topology.factories[review.factory(factory)?].settings;
     if settings.per_jvm || settings.server_affinity || !settings.load_balancing {
         return None;
     }
-    let fails_over = |destination: &Resource| {
-        review.members(destination).first().is_some_and(|&member| {
-            let servers = &review.scope(member).servers;
-            // LB-16: the property decides, whatever the factory says.
-            let mut properties = servers.iter().flat_map(|&id| review.topology.servers[id].system_properties.keys());
-            cluster_policy(review, member)
-                .is_some_and(|policy| policy.moves_on_crash && policy.fail_over_limit != Some(0))
-                && servers.len() > 2
-                && review.has_known_host(member)
-                && !properties.any(|name| name.starts_with("weblogic.jms.ProducerLoadBalancingPolicy"))
-        })
-    };
-    sent_through(review, factory, fails_over, |_| true)
+    sent_through(review, factory, &review.balanced.failing_over, |_| true)
 }
 
 pub(super) const FAILOVER_DOUBLES_LOAD: Check = Check {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::{listed, setting};
+use crate::advice::balanced::DestinationSet;
 use crate::advice::review::Review;
 use crate::advice::trial::plain;
 use crate::advice::{Check, Trial};
@@ -40,9 +41,9 @@ pub(super) const MEMBER_WITHOUT_CONSUMER: Check = Check {
 };
 
 /// Whether the known producers leave one of the destination's servers without a connection.
-fn is_skewed<'a>(review: &Review, destination: &Resource, producers: impl Iterator<Item = &'a Resource>) -> bool {
+pub(in crate::advice) fn is_skewed(review: &Review, destination: &Resource) -> bool {
     let (mut missed, mut roaming) = (review.homes(destination), 0);
-    for producer in producers {
+    for producer in review.producers(destination) {
         match producer.attributes.text(&client::SERVER).filter(|name| review.topology.servers.find(name).is_some()) {
             Some(server) => drop(missed.remove(server)),
             // LB-7: such connections take the servers in turn.
@@ -61,35 +62,25 @@ fn sends_units(producer: &Resource) -> bool {
 pub(super) fn sent_through<'a>(
     review: &'a Review,
     factory: &Resource,
-    suits: impl Fn(&Resource) -> bool,
+    among: &DestinationSet,
     affected: impl Fn(&Resource) -> bool,
 ) -> Option<&'a Resource> {
-    let id = review.factory(factory).filter(|&id| review.topology.factories[id].settings.unit_of_order.is_none())?;
-    let is_unused = review.users(factory).next().is_none();
-    review.served_by(factory, |destination| {
-        let counts = |producer: &Resource| {
-            review.factory_of(producer) == Some(id) && !sends_units(producer) && affected(producer)
-        };
-        let is_sent_to = if is_unused {
-            !review.is_error_destination(destination)
-        } else {
-            review.producers(destination).any(counts)
-        };
-        is_sent_to && review.is_balanced(destination) && review.is_known(destination) && suits(destination)
-    })
+    review.factory(factory).filter(|&id| review.topology.factories[id].settings.unit_of_order.is_none())?;
+    among.sent_through(review, factory, |producer| !sends_units(producer) && affected(producer))
 }
 
 fn skewed_by_affinity<'a>(review: &'a Review, factory: &Resource) -> Option<&'a Resource> {
     // With load balancing off, turning affinity off would not help; that has advice of its own.
     let settings = &review.topology.factories[review.factory(factory)?].settings;
     (settings.server_affinity && settings.load_balancing).then_some(())?;
-    let suits = |destination: &Resource| is_skewed(review, destination, review.producers(destination));
-    sent_through(review, factory, suits, |producer| review.probe.kept_local.contains(&producer.key.name))
+    sent_through(review, factory, &review.balanced.skewed, |producer| {
+        review.probe.kept_local.contains(&producer.key.name)
+    })
 }
 
 fn pinned_to<'a>(review: &'a Review, factory: &Resource) -> Option<&'a Resource> {
     review.factory(factory).filter(|&id| !review.topology.factories[id].settings.load_balancing)?;
-    sent_through(review, factory, |_| true, |producer| review.probe.pinned.contains(&producer.key.name))
+    sent_through(review, factory, &review.balanced.all, |producer| review.probe.pinned.contains(&producer.key.name))
 }
 
 /// How many sends reach every member in 12 s, and the time between them.
@@ -137,14 +128,15 @@ pub(super) const DEFAULT_FACTORY_SKEW: Check = Check {
     find: |review, producer| {
         review.factory_of(producer).filter(|&id| review.topology.factories[id].resource.is_none())?;
         let is_local = producer.key.kind == Kind::Producer && review.probe.kept_local.contains(&producer.key.name);
-        let is_sent_to =
-            |destination: &&Resource| is_local && !sends_units(producer) && review.is_balanced(destination);
+        let is_sent_to = |destination: &&Resource| {
+            is_local && !sends_units(producer) && review.balanced.skewed.contains(destination)
+        };
         let destination = review.destination_of(producer).filter(is_sent_to)?;
         let cause = format!(
             "The default factories have server affinity on and cannot be changed, so it sends to one member of {} only.",
             destination.key.name
         );
-        is_skewed(review, destination, review.producers(destination)).then_some((&client::FACTORY, cause))
+        Some((&client::FACTORY, cause))
     },
     show: |review, producer| {
         let watch = "Your producer sends by itself. Its own server gets every message.";

@@ -10,6 +10,8 @@ mod topics;
 
 use serde_json::Value;
 
+pub(super) use self::availability::fails_over;
+pub(super) use self::balancing::is_skewed;
 use super::Check;
 use crate::domain::Resource;
 use crate::scenario::Edit;

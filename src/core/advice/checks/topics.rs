@@ -16,7 +16,9 @@ pub(super) const MDB_DUPLICATES: Check = Check {
     rule: Rule::MDB_4,
     way_out: "Choose One-Copy-Per-Application, unless every server needs its own copy.",
     find: |review, mdb| {
-        let topic = review.destination_of(mdb).filter(|_| mdb.key.kind == Kind::Mdb)?;
+        let topic = review.destination_of(mdb).filter(|topic| {
+            mdb.key.kind == Kind::Mdb && matches!(topic.key.kind, Kind::Topic | Kind::DistributedTopic)
+        })?;
         let mode = mdb.attributes.text(&client::DISTRIBUTION_MODE)?;
         let is_partitioned = review.distributed(topic).is_some_and(|spec| !spec.replicated);
         let targets = mdb.attributes.names(&client::MDB_TARGETS);
@@ -32,8 +34,7 @@ pub(super) const MDB_DUPLICATES: Check = Check {
         };
         let cause =
             format!("In {mode} mode each of its {count} servers processes every message of {}.", topic.key.name);
-        (matches!(topic.key.kind, Kind::Topic | Kind::DistributedTopic) && copies && count > 1)
-            .then_some((&client::DISTRIBUTION_MODE, cause))
+        (copies && count > 1).then_some((&client::DISTRIBUTION_MODE, cause))
     },
     show: |review, mdb| {
         let trial = Trial::on(
