@@ -5,7 +5,7 @@ use serde_json::json;
 
 use jms_sandbox_core::domain::Topology;
 use jms_sandbox_core::scenario::Scenario;
-use jms_sandbox_core::weblogic::{Format, Input};
+use jms_sandbox_core::weblogic::{ExportFormat, Input};
 
 const SERVERS: usize = 4;
 const MODULES: usize = 10;
@@ -42,8 +42,8 @@ fn domain() -> Scenario {
 }
 
 /// With `DEMO`, stand-ins and traffic are added too.
-#[divan::bench(consts = [false, true], args = [Format::Xml, Format::Wdt], sample_count = 5)]
-fn of_2000_queues<const DEMO: bool>(bencher: Bencher, format: Format) {
+#[divan::bench(consts = [false, true], args = [ExportFormat::Xml, ExportFormat::Wdt], sample_count = 5)]
+fn of_2000_queues<const DEMO: bool>(bencher: Bencher, format: ExportFormat) {
     let files = domain().export(format).files;
     bencher.bench_local(|| {
         let mut input = Input::default();

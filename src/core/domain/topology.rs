@@ -1,6 +1,6 @@
 //! A resolved domain: what runs where, with typed settings and integer ids in place of names.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
@@ -54,7 +54,7 @@ pub struct Topology {
     /// What is left out of the run: the resources with an error, then those that need them.
     pub failures: IndexMap<ResourceKey, Failure>,
     /// By `jndi_key`, the first scope that has the name.
-    pub(super) binding_scopes: Rc<HashMap<String, ScopeId>>,
+    pub(super) binding_scopes: Rc<BTreeMap<String, ScopeId>>,
 }
 
 impl Topology {

@@ -1,6 +1,6 @@
 //! The JNDI tree of each cluster and standalone server (TGT-11, TGT-13).
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::{At, Resolver};
@@ -65,7 +65,7 @@ impl Resolver<'_> {
                 self.topology.scopes[scope].jndi.entry(key).or_default().push(binding);
             }
         }
-        let mut first_scopes = HashMap::new();
+        let mut first_scopes = BTreeMap::new();
         for (id, scope) in self.topology.scopes.iter() {
             scope.jndi.keys().for_each(|name| _ = first_scopes.entry(name.clone()).or_insert(id));
         }
