@@ -6,7 +6,7 @@ use std::ops::{Index, IndexMut};
 use crate::domain::Id;
 
 #[derive(Clone)]
-pub(super) struct ById<I, T>(Vec<T>, PhantomData<I>);
+pub struct ById<I, T>(Vec<T>, PhantomData<I>);
 
 impl<I, T> Default for ById<I, T> {
     fn default() -> Self {
@@ -36,14 +36,12 @@ impl<I: Id, T> ById<I, T> {
 impl<I: Id, T> Index<I> for ById<I, T> {
     type Output = T;
 
-    #[inline]
     fn index(&self, id: I) -> &T {
         &self.0[id.index()]
     }
 }
 
 impl<I: Id, T> IndexMut<I> for ById<I, T> {
-    #[inline]
     fn index_mut(&mut self, id: I) -> &mut T {
         &mut self.0[id.index()]
     }

@@ -6,14 +6,14 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use super::weight::Scale;
+use super::memory::MemoryEstimate;
 use crate::jms::Message;
 
 const CHUNK: usize = 256;
 
 /// Only a sole chunk may be empty; it is kept so that an idle queue does not allocate for each message.
 #[derive(Clone, Debug)]
-pub(super) struct ChunkMap<K, V> {
+pub struct ChunkMap<K, V> {
     chunks: VecDeque<Rc<VecDeque<(K, V)>>>,
     len: usize,
 }
@@ -41,10 +41,10 @@ impl<K: Ord + Clone, V: Clone> ChunkMap<K, V> {
         self.chunks.iter().flat_map(|chunk| chunk.iter())
     }
 
-    pub fn weigh(&self, scale: &mut Scale, message: fn(&V) -> Option<&Message>) {
+    pub fn weigh(&self, estimate: &mut MemoryEstimate, message: fn(&V) -> Option<&Message>) {
         for chunk in &self.chunks {
             let mut messages = chunk.iter().filter_map(|(_, value)| message(value));
-            scale.add_chunk(Rc::as_ptr(chunk).addr(), chunk.capacity() * size_of::<(K, V)>(), &mut messages);
+            estimate.add_chunk(Rc::as_ptr(chunk).addr(), chunk.capacity() * size_of::<(K, V)>(), &mut messages);
         }
     }
 

@@ -1,17 +1,26 @@
 //! What a second consumer on a subscription gets in each edition of JMS (the DIALECT table).
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+use strum::{EnumString, IntoStaticStr, VariantNames};
+
+/// Named as a scenario file spells them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]
 pub enum Dialect {
     #[default]
+    #[strum(serialize = "2.0")]
     Final,
+    #[strum(serialize = "1.1")]
     Jms11,
+    #[strum(serialize = "2.0-draft")]
     Draft,
+    #[strum(serialize = "2.0-alt-a")]
     AltA,
     /// Inferred: the available text breaks off (DIALECT-3).
+    #[strum(serialize = "2.0-alt-b")]
     AltB,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, IntoStaticStr)]
+#[strum(prefix = "create")]
 pub enum Method {
     #[default]
     Consumer,
@@ -32,20 +41,24 @@ pub enum SecondConsumer {
 
 impl Dialect {
     pub const ALL: [Self; 5] = [Self::Final, Self::Jms11, Self::Draft, Self::AltA, Self::AltB];
-    /// As a scenario file spells them.
-    pub const NAMES: &[&str] = &["2.0", "1.1", "2.0-draft", "2.0-alt-a", "2.0-alt-b"];
+    pub const NAMES: &[&str] = Self::VARIANTS;
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|dialect| name == dialect.name())
+        name.parse().ok()
     }
 
     pub fn name(self) -> &'static str {
-        Self::NAMES[self as usize]
+        self.into()
     }
 
     pub fn label(self) -> &'static str {
-        ["JMS 2.0", "JMS 1.1", "JMS 2.0 draft", "JMS 2.0 alternative A", "JMS 2.0 alternative B (inferred)"]
-            [self as usize]
+        match self {
+            Self::Final => "JMS 2.0",
+            Self::Jms11 => "JMS 1.1",
+            Self::Draft => "JMS 2.0 draft",
+            Self::AltA => "JMS 2.0 alternative A",
+            Self::AltB => "JMS 2.0 alternative B (inferred)",
+        }
     }
 
     pub fn second_consumer(self, method: Method) -> SecondConsumer {
@@ -53,10 +66,12 @@ impl Dialect {
         match (method, self) {
             (Method::Consumer, _) => OwnCopy,
             (Method::DurableSubscriber, Self::Draft) => Joins,
-            (Method::DurableSubscriber, _) => Refused,
+            (Method::DurableSubscriber, Self::Final | Self::Jms11 | Self::AltA | Self::AltB) => Refused,
             (_, Self::Jms11) | (Method::SharedDurableConsumer, Self::Draft | Self::AltA) => Absent,
             (Method::DurableConsumer, Self::AltB | Self::Final) => Refused,
-            _ => Joins,
+            (Method::DurableConsumer, Self::Draft | Self::AltA)
+            | (Method::SharedDurableConsumer, Self::AltB | Self::Final)
+            | (Method::SharedConsumer, Self::Final | Self::Draft | Self::AltA | Self::AltB) => Joins,
         }
     }
 }
@@ -71,13 +86,7 @@ impl Method {
     ];
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Consumer => "createConsumer",
-            Self::DurableSubscriber => "createDurableSubscriber",
-            Self::DurableConsumer => "createDurableConsumer",
-            Self::SharedConsumer => "createSharedConsumer",
-            Self::SharedDurableConsumer => "createSharedDurableConsumer",
-        }
+        self.into()
     }
 
     pub fn is_durable(self) -> bool {

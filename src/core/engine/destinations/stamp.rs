@@ -1,0 +1,35 @@
+//! The fields of a message's content that the provider sets.
+
+use std::rc::Rc;
+
+use crate::engine::cold::cold;
+use crate::jms::{Content, USER_ID_PROPERTY};
+
+/// It remembers the last result, so that equal messages go on sharing one content.
+#[derive(Clone, Default)]
+pub struct ContentStamp(Option<(Rc<Content>, Rc<Content>)>);
+
+impl ContentStamp {
+    #[inline]
+    pub fn apply(&mut self, content: &mut Rc<Content>, unit: Option<&Rc<str>>, user: Option<&Rc<str>>) {
+        // PROD-10: a JMSXUserID that the application set is ignored.
+        let has_them = |content: &Content| {
+            content.unit_of_order.as_ref() == unit
+                && content.user_id.as_ref() == user
+                && content.properties.get(USER_ID_PROPERTY).is_none()
+        };
+        if has_them(content) {
+            return;
+        }
+        cold(|| match &self.0 {
+            Some((plain, stamped)) if Rc::ptr_eq(plain, content) && has_them(stamped) => *content = stamped.clone(),
+            _ => {
+                let mut stamped =
+                    Content { unit_of_order: unit.cloned(), user_id: user.cloned(), ..Content::clone(content) };
+                stamped.properties.remove(USER_ID_PROPERTY);
+                let plain = std::mem::replace(content, Rc::new(stamped));
+                self.0 = Some((plain, content.clone()));
+            }
+        });
+    }
+}

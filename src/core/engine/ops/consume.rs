@@ -1,0 +1,188 @@
+//! Consumers and browsers: attaching to a backlog, listening, receiving, closing.
+
+use crate::domain::{Address, MemberId};
+use crate::engine::ids::BacklogId;
+use crate::engine::routing::Inquiry;
+use crate::engine::sessions::{BlockingCall, HeldMessage};
+use crate::engine::{Asker, ConsumerId, ConsumerRequest, Engine, Method, Notice, Reply, ReturnCause, SessionId, Wait};
+use crate::jms::{BodyClass, Exception, JmsError, JmsResult, Message, Selector};
+use crate::rule::Rule;
+
+impl Engine {
+    pub fn create_consumer(&mut self, session: SessionId, request: ConsumerRequest) -> JmsResult<ConsumerId> {
+        self.sessions.usable_session(session)?;
+        let backlog = self.backlog_for(session, &request)?;
+        let id = self.sessions.create_consumer(&self.env.topology, session, request);
+        self.attach(id, backlog);
+        Ok(id)
+    }
+
+    pub(super) fn backlog_for(&mut self, session: SessionId, request: &ConsumerRequest) -> JmsResult<BacklogId> {
+        let (topology, address, method) = (&self.env.topology, request.address, request.method);
+        self.destinations.check_address(topology, address)?;
+        if topology.is_topic(address) {
+            let wanted =
+                self.sessions.wanted_subscription(topology, session, request, self.destinations.last_arrival())?;
+            let member = self.member_to_read(session, address, false)?;
+            return self.destinations.subscribe(&mut self.env, member, wanted, self.sessions.dialect(), method);
+        }
+        if method != Method::Consumer {
+            let text = format!("{} is a queue; {} needs a topic.", topology.name_of(address), method.name());
+            return Err(Exception::InvalidDestination.because(Rule::SUB_1, text).lasting());
+        }
+        let member = self.member_to_read(session, address, false)?;
+        Ok(self.destinations[member].queue())
+    }
+
+    /// Balances a consumer or browser, once (LB-4), and checks that it may read there.
+    fn member_to_read(&mut self, session: SessionId, address: Address, browsing: bool) -> JmsResult<MemberId> {
+        if self.is_imported(address) {
+            let name = self.env.topology.name_of(address);
+            let text = format!("{name} is an imported destination, which can only be sent to.");
+            return Err(Exception::Jms.because(Rule::SAF_2, text).lasting());
+        }
+        let (connection, session) = (self.sessions.connection_of(session), &self.sessions[session]);
+        let id = match address {
+            Address::Member(id) => id,
+            Address::Distributed(destination) => {
+                let (app, asker) = (Some(session.app()), Asker::Connection(connection.factory()));
+                let inquiry = Inquiry { destination, app, asker, server: connection.server(), message: None };
+                let affinity = (!browsing).then_some(connection.settings().server_affinity);
+                self.routing.route_consumer(&mut self.env, &self.destinations, inquiry, affinity)?
+            }
+        };
+        self.destinations.check_running(&self.env.topology, id)?;
+        if self.destinations[id].creator().is_some_and(|creator| creator != session.connection()) {
+            let text = "Only the connection that created a temporary destination may consume from it.";
+            return Err(Exception::InvalidDestination.because(Rule::QUE_4, text));
+        }
+        Ok(id)
+    }
+
+    pub(super) fn attach(&mut self, id: ConsumerId, backlog: BacklogId) {
+        let selector = self.sessions[id].request().selector.as_ref();
+        let index = self.destinations.attach(&mut self.env, backlog, id, selector);
+        self.sessions[id].attach(backlog, index);
+    }
+
+    pub(super) fn detach(&mut self, id: ConsumerId) {
+        self.unfetch_for(id);
+        let (backlog, index) = self.sessions[id].detach();
+        self.destinations.detach(&mut self.env, backlog, id, index);
+    }
+
+    fn unfetch_for(&mut self, id: ConsumerId) {
+        self.unfetch(self.sessions[id].session(), |held| held.consumer == id);
+    }
+
+    /// SUB-10. `topic` is WebLogic's two-argument form, which an unrestricted client id needs (DT-10).
+    pub fn unsubscribe(&mut self, session: SessionId, name: &str, topic: Option<Address>) -> JmsResult<()> {
+        let connection = &self.sessions[self.sessions.usable_session(session)?.connection()];
+        let scope = self.env.topology.servers[connection.server()].scope;
+        self.destinations.unsubscribe(&mut self.env, &connection.identity(Some(name.into())), scope, topic)
+    }
+
+    /// `setMessageListener`, with a listener or with null.
+    pub fn set_listener(&mut self, id: ConsumerId, listens: bool) -> JmsResult<()> {
+        self.sessions.set_listener(id, listens)?;
+        if !self.sessions[id].prefetches() {
+            self.unfetch_for(id);
+        }
+        self.wake_consumers_of(self.sessions[id].session());
+        self.settle();
+        Ok(())
+    }
+
+    pub fn receive(&mut self, id: ConsumerId, wait: Wait) -> JmsResult<Reply<Option<Message>>> {
+        self.receive_as(id, wait, None)
+    }
+
+    /// With a class it is `receiveBody`. The caller is shown a message that does not fit the class, and throws.
+    pub fn receive_as(
+        &mut self,
+        id: ConsumerId,
+        wait: Wait,
+        class: Option<BodyClass>,
+    ) -> JmsResult<Reply<Option<Message>>> {
+        self.sessions.begin_receive(id, class)?;
+        self.settle();
+        let message = self.receive_prefetched(id).or_else(|| {
+            let (session, backlog) = (self.sessions[id].session(), self.sessions[id].backlog());
+            let entry = self.sessions[session].is_started().then(|| self.take_for(id)).flatten()?;
+            Some(self.deliver_to_receive(HeldMessage { backlog, consumer: id, entry, available_ms: 0 }))
+        });
+        let ticket = message.is_none().then(|| self.sessions.block_receive(&mut self.env.clock, id, wait)).flatten();
+        Ok(ticket.map_or(Reply::Done(message), Reply::Blocked))
+    }
+
+    pub(super) fn receive_prefetched(&mut self, id: ConsumerId) -> Option<Message> {
+        loop {
+            let held = self.sessions.take_prefetched(id)?;
+            self.destinations.mark_dirty(&mut self.env.clock, held.backlog);
+            if !held.entry.message.has_expired(self.now_ms()) {
+                return Some(self.deliver_to_receive(held));
+            }
+            self.expire_held(held);
+        }
+    }
+
+    pub(super) fn deliver_to_receive(&mut self, held: HeldMessage) -> Message {
+        let (consumer, session) = (held.consumer, self.sessions[held.consumer].session());
+        // MSG-15: as if the call had not been made, so the message stays first and is not counted as delivered.
+        if !self.sessions[consumer].can_receive(&held.entry.message) && self.acknowledges_by_itself(session) {
+            let message = held.entry.message.clone();
+            self.put_back(held, Some(self.sessions[session].app()), ReturnCause::Unseen, 0);
+            self.unfetch_for(consumer);
+            return message;
+        }
+        let message = self.deliver(session, held);
+        self.acknowledge_automatically(session);
+        message
+    }
+
+    /// Delivered messages stay pending in the session (ACK-7); unseen ones go back.
+    pub fn close_consumer(&mut self, id: ConsumerId) {
+        if self.sessions.consumer(id).is_some() {
+            self.end_consumer(id, Ok(None));
+        }
+    }
+
+    /// `close` on another thread while the consumer's listener is at work (CON-6).
+    pub fn close_consumer_after_listener(&mut self, id: ConsumerId) -> JmsResult<Reply<()>> {
+        let Some(consumer) = self.sessions.consumer(id) else { return Ok(Reply::Done(())) };
+        self.call_when_ready(BlockingCall::CloseConsumer(id, consumer.session()), 0)
+    }
+
+    /// The broker closes a consumer, and tells its session's exception listener (HA-2).
+    pub(super) fn lose_consumer(&mut self, consumer: ConsumerId, error: JmsError) {
+        let app = self.sessions[self.sessions[consumer].session()].app();
+        self.sessions.notify(Notice::ConsumerClosed { app, consumer, error: error.clone() });
+        self.end_consumer(consumer, Err(error));
+    }
+
+    pub(super) fn end_consumer(&mut self, id: ConsumerId, blocked_receive: JmsResult<Option<Message>>) {
+        self.sessions.end_receive(&mut self.env.clock, id, blocked_receive);
+        self.detach(id);
+        self.sessions.remove_consumer(id);
+    }
+
+    /// QUE-3.
+    pub fn browse(
+        &mut self,
+        session: SessionId,
+        address: Address,
+        selector: Option<&Selector>,
+    ) -> JmsResult<(MemberId, Vec<Message>)> {
+        self.sessions.usable_session(session)?;
+        self.destinations.check_address(&self.env.topology, address)?;
+        if self.env.topology.is_topic(address) {
+            return Err(Exception::InvalidDestination.because(Rule::QUE_3, "Only a queue can be browsed."));
+        }
+        let member = self.member_to_read(session, address, true)?;
+        let mut messages = self.destinations[self.destinations[member].queue()].snapshot();
+        messages.retain(|message| {
+            !message.has_expired(self.now_ms()) && selector.is_none_or(|selector| selector.matches(message))
+        });
+        Ok((member, messages))
+    }
+}

@@ -1,0 +1,115 @@
+//! Deploying a domain, an edit of it or new names for it. Whatever keeps its identity and its store keeps its messages.
+
+use std::rc::Rc;
+
+use crate::domain::{Severity, Topology};
+use crate::engine::destinations::SubscriptionName;
+use crate::engine::{AppId, Engine, Loss};
+
+impl Engine {
+    /// `next` has no blocking errors, and was re-resolved from this engine's topology, so that their ids agree.
+    pub fn deploy(&mut self, next: Rc<Topology>) {
+        if !Rc::ptr_eq(&next, &self.env.topology) {
+            self.retire_outdated(&next);
+            self.adopt(next);
+        }
+        self.start_deployed();
+    }
+
+    pub(super) fn retire_outdated(&mut self, next: &Topology) {
+        let old = self.env.topology.clone();
+        for &id in old.members.ids().iter().filter(|&&id| !old.keeps_member(next, id)) {
+            self.destroy_member(id, Loss::RemovedByEdit);
+        }
+        let failing = old.members.ids().iter().filter(|&&id| next.members.contains(id) && next.members[id].has_failed);
+        self.stop_members(&failing.copied().filter(|&id| self.member_is_running(id)).collect::<Vec<_>>());
+        for (id, jms_server) in old.jms_servers.iter() {
+            let new = &next.jms_servers[id];
+            if !next.jms_servers.contains(id) || new.placement != jms_server.placement || new.has_failed {
+                self.stop_jms_server(id);
+            }
+        }
+        for &id in old.placements.ids() {
+            if !self.cluster.keeps_placement(&old, next, id) {
+                self.stop_placement(id);
+                self.cluster.reset_placement(next, id);
+            }
+        }
+        for (id, server) in old.servers.iter() {
+            let exists = next.servers.contains(id) && !next.servers[id].is_removed;
+            let stays = exists && next.servers[id].scope == server.scope;
+            if !stays && !self.cluster.is_down(id) {
+                self.halt_server(id, false);
+                if exists {
+                    self.cluster.rejoin(id);
+                }
+            }
+        }
+    }
+
+    /// Switches to the new topology, with every new member present but not yet running.
+    pub(super) fn adopt(&mut self, next: Rc<Topology>) {
+        let old = std::mem::replace(&mut self.env.topology, next.clone());
+        self.follow_member_names();
+        self.network.adopt(&next);
+        self.cluster.adopt(&self.env, &old);
+        self.destinations.adopt(&mut self.env);
+        self.routing.adopt(&next);
+        for (key, failure) in next.failures.iter().filter(|(key, _)| !old.failures.contains_key(*key)) {
+            let text = format!("The {} failed to deploy. {}", key.kind.noun(), failure.reason);
+            self.env.log(Severity::Error, key.name.clone(), text);
+        }
+    }
+
+    pub(super) fn start_deployed(&mut self) {
+        self.place_services();
+        let topology = self.env.topology.clone();
+        for (id, spec) in topology.members.iter() {
+            if !self.member_is_running(id) && self.cluster.is_running(spec.jms_server) {
+                let host = self.cluster.host_of(&topology, spec.jms_server);
+                self.destinations.start(&mut self.env, id, host);
+                self.routing.elections().note_start(host);
+            } else {
+                self.destinations.wake(&mut self.env, id);
+            }
+            self.destinations.update_alarms(&mut self.env, id);
+        }
+        self.routing.elections().hold(&topology, &self.cluster, &self.destinations);
+        self.recheck_waiting_sends();
+    }
+
+    /// `next` differs from this engine's topology in its names alone. Nothing stops, starts or wakes: state is held by
+    /// id, so only what spells a name out has to follow.
+    pub fn rename(&mut self, next: Rc<Topology>) {
+        self.cluster.rename(&self.env.topology, &next);
+        self.destinations.rename(&next);
+        self.routing.adopt(&next);
+        self.env.topology = next;
+        self.follow_member_names();
+    }
+
+    /// Stored records are filed under their member's runtime name.
+    fn follow_member_names(&mut self) {
+        let outdated = self.destinations.outdated_keys(&self.env.topology);
+        self.refile(outdated, |engine, (id, key)| engine.destinations.set_key(id, key));
+    }
+
+    /// Gives subscriptions another client id and name, with all that they hold, and `app`'s connections that client id.
+    /// One stays as it is where its member already has a subscription of the new id.
+    pub fn reidentify(&mut self, app: AppId, changes: &[(SubscriptionName, SubscriptionName)]) {
+        let changes: Vec<_> = changes.iter().filter(|(old, new)| old != new && old.0.is_some()).collect();
+        self.sessions.rename_client_ids(app, &changes);
+        let renamed = self.destinations.renamed_subscriptions(&changes);
+        self.refile(renamed, |engine, (id, identity)| engine.destinations.set_identity(id, identity));
+    }
+
+    /// Makes changes to the keys of stored records, and writes the difference.
+    fn refile<T>(&mut self, changes: Vec<T>, apply: fn(&mut Self, T)) {
+        let before = (!changes.is_empty() && self.interest().writes).then(|| self.records());
+        changes.into_iter().for_each(|change| apply(self, change));
+        if let Some(before) = before {
+            let after = self.records();
+            self.env.stores.refile(before, after);
+        }
+    }
+}

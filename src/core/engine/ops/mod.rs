@@ -1,0 +1,109 @@
+//! The operations that change several owners. Each owner decides its own part; this is only the order of the steps.
+
+mod acknowledge;
+mod admin;
+mod arrive;
+mod connect;
+mod consume;
+mod crash;
+mod deploy;
+mod dispatch;
+mod forward;
+mod migrate;
+mod reconnect;
+mod recover;
+mod saf;
+mod send;
+mod transact;
+mod undo;
+
+use std::rc::Rc;
+
+pub use undo::Removed;
+
+use super::clock::{FollowUp, Timer};
+use super::{Dialect, Engine, Event, Interest, Notice, StoreWrite};
+use crate::domain::Severity;
+
+impl Engine {
+    /// The next thing that an application must hear of in this instant. Call it until it gives None.
+    #[inline]
+    pub fn poll(&mut self) -> Option<Notice> {
+        loop {
+            self.settle();
+            if let Some(notice) = self.sessions.next_notice(&mut self.env.clock) {
+                return Some(notice);
+            }
+            let session = self.sessions.next_runnable()?;
+            if let Some(notice) = self.begin_listener(session) {
+                return Some(notice);
+            }
+        }
+    }
+
+    #[inline]
+    fn settle(&mut self) {
+        while let Some(follow_up) = self.env.clock.next_follow_up() {
+            self.follow_up(follow_up);
+        }
+    }
+
+    #[inline(never)]
+    fn follow_up(&mut self, follow_up: FollowUp) {
+        match follow_up {
+            FollowUp::Dispatch(backlog) => self.dispatch(backlog),
+            FollowUp::AdmitWaiters(quota) => self.admit_waiters(quota),
+            FollowUp::WaitingCalls => self.resume_waiting_calls(),
+        }
+    }
+
+    /// Moves the clock to an instant that no timer precedes.
+    pub fn advance_clock(&mut self, to_ms: u64) {
+        self.env.clock.advance(to_ms);
+    }
+
+    /// Moves the clock to the next timer and fires it.
+    pub fn fire_timer(&mut self) {
+        let Some(timer) = self.env.clock.next_timer() else { return };
+        match timer {
+            Timer::Boot(server) => self.finish_boot(server),
+            Timer::Placements => self.place_services(),
+            Timer::Release(backlog) => self.destinations.release_due(&mut self.env, backlog),
+            Timer::ExpirationScan(member) => self.scan_for_expired(member),
+            Timer::IncompleteWork(member) => self.expire_incomplete_work(member),
+            Timer::Retry(backlog) => self.destinations.mark_dirty(&mut self.env.clock, backlog),
+            Timer::StoreAndForward(member) => self.finish_forward(member),
+            Timer::Outbox(session) => self.pump_outbox(session),
+            Timer::Confirmation(session) => self.sessions.release_confirmations(&mut self.env.clock, session),
+            Timer::Pipeline(session) => self.sessions.wake_listener(session),
+            Timer::ReceiveTimeout(consumer) => self.sessions.end_receive(&mut self.env.clock, consumer, Ok(None)),
+            Timer::ReconnectTimeout(connection) => self.time_out_parked_sends(connection),
+            Timer::WaitingCalls => self.resume_waiting_calls(),
+            Timer::Transaction(session) => self.time_out_transaction(session),
+        }
+    }
+
+    pub fn set_dialect(&mut self, dialect: Dialect) {
+        self.sessions.set_dialect(dialect);
+    }
+
+    pub fn set_interest(&mut self, interest: Interest) {
+        self.env.set_interest(interest);
+    }
+
+    pub fn take_events(&mut self) -> Vec<Event> {
+        self.env.journal.take_events()
+    }
+
+    pub fn take_writes(&mut self) -> Vec<StoreWrite> {
+        self.env.stores.take_writes()
+    }
+
+    pub fn restart_peaks(&mut self) {
+        self.destinations.restart_peaks();
+    }
+
+    pub fn log(&mut self, severity: Severity, source: Rc<str>, text: String) {
+        self.env.log(severity, source, text);
+    }
+}

@@ -1,0 +1,131 @@
+//! Connections, sessions, producers and consumers, as applications and the stage see them.
+
+use std::rc::Rc;
+
+use crate::domain::{Address, FactoryId, JmsServerId, MemberId, ServerId};
+use crate::engine::sessions::{Connection, HeldMessage};
+use crate::engine::{
+    AppId, Attachment, ConnectionId, ConsumerId, ConsumerRequest, Engine, ProducerId, SendOptions, SessionId,
+};
+use crate::jms::JmsResult;
+
+impl Engine {
+    pub fn client_id(&self, id: ConnectionId) -> JmsResult<Option<Rc<str>>> {
+        self.sessions.usable_connection(id).map(Connection::client_id)
+    }
+
+    /// The server that hosts the connection, while it is open.
+    pub fn connection_host(&self, id: ConnectionId) -> Option<ServerId> {
+        self.sessions.connection(id).map(Connection::server)
+    }
+
+    /// The factory that an application's lookup gave when it last connected.
+    pub fn factory_of(&self, app: AppId) -> Option<FactoryId> {
+        self.env.journal.latest_connection(app).map(|(factory, _)| factory)
+    }
+
+    /// The server that hosts or hosted that connection.
+    pub fn latest_host_of(&self, app: AppId) -> Option<ServerId> {
+        self.env.journal.latest_connection(app).map(|(_, server)| server)
+    }
+
+    /// How many messages an application has acknowledged or committed.
+    pub fn acknowledged_by(&self, app: AppId) -> u64 {
+        self.env.journal.acknowledged_by(app)
+    }
+
+    /// Whether calls on it can still succeed.
+    pub fn session_is_open(&self, id: SessionId) -> bool {
+        self.sessions.session(id).is_some()
+    }
+
+    pub fn acknowledges_by_itself(&self, id: SessionId) -> bool {
+        self.sessions.session(id).is_some_and(|session| session.mode().acknowledges_by_itself())
+    }
+
+    /// The transactions that are in doubt.
+    pub fn xa_recover(&self) -> Vec<Rc<str>> {
+        self.sessions.prepared().map(|(xid, _)| xid.clone()).collect()
+    }
+
+    pub fn send_options(&self, id: ProducerId) -> JmsResult<&SendOptions> {
+        Ok(self.sessions.open_producer(id)?.options())
+    }
+
+    /// The running servers that host the connections of an application's producers.
+    pub fn producer_hosts(&self, app: AppId) -> impl Iterator<Item = ServerId> {
+        let sessions = self.sessions.producers().map(|producer| producer.session());
+        let connections =
+            sessions.filter(move |&id| self.sessions[id].app() == app).map(|id| self.sessions.connection_of(id));
+        connections.filter(|connection| !connection.has_outage()).map(Connection::server)
+    }
+
+    /// What a consumer was created with, and whether it has a listener.
+    pub fn consumer_request(&self, id: ConsumerId) -> JmsResult<(&ConsumerRequest, bool)> {
+        self.sessions.usable_consumer(id).map(|consumer| (&**consumer.request(), consumer.listens()))
+    }
+
+    /// The member that a consumer is attached to.
+    pub fn consumer_member(&self, id: ConsumerId) -> Option<MemberId> {
+        Some(self.destinations.backlog(self.sessions.consumer(id)?.backlog())?.member())
+    }
+
+    /// The member that a session's first consumer is attached to.
+    pub fn member_read_by(&self, session: SessionId) -> Option<MemberId> {
+        self.consumer_member(*self.sessions.session(session)?.consumers().first()?)
+    }
+
+    /// Their specs are in `topology().members`, unlisted.
+    pub fn temporary_destinations(&self) -> Vec<(MemberId, AppId)> {
+        self.sessions.temporaries().filter(|&(id, _)| self.destinations[id].exists()).collect()
+    }
+
+    /// They are not among the JMS server's configured members.
+    pub(in crate::engine) fn temporaries_on(&self, jms_server: JmsServerId) -> Vec<MemberId> {
+        let all = self.temporary_destinations().into_iter().map(|(id, _)| id);
+        all.filter(|&id| self.destinations[id].spec().jms_server == jms_server).collect()
+    }
+
+    pub fn attachments(&self) -> Vec<Attachment> {
+        let producers = self.sessions.producers().map(|producer| Attachment {
+            flow_cap: producer.flow_cap(),
+            ..self.attachment(producer.session(), producer.address(), producer.pin(&self.destinations))
+        });
+        let consumers = self.sessions.consumers().map(|(id, consumer)| {
+            let (session, backlog) =
+                (&self.sessions[consumer.session()], self.destinations.backlog(consumer.backlog()));
+            let own = |held: &mut dyn ExactSizeIterator<Item = &HeldMessage>| match session.consumers() {
+                [_] => held.len() as u64,
+                _ => held.filter(|held| held.consumer == id).count() as u64,
+            };
+            Attachment {
+                is_consumer: true,
+                backlog_key: backlog.map(|backlog| backlog.key().clone()),
+                pipeline: own(&mut session.pipeline().iter()),
+                in_listener: session.is_in_listener(),
+                unacknowledged: own(&mut session.unacknowledged().iter()),
+                ..self.attachment(consumer.session(), Some(consumer.request().address), self.consumer_member(id))
+            }
+        });
+        producers.chain(consumers).collect()
+    }
+
+    /// What producers and consumers have in common.
+    fn attachment(&self, session: SessionId, address: Option<Address>, member: Option<MemberId>) -> Attachment {
+        let connection = self.sessions.connection_of(session);
+        Attachment {
+            app: self.sessions[session].app(),
+            is_consumer: false,
+            server: connection.server(),
+            address,
+            member,
+            backlog_key: None,
+            pipeline: 0,
+            pipeline_limit: connection.settings().messages_maximum,
+            in_listener: false,
+            unacknowledged: 0,
+            flow_cap: None,
+            outdated: *connection.settings() != self.topology().factories[connection.factory()].settings,
+        }
+    }
+}

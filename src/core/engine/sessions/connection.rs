@@ -1,0 +1,247 @@
+//! Connections: where they live, their client id, and starting and stopping them.
+
+use std::rc::Rc;
+
+use super::reconnect::ParkedSend;
+use super::{Sessions, closed};
+use crate::domain::{FactoryId, FactorySettings, MemberId, ServerId, Topology};
+use crate::engine::clock::Clock;
+use crate::engine::cluster::{Context, PolicyOverride};
+use crate::engine::destinations::{Publisher, SubscriptionIdentity, SubscriptionName};
+use crate::engine::env::Env;
+use crate::engine::ids::{AppId, ConnectionId, SessionId};
+use crate::engine::network::Endpoint;
+use crate::jms::{Exception, JmsResult};
+use crate::rule::Rule;
+
+#[derive(Clone, Debug)]
+pub struct ConnectRequest {
+    pub app: AppId,
+    pub context: Context,
+    pub factory: FactoryId,
+    /// The client runs in the JVM of the context's server.
+    pub colocated: bool,
+    pub user: Option<Rc<str>>,
+    /// A message-driven bean forces Sharable and Unrestricted (true), or Exclusive and Restricted (MDB-4).
+    pub forced_sharing: Option<bool>,
+}
+
+#[derive(Clone)]
+pub struct Connection {
+    pub(super) app: AppId,
+    pub(super) server: ServerId,
+    /// The server whose JVM the client runs in, if any.
+    pub(super) jvm: Option<ServerId>,
+    pub(super) factory: FactoryId,
+    pub(super) settings: Rc<FactorySettings>,
+    pub(super) policy_override: Option<PolicyOverride>,
+    unrestricted: bool,
+    pub(super) sharable: bool,
+    pub(super) of_bean: bool,
+    pub(super) user: Option<Rc<str>>,
+    pub(super) client_id: Option<Rc<str>>,
+    /// Once used, it can no longer be given a client id (CON-1).
+    pub(super) used: bool,
+    pub(super) started: bool,
+    pub(super) closing: bool,
+    loses_next_confirmation: bool,
+    /// While it waits to be restored: the sends that wait with it (HA-10).
+    pub(super) outage: Option<Vec<ParkedSend>>,
+    pub(super) sessions: Vec<SessionId>,
+    temporaries: Vec<MemberId>,
+}
+
+impl Connection {
+    pub fn server(&self) -> ServerId {
+        self.server
+    }
+
+    pub fn client(&self) -> Endpoint {
+        self.jvm.map_or(Endpoint::RemoteClient, Endpoint::Server)
+    }
+
+    pub fn factory(&self) -> FactoryId {
+        self.factory
+    }
+
+    /// The factory as it was when the connection opened (PROD-2, LB-18).
+    pub fn settings(&self) -> &FactorySettings {
+        &self.settings
+    }
+
+    /// LB-16.
+    pub fn policy_override(&self) -> Option<&PolicyOverride> {
+        self.policy_override.as_ref()
+    }
+
+    pub fn client_id(&self) -> Option<Rc<str>> {
+        self.client_id.clone()
+    }
+
+    pub fn has_outage(&self) -> bool {
+        self.outage.is_some()
+    }
+
+    pub fn sessions(&self) -> Vec<SessionId> {
+        self.sessions.clone()
+    }
+
+    /// What a subscription of this name is known by (SUB-6, DT-8).
+    pub fn identity(&self, name: Option<Rc<str>>) -> SubscriptionIdentity {
+        let unrestricted = self.unrestricted && self.client_id.is_some();
+        SubscriptionIdentity { name, client_id: self.client_id.clone(), unrestricted }
+    }
+}
+
+impl Sessions {
+    /// `answering` is the server of the request's context, and `server` hosts the connection.
+    pub fn connect(
+        &mut self,
+        env: &mut Env,
+        request: ConnectRequest,
+        (answering, server): (ServerId, ServerId),
+        policy_override: Option<PolicyOverride>,
+    ) -> JmsResult<ConnectionId> {
+        let ConnectRequest { app, factory, colocated, user, forced_sharing, .. } = request;
+        let settings = &env.topology.factories[factory].settings;
+        let connection = Connection {
+            app,
+            server,
+            jvm: colocated.then_some(answering),
+            factory,
+            settings: Rc::new(settings.clone()),
+            policy_override,
+            unrestricted: forced_sharing.unwrap_or(settings.unrestricted),
+            sharable: forced_sharing.unwrap_or(settings.sharable),
+            of_bean: forced_sharing.is_some(),
+            user,
+            client_id: settings.client_id.clone().filter(|_| forced_sharing.is_none()),
+            used: false,
+            started: false,
+            closing: false,
+            loses_next_confirmation: false,
+            outage: None,
+            sessions: Vec::new(),
+            temporaries: Vec::new(),
+        };
+        if let Some(client_id) = &connection.client_id {
+            self.check_client_id_is_free(&env.topology, &connection, client_id)?;
+        }
+        env.journal.note_connection(app, factory, server);
+        Ok(self.connections.insert(connection))
+    }
+
+    pub fn connection(&self, id: ConnectionId) -> Option<&Connection> {
+        self.connections.get(id)
+    }
+
+    pub fn connection_ids(&self) -> Vec<ConnectionId> {
+        self.connections.keys().collect()
+    }
+
+    pub fn connection_of(&self, session: SessionId) -> &Connection {
+        &self.connections[self.sessions[session].connection]
+    }
+
+    pub fn usable_connection(&self, id: ConnectionId) -> JmsResult<&Connection> {
+        let connection = self.connections.get(id).ok_or_else(|| closed("connection"))?;
+        if connection.has_outage() {
+            let text = "The connection has lost its server and is waiting for another.";
+            return Err(Exception::Jms.because(Rule::HA_10, text));
+        }
+        Ok(connection)
+    }
+
+    pub fn publisher(&self, session: SessionId) -> Publisher {
+        Publisher { connection: self.sessions[session].connection, client_id: self.connection_of(session).client_id() }
+    }
+
+    pub fn set_client_id(&mut self, topology: &Topology, id: ConnectionId, client_id: &str) -> JmsResult<()> {
+        let connection = self.usable_connection(id)?;
+        if let Some(present) = &connection.client_id {
+            let text = format!("The connection already has the client id {present}.");
+            return Err(Exception::IllegalState.because(Rule::CON_1, text).lasting());
+        }
+        if connection.used {
+            let text = "setClientID must be the first thing done with a connection.";
+            return Err(Exception::IllegalState.because(Rule::CON_1, text).lasting());
+        }
+        if client_id.is_empty() {
+            return Err(Exception::InvalidClientId.because(Rule::CON_2, "A client id cannot be empty."));
+        }
+        self.check_client_id_is_free(topology, connection, client_id)?;
+        self.connections[id].client_id = Some(client_id.into());
+        Ok(())
+    }
+
+    /// CON-2, DT-8.
+    fn check_client_id_is_free(&self, topology: &Topology, claimant: &Connection, client_id: &str) -> JmsResult<()> {
+        let scope = |connection: &Connection| topology.servers[connection.server].scope;
+        let holds_it = |other: &Connection| {
+            !other.unrestricted && other.client_id.as_deref() == Some(client_id) && scope(other) == scope(claimant)
+        };
+        if !claimant.unrestricted && self.connections.values().any(holds_it) {
+            let text = format!("Client id {client_id} is in use by another connection.");
+            return Err(Exception::InvalidClientId.because(Rule::CON_2, text));
+        }
+        Ok(())
+    }
+
+    /// An application's connections follow its subscriptions to their new client id.
+    pub fn rename_client_ids(&mut self, app: AppId, changes: &[&(SubscriptionName, SubscriptionName)]) {
+        for connection in self.connections.values_mut().filter(|connection| connection.app == app) {
+            if let Some((_, (client_id, _))) = changes.iter().find(|((old, _), _)| *old == connection.client_id) {
+                connection.client_id.clone_from(client_id);
+            }
+        }
+    }
+
+    /// What is closing stays stopped.
+    pub fn set_started(&mut self, id: ConnectionId, started: bool) {
+        let connection = &mut self.connections[id];
+        (connection.used, connection.started) = (true, started && !connection.closing);
+        for &session in &connection.sessions {
+            self.sessions[session].started = connection.started && !self.sessions[session].closing;
+        }
+    }
+
+    pub fn begin_closing_connection(&mut self, id: ConnectionId) {
+        self.connections[id].closing = true;
+    }
+
+    /// Its sessions have ended.
+    pub fn remove_connection(&mut self, clock: &mut Clock, id: ConnectionId) {
+        self.connections.remove(id);
+        self.recheck_waiting_calls(clock);
+    }
+
+    pub fn lose_next_confirmation(&mut self, id: ConnectionId) -> JmsResult<()> {
+        self.usable_connection(id)?;
+        self.connections[id].loses_next_confirmation = true;
+        Ok(())
+    }
+
+    /// A send or a commit has succeeded. Fails, under `rule`, if its confirmation is the one to be lost.
+    #[inline]
+    pub fn confirm(&mut self, session: SessionId, rule: Rule) -> JmsResult<()> {
+        let connection = &mut self.connections[self.sessions[session].connection];
+        if std::mem::take(&mut connection.loses_next_confirmation) {
+            let text = "The confirmation was lost, so the caller cannot know whether it worked.";
+            return Err(Exception::Jms.because(rule, text));
+        }
+        Ok(())
+    }
+
+    pub fn add_temporary(&mut self, id: ConnectionId, member: MemberId) {
+        self.connections[id].temporaries.push(member);
+    }
+
+    pub fn take_temporaries(&mut self, id: ConnectionId) -> Vec<MemberId> {
+        std::mem::take(&mut self.connections[id].temporaries)
+    }
+
+    /// With those that have been deleted.
+    pub fn temporaries(&self) -> impl Iterator<Item = (MemberId, AppId)> {
+        self.connections.values().flat_map(|connection| connection.temporaries.iter().map(|&id| (id, connection.app)))
+    }
+}
