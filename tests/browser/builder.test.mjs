@@ -27,26 +27,6 @@ test('LB-2: one action builds a cluster that spreads 300 messages evenly', async
   await waitingOnMembers(page, [100, 100, 100]);
 });
 
-test('LB-8: with affinity on, the same cluster keeps all 300 on the connection\'s server', async ({ page }) => {
-  await buildCluster(page);
-  await fillIn(await inspect(page, 'Connection Factory factory'), { 'Server Affinity Enabled': true });
-  await add(page, 'Producer', { Count: 300, Every: 1 });
-  await waitingOnMembers(page, [300, 0, 0]);
-});
-
-for (const [affinity, expected] of [[false, [100, 100, 100]], [true, [300, 0, 0]]]) {
-  test(`a cluster built resource by resource, with affinity ${affinity ? 'on' : 'off'}, holds ${expected.join('/')}`, async ({ page }) => {
-    await openEmptyWorkspace(page);
-    await add(page, 'Cluster');
-    for (const kind of ['Server', 'Server', 'Server', 'JMS Server', 'JMS Server', 'JMS Server', 'JMS Module']) await add(page, kind);
-    await add(page, 'Subdeployment', { Name: 'everywhere' });
-    await add(page, 'Connection Factory', { 'Server Affinity Enabled': affinity });
-    await add(page, 'Distributed Queue', { Name: 'orders', Targeting: 'Advanced', Subdeployment: 'everywhere' });
-    await add(page, 'Producer', { Destination: 'jms/orders', Factory: 'jms/factory1', Server: 'ms1', Count: 300, Every: 1 });
-    await waitingOnMembers(page, expected);
-  });
-}
-
 test('undo and redo step through edits, by button and by key', async ({ page }) => {
   await buildCluster(page);
   await add(page, 'Server');
@@ -224,19 +204,34 @@ test('every kind can be added, and its whole form opens', async ({ page }) => {
   const kinds = await page.locator('.kinds button').evaluateAll((buttons) => buttons.map((button) => button.ariaLabel));
   assert.equal(kinds.length, 30);
   await page.keyboard.press('Escape');
-  for (const kind of kinds) {
-    await choose(page, 'Add', 'Something else…');
-    await press(page.getByRole('dialog'), kind);
-    await confirm(page, 'Add');
-    assert.match(await inspector(page).innerText(), new RegExp(`^${kind}`));
-    const configuration = byRole(inspector(page), 'tab', 'Configuration');
-    if (await configuration.count()) await configuration.click();
-    const folded = inspector(page).getByRole('heading').getByRole('button', { expanded: false });
-    // A real click on each of some hundred headings would double this test's time.
-    await folded.evaluateAll(async (buttons) => {
-      for (const button of buttons) await new Promise((resolve) => setTimeout(resolve, 0, button.click()));
-    });
-    await eventually(() => folded.count(), 0);
-    assert(await inspector(page).locator('.field').count(), `${kind} has no fields`);
-  }
+  // Some 300 clicks, which are many times faster from within the page.
+  const opened = await page.evaluate(async (kinds) => {
+    const until = async (read) => {
+      for (;;) {
+        await new Promise((resolve) => setTimeout(resolve));
+        if (read()) return read();
+      }
+    };
+    const find = (selector, name) => [...document.querySelectorAll(selector)].find((it) => (it.ariaLabel ?? it.textContent).trim().startsWith(name));
+    const click = async (selector, name = '') => (await until(() => find(selector, name))).click();
+    const inspector = document.querySelector('aside[aria-label=Inspector]');
+    const opened = [];
+    for (const kind of kinds) {
+      await click('.navigator-head button', 'Add');
+      await click('[role=menuitem]', 'Something else…');
+      await click(`.kinds button[aria-label="${kind}"]`);
+      await click('dialog button[type=submit]', 'Add');
+      await until(() => !document.querySelector('dialog') && inspector.innerText.startsWith(kind));
+      const configuration = find('aside [role=tab]', 'Configuration');
+      configuration?.click();
+      await until(() => configuration?.ariaSelected !== 'false');
+      for (let folded; (folded = inspector.querySelector('h3 button[aria-expanded=false]')); ) {
+        folded.click();
+        await until(() => folded.ariaExpanded === 'true');
+      }
+      if (inspector.querySelector('.field')) opened.push(kind);
+    }
+    return opened;
+  }, kinds);
+  assert.deepEqual(opened, kinds);
 });

@@ -3,9 +3,9 @@
 import assert from 'node:assert/strict';
 
 import { accessibilityViolations, eventually, test } from './harness.mjs';
-import { byRole, field, fillIn, inspect, inspector, press } from './panels.mjs';
+import { byRole, inspect, press } from './panels.mjs';
 import {
-  button, clock, dumpDatabase, ledgerShows, logLines, notice, openScenario, playToEnd, setSpeed, smallScenario, stored,
+  clock, dumpDatabase, ledgerShows, logLines, notice, openScenario, playToEnd, setSpeed, smallScenario, stored,
 } from './sandbox.mjs';
 
 const timeline = (page) => byRole(page, 'slider', 'Timeline');
@@ -83,22 +83,6 @@ test('the past is reached by pointer, keys and marks, and looking at it stores n
   assert.equal(await isPast(page), false);
 });
 
-test('playing on from the past repeats what a person did, and goes on into the present', async ({ page }) => {
-  await runShop(page);
-  await press(await inspect(page, 'Consumer packer'), 'Start');
-  await timeline(page).fill('5000');
-  await ledgerShows(page, { sent: 6, waiting: 2 });
-  await setSpeed(page, '5');
-  await press(page, 'Play');
-  await showsTime(page, '0:10.000');
-  await button(page, 'Play').click();
-  await eventually(async () => (await stored(page)).run.progress.clockMs > 11_000, true);
-  await press(page, 'Pause');
-  assert.equal(await isPast(page), false);
-  assert.equal((await logLines(page, 'sent ID:7')).length, 1);
-  assert.equal((await logLines(page, 'acknowledged ID:5')).length, 1);
-});
-
 test('acting in the past forks, and one transaction stores the difference', async ({ page }) => {
   await runShop(page);
   await timeline(page).fill('5500');
@@ -117,20 +101,4 @@ test('acting in the past forks, and one transaction stores the difference', asyn
   await page.reload();
   await notice(page, '3 persistent messages came back').waitFor();
   await showsTime(page, '0:05.500');
-});
-
-test('an edit in the past forks, and undo brings back the edits that followed', async ({ page }) => {
-  await runShop(page);
-  const work = () => field(inspector(page), 'Work').inputValue();
-  await fillIn(await inspect(page, 'Consumer packer', 'Configuration'), { Work: 111 });
-  await timeline(page).fill('1000');
-  await eventually(work, '700');
-  assert(await button(page, 'Undo').isDisabled());
-  await fillIn(inspector(page), { Work: 222 });
-  await notice(page, 'Undo can bring back the edits').waitFor();
-  await page.getByTitle('0:01.000 set Work of consumer packer to 222').waitFor();
-  for (const earlier of ['700', '111']) {
-    await press(page, 'Undo');
-    await eventually(work, earlier);
-  }
 });

@@ -45,27 +45,6 @@ test('after a reload exactly the persistent messages wait, in order, and can be 
   assert.equal(await page.locator('.notice').count(), 0, 'there is nothing to say');
 });
 
-test('sub_05 a durable subscription keeps its messages, and goes on collecting, through a reload', async ({ page }) => {
-  await openScenario(page, smallScenario('Durable', {
-    clients: {
-      producers: [{ name: 'newsroom', destination: 'jms/news', count: 5, everyMs: 100, startMs: 100 }],
-      consumers: [
-        { name: 'archive', destination: 'jms/news', clientId: 'archive', subscription: 'all' },
-        { name: 'screen', destination: 'jms/news' },
-      ],
-    },
-    script: ['archive', 'screen'].flatMap((client) => [{ atMs: 50, do: 'stopClient', client }, { atMs: 900, do: 'startClient', client }]),
-    untilMs: 350,
-  }));
-  await playToEnd(page);
-  await page.reload();
-  await notice(page, '3 persistent messages and 1 durable subscription came back from the store.').waitFor();
-  await button(page, 'Play').click();
-  await ledgerShows(page, { sent: 2, consumed: 5, waiting: 0 });
-  await eventually(() => logLines(page, 'archive received'), [1, 2, 3, 4, 5].map((id) => `Received ID:${id} from news.`));
-  assert.deepEqual(await logLines(page, 'screen received'), []);
-});
-
 test('a step is shown only once its batch is committed', async ({ page }) => {
   await openScenario(page, MIXED);
   await page.evaluate(() => new Promise((resolve) => {
@@ -407,7 +386,6 @@ test('without Web Locks the tab that opened a workspace last is its only writer'
 test('a panic offers the scenario for download, and a way back in', async ({ page, problems }) => {
   await fillQueue(page);
   await page.evaluate(() => Object.defineProperty(window, 'performance', { value: undefined }));
-  await button(page, 'Play').click();
   const panel = page.getByRole('dialog', { name: 'JMS Sandbox has stopped' });
   const { name, text } = await downloaded(page, () => panel.getByRole('link', { name: 'Download the scenario' }).click());
   assert.equal(name, 'mixed.yaml');

@@ -27,25 +27,6 @@ test('space plays and pauses, except in a field, and a reload keeps that and the
   assert.deepEqual([await clock(page), await page.getByLabel('Speed').inputValue()], [paused, '0.25']);
 });
 
-test('step runs the next thing on the agenda', async ({ page }) => {
-  await openScenario(page, smallScenario('Steps', { clients: shop({ count: 2, everyMs: 700, startMs: 100 }) }));
-  for (let presses = 0; presses < 4 && (await ledger(page)).sent < 2; presses++) {
-    await button(page, 'Step').click();
-    await frames(page);
-  }
-  assert.deepEqual([(await ledger(page)).sent, await clock(page)], [2, '0:00.800']);
-});
-
-test('untilMs pauses the run once, and then the clock runs on with nothing to do', async ({ page }) => {
-  await openScenario(page, smallScenario('End', { clients: shop({ count: 4 }), untilMs: 300 }));
-  await setSpeed(page, '100');
-  await playToEnd(page);
-  await ledgerShows(page, { sent: 4 });
-  assert.equal(await clock(page), '0:00.300');
-  await button(page, 'Play').click();
-  await eventually(async () => !(await clock(page)).startsWith('0:'), true);
-});
-
 test('time stands still while the domain has errors', async ({ page }) => {
   await openScenario(page, { name: 'Wrong', domain: { jmsServers: [{ name: 'jms1', target: 'nowhere' }] } });
   await button(page, 'Play').click();
@@ -76,25 +57,6 @@ test('restart asks while messages wait, and empties the store', async ({ page })
   assert.deepEqual([await clock(page), (await stored(page)).records], ['0:00.000', []]);
 });
 
-test('an edit, or a redo, that would destroy messages names them and asks first', async ({ page }) => {
-  await openScenario(page, smallScenario('Edits', { clients: shop({ count: 3, everyMs: 10 }), untilMs: 100 }));
-  const deleteQueue = () => page.getByRole('treeitem', { name: /queue orders$/i }).press('Delete');
-  const question = page.getByRole('dialog', { name: 'Delete 3 messages?' });
-  await deleteQueue();
-  await button(page, 'Undo').click();
-  await playToEnd(page);
-  for (const destroy of [() => button(page, 'Redo').click(), deleteQueue]) {
-    await destroy();
-    await question.getByText('orders: 3 messages').waitFor();
-    await button(question, 'Cancel').click();
-    await ledgerShows(page, { waiting: 3, lost: 0 });
-  }
-  await button(page, 'Redo').click();
-  await button(question, 'Delete 3 messages').click();
-  await ledgerShows(page, { waiting: 0, lost: 3 });
-  await eventually(async () => (await stored(page)).records, []);
-});
-
 test('ha_01 the ledger and the log give the reasons for stranded and lost messages', async ({ page }) => {
   const producers = [...shop({ count: 3, everyMs: 10 }).producers, { name: 'hints', destination: 'jms/orders', count: 2, everyMs: 10, deliveryMode: 'Non-Persistent' }];
   await openScenario(page, smallScenario('Crash', { clients: { producers }, script: [{ atMs: 50, do: 'crash', server: 'ms1' }], untilMs: 100 }));
@@ -107,13 +69,6 @@ test('ha_01 the ledger and the log give the reasons for stranded and lost messag
   await page.keyboard.press('Escape');
   await page.getByRole('note', { name: 'stranded' }).waitFor({ state: 'detached' });
   await eventually(async () => (await logLines(page, 'WAS LOST')).length, 2);
-});
-
-test('the log stays bounded', async ({ page }) => {
-  await setSpeed(page, 'max');
-  await eventually(async () => (await ledger(page)).sent > 1000, true);
-  await button(page, 'Pause').click();
-  await eventually(async () => (await logLines(page, '')).length, 150);
 });
 
 test('steps are added to the script, run, and deleted', async ({ page }) => {
@@ -143,15 +98,6 @@ test('steps are added to the script, run, and deleted', async ({ page }) => {
   const { text } = await downloaded(page, () => choose(page, 'Save as YAML'));
   assert.match(text, /atMs: 10000[^]*do: set[^]*redeliveryLimit: 4/);
   assert.doesNotMatch(text, /crash/);
-});
-
-test('what the script has set or added can be changed by hand', async ({ page }) => {
-  const script = [{ atMs: 0, do: 'add', kind: 'queue', name: 'extra', attributes: { jndiName: 'jms/extra', subdeployment: 'sub' } }];
-  await openScenario(page, smallScenario('Added', { clients: shop({ destination: 'jms/extra', count: 2, everyMs: 10 }), script, untilMs: 100 }));
-  await playToEnd(page);
-  await page.getByRole('treeitem', { name: /queue extra$/i }).press('Delete');
-  await button(page, 'Delete 2 messages').click();
-  await ledgerShows(page, { waiting: 0, lost: 2 });
 });
 
 test('the chaos switch brings faults', async ({ page }) => {

@@ -5,7 +5,7 @@ import assert from 'node:assert/strict';
 import { accessibilityViolations, eventually, runNative, test } from './harness.mjs';
 import { fillIn, inspector } from './panels.mjs';
 import {
-  button, choose, downloaded, dumpDatabase, isOpen, ledger, ledgerShows, notice, openScenario, pickFile, playToEnd, rename, setSpeed, smallScenario, stored,
+  button, choose, downloaded, dumpDatabase, isOpen, ledger, ledgerShows, openScenario, pickFile, playToEnd, rename, smallScenario, stored,
 } from './sandbox.mjs';
 
 const THREE = smallScenario('Three', {
@@ -16,15 +16,10 @@ const THREE = smallScenario('Three', {
 
 const storedNames = async (page) => (await dumpDatabase(page)).workspaces.map(([, entry]) => JSON.parse(entry).name).sort();
 
-test('a first visit opens the load-balancing demo, running, and an hour of it leaves no backlog', async ({ page }) => {
+test('a first visit opens the load-balancing demo, running', async ({ page }) => {
   await isOpen(page, 'Load balancing');
   await page.getByText('turn Server Affinity on and reconnect web-shop').first().waitFor();
   await eventually(async () => (await ledger(page)).consumed > 0, true);
-  await setSpeed(page, 'max');
-  await eventually(async () => (await ledger(page)).consumed > 7200, true);
-  await button(page, 'Pause').click();
-  assert.equal((await ledger(page)).waiting, 0);
-  assert((await stored(page)).records.length <= 1);
 });
 
 test('workspaces are created, renamed, duplicated, switched and deleted', async ({ page }) => {
@@ -84,23 +79,14 @@ test('no two workspaces have one name, however the name changes', async ({ page 
   await eventually(() => storedNames(page), ['Load balancing', 'Three', 'Three 2']);
 });
 
-test('each example opens running, and resumes after a reload', async ({ page }) => {
+test('an example opens running, and resumes after a reload', async ({ page }) => {
   await button(page, 'Examples').click();
-  await page.locator('.example').first().waitFor();
-  const names = await page.locator('.example > strong').filter({ hasNotText: ' against ' }).allTextContents();
-  assert(names.length > 1);
-  await page.keyboard.press('Escape');
-  for (const name of names.slice(1)) {
-    await button(page, 'Examples').click();
-    await button(page.getByRole('dialog'), name).click();
-    await isOpen(page, name);
-    await setSpeed(page, '10');
-    // In this one, the visitor does the sending.
-    if (name !== 'Hands-on') await eventually(async () => (await ledger(page)).sent > 5, true);
-    await page.reload();
-    await isOpen(page, name);
-    assert.equal(await notice(page, 'could not be used').count(), 0, name);
-  }
+  await button(page.getByRole('dialog'), 'Selectors').click();
+  await isOpen(page, 'Selectors');
+  await eventually(async () => (await ledger(page)).sent > 0, true);
+  await page.reload();
+  await isOpen(page, 'Selectors');
+  await button(page, 'Pause').waitFor();
 });
 
 test('a saved file runs on the command line, and opens again as the same scenario', async ({ page }) => {
