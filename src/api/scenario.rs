@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use jms_sandbox_core::document::text::decode;
+use jms_sandbox_core::document::write::escape_unprintable;
 use jms_sandbox_core::document::{MAX_FILE_BYTES, too_large};
 use jms_sandbox_core::explain::MAX_JOURNEYS;
-use jms_sandbox_core::scenario::file::escape_unprintable;
 use jms_sandbox_core::scenario::{self, SourceMap};
 use jms_sandbox_core::sim::Outcome;
 

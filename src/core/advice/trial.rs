@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::review::Review;
 use crate::domain::catalog::{client, destination, factory, module};
 use crate::domain::{Attribute, Attributes, Kind, MemberId, Model, Resource, ResourceKey};
-use crate::scenario::{Command, Edit, Origin, Scenario, Step};
+use crate::scenario::{Command, Edit, ImportRecord, Scenario, Step};
 
 /// Lets a trial's clients connect and spread their sends whatever the domain's own factories say.
 const FACTORY: &str = "show-me";
@@ -245,8 +245,8 @@ pub(super) fn plain(user: &Resource, start_ms: u64) -> Attributes {
 }
 
 /// What a trial adds or turns off counts as assumed, so that no export has it, even if the copy is kept.
-fn with_trial_assumed(review: &Review, trial: &Model) -> Option<Rc<Origin>> {
-    let mut origin = Origin::clone(review.scenario.imported.as_ref()?);
+fn with_trial_assumed(review: &Review, trial: &Model) -> Option<Rc<ImportRecord>> {
+    let mut origin = ImportRecord::clone(review.scenario.imported.as_ref()?);
     for Resource { key, attributes } in trial.iter().filter(|resource| !resource.key.kind.is_client()) {
         let real = review.model().get(key).map(|real| &real.attributes);
         let imported =

@@ -6,11 +6,11 @@ use std::rc::Rc;
 use granit_parser::{Event, Marker, Parser, ScalarStyle, ScanError};
 use serde_json::Value;
 
-use crate::domain::catalog::MAX_KEY_CHARS;
-
 /// Also the most that aliases may expand to.
 pub const MAX_FILE_BYTES: usize = 16 << 20;
 pub const MAX_DEPTH: usize = 64;
+/// Of a key in a map, such as the name of a message property.
+pub const MAX_KEY_CHARS: usize = 1000;
 /// What a node weighs beside its text, so that aliases of empty nodes are bounded too.
 const NODE_BYTES: usize = 8;
 
@@ -80,14 +80,14 @@ impl Node {
         if text.len() > MAX_FILE_BYTES {
             return Err(too_large());
         }
-        Self::build(text, Builder { allows_long_keys: true, ..Builder::default() })
+        Self::build(text, TreeBuilder { allows_long_keys: true, ..TreeBuilder::default() })
     }
 
     pub fn parse_any_size(text: &str) -> Result<Self, ReadError> {
-        Self::build(text, Builder::default())
+        Self::build(text, TreeBuilder::default())
     }
 
-    fn build(text: &str, mut builder: Builder) -> Result<Self, ReadError> {
+    fn build(text: &str, mut builder: TreeBuilder) -> Result<Self, ReadError> {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         // Room for the longest key with every character escaped.
         let options = granit_parser::options! { simple_key_max_lookahead: 16 * MAX_KEY_CHARS };
@@ -233,13 +233,13 @@ fn typed_scalar(text: &str) -> Option<Value> {
 
 /// A finished node, with its size and height once aliases are expanded.
 #[derive(Clone)]
-struct Built {
+struct SizedNode {
     node: Node,
     bytes: usize,
     height: usize,
 }
 
-struct Open {
+struct OpenCollection {
     place: Place,
     anchor: usize,
     /// For a map, keys and values in turn.
@@ -250,15 +250,15 @@ struct Open {
 }
 
 #[derive(Default)]
-struct Builder {
-    open: Vec<Open>,
-    anchors: BTreeMap<usize, Built>,
+struct TreeBuilder {
+    open: Vec<OpenCollection>,
+    anchors: BTreeMap<usize, SizedNode>,
     aliased_bytes: usize,
     root: Option<Node>,
     allows_long_keys: bool,
 }
 
-impl Builder {
+impl TreeBuilder {
     fn take(&mut self, event: Event, place: Place) -> Result<(), ReadError> {
         match event {
             Event::Scalar { value: text, style, anchor_id: anchor, tag, .. } => {
@@ -272,16 +272,23 @@ impl Builder {
                     "" | "~" | "null" | "Null" | "NULL" if !is_key => Content::Null,
                     plain => Content::Plain(plain.into()),
                 };
-                self.add(Built { node: Node { place, content }, bytes: NODE_BYTES + text.len(), height: 0 }, anchor)
+                self.add(SizedNode { node: Node { place, content }, bytes: NODE_BYTES + text.len(), height: 0 }, anchor)
             }
             Event::SequenceStart { anchor_id: anchor, .. } | Event::MappingStart { anchor_id: anchor, .. } => {
                 self.check_depth(1, place)?;
                 let is_map = matches!(event, Event::MappingStart { .. });
-                self.open.push(Open { place, anchor, children: Vec::new(), is_map, bytes: NODE_BYTES, height: 1 });
+                self.open.push(OpenCollection {
+                    place,
+                    anchor,
+                    children: Vec::new(),
+                    is_map,
+                    bytes: NODE_BYTES,
+                    height: 1,
+                });
                 Ok(())
             }
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
-                let Some(Open { place, anchor, children, is_map, bytes, height }) = self.open.pop() else {
+                let Some(OpenCollection { place, anchor, children, is_map, bytes, height }) = self.open.pop() else {
                     return Ok(());
                 };
                 let content = if is_map {
@@ -289,7 +296,7 @@ impl Builder {
                 } else {
                     Content::List(children.into())
                 };
-                self.add(Built { node: Node { place, content }, bytes, height }, anchor)
+                self.add(SizedNode { node: Node { place, content }, bytes, height }, anchor)
             }
             Event::Alias { anchor_id: anchor, .. } => {
                 let built = self.anchors.get(&anchor).cloned();
@@ -315,7 +322,7 @@ impl Builder {
         Ok(())
     }
 
-    fn add(&mut self, built: Built, anchor: usize) -> Result<(), ReadError> {
+    fn add(&mut self, built: SizedNode, anchor: usize) -> Result<(), ReadError> {
         if anchor != 0 {
             self.anchors.insert(anchor, built.clone());
         }

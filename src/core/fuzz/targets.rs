@@ -100,7 +100,7 @@ fn import(bytes: &[u8]) {
 
 fn link(fragment: &str) {
     if let Ok(scenario) = link::decode(fragment)
-        && let Ok(again) = link::encode(&scenario, link::Mode::Page)
+        && let Ok(again) = link::encode(&scenario, link::LinkMode::Page)
     {
         assert_eq!(link::decode(&again).map(|again| again.to_json()), Ok(scenario.to_json()));
     }

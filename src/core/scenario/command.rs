@@ -4,8 +4,8 @@
 //! the step form and the following of renames all work from it.
 
 pub mod argument;
+mod argument_type;
 pub mod call;
-mod field;
 #[cfg(test)]
 mod tests;
 
@@ -14,7 +14,7 @@ use std::rc::Rc;
 use serde_json::{Map, Value};
 
 use self::argument::*;
-use self::field::Field;
+use self::argument_type::ArgumentType;
 use crate::document::yaml::excerpt;
 use crate::domain::{Attribute, Attributes, Kind, Operation, ResourceKey, Type};
 use crate::engine::Dialect;
@@ -249,7 +249,7 @@ impl Verb {
         self.typed(given)
     }
 
-    fn field<T: Field>(self, given: &Attributes, argument: &'static Attribute) -> Result<T, ArgumentError> {
+    fn field<T: ArgumentType>(self, given: &Attributes, argument: &'static Attribute) -> Result<T, ArgumentError> {
         T::read(given.get(argument).unwrap_or(&Value::Null)).ok_or(ArgumentError::Missing { verb: self, argument })
     }
 }

@@ -14,7 +14,7 @@ use std::rc::Rc;
 use serde_json::{Map, Value};
 
 pub use self::error::EditError;
-use self::follow::Change;
+use self::follow::NameChange;
 pub(crate) use self::renames::Renames;
 use super::command::argument::default;
 use super::file::MAX_RESOURCES;
@@ -30,13 +30,13 @@ impl Scenario {
             change.update_script(&before, &mut self.script);
             self.expect.iter_mut().for_each(|expect| change.update_expectations(&before, expect));
             // A stand-in is still one under another name.
-            if let Change::Renamed { old, new } = &change
+            if let NameChange::Renamed { old, new } = &change
                 && self.is_stand_in(old)
-                && let Some(origin) = self.imported.as_mut().map(Rc::make_mut)
+                && let Some(record) = self.imported.as_mut().map(Rc::make_mut)
             {
-                let assumed = origin.assumed.clone();
-                origin.assumed.change_name(old, new);
-                change.update_model(&assumed, &mut origin.assumed);
+                let assumed = record.assumed.clone();
+                record.assumed.change_name(old, new);
+                change.update_model(&assumed, &mut record.assumed);
             }
         }
         Ok(())
@@ -49,7 +49,7 @@ impl Model {
         self.edit_noting_changes(edit).map(drop)
     }
 
-    fn edit_noting_changes(&mut self, edit: &Edit) -> Result<Vec<Change>, EditError> {
+    fn edit_noting_changes(&mut self, edit: &Edit) -> Result<Vec<NameChange>, EditError> {
         // Nothing in a model refers to a client, and these edits are refused before they change anything.
         if edit.client().is_some() {
             return self.carry_out(edit);
@@ -65,7 +65,7 @@ impl Model {
     }
 
     /// Leaves references as they are.
-    fn carry_out(&mut self, edit: &Edit) -> Result<Vec<Change>, EditError> {
+    fn carry_out(&mut self, edit: &Edit) -> Result<Vec<NameChange>, EditError> {
         let unnoted = |()| Vec::new();
         match edit {
             Edit::Set { kind, name, module, attributes } => self.set(&self.subject(*kind, name, module)?, attributes),
@@ -115,7 +115,7 @@ impl Model {
         if kind == Kind::Domain { Err(EditError::DomainStays) } else { self.subject(kind, name, module) }
     }
 
-    fn set(&mut self, key: &ResourceKey, attributes: &Map<String, Value>) -> Result<Vec<Change>, EditError> {
+    fn set(&mut self, key: &ResourceKey, attributes: &Map<String, Value>) -> Result<Vec<NameChange>, EditError> {
         let Some(values) = self.attributes_mut(key) else { return Ok(Vec::new()) };
         let before = values.clone();
         let after = assigned(key.kind, before.clone(), attributes)?;
@@ -124,7 +124,7 @@ impl Model {
             let (old, new) = (before.text(attribute)?, after.text(attribute)?);
             // While something else answers to the old name, clients may well mean that.
             (old != new && !self.has_jndi_name(old))
-                .then(|| Change::Rebound { old: old.to_owned(), new: new.trim().to_owned() })
+                .then(|| NameChange::Rebound { old: old.to_owned(), new: new.trim().to_owned() })
         };
         Ok([&module::JNDI_NAME, &module::LOCAL_JNDI_NAME].into_iter().filter_map(rebound).collect())
     }
@@ -158,12 +158,12 @@ impl Model {
         }
     }
 
-    fn remove(&mut self, gone: ResourceKey) -> Vec<Change> {
+    fn remove(&mut self, gone: ResourceKey) -> Vec<NameChange> {
         self.delete(&gone);
-        vec![Change::Removed(gone)]
+        vec![NameChange::Removed(gone)]
     }
 
-    fn rename(&mut self, old: ResourceKey, new: &str) -> Result<Vec<Change>, EditError> {
+    fn rename(&mut self, old: ResourceKey, new: &str) -> Result<Vec<NameChange>, EditError> {
         if *old.name == *new {
             return Ok(Vec::new());
         }
@@ -176,7 +176,7 @@ impl Model {
             self.put(old.clone(), values);
         }
         self.change_name(&old, new);
-        Ok(vec![Change::Renamed { old, new: new.to_owned() }])
+        Ok(vec![NameChange::Renamed { old, new: new.to_owned() }])
     }
 
     fn duplicate(&mut self, original: &ResourceKey, name: &str) -> Result<(), EditError> {
@@ -222,7 +222,7 @@ fn assigned(kind: Kind, mut values: Attributes, attributes: &Map<String, Value>)
         let mut value =
             if written.is_null() { Value::Null } else { attribute.normalize(written).map_err(EditError::Value)? };
         if attribute.ty == Type::Properties {
-            properties::read(&value).map_err(EditError::Value)?;
+            properties::read(&value)?;
             value.as_object_mut().into_iter().for_each(|entries| entries.retain(|_, value| !value.is_null()));
         }
         values.set(attribute, value);

@@ -26,18 +26,18 @@ impl fmt::Display for Unmet {
 
 /// Every part of `expected` that `report` does not bear out.
 pub fn unmet(expected: &Value, report: &Value) -> Vec<Unmet> {
-    let mut comparison = Comparison::default();
-    comparison.compare(expected, report, false);
-    comparison.unmet
+    let mut check = ExpectationCheck::default();
+    check.compare(expected, report, false);
+    check.unmet
 }
 
 #[derive(Default)]
-struct Comparison {
+struct ExpectationCheck {
     path: Vec<String>,
     unmet: Vec<Unmet>,
 }
 
-impl Comparison {
+impl ExpectationCheck {
     fn compare(&mut self, expected: &Value, actual: &Value, in_part: bool) {
         match (expected, actual) {
             (Value::Null, _) => {}
@@ -79,7 +79,7 @@ impl Comparison {
 }
 
 fn matches(expected: &Value, actual: &Value, in_part: bool) -> bool {
-    let mut trial = Comparison::default();
+    let mut trial = ExpectationCheck::default();
     trial.compare(expected, actual, in_part);
     trial.unmet.is_empty()
 }

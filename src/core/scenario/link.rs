@@ -22,7 +22,7 @@ const BASE64: GeneralPurpose =
 const NOISE: [&str; 9] = ["%20", "%0A", "%0D", "%0a", "%0d", " ", "\r", "\n", "\\"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
+pub enum LinkMode {
     Page,
     Embed,
 }
@@ -50,7 +50,7 @@ pub enum LinkError {
     Scenario(String),
 }
 
-impl Mode {
+impl LinkMode {
     pub fn prefix(self) -> &'static str {
         match self {
             Self::Page => "#scenario=",
@@ -65,7 +65,7 @@ impl Mode {
 }
 
 /// With its `#`.
-pub fn encode(scenario: &Scenario, mode: Mode) -> Result<String, LinkError> {
+pub fn encode(scenario: &Scenario, mode: LinkMode) -> Result<String, LinkError> {
     let json = scenario.to_json();
     if json.len() > MAX_SCENARIO_BYTES {
         return Err(LinkError::TooLarge);
@@ -74,7 +74,7 @@ pub fn encode(scenario: &Scenario, mode: Mode) -> Result<String, LinkError> {
     if fragment.len() > MAX_FRAGMENT_CHARS { Err(LinkError::TooLong) } else { Ok(fragment) }
 }
 
-fn pack(bytes: &[u8], mode: Mode) -> String {
+fn pack(bytes: &[u8], mode: LinkMode) -> String {
     let data = BASE64.encode(miniz_oxide::deflate::compress_to_vec_zlib(bytes, DEFLATE_LEVEL));
     format!("{}{FORMAT}.{data}", mode.prefix())
 }
@@ -119,23 +119,25 @@ mod tests {
     const FORMAT_1: &str = include_str!("../../../tests/fixtures/link-v1.txt");
 
     fn link() -> String {
-        encode(&EXAMPLES[0].scenario(), Mode::Page).unwrap()
+        encode(&EXAMPLES[0].scenario(), LinkMode::Page).unwrap()
     }
 
     #[test]
     fn a_link_of_format_1_still_opens() {
         let expected = Scenario::parse(include_str!("../../../tests/fixtures/scenario-v1.yaml")).unwrap();
-        assert_eq!((Mode::of(FORMAT_1), decode(FORMAT_1)), (Some(Mode::Page), Ok(expected)));
+        assert_eq!((LinkMode::of(FORMAT_1), decode(FORMAT_1)), (Some(LinkMode::Page), Ok(expected)));
     }
 
     #[test]
     fn every_example_travels_whole_in_either_mode() {
-        for (example, mode) in EXAMPLES.iter().flat_map(|example| [(example, Mode::Page), (example, Mode::Embed)]) {
+        for (example, mode) in
+            EXAMPLES.iter().flat_map(|example| [(example, LinkMode::Page), (example, LinkMode::Embed)])
+        {
             let fragment = encode(&example.scenario(), mode).unwrap();
-            assert_eq!((Mode::of(&fragment), decode(&fragment)), (Some(mode), Ok(example.scenario())));
+            assert_eq!((LinkMode::of(&fragment), decode(&fragment)), (Some(mode), Ok(example.scenario())));
             assert!(fragment.len() < 1500, "{}: {}", example.key, fragment.len());
         }
-        assert_eq!(Mode::of("#scenarios"), None);
+        assert_eq!(LinkMode::of("#scenarios"), None);
     }
 
     #[test]
@@ -151,7 +153,7 @@ mod tests {
     #[test]
     fn a_link_cut_anywhere_says_so() {
         let link = link();
-        for end in Mode::Page.prefix().len()..link.len() {
+        for end in LinkMode::Page.prefix().len()..link.len() {
             for ellipsis in ["", "...", "%E2%80%A6"].iter().take(if end > 12 { 3 } else { 1 }) {
                 assert_eq!(decode(&format!("{}{ellipsis}", &link[..end])), Err(LinkError::CutOff), "{end}");
             }
@@ -161,7 +163,7 @@ mod tests {
     #[test]
     fn a_changed_character_never_gives_another_scenario() {
         let link = link();
-        for at in Mode::Page.prefix().len()..link.len() {
+        for at in LinkMode::Page.prefix().len()..link.len() {
             for letter in ["A", "é", "%"] {
                 let read = decode(&format!("{}{letter}{}", &link[..at], &link[at + 1..]));
                 assert!(matches!(read, Err(LinkError::Damaged | LinkError::CutOff)) || read == decode(&link), "{at}");
@@ -172,7 +174,7 @@ mod tests {
     #[test]
     fn a_newer_link_or_scenario_says_so() {
         assert_eq!(decode("#scenario=2.anything"), Err(LinkError::Newer(2)));
-        let refusal = decode(&pack(br#"{"format":99}"#, Mode::Page)).unwrap_err().to_string();
+        let refusal = decode(&pack(br#"{"format":99}"#, LinkMode::Page)).unwrap_err().to_string();
         assert!(refusal.contains("newer JMS Sandbox"), "{refusal}");
     }
 
@@ -181,14 +183,14 @@ mod tests {
         let described = |description: String| Scenario { description, ..Scenario::default() };
         let room = MAX_SCENARIO_BYTES - described("a".into()).to_json().len() + 1;
         let largest = described("a".repeat(room));
-        assert!(decode(&encode(&largest, Mode::Page).unwrap()) == Ok(largest));
+        assert!(decode(&encode(&largest, LinkMode::Page).unwrap()) == Ok(largest));
         let larger = described("a".repeat(room + 1));
-        assert_eq!(encode(&larger, Mode::Page), Err(LinkError::TooLarge));
-        assert_eq!(decode(&pack(larger.to_json().as_bytes(), Mode::Page)), Err(LinkError::TooLarge));
+        assert_eq!(encode(&larger, LinkMode::Page), Err(LinkError::TooLarge));
+        assert_eq!(decode(&pack(larger.to_json().as_bytes(), LinkMode::Page)), Err(LinkError::TooLarge));
 
         let noise =
             described((1..9000_u64).map(|n| n.pow(4).wrapping_mul(0x9e37_79b9_7f4a_7c15).to_string()).collect());
-        assert_eq!(encode(&noise, Mode::Page), Err(LinkError::TooLong));
-        assert_eq!(decode(&pack(noise.to_json().as_bytes(), Mode::Page)), Err(LinkError::TooLong));
+        assert_eq!(encode(&noise, LinkMode::Page), Err(LinkError::TooLong));
+        assert_eq!(decode(&pack(noise.to_json().as_bytes(), LinkMode::Page)), Err(LinkError::TooLong));
     }
 }

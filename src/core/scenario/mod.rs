@@ -5,8 +5,8 @@ pub(crate) mod edit;
 mod examples;
 pub mod expect;
 pub mod file;
+mod import_record;
 pub mod link;
-mod origin;
 pub mod properties;
 #[cfg(test)]
 mod reference;
@@ -17,7 +17,7 @@ pub use edit::EditError;
 pub(crate) use examples::EXAMPLES;
 pub use examples::Example;
 pub use file::SourceMap;
-pub use origin::Origin;
+pub use import_record::ImportRecord;
 
 use crate::domain::Model;
 use crate::engine::Dialect;
@@ -38,7 +38,7 @@ pub struct Scenario {
     /// Any part of the report.
     pub expect: Option<serde_json::Value>,
     /// Set for a domain that came from WebLogic's files.
-    pub imported: Option<std::rc::Rc<Origin>>,
+    pub imported: Option<std::rc::Rc<ImportRecord>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

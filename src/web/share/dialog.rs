@@ -9,7 +9,7 @@ use crate::files;
 use crate::sandbox::use_sandbox;
 use crate::widgets::{Button, Dialog, Glyph, IconButton, Note, Tone, counted, grouped, seconds, use_id};
 use jms_sandbox_core::scenario::command::call::METHOD;
-use jms_sandbox_core::scenario::link::{self, Hosts, Mode};
+use jms_sandbox_core::scenario::link::{self, Hosts, LinkMode};
 use jms_sandbox_core::scenario::{Scenario, Step};
 use jms_sandbox_core::sim::MOST_STEPS_BY_HAND;
 use jms_sandbox_web::workspace::workspace_name;
@@ -83,7 +83,7 @@ fn option(state: &UseStateHandle<bool>, label: String, mut things: impl Iterator
 
 fn addresses(scenario: Scenario) -> Html {
     let address = |mode| link::encode(&scenario, mode).map(|fragment| site() + &fragment);
-    match address(Mode::Page).and_then(|page| Ok((page, address(Mode::Embed)?))) {
+    match address(LinkMode::Page).and_then(|page| Ok((page, address(LinkMode::Embed)?))) {
         Ok((page, embed)) => html! {
             <>
                 <Copyable label="Link" action="Copy the link" text={page.clone()} />

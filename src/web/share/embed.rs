@@ -11,7 +11,7 @@ use crate::selection::SelectionProvider;
 use crate::stage::Stage;
 use crate::widgets::{Glyph, Icon};
 use jms_sandbox_core::scenario::Scenario;
-use jms_sandbox_core::scenario::link::Mode;
+use jms_sandbox_core::scenario::link::LinkMode;
 use jms_sandbox_web::workspace::workspace_name;
 
 #[derive(PartialEq, Properties)]
@@ -57,7 +57,7 @@ fn Frame(EmbedProps { scenario }: &EmbedProps) -> Html {
                 >
                     <Clock />
                 </PlayControls>
-                <a href={site() + &fragment().replacen(Mode::Embed.prefix(), Mode::Page.prefix(), 1)} target="_blank">{"Open in JMS Sandbox"}</a>
+                <a href={site() + &fragment().replacen(LinkMode::Embed.prefix(), LinkMode::Page.prefix(), 1)} target="_blank">{"Open in JMS Sandbox"}</a>
             </div>
         </main>
     }

@@ -16,7 +16,7 @@ use super::app::App;
 use super::sandbox::use_controls;
 use super::widgets::{Button, Dialog, Look, Note, Tone};
 use embed::Embed;
-use jms_sandbox_core::scenario::link::{self, LinkError, Mode};
+use jms_sandbox_core::scenario::link::{self, LinkError, LinkMode};
 
 const REFUSED: &str = "This link cannot be opened";
 
@@ -37,19 +37,19 @@ fn on_new_fragment(hear: impl Fn() + 'static) -> EventListener {
 /// The root of the page: the address decides what it is.
 #[component]
 pub(crate) fn Entrance() -> Html {
-    let link = Mode::of(&fragment()).map(|mode| (mode, link::decode(&fragment()).map(Rc::new)));
+    let link = LinkMode::of(&fragment()).map(|mode| (mode, link::decode(&fragment()).map(Rc::new)));
     // The full page has `LinkWatcher`. The others have nothing to lose by starting again.
-    let is_full_page = matches!(link, None | Some((Mode::Page, Ok(_))));
+    let is_full_page = matches!(link, None | Some((LinkMode::Page, Ok(_))));
     use_memo((), |()| (!is_full_page).then(|| on_new_fragment(|| drop(window().location().reload()))));
     match link {
         None => html! { <App /> },
-        Some((Mode::Page, Ok(visit))) => html! { <App {visit} /> },
-        Some((Mode::Embed, Ok(scenario))) => html! { <Embed {scenario} /> },
+        Some((LinkMode::Page, Ok(visit))) => html! { <App {visit} /> },
+        Some((LinkMode::Embed, Ok(scenario))) => html! { <Embed {scenario} /> },
         Some((mode, Err(error))) => html! {
             <main class="refused-link stack">
                 <h1>{REFUSED}</h1>
                 <Note tone={Tone::Danger}>{error.to_string()}</Note>
-                <p><a class="button primary" href={site()} target={(mode == Mode::Embed).then_some("_blank")}>{"Open JMS Sandbox"}</a></p>
+                <p><a class="button primary" href={site()} target={(mode == LinkMode::Embed).then_some("_blank")}>{"Open JMS Sandbox"}</a></p>
             </main>
         },
     }
@@ -59,7 +59,7 @@ pub(crate) fn Entrance() -> Html {
 #[component]
 pub(crate) fn LinkWatcher() -> Html {
     let (sandbox, refusal) = (use_controls(), use_state_eq(|| None::<LinkError>));
-    let shows_link = use_mut_ref(|| Mode::of(&fragment()).is_some());
+    let shows_link = use_mut_ref(|| LinkMode::of(&fragment()).is_some());
     use_effect_with(sandbox.is_visiting(), {
         let shows_link = shows_link.clone();
         move |is_visiting| {
@@ -70,7 +70,7 @@ pub(crate) fn LinkWatcher() -> Html {
     });
     let refuse = refusal.setter();
     use_memo((), |()| {
-        on_new_fragment(move || match Mode::of(&fragment()).map(|_| link::decode(&fragment())) {
+        on_new_fragment(move || match LinkMode::of(&fragment()).map(|_| link::decode(&fragment())) {
             Some(Ok(scenario)) => {
                 shows_link.replace(true);
                 refuse.set(None);

@@ -162,7 +162,7 @@ fn value_of(attribute: &Attribute, rows: &[EntryRow]) -> Result<Value, String> {
     }
     let value = attribute.normalize(&entries.into())?;
     if attribute.ty == Type::Properties {
-        properties::read(&value)?;
+        properties::read(&value).map_err(|error| error.to_string())?;
     }
     Ok(value)
 }

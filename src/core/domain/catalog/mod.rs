@@ -14,5 +14,3 @@ pub const LONG: i64 = i64::MAX;
 /// The longest span of simulated time, about 31 years. Sums of a few stay exact in a JavaScript number.
 pub const MAX_TIME_MS: i64 = 1_000_000_000_000;
 pub const MAX_BODY_BYTES: i64 = 10_000_000;
-/// Of a key in a map, such as the name of a message property.
-pub const MAX_KEY_CHARS: usize = 1000;

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::names::MAX_NAME_CHARS;
 use crate::domain::Kind;
 use crate::scenario::file::MAX_RESOURCES;
+use crate::scenario::properties::PropertyError;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum EditError {
@@ -42,4 +43,6 @@ pub enum EditError {
     /// A value that does not suit its attribute, in the catalog's words.
     #[error("{0}")]
     Value(String),
+    #[error(transparent)]
+    Property(#[from] PropertyError),
 }

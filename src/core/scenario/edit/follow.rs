@@ -10,13 +10,13 @@ use crate::scenario::command::argument::{
 use crate::scenario::{Command, Step};
 
 /// What an edit did to a name. Each method takes the model as it was before.
-pub(super) enum Change {
+pub(super) enum NameChange {
     Renamed { old: ResourceKey, new: String },
     Removed(ResourceKey),
     Rebound { old: String, new: String },
 }
 
-impl Change {
+impl NameChange {
     pub fn update_model(&self, before: &Model, model: &mut Model) {
         let mut updates = Vec::new();
         for resource in model.iter() {

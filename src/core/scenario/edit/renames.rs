@@ -1,12 +1,12 @@
 //! The renames that lead from one model to another, to be made in a third, or in commands that use the old names.
 
-use super::follow::Change;
+use super::follow::NameChange;
 use crate::domain::Model;
 use crate::scenario::Command;
 
 /// Each with the model as it was before.
 #[derive(Default)]
-pub(crate) struct Renames(Vec<(Model, Change)>);
+pub(crate) struct Renames(Vec<(Model, NameChange)>);
 
 impl Model {
     /// Makes here the renames that lead from `before` to `after`, but for those whose new name is taken.

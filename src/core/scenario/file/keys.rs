@@ -1,6 +1,6 @@
 //! Matches the keys of a map with the known ones, and says what a stray one may have meant.
 
-use super::{Holder, TOP_LEVEL};
+use super::{ListOwner, TOP_LEVEL};
 use crate::document::yaml::{Entry, Node, ReadError, excerpt};
 use crate::domain::{Kind, nearest};
 
@@ -35,11 +35,11 @@ fn unknown_key(entry: &Entry, what: &str, known: &[&'static str]) -> ReadError {
 
 fn hint(key: &str) -> Option<String> {
     let listed = Kind::ALL.iter().find(|kind| kind.list_key().eq_ignore_ascii_case(key));
-    if let Some((kind, holder)) = listed.and_then(|&kind| Some((kind, Holder::of(kind)?))) {
-        let home = match holder {
-            Holder::Domain => "under domain",
-            Holder::Module => "in a module",
-            Holder::Clients => "under clients",
+    if let Some((kind, owner)) = listed.and_then(|&kind| Some((kind, ListOwner::of(kind)?))) {
+        let home = match owner {
+            ListOwner::Domain => "under domain",
+            ListOwner::Module => "in a module",
+            ListOwner::Clients => "under clients",
         };
         return Some(format!("{} are listed {home}", kind.list_key()));
     }

@@ -13,7 +13,6 @@ pub use gap::{Gap, GapKind};
 pub use keys::known_entries;
 pub use recognize::FileKind;
 pub use source_map::SourceMap;
-pub use write::escape_unprintable;
 
 use crate::domain::Kind;
 
@@ -40,13 +39,13 @@ pub const TOP_LEVEL: &[&str] = &[
 
 /// The parts of a file that list resources.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Holder {
+enum ListOwner {
     Domain,
     Module,
     Clients,
 }
 
-impl Holder {
+impl ListOwner {
     fn of(kind: Kind) -> Option<Self> {
         match kind {
             Kind::Domain => None,

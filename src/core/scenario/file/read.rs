@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::keys::known_entries;
-use super::{FORMAT, FileKind, Gap, Holder, MAX_RESOURCES, MAX_STEPS, SourceMap, TOP_LEVEL};
+use super::{FORMAT, FileKind, Gap, ListOwner, MAX_RESOURCES, MAX_STEPS, SourceMap, TOP_LEVEL};
 use crate::document::yaml::{Content, Node, ReadError, excerpt};
 use crate::domain::catalog::MAX_TIME_MS;
 use crate::domain::{Attribute, Attributes, Kind, Model, ResourceKey, Type, nearest};
 use crate::engine::Dialect;
 use crate::scenario::command::argument::{ATTRIBUTES, KIND};
-use crate::scenario::{ArgumentError, Command, Origin, Scenario, Step, Verb, properties};
+use crate::scenario::{ArgumentError, Command, ImportRecord, Scenario, Step, Verb, properties};
 
 impl Scenario {
     pub fn parse(text: &str) -> Result<Self, ReadError> {
@@ -35,7 +35,7 @@ impl Scenario {
         // First, because a newer format may have keys that this version does not know.
         root.get("format").map_or(Ok(()), |node| check_format(node, FORMAT))?;
         let mut scenario = Self::default();
-        let mut resources = Resources::default();
+        let mut resources = ModelReader::default();
         for (key, node) in known_entries(&root, "a scenario", TOP_LEVEL)? {
             match key {
                 _ if node.is_null() => {}
@@ -47,7 +47,7 @@ impl Scenario {
                 "clients" => resources.clients(node)?,
                 "script" => scenario.script = script(node)?,
                 "untilMs" => scenario.until_ms = Some(time_ms(node, key)?),
-                "imported" => scenario.imported = Some(origin(node)?.into()),
+                "imported" => scenario.imported = Some(import_record(node)?.into()),
                 "expect" => scenario.expect = Some(node.entries(key).and_then(|_| node.typed())?),
                 _ => {}
             }
@@ -57,22 +57,22 @@ impl Scenario {
     }
 }
 
-fn origin(node: &Node) -> Result<Origin, ReadError> {
-    let mut origin = Origin::default();
+fn import_record(node: &Node) -> Result<ImportRecord, ReadError> {
+    let mut record = ImportRecord::default();
     for (key, node) in known_entries(node, "imported", &["declared", "assumed", "gaps", "hosts"])? {
         if key == "gaps" {
-            origin.gaps = node.items(key)?.iter().map(Gap::read).collect::<Result<_, _>>()?;
+            record.gaps = node.items(key)?.iter().map(Gap::read).collect::<Result<_, _>>()?;
             continue;
         } else if key == "hosts" {
             let hosts = node.items(key)?.iter().map(|host| text_of(host, key).map(str::to_owned));
-            origin.hosts = hosts.collect::<Result<_, _>>()?;
+            record.hosts = hosts.collect::<Result<_, _>>()?;
             continue;
         }
-        let mut resources = Resources::default();
+        let mut resources = ModelReader::default();
         resources.resource(ResourceKey::domain(), node)?;
-        *(if key == "declared" { &mut origin.declared } else { &mut origin.assumed }) = resources.model;
+        *(if key == "declared" { &mut record.declared } else { &mut record.assumed }) = resources.model;
     }
-    Ok(origin)
+    Ok(record)
 }
 
 pub fn check_format(node: &Node, newest: u64) -> Result<(), ReadError> {
@@ -134,7 +134,7 @@ fn message_properties(node: &Node) -> Result<Value, ReadError> {
     entries
         .map(|entry| {
             let value = property_value(&entry.value)?;
-            properties::read_one(&entry.key, &value).map_err(|message| entry.place.error(message))?;
+            properties::read_one(&entry.key, &value).map_err(|error| entry.place.error(error.to_string()))?;
             Ok((&*entry.key, value))
         })
         .collect()
@@ -150,20 +150,20 @@ fn property_value(node: &Node) -> Result<Value, ReadError> {
 }
 
 #[derive(Default)]
-struct Resources {
+struct ModelReader {
     model: Model,
     nodes: BTreeMap<ResourceKey, Node>,
 }
 
-impl Resources {
+impl ModelReader {
     fn clients(&mut self, node: &Node) -> Result<(), ReadError> {
-        let known: Vec<_> = Holder::Clients.kinds().map(Kind::list_key).collect();
-        self.lists(Holder::Clients, None, &known_entries(node, "clients", &known)?)
+        let known: Vec<_> = ListOwner::Clients.kinds().map(Kind::list_key).collect();
+        self.lists(ListOwner::Clients, None, &known_entries(node, "clients", &known)?)
     }
 
-    fn lists(&mut self, holder: Holder, module: Option<&str>, entries: &[(&str, &Node)]) -> Result<(), ReadError> {
+    fn lists(&mut self, owner: ListOwner, module: Option<&str>, entries: &[(&str, &Node)]) -> Result<(), ReadError> {
         for &(key, list) in entries {
-            let Some(kind) = holder.kinds().find(|kind| kind.list_key() == key) else { continue };
+            let Some(kind) = owner.kinds().find(|kind| kind.list_key() == key) else { continue };
             for node in list.items(key)? {
                 let key = ResourceKey { kind, module: module.map(Into::into), name: name_of(kind, node)?.into() };
                 self.resource(key, node)?;
@@ -182,18 +182,18 @@ impl Resources {
                 .place
                 .error(format!("there are more resources and clients than the limit of {MAX_RESOURCES}")));
         }
-        let holder = Holder::within(key.kind);
-        let known = known_keys(key.kind, holder);
+        let owner = ListOwner::within(key.kind);
+        let known = known_keys(key.kind, owner);
         let entries = known_entries(node, &key.to_string(), &known)?;
         self.model.put(key.clone(), attributes(key.kind.attributes(), &entries)?);
         let module = (key.kind == Kind::Module).then_some(&*key.name);
-        holder.map_or(Ok(()), |holder| self.lists(holder, module, &entries))
+        owner.map_or(Ok(()), |owner| self.lists(owner, module, &entries))
     }
 }
 
-fn known_keys(kind: Kind, holder: Option<Holder>) -> Vec<&'static str> {
+fn known_keys(kind: Kind, owner: Option<ListOwner>) -> Vec<&'static str> {
     let name = (kind != Kind::Domain).then_some("name");
-    let lists = holder.into_iter().flat_map(Holder::kinds).map(Kind::list_key);
+    let lists = owner.into_iter().flat_map(ListOwner::kinds).map(Kind::list_key);
     name.into_iter().chain(kind.attributes().map(|attribute| attribute.name)).chain(lists).collect()
 }
 
@@ -203,7 +203,7 @@ fn name_of(kind: Kind, node: &Node) -> Result<&str, ReadError> {
     match name {
         Some(name) if !name.is_empty() => Ok(name),
         // A mistyped key is the likelier cause, so it is named first.
-        _ => known_entries(node, &what, &known_keys(kind, Holder::within(kind)))
+        _ => known_entries(node, &what, &known_keys(kind, ListOwner::within(kind)))
             .and_then(|_| Err(node.place.error(format!("{what} needs a name")))),
     }
 }

@@ -1,7 +1,7 @@
 //! What kind of file a text seems to be. A file of the wrong kind may hold a password, so a refusal names its kind and
 //! never quotes it.
 
-use super::{Holder, TOP_LEVEL};
+use super::{ListOwner, TOP_LEVEL};
 use crate::document::yaml::{Content, Entry, Node, Place, ReadError};
 use crate::domain::Kind;
 
@@ -186,7 +186,7 @@ impl FileKind {
 
 /// A key of a scenario, even if mistyped or misplaced.
 fn fits_scenario(entry: &Entry) -> bool {
-    let lists = Kind::ALL.iter().filter(|&&kind| Holder::of(kind).is_some()).map(|kind| kind.list_key());
+    let lists = Kind::ALL.iter().filter(|&&kind| ListOwner::of(kind).is_some()).map(|kind| kind.list_key());
     TOP_LEVEL.iter().copied().chain(lists).any(|key| is_near(entry, key))
 }
 

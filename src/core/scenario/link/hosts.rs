@@ -5,11 +5,11 @@
 use serde_json::Value;
 
 use super::LinkError;
+use crate::document::write::to_json;
 use crate::domain::catalog::environment::SYSTEM_PROPERTIES;
 use crate::domain::catalog::foreign::JNDI_PROPERTIES;
 use crate::domain::{DEFAULT_FACTORY, Kind, Resource, is_placeholder};
 use crate::scenario::Scenario;
-use crate::scenario::file::escape_unprintable;
 use crate::sort::OrderBy;
 
 /// With a number. It is valid wherever a name is: in a URL, a selector or a Java variable.
@@ -71,7 +71,7 @@ impl Hosts {
         let mut stored = scenario.to_value();
         drop_properties(&mut stored, &mut Vec::new());
         replace_all("", &mut stored, &self.replacements(scenario));
-        let hidden = Scenario::parse_stored(&escape_unprintable(&stored.to_string()));
+        let hidden = Scenario::parse_stored(&to_json(&stored));
         hidden.map_err(|error| LinkError::Scenario(error.message))
     }
 
@@ -315,6 +315,7 @@ imported:
     }
 
     #[test]
+    #[ignore = "needs the outside data"]
     fn published_domains_lose_their_hosts_and_run_the_same() {
         for case in real_files::cases() {
             let mut import = real_files::read(&case);

@@ -1,6 +1,6 @@
 //! Makes an imported domain move: stand-ins for what its files need and do not declare, and sample traffic.
 //!
-//! What the files get wrong stays wrong, for its owner to see. `Origin` records what was added, so export leaves it out.
+//! What the files get wrong stays wrong, for its owner to see. `ImportRecord` says what was added, so export omits it.
 
 mod environment;
 mod partial;

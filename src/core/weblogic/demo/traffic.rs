@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::{Demo, with};
 use crate::domain::catalog::{client, module};
 use crate::domain::{Address, Attributes, Bound, Kind, Resource, ResourceKey, ScopeId, Topology};
-use crate::scenario::Origin;
+use crate::scenario::ImportRecord;
 use crate::sort::OrderBy;
 
 /// More would only crowd the stage.
@@ -84,8 +84,9 @@ impl Demo {
         let sends = shared.clone().with(&client::SERVER, &*scope.name).with(&client::COUNT, SENDS);
         let producer =
             sends.with(&client::EVERY, EVERY_MS).with(&client::START, (index + 1) * EVERY_MS / MOST_SAMPLES as u64);
-        self.add_named(Kind::Producer, None, &format!("{}to-{short}", Origin::SAMPLE_PREFIX), producer);
-        let (name, works) = (format!("{}from-{short}", Origin::SAMPLE_PREFIX), shared.with(&client::WORK, WORK_MS));
+        self.add_named(Kind::Producer, None, &format!("{}to-{short}", ImportRecord::SAMPLE_PREFIX), producer);
+        let (name, works) =
+            (format!("{}from-{short}", ImportRecord::SAMPLE_PREFIX), shared.with(&client::WORK, WORK_MS));
         if matches!(address, Address::Member(_)) {
             self.add_named(Kind::Consumer, None, &name, works.with(&client::SERVER, &*scope.name));
         } else {

@@ -4,12 +4,10 @@ use serde_json::{Value, json};
 
 use super::baseline::{Domains, template_for};
 use super::beans::{BeanAction, BeanEdit, BeanSetting};
+use crate::document::write::{YamlStyle, to_yaml};
 use crate::domain::catalog::weblogic::wdt_name;
 use crate::domain::catalog::{destination, environment as env};
 use crate::domain::{Attribute, Kind, Resource, Type};
-
-/// YAML looks at most 1,024 characters ahead for the colon of a key, unless a `?` announces the key.
-const LONGEST_PLAIN_KEY: usize = 1000;
 
 pub(super) fn write(domains: &Domains) -> String {
     let (mut topology, mut resources) = (json!({}), json!({}));
@@ -31,14 +29,14 @@ pub(super) fn write(domains: &Domains) -> String {
     }
     .to_owned();
     text += &super::wlst::cautions_as_comments(domains);
-    let has_topology = topology != json!({});
+    let (mut model, has_topology) = (json!({}), topology != json!({}));
     if has_topology {
-        entry(&mut text, 0, "topology", &topology);
+        model["topology"] = topology;
     }
     if !has_topology || resources != json!({}) {
-        entry(&mut text, 0, "resources", &resources);
+        model["resources"] = resources;
     }
-    text
+    text + &to_yaml(&model, YamlStyle::Roomy)
 }
 
 fn body<'a>(section: &'a mut Value, edit: &BeanEdit) -> &'a mut Value {
@@ -89,46 +87,4 @@ fn list(setting: &BeanSetting, new: Option<&Value>) -> Value {
     let items: Vec<_> = deletions.chain(new.iter().map(|&name| name.to_owned())).collect();
     // One text with commas is the usual form, which only names without one allow.
     if items.iter().any(|name| name.contains(',')) { items.into() } else { items.join(",").into() }
-}
-
-fn entry(text: &mut String, depth: usize, key: &str, value: &Value) {
-    let (indent, key) = ("    ".repeat(depth), quoted(key));
-    *text +=
-        &if key.len() > LONGEST_PLAIN_KEY { format!("{indent}? {key}\n{indent}:") } else { format!("{indent}{key}:") };
-    match value {
-        Value::Object(entries) if !entries.is_empty() => {
-            text.push('\n');
-            entries.iter().for_each(|(key, value)| entry(text, depth + 1, key, value));
-        }
-        _ => *text += &format!(" {}\n", inline(value)),
-    }
-}
-
-fn inline(value: &Value) -> String {
-    match value {
-        Value::String(text) => quoted(text),
-        Value::Array(items) => format!("[{}]", items.iter().map(inline).collect::<Vec<_>>().join(", ")),
-        _ => value.to_string(),
-    }
-}
-
-fn quoted(text: &str) -> String {
-    const KEYWORDS: &[&str] = &["y", "n", "yes", "no", "on", "off", "true", "false", "null"];
-    let is_unprintable = |letter: char| {
-        letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
-    };
-    if text.starts_with(|letter: char| letter.is_ascii_alphabetic())
-        && text.chars().all(|letter| letter.is_ascii_alphanumeric() || matches!(letter, '-' | '_' | '.' | '/'))
-        && !KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(text))
-    {
-        text.to_owned()
-    } else if text.contains(is_unprintable) {
-        let is_special = |letter: char| is_unprintable(letter) || matches!(letter, '"' | '\\' | '!' | '#');
-        let escaped = text
-            .chars()
-            .map(|letter| if is_special(letter) { format!("\\u{:04x}", u32::from(letter)) } else { letter.into() });
-        format!("\"{}\"", escaped.collect::<String>())
-    } else {
-        format!("'{}'", text.replace('\'', "''"))
-    }
 }

@@ -14,7 +14,7 @@ use super::input::base_name;
 use super::{FileLocation, ImportNote, ImportNoteKind, Input, InputError};
 use crate::domain::{Attributes, Finding, Kind, Model, ResourceKey};
 use crate::scenario::file::{FileKind, Gap, GapKind};
-use crate::scenario::{Origin, Scenario, SourceMap};
+use crate::scenario::{ImportRecord, Scenario, SourceMap};
 pub(super) use reader::{FileForm, Reader};
 use recognized::{ParsedFile, RecognizedFiles, wrong_kind};
 
@@ -82,10 +82,10 @@ impl Import {
     }
 
     /// A scenario is passed on, so it names files without their folders.
-    pub(in crate::weblogic) fn origin(&self, assumed: Model) -> Origin {
+    pub(in crate::weblogic) fn origin(&self, assumed: Model) -> ImportRecord {
         let short = |gap: &Gap| Gap { file: gap.file.as_deref().map(|path| base_name(path).to_owned()), ..gap.clone() };
         let gaps = self.gaps.iter().map(short).collect();
-        Origin { declared: self.scenario.model.clone(), assumed, gaps, hosts: self.hosts.clone() }
+        ImportRecord { declared: self.scenario.model.clone(), assumed, gaps, hosts: self.hosts.clone() }
     }
 }
 

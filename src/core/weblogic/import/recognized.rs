@@ -4,6 +4,7 @@ use super::wdt;
 use super::xml::{self, XmlRoot};
 use crate::document::ReadError;
 use crate::document::text::{Decoders, Encoding};
+use crate::document::xml::first_tag;
 use crate::document::yaml::{Node, Place};
 use crate::scenario::file::FileKind;
 use crate::sort::OrderBy;
@@ -70,7 +71,7 @@ impl RecognizedFiles {
         } else if text.trim().is_empty() {
             return Err(Place::START.error("the file is empty"));
         } else if has_extension(&file.path, &["xml"]) || text.trim_start().starts_with('<') {
-            let element = xml::first_element(&text).unwrap_or_default();
+            let element = first_tag(&text).unwrap_or_default();
             let root = XmlRoot::of(&element).filter(|root| file.is_named || !root.is_part());
             match root {
                 Some(part @ (XmlRoot::Domain | XmlRoot::PartOfDomain)) => {

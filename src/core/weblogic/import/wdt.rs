@@ -11,12 +11,13 @@ pub(super) const SECTIONS: &[&str] = &["topology", "resources", "domainInfo", "a
 
 /// YAML would take the unquoted deletions `!Name:` and `Target: !name` for tags.
 pub(super) fn parse(text: &str) -> Result<Node, ReadError> {
+    let introduces_value = |start: &str| start.ends_with(':') || start.trim_start_matches([' ', '-']).is_empty();
     let quote = |line: &str| {
         let (code, at) = (line.split(" #").next()?.trim_end(), line.find('!')?);
         let (before, marked) = (code.get(..at)?, code.get(at..)?);
         let name = match before.trim_end() {
             "" => marked.trim_end_matches("{}").trim_end().strip_suffix(':')?.trim_end(),
-            key if key.ends_with([':', '-']) && key.len() < before.len() && !key.contains(['\'', '"', '#']) => marked,
+            key if introduces_value(key) && key.len() < before.len() && !key.contains(['\'', '"', '#']) => marked,
             _ => return None,
         };
         let quoted = format!("{before}'{}'{}", name.replace('\'', "''"), &line[at + name.len()..]);

@@ -88,7 +88,7 @@ fn a_model_takes_out_the_list_items_that_are_gone() {
     edit(&mut scenario, Verb::Remove, "messagingBridge", "to-warehouse", json!({}));
     assert_eq!(
         model(&scenario),
-        "resources: MessagingBridge: '!to-warehouse': {} JMSServer: jms2: Target: '!east2,east1' \
+        "resources: MessagingBridge: \"!to-warehouse\": {} JMSServer: jms2: Target: '!east2,east1' \
          JMSSystemResource: Orders: SubDeployment: both: Target: '!jms1,jms2'"
     );
     assert!(whole(&scenario, ExportFormat::Wdt).contains("Target: '!east2,east1'"));

@@ -5,7 +5,6 @@ mod forms;
 mod own_files;
 pub mod real_files;
 mod round_trip;
-mod schema;
 mod unrecognized;
 mod writing;
 

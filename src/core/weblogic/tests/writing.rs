@@ -52,7 +52,7 @@ fn each_form_has_its_own_spelling() {
 fn what_yaml_1_1_would_misread_is_quoted() {
     let scenario =
         Scenario::parse("domain: {stores: [{name: 'No', migrationPolicy: 'Off', target: '1:2', writeMs: 5}]}").unwrap();
-    has(&scenario, ExportFormat::Wdt, &["'No':", "MigrationPolicy: 'Off'", "Target: '1:2'"]);
+    has(&scenario, ExportFormat::Wdt, &["\"No\":", "MigrationPolicy: 'Off'", "Target: '1:2'"]);
     assert_eq!(
         scenario.export(ExportFormat::Wdt).notes,
         [
@@ -60,6 +60,13 @@ fn what_yaml_1_1_would_misread_is_quoted() {
             "WebLogic has no place for these settings: writeMs."
         ]
     );
+}
+
+#[test]
+fn a_name_with_a_dash_and_a_mark_is_not_read_back_as_a_deletion() {
+    let scenario = Scenario::parse("domain: {stores: [{name: 'a- !b', directory: d}]}").unwrap();
+    let read = super::import(&[("model.yaml", &scenario.export(ExportFormat::Wdt).files[0].1)]);
+    assert!(read.scenario.model.iter().any(|resource| &*resource.key.name == "a- !b"));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod errors;
 #[cfg(not(target_arch = "wasm32"))]
+mod schema;
 mod seeded;
 
 use serde_json::{Value, json};

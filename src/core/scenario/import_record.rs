@@ -5,7 +5,7 @@ use super::file::Gap;
 use crate::domain::{Attributes, Kind, Model, ResourceKey};
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Origin {
+pub struct ImportRecord {
     /// What the files declare.
     pub declared: Model,
     /// The stand-ins, and the declared resources that were given values so that the domain runs, with their modules.
@@ -16,7 +16,7 @@ pub struct Origin {
     pub hosts: Vec<String>,
 }
 
-impl Origin {
+impl ImportRecord {
     pub const SAMPLE_PREFIX: &str = "sample-";
 }
 
@@ -25,21 +25,21 @@ impl Scenario {
     pub fn is_stand_in(&self, key: &ResourceKey) -> bool {
         self.imported
             .as_ref()
-            .is_some_and(|origin| origin.assumed.get(key).is_some() && origin.declared.get(key).is_none())
+            .is_some_and(|record| record.assumed.get(key).is_some() && record.declared.get(key).is_none())
     }
 
     /// Whether this is one of the clients that import added. Renamed, it is its owner's.
     pub fn is_sample(&self, key: &ResourceKey) -> bool {
-        self.imported.is_some() && key.kind.is_client() && key.name.starts_with(Origin::SAMPLE_PREFIX)
+        self.imported.is_some() && key.kind.is_client() && key.name.starts_with(ImportRecord::SAMPLE_PREFIX)
     }
 
     /// What import left out, but for the values that have been entered since.
     pub fn gaps(&self) -> impl Iterator<Item = &Gap> {
-        self.imported.iter().flat_map(move |origin| {
-            origin.gaps.iter().filter(move |gap| {
+        self.imported.iter().flat_map(move |record| {
+            record.gaps.iter().filter(move |gap| {
                 let attribute = gap.attribute.and_then(|name| gap.resource.kind.attribute(name));
                 let value = |model: &Model| model.get(&gap.resource)?.attributes.get(attribute?).cloned();
-                value(&self.model) == value(&origin.declared)
+                value(&self.model) == value(&record.declared)
             })
         })
     }
@@ -49,10 +49,10 @@ impl Scenario {
         let mut own = Model::default();
         for resource in self.model.iter().filter(|resource| !resource.key.kind.is_client()) {
             let (key, mut values) = (&resource.key, resource.attributes.clone());
-            if let Some(origin) = &self.imported
-                && let Some(assumed) = origin.assumed.get(key)
+            if let Some(record) = &self.imported
+                && let Some(assumed) = record.assumed.get(key)
             {
-                let declared = origin.declared.get(key);
+                let declared = record.declared.get(key);
                 for attribute in key.kind.attributes() {
                     if values.get(attribute) == assumed.attributes.get(attribute) {
                         values

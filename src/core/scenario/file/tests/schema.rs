@@ -152,5 +152,5 @@ fn the_schema_is_up_to_date() {
         std::fs::write(path, lines + "\n").unwrap();
     }
     let written: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
-    assert!(written == schema, "{path} is stale; run UPDATE_DOCS=1 cargo test --lib up_to_date");
+    assert!(written == schema, "{path} is stale; run UPDATE_DOCS=1 cargo test -p jms-sandbox-core --lib up_to_date");
 }

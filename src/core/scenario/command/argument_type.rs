@@ -8,14 +8,14 @@ use crate::domain::{Kind, Operation};
 use crate::engine::Dialect;
 
 /// Null stands for an argument that is left out.
-pub(super) trait Field: Sized {
+pub(super) trait ArgumentType: Sized {
     fn read(stored: &Value) -> Option<Self>;
     fn write(&self) -> Value;
 }
 
-macro_rules! fields {
+macro_rules! argument_types {
     ($($type:ty: |$stored:ident| $read:expr, |$field:ident| $write:expr;)*) => {$(
-        impl Field for $type {
+        impl ArgumentType for $type {
             fn read($stored: &Value) -> Option<Self> {
                 $read
             }
@@ -28,7 +28,7 @@ macro_rules! fields {
     )*};
 }
 
-fields! {
+argument_types! {
     bool: |stored| stored.as_bool(), |flag| *flag;
     u64: |stored| stored.as_u64(), |number| *number;
     Rc<str>: |stored| stored.as_str().filter(|text| !text.is_empty()).map(Into::into), |text| &**text;
@@ -39,7 +39,7 @@ fields! {
         |stored| Some(stored.as_object().cloned().unwrap_or_default()), |map| (!map.is_empty()).then(|| map.clone());
 }
 
-impl<T: Field> Field for Option<T> {
+impl<T: ArgumentType> ArgumentType for Option<T> {
     fn read(stored: &Value) -> Option<Self> {
         Some(T::read(stored))
     }
