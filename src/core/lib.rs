@@ -3,6 +3,7 @@
 //! Nothing here is promised to stay: the crate `jms-sandbox` has the public API.
 
 pub mod advice;
+pub mod check;
 pub mod course;
 pub mod document;
 pub mod domain;

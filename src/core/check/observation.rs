@@ -1,0 +1,69 @@
+//! All that the checks may know of one step of a run.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use crate::domain::catalog::client::ACKNOWLEDGE_MODE;
+use crate::domain::{Kind, Topology};
+use crate::engine::{AppId, Event, EventKind, StoreWrite};
+use crate::scenario::Verb;
+use crate::sim::Simulation;
+
+#[derive(Clone, Default)]
+pub struct Observation {
+    pub at_ms: u64,
+    pub events: Vec<Event>,
+    pub writes: Vec<StoreWrite>,
+    /// As the step left it.
+    pub topology: Rc<Topology>,
+    /// Whether the domain is edited, or messages are moved or deleted, in this instant.
+    pub is_administered: bool,
+    /// Of the applications that send or receive in this step.
+    pub sessions: BTreeMap<AppId, SessionUse>,
+}
+
+/// What is known of an application's sessions. Events name the application, and not the session.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct SessionUse {
+    /// All that it sends in a transaction is in the same one.
+    pub has_one_transaction: bool,
+    /// So is all that it receives.
+    pub receives_in_transaction: bool,
+    /// It may take a message before it has acknowledged the last one.
+    pub acknowledges_late: bool,
+}
+
+impl Observation {
+    /// Takes what `Simulation::step` has just recorded. The run must have an interest in events and writes.
+    pub fn take(run: &mut Simulation) -> Self {
+        let (at_ms, events, writes) = (run.now_ms(), run.take_events(), run.take_writes());
+        let administers = |verb: Verb| verb.is_edit() || matches!(verb, Verb::DeleteMessages | Verb::MoveMessages);
+        let is_administered = !events.is_empty()
+            && run.scenario().script.iter().any(|step| step.at_ms == at_ms && administers(step.command.verb()));
+        let mut sessions = BTreeMap::new();
+        for event in &events {
+            if let EventKind::Sent { app, .. } | EventKind::Delivered { app, .. } = event.kind {
+                sessions.entry(app).or_insert_with(|| SessionUse::of(run, app));
+            }
+        }
+        Self { at_ms, events, writes, topology: run.engine().topology().clone(), is_administered, sessions }
+    }
+
+    pub(super) fn session_use(&self, app: AppId) -> SessionUse {
+        self.sessions.get(&app).copied().unwrap_or_default()
+    }
+}
+
+impl SessionUse {
+    fn of(run: &Simulation, app: AppId) -> Self {
+        // A hands-on client may have any sessions.
+        let Some(key) = run.client_key(app) else { return Self { acknowledges_late: true, ..Self::default() } };
+        let consumer = run.model().get(&key).filter(|_| key.kind == Kind::Consumer);
+        let has_mode = |mode| consumer.is_some_and(|consumer| consumer.attributes.is(&ACKNOWLEDGE_MODE, mode));
+        Self {
+            has_one_transaction: key.kind != Kind::Mdb,
+            receives_in_transaction: has_mode("Transacted"),
+            acknowledges_late: has_mode("Dups-Ok"),
+        }
+    }
+}
