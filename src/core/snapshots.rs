@@ -3,35 +3,40 @@
 
 use std::hash::Hasher;
 use std::rc::Rc;
+use std::sync::OnceLock;
 
 use expect_test::expect_file;
 use fnv::FnvHasher;
 use serde_json::{Value, json};
 
-use crate::engine::{Decision, EventKind, Interest, LogLine, MessageCopy, SendLayers, StoreWrite};
+use crate::engine::{Decision, Event, EventKind, LogLine, MessageCopy, SendLayers, StoreWrite};
 use crate::scenario::{EXAMPLES, Scenario};
-use crate::seeded::generate;
+use crate::seeded::{EVERYTHING, each_seed, generate};
 use crate::sim::Simulation;
 
-pub const EVERYTHING: Interest = Interest { log: true, events: true, decisions: true, writes: true };
+pub const SEEDS: u64 = 400;
 /// The first visit's demo goes on for hours.
 const LONGEST_MS: u64 = 300_000;
 
 #[derive(Default)]
-pub struct Trace {
+pub struct TraceHash {
     hash: FnvHasher,
     events: usize,
 }
 
-impl Trace {
+impl TraceHash {
     /// Takes what the run has recorded since the last time.
     pub fn follow(&mut self, run: &mut Simulation) {
-        for event in run.take_events() {
+        self.add(&run.take_events(), &run.take_writes());
+    }
+
+    pub fn add(&mut self, events: &[Event], writes: &[StoreWrite]) {
+        for event in events {
             self.events += 1;
-            self.add(&json!([event.at_ms, values(&event.kind)]));
+            self.write(&json!([event.at_ms, values(&event.kind)]));
         }
-        for write in run.take_writes() {
-            self.add(&match write {
+        for write in writes {
+            self.write(&match write {
                 StoreWrite::Add(record) => json!(["add", record]),
                 StoreWrite::Update(record) => json!(["update", record]),
                 StoreWrite::Remove(key) => json!(["remove", key]),
@@ -44,11 +49,11 @@ impl Trace {
         self.follow(run);
         let trace = self.hash.finish();
         self.hash = FnvHasher::default();
-        self.add(&json!(run.report()));
+        self.write(&json!(run.report()));
         format!("{name}: {} events, trace {trace:016x}, report {:016x}\n", self.events, self.hash.finish())
     }
 
-    fn add(&mut self, value: &Value) {
+    fn write(&mut self, value: &Value) {
         self.hash.write(value.to_string().as_bytes());
     }
 }
@@ -107,23 +112,26 @@ fn line(name: &str, scenario: Scenario) -> String {
     let end_ms = scenario.until_ms.unwrap_or(LONGEST_MS).min(LONGEST_MS);
     let mut run = Simulation::new(Rc::new(scenario), EVERYTHING);
     run.advance(end_ms, u64::MAX);
-    Trace::default().line(name, &mut run)
+    TraceHash::default().line(name, &mut run)
+}
+
+/// The test of the invariants needs a second run of each seed, so one serves both.
+pub fn line_of_seed(seed: u64) -> String {
+    static LINES: [OnceLock<String>; SEEDS as usize] = [const { OnceLock::new() }; SEEDS as usize];
+    let run = || line(&format!("seed {seed}"), generate::scenario(seed));
+    LINES.get(seed as usize).map_or_else(run, |line| line.get_or_init(run).clone())
 }
 
 #[test]
 fn snapshot_of_every_seed() {
-    let lines: String = (0..300).map(|seed| line(&format!("seed {seed}"), generate::scenario(seed))).collect();
-    expect_file!["../../tests/snapshots/seeds.txt"].assert_eq(&lines);
-}
-
-#[test]
-fn snapshot_of_every_seed_with_calls() {
-    let lines: String = (300..400).map(|seed| line(&format!("seed {seed}"), generate::scenario(seed))).collect();
-    expect_file!["../../tests/snapshots/seeds-with-calls.txt"].assert_eq(&lines);
+    expect_file!["../../tests/snapshots/seeds.txt"].assert_eq(&each_seed(0..SEEDS, line_of_seed).concat());
 }
 
 #[test]
 fn snapshot_of_every_example() {
-    let lines: String = EXAMPLES.iter().map(|example| line(example.key, example.scenario())).collect();
-    expect_file!["../../tests/snapshots/examples.txt"].assert_eq(&lines);
+    let lines = each_seed(0..EXAMPLES.len() as u64, |index| {
+        let example = &EXAMPLES[index as usize];
+        line(example.key, example.scenario())
+    });
+    expect_file!["../../tests/snapshots/examples.txt"].assert_eq(&lines.concat());
 }

@@ -5,7 +5,6 @@ use std::rc::Rc;
 
 use super::{Advice, Adviser};
 use crate::domain::catalog::module::{DEFAULT_TARGETING, SUBDEPLOYMENT};
-use crate::domain::{Severity, Topology};
 use crate::engine::Interest;
 use crate::scenario::Scenario;
 use crate::sim::{Report, Simulation};
@@ -14,16 +13,20 @@ pub(super) fn adviser(scenario: &Scenario) -> Adviser {
     Adviser::of(&Simulation::new(Rc::new(scenario.clone()), Interest::default()))
 }
 
-fn errors(scenario: &Scenario) -> usize {
-    Topology::resolve(&scenario.model).findings.iter().filter(|finding| finding.severity == Severity::Error).count()
+/// Those of the domain, and those of its clients.
+fn errors(adviser: &Adviser) -> (usize, usize) {
+    let of_clients = adviser.review.topology.errors().filter(|error| error.resource.kind.is_client()).count();
+    (adviser.error_count() - of_clients, of_clients)
 }
 
 /// The domain after the fix, which brings no error, never sets both kinds of targeting, and ends its advice.
-pub(super) fn mended(scenario: &Scenario, before: &Adviser, advice: &Advice) -> Option<Scenario> {
+/// With it comes the advice that is left.
+pub(super) fn mended(scenario: &Scenario, before: &Adviser, advice: &Advice) -> Option<(Scenario, Adviser)> {
     let (mut mended, what) = (scenario.clone(), &advice.finding);
     before.fix(advice)?.iter().for_each(|command| mended.edit(command).unwrap());
     let after = adviser(&mended);
-    assert!(errors(&mended) <= errors(scenario), "{what}: {:#?}", after.review.topology.findings);
+    let (old, new) = (errors(before), errors(&after));
+    assert!(new.0 <= old.0 && new.1 <= old.1, "{what}: {:#?}", after.review.topology.findings);
     for resource in mended.model.iter().filter(|resource| scenario.model.get(&resource.key) != Some(resource)) {
         let was_there = scenario.model.get(&resource.key).is_some_and(|old| old.attributes.has(&SUBDEPLOYMENT));
         let is_default = resource.attributes.get(&DEFAULT_TARGETING) == Some(&true.into());
@@ -31,7 +34,7 @@ pub(super) fn mended(scenario: &Scenario, before: &Adviser, advice: &Advice) -> 
     }
     let is_same = |left: &Advice| left.check.code == advice.check.code && left.finding.resource == what.resource;
     assert!(!after.advice.iter().any(is_same), "{what} stays");
-    Some(mended)
+    Some((mended, after))
 }
 
 /// The reports of the trial before and after the fix.
@@ -90,16 +93,16 @@ fn is_harmed(code: &str, trial: &Scenario, report: &Report) -> bool {
 }
 
 /// Proves each fix on the domain as it is. Then presses one after the other, until no advice with a fix is left.
-pub(super) fn prove_all(scenario: &Scenario) -> Scenario {
+pub(super) fn prove_all(scenario: &Scenario) -> Adviser {
     let first = adviser(scenario);
     for advice in first.advice.iter().filter(|advice| mended(scenario, &first, advice).is_some()) {
         prove(&first, advice);
     }
-    let (mut scenario, mut presses) = (scenario.clone(), 0);
-    loop {
-        let now = adviser(&scenario);
-        let Some(next) = now.advice.iter().find_map(|advice| mended(&scenario, &now, advice)) else { return scenario };
-        (scenario, presses) = (next, presses + 1);
-        assert!(presses <= first.advice.len() * 3, "the fixes go in a circle");
+    let mut presses_left = first.advice.len() * 3;
+    let (mut scenario, mut now) = (scenario.clone(), first);
+    while let Some(next) = now.advice.iter().find_map(|advice| mended(&scenario, &now, advice)) {
+        (scenario, now) = next;
+        presses_left = presses_left.checked_sub(1).expect("the fixes go in a circle");
     }
+    now
 }

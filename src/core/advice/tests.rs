@@ -12,6 +12,7 @@ use crate::engine::Interest;
 use crate::rule_tests::Plan;
 use crate::scenario::file::GapKind;
 use crate::scenario::{EXAMPLES, Edit, Scenario};
+use crate::seeded::each_seed;
 use crate::sim::{Report, Simulation};
 use crate::weblogic::ExportFormat;
 use crate::weblogic::tests::{import, real_files};
@@ -32,7 +33,7 @@ fn tried<T>(plan: Plan, code: &str, measure: impl Fn(&Report) -> T) -> (T, T) {
 fn fixed(scenario: &Scenario, code: &str) -> (Scenario, String) {
     let before = adviser(scenario);
     let advice = before.advice.iter().find(|advice| advice.check.code == code).expect("it is raised");
-    (mended(scenario, &before, advice).unwrap(), cautions(&before.fix(advice).unwrap()).collect())
+    (mended(scenario, &before, advice).unwrap().0, cautions(&before.fix(advice).unwrap()).collect())
 }
 
 fn value(scenario: &Scenario, kind: Kind, name: &str, attribute: &str) -> serde_json::Value {
@@ -335,20 +336,24 @@ fn every_fix_is_proved_on_every_example() {
 }
 
 #[test]
+#[ignore = "needs the outside data"]
 fn every_fix_is_proved_on_every_published_domain() {
-    for case in real_files::cases() {
-        println!("{}", case.display());
-        let mut read = real_files::read(&case);
+    let cases = real_files::cases();
+    each_seed(0..cases.len() as u64, |index| {
+        let case = &cases[index as usize];
+        println!("{index}: {}", case.display());
+        let mut read = real_files::read(case);
         read.add_demo();
         for advice in adviser(&read.scenario).advice {
             assert!(!read.scenario.is_stand_in(&advice.finding.resource), "{}", advice.finding);
             assert!(!advice.finding.message.contains("stand-in"), "{}", advice.finding);
         }
-        assert_eq!(adviser(&prove_all(&read.scenario)).advice.len(), 0);
-    }
+        assert_eq!(prove_all(&read.scenario).advice.len(), 0);
+    });
 }
 
 #[test]
+#[ignore = "needs the outside data"]
 fn with_every_fix_the_parcel_service_loses_and_strands_nothing() {
     for case in real_files::cases().iter().filter(|case| case.ends_with("domain-parcel-service")) {
         let mut scenario = real_files::read(case).scenario;

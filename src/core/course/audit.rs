@@ -3,13 +3,14 @@
 use serde_json::Value;
 
 use super::judge::{UNTOUCHED_MS, state};
-use super::moves::PLAY_BUDGET;
+use super::steps::PLAY_BUDGET;
 use super::{Glossary, Judge, Lesson, Proof, Span, Text};
 use crate::document::ReadError;
 use crate::document::yaml::{Place, excerpt};
 use crate::engine::Interest;
 use crate::scenario::expect::unmet;
 use crate::sim::Simulation;
+use crate::sort::OrderBy;
 
 impl Lesson {
     /// What its author should mend, in the file's order.
@@ -29,7 +30,7 @@ impl Lesson {
             };
             faults.extend(text.spans().filter_map(fault).map(|message| text.place.error(message)));
         }
-        faults.sort_by_key(|fault| fault.line);
+        faults.order_by_key(|fault| fault.line);
         faults
     }
 
@@ -41,16 +42,16 @@ impl Lesson {
             if !task.is_observation() {
                 waiting.advance(run.now_ms() + UNTOUCHED_MS, PLAY_BUDGET);
             }
-            if [&*run, &waiting].into_iter().any(|run| judge.verdict(self, done, run).done > done) {
+            if [&*run, &waiting].into_iter().any(|run| judge.assess(self, done, run).done > done) {
                 return Err(task.place.error("this task is done without its steps"));
             }
-            task.moves.iter().try_for_each(|next| next.make(run, Interest::default()))?;
-            let verdict = judge.verdict(self, done, run);
-            if verdict.done == done {
+            task.steps.iter().try_for_each(|next| next.make(run, Interest::default()))?;
+            let assessment = judge.assess(self, done, run);
+            if assessment.done == done {
                 task.goals.iter().try_for_each(|goal| holds(&goal.expect, run, goal.place, "after the steps"))?;
                 return Err(task
                     .place
-                    .error(format!("the steps do not count. {}", verdict.objection.unwrap_or_default())));
+                    .error(format!("the steps do not count. {}", assessment.objection.unwrap_or_default())));
             }
         }
         Ok(())
@@ -58,7 +59,7 @@ impl Lesson {
 
     fn prove(&self, proof: &Proof) -> Result<(), ReadError> {
         let mut run = self.opening(Interest::default());
-        proof.moves.iter().try_for_each(|next| next.make(&mut run, Interest::default()))?;
+        proof.steps.iter().try_for_each(|next| next.make(&mut run, Interest::default()))?;
         holds(&proof.expect, &run, proof.place, &format!("in the proof of {}", proof.name))
     }
 

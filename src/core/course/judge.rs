@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::moves::PLAY_BUDGET;
+use super::steps::PLAY_BUDGET;
 use super::{Goal, Lesson};
 use crate::domain::Kind;
 use crate::engine::Interest;
@@ -19,19 +19,19 @@ const NOT_LASTING: &str = "The counts are right for now, but a run from the star
     not end this way. Fix it in the configuration, and press Restart.";
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Tick {
+pub struct GoalStatus {
     pub is_met: bool,
     /// The present value, for a goal about a single number.
     pub figure: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Verdict {
+pub struct Assessment {
     /// How many tasks are done.
     pub done: usize,
     /// For the goals of the task after those.
-    pub ticks: Vec<Tick>,
-    /// Why the run does not count, whatever the ticks say.
+    pub goals: Vec<GoalStatus>,
+    /// Why the run does not count, whatever the goals say.
     pub objection: Option<String>,
 }
 
@@ -43,7 +43,7 @@ pub struct Judge {
 
 impl Judge {
     /// `done` tasks were done before, and stay done.
-    pub fn verdict(&mut self, lesson: &Lesson, mut done: usize, run: &Simulation) -> Verdict {
+    pub fn assess(&mut self, lesson: &Lesson, mut done: usize, run: &Simulation) -> Assessment {
         let state = state(run);
         let mut objection = lesson.rules.objection(&lesson.scenario, run);
         while objection.is_none() && done < lesson.tasks.len() {
@@ -61,9 +61,15 @@ impl Judge {
             done = met + 1;
         }
         let goals = lesson.tasks.get(done).into_iter().flat_map(|task| &task.goals);
-        let tick =
-            |goal: &Goal| Tick { is_met: unmet(&goal.expect, &state).is_empty(), figure: figure(&goal.expect, &state) };
-        Verdict { done, ticks: goals.map(tick).collect(), objection: objection.filter(|_| done < lesson.tasks.len()) }
+        let status = |goal: &Goal| GoalStatus {
+            is_met: unmet(&goal.expect, &state).is_empty(),
+            figure: figure(&goal.expect, &state),
+        };
+        Assessment {
+            done,
+            goals: goals.map(status).collect(),
+            objection: objection.filter(|_| done < lesson.tasks.len()),
+        }
     }
 
     /// With the lesson's script, so that steps added to it are no way round.

@@ -3,11 +3,11 @@
 mod audit;
 mod glossary;
 mod judge;
-mod moves;
 mod progress;
 mod read;
 mod resume;
 mod rules;
+mod steps;
 mod syllabus;
 #[cfg(test)]
 mod tests;
@@ -19,15 +19,15 @@ use serde_json::Value;
 
 pub use glossary::Glossary;
 pub use judge::Judge;
-pub use progress::{Attempt, Completion, Progress};
+pub use progress::{Attempt, Completion, CourseProgress};
 pub use read::MAX_LESSON_BYTES;
-pub use syllabus::{Listed, Syllabus};
-pub use text::{Block, Link, Span, Text};
+pub use syllabus::{ListedLesson, Syllabus};
+pub use text::{Block, ResourceLink, Span, Text};
 
 use crate::document::yaml::Place;
 use crate::scenario::Scenario;
-use moves::Move;
 use rules::Rules;
+use steps::LessonStep;
 
 /// The newest format of lessons, of the syllabus and of the glossary that this version reads.
 const FORMAT: u64 = 1;
@@ -38,7 +38,7 @@ pub struct Lesson {
     pub explanation: Text,
     pub prediction: Option<Prediction>,
     /// At least one, done in order.
-    pub tasks: Vec<Task>,
+    pub tasks: Vec<LessonTask>,
     /// Shown at the end.
     pub takeaway: Text,
     pub scenario: Rc<Scenario>,
@@ -60,13 +60,13 @@ pub struct Prediction {
 }
 
 #[derive(Debug)]
-pub struct Task {
+pub struct LessonTask {
     pub text: Text,
     /// All must hold at one moment.
     pub goals: Vec<Goal>,
     pub hints: Vec<Text>,
     pub solution: Text,
-    moves: Vec<Move>,
+    steps: Vec<LessonStep>,
     /// The goals must also be where a run from time 0 ends, with nobody touching it.
     lasting: bool,
     place: Place,
@@ -83,14 +83,14 @@ pub struct Goal {
 #[derive(Debug)]
 struct Proof {
     name: String,
-    moves: Vec<Move>,
+    steps: Vec<LessonStep>,
     expect: Value,
     place: Place,
 }
 
-impl Task {
+impl LessonTask {
     /// Whether there is nothing to do but watch.
     pub fn is_observation(&self) -> bool {
-        self.moves.iter().all(Move::is_play)
+        self.steps.iter().all(LessonStep::is_play)
     }
 }

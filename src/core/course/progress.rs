@@ -16,9 +16,9 @@ pub enum Completion {
 
 /// By lesson key. Entries that this version does not know are kept.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Progress(Map<String, Value>);
+pub struct CourseProgress(Map<String, Value>);
 
-impl Progress {
+impl CourseProgress {
     /// None if it is damaged or in a newer format.
     pub fn from_json(text: &str) -> Option<Self> {
         let stored: Value = serde_json::from_str(text).ok()?;
@@ -89,7 +89,7 @@ mod tests {
 
     #[test]
     fn format_1_reads_and_the_better_completion_stays() {
-        let mut progress = Progress::from_json(FORMAT_1).unwrap();
+        let mut progress = CourseProgress::from_json(FORMAT_1).unwrap();
         progress.record("selectors", Completion::Shown);
         assert_eq!(progress.to_json(), FORMAT_1);
         assert_eq!((progress.completion("quotas"), progress.completion("other")), (Some(Completion::Shown), None));
@@ -110,7 +110,7 @@ mod tests {
     #[test]
     fn damaged_or_newer_progress_is_not_read() {
         for text in ["", "[]", r#"{"format":1}"#, r#"{"format":2,"lessons":{}}"#] {
-            assert_eq!(Progress::from_json(text), None, "{text}");
+            assert_eq!(CourseProgress::from_json(text), None, "{text}");
         }
     }
 }

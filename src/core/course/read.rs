@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::{FORMAT, Goal, Lesson, Move, Prediction, Proof, Rules, Task, Text};
+use super::{FORMAT, Goal, Lesson, LessonStep, LessonTask, Prediction, Proof, Rules, Text};
 use crate::document::ReadError;
 use crate::document::yaml::{Node, Place};
 use crate::domain::Attribute;
@@ -131,15 +131,15 @@ fn ordinal(node: &Node, key: &'static str, last: usize) -> Result<usize, ReadErr
     number.map(|number| number as usize).ok_or_else(|| node.place.error(format!("{key} must be a whole number")))
 }
 
-fn task(node: &Node) -> Result<Task, ReadError> {
+fn task(node: &Node) -> Result<LessonTask, ReadError> {
     let fields = Fields::of(node, "a task", &["text", "goals", "lasting", "hints", "solution", "steps"])?;
-    Ok(Task {
+    Ok(LessonTask {
         text: fields.text("text")?,
         goals: fields.list("goals", 1, goal)?,
         lasting: fields.flag("lasting")?,
         hints: fields.list("hints", 0, |node| Text::read(node, "a hint"))?,
         solution: fields.optional_text("solution")?,
-        moves: fields.list("steps", 1, Move::read)?,
+        steps: fields.list("steps", 1, LessonStep::read)?,
         place: node.place,
     })
 }
@@ -151,6 +151,6 @@ fn goal(node: &Node) -> Result<Goal, ReadError> {
 
 fn proof(node: &Node) -> Result<Proof, ReadError> {
     let fields = Fields::of(node, "a proof", &["of", "steps", "expect"])?;
-    let moves = fields.list("steps", 1, Move::read)?;
-    Ok(Proof { name: fields.line("of")?, moves, expect: fields.expectation()?, place: node.place })
+    let steps = fields.list("steps", 1, LessonStep::read)?;
+    Ok(Proof { name: fields.line("of")?, steps, expect: fields.expectation()?, place: node.place })
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Lesson;
-use super::moves::{Move, PLAY_BUDGET};
+use super::steps::{LessonStep, PLAY_BUDGET};
 use crate::engine::Interest;
 use crate::scenario::{Scenario, Verb};
 use crate::sim::Simulation;
@@ -15,7 +15,7 @@ impl Lesson {
     pub fn without_power_cut(&self, recovered: &Simulation, interest: Interest) -> Option<Simulation> {
         let (scenario, by_hand, now_ms) = (recovered.scenario(), recovered.steps_by_hand(), recovered.now_ms());
         let has_calls = scenario.script.iter().chain(&by_hand).any(|step| step.command.verb() == Verb::Call);
-        let teaches_reload = self.tasks.iter().flat_map(|task| &task.moves).any(Move::is_reload);
+        let teaches_reload = self.tasks.iter().flat_map(|task| &task.steps).any(LessonStep::is_reload);
         if teaches_reload || !has_calls {
             return None;
         }
@@ -54,11 +54,11 @@ mod tests {
             let lesson = Lesson::parse(text).unwrap();
             let mut run = lesson.opening(Interest::default());
             for (done, task) in lesson.tasks.iter().enumerate() {
-                for next in &task.moves {
+                for next in &task.steps {
                     run = lesson.without_power_cut(&after_power_cut(&run), Interest::default()).unwrap();
                     next.make(&mut run, Interest::default()).unwrap();
                 }
-                assert_eq!(Judge::default().verdict(&lesson, done, &run).done, done + 1, "{}", lesson.title);
+                assert_eq!(Judge::default().assess(&lesson, done, &run).done, done + 1, "{}", lesson.title);
             }
         }
     }

@@ -2,7 +2,7 @@
 //! applications that others wrote, so they stay as they are unless the lesson frees them.
 
 use super::read::Fields;
-use super::text::{Link, attribute_named, kind_named, resource_named};
+use super::text::{ResourceLink, attribute_named, kind_named, resource_named};
 use crate::document::ReadError;
 use crate::document::yaml::{Entry, Node};
 use crate::domain::{Attribute, Kind, Model, Resource, ResourceKey};
@@ -12,24 +12,25 @@ use crate::scenario::command::call::CLIENT;
 use crate::scenario::file::read::text_of;
 use crate::sim::Simulation;
 
-type Settings = Vec<(ResourceKey, Vec<&'static Attribute>)>;
+type AttributeLists = Vec<(ResourceKey, Vec<&'static Attribute>)>;
 
 #[derive(Debug, Default)]
 pub(super) struct Rules {
-    may_change: Settings,
+    may_change: AttributeLists,
     may_add: Vec<Kind>,
     may_delete_messages: bool,
-    keep: Settings,
+    keep: AttributeLists,
 }
 
 impl Rules {
     pub fn read(node: &Node, model: &Model) -> Result<Self, ReadError> {
         let fields = Fields::of(node, "rules", &["mayChange", "mayAdd", "mayDeleteMessages", "keep"])?;
-        let settings = |key| -> Result<Settings, ReadError> {
+        let settings = |key| -> Result<AttributeLists, ReadError> {
             let entries = fields.get(key).map_or(Ok(&[][..]), |node| node.entries(key))?;
             entries.iter().map(|entry| setting(entry, model)).collect()
         };
-        let kind = |node: &Node| kind_named(text_of(node, "a kind")?).map_err(|message| node.place.error(message));
+        let kind =
+            |node: &Node| kind_named(text_of(node, "a kind")?).map_err(|error| node.place.error(error.to_string()));
         Ok(Self {
             may_change: settings("mayChange")?,
             may_add: fields.list("mayAdd", 0, kind)?,
@@ -61,7 +62,7 @@ impl Rules {
 
     fn change_to(&self, Resource { key, attributes }: &Resource, model: &Model) -> Option<String> {
         let listed =
-            |settings: &Settings| settings.iter().find(|(other, _)| other == key).map(|(_, list)| list.clone());
+            |settings: &AttributeLists| settings.iter().find(|(other, _)| other == key).map(|(_, list)| list.clone());
         let fixed = if key.kind.is_client() {
             let free = listed(&self.may_change).unwrap_or_default();
             key.kind.attributes().filter(|attribute| !free.contains(attribute)).collect()
@@ -93,14 +94,14 @@ impl Rules {
 
 /// `queue orders: [quota]`, or `quota ten: all`.
 fn setting(entry: &Entry, model: &Model) -> Result<(ResourceKey, Vec<&'static Attribute>), ReadError> {
-    let (kind, name) = resource_named(&entry.key).map_err(|message| entry.place.error(message))?;
-    let key = Link { kind, name: name.to_owned(), attribute: None }.find(model);
+    let (kind, name) = resource_named(&entry.key).map_err(|error| entry.place.error(error.to_string()))?;
+    let key = ResourceLink { kind, name: name.to_owned(), attribute: None }.find(model);
     let key = key.ok_or_else(|| entry.place.error(format!("the scenario has no {} {name}", kind.noun())))?;
     if entry.value.text().is_some_and(|word| word.trim().eq_ignore_ascii_case("all")) {
         return Ok((key.clone(), kind.attributes().collect()));
     }
     let attribute = |node: &Node| {
-        attribute_named(kind, text_of(node, "an attribute")?).map_err(|message| node.place.error(message))
+        attribute_named(kind, text_of(node, "an attribute")?).map_err(|error| node.place.error(error.to_string()))
     };
     Ok((key.clone(), entry.value.items("the attributes")?.iter().map(attribute).collect::<Result<_, _>>()?))
 }

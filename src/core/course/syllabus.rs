@@ -6,19 +6,19 @@ use crate::document::yaml::Node;
 
 #[derive(Debug)]
 pub struct Syllabus {
-    pub parts: Vec<Part>,
+    pub parts: Vec<SyllabusPart>,
 }
 
 #[derive(Debug)]
-pub struct Part {
+pub struct SyllabusPart {
     pub title: String,
     /// What one of its lessons is called, such as `Puzzle`. They are numbered through all parts that share it.
     pub noun: String,
-    pub lessons: Vec<Listed>,
+    pub lessons: Vec<ListedLesson>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Listed {
+pub struct ListedLesson {
     /// The file's name without `.yaml`. Addresses and saved progress hold it, so it never changes.
     pub key: String,
     pub title: String,
@@ -39,17 +39,26 @@ impl Syllabus {
     }
 
     /// In order, each with its part's noun.
-    pub fn lessons(&self) -> impl Iterator<Item = (&str, &Listed)> {
+    pub fn lessons(&self) -> impl Iterator<Item = (&str, &ListedLesson)> {
         self.parts.iter().flat_map(|part| part.lessons.iter().map(|listed| (&*part.noun, listed)))
     }
 }
 
-fn part(node: &Node) -> Result<Part, ReadError> {
+fn part(node: &Node) -> Result<SyllabusPart, ReadError> {
     let fields = Fields::of(node, "a part", &["title", "noun", "lessons"])?;
-    Ok(Part { title: fields.line("title")?, noun: fields.line("noun")?, lessons: fields.list("lessons", 1, listed)? })
+    Ok(SyllabusPart {
+        title: fields.line("title")?,
+        noun: fields.line("noun")?,
+        lessons: fields.list("lessons", 1, listed)?,
+    })
 }
 
-fn listed(node: &Node) -> Result<Listed, ReadError> {
+fn listed(node: &Node) -> Result<ListedLesson, ReadError> {
     let fields = Fields::of(node, "a listed lesson", &["key", "title", "summary"])?;
-    Ok(Listed { key: fields.line("key")?, title: fields.line("title")?, summary: fields.line("summary")?, number: 0 })
+    Ok(ListedLesson {
+        key: fields.line("key")?,
+        title: fields.line("title")?,
+        summary: fields.line("summary")?,
+        number: 0,
+    })
 }

@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 use std::fs;
 
-use super::judge::Verdict;
-use super::moves::Move;
+use super::judge::Assessment;
+use super::steps::LessonStep;
 use super::{Glossary, Judge, Lesson, Span, Syllabus};
 use crate::document::yaml::Node;
 use crate::domain::Severity;
 use crate::engine::Interest;
-use crate::snapshots::{EVERYTHING, Trace};
+use crate::seeded::EVERYTHING;
+use crate::snapshots::TraceHash;
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../static/lessons");
 const FORMAT_1: &str = include_str!("../../../tests/fixtures/lesson-v1.yaml");
@@ -31,19 +32,19 @@ fn glossary() -> Glossary {
 }
 
 /// With the first `done` tasks solved, and then `steps`, written as `verb, key: value; verb; …`.
-fn after(lesson: &Lesson, done: usize, steps: &str) -> Verdict {
+fn after(lesson: &Lesson, done: usize, steps: &str) -> Assessment {
     let mut run = lesson.opening(Interest::default());
     lesson.tasks[..done]
         .iter()
-        .flat_map(|task| &task.moves)
+        .flat_map(|task| &task.steps)
         .for_each(|next| next.make(&mut run, Interest::default()).unwrap());
     for step in steps.split(';') {
-        Move::read(&Node::parse(&format!("{{do: {step}}}")).unwrap())
+        LessonStep::read(&Node::parse(&format!("{{do: {step}}}")).unwrap())
             .unwrap()
             .make(&mut run, Interest::default())
             .unwrap();
     }
-    Judge::default().verdict(lesson, done, &run)
+    Judge::default().assess(lesson, done, &run)
 }
 
 #[test]
@@ -110,7 +111,7 @@ fn an_applied_solution_ends_its_task_once_it_has_played_on() {
                 let end_ms = lesson.scenario.until_ms.filter(|&end_ms| end_ms > run.now_ms());
                 run.advance(end_ms.unwrap_or(run.now_ms() + 100_000), u64::MAX);
             }
-            assert_eq!(Judge::default().verdict(&lesson, task, &run).done, task + 1, "{}", listed.key);
+            assert_eq!(Judge::default().assess(&lesson, task, &run).done, task + 1, "{}", listed.key);
         }
     }
 }
@@ -124,8 +125,8 @@ fn deleting_a_client_or_editing_a_count_is_never_a_solution() {
             let recount =
                 client.key.kind.attribute("count").map(|_| format!("set, {subject}, attributes: {{count: 77}}"));
             for trick in recount.into_iter().chain([format!("remove, {subject}")]) {
-                let verdict = after(&lesson, 0, &format!("{trick}; restart; play, forMs: 20000"));
-                assert!(verdict.done == 0 && verdict.objection.is_some(), "{}: {trick}", listed.key);
+                let assessment = after(&lesson, 0, &format!("{trick}; restart; play, forMs: 20000"));
+                assert!(assessment.done == 0 && assessment.objection.is_some(), "{}: {trick}", listed.key);
             }
         }
     }
@@ -151,8 +152,8 @@ fn other_routes_pass() {
         ("unread-member", 0, "set, kind: distributedQueue, name: orders, attributes: {forwardDelay: 1}"),
         ("unit-without-a-home", 1, "start, server: ms1; startClient, client: bank"),
     ] {
-        let verdict = after(&lesson(key), done, &format!("{steps}; play, forMs: 30000"));
-        assert!(verdict.done > done && verdict.objection.is_none(), "{key}: {steps}: {verdict:?}");
+        let assessment = after(&lesson(key), done, &format!("{steps}; play, forMs: 30000"));
+        assert!(assessment.done > done && assessment.objection.is_none(), "{key}: {steps}: {assessment:?}");
     }
 }
 
@@ -189,9 +190,9 @@ fn tricks_that_give_the_right_counts_are_turned_down() {
             "hands-on client me",
         ),
     ] {
-        let verdict = after(&lesson(key), done, &format!("{steps}; play, forMs: 30000"));
-        assert_eq!(verdict.done, done, "{key}: {steps}");
-        assert!(verdict.objection.as_ref().is_some_and(|text| text.contains(reason)), "{key}: {verdict:?}");
+        let assessment = after(&lesson(key), done, &format!("{steps}; play, forMs: 30000"));
+        assert_eq!(assessment.done, done, "{key}: {steps}");
+        assert!(assessment.objection.as_ref().is_some_and(|text| text.contains(reason)), "{key}: {assessment:?}");
     }
 }
 
@@ -202,7 +203,7 @@ fn format_1_reads_however_it_was_saved() {
         let lesson = Lesson::parse(&text).unwrap();
         assert_eq!(lesson.audit(&glossary()), []);
         assert_eq!((&*lesson.title, lesson.prediction.as_ref().unwrap().answer), ("A fussy consumer", 1));
-        assert_eq!(after(&lesson, 0, "play, forMs: 2000").ticks[0].figure, Some(0));
+        assert_eq!(after(&lesson, 0, "play, forMs: 2000").goals[0].figure, Some(0));
     }
 }
 
@@ -252,7 +253,7 @@ fn the_hands_on_panel_proposes_each_call_of_a_task_in_turn() {
         let lesson = lesson(&listed.key);
         for (index, task) in lesson.tasks.iter().enumerate().filter(|(_, task)| !task.calls().is_empty()) {
             let mut run = lesson.opening(Interest::default());
-            for step in lesson.tasks[..index].iter().flat_map(|task| &task.moves) {
+            for step in lesson.tasks[..index].iter().flat_map(|task| &task.steps) {
                 step.make(&mut run, Interest::default()).unwrap();
             }
             for asked in task.calls() {
@@ -264,7 +265,7 @@ fn the_hands_on_panel_proposes_each_call_of_a_task_in_turn() {
                 proposed += 1;
             }
             run.advance(run.now_ms() + 1000, u64::MAX);
-            assert!(Judge::default().verdict(&lesson, index, &run).done > index, "{}, task {index}", listed.key);
+            assert!(Judge::default().assess(&lesson, index, &run).done > index, "{}, task {index}", listed.key);
         }
     }
     assert!(proposed >= 15);
@@ -275,8 +276,8 @@ fn snapshot_of_every_solution() {
     let mut lines = String::new();
     for (_, listed) in syllabus().lessons() {
         let lesson = lesson(&listed.key);
-        let (mut run, mut trace) = (lesson.opening(EVERYTHING), Trace::default());
-        for next in lesson.tasks.iter().flat_map(|task| &task.moves) {
+        let (mut run, mut trace) = (lesson.opening(EVERYTHING), TraceHash::default());
+        for next in lesson.tasks.iter().flat_map(|task| &task.steps) {
             trace.follow(&mut run);
             next.make(&mut run, EVERYTHING).unwrap();
         }

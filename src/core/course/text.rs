@@ -30,25 +30,44 @@ pub enum Span {
         term: String,
     },
     /// `{{queue orders}}`, or `{{queue orders:redeliveryLimit}}`.
-    Resource(Link),
+    Resource(ResourceLink),
     /// `{{add queue}}`
     Add(Kind),
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Link {
+pub struct ResourceLink {
     pub kind: Kind,
     pub name: String,
     pub attribute: Option<&'static Attribute>,
 }
 
-const MARKS: [(&str, &str); 4] = [("**", "**"), ("`", "`"), ("[[", "]]"), ("{{", "}}")];
+/// A kind, a resource or an attribute that a lesson names wrongly.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum LinkError {
+    #[error("{} needs a kind and a name, as in queue orders", excerpt(.0))]
+    NoName(String),
+    #[error("unknown kind {}; the nearest known kind is {nearest}", excerpt(.name))]
+    UnknownKind { name: String, nearest: &'static str },
+    #[error("a {} has no attribute {}; the nearest is {nearest}", .kind.noun(), excerpt(.name))]
+    UnknownAttribute { kind: Kind, name: String, nearest: &'static str },
+}
+
+type ReadSpan = fn(&str) -> Result<Span, LinkError>;
+
+/// How each opens and closes, and what it makes of the text within.
+const MARKS: [(&str, &str, ReadSpan); 4] = [
+    ("**", "**", |inner| Ok(Span::Strong(inner.to_owned()))),
+    ("`", "`", |inner| Ok(Span::Code(inner.to_owned()))),
+    ("[[", "]]", |inner| Ok(term(inner))),
+    ("{{", "}}", link),
+];
 
 impl Text {
     pub(super) const EMPTY: Self = Self { blocks: Vec::new(), place: Place::START };
 
     pub(super) fn read(node: &Node, key: &str) -> Result<Self, ReadError> {
-        let blocks = blocks(text_of(node, key)?).map_err(|message| node.place.error(message))?;
+        let blocks = blocks(text_of(node, key)?).map_err(|error| node.place.error(error.to_string()))?;
         Ok(Self { blocks, place: node.place })
     }
 
@@ -61,14 +80,14 @@ impl Text {
     }
 }
 
-impl Link {
+impl ResourceLink {
     pub fn find<'a>(&self, model: &'a Model) -> Option<&'a ResourceKey> {
         model.of_kind(self.kind).map(|resource| &resource.key).find(|key| *key.name == *self.name)
     }
 }
 
 /// A blank line ends a paragraph, and a line that starts with `- ` begins an item.
-fn blocks(text: &str) -> Result<Vec<Block>, String> {
+fn blocks(text: &str) -> Result<Vec<Block>, LinkError> {
     let mut runs: Vec<(bool, String)> = Vec::new();
     let mut is_open = false;
     for line in text.lines().map(str::trim) {
@@ -92,10 +111,10 @@ fn blocks(text: &str) -> Result<Vec<Block>, String> {
 }
 
 /// A mark that is never closed is plain text.
-fn spans(mut rest: &str) -> Result<Vec<Span>, String> {
+fn spans(mut rest: &str) -> Result<Vec<Span>, LinkError> {
     let (mut spans, mut plain, mut marks) = (Vec::new(), String::new(), MARKS.to_vec());
     while let Some(letter) = rest.chars().next() {
-        let Some(&(open, close)) = marks.iter().find(|(open, _)| rest.starts_with(open)) else {
+        let Some(&(open, close, read)) = marks.iter().find(|(open, ..)| rest.starts_with(open)) else {
             plain.push(letter);
             rest = &rest[letter.len_utf8()..];
             continue;
@@ -105,51 +124,48 @@ fn spans(mut rest: &str) -> Result<Vec<Span>, String> {
             continue;
         };
         spans.extend((!plain.is_empty()).then(|| Span::Plain(std::mem::take(&mut plain))));
-        spans.push(match open {
-            "**" => Span::Strong(inner.to_owned()),
-            "`" => Span::Code(inner.to_owned()),
-            "[[" => {
-                let (words, term) = inner.split_once('|').unwrap_or((inner, inner));
-                Span::Term { words: words.to_owned(), term: term.trim().to_owned() }
-            }
-            _ => link(inner)?,
-        });
+        spans.push(read(inner)?);
         rest = after;
     }
     spans.extend((!plain.is_empty()).then_some(Span::Plain(plain)));
     Ok(spans)
 }
 
-fn link(inner: &str) -> Result<Span, String> {
+fn term(inner: &str) -> Span {
+    let (words, term) = inner.split_once('|').unwrap_or((inner, inner));
+    Span::Term { words: words.to_owned(), term: term.trim().to_owned() }
+}
+
+fn link(inner: &str) -> Result<Span, LinkError> {
     let (resource, attribute) = inner.split_once(':').map_or((inner, None), |(resource, name)| (resource, Some(name)));
     if let Some(("add", name)) = resource.trim().split_once(' ') {
         return kind_named(name).map(Span::Add);
     }
     let (kind, name) = resource_named(resource)?;
     let attribute = attribute.map(|name| attribute_named(kind, name)).transpose()?;
-    Ok(Span::Resource(Link { kind, name: name.to_owned(), attribute }))
+    Ok(Span::Resource(ResourceLink { kind, name: name.to_owned(), attribute }))
 }
 
 /// `queue orders`
-pub(super) fn resource_named(text: &str) -> Result<(Kind, &str), String> {
+pub(super) fn resource_named(text: &str) -> Result<(Kind, &str), LinkError> {
     let parts = text.trim().split_once(' ');
-    let (kind, name) = parts.ok_or_else(|| format!("{} needs a kind and a name, as in queue orders", excerpt(text)))?;
+    let (kind, name) = parts.ok_or_else(|| LinkError::NoName(text.to_owned()))?;
     Ok((kind_named(kind)?, name.trim()))
 }
 
-pub(super) fn kind_named(name: &str) -> Result<Kind, String> {
+pub(super) fn kind_named(name: &str) -> Result<Kind, LinkError> {
     let name = name.trim();
     Kind::ALL.iter().copied().find(|kind| kind.key().eq_ignore_ascii_case(name)).ok_or_else(|| {
-        let closest = nearest(name, Kind::KEYS.iter().copied()).unwrap_or_default();
-        format!("unknown kind {}; the nearest known kind is {closest}", excerpt(name))
+        let nearest = nearest(name, Kind::KEYS.iter().copied()).unwrap_or_default();
+        LinkError::UnknownKind { name: name.to_owned(), nearest }
     })
 }
 
-pub(super) fn attribute_named(kind: Kind, name: &str) -> Result<&'static Attribute, String> {
+pub(super) fn attribute_named(kind: Kind, name: &str) -> Result<&'static Attribute, LinkError> {
     let name = name.trim();
     kind.attributes().find(|attribute| attribute.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
-        let closest = nearest(name, kind.attributes().map(|attribute| attribute.name)).unwrap_or_default();
-        format!("a {} has no attribute {}; the nearest is {closest}", kind.noun(), excerpt(name))
+        let nearest = nearest(name, kind.attributes().map(|attribute| attribute.name)).unwrap_or_default();
+        LinkError::UnknownAttribute { kind, name: name.to_owned(), nearest }
     })
 }
 

@@ -2,14 +2,15 @@
 //!
 //! Every test also checks, as it ends, that the ledger balances and that the store writes add up to the records.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use crate::check::StoreImage;
 use crate::domain::{Address, MemberId, Operation, Topology};
 pub(super) use crate::engine::{Caller::Application, ProducerOption::*, SessionMode::*, *};
 pub(super) use crate::jms::{Body, ClientMessage, Content, Exception, JmsResult, Message, Selector, Value};
 use crate::rule::Rule;
 use crate::scenario::Scenario;
+use crate::seeded::assert_balanced;
 use crate::sim::{Report, run_text};
 
 pub(super) const PERSISTENT: crate::jms::DeliveryMode = crate::jms::DeliveryMode::Persistent;
@@ -141,7 +142,7 @@ pub(super) struct Sim {
     pub user: Option<&'static str>,
     pub colocated: bool,
     settings: String,
-    store: BTreeMap<RecordKey, Stored>,
+    store: StoreImage,
 }
 
 const INTEREST: Interest = Interest { log: false, events: false, decisions: false, writes: true };
@@ -163,7 +164,7 @@ impl Sim {
             user: None,
             colocated: false,
             settings: String::new(),
-            store: BTreeMap::new(),
+            store: StoreImage::default(),
         };
         sim.edit(settings);
         sim
@@ -219,19 +220,9 @@ impl Sim {
     }
 
     pub fn check(&mut self) {
-        for write in self.engine.take_writes() {
-            match write {
-                StoreWrite::Add(record) => assert!(self.store.insert(record.key, record.stored).is_none()),
-                StoreWrite::Update(record) => assert!(self.store.insert(record.key, record.stored).is_some()),
-                StoreWrite::Remove(key) => assert!(self.store.remove(&key).is_some()),
-            }
-        }
-        let records = self.engine.records().into_iter().map(|record| (record.key, record.stored));
-        assert_eq!(self.store, records.collect(), "the store writes do not add up to the records");
-        let ledger = self.engine.ledger();
-        let held = ledger.waiting + ledger.in_flight + ledger.stranded;
-        let ended = ledger.consumed + ledger.expired + ledger.discarded + ledger.rolled_back + ledger.assembled;
-        assert_eq!(ledger.sent + ledger.recovered + ledger.copies, held + ended + ledger.lost_total(), "{ledger:?}");
+        self.engine.take_writes().iter().for_each(|write| self.store.apply(write).unwrap());
+        assert_eq!(self.store.records(), self.engine.records(), "the store writes do not add up to the records");
+        assert_balanced(&self.engine.ledger());
     }
 }
 

@@ -33,7 +33,7 @@ const END_MS: u64 = 200_000;
 const QUEUES: [&str; 7] = ["work", "dead", "next", "single", "singleDead", "far", "farther"];
 
 #[derive(Clone, Copy, PartialEq)]
-enum Style {
+enum Hosting {
     Fixed,
     Migratable,
     ClusterTargeted,
@@ -42,7 +42,7 @@ enum Style {
 pub(super) struct Generator {
     pub draws: Stream,
     has_calls: bool,
-    style: Style,
+    hosting: Hosting,
     servers: Vec<String>,
     consumers: Vec<String>,
     producers: Vec<String>,
@@ -52,10 +52,11 @@ pub(super) struct Generator {
 
 pub fn scenario(seed: u64) -> Scenario {
     let mut draws = stream(seed, "generator", "");
-    let style = [Style::Fixed, Style::Migratable, Style::ClusterTargeted][draws.random_range(0..3_u32) as usize];
+    let hosting =
+        [Hosting::Fixed, Hosting::Migratable, Hosting::ClusterTargeted][draws.random_range(0..3_u32) as usize];
     let servers = (1..=draws.random_range(2..=3_u32)).map(|number| format!("ms{number}")).collect();
     let (has_calls, consumers, producers, aimed) = (seed >= FIRST_WITH_CALLS, Vec::new(), Vec::new(), Vec::new());
-    let mut generator = Generator { draws, has_calls, style, servers, consumers, producers, aimed };
+    let mut generator = Generator { draws, has_calls, hosting, servers, consumers, producers, aimed };
     let (domain, clients) = (generator.domain(), generator.clients());
     let mut scenario = parse(
         json!({"format": 1, "name": format!("Seed {seed}"), "seed": seed, "domain": domain, "clients": clients, "script": generator.script(), "untilMs": END_MS}),
@@ -90,7 +91,7 @@ impl Generator {
 
     fn jms_server(&mut self) -> String {
         let server = self.server();
-        if self.style == Style::ClusterTargeted { format!("jms@{server}") } else { server.replace("ms", "jms") }
+        if self.hosting == Hosting::ClusterTargeted { format!("jms@{server}") } else { server.replace("ms", "jms") }
     }
 
     fn domain(&mut self) -> Value {
@@ -99,7 +100,7 @@ impl Generator {
         let mut jms_servers = vec![json!({"name": "farJms", "target": "remote"})];
         let mut cluster = json!({"name": "c"});
         let mut hosts = Vec::new();
-        if self.style == Style::ClusterTargeted {
+        if self.hosting == Hosting::ClusterTargeted {
             cluster = json!({"name": "c", "dynamicClusterSize": self.servers.len(), "serverNamePrefix": "ms"});
             stores.push(json!({
                 "name": "store", "target": "c", "migrationPolicy": self.pick(&["Off", "On-Failure", "Always"]), "writeMs": self.maybe(25, &[3]),
@@ -114,8 +115,9 @@ impl Generator {
             for server in self.servers.clone() {
                 servers.push(json!({"name": server, "cluster": "c", "bootMs": self.maybe(25, &[100, 700])}));
                 let (name, store) = (server.replace("ms", "jms"), server.replace("ms", "store"));
-                let target = if self.style == Style::Migratable { server.replace("ms", "mt") } else { server.clone() };
-                if self.style == Style::Migratable {
+                let target =
+                    if self.hosting == Hosting::Migratable { server.replace("ms", "mt") } else { server.clone() };
+                if self.hosting == Hosting::Migratable {
                     let policy = self.pick(&["manual", "exactly-once", "failure-recovery", "shutdown-recovery"]);
                     targets.push(json!({"name": target, "userPreferredServer": server, "migrationPolicy": policy}));
                 }
@@ -158,7 +160,8 @@ impl Generator {
         let mut news = self.destination("news", "all", None);
         news["messagesLimitOverride"] = self.maybe(15, &[2, 8]);
         news["forwardingPolicy"] =
-            if self.style != Style::ClusterTargeted && self.chance(70) { "Replicated" } else { "Partitioned" }.into();
+            if self.hosting != Hosting::ClusterTargeted && self.chance(70) { "Replicated" } else { "Partitioned" }
+                .into();
         let plain = |name: &str, subdeployment: &str| json!({"name": name, "jndiName": format!("jms/{name}"), "subdeployment": subdeployment});
         let qualities = ["Exactly-Once", "Exactly-Once", "At-Least-Once", "At-Most-Once"];
         let mut module = json!({
@@ -300,10 +303,10 @@ impl Generator {
             0..=3 => json!({"do": "crash", "server": server}),
             4 => json!({"do": "shutdown", "server": server}),
             5..=7 => json!({"do": "start", "server": server}),
-            8 if self.style == Style::Migratable => {
+            8 if self.hosting == Hosting::Migratable => {
                 json!({"do": "migrate", "jmsServer": self.jms_server(), "to": self.server()})
             }
-            8 if self.style == Style::ClusterTargeted => {
+            8 if self.hosting == Hosting::ClusterTargeted => {
                 set("cluster", "c", json!({"dynamicClusterSize": self.servers.len() + self.pick(&[0, 1])}))
             }
             8 => set("subdeployment", "all", json!({"targets": self.pick(&[json!(["jms1"]), json!(["c"])])})),
@@ -371,7 +374,7 @@ impl Generator {
         );
         add(HEAL_MS, json!({"do": "mendLink", "link": "link"}));
         let mut servers = [self.servers.clone(), vec!["remote".to_owned()]].concat();
-        if self.style == Style::ClusterTargeted {
+        if self.hosting == Hosting::ClusterTargeted {
             add(
                 HEAL_MS,
                 json!({"do": "set", "kind": "cluster", "name": "c", "attributes": {"dynamicClusterSize": self.servers.len() + 1}}),
@@ -380,15 +383,17 @@ impl Generator {
         }
         servers.iter().for_each(|server| add(HEAL_MS, json!({"do": "start", "server": server})));
         // A restart would end the pauses too, but it would also hide a member that failed to wake.
-        let hosts: Vec<_> = self
-            .servers
-            .iter()
-            .map(
-                |server| {
-                    if self.style == Style::ClusterTargeted { "jms".to_owned() } else { server.replace("ms", "jms") }
-                },
-            )
-            .collect();
+        let hosts: Vec<_> =
+            self.servers
+                .iter()
+                .map(|server| {
+                    if self.hosting == Hosting::ClusterTargeted {
+                        "jms".to_owned()
+                    } else {
+                        server.replace("ms", "jms")
+                    }
+                })
+                .collect();
         for host in hosts.iter().map(String::as_str).chain(["jms1", "agent", "farJms"]) {
             ["production", "insertion", "consumption"]
                 .iter()
@@ -399,7 +404,7 @@ impl Generator {
             HEAL_MS,
             json!({"do": "set", "kind": "quota", "name": "small", "attributes": {"messagesMaximum": -1, "bytesMaximum": -1}}),
         );
-        if self.style != Style::ClusterTargeted {
+        if self.hosting != Hosting::ClusterTargeted {
             hosts.iter().for_each(|host| {
                 add(
                     HEAL_MS,

@@ -1,19 +1,21 @@
 //! The generator is worth only what really happens in its runs, so this counts that.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use super::each_scenario;
 use super::generate::{self, FIRST_WITH_CALLS};
 use crate::engine::{EventKind, Interest, Record, StoreWrite, Stored};
+use crate::scenario::Scenario;
 use crate::sim::Simulation;
 
 const SEEDS: u64 = 40;
 
 /// What happens in one run, once for each time.
-fn happenings(seed: u64) -> Vec<&'static str> {
-    let scenario = Rc::new(generate::scenario(seed));
+fn happenings(scenario: Scenario) -> Vec<&'static str> {
+    let scenario = Rc::new(scenario);
     let mut run = Simulation::new(scenario.clone(), Interest { events: true, writes: true, ..Interest::default() });
-    let (mut seen, mut in_doubt) = (Vec::new(), BTreeMap::new());
+    let (mut seen, mut in_doubt) = (Vec::new(), BTreeSet::new());
     let names = |run: &Simulation| run.model().iter().map(|resource| resource.key.clone()).collect::<Vec<_>>();
     let reloads = |run: &Simulation| {
         run.hands_on()
@@ -35,10 +37,10 @@ fn happenings(seed: u64) -> Vec<&'static str> {
         for write in writes {
             match write {
                 StoreWrite::Add(Record { key, stored: Stored::Message { prepared: Some(_), .. } }) => {
-                    seen.extend(in_doubt.insert(key, ()).is_none().then_some("a prepared send"));
+                    seen.extend(in_doubt.insert(key).then_some("a prepared send"));
                 }
                 StoreWrite::Update(Record { key, stored: Stored::Message { prepared: Some(_), .. } }) => {
-                    seen.extend(in_doubt.insert(key, ()).is_none().then_some("a prepared receipt"));
+                    seen.extend(in_doubt.insert(key).then_some("a prepared receipt"));
                 }
                 StoreWrite::Add(Record { key, .. })
                 | StoreWrite::Update(Record { key, .. })
@@ -75,9 +77,8 @@ fn happenings(seed: u64) -> Vec<&'static str> {
 #[test]
 fn generated_runs_have_xa_transactions_calls_and_renames() {
     let mut counts = BTreeMap::<_, u64>::new();
-    (FIRST_WITH_CALLS..FIRST_WITH_CALLS + SEEDS)
-        .flat_map(happenings)
-        .for_each(|seen| *counts.entry(seen).or_default() += 1);
+    let runs = each_scenario(FIRST_WITH_CALLS..FIRST_WITH_CALLS + SEEDS, generate::scenario, happenings);
+    runs.into_iter().flatten().for_each(|seen| *counts.entry(seen).or_default() += 1);
     println!("{counts:#?}");
     let floors = [
         ("an XA prepare", 40),

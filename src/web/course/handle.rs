@@ -13,7 +13,7 @@ use super::library::{CourseError, LessonFileError, Library};
 use super::saved::Unsaved;
 use super::{address, saved};
 use crate::sandbox::{Question, Sandbox};
-use jms_sandbox_core::course::{Attempt, Completion, Lesson, MAX_LESSON_BYTES, Progress};
+use jms_sandbox_core::course::{Attempt, Completion, CourseProgress, Lesson, MAX_LESSON_BYTES};
 use jms_sandbox_core::document::ReadError;
 use jms_sandbox_core::document::text::decode;
 use jms_sandbox_core::sim::Simulation;
@@ -47,7 +47,7 @@ pub(super) struct CourseState {
     pub attempt: Attempt,
     /// Counts the times that a lesson has begun.
     pub starts: u64,
-    pub progress: Progress,
+    pub progress: CourseProgress,
     pub unsaved: Option<Unsaved>,
     pub shows_overview: bool,
     /// Why something did not load. The overview shows it.
@@ -241,12 +241,12 @@ impl Course {
         if self.0.sandbox.lesson_key().is_some() {
             self.keep_attempt();
         }
-        let unsaved = saved::keep_progress(&Progress::default()).err();
-        self.change(|state| (state.progress, state.unsaved) = (Progress::default(), unsaved));
+        let unsaved = saved::keep_progress(&CourseProgress::default()).err();
+        self.change(|state| (state.progress, state.unsaved) = (CourseProgress::default(), unsaved));
     }
 
     /// Reads first, as another tab may have been learning too.
-    fn change_progress(&self, change: impl FnOnce(&mut Progress)) {
+    fn change_progress(&self, change: impl FnOnce(&mut CourseProgress)) {
         self.change(|state| {
             let stored = saved::progress();
             // While writes fail, this tab knows more than the store.

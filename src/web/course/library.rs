@@ -2,7 +2,7 @@
 
 use gloo::net::http::Request;
 
-use jms_sandbox_core::course::{Glossary, Lesson, Listed, MAX_LESSON_BYTES, Syllabus};
+use jms_sandbox_core::course::{Glossary, Lesson, ListedLesson, MAX_LESSON_BYTES, Syllabus};
 use jms_sandbox_core::document::ReadError;
 
 /// Why a lesson, or the course, does not open.
@@ -58,7 +58,7 @@ impl Library {
         Some(format!("{noun} {}", listed.number))
     }
 
-    pub fn after(&self, key: &str) -> Option<(&str, &Listed)> {
+    pub fn after(&self, key: &str) -> Option<(&str, &ListedLesson)> {
         self.syllabus.lessons().skip_while(|(_, listed)| listed.key != key).nth(1)
     }
 }

@@ -8,7 +8,7 @@ use super::handle::{Course, Lookup};
 use super::{address, use_course};
 use crate::sandbox::{Question, use_sandbox};
 use crate::widgets::{Button, Dialog, Glyph, Icon, Look, Note, Tone};
-use jms_sandbox_core::course::{Completion, Listed, Syllabus};
+use jms_sandbox_core::course::{Completion, ListedLesson, Syllabus};
 
 #[component]
 pub(super) fn Overview() -> Html {
@@ -28,11 +28,11 @@ pub(super) fn Overview() -> Html {
     let (syllabus, running) = (&library.syllabus, sandbox.lesson_key());
     let running = running.filter(|key| state.open.as_ref().is_some_and(|open| open.key == *key));
     // The lesson that is running goes on as it is.
-    let open = |listed: &Listed| match listed.key.clone() {
+    let open = |listed: &ListedLesson| match listed.key.clone() {
         key if Some(&key) == running.as_ref() => onclose.clone(),
         key => course.on(move |course| course.start(key.clone())),
     };
-    let is_done = |listed: &Listed| state.progress.completion(&listed.key).is_some();
+    let is_done = |listed: &ListedLesson| state.progress.completion(&listed.key).is_some();
     let (done, all) = (syllabus.lessons().filter(|(_, listed)| is_done(listed)).count(), syllabus.lessons().count());
     let next = syllabus.lessons().find(|(_, listed)| !is_done(listed));
 
@@ -87,7 +87,7 @@ pub(super) fn Overview() -> Html {
     }
 }
 
-fn parts(syllabus: &Syllabus, card: impl Fn(&Listed) -> Html) -> Html {
+fn parts(syllabus: &Syllabus, card: impl Fn(&ListedLesson) -> Html) -> Html {
     html! {
         for part in &syllabus.parts {
             <section class="stack tight">
@@ -99,7 +99,7 @@ fn parts(syllabus: &Syllabus, card: impl Fn(&Listed) -> Html) -> Html {
 }
 
 /// A link, so that a trainer can copy its address.
-fn card(listed: &Listed, completion: Option<Completion>, is_running: bool, open: Callback<()>) -> Html {
+fn card(listed: &ListedLesson, completion: Option<Completion>, is_running: bool, open: Callback<()>) -> Html {
     let onclick = move |event: MouseEvent| {
         if !(event.ctrl_key() || event.meta_key() || event.shift_key()) {
             event.prevent_default();

@@ -8,7 +8,7 @@ use crate::builder::{Builder, Task, use_builder};
 use crate::sandbox::{Sandbox, use_sandbox};
 use crate::selection::{Selection, SelectionHandle, Spot, Spotlight, use_selection, use_spotlight};
 use crate::widgets::{Glyph, Icon};
-use jms_sandbox_core::course::{Block, Link, Span, Text};
+use jms_sandbox_core::course::{Block, ResourceLink, Span, Text};
 
 /// The time bar shows only their icons, so the text shows those too.
 const ICON_BUTTONS: [(&str, Glyph); 2] = [("Play", Glyph::Play), ("Restart", Glyph::Reset)];
@@ -72,7 +72,7 @@ impl Prose {
         }
     }
 
-    fn show(&self, target: Link) -> Callback<()> {
+    fn show(&self, target: ResourceLink) -> Callback<()> {
         let (sandbox, selection, spotlight) = (self.sandbox.clone(), self.selection.setter(), self.spotlight.clone());
         Callback::from(move |()| {
             let Some(resource) = target.find(sandbox.shown().model()).cloned() else {

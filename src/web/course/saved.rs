@@ -7,7 +7,7 @@ use gloo::utils::window;
 use js_sys::Object;
 use web_sys::Storage;
 
-use jms_sandbox_core::course::{Attempt, Progress};
+use jms_sandbox_core::course::{Attempt, CourseProgress};
 
 const PROGRESS: &str = "jms-sandbox.course";
 /// Followed by the lesson's key.
@@ -40,12 +40,12 @@ fn tab() -> Option<Storage> {
     window().session_storage().ok()?
 }
 
-pub(super) fn progress() -> Result<Progress, Unsaved> {
+pub(super) fn progress() -> Result<CourseProgress, Unsaved> {
     let text = browser()?.get_item(PROGRESS).map_err(|_| Unsaved::Blocked)?;
-    text.map_or(Ok(Progress::default()), |text| Progress::from_json(&text).ok_or(Unsaved::Unreadable))
+    text.map_or(Ok(CourseProgress::default()), |text| CourseProgress::from_json(&text).ok_or(Unsaved::Unreadable))
 }
 
-pub(super) fn keep_progress(progress: &Progress) -> Result<(), Unsaved> {
+pub(super) fn keep_progress(progress: &CourseProgress) -> Result<(), Unsaved> {
     browser()?.set_item(PROGRESS, &progress.to_json()).map_err(|_| Unsaved::Blocked)
 }
 
@@ -57,7 +57,7 @@ pub(crate) fn progress_text() -> Option<String> {
 /// From a backup. None if either progress cannot be read, or the sum not saved.
 pub(crate) fn add_progress(text: &str) -> Option<()> {
     let mut progress = progress().ok()?;
-    progress.merge(&Progress::from_json(text)?);
+    progress.merge(&CourseProgress::from_json(text)?);
     keep_progress(&progress).ok()
 }
 

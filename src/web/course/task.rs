@@ -7,7 +7,7 @@ use super::prose::use_prose;
 use super::use_course;
 use crate::sandbox::{use_controls, use_live};
 use crate::widgets::{Button, Glyph, Icon, Note, Tone, grouped};
-use jms_sandbox_core::course::{Judge, Task};
+use jms_sandbox_core::course::{Judge, LessonTask};
 use jms_sandbox_core::domain::Attributes;
 
 /// The hands-on calls that the open lesson's present task takes.
@@ -16,7 +16,7 @@ pub(crate) fn use_task_calls() -> Vec<Attributes> {
     let (course, sandbox) = (use_course(), use_controls());
     let state = course.state();
     let open = state.open.as_ref().filter(|open| Some(&open.key) == sandbox.lesson_key().as_ref());
-    open.and_then(|open| open.lesson.tasks.get(state.attempt.done)).map(Task::calls).unwrap_or_default()
+    open.and_then(|open| open.lesson.tasks.get(state.attempt.done)).map(LessonTask::calls).unwrap_or_default()
 }
 
 #[derive(PartialEq, Properties)]
@@ -31,17 +31,17 @@ pub(super) fn PresentTask(props: &PresentTaskProps) -> Html {
     let (judge, state) = (use_mut_ref(Judge::default), course.state());
     let (done, hints) = (state.attempt.done, state.attempt.hints);
     let open = state.open.as_ref().filter(|open| Some(&open.key) == sandbox.lesson_key().as_ref());
-    let verdict = open.map(|open| judge.borrow_mut().verdict(&open.lesson, done, &shown));
-    use_effect_with(verdict.as_ref().map(|verdict| verdict.done), {
+    let assessment = open.map(|open| judge.borrow_mut().assess(&open.lesson, done, &shown));
+    use_effect_with(assessment.as_ref().map(|assessment| assessment.done), {
         let course = course.clone();
         move |done| done.iter().for_each(|&done| course.reach(done))
     });
-    let objects = verdict.as_ref().is_some_and(|verdict| verdict.objection.is_some());
+    let objects = assessment.as_ref().is_some_and(|assessment| assessment.objection.is_some());
     use_effect_with((objects, hints), |_| scroll_to(".present [aria-live] > :last-child"));
     let task = open.and_then(|open| open.lesson.tasks.get(done)).filter(|_| !props.hidden);
-    let (Some(task), Some(verdict)) = (task, verdict) else { return html! {} };
+    let (Some(task), Some(assessment)) = (task, assessment) else { return html! {} };
 
-    let goals = task.goals.iter().zip(&verdict.ticks).map(|(goal, tick)| {
+    let goals = task.goals.iter().zip(&assessment.goals).map(|(goal, tick)| {
         html! {
             <li>
                 <span class={classes!("mark", tick.is_met.then_some("met"))} role="img" aria-label={if tick.is_met { "Met" } else { "Not met" }}>
@@ -78,7 +78,7 @@ pub(super) fn PresentTask(props: &PresentTaskProps) -> Html {
                             </div>
                         </div>
                     }
-                    if let Some(objection) = verdict.objection { <Note tone={Tone::Warn}>{objection}</Note> }
+                    if let Some(objection) = assessment.objection { <Note tone={Tone::Warn}>{objection}</Note> }
                 </div>
                 if !task.is_observation() || !task.hints.is_empty() { <div><Button {label} {onclick} /></div> }
             </div>

@@ -1,7 +1,6 @@
 //! The SEL rules, with the corners that brokers disagree on.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::jms::{Body, Content};
@@ -348,7 +347,7 @@ fn like_by_definition(pattern: &[char], text: &[char]) -> bool {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 3000, ..crate::seeded::fixed_cases(1) })]
 
     #[test]
     fn no_text_makes_a_selector_panic(

@@ -2,6 +2,7 @@
 
 use super::{Plan, Run};
 use crate::engine::EventKind;
+use crate::seeded::each_scenario;
 use crate::sim::ClientStatus;
 
 /// Something of everything that chaos can break. All messages are persistent.
@@ -41,15 +42,19 @@ fn the_same_seed_gives_the_same_chaos_however_time_is_cut() {
 
 #[test]
 fn switching_chaos_off_heals_everything_and_each_message_is_consumed_once() {
-    for seed in 0..25 {
-        let mut run = under_chaos(seed).start();
-        let faults = run.until(15_000).log("<chaos>").len();
-        run.act("chaos, enabled: false").until(300_000);
-        assert!(faults >= 10 && run.log("<chaos>").len() == faults, "seed {seed}");
-        assert_healed(&run);
-        let sent = run.sent_and_failed("p").0 + run.sent_and_failed("remote").0;
-        assert_eq!((run.consumed("c") + run.consumed("b"), run.ledger().lost_total()), (sent, 0), "seed {seed}");
-    }
+    each_scenario(
+        0..25,
+        |seed| under_chaos(seed).0,
+        |scenario| {
+            let mut run = Run::new(scenario.into());
+            let faults = run.until(15_000).log("<chaos>").len();
+            run.act("chaos, enabled: false").until(300_000);
+            assert!(faults >= 10 && run.log("<chaos>").len() == faults);
+            assert_healed(&run);
+            let sent = run.sent_and_failed("p").0 + run.sent_and_failed("remote").0;
+            assert_eq!((run.consumed("c") + run.consumed("b"), run.ledger().lost_total()), (sent, 0));
+        },
+    );
 }
 
 #[test]

@@ -4,6 +4,7 @@ use super::plan::command;
 use super::{Plan, Run};
 use crate::engine::{Interest, Loss};
 use crate::rule::Rule;
+use crate::seeded::{each_scenario, generate};
 use crate::sim::ledger::Figure;
 use crate::sim::{ClientStatus, Simulation};
 
@@ -134,25 +135,25 @@ fn saf_03_an_interrupted_forward_is_a_repeat_only_once_it_is_made_again() {
 #[test]
 fn in_generated_runs_every_breakdown_adds_up_and_the_figures_agree() {
     use Figure::*;
-    for seed in 0..60 {
-        let mut run = Run::new(crate::seeded::generate::scenario(seed).into());
+    each_scenario(0..60, generate::scenario, |scenario| {
+        let mut run = Run::new(scenario.into());
         for _ in 0..25 {
             run.wait(173).simulation.take_events();
             let (simulation, engine) = (&run.simulation, run.simulation.engine());
             let figures = simulation.figures();
             for figure in [Failed, Waiting, InFlight, Stranded, Consumed, Lost, Repeated] {
                 let sum: u64 = figures.parts(figure).iter().map(|part| part.count).sum();
-                assert_eq!(sum, figures.count(figure), "seed {seed}: {figure:?}");
+                assert_eq!(sum, figures.count(figure), "{figure:?}");
             }
             let temporary = engine.temporary_destinations().into_iter().map(|(member, _)| member);
             let members = engine.topology().members.ids().iter().copied().chain(temporary);
             let held =
                 members.map(|id| engine.member_statistics(id)).map(|it| it.current.messages + it.pending.messages);
-            assert_eq!(held.sum::<u64>(), engine.messages_held(), "seed {seed}");
+            assert_eq!(held.sum::<u64>(), engine.messages_held());
             let copies: u64 = [Waiting, InFlight, Stranded].map(|figure| figures.count(figure)).iter().sum();
-            assert!(engine.unfinished().count >= copies, "seed {seed}");
+            assert!(engine.unfinished().count >= copies);
             let failed: u64 = simulation.report().producers.values().map(|producer| producer.failed).sum();
-            assert!(figures.count(Failed) >= failed, "seed {seed}");
+            assert!(figures.count(Failed) >= failed);
         }
-    }
+    });
 }

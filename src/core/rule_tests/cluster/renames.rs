@@ -1,16 +1,17 @@
 //! A run with a rename at any moment equals the run without it, but for the name.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::Plan;
 use super::edits::{busy, held};
 use super::plan::{command, edit};
 use super::run::EVERYTHING;
+use crate::check::StoreImage;
 use crate::domain::{Kind, ResourceKey};
-use crate::engine::{Interest, Record, StoreWrite};
+use crate::engine::{Interest, Record};
 use crate::scenario::{EXAMPLES, Edit, Scenario};
-use crate::seeded::generate;
+use crate::seeded::{each_scenario, generate};
 use crate::sim::{Report, Simulation};
 
 /// The figures of a report in their order, without any name.
@@ -39,15 +40,9 @@ fn renamed(scenario: &Scenario, key: &ResourceKey) -> Rc<Scenario> {
 
 /// What a store holds that was told only of the writes.
 fn stored(run: &mut Simulation) -> Vec<Record> {
-    let mut store = BTreeMap::new();
-    for write in run.take_writes() {
-        match write {
-            StoreWrite::Add(Record { key, stored }) => assert!(store.insert(key, stored).is_none()),
-            StoreWrite::Update(Record { key, stored }) => assert!(store.insert(key, stored).is_some()),
-            StoreWrite::Remove(key) => assert!(store.remove(&key).is_some()),
-        }
-    }
-    store.into_iter().map(|(key, stored)| Record { key, stored }).collect()
+    let mut store = StoreImage::default();
+    run.take_writes().iter().for_each(|write| store.apply(write).unwrap());
+    store.records()
 }
 
 /// Renames every `stride`th resource, each in a run of its own. Gives the kinds that it tried.
@@ -80,11 +75,11 @@ fn a_rename_changes_only_the_name_in_every_example() {
 
 #[test]
 fn a_rename_changes_only_the_name_in_generated_runs_with_faults() {
-    let mut kinds = BTreeSet::new();
-    for seed in 0..24 {
-        kinds.extend(check(generate::scenario(seed), seed * 173, 8000, 7));
-    }
-    let families: BTreeSet<_> = kinds.into_iter().map(Kind::family).collect();
+    let kinds = each_scenario(0..24, generate::scenario, |scenario| {
+        let at_ms = scenario.seed * 173;
+        check(scenario, at_ms, 8000, 7)
+    });
+    let families: BTreeSet<_> = kinds.into_iter().flatten().map(Kind::family).collect();
     let wanted =
         [Kind::Server, Kind::JmsServer, Kind::Store, Kind::Module, Kind::Queue, Kind::Producer, Kind::Consumer];
     assert!(wanted.iter().all(|kind| families.contains(kind)), "{families:?}");

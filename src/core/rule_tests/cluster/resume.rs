@@ -7,6 +7,7 @@ use super::run::EVERYTHING;
 use super::{Plan, Run};
 use crate::engine::{Record, StoreWrite};
 use crate::scenario::{Scenario, Verb};
+use crate::seeded::each_scenario;
 use crate::sim::{Progress, Simulation};
 
 /// Passes everything through JSON, as the page does. A run is reloaded once, since its writes start from empty stores.
@@ -151,13 +152,17 @@ fn records_that_fit_no_destination_are_handed_back() {
 
 #[test]
 fn a_consumer_that_chaos_killed_comes_back_after_a_reload() {
-    for seed in 0..15 {
-        let mut run = under_chaos(seed).start();
-        assert!(reload(run.until(8000)).simulation.chaos_enabled());
-        assert_healed(run.until(12_000).act("chaos, enabled: false").until(300_000));
-        let sent = run.sent_and_failed("p").0 + run.sent_and_failed("remote").0;
-        assert_eq!(run.consumed("c") + run.consumed("b"), sent, "seed {seed}");
-    }
+    each_scenario(
+        0..15,
+        |seed| under_chaos(seed).0,
+        |scenario| {
+            let mut run = Plan(scenario).start();
+            assert!(reload(run.until(8000)).simulation.chaos_enabled());
+            assert_healed(run.until(12_000).act("chaos, enabled: false").until(300_000));
+            let sent = run.sent_and_failed("p").0 + run.sent_and_failed("remote").0;
+            assert_eq!(run.consumed("c") + run.consumed("b"), sent);
+        },
+    );
 }
 
 #[test]

@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use super::plan::{command, edit};
-use crate::engine::{DropReason, EventKind, Interest, Ledger, Loss};
+use crate::engine::{DropReason, EventKind, Ledger, Loss};
 use crate::rule::Rule;
 use crate::scenario::{Command, Scenario};
+pub use crate::seeded::EVERYTHING;
+use crate::seeded::assert_balanced;
 use crate::sim::{ConsumerReport, DestinationReport, Simulation};
-
-pub const EVERYTHING: Interest = Interest { log: true, events: true, decisions: true, writes: true };
 
 #[derive(Clone)]
 pub struct Run {
@@ -27,10 +27,7 @@ impl Run {
     #[track_caller]
     pub fn until(&mut self, at_ms: u64) -> &mut Self {
         assert!(self.simulation.advance(at_ms, 1_000_000), "it does not run: {:?}", self.simulation.findings());
-        let it = self.ledger();
-        let held = it.waiting + it.in_flight + it.stranded;
-        let ended = it.consumed + it.expired + it.discarded + it.rolled_back + it.assembled + it.lost_total();
-        assert_eq!(it.sent + it.recovered + it.copies, held + ended, "{it:?}");
+        assert_balanced(&self.ledger());
         self
     }
 

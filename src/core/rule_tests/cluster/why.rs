@@ -6,6 +6,7 @@ use crate::engine::{Hindrance, MessageState};
 use crate::explain::journey::Journey;
 use crate::explain::{Answer, Explainer, Reason, Recent, why_waiting};
 use crate::jms::MessageId;
+use crate::seeded::{each_scenario, generate};
 
 /// Each reason that cites anything, as `rule attribute@resource`.
 fn causes<'a>(reasons: impl IntoIterator<Item = &'a Reason>) -> Vec<String> {
@@ -304,8 +305,8 @@ fn quo_07_the_lower_size_limit_is_the_one_named() {
 
 #[test]
 fn whatever_waits_in_a_generated_run_has_a_cause_and_no_idle_consumer_is_told_that_nothing_waits() {
-    for seed in 0..40 {
-        let mut run = Run::new(crate::seeded::generate::scenario(seed).into());
+    each_scenario(0..40, generate::scenario, |scenario| {
+        let mut run = Run::new(scenario.into());
         let (mut recent, mut journey) = (Recent::default(), Journey::default());
         for _ in 0..25 {
             for event in run.wait(173).simulation.take_events() {
@@ -317,21 +318,21 @@ fn whatever_waits_in_a_generated_run_has_a_cause_and_no_idle_consumer_is_told_th
             for &member in engine.topology().members.ids() {
                 assert!(!explainer.why_member(member).reasons.is_empty());
                 for view in engine.first_messages(member, 2) {
-                    assert!(!engine.hindrances_of_copy(member, &view).is_empty(), "seed {seed}: {view:?}");
+                    assert!(!engine.hindrances_of_copy(member, &view).is_empty(), "{view:?}");
                     assert!(why_waiting(simulation, view.message.id, Default::default()).is_some());
                 }
             }
             for client in simulation.clients().iter().filter(|client| client.kind != Kind::Producer) {
-                assert!(!explainer.why_idle(client).reasons.is_empty(), "seed {seed}: {}", client.name);
+                assert!(!explainer.why_idle(client).reasons.is_empty(), "{}", client.name);
                 for (member, found) in engine.hindrances_of_consumers(client.app) {
                     let queue =
                         member.filter(|&id| found == [Hindrance::Empty] && !engine.topology().members[id].is_topic);
                     let waits = |id| engine.messages(id).any(|view| view.state == MessageState::Visible);
-                    assert!(!queue.is_some_and(waits), "seed {seed}: {}", client.name);
+                    assert!(!queue.is_some_and(waits), "{}", client.name);
                 }
             }
         }
-    }
+    });
 }
 
 #[test]

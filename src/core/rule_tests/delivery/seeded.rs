@@ -4,6 +4,7 @@ use rand::RngExt;
 
 use crate::domain::Operation;
 use crate::rule_tests::fixture::*;
+use crate::seeded::each_seed;
 
 const SETTINGS: [&str; 4] = [
     "q: redeliveryLimit: 2, errorDestination: dead; t: redeliveryLimit: 1, errorDestination: q",
@@ -90,11 +91,10 @@ fn call(sim: &mut Sim, peer: &mut Peer, draw: &mut impl FnMut(u32) -> u32) -> Jm
 
 #[test]
 fn random_calls_keep_the_books_and_drain() {
-    for seed in 0..400 {
-        println!("seed {seed}");
-        let mut stream = random::stream(seed.into(), "calls", "test");
+    each_seed(0..400, |seed| {
+        let mut stream = random::stream(seed, "calls", "test");
         let mut draw = |below: u32| stream.random_range(0..below);
-        let (mut sim, mut peers) = (Sim::new(&settings(seed)), [Peer::default(); 4]);
+        let (mut sim, mut peers) = (Sim::new(&settings(seed as u32)), [Peer::default(); 4]);
         for step in 1..=400 {
             // Many calls are refused, which is part of the test.
             let _ = call(&mut sim, &mut peers[draw(4) as usize], &mut draw);
@@ -136,5 +136,5 @@ fn random_calls_keep_the_books_and_drain() {
             sim.drain(consumer);
         }
         assert_eq!([sim.states("q"), sim.states("t")], [[""; 0]; 2]);
-    }
+    });
 }

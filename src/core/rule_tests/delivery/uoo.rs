@@ -64,8 +64,8 @@ fn uoo_02_destination_puts_untagged_arrivals_in_one_unit() {
 
 #[test]
 fn uoo_03_uoo_04_unit_stays_with_its_session_until_that_settles() {
-    type Ending = fn(&mut Sim, Peer);
-    let endings: [(_, Ending, _); 5] = [
+    type EndOfHolding = fn(&mut Sim, Peer);
+    let endings: [(_, EndOfHolding, _); 5] = [
         (Client, Sim::acknowledge, "c"),
         (Transacted, Sim::commit, "c"),
         (Client, Sim::recover, "a b c"),

@@ -65,10 +65,10 @@ fn async_03_que_02_later_sends_never_overtake_a_slow_one() {
     assert_eq!(sim.empty("q"), "a b c");
 }
 
-type Call = fn(&mut Engine, Peer, Caller) -> JmsResult<Reply<()>>;
+type EndingCall = fn(&mut Engine, Peer, Caller) -> JmsResult<Reply<()>>;
 
 /// Each with what it leaves of a transacted send.
-const ENDINGS: [(Call, &str); 5] = [
+const ENDINGS: [(EndingCall, &str); 5] = [
     (|engine, peer, caller| engine.commit(peer.session, caller), "a"),
     (|engine, peer, caller| engine.rollback(peer.session, caller), ""),
     (|engine, peer, caller| engine.close_producer(peer.producer, caller), ""),

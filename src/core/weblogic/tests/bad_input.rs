@@ -2,7 +2,6 @@
 
 use proptest::prelude::*;
 use proptest::sample::Index;
-use proptest::test_runner::{Config, RngSeed};
 
 use super::{CONFIG, DESCRIPTOR, import, shop, try_import};
 use crate::domain::Kind;
@@ -100,7 +99,7 @@ fn wrong_values_and_misplaced_keys_are_noted_and_the_rest_is_imported() {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(crate::seeded::fixed_cases(6))]
 
     #[test]
     fn a_damaged_file_is_refused_or_runs_its_course(which in 0..4_usize, cuts: [Index; 3], byte: u8) {

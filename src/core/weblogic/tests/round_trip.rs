@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
 use super::import;
@@ -253,7 +252,7 @@ fn awkward_word() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(6), failure_persistence: None, cases: 64, max_shrink_iters: 100, ..Config::default() })]
+    #![proptest_config(ProptestConfig { cases: 64, max_shrink_iters: 100, ..crate::seeded::fixed_cases(6) })]
 
     #[test]
     fn any_domain_with_any_names_comes_back(words in prop::collection::vec(awkward_word(), 12), dice in prop::collection::vec(0..720_usize, 997)) {

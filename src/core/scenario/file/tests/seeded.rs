@@ -2,7 +2,6 @@
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
 use super::{FORMAT_1, read};
@@ -73,7 +72,7 @@ prop_compose! {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(crate::seeded::fixed_cases(1))]
 
     #[test]
     fn any_text_stays_text(text in awkward_text(), long in any::<bool>()) {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::read::Fields;
-use super::{Lesson, Task};
+use super::{Lesson, LessonTask};
 use crate::document::ReadError;
 use crate::document::yaml::{Node, Place};
 use crate::domain::Attributes;
@@ -16,74 +16,76 @@ use crate::sim::Simulation;
 pub(super) const PLAY_BUDGET: u64 = 20_000;
 
 #[derive(Debug)]
-pub(super) struct Move {
-    action: Action,
+pub(super) struct LessonStep {
+    action: LearnerAction,
     place: Place,
 }
 
 #[derive(Debug)]
-enum Action {
+enum LearnerAction {
     Play { for_ms: u64 },
     Restart,
     SetDialect(Dialect),
     Command(Command),
 }
 
-impl Move {
+impl LessonStep {
     pub fn read(node: &Node) -> Result<Self, ReadError> {
         let verb = node.get("do").and_then(Node::text).unwrap_or_default().trim().to_ascii_lowercase();
         let fields = |known| Fields::of(node, "this step", known);
         let action = match &*verb {
-            "play" => Action::Play { for_ms: time_ms(fields(&["do", "forMs"])?.need("forMs")?, "forMs")? },
-            "restart" => fields(&["do"]).map(|_| Action::Restart)?,
-            "setdialect" => Action::SetDialect(dialect(fields(&["do", "dialect"])?.need("dialect")?)?),
-            _ => Action::Command(command(node, &[])?),
+            "play" => LearnerAction::Play { for_ms: time_ms(fields(&["do", "forMs"])?.need("forMs")?, "forMs")? },
+            "restart" => fields(&["do"]).map(|_| LearnerAction::Restart)?,
+            "setdialect" => LearnerAction::SetDialect(dialect(fields(&["do", "dialect"])?.need("dialect")?)?),
+            _ => LearnerAction::Command(command(node, &[])?),
         };
         Ok(Self { action, place: node.place })
     }
 
     pub fn is_play(&self) -> bool {
-        matches!(self.action, Action::Play { .. })
+        matches!(self.action, LearnerAction::Play { .. })
     }
 
     pub fn is_reload(&self) -> bool {
-        matches!(self.action, Action::Command(Command::Reload))
+        matches!(self.action, LearnerAction::Command(Command::Reload))
     }
 
     pub fn make(&self, run: &mut Simulation, interest: Interest) -> Result<(), ReadError> {
         let mut scenario = Scenario::clone(run.scenario());
         match &self.action {
-            Action::Play { for_ms } => {
+            LearnerAction::Play { for_ms } => {
                 if !run.advance(run.now_ms() + for_ms, PLAY_BUDGET) && run.can_run() {
                     return Err(self
                         .place
                         .error(format!("this step takes more than {PLAY_BUDGET} sends and deliveries")));
                 }
             }
-            Action::Restart => *run = Simulation::new(run.scenario().clone(), interest),
-            Action::SetDialect(dialect) => run.revise(Rc::new(Scenario { dialect: *dialect, ..scenario })),
+            LearnerAction::Restart => *run = Simulation::new(run.scenario().clone(), interest),
+            LearnerAction::SetDialect(dialect) => run.revise(Rc::new(Scenario { dialect: *dialect, ..scenario })),
             // As a form does it, so that the edit outlasts a restart.
-            Action::Command(Command::Edit(edit)) => {
+            LearnerAction::Command(Command::Edit(edit)) => {
                 scenario.edit(edit).map_err(|error| self.place.error(error.to_string()))?;
                 run.revise(Rc::new(scenario));
             }
             // As the page does it, from the stored facts alone.
-            Action::Command(Command::Reload) => {
+            LearnerAction::Command(Command::Reload) => {
                 let (deployed, records) = (run.deployed_model().map(|model| (**model).clone()), run.engine().records());
                 *run = Simulation::resume(Rc::new(scenario), deployed, &run.progress(), records, interest).0;
             }
-            Action::Command(command) => run.apply(command).map_err(|error| self.place.error(error.to_string()))?,
+            LearnerAction::Command(command) => {
+                run.apply(command).map_err(|error| self.place.error(error.to_string()))?
+            }
         }
         Ok(())
     }
 }
 
-impl Task {
+impl LessonTask {
     /// The arguments of the hands-on calls among its steps.
     pub fn calls(&self) -> Vec<Attributes> {
-        let calls = self.moves.iter().filter_map(|step| match &step.action {
-            Action::Command(command) => command.as_call().cloned(),
-            Action::Play { .. } | Action::Restart | Action::SetDialect(_) => None,
+        let calls = self.steps.iter().filter_map(|step| match &step.action {
+            LearnerAction::Command(command) => command.as_call().cloned(),
+            LearnerAction::Play { .. } | LearnerAction::Restart | LearnerAction::SetDialect(_) => None,
         });
         calls.collect()
     }
@@ -102,10 +104,10 @@ impl Lesson {
     /// The run with the solutions applied up to this task's, and whether it must play on from there.
     /// That last stretch of play is left for the learner to watch.
     pub fn solved(&self, task: usize, interest: Interest) -> Result<(Simulation, bool), ReadError> {
-        let mut moves: Vec<_> = self.tasks[..=task].iter().flat_map(|task| &task.moves).collect();
-        let plays_on = moves.pop_if(|last| last.is_play()).is_some();
+        let mut steps: Vec<_> = self.tasks[..=task].iter().flat_map(|task| &task.steps).collect();
+        let plays_on = steps.pop_if(|last| last.is_play()).is_some();
         let mut run = self.opening(interest);
-        moves.into_iter().try_for_each(|next| next.make(&mut run, interest))?;
+        steps.into_iter().try_for_each(|next| next.make(&mut run, interest))?;
         Ok((run, plays_on))
     }
 }
