@@ -1,71 +1,78 @@
-//! What the simulated clients will do next, and when.
+//! What the simulated clients and chaos will do next, and when.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use crate::engine::{AppId, EventQueue, SessionId};
 
-use crate::engine::{AppId, SessionId};
+/// The part of the report that lists a client. Within one instant, consumers go before producers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Side {
+    Consumer,
+    Producer,
+}
 
 /// Wake-ups are never cancelled: a client ignores one that it no longer expects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Wake {
     Chaos,
-    StartConsumer,
-    RetryConsumer,
-    WorkDone(SessionId),
-    TransactionTimeout(SessionId),
-    StartProducer,
-    RetryProducer,
-    Send,
-    Stop,
+    Stop(AppId),
+    Start(AppId, Side),
+    Retry(AppId, Side),
+    Work(AppId, WorkTimer),
 }
 
+/// A wake-up that only one kind of client knows what to do with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum WorkTimer {
+    Done(SessionId),
+    TransactionTimeout(SessionId),
+    Send,
+}
+
+const OPENING_CONSUMERS: u64 = 2;
+
 impl Wake {
-    /// Within one instant consumers go before producers; equals go in the order they were scheduled.
+    /// The order within one instant. Equals go in the order they were scheduled.
     fn phase(self) -> u64 {
         match self {
             Self::Chaos => 0,
-            Self::Stop => 1,
-            Self::StartConsumer | Self::RetryConsumer => 2,
-            Self::WorkDone(_) | Self::TransactionTimeout(_) => 3,
-            Self::StartProducer | Self::RetryProducer => 4,
-            Self::Send => 5,
+            Self::Stop(_) => 1,
+            Self::Start(_, Side::Consumer) | Self::Retry(_, Side::Consumer) => OPENING_CONSUMERS,
+            Self::Work(_, WorkTimer::Done(_) | WorkTimer::TransactionTimeout(_)) => 3,
+            Self::Start(_, Side::Producer) | Self::Retry(_, Side::Producer) => 4,
+            Self::Work(_, WorkTimer::Send) => 5,
         }
     }
 
     pub fn opens_consumer(self) -> bool {
-        matches!(self, Self::StartConsumer | Self::RetryConsumer)
+        self.phase() == OPENING_CONSUMERS
     }
 }
 
 #[derive(Clone, Default)]
 pub(super) struct Agenda {
-    /// By time, then by phase and sequence number in one word.
-    heap: BinaryHeap<Reverse<(u64, u64, AppId, Wake)>>,
+    /// Each after its phase and its sequence number, in one word.
+    queue: EventQueue<(u64, Wake)>,
     scheduled: u64,
 }
 
 impl Agenda {
-    #[inline]
-    pub fn push(&mut self, at_ms: u64, app: AppId, wake: Wake) {
+    pub fn push(&mut self, at_ms: u64, wake: Wake) {
         self.scheduled += 1;
-        self.heap.push(Reverse((at_ms, wake.phase() << 60 | self.scheduled, app, wake)));
+        self.queue.push(at_ms, (wake.phase() << 60 | self.scheduled, wake));
     }
 
-    #[inline]
     pub fn next_ms(&self) -> Option<u64> {
-        self.heap.peek().map(|Reverse((at_ms, ..))| *at_ms)
+        self.queue.next_ms()
     }
 
-    #[inline]
-    pub fn pop(&mut self) -> Option<(AppId, Wake)> {
-        self.heap.pop().map(|Reverse((.., app, wake))| (app, wake))
+    pub fn pop(&mut self) -> Option<Wake> {
+        self.queue.pop().map(|(_, (_, wake))| wake)
     }
 
     pub fn opens_consumer_at(&self, now_ms: u64) -> bool {
-        self.heap.peek().is_some_and(|Reverse((at_ms, .., wake))| *at_ms == now_ms && wake.opens_consumer())
+        self.queue.peek().is_some_and(|(at_ms, (_, wake))| at_ms == now_ms && wake.opens_consumer())
     }
 
     pub fn holds_only_retries(&self) -> bool {
-        self.heap.iter().all(|Reverse((.., wake))| matches!(wake, Wake::RetryConsumer | Wake::RetryProducer))
+        self.queue.events().all(|(_, wake)| matches!(wake, Wake::Retry(..)))
     }
 }

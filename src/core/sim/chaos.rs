@@ -5,10 +5,11 @@ use std::rc::Rc;
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-use super::Simulation;
 use super::agenda::Wake;
-use crate::domain::{Kind, LinkId, Operation, ServerId, Severity};
-use crate::engine::AppId;
+use super::clients::Clients;
+use super::runtime::Runtime;
+use crate::domain::{JmsServerId, LinkId, Operation, ServerId, Topology};
+use crate::engine::Engine;
 use crate::engine::random::{Stream, stream};
 use crate::scenario::Command;
 use crate::scenario::edit::Renames;
@@ -23,15 +24,73 @@ pub(super) struct Pace {
 #[derive(Clone)]
 pub(super) struct Chaos {
     /// None while it is off.
-    pub pace: Option<Pace>,
+    pace: Option<Pace>,
     draws: Stream,
     next_fault_ms: Option<u64>,
     cures: Vec<(u64, Command)>,
 }
 
+#[derive(Clone)]
+enum Fault {
+    Crash(ServerId),
+    Shutdown(ServerId),
+    Cut(LinkId),
+    Kill(Rc<str>),
+    Pause(JmsServerId),
+}
+
+impl Fault {
+    /// Those that can happen now, by kind, so that many clients do not crowd out the crashes.
+    fn possible(engine: &Engine, clients: &Clients) -> Vec<Vec<Self>> {
+        let topology = engine.topology();
+        let running = || topology.servers.ids().iter().copied().filter(|&id| engine.is_up(id));
+        let links = topology.links.ids().iter().copied().filter(|&id| engine.link_is_up(id));
+        let consumers = clients.simulated().filter(|client| client.is_running_consumer());
+        let unpaused = topology.jms_servers.ids().iter().copied().filter(|&id| {
+            let view = engine.jms_server_view(id);
+            view.running && !view.paused[Operation::Consumption as usize]
+        });
+        let mut kinds: Vec<Vec<_>> = vec![
+            running().map(Self::Crash).collect(),
+            running().map(Self::Crash).collect(),
+            running().map(Self::Shutdown).collect(),
+            links.map(Self::Cut).collect(),
+            consumers.map(|client| Self::Kill(client.name().clone())).collect(),
+            unpaused.map(Self::Pause).collect(),
+        ];
+        kinds.retain(|faults| !faults.is_empty());
+        kinds
+    }
+
+    /// The fault and its cure.
+    fn commands(self, topology: &Topology) -> (Command, Command) {
+        let server = |id: ServerId| topology.servers[id].name.clone();
+        match self {
+            Self::Crash(id) => (Command::Crash { server: server(id) }, Command::Start { server: server(id) }),
+            Self::Shutdown(id) => (Command::Shutdown { server: server(id) }, Command::Start { server: server(id) }),
+            Self::Cut(id) => {
+                let key = &topology.links[id].resource;
+                let (link, module) = (key.name.clone(), key.module.clone());
+                let cut = Command::CutLink { link: link.clone(), module: module.clone(), mid_forward: Some(true) };
+                (cut, Command::MendLink { link, module })
+            }
+            Self::Kill(client) => (Command::KillClient { client: client.clone() }, Command::StartClient { client }),
+            Self::Pause(id) => {
+                let (operation, jms_server) = (Operation::Consumption, Some(topology.jms_servers[id].name.clone()));
+                let pause = Command::Pause { operation, destination: None, jms_server: jms_server.clone() };
+                (pause, Command::Resume { operation, destination: None, jms_server })
+            }
+        }
+    }
+}
+
 impl Chaos {
     pub fn new(seed: u64) -> Self {
         Self { pace: None, draws: stream(seed, "chaos", ""), next_fault_ms: None, cures: Vec::new() }
+    }
+
+    pub fn pace(&self) -> Option<Pace> {
+        self.pace
     }
 
     pub fn will_start(&self, client: &str) -> bool {
@@ -42,113 +101,54 @@ impl Chaos {
         self.cures.iter_mut().for_each(|(_, cure)| renames.update(cure));
     }
 
-    fn around(&mut self, mean_ms: u64) -> u64 {
-        self.draws.random_range(mean_ms / 2..=mean_ms + mean_ms / 2).max(1)
+    /// None turns it off.
+    pub fn set_pace(&mut self, pace: Option<Pace>, runtime: &mut Runtime) {
+        self.pace = pace;
+        self.schedule_fault(runtime);
+    }
+
+    /// After a reload. The cures that were due are not saved, so whatever is down is healed.
+    pub fn resume(&mut self, pace: Option<Pace>, runtime: &mut Runtime) {
+        self.set_pace(pace, runtime);
+        let (engine, topology) = (&runtime.engine, runtime.engine.topology());
+        let servers = topology.servers.ids().iter().filter(|&&id| !engine.is_up(id)).map(|&id| Fault::Crash(id));
+        let links = topology.links.ids().iter().filter(|&&id| !engine.link_is_up(id)).map(|&id| Fault::Cut(id));
+        let cures: Vec<_> = servers.chain(links).map(|fault| fault.commands(topology).1).collect();
+        cures.into_iter().for_each(|cure| self.schedule_cure(cure, runtime));
+    }
+
+    pub fn take_cures(&mut self, through_ms: u64) -> Vec<Command> {
+        self.cures.extract_if(.., |(at_ms, _)| *at_ms <= through_ms).map(|(_, cure)| cure).collect()
+    }
+
+    pub fn is_fault_due(&self, now_ms: u64) -> bool {
+        self.next_fault_ms == Some(now_ms)
+    }
+
+    /// A fault and its cure, unless nothing is left to break.
+    pub fn draw_fault(&mut self, engine: &Engine, clients: &Clients) -> Option<(Command, Command)> {
+        let faults = self.pick(Fault::possible(engine, clients))?;
+        Some(self.pick(faults)?.commands(engine.topology()))
+    }
+
+    pub fn schedule_fault(&mut self, runtime: &mut Runtime) {
+        self.next_fault_ms = self.pace.map(|pace| self.wake_in(pace.every_ms, runtime));
+    }
+
+    pub fn schedule_cure(&mut self, cure: Command, runtime: &mut Runtime) {
+        if let Some(pace) = self.pace {
+            let at_ms = self.wake_in(pace.lasts_ms, runtime);
+            self.cures.push((at_ms, cure));
+        }
+    }
+
+    fn wake_in(&mut self, mean_ms: u64, runtime: &mut Runtime) -> u64 {
+        let at_ms = runtime.engine.now_ms() + self.draws.random_range(mean_ms / 2..=mean_ms + mean_ms / 2).max(1);
+        runtime.agenda.push(at_ms, Wake::Chaos);
+        at_ms
     }
 
     fn pick<T>(&mut self, mut options: Vec<T>) -> Option<T> {
         (!options.is_empty()).then(|| options.swap_remove(self.draws.random_range(0..options.len() as u64) as usize))
-    }
-}
-
-impl Simulation {
-    pub fn chaos_enabled(&self) -> bool {
-        self.chaos.pace.is_some()
-    }
-
-    /// None turns it off.
-    pub(super) fn set_chaos(&mut self, pace: Option<Pace>) {
-        self.chaos.pace = pace;
-        self.schedule_fault();
-        if !self.chaos_enabled() {
-            self.cure(u64::MAX);
-        }
-    }
-
-    /// The cures that were due are not saved, so whatever is down is healed.
-    pub(super) fn resume_chaos(&mut self, pace: Option<Pace>) {
-        self.chaos.pace = pace;
-        let Some(pace) = pace else { return };
-        self.schedule_fault();
-        let (engine, topology) = (self.engine(), self.engine().topology());
-        let servers = topology.servers.ids().iter().filter(|&&id| !engine.is_up(id)).map(|&id| self.start_command(id));
-        let links = topology.links.ids().iter().filter(|&&id| !engine.link_is_up(id)).map(|&id| self.mend_command(id));
-        for cure in servers.chain(links).collect::<Vec<_>>() {
-            self.schedule_cure(pace, cure);
-        }
-    }
-
-    pub(super) fn run_chaos(&mut self) {
-        let now_ms = self.now_ms();
-        self.cure(now_ms);
-        let Some(pace) = self.chaos.pace.filter(|_| self.chaos.next_fault_ms == Some(now_ms)) else { return };
-        let kinds = self.possible_faults();
-        if let Some((fault, cure)) = self.chaos.pick(kinds).and_then(|faults| self.chaos.pick(faults)) {
-            self.world.engine.log(Severity::Info, "chaos".into(), fault.summary());
-            if self.execute(&fault).is_ok() {
-                self.schedule_cure(pace, cure);
-            }
-        }
-        self.schedule_fault();
-    }
-
-    fn schedule_fault(&mut self) {
-        self.chaos.next_fault_ms =
-            self.chaos.pace.map(|pace| self.world.engine.now_ms() + self.chaos.around(pace.every_ms));
-        self.chaos.next_fault_ms.into_iter().for_each(|at_ms| self.world.agenda.push(at_ms, AppId(0), Wake::Chaos));
-    }
-
-    fn schedule_cure(&mut self, pace: Pace, cure: Command) {
-        let at_ms = self.now_ms() + self.chaos.around(pace.lasts_ms);
-        self.chaos.cures.push((at_ms, cure));
-        self.world.agenda.push(at_ms, AppId(0), Wake::Chaos);
-    }
-
-    fn cure(&mut self, through_ms: u64) {
-        for (_, cure) in self.chaos.cures.extract_if(.., |(at_ms, _)| *at_ms <= through_ms).collect::<Vec<_>>() {
-            // It fails only if an edit has removed what was broken.
-            let _ = self.execute(&cure);
-        }
-    }
-
-    fn start_command(&self, id: ServerId) -> Command {
-        Command::Start { server: self.engine().topology().servers[id].name.clone() }
-    }
-
-    fn mend_command(&self, id: LinkId) -> Command {
-        let key = &self.engine().topology().links[id].resource;
-        Command::MendLink { link: key.name.clone(), module: key.module.clone() }
-    }
-
-    /// Faults with their cures, by kind, so that many clients do not crowd out the crashes.
-    fn possible_faults(&self) -> Vec<Vec<(Command, Command)>> {
-        let (engine, topology) = (self.engine(), self.engine().topology());
-        let stops = |stop: fn(Rc<str>) -> Command| {
-            let running = topology.servers.iter().filter(|&(id, _)| engine.is_up(id));
-            running.map(|(id, server)| (stop(server.name.clone()), self.start_command(id))).collect::<Vec<_>>()
-        };
-        let crashes = stops(|server| Command::Crash { server });
-        let shutdowns = stops(|server| Command::Shutdown { server });
-        let cuts = topology.links.iter().filter(|&(id, _)| engine.link_is_up(id)).map(|(id, link)| {
-            let (link, module) = (link.resource.name.clone(), link.resource.module.clone());
-            (Command::CutLink { link, module, mid_forward: Some(true) }, self.mend_command(id))
-        });
-        let kills =
-            self.clients.iter().filter(|client| client.kind == Kind::Consumer && client.is_active()).map(|client| {
-                let client = client.common.name.clone();
-                (Command::KillClient { client: client.clone() }, Command::StartClient { client })
-            });
-        let operation = Operation::Consumption;
-        let unpaused = topology.jms_servers.iter().filter(|&(id, _)| {
-            let view = engine.jms_server_view(id);
-            view.running && !view.paused[operation as usize]
-        });
-        let pauses = unpaused.map(|(_, jms_server)| {
-            let jms_server = Some(jms_server.name.clone());
-            let pause = Command::Pause { operation, destination: None, jms_server: jms_server.clone() };
-            (pause, Command::Resume { operation, destination: None, jms_server })
-        });
-        let kinds = [crashes.clone(), crashes, shutdowns, cuts.collect(), kills.collect(), pauses.collect()];
-        kinds.into_iter().filter(|faults| !faults.is_empty()).collect()
     }
 }

@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 
 use super::Simulation;
 use crate::domain::catalog::{INT, LONG};
-use crate::domain::{Attribute, Kind, ResourceKey, Type};
+use crate::domain::{Attribute, Finding, Kind, ResourceKey, Type};
 use crate::engine::Interest;
-use crate::scenario::{Edit, Example, Scenario};
+use crate::scenario::{Edit, EditError, Example, Scenario};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Comparison {
@@ -26,6 +26,14 @@ pub struct Variant {
     pub scenario: Rc<Scenario>,
 }
 
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum ComparisonError {
+    #[error(transparent)]
+    Edit(#[from] EditError),
+    #[error("With {} {}, the domain cannot run. {obstacle}", attribute.label(), worded(value))]
+    CannotRun { attribute: &'static Attribute, value: Value, obstacle: Box<Finding> },
+}
+
 impl Comparison {
     /// Fails if either variant cannot run.
     pub fn new(
@@ -33,15 +41,13 @@ impl Comparison {
         resource: &ResourceKey,
         attribute: &'static Attribute,
         values: [Value; 2],
-    ) -> Result<Self, String> {
+    ) -> Result<Self, ComparisonError> {
         let [first, second] = values.map(|value| {
             let mut scenario = scenario.clone();
-            scenario.edit(&Edit::set(resource, json!({ attribute.name: value }))).map_err(|error| error.to_string())?;
+            scenario.edit(&Edit::set(resource, json!({ attribute.name: value })))?;
             let scenario = Rc::new(scenario);
             match Simulation::new(scenario.clone(), Interest::default()).obstacle() {
-                Some(error) => {
-                    Err(format!("With {} {}, the domain cannot run. {error}", attribute.label(), worded(&value)))
-                }
+                Some(error) => Err(ComparisonError::CannotRun { attribute, value, obstacle: Box::new(error.clone()) }),
                 None => Ok(Variant { value, scenario }),
             }
         });
@@ -196,7 +202,9 @@ mod tests {
     #[test]
     fn a_variant_that_cannot_run_is_refused() {
         let (key, target) = (ResourceKey::new(Kind::JmsServer, "jms1"), Kind::JmsServer.attribute("target").unwrap());
-        let refusal = Comparison::new(&EXAMPLES[0].scenario(), &key, target, ["ms1".into(), "ms9".into()]).unwrap_err();
+        let refusal = Comparison::new(&EXAMPLES[0].scenario(), &key, target, ["ms1".into(), "ms9".into()])
+            .unwrap_err()
+            .to_string();
         assert!(refusal.starts_with("With Target ms9, the domain cannot run."), "{refusal}");
     }
 

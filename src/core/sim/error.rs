@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::hands_on::CallError;
 use crate::domain::Finding;
 use crate::jms::{JmsError, SelectorError};
 use crate::scenario::EditError;
@@ -34,9 +35,8 @@ pub enum CommandError {
     /// The broker refuses.
     #[error("{}", .0.message)]
     Jms(JmsError),
-    /// A hands-on call that would not compile, or that its thread cannot make.
-    #[error("{0}")]
-    Call(String),
+    #[error(transparent)]
+    Call(#[from] CallError),
     #[error(transparent)]
     Edit(#[from] EditError),
     /// Found only when a script is checked: a running one goes on, and waits for the error to be mended.

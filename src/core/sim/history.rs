@@ -3,29 +3,19 @@
 //! The caller keeps one `Simulation`, the run, and moves it only through its `History`. Time passing can be replayed.
 //! A person's action cannot, so its outcome is pinned as a checkpoint. An action in the past discards what followed.
 
-mod mark;
 #[cfg(test)]
 mod tests;
 
 use std::collections::VecDeque;
-use std::rc::Rc;
 
-pub use mark::Mark;
+pub use super::mark::Mark;
+pub use super::simulation::Moment;
 
 use super::Simulation;
 use crate::engine::{Event, Interest};
 
-/// A state of a run. Later ones are greater.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Moment {
-    steps: u64,
-    pub at_ms: u64,
-    /// Whether all that follows at once from the last step has happened.
-    settled: bool,
-}
-
 #[derive(Clone, Copy)]
-struct Limits {
+struct CheckpointLimits {
     /// Steps between new checkpoints.
     spacing: u64,
     /// Thinning leaves no more steps than this between two, which bounds a seek. Past that, the oldest is dropped.
@@ -34,7 +24,8 @@ struct Limits {
     bytes: usize,
 }
 
-const LIMITS: Limits = Limits { spacing: 4096, widest_gap: 32_768, checkpoints: 384, bytes: 96 << 20 };
+const LIMITS: CheckpointLimits =
+    CheckpointLimits { spacing: 4096, widest_gap: 32_768, checkpoints: 384, bytes: 96 << 20 };
 const MOST_MARKS: usize = 1000;
 /// For what a checkpoint holds beside the engine: the agenda, the first errors and log lines, and each client.
 const RUN_BYTES: usize = 16 << 10;
@@ -54,13 +45,13 @@ pub struct History {
     marks: VecDeque<Mark>,
     /// The latest state, put aside while the run is in the past.
     present: Option<Simulation>,
-    limits: Limits,
+    limits: CheckpointLimits,
 }
 
 impl History {
     /// Begins at the run's present state.
     pub fn new(run: &mut Simulation) -> Self {
-        run.marks = Some(Vec::new());
+        run.marks().start();
         let mut history = Self { checkpoints: VecDeque::new(), marks: VecDeque::new(), present: None, limits: LIMITS };
         history.keep(run, None);
         history
@@ -111,9 +102,9 @@ impl History {
         };
         let (edge, pin) = self.edge(run, present);
         let mut stepped = run.clone();
-        if stepped.take_step() && stepped.steps <= edge.steps {
+        if stepped.take_step() && stepped.steps() <= edge.steps {
             *run = stepped;
-        } else if run.steps < edge.steps {
+        } else if run.steps() < edge.steps {
             run.approach(edge, u64::MAX);
         } else if let Some(pin) = pin {
             *run = pin.state.clone();
@@ -138,13 +129,14 @@ impl History {
 
     /// Takes back the last step or action. False at the beginning.
     pub fn step_back(&mut self, run: &mut Simulation) -> bool {
-        let next = self.checkpoints.partition_point(|checkpoint| checkpoint.state.steps < run.steps);
+        let next = self.checkpoints.partition_point(|checkpoint| checkpoint.state.steps() < run.steps());
         let Some(index) = next.checked_sub(1) else { return false };
-        let action = self.checkpoints.get(next).filter(|pin| pin.state.steps == run.steps).and_then(|pin| pin.acted_at);
+        let action =
+            self.checkpoints.get(next).filter(|pin| pin.state.steps() == run.steps()).and_then(|pin| pin.acted_at);
         let goal = action.unwrap_or_else(|| {
             let mut scout = self.checkpoints[index].state.observed(Interest::default());
             let mut last = scout.moment();
-            while scout.take_step() && scout.steps < run.steps {
+            while scout.take_step() && scout.steps() < run.steps() {
                 last = scout.moment();
             }
             last
@@ -165,19 +157,15 @@ impl History {
         let now = run.moment();
         self.checkpoints.retain(|checkpoint| checkpoint.state.moment() <= now);
         self.marks.retain(|mark| mark.steps <= now.steps);
-        run.marks = Some(Vec::new());
+        run.marks().start();
         Some(abandoned)
     }
 
     /// Lets a person change the run, which forks if it is in the past. Take the run's events first.
     pub fn act<T>(&mut self, run: &mut Simulation, action: impl FnOnce(&mut Simulation) -> T) -> T {
         self.fork(run);
-        let (acted_at, scenario) = (run.moment(), run.scenario.clone());
-        run.steps += 1;
-        let outcome = action(run);
-        if !Rc::ptr_eq(&scenario, &run.scenario) {
-            run.mark_revision(&scenario);
-        }
+        let acted_at = run.moment();
+        let outcome = run.act(action);
         self.collect_marks(run);
         self.keep(run, Some(acted_at));
         outcome
@@ -191,7 +179,7 @@ impl History {
 
     /// Whether a replay from this state would meet every action that followed it.
     pub(crate) fn reaches(&self, replica: &Simulation) -> bool {
-        replica.steps >= self.checkpoints[0].state.steps
+        replica.steps() >= self.checkpoints[0].state.steps()
     }
 
     /// Takes an earlier state towards `goal` by at most `budget` steps, or by one action. True once it is there.
@@ -207,8 +195,9 @@ impl History {
 
     /// How far time alone takes a state towards `goal`, and the action that was made there.
     fn edge(&self, state: &Simulation, goal: Moment) -> (Moment, Option<&Checkpoint>) {
-        let later = self.checkpoints.partition_point(|checkpoint| checkpoint.state.steps <= state.steps);
-        let mut passed = self.checkpoints.range(later..).take_while(|checkpoint| checkpoint.state.steps <= goal.steps);
+        let later = self.checkpoints.partition_point(|checkpoint| checkpoint.state.steps() <= state.steps());
+        let mut passed =
+            self.checkpoints.range(later..).take_while(|checkpoint| checkpoint.state.steps() <= goal.steps);
         passed.find_map(|pin| Some((pin.acted_at?, Some(pin)))).unwrap_or((goal, None))
     }
 
@@ -216,27 +205,27 @@ impl History {
         let mut state = self.checkpoints[index].state.observed(Interest::default());
         state.take_events();
         replay(&mut state);
-        state.world.engine.set_interest(run.engine().interest());
+        state.set_interest(run.engine().interest());
         let left = std::mem::replace(run, state);
         self.present.get_or_insert(left);
     }
 
     fn record(&mut self, run: &mut Simulation) {
         self.collect_marks(run);
-        if self.checkpoints.back().is_none_or(|last| run.steps >= last.state.steps + self.limits.spacing) {
+        if self.checkpoints.back().is_none_or(|last| run.steps() >= last.state.steps() + self.limits.spacing) {
             self.keep(run, None);
         }
     }
 
     fn collect_marks(&mut self, run: &mut Simulation) {
-        self.marks.extend(run.marks.iter_mut().flat_map(|marks| marks.drain(..)));
+        self.marks.extend(run.marks().take());
         self.marks.drain(..self.marks.len().saturating_sub(MOST_MARKS));
     }
 
     fn keep(&mut self, run: &Simulation, acted_at: Option<Moment>) {
         let mut state = run.clone();
         // A replay makes no marks: they are all here already.
-        state.marks = None;
+        state.marks().stop();
         state.take_writes();
         if acted_at.is_none() {
             state.take_events();
@@ -252,7 +241,7 @@ impl History {
 
     /// Drops the checkpoint that leaves the narrowest gap, the older of equals, or else the first.
     fn thin(&mut self) {
-        let steps = |index: usize| self.checkpoints[index].state.steps;
+        let steps = |index: usize| self.checkpoints[index].state.steps();
         let spare = (1..self.checkpoints.len() - 1).filter(|&index| self.checkpoints[index].acted_at.is_none());
         let narrowest = spare.map(|index| (steps(index + 1) - steps(index - 1), index)).min();
         if let Some((_, index)) = narrowest.filter(|&(gap, _)| gap <= self.limits.widest_gap) {
@@ -260,55 +249,23 @@ impl History {
             return self.weigh(index - 1);
         }
         self.checkpoints.pop_front();
-        let first = self.checkpoints[0].state.steps;
+        let first = self.checkpoints[0].state.steps();
         self.marks.retain(|mark| mark.steps >= first);
     }
 
     fn weigh(&mut self, index: usize) {
         let (state, next) = (&self.checkpoints[index].state, &self.checkpoints[index + 1].state);
-        let bytes = RUN_BYTES + state.clients.len() * CLIENT_BYTES + state.engine().bytes_beyond(next.engine());
+        let bytes = RUN_BYTES + state.client_count() * CLIENT_BYTES + state.engine().bytes_beyond(next.engine());
         self.checkpoints[index].bytes = bytes;
     }
 
     /// The events of at least the last `steps` steps before the run's state, as far as history reaches.
     pub fn recall(&self, run: &Simulation, steps: u64, mut hear: impl FnMut(&Event)) {
-        let mut replica = self.replica(|state| state.steps + steps <= run.steps);
+        let mut replica = self.replica(|state| state.steps() + steps <= run.steps());
         let mut arrived = false;
         while !arrived {
             arrived = self.replay(&mut replica, run.moment(), 1000);
             replica.take_events().iter().for_each(&mut hear);
         }
-    }
-}
-
-impl Simulation {
-    pub fn moment(&self) -> Moment {
-        Moment { steps: self.steps, at_ms: self.now_ms(), settled: !self.engine().is_busy() }
-    }
-
-    fn observed(&self, interest: Interest) -> Self {
-        let mut copy = self.clone();
-        copy.world.engine.set_interest(interest);
-        copy
-    }
-
-    /// `advance` lets the beans follow a move before anything else, and a step must take the same path.
-    fn take_step(&mut self) -> bool {
-        self.advance(self.now_ms(), 0);
-        // What the engine still had to settle may come to nothing that counts.
-        let start = self.steps;
-        self.step() && (self.steps > start || self.step())
-    }
-
-    /// Lets time pass towards a moment that no action separates it from. False if it is there already.
-    fn approach(&mut self, goal: Moment, budget: u64) -> bool {
-        let start = self.moment();
-        if self.steps < goal.steps {
-            self.advance(goal.at_ms, budget.min(goal.steps - self.steps));
-        } else if start < goal && self.can_run() {
-            self.follow_up();
-            self.advance_clock(goal.at_ms);
-        }
-        self.moment() != start
     }
 }

@@ -2,12 +2,9 @@
 
 use indexmap::IndexMap;
 
-use super::Simulation;
-use crate::engine::{AppId, Holder, Holding, Interest, Ledger, Loss, Unfinished};
+use super::clients::Clients;
+use crate::engine::{AppId, Engine, Holder, Holding, Ledger};
 use crate::rule::Rule;
-use crate::scenario::Command;
-
-const MOST_TRIAL_STEPS: u64 = 100_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Figure {
@@ -30,7 +27,7 @@ pub enum Figure {
 
 /// A share of a figure. A figure's parts add up to it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Part {
+pub struct FigurePart {
     pub words: String,
     /// Or "".
     pub rule: Rule,
@@ -39,7 +36,8 @@ pub struct Part {
 
 /// A run's figures at one moment.
 pub struct Figures<'a> {
-    run: &'a Simulation,
+    engine: &'a Engine,
+    clients: &'a Clients,
     ledger: Ledger,
 }
 
@@ -64,12 +62,16 @@ impl Figure {
     ];
 }
 
-impl Figures<'_> {
+impl<'a> Figures<'a> {
+    pub(super) fn of(engine: &'a Engine, clients: &'a Clients) -> Self {
+        Self { engine, clients, ledger: engine.ledger() }
+    }
+
     pub fn count(&self, figure: Figure) -> u64 {
         let ledger = &self.ledger;
         match figure {
             Figure::Sent => ledger.sent,
-            Figure::Failed => self.run.clients.iter().map(|client| client.failed_sends()).sum(),
+            Figure::Failed => self.clients.failed_sends().map(|(_, count)| count).sum(),
             Figure::Recovered => ledger.recovered,
             Figure::Copies => ledger.copies,
             Figure::Waiting => ledger.waiting,
@@ -87,8 +89,9 @@ impl Figures<'_> {
     }
 
     /// Empty for a figure that is not broken down.
-    pub fn parts(&self, figure: Figure) -> Vec<Part> {
-        let (run, engine, ledger) = (self.run, self.run.engine(), &self.ledger);
+    pub fn parts(&self, figure: Figure) -> Vec<FigurePart> {
+        let Self { engine, clients, ledger } = self;
+        let client_name = |app| clients.name(app).cloned().unwrap_or_default();
         let mut parts = IndexMap::<_, u64>::new();
         let mut add = |words: String, rule: Rule, count: u64| {
             if count > 0 {
@@ -98,10 +101,9 @@ impl Figures<'_> {
         // What the parts that have a name leave over.
         let mut rest = None;
         match figure {
-            Figure::Failed => run
-                .clients
-                .iter()
-                .for_each(|client| add(format!("by {}", client.common.name), Rule::None, client.failed_sends())),
+            Figure::Failed => {
+                clients.failed_sends().for_each(|(name, count)| add(format!("by {name}"), Rule::None, count))
+            }
             Figure::Waiting => {
                 engine.holdings().for_each(|holding| add(self.place(holding), Rule::None, holding.waiting))
             }
@@ -110,7 +112,7 @@ impl Figures<'_> {
             }
             Figure::InFlight => {
                 for attached in engine.attachments() {
-                    let name = run.client_name(attached.app);
+                    let name = client_name(attached.app);
                     add(format!("in the pipeline of {name}"), Rule::FLOW_5, attached.pipeline);
                     add(format!("not yet acknowledged by {name}"), Rule::None, attached.unacknowledged);
                 }
@@ -121,8 +123,8 @@ impl Figures<'_> {
                 rest = Some("received by a prepared transaction, or by a consumer that has closed");
             }
             Figure::Consumed => {
-                for app in (0..run.client_count() as u32).map(AppId) {
-                    add(format!("by {}", run.client_name(app)), Rule::None, engine.acknowledged_by(app));
+                for app in (0..clients.count() as u32).map(AppId) {
+                    add(format!("by {}", client_name(app)), Rule::None, engine.acknowledged_by(app));
                 }
                 rest = Some("by prepared transactions");
             }
@@ -143,11 +145,11 @@ impl Figures<'_> {
         }
         let left = self.count(figure).saturating_sub(parts.values().sum());
         parts.extend(rest.filter(|_| left > 0).map(|words| ((words.to_owned(), Rule::None), left)));
-        parts.into_iter().map(|((words, rule), count)| Part { words, rule, count }).collect()
+        parts.into_iter().map(|((words, rule), count)| FigurePart { words, rule, count }).collect()
     }
 
     fn place(&self, Holding { member, backlog_key, .. }: Holding) -> String {
-        let member = &self.run.engine().topology().members[member].name;
+        let member = &self.engine.topology().members[member].name;
         match &backlog_key.holder {
             Holder::Queue => member.to_string(),
             holder @ Holder::Durable { .. } => {
@@ -157,40 +159,5 @@ impl Figures<'_> {
             Holder::Forwarder { .. } => format!("{member}, to be copied to other members"),
             Holder::Staged => format!("{member}, in unfinished transactions or units-of-work"),
         }
-    }
-}
-
-impl Simulation {
-    pub fn figures(&self) -> Figures<'_> {
-        Figures { run: self, ledger: self.engine().ledger() }
-    }
-
-    /// LAT-2.
-    pub fn unfinished(&self) -> Unfinished {
-        let (held, queued) = (self.engine().unfinished(), self.clients.iter().map(|client| client.queued_sends()));
-        Unfinished { count: held.count + queued.sum::<u64>(), ..held }
-    }
-
-    /// Sends that were asked of a producer beside its schedule, and that it has yet to make.
-    pub fn queued_sends(&self, app: AppId) -> u64 {
-        self.clients.get(app.0 as usize).map_or(0, |client| client.queued_sends())
-    }
-
-    /// What the ledger would count as lost because of these commands, found by trying them on a clone.
-    pub fn losses_from(&self, commands: &[Command]) -> Vec<(Loss, u64)> {
-        let [without, with] = [&[][..], commands].map(|commands| {
-            let mut trial = self.clone();
-            trial.world.engine.set_interest(Interest::default());
-            // What a refused command would have done does not happen.
-            commands.iter().try_for_each(|command| trial.apply(command)).ok();
-            // A replicated topic finds out only when its copies have crossed the network.
-            if let delay_ms @ 1.. = trial.engine().topology().network_delay_ms {
-                trial.advance(trial.now_ms() + delay_ms, MOST_TRIAL_STEPS);
-            }
-            trial.engine().ledger().lost
-        });
-        let more =
-            with.into_iter().map(|(loss, count)| (loss, count.saturating_sub(*without.get(&loss).unwrap_or(&0))));
-        more.filter(|&(_, count)| count > 0).collect()
     }
 }

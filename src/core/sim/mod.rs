@@ -1,31 +1,39 @@
 //! A running scenario: the clients, the script, the history and the report, on one clock.
 
-mod action;
 mod agenda;
-mod by_hand;
 mod chaos;
 mod client;
+mod clients;
 pub mod compare;
+mod deployment;
+mod edit_loss;
 mod error;
+mod error_log;
 pub mod hands_on;
 pub mod history;
 pub mod ledger;
+mod manual_steps;
+mod mark;
+mod moves;
 mod names;
 mod outcome;
 mod progress;
 mod report;
-mod revise;
+mod resolution;
+mod runtime;
+mod script;
 pub mod series;
 mod simulation;
 mod undo;
+mod waiting_messages;
 
-pub use by_hand::MOST_STEPS_BY_HAND;
 pub use client::{ClientStatus, ClientView};
+pub use edit_loss::EditLoss;
 pub use error::{CommandError, RunError};
+pub use manual_steps::MOST_STEPS_BY_HAND;
 #[cfg(test)]
 pub(crate) use outcome::run_text;
 pub use outcome::{Outcome, ScenarioError};
 pub use progress::Progress;
 pub use report::*;
-pub use revise::EditLoss;
 pub use simulation::Simulation;

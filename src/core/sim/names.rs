@@ -90,7 +90,7 @@ impl Names<'_> {
 
     /// A producer and a consumer may share a name, and then both are meant.
     pub fn clients(&self, name: &str) -> Result<Vec<ResourceKey>, CommandError> {
-        self.resources("client", &[Kind::Producer, Kind::Consumer, Kind::Mdb], name)
+        self.resources("client", Kind::CLIENTS, name)
     }
 
     pub fn producers(&self, name: &str) -> Result<Vec<ResourceKey>, CommandError> {

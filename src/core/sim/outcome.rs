@@ -9,6 +9,7 @@ use crate::domain::{Finding, Severity};
 use crate::engine::Interest;
 use crate::scenario::{Scenario, SourceMap, expect};
 use crate::sim::RunError;
+use crate::sort::OrderBy;
 
 #[derive(Clone, Debug)]
 pub struct Outcome {
@@ -43,7 +44,11 @@ pub(crate) fn run_text(text: &str) -> Result<Outcome, ScenarioError> {
 
 impl Outcome {
     pub fn of(scenario: Rc<Scenario>, source: &SourceMap, watch: Watch) -> Result<Self, ScenarioError> {
-        let report = scenario.run_watched(watch).map_err(|refusal| refused(refusal, source))?;
+        let mut simulation = Simulation::new(scenario.clone(), Interest::default());
+        let [errors, warnings] =
+            [Severity::Error, Severity::Warning].map(|it| located(simulation.findings(), it, source));
+        simulation.run_to_end(watch).map_err(|refusal| refused(refusal, source))?;
+        let report = simulation.report();
         let unmet = scenario.expect.as_ref().map(|expected| {
             let report = serde_json::to_value(&report).expect("a report is plain data");
             let locate = |unmet: expect::Unmet| {
@@ -52,25 +57,11 @@ impl Outcome {
             };
             expect::unmet(expected, &report).into_iter().map(locate).collect()
         });
-        let start = Simulation::new(scenario.clone(), Interest::default());
-        let [errors, warnings] = [Severity::Error, Severity::Warning].map(|it| located(start.findings(), it, source));
         Ok(Self { scenario, report, errors, warnings, unmet })
     }
 }
 
-impl Simulation {
-    /// At time 0. It refuses what `Outcome::of` would, but for a scenario that has no end.
-    pub fn checked(scenario: Rc<Scenario>, source: &SourceMap, interest: Interest) -> Result<Self, ScenarioError> {
-        let simulation = Self::new(scenario, interest);
-        if !simulation.can_run() {
-            return Err(ScenarioError { mistakes: located(simulation.findings(), Severity::Error, source) });
-        }
-        simulation.check_script().map_err(|refusal| refused(refusal, source))?;
-        Ok(simulation)
-    }
-}
-
-fn refused(refusal: RunError, source: &SourceMap) -> ScenarioError {
+pub(super) fn refused(refusal: RunError, source: &SourceMap) -> ScenarioError {
     let mistakes = match refusal {
         RunError::Domain(findings) => located(&findings, Severity::Error, source),
         RunError::Script { step, error } => vec![source.step(step).error(error.to_string())],
@@ -87,6 +78,6 @@ fn refused(refusal: RunError, source: &SourceMap) -> ScenarioError {
 fn located(findings: &[Finding], severity: Severity, source: &SourceMap) -> Vec<ReadError> {
     let chosen = findings.iter().filter(|finding| finding.severity == severity);
     let mut errors: Vec<_> = chosen.map(|finding| source.finding(finding).error(finding.to_string())).collect();
-    errors.sort_by_key(|error| (error.line, error.column));
+    errors.order_by_key(|error| (error.line, error.column));
     errors
 }

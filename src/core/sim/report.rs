@@ -1,13 +1,12 @@
 //! The outcome of a run. Totals cover the whole run, across restarts.
 
-use std::rc::Rc;
-
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::Simulation;
+use super::clients::Clients;
 use super::hands_on::EntryReport;
-use super::ledger::Figure;
+use super::ledger::{Figure, Figures};
+use super::runtime::Runtime;
 use crate::domain::Kind;
 use crate::engine::{MemberView, Unfinished};
 use crate::rule::Rule;
@@ -96,41 +95,9 @@ pub struct ErrorReport {
     pub count: u64,
 }
 
-/// The report lists this many different errors; beyond that, only those already listed are counted.
-const MAX_ERRORS: usize = 1000;
-
-#[derive(Clone, Default)]
-pub(super) struct ErrorLog(Rc<Vec<ErrorReport>>);
-
-impl ErrorLog {
-    pub fn rename_client(&mut self, old: &str, new: &str) {
-        let errors = Rc::make_mut(&mut self.0).iter_mut().filter(|error| error.client == old);
-        errors.for_each(|error| error.client = new.to_owned());
-    }
-
-    /// True the first time that a client meets this error.
-    pub fn note(&mut self, now_ms: u64, client: &Rc<str>, exception: &str, rule: Rule, message: &str) -> bool {
-        let errors = Rc::make_mut(&mut self.0);
-        if let Some(known) = errors
-            .iter_mut()
-            .rev()
-            .find(|known| *known.client == **client && known.message == message && known.exception == exception)
-        {
-            known.count += 1;
-            return false;
-        }
-        let has_room = errors.len() < MAX_ERRORS;
-        if has_room {
-            let (client, exception, message) = (client.to_string(), exception.to_owned(), message.to_owned());
-            errors.push(ErrorReport { client, exception, message, rule, first_ms: now_ms, count: 1 });
-        }
-        has_room
-    }
-}
-
-impl Simulation {
-    pub fn report(&self) -> Report {
-        let (engine, clients) = (self.engine(), self.client_views(false));
+impl Report {
+    pub(super) fn of(Runtime { engine, errors, .. }: &Runtime, clients: &Clients, unfinished: Unfinished) -> Self {
+        let (figures, views) = (Figures::of(engine, clients), clients.views(engine, false));
         let topology = engine.topology();
         let destinations = topology.members.iter().map(|(id, member)| {
             let MemberView { running, statistics, .. } = engine.member_view(id);
@@ -144,8 +111,8 @@ impl Simulation {
             };
             (member.name.to_string(), report)
         });
-        let (producers, consumers): (Vec<_>, Vec<_>) = clients.iter().partition(|client| client.kind == Kind::Producer);
-        let figures = self.figures();
+        let (producers, consumers): (Vec<_>, Vec<_>) =
+            views.iter().partition(|client| client.kind.family() == Kind::Producer);
         let log = engine.first_log_lines().iter().map(|(at_ms, line)| {
             let code = line.code.map(|code| format!("<{code}> ")).unwrap_or_default();
             format!("<{at_ms}> <{:?}> <{}> {code}{}", line.severity, line.source, line.text)
@@ -157,16 +124,19 @@ impl Simulation {
             message: failure.reason.clone(),
             rule: failure.rule,
         });
-        Report {
+        Self {
             time_ms: engine.now_ms(),
             failed_deployments: failures.collect(),
             destinations: destinations.collect(),
             producers: producers.iter().map(|client| (client.name.to_string(), client.produced)).collect(),
             consumers: consumers.iter().map(|client| (client.name.to_string(), client.consumed)).collect(),
-            errors: self.world.errors.0.to_vec(),
-            transcripts: self.hands_on().map(|client| (client.name.to_string(), client.transcript.report())).collect(),
+            errors: errors.all().to_vec(),
+            transcripts: clients
+                .hands_on()
+                .map(|client| (client.name.to_string(), client.transcript.report()))
+                .collect(),
             ledger: Figure::ALL.into_iter().map(|(figure, key)| (key, figures.count(figure))).collect(),
-            latency: LatencyReport { unfinished: self.unfinished() },
+            latency: LatencyReport { unfinished },
             log: log.collect(),
         }
     }

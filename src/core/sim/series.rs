@@ -8,7 +8,7 @@ mod tests;
 use std::cmp::Reverse;
 use std::rc::Rc;
 
-pub use chart::{Axis, Chart, Column, Role, Run};
+pub use chart::{Axis, Chart, ChartedRun, Column, ColumnRole};
 
 use crate::domain::MemberId;
 use crate::engine::Engine;
@@ -19,7 +19,7 @@ const MOST_INTERVALS: usize = 120;
 
 /// The counters before anything happened at `at_ms`.
 #[derive(Clone, Debug, PartialEq)]
-struct Sample {
+struct SeriesSample {
     at_ms: u64,
     sent: u64,
     consumed: u64,
@@ -31,12 +31,12 @@ struct Sample {
 
 #[derive(Clone)]
 pub(super) struct Series {
-    samples: Rc<Vec<Rc<Sample>>>,
+    samples: Rc<Vec<Rc<SeriesSample>>>,
     interval_ms: u64,
     next_ms: u64,
 }
 
-impl Sample {
+impl SeriesSample {
     fn of(engine: &Engine, at_ms: u64) -> Self {
         let ((peak, member_peaks), ledger) = (engine.peaks(), engine.ledger());
         Self { at_ms, sent: ledger.sent, consumed: ledger.consumed, peak, member_peaks: member_peaks.collect() }
@@ -62,26 +62,24 @@ impl Series {
     }
 
     /// Call it before the clock moves.
-    #[inline]
     pub fn reach(&mut self, to_ms: u64, engine: &mut Engine) {
         if to_ms >= self.next_ms && self.next_ms != u64::MAX {
             self.sample_until(to_ms, engine);
         }
     }
 
-    #[inline(never)]
     fn sample_until(&mut self, to_ms: u64, engine: &mut Engine) {
         let samples = Rc::make_mut(&mut self.samples);
         if samples.is_empty() {
             // What was sent by hand before the clock first moved belongs to the first interval.
-            samples.push(Rc::new(Sample { sent: 0, consumed: 0, ..Sample::of(engine, engine.now_ms()) }));
+            samples.push(Rc::new(SeriesSample { sent: 0, consumed: 0, ..SeriesSample::of(engine, engine.now_ms()) }));
         }
         loop {
             self.next_ms = samples[samples.len() - 1].at_ms.saturating_add(self.interval_ms);
             if self.next_ms > to_ms || self.next_ms == u64::MAX {
                 return;
             }
-            samples.push(Rc::new(Sample::of(engine, self.next_ms)));
+            samples.push(Rc::new(SeriesSample::of(engine, self.next_ms)));
             engine.restart_peaks();
             if samples.len() > MOST_INTERVALS {
                 let joined = samples[1..].chunks_exact(2).map(|pair| Rc::new(pair[1].joined_with(&pair[0])));

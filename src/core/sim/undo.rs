@@ -3,39 +3,35 @@
 use std::collections::BTreeMap;
 use std::rc::{Rc, Weak};
 
-use super::Simulation;
-use super::client::ClientFacts;
-use crate::domain::Kind;
+use super::client::{ClientFacts, ClientIdentity};
 use crate::engine::Removed;
 use crate::scenario::Scenario;
 
 /// What one edit took out of the run.
 pub(super) struct Undo {
-    /// The scenario that ran until then. Once nobody holds it, nobody can go back to it.
-    scenario: Weak<Scenario>,
     pub removed: Removed,
-    /// By kind and identity.
-    pub clients: BTreeMap<(Kind, Rc<str>), ClientFacts>,
+    pub clients: BTreeMap<ClientIdentity, ClientFacts>,
 }
 
-impl Simulation {
-    /// Deploys a person's edit, which gave the run its present scenario.
-    pub(super) fn redeploy_undoably(&mut self) {
-        let is_for = |undo: &Rc<Undo>| std::ptr::eq(undo.scenario.as_ptr(), Rc::as_ptr(&self.scenario));
-        let undone = self.undos.iter().position(is_for).map(|index| self.undos.remove(index));
-        let present = self.clients.iter().filter(|client| client.present);
-        let gone = present.filter(|client| self.deployed.counterpart(&client.key(), &self.model).is_none());
-        let facts = gone.map(|client| {
-            let revived = self.chaos.will_start(&client.common.name);
-            ((client.kind, client.identity.clone()), client.facts_after_reload(self.engine(), revived))
-        });
-        let clients: BTreeMap<_, _> = facts.collect();
-        let before = self.world.engine.begin_edit();
-        self.redeploy_restoring(undone.as_deref());
-        let removed = self.world.engine.end_edit(before);
-        self.undos.retain(|undo| undo.scenario.strong_count() > 0);
-        if self.can_run() && !(removed.is_empty() && clients.is_empty()) {
-            self.undos.push(Rc::new(Undo { scenario: self.last_runnable.clone(), removed, clients }));
+/// Each with the scenario that ran until that edit.
+#[derive(Clone, Default)]
+pub(super) struct UndoLog(Vec<(Weak<Scenario>, Rc<Undo>)>);
+
+impl UndoLog {
+    pub fn keep(&mut self, scenario: Weak<Scenario>, undo: Undo) {
+        if !(undo.removed.is_empty() && undo.clients.is_empty()) {
+            self.0.push((scenario, Rc::new(undo)));
         }
+    }
+
+    /// What going back to this scenario restores.
+    pub fn take(&mut self, scenario: &Rc<Scenario>) -> Option<Rc<Undo>> {
+        let index = self.0.iter().position(|(kept, _)| std::ptr::eq(kept.as_ptr(), Rc::as_ptr(scenario)))?;
+        Some(self.0.remove(index).1)
+    }
+
+    /// Once nobody holds a scenario, nobody can go back to it.
+    pub fn forget_unreachable(&mut self) {
+        self.0.retain(|(scenario, _)| scenario.strong_count() > 0);
     }
 }

@@ -3,13 +3,13 @@
 use yew::prelude::*;
 
 use super::{colour_class, figure, moment};
-use jms_sandbox_core::sim::series::{Chart, Column, Role};
+use jms_sandbox_core::sim::series::{Chart, Column, ColumnRole};
 
 /// The plot's width and height in its own units.
 const SIDE: f64 = 1000.0;
 
 pub(super) fn lines(chart: &Chart, times: &[u64]) -> Html {
-    let drawn: Vec<_> = chart.columns.iter().filter(|column| column.role != Role::Detail).collect();
+    let drawn: Vec<_> = chart.columns.iter().filter(|column| column.role != ColumnRole::Detail).collect();
     let peak = |column: &Column| column.values.iter().flatten().copied().fold(0.0, f64::max);
     let latest =
         |column: &Column| figure(column.present.or(column.values.last().copied().flatten()).unwrap_or_default());
@@ -25,7 +25,7 @@ pub(super) fn lines(chart: &Chart, times: &[u64]) -> Html {
         format!("M{}H{SIDE}{}", points.collect::<Vec<_>>().join("L"), present.unwrap_or_default())
     };
     let class = |column: &Column| {
-        classes!(colour_class(column.colour), (column.role == Role::Reference).then_some("reference"))
+        classes!(colour_class(column.colour), (column.role == ColumnRole::Reference).then_some("reference"))
     };
     let summary = drawn
         .iter()

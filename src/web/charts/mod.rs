@@ -10,7 +10,7 @@ use yew::prelude::*;
 use super::files;
 use super::sandbox::use_live;
 use super::widgets::{Glyph, IconButton, grouped};
-use jms_sandbox_core::sim::series::{Axis, Chart, Role, Run};
+use jms_sandbox_core::sim::series::{Axis, Chart, ChartedRun, ColumnRole};
 
 /// In the order of `Chart::all`: what each shows, and what it says until it has something to show.
 const WORDS: [(&str, &str); 4] = [
@@ -23,10 +23,10 @@ const WORDS: [(&str, &str); 4] = [
 /// The drawer's panel.
 #[component]
 pub(crate) fn RunCharts() -> Html {
-    charts(&[Run { name: "", simulation: &use_live() }])
+    charts(&[ChartedRun { name: "", simulation: &use_live() }])
 }
 
-pub(crate) fn charts(runs: &[Run]) -> Html {
+pub(crate) fn charts(runs: &[ChartedRun]) -> Html {
     html! {
         <div class="charts">
             for (chart, words) in Chart::all(runs).into_iter().zip(WORDS) { <Figure chart={Rc::new(chart)} {words} /> }
@@ -49,7 +49,7 @@ fn Figure(FigureProps { chart, words: (subtitle, while_empty) }: &FigureProps) -
         move |()| files::download(&format!("{}.csv", title.to_lowercase()), &chart.to_csv())
     };
     let has_values =
-        chart.columns.iter().any(|column| column.role == Role::Main && column.values.iter().any(Option::is_some));
+        chart.columns.iter().any(|column| column.role == ColumnRole::Main && column.values.iter().any(Option::is_some));
     let body = match &chart.axis {
         Axis::TimesMs(times) if has_values && !is_table && *times != [0] => lines::lines(chart, times),
         Axis::Names(_, names) if has_values && !is_table => scrolling(title, tables::bars(chart, names)),

@@ -4,14 +4,14 @@ use yew::prelude::*;
 
 use super::{colour_class, figure, moment};
 use crate::widgets::grouped;
-use jms_sandbox_core::sim::series::{Axis, Chart, Column, Role};
+use jms_sandbox_core::sim::series::{Axis, Chart, Column, ColumnRole};
 
 /// More would slow the page down. The CSV has them all.
 const MOST_ROWS: usize = 128;
 const MOST_COLUMNS: usize = 18;
 
 pub(super) fn bars(chart: &Chart, names: &[String]) -> Html {
-    let drawn: Vec<_> = chart.columns.iter().filter(|column| column.role == Role::Main).collect();
+    let drawn: Vec<_> = chart.columns.iter().filter(|column| column.role == ColumnRole::Main).collect();
     let highest = drawn.iter().flat_map(|column| column.values.iter().flatten()).copied().fold(1.0, f64::max);
     let has_value = |&(row, _): &(usize, &String)| drawn.iter().any(|column| column.values[row].is_some());
     let rows: Vec<_> = names.iter().enumerate().filter(has_value).collect();

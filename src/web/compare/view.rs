@@ -13,7 +13,7 @@ use crate::stage::Stage;
 use crate::widgets::{Dialog, Glyph, Icon, grouped};
 use jms_sandbox_core::sim::compare::{Comparison, worded};
 use jms_sandbox_core::sim::ledger::Figure;
-use jms_sandbox_core::sim::series::Run;
+use jms_sandbox_core::sim::series::ChartedRun;
 use jms_sandbox_web::player::Speed;
 use jms_sandbox_web::workspace::workspace_name;
 
@@ -140,5 +140,5 @@ struct ChartsProps {
 #[component]
 fn PairCharts(ChartsProps { first, names }: &ChartsProps) -> Html {
     let (first, second) = (first.shown(), use_live());
-    charts(&[Run { name: &names[0], simulation: &first }, Run { name: &names[1], simulation: &second }])
+    charts(&[ChartedRun { name: &names[0], simulation: &first }, ChartedRun { name: &names[1], simulation: &second }])
 }

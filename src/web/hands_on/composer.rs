@@ -11,7 +11,7 @@ use super::fields::{Fields, variable_choice};
 use crate::course::use_task_calls;
 use crate::sandbox::{use_model, use_sandbox};
 use crate::widgets::{Button, Choice, Glyph, Look, Select, rule_tag};
-use jms_sandbox_core::sim::hands_on::{Act, Draft, GROUPS, HandsOn, Method, Suggestion, Variable};
+use jms_sandbox_core::sim::hands_on::{Act, Draft, GROUPS, HandsOn, JavaMethod, Suggestion, Variable};
 
 /// A draft lasts until its client has made another call.
 fn turn(client: &HandsOn) -> (Rc<str>, Option<u64>) {
@@ -32,7 +32,7 @@ pub(super) fn Composer(ClientProps { client }: &ClientProps) -> Html {
     let key = format!("{turn:?} {} {}", draft.receiver(), draft.method.label);
     let onchange = Callback::from(move |draft| edited.set(Some((turn.clone(), draft))));
 
-    let methods_of = |variable: &Variable| -> Vec<(&'static str, &'static Method)> {
+    let methods_of = |variable: &Variable| -> Vec<(&'static str, &'static JavaMethod)> {
         let all = GROUPS.iter().flat_map(|&(heading, methods)| methods.iter().map(move |method| (heading, method)));
         let own = all.filter(|(_, method)| method.is_on(variable.actual_class()) && method.exists_in(engine.dialect()));
         let (rare, usual): (Vec<_>, Vec<_>) = own.partition(|(_, method)| method.is_rare);

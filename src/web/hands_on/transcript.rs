@@ -6,7 +6,7 @@ use super::ClientProps;
 use crate::sandbox::{use_controls, use_model};
 use crate::widgets::{Button, counted, rule_tag, seconds};
 use jms_sandbox::EXAMPLES;
-use jms_sandbox_core::sim::hands_on::{Act, Ending, Entry};
+use jms_sandbox_core::sim::hands_on::{Act, CallEnding, TranscriptEntry};
 
 const PRACTICE: &str = "hands-on";
 
@@ -41,12 +41,12 @@ pub(super) fn Transcript(ClientProps { client }: &ClientProps) -> Html {
     }
 }
 
-fn line(entry: &Entry, is_playing: bool) -> Html {
+fn line(entry: &TranscriptEntry, is_playing: bool) -> Html {
     let (class, outcome) = match &entry.ending {
-        Ending::Blocked if is_playing => ("blocked", html! { {"blocks…"} }),
-        Ending::Blocked => ("blocked", html! { {"blocks… The clock is paused."} }),
-        Ending::Returned(text) => ("returned", html! { {text} }),
-        Ending::Threw(thrown) => (
+        CallEnding::Blocked if is_playing => ("blocked", html! { {"blocks…"} }),
+        CallEnding::Blocked => ("blocked", html! { {"blocks… The clock is paused."} }),
+        CallEnding::Returned(text) => ("returned", html! { {text} }),
+        CallEnding::Threw(thrown) => (
             "threw",
             html! { <><code>{thrown.package}{"."}{thrown.class}</code>{": "}{&thrown.message}{rule_tag(thrown.rule)}</> },
         ),
@@ -55,7 +55,7 @@ fn line(entry: &Entry, is_playing: bool) -> Html {
     html! {
         <li key={entry.number} class={classes!(class, (!is_call).then_some("heard"))} title={format!("At {}", seconds(entry.at_ms))}>
             <code>{entry.text()}</code>
-            if entry.ending != Ending::Returned(String::new()) { <span class="outcome">{outcome}</span> }
+            if entry.ending != CallEnding::Returned(String::new()) { <span class="outcome">{outcome}</span> }
         </li>
     }
 }

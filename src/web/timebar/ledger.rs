@@ -15,7 +15,7 @@ use jms_sandbox_core::explain::{Recent, RecentList};
 use jms_sandbox_core::jms::MessageId;
 use jms_sandbox_core::rule::Rule;
 use jms_sandbox_core::sim::Simulation;
-use jms_sandbox_core::sim::ledger::{Figure, Figures, Part};
+use jms_sandbox_core::sim::ledger::{Figure, FigurePart, Figures};
 
 const MOST_REASONS: usize = 12;
 const MOST_EXAMPLES: usize = 5;
@@ -152,14 +152,15 @@ const ENTRIES: [LedgerFigure; 11] = [
 ];
 
 /// What else enters the ledger, or leaves it, and has no place of its own in the line.
-fn beside_sent(figures: &Figures) -> Vec<Part> {
+fn beside_sent(figures: &Figures) -> Vec<FigurePart> {
     let rows = [
         ("besides: found in the stores after a reload", Rule::None, Figure::Recovered),
         ("besides: copies for further subscriptions and members", Rule::None, Figure::Copies),
         ("of these: rolled back before they arrived", Rule::TX_2, Figure::RolledBack),
         ("of these: joined into a unit-of-work", Rule::UOW_2, Figure::Assembled),
     ];
-    let parts = rows.map(|(words, rule, figure)| Part { words: words.to_owned(), rule, count: figures.count(figure) });
+    let parts =
+        rows.map(|(words, rule, figure)| FigurePart { words: words.to_owned(), rule, count: figures.count(figure) });
     parts.into_iter().filter(|part| part.count > 0).collect()
 }
 
@@ -195,11 +196,11 @@ pub(super) fn LedgerLine() -> Html {
     html! { <div ref={line} class="ledger" role="group" aria-label="Ledger">{for ENTRIES.iter().enumerate().map(figure)}</div> }
 }
 
-fn reasons(entry: &LedgerFigure, mut parts: Vec<Part>, ids: Vec<MessageId>) -> Html {
+fn reasons(entry: &LedgerFigure, mut parts: Vec<FigurePart>, ids: Vec<MessageId>) -> Html {
     if parts.len() > MOST_REASONS {
         let rest = parts.split_off(MOST_REASONS - 1);
         let count = rest.iter().map(|part| part.count).sum();
-        parts.push(Part { words: format!("{} others", grouped(rest.len() as u64)), rule: Rule::None, count });
+        parts.push(FigurePart { words: format!("{} others", grouped(rest.len() as u64)), rule: Rule::None, count });
     }
     html! {
         <div class="reasons" role="note" aria-label={entry.label}>

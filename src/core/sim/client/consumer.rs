@@ -1,17 +1,24 @@
 //! A simulated consumer: one connection, one session, one listener.
 
+use super::check::ClientChecker;
 use super::listener::{Application, Listener};
-use super::{Behaviour, ClientStatus, Common, Phase, World};
-use crate::domain::Attributes;
+use super::state::{ClientState, Phase};
+use super::{Behaviour, ClientStatus, ClientType};
 use crate::domain::catalog::client as attr;
+use crate::domain::{Address, Attributes, Bound, Severity};
 use crate::engine::{
-    Caller, ConnectionId, ConsumerRequest, Context, Engine, Method, Notice, Reply, SessionMode, Ticket,
+    Caller, ConnectionId, ConsumerRequest, Context, Engine, Method, Notice, Reply, SecondConsumer, SessionMode, Ticket,
 };
 use crate::jms::{JmsResult, Selector};
-use crate::sim::agenda::Wake;
+use crate::rule::Rule;
+use crate::sim::agenda::WorkTimer;
+use crate::sim::runtime::Runtime;
+
+pub(super) const TYPE: ClientType =
+    ClientType { factory: &attr::FACTORY, runs_in_servers: false, new: SimulatedConsumer::boxed, check };
 
 #[derive(Clone)]
-pub(super) struct Consumer {
+struct SimulatedConsumer {
     application: Application,
     link: Option<(ConnectionId, Listener)>,
     /// Its close waits for the listener.
@@ -20,7 +27,7 @@ pub(super) struct Consumer {
     deaf: bool,
 }
 
-pub(super) fn method(attributes: &Attributes) -> Method {
+fn method(attributes: &Attributes) -> Method {
     let named = Method::ALL.into_iter().find(|method| attributes.text(&attr::SUBSCRIBE_WITH) == Some(method.name()));
     named.unwrap_or(if attributes.text(&attr::SUBSCRIPTION).is_some() {
         Method::DurableSubscriber
@@ -34,7 +41,7 @@ pub(super) fn selector(attributes: &Attributes) -> JmsResult<Option<Selector>> {
 }
 
 fn set_up(
-    me: &Common,
+    me: &ClientState,
     engine: &mut Engine,
     context: Context,
     connection: ConnectionId,
@@ -58,83 +65,127 @@ fn set_up(
     Ok((connection, listener))
 }
 
-impl Consumer {
-    pub fn new(seed: u64, name: &str) -> Self {
-        Self { application: Application::new(seed, name), link: None, closing: None, deaf: false }
+impl SimulatedConsumer {
+    fn boxed(me: &ClientState, runtime: &mut Runtime) -> Box<dyn Behaviour> {
+        let application = Application::new(runtime.seed, &me.name);
+        Box::new(Self { application, link: None, closing: None, deaf: false })
     }
 }
 
-impl Behaviour for Consumer {
-    fn configure(&mut self, me: &mut Common, world: &mut World) {
+impl Behaviour for SimulatedConsumer {
+    fn configure(&mut self, me: &mut ClientState, runtime: &mut Runtime) {
         self.application.configure(&me.attributes);
-        self.link.iter_mut().for_each(|(_, listener)| self.application.shorten(listener, me, world));
+        self.link.iter_mut().for_each(|(_, listener)| self.application.shorten(listener, me, runtime));
     }
 
-    fn open(&mut self, me: &mut Common, world: &mut World) {
+    fn open(&mut self, me: &mut ClientState, runtime: &mut Runtime) {
         if self.deaf {
-            self.close(me, world, false);
+            self.close(me, runtime, false);
         }
         if self.link.is_none() {
-            match me.connect(&mut world.engine, |engine, context, connection| set_up(me, engine, context, connection)) {
+            match me.connect(&mut runtime.engine, |engine, context, connection| set_up(me, engine, context, connection))
+            {
                 Ok(link) => (self.link, me.retry_ms, me.last_error) = (Some(link), None, None),
-                Err(error) => me.fail(world, error, false),
+                Err(error) => me.fail(runtime, error),
             }
         }
     }
 
-    fn close(&mut self, _: &mut Common, world: &mut World, orderly: bool) {
+    fn close(&mut self, _: &mut ClientState, runtime: &mut Runtime, orderly: bool) {
         let Some((connection, listener)) = &mut self.link else { return };
-        if orderly && let Ok(Reply::Blocked(ticket)) = world.engine.close_connection(*connection, Caller::Application) {
+        if orderly && let Ok(Reply::Blocked(ticket)) = runtime.engine.close_connection(*connection, Caller::Application)
+        {
             return self.closing = Some(ticket);
         }
-        world.engine.abort_connection(*connection);
-        self.application.abandon(listener, &mut world.engine);
+        runtime.engine.abort_connection(*connection);
+        self.application.abandon(listener, &mut runtime.engine);
         (self.link, self.closing, self.deaf) = (None, None, false);
     }
 
-    #[inline]
-    fn wake(&mut self, me: &mut Common, world: &mut World, wake: Wake) {
-        if let Some((_, listener)) = self.link.as_mut().filter(|(_, listener)| wake == Wake::WorkDone(listener.session))
+    fn work(&mut self, me: &mut ClientState, runtime: &mut Runtime, timer: WorkTimer) {
+        if let Some((_, listener)) = &mut self.link
+            && timer == WorkTimer::Done(listener.session)
         {
-            self.application.wake(listener, me, world, wake);
+            self.application.end_work(listener, me, runtime);
         }
     }
 
-    #[inline]
-    fn hear(&mut self, me: &mut Common, world: &mut World, notice: Notice) {
+    fn hear(&mut self, me: &mut ClientState, runtime: &mut Runtime, notice: Notice) {
         let Some((connection, listener)) = &mut self.link else { return };
         match notice {
-            Notice::Message { message, .. } => self.application.on_message(listener, me, world, message),
+            Notice::Message { message, .. } => self.application.on_message(listener, me, runtime, message),
             Notice::Completed { ticket, .. } if self.closing == Some(ticket) => {
-                self.close(me, world, false);
+                self.close(me, runtime, false);
                 if me.facts.phase == Phase::Active {
-                    self.open(me, world);
+                    self.open(me, runtime);
                 }
             }
-            Notice::Completed { ticket, result, .. } if listener.awaits(ticket) => {
-                self.application.resume(listener, me, world, result.map(drop))
+            Notice::Completed { ticket, result, .. } if listener.awaited() == Some(ticket) => {
+                self.application.resume(listener, me, runtime, result.map(drop))
             }
             Notice::ConnectionLost { connection: lost, .. } if lost != *connection => {}
             Notice::ConnectionLost { error, .. } | Notice::ConsumerClosed { error, .. } => {
-                if me.attributes.flag(&attr::RECONNECT) || !world.engine.session_is_open(listener.session) {
-                    self.close(me, world, false);
+                if me.attributes.flag(&attr::RECONNECT) || !runtime.engine.session_is_open(listener.session) {
+                    self.close(me, runtime, false);
                 } else {
                     self.deaf = true;
                 }
                 if me.facts.phase == Phase::Active {
-                    me.fail(world, error, false);
+                    me.fail(runtime, error);
                 }
             }
-            Notice::Reconnected { .. } => self.deaf = world.engine.member_read_by(listener.session).is_none(),
+            Notice::Reconnected { .. } => self.deaf = runtime.engine.member_read_by(listener.session).is_none(),
             Notice::Completed { .. } => {}
         }
     }
 
-    fn status(&self, me: &Common) -> ClientStatus {
+    fn status(&self, me: &ClientState) -> ClientStatus {
         me.status(self.link.is_some() && !self.deaf)
     }
 
     fn connection(&self) -> Option<ConnectionId> {
         self.link.as_ref().map(|&(connection, _)| connection)
+    }
+}
+
+fn check(checker: &mut ClientChecker) {
+    let values = checker.attributes;
+    let (method, dialect) = (method(values), checker.dialect);
+    if dialect.second_consumer(method) == SecondConsumer::Absent {
+        let message = format!("{} has no {}.", dialect.label(), method.name());
+        checker.report(
+            Severity::Error,
+            &attr::SUBSCRIBE_WITH,
+            Rule::DIALECT_5,
+            message,
+            "Choose another call, or another dialect.",
+        );
+    } else if method != Method::Consumer && values.text(&attr::SUBSCRIPTION).is_none() {
+        checker.report(
+            Severity::Warning,
+            &attr::SUBSCRIPTION,
+            Rule::SUB_11,
+            format!("{} needs a subscription name.", method.name()),
+            "Give it one.",
+        );
+    }
+    if let Some(address @ Address::Distributed(_)) = checker.destination()
+        && method.is_durable()
+        && checker.topology.is_topic(address)
+    {
+        let message = "A durable subscription is made on one member of a distributed topic, so this one will fail.";
+        checker.report(Severity::Warning, &attr::DESTINATION, Rule::DT_7, message, "Choose a member, jmsServer@name.");
+    }
+    let throws = values.is(&attr::ACKNOWLEDGE_MODE, "Auto") || values.is(&attr::ACKNOWLEDGE_MODE, "Dups-Ok");
+    let fails = values.decimal(&attr::FAIL_RATE) > 0.0 || values.text(&attr::POISON).is_some();
+    let members = checker.destination().map(|address| checker.topology.members_of(address)).unwrap_or_default();
+    let factory_delay_ms = match checker.bound(&attr::FACTORY) {
+        Some(Bound::Factory(id)) => checker.topology.factories[id].settings.redelivery_delay_ms,
+        Some(Bound::Destination(_)) | None => 0,
+    };
+    let overridden_ms = members.first().and_then(|&id| checker.topology.members[id].settings.redelivery_delay_ms);
+    if throws && fails && overridden_ms.or(values.limit(&attr::REDELIVERY_DELAY)).unwrap_or(factory_delay_ms) > 0 {
+        let message = "When it fails it throws, and the message comes straight back: the redelivery delay applies only to rollback and recover.";
+        checker.report(Severity::Warning, &attr::ACKNOWLEDGE_MODE, Rule::ACK_5, message, "Use Transacted or Client.");
     }
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rand::RngExt;
 
-use super::{Common, World};
+use super::state::ClientState;
 use crate::domain::catalog::client as attr;
 use crate::domain::{Attributes, Severity};
 use crate::engine::random::{Stream, stream};
@@ -14,7 +14,8 @@ use crate::engine::{
 };
 use crate::jms::{Body, Content, Exception, JmsResult, Message, Selector};
 use crate::rule::Rule;
-use crate::sim::agenda::Wake;
+use crate::sim::agenda::{Wake, WorkTimer};
+use crate::sim::runtime::Runtime;
 
 /// A message that has come this often takes at least a millisecond, so that a loop cannot hold up the clock.
 const LOOPING_DELIVERIES: u32 = 1000;
@@ -29,8 +30,9 @@ enum Stage {
     Return,
 }
 
+/// The message in hand.
 #[derive(Clone)]
-struct Job {
+struct Processing {
     message: Message,
     stage: Stage,
     began_ms: u64,
@@ -48,7 +50,7 @@ pub(super) struct Listener {
     context: Context,
     /// An anonymous producer for replies and forwards, made when first needed.
     producer: Option<ProducerId>,
-    job: Option<Job>,
+    current: Option<Processing>,
 }
 
 /// The application code, which all of a client's listeners run.
@@ -82,11 +84,12 @@ impl Listener {
         }
         let consumer = engine.create_consumer(session, request)?;
         engine.set_listener(consumer, true)?;
-        Ok(Self { session, mode, context, producer: None, job: None })
+        Ok(Self { session, mode, context, producer: None, current: None })
     }
 
-    pub fn awaits(&self, ticket: Ticket) -> bool {
-        self.job.as_ref().is_some_and(|job| job.awaited == Some(ticket))
+    /// The call that it is blocked in.
+    pub fn awaited(&self) -> Option<Ticket> {
+        self.current.as_ref()?.awaited
     }
 
     fn producer(&mut self, engine: &mut Engine) -> JmsResult<ProducerId> {
@@ -125,26 +128,33 @@ impl Application {
     }
 
     /// Work that is under way ends no later than the present `workMs` says.
-    pub fn shorten(&self, listener: &mut Listener, me: &Common, world: &mut World) {
-        if let Some(job) =
-            listener.job.as_mut().filter(|job| job.stage == Stage::Work && job.began_ms + self.work_ms < job.done_ms)
+    pub fn shorten(&self, listener: &mut Listener, me: &ClientState, runtime: &mut Runtime) {
+        if let Some(current) = listener
+            .current
+            .as_mut()
+            .filter(|current| current.stage == Stage::Work && current.began_ms + self.work_ms < current.done_ms)
         {
-            job.done_ms = world.engine.now_ms().max(job.began_ms + self.work_ms);
-            world.agenda.push(job.done_ms, me.app, Wake::WorkDone(listener.session));
+            current.done_ms = runtime.engine.now_ms().max(current.began_ms + self.work_ms);
+            runtime.agenda.push(current.done_ms, Wake::Work(me.app, WorkTimer::Done(listener.session)));
         }
     }
 
     /// The listener's thread is gone.
     pub fn abandon(&mut self, listener: &mut Listener, engine: &mut Engine) {
-        if listener.job.take().is_some() {
+        if listener.current.take().is_some() {
             self.at_once -= 1;
             engine.end_listener(listener.session, true);
         }
     }
 
-    #[inline]
-    pub fn on_message(&mut self, listener: &mut Listener, me: &mut Common, world: &mut World, message: Message) {
-        let (consumed, now_ms) = (&mut me.facts.consumed, world.engine.now_ms());
+    pub fn on_message(
+        &mut self,
+        listener: &mut Listener,
+        me: &mut ClientState,
+        runtime: &mut Runtime,
+        message: Message,
+    ) {
+        let (consumed, now_ms) = (&mut me.facts.consumed, runtime.engine.now_ms());
         consumed.delivered += 1;
         consumed.redelivered += u64::from(message.delivery_count > 1);
         self.at_once += 1;
@@ -154,10 +164,10 @@ impl Application {
                 "{} has been delivered {LOOPING_DELIVERIES} times: a poison message in an endless loop. A redelivery limit and an error destination stop later ones. To get this one out, pause consumption and move it.",
                 message.id
             );
-            world.engine.log(Severity::Warning, me.name.clone(), text);
+            runtime.engine.log(Severity::Warning, me.name.clone(), text);
         }
         let work_ms = self.work_ms.max((self.in_ring || message.delivery_count >= LOOPING_DELIVERIES).into());
-        let job = Job {
+        let current = Processing {
             message,
             stage: Stage::Work,
             began_ms: now_ms,
@@ -166,53 +176,63 @@ impl Application {
             timed_out: false,
         };
         if work_ms == 0 {
-            return self.proceed(listener, me, world, job, Ok(()));
+            return self.proceed(listener, me, runtime, current, Ok(()));
         }
-        world.agenda.push(job.done_ms, me.app, Wake::WorkDone(listener.session));
+        runtime.agenda.push(current.done_ms, Wake::Work(me.app, WorkTimer::Done(listener.session)));
         if let Some(timeout_ms) = self.transaction_timeout_ms.filter(|&timeout_ms| timeout_ms < work_ms) {
-            world.agenda.push(now_ms + timeout_ms, me.app, Wake::TransactionTimeout(listener.session));
+            runtime
+                .agenda
+                .push(now_ms + timeout_ms, Wake::Work(me.app, WorkTimer::TransactionTimeout(listener.session)));
         }
-        listener.job = Some(job);
+        listener.current = Some(current);
     }
 
-    #[inline]
-    pub fn wake(&mut self, listener: &mut Listener, me: &mut Common, world: &mut World, wake: Wake) {
-        let now_ms = world.engine.now_ms();
-        if let Wake::WorkDone(_) = wake {
-            if let Some(job) = listener.job.take_if(|job| job.stage == Stage::Work && job.done_ms == now_ms) {
-                self.proceed(listener, me, world, job, Ok(()));
-            }
-        } else if let Some(job) = &mut listener.job
-            && job.stage == Stage::Work
-            && self.transaction_timeout_ms.is_some_and(|timeout_ms| job.began_ms + timeout_ms == now_ms)
+    pub fn end_work(&mut self, listener: &mut Listener, me: &mut ClientState, runtime: &mut Runtime) {
+        let now_ms = runtime.engine.now_ms();
+        if let Some(current) = listener.current.take_if(|it| it.stage == Stage::Work && it.done_ms == now_ms) {
+            self.proceed(listener, me, runtime, current, Ok(()));
+        }
+    }
+
+    /// The container transaction ends, if it is still the one whose time is up.
+    pub fn time_out(&mut self, listener: &mut Listener, me: &mut ClientState, runtime: &mut Runtime) {
+        let now_ms = runtime.engine.now_ms();
+        if let Some(current) = &mut listener.current
+            && current.stage == Stage::Work
+            && self.transaction_timeout_ms.is_some_and(|timeout_ms| current.began_ms + timeout_ms == now_ms)
         {
-            job.timed_out = true;
+            current.timed_out = true;
             let timed_out = Exception::TransactionRolledBack
                 .because(Rule::TX_3, "The container transaction timed out while the bean was still working.");
-            let error = world.engine.rollback(listener.session, Caller::Application).err().unwrap_or(timed_out);
-            me.note(world, error);
+            let error = runtime.engine.rollback(listener.session, Caller::Application).err().unwrap_or(timed_out);
+            me.note(runtime, error);
         }
     }
 
     /// The call that the listener was blocked in has ended.
-    pub fn resume(&mut self, listener: &mut Listener, me: &mut Common, world: &mut World, result: JmsResult<()>) {
-        if let Some(job) = listener.job.take() {
-            self.proceed(listener, me, world, job, result);
+    pub fn resume(
+        &mut self,
+        listener: &mut Listener,
+        me: &mut ClientState,
+        runtime: &mut Runtime,
+        result: JmsResult<()>,
+    ) {
+        if let Some(current) = listener.current.take() {
+            self.proceed(listener, me, runtime, current, result);
         }
     }
 
-    /// Goes on from the end of the job's stage, until `onMessage` ends or a call blocks.
-    #[inline]
+    /// Goes on from the end of a stage, until `onMessage` ends or a call blocks.
     fn proceed(
         &mut self,
         listener: &mut Listener,
-        me: &mut Common,
-        world: &mut World,
-        mut job: Job,
+        me: &mut ClientState,
+        runtime: &mut Runtime,
+        mut current: Processing,
         mut result: JmsResult<()>,
     ) {
         let failed = loop {
-            let ended = job.stage;
+            let ended = current.stage;
             me.failed_sends += u64::from(result.is_err() && matches!(ended, Stage::Reply | Stage::Forward));
             match result {
                 // Nobody waits for the reply any more; processing the request again would not help.
@@ -220,17 +240,17 @@ impl Application {
                     if ended == Stage::Reply
                         && matches!(error.exception, Exception::InvalidDestination | Exception::NameNotFound) =>
                 {
-                    me.note(world, error)
+                    me.note(runtime, error)
                 }
                 Err(error) => {
-                    me.note(world, error);
+                    me.note(runtime, error);
                     break true;
                 }
-                Ok(()) if ended == Stage::Work && (job.timed_out || self.fails(&job.message)) => break true,
+                Ok(()) if ended == Stage::Work && (current.timed_out || self.fails(&current.message)) => break true,
                 Ok(()) => me.facts.consumed.sent += u64::from(matches!(ended, Stage::Reply | Stage::Forward)),
             }
-            job.stage = match ended {
-                Stage::Work if self.replies && job.message.content.reply_to.is_some() => Stage::Reply,
+            current.stage = match ended {
+                Stage::Work if self.replies && current.message.content.reply_to.is_some() => Stage::Reply,
                 Stage::Work | Stage::Reply if self.forward_to.is_some() => Stage::Forward,
                 Stage::Work | Stage::Reply | Stage::Forward
                     if matches!(listener.mode, SessionMode::Client | SessionMode::Transacted) =>
@@ -239,52 +259,50 @@ impl Application {
                 }
                 _ => Stage::Return,
             };
-            let engine = &mut world.engine;
+            let engine = &mut runtime.engine;
             let blocked = |reply: Reply<Receipt>| {
                 if let Reply::Blocked(ticket) = reply { Reply::Blocked(ticket) } else { Reply::Done(()) }
             };
-            let reply = match job.stage {
-                Stage::Reply => reply(listener, engine, &job.message).map(blocked),
-                Stage::Forward => self.forward(listener, me, engine, &job.message).map(blocked),
+            let reply = match current.stage {
+                Stage::Reply => reply(listener, engine, &current.message).map(blocked),
+                Stage::Forward => self.forward(listener, me, engine, &current.message).map(blocked),
                 Stage::Settle if listener.mode == SessionMode::Client => {
-                    engine.acknowledge_message(listener.session, job.message.id).map(Reply::Done)
+                    engine.acknowledge_message(listener.session, current.message.id).map(Reply::Done)
                 }
                 Stage::Settle => engine.commit(listener.session, Caller::Listener(listener.session)),
                 Stage::Work | Stage::Return => break false,
             };
             if let Ok(Reply::Blocked(ticket)) = reply {
-                job.awaited = Some(ticket);
-                return listener.job = Some(job);
+                current.awaited = Some(ticket);
+                return listener.current = Some(current);
             }
             result = reply.map(drop);
         };
         if failed {
             me.facts.consumed.failed += 1;
-            if job.message.delivery_count == 1 {
-                self.watch_for_ring(me, &mut world.engine);
+            if current.message.delivery_count == 1 {
+                self.watch_for_ring(me, &mut runtime.engine);
             }
             // These fail only when the session is gone, and then its messages are already back.
             let _ = match listener.mode {
                 SessionMode::Transacted => {
-                    world.engine.rollback(listener.session, Caller::Listener(listener.session)).map(drop)
+                    runtime.engine.rollback(listener.session, Caller::Listener(listener.session)).map(drop)
                 }
-                SessionMode::Client => world.engine.recover(listener.session),
+                SessionMode::Client => runtime.engine.recover(listener.session),
                 _ => Ok(()),
             };
         }
         self.at_once -= 1;
-        world.engine.end_listener(listener.session, failed);
+        runtime.engine.end_listener(listener.session, failed);
     }
 
-    #[inline]
     fn fails(&mut self, message: &Message) -> bool {
         (self.fail_rate > 0.0 && self.draws.random_bool(self.fail_rate))
             || self.poison.as_ref().is_some_and(|poison| poison.matches(message))
     }
 
     /// Topics multiply messages, but only a ring of forwards or error destinations brings each one back this often.
-    #[inline(never)]
-    fn watch_for_ring(&mut self, me: &Common, engine: &mut Engine) {
+    fn watch_for_ring(&mut self, me: &ClientState, engine: &mut Engine) {
         let (instant_ms, count) = &mut self.passed_on;
         *count = if std::mem::replace(instant_ms, engine.now_ms()) == engine.now_ms() { *count + 1 } else { 1 };
         if !self.in_ring && *count > 10_000 + 16 * engine.messages_numbered() {
@@ -295,11 +313,10 @@ impl Application {
         }
     }
 
-    #[inline(never)]
     fn forward(
         &mut self,
         listener: &mut Listener,
-        me: &Common,
+        me: &ClientState,
         engine: &mut Engine,
         message: &Message,
     ) -> JmsResult<Reply<Receipt>> {

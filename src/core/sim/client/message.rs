@@ -13,7 +13,7 @@ const NUMBER: &str = "{n}";
 const LONGEST_CYCLE: u64 = 4096;
 
 #[derive(Default)]
-pub(super) struct Template {
+pub(super) struct MessageTemplate {
     producer: Rc<str>,
     kind: BodyKind,
     text: String,
@@ -29,7 +29,7 @@ pub(super) struct Template {
     cycle: Vec<Rc<Content>>,
 }
 
-impl Template {
+impl MessageTemplate {
     pub fn new(producer: &Rc<str>, attributes: &Attributes, reply_to: Option<Rc<str>>) -> Self {
         let written = attributes.get(&attr::PROPERTIES).map(properties::read);
         let mut template = Self {
@@ -66,7 +66,6 @@ impl Template {
     }
 
     /// The content of the send with this number, counted from 1.
-    #[inline]
     pub fn content(&self, number: u64) -> Rc<Content> {
         match self.cycle.len() as u64 {
             0 => self.make(number),

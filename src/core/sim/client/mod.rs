@@ -1,35 +1,90 @@
 //! Simulated applications. They use the same engine calls that a person makes by hand.
+//!
+//! A kind of client is a `Behaviour` and a `ClientType` in a file of its own, and a line in `client_type`.
 
 mod check;
-mod connect;
 mod consumer;
-mod driven;
 mod listener;
 mod mdb;
 mod message;
 mod producer;
+mod state;
 
 use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
+use dyn_clone::DynClone;
 
-pub(super) use check::check_clients;
+pub(super) use check::check_client;
+pub(super) use mdb::PoolLoad;
+pub(super) use state::{ClientFacts, RETRY_MS};
 
-use super::agenda::{Agenda, Wake};
-use super::hands_on::HandsOn;
-use super::{ConsumerReport, ErrorLog, ProducerReport};
+use self::check::ClientChecker;
+use self::state::{ClientState, Phase};
+use super::agenda::{Side, Wake, WorkTimer};
+use super::moves::Moved;
+use super::runtime::Runtime;
+use super::{ConsumerReport, ProducerReport};
 use crate::domain::catalog::client as attr;
-use crate::domain::{Attribute, Attributes, Kind, Resource, ResourceKey, Severity, Topology};
+use crate::domain::{Attribute, ClientKind, Kind, Resource, ResourceKey, Topology};
 use crate::engine::{AppId, ConnectionId, Engine, Notice};
 use crate::jms::JmsError;
-use crate::rule::Rule;
-use crate::scenario::Verb;
 
-/// How long a client waits before it tries to connect again.
-pub(super) const RETRY_MS: u64 = 1000;
+fn client_type(kind: ClientKind) -> &'static ClientType {
+    match kind {
+        ClientKind::Producer => &producer::TYPE,
+        ClientKind::Consumer => &consumer::TYPE,
+        ClientKind::Mdb => &mdb::TYPE,
+    }
+}
+
+/// What holds for all clients of one kind.
+struct ClientType {
+    /// The attribute that names its connection factory.
+    factory: &'static Attribute,
+    /// The servers run it: it follows their moves, and has no process of its own that chaos could kill.
+    runs_in_servers: bool,
+    new: fn(&ClientState, &mut Runtime) -> Box<dyn Behaviour>,
+    /// Finds what is wrong with one, beyond its names and selectors.
+    check: fn(&mut ClientChecker),
+}
+
+/// What the kinds of client do differently.
+trait Behaviour: DynClone {
+    /// Takes the present attributes, without touching the connection.
+    fn configure(&mut self, me: &mut ClientState, runtime: &mut Runtime);
+    /// Connects, if it is not connected, and gets to work.
+    fn open(&mut self, me: &mut ClientState, runtime: &mut Runtime);
+    /// With `orderly`, running listeners finish first.
+    fn close(&mut self, me: &mut ClientState, runtime: &mut Runtime, orderly: bool);
+    fn work(&mut self, me: &mut ClientState, runtime: &mut Runtime, timer: WorkTimer);
+    fn hear(&mut self, me: &mut ClientState, runtime: &mut Runtime, notice: Notice);
+    fn status(&self, me: &ClientState) -> ClientStatus;
+    fn connection(&self) -> Option<ConnectionId>;
+
+    /// For one that runs in the servers, while it is active.
+    fn follow_moves(&mut self, _me: &mut ClientState, _runtime: &mut Runtime, _moved: &Moved) {}
+
+    /// For one whose state in the broker is named after things. `me` and `before` have the old names.
+    fn follow_renames(&self, _me: &ClientState, _renamed: &Resource, _before: &Topology, _engine: &mut Engine) {}
+
+    /// For one that sends: makes these beside its schedule.
+    fn send_extra(&mut self, _me: &mut ClientState, _runtime: &mut Runtime, _count: u64) {}
+
+    /// How many of those it has yet to make.
+    fn queued_sends(&self) -> u64 {
+        0
+    }
+
+    /// Sends that it has counted, and that closing now would undo.
+    fn undoable_sends(&self) -> u64 {
+        0
+    }
+}
+
+dyn_clone::clone_trait_object!(Behaviour);
 
 /// An edit of only these needs no new connection.
-const LIVE: [&Attribute; 17] = [
+const LIVE: &[&Attribute] = &[
     &attr::COUNT,
     &attr::EVERY,
     &attr::BODY_TYPE,
@@ -48,23 +103,6 @@ const LIVE: [&Attribute; 17] = [
     &attr::AUTO_START,
     &attr::TRANSACTION_TIMEOUT,
 ];
-
-/// What clients act on.
-#[derive(Clone)]
-pub(super) struct World {
-    pub engine: Engine,
-    pub agenda: Agenda,
-    pub errors: ErrorLog,
-    pub seed: u64,
-}
-
-impl World {
-    pub fn note_script_error(&mut self, verb: Verb, message: String) {
-        let message = format!("{}: {message}", verb.name());
-        self.errors.note(self.engine.now_ms(), &"script".into(), "ScriptError", Rule::None, &message);
-        self.engine.log(Severity::Error, "script".into(), message);
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ClientStatus {
@@ -87,7 +125,7 @@ pub enum ClientStatus {
 #[derive(Clone, Debug, PartialEq)]
 pub struct ClientView {
     pub app: AppId,
-    /// Producer, Consumer or Mdb.
+    /// One of `Kind::CLIENTS`.
     pub kind: Kind,
     pub name: Rc<str>,
     pub status: ClientStatus,
@@ -96,320 +134,218 @@ pub struct ClientView {
     pub last_error: Option<JmsError>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) enum Phase {
-    #[default]
-    NotStarted,
-    Active,
-    Stopped,
-}
-
-/// What a client keeps through a reload. A stored format.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(super) struct ClientFacts {
-    pub phase: Phase,
-    /// A producer's attempts towards its count, and in all.
-    pub counted: u64,
-    pub attempts: u64,
-    pub produced: ProducerReport,
-    pub consumed: ConsumerReport,
-    /// Set once it is renamed. A producer goes on naming its bodies and units-of-work after this.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub first_name: Option<Rc<str>>,
-    /// True for what was saved before beans had WebLogic's client ids (EJB-6), which lacks this field.
-    #[serde(default = "saved_without_it")]
-    pub has_former_client_ids: bool,
-}
-
-fn saved_without_it() -> bool {
-    true
-}
-
-/// What every kind of client has.
-#[derive(Clone)]
-pub(super) struct Common {
-    pub app: AppId,
-    pub name: Rc<str>,
-    attributes: Rc<Attributes>,
-    /// `consumed.acknowledged` holds only what came before the last reload; the engine counts the rest.
-    facts: ClientFacts,
-    last_error: Option<JmsError>,
-    retry_ms: Option<u64>,
-    /// Since this history began, as the ledger counts; replies and forwards too.
-    failed_sends: u64,
-}
-
-#[derive(Clone)]
-enum Role {
-    Producer(producer::Producer),
-    Consumer(consumer::Consumer),
-    Mdb(mdb::Mdb),
-    HandsOn(Rc<HandsOn>),
-}
+/// Its kind and its resource's identity, which a rename leaves as it is.
+pub(super) type ClientIdentity = (ClientKind, Rc<str>);
 
 #[derive(Clone)]
 pub(super) struct Client {
-    pub kind: Kind,
-    /// Its resource's, which a rename leaves as it is.
-    pub identity: Rc<str>,
-    /// Whether the model has it: false for a hands-on client, and once an edit has removed it. Numbers are not reused.
-    pub present: bool,
-    pub common: Common,
-    role: Role,
-}
-
-/// What the kinds of client do differently.
-trait Behaviour {
-    /// Takes the present attributes, without touching the connection.
-    fn configure(&mut self, me: &mut Common, world: &mut World);
-    /// Connects, if it is not connected, and gets to work.
-    fn open(&mut self, me: &mut Common, world: &mut World);
-    /// With `orderly`, running listeners finish first.
-    fn close(&mut self, me: &mut Common, world: &mut World, orderly: bool);
-    fn wake(&mut self, me: &mut Common, world: &mut World, wake: Wake);
-    fn hear(&mut self, me: &mut Common, world: &mut World, notice: Notice);
-    fn status(&self, me: &Common) -> ClientStatus;
-    fn connection(&self) -> Option<ConnectionId>;
+    identity: ClientIdentity,
+    /// False once an edit has removed it.
+    is_present: bool,
+    state: ClientState,
+    behaviour: Box<dyn Behaviour>,
 }
 
 impl Client {
-    pub fn new(app: AppId, identity: Rc<str>, resource: &Resource, facts: ClientFacts, world: &mut World) -> Self {
-        let (kind, name) = (resource.key.kind, resource.key.name.clone());
-        let role = match kind {
-            Kind::Producer => Role::Producer(Default::default()),
-            Kind::Consumer => Role::Consumer(consumer::Consumer::new(world.seed, &name)),
-            _ => Role::Mdb(mdb::Mdb::new(world.seed, &name)),
-        };
-        let common = Common {
-            app,
-            name,
-            attributes: Rc::new(resource.attributes.clone()),
-            facts,
-            last_error: None,
-            retry_ms: None,
-            failed_sends: 0,
-        };
-        let mut client = Self { kind, identity, present: true, common, role };
-        if std::mem::take(&mut client.common.facts.has_former_client_ids) && kind == Kind::Mdb {
-            mdb::adopt_former_subscriptions(&client.common, &mut world.engine);
-        }
-        let (role, me) = client.parts();
-        role.configure(me, world);
-        client.schedule(world);
-        if client.common.facts.phase == Phase::Active {
-            client.open_soon(world);
-        }
+    pub fn new(
+        app: AppId,
+        identity: ClientIdentity,
+        resource: &Resource,
+        facts: ClientFacts,
+        runtime: &mut Runtime,
+    ) -> Self {
+        let mut state = ClientState::new(app, resource, facts);
+        let mut behaviour = (client_type(identity.0).new)(&state, runtime);
+        state.facts.has_former_client_ids = false;
+        behaviour.configure(&mut state, runtime);
+        let mut client = Self { identity, is_present: true, state, behaviour };
+        client.schedule(runtime);
+        client.nudge(runtime);
         client
     }
 
-    fn parts(&mut self) -> (&mut dyn Behaviour, &mut Common) {
-        let role: &mut dyn Behaviour = match &mut self.role {
-            Role::Producer(role) => role,
-            Role::Consumer(role) => role,
-            Role::Mdb(role) => role,
-            Role::HandsOn(role) => role,
-        };
-        (role, &mut self.common)
+    pub fn app(&self) -> AppId {
+        self.state.app
     }
 
-    fn behaviour(&self) -> &dyn Behaviour {
-        match &self.role {
-            Role::Producer(role) => role,
-            Role::Consumer(role) => role,
-            Role::Mdb(role) => role,
-            Role::HandsOn(role) => role,
-        }
-    }
-
-    fn start_ms(&self) -> Option<u64> {
-        let attributes = &self.common.attributes;
-        (self.common.facts.phase == Phase::NotStarted && attributes.flag(&attr::AUTO_START))
-            .then(|| attributes.amount(&attr::START))
-    }
-
-    fn schedule(&self, world: &mut World) {
-        let (now_ms, app) = (world.engine.now_ms(), self.common.app);
-        if let Some(start_ms) = self.start_ms() {
-            world.agenda.push(
-                start_ms.max(now_ms),
-                app,
-                if self.kind == Kind::Producer { Wake::StartProducer } else { Wake::StartConsumer },
-            );
-        }
-        if let Some(stop_ms) = self.common.attributes.limit(&attr::STOP).filter(|&stop_ms| stop_ms >= now_ms) {
-            world.agenda.push(stop_ms, app, Wake::Stop);
-        }
-    }
-
-    /// Opens in this instant, but in its turn: consumers before producers.
-    fn open_soon(&mut self, world: &mut World) {
-        self.common.retry_in(world, 0, self.kind == Kind::Producer);
+    pub fn name(&self) -> &Rc<str> {
+        &self.state.name
     }
 
     pub fn key(&self) -> ResourceKey {
-        ResourceKey::new(self.kind, &self.common.name)
+        ResourceKey { kind: self.identity.0.kind(), module: None, name: self.name().clone() }
     }
 
-    pub fn take_name(&mut self, name: &Rc<str>, world: &mut World) {
-        if *name != self.common.name {
-            let old = std::mem::replace(&mut self.common.name, name.clone());
-            world.errors.rename_client(&old, name);
-            self.common.facts.first_name.get_or_insert(old);
-        }
+    pub fn identity(&self) -> &ClientIdentity {
+        &self.identity
     }
 
-    /// Takes its own new name and those of what it refers to. Its connections stay. `before` has the old names.
-    pub fn follow_renames(&mut self, Resource { key, attributes }: &Resource, before: &Topology, world: &mut World) {
-        if self.kind == Kind::Mdb {
-            mdb::rename_subscriptions(&self.common, before, &key.name, attributes, &mut world.engine);
-        }
-        self.take_name(&key.name, world);
-        if *attributes != *self.common.attributes {
-            self.common.attributes = Rc::new(attributes.clone());
-            let (role, me) = self.parts();
-            role.configure(me, world);
-        }
+    pub fn is_present(&self) -> bool {
+        self.is_present
+    }
+
+    pub fn runs_in_servers(&self) -> bool {
+        client_type(self.identity.0).runs_in_servers
+    }
+
+    /// Whether it is a consumer with a process of its own, which runs.
+    pub fn is_running_consumer(&self) -> bool {
+        self.state.side == Side::Consumer && !self.runs_in_servers() && self.is_active()
     }
 
     /// Whether it is a consumer that would subscribe otherwise than `before` did, once it connects.
     pub fn will_subscribe_unlike(&self, before: Option<&Self>) -> bool {
-        self.present
-            && self.kind != Kind::Producer
+        self.state.side == Side::Consumer
             && self.connection().is_none()
-            && before.is_none_or(|before| before.common.attributes != self.common.attributes)
-    }
-
-    pub fn revise(&mut self, attributes: &Attributes, world: &mut World) {
-        if *attributes == *self.common.attributes {
-            return;
-        }
-        let old = std::mem::replace(&mut self.common.attributes, Rc::new(attributes.clone()));
-        let reconnects = self
-            .kind
-            .attributes()
-            .any(|attribute| old.get(attribute) != attributes.get(attribute) && !LIVE.contains(&attribute));
-        let (role, me) = self.parts();
-        if reconnects {
-            role.close(me, world, false);
-        }
-        role.configure(me, world);
-        self.schedule(world);
-        if self.kind == Kind::Producer {
-            self.nudge(world);
-        } else {
-            // At once, so that a subscription that it replaces counts among the edit's losses.
-            self.reopen(world);
-        }
-    }
-
-    /// Lets an active client that has no connection try at once, after an edit that may have mended the cause.
-    pub fn nudge(&mut self, world: &mut World) {
-        if self.common.facts.phase == Phase::Active {
-            self.open_soon(world);
-        }
-    }
-
-    pub fn start(&mut self, world: &mut World) {
-        if self.behaviour().status(&self.common) == ClientStatus::Finished {
-            self.common.facts.counted = 0;
-        }
-        self.common.facts.phase = Phase::Active;
-        let (role, me) = self.parts();
-        role.open(me, world);
-    }
-
-    pub fn stop(&mut self, world: &mut World, orderly: bool) {
-        (self.common.facts.phase, self.common.retry_ms) = (Phase::Stopped, None);
-        let (role, me) = self.parts();
-        role.close(me, world, orderly);
-    }
-
-    pub fn reconnect(&mut self, world: &mut World, orderly: bool) {
-        let (role, me) = self.parts();
-        role.close(me, world, orderly);
-        self.nudge(world);
-    }
-
-    pub fn send_now(&mut self, world: &mut World, count: u64) {
-        if let Role::Producer(producer) = &mut self.role {
-            producer.send_extra(&mut self.common, world, count);
-        }
-    }
-
-    pub fn queued_sends(&self) -> u64 {
-        if let Role::Producer(producer) = &self.role { producer.queued_sends() } else { 0 }
-    }
-
-    pub fn failed_sends(&self) -> u64 {
-        self.hands_on().map_or(self.common.failed_sends, |client| client.failed_sends())
-    }
-
-    pub fn reopen(&mut self, world: &mut World) {
-        if self.common.facts.phase == Phase::Active {
-            let (role, me) = self.parts();
-            role.open(me, world);
-        }
-    }
-
-    pub fn is_active(&self) -> bool {
-        self.present
-            && !matches!(
-                self.behaviour().status(&self.common),
-                ClientStatus::NotStarted | ClientStatus::Finished | ClientStatus::Stopped
-            )
+            && before.is_none_or(|before| before.state.attributes != self.state.attributes)
     }
 
     pub fn connection(&self) -> Option<ConnectionId> {
-        self.behaviour().connection()
+        self.behaviour.connection()
     }
 
-    #[inline]
-    pub fn wake(&mut self, world: &mut World, wake: Wake) {
-        let now_ms = world.engine.now_ms();
-        match wake {
-            Wake::StartProducer | Wake::StartConsumer => {
-                if self.start_ms().is_some_and(|start_ms| start_ms <= now_ms) {
-                    self.start(world);
-                }
-            }
-            Wake::Stop => {
-                if self.common.attributes.limit(&attr::STOP) == Some(now_ms) {
-                    self.stop(world, true);
-                }
-            }
-            Wake::RetryProducer | Wake::RetryConsumer => {
-                if self.common.retry_ms.take_if(|at_ms| *at_ms == now_ms).is_some() {
-                    let (role, me) = self.parts();
-                    role.open(me, world);
-                }
-            }
-            _ => {
-                let (role, me) = self.parts();
-                role.wake(me, world, wake);
-            }
+    pub fn queued_sends(&self) -> u64 {
+        self.behaviour.queued_sends()
+    }
+
+    pub fn failed_sends(&self) -> u64 {
+        self.state.failed_sends
+    }
+
+    fn is_active(&self) -> bool {
+        self.state.facts.phase == Phase::Active
+    }
+
+    fn start_ms(&self) -> Option<u64> {
+        let attributes = &self.state.attributes;
+        (self.state.facts.phase == Phase::NotStarted && attributes.flag(&attr::AUTO_START))
+            .then(|| attributes.amount(&attr::START))
+    }
+
+    fn schedule(&self, runtime: &mut Runtime) {
+        let (now_ms, app) = (runtime.engine.now_ms(), self.app());
+        if let Some(start_ms) = self.start_ms() {
+            runtime.agenda.push(start_ms.max(now_ms), Wake::Start(app, self.state.side));
+        }
+        if let Some(stop_ms) = self.state.attributes.limit(&attr::STOP).filter(|&stop_ms| stop_ms >= now_ms) {
+            runtime.agenda.push(stop_ms, Wake::Stop(app));
         }
     }
 
-    #[inline]
-    pub fn hear(&mut self, world: &mut World, notice: Notice) {
-        let (role, me) = self.parts();
-        role.hear(me, world, notice);
+    fn take_name(&mut self, name: &Rc<str>, runtime: &mut Runtime) {
+        if *name != self.state.name {
+            let old = std::mem::replace(&mut self.state.name, name.clone());
+            runtime.errors.rename_client(&old, name);
+            self.state.facts.first_name.get_or_insert(old);
+        }
+    }
+
+    /// Takes its own new name and those of what it refers to. Its connections stay. `before` has the old names.
+    pub fn follow_renames(&mut self, renamed: &Resource, before: &Topology, runtime: &mut Runtime) {
+        self.behaviour.follow_renames(&self.state, renamed, before, &mut runtime.engine);
+        self.take_name(&renamed.key.name, runtime);
+        if renamed.attributes != *self.state.attributes {
+            self.state.attributes = Rc::new(renamed.attributes.clone());
+            self.behaviour.configure(&mut self.state, runtime);
+        }
+    }
+
+    /// It reconnects if it must.
+    pub fn revise(&mut self, Resource { key, attributes }: &Resource, runtime: &mut Runtime) {
+        self.take_name(&key.name, runtime);
+        if *attributes == *self.state.attributes {
+            return;
+        }
+        let old = std::mem::replace(&mut self.state.attributes, Rc::new(attributes.clone()));
+        if key.kind.attributes().any(|it| old.get(it) != attributes.get(it) && !LIVE.contains(&it)) {
+            self.behaviour.close(&mut self.state, runtime, false);
+        }
+        self.behaviour.configure(&mut self.state, runtime);
+        self.schedule(runtime);
+        match self.state.side {
+            // At once, so that a subscription that it replaces counts among the edit's losses.
+            Side::Consumer if self.is_active() => self.behaviour.open(&mut self.state, runtime),
+            Side::Consumer | Side::Producer => self.nudge(runtime),
+        }
+    }
+
+    pub fn remove(&mut self, runtime: &mut Runtime) {
+        self.stop(runtime, false);
+        self.is_present = false;
+    }
+
+    /// Lets an active client that has no connection try in this instant, but in its turn: consumers before producers.
+    pub fn nudge(&mut self, runtime: &mut Runtime) {
+        if self.is_active() {
+            self.state.retry_in(runtime, 0);
+        }
+    }
+
+    pub fn start(&mut self, runtime: &mut Runtime) {
+        if self.behaviour.status(&self.state) == ClientStatus::Finished {
+            self.state.facts.counted = 0;
+        }
+        self.state.facts.phase = Phase::Active;
+        self.behaviour.open(&mut self.state, runtime);
+    }
+
+    pub fn stop(&mut self, runtime: &mut Runtime, orderly: bool) {
+        (self.state.facts.phase, self.state.retry_ms) = (Phase::Stopped, None);
+        self.behaviour.close(&mut self.state, runtime, orderly);
+    }
+
+    pub fn reconnect(&mut self, runtime: &mut Runtime, orderly: bool) {
+        self.behaviour.close(&mut self.state, runtime, orderly);
+        self.nudge(runtime);
+    }
+
+    pub fn send_now(&mut self, runtime: &mut Runtime, count: u64) {
+        self.behaviour.send_extra(&mut self.state, runtime, count);
+    }
+
+    pub fn follow(&mut self, runtime: &mut Runtime, moved: &Moved) {
+        if self.is_active() {
+            self.behaviour.follow_moves(&mut self.state, runtime, moved);
+        }
+    }
+
+    pub fn start_if_due(&mut self, runtime: &mut Runtime) {
+        if self.start_ms().is_some_and(|start_ms| start_ms <= runtime.engine.now_ms()) {
+            self.start(runtime);
+        }
+    }
+
+    pub fn stop_if_due(&mut self, runtime: &mut Runtime) {
+        if self.state.attributes.limit(&attr::STOP) == Some(runtime.engine.now_ms()) {
+            self.stop(runtime, true);
+        }
+    }
+
+    pub fn retry_if_due(&mut self, runtime: &mut Runtime) {
+        if self.state.retry_ms.take_if(|at_ms| *at_ms == runtime.engine.now_ms()).is_some() {
+            self.behaviour.open(&mut self.state, runtime);
+        }
+    }
+
+    pub fn work(&mut self, runtime: &mut Runtime, timer: WorkTimer) {
+        self.behaviour.work(&mut self.state, runtime, timer);
+    }
+
+    pub fn hear(&mut self, runtime: &mut Runtime, notice: Notice) {
+        self.behaviour.hear(&mut self.state, runtime, notice);
     }
 
     fn facts(&self, engine: &Engine) -> ClientFacts {
-        let mut facts = self.common.facts.clone();
-        facts.consumed.acknowledged += engine.acknowledged_by(self.common.app);
+        let mut facts = self.state.facts.clone();
+        facts.consumed.acknowledged += engine.acknowledged_by(self.app());
         facts
     }
 
     /// As a power cut would leave them. With `revived`, it is down only until chaos starts it again.
     pub fn facts_after_reload(&self, engine: &Engine, revived: bool) -> ClientFacts {
-        let mut facts = self.facts(engine);
-        if let Role::Producer(producer) = &self.role {
-            facts.produced.sent -= producer.undoable_sends();
-            facts.produced.failed += producer.undoable_sends();
-        }
+        let (mut facts, undone) = (self.facts(engine), self.behaviour.undoable_sends());
+        facts.produced.sent -= undone;
+        facts.produced.failed += undone;
         if revived {
             facts.phase = Phase::Active;
         }
@@ -418,15 +354,14 @@ impl Client {
 
     pub fn view(&self, engine: &Engine) -> ClientView {
         let ClientFacts { produced, consumed, .. } = self.facts(engine);
-        let Common { app, name, last_error, .. } = self.common.clone();
         ClientView {
-            app,
-            kind: self.kind,
-            name,
-            status: self.behaviour().status(&self.common),
+            app: self.app(),
+            kind: self.identity.0.kind(),
+            name: self.name().clone(),
+            status: self.behaviour.status(&self.state),
             produced,
             consumed,
-            last_error,
+            last_error: self.state.last_error.clone(),
         }
     }
 }

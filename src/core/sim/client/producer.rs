@@ -2,21 +2,36 @@
 
 use std::rc::Rc;
 
-use super::message::Template;
-use super::{Behaviour, ClientStatus, Common, Phase, World};
+use super::check::ClientChecker;
+use super::message::MessageTemplate;
+use super::state::{ClientState, Phase};
+use super::{Behaviour, ClientStatus, ClientType};
 use crate::domain::catalog::client as attr;
-use crate::domain::{Address, Attributes, SYSTEM_UNIT};
+use crate::domain::{Address, Attributes, SYSTEM_UNIT, Severity};
 use crate::engine::{
     Caller, ConnectionId, ConsumerRequest, Context, Engine, Notice, Outcome, ProducerId, ProducerOption, Receipt,
     Reply, SendRequest, SessionId, SessionMode, Ticket,
 };
 use crate::jms::{DeliveryMode, JmsResult};
-use crate::sim::agenda::Wake;
+use crate::rule::Rule;
+use crate::scenario::properties;
+use crate::sim::agenda::{Wake, WorkTimer};
+use crate::sim::runtime::Runtime;
+
+pub(super) const TYPE: ClientType = ClientType {
+    factory: &attr::FACTORY,
+    runs_in_servers: false,
+    new: |_, _| Box::new(SimulatedProducer::default()),
+    check,
+};
 
 pub(super) const TEMPORARY: &str = "temporary";
 
+/// More sends than this in one instant would keep the clock still for minutes.
+const MAX_SENDS_AT_ONCE: u64 = 100_000_000;
+
 #[derive(Clone)]
-struct Link {
+struct OpenProducer {
     connection: ConnectionId,
     session: SessionId,
     producer: ProducerId,
@@ -27,16 +42,16 @@ struct Link {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Producer {
+struct SimulatedProducer {
     count: Option<u64>,
     every_ms: u64,
     commit_every: Option<u64>,
     asynchronous: bool,
     /// Set when it takes several units-of-order in turn.
     units: Rc<[Rc<str>]>,
-    template: Rc<Template>,
+    template: Rc<MessageTemplate>,
 
-    link: Option<Link>,
+    link: Option<OpenProducer>,
     /// When its next scheduled send is due, and when it is to be woken.
     due_ms: u64,
     wake_ms: Option<u64>,
@@ -50,57 +65,41 @@ pub(super) struct Producer {
     is_failing: bool,
 }
 
-impl Producer {
-    pub fn send_extra(&mut self, me: &mut Common, world: &mut World, count: u64) {
-        self.extra += count;
-        self.open(me, world);
-    }
-
-    pub fn queued_sends(&self) -> u64 {
-        self.extra
-    }
-
-    fn count_failures(&mut self, me: &mut Common, count: u64) {
+impl SimulatedProducer {
+    fn count_failures(&mut self, me: &mut ClientState, count: u64) {
         me.facts.produced.failed += count;
         me.failed_sends += count;
         self.is_failing = true;
     }
 
-    /// Sends that closing now would undo. A commit that is under way reports for itself.
-    pub fn undoable_sends(&self) -> u64 {
-        if matches!(self.blocked, Some((_, true))) { 0 } else { self.uncommitted }
-    }
-
-    fn has_scheduled_sends(&self, me: &Common) -> bool {
+    fn has_scheduled_sends(&self, me: &ClientState) -> bool {
         me.facts.phase == Phase::Active && self.count.is_none_or(|count| me.facts.counted < count)
     }
 
     /// Schedules the next send or, after the last, closes; one that takes replies stays.
-    #[inline]
-    fn go_on(&mut self, me: &mut Common, world: &mut World) {
-        let now_ms = world.engine.now_ms();
+    fn go_on(&mut self, me: &mut ClientState, runtime: &mut Runtime) {
+        let now_ms = runtime.engine.now_ms();
         if self.blocked.is_some() {
         } else if self.extra > 0 || self.has_scheduled_sends(me) {
             let at_ms = if self.extra > 0 { now_ms } else { self.due_ms.max(now_ms) };
             if self.wake_ms.replace(at_ms) != Some(at_ms) {
-                world.agenda.push(at_ms, me.app, Wake::Send);
+                runtime.agenda.push(at_ms, Wake::Work(me.app, WorkTimer::Send));
             }
         } else if self.in_transaction > 0 {
-            self.commit(me, world);
-            self.go_on(me, world);
+            self.commit(me, runtime);
+            self.go_on(me, runtime);
         } else {
             me.retry_ms = None;
             if self.link.as_ref().is_some_and(|link| link.reply_queue.is_none()) {
-                self.close(me, world, true);
+                self.close(me, runtime, true);
             }
         }
     }
 
-    #[inline]
-    fn attempt(&mut self, me: &mut Common, world: &mut World) {
+    fn attempt(&mut self, me: &mut ClientState, runtime: &mut Runtime) {
         me.facts.attempts += 1;
         let Some(link) = &self.link else { return self.count_failures(me, 1) };
-        let (engine, number) = (&mut world.engine, me.facts.attempts);
+        let (engine, number) = (&mut runtime.engine, me.facts.attempts);
         let unit_set = match self.units.len() as u64 {
             0 => Ok(()),
             count => engine.set_producer_option(
@@ -113,16 +112,15 @@ impl Producer {
             SendRequest { to: link.to, content, arguments: None, asynchronous: self.asynchronous, forwarded: None };
         self.in_transaction += u64::from(self.commit_every.is_some());
         match unit_set.and_then(|()| engine.send(link.producer, request)) {
-            Ok(Reply::Done(receipt)) => self.count_send(me, world, Ok(receipt)),
+            Ok(Reply::Done(receipt)) => self.count_send(me, runtime, Ok(receipt)),
             Ok(Reply::Blocked(_)) if self.asynchronous => {}
             Ok(Reply::Blocked(ticket)) => return self.blocked = Some((ticket, false)),
-            Err(error) => self.count_send(me, world, Err(error)),
+            Err(error) => self.count_send(me, runtime, Err(error)),
         }
-        self.commit_if_due(me, world);
+        self.commit_if_due(me, runtime);
     }
 
-    #[inline]
-    fn count_send(&mut self, me: &mut Common, world: &mut World, result: JmsResult<Receipt>) {
+    fn count_send(&mut self, me: &mut ClientState, runtime: &mut Runtime, result: JmsResult<Receipt>) {
         let produced = &mut me.facts.produced;
         match result {
             Ok(Receipt { message, compressed_bytes, .. }) => {
@@ -135,50 +133,49 @@ impl Producer {
             }
             Err(error) => {
                 self.count_failures(me, 1);
-                me.note(world, error);
+                me.note(runtime, error);
             }
         }
     }
 
-    #[inline]
-    fn commit_if_due(&mut self, me: &mut Common, world: &mut World) {
+    fn commit_if_due(&mut self, me: &mut ClientState, runtime: &mut Runtime) {
         if self.commit_every.is_some_and(|batch| self.in_transaction >= batch) {
-            self.commit(me, world);
+            self.commit(me, runtime);
         }
     }
 
-    fn commit(&mut self, me: &mut Common, world: &mut World) {
+    fn commit(&mut self, me: &mut ClientState, runtime: &mut Runtime) {
         self.in_transaction = 0;
         let Some(link) = &self.link else { return };
-        match world.engine.commit(link.session, Caller::Application) {
+        match runtime.engine.commit(link.session, Caller::Application) {
             Ok(Reply::Blocked(ticket)) => self.blocked = Some((ticket, true)),
-            result => self.count_commit(me, world, result.map(drop)),
+            result => self.count_commit(me, runtime, result.map(drop)),
         }
     }
 
-    fn count_commit(&mut self, me: &mut Common, world: &mut World, result: JmsResult<()>) {
+    fn count_commit(&mut self, me: &mut ClientState, runtime: &mut Runtime, result: JmsResult<()>) {
         match result {
             Ok(()) => self.uncommitted = 0,
             Err(error) => {
                 self.write_off(me);
-                me.note(world, error);
+                me.note(runtime, error);
             }
         }
     }
 
     /// Sends whose transaction did not commit have failed after all.
-    fn write_off(&mut self, me: &mut Common) {
+    fn write_off(&mut self, me: &mut ClientState) {
         let lost = std::mem::take(&mut self.uncommitted);
         me.facts.produced.sent -= lost;
         self.count_failures(me, lost);
     }
 
-    fn make_template(&mut self, me: &Common) {
+    fn make_template(&mut self, me: &ClientState) {
         let named =
             me.attributes.text(&attr::REPLY_TO).filter(|name| !name.eq_ignore_ascii_case(TEMPORARY)).map(Into::into);
         let reply_to = named.or_else(|| self.link.as_ref()?.reply_queue.clone());
         self.template =
-            Rc::new(Template::new(me.facts.first_name.as_ref().unwrap_or(&me.name), &me.attributes, reply_to));
+            Rc::new(MessageTemplate::new(me.facts.first_name.as_ref().unwrap_or(&me.name), &me.attributes, reply_to));
     }
 }
 
@@ -187,7 +184,12 @@ fn unit_names(attributes: &Attributes) -> Vec<Rc<str>> {
     names.filter(|name| !name.is_empty()).map(Into::into).collect()
 }
 
-fn set_up(me: &Common, engine: &mut Engine, context: Context, connection: ConnectionId) -> JmsResult<Link> {
+fn set_up(
+    me: &ClientState,
+    engine: &mut Engine,
+    context: Context,
+    connection: ConnectionId,
+) -> JmsResult<OpenProducer> {
     let attributes = &me.attributes;
     let address = engine.lookup_destination(context, me.destination_name())?;
     let session = engine.create_session(
@@ -222,24 +224,25 @@ fn set_up(me: &Common, engine: &mut Engine, context: Context, connection: Connec
         engine.start_connection(connection)?;
         reply_queue = Some(engine.topology().name_of(queue).clone());
     }
-    Ok(Link { connection, session, producer, to, reply_queue })
+    Ok(OpenProducer { connection, session, producer, to, reply_queue })
 }
 
-impl Behaviour for Producer {
-    fn configure(&mut self, me: &mut Common, world: &mut World) {
+impl Behaviour for SimulatedProducer {
+    fn configure(&mut self, me: &mut ClientState, runtime: &mut Runtime) {
         let attributes = &me.attributes;
         self.count = attributes.limit(&attr::COUNT);
         self.every_ms = attributes.amount(&attr::EVERY);
-        self.due_ms = self.due_ms.min(world.engine.now_ms() + self.every_ms);
+        self.due_ms = self.due_ms.min(runtime.engine.now_ms() + self.every_ms);
         self.commit_every = attributes.limit(&attr::COMMIT_EVERY);
         self.asynchronous = attributes.flag(&attr::ASYNC);
         self.units = Some(unit_names(attributes)).filter(|names| names.len() > 1).unwrap_or_default().into();
         self.make_template(me);
     }
 
-    fn open(&mut self, me: &mut Common, world: &mut World) {
+    fn open(&mut self, me: &mut ClientState, runtime: &mut Runtime) {
         if self.link.is_none() && (self.extra > 0 || self.has_scheduled_sends(me)) {
-            match me.connect(&mut world.engine, |engine, context, connection| set_up(me, engine, context, connection)) {
+            match me.connect(&mut runtime.engine, |engine, context, connection| set_up(me, engine, context, connection))
+            {
                 Ok(link) => {
                     (me.retry_ms, me.last_error, self.is_failing) = (None, None, false);
                     let has_new_queue = link.reply_queue.is_some();
@@ -248,13 +251,13 @@ impl Behaviour for Producer {
                         self.make_template(me);
                     }
                 }
-                Err(error) => me.fail(world, error, true),
+                Err(error) => me.fail(runtime, error),
             }
         }
-        self.go_on(me, world);
+        self.go_on(me, runtime);
     }
 
-    fn close(&mut self, me: &mut Common, world: &mut World, orderly: bool) {
+    fn close(&mut self, me: &mut ClientState, runtime: &mut Runtime, orderly: bool) {
         if me.facts.phase == Phase::Stopped {
             self.extra = 0;
         }
@@ -263,63 +266,62 @@ impl Behaviour for Producer {
         if self.undoable_sends() > 0 {
             self.write_off(me);
         }
-        if !orderly || world.engine.close_connection(link.connection, Caller::Application).is_err() {
-            world.engine.abort_connection(link.connection);
+        if !orderly || runtime.engine.close_connection(link.connection, Caller::Application).is_err() {
+            runtime.engine.abort_connection(link.connection);
         }
     }
 
-    #[inline]
-    fn wake(&mut self, me: &mut Common, world: &mut World, _: Wake) {
-        let now_ms = world.engine.now_ms();
+    fn work(&mut self, me: &mut ClientState, runtime: &mut Runtime, _: WorkTimer) {
+        let now_ms = runtime.engine.now_ms();
         if self.wake_ms.take_if(|at_ms| *at_ms == now_ms).is_none() || self.blocked.is_some() {
             return;
         }
         if self.extra > 0 {
             self.extra -= 1;
-            self.attempt(me, world);
+            self.attempt(me, runtime);
         } else if self.has_scheduled_sends(me) && self.due_ms <= now_ms {
             me.facts.counted += 1;
             self.due_ms = now_ms + self.every_ms;
-            self.attempt(me, world);
+            self.attempt(me, runtime);
         }
-        self.go_on(me, world);
+        self.go_on(me, runtime);
     }
 
-    fn hear(&mut self, me: &mut Common, world: &mut World, notice: Notice) {
+    fn hear(&mut self, me: &mut ClientState, runtime: &mut Runtime, notice: Notice) {
         match notice {
             Notice::Message { session, .. } => {
                 me.facts.produced.replies += 1;
-                world.engine.end_listener(session, false);
+                runtime.engine.end_listener(session, false);
             }
             Notice::Completed { ticket, callback_of, result, .. } => {
                 let waited_in_commit =
                     self.blocked.take_if(|(awaited, _)| *awaited == ticket).map(|(_, commit)| commit);
                 match result {
-                    result if waited_in_commit == Some(true) => self.count_commit(me, world, result.map(drop)),
-                    Ok(Outcome::Sent(receipt)) => self.count_send(me, world, Ok(receipt)),
+                    result if waited_in_commit == Some(true) => self.count_commit(me, runtime, result.map(drop)),
+                    Ok(Outcome::Sent(receipt)) => self.count_send(me, runtime, Ok(receipt)),
                     Err(error) if waited_in_commit.is_some() || callback_of.is_some() => {
-                        self.count_send(me, world, Err(error))
+                        self.count_send(me, runtime, Err(error))
                     }
                     _ => {}
                 }
                 if waited_in_commit.is_some() {
-                    self.commit_if_due(me, world);
-                    self.go_on(me, world);
+                    self.commit_if_due(me, runtime);
+                    self.go_on(me, runtime);
                 }
             }
             Notice::ConnectionLost { error, .. } | Notice::ConsumerClosed { error, .. } => {
-                let restorable = self.link.as_ref().is_some_and(|link| world.engine.session_is_open(link.session));
+                let restorable = self.link.as_ref().is_some_and(|link| runtime.engine.session_is_open(link.session));
                 if me.attributes.flag(&attr::RECONNECT) || !restorable {
-                    self.close(me, world, false);
+                    self.close(me, runtime, false);
                 }
-                me.fail(world, error, true);
-                self.go_on(me, world);
+                me.fail(runtime, error);
+                self.go_on(me, runtime);
             }
             Notice::Reconnected { .. } => {}
         }
     }
 
-    fn status(&self, me: &Common) -> ClientStatus {
+    fn status(&self, me: &ClientState) -> ClientStatus {
         match me.facts.phase {
             _ if self.blocked.is_some() => ClientStatus::Blocked,
             _ if self.link.is_some() && (self.extra > 0 || self.has_scheduled_sends(me)) => {
@@ -336,5 +338,38 @@ impl Behaviour for Producer {
 
     fn connection(&self) -> Option<ConnectionId> {
         self.link.as_ref().map(|link| link.connection)
+    }
+
+    fn send_extra(&mut self, me: &mut ClientState, runtime: &mut Runtime, count: u64) {
+        self.extra += count;
+        self.open(me, runtime);
+    }
+
+    fn queued_sends(&self) -> u64 {
+        self.extra
+    }
+
+    /// A commit that is under way reports for itself.
+    fn undoable_sends(&self) -> u64 {
+        if matches!(self.blocked, Some((_, true))) { 0 } else { self.uncommitted }
+    }
+}
+
+fn check(checker: &mut ClientChecker) {
+    let values = checker.attributes;
+    if values.amount(&attr::EVERY) == 0 && values.limit(&attr::COUNT).is_none_or(|count| count > MAX_SENDS_AT_ONCE) {
+        let message = format!(
+            "With everyMs 0 it sends everything in one instant, which needs a count of at most {MAX_SENDS_AT_ONCE}."
+        );
+        checker.report(Severity::Error, &attr::EVERY, Rule::None, message, "Set a count, or a time between sends.");
+    }
+    if let Some(Err(problem)) = values.get(&attr::PROPERTIES).map(properties::read) {
+        checker.report(
+            Severity::Error,
+            &attr::PROPERTIES,
+            Rule::MSG_4,
+            format!("Its properties are not valid: {problem}."),
+            "Correct them.",
+        );
     }
 }

@@ -1,17 +1,19 @@
 //! Binds a `call` step to a method and to variables, as a compiler would. It runs nothing, so a script can be checked.
 
-use super::java::{self, Line};
-use super::methods::{Gives, Method};
+use super::error::CallError;
+use super::java::{self, JavaLine};
+use super::methods::{Gives, JavaMethod};
 use super::variable::{Class, Object, Variable, Variables, message_of};
 use crate::domain::{Attribute, Attributes, Type, nearest};
 use crate::engine::Dialect;
 use crate::jms::{Value, ValueType};
 use crate::scenario::Command;
 use crate::scenario::command::call as arg;
+use crate::sort::OrderBy;
 
-const MAX_VARIABLES: usize = 200;
+pub(super) const MAX_VARIABLES: usize = 200;
 /// Java takes a string literal of at most 65,535 bytes.
-const MAX_TEXT_CHARS: usize = 10_000;
+pub(super) const MAX_TEXT_CHARS: usize = 10_000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Thread {
@@ -24,12 +26,12 @@ pub enum Thread {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Call {
-    pub method: &'static Method,
+pub struct JavaCall {
+    pub method: &'static JavaMethod,
     /// With its variables filled in.
     pub arguments: Attributes,
     pub thread: Thread,
-    pub line: Line,
+    pub line: JavaLine,
     /// What the receiver is taken for, which for a received message may need a cast.
     pub(super) receiver: Class,
     pub(super) value_type: ValueType,
@@ -59,25 +61,25 @@ pub(super) fn is_null(arguments: &Attributes, argument: &Attribute) -> bool {
     arguments.text(&arg::NULL_ARGUMENT) == Some(argument.name)
 }
 
-impl Call {
-    pub fn bind(given: &Attributes, variables: &Variables, dialect: Dialect) -> Result<Self, String> {
+impl JavaCall {
+    pub fn bind(given: &Attributes, variables: &Variables, dialect: Dialect) -> Result<Self, CallError> {
         let mut arguments = tidied(&with_value_named(given)?)?;
         let (method, implied_type, on) = choose(&arguments, variables)?;
         let value_type = match implied_type.or_else(|| method.value_type(&arguments)) {
-            None if !method.types.is_empty() => return Err(format!("{} does not take that type.", method.label)),
+            None if !method.types.is_empty() => return Err(CallError::UnsuitableType(method.label)),
             value_type => value_type.unwrap_or(ValueType::String),
         };
         let name = method.name(value_type);
         if !method.exists_in(dialect) {
-            return Err(format!("{} has no {name} (DIALECT-5).", dialect.label()));
+            return Err(CallError::NotInDialect { dialect, feature: name.into() });
         }
         if dialect == Dialect::Jms11 && is_given(&arguments, &arg::ASYNC) {
-            return Err(format!("{} has no asynchronous send (DIALECT-5).", dialect.label()));
+            return Err(CallError::NotInDialect { dialect, feature: "asynchronous send".into() });
         }
         if let Some(argument) = method.arguments.iter().find(|own| is_null(&arguments, own))
             && !method.takes_null(argument, &arguments)
         {
-            return Err(format!("{} cannot be null in {name}.", argument.name));
+            return Err(CallError::NotNullable { method: name.into(), argument: argument.name });
         }
         arguments.set(&arg::METHOD, &*name);
         arguments.set(&arg::ON, &*on.name);
@@ -86,7 +88,7 @@ impl Call {
         if let Thread::Listener(listener) = &thread
             && variables.get(listener).is_none_or(|variable| variable.class != Class::Listener)
         {
-            return Err(format!("thread must be main, other, callback or a listener's variable, not {listener}."));
+            return Err(CallError::UnknownThread(listener.as_str().into()));
         }
         let takes_value = method.arguments.contains(&arg::VALUE);
         let value = match arguments.text(&arg::VALUE).unwrap_or_default() {
@@ -98,7 +100,8 @@ impl Call {
         arguments.set(&arg::AS, result.as_ref().map(|(name, _)| &**name));
         let fitting = |class: Class| method.on.iter().copied().find(|&receiver| class.is_a(receiver));
         let receiver = fitting(on.actual_class()).unwrap_or(method.on[0]);
-        let mut call = Self { method, arguments, thread, line: Line::default(), receiver, value_type, value, result };
+        let mut call =
+            Self { method, arguments, thread, line: JavaLine::default(), receiver, value_type, value, result };
         call.line = java::line(&call, variables);
         Ok(call)
     }
@@ -137,10 +140,10 @@ impl Call {
 }
 
 /// A setter that has one argument takes it as `value` too.
-fn with_value_named(given: &Attributes) -> Result<Attributes, String> {
+fn with_value_named(given: &Attributes) -> Result<Attributes, CallError> {
     let name = given.text(&arg::METHOD).unwrap_or_default().trim();
-    let is_named = |method: &&Method| method.name(ValueType::String).eq_ignore_ascii_case(name);
-    let setters: Vec<_> = Method::all().filter(|method| method.label.starts_with("set")).filter(is_named).collect();
+    let is_named = |method: &&JavaMethod| method.name(ValueType::String).eq_ignore_ascii_case(name);
+    let setters: Vec<_> = JavaMethod::all().filter(|method| method.label.starts_with("set")).filter(is_named).collect();
     let is_taken =
         setters.iter().any(|method| misfit(method, name, given).is_none() && method.arguments.contains(&arg::VALUE));
     let only = setters.iter().find_map(|method| match method.arguments {
@@ -151,23 +154,25 @@ fn with_value_named(given: &Attributes) -> Result<Attributes, String> {
         (Some(only), _) if is_null(given, &arg::VALUE) && arg::NULLABLE.contains(&only.name) => {
             given.clone().with(&arg::VALUE, None::<&str>).with(&arg::NULL_ARGUMENT, only.name)
         }
-        (Some(only), Some(value)) => given.clone().with(&arg::VALUE, None::<&str>).with(only, only.normalize(value)?),
+        (Some(only), Some(value)) => {
+            given.clone().with(&arg::VALUE, None::<&str>).with(only, only.normalize(value).map_err(CallError::Value)?)
+        }
         _ => given.clone(),
     })
 }
 
-fn tidied(given: &Attributes) -> Result<Attributes, String> {
+fn tidied(given: &Attributes) -> Result<Attributes, CallError> {
     let mut arguments = given.clone();
     for &argument in arg::ALL {
         if is_null(given, argument) && given.has(argument) {
-            return Err(format!("{} cannot both have a value and be null.", argument.name));
+            return Err(CallError::ValueAndNull(argument.name));
         }
         let Some(text) = given.get(argument).and_then(|value| value.as_str()) else { continue };
         if text.chars().nth(MAX_TEXT_CHARS).is_some() {
-            return Err(format!("{} is longer than the limit of {MAX_TEXT_CHARS} characters.", argument.name));
+            return Err(CallError::LongText(argument.name));
         }
         if matches!(argument.ty, Type::Number { .. }) {
-            return Err(format!("{} must be a whole number, not {text}.", argument.name));
+            return Err(CallError::NotANumber { argument: argument.name, text: text.into() });
         }
         if arg::GENERAL.contains(&argument) || Class::of_argument(argument).is_some() {
             arguments.set(argument, text.trim());
@@ -176,15 +181,15 @@ fn tidied(given: &Attributes) -> Result<Attributes, String> {
     Ok(arguments)
 }
 
-fn named<'a>(variables: &'a Variables, name: &str) -> Result<&'a Variable, String> {
+fn named<'a>(variables: &'a Variables, name: &str) -> Result<&'a Variable, CallError> {
     variables.get(name).ok_or_else(|| {
         let near = nearest(name, variables.all().iter().map(|variable| &*variable.name)).unwrap_or_default();
-        format!("The client has no variable {name}. The nearest is {near}.")
+        CallError::UnknownVariable { name: name.into(), nearest: near.into() }
     })
 }
 
 /// Why these arguments are not this form's, if they are not.
-fn misfit(method: &Method, name: &str, arguments: &Attributes) -> Option<String> {
+fn misfit(method: &JavaMethod, name: &str, arguments: &Attributes) -> Option<CallError> {
     let takes = |argument: &Attribute| {
         arg::GENERAL.contains(&argument)
             || *argument == arg::NULL_ARGUMENT
@@ -192,10 +197,12 @@ fn misfit(method: &Method, name: &str, arguments: &Attributes) -> Option<String>
             || method.arguments.iter().any(|own| own.name == argument.name)
     };
     if let Some(stray) = arg::ALL.iter().find(|argument| is_given(arguments, argument) && !takes(argument)) {
-        return Some(format!("{name} takes no {}.", stray.name));
+        return Some(CallError::StrayArgument { method: name.into(), argument: stray.name });
     }
     let mut needed = method.arguments.iter().filter(|own| own.required && Class::of_argument(own).is_none());
-    needed.find(|own| !is_given(arguments, own)).map(|own| format!("{name} needs {}: {}", own.name, own.help))
+    needed
+        .find(|own| !is_given(arguments, own))
+        .map(|own| CallError::MissingArgument { method: name.into(), argument: own })
 }
 
 /// The first form that takes these arguments, on the named variable or else on the latest that has one. Rare forms come
@@ -203,17 +210,17 @@ fn misfit(method: &Method, name: &str, arguments: &Attributes) -> Option<String>
 fn choose<'a>(
     arguments: &Attributes,
     variables: &'a Variables,
-) -> Result<(&'static Method, Option<ValueType>, &'a Variable), String> {
+) -> Result<(&'static JavaMethod, Option<ValueType>, &'a Variable), CallError> {
     let name = arguments.text(&arg::METHOD).unwrap_or_default();
-    let every = || Method::all().flat_map(|method| method.names().into_iter().map(move |name| (method, name)));
+    let every = || JavaMethod::all().flat_map(|method| method.names().into_iter().map(move |name| (method, name)));
     let forms: Vec<_> = every().filter(|(_, (known, _))| known.eq_ignore_ascii_case(name)).collect();
     let Some((first, (name, _))) = forms.first() else {
         let known: Vec<_> = every().map(|(_, (name, _))| name).collect();
         let near = nearest(name, known.iter().map(String::as_str)).unwrap_or_default();
-        return Err(format!("There is no method {name}. The nearest is {near}."));
+        return Err(CallError::UnknownMethod { name: name.into(), nearest: near.into() });
     };
     let on = arguments.text(&arg::ON).map(|on| named(variables, on)).transpose()?;
-    let castable = |method: &Method, variable: &Variable| {
+    let castable = |method: &JavaMethod, variable: &Variable| {
         method.is_on(variable.class) || (variable.class == Class::MESSAGE && method.on[0].is_a(Class::MESSAGE))
     };
     let receivers = on.map_or(variables.all(), std::slice::from_ref);
@@ -222,38 +229,44 @@ fn choose<'a>(
         .flat_map(|variable| forms.iter().map(move |(method, (_, implied))| (*method, *implied, variable)))
         .filter(|(method, _, variable)| castable(method, variable))
         .collect();
-    pairs.sort_by_key(|(method, _, variable)| {
+    pairs.order_by_key(|(method, _, variable)| {
         (method.is_rare, u64::MAX - variable.stamp, !method.is_on(variable.actual_class()))
     });
     if let Some(&pair) = pairs.iter().find(|(method, ..)| misfit(method, name, arguments).is_none()) {
         return Ok(pair);
     }
     Err(match (pairs.first(), on) {
-        (Some((method, ..)), _) => misfit(method, name, arguments).unwrap_or_default(),
-        (None, Some(on)) => format!("{} is a {}, which has no {name}.", on.name, on.class.java_name()),
-        (None, None) => format!("{name} needs a {}, and the client has none yet.", first.on[0].java_name()),
+        (Some((method, ..)), _) => misfit(method, name, arguments).expect("no form fits"),
+        (None, Some(on)) => {
+            CallError::NotOfClass { variable: on.name.clone(), class: on.class, method: name.as_str().into() }
+        }
+        (None, None) => CallError::NoneOfClass { method: name.as_str().into(), class: first.on[0] },
     })
 }
 
-fn fill_variables(method: &Method, arguments: &mut Attributes, variables: &Variables) -> Result<(), String> {
+fn fill_variables(method: &JavaMethod, arguments: &mut Attributes, variables: &Variables) -> Result<(), CallError> {
     for argument in method.arguments {
         let Some(class) = Class::of_argument(argument) else { continue };
         let variable = match arguments.text(argument) {
             Some(name) => named(variables, name)?,
             None if !argument.required || is_null(arguments, argument) => continue,
-            None => variables.latest(|variable| variable.class.is_a(class)).ok_or_else(|| {
-                format!("{} needs a {}, and the client has none yet.", method.label, class.java_name())
-            })?,
+            None => variables
+                .latest(|variable| variable.class.is_a(class))
+                .ok_or_else(|| CallError::NoneOfClass { method: method.label.into(), class })?,
         };
         if !variable.class.is_a(class) {
-            return Err(format!("{} is a {}, not a {}.", variable.name, variable.class.java_name(), class.java_name()));
+            return Err(CallError::WrongClass {
+                variable: variable.name.clone(),
+                class: variable.class,
+                wanted: class,
+            });
         }
         arguments.set(argument, &*variable.name);
     }
     Ok(())
 }
 
-impl Method {
+impl JavaMethod {
     /// Whether Java would take null for this argument of it.
     pub fn takes_null(&self, argument: &Attribute, arguments: &Attributes) -> bool {
         let is_primitive = argument.name == arg::VALUE.name
@@ -281,36 +294,31 @@ impl Method {
 }
 
 fn result(
-    method: &Method,
+    method: &JavaMethod,
     on: Class,
     arguments: &Attributes,
     variables: &Variables,
-) -> Result<Option<(String, Class)>, String> {
+) -> Result<Option<(String, Class)>, CallError> {
     let Some((class, usual)) = method.result(on, arguments) else {
-        let refusal = || format!("{} gives no object, so it takes no as.", method.label);
-        return if is_given(arguments, &arg::AS) { Err(refusal()) } else { Ok(None) };
+        return if is_given(arguments, &arg::AS) { Err(CallError::NoResult(method.label)) } else { Ok(None) };
     };
     let name = arguments.text(&arg::AS).map_or_else(|| variables.free_name(&usual, |_| false), str::to_owned);
     if !java::is_variable_name(&name) {
-        return Err(format!(
-            "{name} cannot name a variable. Use letters and digits, start in lower case, and avoid Java's own words."
-        ));
+        return Err(CallError::BadVariableName(name.into()));
     }
     match variables.get(&name) {
         Some(taken) if taken.class != class || (class == Class::Listener && !taken.is_null()) => {
-            Err(format!("{name} is already a {}. Choose another name.", taken.class.java_name()))
+            Err(CallError::VariableTaken { variable: name.into(), class: taken.class })
         }
         None if class == Class::Listener && variables.get(&message_of(&name)).is_some() => {
-            Err(format!("The listener needs the name {} for its messages. Choose another name.", message_of(&name)))
+            Err(CallError::MessageNameTaken(name.into()))
         }
-        None if variables.all().len() >= MAX_VARIABLES => {
-            Err(format!("A client has at most {MAX_VARIABLES} variables. Use one again."))
-        }
+        None if variables.all().len() >= MAX_VARIABLES => Err(CallError::TooManyVariables),
         _ => Ok(Some((name, class))),
     }
 }
 
-fn parse(text: &str, value_type: ValueType) -> Result<Value, String> {
+fn parse(text: &str, value_type: ValueType) -> Result<Value, CallError> {
     let value = match value_type {
         ValueType::String => Some(Value::String(text.into())),
         ValueType::Bytes => Some(Value::Bytes(text.as_bytes().into())),
@@ -318,5 +326,5 @@ fn parse(text: &str, value_type: ValueType) -> Result<Value, String> {
         ValueType::Boolean => text.trim().to_ascii_lowercase().parse().ok().map(Value::Boolean),
         _ => Value::String(text.trim().into()).convert(value_type).ok(),
     };
-    value.ok_or_else(|| format!("{} is not a valid {}.", java::quoted(text), value_type.java_name()))
+    value.ok_or_else(|| CallError::NotOfType { text: text.into(), value_type })
 }

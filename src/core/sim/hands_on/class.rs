@@ -1,13 +1,13 @@
 //! A transcript as a Java class that makes the same calls.
 
 use super::methods::Gives;
-use super::{Act, Call, Class, Ending, Entry, HandsOn, Thread, message_of};
+use super::{Act, CallEnding, Class, HandsOn, JavaCall, Thread, TranscriptEntry, message_of};
 use crate::plural::counted;
 use crate::scenario::command::call::ASYNC;
 
 /// What some calls need in their class.
 struct Support {
-    is_needed: fn(&Entry, &Call) -> bool,
+    is_needed: fn(&TranscriptEntry, &JavaCall) -> bool,
     import: Option<&'static str>,
     member: Option<&'static str>,
 }
@@ -60,7 +60,7 @@ const SUPPORT: &[Support] = &[
     },
 ];
 
-impl Call {
+impl JavaCall {
     fn involves(&self, class: Class) -> bool {
         self.receiver == class || self.result.as_ref().is_some_and(|(_, result)| *result == class)
     }
@@ -71,15 +71,15 @@ fn comment(text: &str) -> String {
     format!("// {}", text.replace('\\', "\\\\").replace(char::is_control, " "))
 }
 
-fn remark(ending: &Ending) -> String {
+fn remark(ending: &CallEnding) -> String {
     match ending {
-        Ending::Blocked => "blocks".to_owned(),
-        Ending::Returned(text) => text.clone(),
-        Ending::Threw(thrown) => thrown.to_string(),
+        CallEnding::Blocked => "blocks".to_owned(),
+        CallEnding::Returned(text) => text.clone(),
+        CallEnding::Threw(thrown) => thrown.to_string(),
     }
 }
 
-fn statements(entry: &Entry) -> Vec<String> {
+fn statements(entry: &TranscriptEntry) -> Vec<String> {
     let remark = remark(&entry.ending);
     let remarked = |code: String| if remark.is_empty() { code } else { format!("{code} {}", comment(&remark)) };
     let call = match &entry.act {
@@ -98,7 +98,7 @@ fn statements(entry: &Entry) -> Vec<String> {
     let within = |head: String, lines: Vec<String>, foot: &str| -> Vec<String> {
         [head].into_iter().chain(lines.iter().map(|line| format!("    {line}"))).chain([foot.to_owned()]).collect()
     };
-    let mut lines = if let Ending::Threw(_) = entry.ending {
+    let mut lines = if let CallEnding::Threw(_) = entry.ending {
         let handler = vec![comment(&remark), "System.out.println(expected);".to_owned()];
         [
             vec!["try {".to_owned(), format!("    {code}")],

@@ -1,14 +1,14 @@
 //! A call that a person is still putting together, with arguments that make sense from the start.
 
 use super::call::{is_given, is_null};
-use super::{Call, Class, HandsOn, Method, Object, Thread, Variable};
+use super::{Class, HandsOn, JavaCall, JavaMethod, Object, Thread, Variable};
 use crate::domain::{Attribute, Attributes, Bound, DEFAULT_FACTORY, Topology, Type};
 use crate::engine::Engine;
 use crate::scenario::command::call as arg;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Draft {
-    pub method: &'static Method,
+    pub method: &'static JavaMethod,
     /// With the receiver and the thread.
     pub arguments: Attributes,
 }
@@ -57,7 +57,7 @@ impl HandsOn {
         main.into_iter().chain(["other"]).chain(listeners).chain(self.is_in_callback().then_some("callback")).collect()
     }
 
-    pub fn draft(&self, method: &'static Method, on: &str, topology: &Topology) -> Draft {
+    pub fn draft(&self, method: &'static JavaMethod, on: &str, topology: &Topology) -> Draft {
         let mut arguments = Attributes::default().with(&arg::ON, on);
         arguments.set(&arg::THREAD, self.is_blocked(&Thread::Main).then_some("other"));
         arguments.set(&arg::TYPE, method.types.first().map(|value_type| value_type.java_name()));
@@ -67,7 +67,7 @@ impl HandsOn {
         Draft { method, arguments }
     }
 
-    fn likely_value(&self, method: &Method, argument: &Attribute, topology: &Topology) -> serde_json::Value {
+    fn likely_value(&self, method: &JavaMethod, argument: &Attribute, topology: &Topology) -> serde_json::Value {
         let is = |known: &Attribute| argument.name == known.name;
         if let Some(class) = Class::of_argument(argument).filter(|_| argument.required) {
             // A send is usually of a new message, and whatever else takes one wants a received one.
@@ -111,7 +111,7 @@ impl HandsOn {
 
     /// The call as it would be made now, or why it would not compile. The result takes a spent variable if there is
     /// one, as a loop in Java would.
-    pub fn prepare(&self, draft: &Draft, engine: &Engine) -> Result<Call, String> {
+    pub fn prepare(&self, draft: &Draft, engine: &Engine) -> Result<JavaCall, super::CallError> {
         let mut arguments = draft.method.call_arguments(&self.name, &draft.arguments);
         let on = self.variables.get(draft.receiver());
         let result = on.and_then(|on| draft.method.result(on.class, &draft.arguments));
@@ -123,7 +123,7 @@ impl HandsOn {
             };
             arguments.set(&arg::AS, self.variables.free_name(&usual, is_spent));
         }
-        Call::bind(&arguments, &self.variables, engine.dialect())
+        JavaCall::bind(&arguments, &self.variables, engine.dialect())
     }
 }
 

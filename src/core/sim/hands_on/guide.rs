@@ -1,9 +1,12 @@
 //! Which calls a JMS program would make next. Following the first each time sends a message and receives it.
 
-use super::{Act, Call, Class, Draft, Ending, Entry, HandsOn, JNDI, Method, Object, Thread, Variable};
+use super::{
+    Act, CallEnding, Class, Draft, HandsOn, JNDI, JavaCall, JavaMethod, Object, Thread, TranscriptEntry, Variable,
+};
 use crate::domain::{Attribute, Attributes};
 use crate::engine::{Engine, SessionMode};
 use crate::scenario::command::call as arg;
+use crate::sort::OrderBy;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Suggestion {
@@ -25,15 +28,17 @@ impl HandsOn {
         let mut guide = Guide { client: self, engine, found: Vec::new() };
         guide.follow(task);
         guide.lead();
-        guide.found.sort_by_key(|suggestion| !suggestion.is_due);
+        guide.found.order_by_key(|suggestion| !suggestion.is_due);
         guide.found
     }
 }
 
-fn brought_a_message(entry: &Entry) -> bool {
+fn brought_a_message(entry: &TranscriptEntry) -> bool {
     match (&entry.act, &entry.ending) {
         (Act::Delivery(_), _) => true,
-        (Act::Call { call, .. }, Ending::Returned(text)) => call.method.label.starts_with("receive") && text != "null",
+        (Act::Call { call, .. }, CallEnding::Returned(text)) => {
+            call.method.label.starts_with("receive") && text != "null"
+        }
         _ => false,
     }
 }
@@ -46,7 +51,7 @@ impl<'a> Guide<'a> {
     /// The transcript's last call to one of these that did not throw. None comes before any.
     fn last(&self, names: &[&str]) -> Option<usize> {
         self.client.transcript.entries().iter().rposition(|entry| match (&entry.act, &entry.ending) {
-            (Act::Call { call, .. }, Ending::Returned(_)) => {
+            (Act::Call { call, .. }, CallEnding::Returned(_)) => {
                 names.iter().any(|name| call.method.label.starts_with(name))
             }
             _ => false,
@@ -55,10 +60,10 @@ impl<'a> Guide<'a> {
 
     /// Nothing is offered if the dialect lacks the method.
     fn offer(&mut self, is_due: bool, label: &'static str, on: &Variable, method: &str, given: &[(&Attribute, &str)]) {
-        let fits = |known: &&Method| {
+        let fits = |known: &&JavaMethod| {
             known.label == method && known.is_on(on.actual_class()) && known.exists_in(self.engine.dialect())
         };
-        let Some(method) = Method::all().find(fits) else { return };
+        let Some(method) = JavaMethod::all().find(fits) else { return };
         let draft = self.client.draft(method, &on.name, self.engine.topology());
         let draft = given.iter().fold(draft, |draft, (argument, value)| draft.with(argument, *value));
         self.found.push(Suggestion { label, draft, is_due });
@@ -71,12 +76,12 @@ impl<'a> Guide<'a> {
         let asked: Vec<_> = task.iter().filter(|call| call.text(&arg::CLIENT) == Some(&client.name)).collect();
         let names: Vec<_> = asked.iter().filter_map(|call| name(call)).collect();
         let made = client.transcript.entries().iter().filter_map(|entry| match (&entry.act, &entry.ending) {
-            (Act::Call { call, .. }, Ending::Returned(_)) => name(&call.arguments),
+            (Act::Call { call, .. }, CallEnding::Returned(_)) => name(&call.arguments),
             _ => None,
         });
         let made: Vec<_> = made.filter(|name| !name.starts_with("get") || names.contains(name)).collect();
         let done = (0..=names.len()).rfind(|&count| made.ends_with(&names[..count]))?;
-        let call = Call::bind(asked.get(done)?, &client.variables, self.engine.dialect()).ok()?;
+        let call = JavaCall::bind(asked.get(done)?, &client.variables, self.engine.dialect()).ok()?;
         if client.is_blocked(&call.thread) {
             return None;
         }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::call::Call;
+use super::call::JavaCall;
 use super::methods::type_word;
 use super::variable::{Class, Variables};
 use crate::domain::{Attribute, Type};
@@ -18,14 +18,14 @@ const RESERVED: &str = "abstract assert boolean break byte case catch char class
 const MAX_NAME_CHARS: usize = 40;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Line {
+pub struct JavaLine {
     /// The type of the variable that the statement assigns for the first time.
     pub declares: Option<&'static str>,
     /// Without its semicolon.
     pub statement: String,
 }
 
-impl fmt::Display for Line {
+impl fmt::Display for JavaLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.declares.iter().try_for_each(|class| write!(f, "{class} "))?;
         write!(f, "{};", self.statement)
@@ -78,15 +78,15 @@ fn literal(value: &Value) -> String {
     }
 }
 
-pub(super) fn line(call: &Call, variables: &Variables) -> Line {
+pub(super) fn line(call: &JavaCall, variables: &Variables) -> JavaLine {
     let (expression, _) = expand(&mut call.method.java.chars(), call, variables);
-    let Some((name, class)) = &call.result else { return Line { declares: None, statement: expression } };
+    let Some((name, class)) = &call.result else { return JavaLine { declares: None, statement: expression } };
     let statement = if call.method.java.contains("{as}") { expression } else { format!("{name} = {expression}") };
-    Line { declares: variables.get(name).is_none().then(|| class.java_name()), statement }
+    JavaLine { declares: variables.get(name).is_none().then(|| class.java_name()), statement }
 }
 
 /// Fills the template in up to the end of its optional part, and says whether any argument in that was given.
-fn expand(template: &mut std::str::Chars, call: &Call, variables: &Variables) -> (String, bool) {
+fn expand(template: &mut std::str::Chars, call: &JavaCall, variables: &Variables) -> (String, bool) {
     let (mut text, mut any_given) = (String::new(), false);
     while let Some(letter) = template.next() {
         match letter {
@@ -109,7 +109,7 @@ fn expand(template: &mut std::str::Chars, call: &Call, variables: &Variables) ->
 }
 
 /// With a cast, since the type picks among overloads.
-fn null(argument: &Attribute, call: &Call) -> String {
+fn null(argument: &Attribute, call: &JavaCall) -> String {
     let class = match Class::of_argument(argument) {
         Some(class) => class.java_name(),
         None if *argument == arg::ASYNC => "CompletionListener",
@@ -120,7 +120,7 @@ fn null(argument: &Attribute, call: &Call) -> String {
     format!("({class}) null")
 }
 
-fn placeholder(name: &str, call: &Call, variables: &Variables) -> String {
+fn placeholder(name: &str, call: &JavaCall, variables: &Variables) -> String {
     let arguments = &call.arguments;
     let on = arguments.text(&arg::ON).unwrap_or_default();
     let mode = match arguments.text(&arg::MODE) {

@@ -3,6 +3,7 @@
 mod call;
 mod class;
 mod draft;
+mod error;
 mod guide;
 mod java;
 mod methods;
@@ -18,18 +19,19 @@ mod variable;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-pub use call::{Call, Thread};
+pub use call::{JavaCall, Thread};
 pub use draft::Draft;
+pub use error::{CallError, ScriptingError};
 pub use guide::Suggestion;
-pub use methods::{GROUPS, Method};
+pub use methods::{GROUPS, JavaMethod};
 pub use roster::MAX_CLIENTS;
-pub(super) use roster::Rehearsal;
-pub use transcript::{Act, Ending, Entry, EntryReport, Transcript};
+pub(super) use roster::{CallChecker, check_names, scenario_with_calls, unscripted_calls};
+pub use transcript::{Act, CallEnding, EntryReport, Transcript, TranscriptEntry};
 pub use variable::{Class, JNDI, Object, Variable, Variables, message_of};
 
-use super::client::World;
+use super::runtime::Runtime;
 use super::{ClientStatus, ClientView, ConsumerReport, ProducerReport};
-use crate::domain::{Attributes, Kind, Severity};
+use crate::domain::{Attributes, Kind};
 use crate::engine::{
     AppId, Caller, ConnectionId, ConsumerId, Engine, Notice, Outcome, ProducerId, Receipt, Reply, SessionId, Ticket,
 };
@@ -38,13 +40,13 @@ use crate::plural::counted;
 use crate::rule::Rule;
 use crate::scenario::Verb;
 use crate::scenario::command::call as arg;
-use run::{Done, Purpose, Run};
+use run::{Done, Invocation, Purpose};
 use transcript::{Thrown, describe};
-use variable::Source;
+use variable::MessageSource;
 
 /// What `initialContext` has said.
 #[derive(Clone, Default)]
-struct Place {
+struct InitialContext {
     server: Option<Rc<str>>,
     user: Option<Rc<str>>,
     colocated: bool,
@@ -61,7 +63,7 @@ enum Listened {
 struct Pending {
     ticket: Ticket,
     entry: u64,
-    call: Call,
+    call: JavaCall,
     purpose: Purpose,
 }
 
@@ -77,7 +79,7 @@ pub struct HandsOn {
     pub name: Rc<str>,
     pub variables: Variables,
     pub transcript: Transcript,
-    place: Place,
+    place: InitialContext,
     pending: Vec<Pending>,
     /// Calls whose thread is blocked in an earlier one, with their turns.
     queued: VecDeque<(Attributes, Option<u64>)>,
@@ -103,7 +105,7 @@ impl HandsOn {
             name: name.into(),
             variables: Variables::default(),
             transcript: Transcript::default(),
-            place: Place::default(),
+            place: InitialContext::default(),
             pending: Vec::new(),
             queued: VecDeque::new(),
             in_callback: None,
@@ -133,21 +135,26 @@ impl HandsOn {
     }
 
     /// Makes the call now or, if its thread is blocked, when that goes on.
-    fn call(&mut self, world: &mut World, arguments: &Attributes, turn: Option<u64>) -> Result<(), String> {
+    pub(super) fn call(
+        &mut self,
+        runtime: &mut Runtime,
+        arguments: &Attributes,
+        turn: Option<u64>,
+    ) -> Result<(), CallError> {
         if self.is_blocked(&Thread::of(arguments)) {
             self.queued.push_back((arguments.clone(), turn));
             return Ok(());
         }
-        let call = Call::bind(arguments, &self.variables, world.engine.dialect())?;
+        let call = JavaCall::bind(arguments, &self.variables, runtime.engine.dialect())?;
         let caller = self.caller(&call)?;
         for pending in self.pending.iter().filter(|pending| pending.blocks()) {
             self.transcript.change(pending.entry, |entry| entry.overlapped = true);
         }
         self.in_callback.take_if(|_| call.thread != Thread::Callback);
         let act = Act::Call { call: Box::new(call.clone()), turn };
-        let entry = self.transcript.push(world.engine.now_ms(), act, Ending::Blocked);
-        let done = self.check_receiver(&call, &world.engine).and_then(|()| {
-            (call.method.run)(&mut Run { client: self, engine: &mut world.engine, call: &call, caller })
+        let entry = self.transcript.push(runtime.engine.now_ms(), act, CallEnding::Blocked);
+        let done = self.check_receiver(&call, &runtime.engine).and_then(|()| {
+            (call.method.run)(&mut Invocation { client: self, engine: &mut runtime.engine, call: &call, caller })
         });
         call.declare(&mut self.variables);
         let result = match done {
@@ -157,7 +164,7 @@ impl HandsOn {
                 self.keep(&call, object);
                 Ok(text)
             }
-            Ok(Done::Asked(Reply::Done(outcome), purpose)) => self.take(&world.engine, &call, &purpose, Ok(outcome)),
+            Ok(Done::Asked(Reply::Done(outcome), purpose)) => self.take(&runtime.engine, &call, &purpose, Ok(outcome)),
             Ok(Done::Asked(Reply::Blocked(ticket), purpose)) => {
                 let pending = Pending { ticket, entry, call: call.clone(), purpose };
                 let blocks = pending.blocks();
@@ -168,32 +175,30 @@ impl HandsOn {
                 Ok("Returned at once. The message is off limits until the callback.".to_owned())
             }
         };
-        self.conclude(world, entry, &call, result);
+        self.conclude(runtime, entry, &call, result);
         Ok(())
     }
 
-    fn caller(&self, call: &Call) -> Result<Caller, String> {
+    fn caller(&self, call: &JavaCall) -> Result<Caller, CallError> {
         let listening = |name: &str| match self.variables.get(name).map(|variable| &variable.object) {
             Some(Object::Listener { source, in_on_message: true }) => Ok(Caller::Listener(source.session)),
-            _ => Err(format!("{name} is not in onMessage now.")),
+            _ => Err(CallError::NotInOnMessage(name.into())),
         };
         if call.receiver == Class::Listener {
             let name = call.arguments.text(&arg::ON).unwrap_or_default();
             if self.is_blocked(&Thread::Listener(name.to_owned())) {
-                return Err(format!("{name} is blocked in a call."));
+                return Err(CallError::ListenerBlocked(name.into()));
             }
             return listening(name);
         }
         match &call.thread {
             Thread::Main | Thread::Other => Ok(Caller::Application),
             Thread::Listener(name) => listening(name),
-            Thread::Callback => {
-                self.in_callback.map(Caller::Callback).ok_or("No CompletionListener has just been called.".to_owned())
-            }
+            Thread::Callback => self.in_callback.map(Caller::Callback).ok_or(CallError::NotInCallback),
         }
     }
 
-    fn check_receiver(&self, call: &Call, engine: &Engine) -> JmsResult<()> {
+    fn check_receiver(&self, call: &JavaCall, engine: &Engine) -> JmsResult<()> {
         let name = call.arguments.text(&arg::ON).unwrap_or_default();
         let variable = self.variables.get(name).filter(|variable| !variable.is_null());
         let variable = variable.ok_or_else(|| run::null_pointer(name))?;
@@ -210,7 +215,7 @@ impl HandsOn {
         class.is_a(call.receiver).then_some(()).ok_or_else(|| Exception::ClassCast.because(Rule::MSG_1, text()))
     }
 
-    fn keep(&mut self, call: &Call, object: Object) {
+    fn keep(&mut self, call: &JavaCall, object: Object) {
         if let Some((name, class)) = &call.result {
             self.variables.assign(name, *class, object);
         }
@@ -220,7 +225,7 @@ impl HandsOn {
     fn take(
         &mut self,
         engine: &Engine,
-        call: &Call,
+        call: &JavaCall,
         purpose: &Purpose,
         result: JmsResult<Outcome>,
     ) -> JmsResult<String> {
@@ -269,7 +274,7 @@ impl HandsOn {
         format!("{} went to {}{}.", message.id, engine.topology().members[*member].name, packed.unwrap_or_default())
     }
 
-    fn count_received(&mut self, source: &Source, message: Message) -> (Object, String) {
+    fn count_received(&mut self, source: &MessageSource, message: Message) -> (Object, String) {
         let (consumed, text) = (self.consumed.get_or_insert_default(), describe(&message));
         consumed.delivered += 1;
         consumed.redelivered += u64::from(message.delivery_count > 1);
@@ -278,59 +283,57 @@ impl HandsOn {
         (Object::Message(ClientMessage::received(message, source.name.clone()), Some(delivery)), text)
     }
 
-    fn conclude(&mut self, world: &mut World, entry: u64, call: &Call, result: JmsResult<String>) {
+    fn conclude(&mut self, runtime: &mut Runtime, entry: u64, call: &JavaCall, result: JmsResult<String>) {
         let unchecked = call.receiver.is_simplified() || matches!(call.result, Some((_, Class::Context)));
-        let ending = result.map_or_else(|error| self.note(world, &error, unchecked), Ending::Returned);
+        let ending = result.map_or_else(|error| self.note(runtime, &error, unchecked), CallEnding::Returned);
         self.transcript.change(entry, |entry| entry.ending = ending);
-        let engine = &world.engine;
+        let engine = &runtime.engine;
         self.connections.retain(|&id| engine.connection_host(id).is_some());
         self.contexts.retain(|&id| engine.connection_host(id).is_some());
         self.producers.retain(|&id| engine.send_options(id).is_ok());
     }
 
-    fn note(&self, world: &mut World, error: &JmsError, unchecked: bool) -> Ending {
+    fn note(&self, runtime: &mut Runtime, error: &JmsError, unchecked: bool) -> CallEnding {
         let thrown = Thrown::new(error, unchecked);
-        if world.errors.note(world.engine.now_ms(), &self.name, thrown.class, thrown.rule, &thrown.message) {
-            world.engine.log(Severity::Warning, self.name.clone(), format!("{}: {}", thrown.class, thrown.message));
-        }
-        Ending::Threw(thrown)
+        runtime.note_exception(&self.name, thrown.class, thrown.rule, &thrown.message);
+        CallEnding::Threw(thrown)
     }
 
-    pub(super) fn hear(&mut self, world: &mut World, notice: Notice) {
+    pub(super) fn hear(&mut self, runtime: &mut Runtime, notice: Notice) {
         let (act, ending) = match notice {
             Notice::Message { session, consumer, message, .. } => {
-                return self.begin_on_message(&mut world.engine, session, consumer, message);
+                return self.begin_on_message(&mut runtime.engine, session, consumer, message);
             }
             Notice::Completed { ticket, callback_of, result, .. } => {
                 let Some(pending) = self.pending.extract_if(.., |pending| pending.ticket == ticket).next() else {
                     return;
                 };
-                let result = self.take(&world.engine, &pending.call, &pending.purpose, result);
+                let result = self.take(&runtime.engine, &pending.call, &pending.purpose, result);
                 if pending.blocks() {
-                    self.conclude(world, pending.entry, &pending.call, result);
-                    return self.resume(world);
+                    self.conclude(runtime, pending.entry, &pending.call, result);
+                    return self.resume(runtime);
                 }
                 self.in_callback = callback_of;
                 match result {
-                    Ok(text) => ("completionListener.onCompletion(message)", Ending::Returned(text)),
+                    Ok(text) => ("completionListener.onCompletion(message)", CallEnding::Returned(text)),
                     Err(error) => {
-                        ("completionListener.onException(message, exception)", self.note(world, &error, false))
+                        ("completionListener.onException(message, exception)", self.note(runtime, &error, false))
                     }
                 }
             }
             Notice::ConnectionLost { connection, error, .. } => {
-                (self.on_exception(Some(Listened::Connection(connection))), self.note(world, &error, false))
+                (self.on_exception(Some(Listened::Connection(connection))), self.note(runtime, &error, false))
             }
             Notice::ConsumerClosed { consumer, error, .. } => {
                 let session = self.consumers.iter().find(|(id, _)| *id == consumer).map(|&(_, session)| session);
-                (self.on_exception(session.map(Listened::Session)), self.note(world, &error, false))
+                (self.on_exception(session.map(Listened::Session)), self.note(runtime, &error, false))
             }
             Notice::Reconnected { .. } => (
                 "Reconnected",
-                Ending::Returned("The factory's reconnect policy has restored the connection.".to_owned()),
+                CallEnding::Returned("The factory's reconnect policy has restored the connection.".to_owned()),
             ),
         };
-        self.transcript.push(world.engine.now_ms(), Act::Event(act), ending);
+        self.transcript.push(runtime.engine.now_ms(), Act::Event(act), ending);
     }
 
     /// HA-2. Without a listener, the program learns of the failure only from its next call.
@@ -353,13 +356,13 @@ impl HandsOn {
         let source = source.clone();
         let (object, text) = self.count_received(&source, message);
         self.variables.assign(&message_of(&name), Class::MESSAGE, object);
-        self.transcript.push(engine.now_ms(), Act::Delivery(name), Ending::Returned(text));
+        self.transcript.push(engine.now_ms(), Act::Delivery(name), CallEnding::Returned(text));
     }
 
-    fn resume(&mut self, world: &mut World) {
+    fn resume(&mut self, runtime: &mut Runtime) {
         for (arguments, turn) in std::mem::take(&mut self.queued) {
-            if let Err(message) = self.call(world, &arguments, turn) {
-                world.note_script_error(Verb::Call, message);
+            if let Err(error) = self.call(runtime, &arguments, turn) {
+                runtime.note_script_error(Verb::Call, error);
             }
         }
     }
@@ -369,7 +372,7 @@ impl HandsOn {
         self.connections.drain(..).for_each(|id| engine.abort_connection(id));
         for pending in self.pending.drain(..).filter(Pending::blocks) {
             self.transcript
-                .change(pending.entry, |entry| entry.ending = Ending::Returned("It never returned.".to_owned()));
+                .change(pending.entry, |entry| entry.ending = CallEnding::Returned("It never returned.".to_owned()));
         }
         self.variables.forget_objects();
         (self.queued, self.consumers, self.listened_to, self.in_callback) = Default::default();
@@ -377,7 +380,7 @@ impl HandsOn {
 
     pub(super) fn lose_power(&mut self, engine: &mut Engine) {
         self.end(engine);
-        let ending = Ending::Returned("The client's process has ended, and its objects with it.".to_owned());
+        let ending = CallEnding::Returned("The client's process has ended, and its objects with it.".to_owned());
         self.transcript.push(engine.now_ms(), Act::Event("Power cut"), ending);
     }
 

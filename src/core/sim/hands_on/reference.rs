@@ -1,6 +1,6 @@
 //! The table of methods in docs/attributes.md.
 
-use super::{GROUPS, Method};
+use super::{GROUPS, JavaMethod};
 
 pub(crate) fn methods() -> String {
     let mut text =
@@ -15,7 +15,7 @@ pub(crate) fn methods() -> String {
     text
 }
 
-fn row(method: &Method) -> String {
+fn row(method: &JavaMethod) -> String {
     let on: Vec<_> = method.on.iter().map(|class| class.java_name().trim_end_matches("<?>")).collect();
     let arguments = method.arguments.iter().map(|argument| {
         let bold = if argument.required { "**" } else { "" };
@@ -23,6 +23,6 @@ fn row(method: &Method) -> String {
     });
     let types: Vec<_> = method.types.iter().map(|value_type| format!("`{}`", value_type.java_name())).collect();
     let types = if types.is_empty() { String::new() } else { format!(" Types: {}.", types.join(", ")) };
-    let (Method { label, help, rule, .. }, arguments) = (method, arguments.collect::<Vec<_>>().join(", "));
+    let (JavaMethod { label, help, rule, .. }, arguments) = (method, arguments.collect::<Vec<_>>().join(", "));
     format!("| `{label}` | {} | {arguments} | {help}{types} ({rule}) |\n", on.join(", "))
 }

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::HandsOn;
-use super::call::Call;
-use super::variable::{Class, Object, Source};
+use super::call::JavaCall;
+use super::variable::{Class, MessageSource, Object};
 use crate::domain::{Address, Attribute};
 use crate::engine::{Caller, ConnectionId, Context, Engine, Outcome, ProducerId, Reply, SessionId, SessionMode};
 use crate::jms::{
@@ -13,10 +13,10 @@ use crate::jms::{
 use crate::rule::Rule;
 use crate::scenario::command::call as arg;
 
-pub(super) struct Run<'a> {
+pub(super) struct Invocation<'a> {
     pub client: &'a mut HandsOn,
     pub engine: &'a mut Engine,
-    pub call: &'a Call,
+    pub call: &'a JavaCall,
     pub caller: Caller,
 }
 
@@ -38,10 +38,10 @@ pub(super) enum Purpose {
         to: Rc<str>,
         asynchronous: bool,
     },
-    Receive(Source),
+    Receive(MessageSource),
     /// With whether a message that does not fit the class counts as delivered all the same (MSG-15).
     ReceiveBody {
-        source: Source,
+        source: MessageSource,
         class: BodyClass,
         always_delivers: bool,
     },
@@ -99,7 +99,7 @@ pub(super) fn wrong_receiver() -> ! {
     unreachable!("a call is bound to a variable that has the method, and is not run on null")
 }
 
-impl Run<'_> {
+impl Invocation<'_> {
     pub fn text(&self, argument: &Attribute) -> Option<Rc<str>> {
         self.call.text(argument).map(Into::into)
     }
@@ -186,7 +186,7 @@ impl Run<'_> {
         id
     }
 
-    pub fn source(&mut self) -> Source {
+    pub fn source(&mut self) -> MessageSource {
         let (Object::Consumer(source) | Object::Listener { source, .. }) = self.receiver() else { wrong_receiver() };
         source.clone()
     }

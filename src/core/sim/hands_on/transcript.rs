@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use serde::Serialize;
 
-use super::call::Call;
+use super::call::JavaCall;
 use super::java::quoted;
 use crate::jms::{BodyKind, JmsError, Message};
 use crate::rule::Rule;
@@ -40,7 +40,7 @@ impl fmt::Display for Thrown {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Ending {
+pub enum CallEnding {
     Blocked,
     /// With what there is to say, perhaps nothing.
     Returned(String),
@@ -50,7 +50,7 @@ pub enum Ending {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Act {
     /// `turn` orders the calls of all clients that a person made; a script's have none.
-    Call { call: Box<Call>, turn: Option<u64> },
+    Call { call: Box<JavaCall>, turn: Option<u64> },
     /// `onMessage` begins in the listener of this name.
     Delivery(Rc<str>),
     /// The provider calls a CompletionListener or an ExceptionListener, or something else befalls the client.
@@ -58,17 +58,17 @@ pub enum Act {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Entry {
+pub struct TranscriptEntry {
     /// Counts the client's entries from 0.
     pub number: u64,
     pub at_ms: u64,
     pub act: Act,
-    pub ending: Ending,
+    pub ending: CallEnding,
     /// Another call was made while this one blocked.
     pub(super) overlapped: bool,
 }
 
-impl Entry {
+impl TranscriptEntry {
     pub fn text(&self) -> String {
         match &self.act {
             Act::Call { call, .. } => call.line.to_string(),
@@ -92,12 +92,12 @@ pub struct EntryReport {
 
 #[derive(Clone, Default)]
 pub struct Transcript {
-    entries: VecDeque<Rc<Entry>>,
+    entries: VecDeque<Rc<TranscriptEntry>>,
     dropped: u64,
 }
 
 impl Transcript {
-    pub fn entries(&self) -> &VecDeque<Rc<Entry>> {
+    pub fn entries(&self) -> &VecDeque<Rc<TranscriptEntry>> {
         &self.entries
     }
 
@@ -105,28 +105,28 @@ impl Transcript {
         self.dropped
     }
 
-    pub(super) fn push(&mut self, at_ms: u64, act: Act, ending: Ending) -> u64 {
+    pub(super) fn push(&mut self, at_ms: u64, act: Act, ending: CallEnding) -> u64 {
         let number = self.dropped + self.entries.len() as u64;
         if self.entries.len() == MAX_ENTRIES {
             self.entries.pop_front();
             self.dropped += 1;
         }
-        self.entries.push_back(Rc::new(Entry { number, at_ms, act, ending, overlapped: false }));
+        self.entries.push_back(Rc::new(TranscriptEntry { number, at_ms, act, ending, overlapped: false }));
         number
     }
 
-    pub(super) fn change(&mut self, number: u64, change: impl FnOnce(&mut Entry)) {
+    pub(super) fn change(&mut self, number: u64, change: impl FnOnce(&mut TranscriptEntry)) {
         if let Some(entry) = number.checked_sub(self.dropped).and_then(|index| self.entries.get_mut(index as usize)) {
             change(Rc::make_mut(entry));
         }
     }
 
     pub fn report(&self) -> Vec<EntryReport> {
-        let report = |entry: &Rc<Entry>| {
+        let report = |entry: &Rc<TranscriptEntry>| {
             let (result, exception) = match &entry.ending {
-                Ending::Blocked => ("blocked".to_owned(), None),
-                Ending::Returned(text) => (text.clone(), None),
-                Ending::Threw(thrown) => (thrown.message.clone(), Some(thrown.class)),
+                CallEnding::Blocked => ("blocked".to_owned(), None),
+                CallEnding::Returned(text) => (text.clone(), None),
+                CallEnding::Threw(thrown) => (thrown.message.clone(), Some(thrown.class)),
             };
             EntryReport { at_ms: entry.at_ms, java: entry.text(), result, exception }
         };

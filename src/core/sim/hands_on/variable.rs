@@ -115,9 +115,9 @@ pub enum Object {
         asynchronous: bool,
         hints: Hints,
     },
-    Consumer(Source),
+    Consumer(MessageSource),
     Listener {
-        source: Source,
+        source: MessageSource,
         in_on_message: bool,
     },
     Browser {
@@ -150,7 +150,7 @@ pub struct Hints {
 
 /// A consumer, with the name of the destination that it reads.
 #[derive(Clone)]
-pub struct Source {
+pub struct MessageSource {
     pub consumer: ConsumerId,
     pub session: SessionId,
     pub name: Rc<str>,

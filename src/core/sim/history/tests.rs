@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use rand::RngExt;
 
@@ -12,7 +13,7 @@ use crate::sim::Report;
 
 const EVERYTHING: Interest = Interest { log: true, events: true, decisions: true, writes: true };
 /// So small that a short run is thinned.
-const TIGHT: Limits = Limits { spacing: 8, widest_gap: 256, checkpoints: 24, bytes: usize::MAX };
+const TIGHT: CheckpointLimits = CheckpointLimits { spacing: 8, widest_gap: 256, checkpoints: 24, bytes: usize::MAX };
 
 fn command(text: &str) -> Command {
     Scenario::parse(&format!("script: [{{ atMs: 0, do: {text} }}]")).unwrap().script.remove(0).command
@@ -41,7 +42,7 @@ struct Travel {
 }
 
 impl Travel {
-    fn new(scenario: Scenario, limits: Limits) -> Self {
+    fn new(scenario: Scenario, limits: CheckpointLimits) -> Self {
         let mut run = Simulation::new(Rc::new(scenario), EVERYTHING);
         run.take_events();
         Self { history: History { limits, ..History::new(&mut run) }, run, events: Vec::new() }
@@ -94,7 +95,7 @@ fn a_seek_gives_the_state_that_the_live_run_had_and_playing_on_gives_its_events(
     for seed in 0..25 {
         let scenario = crate::seeded::generate::scenario(seed);
         let (mut draws, mut states) = (stream(seed, "test", ""), Vec::new());
-        let mut travel = Travel::new(scenario, Limits { widest_gap: u64::MAX, ..TIGHT });
+        let mut travel = Travel::new(scenario, CheckpointLimits { widest_gap: u64::MAX, ..TIGHT });
         for round in 0..30 {
             let until_ms = travel.run.now_ms() + draws.random_range(1..400);
             // A person may act in the middle of an instant, or take single steps.
@@ -209,7 +210,7 @@ fn a_long_run_keeps_a_bounded_window_with_bounded_gaps() {
     let mut travel = Travel::new(shop("", ""), TIGHT);
     for second in 1..=60 {
         travel.until(second * 1000).act("send, client: p").events.clear();
-        let steps: Vec<_> = travel.history.checkpoints.iter().map(|checkpoint| checkpoint.state.steps).collect();
+        let steps: Vec<_> = travel.history.checkpoints.iter().map(|checkpoint| checkpoint.state.steps()).collect();
         assert!(steps.len() <= TIGHT.checkpoints && steps.windows(2).all(|pair| pair[1] - pair[0] <= TIGHT.widest_gap));
     }
     let start_ms = travel.history.start_ms();
@@ -220,7 +221,7 @@ fn a_long_run_keeps_a_bounded_window_with_bounded_gaps() {
 
 #[test]
 fn bodies_count_towards_the_memory_limit_unless_they_are_shared_or_filler() {
-    let limits = Limits { spacing: 64, widest_gap: 128, checkpoints: 1000, bytes: 8 << 20 };
+    let limits = CheckpointLimits { spacing: 64, widest_gap: 128, checkpoints: 1000, bytes: 8 << 20 };
     let text = "x".repeat(100_000);
     for free in [format!("body: {text}"), "bodyBytes: 100000, body: 'Order {n}'".to_owned()] {
         assert_eq!(Travel::new(shop(&free, ""), limits).until(6000).history.start_ms(), 0);

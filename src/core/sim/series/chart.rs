@@ -5,10 +5,11 @@ use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::Sample;
+use super::SeriesSample;
 use crate::domain::MemberId;
 use crate::plural::seconds;
 use crate::sim::Simulation;
+use crate::sort::OrderBy;
 
 /// The backlog chart of one run draws this many members, those with the highest peaks.
 const MOST_MEMBER_LINES: usize = 5;
@@ -16,7 +17,7 @@ const OLDEST_UNFINISHED: &str = "Oldest unfinished";
 const PERCENTILES: [(u64, &str); 5] = [(50, "Median"), (90, "p90"), (95, "p95"), (99, "p99"), (100, "Longest")];
 
 #[derive(Clone, Copy)]
-pub struct Run<'a> {
+pub struct ChartedRun<'a> {
     /// Empty for a run that is charted alone.
     pub name: &'a str,
     pub simulation: &'a Simulation,
@@ -29,12 +30,12 @@ pub struct Chart {
     pub unit: &'static str,
     pub axis: Axis,
     pub columns: Vec<Column>,
-    pub notes: Vec<Note>,
+    pub notes: Vec<ChartNote>,
 }
 
 /// What must be read with the figures.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Note {
+pub struct ChartNote {
     pub text: String,
     pub is_warning: bool,
 }
@@ -49,7 +50,7 @@ pub enum Axis {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Column {
     pub name: String,
-    pub role: Role,
+    pub role: ColumnRole,
     /// The run's index or, in a chart of one run, the line's.
     pub colour: usize,
     /// One for each row.
@@ -59,7 +60,7 @@ pub struct Column {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum ColumnRole {
     Main,
     /// Drawn faintly, to measure the main one against.
     Reference,
@@ -67,8 +68,8 @@ pub enum Role {
     Detail,
 }
 
-impl Run<'_> {
-    fn column(&self, what: &str, role: Role, colour: usize, values: Rc<[Option<f64>]>) -> Column {
+impl ChartedRun<'_> {
+    fn column(&self, what: &str, role: ColumnRole, colour: usize, values: Rc<[Option<f64>]>) -> Column {
         Column { name: self.named(what), role, colour, values, present: None }
     }
 
@@ -76,8 +77,8 @@ impl Run<'_> {
         if self.name.is_empty() { what.to_owned() } else { format!("{}: {what}", self.name) }
     }
 
-    fn samples(&self) -> impl Iterator<Item = &Sample> {
-        self.simulation.series.samples.iter().map(|sample| &**sample)
+    fn samples(&self) -> impl Iterator<Item = &SeriesSample> {
+        self.simulation.series().samples.iter().map(|sample| &**sample)
     }
 
     /// By member: what it received, and what its distributed destination did. Plain destinations count as one group.
@@ -95,12 +96,12 @@ impl Run<'_> {
 }
 
 impl Chart {
-    pub fn all(runs: &[Run]) -> [Self; 4] {
+    pub fn all(runs: &[ChartedRun]) -> [Self; 4] {
         [Self::share(runs), Self::backlog(runs), Self::throughput(runs), Self::latency(runs)]
     }
 
-    fn share(runs: &[Run]) -> Self {
-        let received: Vec<_> = runs.iter().map(Run::received).collect();
+    fn share(runs: &[ChartedRun]) -> Self {
+        let received: Vec<_> = runs.iter().map(ChartedRun::received).collect();
         let names: IndexSet<&str> = received.iter().flat_map(IndexMap::keys).copied().collect();
         let mut columns = Vec::new();
         for (index, (run, received)) in runs.iter().zip(&received).enumerate() {
@@ -112,30 +113,30 @@ impl Chart {
             };
             columns.push(run.column(
                 "share (%)",
-                Role::Main,
+                ColumnRole::Main,
                 index,
                 values(|own, all| (all > 0.0).then(|| own * 100.0 / all)),
             ));
-            columns.push(run.column("received", Role::Detail, index, values(|own, _| Some(own))));
+            columns.push(run.column("received", ColumnRole::Detail, index, values(|own, _| Some(own))));
         }
         let axis = Axis::Names("Member", names.into_iter().map(str::to_owned).collect());
         Self { title: "Share", unit: "%", axis, columns, notes: Vec::new() }
     }
 
     /// Each row is the most that was held in the interval that ends at its time (LAT-4).
-    fn backlog(runs: &[Run]) -> Self {
+    fn backlog(runs: &[ChartedRun]) -> Self {
         let (mut times, mut columns, mut empty_columns) = (Vec::new(), Vec::new(), Vec::new());
         for (index, run) in runs.iter().enumerate() {
             let engine = run.simulation.engine();
-            let mut now = Sample::of(engine, engine.now_ms());
+            let mut now = SeriesSample::of(engine, engine.now_ms());
             if let Some(last) = run.samples().last().filter(|last| last.at_ms == now.at_ms) {
                 now = now.joined_with(last);
             }
             let samples: Vec<_> = run.samples().filter(|sample| sample.at_ms < now.at_ms).chain([&now]).collect();
             times = samples.iter().map(|sample| sample.at_ms).collect();
             let values =
-                |read: &dyn Fn(&Sample) -> u64| samples.iter().map(|sample| Some(read(sample) as f64)).collect();
-            let total = run.column("total", Role::Main, index, values(&|sample| sample.peak));
+                |read: &dyn Fn(&SeriesSample) -> u64| samples.iter().map(|sample| Some(read(sample) as f64)).collect();
+            let total = run.column("total", ColumnRole::Main, index, values(&|sample| sample.peak));
             columns.push(Column { present: Some(engine.messages_held() as f64), ..total });
 
             let mut peaks = BTreeMap::<_, u64>::new();
@@ -143,12 +144,12 @@ impl Chart {
                 peaks.entry(member).and_modify(|peak| *peak = count.max(*peak)).or_insert(count);
             }
             let mut highest: Vec<_> = peaks.keys().copied().collect();
-            highest.sort_by_key(|member| std::cmp::Reverse(peaks[member]));
+            highest.order_by_key(|member| std::cmp::Reverse(peaks[member]));
             highest.truncate(if runs.len() == 1 && peaks.len() > 1 { MOST_MEMBER_LINES } else { 0 });
             let (mut colour, members) = (index, &engine.topology().members);
             for &member in peaks.keys() {
-                let role = if highest.contains(&member) { Role::Reference } else { Role::Detail };
-                colour += usize::from(role == Role::Reference);
+                let role = if highest.contains(&member) { ColumnRole::Reference } else { ColumnRole::Detail };
+                colour += usize::from(role == ColumnRole::Reference);
                 let column = run.column(&members[member].name, role, colour, values(&|sample| sample.peak_of(member)));
                 let statistics = engine.member_statistics(member);
                 let held = statistics.current.messages + statistics.pending.messages;
@@ -156,7 +157,8 @@ impl Chart {
             }
             let (zeros, is_empty): (Rc<_>, _) = (values(&|_| 0), |member: &&MemberId| !peaks.contains_key(member));
             let empty = members.ids().iter().filter(is_empty);
-            empty_columns.extend(empty.map(|&id| run.column(&members[id].name, Role::Detail, index, zeros.clone())));
+            empty_columns
+                .extend(empty.map(|&id| run.column(&members[id].name, ColumnRole::Detail, index, zeros.clone())));
         }
         // They come last, as the page shows only the first columns.
         columns.append(&mut empty_columns);
@@ -164,26 +166,26 @@ impl Chart {
     }
 
     /// Each row is the mean over the interval that ends at its time.
-    fn throughput(runs: &[Run]) -> Self {
+    fn throughput(runs: &[ChartedRun]) -> Self {
         let (mut times, mut columns) = (Vec::new(), Vec::new());
         for (index, run) in runs.iter().enumerate() {
             let intervals = || run.samples().zip(run.samples().skip(1));
             times = intervals().map(|(_, end)| end.at_ms).collect();
-            let rates = |count: fn(&Sample) -> u64| {
-                let rate = |(start, end): (&Sample, &Sample)| {
+            let rates = |count: fn(&SeriesSample) -> u64| {
+                let rate = |(start, end): (&SeriesSample, &SeriesSample)| {
                     (count(end) - count(start)) as f64 * 1000.0 / (end.at_ms - start.at_ms) as f64
                 };
                 intervals().map(rate).map(Some).collect()
             };
             let sent_colour = if runs.len() == 1 { 1 } else { index };
-            columns.push(run.column("consumed", Role::Main, index, rates(|sample| sample.consumed)));
-            columns.push(run.column("sent", Role::Reference, sent_colour, rates(|sample| sample.sent)));
+            columns.push(run.column("consumed", ColumnRole::Main, index, rates(|sample| sample.consumed)));
+            columns.push(run.column("sent", ColumnRole::Reference, sent_colour, rates(|sample| sample.sent)));
         }
         Self { title: "Throughput", unit: "messages/s", axis: Axis::TimesMs(times), columns, notes: Vec::new() }
     }
 
     /// The percentiles know only what has finished, so what has not stands beside them (LAT-2).
-    fn latency(runs: &[Run]) -> Self {
+    fn latency(runs: &[ChartedRun]) -> Self {
         let unfinished: Vec<_> = runs.iter().map(|run| run.simulation.unfinished()).collect();
         let has_unfinished = unfinished.iter().any(|unfinished| unfinished.count > 0);
         let (mut columns, mut counts, mut notes) = (Vec::new(), Vec::new(), Vec::new());
@@ -195,10 +197,10 @@ impl Chart {
                 all.map(|value| value.map(|value| value as f64)).collect()
             };
             let percentiles = PERCENTILES.map(|(percent, _)| percentile_ms(percent));
-            columns.push(run.column("latency (ms)", Role::Main, index, values(percentiles, oldest_ms)));
+            columns.push(run.column("latency (ms)", ColumnRole::Main, index, values(percentiles, oldest_ms)));
             let count = values([None; 5], Some(unfinished.count));
-            counts.extend(has_unfinished.then(|| run.column("unfinished", Role::Detail, index, count)));
-            notes.extend(oldest_ms.map(|oldest_ms| Note {
+            counts.extend(has_unfinished.then(|| run.column("unfinished", ColumnRole::Detail, index, count)));
+            notes.extend(oldest_ms.map(|oldest_ms| ChartNote {
                 text: run.named(&format!("{} unfinished, the oldest for {}", unfinished.count, seconds(oldest_ms))),
                 is_warning: oldest_ms > percentile_ms(100).unwrap_or(0),
             }));

@@ -31,7 +31,7 @@ fn run(clients: &str, until_ms: u64) -> Simulation {
 }
 
 fn charts(simulation: &Simulation) -> [Chart; 4] {
-    Chart::all(&[Run { name: "", simulation }])
+    Chart::all(&[ChartedRun { name: "", simulation }])
 }
 
 fn values(chart: &Chart, name: &str) -> Vec<f64> {
@@ -70,7 +70,10 @@ fn lat_02_what_is_stuck_stands_beside_the_percentiles() {
     let simulation = run(clients, 9005);
     let [.., latency] = charts(&simulation);
     assert_eq!(values(&latency, "latency (ms)")[4..], [51.0, 9000.0]);
-    assert_eq!(latency.notes, [chart::Note { text: "5 unfinished, the oldest for 9.000 s".into(), is_warning: true }]);
+    assert_eq!(
+        latency.notes,
+        [chart::ChartNote { text: "5 unfinished, the oldest for 9.000 s".into(), is_warning: true }]
+    );
     assert!(latency.to_csv().ends_with("\"Oldest unfinished\",9000,5\r\n"));
     let reported = serde_json::to_value(simulation.report().latency).unwrap();
     assert_eq!(reported, serde_json::json!({ "unfinished": { "count": 5, "oldestMs": 9000 } }));
@@ -114,10 +117,10 @@ fn a_long_run_keeps_few_samples_and_every_count() {
     let mut simulation = run("{ producers: [{ name: p, factory: f, destination: q, everyMs: 7000, count: 900 }] }", 0);
     for until_ms in [119_000, 120_000, 121_000, 3_600_000, 1 << 40] {
         simulation.advance(until_ms, u64::MAX);
-        let samples = &simulation.series.samples;
+        let samples = &simulation.series().samples;
         assert!((MOST_INTERVALS / 2..=MOST_INTERVALS).contains(&samples.len()), "{} at {until_ms}", samples.len());
         for (index, sample) in samples.iter().enumerate() {
-            assert_eq!(sample.at_ms, index as u64 * simulation.series.interval_ms);
+            assert_eq!(sample.at_ms, index as u64 * simulation.series().interval_ms);
             assert_eq!(sample.sent, sample.at_ms.div_ceil(7000).min(900));
         }
     }
@@ -159,7 +162,7 @@ fn a_resumed_run_is_charted_from_where_it_resumed() {
 fn csv_keeps_names_as_text() {
     let names = ["=1+1", "+a", "-a", "@a", "\ta", " =a", "007", "a,\"b\"\nc", "größe"];
     let values = (0..9).map(|row| (row != 1).then_some(f64::from(row) / 3.0)).collect();
-    let columns = vec![Column { name: "=A1".into(), role: Role::Main, colour: 0, values, present: None }];
+    let columns = vec![Column { name: "=A1".into(), role: ColumnRole::Main, colour: 0, values, present: None }];
     let chart = Chart {
         title: "",
         unit: "",

@@ -1,19 +1,19 @@
 //! Looking names up, connecting, starting, stopping and closing.
 
-use super::{Method, method};
+use super::{JavaMethod, method};
 use crate::domain::Address;
 use crate::engine::{Caller, ConnectRequest, ConnectionId, Dialect, SessionId, SessionMode};
 use crate::jms::JmsResult;
 use crate::rule::Rule;
 use crate::scenario::command::call::*;
-use crate::sim::hands_on::run::{Done, Run, awaited, nothing, said, shown_text, wrong_receiver};
+use crate::sim::hands_on::run::{Done, Invocation, awaited, nothing, said, shown_text, wrong_receiver};
 use crate::sim::hands_on::variable::Class::{self, *};
-use crate::sim::hands_on::variable::{Object, Source, Variable};
-use crate::sim::hands_on::{Listened, Place};
+use crate::sim::hands_on::variable::{MessageSource, Object, Variable};
+use crate::sim::hands_on::{InitialContext, Listened};
 
 const CONNECTIONS: &[Class] = &[Connection, Context];
 
-pub(super) const NAMING: &[Method] = &[
+pub(super) const NAMING: &[JavaMethod] = &[
     method("lookup(factory)", &[Naming], "(ConnectionFactory) {on}.lookup({factory})", lookup_factory)
         .takes(&[FACTORY.required()])
         .gives(Factory, "factory")
@@ -27,7 +27,7 @@ pub(super) const NAMING: &[Method] = &[
         .help(Rule::LB_7, "Chooses the server or cluster for later lookups, the user, and where the client runs."),
 ];
 
-pub(super) const CONNECTING: &[Method] = &[
+pub(super) const CONNECTING: &[JavaMethod] = &[
     method("createConnection", &[Factory], "{on}.createConnection()", create_connection)
         .gives(Connection, "connection")
         .help(
@@ -118,7 +118,7 @@ pub(super) const CONNECTING: &[Method] = &[
     .help(Rule::DIALECT_5, "The version of JMS that the provider offers."),
 ];
 
-pub(super) const CLOSING: &[Method] = &[
+pub(super) const CLOSING: &[JavaMethod] = &[
     method("close", &[Connection, Context, Session, Producer, Consumer, JmsConsumer, Browser], "{on}.close()", close)
         .even_when_closed()
         .help(Rule::CON_5, "Closes it and all that it made. A session gives back what it has not acknowledged."),
@@ -134,21 +134,22 @@ pub(super) const CLOSING: &[Method] = &[
     .help(Rule::ACK_7, "Ends the client's process without closing anything, as a crash would."),
 ];
 
-fn initial_context(run: &mut Run) -> JmsResult<Done> {
-    run.client.place = Place { server: run.text(&SERVER), user: run.text(&USER), colocated: run.flag(&COLOCATED) };
+fn initial_context(run: &mut Invocation) -> JmsResult<Done> {
+    run.client.place =
+        InitialContext { server: run.text(&SERVER), user: run.text(&USER), colocated: run.flag(&COLOCATED) };
     said(if run.client.place.colocated { "The client runs in the server's JVM." } else { "The client is remote." })
 }
 
-fn lookup_factory(run: &mut Run) -> JmsResult<Done> {
+fn lookup_factory(run: &mut Invocation) -> JmsResult<Done> {
     let name = run.word(&FACTORY);
     let context = run.context_for(&name)?;
     let factory = run.engine.lookup_factory(context, &name)?;
-    let Place { user, colocated, .. } = run.client.place.clone();
+    let InitialContext { user, colocated, .. } = run.client.place.clone();
     let request = ConnectRequest { app: run.client.app, context, factory, colocated, user, forced_sharing: None };
     Ok(Done::Made(Object::Factory(request), String::new()))
 }
 
-fn lookup_destination(run: &mut Run) -> JmsResult<Done> {
+fn lookup_destination(run: &mut Invocation) -> JmsResult<Done> {
     let name = run.word(&DESTINATION);
     let address = run.engine.lookup_destination(run.context_for(&name)?, &name)?;
     let topology = run.engine.topology();
@@ -157,7 +158,7 @@ fn lookup_destination(run: &mut Run) -> JmsResult<Done> {
     Ok(Done::Made(Object::Destination { name, address: Ok(address) }, text))
 }
 
-fn connect(run: &mut Run) -> JmsResult<(ConnectionId, String)> {
+fn connect(run: &mut Invocation) -> JmsResult<(ConnectionId, String)> {
     let Object::Factory(request) = run.receiver().clone() else { wrong_receiver() };
     let id = run.engine.connect(request)?;
     run.client.connections.push(id);
@@ -165,21 +166,21 @@ fn connect(run: &mut Run) -> JmsResult<(ConnectionId, String)> {
     Ok((id, format!("Connected to {}.", host.unwrap_or_default())))
 }
 
-fn create_connection(run: &mut Run) -> JmsResult<Done> {
+fn create_connection(run: &mut Invocation) -> JmsResult<Done> {
     connect(run).map(|(id, text)| Done::Made(Object::Connection { id, started: false }, text))
 }
 
-fn create_context(run: &mut Run) -> JmsResult<Done> {
+fn create_context(run: &mut Invocation) -> JmsResult<Done> {
     let (connection, text) = connect(run)?;
     Ok(Done::Made(context(run, connection, false), text))
 }
 
-fn context(run: &mut Run, connection: ConnectionId, started: bool) -> Object {
+fn context(run: &mut Invocation, connection: ConnectionId, started: bool) -> Object {
     run.client.contexts.push(connection);
     Object::Context { connection, started, auto_start: true, mode: run.session_mode(), session: None, released: false }
 }
 
-fn listen(run: &mut Run) -> JmsResult<Done> {
+fn listen(run: &mut Invocation) -> JmsResult<Done> {
     let of = match *run.receiver() {
         Object::Session { id, .. } => Listened::Session(id),
         _ => Listened::Connection(run.connection()),
@@ -191,31 +192,31 @@ fn listen(run: &mut Run) -> JmsResult<Done> {
     said("")
 }
 
-fn create_session(run: &mut Run, mode: SessionMode) -> JmsResult<Done> {
+fn create_session(run: &mut Invocation, mode: SessionMode) -> JmsResult<Done> {
     let connection = run.connection();
     let id = run.engine.create_session(connection, mode)?;
     Ok(Done::Made(Object::Session { id, mode }, String::new()))
 }
 
-fn note_started(run: &mut Run, now: bool) {
+fn note_started(run: &mut Invocation, now: bool) {
     if let Object::Connection { started, .. } | Object::Context { started, .. } = run.receiver() {
         *started = now;
     }
 }
 
-pub(super) fn start(run: &mut Run) -> JmsResult<()> {
+pub(super) fn start(run: &mut Invocation) -> JmsResult<()> {
     let connection = run.connection();
     run.engine.start_connection(connection).map(|()| note_started(run, true))
 }
 
-fn stop(run: &mut Run) -> JmsResult<Done> {
+fn stop(run: &mut Invocation) -> JmsResult<Done> {
     let connection = run.connection();
     let reply = run.engine.stop_connection(connection, run.caller)?;
     note_started(run, false);
     Ok(awaited(reply))
 }
 
-fn close(run: &mut Run) -> JmsResult<Done> {
+fn close(run: &mut Invocation) -> JmsResult<Done> {
     match run.receiver() {
         &mut Object::Connection { id, .. } => run.engine.close_connection(id, run.caller).map(awaited),
         Object::Context { released: true, .. } => said(""),
@@ -231,7 +232,7 @@ fn close(run: &mut Run) -> JmsResult<Done> {
 }
 
 /// CON-8.
-fn close_context(run: &mut Run, connection: ConnectionId, session: Option<SessionId>) -> JmsResult<Done> {
+fn close_context(run: &mut Invocation, connection: ConnectionId, session: Option<SessionId>) -> JmsResult<Done> {
     let mut sharers = (0..run.client.contexts.len()).filter(|&index| run.client.contexts[index] == connection);
     let Some(spare) = sharers.nth(1) else { return run.engine.close_connection(connection, run.caller).map(awaited) };
     let closing = session.map(|id| run.engine.close_session(id, run.caller)).transpose()?;
@@ -243,8 +244,8 @@ fn close_context(run: &mut Run, connection: ConnectionId, session: Option<Sessio
 }
 
 /// CON-6.
-fn close_consumer(run: &mut Run) -> JmsResult<Done> {
-    let Source { consumer, session, .. } = run.source();
+fn close_consumer(run: &mut Invocation) -> JmsResult<Done> {
+    let MessageSource { consumer, session, .. } = run.source();
     let is_at_work = |held: &Variable| matches!(&held.object, Object::Listener { source, in_on_message: true } if source.consumer == consumer);
     if run.caller != Caller::Listener(session) && run.client.variables.latest(is_at_work).is_some() {
         return run.engine.close_consumer_after_listener(consumer).map(awaited);

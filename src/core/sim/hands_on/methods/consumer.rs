@@ -1,19 +1,19 @@
 //! Receiving, listening and browsing.
 
 use super::destination::named;
-use super::{Method, method};
+use super::{JavaMethod, method};
 use crate::engine::{Outcome, Wait};
 use crate::jms::{ClientMessage, Exception, JmsResult};
 use crate::rule::Rule;
 use crate::scenario::command::call::*;
-use crate::sim::hands_on::run::{Done, Purpose, Run, asked, nothing, said, shown_text, wrong_receiver};
+use crate::sim::hands_on::run::{Done, Invocation, Purpose, asked, nothing, said, shown_text, wrong_receiver};
 use crate::sim::hands_on::transcript::describe;
 use crate::sim::hands_on::variable::Class::{self, *};
 use crate::sim::hands_on::variable::{Object, Variable};
 
 const CONSUMERS: &[Class] = &[Consumer, JmsConsumer];
 
-pub(super) const RECEIVING: &[Method] = &[
+pub(super) const RECEIVING: &[JavaMethod] = &[
     method("receive", CONSUMERS, "{on}.receive()", |run| receive(run, Wait::Forever))
         .gives(Class::MESSAGE, "received")
         .help(Rule::CON_3, "Takes the next message, and blocks until there is one."),
@@ -80,7 +80,7 @@ pub(super) const RECEIVING: &[Method] = &[
         .help(Rule::ACK_5, "Ends onMessage with a RuntimeException. In Auto mode, the message comes straight back."),
 ];
 
-pub(super) const BROWSING: &[Method] = &[
+pub(super) const BROWSING: &[JavaMethod] = &[
     method("getEnumeration", &[Browser], "{on}.getEnumeration()", enumerate)
         .gives(Enumeration, "messages")
         .help(Rule::QUE_3, "A snapshot of the messages that wait in the queue."),
@@ -102,12 +102,12 @@ pub(super) const BROWSING: &[Method] = &[
     .help(Rule::QUE_3, "The queue that it looks at."),
 ];
 
-fn receive(run: &mut Run, wait: Wait) -> JmsResult<Done> {
+fn receive(run: &mut Invocation, wait: Wait) -> JmsResult<Done> {
     let source = run.source();
     Ok(asked(run.engine.receive(source.consumer, wait)?, Outcome::Received, Purpose::Receive(source)))
 }
 
-fn timeout(run: &Run) -> JmsResult<Wait> {
+fn timeout(run: &Invocation) -> JmsResult<Wait> {
     match run.number(&TIMEOUT).try_into() {
         Ok(0) => Ok(Wait::Forever),
         Ok(timeout_ms) => Ok(Wait::Ms(timeout_ms)),
@@ -115,14 +115,14 @@ fn timeout(run: &Run) -> JmsResult<Wait> {
     }
 }
 
-fn receive_body(run: &mut Run, wait: Wait) -> JmsResult<Done> {
+fn receive_body(run: &mut Invocation, wait: Wait) -> JmsResult<Done> {
     let (source, class) = (run.source(), run.body_class());
     let always_delivers = !run.engine.acknowledges_by_itself(source.session);
     let reply = run.engine.receive_as(source.consumer, wait, Some(class))?;
     Ok(asked(reply, Outcome::Received, Purpose::ReceiveBody { source, class, always_delivers }))
 }
 
-fn end_on_message(run: &mut Run, throws: bool) -> JmsResult<Done> {
+fn end_on_message(run: &mut Invocation, throws: bool) -> JmsResult<Done> {
     let Object::Listener { source, in_on_message } = run.receiver() else { wrong_receiver() };
     let session = source.session;
     *in_on_message = false;
@@ -131,14 +131,14 @@ fn end_on_message(run: &mut Run, throws: bool) -> JmsResult<Done> {
     said("")
 }
 
-fn enumerate(run: &mut Run) -> JmsResult<Done> {
+fn enumerate(run: &mut Invocation) -> JmsResult<Done> {
     let Object::Browser { session, from, address, selector, .. } = run.receiver().clone() else { wrong_receiver() };
     let (_, messages) = run.engine.browse(session, address, selector.as_ref())?;
     let text = format!("Messages in it: {}.", messages.len());
     Ok(Done::Made(Object::Enumeration { from, messages: messages.into(), position: 0 }, text))
 }
 
-fn next_element(run: &mut Run) -> JmsResult<Done> {
+fn next_element(run: &mut Invocation) -> JmsResult<Done> {
     let Object::Enumeration { from, messages, position } = run.receiver() else { wrong_receiver() };
     let at_end = || Exception::NoSuchElement.because(Rule::QUE_3, "The enumeration has no more messages.");
     let message = messages.get(*position).ok_or_else(at_end)?;

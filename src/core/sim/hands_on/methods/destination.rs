@@ -2,16 +2,16 @@
 
 use std::rc::Rc;
 
-use super::{Method, method};
+use super::{JavaMethod, method};
 use crate::domain::{Address, Bound, ResourceKey, Topology};
 use crate::jms::{Exception, JmsResult};
 use crate::rule::Rule;
 use crate::scenario::command::call::*;
-use crate::sim::hands_on::run::{Done, Run, shown_text};
+use crate::sim::hands_on::run::{Done, Invocation, shown_text};
 use crate::sim::hands_on::variable::Class::*;
 use crate::sim::hands_on::variable::Object;
 
-pub(super) const NAMING: &[Method] = &[
+pub(super) const NAMING: &[JavaMethod] = &[
     method("createQueue", &[Session, Context], "{on}.createQueue({name})", |run| refer(run, false))
         .takes(&[NAME.required()])
         .gives(Destination, "queue")
@@ -39,7 +39,7 @@ pub(super) const NAMING: &[Method] = &[
 ];
 
 /// What a getter gives for the name in a header, a producer or a browser.
-pub(super) fn named(run: &Run, name: Option<Rc<str>>) -> Done {
+pub(super) fn named(run: &Invocation, name: Option<Rc<str>>) -> Done {
     let Some(name) = name else { return Done::Made(Object::Null, "null".to_owned()) };
     let found = run.context_for(&name).and_then(|context| run.engine.lookup_destination(context, &name));
     let address = found.or_else(|error| identified(run.engine.topology(), &name).ok_or(error));
@@ -65,7 +65,7 @@ fn identified(topology: &Topology, identifier: &str) -> Option<Address> {
     found.map(|(id, _)| Address::Member(id))
 }
 
-fn refer(run: &mut Run, is_topic: bool) -> JmsResult<Done> {
+fn refer(run: &mut Invocation, is_topic: bool) -> JmsResult<Done> {
     let (identifier, topology) = (run.word(&NAME), run.engine.topology());
     let address = identified(topology, &identifier).filter(|&address| topology.is_topic(address) == is_topic);
     let address = address.ok_or_else(|| {
@@ -82,7 +82,7 @@ fn refer(run: &mut Run, is_topic: bool) -> JmsResult<Done> {
     Ok(Done::Made(Object::Destination { name, address: Ok(address) }, String::new()))
 }
 
-fn provider_name(run: &mut Run, is_topic: bool) -> JmsResult<Done> {
+fn provider_name(run: &mut Invocation, is_topic: bool) -> JmsResult<Done> {
     let ((address, _), topology) = (run.required_destination(&ON)?, run.engine.topology());
     if topology.is_topic(address) != is_topic {
         let text = format!("{} is a {}, not a {}.", run.word(&ON), noun(!is_topic), noun(is_topic));

@@ -4,17 +4,17 @@ use std::rc::Rc;
 
 use super::destination::named;
 use super::message::{ANY, ANY_OR_PRODUCER};
-use super::{Method, method};
+use super::{JavaMethod, method};
 use crate::jms::{ClientMessage, Exception, Headers, JmsResult, Value};
 use crate::rule::Rule;
 use crate::scenario::command::call::*;
 use crate::sim::hands_on::java::delivery_mode_name;
-use crate::sim::hands_on::run::{Done, Run, nothing, null_pointer, said, shown, shown_text};
+use crate::sim::hands_on::run::{Done, Invocation, nothing, null_pointer, said, shown, shown_text};
 use crate::sim::hands_on::variable::{Class, Object};
 
 const OVERWRITTEN: &str = "For providers. A send overwrites it.";
 
-pub(super) const HEADERS: &[Method] = &[
+pub(super) const HEADERS: &[JavaMethod] = &[
     method("getJMSMessageID", ANY, "{on}.getJMSMessageID()", |run| Ok(shown_text(run.message().headers()?.id.clone())))
         .shows()
         .help(Rule::MSG_2, "The id that the send gave it, or null before."),
@@ -155,21 +155,21 @@ pub(super) const HEADERS: &[Method] = &[
 
 type Setter = fn(&mut ClientMessage, Option<Rc<str>>) -> JmsResult<()>;
 
-fn set_header(run: &mut Run, text: Option<Rc<str>>, setter: Setter) -> JmsResult<Done> {
+fn set_header(run: &mut Invocation, text: Option<Rc<str>>, setter: Setter) -> JmsResult<Done> {
     setter(run.message(), text).and_then(|()| run.was_set())
 }
 
-fn correlate(run: &mut Run) -> JmsResult<Done> {
+fn correlate(run: &mut Invocation) -> JmsResult<Done> {
     let name = run.word(&MESSAGE);
     let Some(Object::Message(request, _)) = run.object(&MESSAGE) else { return Err(null_pointer(&name)) };
     let id = request.headers()?.id.clone();
     set_header(run, id, ClientMessage::set_correlation_id)
 }
 
-fn overwrite<T>(run: &mut Run, value: T, header: fn(&mut Headers) -> &mut T) -> JmsResult<Done> {
+fn overwrite<T>(run: &mut Invocation, value: T, header: fn(&mut Headers) -> &mut T) -> JmsResult<Done> {
     run.message().headers_mut().map(|headers| *header(headers) = value).map(nothing)
 }
 
-fn overwrite_time(run: &mut Run, header: fn(&mut Headers) -> &mut u64) -> JmsResult<Done> {
+fn overwrite_time(run: &mut Invocation, header: fn(&mut Headers) -> &mut u64) -> JmsResult<Done> {
     overwrite(run, run.number(&TIME).unsigned_abs(), header)
 }

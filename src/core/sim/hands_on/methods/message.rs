@@ -1,11 +1,11 @@
 //! A message's body and properties (MSG-1 to MSG-10).
 
-use super::{Method, method};
+use super::{JavaMethod, method};
 use crate::jms::ValueType::{self, Boolean, Byte, Bytes, Char, Double, Float, Int, Long, Short};
 use crate::jms::{BodyKind, Exception, JmsResult, Value};
 use crate::rule::Rule;
 use crate::scenario::command::call::*;
-use crate::sim::hands_on::run::{Done, Run, body_text, nothing, said, shown, shown_text};
+use crate::sim::hands_on::run::{Done, Invocation, body_text, nothing, said, shown, shown_text};
 use crate::sim::hands_on::variable::Class;
 
 /// The size of the array that the line of Java reads into.
@@ -30,7 +30,7 @@ const READ_STREAM: &[ValueType] = &[STRING, Boolean, Byte, Short, Int, Long, Flo
 const WRITE_RAW: &[ValueType] = &[Int, Boolean, Byte, Short, Long, Float, Double, Char, Bytes];
 const READ_RAW: &[ValueType] = &[Int, Boolean, Byte, Short, Long, Float, Double, Char];
 
-pub(super) const BODY: &[Method] = &[
+pub(super) const BODY: &[JavaMethod] = &[
     method("getText", TEXTS, "{on}.getText()", |run| run.message().text().map(shown_text))
         .shows()
         .help(Rule::MSG_1, "The body of a TextMessage, or null if it has none."),
@@ -147,7 +147,7 @@ pub(super) const BODY: &[Method] = &[
 
 const SEQUENTIAL: &[Class] = &[RAW[0], STREAMS[0]];
 
-pub(super) const PROPERTIES: &[Method] = &[
+pub(super) const PROPERTIES: &[JavaMethod] = &[
     method("set…Property", ANY, "{on}.set{Type}Property({name}, {value})", set_property)
         .typed(SET_PROPERTY)
         .takes(&[NAME.required(), VALUE])
@@ -189,17 +189,17 @@ pub(super) const PROPERTIES: &[Method] = &[
     .help(Rule::MSG_8, "Removes the properties and makes them writable."),
 ];
 
-fn write(run: &mut Run) -> JmsResult<Done> {
+fn write(run: &mut Invocation) -> JmsResult<Done> {
     let value = run.call.value();
     run.message().write(value).map(nothing)
 }
 
-fn read(run: &mut Run) -> JmsResult<Done> {
+fn read(run: &mut Invocation) -> JmsResult<Done> {
     let value_type = run.call.value_type;
     run.message().read(value_type).map(Some).map(shown)
 }
 
-fn read_unsigned(run: &mut Run, width: ValueType) -> JmsResult<Done> {
+fn read_unsigned(run: &mut Invocation, width: ValueType) -> JmsResult<Done> {
     match run.message().read(width)? {
         Value::Byte(byte) => said(byte as u8),
         Value::Short(short) => said(short as u16),
@@ -207,7 +207,7 @@ fn read_unsigned(run: &mut Run, width: ValueType) -> JmsResult<Done> {
     }
 }
 
-fn read_bytes(run: &mut Run) -> JmsResult<Done> {
+fn read_bytes(run: &mut Invocation) -> JmsResult<Done> {
     let length = if run.call.has(&LENGTH) { usize::try_from(run.number(&LENGTH)).ok() } else { Some(BUFFER_BYTES) };
     let outside =
         || Exception::IndexOutOfBounds.because(Rule::MSG_7, "The length must be from 0 to that of the array.");
@@ -217,17 +217,17 @@ fn read_bytes(run: &mut Run) -> JmsResult<Done> {
     }
 }
 
-fn set_entry(run: &mut Run) -> JmsResult<Done> {
+fn set_entry(run: &mut Invocation) -> JmsResult<Done> {
     let (name, value) = (run.word(&NAME), run.call.value());
     run.message().set_map_entry(&name, value).map(nothing)
 }
 
-fn property_names(run: &mut Run) -> JmsResult<Done> {
+fn property_names(run: &mut Invocation) -> JmsResult<Done> {
     let names: Vec<_> = run.message().properties()?.into_iter().map(|(name, _)| name).collect();
     said(format!("[{}]", names.join(", ")))
 }
 
-fn set_property(run: &mut Run) -> JmsResult<Done> {
+fn set_property(run: &mut Invocation) -> JmsResult<Done> {
     let (name, value) = (run.word(&NAME), run.call.value());
     run.message().set_property(&name, value).and_then(|()| run.was_set())
 }

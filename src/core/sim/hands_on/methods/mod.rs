@@ -8,7 +8,7 @@ mod message;
 mod producer;
 mod session;
 
-use super::run::{Done, Run};
+use super::run::{Done, Invocation};
 use super::variable::Class;
 use crate::domain::{Attribute, Attributes};
 use crate::engine::{self, Dialect, SecondConsumer};
@@ -29,7 +29,7 @@ pub enum Gives {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Method {
+pub struct JavaMethod {
     /// Its name and, where it is one of several forms, what tells it apart: `receive(timeout)`.
     pub label: &'static str,
     pub on: &'static [Class],
@@ -48,17 +48,17 @@ pub struct Method {
     pub(super) runs_when_closed: bool,
     since_2_0: bool,
     subscribes: Option<engine::Method>,
-    pub(super) run: fn(&mut Run) -> JmsResult<Done>,
+    pub(super) run: fn(&mut Invocation) -> JmsResult<Done>,
 }
 
-impl PartialEq for Method {
+impl PartialEq for JavaMethod {
     fn eq(&self, other: &Self) -> bool {
         (self.label, self.on) == (other.label, other.on)
     }
 }
 
 /// The methods under their headings.
-pub const GROUPS: &[(&str, &[Method])] = &[
+pub const GROUPS: &[(&str, &[JavaMethod])] = &[
     ("JNDI", connection::NAMING),
     ("Connecting", connection::CONNECTING),
     ("Producers and consumers", session::CREATING),
@@ -81,10 +81,10 @@ const fn method(
     label: &'static str,
     on: &'static [Class],
     java: &'static str,
-    run: fn(&mut Run) -> JmsResult<Done>,
-) -> Method {
+    run: fn(&mut Invocation) -> JmsResult<Done>,
+) -> JavaMethod {
     let gives = Gives::Nothing;
-    Method {
+    JavaMethod {
         label,
         on,
         arguments: &[],
@@ -101,7 +101,7 @@ const fn method(
     }
 }
 
-impl Method {
+impl JavaMethod {
     const fn takes(self, arguments: &'static [Attribute]) -> Self {
         Self { arguments, ..self }
     }

@@ -4,13 +4,13 @@ use std::rc::Rc;
 
 use super::destination::named;
 use super::message::SET_VALUE;
-use super::{Method, method};
+use super::{JavaMethod, method};
 use crate::engine::{Outcome, ProducerOption, SendOptions, SendRequest};
 use crate::jms::{Body, BodyKind, ClientMessage, Content, Exception, JmsError, JmsResult};
 use crate::rule::Rule;
 use crate::scenario::command::call::*;
 use crate::sim::hands_on::java::delivery_mode_name;
-use crate::sim::hands_on::run::{Done, Purpose, Run, asked, said, shown_text, wrong_receiver};
+use crate::sim::hands_on::run::{Done, Invocation, Purpose, asked, said, shown_text, wrong_receiver};
 use crate::sim::hands_on::variable::Class::{self, *};
 use crate::sim::hands_on::variable::{Hints, Object};
 
@@ -18,11 +18,11 @@ const PRODUCERS: &[Class] = &[Producer, JmsProducer];
 
 const IGNORED_HINT: &str = "A hint, which a provider may ignore. This one does.";
 
-const fn sender(label: &'static str, on: &'static [Class], java: &'static str) -> Method {
+const fn sender(label: &'static str, on: &'static [Class], java: &'static str) -> JavaMethod {
     method(label, on, java, send).even_when_closed()
 }
 
-pub(super) const SENDING: &[Method] = &[
+pub(super) const SENDING: &[JavaMethod] = &[
     sender("send", &[Producer], "{on}.send(«{to}, »{message})").takes(&[MESSAGE.required(), TO]).help(
         Rule::MSG_2,
         "Sends a message, and waits until the server has it. Only an anonymous producer names a destination.",
@@ -63,7 +63,7 @@ pub(super) const SENDING: &[Method] = &[
         .help(Rule::PROD_5, "Sends on a received, unchanged message, which keeps its id, timestamp and user id."),
 ];
 
-pub(super) const OPTIONS: &[Method] = &[
+pub(super) const OPTIONS: &[JavaMethod] = &[
     method("setDeliveryMode", PRODUCERS, "{on}.setDeliveryMode({deliveryMode})", |run| {
         set(run, ProducerOption::DeliveryMode(run.delivery_mode()))
     })
@@ -146,7 +146,7 @@ pub(super) const OPTIONS: &[Method] = &[
     .help(Rule::MSG_16, "Whether that hint was given."),
 ];
 
-pub(super) const WEBLOGIC: &[Method] = &[
+pub(super) const WEBLOGIC: &[JavaMethod] = &[
     method("setTimeToDeliver", &[Producer], "{wl}.setTimeToDeliver({delayMs})", set_delay)
         .takes(&[DELAY.required()])
         .help(Rule::PROD_4, "How long later messages stay hidden after their send."),
@@ -194,36 +194,36 @@ pub(super) const WEBLOGIC: &[Method] = &[
     .help(Rule::PROD_9, "The compression threshold, at first the factory's."),
 ];
 
-fn options(run: &mut Run) -> JmsResult<SendOptions> {
+fn options(run: &mut Invocation) -> JmsResult<SendOptions> {
     let producer = run.producer();
     run.engine.send_options(producer).cloned()
 }
 
-fn hints<'a>(run: &'a mut Run) -> &'a mut Hints {
+fn hints<'a>(run: &'a mut Invocation) -> &'a mut Hints {
     let Object::Producer { hints, .. } = run.receiver() else { wrong_receiver() };
     hints
 }
 
-fn set(run: &mut Run, option: ProducerOption) -> JmsResult<Done> {
+fn set(run: &mut Invocation, option: ProducerOption) -> JmsResult<Done> {
     let producer = run.producer();
     run.engine.set_producer_option(producer, option).and_then(|()| run.was_set())
 }
 
-fn set_delay(run: &mut Run) -> JmsResult<Done> {
+fn set_delay(run: &mut Invocation) -> JmsResult<Done> {
     set(run, ProducerOption::TimeToDeliver(run.number(&DELAY)))
 }
 
-fn set_unit(run: &mut Run) -> JmsResult<Done> {
+fn set_unit(run: &mut Invocation) -> JmsResult<Done> {
     set(run, ProducerOption::UnitOfOrder(run.text(&NAME)))
 }
 
 /// The message argument, unless it is null.
-fn message(run: &mut Run) -> JmsResult<Option<ClientMessage>> {
+fn message(run: &mut Invocation) -> JmsResult<Option<ClientMessage>> {
     let Some(Object::Message(message, _)) = run.object(&MESSAGE) else { return Ok(None) };
     message.check_accessible().map(|()| Some(message.clone()))
 }
 
-fn purpose(run: &Run, to: Option<Rc<str>>, asynchronous: bool) -> Purpose {
+fn purpose(run: &Invocation, to: Option<Rc<str>>, asynchronous: bool) -> Purpose {
     let variable = run.client.variables.get(&run.word(&MESSAGE));
     let message = variable.map(|variable| (variable.name.clone(), variable.stamp));
     Purpose::Send { message, to: to.unwrap_or_default(), asynchronous }
@@ -237,7 +237,7 @@ fn add_extra(message: &mut ClientMessage, extra: &Content) -> JmsResult<()> {
     extra.jms_type.iter().try_for_each(|name| message.set_jms_type(Some(name.clone())))
 }
 
-fn send(run: &mut Run) -> JmsResult<Done> {
+fn send(run: &mut Invocation) -> JmsResult<Done> {
     let sent = try_send(run);
     run.client.produced.get_or_insert_default().failed += u64::from(sent.is_err());
     sent
@@ -248,7 +248,7 @@ fn unsupported(reason: &str) -> JmsError {
 }
 
 /// The message that was given, or the one that a JMSProducer makes around a body.
-fn outgoing(run: &mut Run) -> JmsResult<ClientMessage> {
+fn outgoing(run: &mut Invocation) -> JmsResult<ClientMessage> {
     let around = |body| Ok(ClientMessage::with_content(Rc::new(Content { body, ..Content::default() })));
     if run.call.has(&TEXT) {
         around(Body::text(run.text(&TEXT)))
@@ -264,7 +264,7 @@ fn outgoing(run: &mut Run) -> JmsResult<ClientMessage> {
     }
 }
 
-fn try_send(run: &mut Run) -> JmsResult<Done> {
+fn try_send(run: &mut Invocation) -> JmsResult<Done> {
     let Object::Producer { id, to: own, extra, asynchronous, .. } = run.receiver().clone() else { wrong_receiver() };
     // Being closed comes before any fault in the arguments.
     run.engine.send_options(id)?;
@@ -293,7 +293,7 @@ fn try_send(run: &mut Run) -> JmsResult<Done> {
     Ok(asked(reply, Outcome::Sent, purpose(run, name.or(own), asynchronous)))
 }
 
-fn forward(run: &mut Run) -> JmsResult<Done> {
+fn forward(run: &mut Invocation) -> JmsResult<Done> {
     let Object::Producer { id, extra, asynchronous, .. } = run.receiver().clone() else { wrong_receiver() };
     let forwarded = run.required_destination(&TO).and_then(|(to, name)| {
         let message = message(run)?;

@@ -2,15 +2,15 @@
 
 use std::rc::Rc;
 
-use super::{Method, connection, method};
+use super::{JavaMethod, connection, method};
 use crate::domain::{Address, Attribute};
 use crate::engine::{ConsumerRequest, Method as Subscribe, SessionId, SessionMode};
 use crate::jms::{Body, BodyKind, ClientMessage, Content, Exception, JmsError, JmsResult};
 use crate::rule::Rule;
 use crate::scenario::command::call::*;
-use crate::sim::hands_on::run::{Done, Run, awaited, nothing, said, wrong_receiver};
+use crate::sim::hands_on::run::{Done, Invocation, awaited, nothing, said, wrong_receiver};
 use crate::sim::hands_on::variable::Class::{self, *};
-use crate::sim::hands_on::variable::{Hints, Object, Source};
+use crate::sim::hands_on::variable::{Hints, MessageSource, Object};
 
 const SESSIONS: &[Class] = &[Session, Context];
 const PLAIN: &[Attribute] = &[FROM.required(), SELECTOR, NO_LOCAL];
@@ -18,19 +18,19 @@ const DURABLE: &[Attribute] = &[FROM.required(), SUBSCRIPTION.required(), SELECT
 const SHARED: &[Attribute] = &[FROM.required(), SUBSCRIPTION.required(), SELECTOR];
 
 /// On a JMSContext the result is a JMSConsumer; binding the call sees to that.
-const fn subscriber(label: &'static str, kind: Subscribe, java: &'static str) -> Method {
+const fn subscriber(label: &'static str, kind: Subscribe, java: &'static str) -> JavaMethod {
     let arguments = match kind {
         Subscribe::Consumer => PLAIN,
         Subscribe::DurableSubscriber | Subscribe::DurableConsumer => DURABLE,
         Subscribe::SharedConsumer | Subscribe::SharedDurableConsumer => SHARED,
     };
     let on: &[Class] = if matches!(kind, Subscribe::DurableSubscriber) { &[Session] } else { SESSIONS };
-    Method { subscribes: Some(kind), ..method(label, on, java, create_consumer) }
+    JavaMethod { subscribes: Some(kind), ..method(label, on, java, create_consumer) }
         .takes(arguments)
         .gives(Consumer, "consumer")
 }
 
-pub(super) const CREATING: &[Method] = &[
+pub(super) const CREATING: &[JavaMethod] = &[
     method("createProducer", &[Session], "{on}.createProducer({to})", create_producer)
         .takes(&[TO.required()])
         .gives(Producer, "producer")
@@ -86,7 +86,7 @@ pub(super) const CREATING: &[Method] = &[
         .help(Rule::QUE_4, "Makes a topic that only this connection can read, and that ends with it."),
 ];
 
-pub(super) const MESSAGES: &[Method] = &[
+pub(super) const MESSAGES: &[JavaMethod] = &[
     method("createTextMessage", SESSIONS, "{on}.createTextMessage(«{text}»)", |run| {
         create_message(run, Body::text(run.text(&TEXT)))
     })
@@ -119,7 +119,7 @@ pub(super) const MESSAGES: &[Method] = &[
         .help(Rule::MSG_1, "Makes a message with headers and properties, and no body."),
 ];
 
-pub(super) const SETTLING: &[Method] = &[
+pub(super) const SETTLING: &[JavaMethod] = &[
     method("acknowledge", &[Class::MESSAGE, Context], "{on}.acknowledge()", acknowledge)
         .help(Rule::ACK_2, "In Client mode, acknowledges all that the session has delivered. Other modes ignore it."),
     method("recover", SESSIONS, "{on}.recover()", |run| {
@@ -154,7 +154,7 @@ pub(super) const SETTLING: &[Method] = &[
         .help(Rule::ACK_1, "How it acknowledges, or SESSION_TRANSACTED."),
 ];
 
-pub(super) const XA: &[Method] = &[
+pub(super) const XA: &[JavaMethod] = &[
     method("getXAResource", &[Session], "((XASession) {on}).getXAResource()", |run| match *run.receiver() {
         Object::Session { id, mode: SessionMode::Xa } => {
             Ok(Done::Made(Object::XaResource { session: id, branch: None }, String::new()))
@@ -187,12 +187,12 @@ pub(super) const XA: &[Method] = &[
     .help(Rule::TX_5, "Lists the prepared transactions, which are in doubt until you decide."),
 ];
 
-fn mode(run: &mut Run) -> SessionMode {
+fn mode(run: &mut Invocation) -> SessionMode {
     let (Object::Session { mode, .. } | Object::Context { mode, .. }) = *run.receiver() else { wrong_receiver() };
     mode
 }
 
-fn mode_name(run: &mut Run) -> JmsResult<Done> {
+fn mode_name(run: &mut Invocation) -> JmsResult<Done> {
     let name = match mode(run) {
         SessionMode::Auto => "AUTO_ACKNOWLEDGE",
         SessionMode::Client => "CLIENT_ACKNOWLEDGE",
@@ -202,7 +202,7 @@ fn mode_name(run: &mut Run) -> JmsResult<Done> {
     said(format!("{}.{name}", run.call.receiver.java_name()))
 }
 
-fn create_producer(run: &mut Run) -> JmsResult<Done> {
+fn create_producer(run: &mut Invocation) -> JmsResult<Done> {
     // A null destination makes it anonymous.
     let destination = run.destination_name(&TO).map(|_| run.required_destination(&TO)).transpose()?;
     let (session, (address, to)) = (run.session()?, destination.unzip());
@@ -213,7 +213,7 @@ fn create_producer(run: &mut Run) -> JmsResult<Done> {
     Ok(Done::Made(Object::Producer { id, to, extra, asynchronous: false, hints: Hints::default() }, String::new()))
 }
 
-fn create_consumer(run: &mut Run) -> JmsResult<Done> {
+fn create_consumer(run: &mut Invocation) -> JmsResult<Done> {
     let (session, (address, name)) = (run.session()?, run.required_destination(&FROM)?);
     let request = ConsumerRequest {
         method: run.call.method.subscribes.unwrap_or_default(),
@@ -230,15 +230,15 @@ fn create_consumer(run: &mut Run) -> JmsResult<Done> {
     }
     let member = run.engine.consumer_member(consumer).map(|id| run.engine.topology().members[id].name.clone());
     let text = format!("Attached to {}.", member.unwrap_or_default());
-    Ok(Done::Made(Object::Consumer(Source { consumer, session, name }), text))
+    Ok(Done::Made(Object::Consumer(MessageSource { consumer, session, name }), text))
 }
 
-fn unsubscribe(run: &mut Run) -> JmsResult<Done> {
+fn unsubscribe(run: &mut Invocation) -> JmsResult<Done> {
     let (session, name, topic) = (run.session()?, run.word(&SUBSCRIPTION), run.destination(&FROM)?);
     run.engine.unsubscribe(session, &name, topic.map(|(address, _)| address)).map(nothing)
 }
 
-fn create_browser(run: &mut Run) -> JmsResult<Done> {
+fn create_browser(run: &mut Invocation) -> JmsResult<Done> {
     let (session, (address, from), selector) = (run.session()?, run.required_destination(&FROM)?, run.selector()?);
     let (member, _) = run.engine.browse(session, address, selector.as_ref())?;
     let text = format!("It looks at {}.", run.engine.topology().members[member].name);
@@ -246,19 +246,19 @@ fn create_browser(run: &mut Run) -> JmsResult<Done> {
     Ok(Done::Made(Object::Browser { session, from, address, selector, closed: false }, text))
 }
 
-fn create_temporary(run: &mut Run, is_topic: bool) -> JmsResult<Done> {
+fn create_temporary(run: &mut Invocation, is_topic: bool) -> JmsResult<Done> {
     let address = run.session().and_then(|session| run.engine.create_temporary(session, is_topic))?;
     let name = run.engine.topology().name_of(address).clone();
     Ok(Done::Made(Object::Destination { name: name.clone(), address: Ok(address) }, name.to_string()))
 }
 
-fn create_message(run: &mut Run, body: Body) -> JmsResult<Done> {
+fn create_message(run: &mut Invocation, body: Body) -> JmsResult<Done> {
     run.session()?;
     let message = ClientMessage::with_content(Rc::new(Content { body, ..Content::default() }));
     Ok(Done::Made(Object::Message(message, None), String::new()))
 }
 
-fn acknowledge(run: &mut Run) -> JmsResult<Done> {
+fn acknowledge(run: &mut Invocation) -> JmsResult<Done> {
     let before = run.engine.acknowledged_by(run.client.app);
     if let Object::Message(message, delivery) = run.receiver() {
         let delivery = message.check_accessible().map(|()| *delivery)?;
@@ -274,7 +274,7 @@ fn xa_error(code: &str, reason: &str) -> JmsError {
 }
 
 /// The session, and whether the named transaction has ended if it is the one that the resource has started.
-fn xa_state(run: &mut Run) -> JmsResult<(SessionId, Option<bool>)> {
+fn xa_state(run: &mut Invocation) -> JmsResult<(SessionId, Option<bool>)> {
     let xid = run.word(&XID);
     let Object::XaResource { session, branch } = run.receiver().clone() else { wrong_receiver() };
     if !run.engine.session_is_open(session) {
@@ -283,12 +283,12 @@ fn xa_state(run: &mut Run) -> JmsResult<(SessionId, Option<bool>)> {
     Ok((session, branch.filter(|(started, _)| *started == xid).map(|(_, ended)| ended)))
 }
 
-fn xa_branch<'a>(run: &'a mut Run) -> &'a mut Option<(Rc<str>, bool)> {
+fn xa_branch<'a>(run: &'a mut Invocation) -> &'a mut Option<(Rc<str>, bool)> {
     let Object::XaResource { branch, .. } = run.receiver() else { wrong_receiver() };
     branch
 }
 
-fn xa_start(run: &mut Run) -> JmsResult<Done> {
+fn xa_start(run: &mut Invocation) -> JmsResult<Done> {
     let xid = xa_state(run).map(|_| run.word(&XID))?;
     if run.engine.xa_recover().contains(&xid) {
         return Err(xa_error("XAER_DUPID", &format!("transaction {xid} is already prepared.")));
@@ -300,13 +300,13 @@ fn xa_start(run: &mut Run) -> JmsResult<Done> {
     said("")
 }
 
-fn xa_end(run: &mut Run) -> JmsResult<Done> {
+fn xa_end(run: &mut Invocation) -> JmsResult<Done> {
     xa_state(run)?.1.ok_or_else(|| xa_error("XAER_NOTA", "this resource has not started that transaction."))?;
     *xa_branch(run) = Some((run.word(&XID), true));
     said("")
 }
 
-fn xa_prepare(run: &mut Run) -> JmsResult<Done> {
+fn xa_prepare(run: &mut Invocation) -> JmsResult<Done> {
     let (session, Some(true)) = xa_state(run)? else {
         return Err(xa_error("XAER_PROTO", "a transaction must be started and ended before it is prepared."));
     };
@@ -315,7 +315,7 @@ fn xa_prepare(run: &mut Run) -> JmsResult<Done> {
     run.engine.xa_prepare(session, &xid).and_then(|()| said("XA_OK"))
 }
 
-fn xa_decide(run: &mut Run, commit: bool) -> JmsResult<Done> {
+fn xa_decide(run: &mut Invocation, commit: bool) -> JmsResult<Done> {
     let xid = run.word(&XID);
     match xa_state(run)? {
         (_, None) => run.engine.xa_decide(&xid, commit).map(nothing),

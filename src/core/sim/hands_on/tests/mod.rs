@@ -5,7 +5,7 @@ mod suggestions;
 
 use std::rc::Rc;
 
-use super::{Ending, Method};
+use super::{CallEnding, JavaMethod};
 use crate::domain::{Attributes, Kind};
 use crate::engine::Interest;
 use crate::rule::Rule;
@@ -297,7 +297,7 @@ fn ha_02_the_exception_listener_hears_of_a_crash() {
     let last = lab.0.hands_on().next().unwrap().transcript.entries().back().unwrap().clone();
     assert!(
         last.text().starts_with("exceptionListener")
-            && matches!(&last.ending, Ending::Threw(thrown) if thrown.rule == Rule::HA_2)
+            && matches!(&last.ending, CallEnding::Threw(thrown) if thrown.rule == Rule::HA_2)
     );
 }
 
@@ -332,9 +332,9 @@ fn typed_text_stays_text_in_the_java_class() {
 }
 
 /// Each method on each of its receivers, with every argument, and again with null for each that takes it.
-fn every_call(ready: &Lab) -> Vec<(&'static Method, Command)> {
+fn every_call(ready: &Lab) -> Vec<(&'static JavaMethod, Command)> {
     let (client, mut calls) = (ready.0.hands_on().next().unwrap(), Vec::new());
-    for (method, &class) in Method::all().flat_map(|method| method.on.iter().map(move |class| (method, class))) {
+    for (method, &class) in JavaMethod::all().flat_map(|method| method.on.iter().map(move |class| (method, class))) {
         let on = client.variables.latest(|variable| variable.class == class).unwrap();
         let mut arguments = Attributes::default().with(&arg::ON, &*on.name);
         for argument in method.arguments.iter().filter(|argument| **argument != arg::SERVER) {
@@ -378,7 +378,7 @@ fn every_method_can_be_called_on_each_of_its_receivers() {
     let ready = Lab::with_every_class();
     let variables = &ready.0.hands_on().next().unwrap().variables;
     for (method, command) in every_call(&ready) {
-        let bound = super::Call::bind(&command.arguments(), variables, ready.0.engine().dialect()).unwrap();
+        let bound = super::JavaCall::bind(&command.arguments(), variables, ready.0.engine().dialect()).unwrap();
         assert_eq!(bound.method.label, method.label);
         ready.0.clone().apply(&command).unwrap();
     }
@@ -409,8 +409,9 @@ fn con_05_every_method_of_a_closed_object_but_close_throws() {
 /// It needs `javac`, and the jar of a JMS 2.0 API in `JMS_API`. WebLogic's own interfaces are not public, so their
 /// calls are left out.
 #[test]
+#[ignore = "needs javac, and JMS_API"]
 fn the_java_of_every_call_compiles() {
-    let Some(api) = std::env::var_os("JMS_API") else { return };
+    let api = std::env::var_os("JMS_API").expect("JMS_API names the jar");
     let (ready, folder) =
         (Lab::with_every_class(), std::env::temp_dir().join(format!("jms-sandbox-{}", std::process::id())));
     let mut javac = std::process::Command::new("javac");

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
+use super::simulation::Moment;
 use crate::domain::{Model, Resource};
 use crate::scenario::{Command, CommandKind, Scenario};
-use crate::sim::Simulation;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mark {
@@ -17,24 +17,37 @@ pub struct Mark {
 /// A call may carry a whole message body.
 const MOST_CHARS: usize = 120;
 
-impl Simulation {
-    /// Costs nothing unless a `History` follows the run.
-    pub(crate) fn mark_command(&mut self, command: &Command) {
-        self.mark(command.verb().kind(), || command.summary());
+/// Kept only while a `History` follows the run, and until that takes them.
+#[derive(Clone, Default)]
+pub(super) struct Marks(Option<Vec<Mark>>);
+
+impl Marks {
+    pub fn start(&mut self) {
+        self.0 = Some(Vec::new());
     }
 
-    pub(super) fn mark_revision(&mut self, before: &Scenario) {
-        let after = self.scenario.clone();
-        self.mark(CommandKind::Edit, || {
+    pub fn stop(&mut self) {
+        self.0 = None;
+    }
+
+    pub fn take(&mut self) -> Vec<Mark> {
+        self.0.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    pub fn note_command(&mut self, at: Moment, command: &Command) {
+        self.note(at, command.verb().kind(), || command.summary());
+    }
+
+    pub fn note_revision(&mut self, at: Moment, before: &Scenario, after: &Scenario) {
+        self.note(at, CommandKind::Edit, || {
             first_change(&before.model, &after.model).unwrap_or_else(|| {
                 if before.script == after.script { "edit the scenario" } else { "edit the script" }.to_owned()
             })
         });
     }
 
-    fn mark(&mut self, kind: CommandKind, text: impl FnOnce() -> String) {
-        let (steps, at_ms) = (self.steps, self.now_ms());
-        if let Some(marks) = &mut self.marks {
+    fn note(&mut self, Moment { steps, at_ms, .. }: Moment, kind: CommandKind, text: impl FnOnce() -> String) {
+        if let Some(marks) = &mut self.0 {
             marks.push(Mark { steps, at_ms, kind, text: text().chars().take(MOST_CHARS).collect() });
         }
     }

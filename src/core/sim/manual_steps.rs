@@ -5,9 +5,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{RunError, Simulation};
 use crate::domain::{Attribute, Attributes, Model, Type};
-use crate::engine::Interest;
 use crate::scenario::command::argument::ATTRIBUTES;
 use crate::scenario::edit::Renames;
 use crate::scenario::{Command, Edit, Scenario, Step, Verb};
@@ -17,7 +15,7 @@ pub const MOST_STEPS_BY_HAND: usize = 1000;
 /// One command that a person gave, or a reload. Part of a stored format.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct ManualStep {
+struct ManualStep {
     at_ms: u64,
     /// A script acts first in its instant, so a command that came last in one is scripted for the next.
     script_ms: u64,
@@ -69,38 +67,63 @@ fn calls_like(call: &Command, from_ms: u64, script: &[Step]) -> usize {
     script.iter().filter(|step| step.at_ms >= from_ms).filter_map(|step| step.command.as_call()).filter(is_like).count()
 }
 
-impl Simulation {
-    /// Call it before the command is carried out. None once the first `MOST_STEPS_BY_HAND` are kept.
-    pub(super) fn manual_step(&self, command: &Command) -> Option<ManualStep> {
-        let at_ms = self.now_ms();
-        let earliest_ms = self.manual_steps.last().map_or(0, |manual| manual.script_ms);
-        (!self.keeps_no_more_by_hand()).then(|| ManualStep {
-            at_ms,
-            script_ms: (at_ms + u64::from(self.next_ms() != Some(at_ms))).max(earliest_ms),
-            verb: command.verb().name().to_owned(),
-            arguments: stored_arguments(command),
-            scripted: calls_like(command, at_ms, &self.scenario.script),
-            harmless: false,
-            previous: Map::new(),
-        })
+/// When a person acts.
+pub(super) struct Occasion {
+    pub at_ms: u64,
+    /// Whether all else in this instant has happened.
+    pub is_last: bool,
+    pub scenario: Rc<Scenario>,
+}
+
+/// The first `MOST_STEPS_BY_HAND`, in their order. Part of a stored format.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(super) struct ManualSteps(Rc<Vec<Rc<ManualStep>>>);
+
+impl ManualSteps {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
-    pub(super) fn remember(&mut self, manual: Option<ManualStep>) {
-        Rc::make_mut(&mut self.manual_steps).extend(manual.map(Rc::new));
+    pub fn is_full(&self) -> bool {
+        self.0.len() >= MOST_STEPS_BY_HAND
+    }
+
+    fn step(&self, &Occasion { at_ms, is_last, ref scenario }: &Occasion, command: &Command) -> ManualStep {
+        ManualStep {
+            at_ms,
+            script_ms: (at_ms + u64::from(is_last)).max(self.0.last().map_or(0, |last| last.script_ms)),
+            verb: command.verb().name().to_owned(),
+            arguments: stored_arguments(command),
+            scripted: calls_like(command, at_ms, &scenario.script),
+            harmless: false,
+            previous: Map::new(),
+        }
+    }
+
+    /// All or none, since they belong to one action.
+    fn keep(&mut self, steps: impl IntoIterator<Item = ManualStep>) {
+        if !self.is_full() {
+            Rc::make_mut(&mut self.0).extend(steps.into_iter().map(Rc::new));
+        }
+    }
+
+    pub fn note(&mut self, occasion: &Occasion, command: &Command) {
+        self.keep([self.step(occasion, command)]);
     }
 
     /// Notes an edit that only turns switches, numbers and choices. One that builds the domain counts from the start.
-    pub(super) fn remember_settings(&mut self, before: &Model, after: &Model) {
+    pub fn note_settings(&mut self, occasion: &Occasion, before: &Model, after: &Model) {
         let is_setting = |attribute: &Attribute| {
             matches!(
                 attribute.ty,
                 Type::Flag | Type::Number { .. } | Type::Decimal { .. } | Type::Choice(_) | Type::Delay { .. }
             )
         };
-        if self.now_ms() == 0 || !before.iter().map(|old| &old.key).eq(after.iter().map(|new| &new.key)) {
+        if occasion.at_ms == 0 || !before.iter().map(|old| &old.key).eq(after.iter().map(|new| &new.key)) {
             return;
         }
-        let mut manual_steps = Vec::new();
+        let mut steps = Vec::new();
         for (old, new) in before.iter().zip(after.iter()).filter(|(old, new)| old != new) {
             let changed = || old.key.kind.attributes().filter(|it| old.attributes.get(it) != new.attributes.get(it));
             if !changed().all(is_setting) {
@@ -108,93 +131,45 @@ impl Simulation {
             }
             let values =
                 |of: &Attributes| changed().map(|it| (it.name.to_owned(), of.get(it).cloned().into())).collect();
-            let manual = self.manual_step(&Command::Edit(Edit::set(&new.key, Value::Object(values(&new.attributes)))));
-            manual_steps.push(manual.map(|manual| ManualStep { previous: values(&old.attributes), ..manual }));
+            let set = Command::Edit(Edit::set(&new.key, Value::Object(values(&new.attributes))));
+            steps.push(ManualStep { previous: values(&old.attributes), ..self.step(occasion, &set) });
         }
-        manual_steps.into_iter().for_each(|manual| self.remember(manual));
+        self.keep(steps);
     }
 
-    /// Takes over what was saved. The reload is part of what happened, since it ends connections and loses messages.
-    pub(super) fn remember_reload(&mut self, saved: &Rc<Vec<Rc<ManualStep>>>, lost_messages: u64) {
-        self.manual_steps = saved.clone();
-        let is_repeat =
-            saved.last().is_some_and(|last| last.verb == Verb::Reload.name() && last.at_ms == self.now_ms());
-        let reload = self.manual_step(&Command::Reload).filter(|_| !is_repeat);
-        self.remember(reload.map(|manual| ManualStep {
-            script_ms: manual.at_ms + 1,
-            harmless: lost_messages == 0,
-            ..manual
-        }));
+    /// A reload is part of what happened, since it ends connections and loses messages.
+    pub fn note_reload(&mut self, occasion: &Occasion, lost_messages: u64) {
+        let (reload, harmless) = (self.step(occasion, &Command::Reload), lost_messages == 0);
+        if self.0.last().is_none_or(|last| (&last.verb, last.at_ms) != (&reload.verb, reload.at_ms)) {
+            self.keep([ManualStep { script_ms: reload.at_ms + 1, harmless, ..reload }]);
+        }
     }
 
     /// The steps will run on the domain as it is now, so they take its new names.
-    pub(super) fn rename_by_hand(&mut self, renames: &Renames) {
+    pub fn follow(&mut self, renames: &Renames) {
         if renames.is_empty() {
             return;
         }
-        for manual in Rc::make_mut(&mut self.manual_steps) {
-            if let Some(mut command) = manual.command() {
+        for step in Rc::make_mut(&mut self.0) {
+            if let Some(mut command) = step.command() {
                 renames.update(&mut command);
-                Rc::make_mut(manual).arguments = stored_arguments(&command);
+                Rc::make_mut(step).arguments = stored_arguments(&command);
             }
         }
     }
 
-    pub fn keeps_no_more_by_hand(&self) -> bool {
-        self.manual_steps.len() >= MOST_STEPS_BY_HAND
-    }
-
-    /// What was done, as steps to follow the script's own. Left out are the calls that the script has, and the commands
-    /// that edits have left without a subject.
-    pub fn steps_by_hand(&self) -> Vec<Step> {
-        self.steps_of(self.manual_steps.iter().filter(|manual| manual.previous.is_empty()))
-    }
-
-    /// With the settings that were changed on the way: each goes back to its old value at 0, and changes when it did.
-    pub fn steps_with_settings(&self) -> Vec<Step> {
-        let steps = self.steps_of(self.manual_steps.iter());
-        let end = |steps: &[Step]| {
-            let mut model = self.scenario.model.clone();
-            steps.iter().filter_map(|step| step.command.as_edit()).for_each(|edit| drop(model.edit(edit)));
-            model
-        };
-        // A later edit may have made an old value impossible, or have changed the setting once more.
-        let plain = self.steps_by_hand();
-        if end(&steps) == end(&plain) { steps } else { plain }
-    }
-
-    fn steps_of<'a>(&self, manual_steps: impl DoubleEndedIterator<Item = &'a Rc<ManualStep>> + Clone) -> Vec<Step> {
-        if manual_steps.clone().all(|manual| manual.harmless) {
+    /// As steps to follow `script`, without the calls that it has. A changed setting first goes back to its old value.
+    pub fn as_script(&self, script: &[Step], with_settings: bool) -> Vec<Step> {
+        let steps = || self.0.iter().filter(|step| with_settings || step.previous.is_empty());
+        if steps().all(|step| step.harmless) {
             return Vec::new();
         }
-        let mut scenario = Scenario::clone(&self.scenario);
-        let scripted = scenario.script.len();
-        let reversals = manual_steps.clone().rev().filter_map(|manual| manual.reversal());
-        scenario.script.extend(reversals.map(|command| Step { at_ms: 0, command }));
-        scenario.script.extend(manual_steps.filter_map(|manual| {
-            let is_new =
-                |command: &Command| calls_like(command, manual.at_ms, &self.scenario.script) <= manual.scripted;
-            Some(Step { at_ms: manual.script_ms, command: manual.command().filter(is_new)? })
-        }));
-        while scenario.script.len() > scripted {
-            match Simulation::new(Rc::new(scenario.clone()), Interest::default()).check_script() {
-                Err(RunError::Script { step, .. }) if step >= scripted => drop(scenario.script.remove(step)),
-                _ => break,
-            }
-        }
-        scenario.script.split_off(scripted)
-    }
-
-    /// The scenario that runs as this run has, given its `steps_by_hand`.
-    pub fn scenario_with(&self, steps: &[Step]) -> Scenario {
-        let mut scenario = Scenario::clone(&self.scenario);
-        if let Some(last) = steps.last() {
-            scenario.script.extend_from_slice(steps);
-            scenario.until_ms = scenario.until_ms.map(|until_ms| until_ms.max(self.now_ms()).max(last.at_ms));
-            // The expectations were written for a run without them.
-            scenario.expect = None;
-        }
-        scenario
+        let reversals = steps().rev().filter_map(|step| Some(Step { at_ms: 0, command: step.reversal()? }));
+        let repeats = steps().filter_map(|step| {
+            let is_new = |command: &Command| calls_like(command, step.at_ms, script) <= step.scripted;
+            Some(Step { at_ms: step.script_ms, command: step.command().filter(is_new)? })
+        });
+        reversals.chain(repeats).collect()
     }
 }
 
@@ -204,8 +179,9 @@ mod tests {
 
     use super::*;
     use crate::domain::{Kind, ResourceKey};
+    use crate::engine::Interest;
     use crate::scenario::EXAMPLES;
-    use crate::sim::Progress;
+    use crate::sim::{Progress, Simulation};
 
     fn crash(server: &str) -> Command {
         Command::Crash { server: server.into() }

@@ -1,0 +1,250 @@
+//! Which model runs, and how an edit reaches the engine and the clients. While the model has a blocking error, the
+//! engine keeps the one that it had.
+
+use std::rc::{Rc, Weak};
+
+use super::chaos::Chaos;
+use super::client::{ClientFacts, PoolLoad};
+use super::clients::Clients;
+use super::resolution::{ClientEdit, Resolution, resolve};
+use super::runtime::Runtime;
+use super::undo::{Undo, UndoLog};
+use crate::domain::{Holdings, Model, Resource, ResourceKey, Severity, Topology};
+use crate::engine::{Dialect, Engine};
+use crate::scenario::{Edit, EditError, Scenario};
+
+#[derive(Clone)]
+pub(super) struct Deployment {
+    /// The scenario's model with the script's edits so far.
+    model: Model,
+    /// The last model without blocking errors, which the engine runs.
+    deployed: Rc<Model>,
+    /// `model` resolved, while it has blocking errors.
+    broken: Option<Rc<Topology>>,
+    /// Whether the script has edited the model.
+    diverged: bool,
+    /// That of `deployed`. None until that has been resolved in the engine's present dialect.
+    pool_load: Option<PoolLoad>,
+    /// The last scenario without errors.
+    last_runnable: Weak<Scenario>,
+    undos: UndoLog,
+}
+
+/// The parts of a run that a deployment changes.
+pub(super) struct DeployTarget<'a> {
+    pub runtime: &'a mut Runtime,
+    pub clients: &'a mut Clients,
+    pub chaos: &'a mut Chaos,
+    /// Another edit comes in this instant, and may mend a deployment that this one would fail.
+    pub edit_follows: bool,
+}
+
+impl Deployment {
+    /// Nothing runs until `redeploy` or `recover`.
+    pub fn new(scenario: &Rc<Scenario>) -> Self {
+        Self {
+            model: scenario.model.clone(),
+            deployed: Rc::default(),
+            broken: None,
+            diverged: false,
+            pool_load: None,
+            last_runnable: Rc::downgrade(scenario),
+            undos: UndoLog::default(),
+        }
+    }
+
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    pub fn deployed(&self) -> &Rc<Model> {
+        &self.deployed
+    }
+
+    pub fn broken(&self) -> Option<&Rc<Topology>> {
+        self.broken.as_ref()
+    }
+
+    pub fn has_diverged(&self) -> bool {
+        self.diverged
+    }
+
+    /// That of `model`, if it runs as it is.
+    pub fn pool_load(&self) -> Option<PoolLoad> {
+        self.pool_load.filter(|_| self.broken.is_none())
+    }
+
+    /// Takes note of the model that the engine has recovered after a reload.
+    pub fn recover(&mut self, running: Model) {
+        self.deployed = Rc::new(running);
+    }
+
+    /// The recovered model goes on, with whatever the script had done to it.
+    pub fn keep_recovered(&mut self) {
+        self.diverged = *self.deployed != self.model;
+        self.model = Model::clone(&self.deployed);
+    }
+
+    /// The scenario's model waits, even if it could run: deploying it may destroy messages, which only an edit asks about.
+    pub fn hold_back(&mut self, engine: &Engine) {
+        self.broken = Some(Rc::new(self.resolve(engine).topology));
+    }
+
+    /// It counts for the clients' findings from the next deployment on.
+    pub fn set_dialect(&mut self, engine: &mut Engine, dialect: Dialect) {
+        engine.set_dialect(dialect);
+        self.pool_load = None;
+    }
+
+    /// An edit by the script, which changes the run but not the scenario.
+    pub fn edit(&mut self, edit: &Edit, target: &mut DeployTarget) -> Result<(), EditError> {
+        self.model.edit(edit)?;
+        self.diverged = true;
+        let engine = &mut target.runtime.engine;
+        if let Some(key) = edit.client()
+            && let Some(load) = self.shortcut(engine, || Some(ClientEdit::of(key.clone(), &self.deployed, &self.model)))
+        {
+            (self.deployed, self.pool_load) = (Rc::new(self.model.clone()), Some(load));
+            let lost_before = engine.ledger().lost_total();
+            engine.deploy(engine.topology().clone());
+            target.clients.deploy_one(&key, &self.deployed, target.runtime);
+            log_losses(&mut target.runtime.engine, lost_before);
+        } else {
+            self.redeploy(target);
+        }
+        Ok(())
+    }
+
+    /// A person's edit, undo included. `renamed` is `old`'s model with the names that it has in `new`.
+    pub fn revise(&mut self, old: &Scenario, renamed: &Model, new: &Rc<Scenario>, target: &mut DeployTarget) {
+        if self.diverged {
+            self.model.rename_like(&old.model, &new.model);
+            carry_over(renamed, &new.model, &mut self.model);
+        } else {
+            self.model = new.model.clone();
+        }
+        let undone = self.undos.take(new);
+        let is_gone = |key: &ResourceKey| self.deployed.counterpart(key, &self.model).is_none();
+        let gone = target.clients.simulated().filter(|client| is_gone(&client.key()));
+        let facts = gone.map(|client| {
+            let revived = target.chaos.will_start(client.name());
+            (client.identity().clone(), client.facts_after_reload(&target.runtime.engine, revived))
+        });
+        let clients = facts.collect();
+        let before = target.runtime.engine.begin_edit();
+        self.redeploy_restoring(undone.as_deref(), target);
+        let removed = target.runtime.engine.end_edit(before);
+        self.undos.forget_unreachable();
+        if self.broken.is_none() {
+            self.undos.keep(self.last_runnable.clone(), Undo { removed, clients });
+        }
+    }
+
+    /// If this scenario runs, the next edit's undo step leads back to it.
+    pub fn note_scenario(&mut self, scenario: &Rc<Scenario>) {
+        if self.broken.is_none() {
+            self.last_runnable = Rc::downgrade(scenario);
+        }
+    }
+
+    pub fn redeploy(&mut self, target: &mut DeployTarget) {
+        self.redeploy_restoring(None, target);
+    }
+
+    fn redeploy_restoring(&mut self, undone: Option<&Undo>, target: &mut DeployTarget) {
+        if self.deploy_renames(target) && *self.deployed == self.model && undone.is_none() {
+            return (self.broken, self.deployed) = (None, Rc::new(self.model.clone()));
+        }
+        let engine = &mut target.runtime.engine;
+        let (topology, pool_load) = match self.shortcut(engine, || ClientEdit::between(&self.deployed, &self.model)) {
+            Some(pool_load) => (engine.topology().clone(), pool_load),
+            None => {
+                let Resolution { topology, pool_load } = self.resolve(engine);
+                (Rc::new(topology), pool_load)
+            }
+        };
+        let fails_anew = topology.failures.keys().any(|key| !engine.topology().failures.contains_key(key));
+        if topology.blocking_errors().next().is_some() || (target.edit_follows && fails_anew) {
+            return self.broken = Some(topology);
+        }
+        (self.broken, self.deployed, self.pool_load) = (None, Rc::new(self.model.clone()), Some(pool_load));
+        let lost_before = engine.ledger().lost_total();
+        match undone {
+            Some(undone) => engine.deploy_again(topology, &undone.removed),
+            None => engine.deploy(topology),
+        }
+        let facts_of = |key: &ResourceKey| -> Option<&ClientFacts> {
+            undone?.clients.get(&(key.kind.client()?, self.model.identity(key)))
+        };
+        target.clients.deploy(&self.model, facts_of, target.runtime);
+        let engine = &mut target.runtime.engine;
+        log_losses(engine, lost_before);
+        if let Some(undone) = undone {
+            let restored = engine.restore_messages(&undone.removed);
+            if restored > 0 {
+                engine.log(Severity::Info, "domain".into(), format!("Messages brought back: {restored}."));
+            }
+            target.clients.nudge(target.runtime);
+        }
+    }
+
+    /// The pool load after an edit of the deployed model, if the engine's topology stays as it is.
+    fn shortcut<'a>(&self, engine: &Engine, edit: impl FnOnce() -> Option<ClientEdit<'a>>) -> Option<PoolLoad> {
+        let pool_load = self.pool_load()?;
+        edit()?.shortcut(engine.topology(), engine.dialect(), pool_load)
+    }
+
+    fn resolve(&self, engine: &Engine) -> Resolution {
+        let holdings = Holdings { has_content: &|member| engine.has_content(member), saved: None };
+        resolve(engine.topology(), holdings, &self.model, engine.dialect())
+    }
+
+    /// Renames reach the run on their own: they disturb nothing, so they need not wait for errors to be mended.
+    fn deploy_renames(&mut self, target: &mut DeployTarget) -> bool {
+        let mut renamed = Model::clone(&self.deployed);
+        let renames = renamed.rename_like(&self.deployed, &self.model);
+        if renames.is_empty() {
+            return false;
+        }
+        let engine = &mut target.runtime.engine;
+        let before = engine.topology().clone();
+        if self.shortcut(engine, || ClientEdit::between(&self.deployed, &renamed)).is_none() {
+            let topology = resolve(&before, Holdings::UNKNOWN, &renamed, engine.dialect()).topology;
+            // A new name can clash with one that WebLogic generates.
+            if topology.errors().count() > before.errors().count() {
+                return false;
+            }
+            engine.rename(Rc::new(topology));
+        }
+        target.clients.follow_renames(&self.deployed, &renamed, &before, target.runtime);
+        target.chaos.follow(&renames);
+        self.deployed = Rc::new(renamed);
+        true
+    }
+}
+
+fn log_losses(engine: &mut Engine, lost_before: u64) {
+    let lost = engine.ledger().lost_total() - lost_before;
+    if lost > 0 {
+        engine.log(Severity::Warning, "domain".into(), format!("Messages destroyed by an edit: {lost}."));
+    }
+}
+
+/// Makes in `live` the changes that lead from `before` to `after`, leaving the script's own edits in place.
+/// All three have the same names.
+fn carry_over(before: &Model, after: &Model, live: &mut Model) {
+    live.retain(|key| before.get(key).is_none() || after.get(key).is_some());
+    for Resource { key, attributes } in after.iter() {
+        let Some(old) = before.get(key) else {
+            live.put(key.clone(), attributes.clone());
+            continue;
+        };
+        for attribute in
+            key.kind.attributes().filter(|attribute| old.attributes.get(attribute) != attributes.get(attribute))
+        {
+            if let Some(values) = live.attributes_mut(key) {
+                values.set(attribute, attributes.get(attribute).cloned().unwrap_or_default());
+            }
+        }
+    }
+}

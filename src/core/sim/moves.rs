@@ -1,0 +1,46 @@
+//! Which servers a crash, a start or a migration has touched, so that clients in the others need not look.
+
+use std::collections::BTreeSet;
+
+use crate::domain::ServerId;
+use crate::engine::Engine;
+
+pub(super) enum Moved {
+    /// These started or stopped, or a JMS server did on them.
+    Servers(BTreeSet<ServerId>),
+    /// The domain itself has changed.
+    Everything,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Moves {
+    /// The engine's count at the last look.
+    seen: u64,
+    /// Where each server, and then each JMS server, ran at that time.
+    hosts: Option<Vec<Option<ServerId>>>,
+}
+
+impl Moves {
+    /// None if nothing can have moved since the last time.
+    pub fn take(&mut self, engine: &Engine) -> Option<Moved> {
+        (std::mem::replace(&mut self.seen, engine.moves()) != self.seen).then(|| self.compare(engine))
+    }
+
+    /// For a new topology.
+    pub fn forget(&mut self) {
+        self.hosts = None;
+    }
+
+    fn compare(&mut self, engine: &Engine) -> Moved {
+        let topology = engine.topology();
+        let servers = topology.servers.ids().iter().map(|&id| engine.is_up(id).then_some(id));
+        let jms_servers = topology.jms_servers.ids().iter().map(|&id| engine.jms_server_view(id));
+        let hosts: Vec<_> = servers.chain(jms_servers.map(|view| view.running.then_some(view.host))).collect();
+        let moved = self.hosts.as_ref().map_or(Moved::Everything, |before| {
+            let changed = before.iter().zip(&hosts).filter(|(before, now)| before != now);
+            Moved::Servers(changed.flat_map(|(&before, &now)| [before, now]).flatten().collect())
+        });
+        self.hosts = Some(hosts);
+        moved
+    }
+}

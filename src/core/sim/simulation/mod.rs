@@ -1,0 +1,207 @@
+//! A running scenario, and what can be read of it. Each part decides its own matters; the files here only join them.
+
+mod commands;
+mod resume;
+mod stepping;
+#[cfg(test)]
+mod tests;
+
+use std::rc::Rc;
+
+pub use stepping::{Moment, Watch};
+
+use super::agenda::Agenda;
+use super::chaos::Chaos;
+use super::client::{Client, ClientView};
+use super::clients::Clients;
+use super::deployment::{DeployTarget, Deployment};
+use super::error_log::ErrorLog;
+use super::hands_on::{self, HandsOn, ScriptingError};
+use super::ledger::Figures;
+use super::manual_steps::ManualSteps;
+use super::mark::Marks;
+use super::outcome::{ScenarioError, refused};
+use super::resolution::resolve;
+use super::runtime::Runtime;
+use super::script::ScriptCursor;
+use super::series::Series;
+use super::{Report, RunError};
+use crate::domain::{Finding, Holdings, Model, ResourceKey, Topology};
+use crate::engine::{AppId, Engine, Event, Interest, StoreWrite, Unfinished};
+use crate::scenario::{Scenario, SourceMap, Step};
+
+/// Cheap to clone: a clone is a checkpoint.
+#[derive(Clone)]
+pub struct Simulation {
+    runtime: Runtime,
+    script: ScriptCursor,
+    deployment: Deployment,
+    clients: Clients,
+    chaos: Chaos,
+    manual_steps: ManualSteps,
+    series: Series,
+    marks: Marks,
+    /// Counts what has run, what clients have heard and what a person has done: the run's place in its history.
+    steps: u64,
+}
+
+impl Simulation {
+    /// Takes a domain with blocking errors too, but does not advance until they are mended.
+    pub fn new(scenario: Rc<Scenario>, interest: Interest) -> Self {
+        let mut simulation = Self::undeployed(scenario, 0, interest);
+        simulation.deploy(false, Deployment::redeploy);
+        simulation
+    }
+
+    /// At time 0. It refuses what a whole run would, but for a scenario that has no end.
+    pub fn checked(scenario: Rc<Scenario>, source: &SourceMap, interest: Interest) -> Result<Self, ScenarioError> {
+        let simulation = Self::new(scenario, interest);
+        simulation.check().map_err(|refusal| refused(refusal, source))?;
+        Ok(simulation)
+    }
+
+    fn undeployed(scenario: Rc<Scenario>, script_position: usize, interest: Interest) -> Self {
+        let (engine, seed) = (Engine::new(scenario.seed, scenario.dialect, interest), scenario.seed);
+        Self {
+            runtime: Runtime { engine, agenda: Agenda::default(), errors: ErrorLog::default(), seed },
+            deployment: Deployment::new(&scenario),
+            script: ScriptCursor::new(scenario, script_position),
+            clients: Clients::default(),
+            chaos: Chaos::new(seed),
+            manual_steps: ManualSteps::default(),
+            series: Series::new(interest.events),
+            marks: Marks::default(),
+            steps: 0,
+        }
+    }
+
+    fn deploy<T>(&mut self, edit_follows: bool, change: impl FnOnce(&mut Deployment, &mut DeployTarget) -> T) -> T {
+        let Self { runtime, clients, chaos, deployment, .. } = self;
+        change(deployment, &mut DeployTarget { runtime, clients, chaos, edit_follows })
+    }
+
+    /// As written: the script's edits are not in it.
+    pub fn scenario(&self) -> &Rc<Scenario> {
+        self.script.scenario()
+    }
+
+    /// Whether the script's step with this index has run.
+    pub fn has_run(&self, step: usize) -> bool {
+        self.script.has_run(step)
+    }
+
+    /// The scenario's model with the script's edits so far: what the tree and the forms show.
+    pub fn model(&self) -> &Model {
+        self.deployment.model()
+    }
+
+    /// `model()` resolved, errors and all: what the stage draws. While it can run, it is the engine's topology.
+    /// Otherwise, ids that `engine().topology()` contains mean the same in both, and others have no live state.
+    pub fn topology(&self) -> &Rc<Topology> {
+        self.deployment.broken().unwrap_or_else(|| self.engine().topology())
+    }
+
+    /// The domain's and the clients'.
+    pub fn findings(&self) -> &[Finding] {
+        &self.topology().findings
+    }
+
+    /// Those that it would have with another model.
+    pub fn findings_with(&self, model: &Model) -> Vec<Finding> {
+        resolve(self.topology(), Holdings::UNKNOWN, model, self.engine().dialect()).topology.findings
+    }
+
+    /// The first error that keeps the whole domain from running.
+    pub fn obstacle(&self) -> Option<&Finding> {
+        self.deployment.broken().and_then(|topology| topology.blocking_errors().chain(topology.errors()).next())
+    }
+
+    pub fn can_run(&self) -> bool {
+        self.deployment.broken().is_none()
+    }
+
+    fn check_can_run(&self) -> Result<(), RunError> {
+        if self.can_run() { Ok(()) } else { Err(RunError::Domain(self.topology().errors().cloned().collect())) }
+    }
+
+    fn check(&self) -> Result<(), RunError> {
+        self.check_can_run().and_then(|()| self.check_script())
+    }
+
+    pub fn engine(&self) -> &Engine {
+        &self.runtime.engine
+    }
+
+    pub fn now_ms(&self) -> u64 {
+        self.engine().now_ms()
+    }
+
+    pub fn take_events(&mut self) -> Vec<Event> {
+        self.runtime.engine.take_events()
+    }
+
+    pub fn take_writes(&mut self) -> Vec<StoreWrite> {
+        self.runtime.engine.take_writes()
+    }
+
+    pub fn chaos_enabled(&self) -> bool {
+        self.chaos.pace().is_some()
+    }
+
+    /// A hands-on client is among them as a producer, a consumer or both, while it has one open.
+    pub fn clients(&self) -> Vec<ClientView> {
+        self.clients.views(self.engine(), true)
+    }
+
+    /// With those that were removed.
+    pub fn client_count(&self) -> usize {
+        self.clients.count()
+    }
+
+    /// None for a hands-on client, and for one that an edit removed.
+    pub fn client_key(&self, app: AppId) -> Option<ResourceKey> {
+        self.clients.get(app).map(Client::key)
+    }
+
+    pub fn client_name(&self, app: AppId) -> Rc<str> {
+        self.clients.name(app).cloned().unwrap_or_default()
+    }
+
+    /// Sends that were asked of a producer beside its schedule, and that it has yet to make.
+    pub fn queued_sends(&self, app: AppId) -> u64 {
+        self.clients.get(app).map_or(0, Client::queued_sends)
+    }
+
+    /// In the order of their first calls.
+    pub fn hands_on(&self) -> impl Iterator<Item = &Rc<HandsOn>> {
+        self.clients.hands_on()
+    }
+
+    /// The calls made by hand that the script does not have yet, in their order.
+    pub fn unscripted_calls(&self) -> Vec<Step> {
+        hands_on::unscripted_calls(self.hands_on(), &self.scenario().script)
+    }
+
+    /// The scenario with those calls in its script, at the times when they were made.
+    pub fn scenario_with_calls(&self) -> Result<Scenario, ScriptingError> {
+        hands_on::scenario_with_calls(&self.hands_on().collect::<Vec<_>>(), self.scenario())
+    }
+
+    /// LAT-2.
+    pub fn unfinished(&self) -> Unfinished {
+        let (held, queued) = (self.engine().unfinished(), self.clients.simulated().map(Client::queued_sends));
+        Unfinished { count: held.count + queued.sum::<u64>(), ..held }
+    }
+
+    pub fn figures(&self) -> Figures<'_> {
+        Figures::of(self.engine(), &self.clients)
+    }
+
+    pub fn report(&self) -> Report {
+        Report::of(&self.runtime, &self.clients, self.unfinished())
+    }
+
+    pub(super) fn series(&self) -> &Series {
+        &self.series
+    }
+}
