@@ -128,7 +128,8 @@ fn a_visit_stores_nothing_and_is_guarded_once_it_is_edited() {
 
 #[test]
 fn going_back_drops_only_a_visit_in_which_nothing_was_done() {
-    let actions: [(fn(&mut ModelPage), bool); 3] = [
+    type Doing = fn(&mut ModelPage);
+    let actions: [(Doing, bool); 3] = [
         (ModelPage::play_to_end, false),
         (|page| page.edit(ADD_SERVER), true),
         (|page| page.player().apply(&command("crash, server: ms1")).unwrap(), true),
