@@ -67,11 +67,9 @@ fn format_1_runs_and_its_report_is_a_table() {
 }
 
 #[test]
+#[ignore = "needs the outside data"]
 fn the_shared_example_meets_its_expectations() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/example.yaml");
-    if !std::path::Path::new(path).exists() {
-        return writeln!(std::io::stderr(), "skipped: {path} is absent").unwrap();
-    }
     assert_eq!(run(&[path, "--json"], "").exits(0).report()["consumers"]["packer"]["acknowledged"], 50);
 }
 

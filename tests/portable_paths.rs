@@ -1,13 +1,18 @@
 //! The repository can be checked out on Windows and macOS.
 
 use std::collections::BTreeMap;
-use std::process::Command;
+use std::path::Path;
 
-/// None in a copy that is no repository, such as a source archive.
-fn tracked_paths() -> Option<Vec<String>> {
-    let listed = Command::new("git").args(["ls-files", "-z"]).current_dir(env!("CARGO_MANIFEST_DIR")).output().ok()?;
-    let paths = String::from_utf8(listed.stdout).unwrap();
-    listed.status.success().then(|| paths.split_terminator('\0').map(str::to_owned).collect())
+/// The files in a folder of the repository, without those that tools make.
+fn paths_in(folder: &str) -> Vec<String> {
+    let entries = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder).read_dir().unwrap().map(Result::unwrap);
+    entries
+        .filter(|entry| ![".git", "target", "dist", "node_modules"].iter().any(|made| entry.file_name() == *made))
+        .flat_map(|entry| {
+            let path = format!("{folder}{}", entry.file_name().display());
+            if entry.file_type().unwrap().is_dir() { paths_in(&format!("{path}/")) } else { vec![path] }
+        })
+        .collect()
 }
 
 /// A device's name is reserved with any ending, too.
@@ -23,14 +28,15 @@ fn windows_refuses(name: &str) -> bool {
 #[test]
 fn no_path_has_a_name_that_windows_refuses() {
     assert!(["con.rs", "COM1", "a:b", "a."].into_iter().all(windows_refuses) && !windows_refuses("connection.rs"));
-    for path in tracked_paths().unwrap_or_default() {
+    for path in paths_in("") {
         assert!(!path.split('/').any(windows_refuses), "{path}");
     }
 }
 
 #[test]
 fn no_two_files_or_folders_differ_only_in_letter_case() {
-    let (paths, mut seen) = (tracked_paths().unwrap_or_default(), BTreeMap::new());
+    let (paths, mut seen) = (paths_in(""), BTreeMap::new());
+    assert!(paths.contains(&"tests/portable_paths.rs".to_owned()));
     for path in &paths {
         for part in path.match_indices('/').map(|(end, _)| &path[..end]).chain([path.as_str()]) {
             assert_eq!(*seen.entry(part.to_lowercase()).or_insert(part), part);

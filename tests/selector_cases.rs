@@ -23,13 +23,9 @@ fn answer(input: &str) -> (Option<i32>, String, String) {
 }
 
 #[test]
+#[ignore = "needs the outside data"]
 fn every_reference_case_gets_its_expected_answer() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/data/selectors.jsonl");
-    if !std::fs::exists(path).unwrap() {
-        // Written directly, because the test runner hides what eprintln! prints.
-        writeln!(std::io::stderr(), "skipped: there is no {path}").unwrap();
-        return;
-    }
     let cases = std::fs::read_to_string(path).unwrap();
     let (status, answers, errors) = answer(&cases);
     assert_eq!((status, answers.lines().count()), (Some(0), cases.lines().count()), "{errors}");

@@ -177,6 +177,7 @@ fn overwritten(files: &[(String, String)], edits: &[(String, String)]) -> Vec<(S
 
 /// WebLogic wrote these files, so they show where each element belongs.
 #[test]
+#[ignore = "needs the outside data"]
 fn a_setting_that_is_taken_out_and_put_back_stands_where_it_stood() {
     let mut tried = std::collections::BTreeSet::new();
     for files in published().filter(|files| files.iter().all(|(_, text)| !text.contains("combine-mode"))) {
@@ -218,6 +219,7 @@ fn a_setting_that_is_taken_out_and_put_back_stands_where_it_stood() {
 }
 
 #[test]
+#[ignore = "needs the outside data"]
 fn every_fix_of_a_published_domain_reaches_its_files_and_no_stand_in_does() {
     for files in published() {
         let mut scenario = with_demo(import(&files));

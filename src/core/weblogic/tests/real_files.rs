@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
@@ -15,11 +14,7 @@ use crate::weblogic::{ExportFormat, ExportOptions};
 
 pub fn cases() -> Vec<PathBuf> {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/data/configs");
-    let Ok(entries) = fs::read_dir(folder) else {
-        // Written directly, because the test runner hides what eprintln! prints.
-        writeln!(std::io::stderr(), "skipped: {folder} is absent").unwrap();
-        return Vec::new();
-    };
+    let entries = fs::read_dir(folder).expect(folder);
     let cases: BTreeSet<_> = entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()).collect();
     assert!(!cases.is_empty());
     cases.into_iter().collect()
@@ -37,6 +32,7 @@ pub fn read(case: &Path) -> Import {
 }
 
 #[test]
+#[ignore = "needs the outside data"]
 fn each_declares_what_is_expected() {
     for case in cases() {
         let model = read(&case).scenario.model;
@@ -73,6 +69,7 @@ fn each_declares_what_is_expected() {
 }
 
 #[test]
+#[ignore = "needs the outside data"]
 fn each_with_jms_in_it_moves() {
     for case in cases() {
         let import = read(&case);
@@ -83,6 +80,7 @@ fn each_with_jms_in_it_moves() {
 }
 
 #[test]
+#[ignore = "needs the outside data"]
 fn each_survives_export_without_its_stand_ins() {
     for case in cases() {
         let mut original = read(&case);
@@ -124,6 +122,7 @@ fn element_order(text: &str) -> BTreeSet<[String; 3]> {
 }
 
 #[test]
+#[ignore = "needs the outside data"]
 fn xml_is_written_in_their_order() {
     let xml = cases()
         .into_iter()
