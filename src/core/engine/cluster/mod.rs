@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 pub use deploy::RemovedServices;
 pub use migration::MigrationError;
-pub use policy::{Policy, PolicyOverride};
+pub use policy::{BalancingPolicy, PolicyOverride};
 
 use super::by_id::ById;
 use super::clock::Timer;

@@ -8,24 +8,24 @@ use crate::engine::env::Env;
 use crate::engine::journal::LogLine;
 
 #[derive(Clone, Copy)]
-pub enum Policy {
+pub enum BalancingPolicy {
     Producer,
     ExactlyOnce,
 }
 
 #[derive(Clone)]
 pub struct PolicyOverride {
-    policy: Policy,
+    policy: BalancingPolicy,
     property: Rc<str>,
     pub per_jvm: bool,
 }
 
 impl Cluster {
     /// The property for the module beats the general one.
-    pub fn policy_override(&self, server: ServerId, policy: Policy, module: &str) -> Option<PolicyOverride> {
+    pub fn policy_override(&self, server: ServerId, policy: BalancingPolicy, module: &str) -> Option<PolicyOverride> {
         let general = match policy {
-            Policy::Producer => "weblogic.jms.ProducerLoadBalancingPolicy",
-            Policy::ExactlyOnce => "weblogic.jms.saf.ExactlyOnceLoadBalancingPolicy",
+            BalancingPolicy::Producer => "weblogic.jms.ProducerLoadBalancingPolicy",
+            BalancingPolicy::ExactlyOnce => "weblogic.jms.saf.ExactlyOnceLoadBalancingPolicy",
         };
         let properties = &self.servers[server].system_properties;
         let (property, value) =
@@ -39,8 +39,8 @@ impl Cluster {
             return;
         }
         let (code, what) = match found.policy {
-            Policy::Producer => ("BEA-040538", "producer load balancing policy of connection factory"),
-            Policy::ExactlyOnce => ("BEA-281034", "exactly-once load balancing policy of"),
+            BalancingPolicy::Producer => ("BEA-040538", "producer load balancing policy of connection factory"),
+            BalancingPolicy::ExactlyOnce => ("BEA-281034", "exactly-once load balancing policy of"),
         };
         let value = if found.per_jvm { "Per-JVM" } else { "Per-Member" };
         let text = format!("The system property {} overrides the {what} {name} with {value}.", found.property);

@@ -15,7 +15,7 @@ use crate::rule::Rule;
 type Wanted<'a> = &'a dyn Fn(&BacklogKey, u64, &Message) -> bool;
 
 /// By arrival number: each message once, with one backlog that has it.
-type Picked = BTreeMap<u64, (BacklogId, Message)>;
+type PickedMessages = BTreeMap<u64, (BacklogId, Message)>;
 
 impl Destinations {
     /// Gives their number.
@@ -32,13 +32,13 @@ impl Destinations {
         count
     }
 
-    pub fn pick_for_move(&self, env: &Env, from: MemberId, to: MemberId, wanted: Wanted) -> JmsResult<Picked> {
+    pub fn pick_for_move(&self, env: &Env, from: MemberId, to: MemberId, wanted: Wanted) -> JmsResult<PickedMessages> {
         self.check_running(&env.topology, from)?;
         self.check_takes_sends(&env.topology, to)?;
         if from == to {
             return Err(Exception::InvalidDestination.because(Rule::None, "The messages are already there."));
         }
-        let mut picked = Picked::new();
+        let mut picked = PickedMessages::new();
         for &id in &self.members[from].backlogs {
             let backlog = &self.backlogs[id];
             let copies = backlog.waiting().filter(|&(arrival, message)| wanted(&backlog.key, arrival, message));
@@ -53,7 +53,7 @@ impl Destinations {
         &mut self,
         env: &mut Env,
         (from, to): (MemberId, MemberId),
-        picked: &Picked,
+        picked: &PickedMessages,
         wanted: Wanted,
         a_copy_stays: bool,
     ) -> JmsResult<()> {

@@ -61,7 +61,7 @@ impl Destinations {
     }
 
     /// Numbers a message for a member, and gives it what that member adds to every message.
-    #[inline]
+    #[inline(always)]
     pub fn admit(&mut self, env: &Env, id: MemberId, mut message: Message) -> BacklogEntry {
         if !env.stores.has_store(id) {
             message.delivery_mode = DeliveryMode::NonPersistent;
@@ -79,7 +79,7 @@ impl Destinations {
     }
 
     /// The member counts a message as received. Its copies are added next.
-    #[inline]
+    #[inline(always)]
     pub fn count_arrival(&mut self, env: &mut Env, id: MemberId, message: &Message, origin: Origin) {
         env.emit(|| EventKind::Arrived { member: id, message: message.clone(), origin });
         if origin != Origin::Assembly {
@@ -91,7 +91,7 @@ impl Destinations {
 
     /// Adds a copy to a backlog, unless it can go straight to the next consumer in turn that `takes` it. Then it is
     /// lent, and given back with that consumer.
-    #[inline]
+    #[inline(always)]
     #[must_use]
     pub fn add(
         &mut self,
@@ -194,7 +194,7 @@ impl Destinations {
     }
 
     /// An application is about to see a lent copy.
-    #[inline]
+    #[inline(always)]
     pub fn count_delivery(&mut self, env: &mut Env, id: BacklogId, entry: &mut BacklogEntry) {
         if entry.message.delivery_count > 0 {
             self.count_repeat(env, id, entry.arrival, Some(Repeat::Earlier));
@@ -206,7 +206,7 @@ impl Destinations {
     }
 
     /// Ends a lent copy.
-    #[inline(never)]
+    #[inline]
     pub fn finish(&mut self, env: &mut Env, id: BacklogId, entry: &BacklogEntry, fate: Fate) {
         self.backlogs[id].end_loan(&entry.message);
         self.remove(env, id, entry, CopyState::Pending, fate);
@@ -274,7 +274,6 @@ impl Destinations {
     }
 
     /// A copy begins. The caller keeps the entry somewhere that matches `state`.
-    #[inline]
     pub(super) fn place(&mut self, env: &mut Env, id: BacklogId, entry: &BacklogEntry, state: CopyState) {
         let backlog = &mut self.backlogs[id];
         backlog.copies += 1;
@@ -290,7 +289,6 @@ impl Destinations {
     }
 
     /// A copy ends. The caller has taken the entry from where it was kept.
-    #[inline]
     pub(super) fn remove(&mut self, env: &mut Env, id: BacklogId, entry: &BacklogEntry, state: CopyState, fate: Fate) {
         let backlog = &mut self.backlogs[id];
         env.emit(|| EventKind::Removed { copy: backlog.describe(entry), fate });
@@ -335,7 +333,7 @@ impl Destinations {
     }
 
     /// Moves a copy between the counters, and charges or frees its quota.
-    #[inline]
+    #[inline(always)]
     fn recount(
         &mut self,
         env: &mut Env,

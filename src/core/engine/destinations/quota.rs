@@ -50,7 +50,7 @@ impl Destinations {
         self.quotas[id].used
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn has_room_for(&self, topology: &Topology, member: MemberId, bytes: u32) -> bool {
         let quota = self.members[member].spec.quota;
         let (used, limits) = (self.quotas[quota].used, &topology.quotas[quota]);
@@ -61,7 +61,7 @@ impl Destinations {
     }
 
     /// QUO-5.
-    #[inline]
+    #[inline(always)]
     pub fn may_enter(&self, topology: &Topology, member: MemberId, sender: SessionId, bytes: u32) -> bool {
         let quota = self.members[member].spec.quota;
         let waiters = &self.quotas[quota].waiters;

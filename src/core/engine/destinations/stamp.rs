@@ -16,7 +16,7 @@ impl ContentStamp {
         let has_them = |content: &Content| {
             content.unit_of_order.as_ref() == unit
                 && content.user_id.as_ref() == user
-                && content.properties.get(USER_ID_PROPERTY).is_none()
+                && (content.properties.is_empty() || content.properties.get(USER_ID_PROPERTY).is_none())
         };
         if has_them(content) {
             return;

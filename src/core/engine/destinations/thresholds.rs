@@ -43,6 +43,7 @@ impl ThresholdAlarm {
 
 impl Destinations {
     /// Whether the member or its JMS server is over a threshold.
+    #[inline]
     pub fn is_armed(&self, id: MemberId) -> bool {
         let member = &self.members[id];
         member.alarm.is_armed() || self.jms_server_is_armed(member.spec.jms_server)

@@ -26,18 +26,19 @@ impl Engine {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn acknowledge_automatically(&mut self, id: SessionId) {
         if self.sessions[id].acknowledges_now() {
-            self.acknowledge_all(id);
+            self.acknowledge_oldest(id, usize::MAX);
         }
     }
 
+    #[inline(never)]
     pub(super) fn acknowledge_all(&mut self, id: SessionId) {
         self.acknowledge_oldest(id, usize::MAX);
     }
 
-    #[inline]
+    #[inline(always)]
     fn acknowledge_oldest(&mut self, id: SessionId, most: usize) {
         let session = &mut self.sessions[id];
         let (count, fate) = (most.min(session.unacknowledged().len()), Fate::Acknowledged(Some(session.app())));

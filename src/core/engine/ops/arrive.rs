@@ -12,18 +12,18 @@ impl Engine {
     /// An arrival from elsewhere in the broker.
     pub(super) fn hand_on(&mut self, id: MemberId, message: Message, origin: Origin) {
         let entry = self.destinations.admit(&self.env, id, message);
-        self.arrive(id, entry, origin, None);
+        self.arrive(id, &entry, origin, None);
     }
 
-    #[inline]
-    pub(super) fn arrive(&mut self, id: MemberId, entry: BacklogEntry, origin: Origin, publisher: Option<&Publisher>) {
+    #[inline(always)]
+    pub(super) fn arrive(&mut self, id: MemberId, entry: &BacklogEntry, origin: Origin, publisher: Option<&Publisher>) {
         self.destinations.count_arrival(&mut self.env, id, &entry.message, origin);
         let member = &self.destinations[id];
         let is_from_sender = matches!(origin, Origin::Send | Origin::Commit | Origin::StoreAndForward(_));
         if is_from_sender && member.awaits(&entry.message.content) {
-            cold(move || self.add_part(id, entry));
+            cold(|| self.add_part(id, entry.clone()));
         } else if member.spec().is_topic {
-            self.fan_out(id, &entry, matches!(origin, Origin::Replica(_)), publisher);
+            self.fan_out(id, entry, matches!(origin, Origin::Replica(_)), publisher);
         } else {
             let due_ms = if member.spec().imported.is_some() { 0 } else { entry.message.delivery_time_ms };
             self.enqueue(member.queue(), entry, due_ms);
@@ -48,12 +48,12 @@ impl Engine {
                     if let Some(limit) = limit {
                         self.destinations.make_room_in(&mut self.env, backlog, limit);
                     }
-                    self.enqueue(backlog, entry.clone(), entry.message.delivery_time_ms);
+                    self.enqueue(backlog, entry, entry.message.delivery_time_ms);
                 }
                 &BacklogKind::Forwarder(to) => {
                     if self.destinations.keeps_replica(&mut self.env, (backlog, to), entry, publisher) {
                         let [from, to] = [id, to].map(|member| Endpoint::Server(self.destinations[member].host()));
-                        self.enqueue(backlog, entry.clone(), self.now_ms() + self.network.reach(from, to).delay_ms);
+                        self.enqueue(backlog, entry, self.now_ms() + self.network.reach(from, to).delay_ms);
                     }
                 }
                 BacklogKind::Subscription(_) | BacklogKind::Queue | BacklogKind::Imported | BacklogKind::Staging => {
@@ -67,8 +67,8 @@ impl Engine {
 
     /// Places a new copy: in a consumer's hands if one is ready, else in the backlog.
     #[inline(never)]
-    pub(super) fn enqueue(&mut self, id: BacklogId, entry: BacklogEntry, due_ms: u64) {
-        let lent = self.destinations.add(&mut self.env, id, entry, due_ms, |consumer, backlog, message| {
+    pub(super) fn enqueue(&mut self, id: BacklogId, entry: &BacklogEntry, due_ms: u64) {
+        let lent = self.destinations.add(&mut self.env, id, entry.clone(), due_ms, |consumer, backlog, message| {
             let consumer = &self.sessions[consumer];
             self.sessions.lacks_room(consumer).is_none() && backlog.index_accepts(consumer.selector_index(), message)
         });

@@ -1,7 +1,7 @@
 //! Opening, starting, stopping and closing connections, sessions and producers, and their temporary destinations.
 
 use crate::domain::{Address, Kind};
-use crate::engine::cluster::Policy;
+use crate::engine::cluster::BalancingPolicy;
 use crate::engine::sessions::{BlockingCall, closed};
 use crate::engine::{
     Caller, ConnectRequest, ConnectionId, Context, Engine, Loss, Outcome, ProducerId, ProducerOption, Reply,
@@ -17,7 +17,7 @@ impl Engine {
         let stays = matches!(request.context, Context::Server(_)) || request.colocated;
         let server = self.routing.connection_host(topology, &self.cluster, factory, answering, stays)?;
         let module = topology.factories[factory].resource.as_ref().and_then(|resource| resource.module.as_deref());
-        let policy = module.and_then(|module| self.cluster.policy_override(server, Policy::Producer, module));
+        let policy = module.and_then(|module| self.cluster.policy_override(server, BalancingPolicy::Producer, module));
         self.sessions.connect(&mut self.env, request, (answering, server), policy)
     }
 

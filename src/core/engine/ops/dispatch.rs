@@ -38,7 +38,7 @@ impl Engine {
     }
 
     /// Fills a session's pipeline after room was made in it.
-    #[inline]
+    #[inline(always)]
     fn refill(&mut self, id: SessionId) {
         let mut place = 0;
         while let Some(&consumer) = self.sessions[id].consumers().get(place) {
@@ -91,7 +91,7 @@ impl Engine {
     }
 
     /// Gives a lent message to a waiting `receive`, or puts it in the pipeline.
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(&mut self, id: ConsumerId, entry: BacklogEntry) {
         let consumer = &self.sessions[id];
         let (session, backlog) = (consumer.session(), consumer.backlog());
@@ -112,7 +112,7 @@ impl Engine {
         self.sessions.prefetch(&self.destinations, session, held);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn begin_listener(&mut self, id: SessionId) -> Option<Notice> {
         let held = self.sessions.begin_listener(&mut self.env.clock, id)?;
         if held.entry.message.has_expired(self.now_ms()) {
@@ -127,7 +127,7 @@ impl Engine {
     }
 
     /// The application sees the message.
-    #[inline]
+    #[inline(always)]
     pub(super) fn deliver(&mut self, id: SessionId, mut held: HeldMessage) -> Message {
         self.destinations.count_delivery(&mut self.env, held.backlog, &mut held.entry);
         self.env.emit(|| EventKind::Delivered {

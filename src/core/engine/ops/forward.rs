@@ -10,7 +10,7 @@ impl Engine {
     pub(super) fn forward_replicas(&mut self, id: BacklogId, from: MemberId, to: MemberId) {
         while let Some((entry, publisher)) = self.destinations.next_replica(&mut self.env, id, to) {
             let replica = self.destinations.admit(&self.env, to, entry.message);
-            self.arrive(to, replica, Origin::Replica(from), publisher.as_ref());
+            self.arrive(to, &replica, Origin::Replica(from), publisher.as_ref());
         }
     }
 

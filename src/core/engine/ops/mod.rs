@@ -1,4 +1,7 @@
 //! The operations that change several owners. Each owner decides its own part; this is only the order of the steps.
+//!
+//! The page optimises the engine for size, where a call costs as much as the step that it makes. So the steps of a
+//! message's usual way, here and in the owners, are marked `#[inline(always)]`. `benches/queue.yaml` measures that way.
 
 mod acknowledge;
 mod admin;

@@ -79,7 +79,7 @@ impl Engine {
         }
         let backlog = self.destinations.backlog_of(member, holder)?;
         let due_ms = self.destinations[backlog].due_ms(&entry.message);
-        self.enqueue(backlog, entry, due_ms);
+        self.enqueue(backlog, &entry, due_ms);
         Some(())
     }
 }

@@ -3,7 +3,7 @@
 use super::send::holds_unit;
 use crate::domain::{Address, ExpirationPolicy, Imported, LinkId, MemberId, Qos};
 use crate::engine::clock::Timer;
-use crate::engine::cluster::Policy;
+use crate::engine::cluster::BalancingPolicy;
 use crate::engine::routing::{Inquiry, SendRoute};
 use crate::engine::{Asker, DropReason, Engine, Fate, Loss, Origin, Repeat, work};
 use crate::jms::{Exception, JmsResult, Message};
@@ -144,7 +144,7 @@ impl Engine {
     fn forwards_per_jvm(&mut self, id: MemberId) -> bool {
         let (member, resource) = (&self.destinations[id], &self.destinations[id].spec().resource);
         let module = resource.module.as_deref().unwrap_or_default();
-        let Some(found) = self.cluster.policy_override(member.host(), Policy::ExactlyOnce, module) else {
+        let Some(found) = self.cluster.policy_override(member.host(), BalancingPolicy::ExactlyOnce, module) else {
             return member.imported().per_jvm;
         };
         let key = self.env.topology.members.key(id).clone();

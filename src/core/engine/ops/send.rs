@@ -81,8 +81,8 @@ impl Engine {
         request: SendRequest,
         ticket: Option<Ticket>,
     ) -> JmsResult<Reply<Receipt>> {
-        let session = self.sessions.open_producer(id)?.session();
-        if self.sessions.connection_of(session).has_outage() {
+        let (session, has_outage) = self.sessions.sender(id)?;
+        if has_outage {
             return cold(|| self.sessions.park_send(&mut self.env.clock, id, request, ticket).map(Reply::Blocked));
         }
         let (mut member, before, forwarded) = (None, self.sessions.last_message(), request.forwarded);
@@ -96,7 +96,7 @@ impl Engine {
     }
 
     /// Notes the member in `chosen` as soon as there is one.
-    #[inline]
+    #[inline(always)]
     fn try_send(
         &mut self,
         (id, session): (ProducerId, SessionId),
@@ -174,7 +174,7 @@ impl Engine {
     }
 
     /// The member takes the message: at once or, in a transaction, out of sight.
-    #[inline]
+    #[inline(always)]
     fn land(&mut self, id: SessionId, sent: Receipt, mut layers: SendLayers) -> JmsResult<Receipt> {
         let Receipt { message, member, compressed_bytes } = sent;
         let (target, in_transaction) = (&self.destinations[member], self.sessions[id].mode().is_transacted());
@@ -184,7 +184,7 @@ impl Engine {
         let publisher = target.spec().is_topic.then(|| self.sessions.publisher(id));
         let (mode, had_unit) = (message.delivery_mode, message.content.unit_of_order.is_some());
         let entry = self.destinations.admit(&self.env, member, message);
-        let message = entry.message.clone();
+        let message = &entry.message;
         self.env.journal.count_sent();
         self.env.emit(|| {
             if message.delivery_mode != mode {
@@ -197,15 +197,16 @@ impl Engine {
             EventKind::Sent { app, via, member, message: message.clone(), in_transaction, compressed_bytes, layers }
         });
         if in_transaction {
-            cold(move || {
+            cold(|| {
                 let backlog = self.destinations.stage(&mut self.env, member, &entry, publisher.as_ref());
-                self.sessions.add_uncommitted(&mut self.env.clock, id, StagedSend { backlog, entry, publisher });
+                let send = StagedSend { backlog, entry: entry.clone(), publisher };
+                self.sessions.add_uncommitted(&mut self.env.clock, id, send);
             });
         } else {
-            self.arrive(member, entry, Origin::Send, publisher.as_ref());
+            self.arrive(member, &entry, Origin::Send, publisher.as_ref());
             self.sessions.confirm(id, Rule::ASYNC_2)?;
         }
-        Ok(Receipt { message, member, compressed_bytes })
+        Ok(Receipt { message: entry.message, member, compressed_bytes })
     }
 
     #[inline(never)]

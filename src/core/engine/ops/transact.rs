@@ -59,7 +59,7 @@ impl Engine {
     fn release(&mut self, StagedSend { backlog, entry, publisher }: StagedSend, state: CopyState) {
         let member = self.destinations[backlog].member();
         self.destinations.unstage(&mut self.env, backlog, &entry, state, Fate::HandedOn);
-        self.arrive(member, entry, Origin::Commit, publisher.as_ref());
+        self.arrive(member, &entry, Origin::Commit, publisher.as_ref());
         self.destinations.check_thresholds(&mut self.env, member);
     }
 

@@ -23,9 +23,11 @@ impl FilterChain {
     pub fn begin(&mut self, destination: &Distributed, is_watched: bool) {
         self.dropped = is_watched.then(Vec::new);
         self.candidates.clear();
-        for (weighted, index) in destination.members.iter().zip(0..) {
-            self.candidates.push(Candidate { member: weighted.member, index, weight: weighted.weight });
-        }
+        self.candidates.extend(destination.members.iter().enumerate().map(|(index, weighted)| Candidate {
+            member: weighted.member,
+            index: index as u32,
+            weight: weighted.weight,
+        }));
     }
 
     pub fn candidates(&self) -> &[Candidate] {
@@ -43,21 +45,24 @@ impl FilterChain {
 
     #[inline]
     pub fn require(&mut self, why: DropReason, keep: impl Fn(MemberId) -> bool) {
-        let dropped = &mut self.dropped;
-        self.candidates.retain(|candidate| {
-            let kept = keep(candidate.member);
-            if let Some(dropped) = dropped.as_mut().filter(|_| !kept) {
-                dropped.push((candidate.member, why));
-            }
-            kept
-        });
+        if self.has(|member| !keep(member)) {
+            self.drop_others(why, &keep);
+        }
     }
 
     /// A preference yields when no candidate meets it.
     #[inline]
     pub fn prefer(&mut self, why: DropReason, keep: impl Fn(MemberId) -> bool) {
-        if self.has(&keep) {
-            self.require(why, keep);
+        if self.has(|member| !keep(member)) && self.has(&keep) {
+            self.drop_others(why, &keep);
+        }
+    }
+
+    fn drop_others(&mut self, why: DropReason, keep: &dyn Fn(MemberId) -> bool) {
+        let others = self.candidates.extract_if(.., |candidate| !keep(candidate.member));
+        match &mut self.dropped {
+            Some(dropped) => dropped.extend(others.map(|candidate| (candidate.member, why))),
+            None => others.for_each(drop),
         }
     }
 

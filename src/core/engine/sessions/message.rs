@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use super::producer::checked_priority;
-use super::{Sessions, checked_span};
+use super::{Sessions, checked_span, closed};
 use crate::domain::catalog::environment::LEAST_MAX_MESSAGE_SIZE;
 use crate::domain::{Address, DistributedId, MemberId, Topology};
 use crate::engine::cold::cold;
 use crate::engine::destinations::{Destinations, MemberRuntime, expiration_ms};
-use crate::engine::ids::ProducerId;
+use crate::engine::ids::{ProducerId, SessionId};
 use crate::engine::journal::{Asker, DropReason};
 use crate::engine::routing::{Inquiry, SendRoute};
 use crate::engine::work;
@@ -65,6 +65,13 @@ impl Sessions {
     /// No later message gets this id, or an earlier one.
     pub fn reserve_message_ids(&mut self, through: MessageId) {
         self.last_message = self.last_message.max(through.0);
+    }
+
+    /// An open producer's session, and whether its connection waits to be restored (HA-10).
+    #[inline(always)]
+    pub fn sender(&self, id: ProducerId) -> JmsResult<(SessionId, bool)> {
+        let session = self.producers.get(id).ok_or_else(|| closed("producer"))?.session;
+        Ok((session, self.connections[self.sessions[session].connection].has_outage()))
     }
 
     /// Numbers a message, and gives it the headers that its producer asks for. It has yet to be stamped.

@@ -68,6 +68,7 @@ impl Stores {
     }
 
     /// How long a send or a commit waits for this message's write.
+    #[inline]
     pub fn write_ms(&self, topology: &Topology, member: MemberId, message: &Message) -> u64 {
         let store = message.is_persistent().then(|| self.used_by(member)).flatten();
         store.map_or(0, |jms_server| topology.jms_servers[jms_server].store_write_ms)
