@@ -29,14 +29,14 @@ pub struct Leftovers {
 
 /// What resolving an edit must know of the stores.
 #[derive(Clone, Copy)]
-pub struct Holdings<'a> {
+pub struct StoreContents<'a> {
     /// Whether a member of the topology so far has anything that would be lost with it.
     pub has_content: &'a dyn Fn(MemberId) -> bool,
     /// After a reload, when there is no topology so far.
     pub saved: Option<&'a Leftovers>,
 }
 
-impl Holdings<'_> {
+impl StoreContents<'_> {
     /// With no engine to ask, any member may hold something.
     pub const UNKNOWN: Self = Self { has_content: &|_| true, saved: None };
 }

@@ -11,7 +11,7 @@ mod table;
 mod topology;
 
 pub use attribute::{Attribute, Attributes, Effect, Preset, Type, is_placeholder, nearest};
-pub use failure::{Failure, Holdings, Leftovers};
+pub use failure::{Failure, Leftovers, StoreContents};
 pub use finding::{Finding, Severity};
 pub use kind::{ClientKind, Kind, Section};
 pub use model::{Model, Resource, ResourceKey};

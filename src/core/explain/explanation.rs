@@ -6,7 +6,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::waiting::{WaitReasons, copies_on};
+use super::waiting::WaitReasons;
 use super::{Explainer, Reason, Recent};
 use crate::domain::Kind;
 use crate::engine::Interest;
@@ -74,7 +74,7 @@ impl Scenario {
                 let reasons = explainer.why_unused(id).reasons;
                 explanation.unused_destinations.insert(member.name.to_string(), lines(None, reasons).collect());
             }
-            for view in copies_on(&run, id) {
+            for view in engine.messages(id) {
                 let Some(journey) = journeys.get(&view.message.id) else { continue };
                 waiting.entry(view.message.id).or_default().add_copy(&run, id, &view, journey.sources);
             }

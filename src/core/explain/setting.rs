@@ -172,10 +172,3 @@ impl SettingSource {
         Self { layer, member, client: app.map(|app| (app, run.engine().factory_of(app))) }
     }
 }
-
-impl Simulation {
-    /// The factory that a client last connected with. None for a default factory.
-    pub fn factory_key(&self, app: AppId) -> Option<&ResourceKey> {
-        self.engine().topology().factories[self.engine().factory_of(app)?].resource.as_ref()
-    }
-}

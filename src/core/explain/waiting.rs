@@ -15,7 +15,7 @@ pub fn why_waiting(run: &Simulation, id: MessageId, sources: SettingSources) -> 
     let temporary = engine.temporary_destinations().into_iter().map(|(member, _)| member);
     for member in engine.topology().members.ids().iter().copied().chain(temporary) {
         let spec = &engine.topology().members[member];
-        let copies = copies_on(run, member).enumerate().filter(|(_, view)| view.message.id == id);
+        let copies = engine.messages(member).enumerate().filter(|(_, view)| view.message.id == id);
         for (place, view) in copies.take(if spec.is_topic { usize::MAX } else { 1 }) {
             found.add_copy(run, member, &view, sources);
             if view.state == MessageState::Visible && !spec.is_topic && place > 0 {
@@ -25,13 +25,6 @@ pub fn why_waiting(run: &Simulation, id: MessageId, sources: SettingSources) -> 
     }
     let reasons = found.finish();
     (!reasons.is_empty()).then_some(Answer { question: "What is it waiting for?", reasons, is_hindered: true })
-}
-
-/// Listing a member's messages looks into every session, which an empty member is spared.
-pub(super) fn copies_on(run: &Simulation, member: MemberId) -> impl Iterator<Item = MessageView<'_>> {
-    let statistics = run.engine().member_statistics(member);
-    let holds_any = statistics.current.messages + statistics.pending.messages > 0;
-    holds_any.then(|| run.engine().messages(member)).into_iter().flatten()
 }
 
 /// The first reasons for one message. The others, one for each consumer or subscription, are only counted.

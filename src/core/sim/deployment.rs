@@ -9,7 +9,7 @@ use super::clients::Clients;
 use super::resolution::{ClientEdit, Resolution, resolve};
 use super::runtime::Runtime;
 use super::undo::{Undo, UndoLog};
-use crate::domain::{Holdings, Model, Resource, ResourceKey, Severity, Topology};
+use crate::domain::{Model, Resource, ResourceKey, Severity, StoreContents, Topology};
 use crate::engine::{Dialect, Engine};
 use crate::scenario::{Edit, EditError, Scenario};
 
@@ -195,8 +195,8 @@ impl Deployment {
     }
 
     fn resolve(&self, engine: &Engine) -> Resolution {
-        let holdings = Holdings { has_content: &|member| engine.has_content(member), saved: None };
-        resolve(engine.topology(), holdings, &self.model, engine.dialect())
+        let contents = StoreContents { has_content: &|member| engine.has_content(member), saved: None };
+        resolve(engine.topology(), contents, &self.model, engine.dialect())
     }
 
     /// Renames reach the run on their own: they disturb nothing, so they need not wait for errors to be mended.
@@ -209,7 +209,7 @@ impl Deployment {
         let engine = &mut target.runtime.engine;
         let before = engine.topology().clone();
         if self.shortcut(engine, || ClientEdit::between(&self.deployed, &renamed)).is_none() {
-            let topology = resolve(&before, Holdings::UNKNOWN, &renamed, engine.dialect()).topology;
+            let topology = resolve(&before, StoreContents::UNKNOWN, &renamed, engine.dialect()).topology;
             // A new name can clash with one that WebLogic generates.
             if topology.errors().count() > before.errors().count() {
                 return false;

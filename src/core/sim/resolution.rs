@@ -1,7 +1,7 @@
 //! Resolves a model together with its clients, and tells when an edit of clients leaves the result as it is.
 
 use super::client::{PoolLoad, check_client};
-use crate::domain::{Holdings, Leftovers, Model, Resource, ResourceKey, Topology};
+use crate::domain::{Leftovers, Model, Resource, ResourceKey, StoreContents, Topology};
 use crate::engine::Dialect;
 
 pub(super) struct Resolution {
@@ -11,8 +11,8 @@ pub(super) struct Resolution {
 }
 
 /// Whatever keeps its identity keeps the id that it has in `previous`.
-pub(super) fn resolve(previous: &Topology, holdings: Holdings, model: &Model, dialect: Dialect) -> Resolution {
-    let (mut topology, mut pool_load) = (previous.re_resolve_over(model, holdings), PoolLoad::default());
+pub(super) fn resolve(previous: &Topology, contents: StoreContents, model: &Model, dialect: Dialect) -> Resolution {
+    let (mut topology, mut pool_load) = (previous.re_resolve_over(model, contents), PoolLoad::default());
     let mut findings = Vec::new();
     for client in model.iter() {
         check_client(client, &topology, dialect, &mut pool_load, &mut findings);

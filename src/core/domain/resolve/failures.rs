@@ -79,7 +79,7 @@ impl Resolver<'_> {
                 && !self.refused.contains(&host.resource)
                 && !previous.keeps_member(&self.topology, id)
                 && !is_deleted()
-                && (self.holdings.has_content)(id)
+                && (self.contents.has_content)(id)
                 && let Some(service) = model.get(&host.resource)
             {
                 let message = format!("It would fail to deploy, and leave behind what {} holds.", member.name);

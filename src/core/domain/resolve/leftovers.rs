@@ -4,13 +4,15 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::Resolver;
-use crate::domain::{Holdings, JmsServerId, Kind, Leftovers, Model, Resource, ScopeId, Topology};
+use crate::domain::{JmsServerId, Kind, Leftovers, Model, Resource, ScopeId, StoreContents, Topology};
 
 impl Leftovers {
     /// For a run that was saved without them: every destination of its model ran, even one that fails today.
     pub fn of_whole(model: &Model) -> Self {
         let (nothing, resources) = (Topology::default(), model.in_file_order());
-        Resolver::run(&nothing, model, &resources, Holdings::UNKNOWN, Default::default()).topology.list_leftovers(true)
+        Resolver::run(&nothing, model, &resources, StoreContents::UNKNOWN, Default::default())
+            .topology
+            .list_leftovers(true)
     }
 }
 
@@ -40,7 +42,7 @@ impl Resolver<'_> {
     /// None if it was not deployed.
     pub(super) fn former_hosts(&self, destination: &Resource) -> Option<Vec<JmsServerId>> {
         let (previous, hosts) = (self.previous, &self.topology.jms_servers);
-        if let Some(saved) = self.holdings.saved {
+        if let Some(saved) = self.contents.saved {
             let names = saved.destinations.get(&destination.key.runtime_name())?;
             return Some(names.iter().filter_map(|name| hosts.find(name)).collect());
         }
@@ -60,7 +62,7 @@ impl Resolver<'_> {
     pub(super) fn removed_servers(&self, cluster: &Resource, scope: ScopeId) -> Vec<Rc<str>> {
         let previous = self.previous;
         let is_free = |name: &Rc<str>| self.topology.servers.find(name).is_none();
-        if let Some(saved) = self.holdings.saved {
+        if let Some(saved) = self.contents.saved {
             return saved
                 .servers
                 .get(&cluster.key.name)
@@ -80,7 +82,7 @@ impl Resolver<'_> {
         }
         let in_use = previous.jms_servers.iter().filter_map(|(_, instance)| {
             let home = previous.placements[instance.placement].preferred;
-            (gone.contains(&home) && instance.members.iter().any(|&id| (self.holdings.has_content)(id))).then_some(home)
+            (gone.contains(&home) && instance.members.iter().any(|&id| (self.contents.has_content)(id))).then_some(home)
         });
         in_use.collect::<BTreeSet<_>>().into_iter().map(|id| previous.servers[id].name.clone()).collect()
     }

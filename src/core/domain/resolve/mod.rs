@@ -21,8 +21,8 @@ use indexmap::IndexMap;
 
 use super::catalog::{MAX_TIME_MS, environment};
 use super::{
-    Attribute, Attributes, Failure, Finding, Holdings, JmsServerId, Kind, Model, Resource, ResourceKey, ServerId,
-    Severity, Topology,
+    Attribute, Attributes, Failure, Finding, JmsServerId, Kind, Model, Resource, ResourceKey, ServerId, Severity,
+    StoreContents, Topology,
 };
 use crate::rule::Rule;
 
@@ -33,19 +33,19 @@ impl Topology {
 
     /// Resolves an edited model. Whatever keeps its identity keeps its id.
     pub fn re_resolve(&self, model: &Model) -> Self {
-        self.re_resolve_over(model, Holdings::UNKNOWN)
+        self.re_resolve_over(model, StoreContents::UNKNOWN)
     }
 
     /// The same, keeping no more of this topology than its stores call for.
-    pub fn re_resolve_over(&self, model: &Model, holdings: Holdings) -> Self {
+    pub fn re_resolve_over(&self, model: &Model, contents: StoreContents) -> Self {
         let resources = &model.in_file_order();
-        let mut trial = Resolver::run(self, model, resources, holdings, IndexMap::new());
+        let mut trial = Resolver::run(self, model, resources, contents, IndexMap::new());
         let failures = trial.find_failures();
         if failures.is_empty() {
             return trial.topology;
         }
         // Only now is it known what to leave out.
-        let mut rest = Resolver::run(self, model, resources, holdings, failures);
+        let mut rest = Resolver::run(self, model, resources, contents, failures);
         rest.topology.findings = std::mem::take(&mut trial.topology.findings);
         rest.refused = trial.refused;
         rest.refuse_losing_edits();
@@ -60,7 +60,7 @@ struct Resolver<'a> {
     resources: &'a [&'a Resource],
     /// Before the edit.
     previous: &'a Topology,
-    holdings: Holdings<'a>,
+    contents: StoreContents<'a>,
     topology: Topology,
     /// The instances of each JMS server and SAF agent.
     instances: BTreeMap<ResourceKey, Vec<JmsServerId>>,
@@ -93,7 +93,7 @@ impl<'a> Resolver<'a> {
         previous: &'a Topology,
         model: &'a Model,
         resources: &'a [&'a Resource],
-        holdings: Holdings<'a>,
+        contents: StoreContents<'a>,
         failures: IndexMap<ResourceKey, Failure>,
     ) -> Self {
         let mut topology = Topology { failures, ..previous.clone() };
@@ -112,7 +112,7 @@ impl<'a> Resolver<'a> {
 
         let (instances, instances_by_home, claims, refused) = Default::default();
         let mut resolver =
-            Self { model, resources, previous, holdings, topology, instances, instances_by_home, claims, refused };
+            Self { model, resources, previous, contents, topology, instances, instances_by_home, claims, refused };
         resolver.servers();
         resolver.check_references();
         resolver.services();

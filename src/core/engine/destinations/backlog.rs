@@ -144,6 +144,10 @@ impl Backlog {
         self.turn
     }
 
+    pub fn has_lent(&self) -> bool {
+        self.lent > 0
+    }
+
     /// How many copies no session or transaction holds.
     pub fn waiting_count(&self) -> u64 {
         self.copies - self.lent

@@ -87,12 +87,21 @@ impl Destinations {
         true
     }
 
+    /// The forwarders of a replicated topic, but for those of members that hold nothing. There is one for each pair.
+    fn busy_forwarders(&self, topology: &Topology, id: MemberId) -> impl Iterator<Item = BacklogId> {
+        let members = self.peers(topology, id).map(|peer| &self.members[peer]);
+        members.filter(|member| member.held().messages > 0).flat_map(|member| {
+            let forwarders = member.backlogs.iter().copied().filter(|&id| self.backlogs[id].forwards_to().is_some());
+            forwarders.take(member.backlogs.len() - member.subscriptions.len())
+        })
+    }
+
     /// DT-5: a member has stopped, and the others keep only persistent messages for it.
     pub(super) fn drop_volatile_replicas(&mut self, env: &mut Env, to: MemberId) {
         if !self.is_replicated(&env.topology, to) {
             return;
         }
-        let backlogs = self.peers(&env.topology, to).flat_map(|peer| &self.members[peer].backlogs).copied();
+        let backlogs = self.busy_forwarders(&env.topology, to);
         for id in backlogs.filter(|&id| self.backlogs[id].forwards_to() == Some(to)).collect::<Vec<_>>() {
             self.remove_waiting(env, id, Fate::Lost(Loss::ReplicaUnreachable), |_, message| !message.is_persistent());
         }
@@ -133,8 +142,14 @@ impl Destinations {
 
     /// Lets the members that forward to this one look again.
     pub(super) fn wake_peers(&mut self, env: &mut Env, id: MemberId) {
-        let distributed = self.members[id].spec.distributed.map(|id| &env.topology.distributed[id]);
-        if distributed.is_some_and(|distributed| distributed.replicated || distributed.forward_delay_ms.is_some()) {
+        let Some(distributed) = self.members[id].spec.distributed.map(|id| &env.topology.distributed[id]) else {
+            return;
+        };
+        if distributed.replicated {
+            for forwarder in self.busy_forwarders(&env.topology, id).collect::<Vec<_>>() {
+                self.mark_dirty(&mut env.clock, forwarder);
+            }
+        } else if distributed.forward_delay_ms.is_some() {
             for peer in self.peers(&env.topology, id) {
                 for index in 0..self.members[peer].backlogs.len() {
                     self.mark_dirty(&mut env.clock, self.members[peer].backlogs[index]);

@@ -155,6 +155,11 @@ impl MemberRuntime {
         self.statistics.current.plus(self.statistics.pending)
     }
 
+    /// False if no session has a copy from it or for it. A topic's message is current while any copy is (STAT-1).
+    pub fn may_be_in_sessions(&self) -> bool {
+        self.statistics.pending.messages > 0 || (self.spec.is_topic && self.statistics.current.messages > 0)
+    }
+
     pub fn lost(&self) -> u64 {
         self.lost
     }

@@ -53,8 +53,7 @@ pub struct Destinations {
     jms_servers: ById<JmsServerId, lifecycle::JmsServerRuntime>,
     quotas: ById<QuotaId, quota::QuotaUsage>,
     backlogs: SlotMap<BacklogId, Backlog>,
-    /// The subscriptions that a second consumer can ask for.
-    named_subscriptions: Vec<BacklogId>,
+    named_subscriptions: subscription::NamedSubscriptions,
     /// On all members of each distributed topic.
     subscription_counts: ById<DistributedId, usize>,
     last_arrival: u64,

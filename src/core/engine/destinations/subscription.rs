@@ -1,5 +1,6 @@
 //! The four kinds of subscription, their identity, and who may share them (SUB, DT-6 to DT-10).
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::{BacklogEntry, BacklogKind, Destinations};
@@ -24,7 +25,7 @@ pub struct Publisher {
 pub type SubscriptionName = (Option<Rc<str>>, Rc<str>);
 
 /// What a second consumer must match to mean the same subscription (SUB-6, DT-8).
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct SubscriptionIdentity {
     pub name: Option<Rc<str>>,
     pub client_id: Option<Rc<str>>,
@@ -35,6 +36,47 @@ impl SubscriptionIdentity {
     fn durable_holder(&self) -> Option<Holder> {
         let Self { name, client_id, unrestricted } = self.clone();
         Some(Holder::Durable { name: name?, client_id, unrestricted })
+    }
+}
+
+/// The subscriptions that a second consumer can ask for.
+#[derive(Clone, Default)]
+pub(super) struct NamedSubscriptions {
+    /// Oldest first.
+    all: Vec<BacklogId>,
+    by_identity: BTreeMap<SubscriptionIdentity, Vec<BacklogId>>,
+}
+
+impl NamedSubscriptions {
+    fn with(&self, identity: &SubscriptionIdentity) -> &[BacklogId] {
+        self.by_identity.get(identity).map_or(&[], Vec::as_slice)
+    }
+
+    fn add(&mut self, id: BacklogId, identity: SubscriptionIdentity) {
+        self.all.push(id);
+        self.by_identity.entry(identity).or_default().push(id);
+    }
+
+    fn remove(&mut self, id: BacklogId, identity: &SubscriptionIdentity) {
+        if self.forget_identity(id, identity) {
+            self.all.retain(|&other| other != id);
+        }
+    }
+
+    fn rename(&mut self, id: BacklogId, old: &SubscriptionIdentity, new: SubscriptionIdentity) {
+        if self.forget_identity(id, old) {
+            self.by_identity.entry(new).or_default().push(id);
+        }
+    }
+
+    /// False if it is none of these.
+    fn forget_identity(&mut self, id: BacklogId, identity: &SubscriptionIdentity) -> bool {
+        let Some(ids) = self.by_identity.get_mut(identity).filter(|ids| ids.contains(&id)) else { return false };
+        ids.retain(|&other| other != id);
+        if ids.is_empty() {
+            self.by_identity.remove(identity);
+        }
+        true
     }
 }
 
@@ -160,7 +202,7 @@ impl Destinations {
     }
 
     pub(super) fn durable_subscriptions(&self) -> impl Iterator<Item = (BacklogId, MemberId, &Subscription)> {
-        self.subscriptions(&self.named_subscriptions).filter(|(.., subscription)| subscription.durable)
+        self.subscriptions(&self.named_subscriptions.all).filter(|(.., subscription)| subscription.durable)
     }
 
     /// The first durable subscription of a member that `wanted` picks.
@@ -182,9 +224,9 @@ impl Destinations {
         wanted: &Subscription,
     ) -> Option<(BacklogId, MemberId, &Subscription)> {
         let topic = |member: MemberId| self.members[member].spec.distributed;
-        let named = if wanted.is_named() { &self.named_subscriptions[..] } else { &[] };
+        let named = if wanted.is_named() { self.named_subscriptions.with(&wanted.identity) } else { &[] };
         let rivals = self.subscriptions(named).filter(|&(_, other, existing)| {
-            if existing.identity != wanted.identity || existing.durable != wanted.durable {
+            if existing.durable != wanted.durable {
                 return false;
             }
             if wanted.identity.name.is_none() {
@@ -199,7 +241,7 @@ impl Destinations {
     }
 
     pub fn add_subscription(&mut self, env: &mut Env, member: MemberId, subscription: Subscription) -> BacklogId {
-        let (is_named, stored) = (subscription.is_named(), subscription.stored());
+        let (named, stored) = (subscription.is_named().then(|| subscription.identity.clone()), subscription.stored());
         let holder = subscription.identity.durable_holder().filter(|_| subscription.durable);
         let holder = holder.unwrap_or_else(|| Holder::NonDurable { number: env.clock.next_serial() });
         let id = self.add_backlog(&env.topology, member, holder, BacklogKind::Subscription(Box::new(subscription)));
@@ -207,8 +249,8 @@ impl Destinations {
         if let Some(topic) = self.members[member].spec.distributed {
             self.subscription_counts[topic] += 1;
         }
-        if is_named {
-            self.named_subscriptions.push(id);
+        if let Some(identity) = named {
+            self.named_subscriptions.add(id, identity);
         }
         env.stores.add_subscription(member, &self.backlogs[id].key, stored);
         id
@@ -245,8 +287,8 @@ impl Destinations {
             let text = "With an unrestricted client id, name the topic too: unsubscribe(topic, name).";
             return Err(Exception::InvalidDestination.because(Rule::DT_10, text));
         }
-        let found = self.durable_subscriptions().find(|&(_, member, subscription)| {
-            subscription.identity == *identity
+        let found = self.subscriptions(self.named_subscriptions.with(identity)).find(|&(_, member, subscription)| {
+            subscription.durable
                 && topic.map_or(self.scope_of(&env.topology, member) == scope, |topic| topic == Address::Member(member))
         });
         let Some((id, ..)) = found else {
@@ -279,10 +321,10 @@ impl Destinations {
         let member = &mut self.members[backlog.member()];
         backlog.ended = true;
         member.backlogs.retain(|&other| other != id);
-        if backlog.subscription().is_some() {
+        if let Some(subscription) = backlog.subscription() {
             env.stores.remove_subscription(backlog.member(), &backlog.key);
             member.subscriptions.retain(|&other| other != id);
-            self.named_subscriptions.retain(|&other| other != id);
+            self.named_subscriptions.remove(id, &subscription.identity);
             if let Some(topic) = member.spec.distributed {
                 self.subscription_counts[topic] -= 1;
             }
@@ -298,7 +340,7 @@ impl Destinations {
         &self,
         changes: &[&(SubscriptionName, SubscriptionName)],
     ) -> Vec<(BacklogId, SubscriptionIdentity)> {
-        let renamed = self.subscriptions(&self.named_subscriptions).filter_map(|(id, member, subscription)| {
+        let renamed = self.subscriptions(&self.named_subscriptions.all).filter_map(|(id, member, subscription)| {
             let mut identity = subscription.identity.clone();
             let (_, (client_id, name)) = changes.iter().find(|((client_id, name), _)| {
                 identity.client_id == *client_id && identity.name.as_ref().is_none_or(|own| own == name)
@@ -317,6 +359,7 @@ impl Destinations {
             if let Some(holder) = identity.durable_holder().filter(|_| subscription.durable) {
                 Rc::make_mut(&mut backlog.key).holder = holder;
             }
+            self.named_subscriptions.rename(id, &subscription.identity, identity.clone());
             subscription.identity = identity;
         }
     }

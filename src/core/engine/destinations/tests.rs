@@ -94,3 +94,26 @@ fn prod_03_a_destination_overrides_only_the_headers_that_it_sets() {
     destinations[id].override_headers(&mut overridden, 1000);
     assert_eq!(overridden, Message { priority: 9, expiration_ms: 1050, ..sent });
 }
+
+#[test]
+fn dt_01_waking_a_member_of_an_idle_replicated_topic_looks_at_its_own_forwarders_only() {
+    use crate::engine::clock::FollowUp;
+
+    let jms_servers: Vec<_> = (0..30).map(|n| format!("{{name: j{n}, target: s}}")).collect();
+    let module = "{name: m, targets: [s], distributedTopics: [{name: t, jndiName: t}]}";
+    let text =
+        format!("domain: {{servers: [{{name: s}}], jmsServers: [{}], modules: [{module}]}}", jms_servers.join(", "));
+    let mut env = fixture::env("");
+    env.topology = Topology::resolve(&crate::scenario::Scenario::parse(&text).unwrap().model).into();
+    let mut destinations = fixture::destinations(&mut env);
+    let dispatch_all = |destinations: &mut Destinations, env: &mut Env| {
+        let follow_ups = std::iter::from_fn(|| env.clock.next_follow_up());
+        follow_ups
+            .filter(|next| matches!(*next, FollowUp::Dispatch(id) if destinations.begin_dispatch(id).is_some()))
+            .count()
+    };
+    dispatch_all(&mut destinations, &mut env);
+    let member = fixture::member(&env, "j7@t");
+    destinations.wake(&mut env, member);
+    assert_eq!(dispatch_all(&mut destinations, &mut env), 29);
+}

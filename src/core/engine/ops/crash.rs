@@ -99,7 +99,7 @@ impl Engine {
     /// Takes these members' messages out of all sessions and transactions, and closes their consumers.
     /// With `destroyed`, persistent messages are lost too.
     fn evict_sessions(&mut self, members: &[MemberId], destroyed: Option<Loss>) {
-        if members.iter().any(|&id| self.destinations[id].held().messages > 0) {
+        if members.iter().any(|&id| self.destinations[id].may_be_in_sessions()) {
             self.recall_messages(members, destroyed);
         }
         let backlogs =

@@ -54,9 +54,8 @@ impl Engine {
 
     /// The running servers that host the connections of an application's producers.
     pub fn producer_hosts(&self, app: AppId) -> impl Iterator<Item = ServerId> {
-        let sessions = self.sessions.producers().map(|producer| producer.session());
         let connections =
-            sessions.filter(move |&id| self.sessions[id].app() == app).map(|id| self.sessions.connection_of(id));
+            self.sessions.producers_of(app).map(|producer| self.sessions.connection_of(producer.session()));
         connections.filter(|connection| !connection.has_outage()).map(Connection::server)
     }
 

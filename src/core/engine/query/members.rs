@@ -80,9 +80,8 @@ impl Engine {
             (id, entry.arrival, &entry.message, state)
         }
         let member = &self.destinations[id];
-        // An empty member is not worth a look through every session.
-        let each = if member.held().messages == 0 { 0 } else { each };
-        let receipts = self.sessions.all().flat_map(|session| {
+        let sessions = || member.may_be_in_sessions().then(|| self.sessions.all()).into_iter().flatten();
+        let receipts = sessions().flat_map(|session| {
             let (app, in_transaction) = (session.app(), session.mode().is_transacted());
             let received = MessageState::Received { app: Some(app), in_transaction };
             let unacknowledged = session.unacknowledged().iter().map(move |held| (held, received));
@@ -107,7 +106,7 @@ impl Engine {
         });
 
         let prepared = self.sessions.prepared().flat_map(|(_, prepared)| &prepared.work.sends);
-        let sends = self.sessions.all().flat_map(Session::uncommitted).chain(prepared);
+        let sends = sessions().flat_map(Session::uncommitted).chain(prepared);
         let uncommitted = sends.filter(|send| send.backlog == member.staging());
         let uncommitted = uncommitted.map(|send| listed(send.backlog, &send.entry, MessageState::Uncommitted));
         let parts = member.parts().map(|entry| listed(member.staging(), entry, MessageState::Incomplete));
@@ -115,6 +114,7 @@ impl Engine {
         let all = held.take(each).chain(waiting).chain(uncommitted.chain(parts).take(each));
         all.map(|(backlog, arrival, message, state)| MessageView {
             message,
+            backlog,
             backlog_key: self.destinations[backlog].key(),
             arrival,
             state,

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use crate::domain::{Address, MemberId, ServerId};
+use crate::engine::ids::BacklogId;
 use crate::engine::{AppId, BacklogKey, Statistics, Tally};
 use crate::jms::Message;
 
@@ -76,6 +77,7 @@ pub enum MessageState {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct MessageView<'a> {
     pub message: &'a Message,
+    pub(super) backlog: BacklogId,
     pub backlog_key: &'a Rc<BacklogKey>,
     pub arrival: u64,
     pub state: MessageState,

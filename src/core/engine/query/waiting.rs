@@ -1,13 +1,20 @@
 //! What keeps a message waiting or a consumer idle. It asks the tests that dispatch itself makes, and only when asked.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use crate::domain::{MemberId, Operation};
+use crate::domain::{DistributedId, MemberId, Operation};
 use crate::engine::clock::Timer;
 use crate::engine::destinations::{Backlog, BacklogKind};
 use crate::engine::ids::BacklogId;
 use crate::engine::sessions::MessageConsumer;
 use crate::engine::{AppId, DropReason, Engine, MessageState, MessageView, NoRoom};
+
+/// A consumer is told of this many other members that hold messages, which is more than an answer shows.
+const MOST_ELSEWHERE: usize = 16;
+
+/// The first members of each distributed queue on which messages wait, found once for all listeners of a bean.
+type WaitingElsewhere = BTreeMap<DistributedId, Vec<(MemberId, u64)>>;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Hindrance {
@@ -54,10 +61,8 @@ impl Engine {
             vec![Hindrance::Stranded]
         } else if is_due && member.is_paused(Operation::Insertion) {
             vec![Hindrance::Paused(Operation::Insertion)]
-        } else if view.state == MessageState::Visible
-            && let Some(backlog) = self.destinations.backlog_of(id, &view.backlog_key.holder)
-        {
-            self.hindrances_of_visible(backlog, view)
+        } else if view.state == MessageState::Visible {
+            self.hindrances_of_visible(view.backlog, view)
         } else {
             vec![Hindrance::State(view.state)]
         }
@@ -104,11 +109,11 @@ impl Engine {
 
     /// For each of an application's consumers: its member, unless it waits for a server, and why it has nothing to do.
     pub fn hindrances_of_consumers(&self, app: AppId) -> Vec<(Option<MemberId>, Vec<Hindrance>)> {
-        let own = self.sessions.consumers().filter(|(_, consumer)| self.sessions[consumer.session()].app() == app);
-        own.map(|(id, consumer)| (self.consumer_member(id), self.idleness(consumer))).collect()
+        let (own, mut elsewhere) = (self.sessions.consumers_of(app), WaitingElsewhere::new());
+        own.map(|(id, consumer)| (self.consumer_member(id), self.idleness(consumer, &mut elsewhere))).collect()
     }
 
-    fn idleness(&self, consumer: &MessageConsumer) -> Vec<Hindrance> {
+    fn idleness(&self, consumer: &MessageConsumer, elsewhere: &mut WaitingElsewhere) -> Vec<Hindrance> {
         let session = &self.sessions[consumer.session()];
         let pipeline = session.pipeline().len() as u64;
         let Some(backlog) = self.destinations.backlog(consumer.backlog()) else { return Vec::new() };
@@ -121,12 +126,17 @@ impl Engine {
         } else if !self.destinations[backlog.member()].delivers() {
             vec![Hindrance::Paused(Operation::Consumption)]
         } else {
-            self.lack_of_messages(consumer, backlog)
+            self.lack_of_messages(consumer, backlog, elsewhere)
         }
     }
 
     /// Where the messages are that a ready consumer does not get.
-    fn lack_of_messages(&self, consumer: &MessageConsumer, backlog: &Backlog) -> Vec<Hindrance> {
+    fn lack_of_messages(
+        &self,
+        consumer: &MessageConsumer,
+        backlog: &Backlog,
+        elsewhere: &mut WaitingElsewhere,
+    ) -> Vec<Hindrance> {
         let (own, index, mut found) = (&self.sessions[consumer.session()], consumer.selector_index(), Vec::new());
         if backlog.ready_count() > 0 && backlog.next_for(index, own.claimant()).is_none() {
             let is_open = backlog.next_for(None, own.claimant()).is_some();
@@ -137,7 +147,8 @@ impl Engine {
             true => Hindrance::Paused(Operation::Insertion),
             false => Hindrance::State(MessageState::Delayed { until_ms }),
         }));
-        let rivals = backlog.consumers().iter().map(|&rival| &self.sessions[self.sessions[rival].session()]);
+        let rivals = if backlog.has_lent() { backlog.consumers() } else { &[] };
+        let rivals = rivals.iter().map(|&rival| &self.sessions[self.sessions[rival].session()]);
         found.extend(rivals.filter_map(|rival| {
             let wanted = rival
                 .pipeline()
@@ -145,8 +156,16 @@ impl Engine {
                 .filter(|held| held.backlog == consumer.backlog() && backlog.index_accepts(index, &held.entry.message));
             Some(wanted.count() as u64).filter(|&count| count > 0).map(|count| Hindrance::Hoarded(rival.app(), count))
         }));
-        let piles = self.other_queues(backlog.member()).map(|id| (id, self.member_statistics(id).current.messages));
-        found.extend(piles.filter(|&(_, count)| count > 0).map(|(id, count)| Hindrance::Elsewhere(id, count)));
+        let (member, spec) = (backlog.member(), self.destinations[backlog.member()].spec());
+        if let Some(queue) = spec.distributed.filter(|_| !spec.is_topic) {
+            let holders = elsewhere.entry(queue).or_insert_with(|| {
+                let members = self.destinations.peers(self.topology(), member);
+                let counts = members.map(|id| (id, self.member_statistics(id).current.messages));
+                counts.filter(|&(_, count)| count > 0).take(MOST_ELSEWHERE).collect()
+            });
+            let others = holders.iter().filter(|&&(id, _)| id != member);
+            found.extend(others.map(|&(id, count)| Hindrance::Elsewhere(id, count)));
+        }
         if found.is_empty() {
             found.push(Hindrance::Empty);
         }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::index::ConnectionGroup;
 use super::reconnect::ParkedSend;
 use super::{Sessions, closed};
 use crate::domain::{FactoryId, FactorySettings, MemberId, ServerId, Topology};
@@ -35,7 +36,7 @@ pub struct Connection {
     pub(super) factory: FactoryId,
     pub(super) settings: Rc<FactorySettings>,
     pub(super) policy_override: Option<PolicyOverride>,
-    unrestricted: bool,
+    pub(super) unrestricted: bool,
     pub(super) sharable: bool,
     pub(super) of_bean: bool,
     pub(super) user: Option<Rc<str>>,
@@ -48,7 +49,7 @@ pub struct Connection {
     /// While it waits to be restored: the sends that wait with it (HA-10).
     pub(super) outage: Option<Vec<ParkedSend>>,
     pub(super) sessions: Vec<SessionId>,
-    temporaries: Vec<MemberId>,
+    pub(super) temporaries: Vec<MemberId>,
 }
 
 impl Connection {
@@ -128,7 +129,9 @@ impl Sessions {
             self.check_client_id_is_free(&env.topology, &connection, client_id)?;
         }
         env.journal.note_connection(app, factory, server);
-        Ok(self.connections.insert(connection))
+        let id = self.connections.insert(connection);
+        self.index.add(id, &self.connections[id]);
+        Ok(id)
     }
 
     pub fn connection(&self, id: ConnectionId) -> Option<&Connection> {
@@ -170,17 +173,15 @@ impl Sessions {
             return Err(Exception::InvalidClientId.because(Rule::CON_2, "A client id cannot be empty."));
         }
         self.check_client_id_is_free(topology, connection, client_id)?;
-        self.connections[id].client_id = Some(client_id.into());
+        self.regroup(id, |connection| connection.client_id = Some(client_id.into()));
         Ok(())
     }
 
     /// CON-2, DT-8.
     fn check_client_id_is_free(&self, topology: &Topology, claimant: &Connection, client_id: &str) -> JmsResult<()> {
         let scope = |connection: &Connection| topology.servers[connection.server].scope;
-        let holds_it = |other: &Connection| {
-            !other.unrestricted && other.client_id.as_deref() == Some(client_id) && scope(other) == scope(claimant)
-        };
-        if !claimant.unrestricted && self.connections.values().any(holds_it) {
+        let mut holders = self.index.get(ConnectionGroup::Holding(client_id.into()));
+        if !claimant.unrestricted && holders.any(|other| scope(&self.connections[other]) == scope(claimant)) {
             let text = format!("Client id {client_id} is in use by another connection.");
             return Err(Exception::InvalidClientId.because(Rule::CON_2, text));
         }
@@ -189,9 +190,11 @@ impl Sessions {
 
     /// An application's connections follow its subscriptions to their new client id.
     pub fn rename_client_ids(&mut self, app: AppId, changes: &[&(SubscriptionName, SubscriptionName)]) {
-        for connection in self.connections.values_mut().filter(|connection| connection.app == app) {
-            if let Some((_, (client_id, _))) = changes.iter().find(|((old, _), _)| *old == connection.client_id) {
-                connection.client_id.clone_from(client_id);
+        for id in self.index.get(ConnectionGroup::OfApp(app)).collect::<Vec<_>>() {
+            if let Some((_, (client_id, _))) =
+                changes.iter().find(|((old, _), _)| *old == self.connections[id].client_id)
+            {
+                self.regroup(id, |connection| connection.client_id.clone_from(client_id));
             }
         }
     }
@@ -211,7 +214,9 @@ impl Sessions {
 
     /// Its sessions have ended.
     pub fn remove_connection(&mut self, clock: &mut Clock, id: ConnectionId) {
-        self.connections.remove(id);
+        if let Some(connection) = self.connections.remove(id) {
+            self.index.remove(id, &connection);
+        }
         self.recheck_waiting_calls(clock);
     }
 
@@ -233,15 +238,16 @@ impl Sessions {
     }
 
     pub fn add_temporary(&mut self, id: ConnectionId, member: MemberId) {
-        self.connections[id].temporaries.push(member);
+        self.regroup(id, |connection| connection.temporaries.push(member));
     }
 
     pub fn take_temporaries(&mut self, id: ConnectionId) -> Vec<MemberId> {
-        std::mem::take(&mut self.connections[id].temporaries)
+        self.regroup(id, |connection| std::mem::take(&mut connection.temporaries))
     }
 
     /// With those that have been deleted.
     pub fn temporaries(&self) -> impl Iterator<Item = (MemberId, AppId)> {
-        self.connections.values().flat_map(|connection| connection.temporaries.iter().map(|&id| (id, connection.app)))
+        let creators = self.index.get(ConnectionGroup::WithTemporaries).map(|id| &self.connections[id]);
+        creators.flat_map(|connection| connection.temporaries.iter().map(|&id| (id, connection.app)))
     }
 }

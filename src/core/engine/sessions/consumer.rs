@@ -7,9 +7,10 @@ use crate::domain::{Address, Topology};
 use crate::engine::clock::{Clock, Timer};
 use crate::engine::destinations::Subscription;
 use crate::engine::dialect::{Method, SecondConsumer};
-use crate::engine::ids::{BacklogId, ConsumerId, SessionId};
+use crate::engine::ids::{AppId, BacklogId, ConsumerId, SessionId};
 use crate::jms::{BodyClass, Exception, JmsResult, Message, Selector};
 use crate::rule::Rule;
+use crate::sort::OrderBy;
 
 #[derive(Clone, Debug)]
 pub struct ConsumerRequest {
@@ -148,6 +149,12 @@ impl Sessions {
 
     pub fn consumers(&self) -> impl Iterator<Item = (ConsumerId, &MessageConsumer)> {
         self.consumers.iter()
+    }
+
+    pub fn consumers_of(&self, app: AppId) -> impl Iterator<Item = (ConsumerId, &MessageConsumer)> {
+        let mut ids: Vec<_> = self.sessions_of_app(app).flat_map(|session| &session.consumers).copied().collect();
+        ids.order_by(Ord::cmp);
+        ids.into_iter().map(|id| (id, &self.consumers[id]))
     }
 
     pub fn usable_consumer(&self, id: ConsumerId) -> JmsResult<&MessageConsumer> {

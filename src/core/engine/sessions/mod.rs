@@ -5,6 +5,7 @@
 mod call;
 mod connection;
 mod consumer;
+mod index;
 mod message;
 mod outbox;
 mod producer;
@@ -43,6 +44,7 @@ use crate::rule::Rule;
 pub struct Sessions {
     dialect: Dialect,
     connections: SlotMap<ConnectionId, Connection>,
+    index: index::ConnectionIndex,
     sessions: SlotMap<SessionId, Session>,
     producers: SlotMap<ProducerId, MessageProducer>,
     consumers: SlotMap<ConsumerId, MessageConsumer>,

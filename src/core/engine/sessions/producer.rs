@@ -7,10 +7,11 @@ use super::{Sessions, checked_span, closed, generated_unit_name};
 use crate::domain::{Address, MemberId};
 use crate::engine::destinations::{ContentStamp, Destinations};
 use crate::engine::env::Env;
-use crate::engine::ids::{ProducerId, SessionId};
+use crate::engine::ids::{AppId, ProducerId, SessionId};
 use crate::engine::journal::{Layer, SendLayers};
 use crate::jms::{Content, DeliveryMode, Exception, JmsResult};
 use crate::rule::Rule;
+use crate::sort::OrderBy;
 
 /// What the getters return. They start as the factory's defaults.
 #[derive(Clone, Debug, PartialEq)]
@@ -132,7 +133,7 @@ impl Sessions {
             unit_of_order: self.sessions[session].unit_of_order.clone(),
             compression_threshold: defaults.compression_threshold,
         };
-        self.producers.insert(MessageProducer {
+        let id = self.producers.insert(MessageProducer {
             session,
             anonymous: address.is_none(),
             address,
@@ -142,11 +143,16 @@ impl Sessions {
             throttles: Throttles::default(),
             stamp: ContentStamp::default(),
             compressed: None,
-        })
+        });
+        let siblings = &mut self.sessions[session].producers;
+        siblings.insert(siblings.partition_point(|&other| other < id), id);
+        id
     }
 
     pub fn remove_producer(&mut self, id: ProducerId) {
-        self.producers.remove(id);
+        if let Some(producer) = self.producers.remove(id) {
+            self.sessions[producer.session].producers.retain(|&other| other != id);
+        }
     }
 
     pub fn open_producer(&self, id: ProducerId) -> JmsResult<&MessageProducer> {
@@ -155,6 +161,12 @@ impl Sessions {
 
     pub fn producers(&self) -> impl Iterator<Item = &MessageProducer> {
         self.producers.values()
+    }
+
+    pub fn producers_of(&self, app: AppId) -> impl Iterator<Item = &MessageProducer> {
+        let mut ids: Vec<_> = self.sessions_of_app(app).flat_map(|session| &session.producers).copied().collect();
+        ids.order_by(Ord::cmp);
+        ids.into_iter().map(|id| &self.producers[id])
     }
 
     pub fn set_producer_option(&mut self, env: &mut Env, id: ProducerId, option: ProducerOption) -> JmsResult<()> {

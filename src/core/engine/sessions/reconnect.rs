@@ -1,5 +1,6 @@
 //! A connection loses its server (HA-2), and the factory's reconnect policy may restore it (HA-10).
 
+use super::index::ConnectionGroup;
 use super::{Notice, SendRequest, Sessions, Ticket, Waiter};
 use crate::domain::{ReconnectPolicy, ServerId};
 use crate::engine::clock::{Clock, Timer};
@@ -21,10 +22,7 @@ pub struct ParkedSend {
 impl Sessions {
     /// The connections that a server takes with it.
     pub fn connections_on(&self, server: ServerId) -> Vec<ConnectionId> {
-        let affected = self.connections.iter().filter(|(_, connection)| {
-            !connection.has_outage() && (connection.server == server || connection.jvm == Some(server))
-        });
-        affected.map(|(id, _)| id).collect()
+        self.index.get(ConnectionGroup::DependingOn(server)).collect()
     }
 
     /// Tells the application. Gives what of the connection can be restored.
@@ -38,24 +36,26 @@ impl Sessions {
     }
 
     pub fn begin_outage(&mut self, id: ConnectionId) {
-        self.connections[id].outage = Some(Vec::new());
+        self.regroup(id, |connection| connection.outage = Some(Vec::new()));
     }
 
     pub fn connections_in_outage(&self) -> Vec<ConnectionId> {
-        self.connections.iter().filter(|(_, connection)| connection.has_outage()).map(|(id, _)| id).collect()
+        self.index.get(ConnectionGroup::InOutage).collect()
     }
 
     /// Its producers are balanced anew. Gives the sends that waited, to be made again.
     pub fn end_outage(&mut self, env: &mut Env, id: ConnectionId, server: ServerId) -> Vec<ParkedSend> {
-        let connection = &mut self.connections[id];
-        connection.server = server;
+        let parked = self.regroup(id, |connection| {
+            connection.server = server;
+            connection.outage.take().unwrap_or_default()
+        });
+        let connection = &self.connections[id];
         env.journal.note_connection(connection.app, connection.factory, server);
         env.clock.set(Timer::ReconnectTimeout(id), None);
         self.notices.push_back(Notice::Reconnected { app: connection.app, connection: id });
-        for producer in self.producers.values_mut().filter(|producer| connection.sessions.contains(&producer.session)) {
-            producer.pinned = None;
+        for &producer in connection.sessions.iter().flat_map(|&session| &self.sessions[session].producers) {
+            self.producers[producer].pinned = None;
         }
-        let parked = connection.outage.take().unwrap_or_default();
         parked.iter().for_each(|send| self.under_way.end(send.footprint_bytes));
         parked
     }

@@ -10,7 +10,7 @@ use crate::domain::SYSTEM_UNIT;
 use crate::engine::clock::{Clock, Timer};
 use crate::engine::destinations::{BacklogEntry, Claimant, Destinations};
 use crate::engine::env::Env;
-use crate::engine::ids::{AppId, BacklogId, ConnectionId, ConsumerId, SessionId};
+use crate::engine::ids::{AppId, BacklogId, ConnectionId, ConsumerId, ProducerId, SessionId};
 use crate::engine::journal::Layer;
 use crate::jms::{Exception, JmsResult, MessageId};
 use crate::rule::Rule;
@@ -70,6 +70,8 @@ pub struct Session {
     /// The factory's default, which if generated is one name for each session (UOO-2).
     pub(super) unit_of_order: Option<Rc<str>>,
     pub(super) consumers: Vec<ConsumerId>,
+    /// In the order of their ids.
+    pub(super) producers: Vec<ProducerId>,
 
     pub(super) pipeline: VecDeque<HeldMessage>,
     pub(super) unacknowledged: Vec<HeldMessage>,
@@ -241,6 +243,7 @@ impl Sessions {
             redelivery_delay_by: Layer::Factory,
             unit_of_order,
             consumers: Vec::new(),
+            producers: Vec::new(),
             pipeline: VecDeque::new(),
             unacknowledged: Vec::new(),
             runnable: false,
@@ -289,8 +292,8 @@ impl Sessions {
 
     /// It has no consumers and no messages any more. Its producers go with it.
     pub fn remove_session(&mut self, clock: &mut Clock, id: SessionId) {
-        self.producers.retain(|_, producer| producer.session != id);
         if let Some(session) = self.sessions.remove(id) {
+            session.producers.iter().for_each(|&producer| drop(self.producers.remove(producer)));
             self.connections[session.connection].sessions.retain(|&other| other != id);
         }
         clock.set(Timer::Pipeline(id), None);

@@ -76,3 +76,16 @@ fn tx_03_a_transaction_that_has_lost_a_receipt_cannot_commit() {
     let (cause, error) = sessions.bar_to_commit(id).unwrap();
     assert_eq!((cause, error.exception), (ReturnCause::Lost, Exception::TransactionRolledBack));
 }
+
+#[test]
+fn ha_02_a_server_takes_with_it_only_the_connections_that_it_hosts_now() {
+    let (mut sessions, mut env) = (Sessions::default(), fixture::env(""));
+    let [ms1, ms2] = ["ms1", "ms2"].map(|name| server(&env, name));
+    let [stays, moves, ends] = [(); 3].map(|()| connect(&mut sessions, &mut env));
+    sessions.remove_connection(&mut env.clock, ends);
+    sessions.begin_outage(moves);
+    assert_eq!([sessions.connections_on(ms1), sessions.connections_in_outage()], [[stays], [moves]]);
+    sessions.end_outage(&mut env, moves, ms2);
+    assert_eq!([ms1, ms2].map(|server| sessions.connections_on(server)), [[stays], [moves]]);
+    assert!(sessions.connections_in_outage().is_empty());
+}

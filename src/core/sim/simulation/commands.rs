@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Simulation;
-use crate::domain::{Attributes, Holdings, ResourceKey, Severity};
+use crate::domain::{Attributes, ResourceKey, Severity, StoreContents};
 use crate::engine::{Engine, Interest, Loss};
 use crate::scenario::command::argument::default;
 use crate::scenario::{Command, Scenario, Step};
@@ -235,7 +235,7 @@ impl Simulation {
                 continue;
             }
             if pool_load.is_none() && !script.edits_at(*at_ms) {
-                let resolution = resolve(&topology, Holdings::UNKNOWN, &model, dialect);
+                let resolution = resolve(&topology, StoreContents::UNKNOWN, &model, dialect);
                 (topology, pool_load) = (Rc::new(resolution.topology), Some(resolution.pool_load));
                 if let Some(error) = topology.blocking_errors().next() {
                     return Err(refuse(CommandError::BreaksDomain(Box::new(error.clone()))));

@@ -26,7 +26,7 @@ use super::runtime::Runtime;
 use super::script::ScriptCursor;
 use super::series::Series;
 use super::{Report, RunError};
-use crate::domain::{Finding, Holdings, Model, ResourceKey, Topology};
+use crate::domain::{Finding, Model, ResourceKey, StoreContents, Topology};
 use crate::engine::{AppId, Engine, Event, Interest, StoreWrite, Unfinished};
 use crate::scenario::{Scenario, SourceMap, Step};
 
@@ -108,7 +108,7 @@ impl Simulation {
 
     /// Those that it would have with another model.
     pub fn findings_with(&self, model: &Model) -> Vec<Finding> {
-        resolve(self.topology(), Holdings::UNKNOWN, model, self.engine().dialect()).topology.findings
+        resolve(self.topology(), StoreContents::UNKNOWN, model, self.engine().dialect()).topology.findings
     }
 
     /// The first error that keeps the whole domain from running.
@@ -161,6 +161,11 @@ impl Simulation {
     /// None for a hands-on client, and for one that an edit removed.
     pub fn client_key(&self, app: AppId) -> Option<ResourceKey> {
         self.clients.get(app).map(Client::key)
+    }
+
+    /// The factory that a client last connected with. None for a default factory.
+    pub fn factory_key(&self, app: AppId) -> Option<&ResourceKey> {
+        self.engine().topology().factories[self.engine().factory_of(app)?].resource.as_ref()
     }
 
     pub fn client_name(&self, app: AppId) -> Rc<str> {

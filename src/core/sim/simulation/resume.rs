@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Simulation;
-use crate::domain::{Holdings, Leftovers, Model, ResourceKey, Topology};
+use crate::domain::{Leftovers, Model, ResourceKey, StoreContents, Topology};
 use crate::engine::{Dialect, Interest, Record};
 use crate::scenario::{Scenario, Step};
 use crate::sim::client::Client;
@@ -46,12 +46,12 @@ impl Simulation {
     ) -> (Self, Vec<Record>) {
         let dialect = progress.dialect.as_deref().and_then(Dialect::named).unwrap_or(scenario.dialect);
         let resolved =
-            |model: &Model, holdings: Holdings| resolve(&Topology::default(), holdings, model, dialect).topology;
-        let has_errors = || resolved(&scenario.model, Holdings::UNKNOWN).errors().next().is_some();
+            |model: &Model, contents: StoreContents| resolve(&Topology::default(), contents, model, dialect).topology;
+        let has_errors = || resolved(&scenario.model, StoreContents::UNKNOWN).errors().next().is_some();
         let is_held_back = deployed.is_some() && !progress.is_edited_by_script && has_errors();
         let running = deployed.unwrap_or_else(|| scenario.model.clone());
         let leftovers = progress.leftovers.clone().unwrap_or_else(|| Leftovers::of_whole(&running));
-        let topology = resolved(&running, Holdings { saved: Some(&leftovers), ..Holdings::UNKNOWN });
+        let topology = resolved(&running, StoreContents { saved: Some(&leftovers), ..StoreContents::UNKNOWN });
         // The dialect is no part of a model, so a finding about a client must not cost the stores their domain.
         let fits = topology.blocking_errors().all(|error| error.resource.kind.is_client());
         let runs = topology.blocking_errors().next().is_none();

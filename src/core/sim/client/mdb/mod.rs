@@ -117,9 +117,10 @@ impl Mdb {
     fn adjust(&mut self, me: &mut ClientState, runtime: &mut Runtime, is_chosen: impl Fn(ServerId) -> bool) {
         let (engine, servers) = (&mut runtime.engine, self.servers.clone().unwrap_or_default());
         let (mut wanted, mut failures) = (IndexSet::<PoolTarget>::new(), Vec::new());
+        let mut local = placement::LocalMembers::new(&is_chosen);
         self.watchful.clear();
         for (position, &server) in servers.iter().enumerate().filter(|&(_, &it)| is_chosen(it) && engine.is_up(it)) {
-            match ServerPools::of(engine, &me.attributes, server, position) {
+            match ServerPools::of(engine, &me.attributes, server, position, &mut local) {
                 Ok(site) => {
                     wanted.extend(site.pools);
                     self.watchful.extend(site.watches_others.then_some(server));

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 
 use crate::domain::catalog::client as attr;
 use crate::domain::{
-    Address, Attributes, Bound, Distributed, Factory, MemberId, ScopeId, ServerId, Topology, jndi_key,
+    Address, Attributes, Bound, Distributed, DistributedId, Factory, MemberId, ScopeId, ServerId, Topology, jndi_key,
 };
 use crate::engine::{Context, Engine};
 use crate::jms::{Exception, JmsResult};
@@ -168,9 +168,42 @@ impl PoolLoad {
     }
 }
 
+/// The running members on each of some servers. One pass over a destination finds them for all of those servers.
+pub(super) struct LocalMembers<'a> {
+    is_wanted: &'a dyn Fn(ServerId) -> bool,
+    found: BTreeMap<DistributedId, BTreeMap<ServerId, Vec<MemberId>>>,
+}
+
+impl<'a> LocalMembers<'a> {
+    pub fn new(is_wanted: &'a dyn Fn(ServerId) -> bool) -> Self {
+        Self { is_wanted, found: BTreeMap::new() }
+    }
+
+    fn on(&mut self, engine: &Engine, id: DistributedId, server: ServerId) -> Vec<MemberId> {
+        let (topology, is_wanted) = (engine.topology(), self.is_wanted);
+        let by_host = self.found.entry(id).or_insert_with(|| {
+            let mut by_host = BTreeMap::<ServerId, Vec<MemberId>>::new();
+            for member in topology.distributed[id].members.iter().map(|weighted| weighted.member) {
+                let host = engine.jms_server_view(topology.members[member].jms_server).host;
+                if is_wanted(host) && engine.member_is_running(member) {
+                    by_host.entry(host).or_default().push(member);
+                }
+            }
+            by_host
+        });
+        by_host.get(&server).cloned().unwrap_or_default()
+    }
+}
+
 impl ServerPools {
     /// `position` is the place of the server among those of the bean.
-    pub fn of(engine: &Engine, attributes: &Attributes, server: ServerId, position: usize) -> JmsResult<Self> {
+    pub fn of(
+        engine: &Engine,
+        attributes: &Attributes,
+        server: ServerId,
+        position: usize,
+        local: &mut LocalMembers,
+    ) -> JmsResult<Self> {
         let topology = engine.topology();
         let scope = lookup_scope(topology, attributes, server);
         let is_own = scope == topology.servers[server].scope;
@@ -182,7 +215,6 @@ impl ServerPools {
         };
 
         let destination = &topology.distributed[id];
-        let is_local = |member: &MemberId| engine.jms_server_view(topology.members[*member].jms_server).host == server;
         let home = |member: MemberId| {
             topology.placements[topology.jms_servers[topology.members[member].jms_server].placement].preferred
         };
@@ -193,9 +225,11 @@ impl ServerPools {
             |member: Option<MemberId>| Vec::from_iter(member.map(|member| target(Address::Member(member), false)));
         let placement = pool_placement(destination, attributes, is_own)?;
         let pools = match placement {
-            PoolPlacement::EachLocalMember => running.filter(is_local).map(one_of_several).collect(),
+            PoolPlacement::EachLocalMember => local.on(engine, id, server).into_iter().map(one_of_several).collect(),
             PoolPlacement::EachMember => running.map(one_of_several).collect(),
-            PoolPlacement::OneLocalMember => one(running.filter(is_local).min_by_key(|&member| home(member) != server)),
+            PoolPlacement::OneLocalMember => {
+                one(local.on(engine, id, server).into_iter().min_by_key(|&member| home(member) != server))
+            }
             PoolPlacement::OneFixedMember => one(members.cycle().nth(position)),
             PoolPlacement::Balanced => vec![target(address, false)],
         };
