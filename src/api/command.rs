@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use jms_sandbox_core::document::yaml::Node;
+use jms_sandbox_core::document::Node;
 use jms_sandbox_core::scenario::{self, file};
 
 /// A script step without `atMs`, parsed from YAML or JSON such as `{do: crash, server: ms1}`.

@@ -11,6 +11,8 @@ pub mod engine;
 pub mod explain;
 pub mod jms;
 pub mod plural;
+#[cfg(test)]
+mod reference;
 pub mod rule;
 #[cfg(test)]
 mod rule_tests;

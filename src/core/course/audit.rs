@@ -5,8 +5,7 @@ use serde_json::Value;
 use super::judge::{UNTOUCHED_MS, state};
 use super::steps::PLAY_BUDGET;
 use super::{Glossary, Judge, Lesson, Proof, Span, Text};
-use crate::document::ReadError;
-use crate::document::yaml::{Place, excerpt};
+use crate::document::{ReadError, TextPlace, excerpt};
 use crate::engine::Interest;
 use crate::scenario::expect::unmet;
 use crate::sim::Simulation;
@@ -76,7 +75,7 @@ impl Lesson {
     }
 }
 
-fn holds(expect: &Value, run: &Simulation, place: Place, when: &str) -> Result<(), ReadError> {
+fn holds(expect: &Value, run: &Simulation, place: TextPlace, when: &str) -> Result<(), ReadError> {
     let Some(first) = unmet(expect, &state(run)).into_iter().next() else { return Ok(()) };
     let cause = run.topology().errors().next().map(|error| format!(". The domain cannot run: {error}"));
     Err(place.error(format!("{when}, {first}{}", cause.unwrap_or_default())))

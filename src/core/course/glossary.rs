@@ -2,8 +2,7 @@
 
 use super::Text;
 use super::read::Fields;
-use crate::document::ReadError;
-use crate::document::yaml::{Entry, Node};
+use crate::document::{MapEntry, Node, ReadError};
 
 #[derive(Debug)]
 pub struct Glossary {
@@ -14,7 +13,7 @@ impl Glossary {
     pub fn parse(text: &str) -> Result<Self, ReadError> {
         let root = Node::parse(text)?;
         let entries = Fields::of_file(&root, "the glossary", &["format", "terms"])?.need("terms")?.entries("terms")?;
-        let term = |entry: &Entry| Ok((entry.key.to_string(), Text::read(&entry.value, &entry.key)?));
+        let term = |entry: &MapEntry| Ok((entry.key.to_string(), Text::read(&entry.value, &entry.key)?));
         Ok(Self { terms: entries.iter().map(term).collect::<Result<_, _>>()? })
     }
 

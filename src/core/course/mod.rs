@@ -24,7 +24,7 @@ pub use read::MAX_LESSON_BYTES;
 pub use syllabus::{ListedLesson, Syllabus};
 pub use text::{Block, ResourceLink, Span, Text};
 
-use crate::document::yaml::Place;
+use crate::document::TextPlace;
 use crate::scenario::Scenario;
 use rules::Rules;
 use steps::LessonStep;
@@ -69,14 +69,14 @@ pub struct LessonTask {
     steps: Vec<LessonStep>,
     /// The goals must also be where a run from time 0 ends, with nobody touching it.
     lasting: bool,
-    place: Place,
+    place: TextPlace,
 }
 
 #[derive(Debug)]
 pub struct Goal {
     pub text: Text,
     expect: Value,
-    place: Place,
+    place: TextPlace,
 }
 
 /// An experiment that bears out something that the lesson says.
@@ -85,7 +85,7 @@ struct Proof {
     name: String,
     steps: Vec<LessonStep>,
     expect: Value,
-    place: Place,
+    place: TextPlace,
 }
 
 impl LessonTask {

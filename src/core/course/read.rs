@@ -5,8 +5,7 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::{FORMAT, Goal, Lesson, LessonStep, LessonTask, Prediction, Proof, Rules, Text};
-use crate::document::ReadError;
-use crate::document::yaml::{Node, Place};
+use crate::document::{Node, ReadError, TextPlace};
 use crate::domain::Attribute;
 use crate::scenario::Scenario;
 use crate::scenario::file::read::{check_format, text_of, time_ms, value};
@@ -91,7 +90,7 @@ impl<'a> Fields<'a> {
 impl Lesson {
     pub fn parse(text: &str) -> Result<Self, ReadError> {
         if text.len() > MAX_LESSON_BYTES {
-            return Err(Place::START.error(format!("a lesson is at most {} KiB", MAX_LESSON_BYTES >> 10)));
+            return Err(TextPlace::START.error(format!("a lesson is at most {} KiB", MAX_LESSON_BYTES >> 10)));
         }
         Node::parse(text).and_then(Self::read).map_err(|error| FileKind::Lesson.refusal(text, error))
     }

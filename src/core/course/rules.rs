@@ -3,8 +3,7 @@
 
 use super::read::Fields;
 use super::text::{ResourceLink, attribute_named, kind_named, resource_named};
-use crate::document::ReadError;
-use crate::document::yaml::{Entry, Node};
+use crate::document::{MapEntry, Node, ReadError};
 use crate::domain::{Attribute, Kind, Model, Resource, ResourceKey};
 use crate::engine::Loss;
 use crate::scenario::Scenario;
@@ -93,7 +92,7 @@ impl Rules {
 }
 
 /// `queue orders: [quota]`, or `quota ten: all`.
-fn setting(entry: &Entry, model: &Model) -> Result<(ResourceKey, Vec<&'static Attribute>), ReadError> {
+fn setting(entry: &MapEntry, model: &Model) -> Result<(ResourceKey, Vec<&'static Attribute>), ReadError> {
     let (kind, name) = resource_named(&entry.key).map_err(|error| entry.place.error(error.to_string()))?;
     let key = ResourceLink { kind, name: name.to_owned(), attribute: None }.find(model);
     let key = key.ok_or_else(|| entry.place.error(format!("the scenario has no {} {name}", kind.noun())))?;

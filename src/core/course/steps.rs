@@ -4,8 +4,7 @@ use std::rc::Rc;
 
 use super::read::Fields;
 use super::{Lesson, LessonTask};
-use crate::document::ReadError;
-use crate::document::yaml::{Node, Place};
+use crate::document::{Node, ReadError, TextPlace};
 use crate::domain::Attributes;
 use crate::engine::{Dialect, Interest};
 use crate::scenario::file::read::{command, dialect, time_ms};
@@ -18,7 +17,7 @@ pub(super) const PLAY_BUDGET: u64 = 20_000;
 #[derive(Debug)]
 pub(super) struct LessonStep {
     action: LearnerAction,
-    place: Place,
+    place: TextPlace,
 }
 
 #[derive(Debug)]

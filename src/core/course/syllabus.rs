@@ -1,8 +1,7 @@
 //! The list of lessons, which is all that the overview needs to fetch.
 
 use super::read::Fields;
-use crate::document::ReadError;
-use crate::document::yaml::Node;
+use crate::document::{Node, ReadError};
 
 #[derive(Debug)]
 pub struct Syllabus {

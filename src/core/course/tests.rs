@@ -6,7 +6,7 @@ use std::fs;
 use super::judge::Assessment;
 use super::steps::LessonStep;
 use super::{Glossary, Judge, Lesson, Span, Syllabus};
-use crate::document::yaml::Node;
+use crate::document::Node;
 use crate::domain::Severity;
 use crate::engine::Interest;
 use crate::seeded::EVERYTHING;

@@ -1,14 +1,13 @@
 //! A lesson's prose. It has a few marks of its own and no HTML, so a trainer's text stays text.
 
-use crate::document::ReadError;
-use crate::document::yaml::{Node, Place, excerpt};
+use crate::document::{Node, ReadError, TextPlace, excerpt};
 use crate::domain::{Attribute, Kind, Model, ResourceKey, nearest};
 use crate::scenario::file::read::text_of;
 
 #[derive(Debug)]
 pub struct Text {
     pub blocks: Vec<Block>,
-    pub(super) place: Place,
+    pub(super) place: TextPlace,
 }
 
 #[derive(Debug, PartialEq)]
@@ -64,7 +63,7 @@ const MARKS: [(&str, &str, ReadSpan); 4] = [
 ];
 
 impl Text {
-    pub(super) const EMPTY: Self = Self { blocks: Vec::new(), place: Place::START };
+    pub(super) const EMPTY: Self = Self { blocks: Vec::new(), place: TextPlace::START };
 
     pub(super) fn read(node: &Node, key: &str) -> Result<Self, ReadError> {
         let blocks = blocks(text_of(node, key)?).map_err(|error| node.place.error(error.to_string()))?;

@@ -6,8 +6,7 @@ use std::collections::BTreeMap;
 use quick_xml::Reader;
 use quick_xml::events::Event;
 
-use super::ReadError;
-use super::yaml::Place;
+use super::{ReadError, TextPlace};
 
 /// UTF-8, unless a byte-order mark says otherwise.
 pub fn decode(bytes: &[u8]) -> Result<String, ReadError> {
@@ -88,10 +87,11 @@ impl Encoding {
         };
         let is_binary = |letter: char| matches!(letter, '\x01'..='\x08' | '\x0e'..='\x1a');
         if text.chars().take(1000).any(is_binary) {
-            return Err(Place::START.error("this is not text: it seems to be a binary file"));
+            return Err(TextPlace::START.error("this is not text: it seems to be a binary file"));
         }
         let lines = text[..end].split('\n');
-        let place = Place { line: lines.clone().count(), column: lines.rev().take(1).flat_map(str::chars).count() + 1 };
+        let place =
+            TextPlace { line: lines.clone().count(), column: lines.rev().take(1).flat_map(str::chars).count() + 1 };
         Err(place.error(format!("this is not {} text; save the file as UTF-8", encoding.name())))
     }
 

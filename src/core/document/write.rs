@@ -103,7 +103,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::document::yaml::Node;
+    use crate::document::Node;
 
     #[test]
     fn each_style_has_its_layout() {

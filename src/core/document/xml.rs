@@ -6,14 +6,13 @@ use quick_xml::Reader;
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 
-use super::ReadError;
-use super::yaml::{MAX_DEPTH, Place};
+use super::{MAX_DEPTH, ReadError, TextPlace};
 
 #[derive(Debug)]
 pub struct XmlNode {
     /// Without its prefix.
     pub tag: String,
-    pub place: Place,
+    pub place: TextPlace,
     /// The value of its naming attribute. Other attributes are not kept.
     pub name: Option<String>,
     pub text: String,
@@ -54,10 +53,10 @@ pub fn first_tag(text: &str) -> Option<String> {
 pub fn parse(text: &str, extent: XmlExtent, naming: &[&str]) -> Result<Vec<XmlNode>, ReadError> {
     let mut reader = Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;
-    let mut cursor = PlaceCursor { text, offset: 0, place: Place::START };
+    let mut cursor = PlaceCursor { text, offset: 0, place: TextPlace::START };
     let opened =
         |tag: &str, place, name| XmlNode { tag: tag.to_owned(), place, name, text: String::new(), children: vec![] };
-    let (mut above, mut open) = (Vec::new(), opened("", Place::START, None));
+    let (mut above, mut open) = (Vec::new(), opened("", TextPlace::START, None));
     loop {
         let place = cursor.at(reader.buffer_position() as usize);
         let wrong = |cause: &dyn std::fmt::Display| place.error(format!("not well-formed XML: {cause}"));
@@ -119,15 +118,18 @@ fn name_attribute(tag: &BytesStart, naming: &[&str]) -> Result<Option<String>, A
 struct PlaceCursor<'a> {
     text: &'a str,
     offset: usize,
-    place: Place,
+    place: TextPlace,
 }
 
 impl PlaceCursor<'_> {
-    fn at(&mut self, offset: usize) -> Place {
+    fn at(&mut self, offset: usize) -> TextPlace {
         for letter in self.text.get(self.offset..offset).unwrap_or_default().chars() {
-            let Place { line, column } = self.place;
-            self.place =
-                if letter == '\n' { Place { line: line + 1, column: 1 } } else { Place { line, column: column + 1 } };
+            let TextPlace { line, column } = self.place;
+            self.place = if letter == '\n' {
+                TextPlace { line: line + 1, column: 1 }
+            } else {
+                TextPlace { line, column: column + 1 }
+            };
         }
         self.offset = offset;
         self.place
@@ -144,7 +146,7 @@ mod tests {
         let [root] = &parse(text, XmlExtent::Document, &["name"]).unwrap()[..] else { panic!("one root") };
         let [named, worded] = &root.children[..] else { panic!("two children") };
         assert_eq!((&*root.tag, named.name.as_deref(), &*worded.text), ("a", Some("é&"), "x < <y>"));
-        assert_eq!(worded.place, Place { line: 2, column: 21 });
+        assert_eq!(worded.place, TextPlace { line: 2, column: 21 });
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use serde_json::Value;
 
 use super::Kind;
-use crate::document::yaml::MAX_KEY_CHARS;
+use crate::document::MAX_KEY_CHARS;
 use crate::rule::Rule;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -15,7 +15,7 @@ use serde_json::{Map, Value};
 
 use self::argument::*;
 use self::argument_type::ArgumentType;
-use crate::document::yaml::excerpt;
+use crate::document::excerpt;
 use crate::domain::{Attribute, Attributes, Kind, Operation, ResourceKey, Type};
 use crate::engine::Dialect;
 

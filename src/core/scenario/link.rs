@@ -10,6 +10,7 @@ use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 pub use hosts::Hosts;
 
 use super::Scenario;
+use crate::document::ReadError;
 
 const FORMAT: u64 = 1;
 pub const MAX_FRAGMENT_CHARS: usize = 65_536;
@@ -46,8 +47,8 @@ pub enum LinkError {
     TooLong,
     #[error("The scenario is larger than a link's limit of {} MiB. A scenario of this size travels as a file.", MAX_SCENARIO_BYTES >> 20)]
     TooLarge,
-    #[error("The scenario in the link cannot be read: {0}.")]
-    Scenario(String),
+    #[error("The scenario in the link cannot be read: {}.", .0.message)]
+    Scenario(ReadError),
 }
 
 impl LinkMode {
@@ -93,7 +94,7 @@ pub fn decode(fragment: &str) -> Result<Scenario, LinkError> {
         _ => return Err(LinkError::Damaged),
     }
     let text = String::from_utf8(inflate(data)?).map_err(|_| LinkError::Damaged)?;
-    Scenario::parse(&text).map_err(|error| LinkError::Scenario(error.message))
+    Scenario::parse(&text).map_err(LinkError::Scenario)
 }
 
 fn inflate(text: &str) -> Result<Vec<u8>, LinkError> {

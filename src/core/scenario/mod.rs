@@ -8,8 +8,6 @@ pub mod file;
 mod import_record;
 pub mod link;
 pub mod properties;
-#[cfg(test)]
-mod reference;
 
 pub use command::{ArgumentError, Command, CommandKind, Edit, Verb};
 pub use edit::EditError;

@@ -3,14 +3,13 @@
 use std::fmt;
 use std::rc::Rc;
 
-use crate::document::ReadError;
-use crate::document::yaml::Place;
+use crate::document::{ReadError, TextPlace};
 
 /// A file, or a place in one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FileLocation {
     pub file: Rc<str>,
-    pub place: Option<Place>,
+    pub place: Option<TextPlace>,
 }
 
 impl FileLocation {
@@ -18,7 +17,7 @@ impl FileLocation {
         Self { file: file.into(), place: None }
     }
 
-    pub(super) fn at(&self, place: Place) -> Self {
+    pub(super) fn at(&self, place: TextPlace) -> Self {
         Self { file: self.file.clone(), place: Some(place) }
     }
 }
@@ -27,7 +26,7 @@ impl fmt::Display for FileLocation {
     /// As editors link it.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.file)?;
-        self.place.map_or(Ok(()), |Place { line, column }| write!(f, ":{line}:{column}"))
+        self.place.map_or(Ok(()), |TextPlace { line, column }| write!(f, ":{line}:{column}"))
     }
 }
 
@@ -72,7 +71,7 @@ impl InputError {
     }
 
     pub(super) fn of(file: &str, ReadError { line, column, message }: ReadError) -> Self {
-        Self { location: FileLocation::file(file).at(Place { line, column }), cause: message }
+        Self { location: FileLocation::file(file).at(TextPlace { line, column }), cause: message }
     }
 }
 

@@ -4,8 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::import::{FileForm, Reader};
 use super::{FileLocation, ImportNote, ImportNoteKind};
-use crate::document::ReadError;
-use crate::document::yaml::Node;
+use crate::document::{Node, ReadError};
 use crate::domain::catalog::weblogic::{BEANS, Bean, Field, Home, rest_name};
 use crate::domain::catalog::{destination, environment, module};
 use crate::domain::{Attribute, Attributes, Kind, Model, Resource, ResourceKey, Type};

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::known_entries;
 use super::read::{text_of, time_ms};
-use crate::document::yaml::{Node, Place, ReadError};
+use crate::document::{Node, ReadError, TextPlace};
 use crate::domain::{Finding, Kind, ResourceKey, Severity};
 use crate::rule::Rule;
 
@@ -49,7 +49,7 @@ impl GapKind {
 pub struct Gap {
     pub kind: GapKind,
     pub file: Option<String>,
-    pub place: Option<Place>,
+    pub place: Option<TextPlace>,
     /// The domain, if it is about no one resource.
     pub resource: ResourceKey,
     pub attribute: Option<&'static str>,
@@ -97,7 +97,7 @@ impl Gap {
         Ok(Self {
             kind,
             file: text("file")?.map(str::to_owned),
-            place: number("line")?.zip(number("column")?).map(|(line, column)| Place { line, column }),
+            place: number("line")?.zip(number("column")?).map(|(line, column)| TextPlace { line, column }),
             attribute: text("attribute")?.and_then(|name| Some(resource.kind.attribute(name)?.name)),
             resource,
             message: text("message")?.unwrap_or_default().to_owned(),

@@ -1,7 +1,7 @@
 //! Matches the keys of a map with the known ones, and says what a stray one may have meant.
 
 use super::{ListOwner, TOP_LEVEL};
-use crate::document::yaml::{Entry, Node, ReadError, excerpt};
+use crate::document::{MapEntry, Node, ReadError, excerpt};
 use crate::domain::{Kind, nearest};
 
 /// The entries of a map, each under its key's proper spelling. `what` names the map.
@@ -22,7 +22,7 @@ pub fn known_entries<'a>(
     Ok(found)
 }
 
-fn unknown_key(entry: &Entry, what: &str, known: &[&'static str]) -> ReadError {
+fn unknown_key(entry: &MapEntry, what: &str, known: &[&'static str]) -> ReadError {
     let mut message = format!("unknown key {} in {what}", excerpt(&entry.key));
     if let Some(name) = nearest(&entry.key, known.iter().copied()) {
         message += &format!("; the nearest known key is {name}");

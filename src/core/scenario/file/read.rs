@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::keys::known_entries;
 use super::{FORMAT, FileKind, Gap, ListOwner, MAX_RESOURCES, MAX_STEPS, SourceMap, TOP_LEVEL};
-use crate::document::yaml::{Content, Node, ReadError, excerpt};
+use crate::document::{Node, NodeContent, ReadError, excerpt};
 use crate::domain::catalog::MAX_TIME_MS;
 use crate::domain::{Attribute, Attributes, Kind, Model, ResourceKey, Type, nearest};
 use crate::engine::Dialect;
@@ -143,7 +143,7 @@ fn message_properties(node: &Node) -> Result<Value, ReadError> {
 fn property_value(node: &Node) -> Result<Value, ReadError> {
     let named_type = node.get("type").and_then(Node::text);
     match &node.content {
-        Content::List(items) => items.iter().map(property_value).collect(),
+        NodeContent::List(items) => items.iter().map(property_value).collect(),
         _ if named_type.is_some_and(|name| name.trim().eq_ignore_ascii_case("string")) => Ok(node.spelled()),
         _ => node.typed(),
     }

@@ -2,7 +2,7 @@
 //! never quotes it.
 
 use super::{ListOwner, TOP_LEVEL};
-use crate::document::yaml::{Content, Entry, Node, Place, ReadError};
+use crate::document::{MapEntry, Node, NodeContent, ReadError, TextPlace};
 use crate::domain::Kind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,10 +46,10 @@ impl FileKind {
             return Self::of_markup(text);
         }
         match Node::parse(text) {
-            Ok(Node { content: Content::Null, .. }) => Self::of_lines(text).unwrap_or(Self::UnclearYaml),
+            Ok(Node { content: NodeContent::Null, .. }) => Self::of_lines(text).unwrap_or(Self::UnclearYaml),
             Ok(root) => Self::of_tree(&root).or_else(|| Self::of_lines(text)).unwrap_or(match root.content {
-                Content::Map(_) | Content::List(_) => Self::OtherYaml,
-                Content::Null | Content::Plain(_) | Content::Quoted(_) => Self::PlainText,
+                NodeContent::Map(_) | NodeContent::List(_) => Self::OtherYaml,
+                NodeContent::Null | NodeContent::Plain(_) | NodeContent::Quoted(_) => Self::PlainText,
             }),
             Err(_) => Self::of_keys(text).or_else(|| Self::of_lines(text)).unwrap_or(Self::UnclearYaml),
         }
@@ -89,12 +89,12 @@ impl FileKind {
             // Syntax errors quote nothing.
             found if found == self || found == Self::UnclearYaml => error,
             Self::Scenario => {
-                Place::START.error("this is a scenario; a lesson has a title, tasks and a scenario inside it")
+                TextPlace::START.error("this is a scenario; a lesson has a title, tasks and a scenario inside it")
             }
             found => {
                 let can_import = [Self::WdtModel, Self::DomainConfiguration, Self::ModuleDescriptor].contains(&found);
                 let hint = if can_import { "; import it" } else { "" };
-                Place::START.error(format!("this is not {}: it seems to be {}{hint}", self.noun(), found.noun()))
+                TextPlace::START.error(format!("this is not {}: it seems to be {}{hint}", self.noun(), found.noun()))
             }
         }
     }
@@ -118,9 +118,9 @@ impl FileKind {
     }
 
     fn of_tree(root: &Node) -> Option<Self> {
-        let Content::Map(entries) = &root.content else { return None };
+        let NodeContent::Map(entries) = &root.content else { return None };
         let has = |key| root.entry(key).is_some();
-        let has_map = |key| root.get(key).is_some_and(|node| matches!(node.content, Content::Map(_)));
+        let has_map = |key| root.get(key).is_some_and(|node| matches!(node.content, NodeContent::Map(_)));
         // Any file may have a name and a description.
         let telling = || entries.iter().filter(|entry| !is_near(entry, "name") && !is_near(entry, "description"));
         let fitting = telling().filter(|entry| fits_scenario(entry)).count();
@@ -185,12 +185,12 @@ impl FileKind {
 }
 
 /// A key of a scenario, even if mistyped or misplaced.
-fn fits_scenario(entry: &Entry) -> bool {
+fn fits_scenario(entry: &MapEntry) -> bool {
     let lists = Kind::ALL.iter().filter(|&&kind| ListOwner::of(kind).is_some()).map(|kind| kind.list_key());
     TOP_LEVEL.iter().copied().chain(lists).any(|key| is_near(entry, key))
 }
 
-fn is_near(entry: &Entry, key: &str) -> bool {
+fn is_near(entry: &MapEntry, key: &str) -> bool {
     strsim::damerau_levenshtein(&entry.key.trim().to_lowercase(), &key.to_lowercase()) <= key.len() / 4
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::document::yaml::{Content, Node, Place};
+use crate::document::{Node, NodeContent, TextPlace};
 use crate::domain::{Finding, ResourceKey};
 
 #[derive(Clone, Debug)]
@@ -13,21 +13,21 @@ pub struct SourceMap {
 
 impl SourceMap {
     /// The attribute at fault if the file sets it, else its resource.
-    pub fn finding(&self, finding: &Finding) -> Place {
+    pub fn finding(&self, finding: &Finding) -> TextPlace {
         let Some(resource) = self.resources.get(&finding.resource) else { return self.root.place };
         finding.attribute.and_then(|name| resource.entry(name)).map_or(resource.place, |entry| entry.place)
     }
 
-    pub fn step(&self, index: usize) -> Place {
+    pub fn step(&self, index: usize) -> TextPlace {
         self.path(["script", &index.to_string()])
     }
 
     /// Follows keys and list indexes from the top of the file, as far as they lead.
-    pub fn path<'a>(&self, path: impl IntoIterator<Item = &'a str>) -> Place {
+    pub fn path<'a>(&self, path: impl IntoIterator<Item = &'a str>) -> TextPlace {
         let (mut node, mut place) = (&self.root, self.root.place);
         for part in path {
             let next = match &node.content {
-                Content::List(items) => {
+                NodeContent::List(items) => {
                     part.parse().ok().and_then(|index: usize| items.get(index)).map(|item| (item, item.place))
                 }
                 _ => node.entry(part).map(|entry| (&entry.value, entry.place)),

@@ -72,7 +72,7 @@ impl Hosts {
         drop_properties(&mut stored, &mut Vec::new());
         replace_all("", &mut stored, &self.replacements(scenario));
         let hidden = Scenario::parse_stored(&to_json(&stored));
-        hidden.map_err(|error| LinkError::Scenario(error.message))
+        hidden.map_err(LinkError::Scenario)
     }
 
     fn find(&mut self, key: &str, value: &Value) {

@@ -6,7 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::wdt::{SECTIONS, WdtVariables};
 use super::{ImportedFiles, Locations};
-use crate::document::yaml::{Content, Entry, Node, Place, excerpt};
+use crate::document::{MapEntry, Node, NodeContent, TextPlace, excerpt};
 use crate::domain::catalog::environment::STORE_TYPE;
 use crate::domain::catalog::weblogic::{BEANS, Bean, Home, same_word, xml_name};
 use crate::domain::{Attributes, Kind, Model, ResourceKey, nearest};
@@ -136,7 +136,7 @@ impl Reader {
         }
     }
 
-    pub(super) fn location(&self, place: Place) -> Option<FileLocation> {
+    pub(super) fn location(&self, place: TextPlace) -> Option<FileLocation> {
         self.file.as_ref().map(|file| file.at(place))
     }
 
@@ -144,12 +144,12 @@ impl Reader {
         self.locations.get(&(key.clone(), "")).cloned()
     }
 
-    pub(super) fn problem(&mut self, place: Place, text: String) {
+    pub(super) fn problem(&mut self, place: TextPlace, text: String) {
         self.note(ImportNoteKind::Problem, self.location(place), text);
     }
 
     /// With the variables' values. In a model WDT fills only `@@PROP:x@@`; XML may come from a tool that fills `${x}`.
-    pub(super) fn filled(&mut self, text: &str, place: Place) -> String {
+    pub(super) fn filled(&mut self, text: &str, place: TextPlace) -> String {
         if self.form == FileForm::Wdt && super::wdt::has_dollar_variable(text) {
             let text = "WDT does not fill ${…} in a model, so it stays as written. A variable there is @@PROP:name@@.";
             self.problem(place, text.to_owned());
@@ -162,7 +162,7 @@ impl Reader {
     }
 
     /// The entries of what must be a map.
-    pub(super) fn entries<'a>(&mut self, Entry { key, place, value }: &'a Entry) -> &'a [Entry] {
+    pub(super) fn entries<'a>(&mut self, MapEntry { key, place, value }: &'a MapEntry) -> &'a [MapEntry] {
         value.entries("").unwrap_or_else(|_| {
             let hint = match value.text() {
                 Some(text) if text.contains(":\u{a0}") => " A no-break space follows the colon; type a plain one.",
@@ -190,7 +190,7 @@ impl Reader {
         root.entries("").unwrap_or_default().iter().for_each(|entry| self.in_domain(entry));
     }
 
-    fn in_domain(&mut self, entry: &Entry) {
+    fn in_domain(&mut self, entry: &MapEntry) {
         if same_word(&entry.key, "JDBCSystemResource") {
             // A model files them under their names, and config.xml has the name inside.
             let keys = entry.value.entries("").unwrap_or_default().iter().map(|inner| &*inner.key);
@@ -224,7 +224,7 @@ impl Reader {
             );
         } else if is_about_jms(&entry.key) {
             self.unknown(Kind::Domain, entry, BEANS.iter().filter(|bean| is_in_domain(bean)).map(|bean| bean.name));
-        } else if matches!(&entry.value.content, Content::Map(entries) if !entries.is_empty()) {
+        } else if matches!(&entry.value.content, NodeContent::Map(entries) if !entries.is_empty()) {
             self.not_jms.insert(entry.key.chars().take(60).collect());
         }
     }
@@ -263,7 +263,7 @@ impl Reader {
     }
 
     /// Reads the named beans of one type. `holder` gives them their module, and is their parent if they need one.
-    fn folder(&mut self, bean: &'static Bean, holder: Option<&ResourceKey>, folder: &Entry) {
+    fn folder(&mut self, bean: &'static Bean, holder: Option<&ResourceKey>, folder: &MapEntry) {
         let mut deleted = BTreeSet::new();
         for entry in self.entries(folder) {
             let name = self.filled(entry.key.trim(), entry.place);
@@ -308,7 +308,7 @@ impl Reader {
         }
     }
 
-    pub(super) fn declare(&mut self, key: &ResourceKey, place: Place, inherent: Attributes) {
+    pub(super) fn declare(&mut self, key: &ResourceKey, place: TextPlace, inherent: Attributes) {
         let (location, earlier) = (self.location(place), self.location_of(key));
         let Some(values) = self.model.attributes_mut(key) else {
             self.resource_count += 1;
@@ -344,7 +344,7 @@ impl Reader {
     }
 
     /// An attribute is taken inside its group or outside: a REST answer and a pasted group have it outside.
-    pub(in crate::weblogic) fn body(&mut self, bean: &'static Bean, key: &ResourceKey, entries: &[Entry]) {
+    pub(in crate::weblogic) fn body(&mut self, bean: &'static Bean, key: &ResourceKey, entries: &[MapEntry]) {
         let (mut given, outer) = (BTreeSet::new(), self.subject.take());
         for entry in entries {
             let is = |name: &str| same_word(&entry.key, name);
@@ -391,8 +391,8 @@ impl Reader {
         self.subject = outer;
     }
 
-    fn unknown<'a>(&mut self, kind: Kind, entry: &Entry, known: impl Iterator<Item = &'a str>) {
-        if entry.value.entries("").is_ok_and(<[Entry]>::is_empty) {
+    fn unknown<'a>(&mut self, kind: Kind, entry: &MapEntry, known: impl Iterator<Item = &'a str>) {
+        if entry.value.entries("").is_ok_and(<[MapEntry]>::is_empty) {
             return;
         }
         let key: String = entry.key.chars().take(60).collect();
@@ -411,7 +411,7 @@ impl Reader {
         }
     }
 
-    pub(super) fn count_unmodelled(&mut self, subject: String, place: Place) {
+    pub(super) fn count_unmodelled(&mut self, subject: String, place: TextPlace) {
         let location = self.location(place);
         self.unmodelled.entry(subject).or_insert((location, 0)).1 += 1;
     }

@@ -2,10 +2,9 @@
 
 use super::wdt;
 use super::xml::{self, XmlRoot};
-use crate::document::ReadError;
 use crate::document::text::{Decoders, Encoding};
 use crate::document::xml::first_tag;
-use crate::document::yaml::{Node, Place};
+use crate::document::{Node, ReadError, TextPlace};
 use crate::scenario::file::FileKind;
 use crate::sort::OrderBy;
 use crate::weblogic::input::{Input, InputFile, base_name, has_extension};
@@ -69,7 +68,7 @@ impl RecognizedFiles {
         if is_variables {
             self.variables.push((location, text));
         } else if text.trim().is_empty() {
-            return Err(Place::START.error("the file is empty"));
+            return Err(TextPlace::START.error("the file is empty"));
         } else if has_extension(&file.path, &["xml"]) || text.trim_start().starts_with('<') {
             let element = first_tag(&text).unwrap_or_default();
             let root = XmlRoot::of(&element).filter(|root| file.is_named || !root.is_part());
@@ -81,7 +80,7 @@ impl RecognizedFiles {
                 Some(part @ (XmlRoot::Descriptor | XmlRoot::PartOfDescriptor)) => {
                     self.descriptors.push(document(xml::parse(&text, part.is_part())?));
                 }
-                None if element.is_empty() => return Err(Place::START.error("this is not XML: it has no element")),
+                None if element.is_empty() => return Err(TextPlace::START.error("this is not XML: it has no element")),
                 // It is not parsed, since the parser's errors quote.
                 None => self.pass_over(file, FileKind::of(&text)),
             }

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::reader::{FileForm, Reader};
-use crate::document::yaml::{Content, Entry, Node};
+use crate::document::{MapEntry, Node, NodeContent};
 use crate::domain::catalog::destination::QUEUE_MEMBERS;
 use crate::domain::catalog::environment::SYSTEM_PROPERTIES;
 use crate::domain::catalog::weblogic::{Field, same_word};
@@ -18,7 +18,7 @@ pub(super) const MAX_RECOPIED_ITEMS: usize = 2_000_000;
 
 impl Reader {
     /// `again`: the bean has had this key before, which is how XML writes a list.
-    pub(super) fn field(&mut self, key: &ResourceKey, field: &Field, entry: &Entry, again: bool) {
+    pub(super) fn field(&mut self, key: &ResourceKey, field: &Field, entry: &MapEntry, again: bool) {
         let attribute = field.attribute;
         let Some(resource) = self.model.get(key).filter(|_| self.recopied_items <= MAX_RECOPIED_ITEMS) else { return };
         let is_list = field.name == "Targets" || matches!(attribute.ty, Type::References(_));
@@ -86,7 +86,7 @@ impl Reader {
     /// `a`, `a,b` or a list. If it `adds` to the list before it, only a WDT deletion such as `!a` takes from that.
     fn names(&mut self, attribute: &Attribute, before: Value, node: &Node, adds: bool) -> Value {
         let written: Option<Vec<String>> = match &node.content {
-            Content::List(items) => items.iter().map(|item| self.text(identified(item))).collect(),
+            NodeContent::List(items) => items.iter().map(|item| self.text(identified(item))).collect(),
             // XML has an element for each destination key.
             _ if self.form == FileForm::Xml && attribute.name == "destinationKeys" => {
                 self.text(node).map(|name| vec![name])
@@ -111,9 +111,9 @@ impl Reader {
     }
 
     /// The named child beans under `entry`, each with a reader of its values. A deleted one has none.
-    fn children(&mut self, entry: &Entry, keys: [&str; 2]) -> Vec<(String, Option<[Option<String>; 2]>)> {
+    fn children(&mut self, entry: &MapEntry, keys: [&str; 2]) -> Vec<(String, Option<[Option<String>; 2]>)> {
         let bodies: Vec<(&str, &Node)> = match &entry.value.content {
-            Content::List(items) => {
+            NodeContent::List(items) => {
                 items.iter().map(|item| (item.get("name").and_then(Node::text).unwrap_or_default(), item)).collect()
             }
             _ => self.entries(entry).iter().map(|child| (&*child.key, &child.value)).collect(),
@@ -133,7 +133,7 @@ impl Reader {
         bodies.into_iter().map(child).collect()
     }
 
-    fn members(&mut self, mut members: Map<String, Value>, entry: &Entry) -> Map<String, Value> {
+    fn members(&mut self, mut members: Map<String, Value>, entry: &MapEntry) -> Map<String, Value> {
         for (name, values) in self.children(entry, ["PhysicalDestinationName", "Weight"]) {
             let Some([destination, weight]) = values else {
                 members.shift_remove(&name);
@@ -155,7 +155,7 @@ impl Reader {
         members
     }
 
-    fn jndi_properties(&mut self, mut properties: Map<String, Value>, entry: &Entry) -> Map<String, Value> {
+    fn jndi_properties(&mut self, mut properties: Map<String, Value>, entry: &MapEntry) -> Map<String, Value> {
         for (name, values) in self.children(entry, ["Key", "Value"]) {
             let Some([key, value]) = values else {
                 properties.shift_remove(&name);
@@ -171,7 +171,7 @@ impl Reader {
         properties
     }
 
-    fn arguments(&mut self, mut properties: Map<String, Value>, entry: &Entry) -> Map<String, Value> {
+    fn arguments(&mut self, mut properties: Map<String, Value>, entry: &MapEntry) -> Map<String, Value> {
         let parts = entry.value.items("").unwrap_or(std::slice::from_ref(&entry.value));
         let text = parts.iter().filter_map(|part| self.text(part)).collect::<Vec<_>>().join(" ");
         let mut is_quoted = false;
@@ -199,7 +199,7 @@ impl Reader {
     }
 
     /// A template may name one error destination for each subdeployment.
-    pub(super) fn group_params(&mut self, template: &ResourceKey, entry: &Entry) {
+    pub(super) fn group_params(&mut self, template: &ResourceKey, entry: &MapEntry) {
         for (name, values) in self.children(entry, ["SubDeploymentName", "ErrorDestination"]) {
             if let Some([subdeployment, Some(error_destination)]) = values {
                 self.group_error_destinations

@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::document::ReadError;
-use crate::document::yaml::{Content, MAX_FILE_BYTES, Node};
+use crate::document::{MAX_FILE_BYTES, Node, NodeContent, ReadError};
 use crate::domain::catalog::weblogic::{BEANS, Home, same_word};
 use crate::weblogic::credentials::is_encrypted;
 
@@ -29,11 +28,11 @@ pub(super) fn parse(text: &str) -> Result<Node, ReadError> {
 
 /// A model, or folders cut out of one.
 pub(super) fn is_model(root: &Node) -> bool {
-    let Content::Map(entries) = &root.content else { return false };
+    let NodeContent::Map(entries) = &root.content else { return false };
     let is_folder =
         |key: &str| BEANS.iter().any(|bean| bean.name == key && matches!(bean.home, Home::Topology | Home::Resources));
     entries.iter().any(|entry| {
-        let has_entries = matches!(entry.value.content, Content::Map(_) | Content::Null);
+        let has_entries = matches!(entry.value.content, NodeContent::Map(_) | NodeContent::Null);
         let is_section = SECTIONS.iter().any(|section| section.eq_ignore_ascii_case(&entry.key));
         // Many other files have resources too, but no folder of WDT's in them.
         let inner = entry.value.entries("").unwrap_or_default();

@@ -1,8 +1,7 @@
 //! XML as the tree that a WDT model has: `<queue name="q">…</queue>` becomes `queue: {q: …}`.
 
-use crate::document::ReadError;
 use crate::document::xml::{self, XmlExtent, XmlNode};
-use crate::document::yaml::{Content, Entry, Node, Place};
+use crate::document::{MapEntry, Node, NodeContent, ReadError, TextPlace};
 use crate::domain::catalog::weblogic::{BEANS, Home, same_word};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,12 +36,13 @@ const NAMING_ATTRIBUTES: &[&str] = &["name", "sub-deployment-name"];
 pub(super) fn parse(text: &str, is_part: bool) -> Result<Node, ReadError> {
     let extent = if is_part { XmlExtent::Fragment } else { XmlExtent::Document };
     let mut top = xml::parse(text, extent, NAMING_ATTRIBUTES)?;
-    let (place, elements) = top.pop_if(|_| !is_part).map_or((Place::START, top), |root| (root.place, root.children));
-    Ok(Node { place, content: Content::Map(elements.into_iter().map(|element| entry(element, true)).collect()) })
+    let (place, elements) =
+        top.pop_if(|_| !is_part).map_or((TextPlace::START, top), |root| (root.place, root.children));
+    Ok(Node { place, content: NodeContent::Map(elements.into_iter().map(|element| entry(element, true)).collect()) })
 }
 
 /// `declares` holds for the children of the root; deeper down, most elements with a `<name>` only refer.
-fn entry(XmlNode { tag, place, mut name, text, children }: XmlNode, declares: bool) -> Entry {
+fn entry(XmlNode { tag, place, mut name, text, children }: XmlNode, declares: bool) -> MapEntry {
     let mut children: Vec<_> = children.into_iter().map(|child| entry(child, false)).collect();
     let node = |content| Node { place, content };
     let name_tag = if tag == "jndi-property" { "key" } else { "name" };
@@ -52,12 +52,12 @@ fn entry(XmlNode { tag, place, mut name, text, children }: XmlNode, declares: bo
     }
     let value = match name {
         Some(name) => {
-            let body = node(Content::Map(children.into()));
-            node(Content::Map([Entry { key: name.into(), place, value: body }].into()))
+            let body = node(NodeContent::Map(children.into()));
+            node(NodeContent::Map([MapEntry { key: name.into(), place, value: body }].into()))
         }
-        None if !children.is_empty() => node(Content::Map(children.into())),
-        None if text.trim().is_empty() => node(Content::Null),
-        None => node(Content::Quoted(text.trim().into())),
+        None if !children.is_empty() => node(NodeContent::Map(children.into())),
+        None if text.trim().is_empty() => node(NodeContent::Null),
+        None => node(NodeContent::Quoted(text.trim().into())),
     };
-    Entry { key: tag.into(), place, value }
+    MapEntry { key: tag.into(), place, value }
 }

@@ -1,15 +1,15 @@
 //! Keeps docs/attributes.md equal to the catalog and the verb table.
 
-use super::Verb;
 use crate::domain::catalog::{INT, LONG, MAX_TIME_MS};
 use crate::domain::{Attribute, Kind, Preset, Section, Type};
+use crate::scenario::Verb;
 
 const INTRODUCTION: &str = "# Attributes and script commands
 
 Every key of a [scenario file](scenario.md). Attributes sit flat on their resource, beside its `name`.
 An edit takes effect at once unless its row says otherwise.
 
-This page is generated from the catalog: `UPDATE_DOCS=1 cargo test --lib reference` rewrites it.
+This page is generated from the catalog: `UPDATE_DOCS=1 cargo test -p jms-sandbox-core --lib up_to_date` rewrites it.
 ";
 
 fn page() -> String {
@@ -114,5 +114,8 @@ fn the_attribute_reference_is_up_to_date() {
         std::fs::write(path, page()).unwrap();
     }
     let written = std::fs::read_to_string(path).unwrap();
-    assert!(written.lines().eq(page().lines()), "{path} is stale; run UPDATE_DOCS=1 cargo test --lib reference");
+    assert!(
+        written.lines().eq(page().lines()),
+        "{path} is stale; run UPDATE_DOCS=1 cargo test -p jms-sandbox-core --lib up_to_date"
+    );
 }
