@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::hands_on::CallError;
 use crate::domain::Finding;
+use crate::engine::MigrationError;
 use crate::jms::{JmsError, SelectorError};
 use crate::scenario::EditError;
 
@@ -31,7 +32,7 @@ pub enum CommandError {
     #[error("{0} has no connection now.")]
     NotConnected(Rc<str>),
     #[error("{0}")]
-    Migration(String),
+    Migration(MigrationError),
     /// The broker refuses.
     #[error("{}", .0.message)]
     Jms(JmsError),

@@ -1,12 +1,12 @@
 //! Moving JMS servers to where the cluster wants them (HA-3 to HA-9, HA-11).
 
 use crate::domain::{PlacementId, ServerId};
-use crate::engine::Engine;
+use crate::engine::{Engine, MigrationError};
 
 impl Engine {
     /// Moves a migratable target by hand.
-    pub fn migrate(&mut self, id: PlacementId, to: ServerId) -> Result<(), String> {
-        if self.cluster.set_home(&self.env.topology, id, to).map_err(|error| error.to_string())? {
+    pub fn migrate(&mut self, id: PlacementId, to: ServerId) -> Result<(), MigrationError> {
+        if self.cluster.set_home(&self.env.topology, id, to)? {
             self.move_placement(id, to);
             self.place_services();
         }
