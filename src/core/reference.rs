@@ -9,7 +9,7 @@ const INTRODUCTION: &str = "# Attributes and script commands
 Every key of a [scenario file](scenario.md). Attributes sit flat on their resource, beside its `name`.
 An edit takes effect at once unless its row says otherwise.
 
-This page is generated from the catalog: `UPDATE_DOCS=1 cargo test -p jms-sandbox-core --lib up_to_date` rewrites it.
+This page is generated from the catalog: `scripts/snapshots` rewrites it.
 ";
 
 fn page() -> String {
@@ -108,14 +108,6 @@ fn values(ty: Type) -> String {
 }
 
 #[test]
-fn the_attribute_reference_is_up_to_date() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/attributes.md");
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        std::fs::write(path, page()).unwrap();
-    }
-    let written = std::fs::read_to_string(path).unwrap();
-    assert!(
-        written.lines().eq(page().lines()),
-        "{path} is stale; run UPDATE_DOCS=1 cargo test -p jms-sandbox-core --lib up_to_date"
-    );
+fn snapshot_of_the_attribute_reference() {
+    expect_test::expect_file!["../../docs/attributes.md"].assert_eq(&page());
 }

@@ -139,18 +139,14 @@ fn schema() -> Value {
 }
 
 #[test]
-fn the_schema_is_up_to_date() {
-    let (path, schema) = (concat!(env!("CARGO_MANIFEST_DIR"), "/../../static/scenario.schema.json"), schema());
+fn snapshot_of_the_schema() {
+    let schema = schema();
     assert_eq!(schema["properties"].as_object().unwrap().len(), TOP_LEVEL.len());
     assert!(TOP_LEVEL.iter().all(|&key| schema["properties"].get(key).is_some()));
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        // One line for each definition keeps the download small and a change easy to find.
-        let lines = Kind::KEYS.iter().chain(&["step", "later"]).fold(schema.to_string(), |text, key| {
-            let definition = format!("\"{key}\":{}", schema["definitions"][key]);
-            text.replacen(&definition, &format!("\n{definition}"), 1)
-        });
-        std::fs::write(path, lines + "\n").unwrap();
-    }
-    let written: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
-    assert!(written == schema, "{path} is stale; run UPDATE_DOCS=1 cargo test -p jms-sandbox-core --lib up_to_date");
+    // One line for each definition keeps the download small and a change easy to find.
+    let lines = Kind::KEYS.iter().chain(&["step", "later"]).fold(schema.to_string(), |text, key| {
+        let definition = format!("\"{key}\":{}", schema["definitions"][key]);
+        text.replacen(&definition, &format!("\n{definition}"), 1)
+    });
+    expect_test::expect_file!["../../../../../static/scenario.schema.json"].assert_eq(&(lines + "\n"));
 }
