@@ -87,7 +87,7 @@ test("with the browser's decoders, a file in a legacy encoding is edited with ev
       ...Buffer.from(hex, 'hex'),
       ...Buffer.from(`'><jndi-name>${jndiName}</jndi-name></queue></weblogic-jms>`),
     ];
-    const text = JSON.stringify({ domain: { modules: [{ name: 'shop', queues: [{ name, jndiName: 'new' }] }] } });
+    const text = JSON.stringify({ domain: { modules: [{ name: 'shop', queues: [{ name, jndiName: 'new', defaultTargetingEnabled: false }] }] } });
     const edited = await page.evaluate(async ([address, text, bytes]) => {
       const api = await (await import(address)).load();
       return [...api.export(text, { to: 'xml', since: [{ path: 'shop-jms.xml', content: new Uint8Array(bytes) }] }).files[0].bytes];

@@ -21,6 +21,7 @@ use crate::domain::{Attribute, Finding, Resource, Severity};
 use crate::rule::Rule;
 use crate::scenario::{Edit, Scenario};
 use crate::sim::Simulation;
+use crate::sort::OrderBy;
 
 /// One kind of mistake: how to find it, cause it and mend it.
 pub struct Check {
@@ -71,7 +72,7 @@ impl Adviser {
                 Some(Advice { check, finding })
             }));
         }
-        advice.sort_by_key(|advice| Reverse(advice.check.severity));
+        advice.order_by_key(|advice| Reverse(advice.check.severity));
         Self { review, advice }
     }
 

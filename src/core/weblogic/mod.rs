@@ -17,4 +17,3 @@ pub use export::{Export, ExportFormat, ExportOptions};
 pub use import::Import;
 pub use input::Input;
 pub use note::{FileLocation, ImportNote, ImportNoteKind, InputError};
-pub use ExportFormat as Format;

@@ -8,6 +8,7 @@ use crate::sandbox::use_model;
 use crate::selection::{Selection, use_selection};
 use crate::widgets::{Button, Glyph, Icon, Look, Note, Tone, counted, rule_tag};
 use jms_sandbox_core::domain::{Finding, ResourceKey};
+use jms_sandbox_core::sort::OrderBy;
 
 const MOST_LISTED: usize = 100;
 
@@ -19,7 +20,7 @@ fn subject(finding: &Finding) -> String {
 pub(super) fn FindingList() -> Html {
     let (shown, selection) = (use_model(), use_selection());
     let mut findings: Vec<_> = shown.findings().iter().collect();
-    findings.sort_by_key(|finding| Reverse(finding.severity));
+    findings.order_by_key(|finding| Reverse(finding.severity));
     let note = |finding: &&Finding| {
         let (selection, target) = (selection.setter(), Selection::Resource(finding.resource.clone()));
         html! {

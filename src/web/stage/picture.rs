@@ -10,6 +10,7 @@ use super::layout::{BlockOutline, ClientKey, Outline, ServiceOutline};
 use super::lens::{Folding, Lens, members_of, selected_destination};
 use super::survey::StageSurvey;
 use jms_sandbox_core::domain::{JmsServerId, Kind, MemberId, ResourceKey, ServerId};
+use jms_sandbox_core::sort::OrderBy;
 
 /// Past these, nothing could be read anyway, and the page would crawl. The tree still lists everything.
 const MAX_MEMBERS: usize = 400;
@@ -52,7 +53,7 @@ impl Picture {
         let exports: BTreeSet<_> =
             picture.members.iter().filter_map(|member| Some((scope_of(member), member.link?))).collect();
         let mut scopes: Vec<_> = topology.scopes.iter().collect();
-        scopes.sort_by_key(|&(id, _)| !exports.iter().any(|&(scope, _)| scope == id));
+        scopes.order_by_key(|&(id, _)| !exports.iter().any(|&(scope, _)| scope == id));
         for (id, scope) in scopes {
             let is_drawn =
                 |server: &ServerId| focus.is_none() || hosted.contains_key(server) || entered.contains(server);

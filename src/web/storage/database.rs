@@ -14,6 +14,7 @@ use web_sys::{EventTarget, IdbTransaction};
 use super::dump::StoredRow;
 use super::format::{RECORDS, RUNS, SET_ASIDE, STORES, WORKSPACES, is_keyed_by_id, keys_of, read_workspace};
 use super::{DatabaseError, Dump, LoadedWorkspace};
+use jms_sandbox_core::sort::OrderBy;
 use jms_sandbox_web::format::Unreadable;
 use jms_sandbox_web::saver::StorageError;
 use jms_sandbox_web::workspace::Listing;
@@ -96,7 +97,7 @@ impl Database {
             let used_at = workspace.as_ref().map_or(0, |workspace| workspace.used_at);
             listings.push(Listing { id, name: workspace.map(|workspace| workspace.name), used_at, set_aside });
         }
-        listings.sort_by_key(|listing| std::cmp::Reverse(listing.used_at));
+        listings.order_by_key(|listing| std::cmp::Reverse(listing.used_at));
         Ok(listings)
     }
 

@@ -9,6 +9,7 @@ use crate::sandbox::{Sandbox, use_live, use_sandbox};
 use crate::widgets::{Badge, Button, Glyph, IconButton, Tone, counted};
 use jms_sandbox_core::scenario::{Scenario, Step};
 use jms_sandbox_core::sim::Simulation;
+use jms_sandbox_core::sort::OrderBy;
 
 /// A longer script is shown around the present.
 const MOST_SHOWN: usize = 200;
@@ -18,7 +19,7 @@ pub(super) fn Script() -> Html {
     let (sandbox, shown, is_adding) = (use_sandbox(), use_live(), use_state_eq(|| false));
     let order = use_memo(shown.scenario().clone(), |scenario| {
         let mut order: Vec<_> = (0..scenario.script.len()).collect();
-        order.sort_by_key(|&index| scenario.script[index].at_ms);
+        order.order_by_key(|&index| scenario.script[index].at_ms);
         order
     });
     let script = &shown.scenario().script;

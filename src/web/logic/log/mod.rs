@@ -8,6 +8,7 @@ use jms_sandbox_core::domain::Severity;
 use jms_sandbox_core::engine::Event;
 use jms_sandbox_core::sim::Simulation;
 use jms_sandbox_core::sim::history::Moment;
+use jms_sandbox_core::sort::OrderBy;
 
 use wording::LogChannel;
 pub use wording::LogbookLine;
@@ -64,7 +65,7 @@ impl Logbook {
     /// The latest lines that hold every word of the filter, oldest first.
     pub fn lines(&self, shown: &Simulation, with_messages: bool, filter: &str) -> Vec<(&LogbookEntry, LogbookLine)> {
         let mut entries: Vec<_> = self.entries(shown.moment(), with_messages).collect();
-        entries.sort_by_key(|entry| std::cmp::Reverse(entry.number));
+        entries.order_by_key(|entry| std::cmp::Reverse(entry.number));
         let filter = filter.to_lowercase();
         let lines = entries.into_iter().filter_map(|entry| Some((entry, wording::line(shown, &entry.event.kind)?)));
         let mut lines: Vec<_> = lines.filter(|(_, line)| line.matches(&filter)).take(MOST_SHOWN).collect();

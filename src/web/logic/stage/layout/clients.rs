@@ -2,6 +2,7 @@
 
 use super::{CLIENT_WIDTH, CONSUMER_PORT, ClientOutline, GridCell, Layout, MEMBER_PORT, Rect};
 use jms_sandbox_core::domain::Kind;
+use jms_sandbox_core::sort::OrderBy;
 
 pub(super) const COLUMN_GAP: f64 = 20.0;
 const ROW_GAP: f64 = 10.0;
@@ -13,7 +14,7 @@ impl Layout {
         for producers in [true, false] {
             let side = clients.iter().filter(|client| (client.key.kind == Kind::Producer) == producers);
             let mut wishes: Vec<_> = side.map(|client| (self.wished_top(client), client)).collect();
-            wishes.sort_by(|one, other| self.level(one.1).total_cmp(&self.level(other.1)));
+            wishes.order_by(|one, other| self.level(one.1).total_cmp(&self.level(other.1)));
             let rows: Vec<_> = wishes.chunks(columns).collect();
             let tallest =
                 |row: &[(f64, &ClientOutline)]| row.iter().map(|(_, client)| client.height).fold(0.0, f64::max);
