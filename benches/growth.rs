@@ -17,7 +17,7 @@ type Axis = (&'static str, usize, fn(usize) -> Value);
 const AXES: &[Axis] = &[
     ("servers of a cluster, with 4 queues and their beans", 200, servers),
     ("servers on their own, each with a module and clients", 200, standalone_servers),
-    ("servers of a dynamic cluster, 10 of which fail over", 200, failover),
+    ("servers of a dynamic cluster, 10 of which fail over", 80, failover),
     ("servers of a replicated topic", 20, replicated_topic),
     ("servers and restarts together: a rolling restart with 20 queues and their beans", 20, rolling_restart),
     ("modules, each with two factories, a queue and clients", 300, modules),
