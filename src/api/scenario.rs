@@ -105,7 +105,7 @@ impl Scenario {
     pub fn run_with_progress(&self, listener: &mut dyn FnMut(Progress)) -> Result<Run, ScenarioError> {
         let Outcome { scenario, report, errors, warnings, unmet } =
             Outcome::of(self.data.clone(), &*self.source()?, &mut |run| {
-                listener(Progress { time_ms: run.now_ms(), sent: run.engine().ledger().sent });
+                listener(Progress { time_ms: run.now_ms(), sent: run.engine().messages_sent() });
             })?;
         Ok(Run { report, errors, warnings, unmet, scenario })
     }

@@ -105,7 +105,7 @@ impl Deployment {
             && let Some(load) = self.shortcut(engine, || Some(ClientEdit::of(key.clone(), &self.deployed, &self.model)))
         {
             (self.deployed, self.pool_load) = (Rc::new(self.model.clone()), Some(load));
-            let lost_before = engine.ledger().lost_total();
+            let lost_before = engine.messages_lost();
             engine.deploy(engine.topology().clone());
             target.clients.deploy_one(&key, &self.deployed, target.runtime);
             log_losses(&mut target.runtime.engine, lost_before);
@@ -168,7 +168,7 @@ impl Deployment {
             return self.broken = Some(topology);
         }
         (self.broken, self.deployed, self.pool_load) = (None, Rc::new(self.model.clone()), Some(pool_load));
-        let lost_before = engine.ledger().lost_total();
+        let lost_before = engine.messages_lost();
         match undone {
             Some(undone) => engine.deploy_again(topology, &undone.removed),
             None => engine.deploy(topology),
@@ -224,7 +224,7 @@ impl Deployment {
 }
 
 fn log_losses(engine: &mut Engine, lost_before: u64) {
-    let lost = engine.ledger().lost_total() - lost_before;
+    let lost = engine.messages_lost() - lost_before;
     if lost > 0 {
         engine.log(Severity::Warning, "domain".into(), format!("Messages destroyed by an edit: {lost}."));
     }

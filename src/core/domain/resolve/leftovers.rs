@@ -26,6 +26,9 @@ impl Topology {
         for (_, server) in self.servers.iter().filter(|(_, server)| server.is_removed) {
             leftovers.servers.entry(server.resource.name.clone()).or_default().push(server.name.clone());
         }
+        if !all && self.failures.is_empty() {
+            return leftovers;
+        }
         for (_, destination) in self.distributed.iter().filter(|(_, destination)| all || destination.has_failed) {
             leftovers.destinations.insert(destination.resource.runtime_name(), Vec::new());
         }

@@ -94,6 +94,16 @@ impl Engine {
         ledger
     }
 
+    /// As in the ledger, without the visit to every backlog that the whole ledger takes.
+    pub fn messages_sent(&self) -> u64 {
+        self.env.journal.ledger().sent
+    }
+
+    /// Likewise.
+    pub fn messages_lost(&self) -> u64 {
+        self.env.journal.ledger().lost_total()
+    }
+
     /// LAT-2. It looks at every copy.
     pub fn unfinished(&self) -> Unfinished {
         let kept = self.destinations.kept_copies().map(|(.., message)| message.timestamp_ms);
