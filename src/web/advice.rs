@@ -9,7 +9,7 @@ use super::sandbox::{Sandbox, use_model, use_sandbox};
 use super::selection::{Selection, use_selection};
 use super::widgets::{Badge, Button, Dialog, Glyph, Icon, Look, Note, Tone, counted, rule_tag};
 use jms_sandbox_core::advice::{Advice, Adviser, cautions, reconnects};
-use jms_sandbox_core::domain::{Kind, Model, ResourceKey, Severity, Topology};
+use jms_sandbox_core::domain::{Kind, Model, ResourceKey, Severity};
 use jms_sandbox_core::scenario::Edit;
 use jms_sandbox_core::scenario::file::{Gap, GapKind};
 use jms_sandbox_core::weblogic::{ChangeStep, changes_between};
@@ -44,7 +44,7 @@ pub(crate) fn AdviceProvider(props: &AdviceProviderProps) -> Html {
     let (sandbox, _shown) = (use_sandbox(), use_model());
     // In a trial, advice and its fixes are still about the real domain.
     let real = sandbox.real_run();
-    let adviser = use_memo(Same::<Topology>(real.topology().clone()), |_| Adviser::of(&real));
+    let adviser = use_memo(real.model_version(), |_| Adviser::of(&real));
     html! { <ContextProvider<Same<Adviser>> context={Same(adviser)}>{props.children.clone()}</ContextProvider<Same<Adviser>>> }
 }
 

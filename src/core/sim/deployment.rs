@@ -30,6 +30,17 @@ pub(super) struct Deployment {
     undos: UndoLog,
 }
 
+/// Equal for two states of a run only if no edit lies between them. The topology alone does not tell: an edit of a
+/// client leaves it as it is.
+#[derive(Clone, Default)]
+pub struct ModelVersion(pub(super) Rc<Model>, pub(super) Rc<Topology>);
+
+impl PartialEq for ModelVersion {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0) && Rc::ptr_eq(&self.1, &other.1)
+    }
+}
+
 /// The parts of a run that a deployment changes.
 pub(super) struct DeployTarget<'a> {
     pub runtime: &'a mut Runtime,

@@ -28,6 +28,7 @@ mod undo;
 mod waiting_messages;
 
 pub use client::{ClientStatus, ClientView};
+pub use deployment::ModelVersion;
 pub use edit_loss::EditLoss;
 pub use error::{CommandError, RunError};
 pub use manual_steps::MOST_STEPS_BY_HAND;

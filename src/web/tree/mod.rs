@@ -9,21 +9,12 @@ use yew::prelude::*;
 use super::builder::{CLIENTS, ENVIRONMENT, MODULE_RESOURCES, SERVICES, Task, use_builder};
 use super::sandbox::use_model;
 use super::widgets::{Glyph, Look, Menu, MenuItem, Tabs, grouped, typed};
-use jms_sandbox_core::domain::Topology;
 use jms_sandbox_web::tree::{self, TreeNode};
 use view::Tree;
 
 /// With more resources than this, the panel offers a filter.
 const FEW_RESOURCES: usize = 30;
 const MOST_MATCHES: usize = 100;
-
-struct SameTopology(Rc<Topology>);
-
-impl PartialEq for SameTopology {
-    fn eq(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.0, &other.0)
-    }
-}
 
 #[component]
 pub(crate) fn Navigator() -> Html {
@@ -32,11 +23,9 @@ pub(crate) fn Navigator() -> Html {
         let filter = filter.setter();
         move |_| filter.set(String::new())
     });
-    // An edit gives a new topology, and nothing else changes the trees.
-    let all =
-        use_memo((*tab, SameTopology(shown.topology().clone())), |(tab, SameTopology(topology))| -> Rc<[TreeNode]> {
-            if *tab == 0 { tree::domain(&shown) } else { tree::jndi(topology) }.into()
-        });
+    let all = use_memo((*tab, shown.model_version()), |(tab, _)| -> Rc<[TreeNode]> {
+        if *tab == 0 { tree::domain(&shown) } else { tree::jndi(shown.topology()) }.into()
+    });
     let (label, wanted, mut found) = (["Domain structure", "JNDI tree"][*tab], filter.trim().to_lowercase(), 0);
     let roots =
         if wanted.is_empty() { (*all).clone() } else { tree::matching(&all, &wanted, MOST_MATCHES, &mut found) };

@@ -95,6 +95,26 @@ fn a_jms_server_that_is_retargeted_with_its_store_loses_only_non_persistent_mess
 }
 
 #[test]
+fn every_kind_of_edit_gives_a_new_model_version_and_time_does_not() {
+    let edits = [
+        "set, kind: producer, name: to-q, attributes: {everyMs: 7}",
+        "set, kind: queue, name: a, attributes: {redeliveryLimit: 7}",
+        "add, kind: server, name: extra",
+    ];
+    for edit in edits {
+        let mut run = busy().at(200, edit).start();
+        let version = run.simulation.model_version();
+        assert!(run.until(199).simulation.model_version() == version);
+        assert!(run.until(200).simulation.model_version() != version, "{edit}");
+
+        let mut run = loaded();
+        let version = run.simulation.model_version();
+        run.simulation.revise(busy().edited(&command(edit)).scenario());
+        assert!(run.simulation.model_version() != version, "{edit}");
+    }
+}
+
+#[test]
 fn an_edit_that_makes_a_subscriber_reconnect_reports_its_backlog() {
     let rerouted = busy().set("consumer passing", "factory: near");
     assert_eq!(losses(&mut loaded(), &rerouted), ["jms2@t: 4"]);

@@ -14,7 +14,7 @@ use super::agenda::Agenda;
 use super::chaos::Chaos;
 use super::client::{Client, ClientView};
 use super::clients::Clients;
-use super::deployment::{DeployTarget, Deployment};
+use super::deployment::{DeployTarget, Deployment, ModelVersion};
 use super::error_log::ErrorLog;
 use super::hands_on::{self, HandsOn, ScriptingError};
 use super::ledger::Figures;
@@ -99,6 +99,11 @@ impl Simulation {
     /// Otherwise, ids that `engine().topology()` contains mean the same in both, and others have no live state.
     pub fn topology(&self) -> &Rc<Topology> {
         self.deployment.broken().unwrap_or_else(|| self.engine().topology())
+    }
+
+    /// What to keep beside anything that is worked out from `model()` and `topology()`.
+    pub fn model_version(&self) -> ModelVersion {
+        ModelVersion(self.deployment.deployed().clone(), self.topology().clone())
     }
 
     /// The domain's and the clients'.

@@ -1,16 +1,15 @@
 //! What takes a look at every resource to find out, and changes only with an edit.
 
 use std::collections::BTreeSet;
-use std::rc::Rc;
 
 use crate::numbers::counted;
 use jms_sandbox_core::domain::catalog::foreign;
 use jms_sandbox_core::domain::{Kind, Model, ResourceKey, Topology};
-use jms_sandbox_core::sim::Simulation;
+use jms_sandbox_core::sim::{ModelVersion, Simulation};
 
 #[derive(Default)]
 pub struct StageSurvey {
-    topology: Rc<Topology>,
+    version: ModelVersion,
     pub uses_per_jvm: bool,
     /// Resources that would have a box if they ran anywhere, or that have an error and no box to show it on.
     pub strays: Vec<ResourceKey>,
@@ -20,7 +19,7 @@ pub struct StageSurvey {
 
 impl StageSurvey {
     pub fn is_of(&self, simulation: &Simulation) -> bool {
-        Rc::ptr_eq(&self.topology, simulation.topology())
+        self.version == simulation.model_version()
     }
 
     pub fn of(simulation: &Simulation) -> Self {
@@ -39,7 +38,7 @@ impl StageSurvey {
         };
         let strays = simulation.model().iter().map(|resource| &resource.key).filter(is_stray).cloned().collect();
         Self {
-            topology: topology.clone(),
+            version: simulation.model_version(),
             uses_per_jvm: uses_per_jvm(topology),
             strays,
             foreign: foreign_resources(simulation.model()),

@@ -185,8 +185,7 @@ impl<W: LockHolder> Workspace<W> {
     fn show(&mut self, Frame { run, events, cause }: Frame) -> WorkspaceEffect<W> {
         let is_edited = cause == FrameCause::NewHistory
             || !Rc::ptr_eq(self.shown.scenario(), run.scenario())
-            || !Rc::ptr_eq(self.shown.topology(), run.topology())
-            || self.shown.deployed_model().map(Rc::as_ptr) != run.deployed_model().map(Rc::as_ptr);
+            || self.shown.model_version() != run.model_version();
         self.shown = run;
         WorkspaceEffect::Show { events, cause, is_edited }
     }

@@ -162,7 +162,7 @@ impl<W: LockHolder> Workspaces<W> {
         };
         // A trial that was edited can be opened again after the real domain has changed.
         let real = self.find_waiting(id).map(|workspace| &workspace.shown);
-        real.filter(|real| !Rc::ptr_eq(real.topology(), run.topology())).unwrap_or(run)
+        real.filter(|real| real.model_version() != run.model_version()).unwrap_or(run)
     }
 
     /// Where going back from a visit leads: the workspace or lesson that was left last.
