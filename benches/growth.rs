@@ -27,8 +27,9 @@ const AXES: &[Axis] = &[
     ("subscriptions, durable", 1000, subscriptions),
     ("edits that add a consumer", 1000, added_consumers),
     ("edits of a producer and queues together, on 20 servers", 100, |count| producer_edits(count, count)),
-    ("edits of a queue, among 50 on 20 servers", 10, |count| queue_edits(count, 50)),
-    ("edits of a queue and queues together, on 20 servers", 5, |count| queue_edits(count, 5 * count)),
+    ("edits of a queue's limit and queues together, on 20 servers", 100, |count| queue_edits(count, count)),
+    ("edits that add a queue, among 500 on 2 servers", 10, |count| added_queues(count, 500)),
+    ("edits that add a queue and queues together, on 2 servers", 50, |count| added_queues(count, 1)),
 ];
 
 fn each(count: usize, make: impl Fn(usize) -> Value) -> Vec<Value> {
@@ -172,6 +173,14 @@ fn added_consumers(count: usize) -> Value {
         cluster(2, queues(1)),
         count,
         |n| json!({ "do": "add", "kind": "consumer", "name": format!("k{n}"), "attributes": { "destination": "q0" } }),
+    )
+}
+
+fn added_queues(edits: usize, queue_count: usize) -> Value {
+    edited(
+        cluster(2, queues(queue_count)),
+        edits,
+        |n| json!({ "do": "add", "kind": "distributedQueue", "name": format!("new{n}") }),
     )
 }
 

@@ -15,5 +15,6 @@ pub use failure::{Failure, Leftovers, StoreContents};
 pub use finding::{Finding, Severity};
 pub use kind::{ClientKind, Kind, Section};
 pub use model::{Model, Resource, ResourceKey};
+pub use resolve::NewSettings;
 pub use table::{Id, Table};
 pub use topology::*;

@@ -86,6 +86,12 @@ impl Model {
         }
     }
 
+    /// The resource whose attributes an edit sets.
+    pub(crate) fn set_by(&self, edit: &Edit) -> Option<ResourceKey> {
+        let Edit::Set { kind, name, module, .. } = edit else { return None };
+        self.subject(*kind, name, module).ok()
+    }
+
     /// The existing resource that an edit is about.
     fn subject(&self, kind: Kind, name: &str, module: &Option<Rc<str>>) -> Result<ResourceKey, EditError> {
         if kind == Kind::Domain {
@@ -100,9 +106,11 @@ impl Model {
             let keys = self.of_kind(kind).map(|resource| &resource.key);
             keys.filter(|key| module.is_none() || key.module == module)
         };
-        let mut named = candidates().filter(|key| &*key.name == name);
+        let homes = self.of_kind(Kind::Module).filter(|_| module.is_none());
+        let keys = homes.map(|home| ResourceKey::in_module(kind, &home.key.name, name));
+        let mut named = keys.filter(|key| self.get(key).is_some());
         match (named.next(), named.next()) {
-            (Some(key), None) => Ok(key.clone()),
+            (Some(key), None) => Ok(key),
             (Some(_), Some(_)) => Err(EditError::InSeveralModules { kind, name: name.into() }),
             (None, _) => {
                 let nearest = nearest(name, candidates().map(|key| &*key.name)).map(Into::into);

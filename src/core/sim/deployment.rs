@@ -117,9 +117,15 @@ impl Deployment {
         {
             (self.deployed, self.pool_load) = (Rc::new(self.model.clone()), Some(load));
             let lost_before = engine.messages_lost();
-            engine.deploy(engine.topology().clone());
             target.clients.deploy_one(&key, &self.deployed, target.runtime);
             log_losses(&mut target.runtime.engine, lost_before);
+        } else if self.pool_load().is_some()
+            && let Some(key) = self.model.set_by(edit)
+            && let Some(settings) = engine.topology().new_settings(&self.deployed, &self.model, &key)
+        {
+            self.deployed = Rc::new(self.model.clone());
+            engine.deploy_settings(settings);
+            debug_assert_eq!(format!("{:?}", engine.topology()), format!("{:?}", self.resolve(engine).topology));
         } else {
             self.redeploy(target);
         }

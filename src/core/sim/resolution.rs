@@ -1,7 +1,7 @@
 //! Resolves a model together with its clients, and tells when an edit of clients leaves the result as it is.
 
 use super::client::{PoolLoad, check_client};
-use crate::domain::{Leftovers, Model, Resource, ResourceKey, StoreContents, Topology};
+use crate::domain::{Model, Resource, ResourceKey, StoreContents, Topology};
 use crate::engine::Dialect;
 
 pub(super) struct Resolution {
@@ -52,8 +52,7 @@ impl<'a> ClientEdit<'a> {
     /// The pool load after the edit, provided that resolving would give the same topology again. That is so where
     /// the clients' findings stay, since nothing else in a topology depends on clients.
     pub fn shortcut(&self, topology: &Topology, dialect: Dialect, mut pool_load: PoolLoad) -> Option<PoolLoad> {
-        // Every edit lets go of the leftovers that have been emptied.
-        if topology.leftovers() != Leftovers::default() {
+        if topology.has_leftovers() {
             return None;
         }
         for key in &self.clients {

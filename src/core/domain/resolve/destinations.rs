@@ -223,8 +223,7 @@ impl Resolver<'_> {
                 self.error(At(resource, &SUBDEPLOYMENT, Rule::TGT_12), message, "Rename one of them.");
                 break;
             }
-            let mut settings = settings.clone();
-            settings.maximum_message_size = settings.maximum_message_size.min(host.maximum_message_size);
+            let settings = settings.on(host);
             let member = Member {
                 name,
                 resource: resource.key.clone(),

@@ -33,10 +33,7 @@ impl Resolver<'_> {
         self.of_kind(Kind::ConnectionFactory).into_iter().for_each(|resource| self.factory(resource));
     }
 
-    fn factory(&mut self, resource: &Resource) {
-        if self.has_failed(&resource.key) {
-            return;
-        }
+    pub(super) fn check_factory(&mut self, resource: &Resource) {
         let values = &resource.attributes;
         if values.number(&attr::MESSAGES_MAXIMUM) == 0 {
             let at = At(resource, &attr::MESSAGES_MAXIMUM, Rule::FLOW_5);
@@ -50,6 +47,13 @@ impl Resolver<'_> {
             let at = At(resource, &attr::FLOW_MINIMUM, Rule::FLOW_2);
             self.error(at, "flowMinimum is above flowMaximum.", "Lower the minimum or raise the maximum.");
         }
+    }
+
+    fn factory(&mut self, resource: &Resource) {
+        if self.has_failed(&resource.key) {
+            return;
+        }
+        self.check_factory(resource);
         self.check_has_jndi_name(resource);
         let targets = self.targets(resource);
         let scopes = self.scopes_of(&targets);
@@ -58,7 +62,7 @@ impl Resolver<'_> {
             resource: Some(resource.key.clone()),
             servers: targets.servers,
             jms_servers: targets.services.into_iter().collect(),
-            settings: settings(values),
+            settings: settings(&resource.attributes),
         };
         let id = self.topology.factories.put(&self.identity(&resource.key), &resource.key.runtime_name(), factory);
         for scope in scopes {
@@ -85,7 +89,7 @@ impl Resolver<'_> {
     }
 }
 
-fn settings(values: &Attributes) -> FactorySettings {
+pub(super) fn settings(values: &Attributes) -> FactorySettings {
     let span = |attribute| span_ms(values, attribute).unwrap_or(0);
     FactorySettings {
         load_balancing: values.flag(&attr::LOAD_BALANCING_ENABLED),

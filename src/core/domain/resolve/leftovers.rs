@@ -21,6 +21,11 @@ impl Topology {
         self.list_leftovers(false)
     }
 
+    /// Then no edit takes a short cut, since each lets go of those that have been emptied.
+    pub fn has_leftovers(&self) -> bool {
+        self.leftovers() != Leftovers::default()
+    }
+
     fn list_leftovers(&self, all: bool) -> Leftovers {
         let mut leftovers = Leftovers::default();
         for (_, server) in self.servers.iter().filter(|(_, server)| server.is_removed) {

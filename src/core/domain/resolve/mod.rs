@@ -6,6 +6,7 @@ mod failures;
 mod imported;
 mod jndi;
 mod leftovers;
+mod new_settings;
 mod path_service;
 mod references;
 mod services;
@@ -19,6 +20,7 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 
+pub use self::new_settings::NewSettings;
 use super::catalog::{MAX_TIME_MS, environment};
 use super::{
     Attribute, Attributes, Failure, Finding, JmsServerId, Kind, Model, Resource, ResourceKey, ServerId, Severity,
@@ -89,6 +91,13 @@ impl At<'_> {
 }
 
 impl<'a> Resolver<'a> {
+    /// With nothing resolved, which is enough to read a resource's own settings.
+    fn on_its_own(previous: &'a Topology, model: &'a Model) -> Self {
+        let (topology, instances, instances_by_home, claims, refused) = Default::default();
+        let (resources, contents) = (&[], StoreContents::UNKNOWN);
+        Self { model, resources, previous, contents, topology, instances, instances_by_home, claims, refused }
+    }
+
     fn run(
         previous: &'a Topology,
         model: &'a Model,
@@ -110,9 +119,7 @@ impl<'a> Resolver<'a> {
         topology.network_delay_ms =
             model.get(&ResourceKey::domain()).map_or(0, |domain| domain.attributes.amount(&environment::NETWORK_DELAY));
 
-        let (instances, instances_by_home, claims, refused) = Default::default();
-        let mut resolver =
-            Self { model, resources, previous, contents, topology, instances, instances_by_home, claims, refused };
+        let mut resolver = Self { resources, contents, topology, ..Self::on_its_own(previous, model) };
         resolver.servers();
         resolver.check_references();
         resolver.services();

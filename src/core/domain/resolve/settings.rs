@@ -5,7 +5,8 @@ use std::rc::Rc;
 use super::{At, Resolver, span_ms};
 use crate::domain::catalog::{destination as attr, module};
 use crate::domain::{
-    Attribute, Attributes, DestinationSettings, JmsServerId, Kind, Quota, QuotaId, Resource, SortKey, Thresholds,
+    Attribute, Attributes, DestinationSettings, JmsServer, JmsServerId, Kind, Quota, QuotaId, Resource, SortKey,
+    Thresholds,
 };
 use crate::jms::DeliveryMode;
 use crate::rule::Rule;
@@ -32,6 +33,11 @@ impl DestinationSettings {
     /// What a temporary or imported destination has.
     pub fn defaults() -> Self {
         Self::read(&Attributes::default(), Rc::new([]))
+    }
+
+    /// For a member on this JMS server.
+    pub(super) fn on(&self, host: &JmsServer) -> Self {
+        Self { maximum_message_size: self.maximum_message_size.min(host.maximum_message_size), ..self.clone() }
     }
 
     fn read(values: &Attributes, sort_keys: Rc<[SortKey]>) -> Self {

@@ -50,6 +50,7 @@ impl Destinations {
                 env.stores.open(&next, id);
                 self.create(&next, id);
             }
+            self.note_thresholds(&next, id);
         }
         // A member may have switched to another quota, or another distributed topic.
         self.quotas.values_mut().for_each(|quota| quota.used = Tally::default());
@@ -60,7 +61,6 @@ impl Destinations {
             if let Some(topic) = spec.distributed {
                 self.subscription_counts[topic] += member.subscriptions.len();
             }
-            member.has_thresholds = spec.settings.thresholds.or(next.jms_servers[spec.jms_server].thresholds).is_some();
         }
         next.members.ids().iter().for_each(|&id| self.connect_forwarders(env, id));
     }

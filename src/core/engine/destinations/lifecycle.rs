@@ -102,7 +102,7 @@ impl Destinations {
         let id = Rc::make_mut(&mut env.topology).members.put_unlisted(&name, spec.clone());
         self.members.grow(env.topology.members.id_count(), |_| MemberRuntime::new(spec.clone(), host));
         self.members[id].creator = Some(creator);
-        self.members[id].has_thresholds = env.topology.jms_servers[jms_server].thresholds.is_some();
+        self.note_thresholds(&env.topology, id);
         self.create(&env.topology, id);
         self.start(env, id, host);
         id

@@ -104,7 +104,7 @@ impl Destinations {
     }
 
     /// Gives an existing member its edited settings.
-    pub(super) fn respecify(&mut self, env: &mut Env, id: MemberId, spec: &Rc<Member>) {
+    pub fn respecify(&mut self, env: &mut Env, id: MemberId, spec: &Rc<Member>) {
         let (member, through_arrival) = (&mut self.members[id], self.last_arrival);
         let (old, held) = (std::mem::replace(&mut member.spec, spec.clone()), member.held().messages);
         let (redelivery_limit, error_member) = (old.settings.redelivery_limit, old.error_member);

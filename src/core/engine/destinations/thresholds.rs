@@ -1,7 +1,7 @@
 //! Thresholds, which arm flow control (FLOW-1).
 
 use super::{Destinations, Tally};
-use crate::domain::{JmsServerId, MemberId, Severity, Thresholds};
+use crate::domain::{JmsServerId, MemberId, Severity, Thresholds, Topology};
 use crate::engine::env::Env;
 
 #[derive(Clone, Copy, Default)]
@@ -59,6 +59,13 @@ impl Destinations {
         let alarms = [member.alarm, self.jms_servers[member.spec.jms_server].alarm];
         let deciding = alarms.iter().filter(|alarm| alarm.is_armed() == armed).map(|alarm| alarm.changed_ms);
         if armed { deciding.min() } else { deciding.max() }.unwrap_or(0)
+    }
+
+    /// After a member has got its settings.
+    pub fn note_thresholds(&mut self, topology: &Topology, id: MemberId) {
+        let member = &mut self.members[id];
+        let shared = topology.jms_servers[member.spec.jms_server].thresholds;
+        member.has_thresholds = member.spec.settings.thresholds.or(shared).is_some();
     }
 
     #[inline]

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::domain::{Severity, Topology};
+use crate::domain::{NewSettings, Severity, Topology};
 use crate::engine::destinations::SubscriptionName;
 use crate::engine::{AppId, Engine, Loss};
 
@@ -14,6 +14,21 @@ impl Engine {
             self.adopt(next);
         }
         self.start_deployed();
+    }
+
+    /// The same, for an edit that changes nothing else in the topology.
+    pub fn deploy_settings(&mut self, settings: NewSettings) {
+        Rc::make_mut(&mut self.env.topology).apply(&settings);
+        let NewSettings::Members(members) = settings else { return };
+        for (id, spec) in &members {
+            self.destinations.respecify(&mut self.env, *id, spec);
+            self.destinations.note_thresholds(&self.env.topology, *id);
+        }
+        for (id, _) in members {
+            self.destinations.wake(&mut self.env, id);
+            self.destinations.update_alarms(&mut self.env, id);
+        }
+        self.recheck_waiting_sends();
     }
 
     pub(super) fn retire_outdated(&mut self, next: &Topology) {
