@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use super::clock::Clock;
-use super::cold::cold;
 use super::journal::{EventKind, Interest, Journal, LogLine};
 use super::stores::Stores;
 use crate::domain::{Severity, Topology};
@@ -36,7 +35,7 @@ impl Env {
     #[inline]
     pub fn emit(&mut self, describe: impl FnOnce() -> EventKind) {
         if self.journal.interest().events {
-            cold(|| self.journal.record(self.clock.now_ms(), describe()));
+            self.journal.record(self.clock.now_ms(), describe());
         }
     }
 

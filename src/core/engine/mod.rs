@@ -11,7 +11,6 @@ mod by_id;
 mod chunk_map;
 mod clock;
 mod cluster;
-mod cold;
 mod destinations;
 mod dialect;
 mod env;

@@ -137,7 +137,7 @@ impl Message {
         const PROPERTY_BYTES: u64 = 48;
         let own = match &self.content.body {
             Body::Padded(padded) => self.size_bytes.saturating_sub(padded.filler_bytes).into(),
-            Body::Parts(parts) => Self::footprint_of_parts(parts),
+            Body::Parts(parts) => parts.iter().map(|part| size_of::<Self>() as u64 + part.footprint_bytes()).sum(),
             Body::None
             | Body::Null(_)
             | Body::Text(_)
@@ -147,12 +147,6 @@ impl Message {
             | Body::Object(_) => u64::from(self.size_bytes),
         };
         own + self.content.properties.iter().count() as u64 * PROPERTY_BYTES
-    }
-
-    /// Apart, because what calls itself cannot be inlined.
-    #[inline(never)]
-    fn footprint_of_parts(parts: &[Self]) -> u64 {
-        parts.iter().map(|part| size_of::<Self>() as u64 + part.footprint_bytes()).sum()
     }
 
     pub fn has_expired(&self, now_ms: u64) -> bool {

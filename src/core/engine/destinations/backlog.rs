@@ -10,7 +10,6 @@ use super::sort::{Rank, rank};
 use super::subscription::{Publisher, Subscription};
 use crate::domain::{MemberId, SortKey};
 use crate::engine::chunk_map::ChunkMap;
-use crate::engine::cold::cold;
 use crate::engine::ids::ConsumerId;
 use crate::engine::memory::MemoryEstimate;
 use crate::engine::stores::BacklogKey;
@@ -349,14 +348,12 @@ impl Backlog {
     pub(super) fn end_loan(&mut self, message: &Message) {
         self.lent -= 1;
         if let Some(unit) = self.unit_of(message) {
-            cold(|| {
-                self.update_unit(unit, |unit| {
-                    unit.lent -= 1;
-                    if unit.lent == 0 {
-                        unit.claimant = ANYONE;
-                    }
-                })
-            });
+            self.update_unit(unit, |unit| {
+                unit.lent -= 1;
+                if unit.lent == 0 {
+                    unit.claimant = ANYONE;
+                }
+            })
         }
     }
 
@@ -496,12 +493,10 @@ impl Backlog {
         if matches!(self.kind, BacklogKind::Imported)
             && let Some(unit) = &message.content.unit_of_order
         {
-            cold(|| {
-                let count = self.unit_counts.remove(unit).unwrap_or(0).saturating_add_signed(change);
-                if count > 0 {
-                    self.unit_counts.insert(unit.clone(), count);
-                }
-            });
+            let count = self.unit_counts.remove(unit).unwrap_or(0).saturating_add_signed(change);
+            if count > 0 {
+                self.unit_counts.insert(unit.clone(), count);
+            }
         }
     }
 

@@ -8,7 +8,6 @@ use super::{Backlog, BacklogEntry, BacklogKind, Claimant, CopyState, Destination
 use crate::domain::{MemberId, Operation};
 use crate::engine::chunk_map::ChunkMap;
 use crate::engine::clock::{FollowUp, Timer};
-use crate::engine::cold::cold;
 use crate::engine::env::Env;
 use crate::engine::ids::{BacklogId, ConsumerId};
 use crate::engine::journal::{EventKind, Fate, Loss, MessageCopy, Origin, Repeat};
@@ -30,7 +29,6 @@ impl Backlog {
 
 /// A topic message counts once: as current while any copy is, else as pending (QUO-1). Takes a copy's move between
 /// the counters, where true is pending, and gives the message's.
-#[inline(never)]
 fn count_topic_copy(
     counts: &mut ChunkMap<u64, CopyCounts>,
     arrival: u64,
@@ -68,11 +66,9 @@ impl Destinations {
         }
         let member = &mut self.members[id];
         if member.spec.settings.default_unit_of_order && message.content.unit_of_order.is_none() {
-            cold(|| {
-                let unit: Rc<str> = format!("UOO-{}", member.spec.resource.name).into();
-                let user = message.content.user_id.clone();
-                member.stamp.apply(&mut message.content, Some(&unit), user.as_ref());
-            });
+            let unit: Rc<str> = format!("UOO-{}", member.spec.resource.name).into();
+            let user = message.content.user_id.clone();
+            member.stamp.apply(&mut message.content, Some(&unit), user.as_ref());
         }
         self.last_arrival += 1;
         BacklogEntry { arrival: self.last_arrival, message }
@@ -104,10 +100,8 @@ impl Destinations {
         let (backlog, now_ms) = (&mut self.backlogs[id], env.now_ms());
         let member = &self.members[backlog.member()];
         if due_ms > now_ms || member.is_paused(Operation::Insertion) {
-            cold(move || {
-                self.place(env, id, &entry, CopyState::Pending);
-                self.hold_back(env, id, entry, due_ms);
-            });
+            self.place(env, id, &entry, CopyState::Pending);
+            self.hold_back(env, id, entry, due_ms);
             return None;
         }
         let bypass = backlog.can_bypass(&entry.message) && member.delivers() && !entry.message.has_expired(now_ms);
@@ -301,14 +295,14 @@ impl Destinations {
         // A commit or an assembly puts the message straight back, and checks the thresholds then.
         let stays = matches!((fate, &backlog.kind), (Fate::HandedOn, BacklogKind::Staging));
         if backlog.ended && backlog.copies == 0 {
-            cold(|| drop(self.backlogs.remove(id)));
+            self.backlogs.remove(id);
         } else if entry.message.content.unit_of_order.is_some() {
             self.mark_dirty(&mut env.clock, id);
         }
         let runtime = &mut self.members[member];
         runtime.lost += u64::from(matches!(fate, Fate::Lost(_)));
         if !runtime.repeats_due.is_empty() {
-            cold(|| runtime.repeats_due.remove(&(id, entry.arrival)));
+            runtime.repeats_due.remove(&(id, entry.arrival));
         }
         self.recount(env, member, entry, Some(state), None);
         if !stays {

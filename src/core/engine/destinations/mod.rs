@@ -37,7 +37,6 @@ pub use subscription::{Publisher, Subscription, SubscriptionIdentity, Subscripti
 
 use super::by_id::ById;
 use super::clock::{Clock, FollowUp};
-use super::cold::cold;
 use super::env::Env;
 use super::ids::{BacklogId, ConsumerId};
 use super::journal::Loss;
@@ -177,11 +176,8 @@ impl Destinations {
         if exists && !has_failed {
             return Ok(());
         }
-        Err(cold(move || {
-            let (rule, fate) =
-                if exists { (Rule::TGT_16, "failed to deploy") } else { (Rule::QUE_5, "no longer exists") };
-            Exception::InvalidDestination.because(rule, format!("{} {fate}.", topology.name_of(address)))
-        }))
+        let (rule, fate) = if exists { (Rule::TGT_16, "failed to deploy") } else { (Rule::QUE_5, "no longer exists") };
+        Err(Exception::InvalidDestination.because(rule, format!("{} {fate}.", topology.name_of(address))))
     }
 
     pub fn check_running(&self, topology: &Topology, id: MemberId) -> JmsResult<()> {
@@ -202,14 +198,12 @@ impl Destinations {
         if member.running && !member.refuses_sends() {
             return Ok(());
         }
-        cold(|| {
-            self.check_running(topology, id)?;
-            let (rule, what) = match member.is_paused(Operation::Production) {
-                true => (Rule::PAUSE_1, "Production"),
-                false => (Rule::PAUSE_2, "Insertion"),
-            };
-            Err(Exception::IllegalState.because(rule, format!("{what} is paused on {}.", member.spec.name)))
-        })
+        self.check_running(topology, id)?;
+        let (rule, what) = match member.is_paused(Operation::Production) {
+            true => (Rule::PAUSE_1, "Production"),
+            false => (Rule::PAUSE_2, "Insertion"),
+        };
+        Err(Exception::IllegalState.because(rule, format!("{what} is paused on {}.", member.spec.name)))
     }
 
     /// TGT-4, QUO-7.
@@ -219,19 +213,15 @@ impl Destinations {
         if message.is_persistent() && !env.stores.has_store(id) && member.creator.is_none() {
             let jms_server = &env.topology.jms_servers[member.spec.jms_server];
             if !jms_server.allows_downgrade {
-                return Err(cold(|| {
-                    let text = format!("{} has no store, so it refuses persistent messages.", jms_server.name);
-                    Exception::Jms.because(Rule::TGT_4, text)
-                }));
+                let text = format!("{} has no store, so it refuses persistent messages.", jms_server.name);
+                return Err(Exception::Jms.because(Rule::TGT_4, text));
             }
         }
         let (size, limit) = (u64::from(message.size_bytes), member.spec.settings.maximum_message_size);
         if size > limit {
-            return Err(cold(move || {
-                let (size, name) = (counted(size, "byte"), &member.spec.name);
-                let text = format!("A message of {size} is larger than the {limit} that {name} accepts.");
-                Exception::ResourceAllocation.because(Rule::QUO_7, text)
-            }));
+            let (size, name) = (counted(size, "byte"), &member.spec.name);
+            let text = format!("A message of {size} is larger than the {limit} that {name} accepts.");
+            return Err(Exception::ResourceAllocation.because(Rule::QUO_7, text));
         }
         Ok(())
     }

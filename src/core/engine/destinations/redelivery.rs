@@ -74,7 +74,6 @@ impl Destinations {
     }
 
     /// A copy goes out. If that is a repeat, the ledger counts it now, under the reason why the copy came back.
-    #[inline(never)]
     pub fn count_repeat(&mut self, env: &mut Env, id: BacklogId, arrival: u64, otherwise: Option<Repeat>) {
         let due = self.members[self.backlogs[id].member()].repeats_due.remove(&(id, arrival));
         due.or(otherwise).into_iter().for_each(|why| env.journal.count_repeat(why));

@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use crate::engine::cold::cold;
 use crate::jms::{Content, USER_ID_PROPERTY};
 
 /// It remembers the last result, so that equal messages go on sharing one content.
@@ -21,7 +20,7 @@ impl ContentStamp {
         if has_them(content) {
             return;
         }
-        cold(|| match &self.0 {
+        match &self.0 {
             Some((plain, stamped)) if Rc::ptr_eq(plain, content) && has_them(stamped) => *content = stamped.clone(),
             _ => {
                 let mut stamped =
@@ -30,6 +29,6 @@ impl ContentStamp {
                 let plain = std::mem::replace(content, Rc::new(stamped));
                 self.0 = Some((plain, content.clone()));
             }
-        });
+        }
     }
 }

@@ -266,7 +266,6 @@ impl Destinations {
     }
 
     /// QUO-9. What a consumer holds is never dropped, so the new message may still exceed the limit.
-    #[inline(never)]
     pub fn make_room_in(&mut self, env: &mut Env, id: BacklogId, limit: u64) {
         while self.backlogs[id].copies >= limit
             && let Some((position, _)) = self.backlogs[id].ready_after(None)

@@ -76,7 +76,6 @@ impl Destinations {
     }
 
     /// Also after an edit, which may have taken the thresholds away.
-    #[inline(never)]
     pub fn update_alarms(&mut self, env: &mut Env, id: MemberId) {
         let member = &mut self.members[id];
         for (severity, text) in member.alarm.update(member.spec.settings.thresholds, member.held(), env.now_ms()) {

@@ -13,7 +13,6 @@ pub struct Latencies {
 }
 
 impl Latencies {
-    #[inline(never)]
     pub fn record(&mut self, latency_ms: u64) {
         let mut unit_ms = 1;
         while latency_ms / unit_ms >= EXACT_BELOW_MS {

@@ -60,7 +60,6 @@ impl Journal {
         self.interest = interest;
     }
 
-    #[inline(never)]
     pub fn record(&mut self, at_ms: u64, kind: EventKind) {
         self.events.push(Event { at_ms, kind });
     }
@@ -174,7 +173,6 @@ impl Journal {
         }
     }
 
-    #[inline(never)]
     pub fn count_loss(&mut self, loss: Loss) {
         *self.ledger.lost.entry(loss).or_default() += 1;
     }

@@ -33,7 +33,6 @@ impl Engine {
         }
     }
 
-    #[inline(never)]
     pub(super) fn acknowledge_all(&mut self, id: SessionId) {
         self.acknowledge_oldest(id, usize::MAX);
     }
@@ -105,7 +104,6 @@ impl Engine {
         self.move_to_error(moved);
     }
 
-    #[inline(never)]
     pub(super) fn move_to_error(&mut self, moved: Option<ErrorMove>) {
         if let Some(ErrorMove { from, to, message }) = moved {
             self.hand_on(to, message, Origin::ErrorMove(from));

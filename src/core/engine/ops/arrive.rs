@@ -1,7 +1,6 @@
 //! A message reaches a member: it joins a queue, or is copied to a topic's subscriptions and the other members.
 
 use crate::domain::MemberId;
-use crate::engine::cold::cold;
 use crate::engine::destinations::{BacklogEntry, BacklogKind, Publisher};
 use crate::engine::ids::BacklogId;
 use crate::engine::network::Endpoint;
@@ -21,7 +20,7 @@ impl Engine {
         let member = &self.destinations[id];
         let is_from_sender = matches!(origin, Origin::Send | Origin::Commit | Origin::StoreAndForward(_));
         if is_from_sender && member.awaits(&entry.message.content) {
-            cold(|| self.add_part(id, entry.clone()));
+            self.add_part(id, entry.clone());
         } else if member.spec().is_topic {
             self.fan_out(id, entry, matches!(origin, Origin::Replica(_)), publisher);
         } else {
@@ -38,7 +37,6 @@ impl Engine {
         }
     }
 
-    #[inline(never)]
     fn fan_out(&mut self, id: MemberId, entry: &BacklogEntry, is_replica: bool, publisher: Option<&Publisher>) {
         let (mut copies, limit) = (0, self.destinations[id].spec().settings.subscription_limit);
         for place in 0..self.destinations[id].recipients(is_replica).len() {
@@ -66,7 +64,6 @@ impl Engine {
     }
 
     /// Places a new copy: in a consumer's hands if one is ready, else in the backlog.
-    #[inline(never)]
     pub(super) fn enqueue(&mut self, id: BacklogId, entry: &BacklogEntry, due_ms: u64) {
         let lent = self.destinations.add(&mut self.env, id, entry.clone(), due_ms, |consumer, backlog, message| {
             let consumer = &self.sessions[consumer];

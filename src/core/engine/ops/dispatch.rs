@@ -1,6 +1,5 @@
 //! From backlogs into sessions' pipelines, and from there to listeners (QUE-1, FLOW-5, CON-7).
 
-use crate::engine::cold::cold;
 use crate::engine::destinations::{BacklogEntry, BacklogKind};
 use crate::engine::ids::BacklogId;
 use crate::engine::sessions::HeldMessage;
@@ -68,7 +67,6 @@ impl Engine {
     }
 
     /// Gives a consumer one message, if it has room and there is one.
-    #[inline(never)]
     fn feed(&mut self, id: ConsumerId) -> bool {
         let has_room = self.sessions.lacks_room(&self.sessions[id]).is_none();
         let Some(entry) = has_room.then(|| self.take_for(id)).flatten() else { return false };
@@ -97,10 +95,8 @@ impl Engine {
         let (session, backlog) = (consumer.session(), consumer.backlog());
         let mut held = HeldMessage { backlog, consumer: id, entry, available_ms: 0 };
         if consumer.is_receiving() {
-            return cold(move || {
-                let message = self.deliver_to_receive(held);
-                self.sessions.end_receive(&mut self.env.clock, id, Ok(Some(message)));
-            });
+            let message = self.deliver_to_receive(held);
+            return self.sessions.end_receive(&mut self.env.clock, id, Ok(Some(message)));
         }
         if !self.network.is_instant() {
             held.available_ms = self.now_ms() + self.travel_ms(session, self.destinations[backlog].member());
@@ -116,10 +112,8 @@ impl Engine {
     pub(super) fn begin_listener(&mut self, id: SessionId) -> Option<Notice> {
         let held = self.sessions.begin_listener(&mut self.env.clock, id)?;
         if held.entry.message.has_expired(self.now_ms()) {
-            cold(move || {
-                self.expire_held(held);
-                self.refill(id);
-            });
+            self.expire_held(held);
+            self.refill(id);
             return None;
         }
         let (app, consumer) = (self.sessions[id].app(), held.consumer);
@@ -141,7 +135,6 @@ impl Engine {
     }
 
     /// `onMessage` has returned or thrown (ACK-1, ACK-5).
-    #[inline(never)]
     pub fn end_listener(&mut self, id: SessionId, threw: bool) {
         if !self.sessions.session(id).is_some_and(|session| session.is_in_listener()) {
             return;
@@ -150,7 +143,7 @@ impl Engine {
         let failed = (threw && session.mode().acknowledges_by_itself()).then(|| session.take_in_hand());
         session.end_listener();
         match failed {
-            Some(failed) => cold(|| self.give_back(id, failed, ReturnCause::ListenerThrew)),
+            Some(failed) => self.give_back(id, failed, ReturnCause::ListenerThrew),
             None => self.acknowledge_automatically(id),
         }
         self.refill(id);

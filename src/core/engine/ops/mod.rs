@@ -1,7 +1,7 @@
 //! The operations that change several owners. Each owner decides its own part; this is only the order of the steps.
 //!
-//! The page optimises the engine for size, where a call costs as much as the step that it makes. So the steps of a
-//! message's usual way, here and in the owners, are marked `#[inline(always)]`. `benches/queue.yaml` measures that way.
+//! The page optimises the engine for size, so the steps of a message's usual way, here and in the owners, are marked for
+//! inlining. `docs/performance.md` says what that gains.
 
 mod acknowledge;
 mod admin;
@@ -51,7 +51,6 @@ impl Engine {
         }
     }
 
-    #[inline(never)]
     fn follow_up(&mut self, follow_up: FollowUp) {
         match follow_up {
             FollowUp::Dispatch(backlog) => self.dispatch(backlog),

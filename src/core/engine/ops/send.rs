@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use crate::domain::{Address, DistributedId, MemberId, QuotaId};
 use crate::engine::clock::Timer;
-use crate::engine::cold::cold;
 use crate::engine::destinations::Destinations;
 use crate::engine::network::Endpoint;
 use crate::engine::sessions::{OutgoingSend, Session, Sessions, StagedSend};
@@ -74,7 +73,6 @@ impl Engine {
     }
 
     /// A send that was parked during an outage comes with the ticket that its caller already waits on.
-    #[inline(never)]
     pub(super) fn send_with_ticket(
         &mut self,
         id: ProducerId,
@@ -83,7 +81,7 @@ impl Engine {
     ) -> JmsResult<Reply<Receipt>> {
         let (session, has_outage) = self.sessions.sender(id)?;
         if has_outage {
-            return cold(|| self.sessions.park_send(&mut self.env.clock, id, request, ticket).map(Reply::Blocked));
+            return self.sessions.park_send(&mut self.env.clock, id, request, ticket).map(Reply::Blocked);
         }
         let (mut member, before, forwarded) = (None, self.sessions.last_message(), request.forwarded);
         let reply = self.try_send((id, session), request, ticket, &mut member);
@@ -145,7 +143,6 @@ impl Engine {
         self.queue_send(session, send, asynchronous, ticket).map(Reply::Blocked)
     }
 
-    #[inline(never)]
     fn balance_producer(
         &mut self,
         id: ProducerId,
@@ -197,11 +194,9 @@ impl Engine {
             EventKind::Sent { app, via, member, message: message.clone(), in_transaction, compressed_bytes, layers }
         });
         if in_transaction {
-            cold(|| {
-                let backlog = self.destinations.stage(&mut self.env, member, &entry, publisher.as_ref());
-                let send = StagedSend { backlog, entry: entry.clone(), publisher };
-                self.sessions.add_uncommitted(&mut self.env.clock, id, send);
-            });
+            let backlog = self.destinations.stage(&mut self.env, member, &entry, publisher.as_ref());
+            let send = StagedSend { backlog, entry: entry.clone(), publisher };
+            self.sessions.add_uncommitted(&mut self.env.clock, id, send);
         } else {
             self.arrive(member, &entry, Origin::Send, publisher.as_ref());
             self.sessions.confirm(id, Rule::ASYNC_2)?;
@@ -209,7 +204,6 @@ impl Engine {
         Ok(Receipt { message: entry.message, member, compressed_bytes })
     }
 
-    #[inline(never)]
     fn queue_send(
         &mut self,
         id: SessionId,

@@ -6,7 +6,6 @@ use super::producer::checked_priority;
 use super::{Sessions, checked_span, closed};
 use crate::domain::catalog::environment::LEAST_MAX_MESSAGE_SIZE;
 use crate::domain::{Address, DistributedId, MemberId, Topology};
-use crate::engine::cold::cold;
 use crate::engine::destinations::{Destinations, MemberRuntime, expiration_ms};
 use crate::engine::ids::{ProducerId, SessionId};
 use crate::engine::journal::{Asker, DropReason};
@@ -172,34 +171,31 @@ impl Sessions {
         if threshold > 0 && size <= threshold && i64::from(message.size_bytes) <= LEAST_MAX_MESSAGE_SIZE {
             return Ok(None);
         }
-        cold(|| {
-            let (server, content) = (&topology.servers[connection.server], &message.content);
-            let body_size = content.body.size_bytes() as u64;
-            let compresses = (threshold == 0 || size.min(body_size) > threshold)
-                && connection.jvm != Some(connection.server)
-                && !server.old_release;
-            let compressed = compresses.then(|| {
-                let is_alike = |last: &Rc<Content>| Rc::ptr_eq(last, content) || last.body.deflates_like(&content.body);
-                let known = producer.compressed.take().filter(|(last, _)| is_alike(last));
-                let bytes = known.map_or_else(|| content.body.deflated_size() as u32, |(_, bytes)| bytes);
-                producer.compressed.insert((content.clone(), bytes)).1
-            });
-            // QUO-8. What counts is what crosses the network.
-            let sent = compressed.map_or(size, |bytes| size.saturating_sub(body_size) + u64::from(bytes));
-            let is_large = i64::from(message.size_bytes) > LEAST_MAX_MESSAGE_SIZE;
-            if is_large && connection.jvm.is_none() && sent > server.max_message_size {
-                let text = format!(
-                    "weblogic.socket.MaxMessageSizeExceededException: {sent} bytes are more than the maxMessageSize of {}, which is {}.",
-                    server.name, server.max_message_size
-                );
-                return Err(Exception::Jms.because(Rule::QUO_8, text));
-            }
-            Ok(compressed)
-        })
+        let (server, content) = (&topology.servers[connection.server], &message.content);
+        let body_size = content.body.size_bytes() as u64;
+        let compresses = (threshold == 0 || size.min(body_size) > threshold)
+            && connection.jvm != Some(connection.server)
+            && !server.old_release;
+        let compressed = compresses.then(|| {
+            let is_alike = |last: &Rc<Content>| Rc::ptr_eq(last, content) || last.body.deflates_like(&content.body);
+            let known = producer.compressed.take().filter(|(last, _)| is_alike(last));
+            let bytes = known.map_or_else(|| content.body.deflated_size() as u32, |(_, bytes)| bytes);
+            producer.compressed.insert((content.clone(), bytes)).1
+        });
+        // QUO-8. What counts is what crosses the network.
+        let sent = compressed.map_or(size, |bytes| size.saturating_sub(body_size) + u64::from(bytes));
+        let is_large = i64::from(message.size_bytes) > LEAST_MAX_MESSAGE_SIZE;
+        if is_large && connection.jvm.is_none() && sent > server.max_message_size {
+            let text = format!(
+                "weblogic.socket.MaxMessageSizeExceededException: {sent} bytes are more than the maxMessageSize of {}, which is {}.",
+                server.name, server.max_message_size
+            );
+            return Err(Exception::Jms.because(Rule::QUO_8, text));
+        }
+        Ok(compressed)
     }
 
     /// How long flow control holds a send back.
-    #[inline(never)]
     pub fn throttle_ms(&mut self, members: &Destinations, id: ProducerId, to: MemberId, now_ms: u64) -> u64 {
         let Some(control) = self.connection_of(self.producers[id].session).settings.flow_control else { return 0 };
         self.producers[id].throttles.wait_ms(control, to, members.is_armed(to), members.alarm_changed_ms(to), now_ms)

@@ -196,7 +196,6 @@ impl Session {
     }
 
     /// A redelivered message keeps its place, ahead of those that were fetched after it (QUE-2).
-    #[inline(never)]
     fn insert_in_place(&mut self, members: &Destinations, held: HeldMessage) {
         let (pipeline, unit) = (&mut self.pipeline, &held.entry.message.content.unit_of_order);
         let in_its_unit = |other: &HeldMessage| other.entry.message.content.unit_of_order == *unit;

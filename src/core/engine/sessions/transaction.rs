@@ -147,7 +147,6 @@ impl Sessions {
     }
 
     /// The session has sent or received. A transaction is timed from the first of those.
-    #[inline(never)]
     pub(super) fn time_transaction(&mut self, clock: &mut Clock, id: SessionId) {
         let session = &mut self.sessions[id];
         if let (Some(timeout_ms), None) = (session.transaction_timeout_ms, session.transaction.due_ms) {

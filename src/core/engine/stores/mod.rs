@@ -14,7 +14,6 @@ pub use facts::{EarlierPolicy, Facts, PlacementFacts, PlacementState, ServerFact
 pub use record::{BacklogKey, Holder, Record, RecordKey, StoreWrite, Stored};
 
 use super::by_id::ById;
-use super::cold::cold;
 use crate::domain::{Id, JmsServerId, MemberId, Topology};
 use crate::jms::Message;
 
@@ -143,7 +142,7 @@ impl Stores {
     #[inline]
     fn write(&mut self, describe: impl FnOnce() -> StoreWrite) {
         if self.reports_writes {
-            cold(|| self.writes.push(describe()));
+            self.writes.push(describe());
         }
     }
 
