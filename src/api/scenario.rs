@@ -7,7 +7,7 @@ use jms_sandbox_core::document::write::escape_unprintable;
 use jms_sandbox_core::document::{MAX_FILE_BYTES, too_large};
 use jms_sandbox_core::explain::MAX_JOURNEYS;
 use jms_sandbox_core::scenario::{self, SourceMap};
-use jms_sandbox_core::sim::Outcome;
+use jms_sandbox_core::sim::FinishedRun;
 
 use crate::{Explanation, MAX_TIME_MS, ReadError, Report, ScenarioError};
 
@@ -103,8 +103,8 @@ impl Scenario {
 
     /// As [`Self::run`], and calls `listener` many times a second.
     pub fn run_with_progress(&self, listener: &mut dyn FnMut(Progress)) -> Result<Run, ScenarioError> {
-        let Outcome { scenario, report, errors, warnings, unmet } =
-            Outcome::of(self.data.clone(), &*self.source()?, &mut |run| {
+        let FinishedRun { scenario, report, errors, warnings, unmet } =
+            FinishedRun::of(self.data.clone(), &*self.source()?, &mut |run| {
                 listener(Progress { time_ms: run.now_ms(), sent: run.engine().messages_sent() });
             })?;
         Ok(Run { report, errors, warnings, unmet, scenario })

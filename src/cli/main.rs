@@ -24,11 +24,11 @@ const STDIN: &str = "<stdin>";
 #[command(name = "jms-sandbox", version)]
 struct Arguments {
     #[command(subcommand)]
-    command: Command,
+    command: CliCommand,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum CliCommand {
     /// Run a scenario and print its report
     Run(run::Arguments),
     /// Print the scenario for WebLogic configuration files
@@ -68,12 +68,12 @@ enum BadInput {
 
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
-        Command::Run(arguments) => run::run(&arguments),
-        Command::Import(arguments) => import::run(&arguments),
-        Command::Export(arguments) => export::run(&arguments),
-        Command::Check(arguments) => check::run(&arguments),
-        Command::Examples(arguments) => examples::run(&arguments),
-        Command::Selector(arguments) => Ok(selector::run(&arguments)),
+        CliCommand::Run(arguments) => run::run(&arguments),
+        CliCommand::Import(arguments) => import::run(&arguments),
+        CliCommand::Export(arguments) => export::run(&arguments),
+        CliCommand::Check(arguments) => check::run(&arguments),
+        CliCommand::Examples(arguments) => examples::run(&arguments),
+        CliCommand::Selector(arguments) => Ok(selector::run(&arguments)),
     };
     outcome.unwrap_or_else(|problem| {
         if let BadInput::Scenario { file, mistakes } = &problem {

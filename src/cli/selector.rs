@@ -50,9 +50,9 @@ struct Case {
     #[serde(deserialize_with = "Option::deserialize")]
     selector: Option<String>,
     #[serde(default)]
-    headers: Headers,
+    headers: CaseHeaders,
     #[serde(default)]
-    properties: BTreeMap<String, Property>,
+    properties: BTreeMap<String, CaseProperty>,
     #[serde(default, rename = "expect")]
     _expect: IgnoredAny,
 }
@@ -80,7 +80,7 @@ impl Case {
     }
 
     fn answer(self) -> &'static str {
-        let Headers { priority, timestamp_ms, delivery_mode, message_id, correlation_id, jms_type } = self.headers;
+        let CaseHeaders { priority, timestamp_ms, delivery_mode, message_id, correlation_id, jms_type } = self.headers;
         let properties = self.properties.into_iter().filter_map(|(name, value)| Some((name, value.0?))).collect();
         let message =
             SelectorFields { priority, timestamp_ms, delivery_mode, message_id, correlation_id, jms_type, properties };
@@ -94,7 +94,7 @@ impl Case {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Headers {
+struct CaseHeaders {
     #[serde(rename = "JMSPriority", deserialize_with = "integer")]
     priority: Option<i32>,
     #[serde(rename = "JMSTimestamp", deserialize_with = "integer")]
@@ -136,7 +136,7 @@ fn delivery_mode<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<De
 
 #[derive(Deserialize)]
 #[serde(try_from = "TypedJson")]
-struct Property(Option<Value>);
+struct CaseProperty(Option<Value>);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = r#"a property such as {"type": "int", "value": 2}"#)]
@@ -145,7 +145,7 @@ struct TypedJson {
     value: Json,
 }
 
-impl TryFrom<TypedJson> for Property {
+impl TryFrom<TypedJson> for CaseProperty {
     type Error = String;
 
     fn try_from(property: TypedJson) -> Result<Self, String> {

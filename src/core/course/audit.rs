@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::judge::{UNTOUCHED_MS, state};
 use super::steps::PLAY_BUDGET;
-use super::{Glossary, Judge, Lesson, Proof, Span, Text};
+use super::{Glossary, Judge, Lesson, Markup, Proof, Span};
 use crate::document::{ReadError, TextPlace, excerpt};
 use crate::engine::Interest;
 use crate::scenario::expect::unmet;
@@ -62,7 +62,7 @@ impl Lesson {
         holds(&proof.expect, &run, proof.place, &format!("in the proof of {}", proof.name))
     }
 
-    fn texts(&self) -> Vec<&Text> {
+    fn texts(&self) -> Vec<&Markup> {
         let mut texts = vec![&self.explanation, &self.takeaway];
         for prediction in self.prediction.iter() {
             texts.extend(prediction.choices.iter().chain([&prediction.question, &prediction.reason]));

@@ -1,19 +1,19 @@
 //! The terms that lessons link to.
 
-use super::Text;
+use super::Markup;
 use super::read::Fields;
 use crate::document::{MapEntry, Node, ReadError};
 
 #[derive(Debug)]
 pub struct Glossary {
-    pub terms: Vec<(String, Text)>,
+    pub terms: Vec<(String, Markup)>,
 }
 
 impl Glossary {
     pub fn parse(text: &str) -> Result<Self, ReadError> {
         let root = Node::parse(text)?;
         let entries = Fields::of_file(&root, "the glossary", &["format", "terms"])?.need("terms")?.entries("terms")?;
-        let term = |entry: &MapEntry| Ok((entry.key.to_string(), Text::read(&entry.value, &entry.key)?));
+        let term = |entry: &MapEntry| Ok((entry.key.to_string(), Markup::read(&entry.value, &entry.key)?));
         Ok(Self { terms: entries.iter().map(term).collect::<Result<_, _>>()? })
     }
 

@@ -22,7 +22,7 @@ pub use judge::Judge;
 pub use progress::{Attempt, Completion, CourseProgress};
 pub use read::MAX_LESSON_BYTES;
 pub use syllabus::{ListedLesson, Syllabus};
-pub use text::{Block, ResourceLink, Span, Text};
+pub use text::{Block, Markup, ResourceLink, Span};
 
 use crate::document::TextPlace;
 use crate::scenario::Scenario;
@@ -35,12 +35,12 @@ const FORMAT: u64 = 1;
 #[derive(Debug)]
 pub struct Lesson {
     pub title: String,
-    pub explanation: Text,
+    pub explanation: Markup,
     pub prediction: Option<Prediction>,
     /// At least one, done in order.
     pub tasks: Vec<LessonTask>,
     /// Shown at the end.
-    pub takeaway: Text,
+    pub takeaway: Markup,
     pub scenario: Rc<Scenario>,
     /// The lesson opens paused, with everything up to this time done.
     start_at_ms: Option<u64>,
@@ -50,22 +50,22 @@ pub struct Lesson {
 
 #[derive(Debug)]
 pub struct Prediction {
-    pub question: Text,
-    pub choices: Vec<Text>,
+    pub question: Markup,
+    pub choices: Vec<Markup>,
     /// An index into `choices`.
     pub answer: usize,
-    pub reason: Text,
+    pub reason: Markup,
     /// How many tasks it takes to find out.
     pub reveal_after: usize,
 }
 
 #[derive(Debug)]
 pub struct LessonTask {
-    pub text: Text,
+    pub text: Markup,
     /// All must hold at one moment.
     pub goals: Vec<Goal>,
-    pub hints: Vec<Text>,
-    pub solution: Text,
+    pub hints: Vec<Markup>,
+    pub solution: Markup,
     steps: Vec<LessonStep>,
     /// The goals must also be where a run from time 0 ends, with nobody touching it.
     lasting: bool,
@@ -74,7 +74,7 @@ pub struct LessonTask {
 
 #[derive(Debug)]
 pub struct Goal {
-    pub text: Text,
+    pub text: Markup,
     expect: Value,
     place: TextPlace,
 }

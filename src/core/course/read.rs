@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::{FORMAT, Goal, Lesson, LessonStep, LessonTask, Prediction, Proof, Rules, Text};
+use super::{FORMAT, Goal, Lesson, LessonStep, LessonTask, Markup, Prediction, Proof, Rules};
 use crate::document::{Node, ReadError, TextPlace};
 use crate::domain::Attribute;
 use crate::scenario::Scenario;
@@ -73,12 +73,12 @@ impl<'a> Fields<'a> {
         }
     }
 
-    fn text(&self, key: &str) -> Result<Text, ReadError> {
-        Text::read(self.need(key)?, key)
+    fn text(&self, key: &str) -> Result<Markup, ReadError> {
+        Markup::read(self.need(key)?, key)
     }
 
-    fn optional_text(&self, key: &str) -> Result<Text, ReadError> {
-        self.get(key).map_or(Ok(Text::EMPTY), |node| Text::read(node, key))
+    fn optional_text(&self, key: &str) -> Result<Markup, ReadError> {
+        self.get(key).map_or(Ok(Markup::EMPTY), |node| Markup::read(node, key))
     }
 
     fn expectation(&self) -> Result<Value, ReadError> {
@@ -115,7 +115,7 @@ impl Lesson {
 
 fn prediction(node: &Node, tasks: usize) -> Result<Prediction, ReadError> {
     let fields = Fields::of(node, "a prediction", &["question", "choices", "answer", "reason", "revealAfter"])?;
-    let choices = fields.list("choices", 2, |node| Text::read(node, "a choice"))?;
+    let choices = fields.list("choices", 2, |node| Markup::read(node, "a choice"))?;
     Ok(Prediction {
         question: fields.text("question")?,
         answer: ordinal(fields.need("answer")?, "answer", choices.len())? - 1,
@@ -136,7 +136,7 @@ fn task(node: &Node) -> Result<LessonTask, ReadError> {
         text: fields.text("text")?,
         goals: fields.list("goals", 1, goal)?,
         lasting: fields.flag("lasting")?,
-        hints: fields.list("hints", 0, |node| Text::read(node, "a hint"))?,
+        hints: fields.list("hints", 0, |node| Markup::read(node, "a hint"))?,
         solution: fields.optional_text("solution")?,
         steps: fields.list("steps", 1, LessonStep::read)?,
         place: node.place,

@@ -5,7 +5,7 @@ use crate::domain::{Attribute, Kind, Model, ResourceKey, nearest};
 use crate::scenario::file::read::text_of;
 
 #[derive(Debug)]
-pub struct Text {
+pub struct Markup {
     pub blocks: Vec<Block>,
     pub(super) place: TextPlace,
 }
@@ -43,7 +43,7 @@ pub struct ResourceLink {
 
 /// A kind, a resource or an attribute that a lesson names wrongly.
 #[derive(Debug, thiserror::Error)]
-pub(super) enum LinkError {
+pub(super) enum MarkupError {
     #[error("{} needs a kind and a name, as in queue orders", excerpt(.0))]
     NoName(String),
     #[error("unknown kind {}; the nearest known kind is {nearest}", excerpt(.name))]
@@ -52,7 +52,7 @@ pub(super) enum LinkError {
     UnknownAttribute { kind: Kind, name: String, nearest: &'static str },
 }
 
-type ReadSpan = fn(&str) -> Result<Span, LinkError>;
+type ReadSpan = fn(&str) -> Result<Span, MarkupError>;
 
 /// How each opens and closes, and what it makes of the text within.
 const MARKS: [(&str, &str, ReadSpan); 4] = [
@@ -62,7 +62,7 @@ const MARKS: [(&str, &str, ReadSpan); 4] = [
     ("{{", "}}", link),
 ];
 
-impl Text {
+impl Markup {
     pub(super) const EMPTY: Self = Self { blocks: Vec::new(), place: TextPlace::START };
 
     pub(super) fn read(node: &Node, key: &str) -> Result<Self, ReadError> {
@@ -86,7 +86,7 @@ impl ResourceLink {
 }
 
 /// A blank line ends a paragraph, and a line that starts with `- ` begins an item.
-fn blocks(text: &str) -> Result<Vec<Block>, LinkError> {
+fn blocks(text: &str) -> Result<Vec<Block>, MarkupError> {
     let mut runs: Vec<(bool, String)> = Vec::new();
     let mut is_open = false;
     for line in text.lines().map(str::trim) {
@@ -110,7 +110,7 @@ fn blocks(text: &str) -> Result<Vec<Block>, LinkError> {
 }
 
 /// A mark that is never closed is plain text.
-fn spans(mut rest: &str) -> Result<Vec<Span>, LinkError> {
+fn spans(mut rest: &str) -> Result<Vec<Span>, MarkupError> {
     let (mut spans, mut plain, mut marks) = (Vec::new(), String::new(), MARKS.to_vec());
     while let Some(letter) = rest.chars().next() {
         let Some(&(open, close, read)) = marks.iter().find(|(open, ..)| rest.starts_with(open)) else {
@@ -135,7 +135,7 @@ fn term(inner: &str) -> Span {
     Span::Term { words: words.to_owned(), term: term.trim().to_owned() }
 }
 
-fn link(inner: &str) -> Result<Span, LinkError> {
+fn link(inner: &str) -> Result<Span, MarkupError> {
     let (resource, attribute) = inner.split_once(':').map_or((inner, None), |(resource, name)| (resource, Some(name)));
     if let Some(("add", name)) = resource.trim().split_once(' ') {
         return kind_named(name).map(Span::Add);
@@ -146,25 +146,25 @@ fn link(inner: &str) -> Result<Span, LinkError> {
 }
 
 /// `queue orders`
-pub(super) fn resource_named(text: &str) -> Result<(Kind, &str), LinkError> {
+pub(super) fn resource_named(text: &str) -> Result<(Kind, &str), MarkupError> {
     let parts = text.trim().split_once(' ');
-    let (kind, name) = parts.ok_or_else(|| LinkError::NoName(text.to_owned()))?;
+    let (kind, name) = parts.ok_or_else(|| MarkupError::NoName(text.to_owned()))?;
     Ok((kind_named(kind)?, name.trim()))
 }
 
-pub(super) fn kind_named(name: &str) -> Result<Kind, LinkError> {
+pub(super) fn kind_named(name: &str) -> Result<Kind, MarkupError> {
     let name = name.trim();
     Kind::ALL.iter().copied().find(|kind| kind.key().eq_ignore_ascii_case(name)).ok_or_else(|| {
         let nearest = nearest(name, Kind::KEYS.iter().copied()).unwrap_or_default();
-        LinkError::UnknownKind { name: name.to_owned(), nearest }
+        MarkupError::UnknownKind { name: name.to_owned(), nearest }
     })
 }
 
-pub(super) fn attribute_named(kind: Kind, name: &str) -> Result<&'static Attribute, LinkError> {
+pub(super) fn attribute_named(kind: Kind, name: &str) -> Result<&'static Attribute, MarkupError> {
     let name = name.trim();
     kind.attributes().find(|attribute| attribute.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
         let nearest = nearest(name, kind.attributes().map(|attribute| attribute.name)).unwrap_or_default();
-        LinkError::UnknownAttribute { kind, name: name.to_owned(), nearest }
+        MarkupError::UnknownAttribute { kind, name: name.to_owned(), nearest }
     })
 }
 

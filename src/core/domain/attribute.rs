@@ -182,17 +182,17 @@ impl Attribute {
 
     /// Brings a value as people type it (any letter case, quoted numbers, comma lists) to its one stored form,
     /// or says what is wrong with it. A placeholder is kept as written.
-    pub fn normalize(&self, value: &Value) -> Result<Value, String> {
+    pub fn normalize(&self, value: &Value) -> Result<Value, ValueError> {
         let stored = self.stored_form(value)?;
         // A file could not hold it.
         if stored.as_object().is_some_and(|map| map.keys().any(|key| key.chars().count() > MAX_KEY_CHARS)) {
-            return Err(format!("a name in {} is longer than the limit of {MAX_KEY_CHARS} characters", self.name));
+            return Err(ValueError::LongName(self.name));
         }
         Ok(stored)
     }
 
-    fn stored_form(&self, value: &Value) -> Result<Value, String> {
-        let wrong = |wanted: &str| format!("{} must be {wanted}, not {}", self.name, describe(value));
+    fn stored_form(&self, value: &Value) -> Result<Value, ValueError> {
+        let wrong = |wanted: &str| ValueError::Wrong { name: self.name, wanted: wanted.into(), given: describe(value) };
         let text = scalar_text(value);
         let word = text.as_deref().map(str::trim);
         match self.ty {
@@ -226,7 +226,7 @@ impl Attribute {
                 let found = word.and_then(|word| allowed.iter().find(|choice| letters(choice) == letters(word)));
                 found.map(|&choice| choice.into()).ok_or_else(|| wrong(&format!("one of {}", allowed.join(", "))))
             }
-            Type::Text if value.is_object() => Err(wrong("text") + "; put text that starts with { in quotes"),
+            Type::Text if value.is_object() => Err(ValueError::UnquotedBrace(self.name)),
             Type::Text | Type::Selector => text.map(Value::from).ok_or_else(|| wrong("text")),
             Type::Reference(_) | Type::FactoryName | Type::DestinationName => match value {
                 // Kept as a list, so that resolution can name the rule that several targets break.
@@ -249,6 +249,17 @@ impl Attribute {
             Type::Properties | Type::Data => Ok(value.clone()),
         }
     }
+}
+
+/// Why an attribute cannot take a value.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ValueError {
+    #[error("{name} must be {wanted}, not {given}")]
+    Wrong { name: &'static str, wanted: String, given: String },
+    #[error("{0} must be text, not a map; put text that starts with {{ in quotes")]
+    UnquotedBrace(&'static str),
+    #[error("a name in {0} is longer than the limit of {MAX_KEY_CHARS} characters")]
+    LongName(&'static str),
 }
 
 /// Text that a deployment tool fills in later, such as `@@PROP:x@@` or `${x}`.

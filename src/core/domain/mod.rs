@@ -10,7 +10,7 @@ mod resolve;
 mod table;
 mod topology;
 
-pub use attribute::{Attribute, Attributes, Effect, Preset, Type, is_placeholder, nearest};
+pub use attribute::{Attribute, Attributes, Effect, Preset, Type, ValueError, is_placeholder, nearest};
 pub use failure::{Failure, Leftovers, StoreContents};
 pub use finding::{Finding, Severity};
 pub use kind::{ClientKind, Kind, Section};

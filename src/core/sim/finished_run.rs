@@ -12,7 +12,7 @@ use crate::sim::RunError;
 use crate::sort::OrderBy;
 
 #[derive(Clone, Debug)]
-pub struct Outcome {
+pub struct FinishedRun {
     pub scenario: Rc<Scenario>,
     pub report: Report,
     /// The errors that failed a deployment at the start.
@@ -37,12 +37,12 @@ impl From<ReadError> for ScenarioError {
 }
 
 #[cfg(test)]
-pub(crate) fn run_text(text: &str) -> Result<Outcome, ScenarioError> {
+pub(crate) fn run_text(text: &str) -> Result<FinishedRun, ScenarioError> {
     let (scenario, source) = Scenario::parse_mapped(text)?;
-    Outcome::of(Rc::new(scenario), &source, &mut |_| {})
+    FinishedRun::of(Rc::new(scenario), &source, &mut |_| {})
 }
 
-impl Outcome {
+impl FinishedRun {
     pub fn of(scenario: Rc<Scenario>, source: &SourceMap, watch: Watch) -> Result<Self, ScenarioError> {
         let mut simulation = Simulation::new(scenario.clone(), Interest::default());
         let [errors, warnings] =

@@ -181,7 +181,7 @@ mod tests {
     use crate::domain::{Kind, ResourceKey};
     use crate::engine::Interest;
     use crate::scenario::EXAMPLES;
-    use crate::sim::{Progress, Simulation};
+    use crate::sim::{SavedProgress, Simulation};
 
     fn crash(server: &str) -> Command {
         Command::Crash { server: server.into() }
@@ -250,7 +250,7 @@ mod tests {
     }
 
     fn reloaded(run: &Simulation) -> Simulation {
-        let progress: Progress = serde_json::from_str(&serde_json::to_string(&run.progress()).unwrap()).unwrap();
+        let progress: SavedProgress = serde_json::from_str(&serde_json::to_string(&run.progress()).unwrap()).unwrap();
         Simulation::resume(run.scenario().clone(), None, &progress, run.engine().records(), Interest::default()).0
     }
 

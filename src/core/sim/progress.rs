@@ -13,7 +13,7 @@ use crate::engine::Facts;
 /// The facts from which a run goes on after a reload: no replay, and nothing of the engine's insides. A stored format.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Progress {
+pub struct SavedProgress {
     pub clock_ms: u64,
     /// Messages that were in the broker but not in a store, and which a reload therefore loses.
     pub volatile_messages: u64,

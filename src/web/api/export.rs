@@ -3,12 +3,12 @@
 use js_sys::{Array, Object, Reflect, TypeError, Uint8Array};
 use wasm_bindgen::prelude::*;
 
-use super::{Answer, refused, scenario, set};
+use super::{JsResult, refused, scenario, set};
 use crate::interop::BrowserDecoders;
 use jms_sandbox::{ExportOptions, Files, Format};
 use jms_sandbox_core::weblogic::Input;
 
-pub(super) fn export(text: JsValue, options: JsValue) -> Answer {
+pub(super) fn export(text: JsValue, options: JsValue) -> JsResult {
     let scenario = scenario(&text, "export")?;
     let option = |name: &str| Reflect::get(&options, &name.into()).unwrap_or_default();
     let format = option("to").as_string().and_then(|name| serde_json::from_value::<Format>(name.into()).ok());

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use js_sys::{Error, Function, JSON, Object, RangeError, TypeError};
 use wasm_bindgen::prelude::*;
 
-use super::{Answer, events, function, plain, refused, scenario, set, thrown};
+use super::{JsResult, events, function, plain, refused, scenario, set, thrown};
 use jms_sandbox::{Command, MAX_TIME_MS, Simulation};
 
 /// No borrow of these cells is held while a listener runs, as it may call back in.
@@ -19,9 +19,9 @@ struct Handle {
     is_telling: Cell<bool>,
 }
 
-type Method = fn(&Rc<Handle>, JsValue) -> Answer;
+type HandleMethod = fn(&Rc<Handle>, JsValue) -> JsResult;
 
-pub(super) fn create(text: JsValue) -> Answer {
+pub(super) fn create(text: JsValue) -> JsResult {
     let simulation = Simulation::with_events(&scenario(&text, "create")?).map_err(thrown)?;
     let handle = Rc::new(Handle {
         simulation: Some(simulation).into(),
@@ -29,7 +29,7 @@ pub(super) fn create(text: JsValue) -> Answer {
         untold: RefCell::default(),
         is_telling: Cell::default(),
     });
-    let methods: [(&str, Method); 8] = [
+    let methods: [(&str, HandleMethod); 8] = [
         ("apply", Handle::apply),
         ("step", Handle::step),
         ("advance", Handle::advance),
@@ -52,20 +52,20 @@ impl Handle {
         self.simulation.borrow_mut().as_mut().map(action).ok_or_else(|| Error::new("This sandbox is closed.").into())
     }
 
-    fn apply(self: &Rc<Self>, command: JsValue) -> Answer {
+    fn apply(self: &Rc<Self>, command: JsValue) -> JsResult {
         let command = read_command(&command)?;
         let outcome = self.with(|run| run.apply(&command))?;
         self.tell()?;
         outcome.map(|()| JsValue::UNDEFINED).map_err(refused)
     }
 
-    fn step(self: &Rc<Self>, _: JsValue) -> Answer {
+    fn step(self: &Rc<Self>, _: JsValue) -> JsResult {
         self.check_clock()?;
         let has_stepped = self.with(Simulation::step)?.map_err(refused)?;
         self.tell().map(|()| has_stepped.into())
     }
 
-    fn advance(self: &Rc<Self>, span: JsValue) -> Answer {
+    fn advance(self: &Rc<Self>, span: JsValue) -> JsResult {
         let now_ms = self.with(|run| run.time_ms())?;
         let room_ms = MAX_TIME_MS.saturating_sub(now_ms);
         let span_ms = span.as_f64().filter(|ms| ms.fract() == 0.0 && (0.0..=room_ms as f64).contains(ms));
@@ -90,7 +90,7 @@ impl Handle {
         Ok(())
     }
 
-    fn subscribe(self: &Rc<Self>, listener: JsValue) -> Answer {
+    fn subscribe(self: &Rc<Self>, listener: JsValue) -> JsResult {
         let listener: Rc<Function> =
             Rc::new(listener.dyn_into().map_err(|_| TypeError::new("subscribe takes a function"))?);
         self.with(|_| self.listeners.borrow_mut().push(listener.clone()))?;
@@ -103,7 +103,7 @@ impl Handle {
         }))
     }
 
-    fn close(self: &Rc<Self>, _: JsValue) -> Answer {
+    fn close(self: &Rc<Self>, _: JsValue) -> JsResult {
         drop((self.simulation.take(), self.listeners.take(), self.untold.take()));
         Ok(JsValue::UNDEFINED)
     }

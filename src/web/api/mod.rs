@@ -16,22 +16,22 @@ pub fn api() -> Object {
     set(&api, "version", env!("CARGO_PKG_VERSION"));
     set(&api, "run", function(run));
     set(&api, "create", function(handle::create));
-    set(&api, "export", Closure::<dyn Fn(JsValue, JsValue) -> Answer>::new(export::export).into_js_value());
+    set(&api, "export", Closure::<dyn Fn(JsValue, JsValue) -> JsResult>::new(export::export).into_js_value());
     api
 }
 
-type Answer = Result<JsValue, JsValue>;
+type JsResult = Result<JsValue, JsValue>;
 
-fn function(body: impl Fn(JsValue) -> Answer + 'static) -> JsValue {
-    Closure::<dyn Fn(JsValue) -> Answer>::wrap(Box::new(body)).into_js_value()
+fn function(body: impl Fn(JsValue) -> JsResult + 'static) -> JsValue {
+    Closure::<dyn Fn(JsValue) -> JsResult>::wrap(Box::new(body)).into_js_value()
 }
 
-fn plain(value: &impl serde::Serialize) -> Answer {
+fn plain(value: &impl serde::Serialize) -> JsResult {
     JSON::parse(&serde_json::to_string(value).expect("it is plain data"))
 }
 
 /// Runs a scenario without drawing or saving, and gives the report that `jms-sandbox run --json` prints.
-fn run(text: JsValue) -> Answer {
+fn run(text: JsValue) -> JsResult {
     plain(&scenario(&text, "run")?.run().map_err(thrown)?.report)
 }
 

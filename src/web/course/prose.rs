@@ -8,7 +8,7 @@ use crate::builder::{Builder, Task, use_builder};
 use crate::sandbox::{Sandbox, use_sandbox};
 use crate::selection::{Selection, SelectionHandle, Spot, Spotlight, use_selection, use_spotlight};
 use crate::widgets::{Glyph, Icon};
-use jms_sandbox_core::course::{Block, ResourceLink, Span, Text};
+use jms_sandbox_core::course::{Block, Markup, ResourceLink, Span};
 
 /// The time bar shows only their icons, so the text shows those too.
 const ICON_BUTTONS: [(&str, Glyph); 2] = [("Play", Glyph::Play), ("Restart", Glyph::Reset)];
@@ -28,7 +28,7 @@ pub(super) fn use_prose() -> Prose {
 }
 
 impl Prose {
-    pub fn blocks(&self, text: &Text) -> Html {
+    pub fn blocks(&self, text: &Markup) -> Html {
         let block = |block: &Block| match block {
             Block::Paragraph(spans) => html! { <p>{self.spans(spans)}</p> },
             Block::List(items) => html! { <ul>for spans in items { <li>{self.spans(spans)}</li> }</ul> },
@@ -37,7 +37,7 @@ impl Prose {
     }
 
     /// For a label, where paragraphs have no place.
-    pub fn line(&self, text: &Text) -> Html {
+    pub fn line(&self, text: &Markup) -> Html {
         self.spans(text.spans())
     }
 

@@ -152,7 +152,7 @@ struct SendProps {
 #[component]
 fn SendNow(props: &SendProps) -> Html {
     let (sandbox, id, typed) = (use_sandbox(), use_id(), use_state(|| "1".to_owned()));
-    let count = |text: &str| COUNT.normalize(&Value::from(text));
+    let count = |text: &str| COUNT.normalize(&Value::from(text)).map_err(|error| error.to_string());
     let is_paused = !use_controls().is_playing();
     let command =
         count(&typed).map(|count| Command::Send { client: props.producer.as_str().into(), count: count.as_u64() });

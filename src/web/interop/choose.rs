@@ -8,7 +8,7 @@ use crate::widgets::{Button, Dialog, Field, Glyph, Icon, Look, Note, Switch, Ton
 use jms_sandbox_core::weblogic::InputError;
 
 #[derive(PartialEq, Properties)]
-pub(super) struct Props {
+pub(super) struct ChooseProps {
     pub refusal: Option<InputError>,
     pub with_demo: bool,
     pub is_dragging: bool,
@@ -19,7 +19,7 @@ pub(super) struct Props {
 }
 
 #[component]
-pub(super) fn ChooseDialog(props: &Props) -> Html {
+pub(super) fn ChooseDialog(props: &ChooseProps) -> Html {
     let (files, folder, text) = (use_node_ref(), use_node_ref(), use_state(String::new));
     let (text_id, demo_id) = (use_id(), use_id());
     let pick = |picker: &NodeRef| {

@@ -6,12 +6,12 @@ use yew::prelude::*;
 use crate::widgets::{Button, Glyph};
 
 #[derive(PartialEq, Properties)]
-pub(super) struct Props {
+pub(super) struct CopyProps {
     pub text: AttrValue,
 }
 
 #[component]
-pub(super) fn CopyButton(Props { text }: &Props) -> Html {
+pub(super) fn CopyButton(CopyProps { text }: &CopyProps) -> Html {
     let last = use_state(|| None::<(AttrValue, bool)>);
     let onclick = {
         let (text, last) = (text.clone(), last.setter());

@@ -39,13 +39,13 @@ impl ImportSummary {
 }
 
 #[derive(PartialEq, Properties)]
-pub(super) struct Props {
+pub(super) struct SummaryProps {
     pub summary: Rc<ImportSummary>,
     pub onclose: Callback<()>,
 }
 
 #[component]
-pub(super) fn SummaryDialog(Props { summary, onclose }: &Props) -> Html {
+pub(super) fn SummaryDialog(SummaryProps { summary, onclose }: &SummaryProps) -> Html {
     let section = |kind: ImportNoteKind, title: &'static str, tone: Tone| {
         let lines: Vec<_> = summary.lines.iter().filter(|line| line.kind == kind).collect();
         html! {

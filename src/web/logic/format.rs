@@ -2,7 +2,7 @@
 
 use jms_sandbox_core::domain::Model;
 use jms_sandbox_core::scenario::Scenario;
-use jms_sandbox_core::sim::{Progress, Simulation};
+use jms_sandbox_core::sim::{SavedProgress, Simulation};
 use serde::{Deserialize, Serialize};
 
 use crate::player::Controls;
@@ -26,7 +26,7 @@ pub struct StoredWorkspace {
 /// The part that every commit writes.
 #[derive(Serialize, Deserialize)]
 pub struct StoredRun {
-    pub progress: Progress,
+    pub progress: SavedProgress,
     pub controls: Controls,
 }
 

@@ -11,7 +11,7 @@ use super::dump::StoredRow;
 use jms_sandbox_core::domain::Model;
 use jms_sandbox_core::engine::{BacklogKey, Record, RecordKey};
 use jms_sandbox_core::scenario::Scenario;
-use jms_sandbox_core::sim::{Progress, Simulation};
+use jms_sandbox_core::sim::{SavedProgress, Simulation};
 use jms_sandbox_web::format::{StoredRun, StoredWorkspace, Unreadable};
 use jms_sandbox_web::player::Controls;
 
@@ -55,7 +55,7 @@ pub(crate) struct LoadedWorkspace {
     pub scenario: Rc<Scenario>,
     pub deployed: Option<Model>,
     /// None if it was damaged, so that the run must begin again.
-    pub progress: Option<Progress>,
+    pub progress: Option<SavedProgress>,
     pub controls: Controls,
     pub records: Vec<Record>,
     pub unusable: Vec<UnusableRow>,

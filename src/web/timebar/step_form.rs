@@ -74,19 +74,19 @@ pub(super) fn verb_label(verb: Verb) -> String {
 
 /// A command that is being filled in.
 #[derive(Clone)]
-struct Unfinished {
+struct CommandDraft {
     verb: Verb,
     arguments: Attributes,
 }
 
 /// A required choice shows its first value, so the arguments must hold that too.
-fn blank(verb: Verb) -> Unfinished {
+fn blank(verb: Verb) -> CommandDraft {
     let required = verb.arguments().iter().filter(|argument| argument.required);
     let arguments = required.fold(Attributes::default(), |all, argument| all.with(argument, argument.default_value()));
-    Unfinished { verb, arguments }
+    CommandDraft { verb, arguments }
 }
 
-fn with_step(scenario: &Scenario, at_ms: Option<u64>, command: &Unfinished) -> Result<Scenario, String> {
+fn with_step(scenario: &Scenario, at_ms: Option<u64>, command: &CommandDraft) -> Result<Scenario, String> {
     let at_ms = at_ms.ok_or("The step needs a time.")?;
     let command = command.verb.command(command.arguments.clone()).map_err(|error| match error {
         ArgumentError::Missing { argument, .. } => format!("{} must be set.", argument.label()),
@@ -101,9 +101,9 @@ fn with_step(scenario: &Scenario, at_ms: Option<u64>, command: &Unfinished) -> R
 
 fn field(
     shown: &Simulation,
-    command: &Unfinished,
+    command: &CommandDraft,
     attribute: &'static Attribute,
-    change: &Callback<Unfinished>,
+    change: &Callback<CommandDraft>,
 ) -> Option<Html> {
     let (key, value) =
         (format!("{}.{}", command.verb.name(), attribute.name), command.arguments.get(attribute).cloned());

@@ -179,8 +179,8 @@ fn read(attribute: &Attribute, text: String) -> Result<Value, String> {
     } else if attribute.ty == Type::Data {
         serde_json::from_str(&text).map_err(|error| format!("This is not JSON: {error}."))
     } else {
-        let reworded = |mistake: String| mistake.replacen(attribute.name, &attribute.label(), 1) + ".";
-        attribute.normalize(&text.into()).map_err(reworded)
+        let value = attribute.normalize(&text.into());
+        value.map_err(|error| error.to_string().replacen(attribute.name, &attribute.label(), 1) + ".")
     }
 }
 

@@ -160,7 +160,7 @@ fn value_of(attribute: &Attribute, rows: &[EntryRow]) -> Result<Value, String> {
     if entries.is_empty() {
         return Ok(Value::Null);
     }
-    let value = attribute.normalize(&entries.into())?;
+    let value = attribute.normalize(&entries.into()).map_err(|error| error.to_string())?;
     if attribute.ty == Type::Properties {
         properties::read(&value).map_err(|error| error.to_string())?;
     }

@@ -40,12 +40,12 @@ pub struct Field {
     pub group: Option<String>,
 }
 
-type Attributes = &'static [&'static Attribute];
+type AttributeList = &'static [&'static Attribute];
 
-const TARGETING: Attributes = &[&m::SUBDEPLOYMENT, &m::DEFAULT_TARGETING];
-const NAMES: Attributes = &[&m::JNDI_NAME, &m::LOCAL_JNDI_NAME];
+const TARGETING: AttributeList = &[&m::SUBDEPLOYMENT, &m::DEFAULT_TARGETING];
+const NAMES: AttributeList = &[&m::JNDI_NAME, &m::LOCAL_JNDI_NAME];
 #[rustfmt::skip]
-const DELIVERY: Attributes = &[
+const DELIVERY: AttributeList = &[
     &d::DESTINATION_KEYS,
     &d::BYTES_HIGH, &d::BYTES_LOW, &d::MESSAGES_HIGH, &d::MESSAGES_LOW,
     &d::DELIVERY_MODE, &d::TIME_TO_DELIVER, &d::TIME_TO_LIVE, &d::PRIORITY, &d::REDELIVERY_DELAY,
@@ -53,12 +53,12 @@ const DELIVERY: Attributes = &[
     &d::ATTACH_SENDER, &d::PRODUCTION_PAUSED, &d::INSERTION_PAUSED, &d::CONSUMPTION_PAUSED,
     &d::MAXIMUM_MESSAGE_SIZE, &d::QUOTA,
 ];
-const UNITS: Attributes = &[&d::DEFAULT_UNIT_OF_ORDER, &d::UNIT_OF_WORK_POLICY, &d::INCOMPLETE_WORK_EXPIRATION];
-const SUBSCRIPTIONS: Attributes = &[&d::MESSAGES_LIMIT_OVERRIDE];
-const BALANCING: Attributes = &[&d::LOAD_BALANCING_POLICY, &d::UNIT_OF_ORDER_ROUTING];
-const FORWARDING: Attributes = &[&d::FORWARD_DELAY, &d::RESET_DELIVERY_COUNT];
+const UNITS: AttributeList = &[&d::DEFAULT_UNIT_OF_ORDER, &d::UNIT_OF_WORK_POLICY, &d::INCOMPLETE_WORK_EXPIRATION];
+const SUBSCRIPTIONS: AttributeList = &[&d::MESSAGES_LIMIT_OVERRIDE];
+const BALANCING: AttributeList = &[&d::LOAD_BALANCING_POLICY, &d::UNIT_OF_ORDER_ROUTING];
+const FORWARDING: AttributeList = &[&d::FORWARD_DELAY, &d::RESET_DELIVERY_COUNT];
 #[rustfmt::skip]
-const FACTORY: Attributes = &[
+const FACTORY: AttributeList = &[
     &f::DELIVERY_MODE, &f::TIME_TO_DELIVER, &f::TIME_TO_LIVE, &f::PRIORITY, &f::REDELIVERY_DELAY, &f::SEND_TIMEOUT,
     &f::COMPRESSION_THRESHOLD, &f::UNIT_OF_ORDER,
     &f::CLIENT_ID, &f::CLIENT_ID_POLICY, &f::SHARING_POLICY, &f::ACKNOWLEDGE_POLICY, &f::MESSAGES_MAXIMUM,
@@ -70,38 +70,38 @@ const FACTORY: Attributes = &[
     &f::ATTACH_USER_ID,
 ];
 #[rustfmt::skip]
-const JMS_SERVER: Attributes = &[
+const JMS_SERVER: AttributeList = &[
     &e::TARGET, &e::STORE, &e::STORE_ENABLED, &e::ALLOWS_DOWNGRADE,
     &e::BYTES_MAXIMUM, &e::BYTES_HIGH, &e::BYTES_LOW, &e::MESSAGES_MAXIMUM, &e::MESSAGES_HIGH, &e::MESSAGES_LOW,
     &e::EXPIRATION_SCAN_INTERVAL, &d::MAXIMUM_MESSAGE_SIZE, &e::BLOCKING_SEND_POLICY,
     &e::PRODUCTION_PAUSED, &e::INSERTION_PAUSED, &e::CONSUMPTION_PAUSED,
 ];
 #[rustfmt::skip]
-const STORE: Attributes = &[
+const STORE: AttributeList = &[
     &e::DISTRIBUTION_POLICY, &e::STORE_MIGRATION_POLICY, &e::RESTART_IN_PLACE, &e::INITIAL_BOOT_DELAY,
     &e::STABILITY_DELAY, &e::FAILBACK_DELAY, &e::FAIL_OVER_LIMIT, &e::REBALANCE_ENABLED, &e::TARGET,
 ];
 #[rustfmt::skip]
-const CLUSTER: Attributes = &[
+const CLUSTER: AttributeList = &[
     &e::LEASING_DATA_SOURCE, &e::MIGRATION_BASIS,
     &e::SERVER_TEMPLATE, &e::SERVER_NAME_PREFIX, &e::SERVER_NAME_STARTING_INDEX, &e::DYNAMIC_CLUSTER_SIZE,
     &e::MAX_DYNAMIC_CLUSTER_SIZE,
 ];
 #[rustfmt::skip]
-const SAF_AGENT: Attributes = &[
+const SAF_AGENT: AttributeList = &[
     &e::TARGET,
     &e::BYTES_MAXIMUM, &e::BYTES_HIGH, &e::BYTES_LOW, &e::MESSAGES_MAXIMUM, &e::MESSAGES_HIGH, &e::MESSAGES_LOW,
     &e::STORE,
     &saf::RETRY_DELAY_BASE, &saf::RETRY_DELAY_MAXIMUM, &saf::RETRY_DELAY_MULTIPLIER, &saf::WINDOW_SIZE,
     &saf::SERVICE_TYPE,
 ];
-const SAF_DELIVERY: Attributes =
+const SAF_DELIVERY: AttributeList =
     &[&saf::TIME_TO_LIVE_DEFAULT, &saf::USE_TIME_TO_LIVE_DEFAULT, &saf::UNIT_OF_ORDER_ROUTING];
 #[rustfmt::skip]
-const SAF_DESTINATION: Attributes =
+const SAF_DESTINATION: AttributeList =
     &[&saf::REMOTE_JNDI_NAME, &saf::LOCAL_JNDI_NAME, &saf::PERSISTENT_QOS, &saf::NON_PERSISTENT_QOS, &saf::ERROR_HANDLING];
 #[rustfmt::skip]
-const BRIDGE: Attributes = &[
+const BRIDGE: AttributeList = &[
     &foreign::BRIDGE_TARGETS, &foreign::DISTRIBUTION_POLICY, &foreign::MIGRATION_POLICY,
     &foreign::SOURCE, &foreign::TARGET, &foreign::SELECTOR, &foreign::QUALITY, &foreign::DEGRADATION,
     &foreign::DURABILITY, &foreign::RECONNECT_MINIMUM, &foreign::RECONNECT_INCREASE, &foreign::RECONNECT_MAXIMUM,
@@ -109,14 +109,14 @@ const BRIDGE: Attributes = &[
     &foreign::STARTED, &foreign::PRESERVE,
 ];
 #[rustfmt::skip]
-const BRIDGE_DESTINATION: Attributes = &[
+const BRIDGE_DESTINATION: AttributeList = &[
     &foreign::ADAPTER, &foreign::FACTORY_NAME, &foreign::END_CONTEXT_FACTORY, &foreign::END_URL,
     &foreign::DESTINATION_NAME, &foreign::DESTINATION_TYPE,
 ];
-const FOREIGN_LINK: Attributes = &[&foreign::LOCAL_NAME, &foreign::REMOTE_NAME];
+const FOREIGN_LINK: AttributeList = &[&foreign::LOCAL_NAME, &foreign::REMOTE_NAME];
 
 #[rustfmt::skip]
-const TABLE: &[(Kind, &str, Home, &[Attributes])] = &[
+const TABLE: &[(Kind, &str, Home, &[AttributeList])] = &[
     (Kind::Server, "Server", Home::Topology, &[&[&e::MAX_MESSAGE_SIZE, &e::CLUSTER, &e::DEFAULT_FACTORIES_ENABLED, &e::SYSTEM_PROPERTIES]]),
     (Kind::Cluster, "Cluster", Home::Topology, &[CLUSTER]),
     (Kind::JmsServer, "JMSServer", Home::Resources, &[JMS_SERVER]),
@@ -154,7 +154,7 @@ const WDT_SPELLINGS: &[&str] =
     &["RemoteJndiName", "ConnectionFactoryJndiName", "QosDegradationAllowed", "SafErrorDestination"];
 
 pub static BEANS: LazyLock<Vec<Bean>> = LazyLock::new(|| {
-    let bean = |&(kind, name, home, attributes): &(Kind, &'static str, Home, &[Attributes])| {
+    let bean = |&(kind, name, home, attributes): &(Kind, &'static str, Home, &[AttributeList])| {
         let fields = attributes.iter().copied().flatten().map(|attribute| Field::of(kind, attribute)).collect();
         Bean { kind, name, home, fields }
     };

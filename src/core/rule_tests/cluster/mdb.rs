@@ -7,7 +7,7 @@ use super::run::EVERYTHING;
 use super::{Plan, Run};
 use crate::engine::{Holder, Record, StoreWrite};
 use crate::rule::Rule;
-use crate::sim::{Progress, Simulation};
+use crate::sim::{SavedProgress, Simulation};
 
 const PER_APPLICATION: &str = "topicMessagesDistributionMode: One-Copy-Per-Application";
 const PER_SERVER: &str = "topicMessagesDistributionMode: One-Copy-Per-Server";
@@ -281,7 +281,7 @@ fn ejb_06_subscriptions_stored_under_a_bean_s_former_client_id_keep_their_messag
         let (old, records) = (&run.simulation, run.simulation.engine().records());
         let saved = serde_json::to_string(&(old.progress(), &records)).unwrap();
         let saved = saved.replace(",\"hasFormerClientIds\":false", "").replace(now, formerly);
-        let (progress, former): (Progress, Vec<Record>) = serde_json::from_str(&saved).unwrap();
+        let (progress, former): (SavedProgress, Vec<Record>) = serde_json::from_str(&saved).unwrap();
         assert_ne!(former, records);
 
         let mut store: BTreeMap<_, _> = former.iter().map(|record| (record.key.clone(), record.clone())).collect();

@@ -8,7 +8,7 @@ use super::{Plan, Run};
 use crate::engine::{Record, StoreWrite};
 use crate::scenario::{Scenario, Verb};
 use crate::seeded::each_scenario;
-use crate::sim::{Progress, Simulation};
+use crate::sim::{SavedProgress, Simulation};
 
 /// Passes everything through JSON, as the page does. A run is reloaded once, since its writes start from empty stores.
 #[track_caller]
@@ -21,7 +21,7 @@ pub(super) fn reload(run: &mut Run) -> &mut Run {
         };
     }
     let saved = serde_json::to_string(&(old.progress(), stores.values().collect::<Vec<_>>())).unwrap();
-    let (progress, records): (Progress, Vec<Record>) = serde_json::from_str(&saved).unwrap();
+    let (progress, records): (SavedProgress, Vec<Record>) = serde_json::from_str(&saved).unwrap();
     let deployed = old.deployed_model().map(|model| (**model).clone());
     let (resumed, strays) = Simulation::resume(old.scenario().clone(), deployed, &progress, records, EVERYTHING);
     assert_eq!((strays, resumed.now_ms()), (vec![], old.now_ms()));

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::names::MAX_NAME_CHARS;
-use crate::domain::Kind;
+use crate::domain::{Kind, ValueError};
 use crate::scenario::file::MAX_RESOURCES;
 use crate::scenario::properties::PropertyError;
 
@@ -42,7 +42,7 @@ pub enum EditError {
     UnknownAttribute { kind: Kind, name: String, nearest: &'static str },
     /// A value that does not suit its attribute, in the catalog's words.
     #[error("{0}")]
-    Value(String),
+    Value(ValueError),
     #[error(transparent)]
     Property(#[from] PropertyError),
 }

@@ -126,7 +126,7 @@ pub fn value(attribute: &Attribute, node: &Node) -> Result<Value, ReadError> {
         Type::Data => node.typed()?,
         _ => node.spelled(),
     };
-    attribute.normalize(&written).map_err(|message| node.place.error(message))
+    attribute.normalize(&written).map_err(|error| node.place.error(error.to_string()))
 }
 
 fn message_properties(node: &Node) -> Result<Value, ReadError> {

@@ -8,7 +8,7 @@ use super::roster::MAX_CLIENTS;
 use super::transcript::MAX_ENTRIES;
 use super::variable::{Class, message_of};
 use crate::document::ReadError;
-use crate::domain::Attribute;
+use crate::domain::{Attribute, ValueError};
 use crate::engine::Dialect;
 use crate::jms::ValueType;
 
@@ -51,7 +51,7 @@ pub enum CallError {
     NotOfType { text: Rc<str>, value_type: ValueType },
     /// A value that does not suit its argument, in the catalog's words.
     #[error("{0}")]
-    Value(String),
+    Value(ValueError),
 
     #[error("The client has no variable {name}. The nearest is {nearest}.")]
     UnknownVariable { name: Rc<str>, nearest: Rc<str> },

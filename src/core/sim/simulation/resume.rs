@@ -10,13 +10,13 @@ use crate::sim::client::Client;
 use crate::sim::deployment::Deployment;
 use crate::sim::progress::client_key;
 use crate::sim::resolution::resolve;
-use crate::sim::{Progress, RunError};
+use crate::sim::{RunError, SavedProgress};
 
 impl Simulation {
-    pub fn progress(&self) -> Progress {
+    pub fn progress(&self) -> SavedProgress {
         let engine = self.engine();
         let facts = |client: &Client| client.facts_after_reload(engine, self.chaos.will_start(client.name()));
-        Progress {
+        SavedProgress {
             clock_ms: engine.now_ms(),
             volatile_messages: engine.volatile_copies(),
             script_position: self.script.position(),
@@ -40,7 +40,7 @@ impl Simulation {
     pub fn resume(
         scenario: Rc<Scenario>,
         deployed: Option<Model>,
-        progress: &Progress,
+        progress: &SavedProgress,
         records: Vec<Record>,
         interest: Interest,
     ) -> (Self, Vec<Record>) {

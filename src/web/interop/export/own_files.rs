@@ -63,12 +63,12 @@ impl OwnFilesState {
 }
 
 #[derive(PartialEq, Properties)]
-pub(super) struct Props {
+pub(super) struct OwnFilesProps {
     pub state: OwnFilesState,
 }
 
 #[component]
-pub(super) fn OwnFiles(Props { state }: &Props) -> Html {
+pub(super) fn OwnFiles(OwnFilesProps { state }: &OwnFilesProps) -> Html {
     let (files, folder) = (use_node_ref(), use_node_ref());
     let pick = |picker: &NodeRef| {
         let picker = picker.clone();
