@@ -28,8 +28,8 @@ const AXES: &[Axis] = &[
     ("edits that add a consumer", 1000, added_consumers),
     ("edits of a producer and queues together, on 20 servers", 100, |count| producer_edits(count, count)),
     ("edits of a queue's limit and queues together, on 20 servers", 100, |count| queue_edits(count, count)),
-    ("edits that add a queue, among 500 on 2 servers", 10, |count| added_queues(count, 500)),
-    ("edits that add a queue and queues together, on 2 servers", 50, |count| added_queues(count, 1)),
+    ("edits that add a queue, among 500 on 2 servers", 5, |count| added_queues(count, 500)),
+    ("edits that add a queue and queues together, on 2 servers", 20, |count| added_queues(count, 1)),
 ];
 
 fn each(count: usize, make: impl Fn(usize) -> Value) -> Vec<Value> {

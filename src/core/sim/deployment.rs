@@ -6,7 +6,7 @@ use std::rc::{Rc, Weak};
 use super::chaos::Chaos;
 use super::client::{ClientFacts, PoolLoad};
 use super::clients::Clients;
-use super::resolution::{ClientEdit, Resolution, resolve};
+use super::resolution::{ClientEdit, Resolution, Shortcut, resolve};
 use super::runtime::Runtime;
 use super::undo::{Undo, UndoLog};
 use crate::domain::{Model, Resource, ResourceKey, Severity, StoreContents, Topology};
@@ -112,22 +112,21 @@ impl Deployment {
         self.model.edit(edit)?;
         self.diverged = true;
         let engine = &mut target.runtime.engine;
-        if let Some(key) = edit.client()
-            && let Some(load) = self.shortcut(engine, || Some(ClientEdit::of(key.clone(), &self.deployed, &self.model)))
-        {
-            (self.deployed, self.pool_load) = (Rc::new(self.model.clone()), Some(load));
-            let lost_before = engine.messages_lost();
-            target.clients.deploy_one(&key, &self.deployed, target.runtime);
-            log_losses(&mut target.runtime.engine, lost_before);
-        } else if self.pool_load().is_some()
-            && let Some(key) = self.model.set_by(edit)
-            && let Some(settings) = engine.topology().new_settings(&self.deployed, &self.model, &key)
-        {
-            self.deployed = Rc::new(self.model.clone());
-            engine.deploy_settings(settings);
-            debug_assert_eq!(format!("{:?}", engine.topology()), format!("{:?}", self.resolve(engine).topology));
-        } else {
-            self.redeploy(target);
+        let shortcut =
+            |load| Shortcut::of(edit, [&self.deployed, &self.model], engine.topology(), engine.dialect(), load);
+        match self.pool_load().and_then(shortcut) {
+            Some(Shortcut::Client(key, load)) => {
+                (self.deployed, self.pool_load) = (Rc::new(self.model.clone()), Some(load));
+                let lost_before = engine.messages_lost();
+                target.clients.deploy_one(&key, &self.deployed, target.runtime);
+                log_losses(&mut target.runtime.engine, lost_before);
+            }
+            Some(Shortcut::Settings(settings)) => {
+                self.deployed = Rc::new(self.model.clone());
+                engine.deploy_settings(settings);
+                debug_assert_eq!(format!("{:?}", engine.topology()), format!("{:?}", self.resolve(engine).topology));
+            }
+            None => self.redeploy(target),
         }
         Ok(())
     }
@@ -173,7 +172,7 @@ impl Deployment {
             return (self.broken, self.deployed) = (None, Rc::new(self.model.clone()));
         }
         let engine = &mut target.runtime.engine;
-        let (topology, pool_load) = match self.shortcut(engine, || ClientEdit::between(&self.deployed, &self.model)) {
+        let (topology, pool_load) = match self.load_after_client_edits(engine, &self.model) {
             Some(pool_load) => (engine.topology().clone(), pool_load),
             None => {
                 let Resolution { topology, pool_load } = self.resolve(engine);
@@ -205,10 +204,10 @@ impl Deployment {
         }
     }
 
-    /// The pool load after an edit of the deployed model, if the engine's topology stays as it is.
-    fn shortcut<'a>(&self, engine: &Engine, edit: impl FnOnce() -> Option<ClientEdit<'a>>) -> Option<PoolLoad> {
+    /// None unless `edited` differs from the deployed model only in its clients, and has the same topology.
+    fn load_after_client_edits(&self, engine: &Engine, edited: &Model) -> Option<PoolLoad> {
         let pool_load = self.pool_load()?;
-        edit()?.shortcut(engine.topology(), engine.dialect(), pool_load)
+        ClientEdit::between(&self.deployed, edited)?.shortcut(engine.topology(), engine.dialect(), pool_load)
     }
 
     fn resolve(&self, engine: &Engine) -> Resolution {
@@ -225,7 +224,7 @@ impl Deployment {
         }
         let engine = &mut target.runtime.engine;
         let before = engine.topology().clone();
-        if self.shortcut(engine, || ClientEdit::between(&self.deployed, &renamed)).is_none() {
+        if self.load_after_client_edits(engine, &renamed).is_none() {
             let topology = resolve(&before, StoreContents::UNKNOWN, &renamed, engine.dialect()).topology;
             // A new name can clash with one that WebLogic generates.
             if topology.errors().count() > before.errors().count() {

@@ -1,8 +1,9 @@
-//! Resolves a model together with its clients, and tells when an edit of clients leaves the result as it is.
+//! Resolves a model together with its clients, and tells when an edit needs less than that.
 
 use super::client::{PoolLoad, check_client};
-use crate::domain::{Model, Resource, ResourceKey, StoreContents, Topology};
+use crate::domain::{Model, NewSettings, Resource, ResourceKey, StoreContents, Topology};
 use crate::engine::Dialect;
+use crate::scenario::Edit;
 
 pub(super) struct Resolution {
     /// With the findings about the clients too.
@@ -21,6 +22,31 @@ pub(super) fn resolve(previous: &Topology, contents: StoreContents, model: &Mode
     Resolution { topology, pool_load }
 }
 
+/// All that an edit changes, where that is known without resolving the domain.
+pub(super) enum Shortcut {
+    /// With the pool load afterwards. The topology stays as it is.
+    Client(ResourceKey, PoolLoad),
+    Settings(NewSettings),
+}
+
+impl Shortcut {
+    /// `topology` and `pool_load` are those of `before`, which the edit has turned into `after`.
+    pub fn of(
+        edit: &Edit,
+        [before, after]: [&Model; 2],
+        topology: &Topology,
+        dialect: Dialect,
+        pool_load: PoolLoad,
+    ) -> Option<Self> {
+        let Some(key) = edit.client() else {
+            return topology.new_settings(before, after, &after.set_by(edit)?).map(Self::Settings);
+        };
+        let pool_load =
+            ClientEdit { before, after, clients: vec![key.clone()] }.shortcut(topology, dialect, pool_load)?;
+        Some(Self::Client(key, pool_load))
+    }
+}
+
 /// Two models that differ only in some of their clients.
 pub(super) struct ClientEdit<'a> {
     before: &'a Model,
@@ -29,10 +55,6 @@ pub(super) struct ClientEdit<'a> {
 }
 
 impl<'a> ClientEdit<'a> {
-    pub fn of(client: ResourceKey, before: &'a Model, after: &'a Model) -> Self {
-        Self { before, after, clients: vec![client] }
-    }
-
     /// None if more differs, be it only an identity or an order.
     pub fn between(before: &'a Model, after: &'a Model) -> Option<Self> {
         let is_edited = |resource: &Resource, other: &Model| {

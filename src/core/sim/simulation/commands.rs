@@ -15,7 +15,7 @@ use crate::sim::edit_loss::note_losses;
 use crate::sim::hands_on::CallChecker;
 use crate::sim::manual_steps::Occasion;
 use crate::sim::names::Names;
-use crate::sim::resolution::{ClientEdit, resolve};
+use crate::sim::resolution::{Shortcut, resolve};
 use crate::sim::runtime::Runtime;
 use crate::sim::waiting_messages::WaitingMessages;
 use crate::sim::{CommandError, EditLoss, RunError};
@@ -227,8 +227,11 @@ impl Simulation {
             if let Command::Edit(edit) = command {
                 let before = model.clone();
                 model.edit(edit).map_err(CommandError::Edit).map_err(refuse)?;
-                let shortcut = |(load, key)| ClientEdit::of(key, &before, &model).shortcut(&topology, dialect, load);
-                pool_load = pool_load.zip(edit.client()).and_then(shortcut);
+                match pool_load.and_then(|load| Shortcut::of(edit, [&before, &model], &topology, dialect, load)) {
+                    Some(Shortcut::Client(_, load)) => pool_load = Some(load),
+                    Some(Shortcut::Settings(settings)) => Rc::make_mut(&mut topology).apply(&settings),
+                    None => pool_load = None,
+                }
             } else if let Command::SetDialect { dialect: chosen } = command {
                 (dialect, pool_load) = (*chosen, None);
             } else {
