@@ -25,6 +25,14 @@ fn shop() -> Files {
 }
 
 #[test]
+fn an_import_with_the_demo_is_its_own_baseline_even_without_jms() {
+    let mut files = Files::default();
+    files.add("model.yaml", b"topology:\n  Server:\n    ms1: {}\n".to_vec()).unwrap();
+    let scenario = import(&files, ImportOptions { demo: true }).unwrap().scenario;
+    assert!(export(&scenario, Format::Changes, ExportOptions::default()).is_ok());
+}
+
+#[test]
 fn advancing_gives_the_report_of_a_whole_run() {
     let mut scenario = scenario();
     scenario.set_until_ms(100);

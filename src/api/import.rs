@@ -74,6 +74,7 @@ pub fn import(files: &Files, options: ImportOptions) -> Result<Import, FileError
     let mut import = files.0.import().map_err(FileError::of)?;
     if options.demo {
         import.add_demo();
+        import.keep_baseline();
     }
     let notes = import.notes.iter().map(|note| {
         let kind = match note.kind {

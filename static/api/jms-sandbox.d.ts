@@ -42,7 +42,7 @@ export interface Export {
   notes: string[];
 }
 
-/** The message lists every mistake. The other fields are the first one's. */
+/** The message lists the mistakes that were found. The other fields are the first one's. */
 export interface ScenarioError extends Error {
   line: number;
   column: number;

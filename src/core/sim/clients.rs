@@ -125,6 +125,13 @@ impl Clients {
         }
     }
 
+    /// Any edit may be what a client in a server lacked, so those that have failed try again.
+    pub fn retry_in_servers(&mut self) {
+        if self.in_servers.iter().any(|&app| self.get(app).is_some_and(Client::has_error)) {
+            self.moves.look_again();
+        }
+    }
+
     /// Stops, revises and adds clients until they are the model's. `facts_of` gives what a new one goes on from.
     pub fn deploy<'a>(
         &mut self,

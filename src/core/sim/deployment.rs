@@ -119,11 +119,13 @@ impl Deployment {
                 (self.deployed, self.pool_load) = (Rc::new(self.model.clone()), Some(load));
                 let lost_before = engine.messages_lost();
                 target.clients.deploy_one(&key, &self.deployed, target.runtime);
+                target.clients.retry_in_servers();
                 log_losses(&mut target.runtime.engine, lost_before);
             }
             Some(Shortcut::Settings(settings)) => {
                 self.deployed = Rc::new(self.model.clone());
                 engine.deploy_settings(settings);
+                target.clients.retry_in_servers();
                 debug_assert_eq!(format!("{:?}", engine.topology()), format!("{:?}", self.resolve(engine).topology));
             }
             None => self.redeploy(target),

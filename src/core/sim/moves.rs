@@ -26,6 +26,11 @@ impl Moves {
         (std::mem::replace(&mut self.seen, engine.moves()) != self.seen).then(|| self.compare(engine))
     }
 
+    /// The next `take` looks, even if nothing has moved.
+    pub fn look_again(&mut self) {
+        self.seen = u64::MAX;
+    }
+
     /// For a new topology.
     pub fn forget(&mut self) {
         self.hosts = None;

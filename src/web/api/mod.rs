@@ -44,7 +44,7 @@ fn refused(error: impl ToString) -> JsValue {
     Error::new(&error.to_string()).into()
 }
 
-/// The message lists every mistake; `line`, `column` and `cause` are those of the first.
+/// The message lists the mistakes; `line`, `column` and `cause` are those of the first.
 fn thrown(input: ScenarioError) -> Error {
     let error = Error::new(&input.to_string());
     if let Some(first) = input.mistakes.first() {

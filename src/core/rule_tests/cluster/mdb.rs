@@ -253,6 +253,21 @@ fn mdb_09_a_container_transaction_needs_a_factory_with_xa() {
 }
 
 #[test]
+fn a_bean_that_cannot_connect_tries_again_at_every_kind_of_edit() {
+    let plan = Plan::cluster(1).add("mdb b", "factory: cf, containerTransaction: true").add("consumer c", "");
+    let edits = [
+        "set, kind: consumer, name: c, attributes: {workMs: 7}",
+        "set, kind: distributedQueue, name: q, attributes: {redeliveryLimit: 7}",
+        "add, kind: quota, name: unused",
+    ];
+    for edit in edits {
+        let mut run = plan.clone().at(10, edit).start();
+        let mut attempts = |at_ms| run.until(at_ms).simulation.report().errors[0].count;
+        assert_eq!(attempts(9) + 1, attempts(10), "{edit}");
+    }
+}
+
+#[test]
 fn ejb_04_a_bean_s_default_factory_is_its_own_and_has_xa() {
     let mut run = Plan::cluster(1).add("mdb b", "containerTransaction: true").start();
     let engine = run.simulation.engine();

@@ -309,6 +309,10 @@ impl Client {
         }
     }
 
+    pub fn has_error(&self) -> bool {
+        self.state.last_error.is_some()
+    }
+
     pub fn start_if_due(&mut self, runtime: &mut Runtime) {
         if self.start_ms().is_some_and(|start_ms| start_ms <= runtime.engine.now_ms()) {
             self.start(runtime);
