@@ -8,7 +8,7 @@ use super::client::{ClientFacts, PoolLoad};
 use super::clients::Clients;
 use super::resolution::{ClientEdit, Resolution, Shortcut, resolve};
 use super::runtime::Runtime;
-use super::undo::{Undo, UndoLog};
+use super::undo::{ScriptValue, Undo, UndoLog};
 use crate::domain::{Model, Resource, ResourceKey, Severity, StoreContents, Topology};
 use crate::engine::{Dialect, Engine};
 use crate::scenario::{Edit, EditError, Scenario};
@@ -135,13 +135,16 @@ impl Deployment {
 
     /// A person's edit, undo included. `renamed` is `old`'s model with the names that it has in `new`.
     pub fn revise(&mut self, old: &Scenario, renamed: &Model, new: &Rc<Scenario>, target: &mut DeployTarget) {
+        let (undone, mut script_values) = (self.undos.take(new), Vec::new());
         if self.diverged {
             self.model.rename_like(&old.model, &new.model);
-            carry_over(renamed, &new.model, &mut self.model);
+            script_values = carry_over(renamed, &new.model, &mut self.model);
+            for (key, attribute, value) in undone.iter().flat_map(|undone| &undone.script_values) {
+                self.model.attributes_mut(key).into_iter().for_each(|values| values.set(attribute, value.clone()));
+            }
         } else {
             self.model = new.model.clone();
         }
-        let undone = self.undos.take(new);
         let is_gone = |key: &ResourceKey| self.deployed.counterpart(key, &self.model).is_none();
         let gone = target.clients.simulated().filter(|client| is_gone(&client.key()));
         let facts = gone.map(|client| {
@@ -154,7 +157,7 @@ impl Deployment {
         let removed = target.runtime.engine.end_edit(before);
         self.undos.forget_unreachable();
         if self.broken.is_none() {
-            self.undos.keep(self.last_runnable.clone(), Undo { removed, clients });
+            self.undos.keep(self.last_runnable.clone(), Undo { removed, clients, script_values });
         }
     }
 
@@ -249,8 +252,9 @@ fn log_losses(engine: &mut Engine, lost_before: u64) {
 }
 
 /// Makes in `live` the changes that lead from `before` to `after`, leaving the script's own edits in place.
-/// All three have the same names.
-fn carry_over(before: &Model, after: &Model, live: &mut Model) {
+/// All three have the same names. Gives the script's values that had to give way.
+fn carry_over(before: &Model, after: &Model, live: &mut Model) -> Vec<ScriptValue> {
+    let mut replaced = Vec::new();
     live.retain(|key| before.get(key).is_none() || after.get(key).is_some());
     for Resource { key, attributes } in after.iter() {
         let Some(old) = before.get(key) else {
@@ -261,8 +265,12 @@ fn carry_over(before: &Model, after: &Model, live: &mut Model) {
             key.kind.attributes().filter(|attribute| old.attributes.get(attribute) != attributes.get(attribute))
         {
             if let Some(values) = live.attributes_mut(key) {
+                if values.get(attribute) != old.attributes.get(attribute) {
+                    replaced.push((key.clone(), attribute, values.get(attribute).cloned().unwrap_or_default()));
+                }
                 values.set(attribute, attributes.get(attribute).cloned().unwrap_or_default());
             }
         }
     }
+    replaced
 }

@@ -1,17 +1,24 @@
 //! Going back to an earlier scenario also brings back what the edits since then took out of the run.
 
-use std::collections::BTreeMap;
 use std::rc::{Rc, Weak};
 
+use indexmap::IndexMap;
+use serde_json::Value;
+
 use super::client::{ClientFacts, ClientIdentity};
+use crate::domain::{Attribute, ResourceKey};
 use crate::engine::Removed;
 use crate::scenario::Scenario;
 
 /// What one edit took out of the run.
 pub(super) struct Undo {
     pub removed: Removed,
-    pub clients: BTreeMap<ClientIdentity, ClientFacts>,
+    pub clients: IndexMap<ClientIdentity, ClientFacts>,
+    /// The values that the script had set, and that the edit replaced.
+    pub script_values: Vec<ScriptValue>,
 }
+
+pub(super) type ScriptValue = (ResourceKey, &'static Attribute, Value);
 
 /// Each with the scenario that ran until that edit.
 #[derive(Clone, Default)]
@@ -19,7 +26,7 @@ pub(super) struct UndoLog(Vec<(Weak<Scenario>, Rc<Undo>)>);
 
 impl UndoLog {
     pub fn keep(&mut self, scenario: Weak<Scenario>, undo: Undo) {
-        if !(undo.removed.is_empty() && undo.clients.is_empty()) {
+        if !(undo.removed.is_empty() && undo.clients.is_empty() && undo.script_values.is_empty()) {
             self.0.push((scenario, Rc::new(undo)));
         }
     }

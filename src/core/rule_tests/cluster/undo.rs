@@ -67,3 +67,12 @@ fn undo_finds_what_an_edit_destroyed_only_once_an_error_was_mended() {
     }
     assert_eq!(held(&run), count);
 }
+
+#[test]
+fn undoing_an_edit_gives_back_the_value_that_the_script_had_set() {
+    let plan = Plan::cluster(1).at(10, "set, kind: distributedQueue, name: q, attributes: {redeliveryLimit: 2}");
+    let mut run = plan.start();
+    edit_and_undo(run.until(20), &plan.clone().set("distributedQueue q", "redeliveryLimit: 7"));
+    let limits = run.simulation.topology().members.iter().map(|(_, member)| member.settings.redelivery_limit);
+    assert_eq!(limits.collect::<Vec<_>>(), [Some(2)]);
+}
