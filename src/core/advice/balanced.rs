@@ -1,10 +1,9 @@
 //! The distributed destinations whose sends are balanced one by one over several servers, sorted out once for all
 //! factories and producers.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use super::checks::{fails_over, is_skewed};
 use super::review::Review;
@@ -36,7 +35,7 @@ pub(super) struct DestinationSet {
     /// In configuration order.
     keys: IndexSet<ResourceKey>,
     /// The first that an unknown client could send to on a server, within a module or (None) in any.
-    first_on: BTreeMap<(Option<Rc<str>>, ServerId), usize>,
+    first_on: IndexMap<(Option<Rc<str>>, ServerId), usize>,
 }
 
 impl DestinationSet {
@@ -75,7 +74,7 @@ impl DestinationSet {
             return review.model().get(&self.keys[*first_in(factory.key.module.clone()).or_else(|| first_in(None))?]);
         }
         let senders = review.producers(factory).filter(|user| review.factory_of(user) == Some(id) && affected(user));
-        let sent_to: BTreeSet<_> = senders.filter_map(|user| Some(&review.destination_of(user)?.key)).collect();
+        let sent_to: IndexSet<_> = senders.filter_map(|user| Some(&review.destination_of(user)?.key)).collect();
         let mut used = review.users(factory).filter_map(|user| review.destination_of(user));
         used.find(|used| sent_to.contains(&used.key) && self.contains(used) && review.is_known(used))
     }

@@ -1,7 +1,9 @@
 //! A domain with the cross-references that the checks ask for, worked out once.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::rc::Rc;
+
+use indexmap::IndexMap;
 
 use super::balanced::BalancedDestinations;
 use super::probe::Probe;
@@ -17,11 +19,11 @@ pub(super) struct Review {
     /// With no script.
     pub scenario: Scenario,
     pub topology: Rc<Topology>,
-    members: BTreeMap<ResourceKey, Vec<MemberId>>,
+    members: IndexMap<ResourceKey, Vec<MemberId>>,
     /// The clients of each destination and factory.
-    users: BTreeMap<ResourceKey, Vec<ResourceKey>>,
+    users: IndexMap<ResourceKey, Vec<ResourceKey>>,
     error_members: BTreeSet<MemberId>,
-    instances: BTreeMap<ResourceKey, Vec<JmsServerId>>,
+    instances: IndexMap<ResourceKey, Vec<JmsServerId>>,
     pub balanced: BalancedDestinations,
     pub probe: Probe,
     can_run: bool,
@@ -33,20 +35,20 @@ impl Review {
         let (model, imported) = (simulation.model().clone(), simulation.scenario().imported.clone());
         let scenario = Scenario { seed, dialect, model, imported, ..Scenario::default() };
         let topology = simulation.topology().clone();
-        let mut members = BTreeMap::<_, Vec<_>>::new();
+        let mut members = IndexMap::<_, Vec<_>>::new();
         for (id, member) in topology.members.iter().filter(|(_, member)| member.imported.is_none()) {
             members.entry(member.resource.clone()).or_default().push(id);
         }
         let error_members = topology.members.iter().filter_map(|(_, member)| member.error_member).collect();
         let (probe, can_run) = (Probe::of(&scenario, &topology), simulation.can_run());
-        let mut instances = BTreeMap::<_, Vec<_>>::new();
+        let mut instances = IndexMap::<_, Vec<_>>::new();
         for (id, instance) in topology.jms_servers.iter().filter(|(_, host)| host.resource.kind == Kind::JmsServer) {
             instances.entry(instance.resource.clone()).or_default().push(id);
         }
         let (users, balanced) = Default::default();
         let mut review =
             Self { scenario, topology, members, users, instances, balanced, error_members, probe, can_run };
-        let mut users = BTreeMap::<_, Vec<_>>::new();
+        let mut users = IndexMap::<_, Vec<_>>::new();
         for user in review.model().iter().filter(|resource| resource.key.kind.is_client()) {
             for name in [&client::DESTINATION, &client::FACTORY].iter().filter_map(|name| user.attributes.text(name)) {
                 if let Some(used) = review.named(name) {

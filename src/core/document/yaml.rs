@@ -1,9 +1,9 @@
 //! Reads YAML, and so JSON too. Aliases and merge keys are worked in.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use granit_parser::{Event, Marker, Parser, ScalarStyle, ScanError};
+use indexmap::{IndexMap, IndexSet};
 
 use super::{MAX_DEPTH, MAX_FILE_BYTES, MAX_KEY_CHARS, MapEntry, Node, NodeContent, ReadError, TextPlace, too_large};
 
@@ -87,7 +87,7 @@ struct OpenCollection {
 #[derive(Default)]
 struct TreeBuilder {
     open: Vec<OpenCollection>,
-    anchors: BTreeMap<usize, SizedNode>,
+    anchors: IndexMap<usize, SizedNode>,
     aliased_bytes: usize,
     root: Option<Node>,
     allows_long_keys: bool,
@@ -181,7 +181,7 @@ impl TreeBuilder {
 fn pair_up(children: &[Node], allows_long_keys: bool) -> Result<Rc<[MapEntry]>, ReadError> {
     let mut own = Vec::new();
     let mut merged = Vec::new();
-    let mut keys = BTreeSet::new();
+    let mut keys = IndexSet::new();
     for [key, value] in children.as_chunks().0 {
         match &key.content {
             NodeContent::Plain(name) if &**name == "<<" => {

@@ -8,6 +8,7 @@ use rpds::RedBlackTreeMap;
 
 use super::catalog::environment::{DYNAMIC_CLUSTER_SIZE, SERVER_NAME_PREFIX, SERVER_NAME_STARTING_INDEX};
 use super::{Attributes, Kind};
+use crate::sort::OrderBy;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ResourceKey {
@@ -106,7 +107,7 @@ impl PartialEq for Model {
     fn eq(&self, other: &Self) -> bool {
         fn grouped(model: &Model) -> Vec<&Resource> {
             let mut resources: Vec<_> = model.iter().collect();
-            resources.sort_by_key(|resource| (resource.key.kind, resource.key.module.as_deref()));
+            resources.order_by_key(|&resource| (resource.key.kind, resource.key.module.as_deref()));
             resources
         }
         if self.resources.ptr_eq(&other.resources) || self.len() != other.len() {
@@ -238,7 +239,7 @@ impl Model {
     /// In the order of its file, so that equal models resolve alike however they were built.
     pub(super) fn in_file_order(&self) -> Vec<&Resource> {
         let mut sorted: Vec<_> = self.iter().collect();
-        sorted.sort_by_cached_key(|Resource { key, .. }| (key.kind.is_client(), self.module_position(key), key.kind));
+        sorted.order_by_key(|Resource { key, .. }| (key.kind.is_client(), self.module_position(key), key.kind));
         sorted
     }
 

@@ -1,6 +1,5 @@
 //! Named things with small integer ids that stay the same from one edit of a domain to the next, a rename included.
 
-use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
@@ -17,7 +16,7 @@ pub struct Table<I, T> {
     /// By identity.
     entries: IndexMap<Rc<str>, Slot<T>>,
     /// The entries that are present, by key.
-    present: BTreeMap<Rc<str>, I>,
+    present: IndexMap<Rc<str>, I>,
     order: Vec<I>,
 }
 
@@ -31,7 +30,7 @@ struct Slot<T> {
 
 impl<I, T> Default for Table<I, T> {
     fn default() -> Self {
-        Self { entries: IndexMap::new(), present: BTreeMap::new(), order: Vec::new() }
+        Self { entries: IndexMap::new(), present: IndexMap::new(), order: Vec::new() }
     }
 }
 

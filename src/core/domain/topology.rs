@@ -54,7 +54,7 @@ pub struct Topology {
     /// What is left out of the run: the resources with an error, then those that need them.
     pub failures: IndexMap<ResourceKey, Failure>,
     /// By `jndi_key`, the first scope that has the name.
-    pub(super) binding_scopes: Rc<BTreeMap<String, ScopeId>>,
+    pub(super) binding_scopes: Rc<IndexMap<String, ScopeId>>,
 }
 
 impl Topology {

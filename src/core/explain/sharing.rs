@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use indexmap::IndexMap;
+
 use super::decision::{contenders, filters, knows, member_names};
 use super::recent::Sender;
 use super::{Answer, MOST_REASONS, Reason, Recent, Setting};
@@ -16,9 +18,9 @@ use crate::sim::Simulation;
 pub(super) struct Supply<'a> {
     run: &'a Simulation,
     recent: &'a Recent,
-    last_sends: BTreeMap<DistributedId, Vec<LastSend<'a>>>,
+    last_sends: IndexMap<DistributedId, Vec<LastSend<'a>>>,
     /// The producers that name a member itself.
-    direct_senders: Option<BTreeMap<MemberId, Vec<AppId>>>,
+    direct_senders: Option<IndexMap<MemberId, Vec<AppId>>>,
 }
 
 struct LastSend<'a> {
@@ -69,7 +71,7 @@ impl<'a> LastSend<'a> {
 
 impl<'a> Supply<'a> {
     pub fn new(run: &'a Simulation, recent: &'a Recent) -> Self {
-        Self { run, recent, last_sends: BTreeMap::new(), direct_senders: None }
+        Self { run, recent, last_sends: IndexMap::new(), direct_senders: None }
     }
 
     /// "Why does this get nothing?", or where its messages come from. With `looks_back` it also tells of a last send
@@ -133,8 +135,8 @@ fn refusal(run: &Simulation, id: MemberId) -> Option<Reason> {
     }
 }
 
-fn direct_senders(run: &Simulation) -> BTreeMap<MemberId, Vec<AppId>> {
-    let mut senders = BTreeMap::<_, Vec<_>>::new();
+fn direct_senders(run: &Simulation) -> IndexMap<MemberId, Vec<AppId>> {
+    let mut senders = IndexMap::<_, Vec<_>>::new();
     for attachment in run.engine().attachments() {
         if let Some(Address::Member(member)) = attachment.address
             && !attachment.is_consumer

@@ -1,7 +1,8 @@
 //! All applications of a run, simulated and hands-on, by the `AppId` that the engine knows them by.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
+
+use indexmap::{IndexMap, IndexSet};
 
 use super::client::{Client, ClientFacts, ClientView};
 use super::hands_on::{CallError, HandsOn, MAX_CLIENTS, check_names};
@@ -22,7 +23,7 @@ pub(super) struct Clients {
     /// Numbers are not reused, so one that an edit removed stays, stopped.
     apps: Vec<App>,
     /// The simulated ones that the deployed model has.
-    present: BTreeMap<ResourceKey, AppId>,
+    present: IndexMap<ResourceKey, AppId>,
     /// Those that the servers run, and that therefore follow their moves.
     in_servers: Vec<AppId>,
     hands_on: Vec<AppId>,
@@ -140,8 +141,8 @@ impl Clients {
         runtime: &mut Runtime,
     ) {
         let resources = || model.iter().filter_map(|resource| Some((resource.key.kind.client()?, resource)));
-        let wanted: BTreeSet<_> = resources().map(|(kind, it)| (kind, model.identity(&it.key))).collect();
-        let mut kept = BTreeMap::new();
+        let wanted: IndexSet<_> = resources().map(|(kind, it)| (kind, model.identity(&it.key))).collect();
+        let mut kept = IndexMap::new();
         for client in self.simulated_mut() {
             if wanted.contains(client.identity()) {
                 kept.insert(client.identity().clone(), client.app());
@@ -167,7 +168,7 @@ impl Clients {
             (Some(client), Some((_, resource))) => client.revise(resource, runtime),
             (Some(client), None) => {
                 client.remove(runtime);
-                self.present.remove(key);
+                self.present.swap_remove(key);
             }
             (None, Some((kind, resource))) => self.add(kind, resource, model, ClientFacts::default(), runtime),
             (None, None) => {}

@@ -1,7 +1,8 @@
 //! The errors that clients and the script have met, for the report.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
+
+use indexmap::IndexMap;
 
 use super::ErrorReport;
 use crate::rule::Rule;
@@ -13,7 +14,7 @@ const MAX_ERRORS: usize = 1000;
 pub(super) struct ErrorLog {
     errors: Rc<Vec<ErrorReport>>,
     /// By `key`.
-    positions: Rc<BTreeMap<String, usize>>,
+    positions: Rc<IndexMap<String, usize>>,
 }
 
 fn key(client: &str, exception: &str, message: &str) -> String {

@@ -1,9 +1,9 @@
 //! What the course keeps: progress and attempts for good, and a trainer's file for as long as the tab lives.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 
 use gloo::utils::window;
+use indexmap::IndexMap;
 use js_sys::Object;
 use web_sys::Storage;
 
@@ -18,7 +18,7 @@ const OWN_FILE: &str = "jms-sandbox.lesson-file";
 
 thread_local! {
     /// By lesson: the attempts that the browser would not store.
-    static UNSAVED: RefCell<BTreeMap<String, Attempt>> = RefCell::default();
+    static UNSAVED: RefCell<IndexMap<String, Attempt>> = RefCell::default();
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -71,7 +71,7 @@ pub(super) fn keep_attempt(key: &str, attempt: &Attempt) {
     let item = format!("{ATTEMPT_AT}{key}");
     let is_kept = browser().is_ok_and(|storage| storage.set_item(&item, &attempt.to_json()).is_ok());
     UNSAVED.with_borrow_mut(|unsaved| {
-        if is_kept { unsaved.remove(key) } else { unsaved.insert(key.to_owned(), attempt.clone()) }
+        if is_kept { unsaved.swap_remove(key) } else { unsaved.insert(key.to_owned(), attempt.clone()) }
     });
 }
 

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use indexmap::IndexMap;
+
 use crate::selection::Selection;
 use jms_sandbox_core::domain::catalog::{client, environment};
 use jms_sandbox_core::domain::{Address, Binding, Bound, Kind, Resource, ResourceKey, Severity, Topology};
@@ -75,7 +77,7 @@ pub fn matching(nodes: &[TreeNode], lowercase: &str, most: usize, found: &mut us
 
 pub fn domain(shown: &Simulation) -> Vec<TreeNode> {
     let (model, topology) = (shown.model(), shown.topology());
-    let mut severities: BTreeMap<_, _> = topology.failures.keys().map(|key| (key, Severity::Error)).collect();
+    let mut severities: IndexMap<_, _> = topology.failures.keys().map(|key| (key, Severity::Error)).collect();
     for finding in shown.findings().iter().filter(|finding| finding.severity > Severity::Info) {
         let worst = severities.entry(&finding.resource).or_insert(finding.severity);
         *worst = finding.severity.max(*worst);

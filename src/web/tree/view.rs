@@ -1,8 +1,8 @@
 //! A tree that folds, follows the selection, and works by keyboard.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use indexmap::IndexMap;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
 use yew::prelude::*;
@@ -42,8 +42,8 @@ pub(super) struct TreeProps {
 #[component]
 pub(super) fn Tree(props: &TreeProps) -> Html {
     let (selection, builder, shown, list) = (use_selection(), use_builder(), use_model(), use_node_ref());
-    let folds = use_state(BTreeMap::<String, bool>::new);
-    let pages = use_state(BTreeMap::<String, usize>::new);
+    let folds = use_state(IndexMap::<String, bool>::new);
+    let pages = use_state(IndexMap::<String, usize>::new);
     let focused = use_state_eq(|| None::<String>);
     let mut layout = TreeRows {
         folds: &folds,
@@ -192,9 +192,9 @@ fn open_menu(event: MouseEvent) {
 
 /// Flattens the nodes that are in view into rows.
 struct TreeRows<'a> {
-    folds: &'a BTreeMap<String, bool>,
+    folds: &'a IndexMap<String, bool>,
     /// How many pages of a long list are in view, where that is more than one.
-    pages: &'a BTreeMap<String, usize>,
+    pages: &'a IndexMap<String, usize>,
     all_open: bool,
     selection: &'a Selection,
     model: &'a Model,

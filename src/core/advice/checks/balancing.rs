@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use indexmap::IndexSet;
 use serde_json::{Value, json};
 
 use super::{listed, setting};
@@ -220,10 +221,10 @@ pub(super) const UNINTENDED_MEMBERS: Check = Check {
     },
     fix: |review, destination| {
         let (model, module) = (review.model(), destination.key.module.as_deref()?);
-        let surplus: BTreeSet<_> =
+        let surplus: IndexSet<_> =
             surplus_members(review, destination).iter().map(|&id| &review.jms_server(id).resource).collect();
         let hosts = review.own_members(destination).iter().map(|&id| &review.jms_server(id).resource);
-        let meant: indexmap::IndexSet<_> = hosts.filter(|key| !surplus.contains(key)).map(|key| &*key.name).collect();
+        let meant: IndexSet<_> = hosts.filter(|key| !surplus.contains(key)).map(|key| &*key.name).collect();
         let name = model.free_name(Kind::Subdeployment, Some(module), "members");
         let mut commands =
             vec![Edit::add(&destination.key.sibling(Kind::Subdeployment, &name), json!({ "targets": meant }))];

@@ -1,7 +1,8 @@
 //! Queues, topics and distributed destinations become members on JMS servers (TGT-7 to TGT-9).
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
+
+use indexmap::IndexMap;
 
 use super::targeting::is_default_targeted;
 use super::{At, Resolver, span_ms};
@@ -18,7 +19,7 @@ const MAX_MEMBERS: usize = 100_000;
 
 impl Resolver<'_> {
     pub(super) fn destinations(&mut self) {
-        let mut members = BTreeMap::<&ResourceKey, Vec<MemberId>>::new();
+        let mut members = IndexMap::<&ResourceKey, Vec<MemberId>>::new();
         for resource in self.resources(|kind| matches!(kind, Kind::Queue | Kind::Topic)) {
             let own = if self.has_failed(&resource.key) {
                 self.add_members(resource, &self.former_hosts(resource).unwrap_or_default(), None)
@@ -127,7 +128,7 @@ impl Resolver<'_> {
         members
     }
 
-    fn weighted(&mut self, resource: &Resource, plain: &BTreeMap<&ResourceKey, Vec<MemberId>>) {
+    fn weighted(&mut self, resource: &Resource, plain: &IndexMap<&ResourceKey, Vec<MemberId>>) {
         let id = self.add_distributed(resource);
         let kind = if resource.key.kind == Kind::DistributedTopic { Kind::Topic } else { Kind::Queue };
         for (name, weight) in resource.attributes.entries(&attr::QUEUE_MEMBERS) {
@@ -250,7 +251,7 @@ impl Resolver<'_> {
     }
 
     /// RED-6: each member's error destination is on its own JMS server.
-    fn link_error_destination(&mut self, resource: &Resource, members: &BTreeMap<&ResourceKey, Vec<MemberId>>) {
+    fn link_error_destination(&mut self, resource: &Resource, members: &IndexMap<&ResourceKey, Vec<MemberId>>) {
         let values = self.with_template(resource);
         let kinds = [Kind::Queue, Kind::Topic, Kind::DistributedQueue, Kind::DistributedTopic];
         let Some(error) =
@@ -296,7 +297,7 @@ impl Resolver<'_> {
     /// Whether every member found a candidate on its own JMS server.
     pub(super) fn pair_with_error_members(&mut self, members: &[MemberId], candidates: &[MemberId]) -> bool {
         let all = &mut self.topology.members;
-        let by_host: BTreeMap<_, _> = candidates.iter().map(|&id| (all[id].jms_server, id)).collect();
+        let by_host: IndexMap<_, _> = candidates.iter().map(|&id| (all[id].jms_server, id)).collect();
         members.iter().all(|&id| {
             let beside = by_host.get(&all[id].jms_server).copied().filter(|&other| other != id);
             Rc::make_mut(&mut all[id]).error_member = beside;

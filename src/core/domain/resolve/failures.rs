@@ -1,6 +1,6 @@
 //! Which errors fail a deployment, and what fails with it (TGT-16).
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 
 use indexmap::IndexMap;
 
@@ -25,7 +25,7 @@ impl Resolver<'_> {
         let errors = self.topology.errors().filter(|error| can_fail(error.resource.kind));
         let mut pending: VecDeque<_> =
             errors.map(|error| (&error.resource, error.rule, error.message.clone())).collect();
-        let dependants = if pending.is_empty() { BTreeMap::new() } else { self.dependants() };
+        let dependants = if pending.is_empty() { IndexMap::new() } else { self.dependants() };
         let mut failures = IndexMap::new();
         while let Some((key, rule, reason)) = pending.pop_front() {
             if !failures.contains_key(key) {
@@ -38,8 +38,8 @@ impl Resolver<'_> {
     }
 
     /// For each resource, those that name it and cannot do without it.
-    fn dependants(&self) -> BTreeMap<&ResourceKey, Vec<&ResourceKey>> {
-        let mut dependants = BTreeMap::<_, Vec<_>>::new();
+    fn dependants(&self) -> IndexMap<&ResourceKey, Vec<&ResourceKey>> {
+        let mut dependants = IndexMap::<_, Vec<_>>::new();
         // A subdeployment goes on with its other targets, as a weighted destination does with its other members.
         let depends = |kind: Kind| can_fail(kind) && kind.is_simulated() && kind != Kind::Subdeployment;
         for resource in self.resources(depends) {

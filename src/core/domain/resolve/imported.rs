@@ -1,7 +1,8 @@
 //! Imported destinations become members on SAF agents (SAF-1, SAF-2).
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
+
+use indexmap::IndexMap;
 
 use super::targeting::Targets;
 use super::{At, Resolver, span_ms};
@@ -38,7 +39,7 @@ impl<'a> Resolver<'a> {
             }
         }
         let imported = self.resources(|kind| matches!(kind, Kind::SafQueue | Kind::SafTopic));
-        let members: BTreeMap<_, _> =
+        let members: IndexMap<_, _> =
             imported.iter().map(|resource| (&resource.key, self.imported(resource).unwrap_or_default())).collect();
         for resource in imported {
             let Some(handling) =

@@ -1,7 +1,9 @@
 //! The JNDI tree of each cluster and standalone server (TGT-11, TGT-13).
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::rc::Rc;
+
+use indexmap::{IndexMap, IndexSet};
 
 use super::{At, Resolver};
 use crate::domain::{Attribute, Binding, Bound, JmsServerId, Resource, ResourceKey, ScopeId, jndi_key};
@@ -40,7 +42,7 @@ impl Resolver<'_> {
         claims.retain(|claim| !claim.binding.resource.as_ref().is_some_and(fails));
         claims.order_by_key(|claim| claim.binding.resource.as_ref().and_then(|key| model.module_position(key)));
         // The members of a distributed destination would each repeat its clash.
-        let mut refused = BTreeSet::new();
+        let mut refused = IndexSet::new();
         for NameClaim { scope, binding, attribute } in claims {
             let owner = (scope, binding.resource.clone(), attribute.map(|attribute| attribute.name));
             let key = jndi_key(&binding.name);
@@ -65,7 +67,7 @@ impl Resolver<'_> {
                 self.topology.scopes[scope].jndi.entry(key).or_default().push(binding);
             }
         }
-        let mut first_scopes = BTreeMap::new();
+        let mut first_scopes = IndexMap::new();
         for (id, scope) in self.topology.scopes.iter() {
             scope.jndi.keys().for_each(|name| _ = first_scopes.entry(name.clone()).or_insert(id));
         }

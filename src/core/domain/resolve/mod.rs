@@ -15,10 +15,9 @@ mod targeting;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 pub use self::new_settings::NewSettings;
 use super::catalog::{MAX_TIME_MS, environment};
@@ -65,12 +64,12 @@ struct Resolver<'a> {
     contents: StoreContents<'a>,
     topology: Topology,
     /// The instances of each JMS server and SAF agent.
-    instances: BTreeMap<ResourceKey, Vec<JmsServerId>>,
+    instances: IndexMap<ResourceKey, Vec<JmsServerId>>,
     /// The instances that prefer each server.
-    instances_by_home: BTreeMap<ServerId, Vec<JmsServerId>>,
+    instances_by_home: IndexMap<ServerId, Vec<JmsServerId>>,
     claims: Vec<jndi::NameClaim>,
     /// The resources whose errors stop the whole domain.
-    refused: BTreeSet<ResourceKey>,
+    refused: IndexSet<ResourceKey>,
 }
 
 /// Where a finding belongs: a resource, one of its fields, and the rule.
@@ -166,7 +165,7 @@ impl<'a> Resolver<'a> {
     /// Puts `module!` in front of the member names that would otherwise clash.
     fn name_members(&mut self) {
         let members = &mut self.topology.members;
-        let mut uses = BTreeMap::<Rc<str>, u32>::new();
+        let mut uses = IndexMap::<Rc<str>, u32>::new();
         members.iter().for_each(|(_, member)| *uses.entry(member.name.clone()).or_default() += 1);
         for id in members.ids().to_vec() {
             if uses[&members[id].name] > 1 {

@@ -1,6 +1,6 @@
 //! Checks that hold for every kind of resource: required attributes, dangling names, placeholders.
 
-use std::collections::{BTreeMap, BTreeSet};
+use indexmap::{IndexMap, IndexSet};
 
 use super::{At, Resolver};
 use crate::domain::{
@@ -16,7 +16,7 @@ impl Topology {
     /// What these checks find about one resource. For a client, that is all that resolving `model` would find about it,
     /// provided that its name is free.
     pub fn findings_about(&self, model: &Model, resource: &Resource) -> Vec<Finding> {
-        let (mut findings, refused) = (Vec::new(), &mut BTreeSet::new());
+        let (mut findings, refused) = (Vec::new(), &mut IndexSet::new());
         ReferenceCheck { model, servers: &self.servers, findings: &mut findings, refused }.check(resource);
         findings
     }
@@ -26,7 +26,7 @@ impl Resolver<'_> {
     pub(super) fn check_references(&mut self) {
         let Topology { servers, findings, .. } = &mut self.topology;
         let mut references = ReferenceCheck { model: self.model, servers, findings, refused: &mut self.refused };
-        let mut names = BTreeMap::new();
+        let mut names = IndexMap::new();
         for resource in self.resources {
             references.check(resource);
             let key = &resource.key;
@@ -49,7 +49,7 @@ struct ReferenceCheck<'a> {
     model: &'a Model,
     servers: &'a Table<ServerId, Server>,
     findings: &'a mut Vec<Finding>,
-    refused: &'a mut BTreeSet<ResourceKey>,
+    refused: &'a mut IndexSet<ResourceKey>,
 }
 
 impl ReferenceCheck<'_> {
@@ -119,8 +119,11 @@ impl ReferenceCheck<'_> {
     }
 
     fn suggest(&self, from: &Resource, kinds: &[Kind], name: &str) -> Option<&str> {
-        let kinds: BTreeSet<_> = kinds.iter().collect();
-        let keys = kinds.into_iter().flat_map(|&kind| self.model.of_kind(kind)).map(|other| &other.key);
+        let keys = Kind::ALL
+            .iter()
+            .filter(|kind| kinds.contains(kind))
+            .flat_map(|&kind| self.model.of_kind(kind))
+            .map(|other| &other.key);
         let visible = keys.filter(|&key| *key != from.key && (key.module.is_none() || key.module == from.key.module));
         nearest(name, visible.map(|key| &*key.name))
     }

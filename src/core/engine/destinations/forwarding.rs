@@ -1,7 +1,7 @@
 //! A member's side of handing messages on: topic replication (DT-1, DT-5), the queue forward delay (LB-19), and the
 //! windows and retries of a SAF agent (SAF-4, SAF-8).
 
-use std::collections::BTreeSet;
+use indexmap::IndexSet;
 
 use super::{BacklogEntry, BacklogKind, CopyState, Destinations, MemberRuntime, Publisher};
 use crate::domain::{DistributedId, Imported, MemberId, Severity, Topology};
@@ -53,13 +53,13 @@ impl Destinations {
         let topology = env.topology.clone();
         let peers = self.is_replicated(&topology, id).then(|| self.peers(&topology, id));
         let others: Vec<_> = peers.into_iter().flatten().filter(|&other| other != id).collect();
-        let mut missing = BTreeSet::from_iter(&others);
+        let mut missing = others.iter().copied().collect::<IndexSet<_>>();
         for backlog in self.members[id].backlogs.clone() {
-            if self.backlogs[backlog].forwards_to().is_some_and(|to| !missing.remove(&to)) {
+            if self.backlogs[backlog].forwards_to().is_some_and(|to| !missing.swap_remove(&to)) {
                 self.end_backlog(env, backlog, Loss::RemovedByEdit);
             }
         }
-        for &to in others.iter().filter(|to| missing.contains(to)) {
+        for &to in others.iter().filter(|to| missing.contains(*to)) {
             let holder = Holder::Forwarder { to: topology.members.key(to).clone() };
             self.add_backlog(&topology, id, holder, BacklogKind::Forwarder(to));
         }

@@ -1,7 +1,8 @@
 //! Members are created, started, paused, stopped and destroyed, mostly with their JMS server (HA-1, PAUSE-4).
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
+
+use indexmap::IndexSet;
 
 use super::member::Pauses;
 use super::thresholds::ThresholdAlarm;
@@ -239,7 +240,7 @@ impl Destinations {
     /// A store keeps a message's delivery time, but not its redelivery delay (RED-2).
     fn forget_redelivery_delays(&mut self, env: &mut Env, id: BacklogId) {
         let delayed = self.backlogs[id].delayed().filter(|(.., message)| message.delivery_time_ms <= env.now_ms());
-        let due: BTreeSet<u64> = delayed.map(|(_, arrival, _)| arrival).collect();
+        let due: IndexSet<u64> = delayed.map(|(_, arrival, _)| arrival).collect();
         if !due.is_empty() {
             for (entry, _) in self.backlogs[id].extract(|arrival, _| due.contains(&arrival)) {
                 self.make_current(env, id, entry);

@@ -1,7 +1,8 @@
 //! Which names a new resource may take.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
+
+use indexmap::IndexSet;
 
 use super::EditError;
 use crate::domain::catalog::module::{JNDI_NAME, LOCAL_JNDI_NAME};
@@ -38,7 +39,7 @@ impl Model {
         let module = module.filter(|_| kind.in_module());
         let keys = self.iter().map(|resource| &resource.key);
         let configured = keys.filter(|key| key.kind.family() == kind.family() && key.module.as_deref() == module);
-        let taken: BTreeSet<_> = configured.map(|key| key.name.to_string()).chain(self.dynamic_rivals(kind)).collect();
+        let taken: IndexSet<_> = configured.map(|key| key.name.to_string()).chain(self.dynamic_rivals(kind)).collect();
         first_free(stem.trim(), |name| taken.contains(name))
     }
 
@@ -57,7 +58,7 @@ impl Model {
         };
         let named = self.of_kind(Kind::ConnectionFactory).find(is_its_factory).filter(|_| kind.is_client());
         if !named.map_or(&*copy, |resource| &resource.attributes).is(&factory::CLIENT_ID_POLICY, "Unrestricted") {
-            let taken: BTreeSet<_> = self.iter().filter_map(|it| it.attributes.text(id_of(it.key.kind))).collect();
+            let taken: IndexSet<_> = self.iter().filter_map(|it| it.attributes.text(id_of(it.key.kind))).collect();
             copy.set(id_of(kind), first_free(id, |id| taken.contains(id)));
         }
     }
@@ -78,7 +79,7 @@ impl Model {
 }
 
 /// The JNDI names in use anywhere in the domain.
-pub(super) struct JndiNames(BTreeSet<String>);
+pub(super) struct JndiNames(IndexSet<String>);
 
 impl JndiNames {
     /// Takes `wanted`, or the next free name after it.

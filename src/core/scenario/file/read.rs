@@ -1,7 +1,6 @@
 //! Reads a scenario. What cannot be held as data is an error here; a wrong domain is left to resolution.
 
-use std::collections::BTreeMap;
-
+use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::keys::known_entries;
@@ -152,7 +151,7 @@ fn property_value(node: &Node) -> Result<Value, ReadError> {
 #[derive(Default)]
 struct ModelReader {
     model: Model,
-    nodes: BTreeMap<ResourceKey, Node>,
+    nodes: IndexMap<ResourceKey, Node>,
 }
 
 impl ModelReader {

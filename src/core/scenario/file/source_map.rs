@@ -1,6 +1,6 @@
 //! Where the parts of a scenario stand in the text that it was read from.
 
-use std::collections::BTreeMap;
+use indexmap::IndexMap;
 
 use crate::document::{Node, NodeContent, TextPlace};
 use crate::domain::{Finding, ResourceKey};
@@ -8,7 +8,7 @@ use crate::domain::{Finding, ResourceKey};
 #[derive(Clone, Debug)]
 pub struct SourceMap {
     pub(super) root: Node,
-    pub(super) resources: BTreeMap<ResourceKey, Node>,
+    pub(super) resources: IndexMap<ResourceKey, Node>,
 }
 
 impl SourceMap {

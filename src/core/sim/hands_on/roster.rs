@@ -1,7 +1,8 @@
 //! Hands-on clients and the script: checking its calls, and putting a person's into it.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
+
+use indexmap::IndexMap;
 
 use super::{Act, CallError, HandsOn, JavaCall, ScriptingError, Variables};
 use crate::domain::{Attributes, Kind, Model, ResourceKey, Topology};
@@ -28,7 +29,7 @@ pub(crate) fn check_names<'a>(
 }
 
 /// The variables that a script's calls will have declared, by client.
-pub(crate) struct CallChecker(BTreeMap<Rc<str>, Variables>);
+pub(crate) struct CallChecker(IndexMap<Rc<str>, Variables>);
 
 impl CallChecker {
     pub fn new<'a>(clients: impl Iterator<Item = &'a Rc<HandsOn>>) -> Self {
@@ -57,7 +58,7 @@ pub(crate) fn unscripted_calls<'a>(clients: impl Iterator<Item = &'a Rc<HandsOn>
         })
         .collect();
     made.order_by_key(|&(turn, ..)| turn);
-    let mut scripted = BTreeMap::<_, Vec<_>>::new();
+    let mut scripted = IndexMap::<_, Vec<_>>::new();
     script.iter().for_each(|step| scripted.entry(step.at_ms).or_default().push(&step.command));
     made.retain(|(turn, at_ms, command)| {
         let steps = scripted.entry(*at_ms).or_default();

@@ -1,6 +1,6 @@
 //! Stand-ins for the clusters, servers and migratable targets that the files name and do not declare.
 
-use std::collections::{BTreeMap, BTreeSet};
+use indexmap::{IndexMap, IndexSet};
 
 use super::{Demo, with};
 use crate::domain::catalog::{environment as env, module};
@@ -12,9 +12,9 @@ const CLUSTER_SIZE: usize = 2;
 impl Demo {
     pub(super) fn complete_environment(&mut self) {
         let dynamic = self.settle_dynamic_servers();
-        let mut targeted = BTreeSet::new();
+        let mut targeted = IndexSet::new();
         let services = [Kind::JmsServer, Kind::SafAgent, Kind::Store, Kind::PathService];
-        let hosts: BTreeSet<_> = self.all(Kind::JmsServer).iter().filter_map(target).map(str::to_owned).collect();
+        let hosts: IndexSet<_> = self.all(Kind::JmsServer).iter().filter_map(target).map(str::to_owned).collect();
         // Modules come first, as their targets say which cluster an undeclared server is in.
         for kind in [Kind::Server, Kind::Module].into_iter().chain(services).chain([Kind::MigratableTarget]) {
             let homes = self.clusters_of_targets();
@@ -65,7 +65,7 @@ impl Demo {
             self.model.of_kind(Kind::Store).filter(|store| !store.attributes.is(&env::STORE_MIGRATION_POLICY, "Off"));
         let is_automatic = |target: &&Resource| !target.attributes.is(&env::TARGET_MIGRATION_POLICY, "manual");
         let targets = self.model.of_kind(Kind::MigratableTarget).filter(is_automatic).map(|target| &*target.key.name);
-        let migrating: BTreeSet<_> = stores.filter_map(target).chain(targets).map(|name| self.scope_of(name)).collect();
+        let migrating: IndexSet<_> = stores.filter_map(target).chain(targets).map(|name| self.scope_of(name)).collect();
         for Resource { key, attributes } in self.all(Kind::Cluster) {
             if migrating.contains(&*key.name) && attributes.is(&env::MIGRATION_BASIS, "none") {
                 self.set(&key, &env::MIGRATION_BASIS, "database");
@@ -76,8 +76,8 @@ impl Demo {
     }
 
     /// Gives the names of all dynamic servers.
-    fn settle_dynamic_servers(&mut self) -> BTreeSet<String> {
-        let mut names = BTreeSet::new();
+    fn settle_dynamic_servers(&mut self) -> IndexSet<String> {
+        let mut names = IndexSet::new();
         for mut cluster in self.all(Kind::Cluster) {
             let key = cluster.key.clone();
             if cluster.attributes.get(&env::DYNAMIC_CLUSTER_SIZE).is_some_and(|size| size.is_string()) {
@@ -101,13 +101,13 @@ impl Demo {
     }
 
     /// For what a subdeployment reaches, the cluster of its module. Under "", that of the first module that has one.
-    fn clusters_of_targets(&self) -> BTreeMap<String, String> {
+    fn clusters_of_targets(&self) -> IndexMap<String, String> {
         let cluster_of = |module: &str| {
             let targets = self.model.get(&ResourceKey::new(Kind::Module, module))?.attributes.names(&module::TARGETS);
             targets.into_iter().find(|name| self.has(Kind::Cluster, name)).map(str::to_owned)
         };
         let first = self.model.of_kind(Kind::Module).find_map(|module| cluster_of(&module.key.name));
-        let mut homes: BTreeMap<_, _> = first.map(|cluster| (String::new(), cluster)).into_iter().collect();
+        let mut homes: IndexMap<_, _> = first.map(|cluster| (String::new(), cluster)).into_iter().collect();
         for Resource { key, attributes } in self.model.of_kind(Kind::Subdeployment) {
             let Some(cluster) = key.module.as_deref().and_then(cluster_of) else { continue };
             for name in attributes.names(&module::SUBDEPLOYMENT_TARGETS) {

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use indexmap::IndexSet;
+
 use super::{Demo, with};
 use crate::domain::catalog::{client, module};
 use crate::domain::{Address, Attributes, Bound, Kind, Resource, ResourceKey, ScopeId, Topology};
@@ -102,7 +104,7 @@ impl Demo {
 /// The first destination of each kind and module comes first, then distributed ones. Error destinations come last.
 fn samples(model: &crate::domain::Model, topology: &Topology) -> Vec<SampledDestination> {
     let error_members: BTreeSet<_> = topology.members.iter().filter_map(|(_, member)| member.error_member).collect();
-    let (mut seen, mut groups, mut ranked) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
+    let (mut seen, mut groups, mut ranked) = (IndexSet::new(), IndexSet::new(), Vec::new());
     for (id, member) in topology.members.iter().filter(|(_, member)| member.imported.is_none()) {
         let (address, resource) = match member.distributed {
             Some(id) => (Address::Distributed(id), &topology.distributed[id].resource),

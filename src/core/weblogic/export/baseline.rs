@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::Mismatch;
@@ -87,7 +88,7 @@ impl Domains {
         let (mut merged, mut contested) = (theirs.clone(), Vec::new());
         let transitions = differences(&self.before, &self.now);
         let removals = transitions.iter().filter(|transition| transition.after.is_none());
-        let removed: BTreeSet<_> = removals.map(Transition::key).collect();
+        let removed: IndexSet<_> = removals.map(Transition::key).collect();
         merged
             .retain(|key| !removed.contains(key) && !key.module_key().is_some_and(|module| removed.contains(&module)));
         for transition in &transitions {

@@ -87,7 +87,7 @@ impl<'d> ExportNotes<'d> {
         let touched: BTreeSet<_> = self.contents.iter().map(Transition::key).collect();
         let broken = faulty.difference(faulty_before).filter(|key| now.get(key).is_some() && !touched.contains(key));
         let loses_servers = |step: &Transition| {
-            let kept: BTreeSet<_> = step.after.iter().flat_map(Resource::dynamic_servers).collect();
+            let kept: IndexSet<_> = step.after.iter().flat_map(Resource::dynamic_servers).collect();
             step.before.iter().flat_map(Resource::dynamic_servers).any(|server| !kept.contains(&server))
         };
         // A descriptor does not hold its module's name, so import takes that from the file's.
@@ -172,7 +172,7 @@ impl<'d> ExportNotes<'d> {
     }
 
     fn clusters_without_leasing(&self) -> Vec<&str> {
-        let touched: BTreeSet<_> = self.contents.iter().map(Transition::key).collect();
+        let touched: IndexSet<_> = self.contents.iter().map(Transition::key).collect();
         let clusters = self.domains.now.iter().filter_map(|resource| {
             let Resource { key, attributes } = self.migrates_in(resource)?;
             let has_leasing =

@@ -1,7 +1,6 @@
 //! The steps from one domain to another, in an order in which nothing is named before it is there or after it is gone.
 
-use std::collections::BTreeSet;
-
+use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::baseline::Domains;
@@ -89,8 +88,8 @@ pub(super) fn differences(before: &Model, now: &Model) -> Vec<Transition> {
 fn steps(before: &Model, now: &Model) -> Vec<Transition> {
     let (gone, mut others): (Vec<_>, Vec<_>) =
         differences(before, now).into_iter().partition(|transition| transition.after.is_none());
-    let taken: BTreeSet<_> = others.iter().flat_map(newly_taken_names).collect();
-    let gone_keys: BTreeSet<_> = gone.iter().map(|transition| transition.key().clone()).collect();
+    let taken: IndexSet<_> = others.iter().flat_map(newly_taken_names).collect();
+    let gone_keys: IndexSet<_> = gone.iter().map(|transition| transition.key().clone()).collect();
     // Removing is adding, backwards.
     let additions: Vec<_> = gone.into_iter().map(Transition::reversed).collect();
     let frees_a_name = additions.iter().flat_map(newly_taken_names).any(|name| taken.contains(&name));
@@ -106,7 +105,7 @@ fn steps(before: &Model, now: &Model) -> Vec<Transition> {
         let mut released = old.clone();
         // Members are mere names, and without any the destination would be of another type.
         for attribute in old.key.kind.attributes().filter(|attribute| !matches!(attribute.ty, Type::Weights(_))) {
-            let names = referents(before, old, attribute).filter(|named| gone_keys.contains(named));
+            let names = referents(before, old, attribute).filter(|named| gone_keys.contains(*named));
             let names: Vec<_> = names.map(|named| &*named.name).collect();
             if !names.is_empty() {
                 released.attributes.set(attribute, without(old, attribute, &names));
@@ -136,11 +135,11 @@ fn in_working_order(mut transitions: Vec<Transition>, model: &Model) -> Vec<Tran
         (rank(transition.key().kind), has(&destination::QUEUE_MEMBERS), has(&destination::ERROR_DESTINATION))
     });
     let additions = transitions.iter().filter(|transition| transition.before.is_none());
-    let mut missing: BTreeSet<_> = additions.map(|transition| transition.key().clone()).collect();
+    let mut missing: IndexSet<_> = additions.map(|transition| transition.key().clone()).collect();
     let (mut steps, mut last) = (Vec::new(), Vec::new());
     for transition in transitions {
         let mut first = transition.resource().clone();
-        missing.remove(&first.key);
+        missing.swap_remove(&first.key);
         for attribute in first.key.kind.attributes() {
             if referents(model, transition.resource(), attribute).any(|named| missing.contains(named)) {
                 first.attributes.set(attribute, Value::Null);
@@ -160,7 +159,7 @@ fn in_working_order(mut transitions: Vec<Transition>, model: &Model) -> Vec<Tran
 
 /// A module takes what is in it along.
 fn without_removed_contents(mut steps: Vec<Transition>) -> Vec<Transition> {
-    let removed: BTreeSet<_> =
+    let removed: IndexSet<_> =
         steps.iter().filter(|step| step.after.is_none()).map(|step| step.key().clone()).collect();
     steps.retain(|step| !step.key().module_key().is_some_and(|module| removed.contains(&module)));
     steps

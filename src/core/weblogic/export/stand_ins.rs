@@ -4,6 +4,7 @@
 
 use std::collections::BTreeSet;
 
+use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::notes::naming;
@@ -20,7 +21,7 @@ pub(super) fn left_out(scenario: &Scenario) -> (Model, Vec<String>) {
     // A module that was renamed has taken its stand-ins along.
     let is_homeless = |key: &&ResourceKey| key.module_key().is_some_and(|module| model.get(&module).is_none());
     let moved = origin.assumed.iter().map(|resource| &resource.key).filter(is_homeless);
-    let moved: BTreeSet<_> = moved.filter(|key| scenario.is_stand_in(key)).map(|key| (key.kind, &key.name)).collect();
+    let moved: IndexSet<_> = moved.filter(|key| scenario.is_stand_in(key)).map(|key| (key.kind, &key.name)).collect();
     let is_stand_in = |key: &&ResourceKey| {
         scenario.is_stand_in(key) || (declared.get(key).is_none() && moved.contains(&(key.kind, &key.name)))
     };
@@ -30,8 +31,8 @@ pub(super) fn left_out(scenario: &Scenario) -> (Model, Vec<String>) {
         let attributes = resource.key.kind.attributes();
         attributes.flat_map(|attribute| referents(model, resource, attribute)).cloned().collect()
     };
-    let real: BTreeSet<_> = declared.iter().flat_map(|resource| named_by(resource, &origin.assumed)).collect();
-    let real_and_moved: BTreeSet<_> = real.iter().filter(is_homeless).map(|key| (key.kind, &key.name)).collect();
+    let real: IndexSet<_> = declared.iter().flat_map(|resource| named_by(resource, &origin.assumed)).collect();
+    let real_and_moved: IndexSet<_> = real.iter().filter(is_homeless).map(|key| (key.kind, &key.name)).collect();
     let is_real = |key: &ResourceKey| real.contains(key) || real_and_moved.contains(&(key.kind, &key.name));
     let mut made_up: BTreeSet<_> = stand_ins.iter().filter(|key| !is_real(key)).cloned().collect();
 
@@ -56,7 +57,7 @@ pub(super) fn left_out(scenario: &Scenario) -> (Model, Vec<String>) {
         own.iter().filter(|resource| is_out(&resource.key)).map(|resource| resource.key.to_string()).collect();
     own.retain(|key| !is_out(key));
     // What one of them was to replace must stay.
-    let replacing: BTreeSet<_> = made_up.difference(&stand_ins).map(|key| (key.kind, &key.module)).collect();
+    let replacing: IndexSet<_> = made_up.difference(&stand_ins).map(|key| (key.kind, &key.module)).collect();
     for Resource { key, attributes } in
         declared.iter().filter(|old| replacing.contains(&(old.key.kind, &old.key.module)))
     {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::reader::{FileForm, Reader, TEMPLATES};
@@ -206,7 +207,7 @@ impl Reader {
 
     /// A login URL that names a server of this domain makes a link that the simulator can follow.
     fn remote_contexts(&mut self) {
-        let mut listeners = BTreeMap::new();
+        let mut listeners = IndexMap::new();
         for Resource { key, attributes } in self.model.of_kind(Kind::Server) {
             let (host, port) = (self.aside(key, "ListenAddress"), self.aside(key, "ListenPort").unwrap_or("7001"));
             let scope = attributes.text(&env::CLUSTER).unwrap_or(&key.name).to_owned();

@@ -78,7 +78,7 @@ pub(in crate::weblogic) struct Reader {
     unmodelled: IndexMap<String, (Option<FileLocation>, usize)>,
     pub(super) data_sources: BTreeSet<String>,
     not_jms: IndexSet<String>,
-    asides: BTreeMap<(ResourceKey, &'static str), String>,
+    asides: IndexMap<(ResourceKey, &'static str), String>,
     file: Option<FileLocation>,
     /// What is being read.
     subject: Option<GapSubject>,
@@ -264,7 +264,7 @@ impl Reader {
 
     /// Reads the named beans of one type. `holder` gives them their module, and is their parent if they need one.
     fn folder(&mut self, bean: &'static Bean, holder: Option<&ResourceKey>, folder: &MapEntry) {
-        let mut deleted = BTreeSet::new();
+        let mut deleted = IndexSet::new();
         for entry in self.entries(folder) {
             let name = self.filled(entry.key.trim(), entry.place);
             let deletion = name.strip_prefix('!').filter(|_| self.form == FileForm::Wdt);
@@ -326,7 +326,7 @@ impl Reader {
         }
     }
 
-    fn delete(&mut self, keys: &BTreeSet<ResourceKey>) {
+    fn delete(&mut self, keys: &IndexSet<ResourceKey>) {
         let is_doomed = |resource: &&crate::domain::Resource| {
             let key = &resource.key;
             let parent = match Bean::of(resource).map(|bean| bean.home) {
@@ -338,14 +338,14 @@ impl Reader {
             let module = key.module.as_ref().map(|module| ResourceKey::new(Kind::Module, module));
             keys.contains(key) || parents.iter().chain([&module]).flatten().any(|holder| keys.contains(holder))
         };
-        let doomed: BTreeSet<_> = self.model.iter().filter(is_doomed).map(|resource| resource.key.clone()).collect();
+        let doomed: IndexSet<_> = self.model.iter().filter(is_doomed).map(|resource| resource.key.clone()).collect();
         self.model.retain(|key| !doomed.contains(key));
         self.before_models.retain(|key| !doomed.contains(key));
     }
 
     /// An attribute is taken inside its group or outside: a REST answer and a pasted group have it outside.
     pub(in crate::weblogic) fn body(&mut self, bean: &'static Bean, key: &ResourceKey, entries: &[MapEntry]) {
-        let (mut given, outer) = (BTreeSet::new(), self.subject.take());
+        let (mut given, outer) = (IndexSet::new(), self.subject.take());
         for entry in entries {
             let is = |name: &str| same_word(&entry.key, name);
             let field = bean.field(&entry.key);

@@ -1,6 +1,6 @@
 //! What takes a look at every resource to find out, and changes only with an edit.
 
-use std::collections::BTreeSet;
+use indexmap::IndexSet;
 
 use crate::numbers::counted;
 use jms_sandbox_core::domain::catalog::foreign;
@@ -27,8 +27,8 @@ impl StageSurvey {
         let members = topology.members.iter().map(|(_, member)| &member.resource);
         let families = topology.distributed.iter().filter(|(_, family)| !family.members.is_empty());
         let services = topology.jms_servers.iter().map(|(_, service)| &service.resource);
-        let drawn: BTreeSet<_> = members.chain(services).chain(families.map(|(_, family)| &family.resource)).collect();
-        let faulty: BTreeSet<_> =
+        let drawn: IndexSet<_> = members.chain(services).chain(families.map(|(_, family)| &family.resource)).collect();
+        let faulty: IndexSet<_> =
             topology.errors().map(|finding| &finding.resource).chain(topology.failures.keys()).collect();
         let is_stray = |key: &&ResourceKey| match key.kind {
             Kind::Cluster | Kind::Server | Kind::SafRemoteContext => false,

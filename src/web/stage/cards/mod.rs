@@ -11,9 +11,9 @@ mod parts;
 mod pile;
 mod table;
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use indexmap::IndexMap;
 use yew::prelude::*;
 
 pub(crate) use client::ClientCard;
@@ -99,7 +99,7 @@ pub(crate) struct CardSource<'a> {
     pub deployed: &'a Topology,
     pub selection: &'a Selection,
     pub traffic: &'a Traffic,
-    pub faults: BTreeMap<&'a ResourceKey, &'a str>,
+    pub faults: IndexMap<&'a ResourceKey, &'a str>,
 }
 
 impl<'a> CardSource<'a> {

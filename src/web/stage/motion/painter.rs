@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 
+use indexmap::IndexMap;
 use wasm_bindgen::JsCast;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, HtmlElement, Path2d};
 
@@ -25,8 +26,8 @@ pub(super) struct Painter {
     canvas: HtmlCanvasElement,
     pen: CanvasRenderingContext2d,
     font: String,
-    colours: BTreeMap<&'static str, String>,
-    outlines: BTreeMap<&'static str, Path2d>,
+    colours: IndexMap<&'static str, String>,
+    outlines: IndexMap<&'static str, Path2d>,
     /// Started by the first crowd. Until it is ready, or if it never is, all dots are painted here.
     swarm: OnceCell<Option<Swarm>>,
     /// The browser copies a canvas that was touched, so a blank one is left alone.

@@ -1,7 +1,7 @@
 //! To WebLogic a rename is a removal and an addition. In a file only the name need change, which keeps the
 //! credentials and the settings that are not modelled.
 
-use std::collections::BTreeSet;
+use indexmap::IndexSet;
 
 use super::XmlFiles;
 use crate::domain::catalog::module::JNDI_NAME;
@@ -66,7 +66,7 @@ fn is_same(Domains { before, now, .. }: &Domains, old: &Resource, new: &Resource
         let parent = if let Home::Parent(parent) = bean.home { resource.attributes.get(parent).cloned() } else { None };
         Some((bean.name, resource.key.module.clone(), parent))
     };
-    let content = |model: &Model, module: &Resource| -> BTreeSet<_> {
+    let content = |model: &Model, module: &Resource| -> IndexSet<_> {
         let held = model.iter().filter(|held| module.key.holds(&held.key));
         held.map(|held| (held.key.kind, held.key.name.clone())).collect()
     };
