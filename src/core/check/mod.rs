@@ -53,7 +53,8 @@ pub struct Checker {
 impl Checker {
     /// Takes the run's next step, and gives what it violates.
     pub fn observe(&mut self, step: &Observation) -> Vec<Violation> {
-        let is_redeployed = !Rc::ptr_eq(&self.topology, &step.topology);
+        let is_redeployed =
+            !Rc::ptr_eq(&self.topology, &step.topology) || renames::may_rename_subscription(&step.writes);
         if is_redeployed {
             renames::follow(&mut self.copies, &self.store, &self.topology, step);
             self.topology = step.topology.clone();

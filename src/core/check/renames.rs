@@ -7,6 +7,11 @@ use super::{Copies, Observation, StoreImage};
 use crate::domain::Topology;
 use crate::engine::{BacklogKey, Holder, Record, StoreWrite, Stored};
 
+/// A bean's new name leaves the topology as it is, but takes its subscriptions' records out and puts them back.
+pub(super) fn may_rename_subscription(writes: &[StoreWrite]) -> bool {
+    writes.iter().any(|write| matches!(write, StoreWrite::Remove(key) if key.arrival == 0))
+}
+
 /// `store` has not had the step's writes yet.
 pub(super) fn follow(copies: &mut Copies, store: &StoreImage, before: &Topology, step: &Observation) {
     let (old, new) = (&before.members, &step.topology.members);

@@ -121,6 +121,11 @@ fn every_seed_keeps_the_invariants() {
     });
 }
 
+#[test]
+fn the_checks_follow_the_rename_of_a_bean_whose_subscription_holds_messages() {
+    each_scenario(1207..1208, generate::scenario, check_generated);
+}
+
 /// The checks are meant for any domain, and so must not lean on what the generator happens to make.
 #[test]
 fn every_example_keeps_the_invariants() {
