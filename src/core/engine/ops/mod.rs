@@ -1,7 +1,7 @@
 //! The operations that change several owners. Each owner decides its own part; this is only the order of the steps.
 //!
 //! The page optimises the engine for size, so the steps of a message's usual way, here and in the owners, are marked for
-//! inlining. `docs/performance.md` says what that gains.
+//! inlining. Without the marks, `benches/queue.yaml` takes over a third longer in WebAssembly.
 
 mod acknowledge;
 mod admin;
