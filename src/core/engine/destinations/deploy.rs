@@ -50,7 +50,6 @@ impl Destinations {
                 env.stores.open(&next, id);
                 self.create(&next, id);
             }
-            self.note_thresholds(&next, id);
         }
         // A member may have switched to another quota, or another distributed topic.
         self.quotas.values_mut().for_each(|quota| quota.used = Tally::default());

@@ -52,6 +52,7 @@ impl Destinations {
     /// Brings a member into being, empty and not yet running.
     pub(super) fn create(&mut self, topology: &Topology, id: MemberId) {
         self.members[id].exists = true;
+        self.note_thresholds(topology, id);
         self.add_backlog(topology, id, Holder::Staged, BacklogKind::Staging);
         let spec = &self.members[id].spec;
         if !spec.is_topic {
@@ -103,7 +104,6 @@ impl Destinations {
         let id = Rc::make_mut(&mut env.topology).members.put_unlisted(&name, spec.clone());
         self.members.grow(env.topology.members.id_count(), |_| MemberRuntime::new(spec.clone(), host));
         self.members[id].creator = Some(creator);
-        self.note_thresholds(&env.topology, id);
         self.create(&env.topology, id);
         self.start(env, id, host);
         id

@@ -104,8 +104,10 @@ impl Destinations {
 
     /// Gives an existing member its edited settings.
     pub fn respecify(&mut self, env: &mut Env, id: MemberId, spec: &Rc<Member>) {
+        let old = std::mem::replace(&mut self.members[id].spec, spec.clone());
+        self.note_thresholds(&env.topology, id);
         let (member, through_arrival) = (&mut self.members[id], self.last_arrival);
-        let (old, held) = (std::mem::replace(&mut member.spec, spec.clone()), member.held().messages);
+        let held = member.held().messages;
         let (redelivery_limit, error_member) = (old.settings.redelivery_limit, old.error_member);
         if (redelivery_limit, error_member) == (spec.settings.redelivery_limit, spec.error_member) {
             return;

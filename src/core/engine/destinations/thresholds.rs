@@ -62,7 +62,7 @@ impl Destinations {
     }
 
     /// After a member has got its settings.
-    pub fn note_thresholds(&mut self, topology: &Topology, id: MemberId) {
+    pub(super) fn note_thresholds(&mut self, topology: &Topology, id: MemberId) {
         let member = &mut self.members[id];
         let shared = topology.jms_servers[member.spec.jms_server].thresholds;
         member.has_thresholds = member.spec.settings.thresholds.or(shared).is_some();

@@ -64,12 +64,11 @@ impl Engine {
         if !self.cluster.is_running(id) {
             return;
         }
-        let (topology, lost_before) = (self.env.topology.clone(), self.env.journal.ledger().lost_total());
+        let (topology, lost_before) = (self.env.topology.clone(), self.messages_lost());
         self.cluster.set_running(&mut self.env, id, false);
         self.temporaries_on(id).into_iter().for_each(|member| self.destroy_member(member, Loss::NotPersistent));
         self.stop_members(&topology.jms_servers[id].members);
-        let (lost, stranded) =
-            (self.env.journal.ledger().lost_total() - lost_before, self.destinations.messages_on(id));
+        let (lost, stranded) = (self.messages_lost() - lost_before, self.destinations.messages_on(id));
         if lost + stranded > 0 {
             let text = format!("Stopped. Messages stranded in its store: {stranded}. Lost: {lost}.");
             self.env.log(Severity::Warning, topology.jms_servers[id].name.clone(), text);

@@ -20,10 +20,7 @@ impl Engine {
     pub fn deploy_settings(&mut self, settings: NewSettings) {
         Rc::make_mut(&mut self.env.topology).apply(&settings);
         let NewSettings::Members(members) = settings else { return };
-        for (id, spec) in &members {
-            self.destinations.respecify(&mut self.env, *id, spec);
-            self.destinations.note_thresholds(&self.env.topology, *id);
-        }
+        members.iter().for_each(|(id, spec)| self.destinations.respecify(&mut self.env, *id, spec));
         for (id, _) in members {
             self.destinations.wake(&mut self.env, id);
             self.destinations.update_alarms(&mut self.env, id);
