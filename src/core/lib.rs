@@ -23,4 +23,5 @@ pub mod sim;
 #[cfg(test)]
 mod snapshots;
 pub mod sort;
+pub mod study;
 pub mod weblogic;

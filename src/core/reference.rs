@@ -1,7 +1,7 @@
 //! Keeps docs/attributes.md equal to the catalog and the verb table.
 
 use crate::domain::catalog::{INT, LONG, MAX_TIME_MS};
-use crate::domain::{Attribute, Kind, Preset, Section, Type};
+use crate::domain::{Attribute, Kind, MAX_PER_SECOND, Preset, Section, Type};
 use crate::scenario::Verb;
 
 const INTRODUCTION: &str = "# Attributes and script commands
@@ -104,6 +104,8 @@ fn values(ty: Type) -> String {
         Type::TextMap => "map of names to text".to_owned(),
         Type::Properties => "map of names to values".to_owned(),
         Type::Data => "data".to_owned(),
+        Type::Durations => "0 or more (ms), or a list".to_owned(),
+        Type::Rate => format!("above 0, up to {MAX_PER_SECOND}, or a list of points"),
     }
 }
 

@@ -30,12 +30,10 @@ clients:
     - { name: web-shop, factory: jms/factory, server: ms1, destination: jms/orders, everyMs: 500, body: "Order {n}" }
   consumers:
     # Each is quick enough to take every order alone, so no backlog grows, wherever the orders go.
-    - { name: packer1, server: ms1, destination: jms/orders, workMs: 450 }
-    - { name: packer2, server: ms2, destination: jms/orders, workMs: 450 }
-    - { name: packer3, server: ms3, destination: jms/orders, workMs: 450 }
+    - { name: packer1, server: ms1, colocated: true, destination: jms/orders, workMs: 150 }
+    - { name: packer2, server: ms2, colocated: true, destination: jms/orders, workMs: 150 }
+    - { name: packer3, server: ms3, colocated: true, destination: jms/orders, workMs: 150 }
 untilMs: 14400000 # four hours
 expect:
-  destinations:
-    jms1@orders: { received: 9601, current: 0 }
-    jms2@orders: { received: 9600, current: 0 }
-    jms3@orders: { received: 9600, current: 0 }
+  latency: { endToEndMs: { p99: { atMost: 2000 } } }
+  ledger: { lost: 0 }

@@ -237,10 +237,23 @@ impl Trial {
     }
 }
 
-/// A client's attributes, but that it starts at this time, never stops, takes every message and does nothing with it.
+/// A client's attributes, but that it starts at this time, never stops, sends evenly, takes every message and does nothing with it.
 pub(super) fn plain(user: &Resource, start_ms: u64) -> Attributes {
-    use client::{AUTO_START, FAIL_RATE, FORWARD_TO, POISON, REPLY, SELECTOR, START, STOP};
-    let unset = [&AUTO_START, &STOP, &SELECTOR, &FAIL_RATE, &POISON, &REPLY, &FORWARD_TO].into_iter();
+    use client::*;
+    let unset = [
+        &AUTO_START,
+        &STOP,
+        &SELECTOR,
+        &FAIL_RATE,
+        &POISON,
+        &REPLY,
+        &FORWARD_TO,
+        &PER_SECOND,
+        &REPEAT,
+        &ARRIVALS,
+        &BURST_SIZE,
+    ]
+    .into_iter();
     unset.fold(user.attributes.clone().with(&START, start_ms), |values, attribute| values.with(attribute, Value::Null))
 }
 

@@ -60,9 +60,10 @@ impl SessionUse {
         let Some(key) = run.client_key(app) else { return Self { acknowledges_late: true, ..Self::default() } };
         let consumer = run.model().get(&key).filter(|_| key.kind == Kind::Consumer);
         let has_mode = |mode| consumer.is_some_and(|consumer| consumer.attributes.is(&ACKNOWLEDGE_MODE, mode));
+        let is_one = key.kind != Kind::Mdb && run.instances(app).len() <= 1;
         Self {
-            has_one_transaction: key.kind != Kind::Mdb,
-            receives_in_transaction: has_mode("Transacted"),
+            has_one_transaction: is_one,
+            receives_in_transaction: is_one && has_mode("Transacted"),
             acknowledges_late: has_mode("Dups-Ok"),
         }
     }

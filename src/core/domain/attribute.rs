@@ -4,7 +4,8 @@ use std::str::FromStr;
 
 use serde_json::Value;
 
-use super::Kind;
+use super::catalog::MAX_TIME_MS;
+use super::{CurveError, Kind, rate};
 use crate::document::MAX_KEY_CHARS;
 use crate::rule::Rule;
 
@@ -49,6 +50,10 @@ pub enum Type {
     Delay {
         min: i64,
     },
+    /// Milliseconds, or a list of them to take in turn.
+    Durations,
+    /// Messages a second, or a list of points that draw them over time.
+    Rate,
     /// Names to text.
     TextMap,
     /// Names of resources of these kinds, to weights.
@@ -64,6 +69,7 @@ pub enum Preset {
     Unset,
     Flag(bool),
     Number(i64),
+    Decimal(f64),
     Text(&'static str),
 }
 
@@ -73,6 +79,18 @@ pub enum Effect {
     AtOnce,
     NewConnections,
     Restart,
+}
+
+impl Type {
+    /// Whether it is a switch, a number or a choice: something to turn, which builds nothing.
+    pub fn is_setting(self) -> bool {
+        self.is_number() || matches!(self, Self::Flag | Self::Choice(_))
+    }
+
+    /// Whether a plain number is its usual value.
+    pub fn is_number(self) -> bool {
+        matches!(self, Self::Number { .. } | Self::Decimal { .. } | Self::Delay { .. } | Self::Durations | Self::Rate)
+    }
 }
 
 impl Attribute {
@@ -112,6 +130,10 @@ impl Attribute {
 
     pub const fn or(self, default: i64) -> Self {
         Self { default: Preset::Number(default), ..self }
+    }
+
+    pub const fn or_decimal(self, default: f64) -> Self {
+        Self { default: Preset::Decimal(default), ..self }
     }
 
     pub const fn or_text(self, default: &'static str) -> Self {
@@ -176,6 +198,7 @@ impl Attribute {
             Preset::Unset => None,
             Preset::Flag(flag) => Some(flag.into()),
             Preset::Number(number) => Some(number.into()),
+            Preset::Decimal(number) => Some(number.into()),
             Preset::Text(text) => Some(text.into()),
         }
     }
@@ -196,10 +219,20 @@ impl Attribute {
         let text = scalar_text(value);
         let word = text.as_deref().map(str::trim);
         match self.ty {
-            Type::Flag | Type::Number { .. } | Type::Decimal { .. } | Type::Choice(_) | Type::Delay { .. }
-                if word.is_some_and(is_placeholder) =>
-            {
-                Ok(value.clone())
+            _ if self.ty.is_setting() && word.is_some_and(is_placeholder) => Ok(value.clone()),
+            Type::Rate => rate::stored_form(value),
+            Type::Durations => {
+                let one = Self::number(self.name, 0, MAX_TIME_MS, "ms", "");
+                // Not at a bare comma: 1,500 is hardly two durations.
+                let typed =
+                    word.filter(|word| word.contains(", ")).map(|word| word.split(", ").map(Value::from).collect());
+                match typed.as_ref().or(value.as_array()) {
+                    None => one.stored_form(value),
+                    Some(items) if items.is_empty() || items.iter().filter_map(Value::as_str).any(is_placeholder) => {
+                        Err(wrong("a whole number, or a list of one or more"))
+                    }
+                    Some(items) => items.iter().map(|item| one.stored_form(item)).collect(),
+                }
             }
             Type::Flag => match word.map(str::to_ascii_lowercase).as_deref() {
                 Some("true" | "yes" | "on") => Ok(true.into()),
@@ -260,6 +293,8 @@ pub enum ValueError {
     UnquotedBrace(&'static str),
     #[error("a name in {0} is longer than the limit of {MAX_KEY_CHARS} characters")]
     LongName(&'static str),
+    #[error(transparent)]
+    Curve(#[from] CurveError),
 }
 
 /// Text that a deployment tool fills in later, such as `@@PROP:x@@` or `${x}`.
@@ -289,7 +324,7 @@ fn whole_number(word: &str) -> Option<i64> {
     word.strip_suffix(".0").or(word.strip_suffix(".00")).unwrap_or(word).replace('_', "").parse().ok()
 }
 
-fn scalar_text(value: &Value) -> Option<String> {
+pub(super) fn scalar_text(value: &Value) -> Option<String> {
     match value {
         Value::String(text) => Some(text.clone()),
         Value::Bool(_) | Value::Number(_) => Some(value.to_string()),
@@ -309,7 +344,7 @@ fn map_values(value: &Value, convert: impl Fn(&Value) -> Option<Value>) -> Optio
     value.as_object()?.iter().map(|(name, entry)| Some((name.clone(), convert(entry)?))).collect()
 }
 
-fn describe(value: &Value) -> String {
+pub(super) fn describe(value: &Value) -> String {
     match value {
         Value::Null => "empty".to_owned(),
         Value::Array(_) => "a list".to_owned(),
@@ -401,8 +436,14 @@ impl Attributes {
         self.limit(attribute).unwrap_or(0)
     }
 
+    /// One or more.
+    pub fn durations_ms(&self, attribute: &Attribute) -> Vec<u64> {
+        let listed = self.get(attribute).and_then(Value::as_array);
+        listed.map_or_else(|| vec![self.amount(attribute)], |items| items.iter().filter_map(Value::as_u64).collect())
+    }
+
     pub fn decimal(&self, attribute: &Attribute) -> f64 {
-        self.get(attribute).and_then(Value::as_f64).unwrap_or_else(|| self.number(attribute) as f64)
+        self.get(attribute).and_then(Value::as_f64).or_else(|| attribute.default_value()?.as_f64()).unwrap_or(0.0)
     }
 
     /// Empty text counts as unset.

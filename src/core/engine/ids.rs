@@ -1,7 +1,7 @@
 //! The ids of what comes and goes while a domain runs. Those of what is configured belong to the topology.
 
 /// Tags connections with the application that opened them. The caller chooses the numbers, counting from 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct AppId(pub u32);
 
 slotmap::new_key_type! {

@@ -29,14 +29,15 @@ mod sessions;
 mod stores;
 pub mod work;
 
+pub(crate) use chunk_map::ChunkMap;
 pub use clock::EventQueue;
 pub use cluster::{Context, MigrationError};
 pub use destinations::{Holding, Pausable, Statistics, Tally};
 pub use dialect::{Dialect, Method, SecondConsumer};
 pub use ids::{AppId, ConnectionId, ConsumerId, ProducerId, SessionId};
 pub use journal::{
-    Asker, Decision, DropReason, Event, EventKind, Fate, Interest, Layer, Ledger, LogLine, Loss, MessageCopy, Origin,
-    Repeat, ReturnCause, SendLayers,
+    Asker, Decision, Distribution, DropReason, Event, EventKind, Fate, Histogram, Interest, Latency, Layer, Ledger,
+    LogLine, Loss, MessageCopy, Origin, Repeat, ReturnCause, SendLayers,
 };
 pub use ops::Removed;
 pub use query::{Attachment, BacklogView, Hindrance, JmsServerView, MemberView, MessageState, MessageView, Unfinished};

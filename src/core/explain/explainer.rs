@@ -4,15 +4,21 @@ use std::collections::BTreeMap;
 
 use super::decision::{filters, knows};
 use super::hindrance::{in_words, unread};
+use super::load::{falling_behind, saturation, slowdowns};
 use super::sharing::{Supply, why_shared};
-use super::{Answer, Reason, Recent, Setting};
+use super::{Answer, Reason, Recent, Setting, messages};
 use crate::domain::catalog::client;
 use crate::domain::{DistributedId, Kind, MemberId};
-use crate::engine::{AppId, Hindrance};
+use crate::engine::{AppId, Hindrance, NoRoom};
 use crate::rule::Rule;
 use crate::sim::{ClientStatus, ClientView, Simulation};
 
 const UNREAD: &str = "Why do messages wait here?";
+
+/// Why messages wait on a member: for want of a consumer, or of a consumer's time.
+fn held_up(run: &Simulation, member: MemberId) -> Vec<Reason> {
+    falling_behind(run, member).unwrap_or_else(|| unread(run, member))
+}
 
 /// Answers for one moment of a run. It keeps what several answers share, so that asking about every member and client
 /// costs no more than the size of the run.
@@ -37,7 +43,7 @@ impl<'a> Explainer<'a> {
 
     /// Why messages wait on a member that has no consumer for them, and then how it is supplied.
     pub fn why_member(&mut self, id: MemberId) -> Answer {
-        let (unread, supply) = (unread(self.run, id), self.supply.of(id, false));
+        let (unread, supply) = (held_up(self.run, id), self.supply.of(id, false));
         if unread.is_empty() { supply } else { Answer::new(UNREAD, true, unread.into_iter().chain(supply.reasons)) }
     }
 
@@ -45,7 +51,11 @@ impl<'a> Explainer<'a> {
     pub fn why_members(&self, members: &[MemberId]) -> Option<Answer> {
         let family = self.run.engine().topology().members[*members.first()?].distributed;
         let shared = self.why_shared(&|id, _| Some(id) == family);
-        let unread: Vec<_> = members.iter().flat_map(|&member| unread(self.run, member).into_iter().take(1)).collect();
+        let first_reasons = |&member: &MemberId| match falling_behind(self.run, member) {
+            Some(reasons) => reasons.into_iter().take(2),
+            None => unread(self.run, member).into_iter().take(1),
+        };
+        let unread: Vec<_> = members.iter().flat_map(first_reasons).collect();
         if unread.is_empty() {
             return shared;
         }
@@ -69,7 +79,11 @@ impl<'a> Explainer<'a> {
         let (run, app) = (self.run, client.app);
         let mut consumers = run.engine().hindrances_of_consumers(app);
         if let Some(reason) = activity(run, app, &consumers) {
-            return Answer::new("What is it doing?", false, [reason]);
+            return Answer::new(
+                "What is it doing?",
+                false,
+                [reason].into_iter().chain(slowdowns(run, client)).chain(saturation(run, app)),
+            );
         }
         let mut reasons = Vec::from_iter(absence(run, client, consumers.is_empty()));
         let mut is_hindered = !reasons.is_empty();
@@ -123,7 +137,15 @@ impl<'a> Explainer<'a> {
 fn activity(run: &Simulation, app: AppId, consumers: &[(Option<MemberId>, Vec<Hindrance>)]) -> Option<Reason> {
     let all = consumers.iter().flat_map(|(member, found)| found.iter().map(move |hindrance| (*member, hindrance)));
     let mut working = all.filter(|(_, hindrance)| matches!(hindrance, Hindrance::Working(_)));
-    let (member, first) = working.next()?;
+    let Some((member, first)) = working.next() else {
+        // To the broker, a loop on receive() that is at work only seems not to ask.
+        let is_away =
+            |found: &[Hindrance]| matches!(found, [Hindrance::NoRoom(_, NoRoom::NotAsking) | Hindrance::Unread(_)]);
+        let busy = Some(run.busy_threads(app))
+            .filter(|&busy| busy > 0 && consumers.iter().any(|(_, found)| is_away(found)))?;
+        let text = format!("It is working on {}, and calls receive() again when it is free.", messages(busy));
+        return Some(Reason::new(text, Rule::LOAD_8).by(Setting::of_client(run, app, &client::WORK)));
+    };
     Some(match (member?, working.count()) {
         (member, 0) => in_words(run, member, first.clone()).by(Setting::of_client(run, app, &client::WORK)),
         (_, others) => Reason::new(format!("{} of its listeners are at work.", others + 1), Rule::None),

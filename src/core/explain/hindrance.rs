@@ -75,6 +75,9 @@ pub(super) fn in_words(run: &Simulation, member: MemberId, hindrance: Hindrance)
         Hindrance::NoRoom(app, NoRoom::NotStarted) => {
             Reason::new(format!("The connection of {} is not started.", client(app)), Rule::CON_3)
         }
+        Hindrance::NoRoom(app, NoRoom::NotAsking) if run.busy_threads(app) > 0 => {
+            Reason::new(format!("{} is busy, and calls receive() again when it is free.", client(app)), Rule::LOAD_8)
+        }
         Hindrance::NoRoom(app, NoRoom::NotAsking) => {
             Reason::new(format!("{} has no listener, and is not in receive().", client(app)), Rule::None)
         }

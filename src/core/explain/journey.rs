@@ -190,6 +190,10 @@ impl Journey {
                 text.extend(in_transaction.then_some(", in a transaction"));
                 text.extend(compressed_bytes.map(|bytes| format!(", compressed to {}", counted(bytes.into(), "byte"))));
                 text.extend(due_ms.map(|due_ms| format!(", for delivery from {}", seconds(due_ms))));
+                let late_ms = Some(message.late_ms).filter(|&late_ms| late_ms > 0 && message.timestamp_ms == at_ms);
+                text.extend(
+                    late_ms.map(|late_ms| format!(", after {} in the producer's queue", seconds(late_ms.into()))),
+                );
                 let compression = SettingSource::new(run, layers.compression, to, Some(app));
                 Reason::new(text + ".", Rule::None)
                     .by(compressed_bytes

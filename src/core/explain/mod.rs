@@ -9,6 +9,7 @@ mod explainer;
 mod explanation;
 mod hindrance;
 pub mod journey;
+mod load;
 mod recent;
 mod setting;
 mod sharing;
@@ -16,6 +17,7 @@ mod waiting;
 
 pub use explainer::Explainer;
 pub use explanation::{Explanation, Line, MAX_JOURNEYS};
+pub use load::why_behind;
 pub use recent::{Recent, RecentList};
 use setting::{LayeredAttribute, SettingSource};
 pub use setting::{Setting, SettingSources};

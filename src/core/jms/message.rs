@@ -122,10 +122,22 @@ pub struct Message {
     pub delivery_count: u32,
     /// `content.size_bytes()`, worked out once on send.
     pub size_bytes: u32,
+    /// How long its send waited in the producer (LOAD-5). It is no header: only latency counts it.
+    #[serde(default, skip_serializing_if = "is_on_time")]
+    pub late_ms: u32,
     pub content: Rc<Content>,
 }
 
+fn is_on_time(late_ms: &u32) -> bool {
+    *late_ms == 0
+}
+
 impl Message {
+    /// When its send fell due, which is where its latency begins.
+    pub fn fell_due_ms(&self) -> u64 {
+        self.timestamp_ms.saturating_sub(self.late_ms.into())
+    }
+
     pub fn is_persistent(&self) -> bool {
         self.delivery_mode == DeliveryMode::Persistent
     }

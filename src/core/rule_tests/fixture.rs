@@ -284,7 +284,15 @@ impl Sim {
     pub fn connect(&mut self) -> JmsResult<ConnectionId> {
         let (context, colocated, user) = (self.context(), self.colocated, self.user.map(Into::into));
         let factory = self.engine.lookup_factory(context, self.factory)?;
-        self.engine.connect(ConnectRequest { app: AppId(0), context, factory, colocated, user, forced_sharing: None })
+        self.engine.connect(ConnectRequest {
+            app: AppId(0),
+            instance: 0,
+            context,
+            factory,
+            colocated,
+            user,
+            forced_sharing: None,
+        })
     }
 
     /// A session on a new, started connection.

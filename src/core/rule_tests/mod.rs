@@ -4,5 +4,6 @@ mod cluster;
 mod delivery;
 mod fixture;
 mod jms;
+mod load;
 
 pub use cluster::Plan;

@@ -132,6 +132,10 @@ commands! {
             { server: Rc<str> = SERVER };
         Start "start" Repair "Starts a server, which recovers its stores."
             { server: Rc<str> = SERVER };
+        Slow "slow" Fault "Multiplies the time of all work that starts on a server, or in one client, from now on."
+            { server: Option<Rc<str>> = SLOW_SERVER, client: Option<Rc<str>> = SLOW_CLIENT, factor: Option<f64> = SLOWDOWN };
+        RollingRestart "rollingRestart" Fault "Shuts down and starts each server of a cluster in turn."
+            { cluster: Rc<str> = CLUSTER, down_ms: Option<u64> = DOWN, gap_ms: Option<u64> = GAP };
         Migrate "migrate" Repair "Moves a migratable target, with its JMS servers and stores, to another server."
             { jms_server: Rc<str> = SERVICE, to: Rc<str> = TO_SERVER };
         CutLink "cutLink" Fault "Cuts a store-and-forward link."
@@ -267,7 +271,12 @@ impl Command {
     pub fn summary(&self) -> String {
         let arguments = self.arguments();
         let names = arguments.iter().filter_map(|(_, value)| value.as_str());
-        std::iter::once(self.verb().name()).chain(names).collect::<Vec<_>>().join(" ")
+        let words = std::iter::once(self.verb().name()).chain(names).collect::<Vec<_>>().join(" ");
+        if let Self::Slow { factor, .. } = self {
+            format!("{words} {}×", factor.unwrap_or(default::SLOWDOWN))
+        } else {
+            words
+        }
     }
 }
 

@@ -19,15 +19,17 @@ pub(crate) use self::renames::Renames;
 use super::command::argument::default;
 use super::file::MAX_RESOURCES;
 use super::{Edit, Scenario, properties};
-use crate::domain::catalog::{environment, module, saf};
+use crate::domain::catalog::{client, environment, module, saf};
 use crate::domain::{Attribute, Attributes, Kind, Model, Resource, ResourceKey, Type, nearest};
 
 impl Scenario {
-    /// Edits the model. The script and the expectations follow a change of name.
+    /// Edits the model. The script, the variants and the expectations follow a change of name.
     pub fn edit(&mut self, edit: &Edit) -> Result<(), EditError> {
         let before = self.model.clone();
         for change in self.model.edit_noting_changes(edit)? {
-            change.update_script(&before, &mut self.script);
+            change.update_commands(&before, self.script.iter_mut().map(|step| &mut step.command));
+            let changes = self.compare.iter_mut().flat_map(|variant| &mut variant.changes);
+            change.update_commands(&before, changes.map(|it| &mut it.command));
             self.expect.iter_mut().for_each(|expect| change.update_expectations(&before, expect));
             // A stand-in is still one under another name.
             if let NameChange::Renamed { old, new } = &change
@@ -232,6 +234,13 @@ fn assigned(kind: Kind, mut values: Attributes, attributes: &Map<String, Value>)
         if attribute.ty == Type::Properties {
             properties::read(&value)?;
             value.as_object_mut().into_iter().for_each(|entries| entries.retain(|_, value| !value.is_null()));
+        }
+        // LOAD-1: a new pace takes the place of the old, unless the edit gives both.
+        let paces = [(&client::EVERY, &client::PER_SECOND), (&client::PER_SECOND, &client::EVERY)];
+        if let Some((_, other)) = paces.into_iter().find(|&(pace, _)| pace == attribute && !value.is_null())
+            && !attributes.keys().any(|name| name.eq_ignore_ascii_case(other.name))
+        {
+            values.set(other, Value::Null);
         }
         values.set(attribute, value);
     }

@@ -20,6 +20,8 @@ macro_rules! examples {
             "Messaging": "hands-on", "persistence", "durable-subscriber", "selectors", "request-reply";
             "Delivery": "poison-message", "unit-of-order", "quota", "idle-consumer";
             "Failure": "stranded-messages", "per-jvm", "store-and-forward";
+            "Load": "sales-peak", "slow-server", "blocked-producer";
+            "Comparisons": "round-robin-or-random", "affinity-on-or-off", "per-member-or-per-jvm", "pipeline-sizes";
         }
     };
     ($folder:literal, $($subject:literal: $($key:literal),+;)+) => {

@@ -31,6 +31,22 @@ pub fn unmet(expected: &Value, report: &Value) -> Vec<Unmet> {
     check.unmet
 }
 
+/// The parts that say what any run should achieve: bounds, and things that must not happen. None if there are none.
+pub fn goals_only(expected: &Value) -> Option<Value> {
+    let Value::Object(parts) = expected else { return expected.as_u64().filter(|&count| count == 0).map(Value::from) };
+    if is_range(parts) {
+        return Some(expected.clone());
+    }
+    let kept: Map<_, _> = parts.iter().filter_map(|(key, part)| Some((key.clone(), goals_only(part)?))).collect();
+    (!kept.is_empty()).then(|| kept.into())
+}
+
+/// Whether it is like `{ atLeast: 3 }`.
+pub fn is_range(parts: &Map<String, Value>) -> bool {
+    let is_bound = |key: &String| ["atLeast", "atMost"].iter().any(|bound| bound.eq_ignore_ascii_case(key.trim()));
+    !parts.is_empty() && parts.keys().all(is_bound)
+}
+
 #[derive(Default)]
 struct ExpectationCheck {
     path: Vec<String>,
@@ -42,10 +58,16 @@ impl ExpectationCheck {
         match (expected, actual) {
             (Value::Null, _) => {}
             (Value::Object(wanted), Value::Object(present)) => {
+                let is_empty_distribution =
+                    present.contains_key("p99") && present.get("count").is_some_and(|count| count == 0);
                 for (key, expected) in wanted.iter().filter(|(_, expected)| !expected.is_null()) {
                     self.path.push(key.clone());
                     let any_case = || present.iter().find(|(name, _)| name.eq_ignore_ascii_case(key.trim()));
                     match present.get_key_value(key).or_else(any_case) {
+                        // Its figures are 0 for want of any, which must not pass for fast (LAT-2).
+                        Some((name, _)) if is_empty_distribution && name != "count" && expected.is_object() => {
+                            self.fail(expected, "but no message has got that far".to_owned())
+                        }
                         Some((name, actual)) => {
                             self.compare(expected, actual, MATCHED_IN_PART.contains(&name.as_str()))
                         }

@@ -8,6 +8,7 @@ pub mod file;
 mod import_record;
 pub mod link;
 pub mod properties;
+mod variant;
 
 pub use command::{ArgumentError, Command, CommandKind, Edit, Verb};
 pub use edit::EditError;
@@ -16,6 +17,7 @@ pub(crate) use examples::EXAMPLES;
 pub use examples::Example;
 pub use file::SourceMap;
 pub use import_record::ImportRecord;
+pub use variant::{Change, MAX_VARIANTS, Variant};
 
 use crate::domain::Model;
 use crate::engine::Dialect;
@@ -33,8 +35,12 @@ pub struct Scenario {
     pub script: Vec<Step>,
     /// Where `run` ends, inclusive. Unset, it ends when nothing is left to do.
     pub until_ms: Option<u64>,
+    /// What is sent before this counts in no distribution, and this time in no utilization (LAT-5).
+    pub warm_up_ms: u64,
     /// Any part of the report.
     pub expect: Option<serde_json::Value>,
+    /// The variants to run side by side: none, or two to `MAX_VARIANTS`.
+    pub compare: Vec<Variant>,
     /// Set for a domain that came from WebLogic's files.
     pub imported: Option<std::rc::Rc<ImportRecord>>,
 }

@@ -9,6 +9,8 @@ use crate::scenario::Scenario;
 
 /// Seeds from here on also have hands-on calls, XA transactions and renames.
 pub const FIRST_WITH_CALLS: u64 = 300;
+/// And from here on, rates, uneven work, instances, slow servers and rolling restarts.
+const FIRST_WITH_LOAD: u64 = 400;
 /// Faults and edits end here; everything is then healed, and healthy consumers take over.
 pub(super) const HEAL_MS: u64 = 6_000;
 /// Each has a subdeployment, so default targeting fails its deployment (TGT-15).
@@ -63,6 +65,9 @@ pub fn scenario(seed: u64) -> Scenario {
     );
     if has_calls {
         generator.add_renames(&mut scenario);
+    }
+    if seed >= FIRST_WITH_LOAD {
+        generator.add_load(&mut scenario);
     }
     scenario
 }

@@ -4,6 +4,7 @@ mod calls;
 mod engine_state;
 pub mod generate;
 mod invariants;
+mod load;
 mod reach;
 
 use std::num::NonZero;

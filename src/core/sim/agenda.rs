@@ -15,8 +15,9 @@ pub(super) enum Wake {
     Chaos,
     Stop(AppId),
     Start(AppId, Side),
-    Retry(AppId, Side),
-    Work(AppId, WorkTimer),
+    /// These two are for one instance.
+    Retry(AppId, u32, Side),
+    Work(AppId, u32, WorkTimer),
 }
 
 /// A wake-up that only one kind of client knows what to do with.
@@ -24,6 +25,7 @@ pub(super) enum Wake {
 pub(super) enum WorkTimer {
     Done(SessionId),
     TransactionTimeout(SessionId),
+    Receive,
     Send,
 }
 
@@ -35,10 +37,10 @@ impl Wake {
         match self {
             Self::Chaos => 0,
             Self::Stop(_) => 1,
-            Self::Start(_, Side::Consumer) | Self::Retry(_, Side::Consumer) => OPENING_CONSUMERS,
-            Self::Work(_, WorkTimer::Done(_) | WorkTimer::TransactionTimeout(_)) => 3,
-            Self::Start(_, Side::Producer) | Self::Retry(_, Side::Producer) => 4,
-            Self::Work(_, WorkTimer::Send) => 5,
+            Self::Start(_, Side::Consumer) | Self::Retry(_, _, Side::Consumer) => OPENING_CONSUMERS,
+            Self::Work(_, _, WorkTimer::Done(_) | WorkTimer::TransactionTimeout(_) | WorkTimer::Receive) => 3,
+            Self::Start(_, Side::Producer) | Self::Retry(_, _, Side::Producer) => 4,
+            Self::Work(_, _, WorkTimer::Send) => 5,
         }
     }
 

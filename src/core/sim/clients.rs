@@ -12,7 +12,6 @@ use crate::domain::{Attributes, ClientKind, Model, Resource, ResourceKey, Topolo
 use crate::engine::{AppId, Engine, Notice};
 
 #[derive(Clone)]
-#[allow(clippy::large_enum_variant, reason = "nearly all are simulated")]
 enum App {
     Simulated(Client),
     HandsOn(Rc<HandsOn>),
@@ -70,6 +69,11 @@ impl Clients {
         self.apps.len()
     }
 
+    /// Likewise.
+    pub fn instance_count(&self) -> usize {
+        self.apps.iter().map(|app| app.simulated().map_or(1, Client::instance_count)).sum()
+    }
+
     pub fn name(&self, app: AppId) -> Option<&Rc<str>> {
         self.apps.get(app.0 as usize).map(App::name)
     }
@@ -113,8 +117,9 @@ impl Clients {
     }
 
     pub fn hear(&mut self, notice: Notice, runtime: &mut Runtime) {
-        match &mut self.apps[notice.app().0 as usize] {
-            App::Simulated(client) => client.hear(runtime, notice),
+        let (app, instance) = notice.addressee();
+        match &mut self.apps[app.0 as usize] {
+            App::Simulated(client) => client.hear(instance, runtime, notice),
             App::HandsOn(client) => Rc::make_mut(client).hear(runtime, notice),
         }
     }

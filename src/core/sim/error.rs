@@ -21,6 +21,10 @@ pub enum CommandError {
     AmbiguousLink(Rc<str>),
     #[error("Name either a destination or a jmsServer.")]
     PauseTarget,
+    #[error("Name either a server or a client.")]
+    SlowTarget,
+    #[error("A rolling restart of {0} is still under way.")]
+    StillRestarting(Rc<str>),
     #[error("Messages move to one member. Name it as jmsServer@destination.")]
     MoveTarget,
     #[error("The selector is not valid: {0}")]
@@ -45,12 +49,14 @@ pub enum CommandError {
     BreaksDomain(Box<Finding>),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum RunError {
     /// The domain has blocking errors.
+    #[error("{}", .0.first().map(ToString::to_string).unwrap_or_default())]
     Domain(Vec<Finding>),
     /// `step` is an index into the script.
+    #[error("Step {} of the script is refused. {error}", step + 1)]
     Script { step: usize, error: CommandError },
-    /// It has no `untilMs`, and would never end.
+    #[error("The scenario has no untilMs, and is still busy after an hour of simulated time. Set untilMs.")]
     Endless,
 }

@@ -65,11 +65,7 @@ pub(super) fn refused(refusal: RunError, source: &SourceMap) -> ScenarioError {
     let mistakes = match refusal {
         RunError::Domain(findings) => located(&findings, Severity::Error, source),
         RunError::Script { step, error } => vec![source.step(step).error(error.to_string())],
-        RunError::Endless => {
-            let message =
-                "The scenario has no untilMs, and is still busy after an hour of simulated time. Set untilMs.";
-            vec![source.path(["untilMs"]).error(message)]
-        }
+        RunError::Endless => vec![source.path(["untilMs"]).error(refusal.to_string())],
     };
     ScenarioError { mistakes }
 }

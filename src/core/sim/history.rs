@@ -255,7 +255,7 @@ impl History {
 
     fn weigh(&mut self, index: usize) {
         let (state, next) = (&self.checkpoints[index].state, &self.checkpoints[index + 1].state);
-        let bytes = RUN_BYTES + state.client_count() * CLIENT_BYTES + state.engine().bytes_beyond(next.engine());
+        let bytes = RUN_BYTES + state.instance_count() * CLIENT_BYTES + state.engine().bytes_beyond(next.engine());
         self.checkpoints[index].bytes = bytes;
     }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::domain::{Attribute, Attributes, Model, Type};
+use crate::domain::{Attributes, Model};
 use crate::scenario::command::argument::ATTRIBUTES;
 use crate::scenario::edit::Renames;
 use crate::scenario::{Command, Edit, Scenario, Step, Verb};
@@ -114,19 +114,13 @@ impl ManualSteps {
 
     /// Notes an edit that only turns switches, numbers and choices. One that builds the domain counts from the start.
     pub fn note_settings(&mut self, occasion: &Occasion, before: &Model, after: &Model) {
-        let is_setting = |attribute: &Attribute| {
-            matches!(
-                attribute.ty,
-                Type::Flag | Type::Number { .. } | Type::Decimal { .. } | Type::Choice(_) | Type::Delay { .. }
-            )
-        };
         if occasion.at_ms == 0 || !before.iter().map(|old| &old.key).eq(after.iter().map(|new| &new.key)) {
             return;
         }
         let mut steps = Vec::new();
         for (old, new) in before.iter().zip(after.iter()).filter(|(old, new)| old != new) {
             let changed = || old.key.kind.attributes().filter(|it| old.attributes.get(it) != new.attributes.get(it));
-            if !changed().all(is_setting) {
+            if !changed().all(|attribute| attribute.ty.is_setting()) {
                 return;
             }
             let values =
@@ -207,7 +201,7 @@ mod tests {
         let script = run.steps_by_hand();
         assert_eq!(script.iter().map(|step| step.at_ms).collect::<Vec<_>>(), [0, 1501, 3201]);
         let repeated = Scenario { script, until_ms: Some(9100), ..EXAMPLES[0].scenario() }.run().unwrap();
-        assert_eq!((repeated.destinations, repeated.consumers), (run.report().destinations, run.report().consumers));
+        assert_eq!((repeated.destinations, repeated.ledger), (run.report().destinations, run.report().ledger));
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::simulation::Moment;
-use crate::domain::{Model, Resource};
+use crate::domain::{Model, Resource, Type};
 use crate::scenario::{Command, CommandKind, Scenario};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -53,13 +53,18 @@ impl Marks {
     }
 }
 
-fn first_change(before: &Model, after: &Model) -> Option<String> {
+pub(super) fn first_change(before: &Model, after: &Model) -> Option<String> {
     let only_in = |one: &Model, other: &Model| Some(one.iter().find(|it| other.get(&it.key).is_none())?.key.clone());
     let changed = |Resource { key, attributes }: &Resource| {
         let old = &before.get(key)?.attributes;
-        let attribute = key.kind.attributes().find(|attribute| old.get(attribute) != attributes.get(attribute))?;
+        let attribute = key
+            .kind
+            .attributes()
+            .filter(|it| old.get(it) != attributes.get(it))
+            .min_by_key(|it| !attributes.has(it))?;
         Some(match attributes.get(attribute) {
             Some(Value::String(text)) => format!("set {} of {key} to {text}", attribute.label()),
+            Some(Value::Array(_)) if attribute.ty == Type::Rate => format!("draw the traffic of {key}"),
             Some(value) => format!("set {} of {key} to {value}", attribute.label()),
             None => format!("reset {} of {key}", attribute.label()),
         })

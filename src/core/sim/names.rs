@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::CommandError;
 use crate::domain::{
-    JmsServerId, Kind, LinkId, MemberId, Model, PlacementId, ResourceKey, ServerId, Topology, nearest,
+    JmsServerId, Kind, LinkId, MemberId, Model, PlacementId, ResourceKey, ScopeId, ServerId, Topology, nearest,
 };
 use crate::engine::Pausable;
 
@@ -21,6 +21,12 @@ impl Names<'_> {
     pub fn server(&self, name: &str) -> Result<ServerId, CommandError> {
         let servers = &self.topology.servers;
         servers.find(name).ok_or_else(|| not_found("server", name, servers.iter().map(|(_, server)| &*server.name)))
+    }
+
+    pub fn cluster(&self, name: &str) -> Result<ScopeId, CommandError> {
+        let clusters = || self.topology.scopes.iter().filter(|(_, scope)| scope.is_cluster);
+        let found = clusters().find(|(_, scope)| *scope.name == *name).map(|(id, _)| id);
+        found.ok_or_else(|| not_found("cluster", name, clusters().map(|(_, scope)| &*scope.name)))
     }
 
     /// A destination gives all its members.

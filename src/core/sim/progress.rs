@@ -1,12 +1,14 @@
 //! What a run saves beside its scenario and its store records.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
 use super::chaos::Pace;
 use super::client::ClientFacts;
 use super::manual_steps::ManualSteps;
+use super::rolling_restart::RestartStep;
 use crate::domain::{Leftovers, ResourceKey};
 use crate::engine::Facts;
 
@@ -27,6 +29,9 @@ pub struct SavedProgress {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(super) is_edited_by_script: bool,
     pub(super) chaos: Option<Pace>,
+    /// What is left of rolling restarts.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) restart_steps: Vec<RestartStep<Rc<str>>>,
     /// Where the script has chosen another than the scenario's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) dialect: Option<String>,

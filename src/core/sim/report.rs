@@ -3,12 +3,13 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use super::client::ClientView;
 use super::clients::Clients;
 use super::hands_on::EntryReport;
 use super::ledger::{Figure, Figures};
 use super::runtime::Runtime;
 use crate::domain::Kind;
-use crate::engine::{MemberView, Unfinished};
+use crate::engine::{Distribution, Latency, MemberView, Unfinished};
 use crate::rule::Rule;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -32,8 +33,27 @@ pub struct Report {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct LatencyReport {
+    /// From a send until work on the message first starts (LAT-1).
+    pub wait_ms: Distribution,
+    /// From a send until the acknowledgement.
+    pub end_to_end_ms: Distribution,
     pub unfinished: Unfinished,
+}
+
+/// The same for one consumer or one destination.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PartLatency {
+    pub wait_ms: Distribution,
+    pub end_to_end_ms: Distribution,
+}
+
+impl From<Latency> for PartLatency {
+    fn from(latency: Latency) -> Self {
+        Self { wait_ms: latency.wait.distribution(), end_to_end_ms: latency.end_to_end.distribution() }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -44,6 +64,9 @@ pub struct DestinationReport {
     pub consumers: u64,
     pub running: bool,
     pub server: String,
+    /// The most messages that it ever held, current and pending (LAT-4).
+    pub high: u64,
+    pub latency: PartLatency,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, serde::Deserialize)]
@@ -56,10 +79,26 @@ pub struct ProducerReport {
     /// The bodies of the messages sent, before and after compression.
     pub body_bytes: u64,
     pub wire_bytes: u64,
+    /// Sends that have fallen due and wait in it (LOAD-5).
+    pub queued: u64,
+    /// How far it is behind its pace. Of several instances, the one that is furthest.
+    pub behind_ms: u64,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, serde::Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+impl ProducerReport {
+    pub(super) fn add(&mut self, instance: Self) {
+        self.sent += instance.sent;
+        self.failed += instance.failed;
+        self.replies += instance.replies;
+        self.body_bytes += instance.body_bytes;
+        self.wire_bytes += instance.wire_bytes;
+        self.queued += instance.queued;
+        self.behind_ms = self.behind_ms.max(instance.behind_ms);
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct ConsumerReport {
     pub delivered: u64,
     pub acknowledged: u64,
@@ -70,6 +109,33 @@ pub struct ConsumerReport {
     pub sent: u64,
     /// The most messages in progress at once.
     pub most_at_once: u64,
+    /// Its share of time at work while connected, from 0 to 1, over all its instances or threads (LAT-3).
+    pub utilization: f64,
+    pub latency: PartLatency,
+}
+
+/// The counts of a `ConsumerReport`, which outlast a reload.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, serde::Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ConsumerCounts {
+    pub delivered: u64,
+    pub acknowledged: u64,
+    pub redelivered: u64,
+    pub failed: u64,
+    pub sent: u64,
+    pub most_at_once: u64,
+}
+
+impl ConsumerCounts {
+    pub(super) fn add(&mut self, instance: Self) {
+        self.delivered += instance.delivered;
+        self.acknowledged += instance.acknowledged;
+        self.redelivered += instance.redelivered;
+        self.failed += instance.failed;
+        self.sent += instance.sent;
+        // Each notes the most of all instances together.
+        self.most_at_once = self.most_at_once.max(instance.most_at_once);
+    }
 }
 
 /// A resource that is left out of the run (TGT-16).
@@ -96,7 +162,11 @@ pub struct ErrorReport {
 }
 
 impl Report {
-    pub(super) fn of(Runtime { engine, errors, .. }: &Runtime, clients: &Clients, unfinished: Unfinished) -> Self {
+    pub(super) fn of(
+        Runtime { engine, errors, workloads, .. }: &Runtime,
+        clients: &Clients,
+        unfinished: Unfinished,
+    ) -> Self {
         let (figures, views) = (Figures::of(engine, clients), clients.views(engine, false));
         let topology = engine.topology();
         let destinations = topology.members.iter().map(|(id, member)| {
@@ -108,6 +178,8 @@ impl Report {
                 consumers: statistics.consumers,
                 running,
                 server: topology.servers[engine.jms_server_view(member.jms_server).host].name.to_string(),
+                high: statistics.high_in_run,
+                latency: engine.latencies().of_member(id).into(),
             };
             (member.name.to_string(), report)
         });
@@ -124,19 +196,26 @@ impl Report {
             message: failure.reason.clone(),
             rule: failure.rule,
         });
+        let consumer = |client: &ClientView| {
+            let ConsumerCounts { delivered, acknowledged, redelivered, failed, sent, most_at_once } = client.consumed;
+            let utilization = workloads.usage(client.app, engine.now_ms()).utilization().unwrap_or(0.0);
+            let latency = engine.latencies().of_app(client.app).into();
+            ConsumerReport { delivered, acknowledged, redelivered, failed, sent, most_at_once, utilization, latency }
+        };
+        let PartLatency { wait_ms, end_to_end_ms } = engine.latencies().total().into();
         Self {
             time_ms: engine.now_ms(),
             failed_deployments: failures.collect(),
             destinations: destinations.collect(),
             producers: producers.iter().map(|client| (client.name.to_string(), client.produced)).collect(),
-            consumers: consumers.iter().map(|client| (client.name.to_string(), client.consumed)).collect(),
+            consumers: consumers.iter().map(|client| (client.name.to_string(), consumer(client))).collect(),
             errors: errors.all().to_vec(),
             transcripts: clients
                 .hands_on()
                 .map(|client| (client.name.to_string(), client.transcript.report()))
                 .collect(),
             ledger: Figure::ALL.into_iter().map(|(figure, key)| (key, figures.count(figure))).collect(),
-            latency: LatencyReport { unfinished },
+            latency: LatencyReport { wait_ms, end_to_end_ms, unfinished },
             log: log.collect(),
         }
     }

@@ -4,21 +4,36 @@ use std::rc::Rc;
 
 use super::agenda::Agenda;
 use super::error_log::ErrorLog;
+use super::workload::Workloads;
 use crate::domain::Severity;
 use crate::engine::Engine;
 use crate::rule::Rule;
 use crate::scenario::Verb;
 
-/// The broker, and the two records that everything around it writes to.
+/// The broker, and the records that everything around it writes to.
 #[derive(Clone)]
 pub(super) struct Runtime {
     pub engine: Engine,
     pub agenda: Agenda,
     pub errors: ErrorLog,
+    pub workloads: Workloads,
+    /// The sends that have fallen due and wait in producers, in all (LOAD-5).
+    pub queued_sends: u64,
     pub seed: u64,
 }
 
 impl Runtime {
+    pub fn new(engine: Engine, seed: u64) -> Self {
+        let (agenda, errors, workloads) = Default::default();
+        Self { engine, agenda, errors, workloads, queued_sends: 0, seed }
+    }
+
+    /// LAT-5.
+    pub fn set_warm_up_ms(&mut self, warm_up_ms: u64) {
+        self.engine.set_warm_up_ms(warm_up_ms);
+        self.workloads.set_warm_up_ms(warm_up_ms);
+    }
+
     /// Counts an exception that a client met, and logs it the first time.
     pub fn note_exception(&mut self, client: &Rc<str>, class: &str, rule: Rule, message: &str) {
         if self.errors.note(self.engine.now_ms(), client, class, rule, message) {

@@ -39,9 +39,38 @@ pub const EVERY: A = A::number(
     0,
     MAX_TIME_MS,
     "ms",
-    "The time between sends. 0 sends them all in one instant, and needs a count.",
+    "The pause between sends, or between bursts. 0 sends them all in one instant, and needs a count.",
 )
 .or(100);
+pub const PER_SECOND: A = A::new("perSecond", Type::Rate,
+    "Messages a second, in place of everyMs: a number, or a curve. Sends that fall due while it is blocked queue up in it.").rule(Rule::LOAD_1);
+pub const REPEAT: A = A::number(
+    "repeatMs",
+    1,
+    MAX_TIME_MS,
+    "ms",
+    "The curve begins again after this time. Unset, it holds its last value.",
+)
+.rule(Rule::LOAD_3);
+pub const ARRIVALS: A = A::choice(
+    "arrivals",
+    &["Even", "Poisson"],
+    "Even gaps, or random ones with the same mean, as independent customers make them.",
+)
+.rule(Rule::LOAD_2);
+pub const BURST_SIZE: A =
+    A::number("burstSize", 1, 1_000_000, "sends", "How many sends arrive together. A rate still counts messages.")
+        .or(1)
+        .rule(Rule::LOAD_4);
+pub const INSTANCES: A = A::number(
+    "instances",
+    1,
+    1000,
+    "",
+    "How many copies of it run, each with its own connection, pace and random draws.",
+)
+.or(1)
+.rule(Rule::LOAD_7);
 pub const DELIVERY_MODE: A = A::new(
     "deliveryMode",
     Type::Choice(&["Persistent", "Non-Persistent"]),
@@ -128,7 +157,27 @@ pub const REPLY_TO: A = A::new(
 )
 .rule(Rule::QUE_6);
 
-pub const WORK: A = A::number("workMs", 0, MAX_TIME_MS, "ms", "How long it takes to process one message.").or(0);
+pub const WORK: A = A::new(
+    "workMs",
+    Type::Durations,
+    "How long it takes to process one message, on average. A list gives its values in turn.",
+)
+.or(0);
+pub const WORK_DISTRIBUTION: A = A::choice(
+    "workDistribution",
+    &["Fixed", "Exponential", "Uniform", "LogNormal"],
+    "How the work varies from message to message. Exponential and LogNormal have many short jobs and a few long ones.",
+)
+.rule(Rule::LOAD_6);
+pub const WORK_SPREAD: A = A::new(
+    "workSpread",
+    Type::Decimal { min: 0.0, max: 100.0 },
+    "For Uniform and LogNormal work: the standard deviation divided by the mean. Uniform allows 0.577 at most.",
+)
+.or_decimal(0.5)
+.rule(Rule::LOAD_6);
+pub const RECEIVE_WITH: A = A::choice("receiveWith", &["Listener", "Receive"],
+    "A listener has messages pushed ahead into its pipeline. A loop on receive() takes one when it is free; in Auto mode that acknowledges it before the work.").rule(Rule::LOAD_8);
 pub const SELECTOR: A =
     A::new("selector", Type::Selector, "Takes only the messages whose headers and properties match.").rule(Rule::SEL_1);
 pub const ACKNOWLEDGE_MODE: A = A::choice("acknowledgeMode", &["Auto", "Client", "Dups-Ok", "Transacted"],
@@ -224,6 +273,7 @@ const ONWARD: Section = Section::new("Reply and forward", &[&REPLY, &FORWARD_TO]
 
 pub const PRODUCERS: &[Section] = &[
     Section::new("General", &[&DESTINATION, &FACTORY, &SERVER, &COUNT, &EVERY, &DELIVERY_MODE]),
+    Section::new("Traffic", &[&PER_SECOND, &REPEAT, &ARRIVALS, &BURST_SIZE, &INSTANCES]),
     Section::new("Message", &[&BODY_TYPE, &BODY, &BODY_BYTES, &PROPERTIES, &CORRELATION_ID, &JMS_TYPE, &REPLY_TO]),
     Section::new(
         "Delivery",
@@ -235,6 +285,7 @@ pub const PRODUCERS: &[Section] = &[
 ];
 pub const CONSUMERS: &[Section] = &[
     Section::new("General", &[&DESTINATION, &FACTORY, &SERVER, &WORK, &ACKNOWLEDGE_MODE, &SELECTOR]),
+    Section::new("Load", &[&INSTANCES, &WORK_DISTRIBUTION, &WORK_SPREAD, &RECEIVE_WITH]),
     Section::new("Subscription", &[&SUBSCRIPTION, &SUBSCRIBE_WITH, &NO_LOCAL]),
     FAILURE,
     ONWARD,
@@ -243,6 +294,7 @@ pub const CONSUMERS: &[Section] = &[
 ];
 pub const MDBS: &[Section] = &[
     Section::new("General", &[&DESTINATION, &MDB_FACTORY, &MDB_TARGETS, &WORK, &SELECTOR]),
+    Section::new("Load", &[&WORK_DISTRIBUTION, &WORK_SPREAD]),
     Section::new("Distribution", &[&DESTINATION_CONNECTION, &DISTRIBUTION_MODE]),
     Section::new("Subscription", &[&DURABILITY, &SUBSCRIPTION_NAME, &JMS_CLIENT_ID]),
     Section::new("Pool and transaction", &[&MAX_BEANS, &MAX_THREADS, &CONTAINER_TRANSACTION, &TRANSACTION_TIMEOUT]),

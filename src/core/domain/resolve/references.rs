@@ -75,23 +75,21 @@ impl ReferenceCheck<'_> {
                     }
                 }
             }
-            Type::Flag | Type::Number { .. } | Type::Decimal { .. } | Type::Choice(_) | Type::Delay { .. } => {
-                match value.as_str() {
-                    Some(text) if is_placeholder(text) => at.report(
-                        self.findings,
-                        Severity::Warning,
-                        format!("{} is the placeholder {text}, so its default is used.", attribute.name),
-                        "Enter the real value.".to_owned(),
+            ty if ty.is_setting() => match value.as_str() {
+                Some(text) if is_placeholder(text) => at.report(
+                    self.findings,
+                    Severity::Warning,
+                    format!("{} is the placeholder {text}, so its default is used.", attribute.name),
+                    "Enter the real value.".to_owned(),
+                ),
+                Some(text) if matches!(attribute.ty, Type::Delay { .. }) && text.parse::<i64>().is_err() => self
+                    .refuse(
+                        At(resource, attribute, Rule::PROD_4),
+                        format!("{} is a schedule, which the simulator does not support.", attribute.name),
+                        "Enter a delay in milliseconds.".to_owned(),
                     ),
-                    Some(text) if matches!(attribute.ty, Type::Delay { .. }) && text.parse::<i64>().is_err() => self
-                        .refuse(
-                            At(resource, attribute, Rule::PROD_4),
-                            format!("{} is a schedule, which the simulator does not support.", attribute.name),
-                            "Enter a delay in milliseconds.".to_owned(),
-                        ),
-                    _ => {}
-                }
-            }
+                _ => {}
+            },
             _ => {}
         }
     }

@@ -57,6 +57,7 @@ impl Cluster {
     pub fn adopt(&mut self, env: &Env, old: &Topology) {
         let next = &env.topology;
         self.servers.grow(next.servers.id_count(), |_| ServerRuntime::new(ServerState::Shutdown, None, Rc::default()));
+        self.slowdowns.grow(next.servers.id_count(), |_| 1.0);
         self.booted_ms.grow(next.scopes.id_count(), |_| None);
         self.running.grow(next.jms_servers.id_count(), |_| false);
         self.placements.grow(next.placements.id_count(), |id| PlacementRuntime::unstarted(next, id));
@@ -120,7 +121,8 @@ impl Cluster {
         let name = |id| topology.servers[id].name.clone();
         for &id in topology.servers.ids() {
             let ServerRuntime { state, started_ms, .. } = self.servers[id];
-            facts.servers.insert(name(id), ServerFacts { state, started_ms });
+            let slowdown = Some(self.slowdown(id)).filter(|&factor| factor != 1.0);
+            facts.servers.insert(name(id), ServerFacts { state, started_ms, slowdown });
         }
         for (id, scope) in topology.scopes.iter() {
             facts.clusters_booted_ms.extend(self.booted_ms[id].map(|at_ms| (scope.name.clone(), at_ms)));
@@ -135,7 +137,8 @@ impl Cluster {
         let topology = env.topology.clone();
         self.last_change_ms = env.now_ms();
         for (id, spec) in topology.servers.iter() {
-            if let Some(&ServerFacts { state, started_ms }) = facts.servers.get(&spec.name) {
+            if let Some(&ServerFacts { state, started_ms, slowdown }) = facts.servers.get(&spec.name) {
+                self.slowdowns[id] = slowdown.unwrap_or(1.0);
                 self.restore_server(env, id, ServerRuntime { state, started_ms, ..self.servers[id].clone() });
             }
         }

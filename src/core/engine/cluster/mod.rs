@@ -69,6 +69,8 @@ pub struct Cluster {
     booted_ms: ById<ScopeId, Option<u64>>,
     placements: ById<PlacementId, PlacementRuntime>,
     running: ById<JmsServerId, bool>,
+    /// What each server's work is multiplied by. A restart does not change it (LOAD-9).
+    slowdowns: ById<ServerId, f64>,
     /// When a server last started or stopped, or a service moved (HA-11).
     last_change_ms: u64,
     moves: u64,
@@ -122,6 +124,23 @@ impl Cluster {
             ServerState::Crashed => (Severity::Error, "The server has crashed."),
         };
         env.log(severity, env.topology.servers[id].name.clone(), text.to_owned());
+    }
+
+    pub fn slowdown(&self, id: ServerId) -> f64 {
+        self.slowdowns.get(id).copied().unwrap_or(1.0)
+    }
+
+    pub fn slow_down(&mut self, env: &mut Env, id: ServerId, factor: f64) {
+        self.slowdowns[id] = factor;
+        let (severity, text) = if factor == 1.0 {
+            (Severity::Info, "The server works at its usual speed.".to_owned())
+        } else {
+            (
+                Severity::Warning,
+                format!("Its beans, colocated clients and store writes now take {factor} times as long."),
+            )
+        };
+        env.log(severity, env.topology.servers[id].name.clone(), text);
     }
 
     pub fn is_running(&self, id: JmsServerId) -> bool {

@@ -389,6 +389,12 @@ impl Backlog {
         self.ready.iter().map(|(position, message)| (position.arrival, message))
     }
 
+    /// The ready message that has waited longest. Only a sorted backlog needs a search.
+    pub fn oldest_ready(&self) -> Option<&Message> {
+        let candidates = self.ready().take(if self.keys.is_empty() { 1 } else { usize::MAX });
+        candidates.map(|(_, message)| message).min_by_key(|message| message.fell_due_ms())
+    }
+
     pub fn behind_heads(&self) -> impl Iterator<Item = (u64, &Message)> {
         self.ordered.iter().filter_map(|((_, arrival), message)| Some((*arrival, message.as_ref()?)))
     }

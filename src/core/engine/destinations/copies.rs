@@ -9,7 +9,7 @@ use crate::domain::{MemberId, Operation};
 use crate::engine::chunk_map::ChunkMap;
 use crate::engine::clock::{FollowUp, Timer};
 use crate::engine::env::Env;
-use crate::engine::ids::{BacklogId, ConsumerId};
+use crate::engine::ids::{AppId, BacklogId, ConsumerId};
 use crate::engine::journal::{EventKind, Fate, Loss, MessageCopy, Origin, Repeat};
 use crate::engine::stores::CopyRef;
 use crate::jms::{DeliveryMode, Message};
@@ -82,6 +82,7 @@ impl Destinations {
             let statistics = &mut self.members[id].statistics;
             statistics.received.add(message.size_bytes);
             statistics.received_in_run += 1;
+            env.journal.count_arrival_on(self.members[id].host);
         }
     }
 
@@ -189,9 +190,12 @@ impl Destinations {
 
     /// An application is about to see a lent copy.
     #[inline(always)]
-    pub fn count_delivery(&mut self, env: &mut Env, id: BacklogId, entry: &mut BacklogEntry) {
+    pub fn count_delivery(&mut self, env: &mut Env, id: BacklogId, app: AppId, entry: &mut BacklogEntry) {
         if entry.message.delivery_count > 0 {
             self.count_repeat(env, id, entry.arrival, Some(Repeat::Earlier));
+        } else {
+            let (member, now_ms) = (self.backlogs[id].member(), env.now_ms());
+            env.journal.count_first_delivery(app, member, entry.message.fell_due_ms(), now_ms);
         }
         entry.message.delivery_count = entry.message.delivery_count.saturating_add(1);
         if entry.message.is_persistent() {
@@ -308,7 +312,7 @@ impl Destinations {
         if !stays {
             self.check_thresholds(env, member);
         }
-        env.journal.count_fate(fate, env.clock.now_ms().saturating_sub(entry.message.timestamp_ms));
+        env.journal.count_fate(fate, member, entry.message.fell_due_ms(), env.clock.now_ms());
     }
 
     /// A topic has made this many copies of a message.
@@ -345,7 +349,7 @@ impl Destinations {
             }
         }
         let bytes = entry.message.size_bytes;
-        let Statistics { current, pending, high, .. } = &mut member.statistics;
+        let Statistics { current, pending, high, high_in_run, .. } = &mut member.statistics;
         if let Some(was_pending) = from {
             if was_pending { &mut *pending } else { &mut *current }.take(bytes);
         }
@@ -365,6 +369,7 @@ impl Destinations {
             totals.peak = totals.peak.max(totals.messages);
             let held = current.plus(*pending);
             (high.messages, high.bytes) = (high.messages.max(held.messages), high.bytes.max(held.bytes));
+            *high_in_run = held.messages.max(*high_in_run);
             member.peak = member.peak.max(held.messages);
         } else {
             quota.used.take(bytes);

@@ -136,6 +136,7 @@ impl Destinations {
             let statistics = &mut self.members[*id].statistics;
             statistics.received = statistics.received.plus(old.received);
             statistics.received_in_run += old.received_in_run;
+            statistics.high_in_run = statistics.high_in_run.max(old.high_in_run);
         }
     }
 
@@ -154,6 +155,7 @@ impl Destinations {
             let member = &self.members[*id];
             if member.statistics.received_in_run > 0 {
                 facts.received.insert(name(id), member.statistics.received_in_run);
+                facts.high.insert(name(id), member.statistics.high_in_run);
             }
             if !member.earlier_policies.is_empty() && member.held().messages > 0 {
                 let policies = member.earlier_policies.iter().map(|policy| policy.renamed(|to| Some(name(to))));
@@ -167,6 +169,7 @@ impl Destinations {
         for (id, spec) in topology.members.iter() {
             let (member, name) = (&mut self.members[id], topology.members.key(id));
             member.statistics.received_in_run = facts.received.get(name).copied().unwrap_or(0);
+            member.statistics.high_in_run = facts.high.get(name).copied().unwrap_or(0);
             let policies = facts.earlier_policies.get(name).into_iter().flatten();
             let find = |name: &Rc<str>| topology.members.find(name).or(spec.error_member);
             member.earlier_policies = policies.map(|policy| policy.renamed(find)).collect();

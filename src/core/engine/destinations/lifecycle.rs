@@ -166,9 +166,9 @@ impl Destinations {
         let shared = env.topology.jms_servers[spec.jms_server].paused_at_startup;
         let own = std::array::from_fn(|index| shared[index].is_none() && spec.settings.paused_at_startup[index]);
         member.own_pauses = Pauses::from_array(own);
-        let Statistics { current, pending, received_in_run, .. } = member.statistics;
+        let Statistics { current, pending, received_in_run, high_in_run, .. } = member.statistics;
         member.statistics =
-            Statistics { current, pending, received_in_run, high: member.held(), ..Statistics::default() };
+            Statistics { current, pending, received_in_run, high_in_run, high: member.held(), ..Statistics::default() };
         member.backlogs.iter().for_each(|&backlog| self.backlogs[backlog].sort_by(spec.settings.sort_keys.clone()));
         log_pauses(env, &spec.name, member.own_pauses);
         self.wake(env, id);

@@ -39,6 +39,8 @@ pub struct Statistics {
     pub consumers_total: u64,
     /// Arrivals over the whole run, across restarts.
     pub received_in_run: u64,
+    /// The most messages held at once, likewise (LAT-4).
+    pub high_in_run: u64,
 }
 
 /// One place's part of the ledger.

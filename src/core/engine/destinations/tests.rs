@@ -80,7 +80,7 @@ fn red_05_a_copy_that_comes_back_once_too_often_leaves_for_the_error_destination
         (destinations[id].queue(), Return { app: None, cause: ReturnCause::Rollback, delay_ms: 0, delay_by: None });
     let moves = [(); 2].map(|()| {
         let mut lent = destinations.borrow(&mut env, queue);
-        destinations.count_delivery(&mut env, queue, &mut lent);
+        destinations.count_delivery(&mut env, queue, crate::engine::AppId(0), &mut lent);
         destinations.put_back(&mut env, queue, lent, how).map(|moved| (moved.to, moved.message.delivery_count))
     });
     assert_eq!(moves, [None, Some((member(&env, "dead"), 0))]);

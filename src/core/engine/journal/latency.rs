@@ -1,64 +1,92 @@
-//! How long messages took from their send to their acknowledgement.
+//! How long messages waited, and took in all, by who consumed them and from where (LAT-1, LAT-5).
 
-use crate::engine::chunk_map::ChunkMap;
+use super::Histogram;
+use crate::domain::{Id, MemberId};
+use crate::engine::ids::AppId;
+use crate::engine::memory::MemoryEstimate;
 
-/// Times are counted by their first three digits, which bounds the memory and keeps those under a second exact.
-const EXACT_BELOW_MS: u64 = 1000;
+#[derive(Clone, Default)]
+pub struct Latency {
+    /// Until the first delivery.
+    pub wait: Histogram,
+    /// Until the acknowledgement.
+    pub end_to_end: Histogram,
+}
 
 #[derive(Clone, Default)]
 pub struct Latencies {
-    counts: ChunkMap<u64, u64>,
-    total: u64,
-    longest_ms: u64,
+    warm_up_ms: u64,
+    by_member: Vec<Latency>,
+    by_app: Vec<Latency>,
+    /// End to end, since it was last taken. None unless somebody charts it.
+    interval: Option<Histogram>,
+}
+
+#[inline]
+fn at(all: &mut Vec<Latency>, index: usize) -> &mut Latency {
+    if index >= all.len() {
+        all.resize(index + 1, Latency::default());
+    }
+    &mut all[index]
 }
 
 impl Latencies {
-    pub fn record(&mut self, latency_ms: u64) {
-        let mut unit_ms = 1;
-        while latency_ms / unit_ms >= EXACT_BELOW_MS {
-            unit_ms *= 10;
-        }
-        let kept_ms = latency_ms - latency_ms % unit_ms;
-        match self.counts.get_mut(&kept_ms) {
-            Some(count) => *count += 1,
-            None => self.counts.insert(kept_ms, 1),
-        }
-        self.total += 1;
-        self.longest_ms = self.longest_ms.max(latency_ms);
+    pub fn set_warm_up_ms(&mut self, warm_up_ms: u64) {
+        self.warm_up_ms = warm_up_ms;
     }
 
-    /// By nearest rank: the shortest time that this share of the messages did not exceed.
-    pub fn percentile_ms(&self, percent: u64) -> Option<u64> {
-        let (rank, mut seen) = ((self.total * percent).div_ceil(100), 0);
-        let &(kept_ms, _) = self.counts.iter().find(|(_, count)| {
-            seen += count;
-            seen >= rank
-        })?;
-        Some(if rank == self.total { self.longest_ms } else { kept_ms })
+    #[inline]
+    pub fn record_wait(&mut self, app: AppId, member: MemberId, due_ms: u64, now_ms: u64) {
+        if due_ms >= self.warm_up_ms {
+            let wait_ms = now_ms.saturating_sub(due_ms);
+            at(&mut self.by_member, member.index()).wait.record(wait_ms);
+            at(&mut self.by_app, app.0 as usize).wait.record(wait_ms);
+        }
+    }
+
+    /// No application is known for a transaction that was prepared before a reload.
+    #[inline]
+    pub fn record_end(&mut self, app: Option<AppId>, member: MemberId, due_ms: u64, now_ms: u64) {
+        if due_ms >= self.warm_up_ms {
+            let took_ms = now_ms.saturating_sub(due_ms);
+            at(&mut self.by_member, member.index()).end_to_end.record(took_ms);
+            if let Some(app) = app {
+                at(&mut self.by_app, app.0 as usize).end_to_end.record(took_ms);
+            }
+            if let Some(interval) = &mut self.interval {
+                interval.record(took_ms);
+            }
+        }
+    }
+
+    /// The first call begins the first interval.
+    pub fn take_interval(&mut self) -> Histogram {
+        self.interval.replace(Histogram::default()).unwrap_or_default()
+    }
+
+    pub fn of_member(&self, member: MemberId) -> Latency {
+        self.by_member.get(member.index()).cloned().unwrap_or_default()
+    }
+
+    pub fn of_app(&self, app: AppId) -> Latency {
+        self.by_app.get(app.0 as usize).cloned().unwrap_or_default()
+    }
+
+    /// Of all destinations, temporary and removed ones too.
+    pub fn total(&self) -> Latency {
+        self.by_member.iter().fold(Latency::default(), Latency::with)
+    }
+
+    pub(in crate::engine) fn weigh(&self, estimate: &mut MemoryEstimate) {
+        let all = self.by_member.iter().chain(&self.by_app).flat_map(|it| [&it.wait, &it.end_to_end]);
+        all.chain(&self.interval).for_each(|histogram| histogram.weigh(estimate));
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn of(times_ms: impl IntoIterator<Item = u64>) -> Latencies {
-        let mut latencies = Latencies::default();
-        times_ms.into_iter().for_each(|time_ms| latencies.record(time_ms));
-        latencies
-    }
-
-    #[test]
-    fn a_percentile_is_the_nearest_rank() {
-        let latencies = of([50, 15, 40, 20, 35]);
-        assert_eq!([30, 40, 50, 100].map(|percent| latencies.percentile_ms(percent)), [20, 20, 35, 50].map(Some));
-        assert_eq!(of([]).percentile_ms(50), None);
-    }
-
-    #[test]
-    fn long_times_keep_three_digits_and_the_longest_keeps_all() {
-        let latencies = of(1..=123_456);
-        assert_eq!([50, 99, 100].map(|percent| latencies.percentile_ms(percent)), [61_700, 122_000, 123_456].map(Some));
-        assert_eq!(latencies.counts.len(), 999 + 900 + 900 + 24);
+impl Latency {
+    pub fn with(mut self, other: &Self) -> Self {
+        self.wait.add(&other.wait);
+        self.end_to_end.add(&other.end_to_end);
+        self
     }
 }

@@ -2,6 +2,7 @@
 
 mod decision;
 mod event;
+mod histogram;
 mod latency;
 mod ledger;
 
@@ -9,11 +10,12 @@ use std::rc::Rc;
 
 pub use decision::{Asker, Decision, DropReason};
 pub use event::{Event, EventKind, Fate, Layer, LogLine, Loss, MessageCopy, Origin, Repeat, ReturnCause, SendLayers};
-pub use latency::Latencies;
+pub use histogram::{Distribution, Histogram};
+pub use latency::{Latencies, Latency};
 pub use ledger::Ledger;
 
 use super::ids::AppId;
-use crate::domain::{FactoryId, ServerId};
+use crate::domain::{FactoryId, Id, MemberId, ServerId};
 
 /// What an observer wants to hear. What it does not want costs nothing.
 #[derive(Clone, Copy, Debug, Default)]
@@ -39,17 +41,18 @@ pub struct Journal {
     interest: Interest,
     events: Vec<Event>,
     first_lines: Rc<Vec<(u64, LogLine)>>,
-    /// Kept by a run that began with an interest in events.
-    latencies: Option<Latencies>,
+    latencies: Latencies,
     /// Without what the backlogs hold now.
     ledger: Ledger,
     /// By `AppId`.
     apps: Vec<AppCounters>,
+    /// By the server that a member ran on at the time.
+    arrivals: Vec<u64>,
 }
 
 impl Journal {
     pub fn new(interest: Interest) -> Self {
-        Self { interest, latencies: interest.events.then(Latencies::default), ..Self::default() }
+        Self { interest, ..Self::default() }
     }
 
     pub fn interest(&self) -> Interest {
@@ -105,8 +108,16 @@ impl Journal {
         &self.first_lines
     }
 
-    pub fn latencies(&self) -> Option<&Latencies> {
-        self.latencies.as_ref()
+    pub fn latencies(&self) -> &Latencies {
+        &self.latencies
+    }
+
+    pub fn set_warm_up_ms(&mut self, warm_up_ms: u64) {
+        self.latencies.set_warm_up_ms(warm_up_ms);
+    }
+
+    pub fn take_interval_latency(&mut self) -> Histogram {
+        self.latencies.take_interval()
     }
 
     pub fn note_connection(&mut self, app: AppId, factory: FactoryId, server: ServerId) {
@@ -130,6 +141,18 @@ impl Journal {
         self.ledger.sent += 1;
     }
 
+    #[inline]
+    pub fn count_arrival_on(&mut self, server: ServerId) {
+        if server.index() >= self.arrivals.len() {
+            self.arrivals.resize(server.index() + 1, 0);
+        }
+        self.arrivals[server.index()] += 1;
+    }
+
+    pub fn arrivals_on(&self, server: ServerId) -> u64 {
+        self.arrivals.get(server.index()).copied().unwrap_or(0)
+    }
+
     pub fn count_recovered(&mut self) {
         self.ledger.recovered += 1;
     }
@@ -151,18 +174,21 @@ impl Journal {
         *self.ledger.repeated.entry(why).or_default() += 1;
     }
 
-    /// A copy has ended, `age_ms` after its send.
     #[inline]
-    pub fn count_fate(&mut self, fate: Fate, age_ms: u64) {
+    pub fn count_first_delivery(&mut self, app: AppId, member: MemberId, due_ms: u64, now_ms: u64) {
+        self.latencies.record_wait(app, member, due_ms, now_ms);
+    }
+
+    /// A copy on a member has ended. Its send fell due at `due_ms`.
+    #[inline]
+    pub fn count_fate(&mut self, fate: Fate, member: MemberId, due_ms: u64, now_ms: u64) {
         match fate {
             Fate::Acknowledged(app) => {
                 self.ledger.consumed += 1;
                 if let Some(app) = app {
                     self.apps[app.0 as usize].acknowledged += 1;
                 }
-                if let Some(latencies) = &mut self.latencies {
-                    latencies.record(age_ms);
-                }
+                self.latencies.record_end(app, member, due_ms, now_ms);
             }
             Fate::HandedOn => {}
             Fate::DeadLettered(Some(_)) | Fate::Expired(Some(_)) => self.ledger.moved_to_error += 1,
@@ -188,7 +214,7 @@ impl Journal {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::domain::{Id, MemberId, Severity};
+    use crate::domain::Severity;
     use crate::engine::stores::{BacklogKey, Holder};
     use crate::jms::Message;
 
@@ -221,7 +247,7 @@ mod tests {
     #[test]
     fn an_undone_loss_leaves_no_line_in_the_ledger() {
         let mut journal = Journal::default();
-        journal.count_fate(Fate::Lost(Loss::RemovedByEdit), 0);
+        journal.count_fate(Fate::Lost(Loss::RemovedByEdit), MemberId::from_index(0), 0, 0);
         journal.uncount_loss(Loss::RemovedByEdit);
         assert_eq!(*journal.ledger(), Ledger::default());
     }

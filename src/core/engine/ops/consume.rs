@@ -155,8 +155,9 @@ impl Engine {
 
     /// The broker closes a consumer, and tells its session's exception listener (HA-2).
     pub(super) fn lose_consumer(&mut self, consumer: ConsumerId, error: JmsError) {
-        let app = self.sessions[self.sessions[consumer].session()].app();
-        self.sessions.notify(Notice::ConsumerClosed { app, consumer, error: error.clone() });
+        let session = &self.sessions[self.sessions[consumer].session()];
+        let (app, instance) = (session.app(), session.instance());
+        self.sessions.notify(Notice::ConsumerClosed { app, instance, consumer, error: error.clone() });
         self.end_consumer(consumer, Err(error));
     }
 

@@ -116,14 +116,14 @@ impl Engine {
             self.refill(id);
             return None;
         }
-        let (app, consumer) = (self.sessions[id].app(), held.consumer);
-        Some(Notice::Message { app, session: id, consumer, message: self.deliver(id, held) })
+        let (app, instance, consumer) = (self.sessions[id].app(), self.sessions[id].instance(), held.consumer);
+        Some(Notice::Message { app, instance, session: id, consumer, message: self.deliver(id, held) })
     }
 
     /// The application sees the message.
     #[inline(always)]
     pub(super) fn deliver(&mut self, id: SessionId, mut held: HeldMessage) -> Message {
-        self.destinations.count_delivery(&mut self.env, held.backlog, &mut held.entry);
+        self.destinations.count_delivery(&mut self.env, held.backlog, self.sessions[id].app(), &mut held.entry);
         self.env.emit(|| EventKind::Delivered {
             copy: self.destinations[held.backlog].describe(&held.entry),
             app: self.sessions[id].app(),

@@ -25,8 +25,9 @@ use std::rc::Rc;
 pub use undo::Removed;
 
 use super::clock::{FollowUp, Timer};
-use super::{Dialect, Engine, Event, Interest, Notice, StoreWrite};
-use crate::domain::Severity;
+use super::{Dialect, Engine, Event, Histogram, Interest, Notice, StoreWrite};
+use crate::domain::{MemberId, ServerId, Severity};
+use crate::jms::Message;
 
 impl Engine {
     /// The next thing that an application must hear of in this instant. Call it until it gives None.
@@ -101,8 +102,34 @@ impl Engine {
         self.env.stores.take_writes()
     }
 
-    pub fn restart_peaks(&mut self) {
+    /// Begins a new interval for the charts. Gives the end-to-end latency in the one that ends.
+    pub fn next_interval(&mut self) -> Histogram {
         self.destinations.restart_peaks();
+        self.env.journal.take_interval_latency()
+    }
+
+    /// Begins the first, which keeps the peaks so far.
+    pub fn begin_intervals(&mut self) {
+        self.env.journal.take_interval_latency();
+    }
+
+    /// LAT-5.
+    pub fn set_warm_up_ms(&mut self, warm_up_ms: u64) {
+        self.env.journal.set_warm_up_ms(warm_up_ms);
+    }
+
+    /// LOAD-9. Factor 1 ends it.
+    pub fn slow_down(&mut self, server: ServerId, factor: f64) {
+        self.cluster.slow_down(&mut self.env, server, factor);
+    }
+
+    /// How long a send or a commit waits for a message's write on a member.
+    #[inline]
+    fn write_ms(&self, member: MemberId, message: &Message) -> u64 {
+        match self.env.stores.write_ms(&self.env.topology, member, message) {
+            0 => 0,
+            write_ms => (write_ms as f64 * self.slowdown(self.destinations[member].host())).round() as u64,
+        }
     }
 
     pub fn log(&mut self, severity: Severity, source: Rc<str>, text: String) {

@@ -123,8 +123,7 @@ impl Engine {
         let travel_ms = if self.network.is_instant() { 0 } else { self.travel_ms(session, member) };
         let sender = &self.sessions[session];
         // In a transaction it is the commit that waits for the store.
-        let write_ms =
-            if sender.mode().is_transacted() { 0 } else { self.env.stores.write_ms(topology, member, &message) };
+        let write_ms = if sender.mode().is_transacted() { 0 } else { self.write_ms(member, &message) };
         let arrives_ms = now_ms + throttle_ms + travel_ms + write_ms;
         let layers = || target.override_layers(self.sessions[id].layers(has_arguments));
 

@@ -15,9 +15,7 @@ impl Engine {
         let session = &self.sessions[id];
         let sends = session.uncommitted().iter().map(|send| (send.backlog, &send.entry));
         let copies = sends.chain(session.unacknowledged().iter().map(|held| (held.backlog, &held.entry)));
-        let writes = copies.map(|(backlog, entry)| {
-            self.env.stores.write_ms(&self.env.topology, self.destinations[backlog].member(), &entry.message)
-        });
+        let writes = copies.map(|(backlog, entry)| self.write_ms(self.destinations[backlog].member(), &entry.message));
         self.call_when_ready(BlockingCall::Commit(id), writes.max().unwrap_or(0))
     }
 

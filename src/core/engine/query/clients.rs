@@ -19,6 +19,11 @@ impl Engine {
         self.sessions.connection(id).map(Connection::server)
     }
 
+    /// The server that a connection's client runs inside, if it is colocated.
+    pub fn connection_jvm(&self, id: ConnectionId) -> Option<ServerId> {
+        self.sessions.connection(id)?.jvm()
+    }
+
     /// The factory that an application's lookup gave when it last connected.
     pub fn factory_of(&self, app: AppId) -> Option<FactoryId> {
         self.env.journal.latest_connection(app).map(|(factory, _)| factory)
@@ -101,6 +106,8 @@ impl Engine {
                 is_consumer: true,
                 backlog_key: backlog.map(|backlog| backlog.key().clone()),
                 pipeline: own(&mut session.pipeline().iter()),
+                pipeline_limit: self.sessions.connection_of(consumer.session()).settings().messages_maximum
+                    * u64::from(consumer.prefetches()),
                 in_listener: session.is_in_listener(),
                 unacknowledged: own(&mut session.unacknowledged().iter()),
                 ..self.attachment(consumer.session(), Some(consumer.request().address), self.consumer_member(id))
@@ -114,13 +121,14 @@ impl Engine {
         let connection = self.sessions.connection_of(session);
         Attachment {
             app: self.sessions[session].app(),
+            instance: self.sessions[session].instance(),
             is_consumer: false,
             server: connection.server(),
             address,
             member,
             backlog_key: None,
             pipeline: 0,
-            pipeline_limit: connection.settings().messages_maximum,
+            pipeline_limit: 0,
             in_listener: false,
             unacknowledged: 0,
             flow_cap: None,

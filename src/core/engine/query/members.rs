@@ -2,13 +2,15 @@
 
 use std::rc::Rc;
 
+use indexmap::IndexSet;
+
 use crate::domain::{JmsServerId, MemberId, Operation};
 use crate::engine::clock::Timer;
 use crate::engine::destinations::{Backlog, BacklogEntry};
 use crate::engine::ids::BacklogId;
 use crate::engine::sessions::Session;
 use crate::engine::{
-    BacklogView, Engine, Holding, JmsServerView, Layer, MemberView, MessageState, MessageView, Statistics,
+    AppId, BacklogView, Engine, Holding, JmsServerView, Layer, MemberView, MessageState, MessageView, Statistics,
 };
 use crate::jms::Message;
 
@@ -123,6 +125,25 @@ impl Engine {
         })
     }
 
+    /// The applications that consume from a member, each once.
+    pub fn consumers_of(&self, id: MemberId) -> IndexSet<AppId> {
+        let consumers = self.destinations[id].backlogs().iter().flat_map(|&id| self.destinations[id].consumers());
+        consumers.map(|&consumer| self.sessions[self.sessions[consumer].session()].app()).collect()
+    }
+
+    /// The age of the oldest message that is ready on a member, or in the hands of its consumers.
+    pub fn oldest_ms(&self, id: MemberId) -> Option<u64> {
+        let due_times_ms = self.destinations[id].backlogs().iter().flat_map(|&id| {
+            let backlog = &self.destinations[id];
+            let sessions =
+                backlog.consumers().iter().map(|&consumer| &self.sessions[self.sessions[consumer].session()]);
+            let held = sessions.flat_map(|session| [session.unacknowledged().first(), session.pipeline().front()]);
+            let own = held.flatten().filter(move |held| held.backlog == id).map(|held| &held.entry.message);
+            own.chain(backlog.oldest_ready()).map(Message::fell_due_ms)
+        });
+        due_times_ms.min().map(|due_ms| self.now_ms().saturating_sub(due_ms))
+    }
+
     /// Every place that holds a copy.
     pub fn holdings(&self) -> impl Iterator<Item = Holding<'_>> {
         self.destinations.holdings()
@@ -133,7 +154,7 @@ impl Engine {
         self.destinations.messages_held()
     }
 
-    /// The most messages held at once since `restart_peaks`: in all, and on each member that held any.
+    /// The most messages held at once since `next_interval`: in all, and on each member that held any.
     pub fn peaks(&self) -> (u64, impl Iterator<Item = (MemberId, u64)>) {
         self.destinations.peaks()
     }

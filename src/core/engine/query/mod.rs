@@ -62,6 +62,16 @@ impl Engine {
         self.cluster.is_up(id)
     }
 
+    /// What the time of work on a server is multiplied by (LOAD-9).
+    pub fn slowdown(&self, id: ServerId) -> f64 {
+        self.cluster.slowdown(id)
+    }
+
+    /// How many messages have arrived on members while they ran on this server.
+    pub fn arrivals_on(&self, id: ServerId) -> u64 {
+        self.env.journal.arrivals_on(id)
+    }
+
     /// Rises whenever a server or JMS server may have started, stopped or moved.
     pub fn moves(&self) -> u64 {
         self.cluster.moves()
@@ -76,7 +86,7 @@ impl Engine {
         self.sessions.last_message()
     }
 
-    pub fn latencies(&self) -> Option<&Latencies> {
+    pub fn latencies(&self) -> &Latencies {
         self.env.journal.latencies()
     }
 
@@ -106,8 +116,8 @@ impl Engine {
 
     /// LAT-2. It looks at every copy.
     pub fn unfinished(&self) -> Unfinished {
-        let kept = self.destinations.kept_copies().map(|(.., message)| message.timestamp_ms);
-        kept.chain(self.sessions.timestamps_ms()).fold(Unfinished::default(), |so_far, sent_ms| Unfinished {
+        let kept = self.destinations.kept_copies().map(|(.., message)| message.fell_due_ms());
+        kept.chain(self.sessions.due_times_ms()).fold(Unfinished::default(), |so_far, sent_ms| Unfinished {
             count: so_far.count + 1,
             oldest_ms: so_far.oldest_ms.max(self.now_ms().saturating_sub(sent_ms)),
         })
@@ -119,6 +129,7 @@ impl Engine {
             estimate.add_bytes(engine.env.journal.event_count() * size_of::<Event>());
             engine.destinations.weigh(estimate);
             engine.sessions.weigh(estimate);
+            engine.latencies().weigh(estimate);
         });
         let topology = self.topology();
         let configured = topology.servers.id_count() + topology.members.id_count() + topology.factories.id_count();

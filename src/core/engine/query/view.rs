@@ -112,6 +112,7 @@ impl MessageView<'_> {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Attachment {
     pub app: AppId,
+    pub instance: u32,
     pub is_consumer: bool,
     /// The server that hosts its connection.
     pub server: ServerId,
@@ -123,6 +124,7 @@ pub struct Attachment {
     pub backlog_key: Option<Rc<BacklogKey>>,
     /// Prefetched and not yet seen, of at most `pipeline_limit` (FLOW-5).
     pub pipeline: u64,
+    /// 0 for a consumer that is given nothing ahead of its `receive` (FLOW-6).
     pub pipeline_limit: u64,
     pub in_listener: bool,
     pub unacknowledged: u64,

@@ -1,6 +1,6 @@
 //! Calls that may block, and the notices by which an application hears of anything later.
 
-use super::{Receipt, Sessions};
+use super::{Receipt, Session, Sessions};
 use crate::engine::clock::{Clock, FollowUp, Timer};
 use crate::engine::ids::{AppId, ConnectionId, ConsumerId, ProducerId, SessionId};
 use crate::jms::{Exception, JmsError, JmsResult, Message};
@@ -33,25 +33,26 @@ pub enum Outcome {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Notice {
     /// `onMessage` begins. The session is busy until `end_listener`.
-    Message { app: AppId, session: SessionId, consumer: ConsumerId, message: Message },
+    Message { app: AppId, instance: u32, session: SessionId, consumer: ConsumerId, message: Message },
     /// A blocked call ends or, with `callback_of`, a CompletionListener is called.
-    Completed { app: AppId, ticket: Ticket, callback_of: Option<SessionId>, result: JmsResult<Outcome> },
+    Completed { app: AppId, instance: u32, ticket: Ticket, callback_of: Option<SessionId>, result: JmsResult<Outcome> },
     /// The connection's exception listener (HA-2).
-    ConnectionLost { app: AppId, connection: ConnectionId, error: JmsError },
+    ConnectionLost { app: AppId, instance: u32, connection: ConnectionId, error: JmsError },
     /// The session's exception listener (HA-2).
-    ConsumerClosed { app: AppId, consumer: ConsumerId, error: JmsError },
+    ConsumerClosed { app: AppId, instance: u32, consumer: ConsumerId, error: JmsError },
     /// The factory's reconnect policy has restored the connection (HA-10).
-    Reconnected { app: AppId, connection: ConnectionId },
+    Reconnected { app: AppId, instance: u32, connection: ConnectionId },
 }
 
 impl Notice {
-    pub fn app(&self) -> AppId {
-        let (Self::Message { app, .. }
-        | Self::Completed { app, .. }
-        | Self::ConnectionLost { app, .. }
-        | Self::ConsumerClosed { app, .. }
-        | Self::Reconnected { app, .. }) = self;
-        *app
+    /// The application that it is for, and which instance of that.
+    pub fn addressee(&self) -> (AppId, u32) {
+        let (Self::Message { app, instance, .. }
+        | Self::Completed { app, instance, .. }
+        | Self::ConnectionLost { app, instance, .. }
+        | Self::ConsumerClosed { app, instance, .. }
+        | Self::Reconnected { app, instance, .. }) = self;
+        (*app, *instance)
     }
 }
 
@@ -67,13 +68,15 @@ pub enum Caller {
 #[derive(Clone, Copy)]
 pub struct Waiter {
     pub app: AppId,
+    pub instance: u32,
     pub ticket: Ticket,
     pub callback_of: Option<SessionId>,
 }
 
 impl Waiter {
     pub fn notice(self, result: JmsResult<Outcome>) -> Notice {
-        Notice::Completed { app: self.app, ticket: self.ticket, callback_of: self.callback_of, result }
+        let Self { app, instance, ticket, callback_of } = self;
+        Notice::Completed { app, instance, ticket, callback_of, result }
     }
 }
 
@@ -143,8 +146,8 @@ impl Sessions {
         if takes_ms == 0 && !self.must_wait(call) {
             return None;
         }
-        let app = self.sessions[self.sessions_of(&call)[0]].app;
-        let waiter = Waiter { app, ticket: Ticket::new(clock), callback_of: None };
+        let Session { app, instance, .. } = self.sessions[self.sessions_of(&call)[0]];
+        let waiter = Waiter { app, instance, ticket: Ticket::new(clock), callback_of: None };
         self.waiting_calls.push(WaitingCall { call, waiter, not_before_ms: clock.now_ms() + takes_ms });
         self.recheck_waiting_calls(clock);
         Some(waiter.ticket)

@@ -18,6 +18,8 @@ use crate::rule::Rule;
 #[derive(Clone, Debug)]
 pub struct ConnectRequest {
     pub app: AppId,
+    /// Which copy of the application connects, from 0 (LOAD-7). Its notices say so too.
+    pub instance: u32,
     pub context: Context,
     pub factory: FactoryId,
     /// The client runs in the JVM of the context's server.
@@ -30,6 +32,7 @@ pub struct ConnectRequest {
 #[derive(Clone)]
 pub struct Connection {
     pub(super) app: AppId,
+    pub(super) instance: u32,
     pub(super) server: ServerId,
     /// The server whose JVM the client runs in, if any.
     pub(super) jvm: Option<ServerId>,
@@ -53,6 +56,11 @@ pub struct Connection {
 }
 
 impl Connection {
+    /// The server that its client runs inside, if it is colocated.
+    pub fn jvm(&self) -> Option<ServerId> {
+        self.jvm
+    }
+
     pub fn server(&self) -> ServerId {
         self.server
     }
@@ -103,10 +111,11 @@ impl Sessions {
         (answering, server): (ServerId, ServerId),
         policy_override: Option<PolicyOverride>,
     ) -> JmsResult<ConnectionId> {
-        let ConnectRequest { app, factory, colocated, user, forced_sharing, .. } = request;
+        let ConnectRequest { app, instance, factory, colocated, user, forced_sharing, .. } = request;
         let settings = &env.topology.factories[factory].settings;
         let connection = Connection {
             app,
+            instance,
             server,
             jvm: colocated.then_some(answering),
             factory,

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{HeldMessage, Outcome, SessionMode, Sessions, Ticket, Waiter, closed};
+use super::{HeldMessage, Outcome, Session, SessionMode, Sessions, Ticket, Waiter, closed};
 use crate::domain::{Address, Topology};
 use crate::engine::clock::{Clock, Timer};
 use crate::engine::destinations::Subscription;
@@ -266,7 +266,8 @@ impl Sessions {
     pub fn end_receive(&mut self, clock: &mut Clock, id: ConsumerId, result: JmsResult<Option<Message>>) {
         let consumer = &mut self.consumers[id];
         if let Some(ticket) = consumer.receiving.take() {
-            let waiter = Waiter { app: self.sessions[consumer.session].app, ticket, callback_of: None };
+            let Session { app, instance, .. } = self.sessions[consumer.session];
+            let waiter = Waiter { app, instance, ticket, callback_of: None };
             clock.set(Timer::ReceiveTimeout(id), None);
             self.notify(waiter.notice(result.map(Outcome::Received)));
         }

@@ -25,6 +25,8 @@ pub struct SendRequest {
     pub asynchronous: bool,
     /// The id and timestamp that a forward keeps; set by `forward`.
     pub forwarded: Option<(MessageId, u64)>,
+    /// When the application wanted to send it, if that may have been earlier (LOAD-5).
+    pub due_ms: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -51,7 +53,8 @@ impl SendRequest {
                 *header = set.clone().or(header.take());
             }
         }
-        Self { to, content, forwarded: Some((original.id, original.timestamp_ms)), ..Self::default() }
+        let (forwarded, due_ms) = (Some((original.id, original.timestamp_ms)), Some(original.fell_due_ms()));
+        Self { to, content, forwarded, due_ms, ..Self::default() }
     }
 }
 
@@ -101,6 +104,7 @@ impl Sessions {
             redelivery_limit: options.redelivery_limit,
             delivery_count: 0,
             size_bytes: 0,
+            late_ms: request.due_ms.map_or(0, |due_ms| (timestamp_ms - due_ms).try_into().unwrap_or(u32::MAX)),
             content: request.content,
         })
     }

@@ -37,7 +37,7 @@ use super::dialect::Dialect;
 use super::ids::{BacklogId, ConnectionId, ConsumerId, ProducerId, SessionId};
 use super::memory::MemoryEstimate;
 use crate::domain::catalog::MAX_TIME_MS;
-use crate::jms::{Exception, JmsError, JmsResult};
+use crate::jms::{Exception, JmsError, JmsResult, Message};
 use crate::rule::Rule;
 
 #[derive(Clone, Default)]
@@ -107,13 +107,15 @@ impl Sessions {
         received.chain(session.uncommitted().iter().map(|send| (send.backlog, &send.entry)))
     }
 
-    /// When each message that clients hold or have on its way was sent.
-    pub fn timestamps_ms(&self) -> impl Iterator<Item = u64> {
+    /// When each message that clients hold or have on its way fell due.
+    pub fn due_times_ms(&self) -> impl Iterator<Item = u64> {
         let prepared = self.prepared.values().flat_map(|prepared| prepared.work.copies());
         let held = self.sessions.values().flat_map(Self::copies_of).chain(prepared).map(|(_, entry)| &entry.message);
         let queued = self.sessions.values().flat_map(|session| &session.outbox).map(|queued| &queued.send.message);
         let parked = self.connections.values().flat_map(|connection| connection.outage.iter().flatten());
-        held.chain(queued).map(|message| message.timestamp_ms).chain(parked.map(|send| send.since_ms))
+        held.chain(queued)
+            .map(Message::fell_due_ms)
+            .chain(parked.map(|send| send.request.due_ms.unwrap_or(send.since_ms)))
     }
 
     pub fn weigh(&self, estimate: &mut MemoryEstimate) {

@@ -82,7 +82,7 @@ impl Sessions {
         let session = &mut self.sessions[id];
         session.callbacks_due += u64::from(asynchronous);
         let ticket = ticket.unwrap_or_else(|| Ticket::new(clock));
-        Ok(Waiter { app: session.app, ticket, callback_of: asynchronous.then_some(id) })
+        Ok(Waiter { app: session.app, instance: session.instance, ticket, callback_of: asynchronous.then_some(id) })
     }
 
     /// Puts a send behind the session's others.

@@ -28,7 +28,12 @@ impl Sessions {
     /// Tells the application. Gives what of the connection can be restored.
     pub fn report_loss(&mut self, id: ConnectionId, error: &JmsError) -> ReconnectPolicy {
         let connection = &self.connections[id];
-        self.notices.push_back(Notice::ConnectionLost { app: connection.app, connection: id, error: error.clone() });
+        self.notices.push_back(Notice::ConnectionLost {
+            app: connection.app,
+            instance: connection.instance,
+            connection: id,
+            error: error.clone(),
+        });
         let policy = connection.settings.reconnect_policy;
         // A client id marks a durable subscriber's connection, which only `all` restores.
         let is_excluded = policy == ReconnectPolicy::Producer && connection.client_id.is_some();
@@ -52,7 +57,11 @@ impl Sessions {
         let connection = &self.connections[id];
         env.journal.note_connection(connection.app, connection.factory, server);
         env.clock.set(Timer::ReconnectTimeout(id), None);
-        self.notices.push_back(Notice::Reconnected { app: connection.app, connection: id });
+        self.notices.push_back(Notice::Reconnected {
+            app: connection.app,
+            instance: connection.instance,
+            connection: id,
+        });
         for &producer in connection.sessions.iter().flat_map(|&session| &self.sessions[session].producers) {
             self.producers[producer].pinned = None;
         }

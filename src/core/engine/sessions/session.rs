@@ -57,6 +57,7 @@ impl HeldMessage {
 #[derive(Clone)]
 pub struct Session {
     pub(super) app: AppId,
+    pub(super) instance: u32,
     pub(super) connection: ConnectionId,
     pub(super) mode: SessionMode,
     claimant: Claimant,
@@ -92,6 +93,10 @@ pub struct Session {
 }
 
 impl Session {
+    pub fn instance(&self) -> u32 {
+        self.instance
+    }
+
     pub fn app(&self) -> AppId {
         self.app
     }
@@ -216,7 +221,8 @@ impl Session {
 impl Sessions {
     pub fn create_session(&mut self, env: &mut Env, id: ConnectionId, mode: SessionMode) -> JmsResult<SessionId> {
         let connection = self.usable_connection(id)?;
-        let (app, started, settings) = (connection.app, connection.started, connection.settings.clone());
+        let (app, instance) = (connection.app, connection.instance);
+        let (started, settings) = (connection.started, connection.settings.clone());
         let of_bean = connection.of_bean;
         if connection.closing {
             return Err(closed("connection"));
@@ -231,6 +237,7 @@ impl Sessions {
         };
         let session = self.sessions.insert(Session {
             app,
+            instance,
             connection: id,
             mode,
             claimant: env.clock.next_serial(),

@@ -14,8 +14,15 @@ fn connect(sessions: &mut Sessions, env: &mut Env) -> ConnectionId {
         env.topology.factories.iter().find(|(_, factory)| *factory.name == *DEFAULT_FACTORY).unwrap().0,
     );
     let context = Context::Server(server);
-    let request =
-        ConnectRequest { app: AppId(0), context, factory, colocated: false, user: None, forced_sharing: None };
+    let request = ConnectRequest {
+        app: AppId(0),
+        instance: 0,
+        context,
+        factory,
+        colocated: false,
+        user: None,
+        forced_sharing: None,
+    };
     sessions.connect(env, request, (server, server), None).unwrap()
 }
 

@@ -18,6 +18,8 @@ pub struct Facts {
     pub(in crate::engine) cut_links: Vec<Rc<str>>,
     pub(in crate::engine) received: BTreeMap<Rc<str>, u64>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(in crate::engine) high: BTreeMap<Rc<str>, u64>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(in crate::engine) earlier_policies: BTreeMap<Rc<str>, Vec<EarlierPolicy<Rc<str>>>>,
 }
 
@@ -34,6 +36,9 @@ pub enum ServerState {
 pub struct ServerFacts {
     pub state: ServerState,
     pub started_ms: Option<u64>,
+    /// Set while it is slowed down (LOAD-9).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub slowdown: Option<f64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

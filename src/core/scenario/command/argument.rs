@@ -8,6 +8,9 @@ use crate::rule::Rule;
 /// What holds where an argument is left out.
 pub mod default {
     pub const MID_FORWARD: bool = false;
+    pub const SLOWDOWN: f64 = 3.0;
+    pub const DOWN_MS: u64 = 30_000;
+    pub const GAP_MS: u64 = 10_000;
     pub const COUNT: u64 = 1;
     pub const ENABLED: bool = true;
     pub const FAULT_EVERY_MS: u64 = 5000;
@@ -19,6 +22,19 @@ pub mod default {
 const CLIENTS: &[Kind] = &[Kind::Producer, Kind::Consumer, Kind::Mdb];
 
 pub const SERVER: A = A::reference("server", &[Kind::Server], "The server.").required();
+pub const SLOW_SERVER: A =
+    A::reference("server", &[Kind::Server], "The server whose beans, colocated clients and store writes slow down.");
+pub const SLOW_CLIENT: A = A::reference("client", &[Kind::Consumer, Kind::Mdb], "One client, in place of a server.");
+pub const SLOWDOWN: A =
+    A::new("factor", Type::Decimal { min: 0.001, max: 1_000_000.0 }, "How many times as long. 1 ends it.")
+        .or_decimal(default::SLOWDOWN)
+        .rule(Rule::LOAD_9);
+pub const CLUSTER: A = A::reference("cluster", &[Kind::Cluster], "The cluster.").required();
+pub const DOWN: A = A::number("downMs", 0, MAX_TIME_MS, "ms", "The time from each server's shutdown to its start.")
+    .or(default::DOWN_MS as i64);
+pub const GAP: A = A::number("gapMs", 0, MAX_TIME_MS, "ms", "The time from when one runs again to the next shutdown.")
+    .or(default::GAP_MS as i64)
+    .rule(Rule::LOAD_10);
 pub const SERVICE: A = A::reference(
     "jmsServer",
     &[Kind::JmsServer, Kind::SafAgent, Kind::MigratableTarget],

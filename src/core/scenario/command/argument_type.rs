@@ -31,6 +31,7 @@ macro_rules! argument_types {
 argument_types! {
     bool: |stored| stored.as_bool(), |flag| *flag;
     u64: |stored| stored.as_u64(), |number| *number;
+    f64: |stored| stored.as_f64(), |number| *number;
     Rc<str>: |stored| stored.as_str().filter(|text| !text.is_empty()).map(Into::into), |text| &**text;
     Kind: |stored| Kind::from_key(stored.as_str()?), |kind| kind.key();
     Dialect: |stored| Dialect::named(stored.as_str()?), |dialect| dialect.name();

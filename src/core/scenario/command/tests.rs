@@ -11,6 +11,7 @@ fn sample(argument: &Attribute) -> Value {
     match argument.ty {
         Type::Flag => true.into(),
         Type::Number { .. } => 7.into(),
+        Type::Decimal { .. } => 7.5.into(),
         Type::Choice(allowed) => allowed[allowed.len() - 1].into(),
         Type::Data => json!({ "notes": null }),
         _ => argument.name.into(),

@@ -4,10 +4,10 @@ use serde_json::Value;
 
 use crate::domain::catalog::environment::SYSTEM_PROPERTIES;
 use crate::domain::{Attribute, Attributes, Kind, Model, ResourceKey, Type, jndi_key};
+use crate::scenario::Command;
 use crate::scenario::command::argument::{
     ATTRIBUTES, DESTINATION, KIND, MODULE, NAME, PAUSED_DESTINATION, TO_DESTINATION,
 };
-use crate::scenario::{Command, Step};
 
 /// What an edit did to a name. Each method takes the model as it was before.
 pub(super) enum NameChange {
@@ -42,9 +42,9 @@ impl NameChange {
     }
 
     /// A step that names something removed is left as it is, to be refused when it runs.
-    pub fn update_script(&self, before: &Model, script: &mut [Step]) {
+    pub fn update_commands<'a>(&self, before: &Model, commands: impl Iterator<Item = &'a mut Command>) {
         if !matches!(self, Self::Removed(_)) {
-            script.iter_mut().for_each(|step| self.update_command(before, &mut step.command));
+            commands.for_each(|command| self.update_command(before, command));
         }
     }
 

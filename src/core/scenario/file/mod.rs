@@ -33,7 +33,9 @@ pub const TOP_LEVEL: &[&str] = &[
     "clients",
     "script",
     "untilMs",
+    "warmUpMs",
     "expect",
+    "compare",
     "imported",
 ];
 

@@ -7,10 +7,12 @@ use super::keys::known_entries;
 use super::{FORMAT, FileKind, Gap, ListOwner, MAX_RESOURCES, MAX_STEPS, SourceMap, TOP_LEVEL};
 use crate::document::{Node, NodeContent, ReadError, excerpt};
 use crate::domain::catalog::MAX_TIME_MS;
-use crate::domain::{Attribute, Attributes, Kind, Model, ResourceKey, Type, nearest};
+use crate::domain::{Attribute, Attributes, CurveError, Kind, Model, ResourceKey, Type, ValueError, nearest};
 use crate::engine::Dialect;
 use crate::scenario::command::argument::{ATTRIBUTES, KIND};
-use crate::scenario::{ArgumentError, Command, ImportRecord, Scenario, Step, Verb, properties};
+use crate::scenario::{
+    ArgumentError, Change, Command, ImportRecord, MAX_VARIANTS, Scenario, Step, Variant, Verb, properties,
+};
 
 impl Scenario {
     pub fn parse(text: &str) -> Result<Self, ReadError> {
@@ -46,6 +48,8 @@ impl Scenario {
                 "clients" => resources.clients(node)?,
                 "script" => scenario.script = script(node)?,
                 "untilMs" => scenario.until_ms = Some(time_ms(node, key)?),
+                "warmUpMs" => scenario.warm_up_ms = time_ms(node, key)?,
+                "compare" => scenario.compare = variants(node)?,
                 "imported" => scenario.imported = Some(import_record(node)?.into()),
                 "expect" => scenario.expect = Some(node.entries(key).and_then(|_| node.typed())?),
                 _ => {}
@@ -115,17 +119,23 @@ pub fn value(attribute: &Attribute, node: &Node) -> Result<Value, ReadError> {
     let written = match attribute.ty {
         _ if node.is_null() => return Ok(Value::Null),
         // To YAML 10.000 is ten, but its writer may mean ten thousand.
-        Type::Number { .. } | Type::Delay { .. } if node.text().is_some_and(|text| text.ends_with(".000")) => {
+        Type::Number { .. } | Type::Delay { .. } | Type::Durations
+            if node.text().is_some_and(|text| text.ends_with(".000")) =>
+        {
             node.spelled()
         }
-        Type::Number { .. } | Type::Decimal { .. } | Type::Delay { .. } => {
-            node.typed().unwrap_or_else(|_| node.spelled())
-        }
+        ty if ty.is_number() => node.typed().unwrap_or_else(|_| node.spelled()),
         Type::Properties => message_properties(node)?,
         Type::Data => node.typed()?,
         _ => node.spelled(),
     };
-    attribute.normalize(&written).map_err(|error| node.place.error(error.to_string()))
+    attribute.normalize(&written).map_err(|error| {
+        let at_fault = match (&error, &node.content) {
+            (ValueError::Curve(CurveError::Point { point, .. }), NodeContent::List(points)) => &points[point - 1],
+            _ => node,
+        };
+        at_fault.place.error(error.to_string())
+    })
 }
 
 fn message_properties(node: &Node) -> Result<Value, ReadError> {
@@ -234,6 +244,29 @@ fn step(node: &Node) -> Result<Step, ReadError> {
     let command = command(node, &["atMs"])?;
     let untimed = || node.place.error(format!("a step that does {} needs atMs", command.verb().name()));
     Ok(Step { at_ms: time_ms(node.get("atMs").ok_or_else(untimed)?, "atMs")?, command })
+}
+
+fn variants(node: &Node) -> Result<Vec<Variant>, ReadError> {
+    let listed = node.items("compare")?;
+    if listed.len() == 1 || listed.len() > MAX_VARIANTS {
+        return Err(node.place.error(format!("compare needs 2 to {MAX_VARIANTS} variants, not {}", listed.len())));
+    }
+    let change = |node: &Node| {
+        let at_ms = node.get("atMs").filter(|time| !time.is_null()).map(|time| time_ms(time, "atMs")).transpose()?;
+        Ok(Change { at_ms, command: command(node, &["atMs"])? })
+    };
+    let variant = |node: &Node| {
+        let mut variant = Variant::default();
+        for (key, node) in known_entries(node, "a variant", &["name", "changes"])? {
+            match key {
+                _ if node.is_null() => {}
+                "name" => variant.name = text_of(node, key)?.trim().to_owned(),
+                _ => variant.changes = node.items(key)?.iter().map(change).collect::<Result<_, ReadError>>()?,
+            }
+        }
+        Ok(variant)
+    };
+    listed.iter().map(variant).collect()
 }
 
 /// `other_keys` may stand beside `do` and the command's arguments.

@@ -9,7 +9,7 @@ use super::{FORMAT, Gap, ListOwner};
 use crate::document::write::{YamlStyle, to_json, to_yaml};
 use crate::domain::{Attribute, Kind, Model, Resource, Type};
 use crate::engine::Dialect;
-use crate::scenario::{ImportRecord, Scenario, Step};
+use crate::scenario::{Command, ImportRecord, Scenario, Variant};
 
 type JsonMap = Map<String, Value>;
 
@@ -28,9 +28,14 @@ impl Scenario {
         put("dialect", (self.dialect != Dialect::default()).then(|| self.dialect.name().into()));
         put("domain", self.model.of_kind(Kind::Domain).next().and_then(|domain| object(lists.resource(domain))));
         put("clients", object(lists.held_by(ListOwner::Clients, None)));
-        put("script", (!self.script.is_empty()).then(|| self.script.iter().map(step).collect()));
+        put(
+            "script",
+            (!self.script.is_empty()).then(|| self.script.iter().map(|it| step(Some(it.at_ms), &it.command)).collect()),
+        );
         put("untilMs", self.until_ms.map(Value::from));
+        put("warmUpMs", (self.warm_up_ms > 0).then(|| self.warm_up_ms.into()));
         put("expect", self.expect.clone());
+        put("compare", (!self.compare.is_empty()).then(|| self.compare.iter().map(variant).collect()));
         let domain = |model: &Model| Value::from(ResourceLists::of(model).held_by(ListOwner::Domain, None));
         let record = |record: &Rc<ImportRecord>| {
             let gaps = (!record.gaps.is_empty()).then(|| ("gaps", record.gaps.iter().map(Gap::to_value).collect()));
@@ -102,7 +107,13 @@ fn plain(attribute: Option<&Attribute>, value: &Value) -> Value {
     delay.and_then(|text| text.parse::<i64>().ok()).map_or_else(|| value.clone(), Value::from)
 }
 
-fn step(Step { at_ms, command }: &Step) -> Value {
-    let head = [("atMs", Value::from(*at_ms)), ("do", command.verb().name().into())];
-    head.into_iter().chain(command.arguments().iter().map(|(name, value)| (name, value.clone()))).collect()
+fn variant(Variant { name, changes }: &Variant) -> Value {
+    let name = (!name.is_empty()).then(|| ("name", Value::from(&**name)));
+    name.into_iter().chain([("changes", changes.iter().map(|it| step(it.at_ms, &it.command)).collect())]).collect()
+}
+
+fn step(at_ms: Option<u64>, command: &Command) -> Value {
+    let head =
+        at_ms.map(|at_ms| ("atMs", Value::from(at_ms))).into_iter().chain([("do", command.verb().name().into())]);
+    head.chain(command.arguments().iter().map(|(name, value)| (name, value.clone()))).collect()
 }

@@ -11,6 +11,8 @@ use crate::engine::{Context, Dialect};
 use crate::jms::Selector;
 use crate::rule::Rule;
 
+pub(super) const MAX_LISTENERS: u64 = 200_000;
+
 /// What a check of one client reads, and where it reports.
 pub(super) struct ClientChecker<'a> {
     pub topology: &'a Topology,
@@ -73,6 +75,16 @@ impl ClientChecker<'_> {
             Bound::Destination(address) => Some(address),
             Bound::Factory(_) => None,
         }
+    }
+
+    /// Further instances count against the limit of listeners, since each is as much to keep.
+    pub fn instances(&mut self) {
+        let further = self.attributes.amount(&attr::INSTANCES) - 1;
+        if self.pool_load.listeners + further <= MAX_LISTENERS {
+            return self.pool_load.listeners += further;
+        }
+        let message = format!("The simulator's limit is {MAX_LISTENERS} instances and beans' listeners, all together.");
+        self.report(Severity::Error, &attr::INSTANCES, Rule::LOAD_7, message, "Run fewer.");
     }
 
     fn names(&mut self, factory: &Attribute) {

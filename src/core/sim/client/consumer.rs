@@ -1,13 +1,14 @@
-//! A simulated consumer: one connection, one session, one listener.
+//! A simulated consumer: one connection, one session, and a listener or a loop on `receive` (LOAD-8).
 
 use super::check::ClientChecker;
 use super::listener::{Application, Listener};
 use super::state::{ClientState, Phase};
-use super::{Behaviour, ClientStatus, ClientType};
+use super::{Behaviour, ClientStatus, ClientType, work_time};
 use crate::domain::catalog::client as attr;
-use crate::domain::{Address, Attributes, Bound, Severity};
+use crate::domain::{Address, Attributes, Bound, ServerId, Severity};
 use crate::engine::{
-    Caller, ConnectionId, ConsumerRequest, Context, Engine, Method, Notice, Reply, SecondConsumer, SessionMode, Ticket,
+    Caller, ConnectionId, ConsumerRequest, Context, Engine, Method, Notice, Outcome, Reply, SecondConsumer,
+    SessionMode, Ticket, Wait,
 };
 use crate::jms::{JmsResult, Selector};
 use crate::rule::Rule;
@@ -25,6 +26,16 @@ struct SimulatedConsumer {
     closing: Option<Ticket>,
     /// Its consumer is gone and it has left the connection to WebLogic (HA-10).
     deaf: bool,
+    /// None for a listener.
+    receive_loop: Option<ReceiveLoop>,
+}
+
+#[derive(Clone, Default)]
+struct ReceiveLoop {
+    /// The `receive` that it is blocked in.
+    asking: Option<Ticket>,
+    /// It has been told to close, and does so after the message in hand.
+    is_ending: bool,
 }
 
 fn method(attributes: &Attributes) -> Method {
@@ -67,8 +78,33 @@ fn set_up(
 
 impl SimulatedConsumer {
     fn boxed(me: &ClientState, runtime: &mut Runtime) -> Box<dyn Behaviour> {
-        let application = Application::new(runtime.seed, &me.name);
-        Box::new(Self { application, link: None, closing: None, deaf: false })
+        let application = Application::new(runtime.seed, me);
+        Box::new(Self { application, link: None, closing: None, deaf: false, receive_loop: None })
+    }
+
+    /// The next turn of the loop, if it has one and is free. One message a turn keeps each step of a run short.
+    fn receive(&mut self, me: &mut ClientState, runtime: &mut Runtime) {
+        let (Some(turn), Some((_, listener))) = (&mut self.receive_loop, &mut self.link) else { return };
+        if turn.asking.is_some() || listener.is_working() {
+            return;
+        }
+        if turn.is_ending {
+            self.close(me, runtime, true);
+            return if me.facts.phase == Phase::Active {
+                self.open(me, runtime)
+            };
+        }
+        match runtime.engine.receive(listener.consumer, Wait::Forever) {
+            Ok(Reply::Blocked(ticket)) => turn.asking = Some(ticket),
+            Ok(Reply::Done(Some(message))) => {
+                self.application.on_message(listener, me, runtime, message);
+                if !listener.is_working() {
+                    me.wake_at(runtime, runtime.engine.now_ms(), WorkTimer::Receive);
+                }
+            }
+            // Its consumer is gone, of which it hears separately.
+            Ok(Reply::Done(None)) | Err(_) => {}
+        }
     }
 }
 
@@ -85,21 +121,31 @@ impl Behaviour for SimulatedConsumer {
         if self.link.is_none() {
             match me.connect(&mut runtime.engine, |engine, context, connection| set_up(me, engine, context, connection))
             {
-                Ok(link) => (self.link, me.retry_ms, me.last_error) = (Some(link), None, None),
+                Ok(link) => {
+                    (self.link, me.retry_ms, me.last_error) = (Some(link), None, None);
+                    runtime.workloads.add_thread(me.app, runtime.engine.now_ms());
+                    if me.attributes.is(&attr::RECEIVE_WITH, "Receive") {
+                        self.receive_loop = Some(ReceiveLoop::default());
+                        me.wake_at(runtime, runtime.engine.now_ms(), WorkTimer::Receive);
+                    }
+                }
                 Err(error) => me.fail(runtime, error),
             }
         }
     }
 
-    fn close(&mut self, _: &mut ClientState, runtime: &mut Runtime, orderly: bool) {
+    fn close(&mut self, me: &mut ClientState, runtime: &mut Runtime, orderly: bool) {
         let Some((connection, listener)) = &mut self.link else { return };
+        if let Some(turn) = self.receive_loop.as_mut().filter(|_| orderly && listener.is_working()) {
+            return turn.is_ending = true;
+        }
         if orderly && let Ok(Reply::Blocked(ticket)) = runtime.engine.close_connection(*connection, Caller::Application)
         {
             return self.closing = Some(ticket);
         }
         runtime.engine.abort_connection(*connection);
-        self.application.abandon(listener, &mut runtime.engine);
-        (self.link, self.closing, self.deaf) = (None, None, false);
+        Application::abandon(listener, me.app, runtime);
+        (self.link, self.closing, self.deaf, self.receive_loop) = (None, None, false, None);
     }
 
     fn work(&mut self, me: &mut ClientState, runtime: &mut Runtime, timer: WorkTimer) {
@@ -108,12 +154,23 @@ impl Behaviour for SimulatedConsumer {
         {
             self.application.end_work(listener, me, runtime);
         }
+        self.receive(me, runtime);
     }
 
     fn hear(&mut self, me: &mut ClientState, runtime: &mut Runtime, notice: Notice) {
         let Some((connection, listener)) = &mut self.link else { return };
         match notice {
-            Notice::Message { message, .. } => self.application.on_message(listener, me, runtime, message),
+            Notice::Message { message, .. } => return self.application.on_message(listener, me, runtime, message),
+            Notice::Completed { ticket, result, .. }
+                if self
+                    .receive_loop
+                    .as_mut()
+                    .is_some_and(|turn| turn.asking.take_if(|asked| *asked == ticket).is_some()) =>
+            {
+                if let Ok(Outcome::Received(Some(message))) = result {
+                    self.application.on_message(listener, me, runtime, message);
+                }
+            }
             Notice::Completed { ticket, .. } if self.closing == Some(ticket) => {
                 self.close(me, runtime, false);
                 if me.facts.phase == Phase::Active {
@@ -137,10 +194,19 @@ impl Behaviour for SimulatedConsumer {
             Notice::Reconnected { .. } => self.deaf = runtime.engine.member_read_by(listener.session).is_none(),
             Notice::Completed { .. } => {}
         }
+        self.receive(me, runtime);
     }
 
     fn status(&self, me: &ClientState) -> ClientStatus {
         me.status(self.link.is_some() && !self.deaf)
+    }
+
+    fn work_servers(&self) -> Vec<ServerId> {
+        self.link.iter().filter_map(|(_, listener)| listener.jvm).collect()
+    }
+
+    fn is_working(&self) -> bool {
+        self.link.as_ref().is_some_and(|(_, listener)| listener.is_working())
     }
 
     fn connection(&self) -> Option<ConnectionId> {
@@ -150,6 +216,8 @@ impl Behaviour for SimulatedConsumer {
 
 fn check(checker: &mut ClientChecker) {
     let values = checker.attributes;
+    work_time::check(checker);
+    checker.instances();
     let (method, dialect) = (method(values), checker.dialect);
     if dialect.second_consumer(method) == SecondConsumer::Absent {
         let message = format!("{} has no {}.", dialect.label(), method.name());
@@ -184,7 +252,12 @@ fn check(checker: &mut ClientChecker) {
         Some(Bound::Destination(_)) | None => 0,
     };
     let overridden_ms = members.first().and_then(|&id| checker.topology.members[id].settings.redelivery_delay_ms);
-    if throws && fails && overridden_ms.or(values.limit(&attr::REDELIVERY_DELAY)).unwrap_or(factory_delay_ms) > 0 {
+    if throws && fails && values.is(&attr::RECEIVE_WITH, "Receive") {
+        let message =
+            "receive() has acknowledged a message before the work on it fails, so that message never comes back.";
+        checker.report(Severity::Warning, &attr::ACKNOWLEDGE_MODE, Rule::ACK_1, message, "Use Transacted or Client.");
+    } else if throws && fails && overridden_ms.or(values.limit(&attr::REDELIVERY_DELAY)).unwrap_or(factory_delay_ms) > 0
+    {
         let message = "When it fails it throws, and the message comes straight back: the redelivery delay applies only to rollback and recover.";
         checker.report(Severity::Warning, &attr::ACKNOWLEDGE_MODE, Rule::ACK_5, message, "Use Transacted or Client.");
     }

@@ -5,16 +5,17 @@ use std::rc::Rc;
 use rand::RngExt;
 
 use super::state::ClientState;
+use super::work_time::{WorkDraw, WorkTimes};
 use crate::domain::catalog::client as attr;
-use crate::domain::{Attributes, Severity};
-use crate::engine::random::{Stream, stream};
+use crate::domain::{Attributes, ServerId, Severity};
+use crate::engine::random::Stream;
 use crate::engine::{
-    Caller, ConnectionId, ConsumerRequest, Context, Engine, ProducerId, Receipt, Reply, SendRequest, SessionId,
-    SessionMode, Ticket,
+    AppId, Caller, ConnectionId, ConsumerId, ConsumerRequest, Context, Engine, ProducerId, Receipt, Reply, SendRequest,
+    SessionId, SessionMode, Ticket,
 };
 use crate::jms::{Body, Content, Exception, JmsResult, Message, Selector};
 use crate::rule::Rule;
-use crate::sim::agenda::{Wake, WorkTimer};
+use crate::sim::agenda::WorkTimer;
 use crate::sim::runtime::Runtime;
 
 /// A message that has come this often takes at least a millisecond, so that a loop cannot hold up the clock.
@@ -35,6 +36,7 @@ enum Stage {
 struct Processing {
     message: Message,
     stage: Stage,
+    work: WorkDraw,
     began_ms: u64,
     done_ms: u64,
     awaited: Option<Ticket>,
@@ -42,10 +44,13 @@ struct Processing {
     timed_out: bool,
 }
 
-/// One session with a listener.
+/// One session with its thread: a listener, or a loop on `receive`.
 #[derive(Clone)]
 pub(super) struct Listener {
     pub session: SessionId,
+    pub consumer: ConsumerId,
+    /// The server that it runs inside, whose slowdown it shares (LOAD-9).
+    pub jvm: Option<ServerId>,
     mode: SessionMode,
     context: Context,
     /// An anonymous producer for replies and forwards, made when first needed.
@@ -56,14 +61,13 @@ pub(super) struct Listener {
 /// The application code, which all of a client's listeners run.
 #[derive(Clone)]
 pub(super) struct Application {
-    work_ms: u64,
+    work_times: WorkTimes,
     fail_rate: f64,
     poison: Option<Selector>,
     replies: bool,
     forward_to: Option<Rc<str>>,
     transaction_timeout_ms: Option<u64>,
     draws: Stream,
-    at_once: u64,
     /// An instant, and how many messages it forwarded or first failed on in it.
     passed_on: (u64, u64),
     in_ring: bool,
@@ -83,8 +87,22 @@ impl Listener {
             engine.set_redelivery_delay(session, delay_ms)?;
         }
         let consumer = engine.create_consumer(session, request)?;
-        engine.set_listener(consumer, true)?;
-        Ok(Self { session, mode, context, producer: None, current: None })
+        if attributes.is(&attr::RECEIVE_WITH, "Listener") {
+            engine.set_listener(consumer, true)?;
+        }
+        Ok(Self {
+            session,
+            consumer,
+            jvm: engine.connection_jvm(connection),
+            mode,
+            context,
+            producer: None,
+            current: None,
+        })
+    }
+
+    pub fn is_working(&self) -> bool {
+        self.current.is_some()
     }
 
     /// The call that it is blocked in.
@@ -99,24 +117,23 @@ impl Listener {
 }
 
 impl Application {
-    pub fn new(seed: u64, name: &str) -> Self {
-        let draws = stream(seed, "failures of", name);
+    pub fn new(seed: u64, me: &ClientState) -> Self {
+        let draws = me.stream(seed, "failures of");
         Self {
-            work_ms: 0,
+            work_times: WorkTimes::new(me.stream(seed, "work of")),
             fail_rate: 0.0,
             poison: None,
             replies: false,
             forward_to: None,
             transaction_timeout_ms: None,
             draws,
-            at_once: 0,
             passed_on: (0, 0),
             in_ring: false,
         }
     }
 
     pub fn configure(&mut self, attributes: &Attributes) {
-        self.work_ms = attributes.amount(&attr::WORK);
+        self.work_times.configure(attributes);
         self.fail_rate = attributes.decimal(&attr::FAIL_RATE);
         // A bad one is a finding, so a domain that runs has none.
         self.poison = attributes.text(&attr::POISON).and_then(|text| Selector::parse(text).ok()?);
@@ -129,22 +146,22 @@ impl Application {
 
     /// Work that is under way ends no later than the present `workMs` says.
     pub fn shorten(&self, listener: &mut Listener, me: &ClientState, runtime: &mut Runtime) {
-        if let Some(current) = listener
-            .current
-            .as_mut()
-            .filter(|current| current.stage == Stage::Work && current.began_ms + self.work_ms < current.done_ms)
+        if let Some(current) = listener.current.as_mut().filter(|current| current.stage == Stage::Work)
+            && let done_ms = current.began_ms + self.work_times.exact_ms(current.work).ceil() as u64
+            && done_ms < current.done_ms
         {
-            current.done_ms = runtime.engine.now_ms().max(current.began_ms + self.work_ms);
-            runtime.agenda.push(current.done_ms, Wake::Work(me.app, WorkTimer::Done(listener.session)));
+            current.done_ms = runtime.engine.now_ms().max(done_ms);
+            me.wake_at(runtime, current.done_ms, WorkTimer::Done(listener.session));
         }
     }
 
     /// The listener's thread is gone.
-    pub fn abandon(&mut self, listener: &mut Listener, engine: &mut Engine) {
+    pub fn abandon(listener: &mut Listener, app: AppId, Runtime { engine, workloads, .. }: &mut Runtime) {
         if listener.current.take().is_some() {
-            self.at_once -= 1;
+            workloads.end_work(app, engine.now_ms());
             engine.end_listener(listener.session, true);
         }
+        workloads.remove_thread(app, engine.now_ms());
     }
 
     pub fn on_message(
@@ -155,10 +172,11 @@ impl Application {
         message: Message,
     ) {
         let (consumed, now_ms) = (&mut me.facts.consumed, runtime.engine.now_ms());
+        let on_server = listener.jvm.map_or(1.0, |server| runtime.engine.slowdown(server));
+        let (work_ms, work) = self.work_times.draw(consumed.delivered, me.facts.slowdown.unwrap_or(1.0) * on_server);
         consumed.delivered += 1;
         consumed.redelivered += u64::from(message.delivery_count > 1);
-        self.at_once += 1;
-        consumed.most_at_once = consumed.most_at_once.max(self.at_once);
+        consumed.most_at_once = consumed.most_at_once.max(runtime.workloads.begin_work(me.app, now_ms));
         if message.delivery_count == LOOPING_DELIVERIES {
             let text = format!(
                 "{} has been delivered {LOOPING_DELIVERIES} times: a poison message in an endless loop. A redelivery limit and an error destination stop later ones. To get this one out, pause consumption and move it.",
@@ -166,10 +184,11 @@ impl Application {
             );
             runtime.engine.log(Severity::Warning, me.name.clone(), text);
         }
-        let work_ms = self.work_ms.max((self.in_ring || message.delivery_count >= LOOPING_DELIVERIES).into());
+        let work_ms = work_ms.max((self.in_ring || message.delivery_count >= LOOPING_DELIVERIES).into());
         let current = Processing {
             message,
             stage: Stage::Work,
+            work,
             began_ms: now_ms,
             done_ms: now_ms + work_ms,
             awaited: None,
@@ -178,11 +197,9 @@ impl Application {
         if work_ms == 0 {
             return self.proceed(listener, me, runtime, current, Ok(()));
         }
-        runtime.agenda.push(current.done_ms, Wake::Work(me.app, WorkTimer::Done(listener.session)));
+        me.wake_at(runtime, current.done_ms, WorkTimer::Done(listener.session));
         if let Some(timeout_ms) = self.transaction_timeout_ms.filter(|&timeout_ms| timeout_ms < work_ms) {
-            runtime
-                .agenda
-                .push(now_ms + timeout_ms, Wake::Work(me.app, WorkTimer::TransactionTimeout(listener.session)));
+            me.wake_at(runtime, now_ms + timeout_ms, WorkTimer::TransactionTimeout(listener.session));
         }
         listener.current = Some(current);
     }
@@ -292,7 +309,7 @@ impl Application {
                 _ => Ok(()),
             };
         }
-        self.at_once -= 1;
+        runtime.workloads.end_work(me.app, runtime.engine.now_ms());
         runtime.engine.end_listener(listener.session, failed);
     }
 

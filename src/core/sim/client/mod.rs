@@ -4,28 +4,32 @@
 
 mod check;
 mod consumer;
+mod instances;
 mod listener;
 mod mdb;
 mod message;
+mod pace;
 mod producer;
 mod state;
+mod work_time;
 
 use std::rc::Rc;
 
 use dyn_clone::DynClone;
 
 pub(super) use check::check_client;
+pub(super) use instances::{Client, ClientIdentity};
 pub(super) use mdb::PoolLoad;
 pub(super) use state::{ClientFacts, RETRY_MS};
 
 use self::check::ClientChecker;
-use self::state::{ClientState, Phase};
-use super::agenda::{Side, Wake, WorkTimer};
+use self::state::ClientState;
+use super::agenda::WorkTimer;
 use super::moves::Moved;
 use super::runtime::Runtime;
-use super::{ConsumerReport, ProducerReport};
+use super::{ConsumerCounts, ProducerReport};
 use crate::domain::catalog::client as attr;
-use crate::domain::{Attribute, ClientKind, Kind, Resource, ResourceKey, Topology};
+use crate::domain::{Attribute, ClientKind, Kind, Resource, ServerId, Topology};
 use crate::engine::{AppId, ConnectionId, Engine, Notice};
 use crate::jms::JmsError;
 
@@ -75,6 +79,20 @@ trait Behaviour: DynClone {
         0
     }
 
+    fn lag(&self, _me: &ClientState, _now_ms: u64) -> Lag {
+        Lag::default()
+    }
+
+    /// Those that it works inside now.
+    fn work_servers(&self) -> Vec<ServerId> {
+        Vec::new()
+    }
+
+    /// For one that has a single thread.
+    fn is_working(&self) -> bool {
+        false
+    }
+
     /// Sends that it has counted, and that closing now would undo.
     fn undoable_sends(&self) -> u64 {
         0
@@ -87,6 +105,11 @@ dyn_clone::clone_trait_object!(Behaviour);
 const LIVE: &[&Attribute] = &[
     &attr::COUNT,
     &attr::EVERY,
+    &attr::PER_SECOND,
+    &attr::REPEAT,
+    &attr::ARRIVALS,
+    &attr::BURST_SIZE,
+    &attr::INSTANCES,
     &attr::BODY_TYPE,
     &attr::BODY,
     &attr::BODY_BYTES,
@@ -95,6 +118,8 @@ const LIVE: &[&Attribute] = &[
     &attr::JMS_TYPE,
     &attr::UNIT_OF_WORK_SIZE,
     &attr::WORK,
+    &attr::WORK_DISTRIBUTION,
+    &attr::WORK_SPREAD,
     &attr::FAIL_RATE,
     &attr::REPLY,
     &attr::RECONNECT,
@@ -130,263 +155,27 @@ pub struct ClientView {
     pub name: Rc<str>,
     pub status: ClientStatus,
     pub produced: ProducerReport,
-    pub consumed: ConsumerReport,
+    pub consumed: ConsumerCounts,
     pub last_error: Option<JmsError>,
+    /// What its own work is multiplied by, whatever its server's is (LOAD-9).
+    pub slowdown: f64,
 }
 
-/// Its kind and its resource's identity, which a rename leaves as it is.
-pub(super) type ClientIdentity = (ClientKind, Rc<str>);
-
-#[derive(Clone)]
-pub(super) struct Client {
-    identity: ClientIdentity,
-    /// False once an edit has removed it.
-    is_present: bool,
-    state: ClientState,
-    behaviour: Box<dyn Behaviour>,
+/// One copy of a producer or consumer (LOAD-7).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct InstanceView {
+    pub status: ClientStatus,
+    pub is_working: bool,
+    /// Sent by a producer, delivered to a consumer.
+    pub messages: u64,
 }
 
-impl Client {
-    pub fn new(
-        app: AppId,
-        identity: ClientIdentity,
-        resource: &Resource,
-        facts: ClientFacts,
-        runtime: &mut Runtime,
-    ) -> Self {
-        let mut state = ClientState::new(app, resource, facts);
-        let mut behaviour = (client_type(identity.0).new)(&state, runtime);
-        state.facts.has_former_client_ids = false;
-        behaviour.configure(&mut state, runtime);
-        let mut client = Self { identity, is_present: true, state, behaviour };
-        client.schedule(runtime);
-        client.nudge(runtime);
-        client
-    }
-
-    pub fn app(&self) -> AppId {
-        self.state.app
-    }
-
-    pub fn name(&self) -> &Rc<str> {
-        &self.state.name
-    }
-
-    pub fn key(&self) -> ResourceKey {
-        ResourceKey { kind: self.identity.0.kind(), module: None, name: self.name().clone() }
-    }
-
-    pub fn identity(&self) -> &ClientIdentity {
-        &self.identity
-    }
-
-    pub fn is_present(&self) -> bool {
-        self.is_present
-    }
-
-    pub fn runs_in_servers(&self) -> bool {
-        client_type(self.identity.0).runs_in_servers
-    }
-
-    /// Whether it is a consumer with a process of its own, which runs.
-    pub fn is_running_consumer(&self) -> bool {
-        self.state.side == Side::Consumer && !self.runs_in_servers() && self.is_active()
-    }
-
-    /// Whether it is a consumer that would subscribe otherwise than `before` did, once it connects.
-    pub fn will_subscribe_unlike(&self, before: Option<&Self>) -> bool {
-        self.state.side == Side::Consumer
-            && self.connection().is_none()
-            && before.is_none_or(|before| before.state.attributes != self.state.attributes)
-    }
-
-    pub fn connection(&self) -> Option<ConnectionId> {
-        self.behaviour.connection()
-    }
-
-    pub fn queued_sends(&self) -> u64 {
-        self.behaviour.queued_sends()
-    }
-
-    pub fn failed_sends(&self) -> u64 {
-        self.state.failed_sends
-    }
-
-    fn is_active(&self) -> bool {
-        self.state.facts.phase == Phase::Active
-    }
-
-    fn start_ms(&self) -> Option<u64> {
-        let attributes = &self.state.attributes;
-        (self.state.facts.phase == Phase::NotStarted && attributes.flag(&attr::AUTO_START))
-            .then(|| attributes.amount(&attr::START))
-    }
-
-    fn schedule(&self, runtime: &mut Runtime) {
-        let (now_ms, app) = (runtime.engine.now_ms(), self.app());
-        if let Some(start_ms) = self.start_ms() {
-            runtime.agenda.push(start_ms.max(now_ms), Wake::Start(app, self.state.side));
-        }
-        if let Some(stop_ms) = self.state.attributes.limit(&attr::STOP).filter(|&stop_ms| stop_ms >= now_ms) {
-            runtime.agenda.push(stop_ms, Wake::Stop(app));
-        }
-    }
-
-    fn take_name(&mut self, name: &Rc<str>, runtime: &mut Runtime) {
-        if *name != self.state.name {
-            let old = std::mem::replace(&mut self.state.name, name.clone());
-            runtime.errors.rename_client(&old, name);
-            self.state.facts.first_name.get_or_insert(old);
-        }
-    }
-
-    /// Takes its own new name and those of what it refers to. Its connections stay. `before` has the old names.
-    pub fn follow_renames(&mut self, renamed: &Resource, before: &Topology, runtime: &mut Runtime) {
-        self.behaviour.follow_renames(&self.state, renamed, before, &mut runtime.engine);
-        self.take_name(&renamed.key.name, runtime);
-        if renamed.attributes != *self.state.attributes {
-            self.state.attributes = Rc::new(renamed.attributes.clone());
-            self.behaviour.configure(&mut self.state, runtime);
-        }
-    }
-
-    /// It reconnects if it must.
-    pub fn revise(&mut self, Resource { key, attributes }: &Resource, runtime: &mut Runtime) {
-        self.take_name(&key.name, runtime);
-        if *attributes == *self.state.attributes {
-            return;
-        }
-        let old = std::mem::replace(&mut self.state.attributes, Rc::new(attributes.clone()));
-        if key.kind.attributes().any(|it| old.get(it) != attributes.get(it) && !LIVE.contains(&it)) {
-            self.behaviour.close(&mut self.state, runtime, false);
-        }
-        self.behaviour.configure(&mut self.state, runtime);
-        self.schedule(runtime);
-        match self.state.side {
-            // At once, so that a subscription that it replaces counts among the edit's losses.
-            Side::Consumer if self.is_active() => self.behaviour.open(&mut self.state, runtime),
-            Side::Consumer | Side::Producer => self.nudge(runtime),
-        }
-    }
-
-    pub fn remove(&mut self, runtime: &mut Runtime) {
-        self.stop(runtime, false);
-        self.is_present = false;
-    }
-
-    /// Lets an active client that has no connection try in this instant, but in its turn: consumers before producers.
-    pub fn nudge(&mut self, runtime: &mut Runtime) {
-        if self.is_active() {
-            self.state.retry_in(runtime, 0);
-        }
-    }
-
-    pub fn start(&mut self, runtime: &mut Runtime) {
-        if self.behaviour.status(&self.state) == ClientStatus::Finished {
-            self.state.facts.counted = 0;
-        }
-        self.state.facts.phase = Phase::Active;
-        self.behaviour.open(&mut self.state, runtime);
-    }
-
-    pub fn stop(&mut self, runtime: &mut Runtime, orderly: bool) {
-        (self.state.facts.phase, self.state.retry_ms) = (Phase::Stopped, None);
-        self.behaviour.close(&mut self.state, runtime, orderly);
-    }
-
-    pub fn reconnect(&mut self, runtime: &mut Runtime, orderly: bool) {
-        self.behaviour.close(&mut self.state, runtime, orderly);
-        self.nudge(runtime);
-    }
-
-    pub fn send_now(&mut self, runtime: &mut Runtime, count: u64) {
-        self.behaviour.send_extra(&mut self.state, runtime, count);
-    }
-
-    pub fn follow(&mut self, runtime: &mut Runtime, moved: &Moved) {
-        if self.is_active() {
-            self.behaviour.follow_moves(&mut self.state, runtime, moved);
-        }
-    }
-
-    pub fn has_error(&self) -> bool {
-        self.state.last_error.is_some()
-    }
-
-    pub fn start_if_due(&mut self, runtime: &mut Runtime) {
-        if self.start_ms().is_some_and(|start_ms| start_ms <= runtime.engine.now_ms()) {
-            self.start(runtime);
-        }
-    }
-
-    pub fn stop_if_due(&mut self, runtime: &mut Runtime) {
-        if self.state.attributes.limit(&attr::STOP) == Some(runtime.engine.now_ms()) {
-            self.stop(runtime, true);
-        }
-    }
-
-    pub fn retry_if_due(&mut self, runtime: &mut Runtime) {
-        if self.state.retry_ms.take_if(|at_ms| *at_ms == runtime.engine.now_ms()).is_some() {
-            self.behaviour.open(&mut self.state, runtime);
-        }
-    }
-
-    pub fn work(&mut self, runtime: &mut Runtime, timer: WorkTimer) {
-        self.behaviour.work(&mut self.state, runtime, timer);
-    }
-
-    pub fn hear(&mut self, runtime: &mut Runtime, notice: Notice) {
-        self.behaviour.hear(&mut self.state, runtime, notice);
-    }
-
-    fn facts(&self, engine: &Engine) -> ClientFacts {
-        let mut facts = self.state.facts.clone();
-        facts.consumed.acknowledged += engine.acknowledged_by(self.app());
-        facts
-    }
-
-    /// As a power cut would leave them. With `revived`, it is down only until chaos starts it again.
-    pub fn facts_after_reload(&self, engine: &Engine, revived: bool) -> ClientFacts {
-        let (mut facts, undone) = (self.facts(engine), self.behaviour.undoable_sends());
-        facts.produced.sent -= undone;
-        facts.produced.failed += undone;
-        if revived {
-            facts.phase = Phase::Active;
-        }
-        facts
-    }
-
-    pub fn view(&self, engine: &Engine) -> ClientView {
-        let ClientFacts { produced, consumed, .. } = self.facts(engine);
-        ClientView {
-            app: self.app(),
-            kind: self.identity.0.kind(),
-            name: self.name().clone(),
-            status: self.behaviour.status(&self.state),
-            produced,
-            consumed,
-            last_error: self.state.last_error.clone(),
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::engine::Interest;
-    use crate::scenario::EXAMPLES;
-    use crate::sim::Simulation;
-
-    #[test]
-    fn after_a_reload_clients_are_about_to_connect_and_not_retrying() {
-        let mut run = Simulation::new(Rc::new(EXAMPLES[0].scenario()), Interest::default());
-        run.advance(2000, u64::MAX);
-        let records = run.engine().records();
-        let (mut resumed, _) =
-            Simulation::resume(run.scenario().clone(), None, &run.progress(), records, Interest::default());
-        let statuses = |run: &Simulation| run.clients().iter().map(|client| client.status).collect::<Vec<_>>();
-        assert_eq!(statuses(&resumed), vec![ClientStatus::Connecting; run.clients().len()]);
-        resumed.advance(2000, u64::MAX);
-        assert_eq!(statuses(&resumed), vec![ClientStatus::Running; run.clients().len()]);
-    }
+/// How far a producer is behind its pace (LOAD-5).
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Lag {
+    /// Sends that have fallen due and wait in it, and for how long the oldest has.
+    pub queued: u64,
+    pub oldest_ms: u64,
+    /// Beyond what its facts already count.
+    pub behind_ms: u64,
 }

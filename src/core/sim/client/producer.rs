@@ -4,31 +4,28 @@ use std::rc::Rc;
 
 use super::check::ClientChecker;
 use super::message::MessageTemplate;
+use super::pace::{self, DueSends, Pace};
 use super::state::{ClientState, Phase};
-use super::{Behaviour, ClientStatus, ClientType};
+use super::{Behaviour, ClientStatus, ClientType, Lag};
 use crate::domain::catalog::client as attr;
 use crate::domain::{Address, Attributes, SYSTEM_UNIT, Severity};
 use crate::engine::{
     Caller, ConnectionId, ConsumerRequest, Context, Engine, Notice, Outcome, ProducerId, ProducerOption, Receipt,
     Reply, SendRequest, SessionId, SessionMode, Ticket,
 };
-use crate::jms::{DeliveryMode, JmsResult};
+use crate::jms::{DeliveryMode, Exception, JmsResult};
 use crate::rule::Rule;
 use crate::scenario::properties;
-use crate::sim::agenda::{Wake, WorkTimer};
+use crate::sim::agenda::WorkTimer;
 use crate::sim::runtime::Runtime;
 
-pub(super) const TYPE: ClientType = ClientType {
-    factory: &attr::FACTORY,
-    runs_in_servers: false,
-    new: |_, _| Box::new(SimulatedProducer::default()),
-    check,
-};
+pub(super) const TYPE: ClientType =
+    ClientType { factory: &attr::FACTORY, runs_in_servers: false, new: SimulatedProducer::boxed, check };
 
 pub(super) const TEMPORARY: &str = "temporary";
 
-/// More sends than this in one instant would keep the clock still for minutes.
-const MAX_SENDS_AT_ONCE: u64 = 100_000_000;
+/// In all producers together, so that one that is blocked for good cannot exhaust a tab's memory.
+const MAX_QUEUED_SENDS: u64 = 5_000_000;
 
 #[derive(Clone)]
 struct OpenProducer {
@@ -41,10 +38,10 @@ struct OpenProducer {
     reply_queue: Option<Rc<str>>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 struct SimulatedProducer {
     count: Option<u64>,
-    every_ms: u64,
+    pace: Pace,
     commit_every: Option<u64>,
     asynchronous: bool,
     /// Set when it takes several units-of-order in turn.
@@ -52,13 +49,13 @@ struct SimulatedProducer {
     template: Rc<MessageTemplate>,
 
     link: Option<OpenProducer>,
-    /// When its next scheduled send is due, and when it is to be woken.
-    due_ms: u64,
+    due: DueSends,
     wake_ms: Option<u64>,
     /// Sends that were asked for beside the schedule.
     extra: u64,
     /// The call that it waits in, and whether that is a commit.
     blocked: Option<(Ticket, bool)>,
+    blocked_since_ms: u64,
     /// Sends in the open transaction, and how many of them are counted as sent.
     in_transaction: u64,
     uncommitted: u64,
@@ -66,6 +63,26 @@ struct SimulatedProducer {
 }
 
 impl SimulatedProducer {
+    fn boxed(me: &ClientState, runtime: &mut Runtime) -> Box<dyn Behaviour> {
+        Box::new(Self {
+            count: None,
+            pace: Pace::new(me.stream(runtime.seed, "arrivals of")),
+            commit_every: None,
+            asynchronous: false,
+            units: Rc::default(),
+            template: Rc::default(),
+            link: None,
+            due: DueSends::default(),
+            wake_ms: None,
+            extra: 0,
+            blocked: None,
+            blocked_since_ms: 0,
+            in_transaction: 0,
+            uncommitted: 0,
+            is_failing: false,
+        })
+    }
+
     fn count_failures(&mut self, me: &mut ClientState, count: u64) {
         me.facts.produced.failed += count;
         me.failed_sends += count;
@@ -73,18 +90,68 @@ impl SimulatedProducer {
     }
 
     fn has_scheduled_sends(&self, me: &ClientState) -> bool {
-        me.facts.phase == Phase::Active && self.count.is_none_or(|count| me.facts.counted < count)
+        self.due.count() > 0 || self.next_arrival_ms(me).is_some()
+    }
+
+    /// How many more of its count may fall due.
+    fn room(&self, me: &ClientState) -> u64 {
+        self.count.map_or(u64::MAX, |count| count.saturating_sub(me.facts.counted + self.due.count()))
+    }
+
+    #[inline]
+    fn next_arrival_ms(&self, me: &ClientState) -> Option<u64> {
+        self.pace.next_ms().filter(|_| me.facts.phase == Phase::Active && self.room(me) > 0)
+    }
+
+    /// Queues the next burst. False if none is due.
+    #[inline]
+    fn take_arrival(&mut self, me: &mut ClientState, runtime: &mut Runtime) -> bool {
+        let now_ms = runtime.engine.now_ms();
+        let Some(burst) = self.next_arrival_ms(me).and_then(|_| self.pace.take_due(now_ms)) else { return false };
+        let count = burst.min(self.room(me));
+        if runtime.queued_sends + count > MAX_QUEUED_SENDS {
+            let text = format!("The simulator keeps at most {MAX_QUEUED_SENDS} sends queued in producers.");
+            self.give_up(me, count);
+            me.note(runtime, Exception::ResourceAllocation.because(Rule::None, text));
+        } else {
+            runtime.queued_sends += count;
+            self.due.push(now_ms, count);
+        }
+        if self.room(me) == 0 {
+            self.pace.stop();
+        }
+        true
+    }
+
+    /// Sends that fell due will never be made.
+    fn give_up(&mut self, me: &mut ClientState, count: u64) {
+        me.facts.counted += count;
+        self.count_failures(me, count);
+    }
+
+    /// How much of the present block has put its next send off (LOAD-5).
+    fn delay_ms(&self, me: &ClientState, now_ms: u64) -> u64 {
+        let due_ms = self.next_arrival_ms(me).filter(|_| self.blocked.is_some() && self.pace.is_pausing());
+        due_ms.map_or(0, |due_ms| now_ms.saturating_sub(due_ms.max(self.blocked_since_ms)))
+    }
+
+    fn block(&mut self, runtime: &Runtime, ticket: Ticket, is_commit: bool) {
+        (self.blocked, self.blocked_since_ms) = (Some((ticket, is_commit)), runtime.engine.now_ms());
     }
 
     /// Schedules the next send or, after the last, closes; one that takes replies stays.
     fn go_on(&mut self, me: &mut ClientState, runtime: &mut Runtime) {
         let now_ms = runtime.engine.now_ms();
-        if self.blocked.is_some() {
-        } else if self.extra > 0 || self.has_scheduled_sends(me) {
-            let at_ms = if self.extra > 0 { now_ms } else { self.due_ms.max(now_ms) };
+        let next_ms = match self.blocked {
+            Some(_) => self.next_arrival_ms(me).filter(|_| self.pace.is_open_loop()),
+            None if self.extra > 0 || self.due.count() > 0 => Some(now_ms),
+            None => self.next_arrival_ms(me),
+        };
+        if let Some(at_ms) = next_ms.map(|at_ms| at_ms.max(now_ms)) {
             if self.wake_ms.replace(at_ms) != Some(at_ms) {
-                runtime.agenda.push(at_ms, Wake::Work(me.app, WorkTimer::Send));
+                me.wake_at(runtime, at_ms, WorkTimer::Send);
             }
+        } else if self.blocked.is_some() {
         } else if self.in_transaction > 0 {
             self.commit(me, runtime);
             self.go_on(me, runtime);
@@ -96,7 +163,7 @@ impl SimulatedProducer {
         }
     }
 
-    fn attempt(&mut self, me: &mut ClientState, runtime: &mut Runtime) {
+    fn attempt(&mut self, me: &mut ClientState, runtime: &mut Runtime, due_ms: u64) {
         me.facts.attempts += 1;
         let Some(link) = &self.link else { return self.count_failures(me, 1) };
         let (engine, number) = (&mut runtime.engine, me.facts.attempts);
@@ -108,13 +175,13 @@ impl SimulatedProducer {
             ),
         };
         let content = self.template.content(number);
-        let request =
-            SendRequest { to: link.to, content, arguments: None, asynchronous: self.asynchronous, forwarded: None };
+        let (asynchronous, due_ms) = (self.asynchronous, Some(due_ms));
+        let request = SendRequest { to: link.to, content, arguments: None, asynchronous, forwarded: None, due_ms };
         self.in_transaction += u64::from(self.commit_every.is_some());
         match unit_set.and_then(|()| engine.send(link.producer, request)) {
             Ok(Reply::Done(receipt)) => self.count_send(me, runtime, Ok(receipt)),
             Ok(Reply::Blocked(_)) if self.asynchronous => {}
-            Ok(Reply::Blocked(ticket)) => return self.blocked = Some((ticket, false)),
+            Ok(Reply::Blocked(ticket)) => return self.block(runtime, ticket, false),
             Err(error) => self.count_send(me, runtime, Err(error)),
         }
         self.commit_if_due(me, runtime);
@@ -148,7 +215,7 @@ impl SimulatedProducer {
         self.in_transaction = 0;
         let Some(link) = &self.link else { return };
         match runtime.engine.commit(link.session, Caller::Application) {
-            Ok(Reply::Blocked(ticket)) => self.blocked = Some((ticket, true)),
+            Ok(Reply::Blocked(ticket)) => self.block(runtime, ticket, true),
             result => self.count_commit(me, runtime, result.map(drop)),
         }
     }
@@ -174,8 +241,8 @@ impl SimulatedProducer {
         let named =
             me.attributes.text(&attr::REPLY_TO).filter(|name| !name.eq_ignore_ascii_case(TEMPORARY)).map(Into::into);
         let reply_to = named.or_else(|| self.link.as_ref()?.reply_queue.clone());
-        self.template =
-            Rc::new(MessageTemplate::new(me.facts.first_name.as_ref().unwrap_or(&me.name), &me.attributes, reply_to));
+        let name = me.instance_name(me.facts.first_name.as_ref().unwrap_or(&me.name));
+        self.template = Rc::new(MessageTemplate::new(&name, &me.attributes, reply_to));
     }
 }
 
@@ -231,8 +298,10 @@ impl Behaviour for SimulatedProducer {
     fn configure(&mut self, me: &mut ClientState, runtime: &mut Runtime) {
         let attributes = &me.attributes;
         self.count = attributes.limit(&attr::COUNT);
-        self.every_ms = attributes.amount(&attr::EVERY);
-        self.due_ms = self.due_ms.min(runtime.engine.now_ms() + self.every_ms);
+        self.pace.configure(attributes, &me.rate_curve, runtime.engine.now_ms());
+        if self.room(me) == 0 {
+            self.pace.stop();
+        }
         self.commit_every = attributes.limit(&attr::COMMIT_EVERY);
         self.asynchronous = attributes.flag(&attr::ASYNC);
         self.units = Some(unit_names(attributes)).filter(|names| names.len() > 1).unwrap_or_default().into();
@@ -260,6 +329,13 @@ impl Behaviour for SimulatedProducer {
     fn close(&mut self, me: &mut ClientState, runtime: &mut Runtime, orderly: bool) {
         if me.facts.phase == Phase::Stopped {
             self.extra = 0;
+            self.pace.stop();
+            if let queued @ 1.. = std::mem::take(&mut self.due).count() {
+                runtime.queued_sends -= queued;
+                self.give_up(me, queued);
+                let text = "It stopped while sends were queued in it. They count as failed.";
+                me.note(runtime, Exception::IllegalState.because(Rule::LOAD_5, text));
+            }
         }
         self.in_transaction = 0;
         let Some(link) = self.link.take() else { return };
@@ -273,16 +349,22 @@ impl Behaviour for SimulatedProducer {
 
     fn work(&mut self, me: &mut ClientState, runtime: &mut Runtime, _: WorkTimer) {
         let now_ms = runtime.engine.now_ms();
-        if self.wake_ms.take_if(|at_ms| *at_ms == now_ms).is_none() || self.blocked.is_some() {
+        if self.wake_ms.take_if(|at_ms| *at_ms == now_ms).is_none() {
             return;
         }
-        if self.extra > 0 {
+        if self.pace.is_open_loop() {
+            while self.take_arrival(me, runtime) {}
+        } else if self.blocked.is_none() && self.extra == 0 && self.due.count() == 0 {
+            self.take_arrival(me, runtime);
+        }
+        if self.blocked.is_some() {
+        } else if self.extra > 0 {
             self.extra -= 1;
-            self.attempt(me, runtime);
-        } else if self.has_scheduled_sends(me) && self.due_ms <= now_ms {
+            self.attempt(me, runtime, now_ms);
+        } else if let Some(due_ms) = self.due.pop() {
             me.facts.counted += 1;
-            self.due_ms = now_ms + self.every_ms;
-            self.attempt(me, runtime);
+            runtime.queued_sends -= 1;
+            self.attempt(me, runtime, due_ms);
         }
         self.go_on(me, runtime);
     }
@@ -294,6 +376,9 @@ impl Behaviour for SimulatedProducer {
                 runtime.engine.end_listener(session, false);
             }
             Notice::Completed { ticket, callback_of, result, .. } => {
+                if self.blocked.is_some_and(|(awaited, _)| awaited == ticket) {
+                    me.facts.produced.behind_ms += self.delay_ms(me, runtime.engine.now_ms());
+                }
                 let waited_in_commit =
                     self.blocked.take_if(|(awaited, _)| *awaited == ticket).map(|(_, commit)| commit);
                 match result {
@@ -349,6 +434,12 @@ impl Behaviour for SimulatedProducer {
         self.extra
     }
 
+    fn lag(&self, me: &ClientState, now_ms: u64) -> Lag {
+        let oldest_ms = self.due.oldest_ms().map_or(0, |due_ms| now_ms - due_ms);
+        let behind_ms = if self.pace.is_open_loop() { oldest_ms } else { self.delay_ms(me, now_ms) };
+        Lag { queued: self.due.count(), oldest_ms, behind_ms }
+    }
+
     /// A commit that is under way reports for itself.
     fn undoable_sends(&self) -> u64 {
         if matches!(self.blocked, Some((_, true))) { 0 } else { self.uncommitted }
@@ -357,12 +448,8 @@ impl Behaviour for SimulatedProducer {
 
 fn check(checker: &mut ClientChecker) {
     let values = checker.attributes;
-    if values.amount(&attr::EVERY) == 0 && values.limit(&attr::COUNT).is_none_or(|count| count > MAX_SENDS_AT_ONCE) {
-        let message = format!(
-            "With everyMs 0 it sends everything in one instant, which needs a count of at most {MAX_SENDS_AT_ONCE}."
-        );
-        checker.report(Severity::Error, &attr::EVERY, Rule::None, message, "Set a count, or a time between sends.");
-    }
+    pace::check(checker);
+    checker.instances();
     if let Some(Err(problem)) = values.get(&attr::PROPERTIES).map(properties::read) {
         checker.report(
             Severity::Error,

@@ -5,14 +5,16 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::ClientStatus;
+use super::pace::rate_curve;
 use crate::domain::catalog::client as attr;
-use crate::domain::{Attributes, Kind, Resource, Topology};
+use crate::domain::{Attributes, Kind, RateCurve, Resource, Topology};
+use crate::engine::random::{Stream, stream};
 use crate::engine::{AppId, ConnectRequest, ConnectionId, Context, Engine};
 use crate::jms::{Exception, JmsError, JmsResult};
 use crate::rule::Rule;
-use crate::sim::agenda::{Side, Wake};
+use crate::sim::agenda::{Side, Wake, WorkTimer};
 use crate::sim::runtime::Runtime;
-use crate::sim::{ConsumerReport, ProducerReport};
+use crate::sim::{ConsumerCounts, ProducerReport};
 
 /// How long a client waits before it tries to connect again.
 pub(crate) const RETRY_MS: u64 = 1000;
@@ -34,25 +36,35 @@ pub(crate) struct ClientFacts {
     pub counted: u64,
     pub attempts: u64,
     pub produced: ProducerReport,
-    pub consumed: ConsumerReport,
+    pub consumed: ConsumerCounts,
     /// Set once it is renamed. A producer goes on naming its bodies and units-of-work after this.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub first_name: Option<Rc<str>>,
     /// True for what was saved before beans had WebLogic's client ids (EJB-6), which lacks this field.
     #[serde(default = "saved_without_it")]
     pub has_former_client_ids: bool,
+    /// Set while it is slowed down (LOAD-9).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub slowdown: Option<f64>,
+    /// In what is saved of a first instance: the others (LOAD-7).
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub further_instances: Vec<ClientFacts>,
 }
 
 fn saved_without_it() -> bool {
     true
 }
 
+/// Of one instance.
 #[derive(Clone)]
 pub(super) struct ClientState {
     pub app: AppId,
+    pub instance: u32,
     pub name: Rc<str>,
     pub side: Side,
     pub attributes: Rc<Attributes>,
+    /// Read from them once, for all instances.
+    pub rate_curve: Option<Rc<RateCurve>>,
     /// `consumed.acknowledged` holds only what came before the last reload; the engine counts the rest.
     pub facts: ClientFacts,
     pub last_error: Option<JmsError>,
@@ -64,8 +76,50 @@ pub(super) struct ClientState {
 impl ClientState {
     pub fn new(app: AppId, Resource { key, attributes }: &Resource, facts: ClientFacts) -> Self {
         let side = if key.kind.family() == Kind::Producer { Side::Producer } else { Side::Consumer };
-        let (name, attributes) = (key.name.clone(), Rc::new(attributes.clone()));
-        Self { app, name, side, attributes, facts, last_error: None, retry_ms: None, failed_sends: 0 }
+        let (name, rate_curve, attributes) = (key.name.clone(), rate_curve(attributes), Rc::new(attributes.clone()));
+        Self {
+            app,
+            instance: 0,
+            name,
+            side,
+            attributes,
+            rate_curve,
+            facts,
+            last_error: None,
+            retry_ms: None,
+            failed_sends: 0,
+        }
+    }
+
+    pub fn further_instance(&self, instance: u32, facts: ClientFacts) -> Self {
+        let Self { app, side, .. } = *self;
+        let (name, attributes, rate_curve) = (self.name.clone(), self.attributes.clone(), self.rate_curve.clone());
+        Self {
+            app,
+            instance,
+            name,
+            side,
+            attributes,
+            rate_curve,
+            facts,
+            last_error: None,
+            retry_ms: None,
+            failed_sends: 0,
+        }
+    }
+
+    /// The first instance has the client's own name, so that adding others changes nothing for it.
+    pub fn instance_name(&self, client: &Rc<str>) -> Rc<str> {
+        if self.instance == 0 { client.clone() } else { format!("{client}#{}", self.instance + 1).into() }
+    }
+
+    pub fn stream(&self, seed: u64, role: &str) -> Stream {
+        stream(seed, role, &self.instance_name(&self.name))
+    }
+
+    #[inline]
+    pub fn wake_at(&self, runtime: &mut Runtime, at_ms: u64, timer: WorkTimer) {
+        runtime.agenda.push(at_ms, Wake::Work(self.app, self.instance, timer));
     }
 
     pub fn note(&mut self, runtime: &mut Runtime, error: JmsError) {
@@ -76,7 +130,7 @@ impl ClientState {
     pub fn retry_in(&mut self, runtime: &mut Runtime, wait_ms: u64) {
         let at_ms = runtime.engine.now_ms() + wait_ms;
         if self.retry_ms.replace(at_ms) != Some(at_ms) {
-            runtime.agenda.push(at_ms, Wake::Retry(self.app, self.side));
+            runtime.agenda.push(at_ms, Wake::Retry(self.app, self.instance, self.side));
         }
     }
 
@@ -114,6 +168,7 @@ impl ClientState {
         let (colocated, user) = (attributes.flag(&attr::COLOCATED), attributes.text(&attr::USER).map(Into::into));
         let connection = engine.connect(ConnectRequest {
             app: self.app,
+            instance: self.instance,
             context,
             factory,
             colocated,

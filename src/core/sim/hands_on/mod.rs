@@ -30,7 +30,7 @@ pub use transcript::{Act, CallEnding, EntryReport, Transcript, TranscriptEntry};
 pub use variable::{Class, JNDI, Object, Variable, Variables, message_of};
 
 use super::runtime::Runtime;
-use super::{ClientStatus, ClientView, ConsumerReport, ProducerReport};
+use super::{ClientStatus, ClientView, ConsumerCounts, ProducerReport};
 use crate::domain::{Attributes, Kind};
 use crate::engine::{
     AppId, Caller, ConnectionId, ConsumerId, Engine, Notice, Outcome, ProducerId, Receipt, Reply, SessionId, Ticket,
@@ -95,7 +95,7 @@ pub struct HandsOn {
     consumers: Vec<(ConsumerId, SessionId)>,
     /// None until it has made a producer, or a consumer.
     produced: Option<ProducerReport>,
-    consumed: Option<ConsumerReport>,
+    consumed: Option<ConsumerCounts>,
 }
 
 impl HandsOn {
@@ -411,7 +411,8 @@ impl HandsOn {
                     ClientStatus::Running
                 },
                 produced: self.produced.filter(|_| kind == Kind::Producer).unwrap_or_default(),
-                consumed: ConsumerReport { acknowledged, ..self.consumed.unwrap_or_default() },
+                slowdown: 1.0,
+                consumed: ConsumerCounts { acknowledged, ..self.consumed.unwrap_or_default() },
                 last_error: None,
             }
         })

@@ -7,10 +7,11 @@ impl Chart {
     pub fn to_csv(&self) -> String {
         let (head, labels): (_, Vec<_>) = match &self.axis {
             Axis::TimesMs(times) => ("Time (ms)", times.iter().map(u64::to_string).collect()),
-            Axis::Names(head, names) => (*head, names.iter().map(|name| text(name)).collect()),
+            Axis::UpToMs(ends) => ("Up to (ms)", ends.iter().map(u64::to_string).collect()),
+            Axis::Names(head, names) => (*head, names.iter().map(|name| csv_text(name)).collect()),
         };
-        let mut csv = format!("\u{feff}{}", text(head));
-        csv.extend(self.columns.iter().map(|column| format!(",{}", text(&column.name))));
+        let mut csv = format!("\u{feff}{}", csv_text(head));
+        csv.extend(self.columns.iter().map(|column| format!(",{}", csv_text(&column.name))));
         for (row, label) in labels.iter().enumerate() {
             csv += "\r\n";
             csv += label;
@@ -24,7 +25,7 @@ impl Chart {
 }
 
 /// Quotes do not stop a spreadsheet from reading `=…` as a formula or `007` as a number. An apostrophe does.
-fn text(text: &str) -> String {
+pub fn csv_text(text: &str) -> String {
     let guard = if text.starts_with(char::is_alphabetic) { "" } else { "'" };
     format!("\"{guard}{}\"", text.replace('"', "\"\""))
 }

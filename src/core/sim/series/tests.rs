@@ -31,7 +31,9 @@ fn run(clients: &str, until_ms: u64) -> Simulation {
 }
 
 fn charts(simulation: &Simulation) -> [Chart; 4] {
-    Chart::all(&[ChartedRun { name: "", simulation }])
+    let [_, latency, backlog, share, _, _, throughput] =
+        Chart::all(&[ChartedRun { name: "", simulation }], ShareBy::Member);
+    [share, backlog, throughput, latency]
 }
 
 fn values(chart: &Chart, name: &str) -> Vec<f64> {
@@ -70,13 +72,10 @@ fn lat_02_what_is_stuck_stands_beside_the_percentiles() {
     let simulation = run(clients, 9005);
     let [.., latency] = charts(&simulation);
     assert_eq!(values(&latency, "latency (ms)")[4..], [51.0, 9000.0]);
-    assert_eq!(
-        latency.notes,
-        [chart::ChartNote { text: "5 unfinished, the oldest for 9.000 s".into(), is_warning: true }]
-    );
+    assert_eq!(latency.notes, [ChartNote { text: "5 unfinished, the oldest for 9 s".into(), is_warning: true }]);
     assert!(latency.to_csv().ends_with("\"Oldest unfinished\",9000,5\r\n"));
-    let reported = serde_json::to_value(simulation.report().latency).unwrap();
-    assert_eq!(reported, serde_json::json!({ "unfinished": { "count": 5, "oldestMs": 9000 } }));
+    let reported = serde_json::to_value(simulation.report().latency.unfinished).unwrap();
+    assert_eq!(reported, serde_json::json!({ "count": 5, "oldestMs": 9000 }));
 }
 
 /// 100 messages arrive on one member at 1.2 s, and are gone by 1.3 s.
@@ -162,14 +161,9 @@ fn a_resumed_run_is_charted_from_where_it_resumed() {
 fn csv_keeps_names_as_text() {
     let names = ["=1+1", "+a", "-a", "@a", "\ta", " =a", "007", "a,\"b\"\nc", "größe"];
     let values = (0..9).map(|row| (row != 1).then_some(f64::from(row) / 3.0)).collect();
-    let columns = vec![Column { name: "=A1".into(), role: ColumnRole::Main, colour: 0, values, present: None }];
-    let chart = Chart {
-        title: "",
-        unit: "",
-        axis: Axis::Names("Member", names.map(Into::into).to_vec()),
-        columns,
-        notes: Vec::new(),
-    };
+    let columns =
+        vec![Column { name: "=A1".into(), role: ColumnRole::Main, colour: 0, values, present: None, overall: None }];
+    let chart = Chart::new([""; 3], Unit::Count, Axis::Names("Member", names.map(Into::into).to_vec()), columns);
     let lines = [
         "\u{feff}\"Member\",\"'=A1\"",
         "\"'=1+1\",0",
@@ -184,4 +178,52 @@ fn csv_keeps_names_as_text() {
         "",
     ];
     assert_eq!(chart.to_csv(), lines.join("\r\n"));
+}
+
+/// Two messages a second, of 100 ms each until the consumer is slowed down at 2 s.
+fn slowed() -> Simulation {
+    let mut scenario = Scenario::clone(&scenario(
+        "{ producers: [{ name: p, factory: f, destination: q, everyMs: 500, startMs: 1 }],
+           consumers: [{ name: c, factory: f, destination: q, workMs: 100 }] }",
+    ));
+    scenario.script = Scenario::parse("script: [{atMs: 2000, do: slow, client: c, factor: 4}]").unwrap().script;
+    let mut simulation = Simulation::new(Rc::new(scenario), Interest::default()).charted();
+    simulation.advance(4000, u64::MAX);
+    simulation
+}
+
+#[test]
+fn lat_01_lat_03_latency_and_utilization_follow_a_slowdown_which_is_marked() {
+    let simulation = slowed();
+    let [over_time, .., utilization, distribution, _] =
+        Chart::all(&[ChartedRun { name: "", simulation: &simulation }], ShareBy::Member);
+    assert_eq!(values(&over_time, "p99"), [100.0, 100.0, 400.0, 400.0]);
+    assert_eq!(*over_time.marks, [ChartMark { at_ms: 2000, kind: CommandKind::Fault, text: "slow c 4×".into() }]);
+    assert_eq!((values(&utilization, "c"), utilization.columns[0].overall), (vec![20.0, 20.0, 80.0, 80.0], Some(50.0)));
+    assert_eq!(distribution.axis, Axis::UpToMs(vec![100, 150, 200, 300, 500]));
+    assert_eq!(values(&distribution, "share (%)"), [50.0, 0.0, 0.0, 0.0, 50.0]);
+}
+
+#[test]
+fn lat_01_joined_intervals_give_the_percentiles_of_all_their_messages() {
+    let mut simulation = slowed();
+    simulation.advance(250_000, u64::MAX);
+    let chart = Chart::latency_over_time(&[ChartedRun { name: "", simulation: &simulation }], &[]);
+    // The first four seconds have four messages of 100 ms and four of 400 ms.
+    assert_eq!((values(&chart, "p50")[0], values(&chart, "p95")[0], values(&chart, "p50")[1]), (100.0, 400.0, 400.0));
+}
+
+#[test]
+fn a_servers_share_counts_what_arrived_while_a_member_ran_on_it() {
+    let example = crate::scenario::EXAMPLES.iter().find(|example| example.key == "per-jvm").unwrap();
+    let mut scenario = example.scenario();
+    let factory = crate::domain::ResourceKey::in_module(crate::domain::Kind::ConnectionFactory, "shop", "factory");
+    scenario
+        .edit(&crate::scenario::Edit::set(&factory, serde_json::json!({ "producerLoadBalancingPolicy": "Per-Member" })))
+        .unwrap();
+    let mut simulation = Simulation::new(Rc::new(scenario), WATCHED);
+    simulation.advance(36_000, u64::MAX);
+    // Twelve before ms3 crashes, and then sixty, of which ms1 has two members' share.
+    let chart = Chart::share(&[ChartedRun { name: "", simulation: &simulation }], ShareBy::Server);
+    assert_eq!(values(&chart, "received"), [44.0, 24.0, 4.0]);
 }

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Simulation;
-use crate::domain::{Attributes, ResourceKey, Severity, StoreContents};
+use crate::domain::{Attributes, ResourceKey, ScopeId, Severity, StoreContents};
 use crate::engine::{Engine, Interest, Loss};
 use crate::scenario::command::argument::default;
-use crate::scenario::{Command, Scenario, Step};
+use crate::scenario::{Command, CommandKind, Scenario, Step};
 use crate::sim::chaos::Pace;
 use crate::sim::client::Client;
 use crate::sim::deployment::Deployment;
@@ -45,6 +45,24 @@ fn prepare<'a>(command: &'a Command, names: &Names, edit_follows: bool) -> Resul
                 run.runtime.engine.start_server(server);
                 Ok(())
             })
+        }
+        Command::Slow { server, client, factor } => {
+            let factor = factor.unwrap_or(default::SLOWDOWN);
+            match (server, client) {
+                (Some(server), None) => {
+                    let server = names.server(server)?;
+                    on_engine(move |engine| engine.slow_down(server, factor))
+                }
+                (None, Some(client)) => {
+                    on_clients(names.clients(client)?, move |it, runtime| it.slow_down(runtime, factor))
+                }
+                (Some(_), Some(_)) | (None, None) => return Err(CommandError::SlowTarget),
+            }
+        }
+        Command::RollingRestart { cluster, down_ms, gap_ms } => {
+            let cluster = names.cluster(cluster)?;
+            let (down_ms, gap_ms) = (down_ms.unwrap_or(default::DOWN_MS), gap_ms.unwrap_or(default::GAP_MS));
+            Box::new(move |run| run.begin_rolling_restart(cluster, down_ms, gap_ms))
         }
         Command::Migrate { jms_server, to } => {
             let (placement, to) = (names.placement(jms_server)?, names.server(to)?);
@@ -154,6 +172,7 @@ impl Simulation {
     /// An edited client reconnects if it must; a new one starts now.
     pub fn revise(&mut self, scenario: Rc<Scenario>) {
         let old = self.script.replace(scenario.clone(), self.now_ms());
+        self.runtime.set_warm_up_ms(scenario.warm_up_ms);
         if old.dialect != scenario.dialect {
             self.deployment.set_dialect(&mut self.runtime.engine, scenario.dialect);
         }
@@ -183,6 +202,9 @@ impl Simulation {
         let names = Names { model: self.deployment.deployed(), topology: self.engine().topology() };
         prepare(command, &names, edit_follows)?(self)?;
         self.marks.note_command(self.moment(), command);
+        if command.verb().kind() != CommandKind::Action {
+            self.series.mark(self.now_ms(), command.verb().kind(), || command.summary());
+        }
         Ok(())
     }
 
@@ -194,6 +216,23 @@ impl Simulation {
         let Some(client) = self.clients.named(key) else { return Ok(()) };
         let connection = client.connection().ok_or_else(|| CommandError::NotConnected(key.name.clone()))?;
         self.runtime.engine.lose_next_confirmation(connection).map_err(CommandError::Jms)
+    }
+
+    fn begin_rolling_restart(&mut self, cluster: ScopeId, down_ms: u64, gap_ms: u64) -> Result<(), CommandError> {
+        let (topology, now_ms) = (self.runtime.engine.topology(), self.now_ms());
+        if self.restarts.is_under_way(topology, cluster) {
+            return Err(CommandError::StillRestarting(topology.scopes[cluster].name.clone()));
+        }
+        self.restarts.plan(topology, cluster, now_ms, down_ms, gap_ms);
+        self.take_restart_step();
+        Ok(())
+    }
+
+    pub(super) fn take_restart_step(&mut self) {
+        if let Some(command) = self.restarts.take_due(self.runtime.engine.topology(), self.runtime.engine.now_ms()) {
+            // It fails only if an edit has removed the server.
+            let _ = self.execute(&command, false);
+        }
     }
 
     /// None turns it off, and heals what it has broken.

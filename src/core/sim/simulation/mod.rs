@@ -8,25 +8,27 @@ mod tests;
 
 use std::rc::Rc;
 
+use indexmap::IndexSet;
+
 pub use stepping::{Moment, Watch};
 
-use super::agenda::Agenda;
 use super::chaos::Chaos;
-use super::client::{Client, ClientView};
+use super::client::{Client, ClientView, InstanceView};
 use super::clients::Clients;
 use super::deployment::{DeployTarget, Deployment, ModelVersion};
-use super::error_log::ErrorLog;
 use super::finished_run::{ScenarioError, refused};
 use super::hands_on::{self, HandsOn, ScriptingError};
 use super::ledger::Figures;
 use super::manual_steps::ManualSteps;
 use super::mark::Marks;
 use super::resolution::resolve;
+use super::rolling_restart::RollingRestarts;
 use super::runtime::Runtime;
 use super::script::ScriptCursor;
 use super::series::Series;
+use super::workload::Workloads;
 use super::{Report, RunError};
-use crate::domain::{Finding, Model, ResourceKey, StoreContents, Topology};
+use crate::domain::{Finding, Model, ResourceKey, ScopeId, ServerId, StoreContents, Topology};
 use crate::engine::{AppId, Engine, Event, Interest, StoreWrite, Unfinished};
 use crate::scenario::{Scenario, SourceMap, Step};
 
@@ -38,6 +40,7 @@ pub struct Simulation {
     deployment: Deployment,
     clients: Clients,
     chaos: Chaos,
+    restarts: RollingRestarts,
     manual_steps: ManualSteps,
     series: Series,
     marks: Marks,
@@ -61,9 +64,12 @@ impl Simulation {
     }
 
     fn undeployed(scenario: Rc<Scenario>, script_position: usize, interest: Interest) -> Self {
-        let (engine, seed) = (Engine::new(scenario.seed, scenario.dialect, interest), scenario.seed);
+        let seed = scenario.seed;
+        let mut runtime = Runtime::new(Engine::new(seed, scenario.dialect, interest), seed);
+        runtime.set_warm_up_ms(scenario.warm_up_ms);
         Self {
-            runtime: Runtime { engine, agenda: Agenda::default(), errors: ErrorLog::default(), seed },
+            runtime,
+            restarts: RollingRestarts::default(),
             deployment: Deployment::new(&scenario),
             script: ScriptCursor::new(scenario, script_position),
             clients: Clients::default(),
@@ -129,7 +135,7 @@ impl Simulation {
         if self.can_run() { Ok(()) } else { Err(RunError::Domain(self.topology().errors().cloned().collect())) }
     }
 
-    fn check(&self) -> Result<(), RunError> {
+    pub(crate) fn check(&self) -> Result<(), RunError> {
         self.check_can_run().and_then(|()| self.check_script())
     }
 
@@ -161,6 +167,49 @@ impl Simulation {
     /// With those that were removed.
     pub fn client_count(&self) -> usize {
         self.clients.count()
+    }
+
+    /// Likewise.
+    pub fn instance_count(&self) -> usize {
+        self.clients.instance_count()
+    }
+
+    /// None for a hands-on client.
+    pub fn client(&self, app: AppId) -> Option<ClientView> {
+        self.clients.get(app).map(|client| client.view(self.engine()))
+    }
+
+    /// The servers that a bean or a colocated consumer works inside.
+    pub fn work_servers(&self, app: AppId) -> IndexSet<ServerId> {
+        self.clients.get(app).into_iter().flat_map(Client::work_servers).collect()
+    }
+
+    /// Empty for a hands-on client.
+    pub fn instances(&self, app: AppId) -> Vec<InstanceView> {
+        self.clients.get(app).into_iter().flat_map(Client::instance_views).collect()
+    }
+
+    /// A consumer's or bean's share of time at work in the last few seconds. None if it was not connected in them.
+    pub fn recent_utilization(&self, app: AppId) -> Option<f64> {
+        self.workloads().recent_usage(app, self.now_ms()).utilization()
+    }
+
+    /// The same since the warm-up (LAT-3).
+    pub fn utilization(&self, app: AppId) -> Option<f64> {
+        self.workloads().usage(app, self.now_ms()).utilization()
+    }
+
+    /// How many of its instances or threads have a message in hand.
+    pub fn busy_threads(&self, app: AppId) -> u64 {
+        self.workloads().busy_threads(app)
+    }
+
+    pub(super) fn workloads(&self) -> &Workloads {
+        &self.runtime.workloads
+    }
+
+    pub fn is_restarting(&self, cluster: ScopeId) -> bool {
+        self.restarts.is_under_way(self.engine().topology(), cluster)
     }
 
     /// None for a hands-on client, and for one that an edit removed.
@@ -199,8 +248,13 @@ impl Simulation {
 
     /// LAT-2.
     pub fn unfinished(&self) -> Unfinished {
-        let (held, queued) = (self.engine().unfinished(), self.clients.simulated().map(Client::queued_sends));
-        Unfinished { count: held.count + queued.sum::<u64>(), ..held }
+        let mut unfinished = self.engine().unfinished();
+        unfinished.count += self.clients.simulated().map(Client::queued_sends).sum::<u64>();
+        for lag in self.clients.simulated().flat_map(|client| client.lags(self.now_ms())) {
+            unfinished.count += lag.queued;
+            unfinished.oldest_ms = unfinished.oldest_ms.max(lag.oldest_ms);
+        }
+        unfinished
     }
 
     pub fn figures(&self) -> Figures<'_> {
@@ -209,6 +263,11 @@ impl Simulation {
 
     pub fn report(&self) -> Report {
         Report::of(&self.runtime, &self.clients, self.unfinished())
+    }
+
+    /// For a run that has not begun: it keeps what charts need, though it keeps no events.
+    pub fn charted(self) -> Self {
+        Self { series: Series::new(true), ..self }
     }
 
     pub(super) fn series(&self) -> &Series {

@@ -5,11 +5,12 @@ use std::rc::Rc;
 use super::Simulation;
 use crate::domain::{Leftovers, Model, ResourceKey, StoreContents, Topology};
 use crate::engine::{Dialect, Interest, Record};
-use crate::scenario::{Scenario, Step};
+use crate::scenario::{Scenario, Step, expect};
 use crate::sim::client::Client;
 use crate::sim::deployment::Deployment;
 use crate::sim::progress::client_key;
 use crate::sim::resolution::resolve;
+use crate::sim::rolling_restart::RollingRestarts;
 use crate::sim::{RunError, SavedProgress};
 
 impl Simulation {
@@ -25,6 +26,7 @@ impl Simulation {
             leftovers: Some(engine.topology().leftovers()),
             is_edited_by_script: self.can_run() && self.deployment.has_diverged(),
             chaos: self.chaos.pace(),
+            restart_steps: self.restarts.save(engine.topology()),
             dialect: (engine.dialect() != self.scenario().dialect).then(|| engine.dialect().name().to_owned()),
             by_hand: self.manual_steps.clone(),
         }
@@ -71,6 +73,7 @@ impl Simulation {
         } else {
             simulation.deploy(false, Deployment::redeploy);
         }
+        simulation.restarts = RollingRestarts::recover(simulation.engine().topology(), &progress.restart_steps);
         simulation.manual_steps = progress.by_hand.clone();
         simulation.manual_steps.note_reload(&simulation.occasion(), progress.volatile_messages);
         (simulation, strays)
@@ -119,8 +122,8 @@ impl Simulation {
         if let Some(last) = steps.last() {
             scenario.script.extend_from_slice(steps);
             scenario.until_ms = scenario.until_ms.map(|until_ms| until_ms.max(self.now_ms()).max(last.at_ms));
-            // The expectations were written for a run without them.
-            scenario.expect = None;
+            // An exact figure was written for a run without them. A goal holds for any.
+            scenario.expect = scenario.expect.as_ref().and_then(expect::goals_only);
         }
         scenario
     }

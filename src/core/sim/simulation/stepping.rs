@@ -5,12 +5,12 @@ use std::rc::Rc;
 use super::Simulation;
 use crate::domain::Severity;
 use crate::engine::Interest;
-use crate::scenario::Scenario;
+use crate::scenario::{CommandKind, Scenario};
 use crate::sim::RunError;
 use crate::sim::agenda::Wake;
 use crate::sim::client::RETRY_MS;
 use crate::sim::deployment::Deployment;
-use crate::sim::mark::Marks;
+use crate::sim::mark::{Marks, first_change};
 
 /// A scenario without `untilMs` must come to rest within this time.
 const OPEN_END_MS: u64 = 3_600_000;
@@ -32,6 +32,7 @@ pub struct Moment {
 #[derive(Clone, Copy)]
 enum Next {
     Script,
+    Restart,
     Timer,
     Wake,
 }
@@ -52,17 +53,19 @@ impl Simulation {
     }
 
     fn next_of_note(&self) -> Option<(u64, Next)> {
-        let has_plans = self.script.next_ms().or(self.runtime.agenda.next_ms()).is_some();
+        let has_plans = self.script.next_ms().or(self.restarts.next_ms()).or(self.runtime.agenda.next_ms()).is_some();
         self.next().filter(|_| has_plans || self.engine().has_work_ahead())
     }
 
     fn next(&self) -> Option<(u64, Next)> {
-        let sources = [
-            (self.script.next_ms(), Next::Script),
-            (self.engine().next_timer_ms(), Next::Timer),
-            (self.runtime.agenda.next_ms(), Next::Wake),
-        ];
-        sources.into_iter().filter_map(|(at_ms, next)| Some((at_ms?, next))).min_by_key(|&(at_ms, _)| at_ms)
+        let earlier = |so_far: Option<(u64, Next)>, at_ms: Option<u64>, next| match (so_far, at_ms) {
+            (Some((first_ms, _)), Some(at_ms)) if first_ms <= at_ms => so_far,
+            (_, Some(at_ms)) => Some((at_ms, next)),
+            (_, None) => so_far,
+        };
+        let planned =
+            earlier(self.script.next_ms().map(|at_ms| (at_ms, Next::Script)), self.restarts.next_ms(), Next::Restart);
+        earlier(earlier(planned, self.engine().next_timer_ms(), Next::Timer), self.runtime.agenda.next_ms(), Next::Wake)
     }
 
     /// Runs through `until_ms`, or stops after `budget` steps (roughly one send or delivery each). True if it got there.
@@ -80,6 +83,15 @@ impl Simulation {
         false
     }
 
+    /// As `advance`, at the speed of a run that nobody watches: it gives no events and no writes.
+    pub fn advance_unobserved(&mut self, until_ms: u64, budget: u64) -> bool {
+        let interest = self.engine().interest();
+        self.set_interest(Interest::default());
+        let arrived = self.advance(until_ms, budget);
+        self.set_interest(interest);
+        arrived
+    }
+
     /// Runs the next thing on the agenda and what follows from it at once. False when all is idle.
     pub fn step(&mut self) -> bool {
         let next = if self.engine().is_busy() { None } else { self.next_of_note() };
@@ -92,7 +104,7 @@ impl Simulation {
     }
 
     /// Runs through `untilMs` or, without one, until nothing is left to do. Shows the run to `watch` now and then.
-    pub(in crate::sim) fn run_to_end(&mut self, watch: Watch) -> Result<(), RunError> {
+    pub(crate) fn run_to_end(&mut self, watch: Watch) -> Result<(), RunError> {
         self.check()?;
         match self.scenario().until_ms {
             Some(until_ms) => self.advance_watched(until_ms, watch),
@@ -109,11 +121,12 @@ impl Simulation {
     }
 
     fn run_until_rest(&mut self, watch: Watch) -> Result<(), RunError> {
-        let last_ms = self.scenario().script.iter().map(|step| step.at_ms).max().unwrap_or(0) + OPEN_END_MS;
+        let mut last_ms = self.scenario().script.iter().map(|step| step.at_ms).max().unwrap_or(0) + OPEN_END_MS;
         // Clients that only keep retrying get one more turn after everything else has ended.
         let mut last_turn_ms = None;
         while let Some(next_ms) = self.next_ms().filter(|_| self.can_run()) {
-            let only_retries = self.script.next_ms().is_none()
+            last_ms = last_ms.max(self.restarts.last_ms().unwrap_or(0) + OPEN_END_MS);
+            let only_retries = self.script.next_ms().or(self.restarts.next_ms()).is_none()
                 && !self.engine().has_work_ahead()
                 && !self.engine().is_busy()
                 && self.runtime.agenda.holds_only_retries();
@@ -130,7 +143,7 @@ impl Simulation {
     }
 
     fn advance_clock(&mut self, to_ms: u64) {
-        self.series.reach(to_ms, &mut self.runtime.engine);
+        self.series.reach(to_ms, &mut self.runtime);
         self.runtime.engine.advance_clock(to_ms);
     }
 
@@ -139,6 +152,7 @@ impl Simulation {
         self.advance_clock(at_ms);
         match next {
             Next::Script => self.run_script_instant(),
+            Next::Restart => self.take_restart_step(),
             Next::Timer => self.runtime.engine.fire_timer(),
             Next::Wake => {
                 // Consumers that start together all attach before the first of them gets to work.
@@ -158,8 +172,8 @@ impl Simulation {
             Wake::Chaos => self.run_chaos(),
             Wake::Stop(app) => clients.numbered(app).stop_if_due(runtime),
             Wake::Start(app, _) => clients.numbered(app).start_if_due(runtime),
-            Wake::Retry(app, _) => clients.numbered(app).retry_if_due(runtime),
-            Wake::Work(app, timer) => clients.numbered(app).work(runtime, timer),
+            Wake::Retry(app, instance, _) => clients.numbered(app).retry_if_due(instance, runtime),
+            Wake::Work(app, instance, timer) => clients.numbered(app).work(instance, runtime, timer),
         }
     }
 
@@ -246,6 +260,9 @@ impl Simulation {
         let outcome = action(self);
         if !Rc::ptr_eq(&before, self.scenario()) {
             self.marks.note_revision(self.moment(), &before, self.script.scenario());
+            if let Some(change) = first_change(&before.model, &self.scenario().model) {
+                self.series.mark(self.now_ms(), CommandKind::Edit, || change);
+            }
         }
         outcome
     }

@@ -3,10 +3,10 @@
 use serde_json::{Map, Value, json};
 
 use crate::domain::catalog::MAX_TIME_MS;
-use crate::domain::{Attribute, Kind, Type};
+use crate::domain::{Attribute, Kind, MAX_PER_SECOND, Type};
 use crate::engine::Dialect;
-use crate::scenario::Verb;
 use crate::scenario::file::{FORMAT, Gap, TOP_LEVEL};
+use crate::scenario::{MAX_VARIANTS, Verb};
 
 fn reference(name: &str) -> Value {
     json!({ "$ref": format!("#/definitions/{name}") })
@@ -43,6 +43,16 @@ fn attribute(attribute: &Attribute) -> (String, Value) {
         }
         Type::TextMap | Type::Properties => json!({ "type": ["object", "null"] }),
         Type::Data => json!({}),
+        Type::Durations => {
+            let one = json!({ "type": "integer", "minimum": 0, "maximum": MAX_TIME_MS });
+            json!({ "anyOf": [one, { "type": "array", "minItems": 1, "items": one }, reference("later")] })
+        }
+        Type::Rate => {
+            let rate = json!({ "type": "number", "minimum": 0, "maximum": MAX_PER_SECOND });
+            let point = Map::from_iter([("atMs".to_owned(), time("When.")), ("perSecond".to_owned(), rate)]);
+            let curve = json!({ "type": "array", "minItems": 1, "items": object(point, &["atMs", "perSecond"]) });
+            json!({ "anyOf": [{ "type": "number", "exclusiveMinimum": 0, "maximum": MAX_PER_SECOND }, curve, reference("later")] })
+        }
     };
     let unit = if let Type::Number { unit: unit @ ("ms" | "s" | "bytes"), .. } = attribute.ty {
         format!(" In {unit}.")
@@ -95,7 +105,7 @@ fn step() -> Value {
     };
     json!({
         "type": "object",
-        "required": ["atMs", "do"],
+        "required": ["do"],
         "properties": { "atMs": time("When it happens."), "do": { "enum": Verb::ALL.iter().map(|verb| verb.name()).collect::<Vec<_>>() } },
         "allOf": Verb::ALL.iter().map(arguments).collect::<Vec<_>>(),
     })
@@ -109,6 +119,9 @@ fn schema() -> Value {
     let dialects: Vec<Value> = Dialect::NAMES.iter().map(|&name| name.into()).chain([json!(2), json!(1.1)]).collect();
     let gap = Gap::KEYS.iter().map(|&key| (key.to_owned(), json!({ "type": ["string", "integer"] }))).collect();
     let gaps = json!({ "description": "What import left out.", "type": "array", "items": object(gap, &["code"]) });
+    let changes = json!({ "description": "Script steps. Without atMs, one holds from the start.", "type": "array", "items": reference("step") });
+    let variant =
+        Map::from_iter([("name".to_owned(), json!({ "type": ["string", "number"] })), ("changes".to_owned(), changes)]);
     let imported = [
         ("declared", reference("domain")),
         ("assumed", reference("domain")),
@@ -129,7 +142,9 @@ fn schema() -> Value {
             "dialect": { "description": "The edition of JMS.", "enum": dialects },
             "domain": reference("domain"),
             "clients": object(lists(Kind::is_client), &[]),
-            "script": { "type": "array", "items": reference("step") },
+            "script": { "type": "array", "items": { "allOf": [reference("step"), { "type": "object", "required": ["atMs"] }] } },
+            "warmUpMs": time("What is sent before this counts in no latency, and this time in no utilization."),
+            "compare": { "description": "Variants to run side by side.", "type": "array", "maxItems": MAX_VARIANTS, "items": object(variant, &[]) },
             "untilMs": time("The last simulated millisecond."),
             "expect": { "description": "Any part of the report.", "type": "object" },
             "imported": object(imported.into_iter().map(|(key, schema)| (key.to_owned(), schema)).collect(), &[]),

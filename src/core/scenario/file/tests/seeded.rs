@@ -34,6 +34,8 @@ fn value_for(attribute: &Attribute, names: [&str; 2], text: &str, number: i64, p
         Type::Flag => (number % 2 == 0).into(),
         Type::Number { min, max, .. } if max > 1000 => (*pick.get(&[min, max, number.max(min)])).into(),
         Type::Number { .. } | Type::Delay { .. } => number.into(),
+        Type::Durations => pick.get(&[json!(number), json!([number, 7])]).clone(),
+        Type::Rate => pick.get(&[json!(number as f64 + 0.1), json!([{ "atMs": number, "perSecond": 2.5 }])]).clone(),
         Type::Decimal { .. } => (number as f64 / 3.0).into(),
         Type::Choice(allowed) => (*pick.get(allowed)).into(),
         Type::Reference(_) => names[0].into(),

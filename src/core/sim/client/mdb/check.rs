@@ -5,14 +5,15 @@ use super::placement::{self, DistributionMode, PoolLoad};
 use crate::domain::catalog::client as attr;
 use crate::domain::{Address, Severity};
 use crate::rule::Rule;
-use crate::sim::client::check::ClientChecker;
+use crate::sim::client::check::{ClientChecker, MAX_LISTENERS};
+use crate::sim::client::work_time;
 
 /// Of all beans together. A short file can ask for a pool on every server for every member.
 const MAX_POOLS: u64 = 10_000;
-const MAX_LISTENERS: u64 = 200_000;
 
 pub(super) fn check(checker: &mut ClientChecker) {
     pool_limits(checker);
+    work_time::check(checker);
     transaction(checker);
     compatibility_mode(checker);
 }

@@ -76,8 +76,15 @@ fn open_pool(engine: &mut Engine, me: &ClientState, target: PoolTarget) -> JmsRe
     };
     let (colocated, forced_sharing) =
         (context == Context::Server(target.server), Some(mode != DistributionMode::Compatibility));
-    let connection =
-        engine.connect(ConnectRequest { app: me.app, context, factory, colocated, user: None, forced_sharing })?;
+    let connection = engine.connect(ConnectRequest {
+        app: me.app,
+        instance: 0,
+        context,
+        factory,
+        colocated,
+        user: None,
+        forced_sharing,
+    })?;
     let set_up = |engine: &mut Engine| {
         if let Some(client_id) = client_id.filter(|_| is_topic) {
             engine.set_client_id(connection, &client_id)?;
@@ -86,7 +93,8 @@ fn open_pool(engine: &mut Engine, me: &ClientState, target: PoolTarget) -> JmsRe
             if attributes.flag(&attr::CONTAINER_TRANSACTION) { SessionMode::Transacted } else { SessionMode::Client };
         let (mut request, mut listeners) = (request, Vec::new());
         for _ in 0..pool_size(attributes, is_topic) {
-            let listener = Listener::open(engine, context, connection, session_mode, request.clone(), attributes)?;
+            let mut listener = Listener::open(engine, context, connection, session_mode, request.clone(), attributes)?;
+            listener.jvm = Some(target.server);
             // The rest of the pool joins the first listener's member.
             request.address = engine.member_read_by(listener.session).map_or(request.address, Address::Member);
             listeners.push(listener);
@@ -109,7 +117,7 @@ impl Mdb {
             subscription::adopt_former(me, &mut runtime.engine);
         }
         let (pools, listeners, blocked, watchful) = Default::default();
-        let application = Application::new(runtime.seed, &me.name);
+        let application = Application::new(runtime.seed, me);
         Box::new(Self { application, pools, listeners, blocked, servers: None, watchful })
     }
 
@@ -128,15 +136,16 @@ impl Mdb {
                 Err(error) => failures.push((server, error)),
             }
         }
-        self.close_pools(engine, |engine, pool| {
+        self.close_pools(me, runtime, |engine, pool| {
             is_chosen(pool.target.server) && !(wanted.contains(&pool.target) && pool.is_listening(engine))
         });
         let open: IndexSet<_> = self.pools.iter().map(|pool| pool.target).filter(|it| is_chosen(it.server)).collect();
         for &target in wanted.difference(&open) {
-            match open_pool(engine, me, target) {
+            match open_pool(&mut runtime.engine, me, target) {
                 Ok((connection, listeners)) => {
                     let sessions = listeners.iter().map(|listener| listener.session).collect();
                     self.pools.push(ListenerPool { target, connection, sessions });
+                    listeners.iter().for_each(|_| runtime.workloads.add_thread(me.app, runtime.engine.now_ms()));
                     self.listeners.extend(listeners.into_iter().map(|listener| (listener.session, listener)));
                 }
                 Err(error) => failures.push((target.server, error)),
@@ -148,11 +157,16 @@ impl Mdb {
         failures.into_iter().for_each(|(_, error)| me.fail(runtime, error));
     }
 
-    fn close_pools(&mut self, engine: &mut Engine, closes: impl Fn(&Engine, &ListenerPool) -> bool) {
-        for pool in self.pools.extract_if(.., |pool| closes(engine, pool)).collect::<Vec<_>>() {
-            engine.abort_connection(pool.connection);
+    fn close_pools(
+        &mut self,
+        me: &ClientState,
+        runtime: &mut Runtime,
+        closes: impl Fn(&Engine, &ListenerPool) -> bool,
+    ) {
+        for pool in self.pools.extract_if(.., |pool| closes(&runtime.engine, pool)).collect::<Vec<_>>() {
+            runtime.engine.abort_connection(pool.connection);
             for mut listener in pool.sessions.iter().filter_map(|session| self.listeners.remove(session)) {
-                self.application.abandon(&mut listener, engine);
+                Application::abandon(&mut listener, me.app, runtime);
             }
         }
         self.blocked.retain(|_, session| self.listeners.contains_key(session));
@@ -192,8 +206,8 @@ impl Behaviour for Mdb {
         subscription::rename(me, renamed, before, engine);
     }
 
-    fn close(&mut self, _: &mut ClientState, runtime: &mut Runtime, _orderly: bool) {
-        self.close_pools(&mut runtime.engine, |_, _| true);
+    fn close(&mut self, me: &mut ClientState, runtime: &mut Runtime, _orderly: bool) {
+        self.close_pools(me, runtime, |_, _| true);
         self.servers = None;
     }
 
@@ -203,7 +217,7 @@ impl Behaviour for Mdb {
             WorkTimer::TransactionTimeout(session) => {
                 self.run_in(session, |code, listener| code.time_out(listener, me, runtime))
             }
-            WorkTimer::Send => {}
+            WorkTimer::Receive | WorkTimer::Send => {}
         }
     }
 
@@ -224,6 +238,10 @@ impl Behaviour for Mdb {
 
     fn status(&self, me: &ClientState) -> ClientStatus {
         me.status(!self.pools.is_empty() || (me.facts.phase == Phase::Active && me.last_error.is_none()))
+    }
+
+    fn work_servers(&self) -> Vec<ServerId> {
+        self.pools.iter().map(|pool| pool.target.server).collect()
     }
 
     fn connection(&self) -> Option<ConnectionId> {

@@ -145,7 +145,8 @@ fn lookup_factory(run: &mut Invocation) -> JmsResult<Done> {
     let context = run.context_for(&name)?;
     let factory = run.engine.lookup_factory(context, &name)?;
     let InitialContext { user, colocated, .. } = run.client.place.clone();
-    let request = ConnectRequest { app: run.client.app, context, factory, colocated, user, forced_sharing: None };
+    let request =
+        ConnectRequest { app: run.client.app, instance: 0, context, factory, colocated, user, forced_sharing: None };
     Ok(Done::Made(Object::Factory(request), String::new()))
 }
 

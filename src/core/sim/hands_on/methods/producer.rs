@@ -284,7 +284,8 @@ fn try_send(run: &mut Invocation) -> JmsResult<Done> {
     let has_arguments = [DELIVERY_MODE, PRIORITY, TIME_TO_LIVE].iter().any(|argument| run.call.has(argument));
     let arguments = has_arguments.then(|| (run.delivery_mode(), run.number(&PRIORITY), run.number(&TIME_TO_LIVE)));
     let asynchronous = asynchronous || run.flag(&ASYNC);
-    let request = SendRequest { to, content: message.content(), arguments, asynchronous, forwarded: None };
+    let request =
+        SendRequest { to, content: message.content(), arguments, asynchronous, forwarded: None, due_ms: None };
     let reply = run.engine.send(id, request)?;
     if let Some(Object::Message(held, _)) = run.object(&MESSAGE) {
         message.set_in_flight(asynchronous);

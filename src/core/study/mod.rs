@@ -1,0 +1,11 @@
+//! Questions that take more than a look at one run: goals, comparisons and sweeps, and the drawings and the one-page
+//! report that answer them.
+
+pub mod compare;
+pub mod differences;
+pub mod drawing;
+pub mod figure;
+pub mod goals;
+pub mod one_page;
+pub mod sweep;
+pub mod values;
