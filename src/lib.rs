@@ -6,6 +6,7 @@
 //! | To | Use |
 //! |---|---|
 //! | Read a scenario and run it to its end | [`Scenario`], which gives a [`Run`] with its [`Report`] |
+//! | Try many settings, or compare a few | [`Sweep`], [`Scenario::compare`] |
 //! | Drive a run step by step | [`Simulation`], [`Command`], [`Event`] |
 //! | Read, check and write WebLogic's files | [`Files`], [`import`], [`check`], [`export`] |
 //! | Try a message selector | [`Selector`] |
@@ -28,6 +29,7 @@
 mod api {
     pub mod check;
     pub mod command;
+    pub mod compare;
     pub mod event;
     pub mod export;
     pub mod files;
@@ -35,10 +37,12 @@ mod api {
     pub mod scenario;
     pub mod selector;
     pub mod simulation;
+    pub mod sweep;
 }
 
 pub use api::check::{Finding, check};
 pub use api::command::{Command, CommandError};
+pub use api::compare::{Comparison, VariantRun};
 pub use api::event::{Event, EventKind, Message, Text};
 pub use api::export::{Export, ExportError, ExportOptions, export};
 pub use api::files::{FileError, Files, Location, file_kind};
@@ -46,15 +50,21 @@ pub use api::import::{Import, ImportOptions, Note, NoteKind, import};
 pub use api::scenario::{Progress, Run, Scenario};
 pub use api::selector::{Selector, SelectorFields};
 pub use api::simulation::{Simulation, SimulationError};
+pub use api::sweep::{Sweep, SweepResults};
 pub use jms_sandbox_core::document::ReadError;
 pub use jms_sandbox_core::domain::Severity;
+pub use jms_sandbox_core::engine::Distribution;
 pub use jms_sandbox_core::explain::{Explanation, Line};
 pub use jms_sandbox_core::jms::{DeliveryMode, SelectorError, Value, ValueType};
+pub use jms_sandbox_core::plural::duration;
 pub use jms_sandbox_core::rule::Rule;
 pub use jms_sandbox_core::scenario::Example;
 pub use jms_sandbox_core::sim::{
-    ConsumerReport, DestinationReport, ErrorReport, FailureReport, ProducerReport, Report, ScenarioError,
+    ConsumerReport, DestinationReport, ErrorReport, FailureReport, LatencyReport, PartLatency, ProducerReport, Report,
+    ScenarioError,
 };
+pub use jms_sandbox_core::study::differences::{Difference, DifferenceCell};
+pub use jms_sandbox_core::study::sweep::{Estimate, Row, SweepError};
 pub use jms_sandbox_core::weblogic::ExportFormat as Format;
 
 /// The built-in scenarios. The first is what a first visit to the page opens.

@@ -8,6 +8,7 @@ use jms_sandbox_core::document::{MAX_FILE_BYTES, too_large};
 use jms_sandbox_core::explain::MAX_JOURNEYS;
 use jms_sandbox_core::scenario::{self, SourceMap};
 use jms_sandbox_core::sim::FinishedRun;
+use jms_sandbox_core::study::one_page::one_page;
 
 use crate::{Explanation, MAX_TIME_MS, ReadError, Report, ScenarioError};
 
@@ -123,6 +124,11 @@ impl Run {
     /// Whether every resource deployed and every expectation is met.
     pub fn has_passed(&self) -> bool {
         self.report.failed_deployments.is_empty() && self.unmet.as_ref().is_none_or(Vec::is_empty)
+    }
+
+    /// Runs it again for the one-page report: a self-contained HTML file, whose replay link leads to the page at `site`.
+    pub fn to_html(&self, site: &str) -> String {
+        one_page(self.scenario.clone(), site).expect("it has run to its end before")
     }
 
     /// Runs it again for each message's journey, and for why anything is unused, idle or waiting at the end.

@@ -1,11 +1,14 @@
 //! The command `jms-sandbox`.
 
 mod check;
+mod compare;
 mod examples;
 mod export;
 mod import;
 mod run;
+mod scenario_file;
 mod selector;
+mod sweep;
 mod table;
 
 use std::io::{self, Write};
@@ -31,6 +34,10 @@ struct Arguments {
 enum CliCommand {
     /// Run a scenario and print its report
     Run(run::Arguments),
+    /// Run a scenario with every combination of some settings' values
+    Sweep(sweep::Arguments),
+    /// Run the variants that a scenario lists under compare, and print their differences
+    Compare(compare::Arguments),
     /// Print the scenario for WebLogic configuration files
     Import(import::Arguments),
     /// Write a scenario's domain as WebLogic configuration
@@ -52,6 +59,12 @@ enum BadInput {
     Unreadable { file: String, cause: io::Error },
     #[error("{file}: error: it cannot be run")]
     Scenario { file: String, mistakes: Vec<jms_sandbox::ReadError> },
+    #[error("error: {0}")]
+    Sweep(#[from] jms_sandbox::SweepError),
+    #[error("{}: error: this is the scenario; give the report another name", .0.display())]
+    WouldReplaceScenario(PathBuf),
+    #[error("error: no combination could run, so there is no report")]
+    NothingToReport,
     #[error("error: --whole is for wdt, wlst and xml; this format is about the changes")]
     WholeOfChanges,
     #[error("{}: error: it does not record an import; name the original files with --since", .0.display())]
@@ -69,6 +82,8 @@ enum BadInput {
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         CliCommand::Run(arguments) => run::run(&arguments),
+        CliCommand::Sweep(arguments) => sweep::run(&arguments),
+        CliCommand::Compare(arguments) => compare::run(&arguments),
         CliCommand::Import(arguments) => import::run(&arguments),
         CliCommand::Export(arguments) => export::run(&arguments),
         CliCommand::Check(arguments) => check::run(&arguments),

@@ -1,35 +1,29 @@
 //! `jms-sandbox run`: runs a scenario, prints its report and checks its expectations.
 
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use jms_sandbox::{Explanation, Line, MAX_TIME_MS, Progress, ReadError, Run, Scenario, ScenarioError};
+use jms_sandbox::{Explanation, Line, Progress, ReadError, Run};
 use serde_json::{Value, json};
 
-use super::{BadInput, STDIN, messages, print, printable, table, tell};
+use super::scenario_file::{HtmlFile, ScenarioFile};
+use super::{BadInput, messages, print, printable, table, tell};
 
 #[derive(clap::Args)]
 #[command(
     after_help = "Exit status: 0 if the run meets its expectations, 1 if it does not or a deployment has failed, 2 for bad input."
 )]
 pub(super) struct Arguments {
-    /// The scenario, in YAML or JSON; - reads standard input
-    file: PathBuf,
+    #[command(flatten)]
+    scenario: ScenarioFile,
     /// Print the report as JSON, and nothing else, on standard output
     #[arg(long)]
     json: bool,
     /// Add each message's journey, and why anything is unused, idle or waiting, with the settings that decided it
     #[arg(long)]
     explain: bool,
-    /// Use this seed in place of the file's
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
-    /// End at this simulated time in place of the file's untilMs
-    #[arg(long, value_name = "MS", value_parser = clap::value_parser!(u64).range(..=MAX_TIME_MS))]
-    until_ms: Option<u64>,
+    #[command(flatten)]
+    html: HtmlFile,
 }
 
 /// Says every few seconds how far a long run has got.
@@ -45,15 +39,10 @@ fn progress(until_ms: Option<u64>) -> impl FnMut(Progress) {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, BadInput> {
-    let is_stdin = arguments.file == Path::new("-");
-    let file = if is_stdin { STDIN.to_owned() } else { arguments.file.display().to_string() };
-    let bytes = if is_stdin { read_to_limit(io::stdin()) } else { File::open(&arguments.file).and_then(read_to_limit) };
-    let bytes = bytes.map_err(|cause| BadInput::Unreadable { file: file.clone(), cause })?;
-    let refused = |error: ScenarioError| BadInput::Scenario { file: file.clone(), mistakes: error.mistakes };
-    let mut scenario = Scenario::from_bytes(&bytes).map_err(refused)?;
-    arguments.seed.into_iter().for_each(|seed| scenario.set_seed(seed));
-    arguments.until_ms.into_iter().for_each(|until_ms| scenario.set_until_ms(until_ms));
-    let run = scenario.run_with_progress(&mut progress(scenario.until_ms())).map_err(refused)?;
+    arguments.html.check(&arguments.scenario)?;
+    let (file, scenario) = (arguments.scenario.name(), arguments.scenario.read()?);
+    let run = scenario.run_with_progress(&mut progress(scenario.until_ms()));
+    let run = run.map_err(|error| arguments.scenario.refused(error))?;
     tell_each(&file, "error", &run.errors);
     tell_each(&file, "warning", &run.warnings);
 
@@ -75,14 +64,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, BadInput> {
     }
     print(&(text + "\n"))?;
     tell_each(&file, "unmet expectation", run.unmet.as_deref().unwrap_or_default());
+    arguments.html.write(|site| Some(run.to_html(site)))?;
     Ok(if run.has_passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
-}
-
-/// One byte more than the limit is enough to refuse.
-fn read_to_limit(input: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    input.take(Scenario::MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(bytes)
 }
 
 /// Prints each as `file:line:column: label: message`, which editors turn into links.

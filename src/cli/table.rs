@@ -1,7 +1,7 @@
 //! A report as aligned text.
 
 use comfy_table::{CellAlignment, Table, presets};
-use jms_sandbox::Report;
+use jms_sandbox::{Distribution, PartLatency, Report, duration};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -43,6 +43,7 @@ pub(super) fn report(name: &str, report: &Report) -> String {
         figures("Producer", &report.producers),
         figures("Consumer", &report.consumers),
         table(vec!["Ledger".to_owned(), "messages".to_owned()], ledger.collect()),
+        latency(report),
         (count > 0).then(|| format!("Unfinished: {}, the oldest for {oldest_ms} ms", messages(count))),
         lines("Hands-on calls", calls),
         lines("Errors", errors),
@@ -55,8 +56,10 @@ pub(super) fn report(name: &str, report: &Report) -> String {
 fn figures(heading: &str, section: &impl Serialize) -> Option<String> {
     let section = serde_json::to_value(section).ok()?;
     let entries = section.as_object()?;
-    let is_shown =
-        |field: &&String| CORE_FIGURES.contains(&field.as_str()) || entries.values().any(|entry| entry[field] != 0);
+    let says_something = |value: &Value| !value.is_object() && value.as_f64() != Some(0.0);
+    let is_shown = |field: &&String| {
+        CORE_FIGURES.contains(&field.as_str()) || entries.values().any(|entry| says_something(&entry[field]))
+    };
     let fields: Vec<_> = entries.values().next()?.as_object()?.keys().filter(is_shown).collect();
     let row = |(name, entry): (&String, &Value)| {
         [name.as_str().into()].into_iter().chain(fields.iter().map(|&field| entry[field].clone())).collect()
@@ -65,10 +68,41 @@ fn figures(heading: &str, section: &impl Serialize) -> Option<String> {
     table(header.collect(), entries.iter().map(row).collect())
 }
 
+/// For the whole run and, where there are several, for each consumer.
+fn latency(report: &Report) -> Option<String> {
+    let whole = PartLatency { wait_ms: report.latency.wait_ms, end_to_end_ms: report.latency.end_to_end_ms };
+    let consumers = report.consumers.iter().filter(|_| report.consumers.len() > 1);
+    let parts =
+        [(String::new(), whole)].into_iter().chain(consumers.map(|(name, it)| (format!("{name}: "), it.latency)));
+    let line = |(name, Distribution { count, mean, p50, p95, p99, max }): (String, _)| {
+        [name, count.to_string()]
+            .into_iter()
+            .chain([mean, p50 as f64, p95 as f64, p99 as f64, max as f64].map(duration))
+            .collect()
+    };
+    let named =
+        parts.flat_map(|(of, it)| [(format!("{of}wait"), it.wait_ms), (format!("{of}end to end"), it.end_to_end_ms)]);
+    let heading = ["Latency", "count", "mean", "p50", "p95", "p99", "max"].map(str::to_owned).to_vec();
+    let lines: Vec<_> = [heading].into_iter().chain(named.filter(|(_, it)| it.count > 0).map(line)).collect();
+    (lines.len() > 1).then(|| aligned(lines))
+}
+
+/// The first line is the heading. All columns but the first are set to the right.
+pub(super) fn aligned(lines: Vec<Vec<String>>) -> String {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).add_rows(lines.iter().map(|line| line.iter().map(|cell| printable(cell))));
+    for (index, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((0, 2));
+        column.set_cell_alignment(if index == 0 { CellAlignment::Left } else { CellAlignment::Right });
+    }
+    table.trim_fmt()
+}
+
 fn table(header: Vec<String>, rows: Vec<Vec<Value>>) -> Option<String> {
     let cell = |value: &Value| match value {
         Value::String(text) => printable(text),
         Value::Bool(flag) => if *flag { "yes" } else { "no" }.to_owned(),
+        Value::Number(share) if share.is_f64() => format!("{:.3}", share.as_f64().unwrap_or_default()),
         other => other.to_string(),
     };
     let mut table = Table::new();

@@ -1,0 +1,85 @@
+//! What the commands that run a scenario share: reading it, and writing the one-page report.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use jms_sandbox::{MAX_TIME_MS, Scenario, ScenarioError};
+
+use super::{BadInput, STDIN};
+
+#[derive(clap::Args)]
+pub(super) struct ScenarioFile {
+    /// The scenario, in YAML or JSON; - reads standard input
+    file: PathBuf,
+    /// Use this seed in place of the file's
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// End at this simulated time in place of the file's untilMs
+    #[arg(long, value_name = "MS", value_parser = clap::value_parser!(u64).range(..=MAX_TIME_MS))]
+    until_ms: Option<u64>,
+}
+
+#[derive(clap::Args)]
+pub(super) struct HtmlFile {
+    /// Also write the one-page report, a single HTML file
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Where the page runs that the report's link opens
+    #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:8080/", requires = "html", value_parser = site)]
+    site: String,
+}
+
+fn site(text: &str) -> Result<String, &'static str> {
+    let address = text.trim().split('#').next().unwrap_or_default();
+    let is_web = ["http://", "https://"].iter().any(|scheme| address.to_ascii_lowercase().starts_with(scheme));
+    is_web.then(|| address.to_owned()).ok_or("it must begin with https:// or http://")
+}
+
+impl ScenarioFile {
+    /// For messages.
+    pub fn name(&self) -> String {
+        if self.file == Path::new("-") { STDIN.to_owned() } else { self.file.display().to_string() }
+    }
+
+    pub fn refused(&self, error: ScenarioError) -> BadInput {
+        BadInput::Scenario { file: self.name(), mistakes: error.mistakes }
+    }
+
+    pub fn read(&self) -> Result<Scenario, BadInput> {
+        let bytes = if self.file == Path::new("-") {
+            read_to_limit(io::stdin())
+        } else {
+            File::open(&self.file).and_then(read_to_limit)
+        };
+        let bytes = bytes.map_err(|cause| BadInput::Unreadable { file: self.name(), cause })?;
+        let mut scenario = Scenario::from_bytes(&bytes).map_err(|error| self.refused(error))?;
+        self.seed.into_iter().for_each(|seed| scenario.set_seed(seed));
+        self.until_ms.into_iter().for_each(|until_ms| scenario.set_until_ms(until_ms));
+        Ok(scenario)
+    }
+}
+
+/// One byte more than the limit is enough to refuse.
+fn read_to_limit(input: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    input.take(Scenario::MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+impl HtmlFile {
+    /// Before anything runs. A shell's completion easily offers the scenario's own name.
+    pub fn check(&self, scenario: &ScenarioFile) -> Result<(), BadInput> {
+        let is_scenario = |path: &&PathBuf| {
+            fs::canonicalize(path).ok().is_some_and(|it| Some(it) == fs::canonicalize(&scenario.file).ok())
+        };
+        self.html.as_ref().filter(is_scenario).map_or(Ok(()), |path| Err(BadInput::WouldReplaceScenario(path.clone())))
+    }
+
+    /// If one is asked for. `page` gets the site.
+    pub fn write(&self, page: impl FnOnce(&str) -> Option<String>) -> Result<(), BadInput> {
+        let Some(path) = &self.html else { return Ok(()) };
+        let page = page(&self.site).ok_or(BadInput::NothingToReport)?;
+        fs::write(path, page).map_err(|cause| BadInput::Unwritable { path: path.clone(), cause })
+    }
+}
