@@ -5,6 +5,7 @@ pub mod builder;
 mod fixture;
 pub mod format;
 pub mod frame;
+pub mod lab;
 pub mod log;
 #[cfg(test)]
 mod model_page;

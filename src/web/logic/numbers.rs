@@ -1,11 +1,7 @@
 //! Numbers as people read them.
 
+pub use jms_sandbox_core::plural::grouped;
 use jms_sandbox_core::plural::plural;
-
-/// With commas between the thousands.
-pub fn grouped(number: u64) -> String {
-    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
-}
 
 /// `1 message`, `2 messages`.
 pub fn counted(number: u64, noun: &str) -> String {
