@@ -1,9 +1,12 @@
 //! The public Rust API, as a program outside the project uses it.
 
+use std::num::NonZero;
+
 use jms_sandbox::{
     CommandError, EventKind, ExportError, ExportOptions, Files, Format, ImportOptions, MAX_TIME_MS, Scenario, Selector,
-    SelectorFields, Severity, Simulation, SimulationError, Value, check, export, import,
+    SelectorFields, Severity, Simulation, SimulationError, Sweep, SweepError, Value, check, export, import,
 };
+use jms_sandbox_core::document::Node;
 
 const SCENARIO: &str = "
 domain:
@@ -13,6 +16,8 @@ domain:
 clients:
   producers: [{name: p, destination: q, count: 3, everyMs: 100, deliveryMode: Non-Persistent, bodyBytes: 40}]
 ";
+
+const LOAD: &str = include_str!("fixtures/load-v1.yaml");
 
 fn scenario() -> Scenario {
     Scenario::parse(SCENARIO).unwrap()
@@ -82,4 +87,43 @@ fn sel_01_only_true_selects_and_a_blank_selector_selects_all() {
     let message = SelectorFields { properties: [("n".to_owned(), Value::Int(2))].into(), ..SelectorFields::default() };
     let answers = ["n > 1", "n > 2", "unset > 1", " "].map(|text| Selector::parse(text).unwrap().matches(&message));
     assert_eq!(answers, [true, false, false, true]);
+}
+
+#[test]
+fn the_load_keys_of_format_1_open_whole_and_run() {
+    let scenario = Scenario::parse(LOAD).unwrap();
+    let data = |text: &str| Node::parse(text).unwrap().typed().unwrap();
+    assert_eq!([data(&scenario.to_yaml()), data(&scenario.to_json())], [data(LOAD), data(LOAD)]);
+    let run = scenario.run().unwrap();
+    assert_eq!((run.errors, run.warnings, run.unmet), (vec![], vec![], Some(vec![])));
+}
+
+#[test]
+fn load_02_the_variants_of_a_comparison_meet_the_same_traffic() {
+    let mut scenario = Scenario::parse(LOAD).unwrap();
+    // Before the producers reach their counts.
+    scenario.set_until_ms(2100);
+    let [plain, changed] = &scenario.compare().unwrap().variants[..] else { panic!("it has two variants") };
+    assert_eq!((&*plain.name, &plain.report), ("Round-Robin", &scenario.run().unwrap().report));
+    assert_eq!(plain.report.producers, changed.report.producers);
+    assert_ne!(plain.report.destinations, changed.report.destinations);
+}
+
+#[test]
+fn sweep_03_a_sweep_tells_its_progress_and_gives_the_same_rows_on_any_threads() {
+    let sweep = Sweep::new(&Scenario::parse(LOAD).unwrap(), &["producer/batch/count=10,40"], 2).unwrap();
+    let mut told = Vec::new();
+    let alone = sweep.clone().run(&mut |done| told.push(done));
+    let together = sweep.run_in_parallel(NonZero::new(3).unwrap(), &mut |done| told.push(done));
+    assert_eq!(told, [1, 2, 3, 4, 1, 2, 3, 4]);
+    assert!(alone.rows().eq(together.rows()));
+    let outcomes: Vec<_> = alone.rows().map(|row| (row.figures["ledger.sent"].mean, row.met)).collect();
+    assert_eq!(outcomes, [(70.0, 0), (100.0, 2)]);
+}
+
+#[test]
+fn sweep_01_a_sweep_may_reach_the_limit_but_not_pass_it() {
+    let runs = |seeds| Sweep::new(&scenario(), &["producer/p/count=1"], seeds).map(|sweep| sweep.run_count());
+    assert_eq!(runs(Sweep::MAX_RUNS), Ok(Sweep::MAX_RUNS));
+    assert_eq!(runs(Sweep::MAX_RUNS + 1), Err(SweepError::TooManyRuns(Sweep::MAX_RUNS + 1)));
 }
