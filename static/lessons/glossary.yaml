@@ -1,6 +1,7 @@
 format: 1
 terms:
   Acknowledgement: A [[session]] telling the server that it has finished with a message. Only then is the message removed.
+  Backlog: The messages that a destination holds, [[current]] and [[pending]]. It grows whenever they arrive faster than they are finished.
   Client ID: The name that a connection goes by. With a subscription's name it identifies a [[durable subscription]]. Normally only one connection may hold it at a time.
   Connection factory: What an application looks up in order to connect. Its settings, such as load balancing and timeouts, are fixed in each connection when that opens.
   Consumer: The part of an application that receives from a destination, by calling `receive()` or through a listener's `onMessage`.
@@ -14,16 +15,19 @@ terms:
   Forward delay: How long a [[member]] of a distributed queue with messages but no consumer waits before it hands them to members that have one. By default it never does.
   JMS server: WebLogic's container for queues and topics. It runs on one server at a time, and keeps persistent messages in its [[store]].
   JNDI: The directory in which applications look up connection factories and destinations by name, such as `jms/orders`.
+  Latency: The time from a message's send until its [[acknowledgement]], which is its [[wait]] and the work on it. A message that is not finished has none yet.
   MDB: A message-driven bean. The server runs a pool of its instances as listeners, keeps them connected, and covers every [[member]] of a distributed queue.
   Member: One of the real queues or topics behind a distributed destination. Each has its own messages and its own consumers.
   Migration: Moving a [[JMS server]], with its store and destinations, to another server of the cluster, by hand or automatically.
   Module: A group of connection factories and destinations that is deployed as one, to servers or to a cluster.
   Pending: The console's count of messages that the server holds but cannot deliver now. They are with a consumer and unacknowledged, in an open [[transaction]], or waiting out a delay.
   Per-JVM: A policy that balances sends over at most one [[member]] on each server. The default, Per-Member, uses all running members.
+  Percentile: The value that a given share of the measurements do not exceed. Half are within p50, the median, and 99 in 100 within p99. Those beyond are the tail.
   Persistent: The delivery mode of a message that is written to a [[store]], and so outlives a crash. It is the default.
   Pinning: Staying with one [[member]] of a distributed destination. A consumer always does; a producer does when load balancing is off.
   Pipeline: The messages that the server has pushed ahead to a listener's session, up to the factory's Messages Maximum. No other consumer can have them.
   Poison message: A message whose processing fails every time, so that it comes back until a redelivery limit stops it.
+  Poisson arrivals: Sends at random moments, each independent of the last, as many separate customers make them. The mean rate holds, but there are bursts and lulls.
   Producer: The part of an application that sends messages to a destination.
   Property: A named, typed value that the sender puts on a message, beside its body. [[Selectors]] can read it.
   Queue: A destination that keeps each message until exactly one consumer has taken it.
@@ -41,4 +45,6 @@ terms:
   Topic: A destination that gives each of its [[subscriptions]] a copy of each message.
   Transaction: Sends and receives that take effect together on commit, or not at all on rollback.
   Unit-of-order: A name on messages that makes WebLogic deliver them one at a time, in order, even to many consumers.
+  Utilization: The share of its time that a consumer is at work, over all its instances or threads. The stage shows it for the last few seconds, and the goals of a lesson since time 0.
+  Wait: The time from a message's send until work on it first starts. Time in a [[pipeline]] counts.
   Work manager: WebLogic's rules for how many threads a piece of work may have.

@@ -63,6 +63,24 @@ parts:
       - key: store-and-forward
         title: Store-and-forward
         summary: Keep sending while the far end is out of reach.
+  - title: Under load
+    noun: Lesson
+    lessons:
+      - key: ninety-percent-busy
+        title: Ninety percent busy
+        summary: The packer has time to spare. How long does an order wait?
+      - key: one-queue-or-four
+        title: One queue or four
+        summary: Round-Robin, Random and one shared queue, on the same traffic.
+      - key: one-slow-server
+        title: One slow server
+        summary: It is up, it answers, and it takes five times as long.
+      - key: pipeline-and-tail
+        title: The pipeline and the tail
+        summary: Most orders start at once. What helps the slowest one in a hundred?
+      - key: sizing-for-a-peak
+        title: Sizing for a peak
+        summary: Ten times the orders, on the day that a server is down.
   - title: Puzzles
     noun: Puzzle
     lessons:

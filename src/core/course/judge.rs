@@ -11,6 +11,7 @@ use crate::engine::Interest;
 use crate::scenario::Scenario;
 use crate::scenario::expect::unmet;
 use crate::sim::Simulation;
+use crate::study::figure::unit;
 
 /// How long an untouched run goes on before a lasting task's goals are checked on it.
 pub(super) const UNTOUCHED_MS: u64 = 600_000;
@@ -21,7 +22,7 @@ const NOT_LASTING: &str = "The counts are right for now, but a run from the star
 #[derive(Clone, Debug, PartialEq)]
 pub struct GoalStatus {
     pub is_met: bool,
-    /// The present value, for a goal about a single number.
+    /// The present value, for a goal about a single number. It is rounded, and a share is in percent.
     pub figure: Option<u64>,
 }
 
@@ -99,11 +100,15 @@ pub(super) fn state(run: &Simulation) -> Value {
 }
 
 fn figure(expect: &Value, state: &Value) -> Option<u64> {
-    match expect.as_object() {
-        Some(parts) if state.is_object() => {
-            let (key, part) = parts.iter().next().filter(|_| parts.len() == 1)?;
-            figure(part, state.get(key)?)
-        }
-        _ => state.as_u64(),
+    let (key, part) = expect.as_object().filter(|parts| parts.len() == 1)?.iter().next()?;
+    let value = state.get(key)?;
+    let is_empty_distribution = state.get("p99").is_some() && state["count"] == 0;
+    match key.as_str() {
+        _ if value.is_object() => figure(part, value),
+        // The clock shows it better.
+        "timeMs" => None,
+        // A 0 for want of any message would read as fast.
+        key if is_empty_distribution && key != "count" => None,
+        key => Some((value.as_f64()? * unit(key).1).round() as u64),
     }
 }

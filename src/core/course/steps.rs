@@ -12,7 +12,7 @@ use crate::scenario::{Command, Scenario};
 use crate::sim::Simulation;
 
 /// Sends and deliveries in one stretch of play. It keeps a lesson with an endless producer from freezing the page.
-pub(super) const PLAY_BUDGET: u64 = 20_000;
+pub(super) const PLAY_BUDGET: u64 = 50_000;
 
 #[derive(Debug)]
 pub(super) struct LessonStep {

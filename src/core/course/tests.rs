@@ -11,6 +11,7 @@ use crate::domain::Severity;
 use crate::engine::Interest;
 use crate::seeded::EVERYTHING;
 use crate::snapshots::TraceHash;
+use crate::study::compare::Comparison;
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../static/lessons");
 const FORMAT_1: &str = include_str!("../../../tests/fixtures/lesson-v1.yaml");
@@ -88,7 +89,7 @@ fn the_syllabus_lists_every_file_once() {
     let files: BTreeSet<_> = paths.map(|path| path.file_stem().unwrap().to_str().unwrap().to_owned()).collect();
     assert_eq!(listed, Vec::from_iter(files));
     let last = |noun| syllabus.lessons().filter(|listed| listed.0 == noun).last().unwrap().1.number;
-    assert_eq!((last("Lesson"), last("Puzzle")), (18, 13));
+    assert_eq!((last("Lesson"), last("Puzzle")), (23, 13));
 }
 
 #[test]
@@ -193,6 +194,75 @@ fn tricks_that_give_the_right_counts_are_turned_down() {
         let assessment = after(&lesson(key), done, &format!("{steps}; play, forMs: 30000"));
         assert_eq!(assessment.done, done, "{key}: {steps}");
         assert!(assessment.objection.as_ref().is_some_and(|text| text.contains(reason)), "{key}: {assessment:?}");
+    }
+}
+
+#[test]
+fn load_lessons_pass_by_other_routes_and_long_after_their_end() {
+    let one_member = |name| format!("set, kind: consumer, name: {name}, attributes: {{destination: jms1@jms/orders}}");
+    let edit = |kind, name, attributes| format!("set, kind: {kind}, name: {name}, attributes: {{{attributes}}}");
+    let barely_uneven = edit("consumer", "packer", "workDistribution: Uniform, workSpread: 0.1");
+    for (key, done, edits) in [
+        ("ninety-percent-busy", 0, edit("producer", "web-shop", "perSecond: 9")),
+        ("ninety-percent-busy", 2, format!("{}; {barely_uneven}", edit("producer", "web-shop", "arrivals: Even"))),
+        ("one-queue-or-four", 2, edit("subdeployment", "everywhere", "targets: [jms3]")),
+        ("one-queue-or-four", 2, one_member("packer")),
+        ("one-slow-server", 2, edit("subdeployment", "everywhere", "targets: [jms2]")),
+        ("one-slow-server", 2, ["packer1", "packer2", "packer3"].map(one_member).join("; ")),
+        ("pipeline-and-tail", 2, edit("consumer", "packer", "instances: 4, receiveWith: Receive")),
+        ("sizing-for-a-peak", 0, edit("mdb", "packer", "maxThreads: 16, maxBeansInFreePool: 5")),
+    ] {
+        let assessment = after(&lesson(key), done, &format!("{edits}; restart; play, forMs: 900000"));
+        assert!(assessment.done > done.max(1) && assessment.objection.is_none(), "{key}: {edits}: {assessment:?}");
+    }
+}
+
+#[test]
+fn a_slow_server_can_be_relieved_at_any_time_but_not_by_a_restart() {
+    let lesson = lesson("one-slow-server");
+    let forward = "set, kind: distributedQueue, name: orders, attributes: {forwardDelay: 5}";
+    let move_by_hand = "moveMessages, destination: jms2@orders, to: jms1@orders";
+    let stop = "stopClient, client: packer2";
+    for steps in [
+        format!("{forward}; play, forMs: 300000; {stop}; play, forMs: 300000"),
+        format!("{stop}; play, forMs: 9000; {move_by_hand}; play, forMs: 200000"),
+    ] {
+        assert_eq!(after(&lesson, 1, &steps).done, 2, "{steps}");
+    }
+    for steps in ["restart", "shutdown, server: ms2; play, forMs: 60000", &format!("{stop}; play, forMs: 60000")] {
+        assert_eq!(after(&lesson, 1, steps).done, 1, "{steps}");
+    }
+}
+
+#[test]
+fn a_peak_is_not_passed_by_bringing_the_server_back_or_with_threads_to_waste() {
+    let lesson = lesson("sizing-for-a-peak");
+    let by_hand = after(&lesson, 1, "restart; play, forMs: 16000; start, server: ms3; play, forMs: 150000");
+    assert!(by_hand.done == 1 && by_hand.objection.is_some(), "{by_hand:?}");
+    let steps = "set, kind: mdb, name: packer, attributes: {maxThreads: 6}; restart; play, forMs: 150000";
+    assert_eq!(after(&lesson, 1, steps).done, 1);
+}
+
+#[test]
+fn a_goal_shows_a_share_in_percent_and_no_latency_before_there_is_one() {
+    let lesson = lesson("ninety-percent-busy");
+    let figures = |steps| Vec::from_iter(after(&lesson, 1, steps).goals.iter().map(|goal| goal.figure));
+    assert_eq!(figures("restart"), [None, Some(0), None]);
+    assert_eq!(figures("play, forMs: 0"), [None, Some(51), Some(101)]);
+}
+
+#[test]
+fn every_comparison_in_a_lesson_can_run_before_and_after_its_tasks() {
+    for (_, listed) in syllabus().lessons() {
+        let lesson = lesson(&listed.key);
+        if !lesson.scenario.compare.is_empty() {
+            let (solved, _) = lesson.solved(lesson.tasks.len() - 1, Interest::default()).unwrap();
+            let [before, after] = [&lesson.scenario, solved.scenario()].map(|scenario| {
+                let runs = Comparison::of(scenario.clone()).unwrap().run_to_end().unwrap();
+                Vec::from_iter(runs.iter().map(|run| run.report().latency))
+            });
+            assert_eq!(before, after, "{}", listed.key);
+        }
     }
 }
 
