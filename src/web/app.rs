@@ -13,7 +13,7 @@ use super::sandbox::{SandboxProvider, use_model};
 use super::selection::{Selection, SelectionProvider, use_selection};
 use super::share::LinkWatcher;
 use super::stage::Stage;
-use super::timebar::Timebar;
+use super::timebar::{DrawerProvider, Timebar};
 use super::top_bar::TopBar;
 use super::tree::Navigator;
 use super::widgets::{Glyph, Icon};
@@ -36,7 +36,7 @@ pub(crate) fn App(props: &AppProps) -> Html {
         <SandboxProvider visit={props.visit.clone()}>
             <SelectionProvider>
                 <CompareProvider>
-                    <BuilderProvider><AdviceProvider><CourseProvider><PageLayout /></CourseProvider></AdviceProvider></BuilderProvider>
+                    <BuilderProvider><AdviceProvider><CourseProvider><DrawerProvider><PageLayout /></DrawerProvider></CourseProvider></AdviceProvider></BuilderProvider>
                 </CompareProvider>
             </SelectionProvider>
             <LinkWatcher />

@@ -36,7 +36,12 @@ fn link_to(name: &str, blob: &web_sys::Blob) -> Result<HtmlAnchorElement, JsValu
 }
 
 pub(crate) fn scenario_file_name(scenario: &Scenario) -> String {
+    stem(scenario) + ".yaml"
+}
+
+/// What its files are called, without an extension.
+pub(crate) fn stem(scenario: &Scenario) -> String {
     let name = scenario.name.to_lowercase();
     let words: Vec<_> = name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    if words.is_empty() { "scenario.yaml".into() } else { words.join("-") + ".yaml" }
+    if words.is_empty() { "scenario".into() } else { words.join("-") }
 }

@@ -6,6 +6,7 @@ use web_sys::Element;
 use yew::prelude::*;
 
 use super::course::LearnButton;
+use super::lab::LabButton;
 use super::sandbox::{Sandbox, use_controls};
 use super::share::ShareButton;
 use super::stage::PresenterSwitch;
@@ -30,6 +31,7 @@ pub(crate) fn TopBar(props: &TopBarProps) -> Html {
             <h1 class="brand"><img src="static/icon.svg" alt="" /><span>{"JMS Sandbox"}</span></h1>
             <hr />
             <LearnButton />
+            <LabButton />
             <Workspaces />
             <span class="grow" />
             <UndoRedo />

@@ -25,6 +25,42 @@ export interface Api {
   create(scenario: string): Sandbox;
   /** What `jms-sandbox export` writes. Throws a `ScenarioError`, or an `Error` if `since` does not fit the changes. */
   export(scenario: string, options: ExportOptions): Export;
+  /** Runs each variant under the scenario's `compare` to its end. Throws a `ScenarioError`. */
+  compare(scenario: string): { variants: { name: string; report: Report }[] };
+  /** What `jms-sandbox sweep --json` prints, made on the calling thread. Throws a `ScenarioError`, or an `Error` that names a bad `vary`. */
+  sweep(scenario: string, options: SweepOptions): Sweep;
+  /** Runs a scenario, and gives its one-page report. Its replay link leads to the page at `site`. Throws a `ScenarioError`. */
+  html(scenario: string, options: { site: string }): string;
+}
+
+export interface SweepOptions {
+  /** Each as `--vary` takes it, such as `consumer/packer/instances=1..8`. */
+  vary: string[];
+  /** For each combination. 5 unless given. */
+  seeds?: number;
+  /** Called after each run. What it throws is thrown when the sweep has ended. */
+  onProgress?: (done: number, all: number) => void;
+  /** Asks for the one-page report too, whose replay link leads to the page at this address. */
+  site?: string;
+}
+
+export interface Sweep {
+  /** In the order of the values, the last of `vary` changing fastest. */
+  rows: SweepRow[];
+  /** With an `expect`: names the first row that meets it on every seed, or says that none does. */
+  verdict?: string;
+  /** With `site`, if any row could run. */
+  html?: string;
+}
+
+export interface SweepRow {
+  set: Record<string, unknown>;
+  /** How many seeds met `expect`. */
+  met: number;
+  /** By dotted path, such as `latency.waitMs.mean`. `low` and `high` bound the mean's 95% confidence interval. */
+  figures: Record<string, { mean: number; low: number; high: number }>;
+  /** Why it cannot run. */
+  error?: string;
 }
 
 export interface ExportOptions {
@@ -103,16 +139,33 @@ export type SandboxEvent = { atMs: number } & (
   | { type: 'log'; severity: 'info' | 'warning' | 'error'; source: string; text: string }
 );
 
+/** In milliseconds. Percentiles are within 1%, and `max` is exact. */
+export interface Distribution {
+  count: number;
+  mean: number;
+  p50: number;
+  p95: number;
+  p99: number;
+  max: number;
+}
+
+export interface Latency {
+  /** From a send until work on the message first starts. */
+  waitMs: Distribution;
+  /** From a send until the acknowledgement. */
+  endToEndMs: Distribution;
+}
+
 /** What `jms-sandbox run --json` prints. */
 export interface Report {
   timeMs: number;
-  destinations: Record<string, { received: number; current: number; pending: number; consumers: number; running: boolean; server: string }>;
-  producers: Record<string, { sent: number; failed: number; replies: number; bodyBytes: number; wireBytes: number }>;
-  consumers: Record<string, { delivered: number; acknowledged: number; redelivered: number; failed: number; sent: number; mostAtOnce: number }>;
+  destinations: Record<string, { received: number; current: number; pending: number; consumers: number; running: boolean; server: string; high: number; latency: Latency }>;
+  producers: Record<string, { sent: number; failed: number; replies: number; bodyBytes: number; wireBytes: number; queued: number; behindMs: number }>;
+  consumers: Record<string, { delivered: number; acknowledged: number; redelivered: number; failed: number; sent: number; mostAtOnce: number; utilization: number; latency: Latency }>;
   errors: { client: string; exception: string; message: string; rule: string; firstMs: number; count: number }[];
   /** Each hands-on client's last calls. */
   transcripts?: Record<string, Record<string, unknown>[]>;
   ledger: Record<string, number>;
-  latency: { unfinished: { count: number; oldestMs: number } };
+  latency: Latency & { unfinished: { count: number; oldestMs: number } };
   log: string[];
 }

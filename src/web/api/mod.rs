@@ -3,6 +3,7 @@
 mod events;
 mod export;
 mod handle;
+mod study;
 
 use js_sys::{Error, JSON, Object, Reflect, TypeError};
 use wasm_bindgen::prelude::*;
@@ -16,7 +17,10 @@ pub fn api() -> Object {
     set(&api, "version", env!("CARGO_PKG_VERSION"));
     set(&api, "run", function(run));
     set(&api, "create", function(handle::create));
-    set(&api, "export", Closure::<dyn Fn(JsValue, JsValue) -> JsResult>::new(export::export).into_js_value());
+    set(&api, "compare", function(study::compare));
+    for (name, body) in [("export", export::export as fn(_, _) -> _), ("sweep", study::sweep), ("html", study::html)] {
+        set(&api, name, Closure::<dyn Fn(JsValue, JsValue) -> JsResult>::new(body).into_js_value());
+    }
     api
 }
 

@@ -1,35 +1,35 @@
-//! Share, backlog, throughput and latency: each as a picture or a table, and as CSV.
+//! A run's charts, or those of several runs on one clock: each as a picture or a table, and as a file.
 
-mod lines;
-mod tables;
+mod drawing;
+mod table;
 
 use std::rc::Rc;
 
 use yew::prelude::*;
 
-use super::files;
-use super::sandbox::use_live;
-use super::widgets::{Glyph, IconButton, grouped};
-use jms_sandbox_core::sim::series::{Axis, Chart, ChartedRun, ColumnRole};
+pub(crate) use drawing::{Drawing, SaveMenu};
+pub(crate) use table::left_out;
 
-/// In the order of `Chart::all`: what each shows, and what it says until it has something to show.
-const WORDS: [(&str, &str); 4] = [
-    ("of its destination, whole run", "No message has arrived yet."),
-    ("most messages held", "The clock has not moved yet."),
-    ("messages a second", "It shows after the first second."),
-    ("from send to acknowledgement", "No message has been acknowledged yet."),
-];
+use super::sandbox::use_live;
+use super::widgets::{Glyph, IconButton};
+use jms_sandbox_core::domain::Kind;
+use jms_sandbox_core::sim::series::{Chart, ChartedRun, ShareBy};
 
 /// The drawer's panel.
 #[component]
 pub(crate) fn RunCharts() -> Html {
-    charts(&[ChartedRun { name: "", simulation: &use_live() }])
+    charts(&[ChartedRun { name: "", simulation: &use_live() }], &use_state(ShareBy::default))
 }
 
-pub(crate) fn charts(runs: &[ChartedRun]) -> Html {
+pub(crate) fn charts(runs: &[ChartedRun], share_by: &UseStateHandle<ShareBy>) -> Html {
+    let (is_by_server, setter) = (**share_by == ShareBy::Server, share_by.setter());
+    let onclick = move |()| setter.set(if is_by_server { ShareBy::Member } else { ShareBy::Server });
+    let by_server = html! { <IconButton label="Share by server" icon={Glyph::Of(Kind::Server)} pressed={is_by_server} {onclick} /> };
     html! {
         <div class="charts">
-            for (chart, words) in Chart::all(runs).into_iter().zip(WORDS) { <Figure chart={Rc::new(chart)} {words} /> }
+            for chart in Chart::all(runs, **share_by) {
+                <Figure tool={(chart.title == "Share").then(|| by_server.clone())} chart={Rc::new(chart)} />
+            }
         </div>
     }
 }
@@ -37,59 +37,33 @@ pub(crate) fn charts(runs: &[ChartedRun]) -> Html {
 #[derive(PartialEq, Properties)]
 struct FigureProps {
     chart: Rc<Chart>,
-    words: (&'static str, &'static str),
+    tool: Option<Html>,
 }
 
 #[component]
-fn Figure(FigureProps { chart, words: (subtitle, while_empty) }: &FigureProps) -> Html {
+fn Figure(FigureProps { chart, tool }: &FigureProps) -> Html {
     let as_table = use_state(|| false);
     let (title, is_table) = (chart.title, *as_table);
-    let download = {
-        let chart = chart.clone();
-        move |()| files::download(&format!("{}.csv", title.to_lowercase()), &chart.to_csv())
-    };
-    let has_values =
-        chart.columns.iter().any(|column| column.role == ColumnRole::Main && column.values.iter().any(Option::is_some));
-    let body = match &chart.axis {
-        Axis::TimesMs(times) if has_values && !is_table && *times != [0] => lines::lines(chart, times),
-        Axis::Names(_, names) if has_values && !is_table => scrolling(title, tables::bars(chart, names)),
-        _ if has_values && is_table => scrolling(title, tables::table(chart)),
-        _ => html! { <p class="chart-empty muted small">{*while_empty}</p> },
-    };
+    let [shown, saved, listed] = [(); 3].map(|()| chart.clone());
     html! {
         <section class="chart" aria-label={title}>
             <div class="chart-head">
                 <h2>{title}</h2>
-                <span class="grow clip muted small" title={*subtitle}>{*subtitle}</span>
+                <span class="grow clip muted small" title={chart.subtitle}>{chart.subtitle}</span>
+                {tool.clone()}
                 <IconButton label={format!("{title} as a table")} icon={Glyph::Table} pressed={is_table} onclick={move |()| as_table.set(!is_table)} />
-                <IconButton label={format!("Download {title} as CSV")} icon={Glyph::Download} onclick={download} />
+                <SaveMenu {title} stem={chart.file_stem()} draw={move |()| saved.draw_alone()} csv={move |()| listed.to_csv()} />
             </div>
-            for note in &chart.notes { <p class={classes!("chart-note", "small", "number", note.is_warning.then_some("warn"))}>{&note.text}</p> }
-            {body}
+            <div class="chart-notes">
+                for note in &chart.notes { <p class={classes!("chart-note", "small", "number", note.is_warning.then_some("warn"))}>{&note.text}</p> }
+            </div>
+            if chart.is_empty() {
+                <p class="chart-empty muted small">{chart.while_empty}</p>
+            } else if is_table {
+                {table::table(chart)}
+            } else {
+                <Drawing label={format!("{title} figures")} summary={chart.summary()} draw={move |size| shown.draw(size)} />
+            }
         </section>
     }
-}
-
-fn scrolling(title: &str, content: Html) -> Html {
-    html! { <div class="chart-scroll" role="group" aria-label={format!("{title} figures")} tabindex="0">{content}</div> }
-}
-
-fn colour_class(colour: usize) -> String {
-    format!("series-{colour}")
-}
-
-/// With one decimal place where that still says something.
-fn figure(value: f64) -> String {
-    let tenths = (value * 10.0).round() as u64;
-    if tenths >= 1000 || tenths.is_multiple_of(10) {
-        grouped(value.round() as u64)
-    } else {
-        format!("{}.{}", tenths / 10, tenths % 10)
-    }
-}
-
-/// As the clock shows it, with milliseconds only if there are any.
-fn moment(ms: u64) -> String {
-    let (whole, fraction) = super::timebar::clock_parts(ms);
-    if ms.is_multiple_of(1000) { whole } else { whole + &fraction }
 }

@@ -1,8 +1,10 @@
-//! Two variants of a scenario side by side, and the ways to set them up.
+//! Variants of a scenario side by side, and the ways to set them up.
 
-mod pair;
+mod editor;
+mod figures;
 mod play_controls;
 mod setup;
+mod sides;
 mod view;
 
 use std::rc::Rc;
@@ -11,21 +13,30 @@ use yew::html::ChildrenProps;
 use yew::prelude::*;
 
 pub(crate) use play_controls::{Clock, PlayControls};
-pub(crate) use setup::{CompareMenu, ReadyMadeCards};
+pub(crate) use setup::CompareMenu;
+pub(crate) use view::SideBySide;
 
-use jms_sandbox_core::sim::compare::Comparison;
+use crate::sandbox::{use_controls, use_model};
+use editor::VariantEditor;
+use jms_sandbox_core::scenario::Variant;
+use jms_sandbox_core::study::compare::Comparison;
 use setup::{ComparedSetting, ValueDialog};
 use view::CompareView;
 
 #[derive(Clone, PartialEq)]
-enum CompareDialog {
+pub(crate) enum CompareDialog {
     /// Asking for the other value.
     Question(ComparedSetting),
-    View(Rc<Comparison>),
+    Editor(Vec<Variant>),
+    /// `is_own` if it is made from the open workspace.
+    View {
+        comparison: Rc<Comparison>,
+        is_own: bool,
+    },
 }
 
 #[hook]
-fn use_opener() -> UseStateSetter<Option<CompareDialog>> {
+pub(crate) fn use_compare_opener() -> UseStateSetter<Option<CompareDialog>> {
     use_context().expect("a CompareProvider is above every panel")
 }
 
@@ -37,8 +48,27 @@ pub(crate) fn CompareProvider(props: &ChildrenProps) -> Html {
     html! {
         <ContextProvider<UseStateSetter<Option<CompareDialog>>> context={open.setter()}>
             {props.children.clone()}
+            <LinkedComparison />
             if let Some(CompareDialog::Question(setting)) = &*open { <ValueDialog setting={setting.clone()} onclose={&onclose} /> }
-            if let Some(CompareDialog::View(comparison)) = &*open { <CompareView comparison={comparison.clone()} {onclose} /> }
+            if let Some(CompareDialog::Editor(variants)) = &*open { <VariantEditor variants={variants.clone()} onclose={&onclose} /> }
+            if let Some(CompareDialog::View { comparison, is_own }) = &*open {
+                <CompareView key={Rc::as_ptr(comparison) as usize} comparison={comparison.clone()} is_own={*is_own} {onclose} />
+            }
         </ContextProvider<UseStateSetter<Option<CompareDialog>>>>
     }
+}
+
+/// A link whose scenario has variants opens on them.
+#[component]
+fn LinkedComparison() -> Html {
+    let (sandbox, shown, open) = (use_controls(), use_model(), use_compare_opener());
+    use_effect_with(sandbox.workspace_id(), move |_| {
+        if sandbox.is_visiting()
+            && !sandbox.is_trial()
+            && let Ok(comparison) = Comparison::of(shown.scenario().clone())
+        {
+            open.set(Some(CompareDialog::View { comparison: comparison.into(), is_own: true }));
+        }
+    });
+    Html::default()
 }

@@ -3,8 +3,8 @@
 use yew::prelude::*;
 
 use crate::sandbox::use_live;
-use crate::timebar::clock_parts;
 use crate::widgets::{Glyph, IconButton, Look, speed_select};
+use jms_sandbox_core::plural::clock_parts;
 use jms_sandbox_web::player::Speed;
 
 #[derive(PartialEq, Properties)]
@@ -14,6 +14,9 @@ pub(crate) struct PlayControlsProps {
     pub onrestart: Callback<()>,
     pub onplay: Callback<bool>,
     pub onspeed: Callback<Speed>,
+    /// Beside the play button.
+    #[prop_or_default]
+    pub more: Html,
     /// The clock.
     pub children: Html,
 }
@@ -26,6 +29,7 @@ pub(crate) fn PlayControls(props: &PlayControlsProps) -> Html {
         <div class="transport" role="group" aria-label="Time">
             <IconButton label="Restart" title="Restart from time 0" icon={Glyph::Reset} onclick={&props.onrestart} />
             <IconButton {label} {icon} look={Look::Primary} onclick={props.onplay.reform(move |()| !is_playing)} />
+            {props.more.clone()}
             {speed_select(props.speed, &props.onspeed)}
             {props.children.clone()}
         </div>

@@ -1,18 +1,19 @@
-//! Setting a comparison up: from an attribute, or ready-made.
+//! Setting a comparison up: from one attribute.
 
 use std::rc::Rc;
 
 use serde_json::Value;
 use yew::prelude::*;
 
-use super::{CompareDialog, use_opener};
+use super::{CompareDialog, use_compare_opener};
 use crate::sandbox::{Sandbox, use_model, use_sandbox};
 use crate::widgets::{
     AttributeField, Dialog, Glyph, Menu, MenuItem, Note, Tone, confirm_buttons, destination_choices, factory_choices,
     resource_choices,
 };
 use jms_sandbox_core::domain::{Attribute, ResourceKey, Type};
-use jms_sandbox_core::sim::compare::{Comparison, READY_MADE, ReadyMade, alternatives, worded};
+use jms_sandbox_core::study::compare::Comparison;
+use jms_sandbox_core::study::values::{alternatives, worded};
 
 /// The menu offers this many resources. The dialog has them all.
 const MOST_NAMES: usize = 8;
@@ -27,10 +28,14 @@ pub(crate) struct ComparedSetting {
 
 impl ComparedSetting {
     fn against(&self, other: Value, sandbox: &Sandbox) -> Result<Option<CompareDialog>, String> {
-        let comparison =
-            Comparison::new(sandbox.shown().scenario(), &self.resource, self.attribute, [self.value.clone(), other])
-                .map_err(|error| error.to_string())?;
-        Ok(Some(CompareDialog::View(Rc::new(comparison))))
+        let comparison = Comparison::of_values(
+            sandbox.shown().scenario(),
+            &self.resource,
+            self.attribute,
+            &[self.value.clone(), other],
+        )
+        .map_err(|error| error.to_string())?;
+        Ok(Some(CompareDialog::View { comparison: Rc::new(comparison), is_own: true }))
     }
 }
 
@@ -48,7 +53,7 @@ pub(crate) fn CompareMenu(setting: &ComparedSetting) -> Html {
 
 #[component]
 fn OtherValues(setting: &ComparedSetting) -> Html {
-    let (sandbox, shown, open) = (use_sandbox(), use_model(), use_opener());
+    let (sandbox, shown, open) = (use_sandbox(), use_model(), use_compare_opener());
     let ComparedSetting { resource, attribute, value } = setting;
     let names = match attribute.ty {
         Type::Reference(kinds) => resource_choices(&shown, kinds, Some(resource)),
@@ -88,7 +93,7 @@ pub(super) struct ValueDialogProps {
 
 #[component]
 pub(super) fn ValueDialog(ValueDialogProps { setting, onclose }: &ValueDialogProps) -> Html {
-    let (sandbox, open, refusal) = (use_sandbox(), use_opener(), use_state_eq(|| None));
+    let (sandbox, open, refusal) = (use_sandbox(), use_compare_opener(), use_state_eq(|| None));
     // Enter commits the field and submits before the next render, so the value is no state.
     let (other, render) = (use_mut_ref(|| setting.value.clone()), use_force_update());
     let onchange = {
@@ -124,28 +129,4 @@ pub(super) fn ValueDialog(ValueDialogProps { setting, onclose }: &ValueDialogPro
             if let Some(reason) = &*refusal { <div role="alert"><Note tone={Tone::Danger}>{reason}</Note></div> }
         </Dialog>
     }
-}
-
-#[derive(PartialEq, Properties)]
-pub(crate) struct CardsProps {
-    pub onpick: Callback<()>,
-}
-
-/// For the list of examples.
-#[component]
-pub(crate) fn ReadyMadeCards(CardsProps { onpick }: &CardsProps) -> Html {
-    let open = use_opener();
-    let card = |ready_made: &'static ReadyMade| {
-        let (open, onpick) = (open.clone(), onpick.clone());
-        let onclick = move |_| {
-            onpick.emit(());
-            open.set(Some(CompareDialog::View(Rc::new(ready_made.comparison(jms_sandbox::EXAMPLES)))));
-        };
-        html! {
-            <button type="button" class="example" aria-label={ready_made.title} aria-description={ready_made.lesson} {onclick}>
-                <strong>{ready_made.title}</strong><span class="muted small">{ready_made.lesson}</span>
-            </button>
-        }
-    };
-    html! { <div class="examples">{for READY_MADE.iter().map(card)}</div> }
 }

@@ -4,15 +4,17 @@ use indexmap::IndexMap;
 use serde_json::Value;
 use yew::prelude::*;
 
-use super::monitor::{MonitorPanel, badge, block, fact, figures, listed, meter};
+use super::monitor::{MonitorPanel, badge, block, fact, figures, latency, listed, meter};
 use crate::sandbox::{use_controls, use_live, use_sandbox};
 use crate::selection::use_selection;
 use crate::widgets::{Button, Glyph, Look, Note, TextBox, Tone, counted, grouped, rule_tag, use_id};
 use jms_sandbox_core::domain::{Address, Kind, ResourceKey};
 use jms_sandbox_core::engine::Attachment;
+use jms_sandbox_core::plural::duration;
 use jms_sandbox_core::rule::Rule;
 use jms_sandbox_core::scenario::Command;
 use jms_sandbox_core::scenario::command::argument::COUNT;
+use jms_sandbox_core::sim::series::Unit;
 use jms_sandbox_core::sim::{ClientStatus, ClientView};
 
 impl MonitorPanel<'_> {
@@ -39,6 +41,12 @@ impl MonitorPanel<'_> {
                 <dl class="facts">
                     {fact("Status", status_badge(view.status))}
                     if let Some(factory) = self.shown.factory_key(view.app) { {fact("Connection factory", self.resource_link(factory))} }
+                    if let Some(busy) = self.shown.utilization(view.app).filter(|&busy| busy > 0.0) {
+                        {fact("Utilization", html! { <>{meter((busy * 1000.0) as u64, 1000)}{Unit::Percent.worded(busy * 100.0)}</> })}
+                    }
+                    if view.slowdown != 1.0 { {fact("Work takes", format!("{} times as long", view.slowdown))} }
+                    if produced.behind_ms > 0 { {fact("Behind its pace", duration(produced.behind_ms as f64))} }
+                    if produced.queued > 0 { {fact("Queued sends", grouped(produced.queued))} }
                     if produced.body_bytes > 0 { {fact("Bodies", counted(produced.body_bytes, "byte"))} }
                     if produced.wire_bytes != produced.body_bytes { {fact("After compression", counted(produced.wire_bytes, "byte"))} }
                     if consumed.sent > 0 { {fact("Replies and forwards", grouped(consumed.sent))} }
@@ -50,7 +58,11 @@ impl MonitorPanel<'_> {
                 if attachments.iter().any(|attached| attached.outdated) {
                     <Note tone={Tone::Warn}>{"Its factory has changed since it connected. Reconnect it to use the new settings."}{rule_tag(Rule::LB_18)}</Note>
                 }
-                <div class="row wrap">{self.client_actions(&view)}</div>
+                <div class="row wrap">
+                    {self.client_actions(&view)}
+                    if !produces && self.shown.client(view.app).is_some() { {self.speed_action(None, Some(view.name.clone()), view.slowdown)} }
+                </div>
+                if !produces { {latency(self.engine.latencies().of_app(view.app), attachments.iter().map(|it| it.pipeline + it.unacknowledged).sum())} }
                 if produces { {block("Send now", html! { <SendNow producer={view.name.clone()} queued={self.shown.queued_sends(view.app)} /> })} }
                 if !attachments.is_empty() {
                     {block("Connections", self.connections(&attachments))}

@@ -2,12 +2,13 @@
 
 use yew::prelude::*;
 
-use super::monitor::{MonitorPanel, apply_all, badge, block, fact, figures, listed, meter};
+use super::monitor::{MonitorPanel, apply_all, badge, block, fact, figures, latency, listed, meter};
 use crate::sandbox::Question;
 use crate::widgets::{Badge, Glyph, IconButton, Tone, counted, grouped, seconds};
 use jms_sandbox_core::domain::catalog::LONG;
 use jms_sandbox_core::domain::{MemberId, QuotaId};
 use jms_sandbox_core::engine::{BacklogView, Holder, MemberView, Statistics, Tally};
+use jms_sandbox_core::plural::duration;
 use jms_sandbox_core::scenario::Command;
 
 fn main_figures<'a>(all: impl Iterator<Item = &'a Statistics> + Clone) -> Html {
@@ -44,6 +45,7 @@ impl MonitorPanel<'_> {
             <>
                 <div class="totals" role="group" aria-label="Totals">{main_figures(views.iter().map(|(_, view)| &view.statistics))}</div>
                 {self.stranded(&stopped)}
+                {latency(self.engine.latencies().of_members(members), views.iter().map(|(_, view)| view.statistics.current.messages + view.statistics.pending.messages).sum())}
                 if let [(id, view)] = &views[..] {
                     {self.member(*id, view)}
                 } else {
@@ -100,6 +102,7 @@ impl MonitorPanel<'_> {
                     if view.next_forward_ms.is_some() || member.imported.is_some() {
                         {fact("Next forward", view.next_forward_ms.map_or("none due".to_owned(), |at_ms| format!("in {}", seconds(at_ms.saturating_sub(self.shown.now_ms())))))}
                     }
+                    if let Some(oldest_ms) = self.engine.oldest_ms(id) { {fact("Oldest message", duration(oldest_ms as f64))} }
                     if view.armed { {fact("Flow control", badge("Armed", Tone::Warn))} }
                     if !consumers.is_empty() { {fact("Consumers", consumers)} }
                     if member.imported.is_none() {

@@ -11,7 +11,8 @@ use crate::compare::CompareMenu;
 use crate::interop::RestJson;
 use crate::sandbox::{use_model, use_sandbox};
 use crate::selection::{Selection, use_spotlight};
-use crate::widgets::{AttributeField, Badge, Glyph, Icon, Tone};
+use crate::timebar::{LOAD_LAB, use_open_panel};
+use crate::widgets::{AttributeField, Badge, Button, Glyph, Icon, Tone};
 use jms_sandbox_core::domain::catalog::weblogic::Bean;
 use jms_sandbox_core::domain::catalog::{client, destination, environment, factory, module, saf};
 use jms_sandbox_core::domain::{
@@ -32,6 +33,8 @@ pub(super) struct FormProps {
 #[component]
 pub(super) fn Form(FormProps { resource: key }: &FormProps) -> Html {
     let (sandbox, shown) = (use_sandbox(), use_model());
+    let drawer = use_open_panel().setter();
+    let draw_traffic = Callback::from(move |()| drawer.set(Some(LOAD_LAB)));
     let (last_changed, spotlight) = (use_state(|| None), use_spotlight());
     let spot_on =
         |attribute: &Attribute| spotlight.as_ref().filter(|spot| spot.resource == *key && spot.field == attribute);
@@ -80,6 +83,9 @@ pub(super) fn Form(FormProps { resource: key }: &FormProps) -> Html {
             <>
                 if let Some(spot) = spot_on(attribute) { <Spotlit spot={spot.clone()}>{field}</Spotlit> } else { {field} }
                 {reconnect(Some(attribute.name))}
+                if *attribute == client::PER_SECOND {
+                    <p><Button label="Draw the traffic" icon={Glyph::Gauge} onclick={draw_traffic.clone()} /></p>
+                }
             </>
         }
     };

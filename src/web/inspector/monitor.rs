@@ -10,7 +10,8 @@ use crate::sandbox::{Sandbox, use_live, use_sandbox};
 use crate::selection::{Selection, SelectionHandle, use_selection};
 use crate::widgets::{Badge, Button, Glyph, Tone, grouped};
 use jms_sandbox_core::domain::{JmsServerId, Kind, MemberId, Operation, ResourceKey, ServerId, Topology};
-use jms_sandbox_core::engine::{AppId, Engine};
+use jms_sandbox_core::engine::{AppId, Distribution, Engine, Latency};
+use jms_sandbox_core::plural::duration;
 use jms_sandbox_core::scenario::Command;
 use jms_sandbox_core::sim::Simulation;
 
@@ -176,5 +177,25 @@ pub(super) fn listed<T>(items: &[T], view: impl Fn(&T) -> Html) -> Html {
             if items.len() > MOST_LISTED { <p class="muted small">{format!("And {} more.", items.len() - MOST_LISTED)}</p> }
             if items.is_empty() { <p class="muted small">{"None."}</p> }
         </div>
+    }
+}
+
+/// Since the warm-up (LAT-1). Nothing until work on a message has started. `unfinished` must stand beside it (LAT-2).
+pub(super) fn latency(Latency { wait, end_to_end }: Latency, unfinished: u64) -> Html {
+    let row = |name: &'static str, times: Distribution| {
+        let cell =
+            |ms: f64| html! { <td class="number">{if times.count == 0 { "–".to_owned() } else { duration(ms) }}</td> };
+        html! { <tr><th scope="row">{name}</th>{cell(times.mean)}{cell(times.p99 as f64)}{cell(times.max as f64)}</tr> }
+    };
+    html! {
+        if wait.distribution().count > 0 {
+            <div role="group" aria-label="Latency">
+                <table class="table">
+                    <thead><tr><th scope="col" class="eyebrow">{"Latency"}</th>for name in ["Mean", "p99", "Longest"] { <th scope="col" class="number">{name}</th> }</tr></thead>
+                    <tbody>{row("Wait", wait.distribution())}{row("To the end", end_to_end.distribution())}</tbody>
+                </table>
+                <p class="muted small">{format!("Whole run. Not counted: {} unfinished.", grouped(unfinished))}</p>
+            </div>
+        }
     }
 }

@@ -23,6 +23,9 @@ const UNTIL: A = A::number(
     "Where the run pauses here, and ends on the command line. Unset, it goes on.",
 );
 
+const WARM_UP: A =
+    A::number("warmUpMs", 0, MAX_TIME_MS, "ms", "Latency and utilization leave out what is sent before this time.");
+
 #[component]
 pub(super) fn ScenarioForm() -> Html {
     let (sandbox, shown) = (use_sandbox(), use_model());
@@ -67,6 +70,8 @@ pub(super) fn ScenarioForm() -> Html {
                 </Field>
                 <AttributeField attribute={&SEED} value={Value::from(scenario.seed)} brief=true onchange={change(|scenario, seed| scenario.seed = seed.as_u64().unwrap_or_default())} />
                 <AttributeField attribute={&UNTIL} value={scenario.until_ms.map(Value::from)} brief=true onchange={change(|scenario, until| scenario.until_ms = until.as_u64())} />
+                <AttributeField attribute={&WARM_UP} value={(scenario.warm_up_ms > 0).then(|| Value::from(scenario.warm_up_ms))} brief=true
+                    onchange={change(|scenario, warm_up| scenario.warm_up_ms = warm_up.as_u64().unwrap_or_default())} />
             </Fold>
             <Fold title="JMS dialect" open={scenario.dialect != Dialect::default()} set={usize::from(scenario.dialect != Dialect::default())}>
                 <Field id={&dialect_id} label="Edition of JMS">

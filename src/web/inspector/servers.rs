@@ -1,5 +1,7 @@
 //! Live views of clusters, servers, JMS servers, migratable targets and store-and-forward links.
 
+use std::rc::Rc;
+
 use yew::prelude::*;
 
 use super::monitor::{MonitorPanel, badge, block, fact, listed};
@@ -28,7 +30,19 @@ impl MonitorPanel<'_> {
                 </div>
             }
         };
-        block("Servers", listed(&self.topology.scopes[id].servers, row))
+        html! { <>{block("Servers", listed(&self.topology.scopes[id].servers, row))}<div>{self.rolling_restart(id)}</div></> }
+    }
+
+    fn rolling_restart(&self, id: ScopeId) -> Html {
+        let command =
+            Command::RollingRestart { cluster: self.topology.scopes[id].name.clone(), down_ms: None, gap_ms: None };
+        html! { <Button label="Rolling restart" icon={Glyph::Reconnect} title={command.verb().help()} disabled={self.shown.is_restarting(id)} onclick={self.run([command])} /> }
+    }
+
+    /// For a server or a client, whose work now takes `slowdown` times as long.
+    pub(super) fn speed_action(&self, server: Option<Rc<str>>, client: Option<Rc<str>>, slowdown: f64) -> Html {
+        let (label, factor) = if slowdown == 1.0 { ("Slow down", None) } else { ("Speed up", Some(1.0)) };
+        self.action(label, Glyph::Slow, Command::Slow { server, client, factor })
     }
 
     pub(super) fn server(&self, id: ServerId) -> Html {
@@ -48,10 +62,14 @@ impl MonitorPanel<'_> {
             <>
                 <dl class="facts">
                     {fact("State", self.server_badge(id))}
+                    if self.engine.slowdown(id) != 1.0 { {fact("Work takes", format!("{} times as long", self.engine.slowdown(id)))} }
                     if scope.is_cluster { {fact("Cluster", self.resource_link(&ResourceKey::new(Kind::Cluster, &scope.name)))} }
                     {fact("Connected clients", if clients.is_empty() { "none".to_owned() } else { clients })}
                 </dl>
-                <div class="row wrap">{for self.server_actions(id).into_iter().map(|(label, icon, command)| self.action(label, icon, command))}</div>
+                <div class="row wrap">{for self.server_actions(id).into_iter().map(|(label, icon, command)| self.action(label, icon, command))}
+                    if self.engine.is_up(id) { {self.speed_action(Some(self.topology.servers[id].name.clone()), None, self.engine.slowdown(id))} }
+                    if scope.is_cluster { {self.rolling_restart(self.topology.servers[id].scope)} }
+                </div>
                 {block("JMS servers", listed(&hosted, |&hosted| self.jms_server_row(hosted)))}
             </>
         }

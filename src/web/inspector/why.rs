@@ -10,7 +10,7 @@ use crate::sandbox::{use_live, use_model, use_sandbox};
 use crate::selection::{Selection, Spot, use_selection, use_spotlight};
 use crate::widgets::{Button, Glyph, Icon, Note, Tone, grouped, rule_tag, typed};
 use jms_sandbox_core::domain::{Kind, ResourceKey};
-use jms_sandbox_core::explain::{Answer, Explainer, Reason, RecentList, Setting};
+use jms_sandbox_core::explain::{Answer, Explainer, Reason, RecentList, Setting, why_behind};
 use jms_sandbox_core::jms::MessageId;
 
 #[derive(PartialEq, Properties)]
@@ -41,6 +41,7 @@ pub(super) fn Why(props: &WhyProps) -> Html {
     };
     html! {
         <>
+            {client.as_ref().and_then(|client| why_behind(&shown, client)).as_ref().map(answer_box)}
             {answer.as_ref().map(answer_box)}
             if let Some(client) = client { <RecentMessages ids={Vec::from_iter(recent.messages(RecentList::Client(client.app)))} /> }
         </>

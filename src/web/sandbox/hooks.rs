@@ -5,7 +5,7 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use super::overlay::Overlay;
-use super::{Sandbox, SandboxState, Signal};
+use super::{Sandbox, SandboxState, Signal, Update};
 use jms_sandbox_core::scenario::Scenario;
 use jms_sandbox_core::sim::Simulation;
 
@@ -63,6 +63,28 @@ pub(crate) fn use_staged() -> Rc<Simulation> {
 #[hook]
 pub(crate) fn use_controls() -> Sandbox {
     use_signal(|state| &state.controls_changed)
+}
+
+/// The page's run waits for as long as the component lives. `onleave` hears when another run takes its place, as when a
+/// link is pasted, which must not open unseen.
+#[hook]
+pub(crate) fn use_paused_page(onleave: &Callback<()>) {
+    let (page, onleave) = (use_sandbox(), onleave.clone());
+    use_effect_with((), move |()| {
+        let was_playing = page.is_playing();
+        page.pause();
+        let subscription = page.subscribe(move |update| {
+            if matches!(update, Update::NewHistory) {
+                onleave.emit(());
+            }
+        });
+        move || {
+            drop(subscription);
+            if was_playing {
+                page.play();
+            }
+        }
+    });
 }
 
 #[hook]

@@ -23,7 +23,7 @@ use wasm_bindgen_futures::spawn_local;
 use yew::Callback;
 
 pub(crate) use backup::is_backup;
-pub(crate) use hooks::{SandboxProvider, use_controls, use_live, use_model, use_sandbox, use_staged};
+pub(crate) use hooks::{SandboxProvider, use_controls, use_live, use_model, use_paused_page, use_sandbox, use_staged};
 pub(crate) use notices::Question;
 pub(crate) use signal::SignalGuard;
 

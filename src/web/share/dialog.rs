@@ -1,5 +1,7 @@
 //! The Share dialog: a link, and the code for an iframe.
 
+use std::rc::Rc;
+
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
@@ -7,7 +9,7 @@ use yew::prelude::*;
 use super::site;
 use crate::files;
 use crate::sandbox::use_sandbox;
-use crate::widgets::{Button, Dialog, Glyph, IconButton, Note, Tone, counted, grouped, seconds, use_id};
+use crate::widgets::{Button, Dialog, Glyph, IconButton, Note, Tone, counted, grouped, seconds, tick_box, use_id};
 use jms_sandbox_core::scenario::command::call::METHOD;
 use jms_sandbox_core::scenario::link::{self, Hosts, LinkMode};
 use jms_sandbox_core::scenario::{Scenario, Step};
@@ -16,7 +18,6 @@ use jms_sandbox_web::workspace::workspace_name;
 
 /// Beyond this, some mail and chat programs cut a link off.
 const SAFE_LINK_CHARS: usize = 2000;
-const MOST_LISTED: usize = 4;
 
 #[component]
 pub(crate) fn ShareButton() -> Html {
@@ -34,16 +35,25 @@ pub(crate) fn ShareButton() -> Html {
 }
 
 #[derive(PartialEq, Properties)]
-struct ShareDialogProps {
-    onclose: Callback<()>,
+pub(crate) struct ShareDialogProps {
+    /// In place of the open workspace's.
+    #[prop_or_default]
+    pub scenario: Option<Rc<Scenario>>,
+    pub onclose: Callback<()>,
 }
 
 #[component]
-fn ShareDialog(ShareDialogProps { onclose }: &ShareDialogProps) -> Html {
+pub(crate) fn ShareDialog(ShareDialogProps { scenario: given, onclose }: &ShareDialogProps) -> Html {
     let (sandbox, with_steps, with_hosts) = (use_sandbox(), use_state_eq(|| true), use_state_eq(|| false));
+    let with_variants = use_state_eq(|| true);
     let opened_on = use_memo((), |()| (sandbox.shown(), sandbox.shown().steps_with_settings()));
-    let (run, steps) = &*opened_on;
-    let scenario = run.scenario_with(if *with_steps { steps } else { &[] });
+    let (run, steps) = (&opened_on.0, if given.is_some() { &[][..] } else { &opened_on.1 });
+    let mut scenario =
+        given.as_deref().cloned().unwrap_or_else(|| run.scenario_with(if *with_steps { steps } else { &[] }));
+    let variants = if given.is_some() { 0 } else { scenario.compare.len() };
+    if !*with_variants {
+        scenario.compare.clear();
+    }
     let hosts = Hosts::of(&scenario);
     let scenario = if *with_hosts { Ok(scenario) } else { hosts.hide(&scenario) };
     let body = match scenario {
@@ -57,8 +67,11 @@ fn ShareDialog(ShareDialogProps { onclose }: &ShareDialogProps) -> Html {
             if !steps.is_empty() {
                 {option(&with_steps, format!("Include what I did by hand, as {}", counted(steps.len() as u64, "script step")), steps.iter().map(worded))}
             }
-            if *with_steps && run.keeps_no_more_by_hand() {
+            if *with_steps && !steps.is_empty() && run.keeps_no_more_by_hand() {
                 <Note tone={Tone::Warn}>{format!("Only the first {} commands were kept, so the link goes its own way after them.", grouped(MOST_STEPS_BY_HAND as u64))}</Note>
+            }
+            if variants > 0 {
+                {option(&with_variants, format!("Open on the comparison of its {variants} variants"), std::iter::empty())}
             }
             if !hosts.is_empty() {
                 {option(&with_hosts, "Include host names and connection properties".to_owned(), hosts.listed().map(str::to_owned))}
@@ -68,17 +81,9 @@ fn ShareDialog(ShareDialogProps { onclose }: &ShareDialogProps) -> Html {
     }
 }
 
-/// A box to tick, with the first few of the things that it stands for.
-fn option(state: &UseStateHandle<bool>, label: String, mut things: impl Iterator<Item = String>) -> Html {
-    let (is_on, state) = (**state, state.setter());
-    let mut listed: Vec<_> = things.by_ref().take(MOST_LISTED).collect();
-    listed.extend(things.next().map(|_| "…".to_owned()));
-    html! {
-        <label class="share-manual_steps">
-            <input type="checkbox" checked={is_on} onchange={move |_| state.set(!is_on)} />
-            <span>{label}<span class="muted small">{listed.join(", ")}</span></span>
-        </label>
-    }
+fn option(state: &UseStateHandle<bool>, label: String, things: impl Iterator<Item = String>) -> Html {
+    let setter = state.setter();
+    tick_box(**state, Callback::from(move |is_on| setter.set(is_on)), label, things)
 }
 
 fn addresses(scenario: Scenario) -> Html {

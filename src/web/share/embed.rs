@@ -5,13 +5,14 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use super::{fragment, site};
-use crate::compare::{Clock, PlayControls};
+use crate::compare::{Clock, PlayControls, SideBySide};
 use crate::sandbox::{SandboxProvider, use_controls, use_model};
 use crate::selection::SelectionProvider;
 use crate::stage::Stage;
 use crate::widgets::{Glyph, Icon};
 use jms_sandbox_core::scenario::Scenario;
 use jms_sandbox_core::scenario::link::LinkMode;
+use jms_sandbox_core::study::compare::Comparison;
 use jms_sandbox_web::workspace::workspace_name;
 
 #[derive(PartialEq, Properties)]
@@ -21,25 +22,33 @@ pub(super) struct EmbedProps {
 
 #[component]
 pub(super) fn Embed(EmbedProps { scenario }: &EmbedProps) -> Html {
+    let name = workspace_name(&scenario.name);
+    use_effect_with(name.to_owned(), |name| gloo::utils::document().set_title(&format!("{name} · JMS Sandbox")));
+    let comparison = use_memo((), |()| Comparison::of(scenario.clone()).ok().map(Rc::new));
+    let caption = html! { <div class="caption"><h1>{name}</h1><p>{&scenario.description}</p></div> };
     html! {
-        <SandboxProvider visit={scenario.clone()}>
-            <SelectionProvider><Frame scenario={scenario.clone()} /></SelectionProvider>
-        </SandboxProvider>
+        if let Some(comparison) = &*comparison {
+            <main class="embed">{caption}<SideBySide comparison={comparison.clone()}>{way_out()}</SideBySide></main>
+        } else {
+            <SandboxProvider visit={scenario.clone()}>
+                <SelectionProvider><main class="embed">{caption}<OneRun scenario={scenario.clone()} /></main></SelectionProvider>
+            </SandboxProvider>
+        }
     }
 }
 
+fn way_out() -> Html {
+    let href = site() + &fragment().replacen(LinkMode::Embed.prefix(), LinkMode::Page.prefix(), 1);
+    html! { <a {href} target="_blank">{"Open in JMS Sandbox"}</a> }
+}
+
 #[component]
-fn Frame(EmbedProps { scenario }: &EmbedProps) -> Html {
-    let (sandbox, shown, name) = (use_controls(), use_model(), workspace_name(&scenario.name));
-    use_effect_with(name.to_owned(), |name| gloo::utils::document().set_title(&format!("{name} · JMS Sandbox")));
+fn OneRun(EmbedProps { scenario }: &EmbedProps) -> Html {
+    let (sandbox, shown) = (use_controls(), use_model());
     let (restarted, played, sped) = (sandbox.clone(), sandbox.clone(), sandbox.clone());
     let first = scenario.clone();
     html! {
-        <main class="embed">
-            <div class="caption">
-                <h1>{name}</h1>
-                <p>{&scenario.description}</p>
-            </div>
+        <>
             if let Some(error) = shown.obstacle().or(shown.topology().errors().next()) {
                 <p class="banner" role="alert">
                     <Icon glyph={Glyph::Error} />
@@ -57,8 +66,8 @@ fn Frame(EmbedProps { scenario }: &EmbedProps) -> Html {
                 >
                     <Clock />
                 </PlayControls>
-                <a href={site() + &fragment().replacen(LinkMode::Embed.prefix(), LinkMode::Page.prefix(), 1)} target="_blank">{"Open in JMS Sandbox"}</a>
+                {way_out()}
             </div>
-        </main>
+        </>
     }
 }

@@ -10,7 +10,7 @@ use gloo::utils::window;
 use wasm_bindgen::JsValue;
 use yew::prelude::*;
 
-pub(crate) use dialog::ShareButton;
+pub(crate) use dialog::{ShareButton, ShareDialog};
 
 use super::app::App;
 use super::sandbox::use_controls;
@@ -25,7 +25,7 @@ fn fragment() -> String {
 }
 
 /// The page's address, without query or fragment.
-fn site() -> String {
+pub(crate) fn site() -> String {
     let address = window().location().href().unwrap_or_default();
     address.split(['?', '#']).next().unwrap_or_default().to_owned()
 }

@@ -4,9 +4,9 @@ use yew::prelude::*;
 
 use super::camera::Camera;
 use super::cards::StageAction;
-use super::export::PictureFormat;
 use super::gestures::ZOOM_STEP;
 use super::token::Legend;
+use crate::image::PictureFormat;
 use crate::widgets::{Glyph, IconButton, Menu, MenuItem, counted};
 use jms_sandbox_core::domain::ResourceKey;
 

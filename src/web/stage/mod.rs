@@ -25,13 +25,14 @@ use web_sys::{Element, HtmlElement, ResizeObserver};
 use yew::prelude::*;
 
 use super::files;
+use super::image::PictureFormat;
 use super::sandbox::{Sandbox, Update, use_sandbox, use_staged};
 use super::selection::{Selection, use_selection};
 use super::widgets::{Button, Glyph, Icon, Look};
 use bar::Bar;
 use camera::Camera;
 use cards::{CardSource, StageAction, tables};
-use export::{Drawing, PictureFormat};
+
 use jms_sandbox_web::stage::{camera, layout, lens, survey};
 use layout::point;
 use lens::{Lens, selected_destination};
@@ -71,6 +72,10 @@ pub(crate) fn Stage(StageProps { label }: &StageProps) -> Html {
             StageAction::Save(format) => saving.set(Some(format)),
             StageAction::Collapse(which, collapsed) => {
                 parts.lens.replace_with(|lens| lens.collapsed(which, collapsed));
+                redraw.force_update();
+            }
+            StageAction::OpenStack(app, is_open) => {
+                parts.lens.borrow_mut().open_stack(app, is_open);
                 redraw.force_update();
             }
             StageAction::Focus(destination) => {
@@ -167,10 +172,9 @@ fn skip_picture(frame: &NodeRef) -> Option<()> {
 fn save(parts: &Parts, sandbox: &Sandbox, format: PictureFormat) {
     let (sandbox, scenario) = (sandbox.clone(), sandbox.shown().scenario().clone());
     let world = parts.world.cast().expect("it is rendered");
-    let drawing = Drawing::of(&world, parts.scene.borrow().layout.bounds, &scenario.name);
+    let drawing = export::image_of(&world, parts.scene.borrow().layout.bounds, &scenario.name);
     spawn_local(async move {
-        let name = files::scenario_file_name(&scenario);
-        if async { drawing?.save(format, name.trim_end_matches(".yaml")).await }.await.is_err() {
+        if async { drawing?.save(format, &files::stem(&scenario)).await }.await.is_err() {
             sandbox.notify("The browser could not make a picture of the stage.");
         }
     });

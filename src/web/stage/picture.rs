@@ -40,7 +40,7 @@ impl Picture {
     pub fn read(source: &CardSource, survey: &StageSurvey, lens: &Lens, before: &Self, detailed: bool) -> Self {
         let (mut picture, topology) = (Self::default(), source.topology);
         let focus = lens.members_in_focus(topology);
-        picture.read_clients(source, before, focus.as_ref());
+        picture.read_clients(source, lens, before, focus.as_ref());
         let mut hosted = picture.read_services(source, survey, lens, focus.as_ref(), detailed);
         picture.outline.clients = picture.clients.iter().map(|card| card.outline()).collect();
         let entered: BTreeSet<_> = picture.clients.iter().flat_map(|card| &card.ties).map(|tie| tie.server).collect();
@@ -83,7 +83,7 @@ impl Picture {
         picture
     }
 
-    fn read_clients(&mut self, source: &CardSource, before: &Self, focus: Option<&BTreeSet<MemberId>>) {
+    fn read_clients(&mut self, source: &CardSource, lens: &Lens, before: &Self, focus: Option<&BTreeSet<MemberId>>) {
         let attachments = source.simulation.engine().attachments();
         let mut by_app = BTreeMap::<_, Vec<_>>::new();
         attachments.iter().for_each(|attachment| by_app.entry(attachment.app).or_default().push(attachment));
@@ -102,6 +102,7 @@ impl Picture {
                 client,
                 &own,
                 before.get(&ClientKey { app: client.app, kind: client.kind }).copied(),
+                lens.is_stack_open(client.app),
             )
         });
         let mut cards = cards.filter(|card| focus.is_none_or(|focus| card.members().any(|id| focus.contains(&id))));

@@ -5,11 +5,11 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
-use super::transport::clock_parts;
 use crate::inspector::MessageLink;
 use crate::sandbox::{Update, use_live, use_sandbox};
 use crate::widgets::{Badge, Button, Look, Tone, grouped, typed};
 use jms_sandbox_core::jms::MessageId;
+use jms_sandbox_core::plural::clock_parts;
 use jms_sandbox_web::log::{Logbook, LogbookEntry, LogbookLine};
 
 #[derive(Clone, Default)]

@@ -11,12 +11,13 @@ use yew::prelude::*;
 
 use super::charts::RunCharts;
 use super::hands_on::{HandsOnPanel, use_selected_client};
+use super::lab::LabPanel;
 use super::widgets::{Button, Glyph, IconButton, Look, Tabs};
 use ledger::LedgerLine;
 use log::{Log, LogbookHandle, use_logbook};
 use script::Script;
+pub(crate) use step_form::StepForm;
 use timeline::Timeline;
-pub(crate) use transport::clock_parts;
 use transport::{ChaosSwitch, Transport};
 
 /// One tab of the drawer. A new one needs only a line in `PANELS`.
@@ -26,19 +27,36 @@ struct Drawer {
 }
 
 const HANDS_ON: &str = "Hands-on";
+/// Its button is in the top bar.
+pub(crate) const LOAD_LAB: &str = "Load lab";
 
 const PANELS: &[Drawer] = &[
     Drawer { name: HANDS_ON, view: |_| html! { <HandsOnPanel /> } },
+    Drawer { name: LOAD_LAB, view: |_| html! { <LabPanel /> } },
     Drawer { name: "Charts", view: |_| html! { <RunCharts /> } },
     Drawer { name: "Log", view: |logbook| html! { <Log logbook={logbook.clone()} /> } },
     Drawer { name: "Script", view: |_| html! { <Script /> } },
 ];
 
+/// The name of the panel that the drawer shows.
+pub(crate) type OpenPanel = UseStateHandle<Option<&'static str>>;
+
+#[hook]
+pub(crate) fn use_open_panel() -> OpenPanel {
+    use_context().expect("a DrawerProvider is above every panel")
+}
+
+#[component]
+pub(crate) fn DrawerProvider(props: &yew::html::ChildrenProps) -> Html {
+    let open = use_state_eq(|| None);
+    html! { <ContextProvider<OpenPanel> context={open}>{props.children.clone()}</ContextProvider<OpenPanel>> }
+}
+
 #[component]
 pub(crate) fn Timebar() -> Html {
     // Here, so that it listens while the drawer is closed too.
     let logbook = use_logbook();
-    let open = use_state_eq(|| None::<usize>);
+    let (open, tall) = (use_open_panel(), use_state(|| false));
     let show = {
         let open = open.setter();
         Callback::from(move |panel| open.set(panel))
@@ -48,20 +66,23 @@ pub(crate) fn Timebar() -> Html {
         let show = show.clone();
         move |client: &Option<_>| {
             if client.is_some() {
-                show.emit(PANELS.iter().position(|panel| panel.name == HANDS_ON));
+                show.emit(Some(HANDS_ON));
             }
         }
     });
-    let toggle = |index: usize| {
-        let next = (*open != Some(index)).then_some(index);
+    let toggle = |name| {
+        let next = (*open != Some(name)).then_some(name);
         show.reform(move |()| next)
     };
+    let is_tall = *tall;
     html! {
         <footer class="timebar">
-            if let Some(selected) = *open {
-                <section class="drawer" aria-label="Drawer">
+            if let Some(selected) = PANELS.iter().position(|panel| Some(panel.name) == *open) {
+                <section class={classes!("drawer", is_tall.then_some("tall"))} aria-label="Drawer">
                     <div class="drawer-head">
-                        <Tabs label="Drawer" tabs={PANELS.iter().map(|panel| panel.name.into()).collect::<Vec<AttrValue>>()} {selected} onselect={show.reform(Some)} />
+                        <Tabs label="Drawer" tabs={PANELS.iter().map(|panel| panel.name.into()).collect::<Vec<AttrValue>>()} {selected}
+                            onselect={show.reform(|index: usize| Some(PANELS[index].name))} />
+                        <IconButton label="Enlarge the drawer" icon={Glyph::Fit} pressed={is_tall} onclick={move |()| tall.set(!is_tall)} />
                         <IconButton label="Close the drawer" icon={Glyph::ChevronDown} onclick={show.reform(|()| None)} />
                     </div>
                     <div class="drawer-panel" role="tabpanel" aria-label={PANELS[selected].name}>{(PANELS[selected].view)(&logbook)}</div>
@@ -74,13 +95,8 @@ pub(crate) fn Timebar() -> Html {
                 <LedgerLine />
                 <ChaosSwitch />
                 <hr />
-                for (index, panel) in PANELS.iter().enumerate() {
-                    <Button
-                        label={panel.name}
-                        look={Look::Quiet}
-                        pressed={*open == Some(index)}
-                        onclick={toggle(index)}
-                    />
+                for panel in PANELS.iter().filter(|panel| panel.name != LOAD_LAB) {
+                    <Button label={panel.name} look={Look::Quiet} pressed={*open == Some(panel.name)} onclick={toggle(panel.name)} />
                 }
             </div>
         </footer>

@@ -3,10 +3,10 @@
 use serde_json::Value;
 use yew::prelude::*;
 
-use super::step_form::{StepForm, verb_label};
-use super::transport::clock_parts;
+use super::step_form::{StepForm, verb_label, with_step};
 use crate::sandbox::{Sandbox, use_live, use_sandbox};
 use crate::widgets::{Badge, Button, Glyph, IconButton, Tone, counted};
+use jms_sandbox_core::plural::clock_parts;
 use jms_sandbox_core::scenario::{Scenario, Step};
 use jms_sandbox_core::sim::Simulation;
 use jms_sandbox_core::sort::OrderBy;
@@ -29,6 +29,14 @@ pub(super) fn Script() -> Html {
         let is_adding = is_adding.setter();
         move |()| is_adding.set(on)
     };
+    let page = sandbox.clone();
+    let onadd = move |step: Step| {
+        let has_passed = step.at_ms < page.shown().now_ms();
+        page.revise(with_step(page.shown().scenario(), step));
+        if has_passed {
+            page.notify("That time has passed, so the step runs only after a restart.");
+        }
+    };
     html! {
         <>
             <div class="drawer-tools">
@@ -44,7 +52,7 @@ pub(super) fn Script() -> Html {
                     <ol class="script">{for order[first..].iter().take(MOST_SHOWN).map(|&index| row(&sandbox, &shown, index))}</ol>
                 </div>
             }
-            if *is_adding { <StepForm onclose={adding(false)} /> }
+            if *is_adding { <StepForm title="Add a script step" after_ms={shown.now_ms()} {onadd} onclose={adding(false)} /> }
         </>
     }
 }

@@ -14,20 +14,24 @@ use jms_sandbox_core::scenario::{ArgumentError, Scenario, Step, Verb};
 use jms_sandbox_core::sim::Simulation;
 
 const AT: Attribute =
-    Attribute::number("atMs", 0, MAX_TIME_MS, "ms", "Simulated time. A step in the past runs after a restart.")
-        .required();
+    Attribute::number("atMs", 0, MAX_TIME_MS, "ms", "Simulated time, from the start of the run.").required();
 /// How far ahead a new step is proposed.
 const LEAD_MS: u64 = 10_000;
 
 #[derive(PartialEq, Properties)]
-pub(super) struct StepFormProps {
+pub(crate) struct StepFormProps {
+    pub title: AttrValue,
+    /// The time that it proposes lies a little after this.
+    pub after_ms: u64,
+    /// Gets a step that the scenario could have.
+    pub onadd: Callback<Step>,
     pub onclose: Callback<()>,
 }
 
 #[component]
-pub(super) fn StepForm(StepFormProps { onclose }: &StepFormProps) -> Html {
+pub(crate) fn StepForm(StepFormProps { title, after_ms, onadd, onclose }: &StepFormProps) -> Html {
     let (sandbox, shown, id) = (use_sandbox(), use_model(), use_id());
-    let at_ms = use_state(|| Some(shown.now_ms().next_multiple_of(1000) + LEAD_MS));
+    let at_ms = use_state(|| Some(after_ms.next_multiple_of(1000) + LEAD_MS));
     let (command, refusal) = (use_state(|| blank(Verb::Crash)), use_state(|| None));
     let change = {
         let (command, refusal) = (command.setter(), refusal.setter());
@@ -43,12 +47,10 @@ pub(super) fn StepForm(StepFormProps { onclose }: &StepFormProps) -> Html {
     };
     let onsubmit = {
         let (at_ms, command, refusal, onclose) = (*at_ms, (*command).clone(), refusal.setter(), onclose.clone());
-        move |()| match with_step(sandbox.shown().scenario(), at_ms, &command) {
-            Ok(scenario) => {
-                sandbox.revise(scenario);
-                if at_ms < Some(sandbox.shown().now_ms()) {
-                    sandbox.notify("That time has passed, so the step runs only after a restart.");
-                }
+        let onadd = onadd.clone();
+        move |()| match step_of(sandbox.shown().scenario(), at_ms, &command) {
+            Ok(step) => {
+                onadd.emit(step);
                 onclose.emit(());
             }
             Err(reason) => refusal.set(Some(reason)),
@@ -56,7 +58,7 @@ pub(super) fn StepForm(StepFormProps { onclose }: &StepFormProps) -> Html {
     };
     let verbs: Vec<_> = Verb::ALL.iter().map(|&verb| Choice::worded(verb.name(), verb_label(verb))).collect();
     html! {
-        <Dialog title="Add a script step" {onclose} {onsubmit} actions={confirm_buttons("Add", onclose)}>
+        <Dialog {title} {onclose} {onsubmit} actions={confirm_buttons("Add", onclose)}>
             <AttributeField attribute={&AT} value={at_ms.map(Value::from)} onchange={set_time} brief=true />
             <Field id={&id} label="Do" inline=true help={Html::from(command.verb.help())}>
                 <Select id={&id} choices={verbs} value={command.verb.name()} onchange={pick_verb} />
@@ -86,17 +88,22 @@ fn blank(verb: Verb) -> CommandDraft {
     CommandDraft { verb, arguments }
 }
 
-fn with_step(scenario: &Scenario, at_ms: Option<u64>, command: &CommandDraft) -> Result<Scenario, String> {
+fn step_of(scenario: &Scenario, at_ms: Option<u64>, command: &CommandDraft) -> Result<Step, String> {
     let at_ms = at_ms.ok_or("The step needs a time.")?;
     let command = command.verb.command(command.arguments.clone()).map_err(|error| match error {
         ArgumentError::Missing { argument, .. } => format!("{} must be set.", argument.label()),
         ArgumentError::Placeholder { .. } => error.to_string(),
     })?;
-    let mut scenario = scenario.clone();
-    scenario.script.insert(scenario.script.partition_point(|step| step.at_ms <= at_ms), Step { at_ms, command });
+    let step = Step { at_ms, command };
     // The file reader holds the rules for a step, and a workspace is stored as a file.
-    Scenario::parse(&scenario.to_json()).map_err(|error| error.message)?;
-    Ok(scenario)
+    Scenario::parse(&with_step(scenario, step.clone()).to_json()).map_err(|error| error.message)?;
+    Ok(step)
+}
+
+pub(super) fn with_step(scenario: &Scenario, step: Step) -> Scenario {
+    let mut scenario = scenario.clone();
+    scenario.script.insert(scenario.script.partition_point(|other| other.at_ms <= step.at_ms), step);
+    scenario
 }
 
 fn field(

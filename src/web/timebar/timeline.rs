@@ -3,9 +3,10 @@
 use web_sys::HtmlElement;
 use yew::prelude::*;
 
-use super::transport::{clock_parts, toggle};
+use super::transport::toggle;
 use crate::sandbox::{Sandbox, use_controls, use_live};
 use crate::widgets::{Button, Glyph, Icon, Look, typed};
+use jms_sandbox_core::plural::clock_parts;
 use jms_sandbox_core::scenario::CommandKind;
 use jms_sandbox_core::sim::history::Mark;
 

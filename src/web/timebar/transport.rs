@@ -7,6 +7,7 @@ use yew::prelude::*;
 
 use crate::sandbox::{Sandbox, use_controls, use_live, use_model, use_sandbox};
 use crate::widgets::{Glyph, IconButton, Look, Switch, speed_select, use_id};
+use jms_sandbox_core::plural::clock_parts;
 use jms_sandbox_core::scenario::Command;
 
 /// Space already means something on these.
@@ -68,14 +69,6 @@ fn Clock() -> Html {
             {whole}<small>{fraction}</small>
         </span>
     }
-}
-
-/// `1:05` and `.250`, with hours once there are any.
-pub(crate) fn clock_parts(ms: u64) -> (String, String) {
-    let (hours, minutes, seconds) = (ms / 3_600_000, ms / 60_000 % 60, ms / 1000 % 60);
-    let whole =
-        if hours > 0 { format!("{hours}:{minutes:02}:{seconds:02}") } else { format!("{minutes}:{seconds:02}") };
-    (whole, format!(".{:03}", ms % 1000))
 }
 
 #[component]

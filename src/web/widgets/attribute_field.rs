@@ -5,12 +5,13 @@ use yew::prelude::*;
 
 use super::entries::{Entries, plain_text};
 use super::{
-    Checklist, Choice, Field, Glyph, Icon, Select, SelectorField, Switch, TextBox, destination_choices,
+    Checklist, Choice, Field, Glyph, Icon, Select, SelectorField, Switch, TextBox, counted, destination_choices,
     factory_choices, finding_note, resource_choices, rule_tag, use_id,
 };
 use crate::sandbox::use_model;
 use jms_sandbox_core::domain::catalog::{INT, LONG, environment};
 use jms_sandbox_core::domain::{Attribute, Attributes, Finding, MemberId, ResourceKey, Type};
+use jms_sandbox_core::study::values;
 
 /// The value of the choice that turns a list of JNDI names into a text box. No name has a line end in it.
 const ANOTHER: &str = "\n";
@@ -60,7 +61,11 @@ pub(crate) fn AttributeField(props: &AttributeFieldProps) -> Html {
     let fallback = props.inherited.clone().map(|(value, _)| value).or_else(|| attribute.default_value());
     let effective = props.value.clone().or_else(|| fallback.clone());
     let text = effective.as_ref().map(plain_text).unwrap_or_default();
-    let set_text = props.value.as_ref().map(plain_text).unwrap_or_default();
+    let set_text = props.value.as_ref().map(|value| match attribute.ty {
+        Type::Durations => values::worded(value),
+        _ => plain_text(value),
+    });
+    let set_text = set_text.unwrap_or_default();
     let resources = |kinds| resource_choices(&shown, kinds, props.owner.as_ref());
 
     let text_box = |unit: Option<&'static str>| {
@@ -101,7 +106,12 @@ pub(crate) fn AttributeField(props: &AttributeFieldProps) -> Html {
         }
         Type::Number { unit, .. } => (true, text_box(Some(unit))),
         Type::Decimal { .. } => (true, text_box(Some(""))),
-        Type::Delay { .. } => (true, text_box(Some("ms"))),
+        Type::Delay { .. } | Type::Durations => (true, text_box(Some("ms"))),
+        Type::Rate => {
+            let points = props.value.as_ref().and_then(Value::as_array);
+            let curve = points.map(|points| format!("A curve of {}", counted(points.len() as u64, "point")));
+            (true, curve.map_or_else(|| text_box(Some("per s")), |curve| html! { <output id={&id}>{curve}</output> }))
+        }
         Type::Text | Type::Data => {
             (false, props.choices.clone().map_or_else(|| text_box(None), |choices| select(choices, false)))
         }

@@ -3,6 +3,8 @@
 use web_sys::HtmlSelectElement;
 use yew::prelude::*;
 
+const MOST_LISTED: usize = 4;
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Choice {
     pub value: AttrValue,
@@ -110,5 +112,22 @@ pub(crate) fn Checklist(props: &ChecklistProps) -> Html {
             }
             if props.choices.is_empty() { <span class="muted small">{"There is nothing to choose yet."}</span> }
         </div>
+    }
+}
+
+/// A box to tick, with the first few of the things that it stands for.
+pub(crate) fn tick_box(
+    is_on: bool,
+    onchange: Callback<bool>,
+    label: String,
+    mut things: impl Iterator<Item = String>,
+) -> Html {
+    let mut listed: Vec<_> = things.by_ref().take(MOST_LISTED).collect();
+    listed.extend(things.next().map(|_| "…".to_owned()));
+    html! {
+        <label class="tick-box">
+            <input type="checkbox" checked={is_on} onchange={onchange.reform(move |_| !is_on)} />
+            <span>{label}<span class="muted small">{listed.join(", ")}</span></span>
+        </label>
     }
 }

@@ -3,11 +3,12 @@
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
-use crate::compare::ReadyMadeCards;
+use crate::compare::{CompareDialog, use_compare_opener};
 use crate::sandbox::{use_model, use_sandbox};
 use crate::widgets::{Dialog, Field, TextBox, confirm_buttons, use_id};
 use jms_sandbox::EXAMPLES;
 use jms_sandbox_core::scenario::{Example, Scenario};
+use jms_sandbox_core::study::compare::Comparison;
 use jms_sandbox_web::workspace::taken_by;
 
 #[derive(PartialEq, Properties)]
@@ -17,10 +18,14 @@ pub(super) struct ExamplesDialogProps {
 
 #[component]
 pub(super) fn ExamplesDialog(ExamplesDialogProps { onclose }: &ExamplesDialogProps) -> Html {
-    let sandbox = use_sandbox();
+    let (sandbox, compare) = (use_sandbox(), use_compare_opener());
     let card = |example: &'static Example| {
         let (sandbox, Scenario { name, description, .. }) = (sandbox.clone(), example.scenario());
-        let onclick = onclose.reform(move |_| sandbox.create_workspace(example.scenario(), true));
+        let compare = compare.clone();
+        let onclick = onclose.reform(move |_| match Comparison::of(example.scenario().into()) {
+            Ok(comparison) => compare.set(Some(CompareDialog::View { comparison: comparison.into(), is_own: false })),
+            Err(_) => sandbox.create_workspace(example.scenario(), true),
+        });
         html! {
             <button type="button" class="example" aria-label={name.clone()} aria-description={description.clone()} {onclick}>
                 <strong>{name}</strong><span class="muted small">{description}</span>
@@ -30,8 +35,7 @@ pub(super) fn ExamplesDialog(ExamplesDialogProps { onclose }: &ExamplesDialogPro
     html! {
         <Dialog title="Examples" wide=true {onclose}>
             <p class="muted">{"A comparison opens above your workspace, and any other example as a new one. The one you are in is kept."}</p>
-            <h3 class="eyebrow">{"Side by side"}</h3>
-            <ReadyMadeCards onpick={onclose} />
+
             for group in EXAMPLES.chunk_by(|one, next| one.subject == next.subject) {
                 <h3 class="eyebrow">{group[0].subject}</h3>
                 <div class="examples">{for group.iter().map(card)}</div>

@@ -68,6 +68,10 @@ impl Latencies {
         self.by_member.get(member.index()).cloned().unwrap_or_default()
     }
 
+    pub fn of_members(&self, members: &[MemberId]) -> Latency {
+        members.iter().filter_map(|member| self.by_member.get(member.index())).fold(Latency::default(), Latency::with)
+    }
+
     pub fn of_app(&self, app: AppId) -> Latency {
         self.by_app.get(app.0 as usize).cloned().unwrap_or_default()
     }

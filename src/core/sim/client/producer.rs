@@ -175,7 +175,8 @@ impl SimulatedProducer {
             ),
         };
         let content = self.template.content(number);
-        let (asynchronous, due_ms) = (self.asynchronous, Some(due_ms));
+        let due_ms = Some(due_ms).filter(|&due_ms| due_ms < engine.now_ms() || !self.pace.is_pausing());
+        let asynchronous = self.asynchronous;
         let request = SendRequest { to: link.to, content, arguments: None, asynchronous, forwarded: None, due_ms };
         self.in_transaction += u64::from(self.commit_every.is_some());
         match unit_set.and_then(|()| engine.send(link.producer, request)) {

@@ -3,5 +3,6 @@
 pub mod pasted;
 pub mod settings;
 pub mod study;
+pub mod task;
 pub mod traffic;
 pub mod typed;

@@ -46,7 +46,11 @@ impl Owner {
 
     /// What most sweeps of it are about comes first.
     pub fn settings(&self) -> Vec<&'static Attribute> {
-        let first = if self.kind() == Kind::Producer { [&attr::PER_SECOND; 3] } else { [&attr::INSTANCES, &attr::MAX_THREADS, &attr::WORK] };
+        let first = if self.kind() == Kind::Producer {
+            [&attr::PER_SECOND; 3]
+        } else {
+            [&attr::INSTANCES, &attr::MAX_THREADS, &attr::WORK]
+        };
         let mut settings: Vec<_> = self.kind().attributes().filter(|attribute| attribute.ty.is_setting()).collect();
         settings.order_by_key(|attribute| first.iter().position(|it| it == attribute).unwrap_or(first.len()));
         settings
@@ -58,13 +62,25 @@ impl Owner {
         set.or(attribute.default_value()).unwrap_or_default()
     }
 
+    /// How many messages its consumers can finish together. None for beans, and where work takes no time.
+    pub fn most_per_second(&self, model: &Model) -> Option<f64> {
+        let rate = |key| {
+            let values = &model.get(key).filter(|_| self.kind() == Kind::Consumer)?.attributes;
+            let works_ms = values.durations_ms(&attr::WORK);
+            let mean_ms = works_ms.iter().sum::<u64>() as f64 / works_ms.len() as f64;
+            (mean_ms > 0.0).then(|| values.amount(&attr::INSTANCES) as f64 * 1000.0 / mean_ms)
+        };
+        self.keys.iter().map(rate).sum()
+    }
+
     /// As `--vary` takes them.
     pub fn suggested_values(&self, model: &Model, attribute: &Attribute) -> String {
         if [&attr::INSTANCES, &attr::MAX_THREADS].contains(&attribute) {
             return "1..8".to_owned();
         }
         let current = Some(self.value(model, attribute)).filter(|value| !value.is_array()).unwrap_or_default();
-        let mut values: Vec<_> = [current.clone()].into_iter().chain(alternatives(attribute, &current)).filter(|it| !it.is_null()).collect();
+        let mut values: Vec<_> =
+            [current.clone()].into_iter().chain(alternatives(attribute, &current)).filter(|it| !it.is_null()).collect();
         let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         if !matches!(attribute.ty, Type::Flag | Type::Choice(_)) {
             values.order_by_key(|value| text(value).parse::<f64>().map_or(0, |number| (number * 1000.0) as i128));
@@ -88,8 +104,11 @@ mod tests {
         let vary = |owner: &Owner, attribute: &Attribute| {
             format!("{}/{}={}", owner.path, attribute.name, owner.suggested_values(&scenario.model, attribute))
         };
+        assert_eq!(owners[0].most_per_second(&scenario.model).map(f64::round), Some(20.0));
         assert_eq!(vary(&owners[0], owners[0].settings()[0]), "consumer/*/instances=1..8");
-        for (owner, attribute) in owners.iter().flat_map(|owner| owner.settings().into_iter().map(move |it| (owner, it))) {
+        for (owner, attribute) in
+            owners.iter().flat_map(|owner| owner.settings().into_iter().map(move |it| (owner, it)))
+        {
             Sweep::new(scenario.clone(), &[vary(owner, attribute)], 1).unwrap();
         }
     }

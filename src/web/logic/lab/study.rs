@@ -24,7 +24,8 @@ impl StudyOptions {
         let scenario = run.scenario();
         let producers = || scenario.model.of_kind(Kind::Producer).map(|producer| &producer.attributes);
         let last_step_ms = scenario.script.iter().chain(by_hand).map(|step| step.at_ms).max().unwrap_or(0);
-        let traffic_ms = producers().map(|it| Traffic::of(it).length_ms().max(it.amount(&attr::START))).max().unwrap_or(0);
+        let traffic_ms =
+            producers().map(|it| Traffic::of(it).length_ms().max(it.amount(&attr::START))).max().unwrap_or(0);
         let busy_ms = last_step_ms.max(traffic_ms).max(scenario.warm_up_ms) + 5 * MINUTE_MS;
         let enough_ms = busy_ms.next_multiple_of(5 * MINUTE_MS).max(10 * MINUTE_MS);
         let is_endless = producers().any(|it| !it.has(&attr::COUNT) && !it.has(&attr::STOP));
@@ -38,7 +39,8 @@ impl StudyOptions {
     }
 
     pub fn scenario(&self, run: &Simulation, by_hand: &[Step]) -> Scenario {
-        let script = run.scenario().script.iter().chain(by_hand.iter().filter(|_| self.with_steps_by_hand)).cloned().collect();
+        let script =
+            run.scenario().script.iter().chain(by_hand.iter().filter(|_| self.with_steps_by_hand)).cloned().collect();
         Scenario { script, until_ms: self.length_ms, compare: Vec::new(), ..Scenario::clone(run.scenario()) }
     }
 }
@@ -70,6 +72,9 @@ mod tests {
         run.apply(&Command::Crash { server: "ms2".into() }).unwrap();
         let by_hand = run.steps_by_hand();
         let scenario = StudyOptions::suggested(&run, &by_hand).scenario(&run, &by_hand);
-        assert_eq!((scenario.until_ms, scenario.script, &scenario.expect), (Some(1_500_000), by_hand, &run.scenario().expect));
+        assert_eq!(
+            (scenario.until_ms, scenario.script, &scenario.expect),
+            (Some(1_500_000), by_hand, &run.scenario().expect)
+        );
     }
 }

@@ -39,7 +39,17 @@ impl Preset {
             Self::Steady => &[(0, 1.0)],
             Self::Ramp => &[(0, 1.0), (120, PEAK)],
             Self::Spike => &[(0, 1.0), (20, 1.0), (25, PEAK), (55, PEAK), (60, 1.0), (120, 1.0)],
-            Self::WorkingDay => &[(0, 1.0), (60, 1.0), (90, 8.0), (110, PEAK), (130, 6.0), (150, 9.0), (180, 4.0), (210, 2.0), (240, 1.0)],
+            Self::WorkingDay => &[
+                (0, 1.0),
+                (60, 1.0),
+                (90, 8.0),
+                (110, PEAK),
+                (130, 6.0),
+                (150, 9.0),
+                (180, 4.0),
+                (210, 2.0),
+                (240, 1.0),
+            ],
         }
     }
 }
@@ -54,7 +64,8 @@ impl Traffic {
     pub fn of(producer: &Attributes) -> Self {
         let mut points = producer.get(&attr::PER_SECOND).map(RatePoint::all).unwrap_or_default();
         if points.is_empty() {
-            let per_second = producer.amount(&attr::BURST_SIZE) as f64 * 1000.0 / producer.amount(&attr::EVERY).max(1) as f64;
+            let per_second =
+                producer.amount(&attr::BURST_SIZE) as f64 * 1000.0 / producer.amount(&attr::EVERY).max(1) as f64;
             points.push(RatePoint { at_ms: 0, per_second: tidy(per_second) });
         }
         Self { repeat_ms: producer.limit(&attr::REPEAT).filter(|_| points.len() > 1), points }
@@ -92,7 +103,8 @@ impl Traffic {
     pub fn like(&self, preset: Preset) -> Self {
         let is_level = self.points.iter().all(|point| point.per_second == self.peak());
         let quiet = Some(self.peak() / if is_level { 1.0 } else { PEAK }).filter(|&rate| rate > 0.0).unwrap_or(1.0);
-        let point = |&(seconds, times): &(u64, f64)| RatePoint { at_ms: seconds * 1000, per_second: tidy(quiet * times) };
+        let point =
+            |&(seconds, times): &(u64, f64)| RatePoint { at_ms: seconds * 1000, per_second: tidy(quiet * times) };
         let points: Vec<_> = preset.shape().iter().map(point).collect();
         Self { repeat_ms: points.last().map(|last| last.at_ms).filter(|&end_ms| end_ms > 0), points }
     }
@@ -178,14 +190,20 @@ mod tests {
     fn a_point_stays_between_its_neighbours_and_above_zero() {
         let spike = two_a_second().like(Preset::Spike);
         assert_eq!(spike.with_point_at(2, 90_000, -3.0).points[2], RatePoint { at_ms: 55_000, per_second: 0.0 });
-        assert_eq!(spike.with_point_at(5, 999_000, 1e9).points[5], RatePoint { at_ms: 120_000, per_second: MAX_PER_SECOND });
+        assert_eq!(
+            spike.with_point_at(5, 999_000, 1e9).points[5],
+            RatePoint { at_ms: 120_000, per_second: MAX_PER_SECOND }
+        );
     }
 
     #[test]
     fn a_point_can_be_added_on_the_line_and_taken_away_again() {
         let ramp = two_a_second().like(Preset::Ramp);
         let (added, index) = ramp.with_point_beside(0);
-        assert_eq!((added.points[index], added.without_point(index)), (RatePoint { at_ms: 60_000, per_second: 11.0 }, ramp));
+        assert_eq!(
+            (added.points[index], added.without_point(index)),
+            (RatePoint { at_ms: 60_000, per_second: 11.0 }, ramp)
+        );
         assert_eq!(two_a_second().with_point_beside(0).0.points.len(), 3);
         assert_eq!(two_a_second().without_point(0), two_a_second());
     }
@@ -193,6 +211,9 @@ mod tests {
     #[test]
     fn stretching_keeps_the_shape() {
         let day = two_a_second().like(Preset::WorkingDay).with_length(86_400_000).with_peak(500.0);
-        assert_eq!((day.points[3], day.repeat_ms), (RatePoint { at_ms: 11 * 3_600_000, per_second: 500.0 }, Some(86_400_000)));
+        assert_eq!(
+            (day.points[3], day.repeat_ms),
+            (RatePoint { at_ms: 11 * 3_600_000, per_second: 500.0 }, Some(86_400_000))
+        );
     }
 }

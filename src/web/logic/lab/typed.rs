@@ -19,8 +19,12 @@ pub(super) fn unit_ms(word: &str) -> Option<f64> {
 /// A comma groups thousands where three digits follow it, and is a decimal mark otherwise.
 pub fn number(text: &str) -> Option<f64> {
     let text = text.trim();
-    let is_grouped = !text.starts_with('0') && text.split(',').skip(1).all(|part| part.split('.').next().unwrap_or(part).len() == 3);
-    text.replace(',', if is_grouped { "" } else { "." }).parse().ok().filter(|&number: &f64| number.is_finite() && number >= 0.0)
+    let is_grouped =
+        !text.starts_with('0') && text.split(',').skip(1).all(|part| part.split('.').next().unwrap_or(part).len() == 3);
+    text.replace(',', if is_grouped { "" } else { "." })
+        .parse()
+        .ok()
+        .filter(|&number: &f64| number.is_finite() && number >= 0.0)
 }
 
 /// Such as `2 s`, `1.5min` or `1 h 30 min`. None without a unit.
@@ -49,9 +53,9 @@ pub fn bound(path: &str, text: &str) -> Result<f64, String> {
     let (unit, scale) = figure::unit(path);
     match unit {
         Unit::Ms => duration_ms(text).map(|ms| ms as f64),
-        Unit::Percent | Unit::Count => {
-            number(text.trim().trim_end_matches('%')).map(|number| number / scale).ok_or("Give a number, 0 or more.".to_owned())
-        }
+        Unit::Percent | Unit::Count => number(text.trim().trim_end_matches('%'))
+            .map(|number| number / scale)
+            .ok_or("Give a number, 0 or more.".to_owned()),
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::selection::Selection;
 use jms_sandbox_core::domain::{JmsServerId, MemberId, ResourceKey, Topology};
+use jms_sandbox_core::engine::AppId;
 use jms_sandbox_core::sim::Simulation;
 
 /// With more members than this, JMS servers start collapsed.
@@ -17,6 +18,8 @@ pub struct Lens {
     /// Whether all are collapsed, and the exceptions. None leaves it to the size of the domain.
     all: Option<bool>,
     each: BTreeMap<JmsServerId, bool>,
+    /// The clients whose instances are listed.
+    stacks: BTreeSet<AppId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,6 +41,15 @@ impl Lens {
 
     pub fn focused(&self, focus: Option<ResourceKey>) -> Self {
         Self { focus, ..self.clone() }
+    }
+
+    pub fn open_stack(&mut self, app: AppId, is_open: bool) {
+        self.stacks.retain(|&other| other != app);
+        self.stacks.extend(is_open.then_some(app));
+    }
+
+    pub fn is_stack_open(&self, app: AppId) -> bool {
+        self.stacks.contains(&app)
     }
 
     /// None is every JMS server.

@@ -1,8 +1,9 @@
 //! What the stage shows of a producer, a consumer or a message-driven bean, and what it is tied to.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use super::load::{Busy, GAUGE_ROW, Stack};
 use super::parts::{Remark, remark};
 use super::{CardIdentity, CardSource};
 use crate::selection::Selection;
@@ -11,7 +12,7 @@ use crate::stage::text::{bytes, count};
 use jms_sandbox_core::domain::catalog::client as attribute;
 use jms_sandbox_core::domain::{Address, Attributes, Bound, Kind, MemberId, ResourceKey, ServerId, jndi_key};
 use jms_sandbox_core::engine::{Attachment, BacklogKey};
-use jms_sandbox_core::plural::{counted, plural};
+use jms_sandbox_core::plural::{counted, duration, plural};
 use jms_sandbox_core::sim::{ClientStatus, ClientView};
 
 const MAX_POOLS: usize = 9;
@@ -32,7 +33,10 @@ pub(crate) struct Tie {
 pub(super) struct Pipeline {
     pub filled: u64,
     pub limit: u64,
-    pub is_working: bool,
+    /// How many of its instances have a message in hand.
+    pub working: u64,
+    /// A loop on `receive()` has no pipeline (LOAD-8).
+    pub is_receive_loop: bool,
     pub unacknowledged: u64,
 }
 
@@ -65,10 +69,18 @@ pub(crate) struct ClientCard {
     pub(super) error: Option<String>,
     pub(super) pipeline: Pipeline,
     pub(super) pools: Vec<PoolRow>,
+    pub(super) busy: Option<Busy>,
+    pub(super) stack: Option<Stack>,
 }
 
 impl ClientCard {
-    pub fn read(source: &CardSource, client: &ClientView, attachments: &[&Attachment], before: Option<&Self>) -> Self {
+    pub fn read(
+        source: &CardSource,
+        client: &ClientView,
+        attachments: &[&Attachment],
+        before: Option<&Self>,
+        is_open: bool,
+    ) -> Self {
         let resource = ResourceKey::new(client.kind, &client.name);
         let configured = source.simulation.model().get(&resource).map(|resource| &resource.attributes);
         let is_producer = client.kind == Kind::Producer;
@@ -80,6 +92,7 @@ impl ClientCard {
             Some(before) => before.ties.clone(),
             None => configured.and_then(|values| intended_tie(source, values, is_producer)).into_iter().collect(),
         };
+        let stack = configured.and_then(|values| Stack::read(source, client.app, values, is_open));
         let is_colocated =
             configured.is_some_and(|values| client.kind != Kind::Mdb && values.flag(&attribute::COLOCATED));
         let server = ties.first().map(|tie| &*source.topology.servers[tie.server].name);
@@ -87,6 +100,12 @@ impl ClientCard {
             _ if client.kind == Kind::Mdb => {
                 let targets = configured.map(|values| values.names(&attribute::MDB_TARGETS).join(", "));
                 format!("MDB on {}", targets.unwrap_or_default())
+            }
+            Some(_) if ties.iter().any(|tie| tie.server != ties[0].server) && stack.is_some() => {
+                format!(
+                    "via {}",
+                    counted(ties.iter().map(|tie| tie.server).collect::<BTreeSet<_>>().len() as u64, "server")
+                )
             }
             Some(server) if is_colocated => format!("inside {server}"),
             Some(server) => format!("via {server}"),
@@ -96,17 +115,29 @@ impl ClientCard {
             Selection::Member(id) => tie.members.contains(&id),
             _ => false,
         };
-        let pipeline =
+        let is_receive_loop = configured.is_some_and(|values| values.is(&attribute::RECEIVE_WITH, "Receive"));
+        let mut pipeline =
             own.iter().filter(|_| client.kind == Kind::Consumer).fold(Pipeline::default(), |sum, attachment| {
                 Pipeline {
                     filled: sum.filled + attachment.pipeline,
-                    limit: sum.limit.max(attachment.pipeline_limit),
-                    is_working: sum.is_working || attachment.in_listener,
+                    limit: if stack.is_some() {
+                        sum.limit.saturating_add(attachment.pipeline_limit)
+                    } else {
+                        sum.limit.max(attachment.pipeline_limit)
+                    },
+                    working: sum.working + u64::from(attachment.in_listener),
+                    is_receive_loop,
                     unacknowledged: sum.unacknowledged + attachment.unacknowledged,
                 }
             });
+        if is_receive_loop {
+            pipeline.working = source.simulation.busy_threads(client.app);
+        }
         let pools = if client.kind == Kind::Mdb { pools(source, &own) } else { Vec::new() };
-        let (state, status) = status(source, client, &own, &pipeline, &pools);
+        let (state, mut status) = status(source, client, &own, &pipeline, &pools);
+        if let Some(stack) = stack.as_ref().filter(|_| state == "working" && pipeline.working > 0) {
+            status.text = format!("{} of {} working", pipeline.working, stack.count);
+        }
         Self {
             key: ClientKey { app: client.app, kind: client.kind },
             identity: source.identity_of(&resource, is_connected && ties.iter().any(uses_selected)),
@@ -122,6 +153,8 @@ impl ClientCard {
             notes: notes(client, &own, pools.len(), source.simulation.queued_sends(client.app)),
             error: client.last_error.as_ref().map(ToString::to_string),
             pipeline,
+            busy: configured.and_then(|values| Busy::read(source, client, values)),
+            stack,
             pools: pools.into_iter().take(MAX_POOLS).collect(),
         }
     }
@@ -139,12 +172,17 @@ impl ClientCard {
         }
     }
 
+    /// The baseline of the last line above the gauge.
+    pub(super) fn last_level(&self) -> f64 {
+        self.status_level() + self.notes.len() as f64 * LINE + self.stack.as_ref().map_or(0.0, Stack::list_height)
+    }
+
     pub fn outline(&self) -> ClientOutline {
         let is_producer = self.key.kind == Kind::Producer;
         let own = self.ties.iter().filter(|tie| tie.receives != is_producer);
         ClientOutline {
             key: self.key,
-            height: self.status_level() + 8.0 + self.notes.len() as f64 * LINE,
+            height: self.last_level() + 8.0 + if self.busy.is_some() { GAUGE_ROW } else { 0.0 },
             server: own.clone().next().filter(|tie| is_producer || tie.members.is_empty()).map(|tie| tie.server),
             members: own.flat_map(|tie| tie.members.iter().copied()).collect(),
             pools: self.pools.iter().map(|pool| pool.place).collect(),
@@ -255,9 +293,9 @@ fn status(
             1 => ("working", remark("ok", "1 bean busy")),
             busy => ("working", remark("ok", format!("{busy} beans busy"))),
         },
-        _ => match pipeline.unacknowledged.saturating_sub(u64::from(pipeline.is_working)) {
-            0 if pipeline.is_working => plain("working", "ok"),
-            0 => ("idle", remark("neutral", "listening")),
+        _ => match pipeline.unacknowledged.saturating_sub(pipeline.working) {
+            0 if pipeline.working > 0 => plain("working", "ok"),
+            0 => ("idle", remark("neutral", if pipeline.is_receive_loop { "waiting in receive" } else { "listening" })),
             _ => ("working", remark("ok", format!("{} unacknowledged", count(pipeline.unacknowledged)))),
         },
     }
@@ -272,6 +310,15 @@ fn notes(client: &ClientView, own: &[&Attachment], pools: usize, queued: u64) ->
     add(pools > MAX_POOLS, "soft", &|| format!("and {}", counted((pools - MAX_POOLS) as u64, "more pool")));
     add(own.iter().any(|attachment| attachment.outdated), "warn", &|| "outdated connection".to_owned());
     add(queued > 0, "accent", &|| format!("{} more to send", count(queued)));
+    // A send that waits a moment is no news, and the card would keep changing its height.
+    add(produced.behind_ms >= 1000, "warn", &|| {
+        let behind = duration((produced.behind_ms / 1000 * 1000) as f64);
+        if produced.queued > 0 {
+            format!("{} queued for {behind}", count(produced.queued))
+        } else {
+            format!("{behind} behind its pace")
+        }
+    });
     add(produced.replies > 0, "soft", &|| format!("{} {}", count(produced.replies), plural(produced.replies, "reply")));
     add(!is_producer && consumed.sent > 0, "soft", &|| format!("{} sent on", count(consumed.sent)));
     add(produced.wire_bytes < produced.body_bytes, "accent", &|| {

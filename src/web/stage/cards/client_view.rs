@@ -3,7 +3,8 @@
 use yew::prelude::*;
 
 use super::client::{LINE, Pipeline, PoolRow};
-use super::parts::{icon, label, label_before, px};
+use super::load::{Stack, heat};
+use super::parts::{icon, label, label_before, plate, px};
 use super::{CardProps, ClientCard};
 use crate::stage::layout::{CLIENT_WIDTH, CONSUMER_PORT, ROW, Rect};
 use crate::stage::text::{Face, count};
@@ -20,7 +21,10 @@ const MAX_SLOTS: u64 = 16;
 pub(crate) fn Client(CardProps { card, rect, detailed, act }: &CardProps<ClientCard>) -> Html {
     let kind = card.key.kind;
     let verb = if kind == Kind::Producer { "sent" } else { "acknowledged" };
-    let remarks = std::iter::once(&card.status).chain(&card.notes).map(|remark| remark.text.as_str());
+    let remarks = std::iter::once(&card.status)
+        .chain(&card.notes)
+        .chain(card.busy.iter().map(|busy| &busy.remark))
+        .map(|remark| remark.text.as_str());
     let done = format!("{} {verb}", card.done);
     let pools: Vec<_> = card.pools.iter().map(|pool| format!("pool on {} for {}", pool.server, pool.member)).collect();
     let filled = (kind == Kind::Consumer).then(|| format!("{} in its pipeline", card.pipeline.filled));
@@ -31,15 +35,20 @@ pub(crate) fn Client(CardProps { card, rect, detailed, act }: &CardProps<ClientC
         card.is_colocated.then_some("colocated"),
         (!card.is_connected).then_some("apart"),
         format!("is-{}", card.status.tone),
+        card.busy.as_ref().and_then(|busy| heat(busy.remark.tone)),
     );
     html! {
         <g class={classes} style={rect.placement()} onclick={card.identity.on_click(act)}
             data-client={card.name.clone()} data-kind={kind.key()} data-status={card.state} data-failed={card.failed.to_string()}
             data-sent={(kind == Kind::Producer).then(|| card.done.to_string())}
             data-acknowledged={(kind != Kind::Producer).then(|| card.done.to_string())}>
+            for shift in [6.0, 3.0].into_iter().filter(|_| card.stack.is_some()) {
+                { plate("beneath", Rect { x: shift, y: shift, ..*rect }) }
+            }
             { card.identity.frame(*rect, rect.height, &state.join("\n"), act) }
             if *detailed {
                 { details(card) }
+                if let Some(stack) = &card.stack { { stack.switch(card.key.app, &card.name, CLIENT_WIDTH - 3.0, act) } }
             } else {
                 { distant_name(card, *rect) }
             }
@@ -61,7 +70,7 @@ fn details(card: &ClientCard) -> Html {
     html! {
         <>
             { icon(card.key.kind, LEFT, 5.0) }
-            { label(Face::Name, "title", (LEFT + 19.0, 17.0), ROOM - 19.0, &card.name) }
+            { label(Face::Name, "title", (LEFT + 19.0, 17.0), ROOM - 19.0 - card.stack.as_ref().map_or(0.0, Stack::switch_width), &card.name) }
             { label(Face::Fine, if card.is_colocated { "accent" } else { "soft" }, (LEFT, 32.0), host_room, &card.host) }
             { label_before(Face::Strong, "title", (number_right, 32.0), &done) }
             { label_before(Face::Fine, "soft", (RIGHT, 32.0), unit) }
@@ -76,6 +85,8 @@ fn details(card: &ClientCard) -> Html {
             for (index, note) in card.notes.iter().enumerate() {
                 { label(Face::Fine, note.tone, (LEFT, level + (index + 1) as f64 * LINE), ROOM + 4.0, &note.text) }
             }
+            if let Some(stack) = &card.stack { { stack.list((LEFT, RIGHT), level + card.notes.len() as f64 * LINE) } }
+            if let Some(busy) = &card.busy { { busy.view(Rect { x: LEFT - 2.0, y: card.last_level() + 5.0, width: ROOM + 4.0, height: 14.0 }) } }
         </>
     }
 }
@@ -99,18 +110,18 @@ fn slots(place: Rect, filled: u64, limit: u64) -> Html {
 }
 
 fn pipeline(pipeline: &Pipeline) -> Html {
-    let Pipeline { filled, limit, is_working, .. } = *pipeline;
+    let Pipeline { filled, limit, working, is_receive_loop, .. } = *pipeline;
     let place = Rect { x: LEFT, y: CONSUMER_PORT - 5.0, width: PIPELINE_WIDTH, height: 10.0 };
     let is_bar = limit > MAX_SLOTS;
     // The message in work keeps its slot (FLOW-5).
-    let taken = filled + u64::from(is_working);
+    let taken = if is_receive_loop { 0 } else { filled + working };
     html! {
         <g class="pipeline" data-pipeline={filled.to_string()} data-pipeline-limit={limit.to_string()}>
             { slots(if is_bar { Rect { x: LEFT + 42.0, width: PIPELINE_WIDTH - 42.0, ..place } } else { place }, taken, limit) }
             if is_bar { { label(Face::Strong, "plain", (LEFT, CONSUMER_PORT + 4.0), f64::MAX, &count(taken)) } }
-            if limit < 5 { { label(Face::Fine, "soft", (LEFT, CONSUMER_PORT + 4.0), f64::MAX, "pipeline") } }
+            if limit < 5 { { label(Face::Fine, "soft", (LEFT, CONSUMER_PORT + 4.0), f64::MAX, if is_receive_loop { "receive(), no pipeline" } else { "pipeline" }) } }
             <path class="stage-icon" d={format!("M{} {}l3 3-3 3", px(place.right() + 6.0), px(CONSUMER_PORT - 3.0))} />
-            <circle class={classes!("listener", is_working.then_some("working"))} cx={px(CLIENT_WIDTH - 16.0)} cy={px(CONSUMER_PORT)} r="7" />
+            <circle class={classes!("listener", (working > 0).then_some("working"))} cx={px(CLIENT_WIDTH - 16.0)} cy={px(CONSUMER_PORT)} r="7" />
         </g>
     }
 }

@@ -12,7 +12,11 @@ use crate::stage::text::Face;
 use crate::widgets::Glyph;
 use jms_sandbox_core::domain::{JmsServerId, Kind, Mobility, ResourceKey, ScopeId, ServerId};
 use jms_sandbox_core::engine::{JmsServerView, ServerState};
+use jms_sandbox_core::plural::rounded;
 use jms_sandbox_core::scenario::Command;
+
+/// The rest of its header belongs to Crash and its neighbours.
+const SERVER_BUTTON_WIDTH: f64 = 100.0;
 
 /// The kind in plain type, then the name.
 fn heading(kind: Kind, noun: &str, name: &str, face: Face, (x, y): (f64, f64), limit: f64) -> Html {
@@ -26,24 +30,49 @@ fn heading(kind: Kind, noun: &str, name: &str, face: Face, (x, y): (f64, f64), l
     }
 }
 
+/// It ends at `right`, which it moves to where the next one ends.
+fn button(
+    caption: &str,
+    subject: &str,
+    tone: &'static str,
+    command: Command,
+    right: &mut f64,
+    act: &Callback<StageAction>,
+) -> Html {
+    let (width, action) = (Face::Strong.width(caption) + 14.0, StageAction::Apply(command));
+    let place = Rect { x: *right - width, y: 4.0, width, height: 19.0 };
+    *right -= width + 4.0;
+    html! {
+        <g class={classes!("stage-button", tone)} role="button" tabindex="0" aria-label={format!("{caption} {subject}")}
+            onclick={on_click(act, action.clone())} onkeydown={on_key(act, action)}>
+            { plate("", place) }
+            { label(Face::Strong, "", (place.x + 7.0, 17.5), f64::MAX, caption) }
+        </g>
+    }
+}
+
 #[derive(Debug, PartialEq)]
 pub(crate) struct ClusterCard {
     pub id: ScopeId,
     pub(super) identity: CardIdentity,
     name: Rc<str>,
     pub(super) state: String,
+    can_restart: bool,
 }
 
 impl ClusterCard {
     pub fn read(source: &CardSource, id: ScopeId) -> Self {
         let scope = &source.topology.scopes[id];
         let running = scope.servers.iter().filter(|&&id| source.server_state(id) == Some(ServerState::Running));
+        let is_deployed = source.deployed.scopes.contains(id) && !scope.servers.is_empty();
+        let is_restarting = is_deployed && source.simulation.is_restarting(id);
         let state = match scope.servers.iter().filter(|&&id| !source.topology.servers[id].is_removed).count() {
             0 => "no servers".to_owned(),
+            servers if is_restarting => format!("restarting: {} of {servers} up", running.count()),
             servers => format!("{} of {servers} running", running.count()),
         };
         let identity = source.identity_of(&ResourceKey::new(Kind::Cluster, &scope.name), false);
-        Self { id, identity, name: scope.name.clone(), state }
+        Self { id, identity, name: scope.name.clone(), state, can_restart: is_deployed && !is_restarting }
     }
 }
 
@@ -52,12 +81,14 @@ pub(crate) fn Cluster(CardProps { card, rect, act, .. }: &CardProps<ClusterCard>
     // The header ends with the first column, to keep clear of the lanes.
     let right = LEFT_LANES + 304.0;
     let limit = right - Face::Fine.width(&card.state) - 10.0;
+    let restart = Command::RollingRestart { cluster: card.name.clone(), down_ms: None, gap_ms: None };
     html! {
         <g class={card.identity.classes("cluster")} style={rect.placement()} data-cluster={card.name.clone()}
             onclick={card.identity.on_click(act)}>
-            { card.identity.frame(*rect, CLUSTER_HEADER, &card.state, act) }
+            { card.identity.frame_with_button(*rect, (right - 110.0, CLUSTER_HEADER), &card.state, act) }
             { heading(Kind::Cluster, card.identity.noun("Cluster"), &card.name, Face::Name, (LEFT_LANES + 8.0, 18.0), limit) }
             { label_before(Face::Fine, "soft", (right, 18.0), &card.state) }
+            if card.can_restart { { button("Rolling restart", &card.name, "warn", restart, &mut (right + 4.0), act) } }
         </g>
     }
 }
@@ -69,6 +100,7 @@ pub(crate) struct ServerCard {
     name: Rc<str>,
     /// None until the domain is deployed.
     state: Option<ServerState>,
+    slowdown: f64,
     is_removed: bool,
     is_empty: bool,
 }
@@ -98,12 +130,25 @@ impl ServerCard {
             identity,
             name: server.name.clone(),
             state: source.server_state(id),
+            slowdown: source.server_state(id).map_or(1.0, |_| source.simulation.engine().slowdown(id)),
             is_removed: server.is_removed,
             is_empty,
         }
     }
 
-    pub(super) fn state_words(&self) -> &'static str {
+    /// None at its usual speed (LOAD-9).
+    fn speed_words(&self) -> Option<String> {
+        let (times, word) =
+            if self.slowdown > 1.0 { (self.slowdown, "slower") } else { (1.0 / self.slowdown, "faster") };
+        (self.slowdown != 1.0).then(|| format!("{}× {word}", rounded(times)))
+    }
+
+    pub(super) fn state_in_full(&self) -> String {
+        self.speed_words()
+            .map_or_else(|| self.state_words().to_owned(), |speed| format!("{}, {speed}", self.state_words()))
+    }
+
+    fn state_words(&self) -> &'static str {
         match self.state {
             _ if self.is_removed => "removed",
             Some(ServerState::Running) => "running",
@@ -118,14 +163,21 @@ impl ServerCard {
 #[component]
 pub(crate) fn Server(CardProps { card, rect, act, detailed }: &CardProps<ServerCard>) -> Html {
     let server = || card.name.clone();
+    let speed = card.speed_words().filter(|_| card.state == Some(ServerState::Running));
     let start = [("Start", Command::Start { server: server() }, "ok")];
     let stop = [
         ("Crash", Command::Crash { server: server() }, "danger"),
         ("Shut down", Command::Shutdown { server: server() }, "neutral"),
+        (
+            if speed.is_some() { "Speed up" } else { "Slow down" },
+            Command::Slow { server: Some(server()), client: None, factor: speed.as_ref().map(|_| 1.0) },
+            "warn",
+        ),
     ];
     let state = card.state_words();
     let (class, tone, commands) = match card.state {
         _ if card.is_removed => ("is-shutdown", "neutral", &[][..]),
+        Some(ServerState::Running) if speed.is_some() => ("is-running is-slow", "warn", &stop[..]),
         Some(ServerState::Running) => ("is-running", "ok", &stop[..]),
         Some(ServerState::Starting) => ("is-starting", "warn", &stop[..1]),
         Some(ServerState::Shutdown) => ("is-shutdown", "neutral", &start[..]),
@@ -133,27 +185,18 @@ pub(crate) fn Server(CardProps { card, rect, act, detailed }: &CardProps<ServerC
         None => ("is-undeployed", "neutral", &[][..]),
     };
     let is_running = card.state == Some(ServerState::Running);
-    let state_width = Face::Strong.width(state) + 14.0;
+    let words = speed.as_deref().unwrap_or(state);
+    let state_width = Face::Strong.width(words) + 14.0;
     let badge = Rect { x: rect.width - 6.0 - state_width, y: 5.0, width: state_width, height: 17.0 };
     // On a running server the buttons take the badge's place.
     let mut right = if is_running { rect.width - 6.0 } else { badge.x - 4.0 };
-    let buttons = commands.iter().map(|&(caption, ref command, tone)| {
-        let width = Face::Strong.width(caption) + 14.0;
-        let place = Rect { x: right - width, y: 4.0, width, height: 19.0 };
-        right -= width + 4.0;
-        let action = StageAction::Apply(command.clone());
-        html! {
-            <g class={classes!("stage-button", tone)} role="button" tabindex="0" aria-label={format!("{caption} {}", card.name)}
-                onclick={on_click(act, action.clone())} onkeydown={on_key(act, action)}>
-                { plate("", place) }
-                { label(Face::Strong, "", (place.x + 7.0, 17.5), f64::MAX, caption) }
-            </g>
-        }
-    });
+    let buttons = commands
+        .iter()
+        .map(|(caption, command, tone)| button(caption, &card.name, tone, command.clone(), &mut right, act));
     html! {
         <g class={classes!(card.identity.classes("server"), class)} style={rect.placement()}
             data-server={card.name.clone()} data-state={state} onclick={card.identity.on_click(act)}>
-            { card.identity.frame(*rect, SERVER_HEADER, state, act) }
+            { card.identity.frame_with_button(*rect, (SERVER_BUTTON_WIDTH, SERVER_HEADER), &card.state_in_full(), act) }
             if *detailed {
                 { heading(Kind::Server, card.identity.noun("Server"), &card.name, Face::Name, (8.0, 18.0), badge.x - 6.0) }
             } else {
@@ -161,7 +204,7 @@ pub(crate) fn Server(CardProps { card, rect, act, detailed }: &CardProps<ServerC
             }
             <g class={classes!("state", tone)}>
                 { plate("", badge) }
-                { label(Face::Strong, "", (badge.x + 7.0, 17.5), f64::MAX, state) }
+                { label(Face::Strong, "", (badge.x + 7.0, 17.5), f64::MAX, words) }
             </g>
             if card.is_empty && *detailed { { label(Face::Fine, "soft", (26.0, SERVER_HEADER + 13.0), f64::MAX, "hosts no JMS server") } }
             { for buttons }

@@ -60,6 +60,8 @@ pub(crate) struct MemberCard {
     pub(super) pile: Option<Pile>,
     pub(super) backlogs: Vec<BacklogRow>,
     pub(super) chips: Vec<Chip>,
+    /// The age of its oldest message.
+    pub(super) oldest: Option<Remark>,
     /// Its messages can be reached with the Tab key.
     pub(super) is_open: bool,
 }
@@ -126,6 +128,7 @@ impl MemberCard {
             is_temporary,
             statistics,
             per_jvm_candidate,
+            oldest: super::load::oldest(source, id, &statistics),
             pile: (!member.is_topic).then(|| Pile::new(source, id, &first.iter().collect::<Vec<_>>(), total, slots)),
             backlogs: view
                 .as_ref()

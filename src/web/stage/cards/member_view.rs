@@ -2,6 +2,7 @@
 
 use yew::prelude::*;
 
+use super::load::{heat, oldest_view};
 use super::member::{BacklogRow, Chip};
 use super::parts::{RESTART_LINE, icon, label, label_before, plate, since_restart};
 use super::{CardProps, MemberCard, StageAction};
@@ -34,6 +35,7 @@ pub(crate) fn Member(CardProps { card, rect, detailed, act }: &CardProps<MemberC
         card.family.map(|family| format!("family-{family}")),
         card.is_temporary.then_some("temporary"),
         (!card.running).then_some("stopped"),
+        card.oldest.as_ref().and_then(|age| heat(age.tone)),
     );
     let tray = Rect { x: LEFT, y: MEMBER_PORT - ROW / 2.0, width: RIGHT - LEFT, height: ROW };
     let below = card.rows_bottom();
@@ -79,12 +81,19 @@ fn title(card: &MemberCard, stranded: u64) -> Html {
     let number_right = RIGHT - Face::Fine.width(unit) - 4.0;
     // Room for three figures is always kept, so that the name does not change as the count grows.
     let limit = number_right - Face::Count.width(&number).max(Face::Count.width("000")) - 6.0;
-    let name = Face::Name.fit(&card.name, limit - LEFT - 18.0);
+    let room = limit - LEFT - 18.0;
+    let (age, age_width) = card
+        .oldest
+        .as_ref()
+        .map(|age| oldest_view(age, limit + 2.0, room - Face::Name.width(&card.name)))
+        .unwrap_or_default();
+    let name = Face::Name.fit(&card.name, room - age_width);
     let (host, family) = name.split_at(name.rfind('@').map_or(0, |at| at + 1));
     html! {
         <>
             <g class="kin">{ icon(card.kind, LEFT, 4.0) }</g>
             <text class={Face::Name.class()} x="28" y="16"><tspan class="host">{ host }</tspan><tspan class="kin">{ family }</tspan></text>
+            { age }
             { label_before(Face::Count, tone, (number_right, 17.0), &number) }
             { label_before(Face::Fine, if stranded > 0 { tone } else { "soft" }, (RIGHT, 17.0), unit) }
         </>

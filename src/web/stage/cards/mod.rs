@@ -5,6 +5,7 @@ mod client_view;
 mod fold;
 mod hosts;
 mod link;
+mod load;
 mod member;
 mod member_view;
 mod parts;
@@ -26,11 +27,12 @@ pub(crate) use member_view::Member;
 pub(crate) use parts::{icon, px};
 pub(crate) use table::tables;
 
-use super::export::PictureFormat;
 use super::layout::Rect;
 use super::motion::Traffic;
+use crate::image::PictureFormat;
 use crate::selection::Selection;
 use jms_sandbox_core::domain::{JmsServerId, ResourceKey, Severity, Topology};
+use jms_sandbox_core::engine::AppId;
 use jms_sandbox_core::scenario::Command;
 use jms_sandbox_core::sim::Simulation;
 
@@ -40,6 +42,8 @@ pub(crate) enum StageAction {
     Apply(Command),
     /// One JMS server, or all.
     Collapse(Option<JmsServerId>, bool),
+    /// A client's instances.
+    OpenStack(AppId, bool),
     Focus(Option<ResourceKey>),
     ShowTables(bool),
     Save(PictureFormat),

@@ -84,13 +84,24 @@ impl CardIdentity {
 
     /// The box, and its button over the top `reach` units. `state` is the button's tooltip and description.
     pub(super) fn frame(&self, rect: Rect, reach: f64, state: &str, act: &Callback<StageAction>) -> Html {
+        self.frame_with_button(rect, (rect.width, reach), state, act)
+    }
+
+    /// The same, for a box that has other buttons beside its own.
+    pub(super) fn frame_with_button(
+        &self,
+        rect: Rect,
+        (width, reach): (f64, f64),
+        state: &str,
+        act: &Callback<StageAction>,
+    ) -> Html {
         let origin = if self.is_stand_in { ", a stand-in that the imported files do not declare" } else { "" };
         let tooltip = format!("{}{origin}\n{}", self.label, self.fault.as_deref().unwrap_or(state));
         html! {
             <>
                 <rect class="box" width={px(rect.width)} height={px(rect.height)} />
                 <rect
-                    class="handle" width={px(rect.width)} height={px(reach)}
+                    class="handle" width={px(width)} height={px(reach)}
                     role="button" tabindex="0" aria-label={self.label.clone()}
                     aria-pressed={if self.emphasis == Emphasis::Selected { "true" } else { "false" }}
                     onkeydown={on_key(act, StageAction::Select(self.selection.clone()))}

@@ -32,7 +32,7 @@ pub(crate) fn tables(source: &CardSource, picture: &Picture, act: &Callback<Stag
     });
     let clients = picture.clients.iter().map(|card| client_row(source, card));
     let hosts = (picture.clusters.iter().map(|card| (&card.identity, card.state.clone())))
-        .chain(picture.servers.iter().map(|card| (&card.identity, card.state_words().to_owned())))
+        .chain(picture.servers.iter().map(|card| (&card.identity, card.state_in_full())))
         .chain(picture.services.iter().map(|card| (&card.identity, card.state_words())))
         .chain(picture.links.iter().map(|card| (&card.identity, card.state.text.clone())))
         .chain(
@@ -66,6 +66,7 @@ fn member_row(card: &MemberCard) -> TableRow<'_> {
     let notes = stopped
         .into_iter()
         .chain(restart_note(statistics.received.messages, statistics.received_in_run))
+        .chain(card.oldest.iter().map(|age| format!("the oldest is {} old", age.text)))
         .chain(backlogs)
         .chain(card.chips.iter().map(|chip| chip.remark.text.clone()));
     (&card.identity, counts.into_iter().map(TableCell::Number).chain([joined(notes)]).collect())
@@ -83,9 +84,21 @@ fn client_row<'a>(source: &CardSource, card: &'a ClientCard) -> TableRow<'a> {
     });
     let filled = card.pipeline.filled;
     let pipeline = (card.key.kind == Kind::Consumer && filled > 0).then(|| format!("{filled} in its pipeline"));
-    let remarks = std::iter::once(&card.status).chain(&card.notes).map(|remark| &remark.text);
+    let instances = card.stack.as_ref().map(|stack| format!("{} instances", stack.count));
+    let remarks = std::iter::once(&card.status)
+        .chain(&card.notes)
+        .chain(card.busy.iter().map(|busy| &busy.remark))
+        .map(|remark| &remark.text);
     let host = if card.is_connected { card.host.as_str() } else { "no" };
-    (&card.identity, vec![TableCell::Number(card.done), joined([host]), joined(ties), joined(remarks.chain(&pipeline))])
+    (
+        &card.identity,
+        vec![
+            TableCell::Number(card.done),
+            joined([host]),
+            joined(ties),
+            joined(remarks.chain(&pipeline).chain(&instances)),
+        ],
+    )
 }
 
 fn table(caption: &'static str, headings: &[&'static str], rows: Vec<TableRow>, act: &Callback<StageAction>) -> Html {

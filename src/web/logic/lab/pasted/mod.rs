@@ -26,11 +26,15 @@ pub enum PasteError {
     Time(u64, String),
     #[error("Line {0}: {1} is not a number of messages, 0 or more.")]
     Number(u64, String),
-    #[error("Line {0}: in {1}, the mark could be a decimal point or separate thousands. Copy the numbers without grouping, or with other than three decimals.")]
+    #[error(
+        "Line {0}: in {1}, the mark could be a decimal point or separate thousands. Copy the numbers without grouping, or with other than three decimals."
+    )]
     AmbiguousNumber(u64, String),
     #[error("Line {0}: its time does not follow that of the row before. Give each time once, in order.")]
     Order(u64),
-    #[error("Line {0}: it has more columns than the rows before. If a comma is a decimal mark, separate the columns with semicolons.")]
+    #[error(
+        "Line {0}: it has more columns than the rows before. If a comma is a decimal mark, separate the columns with semicolons."
+    )]
     Ragged(u64),
     #[error("Line {0}: that is more than the limit of {MAX_PER_SECOND} messages a second.")]
     TooFast(u64),
@@ -72,13 +76,19 @@ pub struct PastedTable {
 
 /// Of the candidates that split the most lines, the first: a comma or a space may also stand within a cell.
 fn delimiter_of(text: &str) -> u8 {
-    let lines: Vec<_> = text.split(['\r', '\n']).filter(|line| line.contains(|letter: char| letter.is_ascii_digit())).take(50).collect();
-    let splits_most = |&delimiter: &u8| lines.iter().filter(|line| line.contains(char::from(delimiter))).count() * 2 > lines.len();
+    let lines: Vec<_> = text
+        .split(['\r', '\n'])
+        .filter(|line| line.contains(|letter: char| letter.is_ascii_digit()))
+        .take(50)
+        .collect();
+    let splits_most =
+        |&delimiter: &u8| lines.iter().filter(|line| line.contains(char::from(delimiter))).count() * 2 > lines.len();
     b"\t;|,".iter().copied().find(splits_most).unwrap_or(b' ')
 }
 
 fn records(text: &str, delimiter: u8) -> impl Iterator<Item = (u64, Vec<String>)> {
-    let reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes());
+    let reader =
+        csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes());
     reader.into_records().map_while(Result::ok).filter_map(move |record| {
         let cells = record.iter().map(|cell| cell.trim().trim_matches('"').to_owned());
         let mut cells: Vec<_> = cells.filter(|cell| delimiter != b' ' || !cell.is_empty()).collect();
@@ -100,14 +110,17 @@ impl PastedTable {
         // Where the time stands, and how many cells it takes: a date, a time of day and AM or PM may each have one.
         let mut time_cells = None;
         for (line, mut cells) in records(&text, delimiter) {
-            let is_sum = ["total", "sum", "grand total", "gesamt"].iter().any(|word| cells[0].to_lowercase().starts_with(word));
+            let is_sum =
+                ["total", "sum", "grand total", "gesamt"].iter().any(|word| cells[0].to_lowercase().starts_with(word));
             let Some((first, count)) = time_cells.or_else(|| times::find(&cells)).filter(|_| !is_sum) else {
                 titles = if rows.is_empty() { cells } else { titles };
                 continue;
             };
             time_cells = Some((first, count));
             cells.resize(cells.len().max(first + count), String::new());
-            if delimiter == b',' && rows.first().is_some_and(|row| cells.len() > titles.len().max(first + count + row.cells.len())) {
+            if delimiter == b','
+                && rows.first().is_some_and(|row| cells.len() > titles.len().max(first + count + row.cells.len()))
+            {
                 return Err(PasteError::Ragged(line));
             }
             rows.push(Row { line, time: cells[first..first + count].join(" "), cells: cells.split_off(first + count) });
@@ -115,15 +128,21 @@ impl PastedTable {
                 return Err(PasteError::TooLong);
             }
         }
-        let (Some((first, count)), [first_row, _, ..]) = (time_cells, &rows[..]) else { return Err(PasteError::TooShort) };
+        let (Some((first, count)), [first_row, _, ..]) = (time_cells, &rows[..]) else {
+            return Err(PasteError::TooShort);
+        };
         let width = rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
         if delimiter == b',' && titles.len() > 1 && first + count + width > titles.len() {
             return Err(PasteError::Ragged(first_row.line));
         }
-        let has_numbers = |&place: &usize| rows.iter().filter_map(|row| row.cells.get(place)).any(|cell| numbers::looks_like(cell));
+        let has_numbers =
+            |&place: &usize| rows.iter().filter_map(|row| row.cells.get(place)).any(|cell| numbers::looks_like(cell));
         let places: Vec<_> = (0..width).filter(has_numbers).collect();
         if places.is_empty() {
-            return Err(PasteError::Number(first_row.line, excerpt(first_row.cells.first().map_or("", String::as_str))));
+            return Err(PasteError::Number(
+                first_row.line,
+                excerpt(first_row.cells.first().map_or("", String::as_str)),
+            ));
         }
         let words = titles.get(first).into_iter().flat_map(|title| title.split(|letter: char| !letter.is_alphabetic()));
         let times_ms = times::read(&rows, words.filter_map(unit_ms).next_back(), delimiter)?;
@@ -132,8 +151,13 @@ impl PastedTable {
             rows.reverse();
         }
         // A title row that was split at spaces has its words in the wrong columns.
-        let title = |&place: &usize| titles.get(first + count + place).filter(|title| delimiter != b' ' && !title.is_empty()).cloned();
-        let titles = places.iter().map(|place| title(place).unwrap_or_else(|| format!("Column {}", first + count + place + 1))).collect();
+        let title = |&place: &usize| {
+            titles.get(first + count + place).filter(|title| delimiter != b' ' && !title.is_empty()).cloned()
+        };
+        let titles = places
+            .iter()
+            .map(|place| title(place).unwrap_or_else(|| format!("Column {}", first + count + place + 1)))
+            .collect();
         Ok(Self { titles, places, rows, delimiter })
     }
 
@@ -158,12 +182,14 @@ impl PastedTable {
 
     /// Counts become steps, so that the curve sends exactly as many. After its last row the traffic ends.
     pub fn traffic(&self, column: usize, meaning: Meaning) -> Result<Traffic, PasteError> {
-        let cells = self.rows.iter().map(|(_, row)| (row.line, row.cells.get(self.places[column]).map_or("", String::as_str)));
+        let cells =
+            self.rows.iter().map(|(_, row)| (row.line, row.cells.get(self.places[column]).map_or("", String::as_str)));
         let values = numbers::read(&cells.collect::<Vec<_>>(), self.delimiter)?;
         let mut points = Vec::<RatePoint>::new();
         for (index, &(at_ms, Row { line, .. })) in self.rows.iter().enumerate() {
             // The last interval is as long as the one before it.
-            let end_ms = self.rows.get(index + 1).map_or_else(|| 2 * at_ms - self.rows[index - 1].0, |&(next_ms, _)| next_ms);
+            let end_ms =
+                self.rows.get(index + 1).map_or_else(|| 2 * at_ms - self.rows[index - 1].0, |&(next_ms, _)| next_ms);
             let (value, seconds) = (values[index].unwrap_or(0.0), (end_ms - at_ms) as f64 / 1000.0);
             let (per_second, is_step) = match meaning {
                 Meaning::PerSecond => (value, false),
@@ -172,7 +198,8 @@ impl PastedTable {
                 Meaning::RunningTotal if index + 1 == values.len() => break,
                 // A counter that falls has begun again.
                 Meaning::RunningTotal => {
-                    let rise = values[index].zip(values[index + 1]).map(|(from, to)| if to >= from { to - from } else { to });
+                    let rise =
+                        values[index].zip(values[index + 1]).map(|(from, to)| if to >= from { to - from } else { to });
                     (rise.unwrap_or(0.0) / seconds, true)
                 }
             };
@@ -180,7 +207,9 @@ impl PastedTable {
                 return Err(PasteError::TooFast(line));
             }
             let per_second = if is_step { (per_second * 1e6).round() / 1e6 } else { tidy(per_second) };
-            points.extend([at_ms].into_iter().chain(is_step.then_some(end_ms)).map(|at_ms| RatePoint { at_ms, per_second }));
+            points.extend(
+                [at_ms].into_iter().chain(is_step.then_some(end_ms)).map(|at_ms| RatePoint { at_ms, per_second }),
+            );
         }
         points.push(RatePoint { at_ms: points[points.len() - 1].at_ms, per_second: 0.0 });
         Ok(Traffic { points, repeat_ms: None })

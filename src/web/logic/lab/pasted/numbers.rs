@@ -8,7 +8,10 @@ const NO_DATA: [&str; 8] = ["", "-", "–", "null", "nan", "n/a", "#n/a", "undef
 
 /// Without the marks that only ever group, and without a unit such as `msg/s`.
 fn bare(cell: &str) -> String {
-    let digits = cell.split_once(' ').filter(|(_, unit)| unit.starts_with(char::is_alphabetic) && unit.trim().len() > 1).map_or(cell, |(digits, _)| digits);
+    let digits = cell
+        .split_once(' ')
+        .filter(|(_, unit)| unit.starts_with(char::is_alphabetic) && unit.trim().len() > 1)
+        .map_or(cell, |(digits, _)| digits);
     digits.replace([' ', '\u{a0}', '\u{202f}', '\'', '’', '_'], "")
 }
 
@@ -30,7 +33,8 @@ fn decimal_mark(number: &str) -> Option<char> {
 /// Each cell comes with its line. None is a cell without data.
 pub(super) fn read(cells: &[(u64, &str)], delimiter: u8) -> Result<Vec<Option<f64>>, PasteError> {
     let numbers: Vec<_> = cells.iter().map(|(_, cell)| bare(cell)).collect();
-    let by_delimiter = [(b';', ','), (b',', '.')].into_iter().find(|&(known, _)| known == delimiter).map(|(_, mark)| mark);
+    let by_delimiter =
+        [(b';', ','), (b',', '.')].into_iter().find(|&(known, _)| known == delimiter).map(|(_, mark)| mark);
     let mark = numbers.iter().find_map(|number| decimal_mark(number)).or(by_delimiter);
     let read = |(&(line, cell), number): (&(u64, &str), &String)| {
         if NO_DATA.contains(&cell.to_lowercase().as_str()) {

@@ -7,7 +7,8 @@ fn points(text: &str) -> Result<Vec<(u64, f64)>, PasteError> {
 }
 
 /// 90, 1,200 and no messages in three minutes.
-const CLEAN: [(u64, f64); 7] = [(0, 1.5), (60_000, 1.5), (60_000, 20.0), (120_000, 20.0), (120_000, 0.0), (180_000, 0.0), (180_000, 0.0)];
+const CLEAN: [(u64, f64); 7] =
+    [(0, 1.5), (60_000, 1.5), (60_000, 20.0), (120_000, 20.0), (120_000, 0.0), (180_000, 0.0), (180_000, 0.0)];
 
 #[test]
 fn a_table_reads_the_same_however_it_was_saved() {
@@ -96,7 +97,28 @@ fn what_cannot_be_read_is_named_with_its_line() {
 
 #[test]
 fn no_mix_of_the_usual_pieces_makes_it_panic() {
-    let pieces = ["09:00", "1", "am", "pm", ",", ";", "\n", "\n", " ", "\"", "é", "-", "+", "t", "1e308", "dec", "/", ".", "99999999999", "s"];
+    let pieces = [
+        "09:00",
+        "1",
+        "am",
+        "pm",
+        ",",
+        ";",
+        "\n",
+        "\n",
+        " ",
+        "\"",
+        "é",
+        "-",
+        "+",
+        "t",
+        "1e308",
+        "dec",
+        "/",
+        ".",
+        "99999999999",
+        "s",
+    ];
     let mut state = 1_u64;
     let mut piece = || {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);

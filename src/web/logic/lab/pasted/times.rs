@@ -16,17 +16,23 @@ const SOME_YEAR: i32 = 2000;
 pub(super) fn find(cells: &[String]) -> Option<(usize, usize)> {
     let is_time = |text: &str| [true, false].into_iter().any(|day_first| moment_ms(text, day_first).is_some());
     let spans = (0..cells.len().min(4)).flat_map(|first| (1..=4).rev().map(move |count| (first, count)));
-    let mut spans = spans.filter(|&(first, count)| first + count < cells.len() && cells[first + count..].iter().any(|it| numbers::looks_like(it)));
+    let mut spans = spans.filter(|&(first, count)| {
+        first + count < cells.len() && cells[first + count..].iter().any(|it| numbers::looks_like(it))
+    });
     // A number after a date is a count, and not its year or its hour.
     let ends_well = |&(first, count): &(usize, usize)| count == 1 || !numbers::looks_like(&cells[first + count - 1]);
-    let written_out = spans.clone().filter(ends_well).find(|&(first, count)| !cells[first].is_empty() && is_time(&cells[first..first + count].join(" ")));
+    let written_out = spans
+        .clone()
+        .filter(ends_well)
+        .find(|&(first, count)| !cells[first].is_empty() && is_time(&cells[first..first + count].join(" ")));
     written_out.or_else(|| spans.find(|&(first, count)| count == 1 && first == 0 && numbers::looks_like(&cells[0])))
 }
 
 /// `09:30`, `9:30:15.5` or `9h30`, with a zone after it.
 fn time_of_day_ms(word: &str) -> Option<f64> {
     let (word, zone) = word.split_at(word.find(['z', '+', '-']).unwrap_or(word.len()));
-    let parts: Vec<f64> = word.split([':', 'h']).map(|part| part.replace(',', ".").parse().ok()).collect::<Option<_>>()?;
+    let parts: Vec<f64> =
+        word.split([':', 'h']).map(|part| part.replace(',', ".").parse().ok()).collect::<Option<_>>()?;
     let is_valid = (2..=3).contains(&parts.len()) && parts[1..].iter().all(|part| (0.0..=60.0).contains(part));
     let local_ms = parts.iter().zip([3_600_000.0, 60_000.0, 1000.0]).map(|(part, unit_ms)| part * unit_ms).sum::<f64>();
     Some(local_ms - zone_ms(zone)?).filter(|ms| is_valid && ms.is_finite())
@@ -41,11 +47,14 @@ fn zone_ms(zone: &str) -> Option<f64> {
 /// `words` are a date's two or three parts, in any usual order.
 fn day_number(words: &[&str], day_first: bool) -> Option<f64> {
     let named = words.iter().find_map(|word| MONTHS.iter().position(|month| word.starts_with(month)));
-    let numbers: Vec<i32> = words.iter().filter_map(|word| word.trim_end_matches(['s', 't', 'n', 'd', 'r', 'h']).parse().ok()).collect();
+    let numbers: Vec<i32> =
+        words.iter().filter_map(|word| word.trim_end_matches(['s', 't', 'n', 'd', 'r', 'h']).parse().ok()).collect();
     let (year, month, day) = match (named.map(|index| index as i32 + 1), &numbers[..]) {
         _ if numbers.len() + usize::from(named.is_some()) != words.len() => return None,
         (Some(month), &[day]) => (SOME_YEAR, month, day),
-        (Some(month), &[year @ (100..), day] | &[day, year]) | (None, &[year @ (100..), month, day]) => (year, month, day),
+        (Some(month), &[year @ (100..), day] | &[day, year]) | (None, &[year @ (100..), month, day]) => {
+            (year, month, day)
+        }
         (None, &[day, month, year]) if day_first => (year, month, day),
         (None, &[month, day, year]) => (year, month, day),
         (None, &[day, month]) if day_first => (SOME_YEAR, month, day),
@@ -61,35 +70,44 @@ fn moment_ms(text: &str, day_first: bool) -> Option<(f64, bool)> {
     if let Some(span_ms) = with_units_ms(text) {
         return Some((span_ms, false));
     }
-    let mut text = text.to_lowercase().replace("a.m.", "am").replace("p.m.", "pm").replace("am", " am").replace("pm", " pm");
-    let is_iso_mark = |&(at, _): &(usize, &str)| text[..at].ends_with(|it: char| it.is_ascii_digit()) && text[at + 1..].starts_with(|it: char| it.is_ascii_digit());
+    let mut text =
+        text.to_lowercase().replace("a.m.", "am").replace("p.m.", "pm").replace("am", " am").replace("pm", " pm");
+    let is_iso_mark = |&(at, _): &(usize, &str)| {
+        text[..at].ends_with(|it: char| it.is_ascii_digit())
+            && text[at + 1..].starts_with(|it: char| it.is_ascii_digit())
+    };
     if let Some((at, _)) = text.match_indices('t').find(is_iso_mark) {
         text.replace_range(at..=at, " ");
     }
     let mut words: Vec<_> = text.split_whitespace().map(|word| word.trim_end_matches(',')).collect();
     let is_noise = |word: &&str| {
         let is_weekday = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"].iter().any(|day| word.starts_with(day));
-        is_weekday || ["@", "at", "-", "uhr", "utc", "gmt", "cet", "cest", "est", "edt", "pst", "pdt", "ist"].contains(word)
+        is_weekday
+            || ["@", "at", "-", "uhr", "utc", "gmt", "cet", "cest", "est", "edt", "pst", "pdt", "ist"].contains(word)
     };
     words.retain(|word| !is_noise(word));
     let zone_ms = words.pop_if(|word| word.starts_with(['+', '-'])).map_or(Some(0.0), zone_ms)?;
     let half = words.iter().position(|word| matches!(*word, "am" | "pm")).map(|at| (at, words.remove(at)));
-    let mut clock_ms = words.iter().position(|word| time_of_day_ms(word).is_some()).and_then(|at| time_of_day_ms(words.remove(at)));
+    let mut clock_ms =
+        words.iter().position(|word| time_of_day_ms(word).is_some()).and_then(|at| time_of_day_ms(words.remove(at)));
     if let Some((at, half)) = half {
         let hour_ms = || Some(f64::from(words.remove(at.checked_sub(1)?).parse::<u8>().ok()?) * 3_600_000.0);
         clock_ms = Some(clock_ms.or_else(hour_ms)? % (DAY_MS / 2.0) + if half == "pm" { DAY_MS / 2.0 } else { 0.0 });
     }
-    let parts: Vec<_> = words.iter().flat_map(|word| word.split(['-', '/', '.'])).filter(|part| !part.is_empty()).collect();
+    let parts: Vec<_> =
+        words.iter().flat_map(|word| word.split(['-', '/', '.'])).filter(|part| !part.is_empty()).collect();
     if parts.is_empty() {
         return Some((clock_ms? - zone_ms, true));
     }
     // 1.5 is a number, unless a time of day follows it.
-    let is_date = clock_ms.is_some() || parts.len() > 2 || text.contains(|letter: char| letter == '/' || letter.is_alphabetic());
+    let is_date =
+        clock_ms.is_some() || parts.len() > 2 || text.contains(|letter: char| letter == '/' || letter.is_alphabetic());
     Some((day_number(&parts, day_first).filter(|_| is_date)? * DAY_MS + clock_ms.unwrap_or(0.0) - zone_ms, false))
 }
 
 fn written_out(rows: &[Row], day_first: bool) -> Result<Vec<f64>, PasteError> {
-    let read = |row: &Row| moment_ms(&row.time, day_first).ok_or_else(|| PasteError::Time(row.line, excerpt(&row.time)));
+    let read =
+        |row: &Row| moment_ms(&row.time, day_first).ok_or_else(|| PasteError::Time(row.line, excerpt(&row.time)));
     let mut times_ms = Vec::<f64>::new();
     for (mut at_ms, is_time_of_day) in rows.iter().map(read).collect::<Result<Vec<_>, _>>()? {
         // Midnight has passed: a step back by more than half a day is one forward, and the reverse.
@@ -106,8 +124,13 @@ fn written_out(rows: &[Row], day_first: bool) -> Result<Vec<f64>, PasteError> {
 fn bare_numbers(rows: &[Row], title_unit_ms: Option<f64>, delimiter: u8) -> Result<Vec<f64>, PasteError> {
     let cells: Vec<_> = rows.iter().map(|row| (row.line, &*row.time)).collect();
     let not_a_time = |line, text| PasteError::Time(line, text);
-    let read = numbers::read(&cells, delimiter).map_err(|error| if let PasteError::Number(line, text) = error { not_a_time(line, text) } else { error })?;
-    let times: Vec<_> = read.iter().zip(&cells).map(|(time, &(line, text))| time.ok_or_else(|| not_a_time(line, excerpt(text)))).collect::<Result<_, _>>()?;
+    let read = numbers::read(&cells, delimiter)
+        .map_err(|error| if let PasteError::Number(line, text) = error { not_a_time(line, text) } else { error })?;
+    let times: Vec<_> = read
+        .iter()
+        .zip(&cells)
+        .map(|(time, &(line, text))| time.ok_or_else(|| not_a_time(line, excerpt(text))))
+        .collect::<Result<_, _>>()?;
     let unit_ms = match times[0] {
         1e17.. => 1e-6,
         1e14.. => 1e-3,
