@@ -45,7 +45,7 @@ impl Run {
     }
 
     #[track_caller]
-    fn is_refused_for(self, part: &str) -> Self {
+    fn refused_for(self, part: &str) -> Self {
         assert_eq!(self.stdout, "");
         self.exits(2).says(part)
     }
@@ -194,11 +194,11 @@ fn sweep_01_a_bad_option_or_a_sweep_past_the_limit_is_refused_by_name() {
         ("consumer/w/instances=1,,2", "missing"),
         ("producer/p/perSecond=fast", "perSecond must be"),
     ] {
-        sweep(&format!("--vary {vary}"), BATCH).is_refused_for(vary).says(cause);
+        sweep(&format!("--vary {vary}"), BATCH).refused_for(vary).says(cause);
     }
-    sweep("--vary consumer/w/instances=1 --figure ledger.snet", BATCH).is_refused_for("the nearest is ledger.sent");
-    sweep("--vary consumer/w/instances=1 --seeds 0", BATCH).is_refused_for("seed");
-    sweep("--vary consumer/w/instances=1..73 --seeds 137", BATCH).is_refused_for("10,001 runs").says("10,000");
+    sweep("--vary consumer/w/instances=1 --figure ledger.snet", BATCH).refused_for("the nearest is ledger.sent");
+    sweep("--vary consumer/w/instances=1 --seeds 0", BATCH).refused_for("seed");
+    sweep("--vary consumer/w/instances=1..73 --seeds 137", BATCH).refused_for("10,001 runs").says("10,000");
 }
 
 #[test]
@@ -213,7 +213,7 @@ fn load_01_load_03_a_bad_rate_or_curve_is_refused_with_its_place() {
         (curve("{atMs: 60, perSecond: 1}") + ", repeatMs: 55", 9, "repeatMs is 55"),
     ] {
         let scenario = BATCH.replace("everyMs: 0", &format!("\n    {pace}"));
-        cli("run -", &scenario).is_refused_for(&format!("<stdin>:{line}:")).says(cause);
+        cli("run -", &scenario).refused_for(&format!("<stdin>:{line}:")).says(cause);
     }
 }
 
@@ -229,8 +229,8 @@ fn compare_sets_each_variant_against_the_first() {
     assert_eq!(variants[0], json!({ "name": "One", "report": cli("run - --json", &with("w")).json() }));
     assert_eq!(variants[1]["report"]["timeMs"], 60);
 
-    cli("compare -", &with("nobody")).is_refused_for("<stdin>:12:").says("nobody");
-    cli("compare -", BATCH).is_refused_for("2 to 4 variants");
+    cli("compare -", &with("nobody")).refused_for("<stdin>:12:").says("nobody");
+    cli("compare -", BATCH).refused_for("2 to 4 variants");
 }
 
 #[test]
@@ -258,7 +258,7 @@ fn sweep_04_the_one_page_report_of_a_sweep_has_the_verdict_and_replays_its_row()
 #[test]
 fn the_one_page_report_never_replaces_its_scenario() {
     fs::write(path("own.yaml"), BATCH).unwrap();
-    cli("run own.yaml --html ./own.yaml", "").is_refused_for("this is the scenario");
+    cli("run own.yaml --html ./own.yaml", "").refused_for("this is the scenario");
     assert_eq!(take_file("own.yaml"), BATCH);
     cli("run - --html no-such-folder/a.html", BATCH).exits(2).says("cannot write it");
 }

@@ -37,7 +37,9 @@ impl Scenario {
                 ComparisonError::Change { variant, change, .. } => {
                     vec![variant.to_string(), "changes".into(), change.to_string()]
                 }
-                ComparisonError::CannotRun { variant, .. } => vec![variant.to_string()],
+                ComparisonError::Step { variant, .. } | ComparisonError::CannotRun { variant, .. } => {
+                    vec![variant.to_string()]
+                }
             };
             source.path(["compare"].into_iter().chain(path.iter().map(String::as_str))).error(error.to_string())
         };

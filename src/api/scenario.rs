@@ -97,6 +97,11 @@ impl Scenario {
         if indented.len() > Self::MAX_BYTES { self.data.to_json() + "\n" } else { indented }
     }
 
+    /// The same as [`Run::warnings`], without running it.
+    pub fn warnings(&self) -> Vec<ReadError> {
+        self.source().map(|source| FinishedRun::warnings_ahead(self.data.clone(), &source)).unwrap_or_default()
+    }
+
     /// Runs it to its end. It is refused if the domain cannot run, the script is wrong, or it would never end.
     pub fn run(&self) -> Result<Run, ScenarioError> {
         self.run_with_progress(&mut |_| {})

@@ -17,7 +17,8 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, BadInput> {
-    let comparison = arguments.scenario.read()?.compare().map_err(|error| arguments.scenario.refused(error))?;
+    let comparison =
+        arguments.scenario.read_and_warn()?.compare().map_err(|error| arguments.scenario.refused(error))?;
     if arguments.json {
         return print(&(serde_json::to_string_pretty(&comparison).expect("it is plain data") + "\n"));
     }

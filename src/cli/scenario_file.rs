@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use jms_sandbox::{MAX_TIME_MS, Scenario, ScenarioError};
 
+use super::run::tell_each;
 use super::{BadInput, STDIN};
 
 #[derive(clap::Args)]
@@ -46,6 +47,11 @@ impl ScenarioFile {
         BadInput::Scenario { file: self.name(), mistakes: error.mistakes }
     }
 
+    /// For the commands that run other scenarios, which they make from it.
+    pub fn read_and_warn(&self) -> Result<Scenario, BadInput> {
+        self.read().inspect(|scenario| tell_each(&self.name(), "warning", &scenario.warnings()))
+    }
+
     pub fn read(&self) -> Result<Scenario, BadInput> {
         let bytes = if self.file == Path::new("-") {
             read_to_limit(io::stdin())
@@ -70,6 +76,10 @@ fn read_to_limit(input: impl Read) -> io::Result<Vec<u8>> {
 impl HtmlFile {
     /// Before anything runs. A shell's completion easily offers the scenario's own name.
     pub fn check(&self, scenario: &ScenarioFile) -> Result<(), BadInput> {
+        if let Some(path) = &self.html {
+            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+            fs::metadata(folder).map_err(|cause| BadInput::Unwritable { path: path.clone(), cause })?;
+        }
         let is_scenario = |path: &&PathBuf| {
             fs::canonicalize(path).ok().is_some_and(|it| Some(it) == fs::canonicalize(&scenario.file).ok())
         };

@@ -41,7 +41,7 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, BadInput> {
     arguments.html.check(&arguments.scenario)?;
-    let mut sweep = Sweep::new(&arguments.scenario.read()?, &arguments.vary, arguments.seeds)?;
+    let mut sweep = Sweep::new(&arguments.scenario.read_and_warn()?, &arguments.vary, arguments.seeds)?;
     arguments.figure.iter().try_for_each(|path| sweep.show_figure(path))?;
     tell(&sweep.size_in_words());
 
@@ -67,9 +67,11 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, BadInput> {
 /// An error would stretch the table, so it follows it.
 fn in_words(results: &SweepResults) -> String {
     let (mut lines, mut errors) = (results.table(), Vec::new());
-    for (line, _) in lines.iter_mut().skip(1).zip(results.rows()).filter(|(_, row)| row.error.is_some()) {
+    for (line, row) in lines.iter_mut().skip(1).zip(results.rows()).filter(|(_, row)| row.error.is_some()) {
         let error = line.pop().unwrap_or_default();
-        errors.push(printable(&format!("{} cannot run: {error}", line.join(", "))));
+        let settings: Vec<_> =
+            row.set.keys().zip(&*line).map(|(setting, value)| format!("{setting}={value}")).collect();
+        errors.push(printable(&format!("{} cannot run: {error}", settings.join(", "))));
         line.push("cannot run".to_owned());
     }
     let margins = lines.iter().flatten().any(|cell| cell.contains('±'));

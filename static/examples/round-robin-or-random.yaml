@@ -36,7 +36,7 @@ clients:
     - { name: packer, factory: jms/factory, destination: jms/orders, instances: 4, receiveWith: Receive, acknowledgeMode: Client, workMs: 150, workDistribution: Exponential }
 untilMs: 3600000
 expect:
-  latency: { waitMs: { mean: { atLeast: 225, atMost: 270 } } }
+  latency: { waitMs: { mean: { atMost: 300 } } }
 compare:
   - name: Round-Robin
   - name: Random

@@ -271,7 +271,8 @@ impl Command {
     pub fn summary(&self) -> String {
         let arguments = self.arguments();
         let names = arguments.iter().filter_map(|(_, value)| value.as_str());
-        let words = std::iter::once(self.verb().name()).chain(names).collect::<Vec<_>>().join(" ");
+        let verb = if self.verb() == Verb::RollingRestart { "rolling restart" } else { self.verb().name() };
+        let words = std::iter::once(verb).chain(names).collect::<Vec<_>>().join(" ");
         if let Self::Slow { factor, .. } = self {
             format!("{words} {}×", factor.unwrap_or(default::SLOWDOWN))
         } else {

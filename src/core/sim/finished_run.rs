@@ -43,6 +43,10 @@ pub(crate) fn run_text(text: &str) -> Result<FinishedRun, ScenarioError> {
 }
 
 impl FinishedRun {
+    pub fn warnings_ahead(scenario: Rc<Scenario>, source: &SourceMap) -> Vec<ReadError> {
+        located(Simulation::new(scenario, Interest::default()).findings(), Severity::Warning, source)
+    }
+
     pub fn of(scenario: Rc<Scenario>, source: &SourceMap, watch: Watch) -> Result<Self, ScenarioError> {
         let mut simulation = Simulation::new(scenario.clone(), Interest::default());
         let [errors, warnings] =

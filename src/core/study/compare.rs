@@ -9,7 +9,7 @@ use crate::domain::{Attribute, ResourceKey};
 use crate::engine::Interest;
 use crate::plural::clock;
 use crate::scenario::{Change, Command, Edit, EditError, MAX_VARIANTS, Scenario, Variant};
-use crate::sim::{RunError, Simulation};
+use crate::sim::{CommandError, RunError, Simulation};
 
 pub const LETTERS: [&str; MAX_VARIANTS] = ["A", "B", "C", "D"];
 
@@ -37,6 +37,8 @@ pub enum ComparisonError {
     Count,
     #[error("Variant {} has a change that cannot be made. {error}", LETTERS[*variant])]
     Change { variant: usize, change: usize, error: EditError },
+    #[error("Variant {} has a step that is refused. {error}", LETTERS[*variant])]
+    Step { variant: usize, error: CommandError },
     #[error("With {description}, the domain cannot run. {error}")]
     CannotRun { variant: usize, description: String, error: RunError },
 }
@@ -61,8 +63,12 @@ impl Comparison {
                 None if changes.is_empty() => "no change".to_owned(),
                 None => changes.iter().map(change_in_words).collect::<Vec<_>>().join("; "),
             };
-            if let Err(error) = Simulation::new(changed.clone(), Interest::default()).check() {
-                return Err(ComparisonError::CannotRun { variant, description, error });
+            match Simulation::new(changed.clone(), Interest::default()).check() {
+                Ok(()) => {}
+                Err(RunError::Script { step, error }) if step >= scenario.script.len() => {
+                    return Err(ComparisonError::Step { variant, error });
+                }
+                Err(error) => return Err(ComparisonError::CannotRun { variant, description, error }),
             }
             let unnamed =
                 || if changes.is_empty() { "As it is".to_owned() } else { format!("Variant {}", LETTERS[variant]) };

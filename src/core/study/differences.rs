@@ -47,9 +47,14 @@ pub fn differences(runs: &[&Simulation]) -> Vec<Difference> {
     let reports: Vec<_> = runs.iter().map(|run| run.report()).collect();
     let verdicts = runs.iter().zip(&reports).map(|(run, report)| Verdict::of(run.scenario().expect.as_ref(), report));
     let goals = verdicts.map(|verdict| {
-        verdict.is_met().map(|is_best| DifferenceCell { value: verdict.tally(), change: String::new(), is_best })
+        verdict.is_met().map(|is_best| DifferenceCell {
+            value: format!("{} of {}", verdict.met_count(), verdict.outcomes.len()),
+            change: String::new(),
+            is_best,
+        })
     });
-    let mut rows = Vec::from_iter(goals.collect::<Option<_>>().map(|cells| Difference { name: "Goals".into(), cells }));
+    let mut rows =
+        Vec::from_iter(goals.collect::<Option<_>>().map(|cells| Difference { name: "Goals met".into(), cells }));
     let plain: Vec<_> =
         reports.iter().map(|report| json!({ "latency": report.latency, "ledger": report.ledger })).collect();
     for (path, less_is_better) in FIGURES {
@@ -63,6 +68,8 @@ pub fn differences(runs: &[&Simulation]) -> Vec<Difference> {
         rows.extend(row(&figure::name(path), figure::unit(path).0, values.collect(), less_is_better));
     }
     let most = |of: fn(&Report) -> Option<f64>| reports.iter().map(of).collect();
+    let failures = most(|report| Some(report.failed_deployments.len() as f64));
+    rows.splice(0..0, row("failed deployments", Unit::Count, failures, true));
     let backlogs = most(|report| report.destinations.values().map(|it| it.high as f64).reduce(f64::max));
     let busiest = most(|report| report.consumers.values().map(|it| it.utilization * 100.0).reduce(f64::max));
     rows.extend(row("highest backlog on a member", Unit::Count, backlogs, true));

@@ -155,10 +155,13 @@ impl Verdict {
         (!self.outcomes.is_empty()).then(|| self.outcomes.iter().all(|outcome| outcome.is_met))
     }
 
+    pub fn met_count(&self) -> usize {
+        self.outcomes.iter().filter(|outcome| outcome.is_met).count()
+    }
+
     /// Such as `1 of 2 goals met`.
     pub fn tally(&self) -> String {
-        let met = self.outcomes.iter().filter(|outcome| outcome.is_met).count();
-        format!("{met} of {} met", counted(self.outcomes.len() as u64, "goal"))
+        format!("{} of {} met", self.met_count(), counted(self.outcomes.len() as u64, "goal"))
     }
 
     /// One sentence. None without goals.

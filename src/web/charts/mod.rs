@@ -54,9 +54,8 @@ fn Figure(FigureProps { chart, tool }: &FigureProps) -> Html {
                 <IconButton label={format!("{title} as a table")} icon={Glyph::Table} pressed={is_table} onclick={move |()| as_table.set(!is_table)} />
                 <SaveMenu {title} stem={chart.file_stem()} draw={move |()| saved.draw_alone()} csv={move |()| listed.to_csv()} />
             </div>
-            <div class="chart-notes">
+
                 for note in &chart.notes { <p class={classes!("chart-note", "small", "number", note.is_warning.then_some("warn"))}>{&note.text}</p> }
-            </div>
             if chart.is_empty() {
                 <p class="chart-empty muted small">{chart.while_empty}</p>
             } else if is_table {

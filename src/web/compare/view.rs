@@ -124,7 +124,7 @@ pub(crate) fn SideBySide(SideBySideProps { comparison, lesson, children }: &Side
         }
     };
     let scenario = &comparison.scenario;
-    let facts = format!("“{}”, with seed {}.", workspace_name(&scenario.name), scenario.seed);
+    let facts = format!("Seed {}.", scenario.seed);
     let shared =
         if count > 1 { " All meet the same traffic, and what you do on one stage is done on all." } else { "" };
     let more =
@@ -138,9 +138,9 @@ pub(crate) fn SideBySide(SideBySideProps { comparison, lesson, children }: &Side
                 </PlayControls>
                 <div class="grow">
                     if let Some(lesson) = lesson { <p class="row"><Icon glyph={Glyph::Bulb} />{lesson}</p> }
+                    <p class="compare-remark small" role="status">{sides.remark.borrow().clone()}</p>
                     <p class="muted small">{facts}{shared}</p>
                 </div>
-                <p class="compare-remark small" role="status">{sides.remark.borrow().clone()}</p>
                 <div class="row">{children.clone()}</div>
             </div>
             <div class="compare-sides">{for (0..count).map(|index| under(index, side(index)))}</div>

@@ -59,10 +59,9 @@ pub(super) fn FaultsPart() -> Html {
                 }
             </div>
             if scope.is_cluster {
-                <div class="fault-row">
-                    {button("Rolling restart", Glyph::Reconnect, shown.is_restarting(server.scope), restart)}
+                <div class="fault-row" title="Each server is down for this long"> {button("Rolling restart", Glyph::Reconnect, shown.is_restarting(server.scope), restart)}
                     <label class="visually-hidden" for={&ids[1]}>{"Each server is down for"}</label>
-                    <TextBox id={&ids[1]} value={duration(*down_ms as f64)} unit="down" oncommit={move |text: String| duration_ms(&text).map(|ms| set_down.set(ms))} />
+                    <TextBox id={&ids[1]} value={duration(*down_ms as f64)} oncommit={move |text: String| duration_ms(&text).map(|ms| set_down.set(ms))} />
                 </div>
             }
             <p class="muted small">

@@ -89,7 +89,7 @@ pub(super) fn TrafficPart() -> Html {
                 }
                 <span title="Poisson arrivals: the same rate, in the clumps and gaps that independent customers make">
                     <Switch id={&ids[3]} on={values.is(&attr::ARRIVALS, "Poisson")} onchange={set.reform(|on: bool| json!({ attr::ARRIVALS.name: on.then_some("Poisson") }))} />
-                    <label for={&ids[3]}>{"Random arrivals"}</label>
+                    <label for={&ids[3]}>{"Random"}<span class="visually-hidden">{" arrivals"}</span></label>
                 </span>
             </div>
             if *is_pasting { <PasteDialog onuse={draw} onclose={pasting(false)} /> }

@@ -109,7 +109,10 @@ fn plain(attribute: Option<&Attribute>, value: &Value) -> Value {
 
 fn variant(Variant { name, changes }: &Variant) -> Value {
     let name = (!name.is_empty()).then(|| ("name", Value::from(&**name)));
-    name.into_iter().chain([("changes", changes.iter().map(|it| step(it.at_ms, &it.command)).collect())]).collect()
+    let is_said = name.is_none() || !changes.is_empty();
+    name.into_iter()
+        .chain(is_said.then(|| ("changes", changes.iter().map(|it| step(it.at_ms, &it.command)).collect())))
+        .collect()
 }
 
 fn step(at_ms: Option<u64>, command: &Command) -> Value {

@@ -30,15 +30,19 @@ impl ChartedRun<'_> {
 impl Chart {
     /// Percentiles know only what has finished, so what has not stands beside them (LAT-2).
     fn noting(self, runs: &[ChartedRun], unfinished: &[Unfinished]) -> Self {
-        let notes = runs.iter().zip(unfinished).filter(|(_, it)| it.count > 0).map(|(run, it)| ChartNote {
-            text: run.named(&format!(
-                "{} unfinished, the oldest for {}",
-                grouped(it.count),
-                duration(it.oldest_ms as f64)
-            )),
-            is_warning: it.oldest_ms > run.end_to_end().distribution().max,
+        let each = runs.iter().zip(unfinished).filter(|(_, it)| it.count > 0).map(|(run, it)| {
+            let (count, oldest) = (grouped(it.count), duration(it.oldest_ms as f64));
+            if runs.len() == 1 {
+                format!("{count} unfinished, the oldest for {oldest}")
+            } else {
+                format!("{} {count} ({oldest})", run.name)
+            }
         });
-        Self { notes: notes.collect(), ..self }
+        let each = Some(each.collect::<Vec<_>>().join(", ")).filter(|each| !each.is_empty());
+        let text = each.map(|each| if runs.len() == 1 { each } else { format!("Unfinished (oldest): {each}") });
+        let is_warning =
+            runs.iter().zip(unfinished).any(|(run, it)| it.oldest_ms > run.end_to_end().distribution().max);
+        Self { notes: Vec::from_iter(text.map(|text| ChartNote { text, is_warning })), ..self }
     }
 
     /// Each row is about what was acknowledged in the interval that ends at its time.

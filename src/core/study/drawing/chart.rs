@@ -105,7 +105,7 @@ impl Chart {
             };
             let lines: Vec<_> =
                 group.iter().take(6).map(|mark| format!("{} {}", clock(mark.at_ms), mark.text)).collect();
-            let (at, label) = (x(chief.at_ms), fitted(&chief.text, 130.0));
+            let (at, label) = (x(chief.at_ms), fitted(&chief.text, 160.0));
             let label_at = at.min(svg.width - text_width(&label));
             svg.group("data-mark=\"\"", &lines.join("\n"), |svg| {
                 svg.line(&format!("M{at} {}V{}", px(plot.top - 3.0), px(plot.bottom)), ink, 0.7, true);

@@ -78,6 +78,10 @@ impl SweepChart<'_> {
 
         let mut legend = vec![(Ink::Series(0), false, "mean, with its 95% confidence band".to_owned(), String::new())];
         legend.extend(bound.map(|bound| (Ink::Ok, true, "goal".to_owned(), unit.worded(bound))));
+        let has_miss = (0..vary.values.len()).any(|row| self.is_met(row) == Some(false));
+        legend.extend(
+            has_miss.then(|| (Ink::Danger, false, "a square misses a goal on some seed".to_owned(), String::new())),
+        );
         let bottom = svg.legend(&legend) - 2.0 * LINE - 6.0;
         let plot = Plot::new(svg, (20.0, bottom), peak, unit);
         let numbers: Vec<_> = vary
@@ -147,6 +151,8 @@ impl SweepChart<'_> {
                 let label =
                     unit.worded(estimate.mean) + if plot.y(estimate.mean * 0.99) <= plot.top { " ↑" } else { "" };
                 if numbers.len() <= MOST_LABELLED && text_width(&label) < plot.width() / numbers.len() as f64 {
+                    let half = text_width(&label) / 2.0;
+                    svg.rect([at.0 - half, at.1 - radius - 14.0, 2.0 * half, 12.0], Ink::Paper, 0.8);
                     svg.text((at.0, at.1 - radius - 4.0), Anchor::Middle, Ink::Text, &label);
                 }
             });

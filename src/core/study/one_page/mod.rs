@@ -1,6 +1,6 @@
 //! The one-page report: a single HTML file that loads nothing and prints on one sheet of A4 or Letter.
 //!
-//! Every part has a most number of lines, and no line wraps, so that no scenario can push it onto a second sheet.
+//! Every part has a most number of lines, so that no scenario can push it onto a second sheet.
 
 mod assumptions;
 
@@ -50,7 +50,7 @@ fn report_on(scenario: Rc<Scenario>, site: &str, sweep: Option<(SweepChart, usiz
         None => format!("{span}, seed {}.", scenario.seed),
     };
     let parts = [
-        format!(r#"<header><h1>{title}</h1><p class="soft line">{}</p></header>"#, escaped(&subtitle)),
+        format!(r#"<header><h1>{title}</h1><p class="soft">{}</p></header>"#, escaped(&subtitle)),
         verdict(&scenario, &report, sweep.map(|(chart, _)| chart)),
         key_figures(&report),
         picture(&run, WIDTH).element("The producers, servers and consumers, with their load"),

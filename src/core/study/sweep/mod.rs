@@ -21,9 +21,9 @@ pub use vary::{EVERY, Vary};
 use super::figure;
 use super::goals::Goal;
 use crate::document::excerpt;
-use crate::domain::nearest;
+use crate::domain::{ResourceKey, nearest};
 use crate::engine::Interest;
-use crate::plural::{counted, grouped};
+use crate::plural::{grouped, plural};
 use crate::scenario::{Edit, Scenario, expect};
 use crate::sim::Simulation;
 
@@ -39,6 +39,8 @@ pub struct Sweep {
     pub seeds: u64,
     /// Those of the scenario as it is.
     figures: Vec<String>,
+    /// What fails to deploy in it. That is no fault of a row.
+    failures: Vec<ResourceKey>,
 }
 
 /// Why a sweep makes no run at all.
@@ -67,7 +69,7 @@ pub enum RunOutcome {
 
 impl Sweep {
     pub fn new(scenario: Rc<Scenario>, varies: &[impl AsRef<str>], seeds: u64) -> Result<Self, SweepError> {
-        let mut sweep = Self { scenario, varies: Vec::new(), seeds, figures: Vec::new() };
+        let mut sweep = Self { scenario, varies: Vec::new(), seeds, figures: Vec::new(), failures: Vec::new() };
         for text in varies.iter().map(AsRef::as_ref) {
             let refuse = |problem: String| SweepError::Vary { text: text.to_owned(), problem };
             let vary = Vary::parse(text, &sweep.scenario.model).map_err(refuse)?;
@@ -84,8 +86,9 @@ impl Sweep {
             runs if runs > MAX_RUNS => return Err(SweepError::TooManyRuns(runs)),
             _ => {}
         }
-        let report = Simulation::new(sweep.scenario.clone(), Interest::default()).report();
-        sweep.figures = figure::numbers(&json!(report)).into_iter().map(|(path, _)| path).collect();
+        let run = Simulation::new(sweep.scenario.clone(), Interest::default());
+        sweep.failures = run.topology().failures.keys().cloned().collect();
+        sweep.figures = figure::numbers(&json!(run.report())).into_iter().map(|(path, _)| path).collect();
         match sweep.row_count() * sweep.figures.len() as u64 {
             figures if figures > MAX_FIGURES => Err(SweepError::TooManyFigures(figures)),
             _ => Ok(sweep),
@@ -102,8 +105,9 @@ impl Sweep {
 
     /// Such as `40 runs: 8 combinations with 5 seeds each`.
     pub fn size_in_words(&self) -> String {
-        let runs = grouped(self.run_count()) + if self.run_count() == 1 { " run" } else { " runs" };
-        format!("{runs}: {} with {} each", counted(self.row_count(), "combination"), counted(self.seeds, "seed"))
+        let [runs, rows, seeds] = [(self.run_count(), "run"), (self.row_count(), "combination"), (self.seeds, "seed")]
+            .map(|(count, noun)| format!("{} {}", grouped(count), plural(count, noun)));
+        format!("{runs}: {rows} with {seeds} each")
     }
 
     pub fn goals(&self) -> Vec<Goal> {
@@ -175,6 +179,10 @@ impl Sweep {
     pub fn run(&self, number: u64) -> RunOutcome {
         let ran = self.scenario_of((number / self.seeds) as usize, number % self.seeds).and_then(|scenario| {
             let mut run = Simulation::new(Rc::new(scenario), Interest::default());
+            // Without what it broke, a row would meet goals such as "no lost messages".
+            if let Some((key, failure)) = run.topology().failures.iter().find(|(key, _)| !self.failures.contains(key)) {
+                return Err(format!("{key} fails to deploy. {}", failure.reason));
+            }
             run.run_to_end(&mut |_| {}).map_err(|error| error.to_string())?;
             let report = json!(run.report());
             let is_met =

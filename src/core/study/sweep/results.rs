@@ -128,7 +128,7 @@ impl Results {
     pub fn verdict(&self, sweep: &Sweep) -> Option<String> {
         let goals = Some(sweep.goals()).filter(|goals| !goals.is_empty())?;
         let seeds = if sweep.seeds == 1 {
-            "on its one seed".to_owned()
+            "on the one seed tried".to_owned()
         } else {
             format!("on all {}", counted(sweep.seeds, "seed"))
         };

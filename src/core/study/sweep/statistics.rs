@@ -7,6 +7,7 @@ const FEW_DEGREES: [f64; 10] =
     [12.706_205, 4.302_653, 3.182_446, 2.776_445, 2.570_582, 2.446_912, 2.364_624, 2.306_004, 2.262_157, 2.228_139];
 
 /// A figure's mean over the seeds. `low` and `high` bound its 95% confidence interval; with one seed they are the mean.
+/// No figure of a report is negative, so neither is `low`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Estimate {
     pub mean: f64,
@@ -30,7 +31,7 @@ impl Estimate {
         let mean = samples.iter().sum::<f64>() / count;
         let variance = samples.iter().map(|sample| (sample - mean) * (sample - mean)).sum::<f64>() / (count - 1.0);
         let margin = student_t(samples.len() - 1) * (variance / count).sqrt();
-        Self { mean, low: mean - margin, high: mean + margin }
+        Self { mean, low: (mean - margin).max(0.0), high: mean + margin }
     }
 }
 

@@ -169,3 +169,15 @@ fn the_one_page_report_stands_alone_and_keeps_names_as_text() {
         assert_eq!(replayed.consumers[0].most_at_once, instances);
     }
 }
+
+#[test]
+fn sweep_03_a_value_that_breaks_a_deployment_is_an_error_and_meets_no_goal() {
+    let text = "domain:
+  servers: [{name: s}]
+  jmsServers: [{name: j, target: s}]
+  modules: [{name: m, targets: [s], subdeployments: [{name: d, targets: [j]}], queues: [{name: q, jndiName: q, subdeployment: d}]}]
+expect: {ledger: {lost: 0}}";
+    let sweep = Sweep::new(Rc::new(Scenario::parse(text).unwrap()), &["queue/q/subdeployment=null,d"], 1).unwrap();
+    assert!(matches!(sweep.run(0), RunOutcome::Refused(reason) if reason.contains("fails to deploy")));
+    assert!(matches!(sweep.run(1), RunOutcome::Ran { is_met: true, .. }));
+}

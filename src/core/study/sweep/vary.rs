@@ -83,6 +83,12 @@ impl Vary {
         let owner = |word| if names_owner { format!(" {word} {}", self.owner()) } else { String::new() };
         match value.as_u64().filter(|_| self.attribute.name == "instances") {
             Some(count) => (counted(count, "instance") + &owner("of"), count != 1),
+            None if self.attribute.ty == Type::Rate && value.is_number() => {
+                (format!("{value} a second{}", owner("from")), false)
+            }
+            None if self.attribute.name == "everyMs" => {
+                (format!("A send every {}{}", self.value_in_words(value), owner("from")), false)
+            }
             None => (format!("{} {}{}", self.attribute.label(), self.value_in_words(value), owner("for")), false),
         }
     }

@@ -14,7 +14,7 @@ use crate::lab::goals::figure_choices;
 use crate::lab::report::use_report_saver;
 use crate::sandbox::{Sandbox, use_sandbox};
 use crate::share::site;
-use crate::widgets::{Button, Glyph, IconButton, Note, Select, Tone, grouped};
+use crate::widgets::{Button, Glyph, IconButton, Note, Select, Tone, counted, grouped};
 use jms_sandbox_core::scenario::Edit;
 use jms_sandbox_core::study::compare::{Comparison, Side};
 use jms_sandbox_core::study::drawing::SweepChart;
@@ -118,8 +118,11 @@ pub(super) fn use_results(running: Option<Rc<RunningSweep>>) -> Html {
                 if let Some(error) = &row.error {
                     <td class="error" colspan={(columns.len() + 1 + usize::from(has_goals)).to_string()}>{error}</td>
                 } else {
-                    if has_goals { <td class={classes!("number", (row.met == sweep.seeds).then_some("best"))}>{format!("{} of {}", row.met, sweep.seeds)}</td> }
-                    for path in &columns { <td class="number">{row.figure_in_words(path)}</td> }
+                    if has_goals { <td class={classes!("number", (row.met == sweep.seeds).then_some("best"))}>{format!("{} of {}", row.met, counted(sweep.seeds, "seed"))}</td> }
+                    <td class="number">{row.figure_in_words(&columns[0])}</td>
+                    for path in &columns[1..] {
+                        <td class="number" title={row.figure_in_words(path)}>{row.figure(path).map_or_else(|| "–".to_owned(), |it| figure::worded(path, it.mean))}</td>
+                    }
                     <td class="number">
                         <IconButton label={format!("Watch {words}")} icon={Glyph::Play} onclick={watch.reform(move |()| index)} />
                         <IconButton label={format!("Use {words}")} title="Put these settings in the workspace" icon={Glyph::Check} onclick={take.reform(move |()| index)} />
@@ -166,7 +169,7 @@ pub(super) fn use_results(running: Option<Rc<RunningSweep>>) -> Html {
                 <table class="table">
                     <thead><tr>
                         for vary in &sweep.varies { <th scope="col">{vary.attribute.label()}</th> }
-                        if has_goals { <th scope="col" class="number">{"Seeds that meet the goals"}</th> }
+                        if has_goals { <th scope="col" class="number">{"Goals met"}</th> }
                         for path in &columns { <th scope="col" class="number">{figure::heading(&figure::name(path))}</th> }
                         <th scope="col"><span class="visually-hidden">{"Actions"}</span></th>
                     </tr></thead>

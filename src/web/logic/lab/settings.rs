@@ -76,11 +76,14 @@ impl Owner {
     /// As `--vary` takes them.
     pub fn suggested_values(&self, model: &Model, attribute: &Attribute) -> String {
         if [&attr::INSTANCES, &attr::MAX_THREADS].contains(&attribute) {
-            return "1..8".to_owned();
+            return "1..12".to_owned();
         }
         let current = Some(self.value(model, attribute)).filter(|value| !value.is_array()).unwrap_or_default();
-        let mut values: Vec<_> =
-            [current.clone()].into_iter().chain(alternatives(attribute, &current)).filter(|it| !it.is_null()).collect();
+        let mut values: Vec<_> = [current.clone()]
+            .into_iter()
+            .chain(alternatives(attribute, &current))
+            .filter(|it| !it.is_null() && (*it != 0 || current == 0))
+            .collect();
         let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         if !matches!(attribute.ty, Type::Flag | Type::Choice(_)) {
             values.order_by_key(|value| text(value).parse::<f64>().map_or(0, |number| (number * 1000.0) as i128));
@@ -105,7 +108,7 @@ mod tests {
             format!("{}/{}={}", owner.path, attribute.name, owner.suggested_values(&scenario.model, attribute))
         };
         assert_eq!(owners[0].most_per_second(&scenario.model).map(f64::round), Some(20.0));
-        assert_eq!(vary(&owners[0], owners[0].settings()[0]), "consumer/*/instances=1..8");
+        assert_eq!(vary(&owners[0], owners[0].settings()[0]), "consumer/*/instances=1..12");
         for (owner, attribute) in
             owners.iter().flat_map(|owner| owner.settings().into_iter().map(move |it| (owner, it)))
         {

@@ -102,10 +102,7 @@ impl ClientCard {
                 format!("MDB on {}", targets.unwrap_or_default())
             }
             Some(_) if ties.iter().any(|tie| tie.server != ties[0].server) && stack.is_some() => {
-                format!(
-                    "via {}",
-                    counted(ties.iter().map(|tie| tie.server).collect::<BTreeSet<_>>().len() as u64, "server")
-                )
+                counted(ties.iter().map(|tie| tie.server).collect::<BTreeSet<_>>().len() as u64, "server")
             }
             Some(server) if is_colocated => format!("inside {server}"),
             Some(server) => format!("via {server}"),

@@ -119,7 +119,7 @@ fn pipeline(pipeline: &Pipeline) -> Html {
         <g class="pipeline" data-pipeline={filled.to_string()} data-pipeline-limit={limit.to_string()}>
             { slots(if is_bar { Rect { x: LEFT + 42.0, width: PIPELINE_WIDTH - 42.0, ..place } } else { place }, taken, limit) }
             if is_bar { { label(Face::Strong, "plain", (LEFT, CONSUMER_PORT + 4.0), f64::MAX, &count(taken)) } }
-            if limit < 5 { { label(Face::Fine, "soft", (LEFT, CONSUMER_PORT + 4.0), f64::MAX, if is_receive_loop { "receive(), no pipeline" } else { "pipeline" }) } }
+            if limit < 5 { { label(Face::Fine, "soft", (LEFT, CONSUMER_PORT + 4.0), f64::MAX, if is_receive_loop { "no pipeline" } else { "pipeline" }) } }
             <path class="stage-icon" d={format!("M{} {}l3 3-3 3", px(place.right() + 6.0), px(CONSUMER_PORT - 3.0))} />
             <circle class={classes!("listener", (working > 0).then_some("working"))} cx={px(CLIENT_WIDTH - 16.0)} cy={px(CONSUMER_PORT)} r="7" />
         </g>

@@ -147,11 +147,13 @@ pub(super) fn oldest(source: &CardSource, id: MemberId, statistics: &Statistics)
     Some(remark(tone, duration(seconds as f64 * 1000.0)))
 }
 
-/// The pill ends at `right`, and says "oldest" if it has `room` for the word. Gives its width too.
+/// The pill ends at `right`, and says less where `room` is short. Gives its width too.
 pub(super) fn oldest_view(age: &Remark, right: f64, room: f64) -> (Html, f64) {
     let text = Some(format!("oldest {}", age.text)).filter(|text| Face::Strong.width(text) + 12.0 <= room);
     let inset = if text.is_some() { 6.0 } else { 19.0 };
-    let text = text.unwrap_or_else(|| age.text.clone());
+    let coarse = || age.text.split(' ').take(2).collect::<Vec<_>>().join(" ");
+    let text =
+        text.unwrap_or_else(|| if Face::Strong.width(&age.text) + 25.0 <= room { age.text.clone() } else { coarse() });
     let width = Face::Strong.width(&text) + inset + 6.0;
     let view = html! {
         <g class={classes!("stage-chip", "age", age.tone)} data-oldest={age.text.clone()}>
