@@ -137,7 +137,7 @@ fn sweep_01_sweep_02_seeds_count_up_from_the_scenarios_and_give_students_interva
     let figure = &sweep("--vary consumer/w/instances=1 --seeds 2 --json", &uneven()).column("/figures/timeMs")[0];
     // With one degree of freedom t is 12.706, and the standard error of two samples is half their distance.
     let (mean, margin) = ((first + second) / 2.0, 12.706 * (first - second).abs() / 2.0);
-    for (key, expected) in [("mean", mean), ("low", mean - margin), ("high", mean + margin)] {
+    for (key, expected) in [("mean", mean), ("low", f64::max(mean - margin, 0.0)), ("high", mean + margin)] {
         assert!((figure[key].as_f64().unwrap() - expected).abs() < margin / 1000.0, "{key} of {figure}");
     }
 }

@@ -42,6 +42,20 @@ test('every example gives the same report natively and on the page', async ({ pa
   for (const file of readdirSync(EXAMPLES)) await assertSameReport(page, path.join(EXAMPLES, file));
 });
 
+test('drawn traffic gives the same run, comparison and sweep natively and on the page', async ({ page }) => {
+  const [file, vary] = [path.join(ROOT, 'tests/fixtures/load-v1.yaml'), 'consumer/packer/workDistribution=Exponential,LogNormal'];
+  await assertSameReport(page, file);
+  const onPage = await page.evaluate(([text, vary]) => {
+    const progress = [];
+    const sweep = window.jmsSandbox.sweep(text, { vary: [vary], seeds: 2, onProgress: (...told) => progress.push(told) });
+    return { compare: window.jmsSandbox.compare(text), sweep, progress };
+  }, [readFileSync(file, 'utf8'), vary]);
+  const native = (...args) => JSON.parse(runNative([...args, file, '--json']).stdout);
+  assert.deepEqual(onPage.compare, native('compare'));
+  assert.deepEqual(onPage.sweep, native('sweep', '--vary', vary, '--seeds', '2'));
+  assert.deepEqual(onPage.progress, [1, 2, 3, 4].map((done) => [done, 4]));
+});
+
 test('run saves nothing', async ({ page }) => {
   await button(page, 'Pause').click();
   await eventually(async () => (await stored(page)).run.controls.playing, false);

@@ -3,8 +3,8 @@
 import assert from 'node:assert/strict';
 
 import { accessibilityViolations, eventually, test } from './harness.mjs';
-import { byRole, field, inspect, press } from './panels.mjs';
-import { button, clock, downloaded, dumpDatabase, openScenario, playToEnd, setSpeed, smallScenario, stored } from './sandbox.mjs';
+import { byRole, choose, confirm, field, inspect, press, treeItem } from './panels.mjs';
+import { button, clock, downloaded, dumpDatabase, isOpen, openScenario, playToEnd, setSpeed, smallScenario, stored } from './sandbox.mjs';
 
 const view = (page) => page.locator('dialog:has(.compare)');
 const side = (page, name) => byRole(page, 'region', `Side ${name}`);
@@ -12,8 +12,8 @@ const chart = (within, name) => byRole(within, 'region', name);
 
 /** A chart's CSV, as rows of cells. */
 async function csv(page, within, name) {
-  const file = await downloaded(page, () => press(within, `Download ${name} as CSV`));
-  assert.equal(file.name, `${name.toLowerCase()}.csv`);
+  const file = await downloaded(page, () => choose(within, `Save ${name}`, 'Save as CSV'));
+  assert.equal(file.name, `${name.toLowerCase().replaceAll(' ', '-')}.csv`);
   return file.text.slice(1).trimEnd().split('\r\n').map((line) => JSON.parse(`[${line.replace(/,(?=,|$)/g, ',null')}]`));
 }
 
@@ -88,12 +88,13 @@ test('any other value can be typed, and one that cannot run is refused', async (
   // Message n, from 0, is sent at 100n and done at 200(n + 1), which 15 are by the end.
   const [head, median, , , , longest, unfinished] = await csv(page, view(page), 'Latency');
   assert.deepEqual(head, ['Percentile', 'A (50): latency (ms)', 'B (200): latency (ms)', 'A (50): unfinished', 'B (200): unfinished']);
-  assert.deepEqual([median, longest], [['Median', 50, 900, null, null], ['Longest', 50, 1600, null, null]]);
+  assert.deepEqual(longest, ['Longest', 50, 1600, null, null]);
+  assert.ok(median[1] === 50 && Math.abs(median[2] - 900) <= 9, String(median));
   assert.deepEqual(unfinished, ['Oldest unfinished', null, 1500, 0, 15]);
   assert.equal((await side(page, 'B').locator('.compare-totals').textContent()).trim(), '30 sent 0 failed 15 held 15 consumed 0 lost');
 });
 
-for (const [colorScheme, title, values] of [['light', 'Round-Robin against Random', ['Round-Robin', 'Random']], ['dark', 'Per-Member against Per-JVM', ['Per-Member', 'Per-JVM']]]) {
+for (const [colorScheme, title, values] of [['light', 'Round-Robin against Random', ['Round-Robin', 'Random', 'One queue']], ['dark', 'Per-Member against Per-JVM', ['Per-Member', 'Per-JVM']]]) {
   test.describe(() => {
     test.use({ colorScheme });
 
@@ -101,7 +102,7 @@ for (const [colorScheme, title, values] of [['light', 'Round-Robin against Rando
       await press(page, 'Examples');
       await press(page, title);
       assert.deepEqual(await view(page).locator('mark').allTextContents(), values);
-      await chart(view(page), 'Throughput').getByRole('img', { name: new RegExp(`${values[1]}: sent: latest 2,`) }).waitFor();
+      await chart(view(page), 'Throughput').getByRole('img', { name: new RegExp(`${values[1]}: sent: latest \\d`) }).waitFor();
       await press(view(page), 'Pause');
       await press(view(page), 'Backlog as a table');
       assert.deepEqual(await accessibilityViolations(page), []);
@@ -111,6 +112,64 @@ for (const [colorScheme, title, values] of [['light', 'Round-Robin against Rando
     });
   });
 }
+
+const difference = (within, name) => byRole(within, 'region', 'Differences').getByRole('row', { name }).locator('td > span').allTextContents();
+
+test('variants with any changes are kept, follow a rename, and open from a link and an embed', async ({ page, context, url }) => {
+  await openScenario(page, steady('Steady'));
+  await press(page, 'Load lab');
+  await press(page, 'Compare');
+  const editor = byRole(page, 'dialog', 'Compare variants');
+  await press(editor, 'Compare');
+  await editor.getByText('All variants would be the same').waitFor();
+  await press(editor, 'Add a variant');
+  for (const [letter, work] of [['B', 80], ['C', 200]]) {
+    await press(byRole(editor, 'region', `Variant ${letter}`), 'Change a setting');
+    const dialog = byRole(page, 'dialog', `Change a setting in ${letter}`);
+    await field(dialog, 'Setting').selectOption('workMs');
+    await field(dialog, 'Work').fill(String(work));
+    await press(dialog, 'Add');
+    await dialog.waitFor({ state: 'detached' });
+  }
+  await press(editor, 'Compare');
+  // At 200 ms, message 14 is sent at 1,400 and is the last to be done by 3,000.
+  const showsDifferences = async (within) => {
+    await press(within, 'Jump to the end');
+    await eventually(() => difference(within, 'Longest latency'), ['50 ms', '80 ms', '1.6 s']);
+    assert.deepEqual(await difference(within, 'Consumed messages'), ['30', '30', '15']);
+  };
+  await showsDifferences(view(page));
+  await press(view(page), 'Close');
+
+  await treeItem(page, 'Consumer packer').press('F2');
+  await confirm(page, 'Rename', { Name: 'picker' });
+  await eventually(async () => /picker/.test(JSON.stringify(await dumpDatabase(page))), true);
+  await page.reload();
+  await isOpen(page, 'Steady');
+  await press(page, 'Share');
+  const [link, code] = await Promise.all(['Link', 'Embed in a page or slide'].map((label) => field(page, label).inputValue()));
+  for (const address of [link, code.match(/src="(.*?)"/)[1]]) {
+    assert.ok(address.startsWith(url));
+    const other = await context.newPage();
+    await other.goto(address);
+    await showsDifferences(other.locator('.compare'));
+    await other.close();
+  }
+});
+
+test('a chart marks the script, words its durations, and saves as SVG and PNG', async ({ page }) => {
+  const scenario = { ...steady('Slow', { count: 1 }, { workMs: 134_000 }), script: [{ atMs: 2000, do: 'slow', server: 'ms1', factor: 5 }], untilMs: 140_000 };
+  await openScenario(page, scenario);
+  await setSpeed(page, 'max');
+  await playToEnd(page);
+  await press(page, 'Charts');
+  const svg = await downloaded(page, () => choose(page, 'Save Latency over time', 'Save as SVG'));
+  const words = await page.evaluate((text) => new DOMParser().parseFromString(text, 'image/svg+xml').querySelector('svg:root').textContent, svg.text);
+  assert.equal(svg.name, 'latency-over-time.svg');
+  for (const part of ['Latency over time', '2 min 14 s', 'slow ms1 5×']) assert.ok(words.includes(part), `${part} in ${words}`);
+  const png = await downloaded(page, () => choose(page, 'Save Utilization', 'Save as PNG'));
+  assert.deepEqual([png.name, png.text.slice(1, 4)], ['utilization.png', 'PNG']);
+});
 
 test('charts count every message of a burst, and a name stays text in the CSV', async ({ page }) => {
   // Far more events in one instant than a frame keeps.

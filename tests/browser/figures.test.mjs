@@ -48,7 +48,7 @@ test('failed sends show in the ledger and on the card, and Send tells that it wa
   await press(panel, 'Send');
   await panel.getByText('1 message will be sent when the clock runs').waitFor();
   await press(page, 'Charts');
-  await byRole(page, 'region', 'Latency').getByText('3 unfinished, the oldest for 0.055 s').waitFor();
+  await byRole(page, 'region', 'Latency').getByText('3 unfinished, the oldest for 55 ms').waitFor();
   assert.deepEqual(await accessibilityViolations(page), []);
 });
 

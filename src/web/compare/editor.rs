@@ -119,7 +119,7 @@ pub(super) fn VariantEditor(VariantEditorProps { variants, onclose }: &VariantEd
                 {study.fields()}
                 if let Some(reason) = &*refusal { <div role="alert"><Note tone={Tone::Danger}>{reason}</Note></div> }
             </Dialog>
-            {second_dialog}
+            {second_dialog.unwrap_or_default()}
         </>
     }
 }

@@ -9,6 +9,7 @@ use jms_sandbox_core::engine::ServerState;
 use jms_sandbox_core::plural::{duration, rounded};
 use jms_sandbox_core::scenario::Command;
 use jms_sandbox_core::scenario::command::argument::{SLOWDOWN, default};
+use jms_sandbox_core::sim::{ClientStatus, ClientView};
 use jms_sandbox_web::lab::typed::duration_ms;
 
 #[component]
@@ -36,6 +37,11 @@ pub(super) fn FaultsPart() -> Html {
     let read_factor = move |text: String| {
         let read = SLOWDOWN.normalize(&text.into()).map_err(|error| error.to_string())?;
         read.as_f64().map(|factor| set_factor.set(factor)).ok_or_else(|| "Give a number.".to_owned())
+    };
+    // Where a client works shows only once it is connected.
+    let may_work_here = |client: &ClientView| {
+        matches!(client.status, ClientStatus::NotStarted | ClientStatus::Connecting | ClientStatus::Retrying)
+            || shown.work_servers(client.app).contains(&id)
     };
     let choices: Vec<_> = servers.iter().map(|(_, server)| Choice::new(&server.name)).collect();
     let tools = html! { <Select label="Server" {choices} value={name()} onchange={move |name| chosen.set(name)} /> };
@@ -67,7 +73,7 @@ pub(super) fn FaultsPart() -> Html {
             <p class="muted small">
                 if shown.is_restarting(server.scope) {
                     {format!("The servers of {} are restarting in turn.", scope.name)}
-                } else if engine.is_up(id) && !shown.clients().iter().any(|client| shown.work_servers(client.app).contains(&id)) {
+                } else if engine.is_up(id) && !shown.clients().iter().any(may_work_here) {
                     {format!("No consumer works inside {}, so slowing it slows only its store.", server.name)}
                 } else {
                     {"Sweeps and the report repeat these at the same times."}

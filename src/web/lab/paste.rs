@@ -66,7 +66,7 @@ pub(super) fn PasteDialog(PasteDialogProps { onuse, onclose }: &PasteDialogProps
         <Dialog title="Paste traffic" {onclose} {onsubmit} actions={confirm_buttons("Use this curve", onclose)}>
             <p class="muted">{"Copy times and counts from a spreadsheet, or the text of a CSV file. The first time becomes 0:00 of the run."}</p>
             <textarea class="input mono pasted" aria-label="Times and counts" placeholder="Time;Orders\n09:00;1200\n09:05;4350\n09:10;2100" spellcheck="false" wrap="off" {oninput} />
-            {choices}
+            {choices.unwrap_or_default()}
             {match traffic {
                 Some(Ok(traffic)) => {
                     let (length_ms, peak) = (traffic.length_ms(), rounded(traffic.peak()));

@@ -148,9 +148,12 @@ impl SweepChart<'_> {
                 let style =
                     format!(r#"rx="{}" {}"#, if is_met == Some(false) { 0.0 } else { px(radius) }, ink.as_fill());
                 svg.shape([at.0 - radius, at.1 - radius, 2.0 * radius, 2.0 * radius], &style);
-                let label =
-                    unit.worded(estimate.mean) + if plot.y(estimate.mean * 0.99) <= plot.top { " ↑" } else { "" };
-                if numbers.len() <= MOST_LABELLED && text_width(&label) < plot.width() / numbers.len() as f64 {
+                let is_off_scale = plot.y(estimate.mean * 0.99) <= plot.top;
+                let label = Some(unit.worded(estimate.mean) + if is_off_scale { " ↑" } else { "" }).filter(|label| {
+                    numbers.len() <= MOST_LABELLED && text_width(label) < plot.width() / numbers.len() as f64
+                });
+                // Without its arrow, a point above the scale would be read as the top of it.
+                if let Some(label) = label.or_else(|| is_off_scale.then(|| "↑".to_owned())) {
                     let half = text_width(&label) / 2.0;
                     svg.rect([at.0 - half, at.1 - radius - 14.0, 2.0 * half, 12.0], Ink::Paper, 0.8);
                     svg.text((at.0, at.1 - radius - 4.0), Anchor::Middle, Ink::Text, &label);

@@ -71,7 +71,9 @@ fn report_on(scenario: Rc<Scenario>, site: &str, sweep: Option<(SweepChart, usiz
 <title>{title} · JMS Sandbox</title>
 <style>
 {}</style>
+<main>
 {}
+</main>
 </html>
 "#,
         include_str!("page.css"),

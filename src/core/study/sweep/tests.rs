@@ -96,7 +96,7 @@ fn sweep_01_a_bad_setting_is_refused_by_name() {
 fn sweep_01_a_sweep_past_the_limit_is_refused_before_any_run() {
     assert_eq!(
         plan(&["consumer/w/workMs=1..2000"], 5).unwrap().size_in_words(),
-        "10,000 runs: 2000 combinations with 5 seeds each"
+        "10,000 runs: 2,000 combinations with 5 seeds each"
     );
     assert_eq!(plan(&["consumer/w/workMs=1..2001"], 5), Err(SweepError::TooManyRuns(10_005)));
     assert_eq!(plan(&["consumer/w/workMs=1,2"], u64::MAX), Err(SweepError::TooManyRuns(u64::MAX)));

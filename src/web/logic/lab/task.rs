@@ -73,7 +73,7 @@ mod tests {
     #[test]
     fn sweep_03_a_run_gives_the_same_figures_through_a_worker() {
         let example = jms_sandbox::EXAMPLES.iter().find(|example| example.key == "sales-peak").unwrap();
-        let (scenario, varies) = (example.scenario(), vec!["consumer/*/instances=2,3".to_owned()]);
+        let (scenario, varies) = (example.scenario(), vec!["mdb/*/maxThreads=2,3".to_owned()]);
         let (mut runner, plan) =
             (TaskRunner::default(), Task::Plan { scenario: scenario.to_json(), varies: varies.clone(), seeds: 2 });
         assert_eq!(runner.carry_out(plan), Reply::Planned);
