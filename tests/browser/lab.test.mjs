@@ -38,9 +38,8 @@ test('from the first demo, a peak with a slow server and a rolling restart is si
   await press(page, 'Spike');
   await eventually(() => field(part(page, 'Traffic'), 'Peak').inputValue(), '20');
   await fillIn(part(page, 'Work'), { 'Work Distribution': 'Exponential' });
-  await fillIn(part(page, 'Faults'), { 'Times as slow': 5 });
   await press(part(page, 'Faults'), 'Slow down');
-  await page.locator('[data-server="ms1"] text').getByText('5× slower').waitFor();
+  await page.locator('[data-server="ms1"] text').getByText('3× slower').waitFor();
   await press(part(page, 'Faults'), 'Rolling restart');
   await press(page, 'Play');
   await page.locator('[data-server="ms1"][data-state="shut down"]').waitFor();
@@ -52,8 +51,8 @@ test('from the first demo, a peak with a slow server and a rolling restart is si
   await eventually(() => sweep(page).locator('tbody tr').count(), 12);
   const met = await sweep(page).locator('tbody tr > td:nth-child(2)').allTextContents();
   const fewest = met.indexOf('5 of 5 seeds') + 1;
-  // The slow server gets 6.7 a second of 750 ms each, which is work for five.
-  assert.ok(fewest > 5, String(met));
+  // The slow server gets 6.7 a second of 450 ms each, which is work for three.
+  assert.ok(fewest > 3, String(met));
   const verdict = await sweep(page).locator('.sweep-verdict strong').textContent();
   assert.match(verdict, new RegExp(`^${fewest} instances.* keep p99 under 2 s`));
   assert.deepEqual(await accessibilityViolations(page), []);

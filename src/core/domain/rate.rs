@@ -150,6 +150,10 @@ impl RateCurve {
 
     /// When the area begins to exceed this many messages. None if it never does.
     pub fn time_of_ms(&self, mut messages: f64) -> Option<f64> {
+        // A steady rate is one point, after the one at time 0.
+        if let [(RatePoint { per_second, .. }, _), (RatePoint { at_ms: 0, .. }, _)] = self.points[..] {
+            return (per_second > 0.0).then(|| messages * 1000.0 / per_second);
+        }
         let mut begins_ms = 0.0;
         if let Some(round_ms) = self.repeat_ms {
             let each = Some(self.messages_a_round()).filter(|&each| each > 0.0)?;

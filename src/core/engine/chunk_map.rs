@@ -74,6 +74,7 @@ impl<K: Ord + Clone, V: Clone> ChunkMap<K, V> {
         self.len += 1;
         let is_last = index + 1 >= self.chunks.len();
         match self.chunks.get_mut(index) {
+            Some(chunk) if slot == chunk.len() && slot < CHUNK => Rc::make_mut(chunk).push_back((key, value)),
             Some(chunk) if chunk.len() < CHUNK => Rc::make_mut(chunk).insert(slot, (key, value)),
             // Growth at either end starts a new chunk, so that the full ones stay full.
             Some(_) if index == 0 && slot == 0 => self.chunks.push_front(Rc::new([(key, value)].into())),
@@ -107,7 +108,7 @@ impl<K: Ord + Clone, V: Clone> ChunkMap<K, V> {
     }
 
     /// The chunk where `key` is or belongs, and its slot there.
-    #[inline]
+    #[inline(always)]
     fn locate(&self, key: &K) -> (usize, Result<usize, usize>) {
         let starts_at_or_before = |chunk: &Rc<VecDeque<(K, V)>>| chunk[0].0 <= *key;
         let index = match self.chunks.len() {

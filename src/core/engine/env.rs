@@ -32,7 +32,7 @@ impl Env {
     }
 
     /// The event is described only if someone listens.
-    #[inline]
+    #[inline(always)]
     pub fn emit(&mut self, describe: impl FnOnce() -> EventKind) {
         if self.journal.interest().events {
             self.journal.record(self.clock.now_ms(), describe());

@@ -30,7 +30,6 @@ mod stores;
 pub mod work;
 
 pub(crate) use chunk_map::ChunkMap;
-pub use clock::EventQueue;
 pub use cluster::{Context, MigrationError};
 pub use destinations::{Holding, Pausable, Statistics, Tally};
 pub use dialect::{Dialect, Method, SecondConsumer};

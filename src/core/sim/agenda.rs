@@ -1,6 +1,9 @@
 //! What the simulated clients and chaos will do next, and when.
 
-use crate::engine::{AppId, EventQueue, SessionId};
+use std::cmp::Ordering;
+use std::collections::BinaryHeap;
+
+use crate::engine::{AppId, SessionId};
 
 /// The part of the report that lists a client. Within one instant, consumers go before producers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,32 +52,78 @@ impl Wake {
     }
 }
 
+#[derive(Clone, Copy)]
+struct Entry {
+    at_ms: u64,
+    /// Its phase and its sequence number, in one word.
+    order: u64,
+    wake: Wake,
+}
+
+/// The earliest is the greatest. Comparing one number takes no branch, which shows when times are random.
+impl Ord for Entry {
+    #[inline(always)]
+    fn cmp(&self, other: &Self) -> Ordering {
+        let key = |entry: &Self| u128::from(entry.at_ms) << 64 | u128::from(entry.order);
+        key(other).cmp(&key(self))
+    }
+}
+
+impl PartialOrd for Entry {
+    #[inline(always)]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Entry {
+    fn eq(&self, other: &Self) -> bool {
+        self.order == other.order
+    }
+}
+
+impl Eq for Entry {}
+
 #[derive(Clone, Default)]
 pub(super) struct Agenda {
-    /// Each after its phase and its sequence number, in one word.
-    queue: EventQueue<(u64, Wake)>,
+    entries: BinaryHeap<Entry>,
     scheduled: u64,
+    /// Whether the first entry is being carried out. Most schedule another, which takes its place at half the cost.
+    is_first_taken: bool,
 }
 
 impl Agenda {
     pub fn push(&mut self, at_ms: u64, wake: Wake) {
         self.scheduled += 1;
-        self.queue.push(at_ms, (wake.phase() << 60 | self.scheduled, wake));
+        let entry = Entry { at_ms, order: wake.phase() << 60 | self.scheduled, wake };
+        if std::mem::take(&mut self.is_first_taken) {
+            *self.entries.peek_mut().expect("it was only taken") = entry;
+        } else {
+            self.entries.push(entry);
+        }
     }
 
     pub fn next_ms(&self) -> Option<u64> {
-        self.queue.next_ms()
+        self.entries.peek().map(|entry| entry.at_ms)
     }
 
-    pub fn pop(&mut self) -> Option<Wake> {
-        self.queue.pop().map(|(_, (_, wake))| wake)
+    /// Until `finish`, only `push` may be called.
+    pub fn take(&mut self) -> Option<Wake> {
+        self.is_first_taken = !self.entries.is_empty();
+        self.entries.peek().map(|entry| entry.wake)
+    }
+
+    pub fn finish(&mut self) {
+        if std::mem::take(&mut self.is_first_taken) {
+            self.entries.pop();
+        }
     }
 
     pub fn opens_consumer_at(&self, now_ms: u64) -> bool {
-        self.queue.peek().is_some_and(|(at_ms, (_, wake))| at_ms == now_ms && wake.opens_consumer())
+        self.entries.peek().is_some_and(|entry| entry.at_ms == now_ms && entry.wake.opens_consumer())
     }
 
     pub fn holds_only_retries(&self) -> bool {
-        self.queue.events().all(|(_, wake)| matches!(wake, Wake::Retry(..)))
+        self.entries.iter().all(|entry| matches!(entry.wake, Wake::Retry(..)))
     }
 }

@@ -104,6 +104,7 @@ impl Series {
     }
 
     /// Call it before the clock moves.
+    #[inline(always)]
     pub fn reach(&mut self, to_ms: u64, runtime: &mut Runtime) {
         if to_ms >= self.next_ms && self.next_ms != u64::MAX {
             self.sample_until(to_ms, runtime);

@@ -75,7 +75,7 @@ impl Workloads {
         self.warm_up_ms = warm_up_ms;
     }
 
-    #[inline]
+    #[inline(always)]
     fn now(&mut self, app: AppId, now_ms: u64) -> &mut Workload {
         let workload = &mut self.all[app.0 as usize];
         if workload.since_ms != now_ms {
@@ -94,14 +94,14 @@ impl Workloads {
     }
 
     /// Gives how many threads are at work with this one.
-    #[inline]
+    #[inline(always)]
     pub fn begin_work(&mut self, app: AppId, now_ms: u64) -> u64 {
         let workload = self.now(app, now_ms);
         workload.busy += 1;
         workload.busy
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn end_work(&mut self, app: AppId, now_ms: u64) {
         self.now(app, now_ms).busy -= 1;
     }

@@ -4,7 +4,7 @@ mod queue;
 
 use std::collections::{BTreeMap, VecDeque};
 
-pub use queue::EventQueue;
+use queue::EventQueue;
 
 use super::ids::{BacklogId, ConnectionId, ConsumerId, SessionId};
 use crate::domain::{MemberId, QuotaId, ServerId};

@@ -1,4 +1,4 @@
-//! The event queue, for the broker's timers and the clients' wake-ups alike.
+//! The queue of the broker's timers.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

@@ -54,7 +54,7 @@ impl MemberRuntime {
     }
 
     /// Whether a message waits here for the rest of its unit, and is not delivered by itself.
-    #[inline]
+    #[inline(always)]
     pub fn awaits(&self, content: &Content) -> bool {
         let assembles = self.spec.settings.assembles_work;
         (assembles || !self.units_of_work.is_empty())

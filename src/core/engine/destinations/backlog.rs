@@ -484,7 +484,7 @@ impl Backlog {
         position
     }
 
-    #[inline]
+    #[inline(always)]
     fn remove_ready(&mut self, position: &SortPosition) -> BacklogEntry {
         for index in self.indexes.iter_mut().flatten() {
             index.matching.remove(position);
@@ -494,7 +494,7 @@ impl Backlog {
         BacklogEntry { arrival: position.arrival, message }
     }
 
-    #[inline]
+    #[inline(always)]
     fn count_in_unit(&mut self, message: &Message, change: i64) {
         if matches!(self.kind, BacklogKind::Imported)
             && let Some(unit) = &message.content.unit_of_order

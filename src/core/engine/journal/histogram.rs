@@ -20,9 +20,14 @@ pub struct Distribution {
     pub max: u64,
 }
 
-/// It takes no room until it is used, and its clones share it until then.
+/// Its buckets take no room until they are used, and its clones share them until then.
 #[derive(Clone, Default)]
-pub struct Histogram(Option<Rc<Recorded>>);
+pub struct Histogram {
+    recorded: Option<Rc<Recorded>>,
+    /// The last duration, and how often in a row it came. Consumers that keep up give the same one for long stretches.
+    latest_ms: u64,
+    repeats: u64,
+}
 
 #[derive(Clone)]
 struct Recorded {
@@ -45,20 +50,57 @@ impl Recorded {
         let multiples = (0..=to_ms.max(1).ilog10()).rev().map(|digits| to_ms - to_ms % 10_u64.pow(digits));
         multiples.into_iter().find(|&round_ms| round_ms >= from_ms).unwrap_or(to_ms)
     }
+
+    fn used_buckets(&self) -> Vec<(u64, u64)> {
+        let used = self.buckets.iter_recorded();
+        used.map(|bucket| (self.stand_in_ms(bucket.value_iterated_to()), bucket.count_at_value())).collect()
+    }
+
+    fn percentiles_ms<const N: usize>(&self, percentages: [u64; N]) -> [u64; N] {
+        let (all, buckets) = (self.buckets.len(), self.used_buckets());
+        percentages.map(|percent| {
+            let (rank, mut seen) = ((all * percent).div_ceil(100), 0);
+            let found = buckets.iter().find(|(_, count)| {
+                seen += count;
+                seen >= rank
+            });
+            found.filter(|_| rank < all).map_or(self.most_ms, |&(duration_ms, _)| duration_ms)
+        })
+    }
 }
 
 impl Histogram {
-    #[inline]
+    #[inline(always)]
     pub fn record(&mut self, duration_ms: u64) {
-        let own = Rc::make_mut(self.0.get_or_insert_with(Recorded::shared));
-        own.buckets.record(duration_ms).expect("it grows to hold any time");
-        own.sum_ms += duration_ms as f64;
+        if duration_ms != self.latest_ms {
+            self.file_latest();
+            self.latest_ms = duration_ms;
+        }
+        self.repeats += 1;
+    }
+
+    fn file_latest(&mut self) {
+        let (duration_ms, count @ 1..) = (self.latest_ms, std::mem::take(&mut self.repeats)) else { return };
+        let own = Rc::make_mut(self.recorded.get_or_insert_with(Recorded::shared));
+        own.buckets.record_n(duration_ms, count).expect("it grows to hold any time");
+        own.sum_ms += duration_ms as f64 * count as f64;
         (own.least_ms, own.most_ms) = (own.least_ms.min(duration_ms), own.most_ms.max(duration_ms));
     }
 
+    /// With the latest durations in their bucket.
+    fn whole(&self) -> Option<Rc<Recorded>> {
+        let mut copy = self.clone();
+        copy.file_latest();
+        copy.recorded
+    }
+
     pub fn add(&mut self, other: &Self) {
-        let (Some(own), Some(other)) = (&mut self.0, &other.0) else {
-            return self.0 = self.0.take().or_else(|| other.0.clone());
+        if other.repeats > 0 {
+            self.record(other.latest_ms);
+            self.repeats += other.repeats - 1;
+        }
+        let (Some(own), Some(other)) = (&mut self.recorded, &other.recorded) else {
+            return self.recorded = self.recorded.take().or_else(|| other.recorded.clone());
         };
         let own = Rc::make_mut(own);
         own.buckets.add(&other.buckets).expect("it grows to hold any time");
@@ -67,45 +109,34 @@ impl Histogram {
     }
 
     pub fn count(&self) -> u64 {
-        self.0.as_ref().map_or(0, |own| own.buckets.len())
+        self.repeats + self.recorded.as_ref().map_or(0, |own| own.buckets.len())
     }
 
     /// Each bucket in use, from the shortest: a duration in it, and its count.
     pub fn buckets(&self) -> Vec<(u64, u64)> {
-        let Some(own) = &self.0 else { return Vec::new() };
-        let used = own.buckets.iter_recorded();
-        used.map(|bucket| (own.stand_in_ms(bucket.value_iterated_to()), bucket.count_at_value())).collect()
+        self.whole().map_or_else(Vec::new, |own| own.used_buckets())
     }
 
     /// For each percentage, the shortest duration that this share did not exceed. None without any.
     pub fn percentiles_ms<const N: usize>(&self, percentages: [u64; N]) -> Option<[u64; N]> {
-        let (own, buckets) = (self.0.as_ref()?, self.buckets());
-        Some(percentages.map(|percent| {
-            let (rank, mut seen) = ((self.count() * percent).div_ceil(100), 0);
-            let found = buckets.iter().find(|(_, count)| {
-                seen += count;
-                seen >= rank
-            });
-            found.filter(|_| rank < self.count()).map_or(own.most_ms, |&(duration_ms, _)| duration_ms)
-        }))
+        Some(self.whole()?.percentiles_ms(percentages))
     }
 
     pub fn distribution(&self) -> Distribution {
-        let (Some(own), Some([p50, p95, p99])) = (&self.0, self.percentiles_ms([50, 95, 99])) else {
-            return Distribution::default();
-        };
+        let Some(own) = self.whole() else { return Distribution::default() };
+        let [p50, p95, p99] = own.percentiles_ms([50, 95, 99]);
         let mean = (own.sum_ms * 1000.0 / self.count() as f64).round() / 1000.0;
         Distribution { count: self.count(), mean, p50, p95, p99, max: own.most_ms }
     }
 
     pub(in crate::engine) fn weigh(&self, estimate: &mut MemoryEstimate) {
-        if let Some(own) = &self.0 {
+        if let Some(own) = &self.recorded {
             estimate.add_chunk(Rc::as_ptr(own).addr(), self.bytes(), &mut std::iter::empty());
         }
     }
 
     fn bytes(&self) -> usize {
-        self.0.as_ref().map_or(0, |own| size_of::<Recorded>() + own.buckets.distinct_values() * size_of::<u64>())
+        self.recorded.as_ref().map_or(0, |own| size_of::<Recorded>() + own.buckets.distinct_values() * size_of::<u64>())
     }
 }
 
@@ -131,8 +162,8 @@ mod tests {
     #[test]
     fn lat_01_memory_depends_on_the_longest_duration_and_not_on_their_number() {
         let hour_ms = 3_600_000;
-        assert_eq!(of(0..hour_ms).bytes(), of([hour_ms]).bytes());
-        assert!(of([hour_ms]).bytes() < 20_000);
+        assert_eq!(of(0..hour_ms).bytes(), of([hour_ms, 0]).bytes());
+        assert!(of([hour_ms, 0]).bytes() < 20_000);
     }
 
     proptest! {

@@ -22,10 +22,14 @@ pub struct Latencies {
     interval: Option<Histogram>,
 }
 
-#[inline]
+#[inline(always)]
 fn at(all: &mut Vec<Latency>, index: usize) -> &mut Latency {
+    #[cold]
+    fn grow(all: &mut Vec<Latency>, len: usize) {
+        all.resize(len, Latency::default());
+    }
     if index >= all.len() {
-        all.resize(index + 1, Latency::default());
+        grow(all, index + 1);
     }
     &mut all[index]
 }
@@ -35,7 +39,7 @@ impl Latencies {
         self.warm_up_ms = warm_up_ms;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn record_wait(&mut self, app: AppId, member: MemberId, due_ms: u64, now_ms: u64) {
         if due_ms >= self.warm_up_ms {
             let wait_ms = now_ms.saturating_sub(due_ms);
@@ -45,7 +49,7 @@ impl Latencies {
     }
 
     /// No application is known for a transaction that was prepared before a reload.
-    #[inline]
+    #[inline(always)]
     pub fn record_end(&mut self, app: Option<AppId>, member: MemberId, due_ms: u64, now_ms: u64) {
         if due_ms >= self.warm_up_ms {
             let took_ms = now_ms.saturating_sub(due_ms);

@@ -174,7 +174,7 @@ impl Journal {
         *self.ledger.repeated.entry(why).or_default() += 1;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn count_first_delivery(&mut self, app: AppId, member: MemberId, due_ms: u64, now_ms: u64) {
         self.latencies.record_wait(app, member, due_ms, now_ms);
     }

@@ -4,7 +4,9 @@ use crate::domain::{Address, MemberId};
 use crate::engine::ids::BacklogId;
 use crate::engine::routing::Inquiry;
 use crate::engine::sessions::{BlockingCall, HeldMessage};
-use crate::engine::{Asker, ConsumerId, ConsumerRequest, Engine, Method, Notice, Reply, ReturnCause, SessionId, Wait};
+use crate::engine::{
+    Asker, ConsumerId, ConsumerRequest, Engine, Fate, Method, Notice, Reply, ReturnCause, SessionId, SessionMode, Wait,
+};
 use crate::jms::{BodyClass, Exception, JmsError, JmsResult, Message, Selector};
 use crate::rule::Rule;
 
@@ -106,13 +108,19 @@ impl Engine {
     ) -> JmsResult<Reply<Option<Message>>> {
         self.sessions.begin_receive(id, class)?;
         self.settle();
-        let message = self.receive_prefetched(id).or_else(|| {
-            let (session, backlog) = (self.sessions[id].session(), self.sessions[id].backlog());
-            let entry = self.sessions[session].is_started().then(|| self.take_for(id)).flatten()?;
-            Some(self.deliver_to_receive(HeldMessage { backlog, consumer: id, entry, available_ms: 0 }))
-        });
-        let ticket = message.is_none().then(|| self.sessions.block_receive(&mut self.env.clock, id, wait)).flatten();
-        Ok(ticket.map_or(Reply::Done(message), Reply::Blocked))
+        let (session, backlog) = (self.sessions[id].session(), self.sessions[id].backlog());
+        if !self.sessions[session].pipeline().is_empty()
+            && let Some(message) = self.receive_prefetched(id)
+        {
+            return Ok(Reply::Done(Some(message)));
+        }
+        if self.sessions[session].is_started()
+            && let Some(entry) = self.take_for(id)
+        {
+            let held = HeldMessage { backlog, consumer: id, entry, available_ms: 0 };
+            return Ok(Reply::Done(Some(self.deliver_to_receive(held))));
+        }
+        Ok(self.sessions.block_receive(&mut self.env.clock, id, wait).map_or(Reply::Done(None), Reply::Blocked))
     }
 
     pub(super) fn receive_prefetched(&mut self, id: ConsumerId) -> Option<Message> {
@@ -126,7 +134,7 @@ impl Engine {
         }
     }
 
-    pub(super) fn deliver_to_receive(&mut self, held: HeldMessage) -> Message {
+    pub(super) fn deliver_to_receive(&mut self, mut held: HeldMessage) -> Message {
         let (consumer, session) = (held.consumer, self.sessions[held.consumer].session());
         // MSG-15: as if the call had not been made, so the message stays first and is not counted as delivered.
         if !self.sessions[consumer].can_receive(&held.entry.message) && self.acknowledges_by_itself(session) {
@@ -134,6 +142,13 @@ impl Engine {
             self.put_back(held, Some(self.sessions[session].app()), ReturnCause::Unseen, 0);
             self.unfetch_for(consumer);
             return message;
+        }
+        // What is acknowledged at once need not pass through the session.
+        if self.sessions[session].mode() == SessionMode::Auto && self.sessions[session].unacknowledged().is_empty() {
+            self.note_delivery(session, &mut held);
+            let fate = Fate::Acknowledged(Some(self.sessions[session].app()));
+            self.destinations.finish(&mut self.env, held.backlog, &held.entry, fate);
+            return held.entry.message;
         }
         let message = self.deliver(session, held);
         self.acknowledge_automatically(session);

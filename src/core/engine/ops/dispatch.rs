@@ -75,7 +75,7 @@ impl Engine {
     }
 
     /// Lends a consumer its next message.
-    #[inline]
+    #[inline(always)]
     pub(super) fn take_for(&mut self, id: ConsumerId) -> Option<BacklogEntry> {
         let consumer = &self.sessions[id];
         let (backlog, index) = (consumer.backlog(), consumer.selector_index());
@@ -123,15 +123,20 @@ impl Engine {
     /// The application sees the message.
     #[inline(always)]
     pub(super) fn deliver(&mut self, id: SessionId, mut held: HeldMessage) -> Message {
+        self.note_delivery(id, &mut held);
+        let message = held.entry.message.clone();
+        self.sessions.add_delivered(&mut self.env.clock, id, held);
+        message
+    }
+
+    #[inline(always)]
+    pub(super) fn note_delivery(&mut self, id: SessionId, held: &mut HeldMessage) {
         self.destinations.count_delivery(&mut self.env, held.backlog, self.sessions[id].app(), &mut held.entry);
         self.env.emit(|| EventKind::Delivered {
             copy: self.destinations[held.backlog].describe(&held.entry),
             app: self.sessions[id].app(),
             via: self.sessions.connection_of(id).server(),
         });
-        let message = held.entry.message.clone();
-        self.sessions.add_delivered(&mut self.env.clock, id, held);
-        message
     }
 
     /// `onMessage` has returned or thrown (ACK-1, ACK-5).

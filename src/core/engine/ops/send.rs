@@ -106,7 +106,8 @@ impl Engine {
         let (asynchronous, now_ms) = (request.asynchronous, self.now_ms());
         let address = self.sessions[id].aim(request.to)?;
         self.destinations.check_address(&self.env.topology, address)?;
-        let mut message = self.sessions.compose(id, request, now_ms)?;
+        let headers = self.sessions.check_headers(id, &request)?;
+        let mut message = self.sessions.compose(id, request, headers, now_ms);
         let member = *chosen.insert(match address {
             Address::Member(member) => member,
             Address::Distributed(destination) => self.balance_producer(id, destination, &message)?,

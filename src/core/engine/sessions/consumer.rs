@@ -157,6 +157,7 @@ impl Sessions {
         ids.into_iter().map(|id| (id, &self.consumers[id]))
     }
 
+    #[inline(always)]
     pub fn usable_consumer(&self, id: ConsumerId) -> JmsResult<&MessageConsumer> {
         let consumer = self.consumers.get(id).ok_or_else(|| closed("consumer"))?;
         self.usable_session(consumer.session)?;
@@ -212,7 +213,7 @@ impl Sessions {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn lacks_room(&self, consumer: &MessageConsumer) -> Option<NoRoom> {
         let session = &self.sessions[consumer.session];
         let ahead = session.pipeline.len() as u64 + u64::from(session.in_listener);
@@ -263,6 +264,7 @@ impl Sessions {
     }
 
     /// Ends the consumer's blocked `receive`, if it has one.
+    #[inline(always)]
     pub fn end_receive(&mut self, clock: &mut Clock, id: ConsumerId, result: JmsResult<Option<Message>>) {
         let consumer = &mut self.consumers[id];
         if let Some(ticket) = consumer.receiving.take() {

@@ -76,11 +76,11 @@ impl Sessions {
         Ok((session, self.connections[self.sessions[session].connection].has_outage()))
     }
 
-    /// Numbers a message, and gives it the headers that its producer asks for. It has yet to be stamped.
-    #[inline]
-    pub fn compose(&mut self, id: ProducerId, request: SendRequest, now_ms: u64) -> JmsResult<Message> {
+    /// The delivery mode, priority and time-to-live of a send, unless it is refused.
+    #[inline(always)]
+    pub fn check_headers(&self, id: ProducerId, request: &SendRequest) -> JmsResult<(DeliveryMode, u8, u64)> {
         let options = &self.producers[id].options;
-        let (delivery_mode, priority, time_to_live_ms) = match request.arguments {
+        let headers = match request.arguments {
             Some((mode, priority, time_to_live)) => {
                 (mode, checked_priority(priority)?, checked_span("time-to-live", time_to_live)?)
             }
@@ -90,11 +90,24 @@ impl Sessions {
             let text = "A message cannot be in both a unit-of-order and a unit-of-work.";
             return Err(Exception::Jms.because(Rule::UOW_5, text));
         }
+        Ok(headers)
+    }
+
+    /// Numbers a message, which has yet to be stamped. It cannot fail, since moving a message out of a `Result` is slow.
+    #[inline(always)]
+    pub fn compose(
+        &mut self,
+        id: ProducerId,
+        request: SendRequest,
+        headers: (DeliveryMode, u8, u64),
+        now_ms: u64,
+    ) -> Message {
+        let (options, (delivery_mode, priority, time_to_live_ms)) = (&self.producers[id].options, headers);
         let (id, timestamp_ms) = request.forwarded.unwrap_or_else(|| {
             self.last_message += 1;
             (MessageId(self.last_message), now_ms)
         });
-        Ok(Message {
+        Message {
             id,
             timestamp_ms,
             expiration_ms: expiration_ms(now_ms, time_to_live_ms),
@@ -106,7 +119,7 @@ impl Sessions {
             size_bytes: 0,
             late_ms: request.due_ms.map_or(0, |due_ms| (timestamp_ms - due_ms).try_into().unwrap_or(u32::MAX)),
             content: request.content,
-        })
+        }
     }
 
     /// What load balancing needs to know of a producer, its connection and its transaction.

@@ -285,6 +285,7 @@ impl Sessions {
         self.sessions.values()
     }
 
+    #[inline(always)]
     pub fn usable_session(&self, id: SessionId) -> JmsResult<&Session> {
         let session = self.sessions.get(id).ok_or_else(|| closed("session"))?;
         self.usable_connection(session.connection)?;

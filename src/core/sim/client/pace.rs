@@ -85,7 +85,7 @@ impl Pace {
     }
 
     /// The size of the next burst, if that is due.
-    #[inline]
+    #[inline(always)]
     pub fn take_due(&mut self, now_ms: u64) -> Option<u64> {
         if self.next_ms? > now_ms {
             return None;
@@ -112,7 +112,7 @@ impl Pace {
     fn move_to(&mut self, place: (f64, f64), now_ms: u64) {
         let exact_ms = self.curve.as_ref().and_then(|curve| curve.time_of_ms(place.0 + place.1));
         // A whole millisecond must not fall into the one before through a rounding error.
-        let on_clock = |exact_ms: f64| ((exact_ms * (1.0 + 1e-15) + 1e-6) as u64).max(now_ms);
+        let on_clock = |exact_ms: f64| ((exact_ms * (1.0 + 1e-15) + 1e-6) as i64 as u64).max(now_ms);
         (self.place, self.next_ms) = (Some(place), exact_ms.filter(|&at_ms| at_ms <= MAX_TIME_MS as f64).map(on_clock));
     }
 }

@@ -104,7 +104,7 @@ impl SimulatedProducer {
     }
 
     /// Queues the next burst. False if none is due.
-    #[inline]
+    #[inline(always)]
     fn take_arrival(&mut self, me: &mut ClientState, runtime: &mut Runtime) -> bool {
         let now_ms = runtime.engine.now_ms();
         let Some(burst) = self.next_arrival_ms(me).and_then(|_| self.pace.take_due(now_ms)) else { return false };

@@ -68,9 +68,9 @@ impl WorkTimes {
         }
         let draw = WorkDraw { turn, times_the_mean: self.draw_around_one() * slowdown };
         let exact_ms = self.exact_ms(draw) + self.remainder_ms;
-        let work_ms = (exact_ms + 0.5) as u64;
+        let work_ms = (exact_ms + 0.5) as i64;
         self.remainder_ms = exact_ms - work_ms as f64;
-        (work_ms, draw)
+        (work_ms as u64, draw)
     }
 
     /// By the present mean.

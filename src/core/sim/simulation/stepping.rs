@@ -57,6 +57,7 @@ impl Simulation {
         self.next().filter(|_| has_plans || self.engine().has_work_ahead())
     }
 
+    #[inline(always)]
     fn next(&self) -> Option<(u64, Next)> {
         let earlier = |so_far: Option<(u64, Next)>, at_ms: Option<u64>, next| match (so_far, at_ms) {
             (Some((first_ms, _)), Some(at_ms)) if first_ms <= at_ms => so_far,
@@ -142,6 +143,7 @@ impl Simulation {
         Ok(())
     }
 
+    #[inline(always)]
     fn advance_clock(&mut self, to_ms: u64) {
         self.series.reach(to_ms, &mut self.runtime);
         self.runtime.engine.advance_clock(to_ms);
@@ -156,8 +158,9 @@ impl Simulation {
             Next::Timer => self.runtime.engine.fire_timer(),
             Next::Wake => {
                 // Consumers that start together all attach before the first of them gets to work.
-                while let Some(wake) = self.runtime.agenda.pop() {
+                while let Some(wake) = self.runtime.agenda.take() {
                     self.wake(wake);
+                    self.runtime.agenda.finish();
                     if !(wake.opens_consumer() && self.runtime.agenda.opens_consumer_at(at_ms)) {
                         break;
                     }

@@ -9,7 +9,7 @@ use crate::plural::counted;
 use crate::sim::series::csv_text;
 use crate::sort::OrderBy;
 use crate::study::figure::{self, OLDEST_UNFINISHED, P99, UNFINISHED};
-use crate::study::goals::achievement;
+use crate::study::goals::{Goal, achievement};
 use crate::study::values::worded;
 
 /// One combination of values, over all seeds (SWEEP-2).
@@ -135,7 +135,31 @@ impl Results {
         if let Some((subject, is_plural)) = self.first_met(sweep).map(|row| sweep.row_in_words(row)) {
             return Some(format!("{subject} {} {seeds}.", achievement(&goals, is_plural)));
         }
-        (self.runs_done == sweep.run_count()).then(|| format!("No combination {} {seeds}.", achievement(&goals, false)))
+        (self.runs_done == sweep.run_count()).then(|| {
+            format!(
+                "No combination {} {seeds}.{}",
+                achievement(&goals, false),
+                self.obstacle(&goals).unwrap_or_default()
+            )
+        })
+    }
+
+    /// A sentence on the first goal that every row misses on average, where that says more than the verdict.
+    fn obstacle(&self, goals: &[Goal]) -> Option<String> {
+        let means = |path: String| self.rows.iter().flatten().filter_map(move |row| Some(row.figure(&path)?.mean));
+        let goal = goals.iter().find(|goal| {
+            let [least, most] = goal.range();
+            let misses = |mean| least.is_some_and(|least| mean < least) || most.is_some_and(|most| mean > most);
+            means(goal.path()).next().is_some() && means(goal.path()).all(misses)
+        })?;
+        let wait = goal.path().strip_prefix("latency.endToEndMs.").map(|figure| format!("latency.waitMs.{figure}"));
+        let hardly_waits =
+            wait.zip(goal.range()[1]).is_some_and(|(wait, most)| means(wait).any(|mean| mean <= most / 10.0));
+        if hardly_waits {
+            Some(" Even where messages hardly wait, their work takes too long.".to_owned())
+        } else {
+            (goals.len() > 1).then(|| format!(" All miss “{}”.", goal.words()))
+        }
     }
 
     /// The figures that a short table shows: these, then the goals', and whatever is unfinished (LAT-2).

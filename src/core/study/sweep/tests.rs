@@ -132,6 +132,19 @@ fn sweep_04_the_verdict_names_the_first_row_that_meets_the_goals_on_every_seed()
 }
 
 #[test]
+fn sweep_04_a_verdict_that_names_no_row_says_what_stands_in_the_way() {
+    let verdict = |from: &str, to: &str| {
+        let scenario = Rc::new(Scenario::parse(&SCENARIO.replace(from, to)).unwrap());
+        let sweep = Sweep::new(scenario, &["consumer/w/instances=1,10"], 1).unwrap();
+        run(&sweep, 0..2).verdict(&sweep).unwrap()
+    };
+    assert!(
+        verdict("workMs: 100", "workMs: 300").ends_with("Even where messages hardly wait, their work takes too long.")
+    );
+    assert!(verdict("expect: {", "expect: {timeMs: {atMost: 50}, ").contains(" All miss “"));
+}
+
+#[test]
 fn the_csv_has_a_line_for_each_row_and_keeps_text_as_text() {
     let sweep = plan(&["producer/p/body==A1,b"], 1).unwrap();
     let csv = run(&sweep, 0..2).to_csv(&sweep);
