@@ -93,6 +93,7 @@ pub(super) struct Agenda {
 }
 
 impl Agenda {
+    #[inline(always)]
     pub fn push(&mut self, at_ms: u64, wake: Wake) {
         self.scheduled += 1;
         let entry = Entry { at_ms, order: wake.phase() << 60 | self.scheduled, wake };

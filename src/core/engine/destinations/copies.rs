@@ -160,7 +160,7 @@ impl Destinations {
 
     /// Lends the next message for a selector index and a claimant. On the way it ends those that have expired (EXP-4)
     /// or were out of redeliveries at a reload (RED-8), and stops at one that must first reach its error destination.
-    #[inline]
+    #[inline(always)]
     pub fn lend_next(
         &mut self,
         env: &mut Env,

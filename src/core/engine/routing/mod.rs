@@ -106,6 +106,7 @@ impl Routing {
     }
 
     /// `holds_unit` says whether a member has, or is about to get, a message of a unit.
+    #[inline(always)]
     pub fn route_send(
         &mut self,
         env: &mut Env,
@@ -251,10 +252,12 @@ impl Routing {
         self.chain.conclude(why, chosen)
     }
 
+    #[inline(always)]
     fn begin(&mut self, env: &Env, inquiry: Inquiry) {
         self.chain.begin(&env.topology.distributed[inquiry.destination], env.journal.interest().decisions);
     }
 
+    #[inline(always)]
     fn end(&mut self, env: &mut Env, inquiry: Inquiry, chosen: Option<MemberId>) {
         if let Some(dropped) = self.chain.take_dropped() {
             let Inquiry { destination, app, asker, server, message } = inquiry;

@@ -117,7 +117,7 @@ impl ClientState {
         stream(seed, role, &self.instance_name(&self.name))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn wake_at(&self, runtime: &mut Runtime, at_ms: u64, timer: WorkTimer) {
         runtime.agenda.push(at_ms, Wake::Work(self.app, self.instance, timer));
     }
