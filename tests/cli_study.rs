@@ -224,12 +224,14 @@ fn compare_sets_each_variant_against_the_first() {
         format!("{BATCH}compare:\n- {{name: One}}\n- {{name: Four, changes: [{change}]}}")
     };
     let table = cli("compare -", &with("w")).exits(0);
-    assert_eq!([table.line(" "), table.line("p99")], ["One Four", "p99 240 ms 60 ms (−75%)"]);
+    assert_eq!([table.line(" "), table.line("p99 latency")], ["One Four", "p99 latency 240 ms 60 ms (−75%)"]);
     let variants = &cli("compare - --json", &with("w")).exits(0).json()["variants"];
     assert_eq!(variants[0], json!({ "name": "One", "report": cli("run - --json", &with("w")).json() }));
     assert_eq!(variants[1]["report"]["timeMs"], 60);
 
     cli("compare -", &with("nobody")).refused_for("<stdin>:12:").says("nobody");
+    let broken = with("w").replace("workMs:", "workSpread: 2, workDistribution: Uniform, workMs:");
+    assert_eq!(cli("compare -", &broken).exits(2).stderr, cli("run -", &broken).exits(2).stderr);
     cli("compare -", BATCH).refused_for("2 to 4 variants");
 }
 

@@ -1,5 +1,6 @@
 //! The variants under a scenario's `compare`, each run to its end.
 
+use jms_sandbox_core::sim::FinishedRun;
 use jms_sandbox_core::study::compare::{self, ComparisonError};
 use jms_sandbox_core::study::differences::differences;
 use serde::Serialize;
@@ -43,7 +44,12 @@ impl Scenario {
             };
             source.path(["compare"].into_iter().chain(path.iter().map(String::as_str))).error(error.to_string())
         };
-        let comparison = compare::Comparison::of(self.data.clone()).map_err(located)?;
+        // A mistake in the scenario itself is shown at its own place, unless the variants mend it.
+        let comparison = compare::Comparison::of(self.data.clone()).map_err(|error| {
+            let own = matches!(error, ComparisonError::CannotRun { .. })
+                .then(|| FinishedRun::refusal_ahead(self.data.clone(), &source));
+            own.flatten().unwrap_or_else(|| located(error).into())
+        })?;
         let runs = comparison.run_to_end().map_err(located)?;
         let variants = comparison
             .sides

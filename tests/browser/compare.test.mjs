@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 
 import { accessibilityViolations, eventually, test } from './harness.mjs';
-import { byRole, choose, confirm, field, inspect, press, treeItem } from './panels.mjs';
+import { byRole, choose, confirm, field, fillIn, inspect, press, treeItem } from './panels.mjs';
 import { button, clock, downloaded, dumpDatabase, isOpen, openScenario, playToEnd, setSpeed, smallScenario, stored } from './sandbox.mjs';
 
 const view = (page) => page.locator('dialog:has(.compare)');
@@ -116,12 +116,16 @@ for (const [colorScheme, title, values] of [['light', 'Round-Robin against Rando
 const difference = (within, name) => byRole(within, 'region', 'Differences').getByRole('row', { name }).locator('td > span').allTextContents();
 
 test('variants with any changes are kept, follow a rename, and open from a link and an embed', async ({ page, context, url }) => {
-  await openScenario(page, steady('Steady'));
+  await openScenario(page, { ...steady('Steady', {}, { workMs: 10 }), untilMs: 9000 });
   await press(page, 'Load lab');
+  // A link would replay this edit, and it must not undo the variants.
+  await byRole(page, 'button', 'Step').click();
+  await fillIn(byRole(page, 'region', 'Work'), { Work: 50 });
   await press(page, 'Compare');
   const editor = byRole(page, 'dialog', 'Compare variants');
   await press(editor, 'Compare');
   await editor.getByText('All variants would be the same').waitFor();
+  await fillIn(editor, { 'Run for': '3 s' });
   await press(editor, 'Add a variant');
   for (const [letter, work] of [['B', 80], ['C', 200]]) {
     await press(byRole(editor, 'region', `Variant ${letter}`), 'Change a setting');

@@ -47,6 +47,10 @@ impl FinishedRun {
         located(Simulation::new(scenario, Interest::default()).findings(), Severity::Warning, source)
     }
 
+    pub fn refusal_ahead(scenario: Rc<Scenario>, source: &SourceMap) -> Option<ScenarioError> {
+        Simulation::new(scenario, Interest::default()).check().err().map(|refusal| refused(refusal, source))
+    }
+
     pub fn of(scenario: Rc<Scenario>, source: &SourceMap, watch: Watch) -> Result<Self, ScenarioError> {
         let mut simulation = Simulation::new(scenario.clone(), Interest::default());
         let [errors, warnings] =

@@ -10,8 +10,9 @@ use crate::sim::series::Unit;
 use crate::sim::{Report, Simulation};
 
 /// Each with whether less is better.
-const FIGURES: [(&str, bool); 13] = [
+const FIGURES: [(&str, bool); 14] = [
     ("latency.waitMs.mean", true),
+    ("latency.waitMs.p99", true),
     ("latency.endToEndMs.p50", true),
     ("latency.endToEndMs.p95", true),
     (P99, true),
@@ -65,7 +66,10 @@ pub fn differences(runs: &[&Simulation]) -> Vec<Difference> {
             let counted = path.rsplit_once('.').and_then(|(of, _)| report["latency"].get(of.strip_prefix("latency.")?));
             has_figure(report).filter(|_| counted.is_none_or(|it| it.get("p99").is_none() || it["count"] != 0))
         });
-        rows.extend(row(&figure::name(path), figure::unit(path).0, values.collect(), less_is_better));
+        // Beside the waits, a bare `p99` could be either.
+        let is_percentile = path.starts_with("latency.endToEndMs.p");
+        let name = figure::name(path) + if is_percentile { " latency" } else { "" };
+        rows.extend(row(&name, figure::unit(path).0, values.collect(), less_is_better));
     }
     let most = |of: fn(&Report) -> Option<f64>| reports.iter().map(of).collect();
     let failures = most(|report| Some(report.failed_deployments.len() as f64));
@@ -88,6 +92,7 @@ fn row(name: &str, unit: Unit, values: Vec<Option<f64>>, less_is_better: bool) -
         {
             Some(times @ 2.0..) => format!("{}×", rounded(times)),
             Some(times @ 1.005..) => format!("+{:.0}%", (times - 1.0) * 100.0),
+            Some(times @ ..0.01) if times > 0.0 => format!("−{:.1}%", ((1.0 - times) * 100.0).min(99.9)),
             Some(times @ ..0.995) => format!("−{:.0}%", (1.0 - times) * 100.0),
             Some(_) | None => String::new(),
         },

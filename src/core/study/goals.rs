@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::figure;
-use crate::plural::{counted, duration, listed};
+use crate::plural::{counted, duration, listed, rounded};
 use crate::scenario::expect::{is_range, unmet};
 use crate::sim::Report;
 
@@ -30,6 +30,8 @@ pub struct Verdict {
     pub outcomes: Vec<Outcome>,
     /// LAT-2.
     pub unfinished: Option<String>,
+    /// As `unjudged_harms` gives them.
+    pub harms: String,
 }
 
 impl Goal {
@@ -139,12 +141,23 @@ pub fn achievement(goals: &[Goal], is_plural: bool) -> String {
     }
 }
 
+/// A sentence, after a space, on the failed sends and lost messages that no goal covers. Percentiles know nothing of them.
+pub fn unjudged_harms(goals: &[Goal], count_of: impl Fn(&str) -> Option<f64>) -> String {
+    let harms =
+        ["ledger.failed", "ledger.lost"].into_iter().filter(|path| goals.iter().all(|goal| goal.path() != *path));
+    let harms = harms.filter_map(|path| Some((path, count_of(path).filter(|&count| count > 0.0)?)));
+    let harms: Vec<_> = harms.map(|(path, count)| format!("{} ({})", figure::name(path), rounded(count))).collect();
+    if harms.is_empty() { String::new() } else { format!(" No goal covers the {}.", listed(harms)) }
+}
+
 impl Verdict {
     pub fn of(expect: Option<&Value>, report: &Report) -> Self {
         let (plain, unfinished) = (json!(report), report.latency.unfinished);
         let oldest = duration(unfinished.oldest_ms as f64);
+        let goals = Goal::all(expect);
         Self {
-            outcomes: Goal::all(expect).into_iter().map(|goal| goal.judge(&plain)).collect(),
+            harms: unjudged_harms(&goals, |path| plain.pointer(&format!("/{}", path.replace('.', "/")))?.as_f64()),
+            outcomes: goals.into_iter().map(|goal| goal.judge(&plain)).collect(),
             unfinished: (unfinished.count > 0)
                 .then(|| format!("{} unfinished, the oldest for {oldest}", counted(unfinished.count, "message"))),
         }
@@ -169,7 +182,7 @@ impl Verdict {
         let goals: Vec<_> = self.outcomes.iter().map(|outcome| outcome.goal.clone()).collect();
         let mut missed = self.outcomes.iter().filter(|outcome| !outcome.is_met);
         let Some(first) = missed.next() else {
-            return self.is_met().map(|_| format!("This run {}.", achievement(&goals, false)));
+            return self.is_met().map(|_| format!("This run {}.{}", achievement(&goals, false), self.harms));
         };
         let actual = first.actual.as_ref().map(|actual| format!(", at {actual}")).unwrap_or_default();
         let others = Some(missed.count() as u64).filter(|&count| count > 0);

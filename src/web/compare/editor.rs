@@ -81,7 +81,8 @@ pub(super) fn VariantEditor(VariantEditorProps { variants, onclose }: &VariantEd
                 refusal.set(Some("All variants would be the same. Give one of them a change.".to_owned()));
             }
             Ok(comparison) => {
-                sandbox.revise(Scenario { compare: compare.clone(), ..Scenario::clone(sandbox.shown().scenario()) });
+                let (compare, until_ms) = (compare.clone(), study.options.length_ms);
+                sandbox.revise(Scenario { compare, until_ms, ..Scenario::clone(sandbox.shown().scenario()) });
                 open.set(Some(CompareDialog::View { comparison: Rc::new(comparison), is_own: true }));
             }
             Err(error) => refusal.set(Some(error.to_string())),
@@ -111,7 +112,7 @@ pub(super) fn VariantEditor(VariantEditorProps { variants, onclose }: &VariantEd
     html! {
         <>
             <Dialog title="Compare variants" wide=true {onclose} {onsubmit} {actions}>
-                <p class="muted">{"Each variant runs from time 0 on the same traffic. They are kept in this workspace, and travel with its file and its link."}</p>
+                <p class="muted">{"Each variant runs from time 0 on the same traffic. They and the time to run for are kept in this workspace, and travel with its file and its link."}</p>
                 <div class="variants">{for draft.iter().enumerate().map(card)}</div>
                 if draft.len() < MAX_VARIANTS {
                     <p><Button label="Add a variant" icon={Glyph::Plus} onclick={move |()| added(&|all| all.push(Variant::default()))} /></p>

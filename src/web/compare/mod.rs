@@ -63,11 +63,11 @@ pub(crate) fn CompareProvider(props: &ChildrenProps) -> Html {
 fn LinkedComparison() -> Html {
     let (sandbox, shown, open) = (use_controls(), use_model(), use_compare_opener());
     use_effect_with(sandbox.workspace_id(), move |_| {
-        if sandbox.is_visiting()
-            && !sandbox.is_trial()
-            && let Ok(comparison) = Comparison::of(shown.scenario().clone())
-        {
-            open.set(Some(CompareDialog::View { comparison: comparison.into(), is_own: true }));
+        if sandbox.is_visiting() && !sandbox.is_trial() && !shown.scenario().compare.is_empty() {
+            match Comparison::of(shown.scenario().clone()) {
+                Ok(comparison) => open.set(Some(CompareDialog::View { comparison: comparison.into(), is_own: true })),
+                Err(error) => sandbox.notify(format!("This link's comparison cannot run. {error}")),
+            }
         }
     });
     Html::default()

@@ -5,6 +5,8 @@ use yew::prelude::*;
 use super::{nothing, part};
 use crate::sandbox::{use_live, use_sandbox};
 use crate::widgets::{Button, Choice, Glyph, Select, TextBox, use_id};
+use jms_sandbox_core::domain::catalog::client as attr;
+use jms_sandbox_core::domain::{Kind, Resource};
 use jms_sandbox_core::engine::ServerState;
 use jms_sandbox_core::plural::{duration, rounded};
 use jms_sandbox_core::scenario::Command;
@@ -43,6 +45,11 @@ pub(super) fn FaultsPart() -> Html {
         matches!(client.status, ClientStatus::NotStarted | ClientStatus::Connecting | ClientStatus::Retrying)
             || shown.work_servers(client.app).contains(&id)
     };
+    let is_cut_off = |producer: &Resource| {
+        let only = producer.attributes.text(&attr::SERVER).and_then(|name| topology.servers.find(name));
+        !producer.attributes.flag(&attr::COLOCATED)
+            && only.is_some_and(|id| !engine.is_up(id) && topology.scopes[topology.servers[id].scope].is_cluster)
+    };
     let choices: Vec<_> = servers.iter().map(|(_, server)| Choice::new(&server.name)).collect();
     let tools = html! { <Select label="Server" {choices} value={name()} onchange={move |name| chosen.set(name)} /> };
     let body = html! {
@@ -71,12 +78,14 @@ pub(super) fn FaultsPart() -> Html {
                 </div>
             }
             <p class="muted small">
-                if shown.is_restarting(server.scope) {
+                if let Some(producer) = shown.model().of_kind(Kind::Producer).find(|&it| is_cut_off(it)) {
+                    {format!("{} can connect only to a server that is down. Set its Server to the cluster, and it takes another.", producer.key.name)}
+                } else if shown.is_restarting(server.scope) {
                     {format!("The servers of {} are restarting in turn.", scope.name)}
                 } else if engine.is_up(id) && !shown.clients().iter().any(may_work_here) {
                     {format!("No consumer works inside {}, so slowing it slows only its store.", server.name)}
                 } else {
-                    {"Sweeps and the report repeat these at the same times."}
+                    {"Sweeps and the report repeat these at the same times, until you restart the run."}
                 }
             </p>
         </>

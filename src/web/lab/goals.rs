@@ -10,6 +10,7 @@ use crate::sandbox::{real_ms, use_live, use_model, use_sandbox};
 use crate::widgets::{
     Badge, Choice, Dialog, Field, Glyph, Icon, IconButton, Note, Select, TextBox, Tone, confirm_buttons, use_id,
 };
+use jms_sandbox_core::plural::clock;
 use jms_sandbox_core::scenario::Scenario;
 use jms_sandbox_core::sim::Simulation;
 use jms_sandbox_core::study::figure::{self, COMMON};
@@ -51,7 +52,7 @@ fn use_verdict() -> Rc<Verdict> {
 pub(super) fn GoalsPart() -> Html {
     // Which goal the dialog is about. None is a new one.
     let (sandbox, verdict, editing) = (use_sandbox(), use_verdict(), use_state(|| None::<Option<Goal>>));
-    let replace = use_callback((), move |(old, new): (Option<Goal>, Option<Goal>), ()| {
+    let replace = use_callback(sandbox.clone(), |(old, new): (Option<Goal>, Option<Goal>), sandbox| {
         let scenario = Scenario::clone(sandbox.shown().scenario());
         let mut goals = Goal::all(scenario.expect.as_ref());
         let place = goals.iter().position(|goal| Some(goal) == old.as_ref());
@@ -87,7 +88,14 @@ pub(super) fn GoalsPart() -> Html {
         <>
             <ul class="goals">{for verdict.outcomes.iter().take(MOST_SHOWN).map(line)}</ul>
             <p class="muted small">
-                if verdict.outcomes.is_empty() { {"Add a goal, such as “p99 under 2 s”, to get a verdict."} } else { {"Judged on the whole run so far."} }
+                if verdict.outcomes.is_empty() {
+                    {"Add a goal, such as “p99 under 2 s”, to get a verdict."}
+                } else if let Some(at_ms) = sandbox.shown().resumed_ms() {
+                    <strong>{format!("The ledger and the latencies began afresh with the reload at {}.", clock(at_ms / 1000 * 1000))}</strong>
+                } else {
+                    {"Judged on the whole run so far."}
+                }
+                if verdict.is_met() == Some(true) { {&verdict.harms} }
                 if let Some(unfinished) = &verdict.unfinished { <span class="number">{format!(" {unfinished}.")}</span> }
             </p>
             if let Some(goal) = &*editing { <GoalDialog goal={goal.clone()} {replace} {onclose} /> }

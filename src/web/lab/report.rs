@@ -51,6 +51,11 @@ impl ReportSaver {
         self.worker.replace(started.ok());
     }
 
+    pub fn forget(&self) {
+        self.worker.take();
+        self.stage.set(Stage::NotAsked);
+    }
+
     pub fn is_working(&self) -> bool {
         *self.stage == Stage::Working
     }

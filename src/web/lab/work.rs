@@ -42,7 +42,7 @@ pub(super) fn WorkPart() -> Html {
         <>
             <>{for fields.into_iter().flatten().map(field)}</>
             if let Some(rate) = owner.most_per_second(shown.model()) {
-                <p class="muted small">{format!("Flat out, they finish {} a second.", rounded(rate))}</p>
+                <p class="muted small">{format!("With nothing slowed down, they can finish {} a second.", rounded(rate))}</p>
             }
         </>
     };

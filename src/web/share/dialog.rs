@@ -14,6 +14,8 @@ use jms_sandbox_core::scenario::command::call::METHOD;
 use jms_sandbox_core::scenario::link::{self, Hosts, LinkMode};
 use jms_sandbox_core::scenario::{Scenario, Step};
 use jms_sandbox_core::sim::MOST_STEPS_BY_HAND;
+use jms_sandbox_core::study::compare::Comparison;
+use jms_sandbox_web::lab::study::{steps_to_repeat, with_variants};
 use jms_sandbox_web::workspace::workspace_name;
 
 /// Beyond this, some mail and chat programs cut a link off.
@@ -45,15 +47,29 @@ pub(crate) struct ShareDialogProps {
 #[component]
 pub(crate) fn ShareDialog(ShareDialogProps { scenario: given, onclose }: &ShareDialogProps) -> Html {
     let (sandbox, with_steps, with_hosts) = (use_sandbox(), use_state_eq(|| true), use_state_eq(|| false));
-    let with_variants = use_state_eq(|| true);
-    let opened_on = use_memo((), |()| (sandbox.shown(), sandbox.shown().steps_with_settings()));
-    let (run, steps) = (&opened_on.0, if given.is_some() { &[][..] } else { &opened_on.1 });
-    let mut scenario =
-        given.as_deref().cloned().unwrap_or_else(|| run.scenario_with(if *with_steps { steps } else { &[] }));
-    let variants = if given.is_some() { 0 } else { scenario.compare.len() };
-    if !*with_variants {
-        scenario.compare.clear();
-    }
+    let opens_on_variants = use_state_eq(|| true);
+    let opened_on = use_memo((), |()| {
+        let run = sandbox.shown();
+        let faults = steps_to_repeat(&run);
+        let has_variants = given.is_none() && !run.scenario().compare.is_empty();
+        let comparison = has_variants.then(|| Comparison::of(Rc::new(with_variants(&run, &faults))));
+        (run.steps_with_settings(), faults, comparison, run)
+    });
+    let (with_settings, faults, comparison, run) = &*opened_on;
+    let compares = *opens_on_variants && comparison.as_ref().is_some_and(Result::is_ok);
+    let steps: &[Step] = if given.is_some() {
+        &[]
+    } else if compares {
+        faults
+    } else {
+        with_settings
+    };
+    let included = if *with_steps { steps } else { &[] };
+    let scenario = match given {
+        Some(given) => Scenario::clone(given),
+        None if compares => with_variants(run, included),
+        None => Scenario { compare: Vec::new(), ..run.scenario_with(included) },
+    };
     let hosts = Hosts::of(&scenario);
     let scenario = if *with_hosts { Ok(scenario) } else { hosts.hide(&scenario) };
     let body = match scenario {
@@ -70,8 +86,10 @@ pub(crate) fn ShareDialog(ShareDialogProps { scenario: given, onclose }: &ShareD
             if *with_steps && !steps.is_empty() && run.keeps_no_more_by_hand() {
                 <Note tone={Tone::Warn}>{format!("Only the first {} commands were kept, so the link goes its own way after them.", grouped(MOST_STEPS_BY_HAND as u64))}</Note>
             }
-            if variants > 0 {
-                {option(&with_variants, format!("Open on the comparison of its {variants} variants"), std::iter::empty())}
+            if let Some(Ok(comparison)) = comparison {
+                {option(&opens_on_variants, format!("Open on the comparison of its {} variants", comparison.sides.len()), std::iter::empty())}
+            } else if let Some(Err(error)) = comparison {
+                <Note tone={Tone::Warn}>{format!("The link leaves out the comparison, which cannot run. {error}")}</Note>
             }
             if !hosts.is_empty() {
                 {option(&with_hosts, "Include host names and connection properties".to_owned(), hosts.listed().map(str::to_owned))}

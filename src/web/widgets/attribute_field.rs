@@ -12,6 +12,7 @@ use crate::sandbox::use_model;
 use jms_sandbox_core::domain::catalog::{INT, LONG, environment};
 use jms_sandbox_core::domain::{Attribute, Attributes, Finding, MemberId, ResourceKey, Type};
 use jms_sandbox_core::study::values;
+use jms_sandbox_web::lab::typed::duration_ms;
 
 /// The value of the choice that turns a list of JNDI names into a text box. No name has a line end in it.
 const ANOTHER: &str = "\n";
@@ -189,7 +190,9 @@ fn read(attribute: &Attribute, text: String) -> Result<Value, String> {
     } else if attribute.ty == Type::Data {
         serde_json::from_str(&text).map_err(|error| format!("This is not JSON: {error}."))
     } else {
-        let value = attribute.normalize(&text.into());
+        let is_ms = matches!(attribute.ty, Type::Number { unit: "ms", .. } | Type::Delay { .. } | Type::Durations);
+        let span = duration_ms(&text).ok().filter(|_| is_ms);
+        let value = attribute.normalize(&span.map_or(text, |ms| ms.to_string()).into());
         value.map_err(|error| error.to_string().replacen(attribute.name, &attribute.label(), 1) + ".")
     }
 }

@@ -64,7 +64,7 @@ impl Chart {
                 });
             }
         }
-        let words = ["Latency over time", "end to end; the legend has the whole run", NONE_FINISHED];
+        let words = ["Latency over time", "legend: the whole run", NONE_FINISHED];
         Self::new(words, Unit::Ms, interval_ends(runs), columns).marked(runs).noting(runs, unfinished)
     }
 
@@ -128,8 +128,7 @@ impl Chart {
                 colour += usize::from(role == ColumnRole::Main);
             }
         }
-        let words =
-            ["Utilization", "time at work; the legend has the whole run", "No consumer has run for a second yet."];
+        let words = ["Utilization", "time at work; legend: the whole run", "No consumer has run for a second yet."];
         Self::new(words, Unit::Percent, interval_ends(runs), columns).marked(runs)
     }
 }

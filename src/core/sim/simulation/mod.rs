@@ -46,6 +46,8 @@ pub struct Simulation {
     marks: Marks,
     /// Counts what has run, what clients have heard and what a person has done: the run's place in its history.
     steps: u64,
+    /// When the ledger and the latencies began afresh, after a reload of the page.
+    resumed_ms: Option<u64>,
 }
 
 impl Simulation {
@@ -78,6 +80,7 @@ impl Simulation {
             series: Series::new(interest.events),
             marks: Marks::default(),
             steps: 0,
+            resumed_ms: None,
         }
     }
 

@@ -76,7 +76,12 @@ impl Simulation {
         simulation.restarts = RollingRestarts::recover(simulation.engine().topology(), &progress.restart_steps);
         simulation.manual_steps = progress.by_hand.clone();
         simulation.manual_steps.note_reload(&simulation.occasion(), progress.volatile_messages);
+        simulation.resumed_ms = Some(progress.clock_ms).filter(|&clock_ms| clock_ms > 0);
         (simulation, strays)
+    }
+
+    pub fn resumed_ms(&self) -> Option<u64> {
+        self.resumed_ms
     }
 
     pub fn keeps_no_more_by_hand(&self) -> bool {

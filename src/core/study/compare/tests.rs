@@ -110,7 +110,7 @@ fn differences_are_against_the_first_side_and_a_side_that_finishes_nothing_is_no
     };
     let comparison = with(&format!("[{{}}, {}, {}]", set("workMs: 450"), set("autoStart: false"))).unwrap();
     let rows = differences(&Vec::from_iter(&comparison.run_to_end().unwrap()));
-    let cells = &rows.iter().find(|row| row.name == "p99").unwrap().cells;
+    let cells = &rows.iter().find(|row| row.name == "p99 latency").unwrap().cells;
     let said: Vec<_> = cells.iter().map(|cell| (&*cell.value, &*cell.change, cell.is_best)).collect();
     assert_eq!(said, [("150 ms", "", true), ("450 ms", "3×", false), ("–", "", false)]);
 }

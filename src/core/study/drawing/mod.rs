@@ -191,7 +191,14 @@ impl Svg {
 
     /// On paper of its own, under a title and the lines that must be read with it.
     fn titled(self, title: &str, lines: &[String]) -> Self {
-        let top = 42.0 + lines.len() as f64 * LINE;
+        let mut wrapped = Vec::<String>::new();
+        for (index, part) in lines.iter().flat_map(|line| line.split_inclusive(", ").enumerate()) {
+            match wrapped.last_mut().filter(|last| index > 0 && text_width(last) + text_width(part) <= self.width) {
+                Some(last) => last.push_str(part),
+                None => wrapped.push(part.to_owned()),
+            }
+        }
+        let top = 42.0 + wrapped.len() as f64 * LINE;
         let mut file = Self::new((self.width + 32.0, self.height + top + 14.0));
         file.shape([0.0, 0.0, file.width, file.height], &Ink::Paper.as_fill());
         file.styled_text(
@@ -201,7 +208,7 @@ impl Svg {
             r#" font-weight="600" font-size="15""#,
             &fitted(title, self.width * 0.7),
         );
-        for (index, line) in lines.iter().enumerate() {
+        for (index, line) in wrapped.iter().enumerate() {
             file.text((16.0, 42.0 + index as f64 * LINE), Anchor::Start, Ink::Soft, &fitted(line, self.width));
         }
         file.body += &format!(r#"<g transform="translate(16 {top})">{}</g>"#, self.body);

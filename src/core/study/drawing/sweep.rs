@@ -219,7 +219,8 @@ impl SweepChart<'_> {
                 let heat = level(row).map_or(0.0, |level| 0.1 + 0.45 * (level - least) / (most - least).max(1e-9));
                 svg.rect(place, if is_met { Ink::Ok } else { Ink::Series(1) }, heat + if is_met { 0.12 } else { 0.0 });
                 let value = self.estimate(row).map_or_else(|| "×".to_owned(), |it| unit.worded(it.mean));
-                let texts = if is_met { [format!("✓ {value}"), "✓".to_owned()] } else { [value, String::new()] };
+                let rough = value.rsplitn(3, ' ').nth(2).map_or_else(String::new, |largest| format!(">{largest}"));
+                let texts = if is_met { [format!("✓ {value}"), "✓".to_owned()] } else { [value, rough] };
                 if let Some(text) = texts.iter().find(|text| height >= LINE && text_width(text) < width - 4.0) {
                     svg.text(
                         (place[0] + place[2] / 2.0, place[1] + place[3] / 2.0 + 4.0),

@@ -9,7 +9,7 @@ use crate::plural::counted;
 use crate::sim::series::csv_text;
 use crate::sort::OrderBy;
 use crate::study::figure::{self, OLDEST_UNFINISHED, P99, UNFINISHED};
-use crate::study::goals::{Goal, achievement};
+use crate::study::goals::{Goal, achievement, unjudged_harms};
 use crate::study::values::worded;
 
 /// One combination of values, over all seeds (SWEEP-2).
@@ -132,8 +132,10 @@ impl Results {
         } else {
             format!("on all {}", counted(sweep.seeds, "seed"))
         };
-        if let Some((subject, is_plural)) = self.first_met(sweep).map(|row| sweep.row_in_words(row)) {
-            return Some(format!("{subject} {} {seeds}.", achievement(&goals, is_plural)));
+        if let Some(row) = self.first_met(sweep) {
+            let (subject, is_plural) = sweep.row_in_words(row);
+            let harms = unjudged_harms(&goals, |path| Some(self.rows[row].as_ref()?.figure(path)?.mean));
+            return Some(format!("{subject} {} {seeds}.{harms}", achievement(&goals, is_plural)));
         }
         (self.runs_done == sweep.run_count()).then(|| {
             format!(

@@ -132,6 +132,14 @@ fn sweep_04_the_verdict_names_the_first_row_that_meets_the_goals_on_every_seed()
 }
 
 #[test]
+fn sweep_04_a_verdict_does_not_hide_failed_sends() {
+    let text = SCENARIO.replace("count: 10, everyMs: 0", "count: 10, everyMs: 200")
+        + "script: [{atMs: 1300, do: pause, operation: production, destination: a/b}]";
+    let sweep = Sweep::new(Rc::new(Scenario::parse(&text).unwrap()), &["consumer/w/instances=1"], 1).unwrap();
+    assert!(run(&sweep, 0..1).verdict(&sweep).unwrap().ends_with("tried. No goal covers the failed sends (3)."));
+}
+
+#[test]
 fn sweep_04_a_verdict_that_names_no_row_says_what_stands_in_the_way() {
     let verdict = |from: &str, to: &str| {
         let scenario = Rc::new(Scenario::parse(&SCENARIO.replace(from, to)).unwrap());

@@ -48,6 +48,11 @@ fn adopt(sandbox: &Sandbox, sweep: &Sweep, row: usize) -> Result<String, String>
 pub(super) fn use_results(running: Option<Rc<RunningSweep>>) -> Html {
     let (sandbox, open, saver) = (use_sandbox(), use_compare_opener(), use_report_saver());
     let (chosen, adopted) = (use_state(|| None::<String>), use_state(|| None::<Result<String, String>>));
+    let (earlier, notes) = (saver.clone(), adopted.setter());
+    use_effect_with(running.as_ref().map(Rc::as_ptr), move |_| {
+        earlier.forget();
+        notes.set(None);
+    });
     let Some(running) = running else {
         return html! { <p class="chart-empty muted">{"A sweep runs the scenario once for every value and seed, and finds the first value that meets your goals. \
         One setting gives a curve, and two give a heat map."}</p> };

@@ -2,7 +2,7 @@
 
 use jms_sandbox_core::domain::Kind;
 use jms_sandbox_core::domain::catalog::client as attr;
-use jms_sandbox_core::scenario::{Scenario, Step};
+use jms_sandbox_core::scenario::{Command, Scenario, Step};
 use jms_sandbox_core::sim::Simulation;
 
 use super::traffic::Traffic;
@@ -18,8 +18,18 @@ pub struct StudyOptions {
     pub with_steps_by_hand: bool,
 }
 
+/// What was done by hand. A reload of the tab is left out, since nobody means it as part of the load.
+pub fn steps_to_repeat(run: &Simulation) -> Vec<Step> {
+    run.steps_by_hand().into_iter().filter(|step| step.command != Command::Reload).collect()
+}
+
+/// The workspace's comparison as it would run now. Changed settings hold from time 0: replayed, they would undo a variant's.
+pub fn with_variants(run: &Simulation, by_hand: &[Step]) -> Scenario {
+    Scenario { compare: run.scenario().compare.clone(), ..StudyOptions::suggested(run, by_hand).scenario(run, by_hand) }
+}
+
 impl StudyOptions {
-    /// `by_hand` are the run's `steps_by_hand`.
+    /// `by_hand` are the run's `steps_to_repeat`.
     pub fn suggested(run: &Simulation, by_hand: &[Step]) -> Self {
         let scenario = run.scenario();
         let producers = || scenario.model.of_kind(Kind::Producer).map(|producer| &producer.attributes);
@@ -30,6 +40,7 @@ impl StudyOptions {
         let enough_ms = busy_ms.next_multiple_of(5 * MINUTE_MS).max(10 * MINUTE_MS);
         let is_endless = producers().any(|it| !it.has(&attr::COUNT) && !it.has(&attr::STOP));
         let length_ms = match scenario.until_ms {
+            Some(until_ms) if !scenario.compare.is_empty() => Some(until_ms),
             Some(until_ms) if until_ms > FAR_END_MS.max(2 * enough_ms) && is_endless => Some(enough_ms),
             Some(until_ms) if by_hand.iter().all(|step| step.at_ms < until_ms) => Some(until_ms),
             Some(_) => Some(enough_ms),
@@ -38,9 +49,19 @@ impl StudyOptions {
         Self { length_ms, with_steps_by_hand: true }
     }
 
+    /// Whether the run lasts until this step.
+    pub fn reaches(&self, step: &Step) -> bool {
+        self.length_ms.is_none_or(|length_ms| step.at_ms <= length_ms)
+    }
+
     pub fn scenario(&self, run: &Simulation, by_hand: &[Step]) -> Scenario {
-        let script =
-            run.scenario().script.iter().chain(by_hand.iter().filter(|_| self.with_steps_by_hand)).cloned().collect();
+        let script = run
+            .scenario()
+            .script
+            .iter()
+            .chain(by_hand.iter().filter(|step| self.with_steps_by_hand && self.reaches(step)))
+            .cloned()
+            .collect();
         Scenario { script, until_ms: self.length_ms, compare: Vec::new(), ..Scenario::clone(run.scenario()) }
     }
 }
@@ -63,6 +84,21 @@ mod tests {
     fn a_study_keeps_the_scenarios_end_unless_that_is_only_far_away() {
         let length = |key| StudyOptions::suggested(&example(key), &[]).length_ms;
         assert_eq!(["load-balancing", "sales-peak", "idle-consumer"].map(length), [Some(600_000), Some(180_000), None]);
+    }
+
+    #[test]
+    fn a_comparison_keeps_its_end_and_repeats_only_the_faults_within_it() {
+        let mut run = example("pipeline-sizes");
+        let until_ms = run.scenario().until_ms.unwrap();
+        let server = run.topology().servers.iter().next().unwrap().1.name.clone();
+        let crash = Command::Crash { server: server.clone() };
+        for (at_ms, command) in [(1000, &crash), (2000, &Command::Reload), (until_ms + 1, &Command::Start { server })] {
+            run.advance(at_ms, u64::MAX);
+            run.apply(command).unwrap();
+        }
+        let shared = with_variants(&run, &steps_to_repeat(&run));
+        let commands: Vec<_> = shared.script.iter().map(|step| &step.command).collect();
+        assert_eq!((shared.until_ms, shared.compare.len(), commands), (Some(until_ms), 3, vec![&crash]));
     }
 
     #[test]

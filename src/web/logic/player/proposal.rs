@@ -49,13 +49,18 @@ impl Proposal {
 fn restart_warning(run: &Simulation) -> Option<LossWarning> {
     let ledger = run.engine().ledger();
     let held = ledger.waiting + ledger.in_flight + ledger.stranded;
+    let by_hand = Some(run.steps_by_hand().len() as u64).filter(|&count| count > 0).map(|count| counted(count, "step"));
     (held > 0).then(|| LossWarning {
         title: "Restart from the beginning?".into(),
         text: format!(
             "The clock goes back to 0 and the stores are emptied, which deletes {}.",
             counted(held, "message")
         ),
-        details: Vec::new(),
+        details: Vec::from_iter(
+            by_hand.map(|steps| {
+                format!("Links, sweeps and reports will no longer repeat the {steps} that you did by hand.")
+            }),
+        ),
         confirm: "Restart".into(),
     })
 }

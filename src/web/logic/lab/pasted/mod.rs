@@ -46,14 +46,16 @@ pub enum Meaning {
     Counts,
     PerSecond,
     PerMinute,
+    PerHour,
     RunningTotal,
 }
 
 impl Meaning {
-    pub const ALL: [(Self, &str); 4] = [
+    pub const ALL: [(Self, &str); 5] = [
         (Self::Counts, "Messages in each interval"),
         (Self::PerSecond, "Messages a second"),
         (Self::PerMinute, "Messages a minute"),
+        (Self::PerHour, "Messages an hour"),
         (Self::RunningTotal, "A running total"),
     ];
 }
@@ -165,12 +167,17 @@ impl PastedTable {
         self.rows.len()
     }
 
-    /// What a column's title says its numbers are.
+    /// What a column's title, or the unit in its cells, says its numbers are.
     pub fn likely_meaning(&self, column: usize) -> Meaning {
-        let title = self.titles[column].to_lowercase().replace("per", "/").replace([' ', '_', '-'], "");
+        let cells = self.rows.iter().filter_map(|(_, row)| row.cells.get(self.places[column]));
+        let unit = cells.filter(|cell| numbers::looks_like(cell)).map(|cell| numbers::parts(cell).2).next();
+        let title = format!("{}{}", self.titles[column], unit.unwrap_or_default());
+        let title = title.to_lowercase().replace("per", "/").replace([' ', '_', '-'], "");
         let has = |parts: &[&str]| parts.iter().any(|part| title.contains(part));
-        if has(&["/min", "rpm", "tpm", "aminute"]) {
+        if has(&["/min", "/m)", "rpm", "tpm", "aminute"]) || title.ends_with("/m") {
             Meaning::PerMinute
+        } else if has(&["/hour", "/hr", "/h)", "anhour"]) || title.ends_with("/h") {
+            Meaning::PerHour
         } else if has(&["/sec", "/s)", "tps", "rps", "mps", "asecond", "rate"]) || title.ends_with("/s") {
             Meaning::PerSecond
         } else if has(&["cumulative", "running", "receivedcount"]) {
@@ -194,6 +201,7 @@ impl PastedTable {
             let (per_second, is_step) = match meaning {
                 Meaning::PerSecond => (value, false),
                 Meaning::PerMinute => (value / 60.0, false),
+                Meaning::PerHour => (value / 3600.0, false),
                 Meaning::Counts => (value / seconds, true),
                 Meaning::RunningTotal if index + 1 == values.len() => break,
                 // A counter that falls has begun again.

@@ -6,13 +6,28 @@ use super::PasteError;
 
 const NO_DATA: [&str; 8] = ["", "-", "–", "null", "nan", "n/a", "#n/a", "undefined"];
 
-/// Without the marks that only ever group, and without a unit such as `msg/s`.
+/// Its digits, how many times they count as in `1.2 K`, and its unit such as `msg/s`.
+pub(super) fn parts(cell: &str) -> (&str, f64, &str) {
+    let is_exponent = |at: usize| {
+        cell[at..].starts_with(['e', 'E'])
+            && cell[at + 1..].starts_with(|it: char| it.is_ascii_digit() || "+-".contains(it))
+    };
+    let end = cell.char_indices().find(|&(at, letter)| (letter.is_alphabetic() || letter == '/') && !is_exponent(at));
+    let (digits, words) = cell.split_at(end.map_or(cell.len(), |(at, _)| at));
+    let (first, rest) = words.split_at(words.find(|letter: char| !letter.is_alphabetic()).unwrap_or(words.len()));
+    match first {
+        "k" | "K" | "Tsd" => (digits, 1e3, rest),
+        "M" | "Mil" | "Mio" => (digits, 1e6, rest),
+        _ => (digits, 1.0, words),
+    }
+}
+
+/// Without the marks that only ever group. Empty if what follows could change the number, as the `m` of `250 m req/s`.
 fn bare(cell: &str) -> String {
-    let digits = cell
-        .split_once(' ')
-        .filter(|(_, unit)| unit.starts_with(char::is_alphabetic) && unit.trim().len() > 1)
-        .map_or(cell, |(digits, _)| digits);
-    digits.replace([' ', '\u{a0}', '\u{202f}', '\'', '’', '_'], "")
+    let (digits, _, unit) = parts(cell);
+    let first = unit.split([' ', '/', '.']).next().unwrap_or_default();
+    let is_doubtful = first.chars().count() == 1 || ["Bil", "Mrd"].contains(&first) || unit.contains(char::is_numeric);
+    if is_doubtful { String::new() } else { digits.replace([' ', '\u{a0}', '\u{202f}', '\'', '’', '_'], "") }
 }
 
 pub(super) fn looks_like(cell: &str) -> bool {
@@ -47,7 +62,7 @@ pub(super) fn read(cells: &[(u64, &str)], delimiter: u8) -> Result<Vec<Option<f6
             _ => number.replace(',', ""),
         };
         let value = plain.parse().ok().filter(|&value: &f64| value.is_finite() && value >= 0.0);
-        value.map(Some).ok_or_else(|| PasteError::Number(line, excerpt(cell)))
+        value.map(|value| Some(value * parts(cell).1)).ok_or_else(|| PasteError::Number(line, excerpt(cell)))
     };
     cells.iter().zip(&numbers).map(read).collect()
 }

@@ -66,6 +66,16 @@ fn the_title_tells_rates_and_running_totals_from_counts() {
 }
 
 #[test]
+fn units_and_multiples_in_the_cells_count() {
+    let plain = points("Time,TPS\n09:00,800\n09:01,1200");
+    assert_eq!(points("Time,Orders\n09:00,800 req/s\n09:01,1.20 K req/s"), plain);
+    assert_eq!(points("Time,Orders\n09:00,800/s\n09:01,1.2k/s"), plain);
+    assert_eq!(points("Time;Orders\n09:00;48 K ops/min\n09:01;0,072 Mil ops/min"), plain);
+    assert_eq!(points("Time,Orders per hour\n09:00,2.88M\n09:01,4320000"), plain);
+    assert!(matches!(points("09:00,5 req/s\n09:01,250 m req/s"), Err(PasteError::Number(2, _))));
+}
+
+#[test]
 fn each_column_of_numbers_can_be_chosen() {
     let table = PastedTable::read("Time,Host,In,Out\n09:00,a,60,120\n09:01,a,60,120").unwrap();
     assert_eq!(table.titles, ["In", "Out"]);
