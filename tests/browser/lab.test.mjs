@@ -119,6 +119,8 @@ test('a consumer that falls behind is a hot spot, and misses its goal', async ({
   await press(page, 'Edit p99 under 2 s');
   await confirm(page, 'Save', { Limit: '1 min' });
   await eventually(goals, ['p99 under 1 min: met', 'No failed sends: met']);
+  await press(part(page, 'Faults'), 'Crash');
+  await page.locator('[data-client="packer"] [data-busy-percent="0"]').waitFor();
 });
 
 test('two settings give a heat map, whose cell plays its run or goes into the workspace', async ({ page }) => {

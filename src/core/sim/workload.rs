@@ -126,9 +126,9 @@ impl Workloads {
         (0..self.all.len() as u32).map(|app| self.usage(AppId(app), at_ms)).collect()
     }
 
-    /// In the last four to eight seconds.
+    /// In the last four to eight seconds. Nothing once all its threads are gone.
     pub fn recent_usage(&self, app: AppId, at_ms: u64) -> Usage {
-        let Workload { total, windows, .. } = self.at(app, at_ms);
-        total.since(windows[0])
+        let Workload { threads, total, windows, .. } = self.at(app, at_ms);
+        if threads == 0 { Usage::default() } else { total.since(windows[0]) }
     }
 }

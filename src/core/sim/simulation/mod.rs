@@ -192,7 +192,7 @@ impl Simulation {
         self.clients.get(app).into_iter().flat_map(Client::instance_views).collect()
     }
 
-    /// A consumer's or bean's share of time at work in the last few seconds. None if it was not connected in them.
+    /// A consumer's or bean's share of time at work in the last few seconds. None unless it is connected.
     pub fn recent_utilization(&self, app: AppId) -> Option<f64> {
         self.workloads().recent_usage(app, self.now_ms()).utilization()
     }
