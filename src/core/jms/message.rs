@@ -62,6 +62,7 @@ impl Body {
         text.map_or(Self::Null(BodyKind::Object), Self::Object)
     }
 
+    #[inline(always)]
     pub fn size_bytes(&self) -> usize {
         match self {
             Self::None | Self::Null(_) => 0,
@@ -69,10 +70,16 @@ impl Body {
             Self::Bytes(bytes) => bytes.len(),
             Self::Map(entries) => entries.size_bytes(),
             Self::Stream(values) => values.iter().map(Value::size_bytes).sum(),
-            Self::Parts(parts) => parts.iter().map(|part| part.content.size_bytes()).fold(0, usize::saturating_add),
+            Self::Parts(parts) => size_of_parts(parts),
             Self::Padded(padded) => padded.size_bytes(),
         }
     }
+}
+
+/// Apart, since the recursion would keep every send's `size_bytes` from being inlined.
+#[inline(never)]
+fn size_of_parts(parts: &[Message]) -> usize {
+    parts.iter().map(|part| part.content.size_bytes()).fold(0, usize::saturating_add)
 }
 
 /// The part of a message that copies share.

@@ -116,6 +116,7 @@ impl Clients {
         self.present.get(key).copied().map(|app| self.numbered(app))
     }
 
+    #[inline(always)]
     pub fn hear(&mut self, notice: Notice, runtime: &mut Runtime) {
         let (app, instance) = notice.addressee();
         match &mut self.apps[app.0 as usize] {

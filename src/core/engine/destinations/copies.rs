@@ -110,7 +110,7 @@ impl Destinations {
             && let Some(consumer) = backlog.take_turn(|consumer, backlog| takes(consumer, backlog, &entry.message))
         {
             backlog.lent += 1;
-            self.place(env, id, &entry, CopyState::Pending);
+            self.place_inline(env, id, &entry, CopyState::Pending);
             return Some((consumer, entry));
         }
         self.place(env, id, &entry, CopyState::Current);
@@ -210,6 +210,12 @@ impl Destinations {
         self.remove(env, id, entry, CopyState::Pending, fate);
     }
 
+    /// The same for the usual fate, without the tests for the others.
+    pub fn acknowledge(&mut self, env: &mut Env, id: BacklogId, entry: &BacklogEntry, app: AppId) {
+        self.backlogs[id].end_loan(&entry.message);
+        self.remove_inline(env, id, entry, CopyState::Pending, Fate::Acknowledged(Some(app)));
+    }
+
     pub fn remove_ready(&mut self, env: &mut Env, id: BacklogId, position: &SortPosition, fate: Fate) {
         let entry = self.backlogs[id].take(position);
         self.remove(env, id, &entry, CopyState::Current, fate);
@@ -273,6 +279,12 @@ impl Destinations {
 
     /// A copy begins. The caller keeps the entry somewhere that matches `state`.
     pub(super) fn place(&mut self, env: &mut Env, id: BacklogId, entry: &BacklogEntry, state: CopyState) {
+        self.place_inline(env, id, entry, state);
+    }
+
+    /// For the way that most messages take, where `state` is known.
+    #[inline(always)]
+    fn place_inline(&mut self, env: &mut Env, id: BacklogId, entry: &BacklogEntry, state: CopyState) {
         let backlog = &mut self.backlogs[id];
         backlog.copies += 1;
         self.totals.copies += 1;
@@ -288,6 +300,11 @@ impl Destinations {
 
     /// A copy ends. The caller has taken the entry from where it was kept.
     pub(super) fn remove(&mut self, env: &mut Env, id: BacklogId, entry: &BacklogEntry, state: CopyState, fate: Fate) {
+        self.remove_inline(env, id, entry, state, fate);
+    }
+
+    #[inline(always)]
+    fn remove_inline(&mut self, env: &mut Env, id: BacklogId, entry: &BacklogEntry, state: CopyState, fate: Fate) {
         let backlog = &mut self.backlogs[id];
         env.emit(|| EventKind::Removed { copy: backlog.describe(entry), fate });
         if state != CopyState::Uncommitted {

@@ -207,7 +207,7 @@ impl Destinations {
     }
 
     /// TGT-4, QUO-7.
-    #[inline]
+    #[inline(always)]
     pub fn check_accepts(&self, env: &Env, id: MemberId, message: &Message) -> JmsResult<()> {
         let member = &self.members[id];
         if message.is_persistent() && !env.stores.has_store(id) && member.creator.is_none() {

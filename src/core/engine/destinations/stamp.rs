@@ -9,8 +9,15 @@ use crate::jms::{Content, USER_ID_PROPERTY};
 pub struct ContentStamp(Option<(Rc<Content>, Rc<Content>)>);
 
 impl ContentStamp {
-    #[inline]
+    #[inline(always)]
     pub fn apply(&mut self, content: &mut Rc<Content>, unit: Option<&Rc<str>>, user: Option<&Rc<str>>) {
+        let is_bare = content.unit_of_order.is_none() && content.user_id.is_none() && content.properties.is_empty();
+        if !(is_bare && unit.is_none() && user.is_none()) {
+            self.set(content, unit, user);
+        }
+    }
+
+    fn set(&mut self, content: &mut Rc<Content>, unit: Option<&Rc<str>>, user: Option<&Rc<str>>) {
         // PROD-10: a JMSXUserID that the application set is ignored.
         let has_them = |content: &Content| {
             content.unit_of_order.as_ref() == unit

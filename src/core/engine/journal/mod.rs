@@ -141,7 +141,7 @@ impl Journal {
         self.ledger.sent += 1;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn count_arrival_on(&mut self, server: ServerId) {
         if server.index() >= self.arrivals.len() {
             self.arrivals.resize(server.index() + 1, 0);
@@ -180,7 +180,7 @@ impl Journal {
     }
 
     /// A copy on a member has ended. Its send fell due at `due_ms`.
-    #[inline]
+    #[inline(always)]
     pub fn count_fate(&mut self, fate: Fate, member: MemberId, due_ms: u64, now_ms: u64) {
         match fate {
             Fate::Acknowledged(app) => {

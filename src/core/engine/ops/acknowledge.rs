@@ -3,7 +3,7 @@
 use crate::domain::MemberId;
 use crate::engine::destinations::{Backlog, CopyState, ErrorMove, Return};
 use crate::engine::sessions::{HeldMessage, closed};
-use crate::engine::{AppId, Engine, Fate, Origin, ReturnCause, SessionId, SessionMode};
+use crate::engine::{AppId, Engine, Origin, ReturnCause, SessionId, SessionMode};
 use crate::jms::{Exception, JmsResult, MessageId};
 use crate::rule::Rule;
 
@@ -40,9 +40,9 @@ impl Engine {
     #[inline(always)]
     fn acknowledge_oldest(&mut self, id: SessionId, most: usize) {
         let session = &mut self.sessions[id];
-        let (count, fate) = (most.min(session.unacknowledged().len()), Fate::Acknowledged(Some(session.app())));
+        let (count, app) = (most.min(session.unacknowledged().len()), session.app());
         for held in &session.unacknowledged()[..count] {
-            self.destinations.finish(&mut self.env, held.backlog, &held.entry, fate);
+            self.destinations.acknowledge(&mut self.env, held.backlog, &held.entry, app);
         }
         session.forget(count);
     }

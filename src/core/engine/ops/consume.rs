@@ -5,7 +5,7 @@ use crate::engine::ids::BacklogId;
 use crate::engine::routing::Inquiry;
 use crate::engine::sessions::{BlockingCall, HeldMessage};
 use crate::engine::{
-    Asker, ConsumerId, ConsumerRequest, Engine, Fate, Method, Notice, Reply, ReturnCause, SessionId, SessionMode, Wait,
+    Asker, ConsumerId, ConsumerRequest, Engine, Method, Notice, Reply, ReturnCause, SessionId, SessionMode, Wait,
 };
 use crate::jms::{BodyClass, Exception, JmsError, JmsResult, Message, Selector};
 use crate::rule::Rule;
@@ -146,8 +146,7 @@ impl Engine {
         // What is acknowledged at once need not pass through the session.
         if self.sessions[session].mode() == SessionMode::Auto && self.sessions[session].unacknowledged().is_empty() {
             self.note_delivery(session, &mut held);
-            let fate = Fate::Acknowledged(Some(self.sessions[session].app()));
-            self.destinations.finish(&mut self.env, held.backlog, &held.entry, fate);
+            self.destinations.acknowledge(&mut self.env, held.backlog, &held.entry, self.sessions[session].app());
             return held.entry.message;
         }
         let message = self.deliver(session, held);

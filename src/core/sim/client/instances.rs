@@ -330,13 +330,13 @@ impl Client {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn work(&mut self, instance: u32, runtime: &mut Runtime, timer: WorkTimer) {
         let Instance { state, behaviour } = &mut self.instances[instance as usize];
         behaviour.work(state, runtime, timer);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn hear(&mut self, instance: u32, runtime: &mut Runtime, notice: Notice) {
         let Instance { state, behaviour } = &mut self.instances[instance as usize];
         behaviour.hear(state, runtime, notice);

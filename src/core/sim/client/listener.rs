@@ -185,6 +185,9 @@ impl Application {
             runtime.engine.log(Severity::Warning, me.name.clone(), text);
         }
         let work_ms = work_ms.max((self.in_ring || message.delivery_count >= LOOPING_DELIVERIES).into());
+        if work_ms == 0 && self.only_works(listener) {
+            return Self::finish(listener, me, runtime, false);
+        }
         let current = Processing {
             message,
             stage: Stage::Work,
@@ -206,9 +209,30 @@ impl Application {
 
     pub fn end_work(&mut self, listener: &mut Listener, me: &mut ClientState, runtime: &mut Runtime) {
         let now_ms = runtime.engine.now_ms();
-        if let Some(current) = listener.current.take_if(|it| it.stage == Stage::Work && it.done_ms == now_ms) {
+        let Some(current) = listener.current.as_ref().filter(|it| it.stage == Stage::Work && it.done_ms == now_ms)
+        else {
+            return;
+        };
+        if !current.timed_out && self.only_works(listener) {
+            listener.current = None;
+            Self::finish(listener, me, runtime, false);
+        } else if let Some(current) = listener.current.take() {
             self.proceed(listener, me, runtime, current, Ok(()));
         }
+    }
+
+    /// Whether `onMessage` has no stage after its work, and cannot fail.
+    #[inline(always)]
+    fn only_works(&self, listener: &Listener) -> bool {
+        let is_sure = self.fail_rate == 0.0 && self.poison.is_none();
+        let settles = matches!(listener.mode, SessionMode::Client | SessionMode::Transacted);
+        is_sure && !self.replies && self.forward_to.is_none() && !settles
+    }
+
+    #[inline(always)]
+    fn finish(listener: &Listener, me: &ClientState, runtime: &mut Runtime, failed: bool) {
+        runtime.workloads.end_work(me.app, runtime.engine.now_ms());
+        runtime.engine.end_listener(listener.session, failed);
     }
 
     /// The container transaction ends, if it is still the one whose time is up.
@@ -309,8 +333,7 @@ impl Application {
                 _ => Ok(()),
             };
         }
-        runtime.workloads.end_work(me.app, runtime.engine.now_ms());
-        runtime.engine.end_listener(listener.session, failed);
+        Self::finish(listener, me, runtime, failed);
     }
 
     fn fails(&mut self, message: &Message) -> bool {

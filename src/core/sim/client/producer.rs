@@ -107,7 +107,8 @@ impl SimulatedProducer {
     #[inline(always)]
     fn take_arrival(&mut self, me: &mut ClientState, runtime: &mut Runtime) -> bool {
         let now_ms = runtime.engine.now_ms();
-        let Some(burst) = self.next_arrival_ms(me).and_then(|_| self.pace.take_due(now_ms)) else { return false };
+        let Some(_) = self.next_arrival_ms(me) else { return false };
+        let Some(burst) = self.pace.take_due(now_ms) else { return false };
         let count = burst.min(self.room(me));
         if runtime.queued_sends + count > MAX_QUEUED_SENDS {
             let text = format!("The simulator keeps at most {MAX_QUEUED_SENDS} sends queued in producers.");
