@@ -60,7 +60,7 @@ impl SessionUse {
         let Some(key) = run.client_key(app) else { return Self { acknowledges_late: true, ..Self::default() } };
         let consumer = run.model().get(&key).filter(|_| key.kind == Kind::Consumer);
         let has_mode = |mode| consumer.is_some_and(|consumer| consumer.attributes.is(&ACKNOWLEDGE_MODE, mode));
-        let is_one = key.kind != Kind::Mdb && run.instances(app).len() <= 1;
+        let is_one = key.kind != Kind::Mdb && !run.has_had_several_instances(app);
         Self {
             has_one_transaction: is_one,
             receives_in_transaction: is_one && has_mode("Transacted"),

@@ -374,6 +374,10 @@ impl Client {
         }
     }
 
+    pub fn has_had_several_instances(&self) -> bool {
+        self.instances.len() > 1
+    }
+
     pub fn instance_views(&self) -> impl Iterator<Item = InstanceView> {
         self.instances[..self.count].iter().map(|instance| InstanceView {
             status: instance.status(),

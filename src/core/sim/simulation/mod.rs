@@ -192,6 +192,11 @@ impl Simulation {
         self.clients.get(app).into_iter().flat_map(Client::instance_views).collect()
     }
 
+    /// One that an edit has taken away may still be finishing its message.
+    pub fn has_had_several_instances(&self, app: AppId) -> bool {
+        self.clients.get(app).is_some_and(Client::has_had_several_instances)
+    }
+
     /// A consumer's or bean's share of time at work in the last few seconds. None unless it is connected.
     pub fn recent_utilization(&self, app: AppId) -> Option<f64> {
         self.workloads().recent_usage(app, self.now_ms()).utilization()
