@@ -1,37 +1,15 @@
 //! `jms-sandbox run`, through the binary.
 #![cfg(feature = "cli")]
 
+mod common;
+
 use std::io::Write;
 use std::process::{Child, Command, Stdio};
 
-use serde_json::Value;
+use common::Run;
 
 const FIXTURE_PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/scenario-v1.yaml");
 const FIXTURE: &str = include_str!("fixtures/scenario-v1.yaml");
-
-struct Run {
-    status: Option<i32>,
-    stdout: String,
-    stderr: String,
-}
-
-impl Run {
-    #[track_caller]
-    fn exits(self, status: i32) -> Self {
-        assert_eq!(self.status, Some(status), "{}{}", self.stdout, self.stderr);
-        self
-    }
-
-    #[track_caller]
-    fn says(self, part: &str) -> Self {
-        assert!(self.stderr.contains(part), "{part} is not in\n{}", self.stderr);
-        self
-    }
-
-    fn report(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap()
-    }
-}
 
 fn start(arguments: &[&str]) -> Child {
     let mut command = Command::new(env!("CARGO_BIN_EXE_jms-sandbox"));
@@ -41,9 +19,7 @@ fn start(arguments: &[&str]) -> Child {
 
 fn finish(mut child: Child, input: &[u8]) -> Run {
     child.stdin.take().unwrap().write_all(input).unwrap();
-    let output = child.wait_with_output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    Run { status: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    Run::of(child)
 }
 
 fn run(arguments: &[&str], input: &str) -> Run {
@@ -70,7 +46,7 @@ fn format_1_runs_and_its_report_is_a_table() {
 #[ignore = "needs the outside data"]
 fn the_shared_example_meets_its_expectations() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/example.yaml");
-    assert_eq!(run(&[path, "--json"], "").exits(0).report()["consumers"]["packer"]["acknowledged"], 50);
+    assert_eq!(run(&[path, "--json"], "").exits(0).json()["consumers"]["packer"]["acknowledged"], 50);
 }
 
 #[test]
@@ -80,13 +56,13 @@ fn an_unmet_expectation_exits_1_and_leaves_the_json_alone() {
         .exits(1)
         .says(&format!("{}13: unmet expectation: producers.shop.sent: expected 99, actual 100", at("sent: 100")))
         .says("the nearest is jms2@work");
-    assert_eq!(run.report()["producers"]["shop"]["sent"], 100);
+    assert_eq!(run.json()["producers"]["shop"]["sent"], 100);
 }
 
 #[test]
 fn options_replace_the_end_and_the_seed() {
     // Sends at 0, 10, ... 90 ms; untilMs is inclusive.
-    let early = run(&["-", "--json", "--until-ms", "90"], FIXTURE).exits(1).report();
+    let early = run(&["-", "--json", "--until-ms", "90"], FIXTURE).exits(1).json();
     assert_eq!([&early["timeMs"], &early["producers"]["shop"]["sent"]], [90, 10]);
 
     let random = FIXTURE.replace("Round-Robin", "Random");
@@ -112,8 +88,8 @@ fn a_failed_deployment_exits_1_with_its_place_and_the_report_of_the_rest() {
     let failing = failing.split("\nexpect:").next().unwrap();
     let json =
         run(&["-", "--json"], failing).exits(1).says(&at("subdeployment: second")).says("Give it a subdeployment");
-    assert_eq!(json.report()["failedDeployments"][0]["rule"], "TGT-7");
-    assert_eq!(json.report()["producers"]["shop"]["sent"], 100);
+    assert_eq!(json.json()["failedDeployments"][0]["rule"], "TGT-7");
+    assert_eq!(json.json()["producers"]["shop"]["sent"], 100);
     assert!(run(&["-"], failing).exits(1).stdout.contains("Failed deployments\n  queue "));
 }
 
@@ -158,7 +134,7 @@ fn lb_08_explain_names_just_the_settings_that_decided() {
 clients:
   producers: [{{name: p, factory: f, server: c-2, destination: q, count: 1}}]"
         );
-        let report = run(&["-", "--explain", "--json"], &scenario).exits(0).report();
+        let report = run(&["-", "--explain", "--json"], &scenario).exits(0).json();
         let hops = report["journeys"]["ID:1"].as_array().unwrap().iter();
         let names: Vec<_> = hops.flat_map(|hop| hop["settings"].as_array().unwrap().clone()).collect();
         let text = run(&["-", "--explain"], &scenario).exits(0).stdout;
@@ -179,7 +155,7 @@ fn explain_says_why_things_are_unused_idle_or_waiting_at_the_end() {
 clients:
   producers: [{name: p, server: c-1, destination: q, count: 1}]
   consumers: [{name: k, server: c-2, destination: q, startMs: 5}]";
-    let report = run(&["-", "--explain", "--json"], scenario).exits(0).report();
+    let report = run(&["-", "--explain", "--json"], scenario).exits(0).json();
     let cause = |part: &str, name: &str| {
         let line = &report[part][name][0];
         (line["rule"].as_str().unwrap(), line["settings"][0].as_str().unwrap())

@@ -1,10 +1,13 @@
 //! `jms-sandbox sweep`, `compare` and `--html`, through the binary.
 #![cfg(feature = "cli")]
 
+mod common;
+
 use std::fs;
 use std::io::Write;
 use std::process::{Command, Stdio};
 
+use common::Run;
 use jms_sandbox_core::scenario::link;
 use serde_json::{Value, json};
 
@@ -25,33 +28,11 @@ fn uneven() -> String {
     BATCH.replace("workMs: 20", "workMs: 20, workDistribution: Exponential") + "seed: 7\n"
 }
 
-struct Run {
-    status: Option<i32>,
-    stdout: String,
-    stderr: String,
-}
-
 impl Run {
-    #[track_caller]
-    fn exits(self, status: i32) -> Self {
-        assert_eq!(self.status, Some(status), "{}{}", self.stdout, self.stderr);
-        self
-    }
-
-    #[track_caller]
-    fn says(self, part: &str) -> Self {
-        assert!(self.stderr.contains(part), "{part} is not in\n{}", self.stderr);
-        self
-    }
-
     #[track_caller]
     fn refused_for(self, part: &str) -> Self {
         assert_eq!(self.stdout, "");
         self.exits(2).says(part)
-    }
-
-    fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap()
     }
 
     /// What lies at a JSON pointer in each row of a sweep.
@@ -76,9 +57,7 @@ fn cli(line: &str, input: &str) -> Run {
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     // It may refuse its arguments and end before it reads.
     let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
-    let output = child.wait_with_output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    Run { status: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    Run::of(child)
 }
 
 fn sweep(options: &str, input: &str) -> Run {

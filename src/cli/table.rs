@@ -90,10 +90,16 @@ fn latency(report: &Report) -> Option<String> {
 /// The first line is the heading. All columns but the first are set to the right.
 pub(super) fn aligned(lines: Vec<Vec<String>>) -> String {
     let mut table = Table::new();
-    table.load_style(presets::NOTHING).add_rows(lines.iter().map(|line| line.iter().map(|cell| printable(cell))));
-    for (index, column) in table.column_iter_mut().enumerate() {
+    table.add_rows(lines.iter().map(|line| line.iter().map(|cell| printable(cell))));
+    laid_out(table, (0..).map(|column| column > 0))
+}
+
+/// Without borders. `to_the_right` says of each column whether it is set there.
+fn laid_out(mut table: Table, to_the_right: impl Iterator<Item = bool>) -> String {
+    table.load_style(presets::NOTHING);
+    for (column, is_right) in table.column_iter_mut().zip(to_the_right) {
         column.set_padding((0, 2));
-        column.set_cell_alignment(if index == 0 { CellAlignment::Left } else { CellAlignment::Right });
+        column.set_cell_alignment(if is_right { CellAlignment::Right } else { CellAlignment::Left });
     }
     table.trim_fmt()
 }
@@ -106,12 +112,8 @@ fn table(header: Vec<String>, rows: Vec<Vec<Value>>) -> Option<String> {
         other => other.to_string(),
     };
     let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(header).add_rows(rows.iter().map(|row| row.iter().map(cell)));
-    for (column, sample) in table.column_iter_mut().zip(rows.first()?) {
-        column.set_padding((0, 2));
-        column.set_cell_alignment(if sample.is_number() { CellAlignment::Right } else { CellAlignment::Left });
-    }
-    Some(table.trim_fmt())
+    table.set_header(header).add_rows(rows.iter().map(|row| row.iter().map(cell)));
+    Some(laid_out(table, rows.first()?.iter().map(Value::is_number)))
 }
 
 fn lines(heading: &str, lines: impl Iterator<Item = String>) -> Option<String> {
