@@ -10,6 +10,7 @@ pub mod domain;
 pub mod engine;
 pub mod explain;
 pub mod jms;
+pub mod knob;
 pub mod plural;
 #[cfg(test)]
 mod reference;

@@ -7,21 +7,18 @@ use yew::prelude::*;
 use super::advice::{AdviceButton, AdviceProvider};
 use super::builder::{BuilderProvider, Invitation};
 use super::compare::CompareProvider;
-use super::course::{CourseProvider, LessonPanel};
+use super::course::{CourseBanner, CourseProvider, LessonPanel};
 use super::inspector::{ErrorBanner, Inspector};
-use super::sandbox::{SandboxProvider, use_model};
-use super::selection::{Selection, SelectionProvider, use_selection};
+use super::lead::LedStage;
+use super::panels::{Panel, PanelsProvider, use_panels};
+use super::sandbox::SandboxProvider;
+use super::selection::SelectionProvider;
 use super::share::LinkWatcher;
-use super::stage::Stage;
 use super::timebar::{DrawerProvider, Timebar};
 use super::top_bar::TopBar;
 use super::tree::Navigator;
-use super::widgets::{Glyph, Icon};
 use super::workspaces::SavingBanner;
 use jms_sandbox_core::scenario::Scenario;
-
-/// Below this width the side panels lie over the stage (see `shell.css`), so they start closed.
-const NARROW_PX: i32 = 900;
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct AppProps {
@@ -35,9 +32,9 @@ pub(crate) fn App(props: &AppProps) -> Html {
     html! {
         <SandboxProvider visit={props.visit.clone()}>
             <SelectionProvider>
-                <CompareProvider>
+                <PanelsProvider><CompareProvider>
                     <BuilderProvider><AdviceProvider><CourseProvider><DrawerProvider><PageLayout /></DrawerProvider></CourseProvider></AdviceProvider></BuilderProvider>
-                </CompareProvider>
+                </CompareProvider></PanelsProvider>
             </SelectionProvider>
             <LinkWatcher />
         </SandboxProvider>
@@ -46,45 +43,23 @@ pub(crate) fn App(props: &AppProps) -> Html {
 
 #[component]
 fn PageLayout() -> Html {
-    let is_wide = || gloo::utils::document_element().client_width() > NARROW_PX;
-    let (tree_open, inspector_open) = (use_state_eq(is_wide), use_state_eq(is_wide));
-    let selection = use_selection();
-    use_effect_with((*selection).clone(), {
-        let inspector_open = inspector_open.clone();
-        move |selection| {
-            if *selection != Selection::None {
-                inspector_open.set(true);
-            }
-        }
-    });
+    let panels = use_panels();
     html! {
-        <div class="app">
-            <TopBar tree_open={tree_open.clone()} inspector_open={inspector_open.clone()} />
+        <div class={classes!("app", panels.is_open(Panel::Tools).then_some("with-tools"))}>
+            <TopBar />
             <div class="desk">
-                <LessonPanel tree_open={tree_open.clone()} inspector_open={inspector_open.clone()} />
+                <LessonPanel />
                 <div class="workbench">
-                    if *tree_open { <nav class="side left" aria-label="Domain"><Navigator /><AdviceButton /></nav> }
+                    if panels.is_open(Panel::Tree) { <nav class="side left" aria-label="Domain"><Navigator /><AdviceButton /></nav> }
                     <main class="centre">
-                        <SavingBanner />
-                        <Caption />
+                        <CourseBanner><SavingBanner /></CourseBanner>
                         <ErrorBanner />
-                        <div class="stage-slot">
-                            <Stage />
-                            <Invitation />
-                        </div>
+                        <LedStage><Invitation /></LedStage>
                     </main>
-                    if *inspector_open { <aside class="side right" aria-label="Inspector"><Inspector /></aside> }
+                    if panels.is_open(Panel::Inspector) { <aside class="side right" aria-label="Inspector"><Inspector /></aside> }
                 </div>
             </div>
             <Timebar />
         </div>
     }
-}
-
-/// The scenario's sentence on what to look at or try.
-#[component]
-fn Caption() -> Html {
-    let shown = use_model();
-    let description = &shown.scenario().description;
-    html! { if !description.is_empty() { <p class="caption"><Icon glyph={Glyph::Bulb} />{description}</p> } }
 }

@@ -41,7 +41,11 @@ pub(crate) fn scenario_file_name(scenario: &Scenario) -> String {
 
 /// What its files are called, without an extension.
 pub(crate) fn stem(scenario: &Scenario) -> String {
-    let name = scenario.name.to_lowercase();
+    stem_of(&scenario.name, "scenario")
+}
+
+pub(crate) fn stem_of(name: &str, otherwise: &str) -> String {
+    let name = name.to_lowercase();
     let words: Vec<_> = name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    if words.is_empty() { "scenario".into() } else { words.join("-") }
+    if words.is_empty() { otherwise.into() } else { words.join("-") }
 }

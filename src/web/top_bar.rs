@@ -1,4 +1,4 @@
-//! The bar across the top: the name, the workspace menu, undo and redo, the theme and the panel switches.
+//! The bar across the top: the three doors, the workspace menu, undo and redo, sharing, presenting and the theme.
 
 use gloo::events::{EventListener, EventListenerOptions};
 use wasm_bindgen::JsCast;
@@ -6,49 +6,54 @@ use web_sys::Element;
 use yew::prelude::*;
 
 use super::course::LearnButton;
+use super::interop::Importer;
 use super::lab::LabButton;
+use super::panels::{Panel, use_panels};
+use super::presenter::PresenterSwitch;
 use super::sandbox::{Sandbox, use_controls};
 use super::share::ShareButton;
-use super::stage::PresenterSwitch;
 use super::theme::ThemeSwitch;
-use super::widgets::{Dialog, Glyph, IconButton};
-use super::workspaces::Workspaces;
-
-#[derive(PartialEq, Properties)]
-pub(crate) struct TopBarProps {
-    pub tree_open: UseStateHandle<bool>,
-    pub inspector_open: UseStateHandle<bool>,
-}
+use super::widgets::{Button, Dialog, Glyph, IconButton};
+use super::workspaces::{ExamplesButton, Workspaces};
 
 #[component]
-pub(crate) fn TopBar(props: &TopBarProps) -> Html {
-    let panel_switch = |name: &str, icon: Glyph, open: &UseStateHandle<bool>| {
-        let (label, open) = (format!("{} the {name}", if **open { "Hide" } else { "Show" }), open.clone());
-        html! { <IconButton {label} {icon} onclick={move |()| open.set(!*open)} /> }
-    };
+pub(crate) fn TopBar() -> Html {
+    let panels = use_panels();
+    let (has_tools, has_inspector) = (panels.is_open(Panel::Tools), panels.is_open(Panel::Inspector));
     html! {
         <header class="top-bar">
             <h1 class="brand"><img src="static/icon.svg" alt="" /><span>{"JMS Sandbox"}</span></h1>
+            <div class="doors">
+                <LearnButton />
+                <Button label="Build" title="The domain tree: add and change servers, destinations and clients" icon={Glyph::Blocks}
+                    pressed={panels.is_open(Panel::Tree)} onclick={panels.toggle(Panel::Tree)} />
+                <Importer />
+                <ExamplesButton />
+                if has_tools { <span class="wide-only"><LabButton /></span> }
+            </div>
             <hr />
-            <LearnButton />
-            <LabButton />
             <Workspaces />
             <span class="grow" />
-            <UndoRedo />
+            <UndoRedo {has_tools} />
             <ShareButton />
-            <hr />
-            {panel_switch("domain tree", Glyph::PanelLeft, &props.tree_open)}
-            {panel_switch("inspector", Glyph::PanelRight, &props.inspector_open)}
-            <PresenterSwitch panels={[props.tree_open.clone(), props.inspector_open.clone()]} />
-            <hr />
+            if has_tools {
+                <IconButton label={if has_inspector { "Hide the inspector" } else { "Show the inspector" }} icon={Glyph::PanelRight} onclick={panels.toggle(Panel::Inspector)} />
+            }
+            <PresenterSwitch />
             <ThemeSwitch />
             <About />
         </header>
     }
 }
 
+#[derive(PartialEq, Properties)]
+struct UndoProps {
+    /// Without them, the buttons wait until there is something to undo.
+    has_tools: bool,
+}
+
 #[component]
-fn UndoRedo() -> Html {
+fn UndoRedo(&UndoProps { has_tools }: &UndoProps) -> Html {
     let sandbox = use_controls();
     use_effect_with(sandbox.clone(), |sandbox| {
         let (sandbox, options) = (sandbox.clone(), EventListenerOptions::enable_prevent_default());
@@ -64,17 +69,21 @@ fn UndoRedo() -> Html {
         move |()| action(&sandbox)
     };
     html! {
-        <>
+        if has_tools || sandbox.can_undo() || sandbox.can_redo() {
             <IconButton label="Undo" title="Undo (Ctrl+Z)" icon={Glyph::Undo} disabled={!sandbox.can_undo()} onclick={call(Sandbox::undo)} />
             <IconButton label="Redo" title="Redo (Ctrl+Shift+Z)" icon={Glyph::Redo} disabled={!sandbox.can_redo()} onclick={call(Sandbox::redo)} />
-        </>
+        }
     }
 }
 
 fn undo_by_key(sandbox: &Sandbox, event: &KeyboardEvent) {
     // A text field keeps its own undo, and a dialog must not have the domain change under it.
-    let keeps_keys =
-        |target: Element| matches!(target.closest("input:not([type=checkbox]), textarea, dialog"), Ok(Some(_)));
+    let keeps_keys = |target: Element| {
+        matches!(
+            target.closest("input:not([type=checkbox], [type=radio], [type=range]), textarea, dialog"),
+            Ok(Some(_))
+        )
+    };
     if !(event.ctrl_key() || event.meta_key()) || event.target_dyn_into::<Element>().is_some_and(keeps_keys) {
         return;
     }

@@ -38,3 +38,17 @@ expect:
 compare:
   - changes: [{ do: set, kind: connectionFactory, name: factory, attributes: { serverAffinityEnabled: true } }]
   - changes: [{ do: set, kind: connectionFactory, name: factory, attributes: { serverAffinityEnabled: false } }]
+controls:
+  - label: Traffic
+    type: slider
+    kind: producer
+    name: web-shop
+    attribute: perSecond
+    min: 1
+    max: 20
+    caption: web-shop now sends {value} a second. One packer can do between six and seven.
+# Mending these would only crowd the example. A real domain should not accept them.
+accepted:
+  store-cannot-migrate: [jms1, jms2, jms3]
+  no-redelivery-limit: [orders]
+  no-quota: [jms1, jms2, jms3]

@@ -1,6 +1,6 @@
 format: 1
 name: The queue inside the producer
-description: Each send waits 40 ms for the store, so one producer manages 25 a second. The spike queues up before the broker ever sees it; try 3 instances, each with a third.
+description: Each send waits 40 ms for the store, so one producer manages 25 a second. The spike at 5 s queues up before the broker ever sees it.
 domain:
   servers:
     - { name: ms1 }
@@ -36,3 +36,17 @@ expect:
   destinations:
     orders: { high: { atMost: 5 } }
   latency: { waitMs: { max: { atLeast: 10000 } } }
+controls:
+  - label: Time to write a message
+    type: slider
+    kind: store
+    name: store1
+    attribute: writeMs
+    min: 0
+    max: 80
+    step: 5
+    caption: Each send now waits {value} ms for the store. The spike of 50 a second needs 20 ms or less.
+# Mending these would only crowd the example. A real domain should not accept them.
+accepted:
+  no-redelivery-limit: [orders]
+  no-quota: [jms1]

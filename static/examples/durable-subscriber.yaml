@@ -1,6 +1,6 @@
 format: 1
 name: Durable subscriber
-description: Both subscribers leave from 5 s to 12 s, and only the durable one catches up; stop it yourself and reload the tab.
+description: Both subscribers leave from 5 s to 12 s, and only the durable one catches up.
 domain:
   servers:
     - { name: ms1 }
@@ -30,3 +30,27 @@ expect:
   consumers:
     archive: { acknowledged: 300 }
     screen: { acknowledged: 293 }
+controls:
+  - label: archive runs
+    type: switch
+    whenOn:
+      steps: [{ do: startClient, client: archive }]
+      caption: The archive is back, and gets every story that it missed.
+    whenOff:
+      steps: [{ do: stopClient, client: archive }]
+      caption: The archive is away, and its durable subscription keeps collecting.
+  - label: screen runs
+    type: switch
+    whenOn:
+      steps: [{ do: startClient, client: screen }]
+      caption: The screen is back, and sees only new stories.
+    whenOff:
+      steps: [{ do: stopClient, client: screen }]
+      caption: The screen is away, and its subscription has gone with it.
+captions:
+  - { atMs: 5000, kind: topic, name: news, text: "Both subscribers leave. Only the durable subscription stays, and keeps collecting." }
+  - { atMs: 12000, kind: consumer, name: archive, text: "Both are back. The archive catches up; the screen has missed those stories for good." }
+# Mending these would only crowd the example. A real domain should not accept them.
+accepted:
+  no-redelivery-limit: [news]
+  no-quota: [jms1]

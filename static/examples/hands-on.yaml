@@ -1,6 +1,6 @@
 format: 1
 name: Hands-on
-description: Open Hands-on in the bottom bar and be the application, one JMS call at a time.
+description: An empty queue and topic, for you to be the application, one JMS call at a time.
 domain:
   servers:
     - { name: ms1 }
@@ -23,3 +23,18 @@ domain:
 expect:
   destinations:
     orders: { received: 0 }
+controls:
+  - label: Crash ms1
+    type: button
+    options:
+      - label: Crash ms1
+        steps: [{ do: crash, server: ms1 }]
+        caption: The crash ends every connection. Only persistent messages and durable subscriptions will come back.
+      - label: Start ms1 again
+        steps: [{ do: start, server: ms1 }]
+        caption: ms1 starts, and reads back whatever its store holds.
+# Mending these would only crowd the example. A real domain should not accept them.
+accepted:
+  no-redelivery-limit: [prices]
+  no-quota: [jms1]
+  no-redelivery-delay: [orders]

@@ -1,6 +1,6 @@
 format: 1
 name: MDB on a topic
-description: The billing bean handles each event once in the cluster and the cache bean once on each server; crash a server and compare.
+description: The billing bean handles each event once in the cluster, and the cache bean once on each server.
 domain:
   clusters:
     - { name: cluster1 }
@@ -32,3 +32,30 @@ expect:
   consumers:
     billing: { acknowledged: 600 }
     cache: { acknowledged: 1200 }
+controls:
+  - label: cache takes one copy
+    type: choice
+    kind: mdb
+    name: cache
+    attribute: topicMessagesDistributionMode
+    options:
+      - label: Per server
+        value: One-Copy-Per-Server
+        caption: The cache bean on every server reads every member, so each event is handled once on each.
+      - label: Per application
+        value: One-Copy-Per-Application
+        caption: Each member is read by one server only, so each event is handled once in the cluster.
+  - label: Crash ms2
+    type: button
+    options:
+      - label: Crash ms2
+        steps: [{ do: crash, server: ms2 }]
+        caption: With one server left, both beans handle each new event once.
+      - label: Start ms2 again
+        steps: [{ do: start, server: ms2 }]
+        caption: ms2 starts, and reads back whatever its store holds.
+# Mending these would only crowd the example. A real domain should not accept them.
+accepted:
+  store-cannot-migrate: [jms1, jms2]
+  no-redelivery-limit: [events]
+  no-quota: [jms1, jms2]

@@ -1,6 +1,6 @@
 format: 1
 name: One consumer, two members
-description: The late consumer is pinned to one member, so half of the orders wait until you set a Forward Delay on the queue.
+description: Orders go to both members of the queue in turn, but the packer, who comes at 7 s, reads only one of them.
 domain:
   clusters:
     - { name: cluster1 }
@@ -33,3 +33,22 @@ expect:
   destinations:
     jms1@orders: { current: 12 }
     jms2@orders: { current: 0 }
+controls:
+  - label: Forward unread orders
+    type: switch
+    kind: distributedQueue
+    name: orders
+    attribute: forwardDelay
+    whenOn:
+      value: 2
+      caption: A member that has had no consumer for 2 s now forwards its orders to one that has.
+    whenOff:
+      caption: Without a forward delay, an order stays on the member that it reached, read or not.
+  - label: Send ten more
+    type: button
+    steps: [{ do: send, client: web-shop, count: 10 }]
+# Mending these would only crowd the example. A real domain should not accept them.
+accepted:
+  store-cannot-migrate: [jms1, jms2]
+  no-redelivery-limit: [orders]
+  no-quota: [jms1, jms2]

@@ -1,6 +1,6 @@
 format: 1
 name: Per-JVM after failover
-description: After ms3 crashes at 6 s its member moves to ms1, where Per-JVM sends it nothing new; try Per-Member and reconnect the producer.
+description: After ms3 crashes at 6 s its member moves to ms1, where Per-JVM sends it nothing new.
 domain:
   clusters:
     - { name: cluster1 }
@@ -33,3 +33,20 @@ expect:
     jms@ms1@orders: { received: 504 }
     jms@ms2@orders: { received: 504 }
     jms@ms3@orders: { received: 4, running: true, server: ms1 }
+controls:
+  - label: Balance
+    type: choice
+    kind: connectionFactory
+    name: factory
+    attribute: producerLoadBalancingPolicy
+    options:
+      - label: Per-JVM
+        value: Per-JVM
+        caption: Each server has one candidate, so a server with two members gets no more than the others.
+      - label: Per-Member
+        value: Per-Member
+        caption: Every member takes its turn, so a server with two members gets a double share.
+# Mending these would only crowd the example. A real domain should not accept them.
+accepted:
+  no-redelivery-limit: [orders]
+  no-quota: [jms]

@@ -34,3 +34,16 @@ expect:
 compare:
   - changes: [{ do: set, kind: connectionFactory, name: factory, attributes: { producerLoadBalancingPolicy: Per-Member } }]
   - changes: [{ do: set, kind: connectionFactory, name: factory, attributes: { producerLoadBalancingPolicy: Per-JVM } }]
+controls:
+  - label: Traffic
+    type: slider
+    kind: producer
+    name: web-shop
+    attribute: perSecond
+    min: 1
+    max: 20
+    caption: web-shop now sends {value} a second.
+# Mending these would only crowd the example. A real domain should not accept them.
+accepted:
+  no-redelivery-limit: [orders]
+  no-quota: [jms]

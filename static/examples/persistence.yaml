@@ -1,6 +1,6 @@
 format: 1
 name: Persistence
-description: Reload this tab, which is a power cut, and only the persistent half comes back; then start the consumer.
+description: Half of these messages are persistent, and half are only in memory. A crash, or reloading this tab, shows the difference.
 domain:
   servers:
     - { name: ms1 }
@@ -24,3 +24,25 @@ clients:
 expect:
   destinations:
     orders: { current: 16 }
+controls:
+  - label: Crash ms1
+    type: button
+    options:
+      - label: Crash ms1
+        steps: [{ do: crash, server: ms1 }]
+        caption: The non-persistent messages are gone. The persistent ones lie in the store.
+      - label: Start ms1 again
+        steps: [{ do: start, server: ms1 }]
+        caption: Only the persistent messages come back from the store.
+  - label: packer runs
+    type: switch
+    whenOn:
+      steps: [{ do: startClient, client: packer }]
+      caption: The packer takes whatever is waiting.
+    whenOff:
+      steps: [{ do: stopClient, client: packer }]
+      caption: With nobody reading, messages wait in the queue.
+# Mending these would only crowd the example. A real domain should not accept them.
+accepted:
+  no-redelivery-limit: [orders]
+  no-quota: [jms1]

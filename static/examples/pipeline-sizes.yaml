@@ -29,3 +29,16 @@ compare:
   - changes: [{ do: set, kind: connectionFactory, name: factory, attributes: { messagesMaximum: 10 } }]
   - changes: [{ do: set, kind: connectionFactory, name: factory, attributes: { messagesMaximum: 3 } }]
   - changes: [{ do: set, kind: connectionFactory, name: factory, attributes: { messagesMaximum: 1 } }]
+controls:
+  - label: Traffic
+    type: slider
+    kind: producer
+    name: web-shop
+    attribute: perSecond
+    min: 1
+    max: 19
+    caption: web-shop now sends {value} a second. The four packers together can do 20.
+# Mending these would only crowd the example. A real domain should not accept them.
+accepted:
+  no-redelivery-limit: [orders]
+  no-quota: [jms1]

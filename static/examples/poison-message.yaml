@@ -1,6 +1,6 @@
 format: 1
 name: Poison message
-description: Every fifth order fails three times and moves to the error queue; set the Redelivery Limit to -1 and the next one never leaves.
+description: Every fifth order fails three times, and then moves to the error queue.
 domain:
   servers:
     - { name: ms1 }
@@ -27,3 +27,18 @@ expect:
   destinations:
     orders: { current: 0 }
     errors: { current: 20 }
+controls:
+  - label: Redelivery limit
+    type: switch
+    kind: queue
+    name: orders
+    attribute: redeliveryLimit
+    whenOn:
+      value: 2
+      caption: A bad order that arrives from now on is redelivered twice, and then moves to the error queue.
+    whenOff:
+      value: -1
+      caption: Without a limit, the next bad order comes back for ever.
+# Mending these would only crowd the example. A real domain should not accept them.
+accepted:
+  no-quota: [jms1]

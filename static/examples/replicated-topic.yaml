@@ -1,6 +1,6 @@
 format: 1
 name: Replicated topic
-description: Every member gets every price, until you make the topic Partitioned and each subscriber sees only its own member's.
+description: A replicated topic copies every price to every member, so each screen sees them all.
 domain:
   clusters:
     - { name: cluster1 }
@@ -37,3 +37,30 @@ expect:
     screen1: { acknowledged: 600 }
     screen2: { acknowledged: 600 }
     screen3: { acknowledged: 600 }
+controls:
+  - label: Topic
+    type: choice
+    kind: distributedTopic
+    name: prices
+    attribute: forwardingPolicy
+    options:
+      - label: Replicated
+        value: Replicated
+        caption: Each member forwards a copy to the others, so every screen gets every price.
+      - label: Partitioned
+        value: Partitioned
+        caption: A price stays on the member that it reached, so each screen sees only its own member's.
+  - label: Crash ms3
+    type: button
+    options:
+      - label: Crash ms3
+        steps: [{ do: crash, server: ms3 }]
+        caption: ms3 is down, and its screen has lost its subscription.
+      - label: Start ms3 again
+        steps: [{ do: start, server: ms3 }]
+        caption: ms3 starts, and reads back whatever its store holds.
+# Mending these would only crowd the example. A real domain should not accept them.
+accepted:
+  store-cannot-migrate: [jms1, jms2, jms3]
+  no-redelivery-limit: [prices]
+  no-quota: [jms1, jms2, jms3]

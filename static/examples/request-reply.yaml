@@ -1,6 +1,6 @@
 format: 1
 name: Request, reply and forward
-description: The pricer answers each request on a temporary queue and forwards it to be audited; stop the auditor and replies still come.
+description: The pricer answers each request on a temporary queue, and forwards it to be audited.
 domain:
   servers:
     - { name: ms1 }
@@ -27,3 +27,24 @@ expect:
     web-shop: { sent: 300, replies: 300 }
   consumers:
     auditor: { acknowledged: 300 }
+controls:
+  - label: auditor runs
+    type: switch
+    whenOn:
+      steps: [{ do: startClient, client: auditor }]
+      caption: The auditor works off what has waited for it.
+    whenOff:
+      steps: [{ do: stopClient, client: auditor }]
+      caption: Copies wait in the audit queue, and replies still come.
+  - label: pricer runs
+    type: switch
+    whenOn:
+      steps: [{ do: startClient, client: pricer }]
+      caption: The pricer answers the requests that have waited.
+    whenOff:
+      steps: [{ do: stopClient, client: pricer }]
+      caption: Requests wait in the queue, and no reply comes.
+# Mending these would only crowd the example. A real domain should not accept them.
+accepted:
+  no-redelivery-limit: [quotes, audit]
+  no-quota: [jms1]

@@ -45,3 +45,17 @@ compare:
   - name: One queue
     changes:
       - { do: set, kind: subdeployment, name: everywhere, attributes: { targets: [jms1] } }
+controls:
+  - label: Traffic
+    type: slider
+    kind: producer
+    name: web-shop
+    attribute: perSecond
+    min: 1
+    max: 26
+    caption: web-shop now sends {value} a second. The four packers together can do nearly 27.
+# Mending these would only crowd the example. A real domain should not accept them.
+accepted:
+  store-cannot-migrate: [jms1, jms2, jms3, jms4]
+  no-redelivery-limit: [orders]
+  no-quota: [jms1, jms2, jms3, jms4]

@@ -1,6 +1,6 @@
 format: 1
 name: Do three servers survive the sales peak?
-description: Orders rise tenfold at 20 s, and ms3 is down during the peak. Open the Load lab, and sweep Max Threads to find how few will do.
+description: Orders rise tenfold from 20 s, and ms3 is down during the peak. How few threads will do?
 domain:
   clusters:
     - { name: cluster1 }
@@ -47,3 +47,21 @@ untilMs: 180000
 expect:
   latency: { endToEndMs: { p99: { atMost: 2000 } } }
   ledger: { failed: 0, lost: 0 }
+controls:
+  - label: Threads on each server
+    type: slider
+    kind: mdb
+    name: packer
+    attribute: maxThreads
+    min: 1
+    max: 12
+    caption: Each server now packs {value} at a time. At the peak, each of the two gets 20 orders a second, which is work for four threads.
+captions:
+  - { atMs: 15000, kind: server, name: ms3, text: "ms3 is shut down, just before the sale." }
+  - { atMs: 30000, kind: producer, name: web-shop, text: "The peak: 40 orders a second, for two servers." }
+  - { atMs: 100000, kind: distributedQueue, name: orders, text: "The peak is over, and orders are back at 4 a second." }
+# Mending these would only crowd the example. A real domain should not accept them.
+accepted:
+  store-cannot-migrate: [jms1, jms2, jms3]
+  no-redelivery-limit: [orders]
+  no-quota: [jms1, jms2, jms3]

@@ -1,6 +1,6 @@
 format: 1
 name: Selectors
-description: No selector matches the orders from Asia, so they wait; widen a consumer's selector to take them.
+description: No selector matches the orders from Asia, so they wait.
 domain:
   servers:
     - { name: ms1 }
@@ -29,3 +29,19 @@ expect:
     us-large: { acknowledged: 15 }
   destinations:
     orders: { current: 30 }
+controls:
+  - label: europe also takes Asia
+    type: switch
+    kind: consumer
+    name: europe
+    attribute: selector
+    whenOn:
+      value: "region IN ('EU', 'ASIA')"
+      caption: Now a selector matches the orders from Asia, and those that waited leave too.
+    whenOff:
+      value: "region = 'EU'"
+      caption: An order that matches no selector waits, and nothing reports it.
+# Mending these would only crowd the example. A real domain should not accept them.
+accepted:
+  no-redelivery-limit: [orders]
+  no-quota: [jms1]

@@ -40,3 +40,25 @@ expect:
   destinations:
     jms2@orders: { high: { atLeast: 50 } }
   latency: { unfinished: { count: { atMost: 20 } } }
+controls:
+  - label: ms2 is slow
+    type: switch
+    whenOn:
+      steps: [{ do: slow, server: ms2, factor: 5 }]
+      caption: Work on ms2 takes five times as long, and it still gets every third order.
+    whenOff:
+      steps: [{ do: slow, server: ms2, factor: 1 }]
+      caption: ms2 is back at its usual speed. No other server takes over what waits there.
+  - label: Traffic
+    type: slider
+    kind: producer
+    name: web-shop
+    attribute: perSecond
+    min: 1
+    max: 20
+    caption: web-shop now sends {value} a second. A packer can do between six and seven, and a slow one little more than one.
+# Mending these would only crowd the example. A real domain should not accept them.
+accepted:
+  store-cannot-migrate: [jms1, jms2, jms3]
+  no-redelivery-limit: [orders]
+  no-quota: [jms1, jms2, jms3]

@@ -1,6 +1,6 @@
 format: 1
 name: Store-and-forward
-description: The link is down from 5 s to 13 s, yet every send succeeds and the agent catches up; cut the link yourself.
+description: The link is down from 5 s to 13 s, yet every send succeeds and the agent catches up.
 domain:
   servers:
     - { name: branch }
@@ -37,3 +37,20 @@ expect:
     till: { sent: 300, failed: 0 }
   consumers:
     books: { acknowledged: 300 }
+controls:
+  - label: Cut the link
+    type: button
+    options:
+      - label: Cut the link
+        steps: [{ do: cutLink, link: wan }]
+        caption: "Sends still succeed: the agent stores them, and tries the link every 2 s."
+      - label: Mend the link
+        steps: [{ do: mendLink, link: wan }]
+        caption: At its next retry the agent forwards all that it has stored.
+captions:
+  - { atMs: 5000, kind: safRemoteContext, name: wan, text: "The link is cut. The till notices nothing, since its agent stores each sale." }
+  - { atMs: 13000, kind: safQueue, name: outbox, text: "The link is mended, and at its next retry the agent forwards what it has stored." }
+# Mending these would only crowd the example. A real domain should not accept them.
+accepted:
+  no-redelivery-limit: [sales]
+  no-quota: [jms1]

@@ -1,6 +1,6 @@
 format: 1
 name: Stranded messages
-description: The crash at 6 s strands orders until the script migrates jms1 at 14 s; set movable1's Migration Policy to failure-recovery and restart.
+description: A crash at 6 s strands the orders on ms1 until someone migrates its JMS server, which the script does at 14 s.
 domain:
   clusters:
     - { name: cluster1 }
@@ -37,3 +37,25 @@ expect:
     packer: { acknowledged: 20 }
   destinations:
     jms1@orders: { received: 10, current: 0, server: ms2 }
+controls:
+  - label: Send ten more
+    type: button
+    steps: [{ do: send, client: web-shop, count: 10 }]
+  - label: Crash ms1
+    type: button
+    options:
+      - label: Crash ms1
+        steps: [{ do: crash, server: ms1 }]
+        caption: Whatever jms1 holds while it is on ms1 is stranded.
+      - label: Start ms1 again
+        steps: [{ do: start, server: ms1 }]
+        caption: ms1 runs again. A JMS server that was migrated by hand stays where it is.
+captions:
+  - { atMs: 6000, kind: server, name: ms1, text: "ms1 crashes. Its persistent orders are safe in the store, and out of reach." }
+  - { atMs: 8000, kind: mdb, name: packer, text: "The packer starts, and can read only the member that runs." }
+  - { atMs: 14000, kind: jmsServer, name: jms1, text: "jms1 is migrated to ms2 by hand, with its store, and its orders move again." }
+# Mending these would only crowd the example. A real domain should not accept them.
+accepted:
+  store-cannot-migrate: [jms2]
+  no-redelivery-limit: [orders]
+  no-quota: [jms1, jms2]

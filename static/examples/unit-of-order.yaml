@@ -1,6 +1,6 @@
 format: 1
 name: Unit-of-order
-description: Two accounts keep only two of three tellers busy, as each account's payments go one at a time; clear the producer's Unit Of Order.
+description: Two accounts keep only two of three tellers busy, as each account's payments go one at a time.
 domain:
   servers:
     - { name: ms1 }
@@ -28,3 +28,18 @@ clients:
 untilMs: 84000
 expect:
   ledger: { consumed: 119 }
+controls:
+  - label: Keep each account in order
+    type: switch
+    kind: producer
+    name: bank
+    attribute: unitOfOrder
+    whenOn:
+      value: "account-A,account-B"
+      caption: New payments belong to their account's unit-of-order, of which only one message is out at a time.
+    whenOff:
+      caption: New payments belong to no unit, so any free teller takes the next, in whatever order they finish.
+# Mending these would only crowd the example. A real domain should not accept them.
+accepted:
+  no-redelivery-limit: [payments]
+  no-quota: [jms1]

@@ -20,7 +20,7 @@ prediction:
   revealAfter: 2
 tasks:
   - text: |
-      Lay the ground, in this order. These links open the same dialogs as **Add** in the domain tree, which the top bar can show.
+      Lay the ground, in this order. These links open the same dialogs as **Add** in the domain tree, which **Build** opens.
 
       - {{add jmsServer}} on `ms1`
       - {{add module}} targeted to `ms1`

@@ -1,5 +1,6 @@
 format: 1
 terms:
+  JMS: Java Message Service, the standard way for Java programs to hand each other work as messages. A [[producer]] sends one to a [[queue]] or a [[topic]] and goes on. A server keeps it until a [[consumer]] takes it, so neither has to wait for the other, or even run at the same time.
   Acknowledgement: A [[session]] telling the server that it has finished with a message. Only then is the message removed.
   Backlog: The messages that a destination holds, [[current]] and [[pending]]. It grows whenever they arrive faster than they are finished.
   Client ID: The name that a connection goes by. With a subscription's name it identifies a [[durable subscription]]. Normally only one connection may hold it at a time.

@@ -3,6 +3,7 @@
 mod balanced;
 mod caution;
 mod checks;
+mod fix_all;
 mod probe;
 #[cfg(test)]
 mod proof;
@@ -13,21 +14,48 @@ mod tests;
 mod trial;
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use self::review::Review;
 use self::trial::Trial;
 pub use self::{caution::cautions, reconnect::reconnects};
 use crate::domain::{Attribute, Finding, Resource, Severity};
+use crate::plural::counted;
 use crate::rule::Rule;
 use crate::scenario::{Edit, Scenario};
 use crate::sim::Simulation;
 use crate::sort::OrderBy;
+
+/// What a mistake does to messages, from the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Harm {
+    Loses,
+    Stalls,
+    Duplicates,
+    Exhausts,
+    Skews,
+}
+
+impl Harm {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Loses => "Loses messages",
+            Self::Stalls => "Holds messages up",
+            Self::Duplicates => "Repeats work",
+            Self::Exhausts => "Can exhaust a server",
+            Self::Skews => "Uneven load",
+        }
+    }
+}
 
 /// One kind of mistake: how to find it, cause it and mend it.
 pub struct Check {
     /// Printed by `jms-sandbox check`, so it never changes.
     pub code: &'static str,
     pub title: &'static str,
+    pub harm: Harm,
+    /// What has the mistake, and what is said of one and of several.
+    headline: [&'static str; 3],
     severity: Severity,
     rule: Rule,
     way_out: &'static str,
@@ -35,6 +63,14 @@ pub struct Check {
     find: fn(&Review, &Resource) -> Option<Cause>,
     show: fn(&Review, &Resource) -> Option<Trial>,
     fix: fn(&Review, &Resource) -> Option<Vec<Edit>>,
+}
+
+impl Check {
+    /// Such as `4 JMS servers cannot migrate`.
+    pub fn headline(&self, count: usize) -> String {
+        let [noun, one, several] = self.headline;
+        format!("{} {}", counted(count as u64, noun), if count == 1 { one } else { several })
+    }
 }
 
 type Cause = (&'static Attribute, String);
@@ -47,8 +83,10 @@ pub struct Advice {
 /// Trials and fixes are made when asked for, as a large domain has thousands of them.
 pub struct Adviser {
     review: Review,
-    /// Warnings first; within a check, in configuration order.
+    /// The worst harm first, and there warnings first; within a check, in configuration order.
     pub advice: Vec<Advice>,
+    /// What the scenario has accepted, in the same order.
+    pub accepted: Vec<Advice>,
 }
 
 impl Adviser {
@@ -72,8 +110,18 @@ impl Adviser {
                 Some(Advice { check, finding })
             }));
         }
-        advice.order_by_key(|advice| Reverse(advice.check.severity));
-        Self { review, advice }
+        advice.order_by_key(|advice| (advice.check.harm, Reverse(advice.check.severity)));
+        let lists = simulation.scenario().accepted.iter();
+        let known: BTreeSet<_> =
+            lists.flat_map(|(code, names)| names.iter().map(move |name| (&**code, &**name))).collect();
+        let (accepted, advice) =
+            advice.into_iter().partition(|it| known.contains(&(it.check.code, &it.finding.resource.name)));
+        Self { review, advice, accepted }
+    }
+
+    /// The advice of each check that has any.
+    pub fn groups(&self) -> impl Iterator<Item = &[Advice]> {
+        self.advice.chunk_by(|one, next| one.check.code == next.check.code)
     }
 
     /// What import left out of the domain, so that no advice covers it.

@@ -33,7 +33,8 @@ impl Review {
     pub fn of(simulation: &Simulation) -> Self {
         let Scenario { seed, dialect, .. } = **simulation.scenario();
         let (model, imported) = (simulation.model().clone(), simulation.scenario().imported.clone());
-        let scenario = Scenario { seed, dialect, model, imported, ..Scenario::default() };
+        let accepted = simulation.scenario().accepted.clone();
+        let scenario = Scenario { seed, dialect, model, imported, accepted, ..Scenario::default() };
         let topology = simulation.topology().clone();
         let mut members = IndexMap::<_, Vec<_>>::new();
         for (id, member) in topology.members.iter().filter(|(_, member)| member.imported.is_none()) {

@@ -34,7 +34,7 @@ impl Lesson {
     }
 
     /// No task is done before its steps, or by waiting unless it is one to watch. Each is done after them.
-    fn walk(&self, run: &mut Simulation) -> Result<(), ReadError> {
+    pub(super) fn walk(&self, run: &mut Simulation) -> Result<(), ReadError> {
         let mut judge = Judge::default();
         for (done, task) in self.tasks.iter().enumerate() {
             let mut waiting = run.clone();

@@ -1,8 +1,8 @@
 //! The terms that lessons link to.
 
 use super::Markup;
-use super::read::Fields;
 use crate::document::{MapEntry, Node, ReadError};
+use crate::scenario::file::Fields;
 
 #[derive(Debug)]
 pub struct Glossary {

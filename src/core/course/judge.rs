@@ -11,7 +11,7 @@ use crate::engine::Interest;
 use crate::scenario::Scenario;
 use crate::scenario::expect::unmet;
 use crate::sim::Simulation;
-use crate::study::figure::unit;
+use crate::study::figure::worded;
 
 /// How long an untouched run goes on before a lasting task's goals are checked on it.
 pub(super) const UNTOUCHED_MS: u64 = 600_000;
@@ -22,8 +22,8 @@ const NOT_LASTING: &str = "The counts are right for now, but a run from the star
 #[derive(Clone, Debug, PartialEq)]
 pub struct GoalStatus {
     pub is_met: bool,
-    /// The present value, for a goal about a single number. It is rounded, and a share is in percent.
-    pub figure: Option<u64>,
+    /// The present value with its unit, for a goal about a single number.
+    pub figure: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -64,7 +64,7 @@ impl Judge {
         let goals = lesson.tasks.get(done).into_iter().flat_map(|task| &task.goals);
         let status = |goal: &Goal| GoalStatus {
             is_met: unmet(&goal.expect, &state).is_empty(),
-            figure: figure(&goal.expect, &state),
+            figure: figure(&goal.expect, &state, ""),
         };
         Assessment {
             done,
@@ -99,16 +99,17 @@ pub(super) fn state(run: &Simulation) -> Value {
     state
 }
 
-fn figure(expect: &Value, state: &Value) -> Option<u64> {
+/// `above` is the path to `state`, with a dot at its end.
+fn figure(expect: &Value, state: &Value, above: &str) -> Option<String> {
     let (key, part) = expect.as_object().filter(|parts| parts.len() == 1)?.iter().next()?;
     let value = state.get(key)?;
     let is_empty_distribution = state.get("p99").is_some() && state["count"] == 0;
     match key.as_str() {
-        _ if value.is_object() => figure(part, value),
+        _ if value.is_object() => figure(part, value, &format!("{above}{key}.")),
         // The clock shows it better.
         "timeMs" => None,
         // A 0 for want of any message would read as fast.
         key if is_empty_distribution && key != "count" => None,
-        key => Some((value.as_f64()? * unit(key).1).round() as u64),
+        key => Some(worded(&format!("{above}{key}"), value.as_f64()?)),
     }
 }

@@ -1,12 +1,17 @@
-//! Lessons and puzzles: their file format, and the checking of their goals. `docs/teaching.md` describes both.
+//! Lessons, puzzles and courses: their formats, their making, and the checking of their goals. See `docs/teaching.md`.
 
 mod audit;
+mod draft;
 mod glossary;
 mod judge;
+mod outline;
 mod progress;
 mod read;
+mod receipt;
+mod recorder;
 mod resume;
 mod rules;
+mod shelf;
 mod steps;
 mod syllabus;
 #[cfg(test)]
@@ -17,10 +22,18 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
+pub use draft::{DraftGoal, DraftPrediction, DraftTask, FigureChange, LessonDraft};
 pub use glossary::Glossary;
 pub use judge::Judge;
+pub use outline::{
+    COURSE_PREFIX, CourseEntry, CourseOutline, MAX_COURSE_BYTES, MAX_DESCRIPTION_CHARS, MAX_TITLE_CHARS, OWN_PREFIX,
+    Packed,
+};
 pub use progress::{Attempt, Completion, CourseProgress};
 pub use read::MAX_LESSON_BYTES;
+pub use receipt::{MAX_NAME_CHARS, Receipt, Roll};
+pub use recorder::Recorder;
+pub use shelf::{Shelf, ShelvedCourse};
 pub use syllabus::{ListedLesson, Syllabus};
 pub use text::{Block, Markup, ResourceLink, Span};
 
@@ -29,7 +42,7 @@ use crate::scenario::Scenario;
 use rules::Rules;
 use steps::LessonStep;
 
-/// The newest format of lessons, of the syllabus and of the glossary that this version reads.
+/// The newest format of lessons, of courses, of the syllabus and of the glossary that this version reads.
 const FORMAT: u64 = 1;
 
 #[derive(Debug)]

@@ -8,69 +8,19 @@ use super::{FORMAT, Goal, Lesson, LessonStep, LessonTask, Markup, Prediction, Pr
 use crate::document::{Node, ReadError, TextPlace};
 use crate::domain::Attribute;
 use crate::scenario::Scenario;
-use crate::scenario::file::read::{check_format, text_of, time_ms, value};
-use crate::scenario::file::{FileKind, known_entries};
+use crate::scenario::file::read::{check_format, time_ms, value};
+use crate::scenario::file::{Fields, FileKind};
 
 pub const MAX_LESSON_BYTES: usize = 256 << 10;
-/// Of tasks, of proofs, and of any other list in a lesson.
-const MAX_ITEMS: usize = 50;
 
 const LESSON: &[&str] =
     &["format", "title", "explanation", "prediction", "tasks", "takeaway", "rules", "proofs", "startAtMs", "scenario"];
 
-/// A map whose keys are all known.
-pub(super) struct Fields<'a> {
-    node: &'a Node,
-    what: &'a str,
-    entries: Vec<(&'static str, &'a Node)>,
-}
-
 impl<'a> Fields<'a> {
-    pub fn of(node: &'a Node, what: &'a str, known: &[&'static str]) -> Result<Self, ReadError> {
-        Ok(Self { node, what, entries: known_entries(node, what, known)? })
-    }
-
     /// The top of a file. Its format comes first, because a newer one may have keys that this version does not know.
-    pub fn of_file(root: &'a Node, what: &'a str, known: &[&'static str]) -> Result<Self, ReadError> {
+    pub(super) fn of_file(root: &'a Node, what: &'a str, known: &[&'static str]) -> Result<Self, ReadError> {
         root.get("format").map_or(Ok(()), |node| check_format(node, FORMAT))?;
         Self::of(root, what, known)
-    }
-
-    pub fn get(&self, key: &str) -> Option<&'a Node> {
-        self.entries.iter().find(|(name, node)| *name == key && !node.is_null()).map(|&(_, node)| node)
-    }
-
-    pub fn need(&self, key: &str) -> Result<&'a Node, ReadError> {
-        self.get(key).ok_or_else(|| self.node.place.error(format!("{} needs {key}", self.what)))
-    }
-
-    pub fn line(&self, key: &str) -> Result<String, ReadError> {
-        Ok(text_of(self.need(key)?, key)?.trim().to_owned())
-    }
-
-    pub fn flag(&self, key: &'static str) -> Result<bool, ReadError> {
-        self.get(key).map_or(Ok(false), |node| Ok(value(&Attribute::flag(key, false, ""), node)? == true))
-    }
-
-    /// Of at least `fewest` items.
-    pub fn list<T>(
-        &self,
-        key: &str,
-        fewest: usize,
-        read: impl Fn(&Node) -> Result<T, ReadError>,
-    ) -> Result<Vec<T>, ReadError> {
-        self.items(key, fewest)?.iter().map(read).collect()
-    }
-
-    fn items(&self, key: &str, fewest: usize) -> Result<&'a [Node], ReadError> {
-        if fewest == 0 && self.get(key).is_none() {
-            return Ok(&[]);
-        }
-        let node = self.need(key)?;
-        match node.items(key)? {
-            items if (fewest..=MAX_ITEMS).contains(&items.len()) => Ok(items),
-            items => Err(node.place.error(format!("{key} must list {fewest} to {MAX_ITEMS}, not {}", items.len()))),
-        }
     }
 
     fn text(&self, key: &str) -> Result<Markup, ReadError> {
@@ -95,7 +45,7 @@ impl Lesson {
         Node::parse(text).and_then(Self::read).map_err(|error| FileKind::Lesson.refusal(text, error))
     }
 
-    fn read(root: Node) -> Result<Self, ReadError> {
+    pub(super) fn read(root: Node) -> Result<Self, ReadError> {
         let fields = Fields::of_file(&root, "a lesson", LESSON)?;
         let (title, tasks) = (fields.line("title")?, fields.list("tasks", 1, task)?);
         let (scenario, _) = Scenario::read(fields.need("scenario")?.clone())?;

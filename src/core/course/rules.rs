@@ -1,13 +1,13 @@
 //! What a learner may change. The domain is free unless the lesson keeps a part of it. The clients stand for
 //! applications that others wrote, so they stay as they are unless the lesson frees them.
 
-use super::read::Fields;
 use super::text::{ResourceLink, attribute_named, kind_named, resource_named};
 use crate::document::{MapEntry, Node, ReadError};
 use crate::domain::{Attribute, Kind, Model, Resource, ResourceKey};
 use crate::engine::Loss;
 use crate::scenario::Scenario;
 use crate::scenario::command::call::CLIENT;
+use crate::scenario::file::Fields;
 use crate::scenario::file::read::text_of;
 use crate::sim::Simulation;
 

@@ -2,14 +2,17 @@
 
 use std::rc::Rc;
 
-use super::read::Fields;
 use super::{Lesson, LessonTask};
 use crate::document::{Node, ReadError, TextPlace};
-use crate::domain::Attributes;
+use crate::domain::{Attribute, Attributes};
 use crate::engine::{Dialect, Interest};
+use crate::plural::{duration, listed};
+use crate::scenario::file::Fields;
 use crate::scenario::file::read::{command, dialect, time_ms};
-use crate::scenario::{Command, Scenario};
+use crate::scenario::{Command, Edit, Scenario};
 use crate::sim::Simulation;
+use crate::study::figure::heading;
+use crate::study::values::worded;
 
 /// Sends and deliveries in one stretch of play. It keeps a lesson with an endless producer from freezing the page.
 pub(super) const PLAY_BUDGET: u64 = 50_000;
@@ -49,6 +52,31 @@ impl LessonStep {
         matches!(self.action, LearnerAction::Command(Command::Reload))
     }
 
+    pub fn command(&self) -> Option<&Command> {
+        if let LearnerAction::Command(command) = &self.action { Some(command) } else { None }
+    }
+
+    /// As an instruction.
+    pub fn words(&self) -> String {
+        let sentence = match &self.action {
+            LearnerAction::Play { for_ms } => format!("play for {}", duration(*for_ms as f64)),
+            LearnerAction::Restart => "restart".to_owned(),
+            LearnerAction::SetDialect(dialect) => format!("choose {}", dialect.label()),
+            LearnerAction::Command(Command::Edit(Edit::Set { kind, name, attributes, .. })) => {
+                let setting =
+                    |(key, value): (&String, _)| Some(format!("{} to {}", kind.attribute(key)?.label(), worded(value)));
+                format!("on {name}, set {}", listed(attributes.iter().filter_map(setting).collect()))
+            }
+            LearnerAction::Command(command) => {
+                let verb = Attribute::text(command.verb().name(), "").label().to_lowercase();
+                let arguments = command.arguments();
+                let names = arguments.iter().filter_map(|(_, value)| value.as_str());
+                std::iter::once(&*verb).chain(names).collect::<Vec<_>>().join(" ")
+            }
+        };
+        heading(&sentence) + "."
+    }
+
     pub fn make(&self, run: &mut Simulation, interest: Interest) -> Result<(), ReadError> {
         let mut scenario = Scenario::clone(run.scenario());
         match &self.action {
@@ -82,11 +110,7 @@ impl LessonStep {
 impl LessonTask {
     /// The arguments of the hands-on calls among its steps.
     pub fn calls(&self) -> Vec<Attributes> {
-        let calls = self.steps.iter().filter_map(|step| match &step.action {
-            LearnerAction::Command(command) => command.as_call().cloned(),
-            LearnerAction::Play { .. } | LearnerAction::Restart | LearnerAction::SetDialect(_) => None,
-        });
-        calls.collect()
+        self.steps.iter().filter_map(|step| step.command()?.as_call().cloned()).collect()
     }
 }
 

@@ -1,7 +1,7 @@
 //! The list of lessons, which is all that the overview needs to fetch.
 
-use super::read::Fields;
 use crate::document::{Node, ReadError};
+use crate::scenario::file::Fields;
 
 #[derive(Debug)]
 pub struct Syllabus {

@@ -228,6 +228,26 @@ impl Verb {
         Self::ALL.iter().copied().find(|verb| verb.name().eq_ignore_ascii_case(name))
     }
 
+    /// The heading that a list of verbs has it under.
+    pub fn subject(self) -> &'static str {
+        match self {
+            Self::Crash | Self::Shutdown | Self::Start | Self::Slow | Self::RollingRestart | Self::Migrate => "Servers",
+            Self::CutLink | Self::MendLink => "Store-and-forward links",
+            Self::Pause | Self::Resume | Self::MoveMessages | Self::DeleteMessages | Self::DeleteSubscription => {
+                "Destinations"
+            }
+            Self::StartClient
+            | Self::StopClient
+            | Self::KillClient
+            | Self::Reconnect
+            | Self::Send
+            | Self::LoseConfirmation
+            | Self::Call => "Clients",
+            Self::Chaos | Self::SetDialect | Self::Reload => "The whole run",
+            Self::Set | Self::Add | Self::Remove | Self::Rename | Self::Duplicate | Self::AddCluster => "Configuration",
+        }
+    }
+
     pub fn is_edit(self) -> bool {
         self.kind() == CommandKind::Edit
     }

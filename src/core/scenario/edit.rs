@@ -23,7 +23,7 @@ use crate::domain::catalog::{client, environment, module, saf};
 use crate::domain::{Attribute, Attributes, Kind, Model, Resource, ResourceKey, Type, nearest};
 
 impl Scenario {
-    /// Edits the model. The script, the variants and the expectations follow a change of name.
+    /// Edits the model. The script, the variants, the expectations, the knobs and the captions follow a change of name.
     pub fn edit(&mut self, edit: &Edit) -> Result<(), EditError> {
         let before = self.model.clone();
         for change in self.model.edit_noting_changes(edit)? {
@@ -31,6 +31,8 @@ impl Scenario {
             let changes = self.compare.iter_mut().flat_map(|variant| &mut variant.changes);
             change.update_commands(&before, changes.map(|it| &mut it.command));
             self.expect.iter_mut().for_each(|expect| change.update_expectations(&before, expect));
+            self.controls.retain_mut(|control| change.update_control(&before, control));
+            self.captions.iter_mut().for_each(|caption| change.update_caption(&before, caption));
             // A stand-in is still one under another name.
             if let NameChange::Renamed { old, new } = &change
                 && self.is_stand_in(old)
@@ -89,7 +91,7 @@ impl Model {
     }
 
     /// The resource whose attributes an edit sets.
-    pub(crate) fn set_by(&self, edit: &Edit) -> Option<ResourceKey> {
+    pub fn set_by(&self, edit: &Edit) -> Option<ResourceKey> {
         let Edit::Set { kind, name, module, .. } = edit else { return None };
         self.subject(*kind, name, module).ok()
     }

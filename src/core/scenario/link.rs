@@ -1,4 +1,4 @@
-//! A scenario in a URL's fragment: `#scenario=1.DATA`, or `#embed=1.DATA`. The 1 is the link's format, and DATA is the
+//! A scenario in a URL's fragment: `#scenario=1.DATA`, or `#embed=1.DATA`. A course travels alike. The 1 is the link's format, and DATA is the
 //! scenario's JSON in a zlib stream, in base64url. The stream's end and checksum tell a cut-off link from a damaged one.
 
 mod hosts;
@@ -32,23 +32,25 @@ pub enum LinkMode {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum LinkError {
     #[error(
-        "The link is cut off. Some mail and chat programs shorten long links: ask for all of it, or for the scenario as a file."
+        "The link is cut off. Some mail and chat programs shorten long links: ask for all of it, or for its content as a file."
     )]
     CutOff,
     #[error(
-        "The link is damaged: some of its characters were changed on the way. Ask for it again, or for the scenario as a file."
+        "The link is damaged: some of its characters were changed on the way. Ask for it again, or for its content as a file."
     )]
     Damaged,
     #[error("The link has format {0}, and this version reads up to format {FORMAT}. Open it with a newer JMS Sandbox.")]
     Newer(u64),
     #[error(
-        "The link is longer than the limit of {MAX_FRAGMENT_CHARS} characters. A scenario of this size travels as a file."
+        "The link is longer than the limit of {MAX_FRAGMENT_CHARS} characters. Anything of this size travels as a file."
     )]
     TooLong,
-    #[error("The scenario is larger than a link's limit of {} MiB. A scenario of this size travels as a file.", MAX_SCENARIO_BYTES >> 20)]
+    #[error("Its content is larger than a link's limit of {} MiB. Anything of this size travels as a file.", MAX_SCENARIO_BYTES >> 20)]
     TooLarge,
     #[error("The scenario in the link cannot be read: {}.", .0.message)]
     Scenario(ReadError),
+    #[error("The course in the link cannot be read: {}.", .0.message)]
+    Course(ReadError),
 }
 
 impl LinkMode {
@@ -67,20 +69,27 @@ impl LinkMode {
 
 /// With its `#`.
 pub fn encode(scenario: &Scenario, mode: LinkMode) -> Result<String, LinkError> {
-    let json = scenario.to_json();
+    encode_text(&scenario.to_json(), mode.prefix())
+}
+
+pub(crate) fn encode_text(json: &str, prefix: &str) -> Result<String, LinkError> {
     if json.len() > MAX_SCENARIO_BYTES {
         return Err(LinkError::TooLarge);
     }
-    let fragment = pack(json.as_bytes(), mode);
+    let fragment = pack(json.as_bytes(), prefix);
     if fragment.len() > MAX_FRAGMENT_CHARS { Err(LinkError::TooLong) } else { Ok(fragment) }
 }
 
-fn pack(bytes: &[u8], mode: LinkMode) -> String {
+fn pack(bytes: &[u8], prefix: &str) -> String {
     let data = BASE64.encode(miniz_oxide::deflate::compress_to_vec_zlib(bytes, DEFLATE_LEVEL));
-    format!("{}{FORMAT}.{data}", mode.prefix())
+    format!("{prefix}{FORMAT}.{data}")
 }
 
 pub fn decode(fragment: &str) -> Result<Scenario, LinkError> {
+    Scenario::parse(&decode_text(fragment)?).map_err(LinkError::Scenario)
+}
+
+pub(crate) fn decode_text(fragment: &str) -> Result<String, LinkError> {
     if fragment.len() > MAX_FRAGMENT_CHARS {
         return Err(LinkError::TooLong);
     }
@@ -93,8 +102,7 @@ pub fn decode(fragment: &str) -> Result<Scenario, LinkError> {
         Ok(newer) if newer > FORMAT => return Err(LinkError::Newer(newer)),
         _ => return Err(LinkError::Damaged),
     }
-    let text = String::from_utf8(inflate(data)?).map_err(|_| LinkError::Damaged)?;
-    Scenario::parse(&text).map_err(LinkError::Scenario)
+    String::from_utf8(inflate(data)?).map_err(|_| LinkError::Damaged)
 }
 
 fn inflate(text: &str) -> Result<Vec<u8>, LinkError> {
@@ -136,7 +144,7 @@ mod tests {
         {
             let fragment = encode(&example.scenario(), mode).unwrap();
             assert_eq!((LinkMode::of(&fragment), decode(&fragment)), (Some(mode), Ok(example.scenario())));
-            assert!(fragment.len() < 1500, "{}: {}", example.key, fragment.len());
+            assert!(fragment.len() < 2000, "{}: {}", example.key, fragment.len());
         }
         assert_eq!(LinkMode::of("#scenarios"), None);
     }
@@ -175,7 +183,7 @@ mod tests {
     #[test]
     fn a_newer_link_or_scenario_says_so() {
         assert_eq!(decode("#scenario=2.anything"), Err(LinkError::Newer(2)));
-        let refusal = decode(&pack(br#"{"format":99}"#, LinkMode::Page)).unwrap_err().to_string();
+        let refusal = decode(&pack(br#"{"format":99}"#, "#scenario=")).unwrap_err().to_string();
         assert!(refusal.contains("newer JMS Sandbox"), "{refusal}");
     }
 
@@ -187,11 +195,11 @@ mod tests {
         assert!(decode(&encode(&largest, LinkMode::Page).unwrap()) == Ok(largest));
         let larger = described("a".repeat(room + 1));
         assert_eq!(encode(&larger, LinkMode::Page), Err(LinkError::TooLarge));
-        assert_eq!(decode(&pack(larger.to_json().as_bytes(), LinkMode::Page)), Err(LinkError::TooLarge));
+        assert_eq!(decode(&pack(larger.to_json().as_bytes(), "#scenario=")), Err(LinkError::TooLarge));
 
         let noise =
             described((1..9000_u64).map(|n| n.pow(4).wrapping_mul(0x9e37_79b9_7f4a_7c15).to_string()).collect());
         assert_eq!(encode(&noise, LinkMode::Page), Err(LinkError::TooLong));
-        assert_eq!(decode(&pack(noise.to_json().as_bytes(), LinkMode::Page)), Err(LinkError::TooLong));
+        assert_eq!(decode(&pack(noise.to_json().as_bytes(), "#scenario=")), Err(LinkError::TooLong));
     }
 }

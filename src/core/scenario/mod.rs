@@ -1,6 +1,8 @@
 //! The scenario as plain data: a domain with simulated clients, a script and expectations.
 
+mod caption;
 pub mod command;
+mod control;
 pub(crate) mod edit;
 mod examples;
 pub mod expect;
@@ -10,7 +12,9 @@ pub mod link;
 pub mod properties;
 mod variant;
 
+pub use caption::{Caption, MAX_CAPTION_CHARS, MAX_CAPTIONS};
 pub use command::{ArgumentError, Command, CommandKind, Edit, Verb};
+pub use control::{Binding, Control, ControlForm, ControlOption, MAX_CONTROLS, MAX_LABEL_CHARS};
 pub use edit::EditError;
 #[cfg(test)]
 pub(crate) use examples::EXAMPLES;
@@ -41,6 +45,12 @@ pub struct Scenario {
     pub expect: Option<serde_json::Value>,
     /// The variants to run side by side: none, or two to `MAX_VARIANTS`.
     pub compare: Vec<Variant>,
+    /// The knobs above the stage.
+    pub controls: Vec<Control>,
+    /// In the order of time.
+    pub captions: Vec<Caption>,
+    /// Advice that its owner has weighed and lives with: for a check's code, the names of the resources.
+    pub accepted: indexmap::IndexMap<String, Vec<String>>,
     /// Set for a domain that came from WebLogic's files.
     pub imported: Option<std::rc::Rc<ImportRecord>>,
 }

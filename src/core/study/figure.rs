@@ -84,6 +84,10 @@ pub fn name(path: &str) -> String {
         }
         ["ledger", key] | [key] => words(key),
         [_, name, "latency", of, statistic] => format!("{} of {name}", latency(of, statistic)),
+        ["destinations", name, "received"] => format!("messages received by {name}"),
+        ["destinations", name, "current"] => format!("messages waiting in {name}"),
+        ["producers", name, "failed"] => format!("failed sends of {name}"),
+        [_, name, key @ ("sent" | "acknowledged")] => format!("messages {key} by {name}"),
         [_, name, key] => format!("{} of {name}", words(key)),
         _ => path.to_owned(),
     }

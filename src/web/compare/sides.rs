@@ -112,7 +112,7 @@ impl Sides {
         self.say(refusals.reduce(|first, second| format!("{first} {second}")));
     }
 
-    fn say(&self, remark: Option<String>) {
+    pub fn say(&self, remark: Option<String>) {
         self.remark.replace(remark);
         self.changed.emit(());
     }

@@ -8,6 +8,7 @@ use super::figures::{Figures, Totals};
 use super::sides::Sides;
 use super::{Clock, CompareDialog, PlayControls, use_compare_opener};
 use crate::files;
+use crate::lead::{Knobs, Turned};
 use crate::sandbox::{Sandbox, use_paused_page, use_sandbox};
 use crate::selection::SelectionProvider;
 use crate::share::ShareDialog;
@@ -129,6 +130,8 @@ pub(crate) fn SideBySide(SideBySideProps { comparison, lesson, children }: &Side
         if count > 1 { " All meet the same traffic, and what you do on one stage is done on all." } else { "" };
     let more =
         html! { <IconButton label="Jump to the end" icon={Glyph::End} onclick={move |()| ended.jump_to_end()} /> };
+    let told = sides.clone();
+    let onturn = Callback::from(move |turn: Turned| told.say(Some(turn.caption).filter(|caption| !caption.is_empty())));
     let named: Vec<_> = sides.all.iter().cloned().zip(legend_names(comparison)).collect();
     html! {
         <div class="compare" style={format!("--sides:{count}")}>
@@ -142,6 +145,7 @@ pub(crate) fn SideBySide(SideBySideProps { comparison, lesson, children }: &Side
                     <p class="muted small">{facts}{shared}</p>
                 </div>
                 <div class="row">{children.clone()}</div>
+                <>{for [under(0, html! { <Knobs {onturn} /> })]}</>
             </div>
             <div class="compare-sides">{for (0..count).map(|index| under(index, side(index)))}</div>
             {under(count - 1, html! { <Figures sides={named} /> })}

@@ -9,27 +9,30 @@ use miniz_oxide::{MZ_ADLER32_INIT, mz_adler32_oxide};
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
+use super::class::ClassState;
 use super::library::{CourseError, LessonFileError, Library};
-use super::saved::Unsaved;
+use super::maker::DRAFT_KEY;
+use super::saved::{TabItem, Unsaved};
 use super::{address, saved};
 use crate::sandbox::{Question, Sandbox};
-use jms_sandbox_core::course::{Attempt, Completion, CourseProgress, Lesson, MAX_LESSON_BYTES};
+use jms_sandbox_core::course::{
+    Attempt, Completion, CourseOutline, CourseProgress, Lesson, MAX_COURSE_BYTES, OWN_PREFIX, Packed,
+};
 use jms_sandbox_core::document::ReadError;
 use jms_sandbox_core::document::text::decode;
+use jms_sandbox_core::scenario::file::FileKind;
 use jms_sandbox_core::sim::Simulation;
 use jms_sandbox_web::player::INTEREST;
 use jms_sandbox_web::saver::{Saving, StorageError};
 
 /// The key of a lesson that came from a trainer's file begins with this. The rest tells one file from another.
-const OWN: &str = "own-file";
-
-fn is_own(key: &str) -> bool {
-    key.starts_with(OWN)
-}
+const OWN_FILE: &str = "own-file";
 
 pub(super) struct OpenLesson {
     pub key: String,
-    pub lesson: Lesson,
+    pub lesson: Rc<Lesson>,
+    /// Set unless it is built in.
+    pub own: Option<Rc<Packed<Lesson>>>,
     /// What the engine has found wrong with a trainer's file.
     pub faults: Vec<ReadError>,
 }
@@ -38,6 +41,14 @@ pub(super) struct OpenLesson {
 pub(super) enum Lookup {
     Term(usize),
     All,
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) enum CourseDialog {
+    Overview,
+    Course(Rc<CourseOutline>),
+    /// With the course that it replaces.
+    Editor(Rc<CourseOutline>, Option<Rc<CourseOutline>>),
 }
 
 #[derive(Default)]
@@ -49,7 +60,8 @@ pub(super) struct CourseState {
     pub starts: u64,
     pub progress: CourseProgress,
     pub unsaved: Option<Unsaved>,
-    pub shows_overview: bool,
+    pub dialog: Option<CourseDialog>,
+    pub class: ClassState,
     /// Why something did not load. The overview shows it.
     pub failure: Option<String>,
     pub lookup: Option<Lookup>,
@@ -80,6 +92,10 @@ impl Course {
 
     pub fn state(&self) -> Ref<'_, CourseState> {
         self.0.state.borrow()
+    }
+
+    pub fn sandbox(&self) -> &Sandbox {
+        &self.0.sandbox
     }
 
     pub fn version(&self) -> u64 {
@@ -124,6 +140,8 @@ impl Course {
 
     /// As the page opens. After a reload the lesson's workspace is open already, and goes on.
     pub fn follow_address(&self) {
+        self.take_up_place();
+        self.follow_link();
         match address::wanted() {
             Some(key) if key.is_empty() => self.show_overview(),
             Some(key) if Some(&key) != self.0.sandbox.lesson_key().as_ref() => {
@@ -140,8 +158,11 @@ impl Course {
             return;
         }
         self.0.state.borrow_mut().awaited = None;
-        address::show(key.as_deref().filter(|key| !is_own(key)));
+        address::show(key.as_deref().filter(|key| !key.starts_with(OWN_PREFIX)));
         let Some(key) = key else { return };
+        if key == DRAFT_KEY {
+            return self.take_up_draft();
+        }
         self.load(async move |course| {
             let known = course.state().open.clone().filter(|open| open.key == key);
             let open = match known {
@@ -172,8 +193,9 @@ impl Course {
     }
 
     pub fn show_overview(&self) {
-        self.change(|state| (state.shows_overview, state.failure) = (true, None));
+        self.change(|state| (state.dialog, state.failure) = (Some(CourseDialog::Overview), None));
         self.change_progress(|_| {});
+        self.change_shelf(|_| {});
         self.load(async |course| course.library().await.map(drop));
     }
 
@@ -191,14 +213,18 @@ impl Course {
     pub fn start_file(&self, file: File) {
         self.load(async move |course| {
             let refusal = |cause| CourseError::OwnFile(file.name(), cause);
-            if file.size() > MAX_LESSON_BYTES as u64 {
+            if file.size() > MAX_COURSE_BYTES as u64 {
                 return Err(refusal(LessonFileError::TooLarge));
             }
             let bytes = read_as_bytes(&file).await.map_err(|error| refusal(error.into()))?;
             let text = decode(&bytes).map_err(|error| refusal(error.into()))?;
-            let key = format!("{OWN}-{:08x}", mz_adler32_oxide(MZ_ADLER32_INIT, text.as_bytes()));
-            let open = own(key, &text, &*course.library().await?).map_err(|error| refusal(error.into()))?;
-            saved::keep_own_file(&text);
+            if FileKind::of(&text) == FileKind::Course {
+                return course.receive(CourseOutline::parse(&text).map_err(|error| refusal(error.into()))?).await;
+            }
+            let key = format!("{OWN_FILE}-{:08x}", mz_adler32_oxide(MZ_ADLER32_INIT, text.as_bytes()));
+            let lesson = Packed::parse(&text).map_err(|error| refusal(error.into()))?;
+            let open = own(key, lesson, &*course.library().await?);
+            TabItem::OwnFile.set(&text);
             course.resume(open);
             Ok(())
         });
@@ -230,7 +256,7 @@ impl Course {
         let is_news = done > self.state().attempt.done && !self.0.sandbox.is_watching();
         let Some(open) = self.state().open.clone().filter(|_| is_news) else { return };
         self.change_attempt(|attempt| (attempt.done, attempt.hints) = (done, 0));
-        if done == open.lesson.tasks.len() && !is_own(&open.key) {
+        if done == open.lesson.tasks.len() && !open.key.starts_with(OWN_FILE) {
             let completion = if self.state().attempt.applied_solution { Completion::Shown } else { Completion::Solved };
             self.change_progress(|progress| progress.record(&open.key, completion));
         }
@@ -246,7 +272,7 @@ impl Course {
     }
 
     /// Reads first, as another tab may have been learning too.
-    fn change_progress(&self, change: impl FnOnce(&mut CourseProgress)) {
+    pub fn change_progress(&self, change: impl FnOnce(&mut CourseProgress)) {
         self.change(|state| {
             let stored = saved::progress();
             // While writes fail, this tab knows more than the store.
@@ -259,17 +285,19 @@ impl Course {
         });
     }
 
-    fn load(&self, work: impl AsyncFnOnce(&Self) -> Result<(), CourseError> + 'static) {
+    pub fn load(&self, work: impl AsyncFnOnce(&Self) -> Result<(), CourseError> + 'static) {
         let course = self.clone();
         spawn_local(async move {
             if let Err(failure) = work(&course).await {
-                course.change(|state| (state.shows_overview, state.failure) = (true, Some(failure.to_string())));
+                course.change(|state| {
+                    (state.dialog, state.failure) = (Some(CourseDialog::Overview), Some(failure.to_string()))
+                });
                 course.change_progress(|_| {});
             }
         });
     }
 
-    async fn library(&self) -> Result<Rc<Library>, CourseError> {
+    pub async fn library(&self) -> Result<Rc<Library>, CourseError> {
         if let Some(library) = self.state().library.clone() {
             return Ok(library);
         }
@@ -280,10 +308,14 @@ impl Course {
 
     async fn fetch(&self, key: String) -> Result<Rc<OpenLesson>, CourseError> {
         let library = self.library().await?;
-        if is_own(&key) {
-            return Ok(own(key, &saved::own_file().ok_or(CourseError::OwnFileGone)?, &library)?);
+        if key.starts_with(OWN_FILE) {
+            return Ok(own(key, Packed::parse(&TabItem::OwnFile.get().ok_or(CourseError::OwnFileGone)?)?, &library));
         }
-        Ok(Rc::new(OpenLesson { lesson: library.lesson(&key).await?, key, faults: Vec::new() }))
+        if key.starts_with(OWN_PREFIX) {
+            let lesson = self.shelved_lesson(&key).ok_or(CourseError::NotShelved)?;
+            return Ok(own(key, lesson, &library));
+        }
+        Ok(Rc::new(OpenLesson { lesson: library.lesson(&key).await?.into(), key, own: None, faults: Vec::new() }))
     }
 
     /// Goes on where the learner left the lesson, or else begins it.
@@ -292,13 +324,13 @@ impl Course {
             return self.begin(open);
         }
         // `follow_workspace` does the rest.
-        self.change(|state| state.shows_overview = false);
+        self.change(|state| state.dialog = None);
         let course = self.clone();
         self.0.sandbox.resume_lesson(&open.key.clone(), move || course.begin(open));
     }
 
     fn begin(&self, open: Rc<OpenLesson>) {
-        self.change(|state| state.shows_overview = false);
+        self.change(|state| state.dialog = None);
         self.run(&open.clone(), open.lesson.opening(INTEREST), false, move |course| {
             course.enter(open.clone(), Attempt::at(&open.key));
         });
@@ -322,7 +354,11 @@ impl OpenLesson {
     }
 }
 
-fn own(key: String, text: &str, library: &Library) -> Result<Rc<OpenLesson>, ReadError> {
-    let lesson = Lesson::parse(text)?;
-    Ok(Rc::new(OpenLesson { key, faults: lesson.audit(&library.glossary), lesson }))
+fn own(key: String, own: Rc<Packed<Lesson>>, library: &Library) -> Rc<OpenLesson> {
+    Rc::new(OpenLesson {
+        key,
+        faults: own.content.audit(&library.glossary),
+        lesson: own.content.clone(),
+        own: Some(own),
+    })
 }

@@ -2,8 +2,9 @@
 
 use gloo::net::http::Request;
 
-use jms_sandbox_core::course::{Glossary, Lesson, ListedLesson, MAX_LESSON_BYTES, Syllabus};
+use jms_sandbox_core::course::{Glossary, Lesson, ListedLesson, MAX_COURSE_BYTES, MAX_LESSON_BYTES, Syllabus};
 use jms_sandbox_core::document::ReadError;
+use jms_sandbox_core::scenario::link::LinkError;
 
 /// Why a lesson, or the course, does not open.
 #[derive(Debug, thiserror::Error)]
@@ -16,6 +17,10 @@ pub(super) enum CourseError {
     OwnFile(String, LessonFileError),
     #[error("This tab no longer has your lesson file. Load it again.")]
     OwnFileGone,
+    #[error("This browser no longer has that lesson. Open its course's link again.")]
+    NotShelved,
+    #[error(transparent)]
+    Link(#[from] LinkError),
     #[error(transparent)]
     Read(#[from] ReadError),
 }
@@ -28,7 +33,7 @@ pub(super) enum LessonFileError {
     Status(u16),
     #[error("the download broke off")]
     BrokeOff,
-    #[error("a lesson is at most {} KiB", MAX_LESSON_BYTES >> 10)]
+    #[error("a lesson is at most {} KiB, and a course {} MiB", MAX_LESSON_BYTES >> 10, MAX_COURSE_BYTES >> 20)]
     TooLarge,
     #[error(transparent)]
     Unread(#[from] gloo::file::FileReadError),
@@ -52,9 +57,13 @@ impl Library {
         parsed(key, Lesson::parse, fetch(key).await)
     }
 
+    pub fn find(&self, key: &str) -> Option<(&str, &ListedLesson)> {
+        self.syllabus.lessons().find(|(_, listed)| listed.key == key)
+    }
+
     /// Such as `Puzzle 3`.
     pub fn label(&self, key: &str) -> Option<String> {
-        let (noun, listed) = self.syllabus.lessons().find(|(_, listed)| listed.key == key)?;
+        let (noun, listed) = self.find(key)?;
         Some(format!("{noun} {}", listed.number))
     }
 

@@ -4,20 +4,22 @@ use gloo::file::File;
 use web_sys::{HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
-use super::handle::{Course, Lookup};
-use super::{address, use_course};
+use super::card::Card;
+use super::handle::{Course, CourseDialog, Lookup};
+use super::shelf::ShelfSection;
+use super::use_course;
 use crate::sandbox::{Question, use_sandbox};
-use crate::widgets::{Button, Dialog, Glyph, Icon, Look, Note, Tone};
-use jms_sandbox_core::course::{Completion, ListedLesson, Syllabus};
+use crate::widgets::{Button, Dialog, Glyph, Look, Note, Tone};
+use jms_sandbox_core::course::{CourseEntry, ListedLesson, Syllabus};
 
 #[component]
 pub(super) fn Overview() -> Html {
     let (course, sandbox, picker) = (use_course(), use_sandbox(), use_node_ref());
     let state = course.state();
-    if !state.shows_overview || (state.library.is_none() && state.failure.is_none()) {
+    if state.dialog != Some(CourseDialog::Overview) || (state.library.is_none() && state.failure.is_none()) {
         return html! {};
     }
-    let onclose = course.on(|course| course.change(|state| state.shows_overview = false));
+    let onclose = course.on(|course| course.change(|state| state.dialog = None));
     let failure = html! {
         if let Some(failure) = &state.failure { <div class="course-failure" role="alert"><Note tone={Tone::Danger}>{failure}</Note></div> }
     };
@@ -69,7 +71,7 @@ pub(super) fn Overview() -> Html {
             }
             <span class="grow" />
             <Button label="Glossary" icon={Glyph::Book} look={Look::Quiet} onclick={course.on(|course| course.change(|state| state.lookup = Some(Lookup::All)))} />
-            <Button label="Load a lesson file…" icon={Glyph::Upload} look={Look::Quiet} onclick={pick_file} />
+            <Button label="Load a lesson or course file…" icon={Glyph::Upload} look={Look::Quiet} onclick={pick_file} />
             <Button label="Reset progress…" look={Look::Quiet} onclick={ask_to_reset} />
             <input ref={picker} type="file" accept=".yaml,.yml,.json" hidden=true aria-label="Lesson file" {onchange} />
         </>
@@ -82,7 +84,10 @@ pub(super) fn Overview() -> Html {
                 <label class="row number"><progress value={done.to_string()} max={all.to_string()} />{format!("{done} of {all} done")}</label>
             </div>
             if let Some(unsaved) = state.unsaved { <Note tone={Tone::Warn}>{unsaved.to_string()}</Note> }
-            {parts(syllabus, |listed| card(listed, state.progress.completion(&listed.key), Some(&listed.key) == running.as_ref(), open(listed)))}
+            <ShelfSection />
+            {parts(syllabus, |listed| html! {
+                <Card entry={CourseEntry::Lesson(listed.key.clone())} number={listed.number} is_running={Some(&listed.key) == running.as_ref()} onopen={open(listed)} />
+            })}
         </Dialog>
     }
 }
@@ -95,29 +100,5 @@ fn parts(syllabus: &Syllabus, card: impl Fn(&ListedLesson) -> Html) -> Html {
                 <div class="course-cards">{for part.lessons.iter().map(&card)}</div>
             </section>
         }
-    }
-}
-
-/// A link, so that a trainer can copy its address.
-fn card(listed: &ListedLesson, completion: Option<Completion>, is_running: bool, open: Callback<()>) -> Html {
-    let onclick = move |event: MouseEvent| {
-        if !(event.ctrl_key() || event.meta_key() || event.shift_key()) {
-            event.prevent_default();
-            open.emit(());
-        }
-    };
-    let mark = match completion {
-        None => html! { <span class="mark">{listed.number}</span> },
-        Some(completion) => {
-            let (class, words) =
-                if completion == Completion::Solved { ("met", "Done") } else { ("shown", "Done with the solution") };
-            html! { <span class={classes!("mark", class)} role="img" aria-label={words} title={words}><Icon glyph={Glyph::Check} /></span> }
-        }
-    };
-    html! {
-        <a class="course-card" href={address::of(&listed.key)} aria-current={is_running.then_some("true")} {onclick}>
-            {mark}
-            <span class="grow"><strong>{&listed.title}</strong>{" "}<span class="muted small">{&listed.summary}</span></span>
-        </a>
     }
 }

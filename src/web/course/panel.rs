@@ -5,9 +5,11 @@ use web_sys::{Element, HtmlElement, ResizeObserver, ScrollIntoViewOptions, Scrol
 use yew::prelude::*;
 
 use super::handle::{Course, OpenLesson};
+use super::maker::{DRAFT_KEY, Maker};
 use super::prose::{Prose, use_prose};
 use super::task::PresentTask;
 use super::use_course;
+use crate::panels::use_panels;
 use crate::sandbox::use_controls;
 use crate::selection::{Selection, use_selection};
 use crate::widgets::{Button, Glyph, Icon, IconButton, Look, Note, Tone};
@@ -17,35 +19,22 @@ use jms_sandbox_core::course::{Attempt, Prediction};
 const TREE_FITS_PX: i32 = 1700;
 const INSPECTOR_FITS_PX: i32 = 1200;
 
-#[derive(PartialEq, Properties)]
-pub(crate) struct PanelProps {
-    pub tree_open: UseStateHandle<bool>,
-    pub inspector_open: UseStateHandle<bool>,
-}
-
 #[component]
-pub(crate) fn LessonPanel(PanelProps { tree_open, inspector_open }: &PanelProps) -> Html {
-    let (course, sandbox, selection) = (use_course(), use_controls(), use_selection());
-    let state = course.state();
-    let key = sandbox.lesson_key();
+pub(crate) fn LessonPanel() -> Html {
+    let (course, sandbox, selection, panels) = (use_course(), use_controls(), use_selection(), use_panels());
+    let (state, key) = (course.state(), sandbox.lesson_key());
     let is_open = state.open.as_ref().is_some_and(|open| Some(&open.key) == key.as_ref());
-    let panels = [(tree_open.clone(), TREE_FITS_PX), (inspector_open.clone(), INSPECTOR_FITS_PX)];
-    // The panels come back as they were before the first lesson.
-    use_effect_with(key.is_some(), {
-        let panels = panels.clone();
-        move |&is_learning| {
-            let before = panels.map(|(open, _)| (*open, open));
-            move || before.iter().filter(|_| is_learning).for_each(|(was, open)| open.set(*was))
-        }
+    let is_making = key.as_deref() == Some(DRAFT_KEY) && state.class.draft.is_some();
+    use_effect_with((is_open || is_making).then_some(state.starts), move |start| {
+        panels.make_room(start.map(|_| [TREE_FITS_PX, INSPECTOR_FITS_PX]));
+        start.iter().for_each(|_| selection.set(Selection::None));
     });
-    use_effect_with(is_open.then_some(state.starts), move |start| {
-        if start.is_some() {
-            let width = gloo::utils::document_element().client_width();
-            panels.iter().filter(|(_, fits)| width < *fits).for_each(|(open, _)| open.set(false));
-            selection.set(Selection::None);
-        }
-    });
-    html! { <>{for is_open.then(|| html! { <Sheet key={state.starts} /> })}</> }
+    let panel = if is_making {
+        Some(html! { <Maker key={state.starts} /> })
+    } else {
+        is_open.then(|| html! { <Sheet key={state.starts} /> })
+    };
+    html! { <>{for panel}</> }
 }
 
 #[component]
@@ -64,7 +53,12 @@ fn Sheet() -> Html {
         }
     });
     let (Some(open), Some(library)) = (&state.open, &state.library) else { return html! {} };
-    let (lesson, label) = (&open.lesson, library.label(&open.key));
+    let place = course.place();
+    let in_course = place.as_ref().filter(|(outline, _)| outline.entries.len() > 1);
+    let label = in_course
+        .map(|(outline, index)| format!("{} of {}", index + 1, outline.entries.len()))
+        .or_else(|| library.label(&open.key));
+    let lesson = &open.lesson;
     let (count, is_finished) = (lesson.tasks.len(), done == lesson.tasks.len());
     let shows_tasks = has_predicted || lesson.prediction.is_none();
 
@@ -73,6 +67,18 @@ fn Sheet() -> Html {
         let onclick = course.on(move |course| course.start(key.clone()));
         html! { <Button label={format!("Next {}", noun.to_lowercase())} title={listed.title.clone()} {look} {onclick} /> }
     });
+    let next = place
+        .clone()
+        .map(|(outline, index)| {
+            let (label, look) = (
+                if index + 1 < outline.entries.len() { "Next" } else { "Finish" },
+                if is_finished { Look::Primary } else { Look::Quiet },
+            );
+            html! { <Button {label} {look} onclick={course.on(move |course| course.go_on_from(&outline, index))} /> }
+        })
+        .or(next);
+    let own = state.class.shelf.lessons.iter().find(|draft| draft.finished_as.as_ref() == Some(&open.key)).cloned();
+    let edit = own.map(|draft| html! { <Button label="Edit" icon={Glyph::Edit} look={Look::Quiet} onclick={course.on(move |course| course.edit_draft(draft.clone()))} /> });
     let fold = {
         let (is_folded, label) = (is_folded.clone(), if *is_folded { "Unfold the lesson" } else { "Fold the lesson" });
         html! { <span class="lesson-fold"><IconButton {label} icon={Glyph::ChevronDown} onclick={move |()| is_folded.set(!*is_folded)} /></span> }
@@ -82,7 +88,7 @@ fn Sheet() -> Html {
         <section class={classes!("lesson", is_folded.then_some("folded"))} aria-label="Lesson">
             <div class="lesson-head">
                 <div class="grow">
-                    <p class="eyebrow" role="status">{format!("{} · {status}", label.as_deref().unwrap_or("Your lesson"))}</p>
+                    <p class="eyebrow" role="status">{format!("{} · {status}", label.as_deref().unwrap_or("Lesson"))}</p>
                     <h2 ref={heading} tabindex="-1">{&lesson.title}</h2>
                 </div>
                 {fold}
@@ -111,6 +117,7 @@ fn Sheet() -> Html {
             </div>
             <div class="lesson-foot">
                 <Button label="Start over" icon={Glyph::Reset} look={Look::Quiet} onclick={course.on(Course::start_over)} />
+                {edit.unwrap_or_default()}
                 <span class="grow" />
                 {next.unwrap_or_else(|| html! { <Button label="All lessons" onclick={course.on(Course::show_overview)} /> })}
             </div>

@@ -1,4 +1,4 @@
-//! What the course keeps: progress and attempts for good, and a trainer's file for as long as the tab lives.
+//! What the course keeps: progress, attempts and the shelf for good, and the rest for as long as the tab lives.
 
 use std::cell::RefCell;
 
@@ -7,14 +7,43 @@ use indexmap::IndexMap;
 use js_sys::Object;
 use web_sys::Storage;
 
-use jms_sandbox_core::course::{Attempt, CourseProgress};
+use jms_sandbox_core::course::{Attempt, CourseProgress, Shelf};
 
 const PROGRESS: &str = "jms-sandbox.course";
 /// Followed by the lesson's key.
 const ATTEMPT_AT: &str = "jms-sandbox.lesson.";
 /// Where version 0.1 kept a tab's one attempt.
 const TAB_ATTEMPT: &str = "jms-sandbox.lesson";
-const OWN_FILE: &str = "jms-sandbox.lesson-file";
+const SHELF: &str = "jms-sandbox.teaching";
+
+/// What a tab remembers through a reload.
+#[derive(Clone, Copy)]
+pub(super) enum TabItem {
+    /// The text of a lesson that was loaded.
+    OwnFile,
+    /// The id of the lesson that is being made.
+    Draft,
+    /// The id of the course that is being followed, and the index of its entry.
+    Place,
+}
+
+impl TabItem {
+    fn key(self) -> &'static str {
+        match self {
+            Self::OwnFile => "jms-sandbox.lesson-file",
+            Self::Draft => "jms-sandbox.draft",
+            Self::Place => "jms-sandbox.course-place",
+        }
+    }
+
+    pub fn get(self) -> Option<String> {
+        tab()?.get_item(self.key()).ok()?
+    }
+
+    pub fn set(self, text: &str) {
+        tab().map(|tab| tab.set_item(self.key(), text));
+    }
+}
 
 thread_local! {
     /// By lesson: the attempts that the browser would not store.
@@ -86,10 +115,36 @@ pub(super) fn forget_attempts() {
     }
 }
 
-pub(super) fn own_file() -> Option<String> {
-    tab()?.get_item(OWN_FILE).ok()?
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub(super) enum Unshelved {
+    #[error(
+        "The browser does not let this page save lessons and courses, or has no room for more. They last until you close \
+        or reload the tab, so share them as a link or a file first."
+    )]
+    Blocked,
+    #[error(
+        "Your saved lessons and courses are damaged or from a newer version, and are left untouched. New ones last until \
+        you close or reload the tab, so share them as a link or a file first."
+    )]
+    Unreadable,
 }
 
-pub(super) fn keep_own_file(text: &str) {
-    tab().map(|tab| tab.set_item(OWN_FILE, text));
+/// For a backup: exactly what is stored.
+pub(crate) fn shelf_text() -> Option<String> {
+    browser().ok()?.get_item(SHELF).ok()?
+}
+
+pub(super) fn shelf() -> Result<Shelf, Unshelved> {
+    shelf_text().map_or(Ok(Shelf::default()), |text| Shelf::from_json(&text).ok_or(Unshelved::Unreadable))
+}
+
+pub(super) fn keep_shelf(shelf: &Shelf) -> Result<(), Unshelved> {
+    browser().ok().and_then(|storage| storage.set_item(SHELF, &shelf.to_json()).ok()).ok_or(Unshelved::Blocked)
+}
+
+/// From a backup. None if either shelf cannot be read, or the sum not saved.
+pub(crate) fn add_shelf(text: &str) -> Option<()> {
+    let mut shelf = shelf().ok()?;
+    shelf.merge(Shelf::from_json(text)?);
+    keep_shelf(&shelf).ok()
 }

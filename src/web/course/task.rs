@@ -6,7 +6,7 @@ use super::panel::scroll_to;
 use super::prose::use_prose;
 use super::use_course;
 use crate::sandbox::{use_controls, use_live};
-use crate::widgets::{Button, Glyph, Icon, Note, Tone, grouped};
+use crate::widgets::{Button, Glyph, Icon, Note, Tone};
 use jms_sandbox_core::course::{Judge, LessonTask};
 use jms_sandbox_core::domain::Attributes;
 
@@ -48,7 +48,7 @@ pub(super) fn PresentTask(props: &PresentTaskProps) -> Html {
                     if tick.is_met { <Icon glyph={Glyph::Check} /> }
                 </span>
                 <span class="prose grow">{prose.line(&goal.text)}</span>
-                if let Some(figure) = tick.figure { <span class="muted small number">{"now "}{grouped(figure)}</span> }
+                if let Some(figure) = &tick.figure { <span class="muted small number">{"now "}{figure}</span> }
             </li>
         }
     });

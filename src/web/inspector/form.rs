@@ -9,6 +9,7 @@ use super::why::{Spotlit, Why};
 use crate::builder::set_attribute;
 use crate::compare::CompareMenu;
 use crate::interop::RestJson;
+use crate::lead::PinButton;
 use crate::sandbox::{use_model, use_sandbox};
 use crate::selection::{Selection, use_spotlight};
 use crate::timebar::{LOAD_LAB, use_open_panel};
@@ -64,8 +65,11 @@ pub(super) fn Form(FormProps { resource: key }: &FormProps) -> Html {
             set_attribute(&sandbox, &owner, attribute, value);
         };
         let resource_key = key.clone();
-        let beside =
-            Callback::from(move |value| html! { <CompareMenu resource={resource_key.clone()} {attribute} {value} /> });
+        let beside = Callback::from(move |value: Value| {
+            html! {
+                <><PinButton resource={resource_key.clone()} {attribute} value={value.clone()} /><CompareMenu resource={resource_key.clone()} {attribute} {value} /></>
+            }
+        });
         let field = html! {
             <AttributeField
                 {attribute}

@@ -10,6 +10,7 @@ mod message;
 mod monitor;
 mod scenario;
 mod servers;
+mod summary;
 mod why;
 
 use yew::prelude::*;
@@ -17,9 +18,10 @@ use yew::prelude::*;
 pub(crate) use findings::ErrorBanner;
 pub(crate) use why::{MessageLink, RecentMessages};
 
-use super::advice::{advice_notes, use_adviser};
+use super::advice::{advice_notes, use_adviser, use_advising};
 use super::builder::use_builder;
-use super::sandbox::{use_model, use_sandbox};
+use super::panels::{Panel, use_panels};
+use super::sandbox::use_model;
 use super::selection::{Selection, use_selection, use_spotlight};
 use super::widgets::{Glyph, Icon, IconButton, Menu, Tabs, finding_note};
 use jms_sandbox_core::domain::{Kind, Severity};
@@ -41,7 +43,7 @@ impl Tab {
 #[component]
 pub(crate) fn Inspector() -> Html {
     let (shown, selection, builder) = (use_model(), use_selection(), use_builder());
-    let (sandbox, adviser) = (use_sandbox(), use_adviser());
+    let (adviser, advising, panels) = (use_adviser(), use_advising(), use_panels());
     let chosen = use_state_eq(|| Tab::Monitoring);
     let subject = InspectorSubject::of(&selection, &shown);
     let key = subject.as_ref().and_then(|subject| subject.key.clone());
@@ -90,9 +92,10 @@ pub(crate) fn Inspector() -> Html {
         };
     }
     let Some(subject) = subject else {
+        let hide = html! { <IconButton label="Close the inspector" icon={Glyph::Close} onclick={panels.toggle(Panel::Inspector)} /> };
         return html! {
             <>
-                {heading(Kind::Domain.into(), "Scenario", &shown.scenario().name, html! {})}
+                {heading(Kind::Domain.into(), "Scenario", &shown.scenario().name, hide)}
                 <div class="inspector-body"><scenario::ScenarioForm /></div>
             </>
         };
@@ -109,7 +112,7 @@ pub(crate) fn Inspector() -> Html {
     let tab = tabs.get(selected).copied();
     let body = match (tab, &key) {
         (Some(Tab::Configuration), Some(key)) => {
-            let advice = advice_notes(&sandbox, &adviser, key);
+            let advice = advice_notes(&advising, &adviser, key);
             html! {
                 <>
                     if !advice.is_empty() { <form::Fold title={format!("Advice ({})", advice.len())} open=false>{for advice}</form::Fold> }

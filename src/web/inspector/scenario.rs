@@ -5,7 +5,9 @@ use yew::prelude::*;
 
 use super::findings::FindingList;
 use super::form::{Fold, Form};
+use super::summary::DomainSummary;
 use super::why::Overview;
+use crate::lead::KnobList;
 use crate::sandbox::{use_model, use_sandbox};
 use crate::widgets::{AttributeField, Choice, Field, Select, TextBox, use_id};
 use jms_sandbox_core::domain::catalog::{LONG, MAX_TIME_MS};
@@ -53,9 +55,14 @@ pub(super) fn ScenarioForm() -> Html {
     let in_force = shown.engine().dialect();
     html! {
         <>
-            <div class="padded"><p class="muted small">{"Select anything on the stage or in the tree to watch it, ask why, change it or break it."}</p><Overview /></div>
+            if scenario.imported.is_some() {
+                <DomainSummary />
+                <Fold title="Where messages go" open=false><Overview /></Fold>
+            } else {
+                <div class="padded"><p class="muted small">{"Select anything on the stage to watch it, ask why, change it or break it."}</p><Overview /></div>
+            }
             if !shown.findings().is_empty() { <Fold title="Findings" open=true><FindingList /></Fold> }
-            <Fold title="General" open=true>
+            <Fold title="General" open={scenario.imported.is_none()}>
                 <Field id={&name_id} label="Scenario Name">
                     <TextBox id={&name_id} value={scenario.name.clone()} oncommit={change_text(|scenario, name| scenario.name = text(name))} />
                 </Field>
@@ -73,6 +80,7 @@ pub(super) fn ScenarioForm() -> Html {
                 <AttributeField attribute={&WARM_UP} value={(scenario.warm_up_ms > 0).then(|| Value::from(scenario.warm_up_ms))} brief=true
                     onchange={change(|scenario, warm_up| scenario.warm_up_ms = warm_up.as_u64().unwrap_or_default())} />
             </Fold>
+            <Fold title="Knobs" open=false set={scenario.controls.len()}><KnobList /></Fold>
             <Fold title="JMS dialect" open={scenario.dialect != Dialect::default()} set={usize::from(scenario.dialect != Dialect::default())}>
                 <Field id={&dialect_id} label="Edition of JMS">
                     <Select

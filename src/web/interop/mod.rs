@@ -21,8 +21,10 @@ pub(crate) use export::ExportDialog;
 pub(crate) use rest::RestJson;
 
 use super::course::{is_lesson_file, use_lesson_opener};
+use super::panels::{Panel, is_narrow, use_panels};
 use super::sandbox::{Sandbox, is_backup, use_sandbox};
-use super::widgets::{Button, Glyph, Icon, Look};
+use super::selection::{Selection, use_selection};
+use super::widgets::{Button, Glyph, Icon};
 use choose::ChooseDialog;
 use jms_sandbox_core::weblogic::InputError;
 use reading::ImportItem;
@@ -73,6 +75,14 @@ pub(crate) fn Importer() -> Html {
         });
         move || drop(listeners)
     });
+    let (panels, selection) = (use_panels(), use_selection().setter());
+    use_effect_with(matches!(*step, ImportStage::Done(_)), move |&is_done| {
+        if is_done {
+            selection.set(Selection::None);
+            // On a phone the summary would take the place of the domain.
+            panels.choose(if is_narrow() { Panel::Tools } else { Panel::Inspector }, true);
+        }
+    });
     let go = |next: ImportStage| {
         let step = step.setter();
         Callback::from(move |()| step.set(next.clone()))
@@ -83,7 +93,7 @@ pub(crate) fn Importer() -> Html {
     };
     html! {
         <>
-            <Button label="Import" title="Import WebLogic configuration" icon={Glyph::Upload} look={Look::Quiet} onclick={go(ImportStage::Choosing(None))} />
+            <Button label="Bring your domain" title="Import WebLogic configuration" icon={Glyph::Upload} onclick={go(ImportStage::Choosing(None))} />
             if let ImportStage::Choosing(refusal) = &*step {
                 <ChooseDialog refusal={refusal.clone()} with_demo={*with_demo} is_dragging={*is_dragging} is_reading={*is_reading} {ondemo} {onsources} onclose={go(ImportStage::Closed)} />
             } else if *is_dragging || *is_reading {

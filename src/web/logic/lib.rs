@@ -1,6 +1,7 @@
 //! The page's logic that needs no browser. It cannot name one either: natively, this package links none.
 
 pub mod builder;
+pub mod captions;
 #[cfg(test)]
 mod fixture;
 pub mod format;

@@ -42,7 +42,7 @@ impl Sandbox {
             };
             sandbox.include_unsaved(&mut dump);
             dump.leave_out(is_lesson);
-            dump.course = course::progress_text();
+            (dump.course, dump.teaching) = (course::progress_text(), course::shelf_text());
             let (blob, workspaces) = (dump.to_blob(), counted(dump.workspaces() as u64, "workspace"));
             if blob.size() > MAX_BACKUP_BYTES {
                 let text = format!(
@@ -101,6 +101,10 @@ impl Sandbox {
             Some(()) => " Its course progress is added to yours.",
             None => " Its course progress could not be added to yours.",
         });
-        Ok(restored_summary(&names) + course)
+        let teaching = dump.teaching.map_or("", |shelf| match course::add_shelf(&shelf) {
+            Some(()) => " Its own lessons and courses are added to yours.",
+            None => " Its own lessons and courses could not be added to yours.",
+        });
+        Ok(restored_summary(&names) + course + teaching)
     }
 }

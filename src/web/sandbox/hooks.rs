@@ -17,7 +17,7 @@ pub(crate) struct SandboxProviderProps {
     pub children: Html,
 }
 
-/// Owns the sandbox, and draws its questions and notices above the children.
+/// Owns the sandbox, and draws its questions above the children.
 #[component]
 pub(crate) fn SandboxProvider(props: &SandboxProviderProps) -> Html {
     let sandbox = use_memo((), |()| Sandbox::start(props.visit.as_deref().cloned()));

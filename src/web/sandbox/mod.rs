@@ -25,6 +25,7 @@ use yew::Callback;
 pub(crate) use backup::is_backup;
 pub(crate) use hooks::{SandboxProvider, use_controls, use_live, use_model, use_paused_page, use_sandbox, use_staged};
 pub(crate) use notices::Question;
+pub(crate) use overlay::Notices;
 pub(crate) use signal::SignalGuard;
 
 use crate::storage::Writer;
@@ -122,6 +123,11 @@ impl Sandbox {
             controls_changed: Signal::default(),
             notices_changed: Signal::default(),
         }))
+    }
+
+    /// Whether it is such a sandbox in memory.
+    pub fn is_driven(&self) -> bool {
+        self.0.owner.is_some()
     }
 
     /// The state to draw. An edit is in it as soon as `edit` or `revise` returns, unless it had to ask first.

@@ -11,14 +11,15 @@ use crate::widgets::{Button, Dialog, Glyph, Icon, IconButton, Look};
 pub(super) fn Overlay() -> Html {
     let sandbox = use_signal(|state| &state.notices_changed);
     let notices = sandbox.0.notices.borrow();
-    html! {
-        <>
-            <section class="notices" aria-label="Notices" aria-live="polite">
-                {for notices.shown.iter().map(|shown| notice(&sandbox, shown))}
-            </section>
-            {notices.question.as_ref().map(|asked| question(&sandbox, asked))}
-        </>
-    }
+    notices.question.as_ref().map(|asked| question(&sandbox, asked)).unwrap_or_default()
+}
+
+/// They have a place of their own under the stage, so that they cover nothing.
+#[component]
+pub(crate) fn Notices() -> Html {
+    let sandbox = use_signal(|state| &state.notices_changed);
+    let notices = sandbox.0.notices.borrow();
+    html! { <section class="notices" aria-label="Notices" aria-live="polite">{for notices.shown.iter().map(|shown| notice(&sandbox, shown))}</section> }
 }
 
 fn notice(sandbox: &Sandbox, notice: &ShownNotice) -> Html {

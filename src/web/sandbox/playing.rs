@@ -5,6 +5,7 @@ use std::cell::Ref;
 use super::{Question, Sandbox, real_ms};
 use jms_sandbox_core::explain::Recent;
 use jms_sandbox_core::explain::journey::Trace;
+use jms_sandbox_core::knob::Turn;
 use jms_sandbox_core::scenario::{Command, Edit, Scenario};
 use jms_sandbox_core::sim::Simulation;
 use jms_sandbox_core::sim::history::History;
@@ -47,6 +48,16 @@ impl Sandbox {
 
     pub fn pause(&self) {
         self.update_player(|player| player.set_playing(false));
+    }
+
+    pub fn play_from(&self, at_ms: u64) {
+        if !self.refuses_change() {
+            self.update_player(|player| player.play_from(at_ms));
+        }
+    }
+
+    pub fn hold_at(&self, at_ms: Option<u64>) {
+        self.update_player(|player| player.hold_at(at_ms));
     }
 
     pub fn step(&self) {
@@ -142,6 +153,15 @@ impl Sandbox {
         let proposal = self.player().propose_edit(edits)?;
         self.propose(|_| proposal);
         Ok(())
+    }
+
+    /// The commands are left out if the edits have to ask first.
+    pub fn turn(&self, Turn { edits, commands, .. }: Turn) -> Result<(), ChangeError> {
+        if self.0.owner.is_some() {
+            return edits.into_iter().map(Command::Edit).chain(commands).try_for_each(|command| self.apply(command));
+        }
+        self.edit(&edits)?;
+        commands.into_iter().filter(|_| !self.is_asking()).try_for_each(|command| self.apply(command))
     }
 
     /// Replaces the scenario as one undo step. If that would destroy messages, it asks first and returns at once.

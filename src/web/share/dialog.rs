@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
-use wasm_bindgen_futures::{JsFuture, spawn_local};
-use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
-use super::site;
+use super::copyable::link_view;
+use super::{Copyable, CourseShare, site};
+use crate::course::{SharedLesson, use_shared_lesson};
 use crate::files;
 use crate::sandbox::use_sandbox;
-use crate::widgets::{Button, Dialog, Glyph, IconButton, Note, Tone, counted, grouped, seconds, tick_box, use_id};
+use crate::widgets::{Button, Dialog, Glyph, IconButton, Look, Note, Tone, counted, grouped, seconds, tick_box};
 use jms_sandbox_core::scenario::command::call::METHOD;
 use jms_sandbox_core::scenario::link::{self, Hosts, LinkMode};
 use jms_sandbox_core::scenario::{Scenario, Step};
@@ -18,20 +18,39 @@ use jms_sandbox_core::study::compare::Comparison;
 use jms_sandbox_web::lab::study::{steps_to_repeat, with_variants};
 use jms_sandbox_web::workspace::workspace_name;
 
-/// Beyond this, some mail and chat programs cut a link off.
-const SAFE_LINK_CHARS: usize = 2000;
+#[derive(Clone, PartialEq)]
+enum Sharing {
+    Scenario,
+    Lesson(SharedLesson),
+}
 
 #[component]
 pub(crate) fn ShareButton() -> Html {
-    let open = use_state_eq(|| false);
-    let show = |shown: bool| {
-        let open = open.setter();
-        move |()| open.set(shown)
+    let (sandbox, lesson, sharing) = (use_sandbox(), use_shared_lesson(), use_state_eq(|| None));
+    let show = |shown: Option<Sharing>| {
+        let sharing = sharing.setter();
+        Callback::from(move |()| sharing.set(shown.clone()))
     };
+    let open = sharing.setter();
+    let onclick = move |()| match lesson() {
+        Ok(lesson) => open.set(Some(lesson.map_or(Sharing::Scenario, Sharing::Lesson))),
+        Err(fault) => sandbox.notify(format!("The lesson is not ready to share. {fault}")),
+    };
+    let instead = html! { <Button label="Share only the scenario, as it is now" look={Look::Quiet} onclick={show(Some(Sharing::Scenario))} /> };
     html! {
         <>
-            <IconButton label="Share" title="Share a link, or embed in a page" icon={Glyph::Share} onclick={show(true)} />
-            if *open { <ShareDialog onclose={show(false)} /> }
+            <IconButton label="Share" title="Share a link, or embed in a page" icon={Glyph::Share} {onclick} />
+            {match (*sharing).clone() {
+                None => Html::default(),
+                Some(Sharing::Scenario) => html! { <ShareDialog onclose={show(None)} /> },
+                Some(Sharing::Lesson(SharedLesson::Own(outline))) => html! { <CourseShare {outline} {instead} onclose={show(None)} /> },
+                Some(Sharing::Lesson(SharedLesson::BuiltIn(query))) => html! {
+                    <Dialog title="Share the lesson" onclose={show(None)} actions={instead}>
+                        <p class="muted">{"The link opens this lesson at its beginning."}</p>
+                        {link_view(site() + &query)}
+                    </Dialog>
+                },
+            }}
         </>
     }
 }
@@ -99,7 +118,7 @@ pub(crate) fn ShareDialog(ShareDialogProps { scenario: given, onclose }: &ShareD
     }
 }
 
-fn option(state: &UseStateHandle<bool>, label: String, things: impl Iterator<Item = String>) -> Html {
+pub(super) fn option(state: &UseStateHandle<bool>, label: String, things: impl Iterator<Item = String>) -> Html {
     let setter = state.setter();
     tick_box(**state, Callback::from(move |is_on| setter.set(is_on)), label, things)
 }
@@ -109,10 +128,7 @@ fn addresses(scenario: Scenario) -> Html {
     match address(LinkMode::Page).and_then(|page| Ok((page, address(LinkMode::Embed)?))) {
         Ok((page, embed)) => html! {
             <>
-                <Copyable label="Link" action="Copy the link" text={page.clone()} />
-                if page.len() > SAFE_LINK_CHARS {
-                    <Note tone={Tone::Warn}>{format!("This link has {} characters. Some mail and chat programs cut off long links.", grouped(page.len() as u64))}</Note>
-                }
+                {link_view(page)}
                 <Copyable label="Embed in a page or slide" action="Copy the code" text={iframe(&embed, workspace_name(&scenario.name))} />
             </>
         },
@@ -140,47 +156,4 @@ fn iframe(address: &str, name: &str) -> String {
         quoted(name),
         quoted(address)
     )
-}
-
-#[derive(PartialEq, Properties)]
-struct CopyableProps {
-    label: &'static str,
-    action: &'static str,
-    text: String,
-}
-
-#[component]
-fn Copyable(CopyableProps { label, action, text }: &CopyableProps) -> Html {
-    let (id, node, outcome) = (use_id(), use_node_ref(), use_state_eq(|| ""));
-    use_effect_with((text.clone(), outcome.setter()), |(_, outcome)| outcome.set(""));
-    let copy = {
-        let (node, text, outcome) = (node.clone(), text.clone(), outcome.setter());
-        move |()| {
-            // A page that is served over plain HTTP has no clipboard.
-            let window = gloo::utils::window();
-            let writing =
-                window.is_secure_context().then(|| JsFuture::from(window.navigator().clipboard().write_text(&text)));
-            let (node, outcome) = (node.clone(), outcome.clone());
-            spawn_local(async move {
-                if let Some(writing) = writing
-                    && writing.await.is_ok()
-                {
-                    return outcome.set("Copied.");
-                }
-                node.cast::<HtmlTextAreaElement>().map(|area| area.focus());
-                outcome.set("Selected: press Ctrl+C or ⌘C.");
-            });
-        }
-    };
-    let onfocus = |event: FocusEvent| event.target_unchecked_into::<HtmlTextAreaElement>().select();
-    html! {
-        <div class="stack tight">
-            <div class="row">
-                <label class="grow" for={&id}><strong>{*label}</strong></label>
-                <span class="muted small" role="status">{*outcome}</span>
-                <Button label={*action} icon={Glyph::Copy} onclick={copy} />
-            </div>
-            <textarea ref={node} id={&id} class="input mono copyable" readonly=true value={text.clone()} {onfocus} />
-        </div>
-    }
 }

@@ -1,4 +1,4 @@
-//! The page within another's iframe: the stage, its caption and the play controls. It stores nothing.
+//! The page within another's iframe: the stage, its caption, its knobs and the play controls. It stores nothing.
 
 use std::rc::Rc;
 
@@ -6,9 +6,9 @@ use yew::prelude::*;
 
 use super::{fragment, site};
 use crate::compare::{Clock, PlayControls, SideBySide};
+use crate::lead::LedStage;
 use crate::sandbox::{SandboxProvider, use_controls, use_model};
 use crate::selection::SelectionProvider;
-use crate::stage::Stage;
 use crate::widgets::{Glyph, Icon};
 use jms_sandbox_core::scenario::Scenario;
 use jms_sandbox_core::scenario::link::LinkMode;
@@ -25,13 +25,13 @@ pub(super) fn Embed(EmbedProps { scenario }: &EmbedProps) -> Html {
     let name = workspace_name(&scenario.name);
     use_effect_with(name.to_owned(), |name| gloo::utils::document().set_title(&format!("{name} · JMS Sandbox")));
     let comparison = use_memo((), |()| Comparison::of(scenario.clone()).ok().map(Rc::new));
-    let caption = html! { <div class="caption"><h1>{name}</h1><p>{&scenario.description}</p></div> };
+    let title = html! { <h1 class="clip">{name}</h1> };
     html! {
         if let Some(comparison) = &*comparison {
-            <main class="embed">{caption}<SideBySide comparison={comparison.clone()}>{way_out()}</SideBySide></main>
+            <main class="embed">{title}<SideBySide comparison={comparison.clone()} lesson={Some(scenario.description.clone()).filter(|text| !text.is_empty())}>{way_out()}</SideBySide></main>
         } else {
             <SandboxProvider visit={scenario.clone()}>
-                <SelectionProvider><main class="embed">{caption}<OneRun scenario={scenario.clone()} /></main></SelectionProvider>
+                <SelectionProvider><main class="embed">{title}<OneRun scenario={scenario.clone()} /></main></SelectionProvider>
             </SandboxProvider>
         }
     }
@@ -55,7 +55,7 @@ fn OneRun(EmbedProps { scenario }: &EmbedProps) -> Html {
                     {format!("{} {error}", if shown.can_run() { "A deployment failed." } else { "This domain cannot run." })}
                 </p>
             }
-            <div class="stage-slot"><Stage /></div>
+            <LedStage><></></LedStage>
             <div class="embed-bar">
                 <PlayControls
                     is_playing={sandbox.is_playing()}

@@ -1,5 +1,7 @@
 //! Share links: making them, and opening them as a page or in an iframe. `scenario::link` has the format.
 
+mod copyable;
+mod course;
 mod dialog;
 mod embed;
 
@@ -10,6 +12,8 @@ use gloo::utils::window;
 use wasm_bindgen::JsValue;
 use yew::prelude::*;
 
+pub(crate) use copyable::Copyable;
+pub(crate) use course::CourseShare;
 pub(crate) use dialog::{ShareButton, ShareDialog};
 
 use super::app::App;
@@ -20,7 +24,7 @@ use jms_sandbox_core::scenario::link::{self, LinkError, LinkMode};
 
 const REFUSED: &str = "This link cannot be opened";
 
-fn fragment() -> String {
+pub(crate) fn fragment() -> String {
     window().location().hash().unwrap_or_default()
 }
 
@@ -95,7 +99,7 @@ pub(crate) fn LinkWatcher() -> Html {
     }
 }
 
-fn forget_fragment() {
+pub(crate) fn forget_fragment() {
     if let Ok(history) = window().history() {
         history.replace_state_with_url(&JsValue::NULL, "", Some(&site())).ok();
     }

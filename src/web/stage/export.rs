@@ -3,13 +3,19 @@
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
 
-use super::layout::Rect;
-use super::text::computed_style;
+use yew::prelude::*;
+
+use super::cards::px;
+use super::layout::{Point, Rect, point};
+use super::text::{Face, computed_style};
+use super::token::{LegendEntry, MessageToken, token_view};
 use crate::image::ImageFile;
 use jms_sandbox_core::weblogic::is_xml_character;
 
 const SVG: Option<&str> = Some("http://www.w3.org/2000/svg");
 const MARGIN: f64 = 16.0;
+const TITLE_HEIGHT: f64 = 30.0;
+const LEAST_WIDTH: f64 = 340.0;
 const GEOMETRY: &[&str] = &["x", "y", "width", "height", "cx", "cy", "r", "d", "transform"];
 /// These are written where they differ from the parent's.
 const INHERITED: &[&str] = &[
@@ -28,7 +34,7 @@ const INHERITED: &[&str] = &[
 const OWN: &[(&str, &str)] = &[("transform", "none"), ("rx", "auto"), ("opacity", "1")];
 /// What is only there to be pointed at.
 const CONTROLS: &str =
-    ".handle, .stage-button, .fold-switch > :is(rect, path), .item > rect, .backlog-row > rect:first-child";
+    ".handle, .stage-button, .vacancy, .fold-switch > :is(rect, path), .item > rect, .backlog-row > rect:first-child";
 
 #[wasm_bindgen]
 extern "C" {
@@ -40,10 +46,52 @@ extern "C" {
 
 }
 
-/// `world` is the element that holds the cards, and `bounds` their extent.
-pub(super) fn image_of(world: &Element, bounds: Rect, title: &str) -> Result<ImageFile, JsValue> {
-    let (x, y) = (bounds.x - MARGIN, bounds.y - MARGIN);
-    let (width, height) = (bounds.width + 2.0 * MARGIN, bounds.height + 2.0 * MARGIN);
+/// What a file shows beside the cards.
+pub(super) struct Extras<'a> {
+    pub title: &'a str,
+    /// The simulated time, in words.
+    pub clock: String,
+    pub legend: &'a [LegendEntry],
+    pub dots: &'a [(Point, MessageToken)],
+}
+
+/// Drawn into the world for the moment that it is saved, so that it is styled as the cards are.
+pub(super) fn extras_view(Extras { title, clock, legend, dots }: &Extras, bounds: Rect) -> Html {
+    let put = |at: Point, token| html! { <g transform={format!("translate({} {})", px(at.x), px(at.y))}>{ token_view(token) }</g> };
+    let (width, top) = (bounds.width.max(LEAST_WIDTH), px(bounds.y - 16.0));
+    html! {
+        <svg role="none">
+            <text class="face-count" x={px(bounds.x)} y={top.clone()}>{ Face::Count.fit(title, width - Face::Fine.width(clock) - 16.0) }</text>
+            <text class="face-fine soft ends" x={px(bounds.x + width)} y={top}>{ clock }</text>
+            for &(at, token) in *dots { { put(at, token) } }
+            for (&(token, name, _), at) in legend.iter().zip(legend_places(legend, bounds)) {
+                { put(point(at.x + 6.0, at.y), token) }
+                <text class="face-fine soft" x={px(at.x + 16.0)} y={px(at.y + 4.0)}>{ name }</text>
+            }
+        </svg>
+    }
+}
+
+fn legend_places(legend: &[LegendEntry], bounds: Rect) -> impl Iterator<Item = Point> {
+    legend.iter().scan(point(bounds.x, bounds.bottom() + 20.0), move |next, (_, name, _)| {
+        let width = Face::Fine.width(name) + 30.0;
+        if next.x + width > bounds.x + bounds.width.max(LEAST_WIDTH) {
+            *next = point(bounds.x, next.y + 18.0);
+        }
+        Some(std::mem::replace(next, point(next.x + width, next.y)))
+    })
+}
+
+/// `world` is the element that holds the cards and the extras, and `bounds` the extent of the cards.
+pub(super) fn image_of(
+    world: &Element,
+    bounds: Rect,
+    title: &str,
+    legend: &[LegendEntry],
+) -> Result<ImageFile, JsValue> {
+    let bottom = legend_places(legend, bounds).last().map_or(bounds.bottom(), |at| at.y + 6.0);
+    let (x, y) = (bounds.x - MARGIN, bounds.y - TITLE_HEIGHT - MARGIN);
+    let (width, height) = (bounds.width.max(LEAST_WIDTH) + 2.0 * MARGIN, bottom + MARGIN - y);
     let (root, name, backdrop) = (create("svg")?, create("title")?, create("rect")?);
     root.set_attribute("viewBox", &format!("{x} {y} {width} {height}"))?;
     name.set_text_content(Some(title));
@@ -81,9 +129,8 @@ fn resolved(element: &Element, inherited: &[String]) -> Result<Element, JsValue>
         copy.set_attribute(INHERITED[index], value)?;
     }
     for &(name, initial) in OWN {
-        // A message is pale while its dot is under way, and the file has no dots.
         let value = value_of(name);
-        if value != initial && !value.is_empty() && !(name == "opacity" && element.matches(".due")?) {
+        if value != initial && !value.is_empty() {
             copy.set_attribute(name, &value)?;
         }
     }

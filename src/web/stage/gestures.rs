@@ -1,4 +1,4 @@
-//! Dragging, pinching, the wheel and the keys, turned into moves of the camera.
+//! Dragging, pinching, the wheel and the keys, turned into moves of the camera, or into a line from a client.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -10,6 +10,7 @@ use web_sys::{Element, Event, KeyboardEvent, MouseEvent, PointerEvent, WheelEven
 use yew::Callback;
 
 use super::camera::Camera;
+use super::cord::{Connection, Cord};
 use super::layout::{Point, Rect, point};
 use super::motion::Animator;
 use crate::selection::Selection;
@@ -25,12 +26,20 @@ struct Touches {
     is_dragging: bool,
     /// The dot that the press was on. It has moved on by the click.
     caught: Option<Selection>,
+    /// The line that a drag from a client draws.
+    cord: Option<Cord>,
     pick: Callback<Selection>,
+    connect: Option<Callback<Connection>>,
 }
 
 /// The gestures last as long as the listeners are kept.
-pub(crate) fn listen(frame: &Element, animator: &Animator, pick: Callback<Selection>) -> Vec<EventListener> {
-    let touches = Rc::new(RefCell::new(Touches { pick, ..Touches::default() }));
+pub(crate) fn listen(
+    frame: &Element,
+    animator: &Animator,
+    pick: Callback<Selection>,
+    connect: Option<Callback<Connection>>,
+) -> Vec<EventListener> {
+    let touches = Rc::new(RefCell::new(Touches { pick, connect, ..Touches::default() }));
     let on = |name: &'static str, handle: fn(&Event, &Element, &mut Touches, &Animator)| {
         let (element, touches, animator) = (frame.clone(), touches.clone(), animator.clone());
         EventListener::new_with_options(frame, name, EventListenerOptions::enable_prevent_default(), move |event| {
@@ -75,7 +84,14 @@ fn press(event: &Event, frame: &Element, touches: &mut Touches, animator: &Anima
             matches!(target.unchecked_ref::<Element>().closest(".item, .stage-button, .fold-switch"), Ok(Some(_)))
         });
         let caught = animator.message_at(position(event, frame)).filter(|_| !is_on_control);
-        *touches = Touches { caught, pick: touches.pick.clone(), ..Touches::default() };
+        let cord = touches.connect.as_ref().and_then(|_| Cord::from_press(event, frame, position(event, frame)));
+        *touches = Touches {
+            caught,
+            cord,
+            pick: touches.pick.clone(),
+            connect: touches.connect.clone(),
+            ..Touches::default()
+        };
     }
     if event.button() == 0 {
         touches.down.insert(event.pointer_id(), position(event, frame));
@@ -93,6 +109,9 @@ fn drag(event: &Event, frame: &Element, touches: &mut Touches, animator: &Animat
     touches.is_dragging = true;
     touches.down.insert(id, to);
     frame.set_pointer_capture(id).ok();
+    if let Some(cord) = touches.cord.as_mut().filter(|_| touches.down.len() == 1) {
+        return cord.pull(event, to);
+    }
     let other = touches.down.iter().find(|(other, _)| **other != id).map(|(_, &at)| at);
     animator.steer(|camera| {
         let share = if other.is_some() { 0.5 } else { 1.0 };
@@ -106,6 +125,8 @@ fn drag(event: &Event, frame: &Element, touches: &mut Touches, animator: &Animat
 
 fn release(event: &Event, _: &Element, touches: &mut Touches, _: &Animator) {
     touches.down.remove(&event.unchecked_ref::<PointerEvent>().pointer_id());
+    let connection = touches.cord.take().filter(|_| event.type_() == "pointerup").and_then(|cord| cord.connection());
+    touches.connect.iter().zip(connection).for_each(|(connect, connection)| connect.emit(connection));
 }
 
 /// The click that ends a drag selects nothing, and one on a dot selects its message and not what lies beneath.
@@ -125,7 +146,11 @@ fn wheel(event: &Event, frame: &Element, _: &mut Touches, animator: &Animator) {
     let pixels = event.delta_y() * if event.delta_mode() == WheelEvent::DOM_DELTA_PIXEL { 1.0 } else { 30.0 };
     // A pinch on a touchpad comes as a wheel with Ctrl, in much smaller steps.
     let exponent = (pixels * if event.ctrl_key() { -0.01 } else { -0.0015 }).clamp(-0.4, 0.4);
-    animator.steer(|camera| camera.zoom(exponent.exp(), Some(position(event, frame))));
+    animator.steer(|camera| match camera.closer() {
+        // What is too large even as an overview cannot be zoomed out of, and is scrolled.
+        None if camera.overflows() && !event.ctrl_key() => camera.pan(point(-event.delta_x(), -pixels)),
+        _ => camera.zoom(exponent.exp(), Some(position(event, frame))),
+    });
 }
 
 fn key(event: &Event, _: &Element, _: &mut Touches, animator: &Animator) {

@@ -5,10 +5,12 @@ use std::rc::Rc;
 
 use super::cards::{
     CardSource, ClientCard, ClusterCard, Emphasis, FoldCard, LinkCard, MemberCard, ServerCard, ServiceCard, StrayCard,
+    grouped_clients,
 };
-use super::layout::{BlockOutline, ClientKey, Outline, ServiceOutline};
+use super::detail::Detail;
+use super::layout::{BlockOutline, ClientKey, MemberOutline, Outline, ServiceOutline};
 use super::lens::{Folding, Lens, members_of, selected_destination};
-use super::survey::StageSurvey;
+use crate::selection::Selection;
 use jms_sandbox_core::domain::{JmsServerId, Kind, MemberId, ResourceKey, ServerId};
 use jms_sandbox_core::sort::OrderBy;
 
@@ -16,7 +18,8 @@ use jms_sandbox_core::sort::OrderBy;
 const MAX_MEMBERS: usize = 400;
 const MAX_MEMBERS_EACH: usize = 24;
 const MAX_CLIENTS: usize = 400;
-const MAX_STRAYS: usize = 12;
+/// A longer name would like a wider box.
+const LONG_NAME: usize = 13;
 /// In a large domain, the members that clients use are drawn if there are no more than this.
 const FEW_IN_USE: usize = 32;
 
@@ -37,12 +40,25 @@ pub(crate) struct Picture {
 }
 
 impl Picture {
-    pub fn read(source: &CardSource, survey: &StageSurvey, lens: &Lens, before: &Self, detailed: bool) -> Self {
+    pub fn read(source: &CardSource, lens: &Lens, before: &Self, detail: Detail) -> Self {
         let (mut picture, topology) = (Self::default(), source.topology);
         let focus = lens.members_in_focus(topology);
+        (picture.outline.detail, picture.outline.has_vacancies) =
+            (detail, lens.shows_vacancies && detail != Detail::Overview);
         picture.read_clients(source, lens, before, focus.as_ref());
-        let mut hosted = picture.read_services(source, survey, lens, focus.as_ref(), detailed);
-        picture.outline.clients = picture.clients.iter().map(|card| card.outline()).collect();
+        let mut hosted = match detail {
+            Detail::Overview => picture.read_sums(source, focus.as_ref()),
+            Detail::Brief | Detail::Full => picture.read_services(source, lens, focus.as_ref()),
+        };
+        picture.outline.clients = picture.clients.iter().map(|card| card.outline(detail)).collect();
+        let names = picture
+            .members
+            .iter()
+            .map(|card| &card.label.text)
+            .chain(picture.clients.iter().map(|card| &card.name.text));
+        let mut names = names.chain(topology.servers.iter().map(|(_, server)| &server.name));
+        picture.outline.has_long_names =
+            names.any(|name| name.len() > LONG_NAME + if detail == Detail::Full { 3 } else { 0 });
         let entered: BTreeSet<_> = picture.clients.iter().flat_map(|card| &card.ties).map(|tie| tie.server).collect();
         let is_used = |link| focus.is_none() || picture.members.iter().any(|member| member.link == Some(link));
         let mut unplaced: Vec<_> = topology.links.ids().iter().copied().filter(|&link| is_used(link)).collect();
@@ -70,7 +86,9 @@ impl Picture {
                 .unwrap_or_else(|| BlockOutline { cluster: scope.is_cluster.then_some(id), ..BlockOutline::default() });
             for server in servers {
                 let services = hosted.remove(&server).unwrap_or_default();
-                picture.servers.push(ServerCard::read(source, server, services.is_empty() && focus.is_none()).into());
+                let lack = if detail == Detail::Overview { "no destinations" } else { "hosts no JMS server" };
+                let is_empty = services.is_empty() && focus.is_none() && !picture.outline.has_vacancies;
+                picture.servers.push(ServerCard::read(source, server, is_empty.then_some(lack)).into());
                 block.servers.push((server, services));
             }
             block.links.extend(unplaced.extract_if(.., |link| exports.contains(&(id, *link))));
@@ -79,7 +97,7 @@ impl Picture {
         if !unplaced.is_empty() {
             blocks.push(BlockOutline { links: unplaced, ..BlockOutline::default() });
         }
-        picture.read_strays(source, survey, lens.focus.as_ref());
+        picture.read_strays(source, lens.focus.as_ref());
         picture
     }
 
@@ -106,23 +124,67 @@ impl Picture {
             )
         });
         let mut cards = cards.filter(|card| focus.is_none_or(|focus| card.members().any(|id| focus.contains(&id))));
-        self.clients = cards.by_ref().take(MAX_CLIENTS).map(Rc::new).collect();
-        self.hidden_clients = if focus.is_some() { cards.count() } else { clients.len() - self.clients.len() };
+        let mut drawn: Vec<_> = cards.by_ref().take(MAX_CLIENTS).collect();
+        self.hidden_clients = if focus.is_some() { cards.count() } else { clients.len() - drawn.len() };
+        if self.outline.detail == Detail::Overview {
+            (drawn, self.outline.groups) = grouped_clients(source, drawn);
+        }
+        self.clients = drawn.into_iter().map(Rc::new).collect();
+    }
+
+    /// One box for each server, which is a member's own if there is no other.
+    fn read_sums(
+        &mut self,
+        source: &CardSource,
+        focus: Option<&BTreeSet<MemberId>>,
+    ) -> BTreeMap<ServerId, Vec<ServiceOutline>> {
+        let mut by_host = BTreeMap::<_, Vec<_>>::new();
+        for (id, members) in members_by_service(source, focus).filter(|(_, members)| !members.is_empty()) {
+            by_host.entry(host_of(source, id)).or_default().extend(members);
+        }
+        let mut hosted = BTreeMap::new();
+        for (host, members) in by_host {
+            let (id, place) = (
+                source.member(members[0]).jms_server,
+                (source.topology.servers[host].name.clone(), Selection::Server(host)),
+            );
+            let outline = if let [only] = members[..] {
+                self.members.push(MemberCard::read(source, only, false, Detail::Overview).into());
+                self.members.last().map(|card| card.outline())
+            } else {
+                self.fold(source, place, members, false)
+            };
+            hosted.insert(
+                host,
+                vec![ServiceOutline { id, members: Vec::from_iter(outline), has_header: false, has_footnote: false }],
+            );
+        }
+        hosted
+    }
+
+    fn fold(
+        &mut self,
+        source: &CardSource,
+        place: (Rc<str>, Selection),
+        members: Vec<MemberId>,
+        are_more: bool,
+    ) -> Option<MemberOutline> {
+        let fold = FoldCard::read(source, place, &members, are_more)?;
+        let outline = fold.outline(self.outline.detail);
+        self.outline.folds.push(members);
+        self.folds.push(fold.into());
+        Some(outline)
     }
 
     fn read_services(
         &mut self,
         source: &CardSource,
-        survey: &StageSurvey,
         lens: &Lens,
         focus: Option<&BTreeSet<MemberId>>,
-        detailed: bool,
     ) -> BTreeMap<ServerId, Vec<ServiceOutline>> {
-        let topology = source.topology;
-        let mut temporary = BTreeMap::<JmsServerId, Vec<MemberId>>::new();
-        for (id, _) in source.simulation.engine().temporary_destinations() {
-            temporary.entry(source.deployed.members[id].jms_server).or_default().push(id);
-        }
+        let (topology, detail) = (source.topology, self.outline.detail);
+        let mut neighbours = BTreeMap::<_, usize>::new();
+        topology.jms_servers.ids().iter().for_each(|&id| *neighbours.entry(host_of(source, id)).or_default() += 1);
         let is_selected = |card: &&Rc<ClientCard>| card.is_connected && card.identity.emphasis == Emphasis::Selected;
         let tied: BTreeSet<_> = self.clients.iter().filter(is_selected).flat_map(|card| card.members()).collect();
         let in_use: BTreeSet<_> = self.clients.iter().flat_map(|card| card.members()).collect();
@@ -131,18 +193,14 @@ impl Picture {
         let open = topology.jms_servers.ids().iter().filter(|&&id| lens.folding(id, topology) == Folding::Open);
         let quota = (MAX_MEMBERS / open.count().max(1)).clamp(1, MAX_MEMBERS_EACH);
         let (mut hosted, mut cards) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
-        for (id, service) in topology.jms_servers.iter() {
-            let mut members = [&service.members[..], &temporary.remove(&id).unwrap_or_default()].concat();
-            members.retain(|id| focus.is_none_or(|focus| focus.contains(id)));
-            if members.is_empty() && focus.is_some() {
-                continue;
-            }
-            // While an edit waits for its errors to be mended, the engine's host may be one that the edit removed.
-            let host = source.service_view(id).map(|view| view.host).filter(|&host| topology.servers.contains(host));
-            let host = host.unwrap_or(topology.placements[service.placement].preferred);
-            let folding = lens.folding(id, topology);
+        for (id, members) in
+            members_by_service(source, focus).filter(|(_, members)| focus.is_none() || !members.is_empty())
+        {
+            let (service, host, folding) = (&topology.jms_servers[id], host_of(source, id), lens.folding(id, topology));
             let collapsed = (focus.is_none() && service.members.len() > 1).then_some(folding != Folding::Open);
-            let card = ServiceCard::read(source, id, host, members.is_empty(), collapsed);
+            let mut card = ServiceCard::read(source, id, host, members.is_empty(), collapsed);
+            card.has_header =
+                detail == Detail::Full || neighbours[&host] > 1 || folding != Folding::Open || !card.is_plain();
 
             // What is selected is always drawn. What clients use comes next, and then the order of configuration.
             let used = members.iter().filter(|id| in_use.contains(id)).count();
@@ -156,16 +214,16 @@ impl Picture {
                 std::mem::replace(room, room.saturating_sub(1)) > 0 || selected.contains(id)
             });
             let first = cards.len();
-            cards.extend(
-                drawn.iter().map(|id| MemberCard::read(source, *id, survey.uses_per_jvm, tied.contains(id), detailed)),
-            );
+            cards.extend(drawn.iter().map(|id| MemberCard::read(source, *id, tied.contains(id), detail)));
             let mut members: Vec<_> = cards[first..].iter().map(MemberCard::outline).collect();
-            if let Some(fold) = FoldCard::read(source, id, &folded, !drawn.is_empty()) {
-                members.push(fold.outline());
-                self.outline.folds.push(folded);
-                self.folds.push(fold.into());
-            }
-            hosted.entry(host).or_default().push(ServiceOutline { id, members, has_footnote: card.footnote.is_some() });
+            members.extend(self.fold(
+                source,
+                (service.name.clone(), Selection::JmsServer(id)),
+                folded,
+                !drawn.is_empty(),
+            ));
+            let (has_header, has_footnote) = (card.has_header, card.footnote.is_some());
+            hosted.entry(host).or_default().push(ServiceOutline { id, members, has_header, has_footnote });
             self.services.push(card.into());
         }
         MemberCard::share_scale(&mut cards);
@@ -173,7 +231,8 @@ impl Picture {
         hosted
     }
 
-    fn read_strays(&mut self, source: &CardSource, survey: &StageSurvey, focus: Option<&ResourceKey>) {
+    fn read_strays(&mut self, source: &CardSource, focus: Option<&ResourceKey>) {
+        let (survey, most) = (source.survey, if self.outline.detail == Detail::Full { 12 } else { 4 });
         let has_card = |key: &ResourceKey| {
             key.kind.is_client()
                 && self.clients.iter().any(|card| card.identity.selection.resource(source.topology) == Some(key))
@@ -186,15 +245,37 @@ impl Picture {
         for (heading, mut group) in groups {
             group.retain(|&(key, _)| focus.is_none_or(|focus| focus == key));
             let mut heading = heading.to_owned();
-            if group.len() > MAX_STRAYS {
-                heading += &format!(": {MAX_STRAYS} of {}", group.len());
+            if group.len() > most {
+                heading += &format!(": {most} of {}", group.len());
                 // The selected one takes the last place.
                 let selected = group.iter().position(|(key, _)| source.has_selected(key)).unwrap_or(0);
-                group.swap(MAX_STRAYS - 1, selected.max(MAX_STRAYS - 1));
+                group.swap(most - 1, selected.max(most - 1));
             }
-            let cards = group.iter().take(MAX_STRAYS).map(|(key, reason)| StrayCard::read(source, key, reason).into());
+            let cards = group.iter().take(most).map(|(key, reason)| StrayCard::read(source, key, reason).into());
             self.strays.extend((!group.is_empty()).then(|| (heading, cards.collect())));
         }
         self.outline.strays = self.strays.iter().map(|(_, cards)| cards.len()).collect();
     }
+}
+
+/// With the temporary destinations.
+fn members_by_service<'a>(
+    source: &'a CardSource,
+    focus: Option<&'a BTreeSet<MemberId>>,
+) -> impl Iterator<Item = (JmsServerId, Vec<MemberId>)> {
+    let mut temporary = BTreeMap::<JmsServerId, Vec<MemberId>>::new();
+    for (id, _) in source.simulation.engine().temporary_destinations() {
+        temporary.entry(source.deployed.members[id].jms_server).or_default().push(id);
+    }
+    source.topology.jms_servers.iter().map(move |(id, service)| {
+        let all = service.members.iter().copied().chain(temporary.remove(&id).unwrap_or_default());
+        (id, all.filter(|id| focus.is_none_or(|focus| focus.contains(id))).collect())
+    })
+}
+
+/// While an edit waits for its errors to be mended, the engine's host may be one that the edit removed.
+fn host_of(source: &CardSource, service: JmsServerId) -> ServerId {
+    let topology = source.topology;
+    let host = source.service_view(service).map(|view| view.host).filter(|&host| topology.servers.contains(host));
+    host.unwrap_or(topology.placements[topology.jms_servers[service].placement].preferred)
 }

@@ -1,4 +1,4 @@
-//! What is drawn. When hundreds of cards change at once they follow over a few frames, so that no frame is late.
+//! What is drawn: the picture in the most detail that the room has place for, at a size that can be read.
 //!
 //! A browser paints a whole `<svg>` again when anything in it changes, so the cards lie on many small ones: sheets.
 
@@ -8,108 +8,103 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use super::cards::{
-    CardSource, Client, ClientCard, Cluster, Fold, Link, Member, MemberCard, Server, Service, StageAction, Stray, px,
+    CardSource, Client, Cluster, Fold, Link, Member, Server, Service, StageAction, Stray, px, vacancy_view,
 };
-use super::layout::{Layout, Rect};
-use super::lens::Lens;
+use super::detail::Detail;
+use super::layout::{Arrangement, Layout, Point, Rect, point};
+use super::lens::{Lens, members_of};
 use super::picture::Picture;
-use super::survey::StageSurvey;
+use super::text::Face;
 use super::wires::{Wires, Wiring};
-use crate::selection::Selection;
-use jms_sandbox_core::domain::Id;
+use jms_sandbox_core::domain::{Id, Kind, ResourceKey, Topology};
+use jms_sandbox_core::sim::ModelVersion;
 
-/// The work of drawing cards in one frame, where one without detail counts 1.
-const BUDGET: usize = 48;
-const CROWD_BUDGET: usize = 16;
-const DETAIL_COST: usize = 3;
 const CLIENTS_A_SHEET: u32 = 8;
-/// With more cards than this, those that are out of sight are drawn without detail.
+/// With more members and clients than this, those that are out of sight are left out.
 const CROWD: usize = 100;
+/// Cards grow as a run goes on, by a line for a failure or a restart. With this to spare, the detail stays.
+const HEADROOM: f64 = 14.0;
+
+/// What the detail and the arrangement are chosen for.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Setting {
+    pub room: Point,
+    /// In place of the detail that fits.
+    pub detail: Option<Detail>,
+    pub lens: Lens,
+    pub version: ModelVersion,
+}
 
 #[derive(Default)]
 pub(super) struct Scene {
     pub picture: Picture,
     pub layout: Rc<Layout>,
-    survey: StageSurvey,
+    /// The most detail that fits the room.
+    pub fitted: Detail,
     wiring: Rc<Wiring>,
-    /// What the person had asked for when the picture was read. A change to it is drawn at once.
-    asked: (Selection, Lens, bool),
-    /// The part that needs its detail, if not all does.
-    near: Option<Rect>,
-    /// The picture's, or those of the one before.
-    members: Vec<Rc<MemberCard>>,
-    clients: Vec<Rc<ClientCard>>,
-    is_behind: bool,
+    setting: Option<Setting>,
 }
 
 impl Scene {
-    /// Reads the simulation, unless the last reading is still being drawn. True if it wants another turn.
-    pub fn refresh(
-        &mut self,
-        source: &CardSource,
-        lens: &Lens,
-        detail: (bool, Option<Rect>),
-        is_playing: bool,
-    ) -> bool {
-        let detailed;
-        (detailed, self.near) = detail;
-        let asked = (source.selection.clone(), lens.clone(), detailed);
-        let mut at_once = std::mem::replace(&mut self.asked, asked) != self.asked;
-        if !self.survey.is_of(source.simulation) {
-            (self.survey, at_once) = (StageSurvey::of(source.simulation), true);
+    pub fn refresh(&mut self, source: &CardSource, setting: Setting) {
+        let read = |detail| Picture::read(source, &setting.lens, &self.picture, detail);
+        let is_settled = self.setting.as_ref() == Some(&setting);
+        let mut picture = read(if is_settled { self.layout.detail } else { setting.detail.unwrap_or_default() });
+        if !is_settled || picture.outline != self.picture.outline {
+            let kept = is_settled.then(|| Layout::of(&picture.outline, self.layout.arrangement));
+            let is_tight = |layout: &Layout| layout.bounds.scale_in(setting.room) < 1.0;
+            let layout = match kept {
+                Some(kept) if setting.detail.is_some() || !is_tight(&kept) || is_tight(&self.layout) => kept,
+                _ => loop {
+                    let (detail, room) = (picture.outline.detail, point(setting.room.x, setting.room.y - HEADROOM));
+                    let less = detail.less().filter(|_| setting.detail.is_none());
+                    let scrolls = setting.detail.is_none() && detail != Detail::Full;
+                    let layout = Layout::of(&picture.outline, Arrangement::for_room(&picture.outline, room, scrolls));
+                    match less {
+                        Some(less)
+                            if layout.bounds.scale_in(if less == Detail::Overview { setting.room } else { room })
+                                < 1.0 =>
+                        {
+                            picture = read(less)
+                        }
+                        _ => break layout,
+                    }
+                },
+            };
+            self.fitted = if setting.detail.is_some() { self.fitted } else { layout.detail };
+            self.layout = Rc::new(layout);
         }
-        let reads = at_once || !self.is_behind;
-        if reads {
-            let picture = Picture::read(source, &self.survey, lens, &self.picture, detailed);
-            if picture.outline != self.picture.outline {
-                (self.layout, at_once) = (Rc::new(Layout::of(&picture.outline)), true);
-            }
-            self.wiring = Rc::new(Wiring::read(source, &picture));
-            self.picture = picture;
-        }
-        if at_once {
-            (self.members, self.clients) = (self.picture.members.clone(), self.picture.clients.clone());
-        }
-        let mut budget = match self.is_crowd() {
-            // Reading a crowd is work enough for one frame.
-            true if reads => 0,
-            true => CROWD_BUDGET,
-            false => BUDGET,
-        };
-        let (has_detail, Self { layout, picture, members, clients, .. }) = (self.has_detail(), &mut *self);
-        let cost = |rect| if has_detail(rect) { DETAIL_COST } else { 1 };
-        self.is_behind =
-            !(catch_up(members, &picture.members, &mut budget, |card| cost(layout.members[&card.id].rect))
-                && catch_up(clients, &picture.clients, &mut budget, |card| cost(layout.clients[&card.key].rect)));
-        // While the run plays, its next reading comes by itself.
-        self.is_behind || !(reads || is_playing)
+        self.wiring = Rc::new(Wiring::read(source, &picture, &self.layout));
+        (self.picture, self.setting) = (picture, Some(setting));
     }
 
-    fn is_crowd(&self) -> bool {
-        self.members.len() + self.clients.len() > CROWD
-    }
-
-    fn has_detail(&self) -> impl Fn(Rect) -> bool + use<> {
-        let (detailed, near) = (self.asked.2, self.near.filter(|_| self.is_crowd()));
-        move |rect| detailed && near.is_none_or(|near| near.overlaps(rect))
+    /// The box of a resource, or of the first that comes of it.
+    pub fn place_of(&self, key: &ResourceKey, topology: &Topology) -> Option<Rect> {
+        let Self { picture, layout, .. } = self;
+        let member =
+            || layout.members.get(&layout.stand_in(*members_of(key, topology).first()?)).map(|place| place.rect);
+        let server =
+            || Some(layout.servers.get(&topology.servers.find(&key.name)?)?.rect).filter(|_| key.kind == Kind::Server);
+        let client = picture.clients.iter().find(|card| card.key.kind == key.kind && card.name.text == key.name);
+        client.map(|card| layout.clients[&card.key].rect).or_else(member).or_else(server)
     }
 
     /// In layers rather than nested, so that a card keeps its element when it moves to another host.
-    pub fn view(&self, act: &Callback<StageAction>) -> Html {
-        let (Self { picture, layout, .. }, detailed) = (self, self.asked.2);
-        let has_detail = self.has_detail();
+    /// `near` is the part that is in view or close to it.
+    pub fn view(&self, near: Option<Rect>, topology: &Topology, act: &Callback<StageAction>) -> Html {
+        let (Self { picture, layout, .. }, detail) = (self, self.layout.detail);
+        let near = near.filter(|_| picture.members.len() + picture.clients.len() > CROWD);
+        let is_near = |rect: Rect| near.is_none_or(|near| near.overlaps(rect));
+        let members: Vec<_> =
+            picture.members.iter().filter(|card| is_near(layout.members[&card.id].rect)).cloned().collect();
         let mut client_sheets = BTreeMap::<_, Vec<_>>::new();
-        for card in &self.clients {
+        for card in picture.clients.iter().filter(|card| is_near(layout.clients[&card.key].rect)) {
             client_sheets.entry(card.key.app.0 / CLIENTS_A_SHEET).or_default().push(card.clone());
         }
         macro_rules! layer {
             ($component:ident, $cards:expr, |$card:ident| $key:expr, $rect:expr) => {
                 html! {
-                    <g>
-                        for $card in $cards.iter() {
-                            <$component key={$key} card={$card.clone()} rect={$rect} detailed={has_detail($rect)} {act} />
-                        }
-                    </g>
+                    <g>for $card in $cards.iter() { <$component key={$key} card={$card.clone()} rect={$rect} {detail} {act} /> }</g>
                 }
             };
         }
@@ -121,13 +116,13 @@ impl Scene {
                     { layer!(Service, picture.services, |card| card.id.index(), layout.services[&card.id]) }
                     <Wires wiring={self.wiring.clone()} layout={layout.clone()} />
                 </svg>
-                for cards in self.members.chunk_by(|one, next| one.service == next.service) {
+                for cards in members.chunk_by(|one, next| one.service == next.service) {
                     <svg role="none" key={cards[0].service.index()}>
                         { layer!(Member, cards, |card| card.id.index(), layout.members[&card.id].rect) }
                     </svg>
                 }
                 <svg role="none">
-                    { layer!(Fold, picture.folds, |card| card.service.index(), layout.members[&card.stand_in].rect) }
+                    { layer!(Fold, picture.folds, |card| card.stand_in.index(), layout.members[&card.stand_in].rect) }
                     { layer!(Link, picture.links, |card| card.id.index(), layout.links[&card.id]) }
                 </svg>
                 for (sheet, cards) in client_sheets {
@@ -138,26 +133,15 @@ impl Scene {
                 <svg role="none">
                     for ((heading, cards), rects) in picture.strays.iter().zip(&layout.strays) {
                         <g>
-                            <text class="face-strong soft" x={px(rects[0].x)} y={px(rects[0].y - 9.0)}>{ heading }</text>
-                            for (card, rect) in cards.iter().zip(rects) { <Stray card={card.clone()} rect={*rect} {detailed} {act} /> }
+                            <text class="face-strong soft" x={px(rects[0].x)} y={px(rects[0].y - 9.0)}>
+                                { Face::Strong.fit(heading, layout.bounds.right() - rects[0].x) }
+                            </text>
+                            for (card, rect) in cards.iter().zip(rects) { <Stray card={card.clone()} rect={*rect} {detail} {act} /> }
                         </g>
                     }
+                    <g>for &(vacancy, rect) in &layout.vacancies { { vacancy_view(vacancy, rect, topology, act) } }</g>
                 </svg>
             </>
         }
     }
-}
-
-/// True if the budget was enough.
-fn catch_up<T: PartialEq>(
-    drawn: &mut [Rc<T>],
-    latest: &[Rc<T>],
-    budget: &mut usize,
-    cost: impl Fn(&T) -> usize,
-) -> bool {
-    for (drawn, latest) in drawn.iter_mut().zip(latest).filter(|(drawn, latest)| !Rc::ptr_eq(drawn, latest)) {
-        let Some(left) = budget.checked_sub(if drawn == latest { 0 } else { cost(latest) }) else { return false };
-        (*drawn, *budget) = (latest.clone(), left);
-    }
-    true
 }

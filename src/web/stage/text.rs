@@ -7,13 +7,11 @@ use wasm_bindgen::JsCast;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
 
 pub(crate) use jms_sandbox_web::numbers::{bytes, count, seconds_until};
+pub(crate) use jms_sandbox_web::stage::names::Name;
 
 /// The sizes match the classes of the same names in `stage.css`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Face {
-    /// For a view that is zoomed far out.
-    Distant,
-    DistantLong,
     Count,
     Name,
     Strong,
@@ -47,8 +45,6 @@ fn measure(letter: char, weight: u16) -> Option<f64> {
 impl Face {
     pub fn class(self) -> &'static str {
         match self {
-            Self::Distant => "face-distant",
-            Self::DistantLong => "face-distant-long",
             Self::Count => "face-count",
             Self::Name => "face-name",
             Self::Strong => "face-strong",
@@ -58,8 +54,6 @@ impl Face {
 
     fn letter_width(self, letter: char) -> f64 {
         let (size, weight) = match self {
-            Self::Distant => (34.0, 400),
-            Self::DistantLong => (27.0, 400),
             Self::Count => (17.0, 600),
             Self::Name => (13.0, 600),
             Self::Strong => (11.0, 600),
@@ -83,22 +77,20 @@ impl Face {
         (&text[..end], text[end..].trim_start())
     }
 
-    /// Names tend to differ at their ends, so a name loses its middle and other text its end.
+    /// Words lose their end.
     pub fn fit(self, text: &str, room: f64) -> String {
         if self.width(text) <= room {
             return text.to_owned();
         }
-        let room = room - self.letter_width('…');
-        let within = |letters: &mut dyn Iterator<Item = char>, mut room: f64| -> usize {
-            let fitting = letters.take_while(|&letter| {
-                room -= self.letter_width(letter);
-                room >= 0.0
-            });
-            fitting.map(char::len_utf8).sum()
-        };
-        let end_room = if self == Self::Fine { 0.0 } else { room * 0.45 };
-        let end = &text[text.len() - within(&mut text.chars().rev(), end_room)..];
-        let start = &text[..within(&mut text.chars(), room - self.width(end))];
-        format!("{}…{end}", start.trim_end())
+        let mut room = room - self.letter_width('…');
+        let fitting = text.chars().take_while(|&letter| {
+            room -= self.letter_width(letter);
+            room >= 0.0
+        });
+        format!("{}…", fitting.collect::<String>().trim_end())
+    }
+
+    pub fn fit_name(self, name: &Name, room: f64) -> String {
+        name.shortened(room, &|letter| self.letter_width(letter))
     }
 }

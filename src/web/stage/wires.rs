@@ -6,7 +6,7 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use super::cards::{CardSource, ClientCard, Emphasis, icon, px};
-use super::layout::{GATE_WIDTH, Layout, Leg};
+use super::layout::{Layout, Leg};
 use super::picture::Picture;
 use jms_sandbox_core::domain::{Bound, Kind, MemberId, jndi_key};
 
@@ -40,7 +40,7 @@ impl WireStyle {
 pub(crate) struct Wiring(BTreeMap<Leg, WireStyle>);
 
 impl Wiring {
-    pub fn read(source: &CardSource, picture: &Picture) -> Self {
+    pub fn read(source: &CardSource, picture: &Picture, layout: &Layout) -> Self {
         let mut wiring = Self::default();
         let stopped = picture.members.iter().filter(|member| !member.running).map(|member| member.id).collect();
         picture.clients.iter().for_each(|client| wiring.add_client(client, &stopped));
@@ -62,7 +62,9 @@ impl Wiring {
                     .for_each(|to| wiring.add(Leg::Import(imported.link, to), style));
             }
         }
-        wiring
+        let mut merged = Self::default();
+        wiring.0.into_iter().for_each(|(leg, style)| merged.add(layout.merged(&leg), style));
+        merged
     }
 
     fn add(&mut self, leg: Leg, style: WireStyle) {
@@ -115,12 +117,15 @@ pub(crate) fn Wires(WiresProps { wiring, layout }: &WiresProps) -> Html {
     let mut paths = BTreeMap::<WireStyle, String>::new();
     let mut gates = BTreeSet::new();
     for (leg, &style) in &wiring.0 {
-        let Some(route) = layout.route(&layout.merged(leg)) else { continue };
+        let Some(route) = layout.route(leg) else { continue };
         let data = paths.entry(style).or_default();
         data.push_str(&route.data());
         // Messages run from left to right, so a line that leads them back has an arrowhead.
         data.push_str(match leg {
             Leg::Onward(..) => "m7-4l-6 4 6 4",
+            Leg::Deliver { client, .. } if client.kind == Kind::Producer && layout.arrangement.is_upright => {
+                "m-4 7l4-6 4 6"
+            }
             Leg::Deliver { client, .. } if client.kind == Kind::Producer => "m7-4l-6 4 6 4",
             _ => "",
         });
@@ -137,7 +142,7 @@ pub(crate) fn Wires(WiresProps { wiring, layout }: &WiresProps) -> Html {
                 for at in gates.into_iter().filter_map(|server| layout.gate(server)) {
                     <g class="gate" transform={format!("translate({} {})", px(at.x), px(at.y))}>
                         <title>{ "Connections enter the server here" }</title>
-                        <path class="tab" d={format!("M{0}-10H-1a9 9 0 0 0-9 9v2a9 9 0 0 0 9 9H{0}", px(GATE_WIDTH - 9.0))} />
+                        <path class="tab" d={format!("M{0}-10H-1a9 9 0 0 0-9 9v2a9 9 0 0 0 9 9H{0}", px(layout.sizes().gate_width - 9.0))} />
                         { icon(Kind::ConnectionFactory, -5.0, -7.0) }
                     </g>
                 }

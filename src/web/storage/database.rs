@@ -127,7 +127,7 @@ impl Database {
             let rows = rows(&transaction, &name, id.map(|id| part_of(&name, id)).transpose()?).await?;
             stores.push((name, rows));
         }
-        Ok(Dump { version: self.0.version()?, stores, course: None })
+        Ok(Dump { version: self.0.version()?, stores, course: None, teaching: None })
     }
 }
 

@@ -23,6 +23,8 @@ pub(crate) struct Dump {
     pub(super) stores: Vec<(String, Vec<StoredRow>)>,
     /// The course's progress, which is kept outside the database.
     pub course: Option<String>,
+    /// A trainer's lessons and courses, likewise.
+    pub teaching: Option<String>,
 }
 
 /// Why a file is not restored. Each follows the file's name.
@@ -40,7 +42,12 @@ pub(crate) enum BadBackup {
 
 impl Default for Dump {
     fn default() -> Self {
-        Self { version: VERSION, stores: STORES.map(|name| (name.to_owned(), Vec::new())).into(), course: None }
+        Self {
+            version: VERSION,
+            stores: STORES.map(|name| (name.to_owned(), Vec::new())).into(),
+            course: None,
+            teaching: None,
+        }
     }
 }
 
@@ -61,7 +68,11 @@ impl Dump {
         if number("version")? > VERSION.into() || number("format")? > FORMAT.into() {
             return Err(BadBackup::Newer);
         }
-        let mut dump = Self { course: field(&file, "course").as_string(), ..Self::default() };
+        let mut dump = Self {
+            course: field(&file, "course").as_string(),
+            teaching: field(&file, "teaching").as_string(),
+            ..Self::default()
+        };
         let stores = field(&file, "stores");
         for (name, rows) in &mut dump.stores {
             let listed: Array = field(&stores, name).dyn_into().map_err(|_| damaged(&format!("it has no {name}")))?;
@@ -131,8 +142,9 @@ impl Dump {
             JsValue::from(text)
         };
         let (line, next_line) = (JsValue::from("\n"), JsValue::from(",\n"));
-        if let Some(course) = &self.course {
-            ["\"course\": ".into(), json(&course.into()), next_line.clone()].iter().for_each(&mut put);
+        for (name, text) in [("course", &self.course), ("teaching", &self.teaching)] {
+            let Some(text) = text else { continue };
+            [format!("\"{name}\": ").into(), json(&text.into()), next_line.clone()].iter().for_each(&mut put);
         }
         put(&"\"stores\": {".into());
         for (place, (name, rows)) in self.stores.iter().enumerate() {

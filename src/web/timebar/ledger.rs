@@ -1,4 +1,4 @@
-//! The ledger in one line: where every message is, with the reasons behind each figure.
+//! The ledger in one line: where every message is, with the reasons behind each figure. It has those that occur.
 
 use std::collections::BTreeSet;
 
@@ -8,7 +8,7 @@ use web_sys::Node;
 use yew::prelude::*;
 
 use crate::inspector::RecentMessages;
-use crate::sandbox::{use_live, use_sandbox};
+use crate::sandbox::{Update, use_live, use_sandbox};
 use crate::widgets::{Tone, grouped, rule_tag};
 use jms_sandbox_core::engine::MessageState;
 use jms_sandbox_core::explain::{Recent, RecentList};
@@ -17,6 +17,8 @@ use jms_sandbox_core::rule::Rule;
 use jms_sandbox_core::sim::Simulation;
 use jms_sandbox_core::sim::ledger::{Figure, FigurePart, Figures};
 
+/// With more figures than this, the ledger has a row to itself.
+const MOST_IN_THE_ROW: usize = 7;
 const MOST_REASONS: usize = 12;
 const MOST_EXAMPLES: usize = 5;
 
@@ -27,8 +29,6 @@ struct LedgerFigure {
     meaning: &'static str,
     /// Its colour while it is not zero.
     tone: Tone,
-    /// Where room is short, it is hidden while it is zero.
-    is_rare: bool,
     examples: Examples,
 }
 
@@ -66,7 +66,6 @@ const ENTRIES: [LedgerFigure; 11] = [
         label: "sent",
         meaning: "Sends that the broker accepted since the start or the last reload.",
         tone: Tone::Neutral,
-        is_rare: false,
         examples: Examples::Recent(RecentList::Sent),
     },
     LedgerFigure {
@@ -74,7 +73,6 @@ const ENTRIES: [LedgerFigure; 11] = [
         label: "failed",
         meaning: "Sends that were refused, had no connection, or whose transaction failed. A simulated producer does not try them again.",
         tone: Tone::Danger,
-        is_rare: false,
         examples: Examples::Recent(RecentList::Failed),
     },
     LedgerFigure {
@@ -82,7 +80,6 @@ const ENTRIES: [LedgerFigure; 11] = [
         label: "waiting",
         meaning: "On a running destination, and with no consumer yet. A topic message counts once for each subscription.",
         tone: Tone::Neutral,
-        is_rare: false,
         examples: Examples::Waiting,
     },
     LedgerFigure {
@@ -90,7 +87,6 @@ const ENTRIES: [LedgerFigure; 11] = [
         label: "in flight",
         meaning: "Held by a session or a transaction: prefetched, being processed, or not yet committed.",
         tone: Tone::Neutral,
-        is_rare: false,
         examples: Examples::InFlight,
     },
     LedgerFigure {
@@ -98,7 +94,6 @@ const ENTRIES: [LedgerFigure; 11] = [
         label: "stranded",
         meaning: "Safe in the store of a JMS server that is not running. They move again when it restarts or migrates.",
         tone: Tone::Warn,
-        is_rare: false,
         examples: Examples::Stranded,
     },
     LedgerFigure {
@@ -106,7 +101,6 @@ const ENTRIES: [LedgerFigure; 11] = [
         label: "consumed",
         meaning: "Acknowledged or committed by a consumer.",
         tone: Tone::Neutral,
-        is_rare: false,
         examples: Examples::Recent(RecentList::Consumed),
     },
     LedgerFigure {
@@ -114,7 +108,6 @@ const ENTRIES: [LedgerFigure; 11] = [
         label: "expired",
         meaning: "Dropped because their time-to-live ran out (EXP-1).",
         tone: Tone::Warn,
-        is_rare: true,
         examples: Examples::Recent(RecentList::Expired),
     },
     LedgerFigure {
@@ -122,7 +115,6 @@ const ENTRIES: [LedgerFigure; 11] = [
         label: "dead-lettered",
         meaning: "Moved to an error destination, out of redeliveries or expired (RED-5). Each is also counted where it is now, such as under waiting.",
         tone: Tone::Warn,
-        is_rare: true,
         examples: Examples::Recent(RecentList::DeadLettered),
     },
     LedgerFigure {
@@ -130,7 +122,6 @@ const ENTRIES: [LedgerFigure; 11] = [
         label: "discarded",
         meaning: "Out of redeliveries, and deleted as there is no error destination (RED-5).",
         tone: Tone::Danger,
-        is_rare: true,
         examples: Examples::Recent(RecentList::Discarded),
     },
     LedgerFigure {
@@ -138,7 +129,6 @@ const ENTRIES: [LedgerFigure; 11] = [
         label: "lost",
         meaning: "Gone without being consumed, expired or discarded, each for a reason that the rules allow.",
         tone: Tone::Danger,
-        is_rare: false,
         examples: Examples::Recent(RecentList::Lost),
     },
     LedgerFigure {
@@ -146,7 +136,6 @@ const ENTRIES: [LedgerFigure; 11] = [
         label: "delivered twice",
         meaning: "Each delivery or forward of a message after its first.",
         tone: Tone::Warn,
-        is_rare: false,
         examples: Examples::Recent(RecentList::Repeated),
     },
 ];
@@ -181,11 +170,18 @@ pub(super) fn LedgerLine() -> Html {
         move || drop(listeners)
     });
     let (sandbox, figures) = (use_sandbox(), shown.figures());
+    let occurred = use_mut_ref(BTreeSet::new);
+    use_memo((), |()| {
+        let occurred = occurred.clone();
+        sandbox.subscribe(move |update| {
+            matches!(update, Update::NewHistory).then(|| occurred.borrow_mut().clear()).unwrap_or_default()
+        })
+    });
     let figure = |(index, entry): (usize, &LedgerFigure)| {
         let (count, is_open, open) = (figures.count(entry.figure), *open == Some(index), open.setter());
         let parts = || if entry.figure == Figure::Sent { beside_sent(&figures) } else { figures.parts(entry.figure) };
         html! {
-            <div class={classes!("figure", if count == 0 { "zero" } else { entry.tone.class() }, entry.is_rare.then_some("rare"))}>
+            <div class={classes!("figure", if count == 0 { "zero" } else { entry.tone.class() })} key={index}>
                 <button type="button" aria-expanded={is_open.to_string()} onclick={move |_| open.set((!is_open).then_some(index))}>
                     <strong class="number">{grouped(count)}</strong>{" "}<span>{entry.label}</span>
                 </button>
@@ -193,7 +189,11 @@ pub(super) fn LedgerLine() -> Html {
             </div>
         }
     };
-    html! { <div ref={line} class="ledger" role="group" aria-label="Ledger">{for ENTRIES.iter().enumerate().map(figure)}</div> }
+    // A figure that has occurred keeps its place, or the line would jump with every message.
+    let occurred = &mut *occurred.borrow_mut();
+    occurred.extend((0..ENTRIES.len()).filter(|&index| index == 0 || figures.count(ENTRIES[index].figure) > 0));
+    let class = classes!("ledger", (occurred.len() > MOST_IN_THE_ROW).then_some("long"));
+    html! { <div ref={line} {class} role="group" aria-label="Ledger">{for occurred.iter().map(|&index| figure((index, &ENTRIES[index])))}</div> }
 }
 
 fn reasons(entry: &LedgerFigure, mut parts: Vec<FigurePart>, ids: Vec<MessageId>) -> Html {

@@ -1,5 +1,6 @@
 //! The bottom bar: time, the ledger, and a drawer with the log and the script.
 
+mod caption_form;
 mod ledger;
 mod log;
 mod script;
@@ -7,11 +8,14 @@ mod step_form;
 mod timeline;
 mod transport;
 
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlElement};
 use yew::prelude::*;
 
 use super::charts::RunCharts;
 use super::hands_on::{HandsOnPanel, use_selected_client};
 use super::lab::LabPanel;
+use super::panels::{Panel, use_panels};
 use super::widgets::{Button, Glyph, IconButton, Look, Tabs};
 use ledger::LedgerLine;
 use log::{Log, LogbookHandle, use_logbook};
@@ -74,7 +78,21 @@ pub(crate) fn Timebar() -> Html {
         let next = (*open != Some(name)).then_some(name);
         show.reform(move |()| next)
     };
-    let is_tall = *tall;
+    let (is_tall, panels) = (*tall, use_panels());
+    let (has_tools, row) = (panels.is_open(Panel::Tools), use_node_ref());
+    // The button goes, so the focus moves on to what has come in its place.
+    let was_asked = use_mut_ref(|| false);
+    let show_tools = {
+        let was_asked = was_asked.clone();
+        panels.toggle(Panel::Tools).reform(move |()| _ = was_asked.replace(true))
+    };
+    use_effect_with((has_tools, row.clone()), move |(_, row)| {
+        let first = row
+            .cast::<Element>()
+            .filter(|_| was_asked.take())
+            .and_then(|row| row.query_selector(".timebar-tools button").ok()?);
+        first.map(|button| button.unchecked_into::<HtmlElement>().focus());
+    });
     html! {
         <footer class="timebar">
             if let Some(selected) = PANELS.iter().position(|panel| Some(panel.name) == *open) {
@@ -88,15 +106,21 @@ pub(crate) fn Timebar() -> Html {
                     <div class="drawer-panel" role="tabpanel" aria-label={PANELS[selected].name}>{(PANELS[selected].view)(&logbook)}</div>
                 </section>
             }
-            <Timeline />
-            <div class="timebar-row">
-                <Transport />
+            if has_tools { <Timeline /> }
+            <div class="timebar-row" ref={row}>
+                <Transport {has_tools} />
                 <hr />
                 <LedgerLine />
-                <ChaosSwitch />
-                <hr />
-                for panel in PANELS.iter().filter(|panel| panel.name != LOAD_LAB) {
-                    <Button label={panel.name} look={Look::Quiet} pressed={*open == Some(panel.name)} onclick={toggle(panel.name)} />
+                if has_tools {
+                    <div class="timebar-tools">
+                        <ChaosSwitch />
+                        <hr />
+                        for panel in PANELS.iter().filter(|panel| panel.name != LOAD_LAB) {
+                            <Button label={panel.name} look={Look::Quiet} pressed={*open == Some(panel.name)} onclick={toggle(panel.name)} />
+                        }
+                    </div>
+                } else if !panels.is_presenting() {
+                    <Button label="All tools" title="The timeline, charts, the log, the script and more" icon={Glyph::More} look={Look::Quiet} onclick={show_tools} />
                 }
             </div>
         </footer>

@@ -1,4 +1,4 @@
-//! The dialog that adds a script step. Its fields come from the verb's arguments.
+//! The dialog that adds or changes a script step. Its fields come from the verb's arguments.
 
 use serde_json::Value;
 use yew::prelude::*;
@@ -12,8 +12,9 @@ use jms_sandbox_core::scenario::command::argument::{
 };
 use jms_sandbox_core::scenario::{ArgumentError, Scenario, Step, Verb};
 use jms_sandbox_core::sim::Simulation;
+use jms_sandbox_core::sort::OrderBy;
 
-const AT: Attribute =
+pub(super) const AT: Attribute =
     Attribute::number("atMs", 0, MAX_TIME_MS, "ms", "Simulated time, from the start of the run.").required();
 /// How far ahead a new step is proposed.
 const LEAD_MS: u64 = 10_000;
@@ -23,16 +24,21 @@ pub(crate) struct StepFormProps {
     pub title: AttrValue,
     /// The time that it proposes lies a little after this.
     pub after_ms: u64,
+    /// The one to change.
+    #[prop_or_default]
+    pub step: Option<Step>,
     /// Gets a step that the scenario could have.
     pub onadd: Callback<Step>,
     pub onclose: Callback<()>,
 }
 
 #[component]
-pub(crate) fn StepForm(StepFormProps { title, after_ms, onadd, onclose }: &StepFormProps) -> Html {
+pub(crate) fn StepForm(StepFormProps { title, after_ms, step, onadd, onclose }: &StepFormProps) -> Html {
     let (sandbox, shown, id) = (use_sandbox(), use_model(), use_id());
-    let at_ms = use_state(|| Some(after_ms.next_multiple_of(1000) + LEAD_MS));
-    let (command, refusal) = (use_state(|| blank(Verb::Crash)), use_state(|| None));
+    let at_ms = use_state(|| Some(step.as_ref().map_or(after_ms.next_multiple_of(1000) + LEAD_MS, |step| step.at_ms)));
+    let given = |Step { command, .. }: &Step| CommandDraft { verb: command.verb(), arguments: command.arguments() };
+    let (command, refusal) =
+        (use_state(|| step.as_ref().map_or_else(|| blank(Verb::Crash), given)), use_state(|| None));
     let change = {
         let (command, refusal) = (command.setter(), refusal.setter());
         Callback::from(move |changed| {
@@ -56,9 +62,11 @@ pub(crate) fn StepForm(StepFormProps { title, after_ms, onadd, onclose }: &StepF
             Err(reason) => refusal.set(Some(reason)),
         }
     };
-    let verbs: Vec<_> = Verb::ALL.iter().map(|&verb| Choice::worded(verb.name(), verb_label(verb))).collect();
+    let mut verbs: Vec<_> =
+        Verb::ALL.iter().map(|&verb| Choice::worded(verb.name(), verb_label(verb)).under(verb.subject())).collect();
+    verbs.order_by_key(|choice| Verb::ALL.iter().position(|verb| verb.subject() == choice.group));
     html! {
-        <Dialog {title} {onclose} {onsubmit} actions={confirm_buttons("Add", onclose)}>
+        <Dialog {title} {onclose} {onsubmit} actions={confirm_buttons(if step.is_some() { "Save" } else { "Add" }, onclose)}>
             <AttributeField attribute={&AT} value={at_ms.map(Value::from)} onchange={set_time} brief=true />
             <Field id={&id} label="Do" inline=true help={Html::from(command.verb.help())}>
                 <Select id={&id} choices={verbs} value={command.verb.name()} onchange={pick_verb} />

@@ -13,8 +13,13 @@ use jms_sandbox_core::scenario::Command;
 /// Space already means something on these.
 const KEEPS_SPACE: &str = "input, textarea, select, button, summary, dialog, [role=button], [role=menu]";
 
+#[derive(PartialEq, Properties)]
+pub(super) struct TransportProps {
+    pub has_tools: bool,
+}
+
 #[component]
-pub(super) fn Transport() -> Html {
+pub(super) fn Transport(&TransportProps { has_tools }: &TransportProps) -> Html {
     let (sandbox, shown) = (use_controls(), use_model());
     use_effect_with(sandbox.clone(), |sandbox| {
         let (sandbox, options) = (sandbox.clone(), EventListenerOptions::enable_prevent_default());
@@ -38,10 +43,14 @@ pub(super) fn Transport() -> Html {
     html! {
         <div class="transport" role="group" aria-label="Time">
             <IconButton label="Restart" title="Restart from time 0" icon={Glyph::Reset} onclick={call(Sandbox::restart)} />
-            <span class="mirrored"><IconButton label="Step back" title="Take back the last thing that happened" icon={Glyph::Step} onclick={call(Sandbox::step_back)} /></span>
+            if has_tools {
+                <span class="mirrored"><IconButton label="Step back" title="Take back the last thing that happened" icon={Glyph::Step} onclick={call(Sandbox::step_back)} /></span>
+            }
             <IconButton {label} title={format!("{label} (Space)")} {icon} look={Look::Primary} onclick={call(toggle)} />
-            <IconButton label="Step" title="Step to the next thing that happens" icon={Glyph::Step} disabled={!(shown.can_run() || sandbox.is_in_past())} onclick={call(Sandbox::step)} />
-            {speed_select(sandbox.speed(), &set_speed)}
+            if has_tools {
+                <IconButton label="Step" title="Step to the next thing that happens" icon={Glyph::Step} disabled={!(shown.can_run() || sandbox.is_in_past())} onclick={call(Sandbox::step)} />
+                {speed_select(sandbox.speed(), &set_speed)}
+            }
             <Clock />
         </div>
     }

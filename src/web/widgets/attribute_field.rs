@@ -26,6 +26,9 @@ const KNOWN_SYSTEM_PROPERTIES: [&str; 2] =
 #[derive(PartialEq, Properties)]
 pub(crate) struct AttributeFieldProps {
     pub attribute: &'static Attribute,
+    /// In place of the attribute's own.
+    #[prop_or_default]
+    pub label: Option<String>,
     /// What is set, in normalized form.
     pub value: Option<Value>,
     /// A normalized value, or null to unset it.
@@ -147,7 +150,7 @@ pub(crate) fn AttributeField(props: &AttributeFieldProps) -> Html {
         Type::TextMap | Type::Properties => (false, entries(Vec::new())),
     };
 
-    let label = attribute.label();
+    let label = props.label.clone().unwrap_or_else(|| attribute.label());
     let reset = html! {
         if props.value.is_some() && !props.brief && !attribute.required {
             <button type="button" class="reset" aria-label={format!("Reset {label}")} title="This value is set. Reset it." onclick={props.onchange.reform(|_| Value::Null)}>

@@ -65,7 +65,9 @@ glyphs! {
     Curve "M2 2v12h12M4.5 4.5C6 10 8 11.5 13.5 11.5"
     Page "M3.5 1.8h6l3 3v9.4h-9zM6 8h4M6 10.8h4"
     End "M2.5 3.5v9L7 8zM7.5 3.5v9L12 8zM13.8 3v10"
-    PanelLeft "M2 3h12v10H2zM6 3v10"
+    Pin "M6 2h4M6.5 2v4.5L4 9.5h8L9.5 6.5V2M8 9.5V14"
+    ChevronUp "M4.5 9.5L8 6l3.5 3.5"
+    Blocks "M2.5 9h4.5v4.5H2.5zM9 9h4.5v4.5H9zM5.8 2.5h4.5V7H5.8z"
     PanelRight "M2 3h12v10H2zM10 3v10"
 }
 

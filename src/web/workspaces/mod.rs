@@ -1,8 +1,9 @@
 //! Named workspaces, examples and scenario files.
 
 mod backup;
-mod dialogs;
+mod examples;
 mod open_file;
+mod rename;
 mod saving;
 
 use wasm_bindgen_futures::spawn_local;
@@ -11,15 +12,17 @@ use yew::prelude::*;
 pub(crate) use saving::SavingBanner;
 
 use super::files;
-use super::interop::{ExportDialog, Importer};
+use super::interop::ExportDialog;
 use super::sandbox::{Question, Sandbox, use_controls, use_model};
-use super::widgets::{Button, Glyph, Look, Menu, MenuItem, counted};
+use super::widgets::{Glyph, Menu, MenuItem, counted};
 use backup::BackupItems;
-use dialogs::{ExamplesDialog, RenameDialog};
+pub(crate) use examples::ExamplesButton;
+use examples::ExamplesDialog;
 use jms_sandbox_core::scenario::Scenario;
 use jms_sandbox_web::saver::Saving;
 use jms_sandbox_web::workspace::{InMemory, Listing, workspace_name};
 use open_file::FileOpener;
+use rename::RenameDialog;
 use saving::SavingMark;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -29,7 +32,7 @@ enum WorkspaceDialog {
     Rename,
 }
 
-/// For the top bar: the open workspace's name with the menu behind it, and the examples.
+/// For the top bar: the open workspace's name, with the menu behind it.
 #[component]
 pub(crate) fn Workspaces() -> Html {
     let (sandbox, shown, picker) = (use_controls(), use_model(), use_node_ref());
@@ -108,8 +111,6 @@ pub(crate) fn Workspaces() -> Html {
                     {for listings.iter().filter(|listing| listing.id != id).map(|listing| listed(&sandbox, listing))}
                 }
             </Menu>
-            <Button label="Examples" icon={Glyph::Book} look={Look::Quiet} onclick={show(Some(WorkspaceDialog::Examples))} />
-            <Importer />
             <SavingMark />
             <FileOpener {picker} />
             if *dialog == Some(WorkspaceDialog::Examples) { <ExamplesDialog onclose={show(None)} /> }

@@ -8,7 +8,7 @@ use super::balancing::sent_through;
 use super::migration::{cluster, leasing, new_key, shared_folder};
 use super::setting;
 use crate::advice::review::Review;
-use crate::advice::{Check, Trial};
+use crate::advice::{Check, Harm, Trial};
 use crate::domain::catalog::{client, destination, environment, factory};
 use crate::domain::{ClusterPolicy, Kind, MemberId, Mobility, Resource, ResourceKey, Severity, TargetPolicy};
 use crate::jms::DeliveryMode;
@@ -43,6 +43,8 @@ fn strand(review: &Review, members: impl Iterator<Item = MemberId>) -> Option<Tr
 
 pub(super) const STORE_CANNOT_MIGRATE: Check = Check {
     code: "store-cannot-migrate",
+    harm: Harm::Stalls,
+    headline: ["JMS server", "cannot migrate", "cannot migrate"],
     title: "A store cannot migrate",
     severity: Severity::Warning,
     rule: Rule::HA_1,
@@ -97,6 +99,8 @@ fn manual_members<'a>(review: &'a Review, target: &'a Resource) -> impl Iterator
 
 pub(super) const MANUAL_MIGRATION: Check = Check {
     code: "manual-migration",
+    harm: Harm::Stalls,
+    headline: ["migratable target", "waits for a person to migrate it", "wait for a person to migrate them"],
     title: "Migration waits for a person",
     severity: Severity::Info,
     rule: Rule::HA_4,
@@ -121,6 +125,8 @@ pub(super) const MANUAL_MIGRATION: Check = Check {
 
 pub(super) const PERSISTENCE_OFF: Check = Check {
     code: "persistence-off",
+    harm: Harm::Loses,
+    headline: ["resource", "does not store persistent messages", "do not store persistent messages"],
     title: "Persistent messages are not stored",
     severity: Severity::Warning,
     rule: Rule::PROD_1,
@@ -159,6 +165,8 @@ pub(super) const PERSISTENCE_OFF: Check = Check {
 
 pub(super) const HASH_UNIT_OF_ORDER: Check = Check {
     code: "hash-unit-of-order",
+    harm: Harm::Stalls,
+    headline: ["destination", "routes units-of-order by hash", "route units-of-order by hash"],
     title: "Resizing breaks units-of-order",
     severity: Severity::Warning,
     rule: Rule::UOO_6,
@@ -239,6 +247,12 @@ fn doubled_destination<'a>(review: &'a Review, factory: &Resource) -> Option<&'a
 
 pub(super) const FAILOVER_DOUBLES_LOAD: Check = Check {
     code: "failover-doubles-load",
+    harm: Harm::Skews,
+    headline: [
+        "connection factory",
+        "doubles one server's load after a failover",
+        "double one server's load after a failover",
+    ],
     title: "A failover doubles one server's load",
     severity: Severity::Info,
     rule: Rule::LB_12,

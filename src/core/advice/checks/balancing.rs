@@ -9,7 +9,7 @@ use super::{listed, setting};
 use crate::advice::balanced::DestinationSet;
 use crate::advice::review::Review;
 use crate::advice::trial::plain;
-use crate::advice::{Check, Trial};
+use crate::advice::{Check, Harm, Trial};
 use crate::domain::catalog::{client, destination, factory, module};
 use crate::domain::{Kind, MemberId, Resource, ResourceKey, Severity};
 use crate::rule::Rule;
@@ -17,6 +17,8 @@ use crate::scenario::Edit;
 
 pub(super) const MEMBER_WITHOUT_CONSUMER: Check = Check {
     code: "member-without-consumer",
+    harm: Harm::Stalls,
+    headline: ["distributed queue", "has members with no consumer", "have members with no consumer"],
     title: "Members with no consumer",
     severity: Severity::Warning,
     rule: Rule::LB_4,
@@ -101,6 +103,8 @@ fn one_sender(review: &Review, factory: &Resource, destination: &Resource, watch
 
 pub(super) const AFFINITY_SKEW: Check = Check {
     code: "affinity-skew",
+    harm: Harm::Skews,
+    headline: ["connection factory", "will skew the load by server affinity", "will skew the load by server affinity"],
     title: "Server affinity will skew the load",
     severity: Severity::Warning,
     rule: Rule::LB_8,
@@ -122,6 +126,12 @@ pub(super) const AFFINITY_SKEW: Check = Check {
 
 pub(super) const DEFAULT_FACTORY_SKEW: Check = Check {
     code: "default-factory-skew",
+    harm: Harm::Skews,
+    headline: [
+        "producer",
+        "will skew the load through a default factory",
+        "will skew the load through a default factory",
+    ],
     title: "A default factory will skew the load",
     severity: Severity::Warning,
     rule: Rule::TGT_10,
@@ -165,6 +175,8 @@ pub(super) const DEFAULT_FACTORY_SKEW: Check = Check {
 
 pub(super) const LOAD_BALANCING_OFF: Check = Check {
     code: "load-balancing-off",
+    harm: Harm::Skews,
+    headline: ["connection factory", "pins its producers to one member", "pin their producers to one member"],
     title: "Producers are pinned to one member",
     severity: Severity::Warning,
     rule: Rule::LB_5,
@@ -202,6 +214,8 @@ fn subdeployment<'a>(review: &'a Review, destination: &Resource) -> Option<&'a R
 
 pub(super) const UNINTENDED_MEMBERS: Check = Check {
     code: "unintended-members",
+    harm: Harm::Skews,
+    headline: ["destination", "has unintended members", "have unintended members"],
     title: "Targeting makes unintended members",
     severity: Severity::Warning,
     rule: Rule::TGT_8,

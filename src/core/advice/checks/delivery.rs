@@ -6,7 +6,7 @@ use super::error_destination::{unread_error_topic, with_error_destination, with_
 use super::setting;
 use crate::advice::review::Review;
 use crate::advice::trial::{Obstacle, PAUSES};
-use crate::advice::{Check, Trial};
+use crate::advice::{Check, Harm, Trial};
 use crate::domain::catalog::{client, destination};
 use crate::domain::{ExpirationPolicy, Kind, Operation, Resource, ResourceKey, Severity};
 use crate::plural::counted;
@@ -44,6 +44,8 @@ fn expiry(review: &Review, destination: &Resource, watch: &str) -> Option<Trial>
 
 pub(super) const NO_REDELIVERY_LIMIT: Check = Check {
     code: "no-redelivery-limit",
+    harm: Harm::Exhausts,
+    headline: ["destination", "has no redelivery limit", "have no redelivery limit"],
     title: "No redelivery limit",
     severity: Severity::Warning,
     rule: Rule::RED_3,
@@ -77,6 +79,8 @@ pub(super) const NO_REDELIVERY_LIMIT: Check = Check {
 
 pub(super) const NO_ERROR_DESTINATION: Check = Check {
     code: "no-error-destination",
+    harm: Harm::Loses,
+    headline: ["destination", "deletes failed messages", "delete failed messages"],
     title: "Failed messages are deleted",
     severity: Severity::Warning,
     rule: Rule::RED_5,
@@ -97,6 +101,8 @@ pub(super) const NO_ERROR_DESTINATION: Check = Check {
 
 pub(super) const UNREAD_ERROR_TOPIC: Check = Check {
     code: "unread-error-topic",
+    harm: Harm::Loses,
+    headline: ["destination", "has an error topic that keeps nothing", "have an error topic that keeps nothing"],
     title: "An error topic keeps nothing",
     severity: Severity::Warning,
     rule: Rule::RED_5,
@@ -120,6 +126,8 @@ pub(super) const UNREAD_ERROR_TOPIC: Check = Check {
 
 pub(super) const NO_REDELIVERY_DELAY: Check = Check {
     code: "no-redelivery-delay",
+    harm: Harm::Exhausts,
+    headline: ["destination", "redelivers without a pause", "redeliver without a pause"],
     title: "Redeliveries come without a pause",
     severity: Severity::Info,
     rule: Rule::RED_1,
@@ -159,6 +167,8 @@ pub(super) const NO_REDELIVERY_DELAY: Check = Check {
 
 pub(super) const SILENT_EXPIRY: Check = Check {
     code: "silent-expiry",
+    harm: Harm::Loses,
+    headline: ["destination", "lets messages expire without a trace", "let messages expire without a trace"],
     title: "Messages expire without a trace",
     severity: Severity::Info,
     rule: Rule::EXP_1,
@@ -189,6 +199,8 @@ fn sender_and_receiver(review: &Review, destination: &Resource, watch: &str) -> 
 
 pub(super) const EXPIRES_UNSEEN: Check = Check {
     code: "expires-unseen",
+    harm: Harm::Loses,
+    headline: ["destination", "lets messages expire before they are due", "let messages expire before they are due"],
     title: "Messages expire before they are due",
     severity: Severity::Warning,
     rule: Rule::PROD_4,
@@ -216,6 +228,8 @@ pub(super) const EXPIRES_UNSEEN: Check = Check {
 
 pub(super) const PAUSED_AT_STARTUP: Check = Check {
     code: "paused-at-startup",
+    harm: Harm::Stalls,
+    headline: ["destination", "starts paused", "start paused"],
     title: "A destination starts paused",
     severity: Severity::Warning,
     rule: Rule::PAUSE_4,

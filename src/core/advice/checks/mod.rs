@@ -16,7 +16,7 @@ use super::Check;
 use crate::domain::Resource;
 use crate::scenario::Edit;
 
-/// The more harm a mistake does, the earlier it stands.
+/// Among those of one `Harm`, the graver stands earlier.
 pub(super) const ALL: &[&Check] = &[
     &balancing::MEMBER_WITHOUT_CONSUMER,
     &balancing::AFFINITY_SKEW,

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::setting;
 use crate::advice::review::Review;
-use crate::advice::{Check, Trial};
+use crate::advice::{Check, Harm, Trial};
 use crate::domain::catalog::{environment, factory};
 use crate::domain::{Kind, MemberId, Resource, Severity};
 use crate::rule::Rule;
@@ -28,6 +28,8 @@ fn unlimited<'a>(review: &'a Review, jms_server: &'a Resource) -> impl Iterator<
 
 pub(super) const NO_QUOTA: Check = Check {
     code: "no-quota",
+    harm: Harm::Exhausts,
+    headline: ["JMS server", "has no quota", "have no quota"],
     title: "No quota",
     severity: Severity::Warning,
     rule: Rule::QUO_2,
@@ -50,6 +52,8 @@ pub(super) const NO_QUOTA: Check = Check {
 
 pub(super) const DEEP_PIPELINE: Check = Check {
     code: "deep-pipeline",
+    harm: Harm::Skews,
+    headline: ["connection factory", "lets one listener hoard a backlog", "let one listener hoard a backlog"],
     title: "One listener can hoard a backlog",
     severity: Severity::Warning,
     rule: Rule::FLOW_5,

@@ -4,13 +4,15 @@ use serde_json::json;
 
 use super::setting;
 use crate::advice::review::jndi_name;
-use crate::advice::{Check, Trial};
+use crate::advice::{Check, Harm, Trial};
 use crate::domain::catalog::{client, factory};
 use crate::domain::{Kind, Severity};
 use crate::rule::Rule;
 
 pub(super) const MDB_DUPLICATES: Check = Check {
     code: "mdb-duplicates",
+    harm: Harm::Duplicates,
+    headline: ["topic MDB", "will see duplicates", "will see duplicates"],
     title: "A topic MDB will see duplicates",
     severity: Severity::Warning,
     rule: Rule::MDB_4,
@@ -49,6 +51,8 @@ pub(super) const MDB_DUPLICATES: Check = Check {
 
 pub(super) const PARTITIONED_SUBSCRIBER: Check = Check {
     code: "partitioned-subscriber",
+    harm: Harm::Loses,
+    headline: ["subscriber", "sees only part of a topic", "see only part of a topic"],
     title: "A subscriber sees part of a topic",
     severity: Severity::Warning,
     rule: Rule::DT_4,
@@ -83,6 +87,8 @@ pub(super) const PARTITIONED_SUBSCRIBER: Check = Check {
 
 pub(super) const RESTRICTED_CLIENT_ID: Check = Check {
     code: "restricted-client-id",
+    harm: Harm::Stalls,
+    headline: ["connection factory", "admits one connection", "admit one connection each"],
     title: "A factory admits one connection",
     severity: Severity::Warning,
     rule: Rule::DT_8,

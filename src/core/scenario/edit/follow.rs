@@ -4,10 +4,10 @@ use serde_json::Value;
 
 use crate::domain::catalog::environment::SYSTEM_PROPERTIES;
 use crate::domain::{Attribute, Attributes, Kind, Model, ResourceKey, Type, jndi_key};
-use crate::scenario::Command;
 use crate::scenario::command::argument::{
     ATTRIBUTES, DESTINATION, KIND, MODULE, NAME, PAUSED_DESTINATION, TO_DESTINATION,
 };
+use crate::scenario::{Caption, Command, Control};
 
 /// What an edit did to a name. Each method takes the model as it was before.
 pub(super) enum NameChange {
@@ -75,6 +75,33 @@ impl NameChange {
         // It fails only for a command that was built with an empty name, and is refused whatever else it names.
         if let Ok(followed) = verb.command(arguments) {
             *command = followed;
+        }
+    }
+
+    /// False if what it is bound to has gone.
+    pub fn update_control(&self, before: &Model, control: &mut Control) -> bool {
+        self.update_commands(before, control.commands_mut());
+        let Some(binding) = &mut control.binding else { return true };
+        let Some(key) = binding.find(before).map(|resource| &resource.key) else { return true };
+        for option in &mut control.options {
+            if let Some(value) = self.follow(before, key, binding.attribute, &option.value) {
+                option.value = value;
+            }
+        }
+        match self {
+            Self::Removed(old) => return old != key && !old.holds(key),
+            Self::Renamed { old, new } if old == key => binding.resource.name = new.as_str().into(),
+            Self::Renamed { old, new } if old.holds(key) => binding.resource.module = Some(new.as_str().into()),
+            Self::Renamed { .. } | Self::Rebound { .. } => {}
+        }
+        true
+    }
+
+    pub fn update_caption(&self, before: &Model, caption: &mut Caption) {
+        if let Some(key) = caption.subject(before)
+            && let Some(name) = self.new_name(key)
+        {
+            caption.focus = Some((key.kind, name.to_owned()));
         }
     }
 

@@ -1,14 +1,17 @@
 //! The scenario file, in YAML or JSON. Its keys come from the catalog and the verb table.
 
+mod fields;
 mod gap;
 mod keys;
 pub mod read;
 mod recognize;
+mod showing;
 mod source_map;
 #[cfg(test)]
 mod tests;
 mod write;
 
+pub use fields::{Fields, MAX_ITEMS};
 pub use gap::{Gap, GapKind};
 pub use keys::known_entries;
 pub use recognize::FileKind;
@@ -36,6 +39,9 @@ pub const TOP_LEVEL: &[&str] = &[
     "warmUpMs",
     "expect",
     "compare",
+    "controls",
+    "captions",
+    "accepted",
     "imported",
 ];
 

@@ -9,6 +9,7 @@ use crate::domain::Kind;
 pub enum FileKind {
     Scenario,
     Lesson,
+    Course,
     Backup,
     WdtModel,
     DomainConfiguration,
@@ -60,6 +61,7 @@ impl FileKind {
         match self {
             Self::Scenario => "a scenario",
             Self::Lesson => "a lesson",
+            Self::Course => "a course",
             Self::Backup => "a backup of workspaces",
             Self::WdtModel => "a WDT model",
             Self::DomainConfiguration => "a domain's config.xml",
@@ -88,7 +90,7 @@ impl FileKind {
         match Self::of(text) {
             // Syntax errors quote nothing.
             found if found == self || found == Self::UnclearYaml => error,
-            Self::Scenario => {
+            Self::Scenario if self == Self::Lesson => {
                 TextPlace::START.error("this is a scenario; a lesson has a title, tasks and a scenario inside it")
             }
             found => {
@@ -131,6 +133,8 @@ impl FileKind {
             Some(Self::KubernetesManifest)
         } else if has("database") && has_map("stores") {
             Some(Self::Backup)
+        } else if has("title") && has("entries") {
+            Some(Self::Course)
         } else if has_map("scenario") || (has("title") && has("tasks")) {
             Some(Self::Lesson)
         } else if has_map("domain") || has_map("clients") || is_mostly_scenario {
@@ -155,6 +159,8 @@ impl FileKind {
         let opens = |key| starts(key).any(|rest| rest.is_empty() || rest.starts_with(['{', '[', '#']));
         if starts("apiVersion").next().is_some() {
             Some(Self::KubernetesManifest)
+        } else if opens("entries") {
+            Some(Self::Course)
         } else if opens("scenario") {
             Some(Self::Lesson)
         } else if opens("domain") || opens("clients") {

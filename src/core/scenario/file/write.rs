@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use serde_json::{Map, Value};
 
-use super::{FORMAT, Gap, ListOwner};
+use super::{FORMAT, Gap, ListOwner, showing};
 use crate::document::write::{YamlStyle, to_json, to_yaml};
 use crate::domain::{Attribute, Kind, Model, Resource, Type};
 use crate::engine::Dialect;
@@ -36,6 +36,18 @@ impl Scenario {
         put("warmUpMs", (self.warm_up_ms > 0).then(|| self.warm_up_ms.into()));
         put("expect", self.expect.clone());
         put("compare", (!self.compare.is_empty()).then(|| self.compare.iter().map(variant).collect()));
+        put(
+            "controls",
+            (!self.controls.is_empty()).then(|| self.controls.iter().map(showing::control_value).collect()),
+        );
+        put(
+            "captions",
+            (!self.captions.is_empty()).then(|| self.captions.iter().map(showing::caption_value).collect()),
+        );
+        put(
+            "accepted",
+            object(self.accepted.iter().map(|(code, names)| (code.clone(), names.clone().into())).collect()),
+        );
         let domain = |model: &Model| Value::from(ResourceLists::of(model).held_by(ListOwner::Domain, None));
         let record = |record: &Rc<ImportRecord>| {
             let gaps = (!record.gaps.is_empty()).then(|| ("gaps", record.gaps.iter().map(Gap::to_value).collect()));
@@ -113,6 +125,13 @@ fn variant(Variant { name, changes }: &Variant) -> Value {
     name.into_iter()
         .chain(is_said.then(|| ("changes", changes.iter().map(|it| step(it.at_ms, &it.command)).collect())))
         .collect()
+}
+
+impl Command {
+    /// As a step without a time.
+    pub fn to_value(&self) -> Value {
+        step(None, self)
+    }
 }
 
 fn step(at_ms: Option<u64>, command: &Command) -> Value {

@@ -69,10 +69,16 @@ impl Hosts {
             return Ok(scenario.clone());
         }
         let mut stored = scenario.to_value();
-        drop_properties(&mut stored, &mut Vec::new());
-        replace_all("", &mut stored, &self.replacements(scenario));
-        let hidden = Scenario::parse_stored(&to_json(&stored));
-        hidden.map_err(LinkError::Scenario)
+        self.hide_in(scenario, &mut stored);
+        Scenario::parse_stored(&to_json(&stored)).map_err(LinkError::Scenario)
+    }
+
+    /// `stored` is the scenario's stored form, or something that holds it, such as a lesson.
+    pub(crate) fn hide_in(&self, scenario: &Scenario, stored: &mut Value) {
+        if !self.is_empty() {
+            drop_properties(stored, &mut Vec::new());
+            replace_all("", stored, &self.replacements(scenario));
+        }
     }
 
     fn find(&mut self, key: &str, value: &Value) {
@@ -127,7 +133,8 @@ fn is_address(key: &str) -> bool {
 
 /// An import's note is a `message`, but so is a variable in a call.
 fn is_prose(key: &str, text: &str) -> bool {
-    matches!(key, "description" | "directory" | "file") || (key == "message" && text.contains(' '))
+    matches!(key, "description" | "directory" | "file" | "caption" | "explanation" | "takeaway")
+        || (key == "message" && text.contains(' '))
 }
 
 fn is_in_host(letter: char) -> bool {

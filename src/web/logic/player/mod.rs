@@ -70,6 +70,10 @@ pub struct Player {
     pacer: Pacer,
     /// The scenario's `untilMs` still lies ahead, and will pause the run.
     stops_at_end: bool,
+    /// A presenter's next caption lies ahead: the run hurries there.
+    hurries_to_ms: Option<u64>,
+    /// The run pauses here, once.
+    holds_at_ms: Option<u64>,
     undo_steps: UndoSteps,
     events: Vec<Event>,
     writes: Vec<StoreWrite>,
@@ -90,6 +94,8 @@ impl Player {
             controls,
             pacer: Pacer::default(),
             stops_at_end: live.now_ms() == 0,
+            hurries_to_ms: None,
+            holds_at_ms: None,
             undo_steps: UndoSteps::default(),
             events: Vec::new(),
             writes: Vec::new(),
@@ -152,7 +158,24 @@ impl Player {
     }
 
     pub fn set_playing(&mut self, playing: bool) {
+        self.hurries_to_ms.take_if(|_| !playing);
         self.set_controls(Controls { playing, ..self.controls });
+    }
+
+    /// Goes to this time, forwards or back, and plays from there.
+    pub fn play_from(&mut self, at_ms: u64) {
+        if at_ms < self.live.now_ms() {
+            self.seek(at_ms);
+        } else {
+            self.hurries_to_ms = Some(at_ms);
+        }
+        self.holds_at_ms = None;
+        self.set_playing(true);
+    }
+
+    /// Has the run pause when it gets to this time.
+    pub fn hold_at(&mut self, at_ms: Option<u64>) {
+        self.holds_at_ms = at_ms;
     }
 
     pub fn set_speed(&mut self, speed: Speed) {
@@ -184,7 +207,7 @@ impl Player {
         real_ms: &dyn Fn() -> f64,
         store: &mut dyn FnMut(Vec<StoreWrite>) -> bool,
     ) {
-        if !self.controls.playing || !self.can_go_on() {
+        if !self.controls.playing || !self.can_go_on() || !self.seeks.is_empty() {
             return;
         }
         let (target_ms, is_end) = self.target(elapsed_ms);
@@ -194,6 +217,10 @@ impl Player {
             arrived = self.go_on(&|history, live| history.advance(live, target_ms, SLICE));
         }
         self.publish(FrameCause::Time);
+        self.hurries_to_ms.take_if(|at_ms| self.live.now_ms() >= *at_ms);
+        if self.holds_at_ms.take_if(|at_ms| arrived && self.live.now_ms() >= *at_ms).is_some() {
+            self.set_playing(false);
+        }
         if arrived && is_end {
             self.stops_at_end = false;
             self.set_playing(false);
@@ -205,6 +232,7 @@ impl Player {
     fn target(&mut self, elapsed_ms: f64) -> (u64, bool) {
         let owed_ms = self.pacer.owed_ms(self.controls.speed, elapsed_ms, self.live.next_ms().is_none());
         let (now_ms, target_ms) = (self.live.now_ms(), self.live.now_ms().saturating_add(owed_ms));
+        let target_ms = self.hurries_to_ms.unwrap_or(target_ms).min(self.holds_at_ms.unwrap_or(u64::MAX)).max(now_ms);
         let Some(end_ms) = self.live.scenario().until_ms else { return (target_ms, false) };
         self.stops_at_end = now_ms < end_ms || (now_ms == end_ms && self.stops_at_end);
         if self.stops_at_end && target_ms >= end_ms { (end_ms, true) } else { (target_ms, false) }

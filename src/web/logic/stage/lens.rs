@@ -15,6 +15,7 @@ pub struct Lens {
     /// The name of the scenario that it was set for.
     scenario: String,
     pub focus: Option<ResourceKey>,
+    pub shows_vacancies: bool,
     /// Whether all are collapsed, and the exceptions. None leaves it to the size of the domain.
     all: Option<bool>,
     each: BTreeMap<JmsServerId, bool>,

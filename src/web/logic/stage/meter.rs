@@ -7,9 +7,8 @@ use crate::numbers::count;
 const BUCKET_MS: f64 = 250.0;
 const BUCKETS: usize = 6;
 /// In messages a real second: dots turn into a flow above the second mark, and back below the first, so that a flow
-/// near one of them does not flicker. Specks take less room than whole tokens.
-const TOKEN_MARKS: (f64, f64) = (7.0, 13.0);
-const SPECK_MARKS: (f64, f64) = (20.0, 28.0);
+/// near one of them does not flicker.
+const MARKS: (f64, f64) = (7.0, 13.0);
 
 #[derive(Clone, Copy, Default)]
 struct Bucket {
@@ -38,7 +37,7 @@ impl Meter {
     }
 
     /// `span` is the simulated time that the frame covered.
-    pub fn advance(&mut self, now_ms: f64, span: (u64, u64), as_tokens: bool) {
+    pub fn advance(&mut self, now_ms: f64, span: (u64, u64)) {
         let (since_ms, simulated_since_ms) = *self.opened.get_or_insert((now_ms, span.0));
         if now_ms - since_ms < BUCKET_MS {
             return;
@@ -50,8 +49,7 @@ impl Meter {
         // One burst is no flow, so the slower of the last two buckets decides.
         let recent = |index| self.closed.get(index).map_or(0.0, |bucket: &Bucket| bucket.messages);
         let rate = recent(0).min(recent(1)) * 1000.0 / (now_ms - since_ms);
-        let (low, high) = if as_tokens { TOKEN_MARKS } else { SPECK_MARKS };
-        self.is_flowing = rate > if self.is_flowing { low } else { high };
+        self.is_flowing = rate > if self.is_flowing { MARKS.0 } else { MARKS.1 };
     }
 
     pub fn is_flowing(&self) -> bool {

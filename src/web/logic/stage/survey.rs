@@ -2,6 +2,7 @@
 
 use indexmap::IndexSet;
 
+use super::names::{Namesakes, without_host};
 use crate::numbers::counted;
 use jms_sandbox_core::domain::catalog::foreign;
 use jms_sandbox_core::domain::{Kind, Model, ResourceKey, Topology};
@@ -15,6 +16,12 @@ pub struct StageSurvey {
     pub strays: Vec<ResourceKey>,
     /// Messaging bridges and foreign servers, each with what it connects.
     pub foreign: Vec<(ResourceKey, String)>,
+    pub servers: Namesakes,
+    pub services: Namesakes,
+    /// As their boxes have them.
+    pub destinations: Namesakes,
+    /// Clients, and whatever else has a box.
+    pub others: Namesakes,
 }
 
 impl StageSurvey {
@@ -36,12 +43,25 @@ impl StageSurvey {
             kind if kind.is_destination() => !drawn.contains(key),
             _ => faulty.contains(key),
         };
-        let strays = simulation.model().iter().map(|resource| &resource.key).filter(is_stray).cloned().collect();
+        let keys = || simulation.model().iter().map(|resource| &resource.key);
+        let strays: Vec<_> = keys().filter(is_stray).cloned().collect();
+        let has_box = |key: &&ResourceKey| {
+            key.kind.is_client() || matches!(key.kind, Kind::Cluster | Kind::MessagingBridge | Kind::ForeignServer)
+        };
+        let others = keys().filter(has_box).chain(&strays).map(|key| key.name.clone()).collect();
         Self {
             version: simulation.model_version(),
             uses_per_jvm: uses_per_jvm(topology),
             strays,
             foreign: foreign_resources(simulation.model()),
+            servers: topology.servers.iter().map(|(_, server)| server.name.clone()).collect(),
+            services: topology.jms_servers.iter().map(|(_, service)| service.name.clone()).collect(),
+            destinations: topology
+                .members
+                .iter()
+                .map(|(_, it)| without_host(&it.name, &topology.jms_servers[it.jms_server].name))
+                .collect(),
+            others,
         }
     }
 }

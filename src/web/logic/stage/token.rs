@@ -50,11 +50,6 @@ impl MessageToken {
         if self.persistent { "M-5-5h10v10h-10z" } else { "M-5.4 0a5.4 5.4 0 1 0 10.8 0a5.4 5.4 0 1 0-10.8 0z" }
     }
 
-    /// Half the width of its outline.
-    pub fn radius(self) -> f64 {
-        if self.persistent { 5.0 } else { 5.4 }
-    }
-
     pub fn mark_outline(self) -> Option<&'static str> {
         match self.mark {
             TokenMark::Plain => None,

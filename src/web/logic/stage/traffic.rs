@@ -14,10 +14,12 @@ use jms_sandbox_core::domain::{Kind, MemberId, Topology};
 use jms_sandbox_core::engine::{AppId, BacklogKey, Event, EventKind, Fate, MessageCopy, Origin, ReturnCause};
 use jms_sandbox_core::jms::{Message, MessageId};
 
-/// With those that wait for an earlier hop to end, which are about two in three.
-const MAX_DOTS: usize = 8000;
-/// With more legs in use than this, the picture is drawn plainly.
-const MANY_LANES: usize = 150;
+/// With those that wait for an earlier hop to end.
+const MAX_DOTS: usize = 2000;
+/// With more dots and legs in use than the second figure, fewer messages are drawn, and with less than the first, more.
+const LOAD: (usize, usize) = (250, 700);
+/// A journey takes about this long, so the load then shows what a change has done.
+const SAMPLE_EVERY_MS: f64 = 1200.0;
 /// Dots that would set out together follow each other this far apart, for at most `MAX_QUEUE_MS`.
 const SPACING_MS: f64 = 36.0;
 const MAX_QUEUE_MS: f64 = 700.0;
@@ -70,6 +72,10 @@ pub struct Traffic {
     /// Copies that have already travelled to a pipeline, by member, arrival and application.
     prefetched: BTreeSet<(MemberId, u64, AppId)>,
     dots: usize,
+    /// One message in two to this power is drawn, and when that was last changed.
+    thinning: (u32, f64),
+    /// Every look that a message has had.
+    pub seen: BTreeSet<MessageToken>,
     /// Reduced motion: rates only.
     pub is_still: bool,
 }
@@ -110,7 +116,10 @@ impl TrafficFrame<'_> {
         } else {
             [Kind::Consumer, Kind::Mdb, Kind::Producer]
         };
-        kinds.into_iter().map(|kind| ClientKey { app, kind }).find(|key| self.layout.clients.contains_key(key))
+        kinds
+            .into_iter()
+            .map(|kind| ClientKey { app, kind })
+            .find(|&key| self.layout.clients.contains_key(&self.layout.card_of(key)))
     }
 }
 
@@ -120,27 +129,38 @@ impl Traffic {
         self.arrivals.contains_key(&(message, Stop::Member(member)))
     }
 
-    /// The nearest dot within `reach` of a point of the stage, as it was painted at `now_ms`.
-    pub fn dot_near(&self, at: Point, reach: f64, now_ms: f64) -> Option<&Dot> {
-        let dots = self.lanes.iter().flat_map(|(leg, lane)| {
+    /// Each dot that is under way, where it was painted at `now_ms`.
+    pub fn places(&self, now_ms: f64) -> impl Iterator<Item = (Point, &Dot)> {
+        self.lanes.iter().flat_map(move |(leg, lane)| {
             let track = lane.shape.get().and_then(Option::as_ref).map(|shape| &shape.track);
-            lane.dots.iter().filter_map(move |dot| Some((track?.at(dot.share(leg, now_ms)?).distance(at), dot)))
-        });
+            lane.dots.iter().filter_map(move |dot| Some((track?.at(dot.share(leg, now_ms)?), dot)))
+        })
+    }
+
+    /// The nearest of them within `reach` of a point of the stage.
+    pub fn dot_near(&self, at: Point, reach: f64, now_ms: f64) -> Option<&Dot> {
+        let dots = self.places(now_ms).map(|(place, dot)| (place.distance(at), dot));
         dots.filter(|&(distance, _)| distance <= reach)
             .min_by(|one, other| one.0.total_cmp(&other.0))
             .map(|(_, dot)| dot)
     }
 
     pub fn clear(&mut self) {
-        *self = Self { is_still: self.is_still, ..Self::default() };
+        *self = Self { is_still: self.is_still, seen: std::mem::take(&mut self.seen), ..Self::default() };
     }
 
-    pub fn is_busy(&self) -> bool {
-        self.lanes.len() > MANY_LANES
+    /// One message in this many is drawn.
+    pub fn sample(&self) -> u64 {
+        1 << self.thinning.0
+    }
+
+    /// By a hash, since every fourth message of a Round-Robin may go to the same member.
+    fn is_drawn(&self, message: MessageId) -> bool {
+        message.0.wrapping_mul(0x9e37_79b9_7f4a_7c15).leading_zeros() >= self.thinning.0
     }
 
     pub fn is_idle(&self) -> bool {
-        self.lanes.is_empty() && self.endings.is_empty() && self.arrivals.is_empty()
+        self.lanes.is_empty() && self.endings.is_empty() && self.arrivals.is_empty() && self.sample() == 1
     }
 
     pub fn hear(&mut self, event: &Event, batch: &TrafficFrame) -> Option<()> {
@@ -219,7 +239,12 @@ impl Traffic {
                 (TrafficEnding::Gone(copy.member, copy.backlog_key.clone(), token), Stop::Member(copy.member))
             }
         };
-        self.end(ending, self.ready_ms(copy.message.id, stop, batch), batch);
+        if let TrafficEnding::Gone(.., token) = ending {
+            self.seen.insert(token);
+        }
+        if self.is_drawn(copy.message.id) {
+            self.end(ending, self.ready_ms(copy.message.id, stop, batch), batch);
+        }
         Some(())
     }
 
@@ -239,6 +264,10 @@ impl Traffic {
     }
 
     fn travel(&mut self, batch: &TrafficFrame, hop: DotHop, legs: &[Leg]) {
+        self.seen.insert(hop.token);
+        if !self.is_drawn(hop.message.id) {
+            return;
+        }
         let mut at_ms = self.ready_ms(hop.message.id, hop.from, batch).max(hop.earliest_ms);
         let mut has_dot = false;
         let member =
@@ -274,14 +303,18 @@ impl Traffic {
     }
 
     /// Forgets what has ended. True if a dot has got to a member.
-    pub fn advance(&mut self, now_ms: f64, span: (u64, u64), detailed: bool) -> bool {
-        let as_tokens = detailed && !self.is_busy();
+    pub fn advance(&mut self, now_ms: f64, span: (u64, u64)) -> bool {
         self.lanes.retain(|leg, lane| {
             lane.dots.retain(|dot| now_ms < dot.start_ms + leg.duration_ms());
-            lane.meter.advance(now_ms, span, as_tokens);
+            lane.meter.advance(now_ms, span);
             !lane.dots.is_empty() || !lane.meter.is_idle()
         });
         self.dots = self.lanes.values().map(|lane| lane.dots.len()).sum();
+        let (load, (power, since_ms)) = (self.dots + self.lanes.len(), self.thinning);
+        if now_ms - since_ms > SAMPLE_EVERY_MS && (load > LOAD.1 || (load < LOAD.0 && power > 0)) {
+            self.thinning =
+                (if load > LOAD.1 { (power + (load / LOAD.1).ilog2() + 1).min(20) } else { power - 1 }, now_ms);
+        }
         self.endings.retain(|_, start_ms| now_ms < *start_ms + ENDING_MS);
         let mut has_landed = false;
         self.arrivals.retain(|(_, stop), at_ms| {

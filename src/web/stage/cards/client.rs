@@ -7,8 +7,9 @@ use super::load::{Busy, GAUGE_ROW, Stack};
 use super::parts::{Remark, remark};
 use super::{CardIdentity, CardSource};
 use crate::selection::Selection;
+use crate::stage::detail::Detail;
 use crate::stage::layout::{CONSUMER_PORT, ClientKey, ClientOutline, ROW};
-use crate::stage::text::{bytes, count};
+use crate::stage::text::{Name, bytes, count};
 use jms_sandbox_core::domain::catalog::client as attribute;
 use jms_sandbox_core::domain::{Address, Attributes, Bound, Kind, MemberId, ResourceKey, ServerId, jndi_key};
 use jms_sandbox_core::engine::{Attachment, BacklogKey};
@@ -44,7 +45,7 @@ pub(super) struct Pipeline {
 #[derive(Debug, PartialEq)]
 pub(super) struct PoolRow {
     pub place: (ServerId, MemberId),
-    pub server: Rc<str>,
+    pub server: Name,
     pub member: Rc<str>,
     pub busy: u64,
     pub beans: u64,
@@ -57,7 +58,9 @@ pub(crate) struct ClientCard {
     /// When false, its ties are those that it last had, or those that it is configured to have.
     pub is_connected: bool,
     pub identity: CardIdentity,
-    pub(super) name: Rc<str>,
+    pub name: Name,
+    /// How many clients it stands for.
+    pub(super) count: usize,
     pub(super) host: String,
     pub(super) is_colocated: bool,
     /// Sent by a producer, acknowledged by the others.
@@ -140,7 +143,8 @@ impl ClientCard {
             identity: source.identity_of(&resource, is_connected && ties.iter().any(uses_selected)),
             ties,
             is_connected,
-            name: client.name.clone(),
+            name: source.survey.others.name(client.name.clone()),
+            count: 1,
             host,
             is_colocated,
             done: if is_producer { client.produced.sent } else { client.consumed.acknowledged },
@@ -174,12 +178,16 @@ impl ClientCard {
         self.status_level() + self.notes.len() as f64 * LINE + self.stack.as_ref().map_or(0.0, Stack::list_height)
     }
 
-    pub fn outline(&self) -> ClientOutline {
+    pub fn outline(&self, detail: Detail) -> ClientOutline {
         let is_producer = self.key.kind == Kind::Producer;
         let own = self.ties.iter().filter(|tie| tie.receives != is_producer);
         ClientOutline {
             key: self.key,
-            height: self.last_level() + 8.0 + if self.busy.is_some() { GAUGE_ROW } else { 0.0 },
+            height: match detail {
+                Detail::Overview if self.count == 1 => 39.0,
+                Detail::Overview | Detail::Brief => 53.0,
+                Detail::Full => self.last_level() + 8.0 + if self.busy.is_some() { GAUGE_ROW } else { 0.0 },
+            },
             server: own.clone().next().filter(|tie| is_producer || tie.members.is_empty()).map(|tie| tie.server),
             members: own.flat_map(|tie| tie.members.iter().copied()).collect(),
             pools: self.pools.iter().map(|pool| pool.place).collect(),
@@ -237,7 +245,7 @@ fn pools(source: &CardSource, attachments: &[&Attachment]) -> Vec<PoolRow> {
     }
     let pool = |((_, member, server), (busy, beans))| PoolRow {
         place: (server, member),
-        server: source.deployed.servers[server].name.clone(),
+        server: source.survey.servers.name(source.deployed.servers[server].name.clone()),
         member: source.member(member).name.clone(),
         busy,
         beans,

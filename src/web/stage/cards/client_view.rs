@@ -4,21 +4,19 @@ use yew::prelude::*;
 
 use super::client::{LINE, Pipeline, PoolRow};
 use super::load::{Stack, heat};
-use super::parts::{icon, label, label_before, plate, px};
+use super::parts::{icon, label, label_before, name_label, plate, px};
 use super::{CardProps, ClientCard};
-use crate::stage::layout::{CLIENT_WIDTH, CONSUMER_PORT, ROW, Rect};
+use crate::stage::detail::Detail;
+use crate::stage::layout::{CONSUMER_PORT, ROW, Rect};
 use crate::stage::text::{Face, count};
 use jms_sandbox_core::domain::Kind;
 
 const LEFT: f64 = 8.0;
-const RIGHT: f64 = CLIENT_WIDTH - 8.0;
-const ROOM: f64 = RIGHT - LEFT;
-const PIPELINE_WIDTH: f64 = 112.0;
 /// More slots than this would be slivers, so they become a bar.
 const MAX_SLOTS: u64 = 16;
 
 #[component]
-pub(crate) fn Client(CardProps { card, rect, detailed, act }: &CardProps<ClientCard>) -> Html {
+pub(crate) fn Client(CardProps { card, rect, detail, act }: &CardProps<ClientCard>) -> Html {
     let kind = card.key.kind;
     let verb = if kind == Kind::Producer { "sent" } else { "acknowledged" };
     let remarks = std::iter::once(&card.status)
@@ -26,7 +24,8 @@ pub(crate) fn Client(CardProps { card, rect, detailed, act }: &CardProps<ClientC
         .chain(card.busy.iter().map(|busy| &busy.remark))
         .map(|remark| remark.text.as_str());
     let done = format!("{} {verb}", card.done);
-    let pools: Vec<_> = card.pools.iter().map(|pool| format!("pool on {} for {}", pool.server, pool.member)).collect();
+    let pools: Vec<_> =
+        card.pools.iter().map(|pool| format!("pool on {} for {}", pool.server.text, pool.member)).collect();
     let filled = (kind == Kind::Consumer).then(|| format!("{} in its pipeline", card.pipeline.filled));
     let more = pools.iter().chain(&filled).chain(&card.error).map(String::as_str);
     let state: Vec<_> = [&*card.host, &done].into_iter().chain(remarks).chain(more).collect();
@@ -39,54 +38,77 @@ pub(crate) fn Client(CardProps { card, rect, detailed, act }: &CardProps<ClientC
     );
     html! {
         <g class={classes} style={rect.placement()} onclick={card.identity.on_click(act)}
-            data-client={card.name.clone()} data-kind={kind.key()} data-status={card.state} data-failed={card.failed.to_string()}
+            data-client={(card.count == 1).then(|| card.name.text.clone())} data-kind={kind.key()} data-status={card.state} data-failed={card.failed.to_string()}
             data-sent={(kind == Kind::Producer).then(|| card.done.to_string())}
             data-acknowledged={(kind != Kind::Producer).then(|| card.done.to_string())}>
-            for shift in [6.0, 3.0].into_iter().filter(|_| card.stack.is_some()) {
+            for shift in [6.0, 3.0].into_iter().filter(|_| card.stack.is_some() || card.count > 1) {
                 { plate("beneath", Rect { x: shift, y: shift, ..*rect }) }
             }
             { card.identity.frame(*rect, rect.height, &state.join("\n"), act) }
-            if *detailed {
-                { details(card) }
-                if let Some(stack) = &card.stack { { stack.switch(card.key.app, &card.name, CLIENT_WIDTH - 3.0, act) } }
+            if *detail == Detail::Full {
+                { details(card, rect.width - LEFT) }
+                if let Some(stack) = &card.stack { { stack.switch(card.key.app, &card.name.text, rect.width - 3.0, act) } }
             } else {
-                { distant_name(card, *rect) }
+                { in_brief(card, *rect, *detail == Detail::Brief || card.count > 1) }
             }
         </g>
     }
 }
 
-fn distant_name(card: &ClientCard, rect: Rect) -> Html {
-    let room = rect.width - 4.0;
-    let face = if Face::Distant.width(&card.name) <= room { Face::Distant } else { Face::DistantLong };
-    label(face, card.status.tone, (4.0, rect.height / 2.0 + 12.0), room, &card.name)
+/// Its name, its count, and the one thing most worth saying.
+fn in_brief(card: &ClientCard, rect: Rect, has_host: bool) -> Html {
+    let (right, done, level) = (rect.width - 6.0, count(card.done), rect.height - 7.0);
+    let busy = card.busy.iter().map(|busy| &busy.remark).filter(|busy| heat(busy.tone).is_some());
+    let trouble =
+        std::iter::once(&card.status).chain(&card.notes).chain(busy).find(|it| matches!(it.tone, "warn" | "danger"));
+    let held = (card.pipeline.filled > 0).then(|| format!("{} prefetched", count(card.pipeline.filled)));
+    let (tone, words) = trouble.map_or_else(
+        || (card.status.tone, held.unwrap_or_else(|| card.status.text.clone())),
+        |it| (it.tone, it.text.clone()),
+    );
+    let instances = card.stack.as_ref().map(|stack| format!("×{}", stack.count)).unwrap_or_default();
+    // A group's count stands in the last line, beside its lamp.
+    let counts_last = !has_host || card.count > 1;
+    let beside = |is_beside: bool| if is_beside { Face::Strong.width(&done) + 4.0 } else { 0.0 };
+    html! {
+        <>
+            { icon(card.key.kind, 6.0, 5.0) }
+            { name_label(Face::Name, "title", (24.0, 17.0), right - 24.0 - Face::Strong.width(&instances), &card.name) }
+            if !instances.is_empty() { { label_before(Face::Strong, "accent", (right + 2.0, 17.0), &instances) } }
+            if has_host { { label(Face::Fine, if card.is_colocated { "accent" } else { "soft" }, (LEFT, 32.0), right - LEFT - beside(!counts_last), &card.host) } }
+            { label_before(Face::Strong, "title", (right, if counts_last { level } else { 32.0 }), &done) }
+            <circle class={classes!("lamp", tone)} cx="11" cy={px(level - 4.0)} r="3" />
+            { label(Face::Fine, tone, (LEFT + 10.0, level), right - LEFT - 8.0 - beside(counts_last), &words) }
+        </>
+    }
 }
 
-fn details(card: &ClientCard) -> Html {
+fn details(card: &ClientCard, right: f64) -> Html {
+    let room = right - LEFT;
     let (done, unit) = (count(card.done), if card.key.kind == Kind::Producer { "sent" } else { "done" });
-    let number_right = RIGHT - Face::Fine.width(unit) - 3.0;
+    let number_right = right - Face::Fine.width(unit) - 3.0;
     let host_room = number_right - Face::Strong.width(&done) - LEFT - 5.0;
     let level = card.status_level();
     html! {
         <>
             { icon(card.key.kind, LEFT, 5.0) }
-            { label(Face::Name, "title", (LEFT + 19.0, 17.0), ROOM - 19.0 - card.stack.as_ref().map_or(0.0, Stack::switch_width), &card.name) }
+            { name_label(Face::Name, "title", (LEFT + 19.0, 17.0), room - 19.0 - card.stack.as_ref().map_or(0.0, Stack::switch_width), &card.name) }
             { label(Face::Fine, if card.is_colocated { "accent" } else { "soft" }, (LEFT, 32.0), host_room, &card.host) }
             { label_before(Face::Strong, "title", (number_right, 32.0), &done) }
-            { label_before(Face::Fine, "soft", (RIGHT, 32.0), unit) }
+            { label_before(Face::Fine, "soft", (right, 32.0), unit) }
             if card.key.kind == Kind::Consumer && card.is_connected {
-                { pipeline(&card.pipeline) }
+                { pipeline(&card.pipeline, right) }
             } else if card.key.kind == Kind::Consumer {
-                { label(Face::Fine, "soft", (LEFT, CONSUMER_PORT + 4.0), ROOM, "not connected") }
+                { label(Face::Fine, "soft", (LEFT, CONSUMER_PORT + 4.0), room, "not connected") }
             }
-            for (index, row) in card.pools.iter().enumerate() { { pool(row, CONSUMER_PORT + index as f64 * ROW) } }
+            for (index, row) in card.pools.iter().enumerate() { { pool(row, right, CONSUMER_PORT + index as f64 * ROW) } }
             <circle class={classes!("lamp", card.status.tone)} cx="11" cy={px(level - 4.0)} r="3" />
-            { label(Face::Fine, card.status.tone, (LEFT + 11.0, level), ROOM - 11.0, &card.status.text) }
+            { label(Face::Fine, card.status.tone, (LEFT + 11.0, level), room - 11.0, &card.status.text) }
             for (index, note) in card.notes.iter().enumerate() {
-                { label(Face::Fine, note.tone, (LEFT, level + (index + 1) as f64 * LINE), ROOM + 4.0, &note.text) }
+                { label(Face::Fine, note.tone, (LEFT, level + (index + 1) as f64 * LINE), room + 4.0, &note.text) }
             }
-            if let Some(stack) = &card.stack { { stack.list((LEFT, RIGHT), level + card.notes.len() as f64 * LINE) } }
-            if let Some(busy) = &card.busy { { busy.view(Rect { x: LEFT - 2.0, y: card.last_level() + 5.0, width: ROOM + 4.0, height: 14.0 }) } }
+            if let Some(stack) = &card.stack { { stack.list((LEFT, right), level + card.notes.len() as f64 * LINE) } }
+            if let Some(busy) = &card.busy { { busy.view(Rect { x: LEFT - 2.0, y: card.last_level() + 5.0, width: room + 4.0, height: 14.0 }) } }
         </>
     }
 }
@@ -109,30 +131,30 @@ fn slots(place: Rect, filled: u64, limit: u64) -> Html {
     }
 }
 
-fn pipeline(pipeline: &Pipeline) -> Html {
+fn pipeline(pipeline: &Pipeline, right: f64) -> Html {
     let Pipeline { filled, limit, working, is_receive_loop, .. } = *pipeline;
-    let place = Rect { x: LEFT, y: CONSUMER_PORT - 5.0, width: PIPELINE_WIDTH, height: 10.0 };
+    let place = Rect { x: LEFT, y: CONSUMER_PORT - 5.0, width: right - 40.0, height: 10.0 };
     let is_bar = limit > MAX_SLOTS;
     // The message in work keeps its slot (FLOW-5).
     let taken = if is_receive_loop { 0 } else { filled + working };
     html! {
         <g class="pipeline" data-pipeline={filled.to_string()} data-pipeline-limit={limit.to_string()}>
-            { slots(if is_bar { Rect { x: LEFT + 42.0, width: PIPELINE_WIDTH - 42.0, ..place } } else { place }, taken, limit) }
+            { slots(if is_bar { Rect { x: LEFT + 42.0, width: place.width - 42.0, ..place } } else { place }, taken, limit) }
             if is_bar { { label(Face::Strong, "plain", (LEFT, CONSUMER_PORT + 4.0), f64::MAX, &count(taken)) } }
             if limit < 5 { { label(Face::Fine, "soft", (LEFT, CONSUMER_PORT + 4.0), f64::MAX, if is_receive_loop { "no pipeline" } else { "pipeline" }) } }
             <path class="stage-icon" d={format!("M{} {}l3 3-3 3", px(place.right() + 6.0), px(CONSUMER_PORT - 3.0))} />
-            <circle class={classes!("listener", (working > 0).then_some("working"))} cx={px(CLIENT_WIDTH - 16.0)} cy={px(CONSUMER_PORT)} r="7" />
+            <circle class={classes!("listener", (working > 0).then_some("working"))} cx={px(right - 8.0)} cy={px(CONSUMER_PORT)} r="7" />
         </g>
     }
 }
 
-fn pool(pool: &PoolRow, middle: f64) -> Html {
+fn pool(pool: &PoolRow, right: f64, middle: f64) -> Html {
     let busy = format!("{}/{}", count(pool.busy), count(pool.beans));
     html! {
-        <g data-pool={format!("{} {}", pool.server, pool.member)} data-busy={pool.busy.to_string()}>
-            { label(Face::Strong, "plain", (LEFT, middle + 4.0), 42.0, &pool.server) }
-            { slots(Rect { x: LEFT + 44.0, y: middle - 5.0, width: 64.0, height: 10.0 }, pool.busy, pool.beans) }
-            { label_before(Face::Fine, "soft", (RIGHT, middle + 4.0), &busy) }
+        <g data-pool={format!("{} {}", pool.server.text, pool.member)} data-busy={pool.busy.to_string()}>
+            { name_label(Face::Strong, "plain", (LEFT, middle + 4.0), right - 110.0, &pool.server) }
+            { slots(Rect { x: right - 100.0, y: middle - 5.0, width: 64.0, height: 10.0 }, pool.busy, pool.beans) }
+            { label_before(Face::Fine, "soft", (right, middle + 4.0), &busy) }
         </g>
     }
 }

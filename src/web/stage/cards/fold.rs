@@ -1,20 +1,21 @@
-//! The members of a JMS server that are not drawn one by one: one box with their sums, where their lines end.
+//! The members of a JMS server, or in an overview of a server, that are not drawn one by one: one box with their sums, where their lines end.
 
 use std::rc::Rc;
 
 use yew::prelude::*;
 
+use super::member::OVERVIEW_HEIGHT;
 use super::parts::{RESTART_LINE, icon, label, label_before, plate, since_restart};
 use super::{CardIdentity, CardProps, CardSource, Emphasis};
 use crate::selection::Selection;
+use crate::stage::detail::Detail;
 use crate::stage::layout::{MemberOutline, Rect};
 use crate::stage::text::{Face, count};
 use crate::widgets::{Glyph, counted};
-use jms_sandbox_core::domain::{JmsServerId, MemberId};
+use jms_sandbox_core::domain::MemberId;
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct FoldCard {
-    pub service: JmsServerId,
     /// The member whose place in the layout it takes.
     pub stand_in: MemberId,
     pub(super) identity: CardIdentity,
@@ -29,17 +30,21 @@ pub(crate) struct FoldCard {
 }
 
 impl FoldCard {
-    /// None without members. `are_more` says that others of the JMS server are drawn.
-    pub fn read(source: &CardSource, service: JmsServerId, members: &[MemberId], are_more: bool) -> Option<Self> {
-        let service_name = source.topology.jms_servers[service].name.clone();
+    /// None without members. The pair names what they are on, and selects it. `are_more` says that others there are drawn.
+    pub fn read(
+        source: &CardSource,
+        (service_name, selection): (Rc<str>, Selection),
+        members: &[MemberId],
+        are_more: bool,
+    ) -> Option<Self> {
+        let service = source.member(*members.first()?).jms_server;
         let title = counted(members.len() as u64, if are_more { "more destination" } else { "destination" });
         let fault = members.iter().find_map(|&id| source.faults.get(&source.member(id).resource));
         let mut card = Self {
-            service,
             stand_in: *members.first()?,
             identity: CardIdentity {
                 label: format!("{title} on {service_name}"),
-                selection: Selection::JmsServer(service),
+                selection,
                 emphasis: Emphasis::None,
                 is_stand_in: false,
                 fault: fault.map(|&fault| fault.to_owned()),
@@ -66,14 +71,17 @@ impl FoldCard {
         Some(card)
     }
 
-    pub fn outline(&self) -> MemberOutline {
-        let height = 46.0 + if self.received_in_run > self.received { RESTART_LINE } else { 0.0 };
+    pub fn outline(&self, detail: Detail) -> MemberOutline {
+        let height = match detail {
+            Detail::Full => 46.0 + if self.received_in_run > self.received { RESTART_LINE } else { 0.0 },
+            Detail::Brief | Detail::Overview => OVERVIEW_HEIGHT,
+        };
         MemberOutline { id: self.stand_in, height, backlogs: Vec::new() }
     }
 }
 
 #[component]
-pub(crate) fn Fold(CardProps { card, rect, detailed, act }: &CardProps<FoldCard>) -> Html {
+pub(crate) fn Fold(CardProps { card, rect, detail, act }: &CardProps<FoldCard>) -> Html {
     let FoldCard { current, pending, received, consumers, running, .. } = **card;
     let (number, unit, tone) = match current + pending {
         stranded @ 1.. if !running => (stranded, "stranded", "danger"),
@@ -81,6 +89,7 @@ pub(crate) fn Fold(CardProps { card, rect, detailed, act }: &CardProps<FoldCard>
     };
     let state = format!("{number} {unit}, {pending} pending, {received} received, {}", counted(consumers, "consumer"));
     let (right, number) = (rect.width - 6.0, count(number));
+    let is_empty = current == 0 && unit == "current";
     let number_right = right - Face::Fine.width(unit) - 4.0;
     html! {
         <g class={classes!(card.identity.classes("fold"), (!running).then_some("stopped"))} style={rect.placement()}
@@ -88,7 +97,7 @@ pub(crate) fn Fold(CardProps { card, rect, detailed, act }: &CardProps<FoldCard>
             data-received={received.to_string()} onclick={card.identity.on_click(act)}>
             { plate("beneath", Rect { x: 5.0, y: 3.0, width: rect.width - 10.0, height: rect.height }) }
             { card.identity.frame(*rect, rect.height, &state, act) }
-            if *detailed {
+            if *detail == Detail::Full {
                 { icon(Glyph::Copy, 10.0, 6.0) }
                 { label(Face::Name, "title", (28.0, 18.0), number_right - Face::Count.width(&number) - 34.0, &card.title) }
                 { label_before(Face::Count, tone, (number_right, 19.0), &number) }
@@ -100,7 +109,8 @@ pub(crate) fn Fold(CardProps { card, rect, detailed, act }: &CardProps<FoldCard>
                 { label(Face::Fine, "soft", (108.0, 37.0), f64::MAX, &format!("{} pending", count(pending))) }
                 { label_before(Face::Fine, "soft", (right, 37.0), &counted(consumers, "consumer")) }
             } else {
-                { label_before(Face::Distant, tone, (right, 36.0), &number) }
+                { label(Face::Fine, "title", (8.0, 16.0), right - 12.0 - if is_empty { 0.0 } else { Face::Strong.width(&number) }, &card.title) }
+                if !is_empty { { label_before(Face::Strong, tone, (right, 16.0), &number) } }
             }
         </g>
     }

@@ -4,11 +4,12 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
-use super::parts::{Remark, icon, label, label_before, on_click, on_key, plate, px, remark};
+use super::parts::{Remark, STAND_IN, icon, label, label_before, name_label, on_click, on_key, plate, px, remark};
 use super::{CardIdentity, CardProps, CardSource, Emphasis, StageAction};
 use crate::selection::Selection;
-use crate::stage::layout::{CLUSTER_HEADER, LEFT_LANES, Rect, SERVER_HEADER, SERVICE_HEADER};
-use crate::stage::text::Face;
+use crate::stage::detail::Detail;
+use crate::stage::layout::{CLUSTER_HEADER, Rect, SERVER_HEADER, SERVICE_HEADER};
+use crate::stage::text::{Face, Name};
 use crate::widgets::Glyph;
 use jms_sandbox_core::domain::{JmsServerId, Kind, Mobility, ResourceKey, ScopeId, ServerId};
 use jms_sandbox_core::engine::{JmsServerView, ServerState};
@@ -18,14 +19,16 @@ use jms_sandbox_core::scenario::Command;
 /// The rest of its header belongs to Crash and its neighbours.
 const SERVER_BUTTON_WIDTH: f64 = 100.0;
 
-/// The kind in plain type, then the name.
-fn heading(kind: Kind, noun: &str, name: &str, face: Face, (x, y): (f64, f64), limit: f64) -> Html {
-    let name_x = x + 18.0 + if noun.is_empty() { 0.0 } else { Face::Fine.width(noun) + 5.0 };
+/// The kind in plain type, then the name. A long name is worth more than the word in front of it.
+fn heading(kind: Kind, noun: &str, name: &Name, face: Face, (x, y): (f64, f64), limit: f64) -> Html {
+    let noun_width = Face::Fine.width(noun) + 5.0;
+    let has_noun = noun == STAND_IN || x + 18.0 + noun_width + face.width(&name.text) <= limit;
+    let name_x = x + 18.0 + if has_noun && !noun.is_empty() { noun_width } else { 0.0 };
     html! {
         <>
             { icon(kind, x, y - 11.0) }
-            if !noun.is_empty() { { label(Face::Fine, "soft", (x + 18.0, y), f64::MAX, noun) } }
-            { label(face, "title", (name_x, y), limit - name_x, name) }
+            if name_x > x + 18.0 { { label(Face::Fine, "soft", (x + 18.0, y), f64::MAX, noun) } }
+            { name_label(face, "title", (name_x, y), limit - name_x, name) }
         </>
     }
 }
@@ -55,7 +58,7 @@ fn button(
 pub(crate) struct ClusterCard {
     pub id: ScopeId,
     pub(super) identity: CardIdentity,
-    name: Rc<str>,
+    name: Name,
     pub(super) state: String,
     can_restart: bool,
 }
@@ -72,23 +75,32 @@ impl ClusterCard {
             servers => format!("{} of {servers} running", running.count()),
         };
         let identity = source.identity_of(&ResourceKey::new(Kind::Cluster, &scope.name), false);
-        Self { id, identity, name: scope.name.clone(), state, can_restart: is_deployed && !is_restarting }
+        Self {
+            id,
+            identity,
+            name: source.survey.others.name(scope.name.clone()),
+            state,
+            can_restart: is_deployed && !is_restarting,
+        }
     }
 }
 
 #[component]
-pub(crate) fn Cluster(CardProps { card, rect, act, .. }: &CardProps<ClusterCard>) -> Html {
-    // The header ends with the first column, to keep clear of the lanes.
-    let right = LEFT_LANES + 304.0;
-    let limit = right - Face::Fine.width(&card.state) - 10.0;
-    let restart = Command::RollingRestart { cluster: card.name.clone(), down_ms: None, gap_ms: None };
+pub(crate) fn Cluster(CardProps { card, rect, act, detail }: &CardProps<ClusterCard>) -> Html {
+    let (is_full, sizes) = (*detail == Detail::Full, detail.sizes());
+    let (left, right) = (if is_full { sizes.left_lanes + 8.0 } else { 10.0 }, rect.width - sizes.right_lanes - 4.0);
+    // The name comes first.
+    let has_state =
+        left + 18.0 + Face::Name.width(&card.name.text) + Face::Fine.width(&card.state) + 10.0 <= right || is_full;
+    let limit = right - if has_state { Face::Fine.width(&card.state) + 10.0 } else { 0.0 };
+    let restart = Command::RollingRestart { cluster: card.name.text.clone(), down_ms: None, gap_ms: None };
     html! {
-        <g class={card.identity.classes("cluster")} style={rect.placement()} data-cluster={card.name.clone()}
+        <g class={card.identity.classes("cluster")} style={rect.placement()} data-cluster={card.name.text.clone()}
             onclick={card.identity.on_click(act)}>
-            { card.identity.frame_with_button(*rect, (right - 110.0, CLUSTER_HEADER), &card.state, act) }
-            { heading(Kind::Cluster, card.identity.noun("Cluster"), &card.name, Face::Name, (LEFT_LANES + 8.0, 18.0), limit) }
-            { label_before(Face::Fine, "soft", (right, 18.0), &card.state) }
-            if card.can_restart { { button("Rolling restart", &card.name, "warn", restart, &mut (right + 4.0), act) } }
+            { card.identity.frame_with_button(*rect, (right - if is_full { 110.0 } else { 0.0 }, CLUSTER_HEADER), &card.state, act) }
+            { heading(Kind::Cluster, card.identity.noun("Cluster", *detail), &card.name, Face::Name, (left, 18.0), limit) }
+            if has_state { { label_before(Face::Fine, "soft", (right, 18.0), &card.state) } }
+            if card.can_restart && is_full { { button("Rolling restart", &card.name.text, "warn", restart, &mut (right + 4.0), act) } }
         </g>
     }
 }
@@ -97,12 +109,13 @@ pub(crate) fn Cluster(CardProps { card, rect, act, .. }: &CardProps<ClusterCard>
 pub(crate) struct ServerCard {
     pub id: ServerId,
     pub(super) identity: CardIdentity,
-    name: Rc<str>,
+    name: Name,
     /// None until the domain is deployed.
     state: Option<ServerState>,
     slowdown: f64,
     is_removed: bool,
-    is_empty: bool,
+    /// What it lacks, if its box would be empty.
+    emptiness: Option<&'static str>,
 }
 
 impl CardSource<'_> {
@@ -116,7 +129,7 @@ impl CardSource<'_> {
 }
 
 impl ServerCard {
-    pub fn read(source: &CardSource, id: ServerId, is_empty: bool) -> Self {
+    pub fn read(source: &CardSource, id: ServerId, emptiness: Option<&'static str>) -> Self {
         let server = &source.topology.servers[id];
         let mut identity =
             source.identity(format!("Server {}", server.name), &server.resource, Selection::Server(id), false);
@@ -128,11 +141,11 @@ impl ServerCard {
         Self {
             id,
             identity,
-            name: server.name.clone(),
+            name: source.survey.servers.name(server.name.clone()),
             state: source.server_state(id),
             slowdown: source.server_state(id).map_or(1.0, |_| source.simulation.engine().slowdown(id)),
             is_removed: server.is_removed,
-            is_empty,
+            emptiness,
         }
     }
 
@@ -161,8 +174,8 @@ impl ServerCard {
 }
 
 #[component]
-pub(crate) fn Server(CardProps { card, rect, act, detailed }: &CardProps<ServerCard>) -> Html {
-    let server = || card.name.clone();
+pub(crate) fn Server(CardProps { card, rect, act, detail }: &CardProps<ServerCard>) -> Html {
+    let server = || card.name.text.clone();
     let speed = card.speed_words().filter(|_| card.state == Some(ServerState::Running));
     let start = [("Start", Command::Start { server: server() }, "ok")];
     let stop = [
@@ -186,27 +199,28 @@ pub(crate) fn Server(CardProps { card, rect, act, detailed }: &CardProps<ServerC
     };
     let is_running = card.state == Some(ServerState::Running);
     let words = speed.as_deref().unwrap_or(state);
-    let state_width = Face::Strong.width(words) + 14.0;
+    // In an overview only trouble is worth the room.
+    let has_badge = *detail != Detail::Overview || words != "running";
+    let state_width = if has_badge { Face::Strong.width(words) + 14.0 } else { 0.0 };
     let badge = Rect { x: rect.width - 6.0 - state_width, y: 5.0, width: state_width, height: 17.0 };
     // On a running server the buttons take the badge's place.
     let mut right = if is_running { rect.width - 6.0 } else { badge.x - 4.0 };
     let buttons = commands
         .iter()
-        .map(|(caption, command, tone)| button(caption, &card.name, tone, command.clone(), &mut right, act));
+        .take(if *detail == Detail::Full { 3 } else { 1 })
+        .map(|(caption, command, tone)| button(caption, &card.name.text, tone, command.clone(), &mut right, act));
     html! {
         <g class={classes!(card.identity.classes("server"), class)} style={rect.placement()}
-            data-server={card.name.clone()} data-state={state} onclick={card.identity.on_click(act)}>
-            { card.identity.frame_with_button(*rect, (SERVER_BUTTON_WIDTH, SERVER_HEADER), &card.state_in_full(), act) }
-            if *detailed {
-                { heading(Kind::Server, card.identity.noun("Server"), &card.name, Face::Name, (8.0, 18.0), badge.x - 6.0) }
-            } else {
-                { label(Face::Distant, "title", (12.0, 36.0), badge.x - 18.0, &card.name) }
+            data-server={server()} data-state={state} onclick={card.identity.on_click(act)}>
+            { card.identity.frame_with_button(*rect, (SERVER_BUTTON_WIDTH.min(rect.width - 64.0), SERVER_HEADER), &card.state_in_full(), act) }
+            { heading(Kind::Server, card.identity.noun("Server", *detail), &card.name, Face::Name, (8.0, 18.0), badge.x - 4.0) }
+            if has_badge {
+                <g class={classes!("state", tone)}>
+                    { plate("", badge) }
+                    { label(Face::Strong, "", (badge.x + 7.0, 17.5), f64::MAX, words) }
+                </g>
             }
-            <g class={classes!("state", tone)}>
-                { plate("", badge) }
-                { label(Face::Strong, "", (badge.x + 7.0, 17.5), f64::MAX, words) }
-            </g>
-            if card.is_empty && *detailed { { label(Face::Fine, "soft", (26.0, SERVER_HEADER + 13.0), f64::MAX, "hosts no JMS server") } }
+            if let Some(words) = card.emptiness { { label(Face::Fine, "soft", (26.0, SERVER_HEADER + 13.0), rect.width - 30.0, words) } }
             { for buttons }
         </g>
     }
@@ -216,7 +230,7 @@ pub(crate) fn Server(CardProps { card, rect, act, detailed }: &CardProps<ServerC
 pub(crate) struct ServiceCard {
     pub id: JmsServerId,
     pub(super) identity: CardIdentity,
-    name: Rc<str>,
+    name: Name,
     kind: Kind,
     host: Rc<str>,
     running: bool,
@@ -226,6 +240,8 @@ pub(crate) struct ServiceCard {
     /// None if it has too few members to collapse.
     collapsed: Option<bool>,
     pub footnote: Option<Remark>,
+    /// In brief, the only JMS server of a server goes without saying.
+    pub has_header: bool,
 }
 
 impl ServiceCard {
@@ -257,7 +273,7 @@ impl ServiceCard {
                 Selection::JmsServer(id),
                 store_is_selected || on_target,
             ),
-            name: service.name.clone(),
+            name: source.survey.services.name(service.name.clone()),
             kind: service.resource.kind,
             host: topology.servers[host].name.clone(),
             running,
@@ -270,7 +286,16 @@ impl ServiceCard {
             store_is_faulty: store.is_some_and(|store| source.faults.contains_key(&store)),
             collapsed,
             footnote,
+            has_header: true,
         }
+    }
+
+    /// Whether there is nothing to say of it, or to point at.
+    pub fn is_plain(&self) -> bool {
+        self.footnote.is_none()
+            && self.kind == Kind::JmsServer
+            && self.identity.fault.is_none()
+            && self.identity.emphasis == Emphasis::None
     }
 
     pub(super) fn state_words(&self) -> String {
@@ -281,21 +306,24 @@ impl ServiceCard {
 }
 
 #[component]
-pub(crate) fn Service(CardProps { card, rect, act, detailed }: &CardProps<ServiceCard>) -> Html {
-    let noun = card.identity.noun(if card.kind == Kind::SafAgent { "SAF agent" } else { "JMS server" });
-    let store = Face::Fine.fit(&card.store, 96.0);
+pub(crate) fn Service(CardProps { card, rect, act, detail }: &CardProps<ServiceCard>) -> Html {
+    let noun = card.identity.noun(if card.kind == Kind::SafAgent { "SAF agent" } else { "JMS server" }, *detail);
+    let store = if *detail == Detail::Full { Face::Fine.fit(&card.store, 96.0) } else { String::new() };
     let store_x = rect.width - if card.collapsed.is_some() { 26.0 } else { 8.0 } - Face::Fine.width(&store);
-    // A long name is worth more than the word in front of it.
-    let has_room =
-        card.identity.is_stand_in || Face::Fine.width(noun) + Face::Strong.width(&card.name) + 54.0 < store_x;
-    let heading =
-        heading(card.kind, if has_room { noun } else { "" }, &card.name, Face::Strong, (8.0, 15.0), store_x - 22.0);
+    let heading = heading(
+        card.kind,
+        noun,
+        &card.name,
+        Face::Strong,
+        (8.0, 15.0),
+        store_x - if store.is_empty() { 0.0 } else { 22.0 },
+    );
     let switch = card.collapsed.map(|collapsed| {
         let action = StageAction::Collapse(Some(card.id), !collapsed);
         html! {
             <g class="fold-switch" role="button" tabindex="0" aria-expanded={(!collapsed).to_string()}
                 onclick={on_click(act, action.clone())} onkeydown={on_key(act, action)}>
-                <title>{ format!("Destinations of {}", card.name) }</title>
+                <title>{ format!("Destinations of {}", card.name.text) }</title>
                 { plate("", Rect { x: rect.width - 24.0, y: 1.0, width: 20.0, height: 19.0 }) }
                 { icon(if collapsed { Glyph::ChevronRight } else { Glyph::ChevronDown }, rect.width - 21.0, 4.0) }
             </g>
@@ -307,20 +335,22 @@ pub(crate) fn Service(CardProps { card, rect, act, detailed }: &CardProps<Servic
         _ => "neutral",
     };
     html! {
-        <g class={classes!(card.identity.classes("service"), (!card.running).then_some("stopped"))} style={rect.placement()}
-            data-jms-server={card.name.clone()} data-host={card.host.clone()} data-running={card.running.to_string()}
-            onclick={card.identity.on_click(act)}>
-            { card.identity.frame(*rect, SERVICE_HEADER, &card.state_words(), act) }
-            { switch }
-            if *detailed {
+        <g class={classes!(card.identity.classes("service"), (!card.running).then_some("stopped"), (!card.has_header).then_some("bare"))}
+            style={rect.placement()} data-jms-server={card.name.text.clone()} data-host={card.host.clone()}
+            data-running={card.running.to_string()} onclick={card.identity.on_click(act)}>
+            if card.has_header {
+                { card.identity.frame(*rect, SERVICE_HEADER, &card.state_words(), act) }
+                <>{ switch }</>
                 { heading }
+            }
+            if !store.is_empty() {
                 <g class={classes!("store", store_tone)}>
                     { icon(Kind::Store, store_x - 17.0, 4.0) }
                     <text class={Face::Fine.class()} x={px(store_x)} y="15">{ store }</text>
                 </g>
-                if let Some(Remark { tone, text }) = &card.footnote {
-                    { label(Face::Fine, tone, (26.0, rect.height - 8.0), rect.width - 34.0, text) }
-                }
+            }
+            if let Some(Remark { tone, text }) = &card.footnote {
+                { label(Face::Fine, tone, (26.0, rect.height - 8.0), rect.width - 34.0, text) }
             }
         </g>
     }
@@ -330,29 +360,37 @@ pub(crate) fn Service(CardProps { card, rect, act, detailed }: &CardProps<Servic
 #[derive(Debug, PartialEq)]
 pub(crate) struct StrayCard {
     pub(super) identity: CardIdentity,
-    resource: ResourceKey,
+    kind: Kind,
+    name: Name,
     pub(super) reason: String,
 }
 
 impl StrayCard {
     pub fn read(source: &CardSource, resource: &ResourceKey, reason: &str) -> Self {
-        Self { identity: source.identity_of(resource, false), resource: resource.clone(), reason: reason.to_owned() }
+        Self {
+            identity: source.identity_of(resource, false),
+            kind: resource.kind,
+            name: source.survey.others.name(resource.name.clone()),
+            reason: reason.to_owned(),
+        }
     }
 }
 
 #[component]
-pub(crate) fn Stray(CardProps { card, rect, act, .. }: &CardProps<StrayCard>) -> Html {
-    let ResourceKey { kind, name, .. } = &card.resource;
+pub(crate) fn Stray(CardProps { card, rect, act, detail }: &CardProps<StrayCard>) -> Html {
+    let StrayCard { kind, name, .. } = &**card;
     let (tone, why) = card.identity.fault.as_deref().map_or(("soft", &*card.reason), |fault| ("danger", fault));
     let room = rect.width - 18.0;
     let (first, second) = Face::Fine.wrap(why, room);
     html! {
-        <g class={card.identity.classes("stray")} style={rect.placement()} data-stray={name.clone()}
+        <g class={card.identity.classes("stray")} style={rect.placement()} data-stray={name.text.clone()}
             onclick={card.identity.on_click(act)}>
             { card.identity.frame(*rect, rect.height, why, act) }
             { heading(*kind, kind.label(), name, Face::Strong, (10.0, 16.0), rect.width - 8.0) }
-            { label(Face::Fine, tone, (10.0, 31.0), room, first) }
-            { label(Face::Fine, tone, (10.0, 45.0), room, second) }
+            if *detail == Detail::Full {
+                { label(Face::Fine, tone, (10.0, 31.0), room, first) }
+                { label(Face::Fine, tone, (10.0, 45.0), room, second) }
+            }
         </g>
     }
 }

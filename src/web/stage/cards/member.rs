@@ -6,17 +6,21 @@ use super::parts::{RESTART_LINE, Remark, remark};
 use super::pile::{Pile, is_held, scale_for};
 use super::{CardIdentity, CardSource, Emphasis};
 use crate::selection::Selection;
+use crate::stage::detail::Detail;
 use crate::stage::layout::{MEMBER_PORT, MemberOutline, ROW};
-use crate::stage::text::{bytes, count, seconds_until};
+use crate::stage::text::{Name, bytes, count, seconds_until};
+use crate::stage::token::MessageToken;
 use crate::widgets::Glyph;
 use jms_sandbox_core::domain::{Id, JmsServerId, Kind, LinkId, Member, MemberId, Operation, Thresholds};
 use jms_sandbox_core::engine::{BacklogKey, BacklogView, Holder, MemberView, MessageView, Statistics};
+use jms_sandbox_web::stage::names::without_host;
 
 /// The most messages that the stage looks at in one member.
 const SCAN: usize = 64;
 const QUEUE_SLOTS: usize = 10;
 const BACKLOG_SLOTS: usize = 3;
 const MAX_SUBSCRIPTIONS: usize = 6;
+pub(super) const OVERVIEW_HEIGHT: f64 = 24.0;
 /// As many as `stage.css` has colours for.
 const FAMILIES: usize = 5;
 
@@ -49,6 +53,8 @@ pub(crate) struct MemberCard {
     pub retry_ms: Option<u64>,
     pub(super) identity: CardIdentity,
     pub(super) name: Rc<str>,
+    pub label: Name,
+    pub(super) detail: Detail,
     pub(super) kind: Kind,
     /// The colour that the members of one distributed destination share.
     pub(super) family: Option<usize>,
@@ -68,21 +74,20 @@ pub(crate) struct MemberCard {
 
 impl MemberCard {
     /// `is_tied` says that a selected client uses it.
-    pub fn read(source: &CardSource, id: MemberId, shows_per_jvm: bool, is_tied: bool, detailed: bool) -> Self {
+    pub fn read(source: &CardSource, id: MemberId, is_tied: bool, detail: Detail) -> Self {
         let engine = source.simulation.engine();
         let is_temporary = !source.topology.members.contains(id);
         let member = source.member(id);
         let view = (is_temporary || source.deployed.members.contains(id)).then(|| engine.member_view(id));
         let statistics = view.as_ref().map_or_else(Statistics::default, |view| view.statistics);
         let total = statistics.current.messages + statistics.pending.messages;
-        let slots = if member.is_topic { BACKLOG_SLOTS } else { QUEUE_SLOTS * usize::from(detailed) };
-        // From afar, one message is enough to colour a queue's bar.
-        let scan = if detailed { SCAN } else { usize::from(!member.is_topic) };
-        let first = if scan > 0 && total > 0 {
-            engine.first_messages(id, slots.max(1)).take(scan).collect()
-        } else {
-            Vec::new()
+        let slots = match detail {
+            Detail::Overview => 0,
+            Detail::Full if !member.is_topic => QUEUE_SLOTS,
+            Detail::Full | Detail::Brief => BACKLOG_SLOTS,
         };
+        let first =
+            if slots > 0 && total > 0 { engine.first_messages(id, slots).take(SCAN).collect() } else { Vec::new() };
 
         let distributed = member.distributed.map(|id| &source.topology.distributed[id]);
         let (in_family, holds_selected) = match *source.selection {
@@ -108,7 +113,7 @@ impl MemberCard {
         let is_imported = member.imported.is_some();
         let per_jvm_candidate = view
             .as_ref()
-            .filter(|_| shows_per_jvm && distributed.is_some())
+            .filter(|_| source.survey.uses_per_jvm && distributed.is_some())
             .map(|view| view.running && view.per_jvm_candidate);
         Self {
             id,
@@ -119,6 +124,11 @@ impl MemberCard {
             is_open: identity.emphasis == Emphasis::Selected || holds_selected,
             identity,
             name: member.name.clone(),
+            label: source
+                .survey
+                .destinations
+                .name(without_host(&member.name, &source.topology.jms_servers[member.jms_server].name)),
+            detail,
             kind: match member.is_topic {
                 _ if is_imported => member.resource.kind,
                 true => Kind::Topic,
@@ -132,9 +142,11 @@ impl MemberCard {
             pile: (!member.is_topic).then(|| Pile::new(source, id, &first.iter().collect::<Vec<_>>(), total, slots)),
             backlogs: view
                 .as_ref()
-                .filter(|_| member.is_topic)
+                .filter(|_| member.is_topic && slots > 0)
                 .map_or(Vec::new(), |view| backlog_rows(source, id, view, &first)),
-            chips: view.map_or(Vec::new(), |view| chips(source, id, &view, per_jvm_candidate)),
+            chips: view
+                .filter(|_| slots > 0)
+                .map_or(Vec::new(), |view| chips(source, id, &view, per_jvm_candidate, detail)),
         }
     }
 
@@ -156,11 +168,26 @@ impl MemberCard {
     /// Where the counters end, with the line that explains "received" after a restart.
     pub(super) fn counters_bottom(&self) -> f64 {
         let Statistics { received, received_in_run, .. } = self.statistics;
-        self.rows_bottom() + 18.0 + if received_in_run > received.messages { RESTART_LINE } else { 0.0 }
+        match self.detail {
+            Detail::Overview => OVERVIEW_HEIGHT,
+            Detail::Brief => self.rows_bottom() + 3.0,
+            Detail::Full => {
+                self.rows_bottom() + 18.0 + if received_in_run > received.messages { RESTART_LINE } else { 0.0 }
+            }
+        }
+    }
+
+    pub(super) fn chips_a_row(&self) -> usize {
+        if self.detail == Detail::Full { 2 } else { 1 }
+    }
+
+    /// The looks of the messages that it shows.
+    pub fn tokens(&self) -> impl Iterator<Item = MessageToken> {
+        self.pile.iter().chain(self.backlogs.iter().map(|row| &row.pile)).flat_map(Pile::tokens)
     }
 
     pub fn outline(&self) -> MemberOutline {
-        let height = self.counters_bottom() + self.chips.len().div_ceil(2) as f64 * (ROW + 1.0);
+        let height = self.counters_bottom() + self.chips.len().div_ceil(self.chips_a_row()) as f64 * (ROW + 1.0);
         MemberOutline {
             id: self.id,
             height,
@@ -224,7 +251,13 @@ fn backlog_rows(source: &CardSource, id: MemberId, view: &MemberView, first: &[M
 }
 
 /// A setting keeps its chip whether or not it bites just now, so that the card keeps its height.
-fn chips(source: &CardSource, id: MemberId, view: &MemberView, per_jvm_candidate: Option<bool>) -> Vec<Chip> {
+fn chips(
+    source: &CardSource,
+    id: MemberId,
+    view: &MemberView,
+    per_jvm_candidate: Option<bool>,
+    detail: Detail,
+) -> Vec<Chip> {
     let member = source.member(id);
     let CardSource { deployed, simulation, .. } = source;
     let mut chips: Vec<_> = quota_gauge(source, member, view).into_iter().collect();
@@ -232,7 +265,7 @@ fn chips(source: &CardSource, id: MemberId, view: &MemberView, per_jvm_candidate
     if member.has_failed {
         add("danger", "failed to deploy".to_owned());
     }
-    if simulation.scenario().is_stand_in(&member.resource) {
+    if detail == Detail::Full && simulation.scenario().is_stand_in(&member.resource) {
         add("neutral", "stand-in".to_owned());
     }
     match per_jvm_candidate {

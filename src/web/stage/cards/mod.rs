@@ -3,6 +3,7 @@
 mod client;
 mod client_view;
 mod fold;
+mod group;
 mod hosts;
 mod link;
 mod load;
@@ -11,6 +12,7 @@ mod member_view;
 mod parts;
 mod pile;
 mod table;
+mod vacancy;
 
 use std::rc::Rc;
 
@@ -20,15 +22,20 @@ use yew::prelude::*;
 pub(crate) use client::ClientCard;
 pub(crate) use client_view::Client;
 pub(crate) use fold::{Fold, FoldCard};
+pub(crate) use group::grouped_clients;
 pub(crate) use hosts::{Cluster, ClusterCard, Server, ServerCard, Service, ServiceCard, Stray, StrayCard};
 pub(crate) use link::{Link, LinkCard};
 pub(crate) use member::MemberCard;
 pub(crate) use member_view::Member;
 pub(crate) use parts::{icon, px};
 pub(crate) use table::tables;
+pub(crate) use vacancy::vacancy_view;
 
+use super::detail::Detail;
 use super::layout::Rect;
 use super::motion::Traffic;
+use super::survey::StageSurvey;
+use crate::builder::Task;
 use crate::image::PictureFormat;
 use crate::selection::Selection;
 use jms_sandbox_core::domain::{JmsServerId, ResourceKey, Severity, Topology};
@@ -46,6 +53,8 @@ pub(crate) enum StageAction {
     OpenStack(AppId, bool),
     Focus(Option<ResourceKey>),
     ShowTables(bool),
+    ShowVacancies(bool),
+    Build(Task),
     Save(PictureFormat),
 }
 
@@ -83,14 +92,13 @@ pub(crate) struct CardIdentity {
 pub(crate) struct CardProps<T: PartialEq> {
     pub card: Rc<T>,
     pub rect: Rect,
-    /// Off when the view is too small to read; then only names, counts and piles are drawn.
-    pub detailed: bool,
+    pub detail: Detail,
     pub act: Callback<StageAction>,
 }
 
 impl<T: PartialEq> PartialEq for CardProps<T> {
     fn eq(&self, other: &Self) -> bool {
-        (self.rect, self.detailed, &self.act) == (other.rect, other.detailed, &other.act)
+        (self.rect, self.detail, &self.act) == (other.rect, other.detail, &other.act)
             && (Rc::ptr_eq(&self.card, &other.card) || self.card == other.card)
     }
 }
@@ -103,16 +111,22 @@ pub(crate) struct CardSource<'a> {
     pub deployed: &'a Topology,
     pub selection: &'a Selection,
     pub traffic: &'a Traffic,
+    pub survey: &'a StageSurvey,
     pub faults: IndexMap<&'a ResourceKey, &'a str>,
 }
 
 impl<'a> CardSource<'a> {
-    pub fn new(simulation: &'a Simulation, selection: &'a Selection, traffic: &'a Traffic) -> Self {
+    pub fn new(
+        simulation: &'a Simulation,
+        selection: &'a Selection,
+        traffic: &'a Traffic,
+        survey: &'a StageSurvey,
+    ) -> Self {
         let errors = simulation.findings().iter().rev().filter(|finding| finding.severity == Severity::Error);
         let (topology, deployed) = (simulation.topology(), simulation.engine().topology());
         let failures = topology.failures.iter().map(|(key, failure)| (key, failure.reason.as_str()));
         let faults = failures.chain(errors.map(|finding| (&finding.resource, finding.message.as_str()))).collect();
-        Self { simulation, topology, deployed, selection, traffic, faults }
+        Self { simulation, topology, deployed, selection, traffic, survey, faults }
     }
 
     pub fn has_selected(&self, resource: &ResourceKey) -> bool {

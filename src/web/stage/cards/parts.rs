@@ -3,9 +3,12 @@
 use yew::prelude::*;
 
 use super::{CardIdentity, Emphasis, StageAction};
+use crate::stage::detail::Detail;
 use crate::stage::layout::Rect;
-use crate::stage::text::{Face, count};
+use crate::stage::text::{Face, Name, count};
 use crate::widgets::Glyph;
+
+pub(super) const STAND_IN: &str = "Stand-in";
 
 pub(crate) fn px(length: f64) -> String {
     (length.round() as i32).to_string()
@@ -28,6 +31,12 @@ pub(super) fn remark(tone: ToneClass, text: impl Into<String>) -> Remark {
 /// Starts at `x`, and is shortened to `room`.
 pub(super) fn label(face: Face, tone: &'static str, (x, y): (f64, f64), room: f64, text: &str) -> Html {
     html! { <text class={classes!(face.class(), tone)} x={px(x)} y={px(y)}>{ face.fit(text, room) }</text> }
+}
+
+/// The same for a name, which is set smaller before it is shortened.
+pub(super) fn name_label(face: Face, tone: &'static str, (x, y): (f64, f64), room: f64, name: &Name) -> Html {
+    let face = if face.width(&name.text) <= room { face } else { Face::Strong };
+    html! { <text class={classes!(face.class(), "name", tone)} x={px(x)} y={px(y)}>{ face.fit_name(name, room) }</text> }
 }
 
 /// Ends at `x`.
@@ -74,8 +83,12 @@ impl CardIdentity {
     }
 
     /// The word in front of its name.
-    pub(super) fn noun(&self, usual: &'static str) -> &'static str {
-        if self.is_stand_in { "Stand-in" } else { usual }
+    pub(super) fn noun(&self, usual: &'static str, detail: Detail) -> &'static str {
+        match detail {
+            Detail::Full if self.is_stand_in => STAND_IN,
+            _ if self.is_stand_in => "",
+            _ => usual,
+        }
     }
 
     pub(super) fn on_click(&self, act: &Callback<StageAction>) -> Callback<MouseEvent> {

@@ -58,6 +58,10 @@ impl Pile {
         Self { rest: total.saturating_sub(items.len() as u64), tone, items, slots, scale: 1 }
     }
 
+    pub fn tokens(&self) -> impl Iterator<Item = MessageToken> {
+        self.items.iter().map(|item| item.token)
+    }
+
     /// The head of the pile is at the right, where consumers take from it.
     pub fn view(&self, tray: Rect, member: MemberId, tabbable: bool, act: &Callback<StageAction>) -> Html {
         let middle = tray.centre().y;
@@ -99,9 +103,7 @@ impl Pile {
         html! {
             <g class={classes!("rest", self.tone)}>
                 { plate("", bar) }
-                if self.slots == 0 {
-                    // Zoomed far out, the member writes its count in large figures.
-                } else if text_width + 6.0 <= width {
+                if text_width + 6.0 <= width {
                     { label(Face::Strong, "inside", (bar.x + 3.0, baseline), f64::MAX, &text) }
                 } else {
                     { label_before(Face::Strong, "beside", (bar.x - 3.0, baseline), &text) }

@@ -1,7 +1,6 @@
 //! Everything on the stage that moves from frame to frame: the dots and the camera. It sleeps while nothing does.
 
 mod painter;
-mod swarm;
 
 use std::cell::{Ref, RefCell};
 use std::rc::Rc;
@@ -13,7 +12,9 @@ use yew::Callback;
 pub(crate) use jms_sandbox_web::stage::traffic::Traffic;
 
 use super::camera::{Camera, View};
+use super::detail::Detail;
 use super::layout::{Layout, Point, Rect, point};
+use super::token::MessageToken;
 use crate::selection::Selection;
 use jms_sandbox_core::engine::{Event, EventKind, Fate};
 use jms_sandbox_core::jms::MessageId;
@@ -21,13 +22,12 @@ use jms_sandbox_core::sim::Simulation;
 use jms_sandbox_web::stage::traffic::TrafficFrame;
 use painter::{CanvasFrame, Painter};
 
-/// Below this scale text cannot be read, so it is not drawn.
-const DETAIL_SCALE: f64 = 0.4;
 const NEAR_STEP: f64 = 100.0;
 /// Dots that land redraw the cards no more often than this.
 const REDRAW_MS: f64 = 140.0;
 /// A moving dot is hard to hit, so a press this near it counts.
 const DOT_REACH: f64 = 14.0;
+const RESHAPING_MS: f64 = 250.0;
 const THEME_CHECK_MS: f64 = 500.0;
 
 /// Cheap to clone.
@@ -50,8 +50,8 @@ struct AnimatorState {
     /// When the cards were drawn, and for which `Framing`.
     drawn: (f64, Framing),
     has_landed: bool,
-    /// The cards want another turn in the next frame.
-    is_behind: bool,
+    /// When the picture last took another shape, which nothing should glide to.
+    reshaped_ms: f64,
 }
 
 struct Screen {
@@ -65,7 +65,12 @@ struct Screen {
 /// What the cards and buttons need to know of the camera.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Framing {
-    pub detailed: bool,
+    pub room: Point,
+    /// Set while the person has zoomed in past the detail that fits.
+    pub closer: Option<Detail>,
+    pub overflows: bool,
+    /// One message in this many is drawn.
+    pub sample: u64,
     pub is_fitted: bool,
     /// What is in view or near it. It moves in steps, so that panning seldom changes it.
     pub near: Rect,
@@ -95,23 +100,43 @@ impl Animator {
         self.0.borrow().framing()
     }
 
-    /// Takes note of what the cards were just drawn with.
-    pub fn show(&self, layout: &Rc<Layout>, framing: Framing, selected: Option<MessageId>, is_behind: bool) {
+    /// Takes note of what the cards were just drawn with. True while the picture has a new shape.
+    pub fn show(&self, layout: &Rc<Layout>, fitted: Detail, framing: Framing, selected: Option<MessageId>) -> bool {
         let state = &mut *self.0.borrow_mut();
         (state.drawn, state.has_landed, state.selected) = ((now_ms(), framing), false, selected);
-        state.is_behind = is_behind;
-        if is_behind {
-            self.wake(state);
-        }
+        state.camera.fitted_detail = fitted;
         if !Rc::ptr_eq(&state.layout, layout) {
-            if state.layout.bounds.height == 0.0 {
+            let shape = |layout: &Layout| (layout.detail, layout.arrangement, layout.bounds.height == 0.0);
+            if shape(&state.layout) != shape(layout) {
+                state.reshaped_ms = now_ms();
                 state.camera.jump();
             }
             state.layout = layout.clone();
-            state.camera.bounds = layout.bounds;
+            state.camera.show(layout.bounds);
             state.traffic.lanes.values_mut().for_each(|lane| drop(lane.shape.take()));
+            state.move_world(now_ms());
             self.wake(state);
         }
+        now_ms() - state.reshaped_ms < RESHAPING_MS
+    }
+
+    /// The messages that are on their way, as they were last painted.
+    pub fn dots(&self) -> Vec<(Point, MessageToken)> {
+        let state = self.0.borrow();
+        state.traffic.places(state.last_frame_ms).map(|(at, dot)| (at, dot.token)).collect()
+    }
+
+    /// Pans as little as will bring this part of the stage into view.
+    pub fn reveal(&self, Rect { x, y, width, height }: Rect) {
+        self.steer(|camera| {
+            let View { offset, scale } = camera.goal();
+            camera.reveal(Rect {
+                x: x * scale + offset.x,
+                y: y * scale + offset.y,
+                width: width * scale,
+                height: height * scale,
+            });
+        });
     }
 
     /// The message whose dot is at this point of the screen.
@@ -123,9 +148,9 @@ impl Animator {
         Some(Selection::Message(dot.message.clone(), dot.member))
     }
 
-    pub fn resize(&self, size: Point) {
+    pub fn resize(&self, size: Point, least_scale: f64) {
         self.steer(|camera| {
-            camera.size = size;
+            (camera.size, camera.least_scale) = (size, least_scale);
             camera.jump();
         });
         // At once, or the browser would paint one frame with the old view.
@@ -166,6 +191,7 @@ impl Animator {
 
     pub fn begin_anew(&self, simulation: &Simulation) {
         self.jump(simulation);
+        self.0.borrow_mut().traffic.seen.clear();
         self.steer(|camera| {
             camera.fit();
             camera.jump();
@@ -197,9 +223,7 @@ impl Animator {
             if !has_settled || state.has_landed {
                 self.wake(state);
             }
-            let is_stale = state.is_behind
-                || state.framing() != state.drawn.1
-                || (state.has_landed && now_ms - state.drawn.0 > REDRAW_MS);
+            let is_stale = state.framing() != state.drawn.1 || (state.has_landed && now_ms - state.drawn.0 > REDRAW_MS);
             state.screen.as_ref().filter(|_| is_stale).map(|screen| screen.redraw.clone())
         };
         redraw.iter().for_each(|redraw| redraw.emit(()));
@@ -212,7 +236,10 @@ impl AnimatorState {
         let (sight, step) = (goal.sight(self.camera.size), |length: f64| (length / NEAR_STEP).round() * NEAR_STEP);
         let near = Rect { x: step(sight.x), y: step(sight.y), width: step(sight.width), height: step(sight.height) };
         Framing {
-            detailed: goal.scale >= DETAIL_SCALE,
+            room: self.camera.room(),
+            closer: self.camera.closer(),
+            overflows: self.camera.overflows(),
+            sample: self.traffic.sample(),
             is_fitted: self.camera.is_fitted(),
             near: near.grown(NEAR_STEP),
         }
@@ -221,23 +248,32 @@ impl AnimatorState {
     /// True when the next frame would look the same.
     fn draw(&mut self, now_ms: f64) -> bool {
         self.check_theme(now_ms);
-        // Only a detailed card shows which of its messages are still on their way.
-        let detailed = self.framing().detailed;
-        self.has_landed |= self.traffic.advance(now_ms, self.span, detailed) && detailed;
+        // Only a pile shows which of its messages are still on their way, and of a sample most never are.
+        let has_piles = self.layout.detail != Detail::Overview && self.traffic.sample() == 1;
+        self.has_landed |= self.traffic.advance(now_ms, self.span) && has_piles;
         self.span.0 = self.span.1;
+        let view = self.move_world(now_ms);
+        let Some(screen) = &mut self.screen else { return true };
+        let frame = CanvasFrame { layout: &self.layout, view, size: self.camera.size, now_ms, selected: self.selected };
+        screen.painter.paint(&self.traffic, &frame);
+        self.traffic.is_idle() && view == self.camera.goal()
+    }
+
+    fn move_world(&mut self, now_ms: f64) -> View {
         if self.traffic.is_still {
             self.camera.jump();
         }
         let view = self.camera.glide((now_ms - std::mem::replace(&mut self.last_frame_ms, now_ms)).min(50.0));
-        let Some(screen) = &mut self.screen else { return true };
-        if screen.view.replace(view) != Some(view) {
+        if let Some(screen) = &mut self.screen
+            && screen.view.replace(view) != Some(view)
+        {
             let View { offset, scale } = view;
-            let style = format!("transform:translate({}px,{}px)scale({scale})", offset.x, offset.y);
-            screen.world.set_attribute("style", &style).ok();
+            screen
+                .world
+                .set_attribute("style", &format!("transform:translate({}px,{}px)scale({scale})", offset.x, offset.y))
+                .ok();
         }
-        let frame = CanvasFrame { layout: &self.layout, view, size: self.camera.size, now_ms, selected: self.selected };
-        screen.painter.paint(&self.traffic, &frame);
-        self.traffic.is_idle() && view == self.camera.goal()
+        view
     }
 
     /// The theme and the wish for less motion can change at any time, and from several places.

@@ -1,6 +1,5 @@
 //! Draws the traffic on the canvas that lies over the structure.
 
-use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 
@@ -8,19 +7,14 @@ use indexmap::IndexMap;
 use wasm_bindgen::JsCast;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, HtmlElement, Path2d};
 
-use super::swarm::{Group, Swarm};
 use crate::stage::camera::View;
 use crate::stage::layout::{Layout, Leg, Point, Rect, Track, point};
 use crate::stage::text::{Face, computed_style, context_of};
-use crate::stage::token::{MessageToken, TokenMark};
+use crate::stage::token::MessageToken;
 use jms_sandbox_core::domain::Kind;
 use jms_sandbox_core::jms::MessageId;
 use jms_sandbox_web::stage::shape::LegShape;
 use jms_sandbox_web::stage::traffic::{ENDING_MS, Traffic, TrafficEnding, TrafficLane};
-
-/// Below this scale a dot is a plain speck, and rates have no labels.
-const FINE_SCALE: f64 = 0.45;
-const SPECK_PIXELS: f64 = 4.0;
 
 pub(super) struct Painter {
     canvas: HtmlCanvasElement,
@@ -28,8 +22,6 @@ pub(super) struct Painter {
     font: String,
     colours: IndexMap<&'static str, String>,
     outlines: IndexMap<&'static str, Path2d>,
-    /// Started by the first crowd. Until it is ready, or if it never is, all dots are painted here.
-    swarm: OnceCell<Option<Swarm>>,
     /// The browser copies a canvas that was touched, so a blank one is left alone.
     is_blank: bool,
 }
@@ -53,7 +45,7 @@ impl Painter {
         let pen = context_of(&canvas)?;
         let font = format!("600 11px {}", computed_style(&canvas, "font-family"));
         let (colours, outlines) = Default::default();
-        Some(Self { canvas, pen, font, colours, outlines, swarm: OnceCell::new(), is_blank: true })
+        Some(Self { canvas, pen, font, colours, outlines, is_blank: true })
     }
 
     pub fn forget_colours(&mut self) {
@@ -94,23 +86,17 @@ impl Painter {
         self.pen.set_line_cap("round");
         self.pen.set_line_join("round");
 
-        // Specks inside a card would only hide its name.
-        let lanes = traffic.lanes.iter().filter(|(leg, _)| scale >= FINE_SCALE || !matches!(leg, Leg::Work(_)));
+        let lanes = traffic.lanes.iter();
         let lanes = lanes.filter_map(|(leg, lane)| {
             Some((leg, lane, lane.shape.get_or_init(|| frame.layout.route(leg).map(LegShape::of)).as_ref()?))
         });
         let lanes: Vec<_> = lanes.filter(|(.., shape)| shape.bounds.overlaps(frame.sight())).collect();
         let labels = self.paint_flows(&lanes, frame, traffic);
-        let left_to_swarm = self.paint_dots(&lanes, frame, traffic.is_busy());
-        if let Some(Some(swarm)) = self.swarm.get_mut() {
-            swarm.paint(&left_to_swarm, (width, height), pixels);
+        self.paint_dots(&lanes, frame);
+        for (ending, start_ms) in &traffic.endings {
+            self.paint_ending(ending, (frame.now_ms - start_ms) / ENDING_MS, frame);
         }
-        if scale >= FINE_SCALE {
-            traffic.endings.iter().for_each(|(ending, start_ms)| {
-                self.paint_ending(ending, (frame.now_ms - start_ms) / ENDING_MS, frame);
-            });
-            self.paint_labels(&labels);
-        }
+        self.paint_labels(&labels);
     }
 
     /// A leg in use is tinted; one that carries more than its dots show is as thick as its rate. Returns the rates' labels.
@@ -123,8 +109,8 @@ impl Painter {
         let (colour, halo) = (self.colour("flow"), self.colour("halo"));
         let pen = &self.pen;
         pen.set_stroke_style_str(&colour);
-        let (mut labels, is_fine) = (Vec::new(), frame.view.scale >= FINE_SCALE);
-        let is_adorned = is_fine && !traffic.is_busy();
+        // A sample says little about any one leg.
+        let (mut labels, is_adorned) = (Vec::new(), traffic.sample() == 1);
         for &(leg, lane, shape) in lanes.iter().filter(|(leg, ..)| !matches!(leg, Leg::Work(_))) {
             let Some((rate, text)) = lane.meter.reading() else {
                 if is_adorned && lane.dots.first().is_some_and(|dot| dot.start_ms <= frame.now_ms) {
@@ -149,18 +135,12 @@ impl Painter {
                 pen.stroke_with_path(shape.path(path_of));
                 pen.restore();
             }
-            labels.extend(is_fine.then(|| (label_place(leg, &shape.track, Face::Strong.width(&text)), text)));
+            labels.extend(is_adorned.then(|| (label_place(leg, &shape.track, Face::Strong.width(&text)), text)));
         }
         labels
     }
 
-    /// Returns those that are left to the swarm.
-    fn paint_dots(
-        &mut self,
-        lanes: &[(&Leg, &TrafficLane, &LegShape)],
-        frame: &CanvasFrame,
-        is_busy: bool,
-    ) -> Vec<Group> {
+    fn paint_dots(&mut self, lanes: &[(&Leg, &TrafficLane, &LegShape)], frame: &CanvasFrame) {
         let mut places = BTreeMap::<MessageToken, Vec<Point>>::new();
         let mut selected = Vec::new();
         let sight = frame.sight();
@@ -172,39 +152,11 @@ impl Painter {
                 selected.extend((frame.selected == Some(dot.message.id)).then_some(at));
             }
         }
-        let start_swarm = || Swarm::over(&self.canvas).ok();
-        let has_swarm = is_busy && self.swarm.get_or_init(start_swarm).as_ref().is_some_and(Swarm::is_ready);
-        let (is_fine, side) = (frame.view.scale >= FINE_SCALE, SPECK_PIXELS / frame.view.scale);
-        let mut left_to_swarm = Vec::new();
-        for (token, places) in places {
-            let colour = self.colour(token.tone());
-            if has_swarm && (!is_fine || token.mark == TokenMark::Plain) {
-                let radius = if is_fine { token.radius() } else { side / 2.0 };
-                left_to_swarm.push(Group { colour, radius, is_round: is_fine && !token.persistent, places });
-            } else if is_fine {
-                self.stamp(token, &places, !is_busy);
-            } else {
-                self.is_blank = false;
-                self.pen.set_fill_style_str(&colour);
-                places.iter().for_each(|&at| self.speck(at, side, !token.persistent && !is_busy));
-            }
-        }
+        places.into_iter().for_each(|(token, places)| _ = self.stamp(token, &places));
         selected.into_iter().for_each(|at| self.ring(at, 10.0, "persistent"));
-        left_to_swarm
     }
 
-    /// A disc costs three times a square, so a crowd has only squares.
-    fn speck(&self, at: Point, side: f64, is_round: bool) {
-        if is_round {
-            self.pen.begin_path();
-            self.pen.arc(at.x, at.y, side * 0.56, 0.0, TAU).ok();
-            self.pen.fill();
-        } else {
-            self.pen.fill_rect(at.x - side / 2.0, at.y - side / 2.0, side, side);
-        }
-    }
-
-    fn stamp(&mut self, token: MessageToken, places: &[Point], with_halo: bool) -> Option<()> {
+    fn stamp(&mut self, token: MessageToken, places: &[Point]) -> Option<()> {
         let (body, mark) = (self.outline(token.outline())?, token.mark_outline().and_then(|mark| self.outline(mark)));
         let (colour, halo) = (self.colour(token.tone()), self.colour("halo"));
         self.is_blank = false;
@@ -217,9 +169,7 @@ impl Painter {
         for &at in places {
             pen.translate(at.x - origin.x, at.y - origin.y).ok();
             origin = at;
-            if with_halo {
-                pen.stroke_with_path(&body);
-            }
+            pen.stroke_with_path(&body);
             pen.fill_with_path_2d(&body);
             if let Some(mark) = &mark {
                 pen.stroke_with_path(mark);
@@ -251,7 +201,7 @@ impl Painter {
         self.pen.set_global_alpha(1.0 - share * share);
         match *ending {
             TrafficEnding::Gone(.., token) => {
-                self.stamp(token, &[point(at.x + 34.0 * share, at.y + 22.0 * share * share)], true)?
+                self.stamp(token, &[point(at.x + 34.0 * share, at.y + 22.0 * share * share)])?
             }
             TrafficEnding::Acknowledged(_) => {
                 self.pen.set_global_alpha((1.0 - 2.0 * share).max(0.0));

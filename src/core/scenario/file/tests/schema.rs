@@ -6,6 +6,7 @@ use crate::domain::catalog::MAX_TIME_MS;
 use crate::domain::{Attribute, Kind, MAX_PER_SECOND, Type};
 use crate::engine::Dialect;
 use crate::scenario::file::{FORMAT, Gap, TOP_LEVEL};
+use crate::scenario::{ControlForm, MAX_CAPTION_CHARS, MAX_CAPTIONS, MAX_CONTROLS};
 use crate::scenario::{MAX_VARIANTS, Verb};
 
 fn reference(name: &str) -> Value {
@@ -111,6 +112,51 @@ fn step() -> Value {
     })
 }
 
+fn described(keys: &[(&str, Value, &str)], required: &[&str]) -> Value {
+    let property = |(key, schema, help): &(&str, Value, &str)| {
+        let mut schema = schema.clone();
+        schema["description"] = (*help).into();
+        ((*key).to_owned(), schema)
+    };
+    object(keys.iter().map(property).collect(), required)
+}
+
+fn controls() -> Value {
+    let (text, number) = (json!({ "type": ["string", "number"] }), json!({ "type": "number" }));
+    let steps = ("steps", json!({ "type": "array", "items": reference("step") }), "Commands that follow the turn.");
+    let caption = ("caption", text.clone(), "Says why, after the turn. {value} stands for the new value.");
+    let label = ("label", text.clone(), "Its name.");
+    let option =
+        described(&[label.clone(), ("value", json!({}), "For the attribute."), steps.clone(), caption.clone()], &[]);
+    let keys = [
+        label,
+        ("type", json!({ "enum": ControlForm::NAMES }), "How it looks."),
+        ("kind", json!({ "enum": Kind::KEYS }), "The kind of resource that it sets."),
+        ("name", text.clone(), "That resource's name."),
+        ("module", text.clone(), "Its module, where more than one could be meant."),
+        ("attribute", text, "The attribute that it sets."),
+        ("min", number.clone(), "A slider's lowest value."),
+        ("max", number.clone(), "A slider's highest value."),
+        ("step", number, "A slider's step."),
+        ("whenOff", option.clone(), "A switch that is turned off."),
+        ("whenOn", option.clone(), "A switch that is turned on."),
+        ("options", json!({ "type": "array", "items": option }), "Of a choice, or those that a button takes in turn."),
+        steps,
+        caption,
+    ];
+    json!({ "description": "The knobs above the stage.", "type": "array", "maxItems": MAX_CONTROLS, "items": described(&keys, &["label", "type"]) })
+}
+
+fn captions() -> Value {
+    let keys = [
+        ("atMs", time(""), "When it appears."),
+        ("text", json!({ "type": "string", "maxLength": MAX_CAPTION_CHARS }), "What it says."),
+        ("kind", json!({ "enum": Kind::KEYS }), "The kind of resource that it speaks of."),
+        ("name", json!({ "type": ["string", "number"] }), "That resource's name."),
+    ];
+    json!({ "description": "Captions for moments of the run.", "type": "array", "maxItems": MAX_CAPTIONS, "items": described(&keys, &["atMs", "text"]) })
+}
+
 fn schema() -> Value {
     let mut definitions: Map<_, _> = Kind::ALL.iter().map(|&kind| (kind.key().to_owned(), resource(kind))).collect();
     definitions.insert("step".to_owned(), step());
@@ -145,6 +191,9 @@ fn schema() -> Value {
             "script": { "type": "array", "items": { "allOf": [reference("step"), { "type": "object", "required": ["atMs"] }] } },
             "warmUpMs": time("What is sent before this counts in no latency, and this time in no utilization."),
             "compare": { "description": "Variants to run side by side.", "type": "array", "maxItems": MAX_VARIANTS, "items": object(variant, &[]) },
+            "controls": controls(),
+            "captions": captions(),
+            "accepted": { "description": "Advice not to raise: for a check's code, the names of the resources.", "type": "object", "additionalProperties": { "type": "array" } },
             "untilMs": time("The last simulated millisecond."),
             "expect": { "description": "Any part of the report.", "type": "object" },
             "imported": object(imported.into_iter().map(|(key, schema)| (key.to_owned(), schema)).collect(), &[]),

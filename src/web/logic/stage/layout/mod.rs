@@ -1,8 +1,9 @@
 //! Where everything stands. It knows sizes and order only, so it is worked out again only when those change.
 //!
-//! Servers stand in one column, or in a grid when a column would be too tall to read. A lane on either side of each
-//! column and a channel above each row are kept free, and every route stays in them.
+//! Servers stand in a grid that suits the room. A lane on either side of each column and a channel above each row are
+//! kept free, and every route stays in them.
 
+mod arrangement;
 mod clients;
 mod geometry;
 mod routes;
@@ -10,14 +11,14 @@ mod routes;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+pub use arrangement::Arrangement;
 pub use geometry::{Point, Rect, Route, Track, point};
 pub use routes::Leg;
 
+use super::detail::{Detail, Sizes};
 use jms_sandbox_core::domain::{JmsServerId, Kind, LinkId, MemberId, ScopeId, ServerId};
 use jms_sandbox_core::engine::{AppId, BacklogKey};
 
-pub const MEMBER_WIDTH: f64 = 284.0;
-pub const CLIENT_WIDTH: f64 = 160.0;
 pub const SERVER_HEADER: f64 = 26.0;
 pub const SERVICE_HEADER: f64 = 21.0;
 pub const CLUSTER_HEADER: f64 = 26.0;
@@ -26,23 +27,9 @@ pub const ROW: f64 = 18.0;
 /// The middle of a member's first row, and of a consumer's, from the top of the card.
 pub const MEMBER_PORT: f64 = 31.0;
 pub const CONSUMER_PORT: f64 = 46.0;
-/// How far the tab for connections stands out of its server.
-pub const GATE_WIDTH: f64 = 36.0;
-/// The margin between a cluster's left edge and its servers.
-pub const LEFT_LANES: f64 = 44.0;
 
-const RIGHT_LANES: f64 = 20.0;
-const PADDING: f64 = 6.0;
-const SERVICE_WIDTH: f64 = MEMBER_WIDTH + 2.0 * PADDING;
-const SERVER_WIDTH: f64 = SERVICE_WIDTH + 2.0 * PADDING;
-const COLUMN_PITCH: f64 = SERVER_WIDTH + 70.0;
 const LINK_HEIGHT: f64 = 36.0;
-const STRAY_HEIGHT: f64 = 52.0;
-
-/// The room on a laptop. Columns are chosen for it, whatever the window, so that resizing moves nothing.
-const LAPTOP: (f64, f64) = (800.0, 490.0);
-const READABLE_SCALE: f64 = 0.55;
-const MAX_COLUMNS: usize = 8;
+const VACANCY_HEIGHT: f64 = 24.0;
 
 /// One application can be on both sides of the stage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,6 +40,13 @@ pub struct ClientKey {
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Outline {
+    pub detail: Detail,
+    /// Whether to keep places at which things can be added.
+    pub has_vacancies: bool,
+    /// Whether any name is too long for the usual box.
+    pub has_long_names: bool,
+    /// Clients that share one card, which stands in the place of the first.
+    pub groups: Vec<Vec<ClientKey>>,
     pub blocks: Vec<BlockOutline>,
     pub clients: Vec<ClientOutline>,
     /// Members that share one box, which stands in the place of the first.
@@ -74,6 +68,7 @@ pub struct BlockOutline {
 pub struct ServiceOutline {
     pub id: JmsServerId,
     pub members: Vec<MemberOutline>,
+    pub has_header: bool,
     pub has_footnote: bool,
 }
 
@@ -94,13 +89,24 @@ pub struct ClientOutline {
     pub pools: Vec<(ServerId, MemberId)>,
 }
 
+/// What can be added at a free place.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Vacancy {
+    /// In a cluster, or by itself.
+    Server(Option<ScopeId>),
+    JmsServer(ServerId),
+    Queue(JmsServerId),
+    Topic(JmsServerId),
+    Client(Kind),
+}
+
 /// A box in a grid.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct GridCell {
     pub rect: Rect,
     /// From the left for servers, and from the middle of the stage outwards for clients.
     column: usize,
-    /// The free level above its row.
+    /// The free level above its row, or below that of a producer which stands above the servers.
     channel: f64,
 }
 
@@ -113,6 +119,8 @@ pub struct MemberPlace {
 
 #[derive(Debug, Default)]
 pub struct Layout {
+    pub detail: Detail,
+    pub arrangement: Arrangement,
     pub bounds: Rect,
     pub clusters: BTreeMap<ScopeId, Rect>,
     pub servers: BTreeMap<ServerId, GridCell>,
@@ -121,39 +129,31 @@ pub struct Layout {
     pub links: BTreeMap<LinkId, Rect>,
     pub clients: BTreeMap<ClientKey, GridCell>,
     pub strays: Vec<Vec<Rect>>,
+    pub vacancies: Vec<(Vacancy, Rect)>,
     pools: BTreeMap<ClientKey, Vec<(ServerId, MemberId)>>,
-    stand_ins: Rc<BTreeMap<MemberId, MemberId>>,
+    stand_ins: BTreeMap<MemberId, MemberId>,
+    client_stand_ins: BTreeMap<ClientKey, ClientKey>,
     /// Everything between the producers and the consumers.
     middle: Rect,
-    columns: usize,
+    /// Where the first column of servers begins.
+    left: f64,
 }
 
 impl Layout {
-    pub fn of(outline: &Outline) -> Self {
-        let widest = outline
-            .blocks
-            .iter()
-            .map(|block| block.servers.len())
-            .chain(outline.strays.iter().copied())
-            .max()
-            .unwrap_or(1);
-        let stand_ins = outline.folds.iter().flat_map(|fold| fold.iter().map(|&member| (member, fold[0])));
-        let stand_ins = Rc::new(stand_ins.collect());
-        let mut best = Self::in_columns(outline, &stand_ins, 1, 1);
-        let mut to_beat = best.laptop_scale() * 1.25;
-        if best.laptop_scale() >= READABLE_SCALE {
-            return best;
-        }
-        for server_columns in 1..=widest.clamp(1, MAX_COLUMNS) {
-            for client_columns in 1..=outline.clients.len().div_ceil(12).clamp(1, MAX_COLUMNS) {
-                let layout = Self::in_columns(outline, &stand_ins, server_columns, client_columns);
-                if layout.laptop_scale() > to_beat {
-                    to_beat = layout.laptop_scale() * 1.05;
-                    best = layout;
-                }
-            }
-        }
-        best
+    pub fn of(outline: &Outline, arrangement: Arrangement) -> Self {
+        let mut layout = Self::placed(outline, arrangement);
+        layout.stand_ins = outline.folds.iter().flat_map(|fold| fold.iter().map(|&member| (member, fold[0]))).collect();
+        layout.client_stand_ins =
+            outline.groups.iter().flat_map(|group| group.iter().map(|&key| (key, group[0]))).collect();
+        layout.place_clients(outline);
+        layout
+    }
+
+    /// Takes a fraction of the time, for trying many arrangements.
+    fn bounds_of(outline: &Outline, arrangement: Arrangement) -> Rect {
+        let mut layout = Self::placed(outline, arrangement);
+        layout.place_clients(outline);
+        layout.bounds
     }
 
     /// The member under whose id this one has a place.
@@ -161,90 +161,120 @@ impl Layout {
         self.stand_ins.get(&member).copied().unwrap_or(member)
     }
 
-    fn laptop_scale(&self) -> f64 {
-        (LAPTOP.0 / self.bounds.width).min(LAPTOP.1 / self.bounds.height)
+    /// The same for a client.
+    pub fn card_of(&self, client: ClientKey) -> ClientKey {
+        self.client_stand_ins.get(&client).copied().unwrap_or(client)
     }
 
-    fn in_columns(
-        outline: &Outline,
-        stand_ins: &Rc<BTreeMap<MemberId, MemberId>>,
-        columns: usize,
-        client_columns: usize,
-    ) -> Self {
-        let width = LEFT_LANES + (columns - 1) as f64 * COLUMN_PITCH + SERVER_WIDTH + RIGHT_LANES;
-        let mut layout = Self {
-            columns,
-            stand_ins: stand_ins.clone(),
-            middle: Rect { width, ..Rect::default() },
-            ..Self::default()
-        };
+    pub fn sizes(&self) -> Sizes {
+        self.detail.sizes().widened(self.arrangement.extra_width)
+    }
+
+    fn column_x(&self, column: usize) -> f64 {
+        self.left + column as f64 * (self.sizes().server_width() + self.sizes().column_gap)
+    }
+
+    /// All but the clients.
+    fn placed(outline: &Outline, arrangement: Arrangement) -> Self {
+        let mut layout = Self { detail: outline.detail, arrangement, ..Self::default() };
+        let (sizes, columns) = (layout.sizes(), arrangement.server_columns);
+        let own = layout.column_x(columns - 1) + sizes.left_lanes + sizes.server_width() + sizes.right_lanes;
+        layout.middle.width = own.max(layout.width_for_clients());
+        layout.left = sizes.left_lanes + ((layout.middle.width - own) / 2.0).round();
         let mut y = 0.0;
         for block in &outline.blocks {
-            y = layout.place_block(block, y) + 10.0;
+            y = layout.place_block(block, y, outline.has_vacancies) + 10.0;
+        }
+        if outline.has_vacancies && outline.blocks.iter().all(|block| block.cluster.is_none()) {
+            y = layout.keep_free(Vacancy::Server(None), point(layout.left, y), sizes.server_width()) + 10.0;
         }
         for &count in &outline.strays {
-            let (top, pitch) = (y + CLUSTER_HEADER, STRAY_HEIGHT + 10.0);
+            let (top, pitch) = (y + CLUSTER_HEADER, sizes.stray_height + 8.0);
             let place = |index: usize| Rect {
-                x: LEFT_LANES + (index % columns) as f64 * COLUMN_PITCH,
+                x: layout.column_x(index % columns),
                 y: top + (index / columns) as f64 * pitch,
-                width: SERVER_WIDTH,
-                height: STRAY_HEIGHT,
+                width: sizes.server_width(),
+                height: sizes.stray_height,
             };
             layout.strays.push((0..count).map(place).collect());
             y = top + count.div_ceil(columns) as f64 * pitch;
         }
-        layout.middle.height = (y - 10.0).max(0.0);
-        layout.place_clients(&outline.clients, client_columns);
-        layout.bounds = layout.clients.values().fold(layout.middle, |bounds, cell| bounds.union(cell.rect));
+        layout.middle.height = (y - 8.0).max(0.0);
         layout
     }
 
     /// Returns its bottom.
-    fn place_block(&mut self, block: &BlockOutline, top: f64) -> f64 {
-        let gap = if self.columns == 1 { 8.0 } else { 24.0 };
+    fn keep_free(&mut self, vacancy: Vacancy, Point { x, y }: Point, width: f64) -> f64 {
+        self.vacancies.push((vacancy, Rect { x, y, width, height: VACANCY_HEIGHT }));
+        y + VACANCY_HEIGHT
+    }
+
+    /// Returns its bottom.
+    fn place_block(&mut self, block: &BlockOutline, top: f64, has_vacancies: bool) -> f64 {
+        let (sizes, columns) = (self.sizes(), self.arrangement.server_columns);
+        let gap = if columns == 1 { sizes.padding + 2.0 } else { 4.0 * sizes.padding };
         let header = if block.cluster.is_some() { CLUSTER_HEADER } else { 0.0 };
-        let mut y = top + header + if self.columns == 1 { 0.0 } else { gap };
-        for row in block.servers.chunks(self.columns) {
+        let mut y = top + header + if columns == 1 { 0.0 } else { gap - 4.0 };
+        for row in block.servers.chunks(columns) {
             let mut bottom = y;
             for (column, (id, services)) in row.iter().enumerate() {
-                let rect = self.place_server(*id, services, point(LEFT_LANES + column as f64 * COLUMN_PITCH, y));
+                let rect = self.place_server(*id, services, point(self.column_x(column), y), has_vacancies);
                 self.servers.insert(*id, GridCell { rect, column, channel: y - gap / 2.0 });
                 bottom = bottom.max(rect.bottom());
             }
             y = bottom + gap;
         }
-        match block.cluster {
-            Some(id) => {
-                self.clusters.insert(id, Rect { y: top, height: y - top, ..self.middle });
+        y -= gap;
+        if let Some(id) = block.cluster {
+            if has_vacancies {
+                y = self.keep_free(Vacancy::Server(Some(id)), point(self.left, y + 8.0), sizes.server_width());
             }
-            None => y -= gap,
+            y = y.max(top + header) + 8.0;
+            self.clusters.insert(id, Rect { y: top, height: y - top, ..self.middle });
         }
+        let inset = if self.detail == Detail::Full { 30.0 } else { 0.0 };
         for &id in &block.links {
-            self.links.insert(
-                id,
-                Rect { x: LEFT_LANES + 30.0, y: y + 10.0, width: SERVER_WIDTH - 60.0, height: LINK_HEIGHT },
-            );
+            let width = sizes.server_width() - 2.0 * inset;
+            self.links.insert(id, Rect { x: self.left + inset, y: y + 10.0, width, height: LINK_HEIGHT });
             y += 10.0 + LINK_HEIGHT;
         }
         y
     }
 
-    fn place_server(&mut self, server: ServerId, services: &[ServiceOutline], corner: Point) -> Rect {
+    fn place_server(
+        &mut self,
+        server: ServerId,
+        services: &[ServiceOutline],
+        corner: Point,
+        has_vacancies: bool,
+    ) -> Rect {
+        let Sizes { member_width, padding, .. } = self.sizes();
+        let (x, service_width) = (corner.x + 2.0 * padding, member_width + 2.0 * padding);
         let mut y = corner.y + SERVER_HEADER;
         for service in services {
             let top = y;
-            y += SERVICE_HEADER;
+            y += if service.has_header { SERVICE_HEADER } else { 0.0 };
             for member in &service.members {
-                let rect = Rect { x: corner.x + 2.0 * PADDING, y, width: MEMBER_WIDTH, height: member.height };
+                let rect = Rect { x, y, width: member_width, height: member.height };
                 self.members.insert(member.id, MemberPlace { rect, server, backlogs: member.backlogs.clone() });
-                y += member.height + PADDING - 1.0;
+                y += member.height + padding - 1.0;
+            }
+            if has_vacancies {
+                let half = ((member_width - padding) / 2.0).floor();
+                self.keep_free(Vacancy::Queue(service.id), point(x, y), half);
+                y = self.keep_free(Vacancy::Topic(service.id), point(x + member_width - half, y), half) + padding;
             }
             y += if service.has_footnote { ROW } else { 1.0 };
-            self.services
-                .insert(service.id, Rect { x: corner.x + PADDING, y: top, width: SERVICE_WIDTH, height: y - top });
-            y += PADDING;
+            self.services.insert(service.id, Rect { x: x - padding, y: top, width: service_width, height: y - top });
+            y += padding;
         }
-        let least = SERVER_HEADER + ROW + PADDING;
-        Rect { x: corner.x, y: corner.y, width: SERVER_WIDTH, height: (y - corner.y).max(least) }
+        if services.is_empty() {
+            y = if has_vacancies {
+                self.keep_free(Vacancy::JmsServer(server), point(x, y), member_width)
+            } else {
+                y + ROW
+            } + padding;
+        }
+        Rect { x: corner.x, y: corner.y, width: self.sizes().server_width(), height: y - corner.y }
     }
 }

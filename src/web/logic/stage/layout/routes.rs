@@ -4,15 +4,17 @@ use std::rc::Rc;
 
 use super::clients::COLUMN_GAP;
 use super::geometry::Route;
-use super::{
-    CONSUMER_PORT, ClientKey, GATE_WIDTH, GridCell, LEFT_LANES, Layout, MEMBER_PORT, Point, ROW, SERVER_HEADER, point,
-};
+use super::{CONSUMER_PORT, ClientKey, GridCell, Layout, MEMBER_PORT, Point, ROW, SERVER_HEADER, point};
+use crate::stage::detail::Detail;
 use jms_sandbox_core::domain::{Kind, LinkId, MemberId, ServerId};
 use jms_sandbox_core::engine::{BacklogKey, Holder};
 
 pub(super) const PRODUCER_PORT: f64 = 26.0;
+const REPLY_PORT: f64 = 40.0;
 /// Traffic between members uses a door of its own, this far below the top of the card.
 const SIDE_DOOR: f64 = 13.0;
+/// On an upright stage, the lines of clients run this far inside the edges of the middle.
+const EDGE_LANE: f64 = 3.0;
 
 /// One hop of a message.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,17 +62,23 @@ impl GridCell {
 impl Layout {
     /// The leg as it is drawn: those of the members in one box become one.
     pub fn merged(&self, leg: &Leg) -> Leg {
-        let place = |member| self.stand_in(member);
+        let (place, card) = (|member| self.stand_in(member), |client| self.card_of(client));
         match *leg {
+            Leg::Connect(client, server) => Leg::Connect(card(client), server),
             Leg::Dispatch(server, member) => Leg::Dispatch(server, place(member)),
-            Leg::Deliver { member, client, pool, .. } if self.stand_ins.contains_key(&member) => {
-                Leg::Deliver { member: place(member), backlog_key: None, client, pool }
-            }
-            Leg::Onward(client, member) => Leg::Onward(client, place(member)),
+            Leg::Deliver { member, ref backlog_key, client, pool } => Leg::Deliver {
+                member: place(member),
+                backlog_key: backlog_key
+                    .clone()
+                    .filter(|_| !self.stand_ins.contains_key(&member) && self.detail != Detail::Overview),
+                client: card(client),
+                pool: pool.filter(|_| self.detail == Detail::Full),
+            },
+            Leg::Onward(client, member) => Leg::Onward(card(client), place(member)),
+            Leg::Work(client) => Leg::Work(card(client)),
             Leg::Transfer(from, to) => Leg::Transfer(place(from), place(to)),
             Leg::Export(member, link) => Leg::Export(place(member), link),
             Leg::Import(link, member) => Leg::Import(link, place(member)),
-            Leg::Connect(..) | Leg::Work(_) | Leg::Deliver { .. } => leg.clone(),
         }
     }
 
@@ -79,7 +87,7 @@ impl Layout {
         Some(match *leg {
             Leg::Connect(client, server) => {
                 let inward = self.way_to_server(server, self.gate(server)?)?;
-                join(&self.way_from_client(client, PRODUCER_PORT)?, &inward)
+                self.join(&self.way_from_client(client, PRODUCER_PORT)?, &inward)
             }
             Leg::Dispatch(server, member) => {
                 let (from, to) = (self.servers.get(&server)?, self.host(member)?);
@@ -96,18 +104,18 @@ impl Layout {
                     let mut outward =
                         self.way_to_server(self.members.get(&member)?.server, self.door(member, false, level)?)?;
                     outward.reverse();
-                    (self.way_from_client(client, PRODUCER_PORT + 14.0)?, outward)
+                    (self.way_from_client(client, REPLY_PORT)?, outward)
                 } else {
                     let port = CONSUMER_PORT + row.unwrap_or(0) as f64 * ROW;
                     (self.way_from_client(client, port)?, self.way_out(member, level)?)
                 };
                 inward.reverse();
-                join(&outward, &inward)
+                self.join(&outward, &inward)
             }
             Leg::Onward(client, member) => {
                 let mut inward = self.way_out(member, SIDE_DOOR)?;
                 inward.reverse();
-                join(&self.way_from_client(client, SIDE_DOOR)?, &inward)
+                self.join(&self.way_from_client(client, SIDE_DOOR)?, &inward)
             }
             Leg::Work(client) => {
                 let rect = self.clients.get(&client)?.rect;
@@ -126,7 +134,7 @@ impl Layout {
             Leg::Import(link, member) => {
                 let (link, target) = (self.links.get(&link)?, self.host(member)?);
                 let ends = (point(link.x, link.centre().y), self.door(member, false, MEMBER_PORT)?);
-                across(ends, (LEFT_LANES - 12.0, target.left_lane()), target.channel)
+                across(ends, (self.left - 12.0, target.left_lane()), target.channel)
             }
         })
     }
@@ -134,17 +142,17 @@ impl Layout {
     /// Where connections enter a server.
     pub fn gate(&self, server: ServerId) -> Option<Point> {
         let rect = self.servers.get(&server)?.rect;
-        Some(point(rect.x - GATE_WIDTH + 10.0, rect.y + SERVER_HEADER / 2.0 + 2.0))
+        Some(point(rect.x - self.sizes().gate_width + 10.0, rect.y + SERVER_HEADER / 2.0 + 2.0))
     }
 
     /// Where a client's sends leave it.
     pub fn port(&self, client: ClientKey) -> Option<Point> {
-        self.way_from_client(client, PRODUCER_PORT)?.first().copied()
+        self.way_from_client(self.card_of(client), PRODUCER_PORT)?.first().copied()
     }
 
     /// Where a consumer shows the message that it works on.
     pub fn listener(&self, client: ClientKey) -> Option<Point> {
-        let rect = self.clients.get(&client)?.rect;
+        let rect = self.clients.get(&client).filter(|_| self.detail == Detail::Full)?.rect;
         Some(point(rect.right() - 16.0, rect.y + CONSUMER_PORT))
     }
 
@@ -164,26 +172,42 @@ impl Layout {
         self.servers.get(&self.members.get(&member)?.server).copied()
     }
 
-    fn door(&self, member: MemberId, right: bool, level: f64) -> Option<Point> {
+    pub(super) fn door(&self, member: MemberId, right: bool, level: f64) -> Option<Point> {
         let rect = self.members.get(&member)?.rect;
+        let level = if level < rect.height { level } else { rect.height / 2.0 };
         Some(point(if right { rect.right() } else { rect.x }, rect.y + level))
+    }
+
+    /// A card in less than full detail has no rows, so its lines meet it about the middle.
+    pub(super) fn port_level(&self, level: f64, height: f64) -> f64 {
+        match self.detail {
+            Detail::Full => level,
+            Detail::Brief | Detail::Overview if level == SIDE_DOOR || level == REPLY_PORT => 9.0,
+            Detail::Brief | Detail::Overview => (height / 2.0).round(),
+        }
+    }
+
+    /// Where lines enter the middle, and where they leave it.
+    fn edges(&self) -> (f64, f64) {
+        let inset = if self.arrangement.is_upright { EDGE_LANE } else { 0.0 };
+        (inset, self.middle.right() - inset)
     }
 
     /// From the left edge of the middle to a point on a server.
     fn way_to_server(&self, server: ServerId, to: Point) -> Option<Vec<Point>> {
-        let cell = self.servers.get(&server)?;
-        let lane = cell.rect.x - GATE_WIDTH - 10.0;
+        let (cell, edge) = (self.servers.get(&server)?, self.edges().0);
+        let lane = cell.rect.x - self.sizes().gate_width - 8.0;
         Some(match cell.column {
-            0 => vec![point(0.0, to.y), to],
-            _ => vec![point(0.0, cell.channel), point(lane, cell.channel), point(lane, to.y), to],
+            0 => vec![point(edge, to.y), to],
+            _ => vec![point(edge, cell.channel), point(lane, cell.channel), point(lane, to.y), to],
         })
     }
 
     /// From a member to the right edge of the middle.
     fn way_out(&self, member: MemberId, level: f64) -> Option<Vec<Point>> {
-        let (cell, door, edge) = (self.host(member)?, self.door(member, true, level)?, self.middle.right());
+        let (cell, door, edge) = (self.host(member)?, self.door(member, true, level)?, self.edges().1);
         let lane = cell.right_lane();
-        Some(if cell.column + 1 == self.columns {
+        Some(if cell.column + 1 == self.arrangement.server_columns {
             vec![door, point(edge, door.y)]
         } else {
             vec![door, point(lane, door.y), point(lane, cell.channel), point(edge, cell.channel)]
@@ -192,20 +216,31 @@ impl Layout {
 
     /// From a client to the inner edge of its side.
     fn way_from_client(&self, client: ClientKey, level: f64) -> Option<Vec<Point>> {
-        let GridCell { rect, column, channel } = *self.clients.get(&client)?;
-        let (x, inwards) = if client.kind == Kind::Producer { (rect.right(), 1.0) } else { (rect.x, -1.0) };
-        let port = point(x, rect.y + level);
+        let (GridCell { rect, column, channel }, is_producer) =
+            (*self.clients.get(&client)?, client.kind == Kind::Producer);
+        if self.arrangement.is_upright {
+            let x = rect.centre().x + if level == SIDE_DOOR || level == REPLY_PORT { 20.0 } else { 0.0 };
+            let (y, edge) = if is_producer { (rect.bottom(), self.edges().0) } else { (rect.y, self.edges().1) };
+            return Some(vec![point(x, y), point(x, channel), point(edge, channel)]);
+        }
+        let (x, inwards) = if is_producer { (rect.right(), 1.0) } else { (rect.x, -1.0) };
+        let port = point(x, rect.y + self.port_level(level, rect.height));
         let (lane, edge) = (x + inwards * COLUMN_GAP / 2.0, x + inwards * column as f64 * (rect.width + COLUMN_GAP));
         Some(match column {
             0 => vec![port],
             _ => vec![port, point(lane, port.y), point(lane, channel), point(edge, channel)],
         })
     }
-}
 
-/// Two ways, and a sweep over the gutter between them.
-fn join(first: &[Point], second: &[Point]) -> Route {
-    Route::starting(first[0]).through(first).sweep(second[0]).through(second)
+    /// Two ways, and what lies between them: a sweep over the gutter, or the lane along the edge.
+    fn join(&self, first: &[Point], second: &[Point]) -> Route {
+        let start = Route::starting(first[0]);
+        if self.arrangement.is_upright {
+            start.through(&[first, second].concat())
+        } else {
+            start.through(first).sweep(second[0]).through(second)
+        }
+    }
 }
 
 /// Along one lane, or from one lane to another by a channel.
