@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 use yew::html::ChildrenProps;
 use yew::prelude::*;
 
-use crate::selection::{Selection, use_selection};
+use crate::sandbox::use_model;
+use crate::selection::use_selection;
+use jms_sandbox_web::subject::InspectorSubject;
 
 const KEY: &str = "jms-sandbox.panels";
 const FORMAT: u64 = 1;
@@ -135,11 +137,12 @@ pub(crate) fn PanelsProvider(props: &ChildrenProps) -> Html {
             storage().zip(serde_json::to_string(chosen).ok()).map(|(storage, text)| storage.set_item(KEY, &text));
         }
     });
-    let selection = use_selection();
-    use_effect_with((*selection).clone(), {
+    // What was selected may have gone, as with another workspace.
+    let (selection, shown) = (use_selection(), use_model());
+    let is_selected = selection.message().is_some() || InspectorSubject::of(&selection, &shown).is_some();
+    use_effect_with(((*selection).clone(), is_selected), {
         let panels = panels.clone();
-        move |selection| {
-            let is_selected = *selection != Selection::None;
+        move |&(_, is_selected)| {
             panels.change(move |state| {
                 state.is_inspecting = is_selected;
                 state.put_away[0] |= is_selected && is_narrow();

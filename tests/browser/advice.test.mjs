@@ -44,7 +44,7 @@ test('red_03 a resource shows its own advice, and its fix adds an error destinat
 });
 
 async function importFiles(page, name, files) {
-  await press(page, 'Import');
+  await press(page, 'Bring your domain');
   await page.getByLabel('Configuration files').setInputFiles(files);
   await page.getByRole('button', { name: /^(Watch it run|Show the domain)$/ }).click();
   await isOpen(page, name);

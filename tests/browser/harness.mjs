@@ -16,6 +16,12 @@ export { ROOT };
  * `problems` holds anything at its end, so one that provokes a problem on purpose takes it out.
  */
 export const test = base.extend({
+  /** What the browser remembers of the panels. With null, it is a first visit. */
+  panels: [{ tree: true, inspector: true, tools: true }, { option: true }],
+  storageState: ({ panels, url }, use) => use({
+    cookies: [],
+    origins: panels ? [{ origin: new URL(url).origin, localStorage: [{ name: 'jms-sandbox.panels', value: JSON.stringify({ format: 1, ...panels }) }] }] : [],
+  }),
   // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from the pattern.
   async host({}, use) {
     const host = await serve();

@@ -24,7 +24,7 @@ async function drop(page, ...files) {
 }
 
 async function pick(page, label, files) {
-  await button(page, 'Import').click();
+  await button(page, 'Bring your domain').click();
   const chooser = page.waitForEvent('filechooser');
   await button(page, label).click();
   await (await chooser).setFiles(files);
@@ -71,7 +71,7 @@ test.describe(() => {
   test.use({ reducedMotion: 'reduce', colorScheme: 'dark' });
 
   test('a malformed text is refused with its line, and the mended one gets stand-ins', async ({ page }) => {
-    await button(page, 'Import').click();
+    await button(page, 'Bring your domain').click();
     await paste(page, DESCRIPTOR.replace('</template>', '</templat>'));
     await dialog(page).getByRole('alert').getByText(/line 7, column 3: .*<\/template>/).waitFor();
     assert.deepEqual(await accessibilityViolations(page), []);

@@ -62,7 +62,8 @@ export async function ledger(page) {
 }
 
 export function ledgerShows(page, expected) {
-  return eventually(async () => Object.fromEntries(Object.entries(await ledger(page)).filter(([label]) => label in expected)), expected);
+  // A figure that has not occurred is not there.
+  return eventually(() => ledger(page).then((figures) => Object.fromEntries(Object.keys(expected).map((label) => [label, figures[label] ?? 0]))), expected);
 }
 
 /** The text of the file that `act` downloads, and its name. */

@@ -144,8 +144,10 @@ pub(crate) fn SideBySide(SideBySideProps { comparison, lesson, children }: &Side
                     <p class="compare-remark small" role="status">{sides.remark.borrow().clone()}</p>
                     <p class="muted small">{facts}{shared}</p>
                 </div>
-                <div class="row">{children.clone()}</div>
-                <>{for [under(0, html! { <Knobs {onturn} /> })]}</>
+                <div class="stack tight">
+                    <div class="row">{children.clone()}</div>
+                    <>{for [under(0, html! { <Knobs {onturn} /> })]}</>
+                </div>
             </div>
             <div class="compare-sides">{for (0..count).map(|index| under(index, side(index)))}</div>
             {under(count - 1, html! { <Figures sides={named} /> })}

@@ -108,7 +108,7 @@ pub(crate) fn Timebar() -> Html {
             }
             if has_tools { <Timeline /> }
             <div class="timebar-row" ref={row}>
-                <Transport {has_tools} />
+                <Transport {has_tools} is_presenting={panels.is_presenting()} />
                 <hr />
                 <LedgerLine />
                 if has_tools {

@@ -16,10 +16,11 @@ const KEEPS_SPACE: &str = "input, textarea, select, button, summary, dialog, [ro
 #[derive(PartialEq, Properties)]
 pub(super) struct TransportProps {
     pub has_tools: bool,
+    pub is_presenting: bool,
 }
 
 #[component]
-pub(super) fn Transport(&TransportProps { has_tools }: &TransportProps) -> Html {
+pub(super) fn Transport(&TransportProps { has_tools, is_presenting }: &TransportProps) -> Html {
     let (sandbox, shown) = (use_controls(), use_model());
     use_effect_with(sandbox.clone(), |sandbox| {
         let (sandbox, options) = (sandbox.clone(), EventListenerOptions::enable_prevent_default());
@@ -49,8 +50,8 @@ pub(super) fn Transport(&TransportProps { has_tools }: &TransportProps) -> Html 
             <IconButton {label} title={format!("{label} (Space)")} {icon} look={Look::Primary} onclick={call(toggle)} />
             if has_tools {
                 <IconButton label="Step" title="Step to the next thing that happens" icon={Glyph::Step} disabled={!(shown.can_run() || sandbox.is_in_past())} onclick={call(Sandbox::step)} />
-                {speed_select(sandbox.speed(), &set_speed)}
             }
+            if has_tools || is_presenting { {speed_select(sandbox.speed(), &set_speed)} }
             <Clock />
         </div>
     }

@@ -64,7 +64,9 @@ impl Name {
             order.extend((start..end).map(|at| (10 + at.abs_diff(fork) * (rank + 1), at)));
             order.extend((end..=last).map(|at| (100 + (at - end) * (rank + 1), at)));
         }
-        order.extend((0..=last).flat_map(|at| [(102 + at * 2, at), (102 + (last - at) * 2, at)]));
+        // With a fork to read on from, a stub of the beginning or the end would only break the name up further.
+        let ends = if self.forks.is_empty() { 100 } else { 1000 };
+        order.extend((0..=last).flat_map(|at| [(ends + at, at), (ends + last - at, at)]));
         order.order_by_key(|&(rank, _)| rank);
 
         let (mut kept, dots) = (vec![false; letters.len()], width('…'));

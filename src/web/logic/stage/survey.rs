@@ -20,7 +20,9 @@ pub struct StageSurvey {
     pub services: Namesakes,
     /// As their boxes have them.
     pub destinations: Namesakes,
-    /// Clients, and whatever else has a box.
+    pub producers: Namesakes,
+    pub consumers: Namesakes,
+    /// Whatever else has a box.
     pub others: Namesakes,
 }
 
@@ -46,7 +48,7 @@ impl StageSurvey {
         let keys = || simulation.model().iter().map(|resource| &resource.key);
         let strays: Vec<_> = keys().filter(is_stray).cloned().collect();
         let has_box = |key: &&ResourceKey| {
-            key.kind.is_client() || matches!(key.kind, Kind::Cluster | Kind::MessagingBridge | Kind::ForeignServer)
+            matches!(key.kind, Kind::Cluster | Kind::MessagingBridge | Kind::ForeignServer)
         };
         let others = keys().filter(has_box).chain(&strays).map(|key| key.name.clone()).collect();
         Self {
@@ -61,6 +63,8 @@ impl StageSurvey {
                 .iter()
                 .map(|(_, it)| without_host(&it.name, &topology.jms_servers[it.jms_server].name))
                 .collect(),
+            producers: keys().filter(|key| key.kind == Kind::Producer).map(|key| key.name.clone()).collect(),
+            consumers: keys().filter(|key| key.kind.family() == Kind::Consumer).map(|key| key.name.clone()).collect(),
             others,
         }
     }

@@ -73,17 +73,18 @@ pub(crate) fn Member(CardProps { card, rect, detail, act }: &CardProps<MemberCar
 }
 
 fn title(card: &MemberCard, stranded: u64, right: f64) -> Html {
-    let Statistics { current, pending, received_in_run, .. } = card.statistics;
+    let Statistics { current, received_in_run, .. } = card.statistics;
     let is_overview = card.detail == Detail::Overview;
-    let (number, unit, tone) = match (stranded, current.messages + if is_overview { pending.messages } else { 0 }) {
+    let (number, unit, tone) = match (stranded, current.messages) {
         (1.., _) => (stranded, "stranded", "danger"),
         _ if !card.running => (0, "stopped", "soft"),
         // With nothing else to tell members apart by, a card this small says what has passed through.
         (_, 0) if is_overview && received_in_run > 0 => (received_in_run, "in", "soft"),
         (_, 0) => (0, "current", "soft"),
+        (_, held) if is_overview => (held, "held", "title"),
         (_, held) => (held, "current", "title"),
     };
-    let unit = if is_overview && unit != "in" { "" } else { unit };
+    let unit = if is_overview && !matches!(unit, "in" | "held") { "" } else { unit };
     let (number, face) = (count(number), if is_overview { Face::Strong } else { Face::Count });
     let number_right = right - Face::Fine.width(unit) - if unit.is_empty() { 0.0 } else { 4.0 };
     // Room for some figures is always kept, so that the name does not change as the count grows.

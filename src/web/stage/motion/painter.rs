@@ -135,7 +135,8 @@ impl Painter {
                 pen.stroke_with_path(shape.path(path_of));
                 pen.restore();
             }
-            labels.extend(is_adorned.then(|| (label_place(leg, &shape.track, Face::Strong.width(&text)), text)));
+            let place = is_adorned.then(|| label_place(leg, &shape.track, Face::Strong.width(&text), frame.layout));
+            labels.extend(place.flatten().map(|at| (at, text)));
         }
         labels
     }
@@ -236,16 +237,20 @@ impl Painter {
     }
 }
 
-/// Above the end of the leg that it shares with no other.
-fn label_place(leg: &Leg, track: &Track, width: f64) -> Point {
+/// By the end of the leg that it shares with no other, or else on the leg near that end, where it covers no words.
+fn label_place(leg: &Leg, track: &Track, width: f64, layout: &Layout) -> Option<Point> {
     let (start, end) = (track.at(0.0), track.at(1.0));
-    match leg {
+    let best = match leg {
         Leg::Connect(..) | Leg::Export(..) => point(start.x + width / 2.0 + 4.0, start.y - 8.0),
         Leg::Onward(..) => point(start.x - width / 2.0 - 4.0, start.y - 8.0),
         Leg::Transfer(..) => point(end.x + width / 2.0 + 28.0, end.y + 4.0),
         Leg::Dispatch(..) | Leg::Import(..) => point(end.x - width / 2.0 - 30.0, end.y + 4.0),
         Leg::Deliver { .. } | Leg::Work(_) => point(end.x - width / 2.0 - 4.0, end.y + 17.0),
-    }
+    };
+    let near = (width + 12.0) / track.length().max(1.0);
+    let on_leg = track.at(if matches!(leg, Leg::Connect(..) | Leg::Export(..) | Leg::Onward(..)) { near } else { 1.0 - near }.clamp(0.0, 1.0));
+    let is_free = |at: &Point| !layout.has_words_in(Rect { x: at.x - width / 2.0, y: at.y - 8.0, width, height: 8.0 });
+    [best, point(on_leg.x, on_leg.y + 4.0)].into_iter().find(is_free)
 }
 
 fn path_of(data: &str) -> Path2d {

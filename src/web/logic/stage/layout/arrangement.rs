@@ -2,6 +2,7 @@
 
 use super::{Layout, Outline, Point, Rect};
 use crate::stage::camera::LARGEST_FIT;
+use crate::stage::detail::Detail;
 use jms_sandbox_core::domain::Kind;
 
 const MAX_COLUMNS: usize = 8;
@@ -49,19 +50,28 @@ impl Arrangement {
                 break;
             }
             for server_columns in 1..=widest.unwrap_or(1).clamp(1, MAX_COLUMNS) {
-                for client_columns in 1..=clients.div_ceil(if is_upright { 1 } else { 3 }).clamp(1, MAX_COLUMNS) {
+                // The plainest comes first: a column of clients at each side, or a row above and below.
+                let most = clients.div_ceil(if is_upright { 1 } else { 3 }).clamp(1, MAX_COLUMNS);
+                for client_columns in (1..=most).map(|count| if is_upright { most + 1 - count } else { count }) {
                     let candidate = Self { is_upright, server_columns, client_columns, extra_width: 0.0 };
                     let ((rank, scale), (best_rank, best_scale)) = (merit(candidate), best.1);
-                    let lead = if best_scale >= 1.0 && !is_upright { WORTH_A_CHANGE } else { 1.03 };
+                    let lead = if best_scale >= 1.0 && is_upright == best.0.is_upright { WORTH_A_CHANGE } else { 1.03 };
                     if rank > best_rank || (rank == best_rank && scale > best_scale * lead) {
                         best = (candidate, (rank, scale));
                     }
                 }
             }
         }
-        let mut wider = [160.0, 120.0, 80.0, 40.0].into_iter().map(|extra_width| Self { extra_width, ..best.0 });
-        wider
-            .find(|&wider| outline.has_long_names && Layout::bounds_of(outline, wider).width <= room.x)
+        // Names that are not long take only room that costs nothing.
+        let fits = |&wider: &Self| {
+            let bounds = Layout::bounds_of(outline, wider);
+            let is_free = outline.detail == Detail::Brief && wider.extra_width <= 40.0 && merit(wider) >= best.1;
+            bounds.width <= room.x && (outline.has_long_names || is_free)
+        };
+        [160.0, 120.0, 80.0, 40.0]
+            .into_iter()
+            .map(|extra_width| Self { extra_width, ..best.0 })
+            .find(fits)
             .unwrap_or(best.0)
     }
 }

@@ -166,6 +166,11 @@ impl Layout {
         self.client_stand_ins.get(&client).copied().unwrap_or(client)
     }
 
+    /// Whether this meets a client or a server.
+    pub fn has_words_in(&self, rect: Rect) -> bool {
+        self.clients.values().chain(self.servers.values()).any(|cell| cell.rect.overlaps(rect))
+    }
+
     pub fn sizes(&self) -> Sizes {
         self.detail.sizes().widened(self.arrangement.extra_width)
     }
