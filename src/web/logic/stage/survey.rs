@@ -47,10 +47,9 @@ impl StageSurvey {
         };
         let keys = || simulation.model().iter().map(|resource| &resource.key);
         let strays: Vec<_> = keys().filter(is_stray).cloned().collect();
-        let has_box = |key: &&ResourceKey| {
-            matches!(key.kind, Kind::Cluster | Kind::MessagingBridge | Kind::ForeignServer)
-        };
-        let others = keys().filter(has_box).chain(&strays).map(|key| key.name.clone()).collect();
+        let has_box =
+            |key: &&ResourceKey| matches!(key.kind, Kind::Cluster | Kind::MessagingBridge | Kind::ForeignServer);
+        let others = keys().filter(|key| has_box(key) || is_stray(key)).map(|key| key.name.clone()).collect();
         Self {
             version: simulation.model_version(),
             uses_per_jvm: uses_per_jvm(topology),

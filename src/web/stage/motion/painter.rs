@@ -248,7 +248,9 @@ fn label_place(leg: &Leg, track: &Track, width: f64, layout: &Layout) -> Option<
         Leg::Deliver { .. } | Leg::Work(_) => point(end.x - width / 2.0 - 4.0, end.y + 17.0),
     };
     let near = (width + 12.0) / track.length().max(1.0);
-    let on_leg = track.at(if matches!(leg, Leg::Connect(..) | Leg::Export(..) | Leg::Onward(..)) { near } else { 1.0 - near }.clamp(0.0, 1.0));
+    let on_leg =
+        track.at(if matches!(leg, Leg::Connect(..) | Leg::Export(..) | Leg::Onward(..)) { near } else { 1.0 - near }
+            .clamp(0.0, 1.0));
     let is_free = |at: &Point| !layout.has_words_in(Rect { x: at.x - width / 2.0, y: at.y - 8.0, width, height: 8.0 });
     [best, point(on_leg.x, on_leg.y + 4.0)].into_iter().find(is_free)
 }
