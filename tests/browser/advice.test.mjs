@@ -14,16 +14,19 @@ const domain = {
 };
 const openAdvice = (page) => page.getByRole('button', { name: /^Advice \d+$/ }).click();
 
-test('ha_01 Show me strands messages on a copy, and Fix removes the advice until it is undone', async ({ page }) => {
+test('ha_01 Show me strands messages on a copy, and a fix is shown first, and removes the advice until it is undone', async ({ page }) => {
   await openScenario(page, { domain });
   await openAdvice(page);
   const stores = byRole(page, 'region', 'A store cannot migrate');
-  assert.equal(await stores.getByRole('listitem').count(), 2);
+  await stores.getByRole('heading', { name: /^2 JMS servers cannot migrate/ }).waitFor();
   assert.deepEqual(await accessibilityViolations(page), []);
-  // The next row's button slides under the second click.
-  await byRole(byRole(stores, 'listitem', 'JMS Server jms1'), 'button', 'Fix').dblclick({ delay: 50 });
-  await eventually(() => stores.getByRole('listitem').count(), 1);
-  await page.getByRole('status').getByText(/Add migratable target .* Change JMS server jms1/).waitFor();
+  await press(byRole(stores, 'listitem', 'JMS Server jms1'), 'Fix…');
+  await byRole(page, 'list', 'Changes').getByText('Add migratable target').waitFor();
+  assert.deepEqual(await accessibilityViolations(page), []);
+  await press(page, 'Cancel');
+  await press(byRole(stores, 'listitem', 'JMS Server jms1'), 'Fix…');
+  await press(page, 'Apply');
+  await stores.getByRole('heading', { name: /^1 JMS server cannot migrate/ }).waitFor();
   await page.keyboard.press('Escape');
   await press(page, 'Undo');
 
@@ -38,9 +41,20 @@ test('red_03 a resource shows its own advice, and its fix adds an error destinat
   await openScenario(page, { domain });
   const panel = await inspect(page, 'Distributed Queue work', 'Configuration');
   await unfold(page, 'Advice (1)');
-  await press(panel, 'Fix');
+  await press(panel, 'Fix…');
+  await press(page, 'Apply');
   await byRole(page, 'treeitem', 'Distributed Queue work-errors').waitFor();
   assert.equal(await panel.getByText('No redelivery limit').count(), 0);
+});
+
+test('advice that is accepted is not raised until it is asked for again', async ({ page }) => {
+  await openScenario(page, { domain });
+  await openAdvice(page);
+  const stores = byRole(page, 'region', 'A store cannot migrate');
+  await press(stores, 'Accept');
+  await stores.waitFor({ state: 'detached' });
+  await press(byRole(page, 'region', 'Accepted'), 'Raise it again');
+  await stores.waitFor();
 });
 
 async function importFiles(page, name, files) {
@@ -73,24 +87,19 @@ const PARCELS = path.resolve(ROOT, '../shared/data/configs/domain-parcel-service
 test.describe(() => {
   test.skip(!existsSync(PARCELS), `${PARCELS} is absent`);
 
-  test('every fix of a real domain can be pressed while it plays, and nothing is lost', async ({ page }) => {
+  test('a real domain opens on a summary, its advice begins with what loses messages, and Fix all loses nothing', async ({ page }) => {
     await importFiles(page, 'ops_domain', ['config.xml', 'jms/ops-jms-module-jms.xml'].map((file) => path.join(PARCELS, file)));
+    assert.equal(await page.getByText('Why is the load uneven?').count(), 0);
     await openAdvice(page);
-    await byRole(page, 'region', 'Failed messages are deleted').getByText('only the messages that arrive later').waitFor();
-    await eventually(async () => await page.getByText('Why is the load uneven?').count() > 0, true);
-    const fixes = byRole(page.getByRole('dialog'), 'button', 'Fix');
-    const badge = page.getByRole('button', { name: /^Advice \d+$/, includeHidden: true });
-    while (await fixes.count() > 0) {
-      const before = await badge.textContent();
-      await fixes.first().click();
-      await eventually(async () => await badge.textContent() !== before, true);
-    }
+    assert.match(await page.locator('.advice-group h3 .badge').first().textContent(), /^Loses/);
+    await press(page, 'Fix all…');
+    await byRole(page, 'dialog', 'Fix all').getByText('only the messages that arrive later').waitFor();
+    await press(page, 'Apply');
     await page.getByText('Nothing to raise about this domain.').waitFor();
     await page.keyboard.press('Escape');
     const { consumed } = await ledger(page);
     await setSpeed(page, '10');
     await eventually(async () => (await ledger(page)).consumed > consumed + 30, true);
-    await eventually(() => page.getByText('Why is the load uneven?').count(), 0);
     const { lost = 0, stranded = 0, failed = 0 } = await ledger(page);
     assert.deepEqual([lost, stranded, failed], [0, 0, 0]);
   });

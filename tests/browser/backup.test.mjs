@@ -154,6 +154,17 @@ test('with storage full a backup holds the unsaved work, and a restore adds all 
   await notice(page, '10 persistent messages came back').waitFor();
 });
 
+test("a trainer's lessons and courses of format 1 are backed up and come back", async ({ page }) => {
+  const shelf = readFileSync(new URL('../fixtures/shelf-v1.json', import.meta.url), 'utf8').trim();
+  await isOpen(page, 'Load balancing');
+  await page.evaluate((text) => localStorage.setItem('jms-sandbox.teaching', text), shelf);
+  const { text } = await backUp(page);
+  await page.evaluate(() => localStorage.removeItem('jms-sandbox.teaching'));
+  await restore(page, Buffer.from(text));
+  await notice(page, 'Added 1 workspace').waitFor();
+  assert.equal(await page.evaluate(() => localStorage.getItem('jms-sandbox.teaching')), shelf);
+});
+
 test("the course's progress is backed up and merged, and a lesson's own workspace is left out", async ({ page, url }) => {
   const setProgress = (lessons) => page.evaluate((text) => localStorage.setItem('jms-sandbox.course', text), JSON.stringify({ format: 1, lessons }));
   await isOpen(page, 'Load balancing');

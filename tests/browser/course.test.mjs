@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { readFile } from 'node:fs/promises';
 
-import { accessibilityViolations, eventually, test } from './harness.mjs';
+import { eventually, isAccessibleInBothThemes, test } from './harness.mjs';
 import { byRole, field, fillIn, inspector } from './panels.mjs';
 import { button, dropFile, isOpen, notice, openScenario, playToEnd, setSpeed, smallScenario } from './sandbox.mjs';
 
@@ -34,16 +34,9 @@ async function followHints(page, count, link) {
   await button(lesson(page), link).first().click();
 }
 
-async function isAccessibleInBothThemes(page) {
-  for (const colorScheme of ['light', 'dark']) {
-    await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' });
-    assert.deepEqual(await accessibilityViolations(page), [], colorScheme);
-  }
-}
-
 async function loadFile(page, text) {
   const chooser = page.waitForEvent('filechooser');
-  await button(page, 'Load a lesson file…').click();
+  await button(page, 'Load a lesson or course file…').click();
   await (await chooser).setFiles({ name: 'mine.yaml', mimeType: 'text/plain', buffer: Buffer.from(text) });
 }
 
@@ -206,7 +199,7 @@ test('a dropped lesson file opens as a lesson, or is refused as one', async ({ p
   await dropFile(page, 'mine.yaml', FORMAT_1.replace('hints:', 'hnits:'));
   await overview(page).getByText(/mine.yaml cannot be opened: line 14, column 5/).waitFor();
   await dropFile(page, 'mine.yaml', FORMAT_1);
-  await reaches(page, 'Your lesson · step 1 of 1');
+  await reaches(page, 'Lesson · step 1 of 1');
 });
 
 test.describe(() => {
@@ -252,7 +245,7 @@ test("a trainer's file is refused with its place, or runs with its text as text"
   await followHints(page, 1, 'Selector');
   await fillIn(inspector(page), { Selector: "region = 'US'" });
   await play(page);
-  await reaches(page, 'Your lesson · finished');
+  await reaches(page, 'Lesson · finished');
   assert.equal(await progress(page), null);
 });
 

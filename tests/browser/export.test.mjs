@@ -57,16 +57,14 @@ test('the page edits the files that are given again, and neither shows nor store
 test.describe(() => {
   test.skip(!existsSync(PARCEL), `${PARCEL} is absent`);
 
-  test('after every Fix on a real domain, the export holds just those fixes', async ({ page }) => {
+  test('after Fix all on a real domain, the export holds just the changes that were shown', async ({ page }) => {
     await imported(page, PARCEL, 'ops_domain');
     await page.getByRole('button', { name: /^Advice \d+$/ }).click();
-    const fixed = new Set();
-    for (const fix = button(page, 'Fix').first(), status = page.getByRole('status').getByText(/^The fix is/); await fix.count();) {
-      const before = await status.allTextContents();
-      await fix.click();
-      await eventually(async () => String(await status.allTextContents()) !== String(before), true);
-      for (const [, name] of (await status.textContent()).matchAll(/(?:Add|Change) (.*?)(?: \((?!migratable)|\.(?: |$))/g)) fixed.add(name);
-    }
+    await button(page, 'Fix all…').click();
+    const shown = await byRole(page, 'list', 'Changes').getByRole('listitem').evaluateAll((all) => all.map((one) => one.firstChild.textContent));
+    const fixed = new Set(shown.filter((line) => !line.includes('only simulated')).map((line) => line.replace(/^\w+ /, '')));
+    await button(page, 'Apply').click();
+    await page.getByText('Nothing to raise about this domain.').waitFor();
     await page.keyboard.press('Escape');
     await choose(page, 'Export for WebLogic…');
     const steps = (text) => [...text.matchAll(/^(?: +# )?\d+\. (?:Add|Change|Remove) (.*?)(?:; needs a restart)?$/gm)].map(([, name]) => name);

@@ -8,6 +8,7 @@ import puppeteer from 'puppeteer-core';
 import which from 'which';
 
 import { ROOT, eventually, runNative, test } from './harness.mjs';
+import { SIZES, illegible } from './legibility.mjs';
 
 const executablePath = process.env.FIREFOX ?? which.sync('firefox-esr', { nothrow: true });
 test.skip(!executablePath, 'firefox-esr is not on PATH, and FIREFOX names no other');
@@ -15,7 +16,7 @@ test.skip(!executablePath, 'firefox-esr is not on PATH, and FIREFOX names no oth
 let browser;
 test.afterEach(() => browser?.close());
 
-test('in Firefox the demo runs, messages survive a reload, and a report equals the native one', async ({ url }) => {
+test('in Firefox the demo is legible and its knobs turn, messages survive a reload, a report equals the native one, and a course runs', async ({ url }) => {
   browser = await puppeteer.launch({ browser: 'firefox', executablePath, defaultViewport: { width: 1366, height: 768 } });
   const page = await browser.newPage();
   const errors = [];
@@ -29,6 +30,13 @@ test('in Firefox the demo runs, messages survive a reload, and a report equals t
 
   await page.goto(url);
   await eventually(async () => (await figure('consumed')) > 2, true);
+  await click('label', 'Server affinity');
+  await shows('ms1 gets every order');
+  for (const viewport of [SIZES.phone, SIZES.laptop]) {
+    await page.setViewport(viewport);
+    await eventually(() => page.evaluate(illegible, 11), []);
+  }
+  await click('button', 'Build');
   await click('treeitem', 'Server ms2');
   await click('button', 'Crash');
   await shows('crashed');
@@ -45,5 +53,14 @@ test('in Firefox the demo runs, messages survive a reload, and a report equals t
   const example = path.join(ROOT, 'static/examples/stranded-messages.yaml');
   const report = await page.evaluate((text) => window.jmsSandbox.run(text), await readFile(example, 'utf8'));
   assert.deepEqual(report, JSON.parse(runNative(['run', example, '--json']).stdout));
+
+  const fixture = async (name) => (await readFile(path.join(ROOT, 'tests/fixtures', name), 'utf8')).trim();
+  await page.evaluate((hash) => void (location.hash = hash), await fixture('course-link-v1.txt'));
+  await click('button', 'Who finished…');
+  await page.locator('.receipts').fill(await fixture('receipt-v1.txt'));
+  await shows('Zoë Ng');
+  await page.keyboard.press('Escape');
+  await click('strong', 'A fussy consumer');
+  await shows('How many of the three orders');
   assert.deepEqual(errors, []);
 });

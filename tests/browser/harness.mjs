@@ -11,16 +11,20 @@ import { ROOT, open, serve, watchForProblems } from '../../scripts/browser.mjs';
 
 export { ROOT };
 
+/** What `localStorage` holds of panels that were opened or closed. */
+export const PANELS = 'jms-sandbox.panels';
+export const ALL_PANELS = { format: 1, tree: true, inspector: true, tools: true };
+
 /**
  * `page` has the site open, and `blankPage` has not. A test that takes neither starts no browser. A test fails if
  * `problems` holds anything at its end, so one that provokes a problem on purpose takes it out.
  */
 export const test = base.extend({
   /** What the browser remembers of the panels. With null, it is a first visit. */
-  panels: [{ tree: true, inspector: true, tools: true }, { option: true }],
+  panels: [ALL_PANELS, { option: true }],
   storageState: ({ panels, url }, use) => use({
     cookies: [],
-    origins: panels ? [{ origin: new URL(url).origin, localStorage: [{ name: 'jms-sandbox.panels', value: JSON.stringify({ format: 1, ...panels }) }] }] : [],
+    origins: panels ? [{ origin: new URL(url).origin, localStorage: [{ name: PANELS, value: JSON.stringify(panels) }] }] : [],
   }),
   // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from the pattern.
   async host({}, use) {
@@ -52,6 +56,13 @@ export async function accessibilityViolations(page) {
   // Every rule runs. Axe only need not describe what passes, nor open a second page for frames of other origins.
   const { violations } = await new AxeBuilder({ page }).options({ resultTypes: ['violations'] }).setLegacyMode().analyze();
   return violations.flatMap(({ id, help, nodes }) => nodes.map(({ target }) => `${id}: ${help}: ${target}`));
+}
+
+export async function isAccessibleInBothThemes(page) {
+  for (const colorScheme of ['light', 'dark']) {
+    await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' });
+    assert.deepEqual(await accessibilityViolations(page), [], colorScheme);
+  }
 }
 
 /** Runs `jms-sandbox`, as `cargo build` or `cargo test` left it, and gives `{ status, stdout, stderr }`. */

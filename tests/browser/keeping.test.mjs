@@ -59,8 +59,9 @@ test('Fix inside Show me edits the real domain', async ({ page }) => {
   await showMe(page);
   assert.deepEqual(await accessibilityViolations(page), []);
   await openAdvice(page);
-  await button(noLimit(page), 'Fix').first().click();
-  await page.getByText('The fix is one undo step.').waitFor();
+  await button(noLimit(page), 'Fix…').first().click();
+  await button(page, 'Apply').click();
+  await page.getByText(/^Made .*, as one undo step/).waitFor();
   await page.keyboard.press('Escape');
   await isOpen(page, 'Fleeting');
   await ledgerShows(page, { waiting: 4 });

@@ -8,7 +8,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { chromium } from '@playwright/test';
 
 import { CONTEXT_OPTIONS, chromiumOptions } from '../../scripts/browser.mjs';
-import { test } from './harness.mjs';
+import { ALL_PANELS, PANELS, test } from './harness.mjs';
 import { inspect } from './panels.mjs';
 import { button, clock, isOpen, logLines, openScenario, smallScenario } from './sandbox.mjs';
 
@@ -45,6 +45,7 @@ async function start(profile, url) {
     window.requestAnimationFrame = (callback) => request(() => callback(0));
     window.thaw = () => (window.requestAnimationFrame = request);
   });
+  await context.addInitScript((item) => localStorage.setItem(...item), [PANELS, JSON.stringify(ALL_PANELS)]);
   const [page] = context.pages();
   await page.goto(url);
   return page;

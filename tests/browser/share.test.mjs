@@ -20,6 +20,9 @@ const visiting = (page) => page.getByText('You are visiting.');
 const paste = (page, hash) => page.evaluate((hash) => void (location.hash = hash), hash);
 const storage = (page) => page.evaluate(async () => [await indexedDB.databases(), { ...localStorage }, { ...sessionStorage }]);
 
+// Nothing is stored to begin with, so that a visit can be seen to store nothing.
+test.use({ panels: null });
+
 function sending(name, producer = {}) {
   return smallScenario(name, { clients: { producers: [{ name: 'shop', destination: 'jms/orders', count: 5, everyMs: 10, ...producer }] }, untilMs: 100 });
 }
@@ -72,6 +75,7 @@ test('a link and an embed hold host names only when asked to', async ({ page }) 
 test('a link of format 1 opens without any storage, until it is kept', async ({ blankPage: page, url }) => {
   await page.goto(url + FORMAT_1);
   await isOpen(page, 'Format 1');
+  await press(page, 'All tools');
   await setSpeed(page, 'max');
   await ledgerShows(page, { sent: 100, consumed: 50 });
   await notice(page, "Paused at the scenario's end time").waitFor();

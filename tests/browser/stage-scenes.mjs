@@ -125,7 +125,7 @@ export const broken = cluster({
 export const LONG_NAME = 'OrderFulfilment<b>Service</b>-with-a-name-that-goes-on-and-on-EU-west-07';
 export const longNames = cluster({ servers: 1, producers: [producer({ name: LONG_NAME })] });
 
-export { crowd } from '../../scripts/crowd.mjs';
+export { crowd } from '../../scripts/scenes.mjs';
 
 /** 2,000 queues on 8 JMS servers: 1,000 in the module `bulk`, and 100 in each of ten more. Only `q1500` is in use. */
 export const estate = cluster({

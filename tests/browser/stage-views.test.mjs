@@ -4,8 +4,9 @@ import assert from 'node:assert/strict';
 import { readFile } from 'node:fs/promises';
 
 import { accessibilityViolations, eventually, test } from './harness.mjs';
-import { byRole, choose, inspector, treeItem } from './panels.mjs';
-import { button, downloaded, openScenario } from './sandbox.mjs';
+import { illegible } from './legibility.mjs';
+import { byRole, choose, confirm, inspector, treeItem } from './panels.mjs';
+import { button, downloaded, notice, openScenario } from './sandbox.mjs';
 import { cluster, consumer, crowd, estate, foreign, producer, states } from './stage-scenes.mjs';
 
 test.use({ reducedMotion: 'no-preference' });
@@ -18,12 +19,14 @@ async function play(page, scenario) {
   await button(page, 'Play').click();
 }
 
-test('2,000 destinations start collapsed, and one is found and focused on', async ({ page }) => {
+test('2,000 destinations start collapsed, and one is found on the stage or in the tree, and shown alone', async ({ page }) => {
   await play(page, estate);
   await appears(page, '[data-member="q1500"][data-current="5"]');
-  assert.deepEqual(await named(page, 'member'), ['q1500']);
-  assert.equal((await named(page, 'fold')).length, 8);
+  assert.deepEqual([await named(page, 'member'), (await named(page, 'fold')).length], [['q1500'], 8]);
   assert(await page.getByRole('treeitem').count() < 60);
+  await page.getByLabel('Find a destination').fill('Q1234');
+  await eventually(() => named(page, 'member'), ['q1234']);
+  await button(page, 'Show the whole domain').click();
 
   await treeItem(page, 'JMS Module bulk').click();
   await page.keyboard.press('ArrowRight');
@@ -69,6 +72,21 @@ test('a collapsed JMS server sums its members up, and their lines end there', as
   await eventually(() => named(page, 'member'), ['work', 'held']);
 });
 
+test('a queue and a consumer are added where they will stand, and a drag connects a client', async ({ page }) => {
+  await play(page, cluster({ servers: 1, producers: [producer()] }));
+  await button(page, 'Add on the stage').click();
+  assert.deepEqual([await page.evaluate(illegible, 11), await accessibilityViolations(page)], [[], []]);
+  await button(page, 'Add a queue to jms1').press('Enter');
+  await confirm(page, 'Add', { Name: 'audit' });
+  await button(page, 'Add a consumer').click();
+  await confirm(page, 'Add', { Name: 'auditor' });
+  for (const [client, outcome] of [['shop', 'shop now sends to audit.'], ['auditor', 'auditor now reads from audit.']]) {
+    await page.locator(`[data-client="${client}"] > .box`).dragTo(page.locator('[data-member="audit"] > .box'), { force: true, steps: 3 });
+    await notice(page, outcome).waitFor();
+  }
+  await appears(page, '[data-member="audit"][data-consumers="1"]:not([data-received="0"])');
+});
+
 test('a bridge and a foreign server are drawn and listed as not simulated, and the rest runs', async ({ page }) => {
   await play(page, foreign);
   await appears(page, '[data-client="shop"]:not([data-sent="0"])');
@@ -88,40 +106,22 @@ test('what an import made up is marked as a stand-in', async ({ page }) => {
   assert.equal(await treeItem(page, 'Server ms2').locator('.tree-detail').textContent(), 'stand-in');
 });
 
-test('every card of a crowd has caught up once the run is paused', async ({ page }) => {
-  const producers = crowd.clients.producers.map((one) => ({ ...one, count: 2 }));
-  await play(page, { ...crowd, clients: { ...crowd.clients, producers }, untilMs: 400 });
-  await page.getByText("Paused at the scenario's end time").waitFor();
-  const total = async (attribute) => (await named(page, attribute)).reduce((sum, count) => sum + Number(count), 0);
-  await eventually(async () => [await total('sent'), await total('received')], [200, 200]);
-});
+const detail = (page) => page.locator('.structure').getAttribute('data-detail');
 
-/** How many pixels of each of the stage's canvases have the colour of a non-persistent message. */
-const volatilePixels = (page) => page.locator('.stage canvas:not([hidden])').evaluateAll((all) => all.map((canvas) => {
-  const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext('2d');
-  copy.drawImage(canvas, 0, 0);
-  return new Uint32Array(copy.getImageData(0, 0, canvas.width, canvas.height).data.buffer).filter((pixel) => pixel === 0xff8c7f08).length;
-}));
-
-test("a worker paints a crowd's dots, and leaves none behind", async ({ page }) => {
+test('a crowd opens as an overview that draws some of its messages, and zooming changes the detail and not the text', async ({ page }) => {
   await play(page, crowd);
-  await eventually(async () => (await volatilePixels(page)).map((count) => count > 1000), [false, true]);
+  await page.getByText(/^1 message in \d+ is drawn$/).waitFor();
   await button(page, 'Pause').click();
-  await eventually(() => volatilePixels(page), [0]);
-});
-
-test("the page paints a crowd's dots itself if the worker does not start", async ({ page }) => {
-  await page.evaluate(() => { window.Worker.prototype.postMessage = () => {}; });
-  await play(page, crowd);
-  await eventually(async () => (await volatilePixels(page)).map((count) => count > 1000), [true]);
-});
-
-test('from afar, a backlog of non-persistent messages keeps their colour', async ({ page }) => {
-  await play(page, cluster({ producers: [producer({ count: 30, everyMs: 0, deliveryMode: 'Non-Persistent' })] }));
-  await appears(page, '[data-member="jms3@work"][data-current="10"]');
-  for (let times = 0; times < 5; times += 1) await button(page, 'Zoom out').click();
-  await appears(page, '.stage .distant');
-  await eventually(() => page.locator('.rest.volatile').count(), 3);
+  const seen = [await detail(page)];
+  for (const way of ['Zoom in', 'Zoom out']) {
+    for (let times = 0; times < 6; times += 1) {
+      await button(page, way).click();
+      await eventually(() => page.evaluate(illegible, 11), []);
+      seen.push(await detail(page));
+    }
+  }
+  await eventually(() => detail(page), 'overview');
+  assert.deepEqual([...new Set(seen)], ['overview', 'brief', 'full']);
 });
 
 test.describe(() => {
@@ -140,17 +140,15 @@ test.describe(() => {
     assert.deepEqual(await accessibilityViolations(page), []);
     await button(page, 'Show as tables').click();
     await appears(page, '[data-member="jms3@work"].selected');
-    for (let times = 0; times < 5; times += 1) await button(page, 'Zoom out').click();
-    await eventually(() => page.locator('.world').evaluate((world) => new DOMMatrix(world.style.transform).a < 0.4), true);
   });
 });
 
-test('the stage saves as an SVG that stands alone, and as a PNG', async ({ page }) => {
+test('the stage saves with its title and legend, as an SVG that stands alone, and as a PNG', async ({ page }) => {
   const name = '<b>&"x"</b>';
   await play(page, cluster({ producers: [producer({ name, count: 30, everyMs: 0 })] }));
   await appears(page, '[data-member="jms3@work"][data-current="10"]');
-  for (let times = 0; times < 5; times += 1) await button(page, 'Zoom out').click();
-  await appears(page, '.stage .distant');
+  await button(page, 'Build').click();
+  await eventually(async () => [await detail(page), await page.locator('.due').count()], ['full', 0]);
   const file = await downloaded(page, () => choose(page, 'Save or collapse', 'Save as SVG'));
   assert.equal(file.name, 'stage.svg');
   assert.doesNotMatch(file.text, /var\(|light-dark|class=|href|Crash/);
@@ -158,7 +156,7 @@ test('the stage saves as an SVG that stands alone, and as a PNG', async ({ page 
     const root = new DOMParser().parseFromString(text, 'image/svg+xml').documentElement;
     return { width: root.width.baseVal.value, texts: [...root.querySelectorAll('text')].map((one) => one.textContent) };
   }, file.text);
-  for (const text of [name, 'jms2@work', '10 received']) assert(svg.texts.includes(text), text);
+  for (const text of ['Stage', name, 'work', '10 received', 'persistent message']) assert(svg.texts.includes(text), text);
 
   const [download] = await Promise.all([page.waitForEvent('download'), choose(page, 'Save or collapse', 'Save as PNG')]);
   assert.equal(download.suggestedFilename(), 'stage.png');
@@ -198,7 +196,7 @@ for (const place of ['outside', 'inside']) {
 
 test('presenter mode has large type and no side panels, until Escape', async ({ page }) => {
   const size = () => page.evaluate(() => parseFloat(getComputedStyle(document.body).fontSize));
-  await button(page, 'Hide the domain tree').click();
+  await button(page, 'Build').click();
   const before = await size();
   await button(page, 'Presenter mode').click();
   await inspector(page).waitFor({ state: 'detached' });
@@ -209,5 +207,5 @@ test('presenter mode has large type and no side panels, until Escape', async ({ 
   await page.keyboard.press('Escape');
   await inspector(page).waitFor();
   assert.equal(await size(), before);
-  await button(page, 'Show the domain tree').waitFor();
+  assert.equal(await page.getByRole('tree').count(), 0);
 });

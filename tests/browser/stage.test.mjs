@@ -199,8 +199,8 @@ test('a long name is shortened, stays text, and is whole in the tooltip', async 
   await play(page, scenes.longNames);
   const card = page.locator('[data-kind="producer"]', { hasText: scenes.LONG_NAME });
   const box = await boxOf(card);
-  assert.match(await card.locator('.face-name').textContent(), /^Order.*….*07$/);
-  assert(contains(box, await card.locator('.face-name').boundingBox()));
+  assert.match(await card.locator('.name').textContent(), /^Order.*….*07$/);
+  assert(contains(box, await card.locator('.name').boundingBox()));
   assert.equal(await card.locator('b').count(), 0);
 });
 

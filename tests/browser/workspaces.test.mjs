@@ -18,7 +18,7 @@ const storedNames = async (page) => (await dumpDatabase(page)).workspaces.map(([
 
 test('a first visit opens the load-balancing demo, running', async ({ page }) => {
   await isOpen(page, 'Load balancing');
-  await page.getByText('turn Server Affinity on and reconnect web-shop').first().waitFor();
+  await page.getByText('JMS lets programs hand each other work as messages').first().waitFor();
   await eventually(async () => (await ledger(page)).consumed > 0, true);
 });
 

@@ -324,8 +324,53 @@ fn stand_ins_and_sample_clients_get_no_advice() {
 }
 
 #[test]
+fn an_example_raises_only_the_advice_that_it_teaches_and_accepts_only_what_holds() {
+    let mut raised = Vec::new();
+    for example in EXAMPLES {
+        let (scenario, adviser) = (example.scenario(), adviser(&example.scenario()));
+        raised.extend(adviser.groups().map(|group| (example.key, group[0].check.code)));
+        assert_eq!(adviser.accepted.len(), scenario.accepted.values().flatten().count(), "{}", example.key);
+    }
+    let taught = [
+        ("one-consumer-two-members", "member-without-consumer"),
+        ("mdb-on-a-topic", "mdb-duplicates"),
+        ("stranded-messages", "manual-migration"),
+    ];
+    assert_eq!(raised, taught);
+}
+
+#[test]
+fn findings_of_one_kind_are_one_group_and_what_loses_messages_comes_first() {
+    let adviser = adviser(&Plan::cluster(4).set("distributedQueue q", "redeliveryLimit: 1").0);
+    let headlines: Vec<_> = adviser.groups().map(|group| group[0].check.headline(group.len())).collect();
+    assert_eq!(headlines[..2], ["1 destination deletes failed messages", "4 JMS servers cannot migrate"]);
+    assert!(adviser.advice.is_sorted_by_key(|advice| advice.check.harm));
+}
+
+/// With all of these edits made.
+fn codes_after(scenario: &Scenario, edits: &[Edit]) -> BTreeSet<&'static str> {
+    let mut scenario = scenario.clone();
+    edits.iter().for_each(|edit| scenario.edit(edit).unwrap());
+    let after = adviser(&scenario);
+    assert_eq!(after.error_count(), 0);
+    after.advice.iter().map(|advice| advice.check.code).collect()
+}
+
+#[test]
+fn fix_all_leaves_no_advice_and_a_group_s_fix_leaves_the_other_groups() {
+    for mut scenario in EXAMPLES.iter().map(|example| example.scenario()) {
+        scenario.accepted.clear();
+        assert_eq!(codes_after(&scenario, &adviser(&scenario).fix_all(None)), [].into(), "{}", scenario.name);
+    }
+    let scenario = Plan::cluster(4).0;
+    let left = codes_after(&scenario, &adviser(&scenario).fix_all(Some("store-cannot-migrate")));
+    assert!(!left.contains("store-cannot-migrate") && left.contains("no-quota"), "{left:?}");
+}
+
+#[test]
 fn every_fix_is_proved_on_every_example() {
     for mut scenario in EXAMPLES.iter().map(|example| example.scenario()) {
+        scenario.accepted.clear();
         // The flood that proves a quota takes seconds, and is the same everywhere.
         let unlimited = adviser(&scenario).advice.into_iter().filter(|advice| advice.check.code == "no-quota");
         for advice in unlimited {

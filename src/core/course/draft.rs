@@ -22,6 +22,8 @@ use crate::study::figure::{heading, keys, name, numbers, unit, worded};
 
 /// How often a run that is left alone is held against a goal, over twice the time that the solution takes.
 const LOOKS: u64 = 40;
+const OVERSHOT: &str =
+    "Figures count from the start of the run. If one has gone past its goal, press **Restart**: your settings stay.";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -210,7 +212,11 @@ impl LessonDraft {
         };
         let mut changes: Vec<_> =
             numbers(&after).into_iter().filter(|(path, _)| is_telling(path)).filter_map(change).collect();
-        changes.order_by_key(|change| (!change.is_enough, change.goal.figure.contains("latency")));
+        // A level can still be reached by a learner who acts late, and a count may not.
+        let is_level = |figure: &str| figure == "runningServers" || figure.ends_with(".share");
+        changes.order_by_key(|FigureChange { goal, is_enough, .. }| {
+            (!is_enough, !is_level(&goal.figure), goal.figure.contains("latency"))
+        });
         Ok(changes)
     }
 
@@ -275,7 +281,9 @@ impl LessonDraft {
             let plain = |text: String| text.replace("{{", "{ {").replace("[[", "[ [");
             let goals: Value =
                 task.goals.iter().map(|goal| json!({ "text": plain(goal.text()), "expect": goal.expect() })).collect();
-            let hints = Vec::from_iter(Some(task.hint.trim()).filter(|hint| !hint.is_empty()));
+            let may_overshoot = task.goals.iter().any(|goal| !goal.at_least && goal.figure != "runningServers");
+            let hints = Some(task.hint.trim()).filter(|hint| !hint.is_empty());
+            let hints = Vec::from_iter(hints.into_iter().chain(may_overshoot.then_some(OVERSHOT)));
             let solution = plain(task.solution().iter().map(|line| format!("- {line}\n")).collect());
             json!({ "text": task.text, "goals": goals, "hints": hints, "solution": solution, "steps": task.steps })
         };
@@ -331,7 +339,7 @@ fn solve(task: &DraftTask, run: &mut Simulation, interest: Interest) -> Result<(
 fn is_telling(path: &str) -> bool {
     match keys(path)[..] {
         ["ledger", "copies" | "inFlight"] | [_, _, "bodyBytes" | "wireBytes" | "delivered" | "pending"] => false,
-        ["ledger", _] | ["latency", "endToEndMs", "p50" | "p99" | "max"] => true,
+        ["runningServers"] | ["ledger", _] | ["latency", "endToEndMs", "p50" | "p99" | "max"] => true,
         [section, _, _] => section != "latency",
         _ => false,
     }

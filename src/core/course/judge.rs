@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::steps::PLAY_BUDGET;
 use super::{Goal, Lesson};
 use crate::domain::Kind;
-use crate::engine::Interest;
+use crate::engine::{Interest, ServerState};
 use crate::scenario::Scenario;
 use crate::scenario::expect::unmet;
 use crate::sim::Simulation;
@@ -90,12 +90,25 @@ fn all_met(goals: &[Goal], state: &Value) -> bool {
     goals.iter().all(|goal| unmet(&goal.expect, state).is_empty())
 }
 
-/// What `expect` is held against: the report, and a little about the scenario.
+/// What `expect` is held against: the report, and a little about the scenario and the cluster.
 pub(super) fn state(run: &Simulation) -> Value {
     let mut state = serde_json::to_value(run.report()).expect("a report is plain data");
     state["dialect"] = run.engine().dialect().name().into();
     state["resources"] = Kind::ALL.iter().map(|&kind| (kind.list_key(), run.model().of_kind(kind).count())).collect();
     state["brokenRules"] = run.topology().errors().map(|error| error.rule.id()).collect();
+    let (engine, topology) = (run.engine(), run.topology());
+    let is_running = |server: &&_| engine.server_state(**server) == ServerState::Running;
+    state["runningServers"] = topology.servers.ids().iter().filter(is_running).count().into();
+    for (_, family) in topology.distributed.iter() {
+        let received = |member| engine.member_statistics(member).received_in_run;
+        let members = || family.members.iter().map(|weighted| weighted.member);
+        let all: u64 = members().map(received).sum();
+        // The first message alone would give one member everything.
+        for member in members().filter(|_| all >= 2 * family.members.len() as u64) {
+            state["destinations"][&*topology.members[member].name]["share"] =
+                (received(member) as f64 / all as f64).into();
+        }
+    }
     state
 }
 

@@ -1,7 +1,11 @@
 //! Lessons, puzzles and courses: their formats, their making, and the checking of their goals. See `docs/teaching.md`.
 
 mod audit;
+#[cfg(test)]
+mod class_tests;
 mod draft;
+#[cfg(test)]
+mod draft_tests;
 mod glossary;
 mod judge;
 mod outline;

@@ -93,9 +93,10 @@ fn the_syllabus_lists_every_file_once() {
 }
 
 #[test]
-fn the_glossary_is_in_order_and_links_only_to_its_own_terms() {
+fn the_glossary_begins_with_jms_is_in_order_and_links_only_to_its_own_terms() {
     let glossary = glossary();
-    assert!(glossary.terms.is_sorted_by_key(|(term, _)| term.to_lowercase()));
+    assert_eq!(glossary.terms[0].0, "JMS");
+    assert!(glossary.terms[1..].is_sorted_by_key(|(term, _)| term.to_lowercase()));
     for span in glossary.terms.iter().flat_map(|(_, text)| text.spans()) {
         assert!(!matches!(span, Span::Term { term, .. } if glossary.find(term).is_none()), "{span:?}");
     }
@@ -246,9 +247,11 @@ fn a_peak_is_not_passed_by_bringing_the_server_back_or_with_threads_to_waste() {
 #[test]
 fn a_goal_shows_a_share_in_percent_and_no_latency_before_there_is_one() {
     let lesson = lesson("ninety-percent-busy");
-    let figures = |steps| Vec::from_iter(after(&lesson, 1, steps).goals.iter().map(|goal| goal.figure));
-    assert_eq!(figures("restart"), [None, Some(0), None]);
-    assert_eq!(figures("play, forMs: 0"), [None, Some(51), Some(101)]);
+    let figures = |steps| {
+        Vec::from_iter(after(&lesson, 1, steps).goals.iter().map(|goal| goal.figure.clone().unwrap_or_default()))
+    };
+    assert_eq!(figures("restart"), ["", "0%", ""]);
+    assert_eq!(figures("play, forMs: 0"), ["", "50.6%", "101 ms"]);
 }
 
 #[test]
@@ -273,7 +276,7 @@ fn format_1_reads_however_it_was_saved() {
         let lesson = Lesson::parse(&text).unwrap();
         assert_eq!(lesson.audit(&glossary()), []);
         assert_eq!((&*lesson.title, lesson.prediction.as_ref().unwrap().answer), ("A fussy consumer", 1));
-        assert_eq!(after(&lesson, 0, "play, forMs: 2000").goals[0].figure, Some(0));
+        assert_eq!(after(&lesson, 0, "play, forMs: 2000").goals[0].figure.as_deref(), Some("0"));
     }
 }
 

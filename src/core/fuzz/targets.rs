@@ -5,6 +5,7 @@ use std::hint::black_box;
 use std::rc::Rc;
 
 use jms_sandbox_core::advice::Adviser;
+use jms_sandbox_core::course::{CourseOutline, Roll, Shelf};
 use jms_sandbox_core::engine::Interest;
 use jms_sandbox_core::jms::{DeliveryMode, IdBuffer, Selectable, Selector, Value};
 use jms_sandbox_core::scenario::{Scenario, link};
@@ -22,6 +23,7 @@ pub fn target(name: &str) -> Option<fn(&[u8])> {
         "scenario" => Some(|bytes| scenario(&String::from_utf8_lossy(bytes))),
         "import" => Some(import),
         "link" => Some(|bytes| link(&String::from_utf8_lossy(bytes))),
+        "course" => Some(|bytes| course(&String::from_utf8_lossy(bytes))),
         _ => None,
     }
 }
@@ -106,6 +108,16 @@ fn link(fragment: &str) {
     }
 }
 
+/// As a course's file, its link, its receipts, and a shelf.
+fn course(text: &str) {
+    let known = CourseOutline::parse(include_str!("../../../tests/fixtures/course-v1.yaml")).expect("it is a fixture");
+    black_box((Roll::read(text, &known), Shelf::from_json(text)));
+    if let Some(course) = CourseOutline::parse(text).ok().or_else(|| CourseOutline::from_link(text).ok()) {
+        assert_eq!(CourseOutline::parse(&course.to_yaml()).map(|again| again.id()), Ok(course.id()));
+        black_box(course.without_hosts().ok());
+    }
+}
+
 /// Whatever opens is saved, advised on and run.
 fn open(scenario: Scenario) {
     let json = scenario.to_json();
@@ -116,5 +128,8 @@ fn open(scenario: Scenario) {
     let mut simulation = Simulation::new(Rc::new(scenario), interest);
     black_box(Adviser::of(&simulation));
     simulation.advance(RUN_MS, RUN_STEPS);
+    for control in &simulation.scenario().controls {
+        black_box((control.position(&simulation), control.options.last().map(|to| control.turn(&simulation, to))));
+    }
     black_box(simulation.report());
 }

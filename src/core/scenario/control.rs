@@ -104,7 +104,8 @@ impl Control {
             let max = max.min((now * 5.0).max(20.0));
             // Whole steps, of which there are at most a few hundred.
             let step = 10_f64.powi(max.log10() as i32 - 2).max(1.0);
-            ControlForm::Slider { min: if step > 1.0 { (min / step).ceil() * step } else { min }, max, step }
+            let min = if step > 1.0 { (min / step).ceil() * step } else { min };
+            if min < max { ControlForm::Slider { min, max, step } } else { ControlForm::Field }
         };
         let form = match (attribute.ty, number) {
             (Type::Flag, _) => ControlForm::Switch,

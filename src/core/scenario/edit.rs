@@ -33,6 +33,7 @@ impl Scenario {
             self.expect.iter_mut().for_each(|expect| change.update_expectations(&before, expect));
             self.controls.retain_mut(|control| change.update_control(&before, control));
             self.captions.iter_mut().for_each(|caption| change.update_caption(&before, caption));
+            self.accepted.values_mut().flatten().for_each(|name| change.update_accepted(&before, name));
             // A stand-in is still one under another name.
             if let NameChange::Renamed { old, new } = &change
                 && self.is_stand_in(old)

@@ -70,7 +70,7 @@ mod tests {
         for example in EXAMPLES {
             let scenario = example.scenario();
             assert_eq!(Topology::resolve(&scenario.model).findings, [], "{}", example.key);
-            assert!(!scenario.name.is_empty() && scenario.description.ends_with('.'), "{}", example.key);
+            assert!(!scenario.name.is_empty() && scenario.description.ends_with(['.', '?']), "{}", example.key);
         }
     }
 }

@@ -85,6 +85,7 @@ pub fn name(path: &str) -> String {
         ["ledger", key] | [key] => words(key),
         [_, name, "latency", of, statistic] => format!("{} of {name}", latency(of, statistic)),
         ["destinations", name, "received"] => format!("messages received by {name}"),
+        ["destinations", name, "share"] => format!("share of the messages that went to {name}"),
         ["destinations", name, "current"] => format!("messages waiting in {name}"),
         ["producers", name, "failed"] => format!("failed sends of {name}"),
         [_, name, key @ ("sent" | "acknowledged")] => format!("messages {key} by {name}"),
@@ -96,7 +97,7 @@ pub fn name(path: &str) -> String {
 /// Its unit, and what a number of the report is multiplied by to be in it.
 pub fn unit(path: &str) -> (Unit, f64) {
     match keys(path)[..] {
-        [.., "utilization"] => (Unit::Percent, 100.0),
+        [.., "utilization" | "share"] => (Unit::Percent, 100.0),
         [.., "count"] => (Unit::Count, 1.0),
         [.., "waitMs" | "endToEndMs", _] => (Unit::Ms, 1.0),
         [.., key] if key.ends_with("Ms") => (Unit::Ms, 1.0),

@@ -70,7 +70,7 @@ pub(super) fn ChooseDialog(props: &ChooseProps) -> Html {
                     {"A domain's "}<code>{"config.xml"}</code>{" with its "}<code>{"jms/*-jms.xml"}</code>
                     {", a module descriptor on its own, or WDT models with their "}<code>{".properties"}</code>{"."}
                 </p>
-                <div class="row">
+                <div class="row wrap">
                     <Button label="Choose files…" onclick={pick(&files)} />
                     <Button label="Choose a folder…" icon={Glyph::Folder} onclick={pick(&folder)} />
                 </div>

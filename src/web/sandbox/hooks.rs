@@ -53,12 +53,6 @@ pub(crate) fn use_live() -> Rc<Simulation> {
     use_signal(|state| &state.state_changed).shown()
 }
 
-/// As `use_live`, for the stage, which has turns of its own and may ask for more with `Sandbox::render_stage`.
-#[hook]
-pub(crate) fn use_staged() -> Rc<Simulation> {
-    use_signal(|state| &state.stage_changed).shown()
-}
-
 /// The handle. Renders again when playing, the speed, the workspace, its saving, or what can be undone changes.
 #[hook]
 pub(crate) fn use_controls() -> Sandbox {

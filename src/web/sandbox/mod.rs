@@ -23,7 +23,7 @@ use wasm_bindgen_futures::spawn_local;
 use yew::Callback;
 
 pub(crate) use backup::is_backup;
-pub(crate) use hooks::{SandboxProvider, use_controls, use_live, use_model, use_paused_page, use_sandbox, use_staged};
+pub(crate) use hooks::{SandboxProvider, use_controls, use_live, use_model, use_paused_page, use_sandbox};
 pub(crate) use notices::Question;
 pub(crate) use overlay::Notices;
 pub(crate) use signal::SignalGuard;
@@ -72,7 +72,6 @@ struct SandboxState {
     updates: Signal<Update>,
     model_changed: Signal<()>,
     state_changed: Signal<()>,
-    stage_changed: Signal<()>,
     controls_changed: Signal<()>,
     notices_changed: Signal<()>,
 }
@@ -119,7 +118,6 @@ impl Sandbox {
             updates: Signal::default(),
             model_changed: Signal::default(),
             state_changed: Signal::default(),
-            stage_changed: Signal::default(),
             controls_changed: Signal::default(),
             notices_changed: Signal::default(),
         }))
@@ -195,29 +193,13 @@ impl Sandbox {
         }
         self.0.updates.emit(Update::Frame(events.into()));
         self.0.schedule.borrow_mut().fall_behind();
-        let at_once = cause != FrameCause::Time || is_edited;
-        if at_once || !self.0.schedule.borrow().takes_turns() {
-            self.render_live(at_once);
-        }
+        self.render_live(cause != FrameCause::Time || is_edited);
     }
 
     /// Renders the panels and the stage, if they are behind and it is time.
     pub fn render_live(&self, at_once: bool) {
-        let [panels, stage] = self.0.schedule.borrow_mut().begin(at_once, real_ms());
-        if panels {
+        if self.0.schedule.borrow_mut().begin(at_once, real_ms()) {
             self.0.state_changed.emit(());
-        }
-        if stage {
-            self.0.stage_changed.emit(());
-        }
-    }
-
-    /// Renders the stage though the run may not have moved: at once, or on its next turn.
-    pub fn render_stage(&self) {
-        if self.0.schedule.borrow().takes_turns() {
-            self.0.schedule.borrow_mut().hurry_stage();
-        } else {
-            self.0.stage_changed.emit(());
         }
     }
 

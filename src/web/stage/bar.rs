@@ -28,7 +28,7 @@ pub(super) struct BarProps {
     pub shows_vacancies: Option<bool>,
     /// The selected one.
     pub destination: Option<ResourceKey>,
-    /// It takes the place of the legend while it has anything to say.
+    /// Notices, which cover nothing here.
     pub children: Html,
 }
 

@@ -12,6 +12,7 @@ mod gestures;
 mod motion;
 mod picture;
 mod scene;
+mod sheet;
 mod sketch;
 mod text;
 mod token;
@@ -19,7 +20,7 @@ mod wires;
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
@@ -30,7 +31,7 @@ use yew::prelude::*;
 use super::builder::Builder;
 use super::files;
 use super::image::PictureFormat;
-use super::sandbox::{Sandbox, Update, use_sandbox, use_staged};
+use super::sandbox::{Sandbox, Update, use_live, use_sandbox};
 use super::selection::{Selection, use_selection};
 use super::widgets::{Button, Glyph, Icon, Look, counted};
 use bar::Bar;
@@ -43,7 +44,7 @@ use jms_sandbox_core::plural::clock;
 use jms_sandbox_web::builder::connection;
 use jms_sandbox_web::stage::{camera, detail, layout, lens, survey};
 use jms_sandbox_web::workspace::workspace_name;
-use layout::point;
+use layout::{Layout, Rect, point};
 use lens::{Lens, selected_destination};
 use motion::Animator;
 use scene::{Scene, Setting};
@@ -66,6 +67,8 @@ struct Parts {
     /// The looks that messages in piles have had.
     seen: RefCell<BTreeSet<MessageToken>>,
     legend: RefCell<Vec<LegendEntry>>,
+    /// All but the run's state that the cards were last drawn for.
+    drawn_for: RefCell<(Weak<Layout>, Option<Rect>, Selection)>,
 }
 
 #[derive(PartialEq, Properties)]
@@ -83,7 +86,7 @@ pub(crate) struct StageProps {
 
 #[component]
 pub(crate) fn Stage(StageProps { label, subject, children }: &StageProps) -> Html {
-    let (sandbox, simulation, selection) = (use_sandbox(), use_staged(), use_selection());
+    let (sandbox, simulation, selection) = (use_sandbox(), use_live(), use_selection());
     let (parts, redraw) = (use_memo((), |()| Parts::default()), use_force_update());
     let (as_table, saving) = (use_state_eq(|| false), use_state_eq(|| None));
     // An embed and the sides of a comparison only run.
@@ -167,9 +170,7 @@ pub(crate) fn Stage(StageProps { label, subject, children }: &StageProps) -> Htm
     let tables = {
         let (traffic, survey, seen) = (animator.traffic(), survey.borrow(), &mut *seen.borrow_mut());
         let source = CardSource::new(&simulation, pointed_at.as_ref().unwrap_or(&selection), &traffic, &survey);
-        // An overview has no place for what is added.
-        let for_adding = (lens.shows_vacancies && scene.fitted == Detail::Overview).then_some(Detail::Brief);
-        let detail = if *as_table { Some(Detail::Full) } else { framing.closer.or(for_adding) };
+        let detail = if *as_table { Some(Detail::Full) } else { framing.closer };
         // Until the frame has been measured, nothing says what fits.
         if *as_table || framing.room.x > 0.0 {
             scene.refresh(
@@ -191,6 +192,11 @@ pub(crate) fn Stage(StageProps { label, subject, children }: &StageProps) -> Htm
             scene.layout.bounds,
         )
     });
+    let near = saving.is_none().then_some(framing.near);
+    let before = parts.drawn_for.replace((Rc::downgrade(&scene.layout), near, (*selection).clone()));
+    let may_lag = sandbox.is_playing()
+        && before.0.as_ptr() == Rc::as_ptr(&scene.layout)
+        && (before.1, &before.2) == (near, &*selection);
     let omissions = [
         (hidden_clients > 0).then(|| format!("{} not drawn", counted(hidden_clients, "client"))),
         (framing.sample > 1 && !*as_table).then(|| format!("1 message in {} is drawn", framing.sample)),
@@ -224,7 +230,7 @@ pub(crate) fn Stage(StageProps { label, subject, children }: &StageProps) -> Htm
                 onclick={act.reform(|_| StageAction::Select(Selection::None))}>
                 <div class={classes!("structure", is_reshaped.then_some("reshaped"), pointed_at.is_some().then_some("pointing"))} data-detail={scene.layout.detail.name()}>
                     <div class="world" ref={&parts.world}>
-                        if !*as_table { { scene.view(saving.is_none().then_some(framing.near), simulation.topology(), &act) } }
+                        if !*as_table { { scene.view(near, may_lag, simulation.topology(), &act) } }
                         { extras.unwrap_or_default() }
                     </div>
                 </div>
@@ -294,10 +300,7 @@ fn mount(
     animator.attach(
         parts.world.cast().expect("it is rendered"),
         parts.canvas.cast().expect("it is rendered"),
-        Callback::from({
-            let sandbox = sandbox.clone();
-            move |()| sandbox.render_stage()
-        }),
+        redraw.clone(),
     );
     let gestures = gestures::listen(
         &frame,

@@ -1,6 +1,4 @@
 //! What is drawn: the picture in the most detail that the room has place for, at a size that can be read.
-//!
-//! A browser paints a whole `<svg>` again when anything in it changes, so the cards lie on many small ones: sheets.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -14,12 +12,13 @@ use super::detail::Detail;
 use super::layout::{Arrangement, Layout, Point, Rect, point};
 use super::lens::{Lens, members_of};
 use super::picture::Picture;
+use super::sheet::{Sheet, Turns};
 use super::text::Face;
 use super::wires::{Wires, Wiring};
 use jms_sandbox_core::domain::{Id, Kind, ResourceKey, Topology};
 use jms_sandbox_core::sim::ModelVersion;
 
-const CLIENTS_A_SHEET: u32 = 8;
+const CLIENTS_A_SHEET: u32 = 4;
 /// With more members and clients than this, those that are out of sight are left out.
 const CROWD: usize = 100;
 /// Cards grow as a run goes on, by a line for a failure or a restart. With this to spare, the detail stays.
@@ -57,7 +56,8 @@ impl Scene {
                 Some(kept) if setting.detail.is_some() || !is_tight(&kept) || is_tight(&self.layout) => kept,
                 _ => loop {
                     let (detail, room) = (picture.outline.detail, point(setting.room.x, setting.room.y - HEADROOM));
-                    let less = detail.less().filter(|_| setting.detail.is_none());
+                    let less =
+                        detail.less().filter(|&less| setting.detail.is_none() && less >= setting.lens.least_detail());
                     let scrolls = setting.detail.is_none() && detail != Detail::Full;
                     let layout = Layout::of(&picture.outline, Arrangement::for_room(&picture.outline, room, scrolls));
                     match less {
@@ -90,8 +90,8 @@ impl Scene {
     }
 
     /// In layers rather than nested, so that a card keeps its element when it moves to another host.
-    /// `near` is the part that is in view or close to it.
-    pub fn view(&self, near: Option<Rect>, topology: &Topology, act: &Callback<StageAction>) -> Html {
+    /// `near` is the part that is in view or close to it. If the cards `may_lag`, they follow a few at a time.
+    pub fn view(&self, near: Option<Rect>, may_lag: bool, topology: &Topology, act: &Callback<StageAction>) -> Html {
         let (Self { picture, layout, .. }, detail) = (self, self.layout.detail);
         let near = near.filter(|_| picture.members.len() + picture.clients.len() > CROWD);
         let is_near = |rect: Rect| near.is_none_or(|near| near.overlaps(rect));
@@ -101,6 +101,10 @@ impl Scene {
         for card in picture.clients.iter().filter(|card| is_near(layout.clients[&card.key].rect)) {
             client_sheets.entry(card.key.app.0 / CLIENTS_A_SHEET).or_default().push(card.clone());
         }
+        let mut turns = Turns::new(
+            members.len() + picture.folds.len() + client_sheets.values().map(Vec::len).sum::<usize>(),
+            may_lag,
+        );
         macro_rules! layer {
             ($component:ident, $cards:expr, |$card:ident| $key:expr, $rect:expr) => {
                 html! {
@@ -117,18 +121,18 @@ impl Scene {
                     <Wires wiring={self.wiring.clone()} layout={layout.clone()} />
                 </svg>
                 for cards in members.chunk_by(|one, next| one.service == next.service) {
-                    <svg role="none" key={cards[0].service.index()}>
+                    <Sheet key={cards[0].service.index()} delay={turns.delay(cards.len())}>
                         { layer!(Member, cards, |card| card.id.index(), layout.members[&card.id].rect) }
-                    </svg>
+                    </Sheet>
                 }
-                <svg role="none">
+                <Sheet delay={turns.delay(picture.folds.len())}>
                     { layer!(Fold, picture.folds, |card| card.stand_in.index(), layout.members[&card.stand_in].rect) }
                     { layer!(Link, picture.links, |card| card.id.index(), layout.links[&card.id]) }
-                </svg>
+                </Sheet>
                 for (sheet, cards) in client_sheets {
-                    <svg role="none" key={sheet}>
+                    <Sheet key={sheet} delay={turns.delay(cards.len())}>
                         { layer!(Client, cards, |card| u64::from(card.key.app.0) << 8 | card.key.kind as u64, layout.clients[&card.key].rect) }
-                    </svg>
+                    </Sheet>
                 }
                 <svg role="none">
                     for ((heading, cards), rects) in picture.strays.iter().zip(&layout.strays) {

@@ -30,7 +30,7 @@ struct Drawer {
     view: fn(&LogbookHandle) -> Html,
 }
 
-const HANDS_ON: &str = "Hands-on";
+pub(crate) const HANDS_ON: &str = "Hands-on";
 /// Its button is in the top bar.
 pub(crate) const LOAD_LAB: &str = "Load lab";
 

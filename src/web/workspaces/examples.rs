@@ -8,6 +8,7 @@ use crate::compare::{CompareDialog, use_compare_opener};
 use crate::panels::{Panel, use_panels};
 use crate::sandbox::use_sandbox;
 use crate::stage::Thumbnail;
+use crate::timebar::{HANDS_ON, use_open_panel};
 use crate::widgets::{Button, Dialog, Glyph, Look};
 use jms_sandbox::EXAMPLES;
 use jms_sandbox_core::scenario::{Example, Scenario};
@@ -36,13 +37,18 @@ pub(super) struct ExamplesDialogProps {
 #[component]
 pub(super) fn ExamplesDialog(ExamplesDialogProps { onclose }: &ExamplesDialogProps) -> Html {
     let (sandbox, compare, panels) = (use_sandbox(), use_compare_opener(), use_panels());
+    let drawer = use_open_panel().setter();
     let card = |example: &Example| {
         let (sandbox, compare, panels, scenario) =
             (sandbox.clone(), compare.clone(), panels.clone(), Rc::new(example.scenario()));
         let Scenario { name, description, .. } = &*scenario;
-        let opened = scenario.clone();
+        let (opened, drawer) = (scenario.clone(), drawer.clone());
         let onclick = onclose.reform(move |_| {
             panels.choose(Panel::Tools, true);
+            // Without clients of its own, nothing happens until a person makes the calls.
+            if !opened.model.iter().any(|resource| resource.key.kind.is_client()) {
+                drawer.set(Some(HANDS_ON));
+            }
             match Comparison::of(opened.clone()) {
                 Ok(comparison) => {
                     compare.set(Some(CompareDialog::View { comparison: comparison.into(), is_own: false }))

@@ -18,7 +18,7 @@ pub(super) fn SavingMark() -> Html {
         Saving::Opening => Html::default(),
         Saving::On if sandbox.may_be_evicted() => html! {
             <span class="saved muted small" title={format!("{EVICTION} Make a backup from the workspace menu.")}>
-                <Icon glyph={Glyph::Check} />{"Saved in this browser"}<span class="evictable">{"· may be evicted"}</span>
+                <Icon glyph={Glyph::Check} /><span>{"Saved"}<span class="saved-where">{" in this browser"}</span>{" · may be evicted"}</span>
             </span>
         },
         Saving::On => {

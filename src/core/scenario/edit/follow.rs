@@ -105,6 +105,16 @@ impl NameChange {
         }
     }
 
+    /// Advice is accepted by name alone, so a name that two resources share is left, and one's advice comes back.
+    pub fn update_accepted(&self, before: &Model, name: &mut String) {
+        if let Self::Renamed { old, new } = self
+            && *old.name == **name
+            && before.iter().filter(|resource| resource.key.name == old.name).count() == 1
+        {
+            name.clone_from(new);
+        }
+    }
+
     fn follow_all(&self, before: &Model, from: &ResourceKey, attributes: &Value) -> Value {
         let mut attributes = attributes.clone();
         for (name, value) in attributes.as_object_mut().into_iter().flatten() {

@@ -38,10 +38,10 @@ pub(super) fn TaskForm(&TaskProps { index, ref verdict, ref recording, can_recor
     // The button that was pressed has gone.
     let was_recording = use_mut_ref(|| false);
     use_effect_with((is_recording, status.clone()), move |(is_recording, status)| {
-        status
-            .cast::<HtmlElement>()
-            .filter(|_| was_recording.replace(*is_recording) != *is_recording)
-            .map(|status| status.focus());
+        status.cast::<HtmlElement>().filter(|_| was_recording.replace(*is_recording) != *is_recording).map(|status| {
+            status.scroll_into_view();
+            status.focus()
+        });
     });
     let Some(task) = draft.tasks.get(index) else { return Html::default() };
 
@@ -133,7 +133,7 @@ fn change_row(
     html! {
         <li>
             <button type="button" class="menu-item" onclick={on_press(course, move |draft| draft.tasks[index].goals.push(picked.clone())).reform(drop)}>
-                <span>{heading(&name(&goal.figure))}{" "}<small>{format!("from {} to {}{aside}", amount(before), amount(after))}</small></span>
+                <span>{heading(&name(&goal.figure))}{" "}<small>{if before == after { amount(after) } else { format!("from {} to {}", amount(before), amount(after)) }}{aside}</small></span>
             </button>
         </li>
     }

@@ -33,6 +33,15 @@ fn simulated_time_is_real_time_times_the_speed_and_no_fraction_is_lost() {
 }
 
 #[test]
+fn a_presenter_s_run_hurries_to_a_caption_and_waits_before_the_next() {
+    let mut page = playing("", Speed::Times(1.0));
+    page.player().play_from(60_000);
+    page.player().hold_at(Some(60_499));
+    (0..20).for_each(|_| page.tick(100.0));
+    assert_eq!((page.player().live().now_ms(), page.player().controls().playing), (60_499, false));
+}
+
+#[test]
 fn the_time_in_a_hidden_tab_is_not_made_up_for() {
     let mut page = playing("", Speed::Times(2.0));
     page.tick(60_000.0);

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::detail::Detail;
 use crate::selection::Selection;
 use jms_sandbox_core::domain::{JmsServerId, MemberId, ResourceKey, Topology};
 use jms_sandbox_core::engine::AppId;
@@ -61,6 +62,12 @@ impl Lens {
             None => (lens.all, lens.each) = (Some(collapsed), BTreeMap::new()),
         }
         lens
+    }
+
+    /// An overview has no place for what is to be added, nor for what the person has expanded.
+    pub fn least_detail(&self) -> Detail {
+        let has_expanded = self.all == Some(false) || self.each.values().any(|collapsed| !collapsed);
+        if self.shows_vacancies || has_expanded { Detail::Brief } else { Detail::Overview }
     }
 
     pub fn folding(&self, id: JmsServerId, topology: &Topology) -> Folding {

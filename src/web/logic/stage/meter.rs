@@ -14,6 +14,8 @@ const MARKS: (f64, f64) = (7.0, 13.0);
 struct Bucket {
     messages: f64,
     missed: bool,
+    /// Some events stood for several, so the count is an estimate.
+    is_sampled: bool,
     simulated_ms: u64,
 }
 
@@ -29,6 +31,7 @@ pub struct Meter {
 impl Meter {
     pub fn count(&mut self, messages: f64) {
         self.open.messages += messages;
+        self.open.is_sampled |= messages > 1.0;
     }
 
     /// The message just counted got no dot.
@@ -69,7 +72,8 @@ impl Meter {
         let simulated_ms: u64 = self.closed.iter().map(|bucket| bucket.simulated_ms).sum();
         let is_burst = self.closed.iter().filter(|bucket| bucket.messages > 0.0).count() == 1;
         if is_burst || simulated_ms == 0 {
-            return Some((messages, format!("+{}", count(messages.round() as u64))));
+            let sign = if self.closed.iter().any(|bucket| bucket.is_sampled) { "≈" } else { "+" };
+            return Some((messages, format!("{sign}{}", count(messages.round() as u64))));
         }
         let rate = messages * 1000.0 / simulated_ms as f64;
         Some((
