@@ -39,6 +39,6 @@ pub(crate) fn PresenterSwitch() -> Html {
 pub(crate) fn is_free(event: &KeyboardEvent) -> bool {
     let keeps_it =
         |target: Element| matches!(target.closest("dialog, [role=menu], input.input, textarea"), Ok(Some(_)));
-    !(event.default_prevented() || event.ctrl_key() || event.meta_key() || event.alt_key())
-        && !event.target_dyn_into().is_some_and(keeps_it)
+    let is_chord = event.ctrl_key() || event.meta_key() || event.alt_key();
+    !(event.default_prevented() || is_chord || event.target_dyn_into().is_some_and(keeps_it))
 }

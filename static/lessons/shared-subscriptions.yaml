@@ -24,7 +24,7 @@ tasks:
   - text: |
       The **2.0 draft** of November 2012 made the client ID optional, and let a second subscriber join. Try it:
 
-      - With nothing selected, the inspector has **JMS dialect**. Choose the draft.
+      - With nothing selected, the inspector has **JMS dialect**. Choose the draft. If it is closed, **Show the inspector** is in the top bar.
       - Clear the {{consumer auditor1:clientId}} of the first auditor, and the {{consumer auditor2:clientId}} of the second.
       - Press **Restart**.
     lasting: true

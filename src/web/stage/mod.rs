@@ -148,7 +148,11 @@ pub(crate) fn Stage(StageProps { label, subject, children }: &StageProps) -> Htm
             place.into_iter().for_each(|rect| parts.animator.reveal(rect));
             let focuses = focus.is_some();
             focus.into_iter().for_each(|key| act.emit(StageAction::Focus(Some(key))));
-            move || focuses.then(|| act.emit(StageAction::Focus(None))).unwrap_or_default()
+            move || {
+ if focuses {
+ act.emit(StageAction::Focus(None));
+ }
+ }
         }
     });
     // An effect, because the title, the legend and the messages are first drawn among the cards.

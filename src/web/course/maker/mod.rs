@@ -24,6 +24,8 @@ use recording::use_recording;
 /// The lesson key of the workspace in which a lesson is made.
 pub(super) const DRAFT_KEY: &str = "own-draft";
 
+type AfterFinishing = Rc<dyn Fn(&Course, Rc<Packed<Lesson>>)>;
+
 impl Course {
     /// From the scenario that is open.
     pub fn make_lesson(&self) {
@@ -128,7 +130,7 @@ pub(super) fn Maker() -> Html {
     use_effect_with((draft.clone(), refusal.setter()), |(_, refusal)| refusal.set(None));
     let verdicts = use_memo(draft.without_words(), LessonDraft::verdicts);
 
-    let finish = |then: Rc<dyn Fn(&Course, Rc<Packed<Lesson>>)>| {
+    let finish = |then: AfterFinishing| {
         let refusal = refusal.setter();
         course.on(move |course| {
             let draft = course.state().class.draft.clone().unwrap_or_default();
