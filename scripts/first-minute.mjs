@@ -64,6 +64,7 @@ await withPage(async ({ page, url }) => {
       await film(FRAME_MS);
     }
   };
+  await page.evaluate('crank(400)');
   await film(4500);
   await turn('switch', 'Server affinity', 'Space');
   await film(5500);

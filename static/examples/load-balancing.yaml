@@ -1,6 +1,6 @@
 format: 1
 name: Load balancing
-description: JMS lets programs hand each other work as messages. Here a web shop sends orders to a queue, and three servers take turns to pack them.
+description: JMS lets programs hand each other work as messages. Here a web shop sends orders to a queue, which three servers share to pack them.
 domain:
   clusters:
     - { name: cluster1 }
@@ -52,7 +52,7 @@ controls:
     name: factory
     attribute: serverAffinityEnabled
     whenOn:
-      caption: With server affinity, a sender prefers the server that it is connected to. web-shop is connected to ms1, so ms1 gets every order and the others get none.
+      caption: With server affinity, a sender prefers the server that it is connected to. web-shop connects to ms1, so ms1 gets every order while it runs, and the others get none.
     whenOff:
       caption: Without affinity, orders go to the running servers in turn, whichever one web-shop is connected to.
   - label: Crash ms2

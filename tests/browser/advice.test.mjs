@@ -51,7 +51,7 @@ test('advice that is accepted is not raised until it is asked for again', async 
   await openScenario(page, { domain });
   await openAdvice(page);
   const stores = byRole(page, 'region', 'A store cannot migrate');
-  await press(stores, 'Accept');
+  await press(stores, 'Accept the risk');
   await stores.waitFor({ state: 'detached' });
   await press(byRole(page, 'region', 'Accepted'), 'Raise it again');
   await stores.waitFor();

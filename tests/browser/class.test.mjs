@@ -26,8 +26,8 @@ async function recordStep(page, number, text, solve, figure) {
   await transport(page, 'Play');
   await eventually(async () => (await ledger(page)).sent > sent + 5, true);
   await press(step, 'That is the solution');
-  await step.getByRole('button', { name: figure }).click();
-  await step.getByText('Checked: the goal is unmet at the start').waitFor();
+  await step.getByRole('button', { name: figure }).press('Enter');
+  await step.locator(':focus').getByText('Checked: the goal is unmet at the start').waitFor();
 }
 
 test('a trainer makes a lesson of two steps, puts it between two built-in ones and hands it out, and a learner hands in a receipt', async ({ page, browser }) => {

@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 
-import { ROOT, accessibilityViolations, eventually, runNative, test } from './harness.mjs';
+import { ROOT, accessibilityViolations, runNative, test } from './harness.mjs';
 import { byRole, field, inspect, unfold } from './panels.mjs';
 import { button, choose, downloaded, dumpDatabase, isOpen } from './sandbox.mjs';
 

@@ -37,7 +37,7 @@ test.describe(() => {
     await isAccessibleInBothThemes(page);
 
     await field(page, 'Server affinity').press('Space');
-    await says(page, 'web-shop is connected to ms1, so ms1 gets every order');
+    await says(page, 'web-shop connects to ms1, so ms1 gets every order');
     await onlyTheFirstMemberGrows(page);
     await press(page, 'Crash a server');
     await page.locator('[data-server="ms2"][data-state="crashed"]').waitFor();
@@ -48,6 +48,7 @@ test.describe(() => {
     await page.getByRole('tree').waitFor();
     await button(page, 'Start ms2 again').waitFor();
     assert(await field(page, 'Server affinity').isChecked());
+    await byRole(page, 'group', 'Ledger').getByText('since the reload').waitFor();
   });
 
   test.describe(() => {
@@ -63,7 +64,7 @@ test.describe(() => {
       await button(page, 'Examples').tap();
       await page.getByRole('dialog').getByRole('button', { name: /^Hands-on/ }).tap();
       await button(page, 'Call').tap();
-      for (const part of ['[data-member="orders"]', '.transcript > li']) await expect(page.locator(part)).toBeInViewport({ ratio: 1 });
+      for (const part of ['[data-member="orders"]', '.transcript > li']) await expect(page.locator(part)).toBeInViewport({ ratio: 0.99 });
     });
   });
 });

@@ -31,7 +31,17 @@ async function isLegibleAtEverySize(page, name, { presents = true } = {}) {
   }
 }
 
-test('every example is legible, some way into its run', async ({ page }) => {
+/** A panic in the page fails the test. */
+async function turnEveryKnob(within) {
+  const knobs = await within.locator('.knob :is(button, input:not([type=radio]:checked))').all();
+  assert(knobs.length > 0);
+  for (const knob of knobs) {
+    await knob.press(await knob.getAttribute('type') === 'range' ? 'ArrowRight' : 'Space');
+    if (await button(within, 'Cancel').isVisible()) await button(within, 'Cancel').click();
+  }
+}
+
+test('every example is legible, some way into its run, and its knobs turn', async ({ page }) => {
   for (const file of readdirSync(path.join(ROOT, 'static/examples'))) {
     const { name, compare } = yaml.load(read('examples', file));
     const key = path.basename(file, '.yaml');
@@ -40,6 +50,7 @@ test('every example is legible, some way into its run', async ({ page }) => {
       await button(page.getByRole('dialog'), name).click();
       await page.locator('.compare-side .node').first().waitFor();
       await isLegibleAtEverySize(page, key, { presents: false });
+      await turnEveryKnob(page.getByRole('dialog'));
       await page.keyboard.press('Escape');
       continue;
     }
@@ -51,6 +62,7 @@ test('every example is legible, some way into its run', async ({ page }) => {
     await button(page, 'Play').click();
     await button(page, 'Dismiss').click();
     await isLegibleAtEverySize(page, key);
+    await turnEveryKnob(page);
   }
 });
 

@@ -6,7 +6,7 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { deflateSync, inflateSync } from 'node:zlib';
 
-import { ROOT, accessibilityViolations, eventually, test } from './harness.mjs';
+import { PANELS, ROOT, accessibilityViolations, eventually, test } from './harness.mjs';
 import { byRole, field, press } from './panels.mjs';
 import {
   button, choose, clock, dumpDatabase, isOpen, ledgerShows, notice, openScenario, playToEnd, setSpeed, smallScenario, stored,
@@ -72,7 +72,7 @@ test('a link and an embed hold host names only when asked to', async ({ page }) 
   assert.match(await shared(), /t3:\/\/mq7\.acme\.com:7001/);
 });
 
-test('a link of format 1 opens without any storage, until it is kept', async ({ blankPage: page, url }) => {
+test('a link of format 1 opens and stores only which panels are open, until it is kept', async ({ blankPage: page, url }) => {
   await page.goto(url + FORMAT_1);
   await isOpen(page, 'Format 1');
   await press(page, 'All tools');
@@ -82,7 +82,7 @@ test('a link of format 1 opens without any storage, until it is kept', async ({ 
   await press(page, 'Workspace');
   await page.keyboard.press('Escape');
   assert.deepEqual(await accessibilityViolations(page), []);
-  assert.deepEqual(await storage(page), [[], {}, {}]);
+  assert.deepEqual(await storage(page), [[], { [PANELS]: '{"format":1,"tree":false,"inspector":false,"tools":true}' }, {}]);
 
   await press(page, 'Keep as a workspace');
   await page.getByText('Saved in this browser').waitFor();

@@ -200,12 +200,12 @@ test('presenter mode has large type and no side panels, until Escape', async ({ 
   const before = await size();
   await button(page, 'Presenter mode').click();
   await inspector(page).waitFor({ state: 'detached' });
-  assert(await size() > before * 1.2);
+  await eventually(async () => await size() > before * 1.2, true);
   await button(page, 'Save or collapse').click();
   await page.getByRole('menuitem').first().press('Escape');
   assert(await size() > before, 'the menu took that Escape');
   await page.keyboard.press('Escape');
   await inspector(page).waitFor();
-  assert.equal(await size(), before);
+  await eventually(size, before);
   assert.equal(await page.getByRole('tree').count(), 0);
 });

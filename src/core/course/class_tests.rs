@@ -23,6 +23,8 @@ fn a_course_of_format_1_is_the_same_as_a_file_however_saved_and_as_a_link() {
     let CourseEntry::OwnLesson(lesson) = &course.entries[1] else { panic!("the second entry is a whole lesson") };
     assert_eq!((&*course.title, course.entries.len()), ("Day one", 4));
     assert_eq!((&*lesson.content.title, lesson.content.tasks[0].hints.len()), ("A fussy consumer", 1));
+    // Learners' progress is stored under it.
+    assert_eq!(lesson.key, "own-bf14f354");
     let typed = COURSE.replace("entries:", "Entries:").replace(": persistence", ": Persistence ").replace('\n', "\r\n");
     for text in [format!("\u{feff}{typed}"), course.to_yaml()] {
         assert_eq!(CourseOutline::parse(&text).as_ref(), Ok(&course));
@@ -51,7 +53,8 @@ fn a_damaged_newer_or_oversized_course_is_refused_with_the_cause() {
 #[test]
 fn a_course_leaves_its_hosts_out_and_counts_the_receipts_of_that_version() {
     let far = "domain: {bridgeDestinations: [{name: far, connectionURL: 't3://mq7.acme.com:7001'}]}";
-    let course = CourseOutline::parse(&COURSE.replace("untilMs: 1000", far)).unwrap();
+    let course =
+        CourseOutline::parse(&COURSE.replace("untilMs: 1000", far).replace("Bare", "At mq7.acme.com")).unwrap();
     let shared = course.without_hosts().unwrap();
     assert!(course.to_yaml().contains("acme") && !shared.to_yaml().contains("acme"));
     let receipt = Receipt::of("Al", &shared, &CourseProgress::default()).to_text(&shared);
@@ -67,6 +70,13 @@ fn a_receipt_of_format_1_is_found_in_a_chat_or_a_wrapped_and_quoted_mail() {
         assert_eq!(Roll::read(pasted, &course()), whole);
     }
     assert_eq!(whole.learners[0].to_text(&course()), RECEIPT.trim());
+}
+
+#[test]
+fn a_receipt_still_counts_after_a_lesson_s_words_are_mended() {
+    let mended = CourseOutline::parse(&COURSE.replace("Clear the selector.", "Remove it.")).unwrap();
+    assert_ne!(mended, course());
+    assert_eq!(Roll::read(RECEIPT, &mended).learners.len(), 1);
 }
 
 #[test]

@@ -22,8 +22,9 @@ use crate::study::figure::{heading, keys, name, numbers, unit, worded};
 
 /// How often a run that is left alone is held against a goal, over twice the time that the solution takes.
 const LOOKS: u64 = 40;
-const OVERSHOT: &str =
-    "Figures count from the start of the run. If one has gone past its goal, press **Restart**: your settings stay.";
+/// Each is tried with every other.
+const MOST_PARTNERS: usize = 200;
+const RESTART_HINT: &str = "Figures count from the start of the run. If one moves too slowly, or has gone past its goal, press **Restart**: your settings stay.";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -80,6 +81,8 @@ pub struct FigureChange {
     pub goal: DraftGoal,
     /// Whether that goal is enough, as waiting never meets it.
     pub is_enough: bool,
+    /// If it is not, another with which it is.
+    pub partner: Option<DraftGoal>,
 }
 
 impl DraftGoal {
@@ -180,7 +183,7 @@ impl LessonDraft {
         Ok(TaskTrial { before, after: state(run), waiting })
     }
 
-    /// Those that make a goal by themselves come first.
+    /// Those that make a goal by themselves come first, and then those that do with a partner.
     pub fn changes(&self, task: usize) -> Result<Vec<FigureChange>, String> {
         let TaskTrial { before, after, waiting } =
             Self::try_task(&self.tasks[task], &mut self.run_before(task, Interest::default())?)?;
@@ -208,14 +211,25 @@ impl LessonDraft {
                 alone,
                 goal,
                 is_enough,
+                partner: None,
             })
         };
         let mut changes: Vec<_> =
             numbers(&after).into_iter().filter(|(path, _)| is_telling(path)).filter_map(change).collect();
+        // Waiting may meet each of two goals, and never both at once.
+        let states = || std::iter::once(&before).chain(&waiting);
+        let met_at = |goal: &DraftGoal| states().fold(0_u64, |bits, state| bits << 1 | u64::from(goal.is_met(state)));
+        let telling = changes.iter().filter(|it| !it.is_enough && it.after != it.alone).take(MOST_PARTNERS);
+        let partners: Vec<_> = telling.map(|it| (it.goal.clone(), met_at(&it.goal))).collect();
+        for change in &mut changes {
+            let own = partners.iter().find(|(goal, _)| *goal == change.goal);
+            let partner = own.and_then(|(_, own)| partners.iter().find(|(_, other)| own & other == 0));
+            change.partner = partner.map(|(goal, _)| goal.clone());
+        }
         // A level can still be reached by a learner who acts late, and a count may not.
         let is_level = |figure: &str| figure == "runningServers" || figure.ends_with(".share");
-        changes.order_by_key(|FigureChange { goal, is_enough, .. }| {
-            (!is_enough, !is_level(&goal.figure), goal.figure.contains("latency"))
+        changes.order_by_key(|FigureChange { goal, is_enough, partner, .. }| {
+            (!is_enough, partner.is_none(), !is_level(&goal.figure), goal.figure.contains("latency"))
         });
         Ok(changes)
     }
@@ -281,9 +295,12 @@ impl LessonDraft {
             let plain = |text: String| text.replace("{{", "{ {").replace("[[", "[ [");
             let goals: Value =
                 task.goals.iter().map(|goal| json!({ "text": plain(goal.text()), "expect": goal.expect() })).collect();
-            let may_overshoot = task.goals.iter().any(|goal| !goal.at_least && goal.figure != "runningServers");
+            let remembers = |goal: &DraftGoal| {
+                goal.figure.ends_with(".share") || !(goal.at_least || goal.figure == "runningServers")
+            };
+            let may_be_late = task.goals.iter().any(remembers);
             let hints = Some(task.hint.trim()).filter(|hint| !hint.is_empty());
-            let hints = Vec::from_iter(hints.into_iter().chain(may_overshoot.then_some(OVERSHOT)));
+            let hints = Vec::from_iter(hints.into_iter().chain(may_be_late.then_some(RESTART_HINT)));
             let solution = plain(task.solution().iter().map(|line| format!("- {line}\n")).collect());
             json!({ "text": task.text, "goals": goals, "hints": hints, "solution": solution, "steps": task.steps })
         };

@@ -21,7 +21,11 @@ fn act(run: &mut Simulation, steps: &str, mut then: impl FnMut(&Simulation, &str
 
 /// With one task for each solution, recorded as the page does.
 fn draft(solutions: &[&str]) -> LessonDraft {
-    let mut draft = LessonDraft::new("id".into(), &EXAMPLES[0].scenario());
+    draft_of("load-balancing", solutions)
+}
+
+fn draft_of(example: &str, solutions: &[&str]) -> LessonDraft {
+    let mut draft = LessonDraft::new("id".into(), &EXAMPLES.iter().find(|it| it.key == example).unwrap().scenario());
     (draft.title, draft.tasks) = ("Mine".into(), Vec::new());
     for solution in solutions {
         let mut run = draft.run_before(draft.tasks.len(), Interest::default()).unwrap();
@@ -38,7 +42,8 @@ fn draft(solutions: &[&str]) -> LessonDraft {
 
 fn with_first_goals(mut draft: LessonDraft) -> LessonDraft {
     for task in 0..draft.tasks.len() {
-        draft.tasks[task].goals = vec![draft.changes(task).unwrap()[0].goal.clone()];
+        let FigureChange { goal, partner, .. } = draft.changes(task).unwrap().remove(0);
+        draft.tasks[task].goals = [goal].into_iter().chain(partner).collect();
     }
     draft
 }
@@ -89,4 +94,11 @@ fn a_step_may_be_only_to_watch_and_a_learner_may_turn_the_knobs() {
     let mut run = lesson.opening(Interest::default());
     act(&mut run, "set, kind: producer, name: web-shop, attributes: {perSecond: 9}; play, forMs: 5900", |_, _| {});
     assert_eq!(Judge::default().assess(&lesson, 0, &run).done, 1);
+}
+
+#[test]
+fn where_waiting_meets_every_single_figure_a_pair_is_offered() {
+    let solution = "set, kind: queue, name: orders, attributes: {redeliveryLimit: -1}; play, forMs: 7000";
+    let draft = with_first_goals(draft_of("poison-message", &[solution]));
+    assert_eq!((draft.tasks[0].goals.len(), draft.verdicts()), (2, vec![None]));
 }

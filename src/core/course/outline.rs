@@ -195,9 +195,19 @@ impl CourseOutline {
         Self::parse(&link::decode_text(fragment)?).map_err(LinkError::Course)
     }
 
-    /// It depends on the entries and their order alone, so a new title keeps the receipts that are out there.
+    /// It depends on the entries and their order alone.
     pub fn id(&self) -> u32 {
         checksum(&self.entries.iter().map(CourseEntry::key).collect::<Vec<_>>().join(" "))
+    }
+
+    /// One's own entries count by their titles, so that mending a lesson keeps the receipts that are out there.
+    pub(super) fn receipt_id(&self) -> u32 {
+        let name = |entry: &CourseEntry| match entry {
+            CourseEntry::OwnLesson(lesson) => lesson.content.title.clone(),
+            CourseEntry::Scenario(scenario) => scenario.content.name.clone(),
+            CourseEntry::Lesson(_) | CourseEntry::Example(_) => entry.key(),
+        };
+        checksum(&self.entries.iter().map(name).collect::<Vec<_>>().join("\n"))
     }
 
     /// What `without_hosts` leaves out.

@@ -29,7 +29,9 @@ enum ReceiptError {
     Damaged,
     #[error("it has format {0}, from a newer JMS Sandbox")]
     Newer(u64),
-    #[error("it is for another course, or for this one before its entries were changed. Open that link to count it")]
+    #[error(
+        "it is for another course, or for this one before an entry was added, moved or renamed. Open that link to count it"
+    )]
     OtherCourse,
 }
 
@@ -46,7 +48,7 @@ impl Receipt {
             None => 'n',
         };
         let marks: String = self.marks.iter().map(letter).collect();
-        let body = format!("{FORMAT}:{:08x}:{marks}:{}", course.id(), URL_SAFE_NO_PAD.encode(&self.name));
+        let body = format!("{FORMAT}:{:08x}:{marks}:{}", course.receipt_id(), URL_SAFE_NO_PAD.encode(&self.name));
         format!("{PREFIX}{body}:{:08x}", checksum(&body))
     }
 
@@ -108,8 +110,8 @@ impl Roll {
         if starts.len() > MAX_RECEIPTS {
             return refused(format!("There are more receipts than the limit of {MAX_RECEIPTS}."));
         }
-        // A link hides the hosts by default, which makes it a course with other entries.
-        let ids: Vec<_> = course.without_hosts().iter().chain([course]).map(CourseOutline::id).collect();
+        // A link hides the hosts by default, also in a title.
+        let ids: Vec<_> = course.without_hosts().iter().chain([course]).map(CourseOutline::receipt_id).collect();
         let (mut learners, mut problems) = (IndexMap::<String, Receipt>::new(), Vec::new());
         let (mut line, mut counted_to) = (1, 0);
         for (&start, &end) in starts.iter().zip(starts.iter().skip(1).chain([&pasted.len()])) {

@@ -13,6 +13,7 @@ use jms_sandbox_core::study::values::worded;
 use jms_sandbox_core::weblogic::{ChangeStep, changes_between};
 
 const MOST_LISTED: usize = 200;
+const MOST_IN_NARROW: usize = 4;
 
 #[derive(PartialEq)]
 pub(super) struct ProposedFix {
@@ -43,7 +44,7 @@ pub(super) fn FixDialog(FixProps { fix, onoutcome, onclose }: &FixProps) -> Html
         <><Button label="Cancel" onclick={onclose} /><Button label="Apply" look={Look::Primary} submit=true single=true disabled={changes.is_empty()} /></>
     };
     html! {
-        <Dialog title={fix.title.clone()} {onclose} {onsubmit} {actions}>
+        <Dialog title={fix.title.clone()} wide={changes.len() > MOST_IN_NARROW} {onclose} {onsubmit} {actions}>
             <p class="muted">{match changes.len() {
                 0 => "There is no fix that can be made for you.".to_owned(),
                 count => format!("It makes {}, as one undo step.", counted(count as u64, "change")),

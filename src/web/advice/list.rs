@@ -153,12 +153,12 @@ fn Group(&GroupProps { code }: &GroupProps) -> Html {
     html! {
         <section class="advice-group" aria-label={check.title}>
             <h3><span>{headline}</span><Badge tone={harm_tone(check.harm)}>{check.harm.words()}</Badge>{rule_tag(finding.rule)}</h3>
-            <p class="muted">{&finding.way_out}</p>
+            <p class="muted">if group.len() > 1 { {"For each: "} }{&finding.way_out}</p>
             <ul>{for group.iter().take(*most).map(row)}</ul>
             <div class="row wrap">
                 {more_button(group.len(), most)}
                 <span class="grow" />
-                <Button label="Accept" title="Leave these as they are, and stop raising them" look={Look::Quiet} single=true onclick={accept} />
+                <Button label="Accept the risk" title="Change nothing, and stop raising this" look={Look::Quiet} single=true onclick={accept} />
                 if group.len() > 1 { <Button label={format!("Fix these {}…", group.len())} icon={Glyph::Check} single=true onclick={fix} /> }
             </div>
         </section>

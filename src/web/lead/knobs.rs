@@ -139,7 +139,7 @@ fn Knob(KnobProps { control, position, value, obstacle, onturn }: &KnobProps) ->
             html! { <><label for={&id}>{label}</label><Select id={&id} {choices} value={position.map(|at| at.to_string()).unwrap_or_default()} {onchange} /></> }
         }
         ControlForm::Button => {
-            let next = position.map_or(0, |index| (index + 1) % control.options.len());
+            let next = position.and_then(|index| (index + 1).checked_rem(control.options.len())).unwrap_or(0);
             let label = control
                 .options
                 .get(next)

@@ -10,11 +10,11 @@ use yew::prelude::*;
 pub(crate) use knobs::{Knobs, Turned};
 pub(crate) use pin::{KnobList, PinButton};
 
-use crate::sandbox::{Notices, use_live};
+use crate::sandbox::{Notices, Update, use_live, use_sandbox};
 use crate::stage::Stage;
-use crate::widgets::{Glyph, Icon};
 use captions::use_captions;
 use jms_sandbox_core::domain::ResourceKey;
+use jms_sandbox_core::scenario::Scenario;
 
 /// The stage under its lead. The children lie over the stage.
 #[component]
@@ -41,7 +41,12 @@ struct LeadProps {
 #[component]
 fn Lead(LeadProps { onsubject }: &LeadProps) -> Html {
     let (shown, turned) = (use_live(), use_state_eq(|| None::<Turned>));
-    let (index, stepper) = use_captions();
+    let (sandbox, (index, stepper)) = (use_sandbox(), use_captions());
+    use_memo((), |()| {
+        let turned = turned.setter();
+        sandbox
+            .subscribe(move |update| matches!(update, Update::NewHistory).then(|| turned.set(None)).unwrap_or_default())
+    });
     let scenario = shown.scenario();
     let caption = index.and_then(|index| scenario.captions.get(index));
     let onturn = use_callback(turned.setter(), |turn, turned| turned.set(Some(turn)));
@@ -59,11 +64,18 @@ fn Lead(LeadProps { onsubject }: &LeadProps) -> Html {
     html! {
         <section class="lead" aria-label="Caption and knobs" hidden={text.is_empty() && scenario.controls.is_empty() && scenario.captions.is_empty()}>
             <div class={classes!("caption", news.map(|_| "news"))}>
-                if !text.is_empty() { <Icon glyph={Glyph::Bulb} /> }
-                <p class="grow" aria-live="polite">{text}</p>
+                <p class="grow" aria-live="polite" data-longest={longest(scenario).to_owned()}><span>{text}</span></p>
                 {stepper}
             </div>
             <Knobs {onturn} />
         </section>
     }
+}
+
+/// Its room is kept, so that a caption moves neither the knobs nor the stage.
+fn longest(scenario: &Scenario) -> &str {
+    let knobs =
+        scenario.controls.iter().flat_map(|knob| knob.options.iter().map(|it| &it.caption).chain([&knob.caption]));
+    let all = knobs.chain(scenario.captions.iter().map(|caption| &caption.text));
+    all.fold(&scenario.description, |longest, text| if text.len() > longest.len() { text } else { longest })
 }

@@ -149,10 +149,10 @@ pub(crate) fn Stage(StageProps { label, subject, children }: &StageProps) -> Htm
             let focuses = focus.is_some();
             focus.into_iter().for_each(|key| act.emit(StageAction::Focus(Some(key))));
             move || {
- if focuses {
- act.emit(StageAction::Focus(None));
- }
- }
+                if focuses {
+                    act.emit(StageAction::Focus(None));
+                }
+            }
         }
     });
     // An effect, because the title, the legend and the messages are first drawn among the cards.

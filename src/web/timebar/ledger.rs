@@ -193,7 +193,12 @@ pub(super) fn LedgerLine() -> Html {
     let occurred = &mut *occurred.borrow_mut();
     occurred.extend((0..ENTRIES.len()).filter(|&index| index == 0 || figures.count(ENTRIES[index].figure) > 0));
     let class = classes!("ledger", (occurred.len() > MOST_IN_THE_ROW).then_some("long"));
-    html! { <div ref={line} {class} role="group" aria-label="Ledger">{for occurred.iter().map(|&index| figure((index, &ENTRIES[index])))}</div> }
+    html! {
+        <div ref={line} {class} role="group" aria-label="Ledger">
+            <>{for occurred.iter().map(|&index| figure((index, &ENTRIES[index])))}</>
+            if shown.resumed_ms().is_some() { <span class="ledger-since muted small">{"since the reload"}</span> }
+        </div>
+    }
 }
 
 fn reasons(entry: &LedgerFigure, mut parts: Vec<FigurePart>, ids: Vec<MessageId>) -> Html {

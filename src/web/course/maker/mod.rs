@@ -105,6 +105,19 @@ fn DraftText(DraftTextProps { label, value, placeholder, multiline, onchange }: 
     html! { <Field id={&id} {label}><TextBox id={&id} value={value.clone()} {placeholder} multiline={*multiline} eager=true {oncommit} /></Field> }
 }
 
+/// For the element that takes the focus when a change of `count` has removed or hidden the button that had it.
+#[hook]
+fn use_kept_focus(count: usize) -> NodeRef {
+    let (node, last) = (use_node_ref(), use_mut_ref(|| count));
+    use_effect_with((count, node.clone()), move |(count, node)| {
+        let is_lost = gloo::utils::document()
+            .active_element()
+            .is_none_or(|focused| focused.matches("body, details:not([open]) *") == Ok(true));
+        node.cast::<HtmlElement>().filter(|_| last.replace(*count) != *count && is_lost).map(|node| node.focus());
+    });
+    node
+}
+
 fn on_text(course: &Course, set: impl Fn(&mut LessonDraft, String) + 'static) -> Callback<String> {
     let course = course.clone();
     Callback::from(move |text| course.change_draft(|draft| set(draft, text)))
@@ -128,6 +141,7 @@ pub(super) fn Maker() -> Html {
         }
     });
     use_effect_with((draft.clone(), refusal.setter()), |(_, refusal)| refusal.set(None));
+    let body = use_kept_focus(draft.tasks.len());
     let verdicts = use_memo(draft.without_words(), LessonDraft::verdicts);
 
     let finish = |then: AfterFinishing| {
@@ -172,7 +186,7 @@ pub(super) fn Maker() -> Html {
                 <div class="grow"><p class="eyebrow">{"Making a lesson"}</p><h2 ref={heading} tabindex="-1">{draft.name()}</h2></div>
                 <IconButton label="Leave the editor" title="Back to your workspace. The lesson is kept under Learn" icon={Glyph::Close} onclick={move |()| sandbox.leave_lesson()} />
             </div>
-            <div class="lesson-body">
+            <div class="lesson-body" ref={body} tabindex="-1">
                 <DraftText label="Title" value={draft.title.clone()} multiline=false onchange={on_text(&course, |draft, text| draft.title = text)} />
                 <DraftText label="Explanation" value={draft.explanation.clone()} placeholder="What the learner reads first" onchange={on_text(&course, |draft, text| draft.explanation = text)} />
                 if *is_setting_up {

@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use super::{DraftText, on_press, on_text};
+use super::{DraftText, on_press, on_text, use_kept_focus};
 use crate::course::use_course;
 use crate::widgets::{Button, Glyph, IconButton, Look, typed};
 use jms_sandbox_core::course::{DraftPrediction, LessonDraft};
@@ -18,10 +18,10 @@ fn of(draft: &mut LessonDraft) -> &mut DraftPrediction {
 #[component]
 pub(super) fn PredictionForm() -> Html {
     let course = use_course();
-    let Some(DraftPrediction { question, choices, answer, reason }) =
-        course.state().class.draft.as_ref().and_then(|draft| draft.prediction.clone())
-    else {
-        return html! { <p><Button label="Add a prediction" icon={Glyph::Plus} onclick={on_press(&course, |draft| _ = of(draft))} /></p> };
+    let prediction = course.state().class.draft.as_ref().and_then(|draft| draft.prediction.clone());
+    let part = use_kept_focus(prediction.as_ref().map_or(0, |prediction| prediction.choices.len()));
+    let Some(DraftPrediction { question, choices, answer, reason }) = prediction else {
+        return html! { <p ref={part} tabindex="-1"><Button label="Add a prediction" icon={Glyph::Plus} onclick={on_press(&course, |draft| _ = of(draft))} /></p> };
     };
     let choice = |(index, text): (usize, &String)| {
         let remove = on_press(&course, move |draft| {
@@ -41,7 +41,7 @@ pub(super) fn PredictionForm() -> Html {
         }
     };
     html! {
-        <div class="maker-part" role="group" aria-label="Prediction">
+        <div class="maker-part" role="group" aria-label="Prediction" ref={part} tabindex="-1">
             <div class="row">
                 <h3 class="grow">{"Prediction"}</h3>
                 <IconButton label="Remove the prediction" icon={Glyph::Trash} onclick={on_press(&course, |draft| draft.prediction = None)} />

@@ -4,7 +4,7 @@ use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::recording::Recording;
-use super::{DraftText, on_press, on_text};
+use super::{DraftText, on_press, on_text, use_kept_focus};
 use crate::course::handle::Course;
 use crate::course::use_course;
 use crate::sandbox::use_live;
@@ -43,6 +43,7 @@ pub(super) fn TaskForm(&TaskProps { index, ref verdict, ref recording, can_recor
             status.focus()
         });
     });
+    let goals = use_kept_focus(draft.tasks.get(index).map_or(0, |task| task.goals.len()));
     let Some(task) = draft.tasks.get(index) else { return Html::default() };
 
     let most = if *shows_all { OFFERED.1 } else { OFFERED.0 };
@@ -68,7 +69,7 @@ pub(super) fn TaskForm(&TaskProps { index, ref verdict, ref recording, can_recor
                 }
             </div>
             if is_solved && !is_recording {
-                <div class="stack tight" role="group" aria-label="Goal">
+                <div class="stack tight" role="group" aria-label="Goal" ref={goals} tabindex="-1">
                     <h4>{if task.goals.is_empty() { "Pick the goal from what changed" } else { "Goal" }}</h4>
                     <>{for task.goals.iter().enumerate().map(|(place, goal)| goal_row(&course, (index, place), goal))}</>
                     <div role="status">
@@ -122,17 +123,24 @@ fn LiveSolution(LiveProps { recording }: &LiveProps) -> Html {
 fn change_row(
     course: &Course,
     index: usize,
-    FigureChange { before, after, alone, goal, is_enough }: &FigureChange,
+    FigureChange { before, after, alone, goal, is_enough, partner }: &FigureChange,
 ) -> Html {
-    let (picked, amount) = (goal.clone(), |number: &f64| worded(&goal.figure, *number));
-    let aside = match (is_enough, alone == before) {
-        (true, true) => String::new(),
-        (true, false) => format!(", or {} with nothing done", amount(alone)),
-        (false, _) => ", but not a goal by itself".to_owned(),
+    let (picked, amount) =
+        (Vec::from_iter([goal].into_iter().chain(partner).cloned()), |number: &f64| worded(&goal.figure, *number));
+    let aside = match (is_enough, partner) {
+        (true, _) if alone == before => String::new(),
+        (true, _) => format!(", or {} with nothing done", amount(alone)),
+        (false, Some(partner)) => format!(". It comes with a second goal. {}", partner.text()),
+        (false, None) => ", which a learner also gets by doing nothing".to_owned(),
+    };
+    let pick = move |draft: &mut LessonDraft| {
+        let goals = &mut draft.tasks[index].goals;
+        goals.retain(|goal| picked.iter().all(|new| new.figure != goal.figure));
+        goals.extend(picked.iter().cloned());
     };
     html! {
         <li>
-            <button type="button" class="menu-item" onclick={on_press(course, move |draft| draft.tasks[index].goals.push(picked.clone())).reform(drop)}>
+            <button type="button" class="menu-item" onclick={on_press(course, pick).reform(drop)}>
                 <span>{heading(&name(&goal.figure))}{" "}<small>{if before == after { amount(after) } else { format!("from {} to {}", amount(before), amount(after)) }}{aside}</small></span>
             </button>
         </li>

@@ -20,8 +20,7 @@ pub struct StageSurvey {
     pub services: Namesakes,
     /// As their boxes have them.
     pub destinations: Namesakes,
-    pub producers: Namesakes,
-    pub consumers: Namesakes,
+    pub clients: Namesakes,
     /// Whatever else has a box.
     pub others: Namesakes,
 }
@@ -62,8 +61,7 @@ impl StageSurvey {
                 .iter()
                 .map(|(_, it)| without_host(&it.name, &topology.jms_servers[it.jms_server].name))
                 .collect(),
-            producers: keys().filter(|key| key.kind == Kind::Producer).map(|key| key.name.clone()).collect(),
-            consumers: keys().filter(|key| key.kind.family() == Kind::Consumer).map(|key| key.name.clone()).collect(),
+            clients: keys().filter(|key| key.kind.is_client()).map(|key| key.name.clone()).collect(),
             others,
         }
     }

@@ -85,11 +85,12 @@ pub(crate) fn Fold(CardProps { card, rect, detail, act }: &CardProps<FoldCard>) 
     let FoldCard { current, pending, received, consumers, running, .. } = **card;
     let (number, unit, tone) = match current + pending {
         stranded @ 1.. if !running => (stranded, "stranded", "danger"),
+        // A delayed message is pending, and would else show nowhere.
+        held if *detail != Detail::Full => (held, "held", if held > 0 { "title" } else { "soft" }),
         _ => (current, "current", if current > 0 { "title" } else { "soft" }),
     };
     let state = format!("{number} {unit}, {pending} pending, {received} received, {}", counted(consumers, "consumer"));
-    let (right, number) = (rect.width - 6.0, count(number));
-    let is_empty = current == 0 && unit == "current";
+    let (is_empty, right, number) = (number == 0, rect.width - 6.0, count(number));
     let number_right = right - Face::Fine.width(unit) - 4.0;
     html! {
         <g class={classes!(card.identity.classes("fold"), (!running).then_some("stopped"))} style={rect.placement()}

@@ -73,13 +73,15 @@ pub(crate) fn Member(CardProps { card, rect, detail, act }: &CardProps<MemberCar
 }
 
 fn title(card: &MemberCard, stranded: u64, right: f64) -> Html {
-    let Statistics { current, received_in_run, .. } = card.statistics;
+    let Statistics { current, received_in_run, consumers, .. } = card.statistics;
     let is_overview = card.detail == Detail::Overview;
     let (number, unit, tone) = match (stranded, current.messages) {
         (1.., _) => (stranded, "stranded", "danger"),
         _ if !card.running => (0, "stopped", "soft"),
-        // With nothing else to tell members apart by, a card this small says what has passed through.
-        (_, 0) if is_overview && received_in_run > 0 => (received_in_run, "in", "soft"),
+        // With no backlog to tell members apart by, a card this small says what has passed through.
+        (_, held @ ..=3) if is_overview && received_in_run > 0 && (held == 0 || consumers > 0) => {
+            (received_in_run, "in", "soft")
+        }
         (_, 0) => (0, "current", "soft"),
         (_, held) if is_overview => (held, "held", "title"),
         (_, held) => (held, "current", "title"),
