@@ -105,14 +105,12 @@ fn DraftText(DraftTextProps { label, value, placeholder, multiline, onchange }: 
     html! { <Field id={&id} {label}><TextBox id={&id} value={value.clone()} {placeholder} multiline={*multiline} eager=true {oncommit} /></Field> }
 }
 
-/// For the element that takes the focus when a change of `count` has removed or hidden the button that had it.
+/// For the element that takes the focus when a change of `count` has removed the button that had it.
 #[hook]
 fn use_kept_focus(count: usize) -> NodeRef {
     let (node, last) = (use_node_ref(), use_mut_ref(|| count));
     use_effect_with((count, node.clone()), move |(count, node)| {
-        let is_lost = gloo::utils::document()
-            .active_element()
-            .is_none_or(|focused| focused.matches("body, details:not([open]) *") == Ok(true));
+        let is_lost = gloo::utils::document().active_element().is_none_or(|focused| focused.tag_name() == "BODY");
         node.cast::<HtmlElement>().filter(|_| last.replace(*count) != *count && is_lost).map(|node| node.focus());
     });
     node

@@ -46,6 +46,11 @@ pub(super) fn TaskForm(&TaskProps { index, ref verdict, ref recording, can_recor
     let goals = use_kept_focus(draft.tasks.get(index).map_or(0, |task| task.goals.len()));
     let Some(task) = draft.tasks.get(index) else { return Html::default() };
 
+    // The list closes once the goal is sound.
+    let onpick = {
+        let goals = goals.clone();
+        move |_| drop(goals.cast::<HtmlElement>().map(|goals| goals.focus()))
+    };
     let most = if *shows_all { OFFERED.1 } else { OFFERED.0 };
     let offered = changes.iter().filter(|change| task.goals.iter().all(|goal| goal.figure != change.goal.figure));
     let has_more = offered.clone().count() > most && !*shows_all;
@@ -81,7 +86,7 @@ pub(super) fn TaskForm(&TaskProps { index, ref verdict, ref recording, can_recor
                     </div>
                     <details open={verdict.is_some()}>
                         <summary>{"Figures that changed"}</summary>
-                        <ul class="figure-changes">{for offered.take(most).map(|change| change_row(&course, index, change))}</ul>
+                        <ul class="figure-changes" onclick={onpick}>{for offered.take(most).map(|change| change_row(&course, index, change))}</ul>
                         if has_more { <Button label="All figures" icon={Glyph::ChevronDown} look={Look::Quiet} onclick={move |()| shows_all.set(true)} /> }
                     </details>
                 </div>

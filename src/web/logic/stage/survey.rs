@@ -20,7 +20,9 @@ pub struct StageSurvey {
     pub services: Namesakes,
     /// As their boxes have them.
     pub destinations: Namesakes,
-    pub clients: Namesakes,
+    /// Apart, since its side and icon already tell a producer from a consumer, and a card has few letters to spare.
+    pub producers: Namesakes,
+    pub consumers: Namesakes,
     /// Whatever else has a box.
     pub others: Namesakes,
 }
@@ -61,7 +63,8 @@ impl StageSurvey {
                 .iter()
                 .map(|(_, it)| without_host(&it.name, &topology.jms_servers[it.jms_server].name))
                 .collect(),
-            clients: keys().filter(|key| key.kind.is_client()).map(|key| key.name.clone()).collect(),
+            producers: keys().filter(|key| key.kind == Kind::Producer).map(|key| key.name.clone()).collect(),
+            consumers: keys().filter(|key| key.kind.family() == Kind::Consumer).map(|key| key.name.clone()).collect(),
             others,
         }
     }

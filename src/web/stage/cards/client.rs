@@ -143,7 +143,8 @@ impl ClientCard {
             identity: source.identity_of(&resource, is_connected && ties.iter().any(uses_selected)),
             ties,
             is_connected,
-            name: source.survey.clients.name(client.name.clone()),
+            name: if is_producer { &source.survey.producers } else { &source.survey.consumers }
+                .name(client.name.clone()),
             count: 1,
             host,
             is_colocated,
