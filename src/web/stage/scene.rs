@@ -20,7 +20,7 @@ use jms_sandbox_core::sim::ModelVersion;
 
 const CLIENTS_A_SHEET: u32 = 4;
 /// With more members and clients than this, those that are out of sight are left out.
-const CROWD: usize = 100;
+const FEW_CARDS: usize = 24;
 /// Cards grow as a run goes on, by a line for a failure or a restart. With this to spare, the detail stays.
 const HEADROOM: f64 = 14.0;
 
@@ -93,7 +93,7 @@ impl Scene {
     /// `near` is the part that is in view or close to it. If the cards `may_lag`, they follow a few at a time.
     pub fn view(&self, near: Option<Rect>, may_lag: bool, topology: &Topology, act: &Callback<StageAction>) -> Html {
         let (Self { picture, layout, .. }, detail) = (self, self.layout.detail);
-        let near = near.filter(|_| picture.members.len() + picture.clients.len() > CROWD);
+        let near = near.filter(|_| picture.members.len() + picture.clients.len() > FEW_CARDS);
         let is_near = |rect: Rect| near.is_none_or(|near| near.overlaps(rect));
         let members: Vec<_> =
             picture.members.iter().filter(|card| is_near(layout.members[&card.id].rect)).cloned().collect();
