@@ -52,7 +52,7 @@ controls:
     name: factory
     attribute: serverAffinityEnabled
     whenOn:
-      caption: With server affinity, a sender prefers the server that it is connected to. web-shop connects to ms1, so ms1 gets every order while it runs, and the others get none.
+      caption: With server affinity, a sender prefers the server that it is connected to. The shop connects to ms1, so ms1 gets every order while it runs, and the others get none.
     whenOff:
       caption: Without affinity, orders go to the running servers in turn, whichever one web-shop is connected to.
   - label: Crash ms2

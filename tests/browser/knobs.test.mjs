@@ -37,7 +37,7 @@ test.describe(() => {
     await isAccessibleInBothThemes(page);
 
     await field(page, 'Server affinity').press('Space');
-    await says(page, 'web-shop connects to ms1, so ms1 gets every order');
+    await says(page, 'The shop connects to ms1, so ms1 gets every order');
     await onlyTheFirstMemberGrows(page);
     await press(page, 'Crash a server');
     await page.locator('[data-server="ms2"][data-state="crashed"]').waitFor();

@@ -12,7 +12,7 @@ use super::detail::Detail;
 use super::layout::{Arrangement, Layout, Point, Rect, point};
 use super::lens::{Lens, members_of};
 use super::picture::Picture;
-use super::sheet::{Sheet, Turns};
+use super::sheet::Sheet;
 use super::text::Face;
 use super::wires::{Wires, Wiring};
 use jms_sandbox_core::domain::{Id, Kind, ResourceKey, Topology};
@@ -101,10 +101,6 @@ impl Scene {
         for card in picture.clients.iter().filter(|card| is_near(layout.clients[&card.key].rect)) {
             client_sheets.entry(card.key.app.0 / CLIENTS_A_SHEET).or_default().push(card.clone());
         }
-        let mut turns = Turns::new(
-            members.len() + picture.folds.len() + client_sheets.values().map(Vec::len).sum::<usize>(),
-            may_lag,
-        );
         macro_rules! layer {
             ($component:ident, $cards:expr, |$card:ident| $key:expr, $rect:expr) => {
                 html! {
@@ -121,16 +117,16 @@ impl Scene {
                     <Wires wiring={self.wiring.clone()} layout={layout.clone()} />
                 </svg>
                 for cards in members.chunk_by(|one, next| one.service == next.service) {
-                    <Sheet key={cards[0].service.index()} delay={turns.delay(cards.len())}>
+                    <Sheet key={cards[0].service.index()} {may_lag}>
                         { layer!(Member, cards, |card| card.id.index(), layout.members[&card.id].rect) }
                     </Sheet>
                 }
-                <Sheet delay={turns.delay(picture.folds.len())}>
+                <Sheet {may_lag}>
                     { layer!(Fold, picture.folds, |card| card.stand_in.index(), layout.members[&card.stand_in].rect) }
                     { layer!(Link, picture.links, |card| card.id.index(), layout.links[&card.id]) }
                 </Sheet>
                 for (sheet, cards) in client_sheets {
-                    <Sheet key={sheet} delay={turns.delay(cards.len())}>
+                    <Sheet key={sheet} {may_lag}>
                         { layer!(Client, cards, |card| u64::from(card.key.app.0) << 8 | card.key.kind as u64, layout.clients[&card.key].rect) }
                     </Sheet>
                 }

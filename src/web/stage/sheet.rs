@@ -1,69 +1,78 @@
 //! A few cards in an `<svg>` of their own, since a browser paints a whole one again when anything in it changes.
+//!
+//! While a run plays, the sheets that have changed follow it one to a frame.
 
 use std::cell::RefCell;
-use std::rc::Rc;
+use std::collections::VecDeque;
 
 use gloo::render::{AnimationFrame, request_animation_frame};
 use yew::prelude::*;
 
-/// The frames between two readings of a playing run, over which the sheets take their turns.
-const FRAMES: usize = 6;
-/// A frame has time for this many cards, so a small stage does not take all of those.
-const CARDS_A_FRAME: usize = 4;
+/// Of all stages on the page, as they share its frames.
+#[derive(Default)]
+struct Turns {
+    waiting: VecDeque<Box<dyn FnOnce()>>,
+    next_frame: Option<AnimationFrame>,
+    /// The run has just been read, which is work enough for a frame.
+    is_busy: bool,
+    /// Never twice in a row, or nothing would follow where frames are so slow that each has a reading.
+    has_rested: bool,
+}
 
-/// Hands out the delays for one reading.
-pub(super) struct Turns {
-    /// None if every sheet is to follow at once.
-    all_cards: Option<usize>,
-    cards: usize,
+thread_local! {
+    static TURNS: RefCell<Turns> = RefCell::default();
 }
 
 impl Turns {
-    pub fn new(all_cards: usize, may_lag: bool) -> Self {
-        Self { all_cards: may_lag.then_some(all_cards.max(FRAMES * CARDS_A_FRAME)), cards: 0 }
+    fn wake(&mut self) {
+        if self.next_frame.is_none() && !self.waiting.is_empty() {
+            self.next_frame =
+                Some(request_animation_frame(|_| TURNS.with_borrow_mut(Self::next).map_or((), |turn| turn())));
+        }
     }
 
-    pub fn delay(&mut self, cards: usize) -> usize {
-        let before = self.cards;
-        self.cards += cards;
-        self.all_cards.map_or(0, |all| 1 + before * FRAMES / all)
+    fn next(&mut self) -> Option<Box<dyn FnOnce()>> {
+        self.has_rested = std::mem::take(&mut self.is_busy) && !self.has_rested;
+        let turn = if self.has_rested { None } else { self.waiting.pop_front() };
+        self.next_frame = None;
+        self.wake();
+        turn
     }
 }
 
 #[derive(PartialEq, Properties)]
 pub(super) struct SheetProps {
-    /// For how many frames it keeps what it has, before it shows the newest children.
-    pub delay: usize,
+    /// Whether it may keep what it has until its turn.
+    pub may_lag: bool,
     pub children: Html,
 }
 
 #[derive(Default)]
 struct SheetState {
     shown: Option<Html>,
-    turn: Option<AnimationFrame>,
+    is_waiting: bool,
     has_turn: bool,
 }
 
 #[component]
-pub(super) fn Sheet(SheetProps { delay, children }: &SheetProps) -> Html {
+pub(super) fn Sheet(SheetProps { may_lag, children }: &SheetProps) -> Html {
     let (shared, render) = (use_mut_ref(SheetState::default), use_force_update());
     let state = &mut *shared.borrow_mut();
-    if *delay == 0 || state.has_turn || state.shown.is_none() {
-        *state = SheetState { shown: Some(children.clone()), ..SheetState::default() };
-    } else if state.turn.is_none() {
-        state.turn = Some(wait(*delay, shared.clone(), render));
+    if std::mem::take(&mut state.has_turn) || !may_lag || state.shown.is_none() {
+        state.shown = Some(children.clone());
+    } else {
+        let shared = shared.clone();
+        let turn = move || {
+            shared.replace_with(|state| SheetState { shown: state.shown.take(), is_waiting: false, has_turn: true });
+            render.force_update();
+        };
+        TURNS.with_borrow_mut(|turns| {
+            if !std::mem::replace(&mut state.is_waiting, true) {
+                turns.waiting.push_back(Box::new(turn));
+            }
+            turns.is_busy = true;
+            turns.wake();
+        });
     }
     html! { <svg role="none">{ state.shown.clone().unwrap_or_default() }</svg> }
-}
-
-/// Frames and not a timer, since timers bunch up after a late frame.
-fn wait(frames: usize, shared: Rc<RefCell<SheetState>>, render: UseForceUpdateHandle) -> AnimationFrame {
-    request_animation_frame(move |_| {
-        if frames > 1 {
-            shared.borrow_mut().turn = Some(wait(frames - 1, shared.clone(), render));
-        } else {
-            shared.borrow_mut().has_turn = true;
-            render.force_update();
-        }
-    })
 }
