@@ -1,17 +1,25 @@
 // The scenarios that frames.mjs measures.
 
 /** @type {<T>(count: number, make: (n: number) => T) => T[]} */
-const upTo = (count, make) => Array.from({ length: count }, (_, index) => make(index + 1));
+export const upTo = (count, make) => Array.from({ length: count }, (_, index) => make(index + 1));
+
+/**
+ * The cluster `c1`, with a store and a JMS server on each server.
+ * @type {(servers: number) => object}
+ */
+export const clusteredServers = (servers) => ({
+  clusters: [{ name: 'c1' }],
+  servers: upTo(servers, (n) => ({ name: `ms${n}`, cluster: 'c1' })),
+  stores: upTo(servers, (n) => ({ name: `store${n}`, target: `ms${n}` })),
+  jmsServers: upTo(servers, (n) => ({ name: `jms${n}`, target: `ms${n}`, store: `store${n}` })),
+});
 
 /** @type {(name: string, servers: number, destinations: object, clients: object) => object} */
 const cluster = (name, servers, destinations, clients) => ({
   format: 1,
   name,
   domain: {
-    clusters: [{ name: 'c1' }],
-    servers: upTo(servers, (n) => ({ name: `ms${n}`, cluster: 'c1' })),
-    stores: upTo(servers, (n) => ({ name: `store${n}`, target: `ms${n}` })),
-    jmsServers: upTo(servers, (n) => ({ name: `jms${n}`, target: `ms${n}`, store: `store${n}` })),
+    ...clusteredServers(servers),
     modules: [{
       name: 'orders',
       targets: ['c1'],

@@ -8,6 +8,7 @@ use yew::prelude::*;
 
 use crate::sandbox::use_model;
 use crate::selection::use_selection;
+use crate::storage::local_storage;
 use jms_sandbox_web::subject::InspectorSubject;
 
 const KEY: &str = "jms-sandbox.panels";
@@ -111,10 +112,6 @@ pub(crate) fn is_narrow() -> bool {
     gloo::utils::document_element().client_width() <= NARROW_PX
 }
 
-fn storage() -> Option<web_sys::Storage> {
-    gloo::utils::window().local_storage().ok()?
-}
-
 #[hook]
 pub(crate) fn use_panels() -> Panels {
     use_context().expect("a PanelsProvider is above every panel")
@@ -123,7 +120,8 @@ pub(crate) fn use_panels() -> Panels {
 #[component]
 pub(crate) fn PanelsProvider(props: &ChildrenProps) -> Html {
     let remembered = use_memo((), |()| {
-        let stored = storage().and_then(|storage| serde_json::from_str::<Chosen>(&storage.get_item(KEY).ok()??).ok());
+        let stored =
+            local_storage().and_then(|storage| serde_json::from_str::<Chosen>(&storage.get_item(KEY).ok()??).ok());
         stored.filter(|chosen| chosen.format == FORMAT).unwrap_or(Chosen { format: FORMAT, ..Chosen::default() })
     });
     let panels = Panels(use_reducer_eq(|| PanelState {
@@ -134,7 +132,7 @@ pub(crate) fn PanelsProvider(props: &ChildrenProps) -> Html {
     let stored = use_mut_ref(|| *remembered);
     use_effect_with(panels.0.chosen, move |chosen| {
         if stored.replace(*chosen) != *chosen {
-            storage().zip(serde_json::to_string(chosen).ok()).map(|(storage, text)| storage.set_item(KEY, &text));
+            local_storage().zip(serde_json::to_string(chosen).ok()).map(|(storage, text)| storage.set_item(KEY, &text));
         }
     });
     // What was selected may have gone, as with another workspace.

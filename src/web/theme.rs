@@ -3,14 +3,11 @@
 use yew::prelude::*;
 
 use super::widgets::{Glyph, IconButton};
+use crate::storage::local_storage;
 
 const KEY: &str = "jms-sandbox.theme";
 
 /// None where the browser blocks it. The choice then lasts until the tab closes.
-fn storage() -> Option<web_sys::Storage> {
-    gloo::utils::window().local_storage().ok().flatten()
-}
-
 fn system_is_dark() -> bool {
     let query = gloo::utils::window().match_media("(prefers-color-scheme: dark)");
     query.ok().flatten().is_some_and(|query| query.matches())
@@ -18,11 +15,11 @@ fn system_is_dark() -> bool {
 
 #[component]
 pub(crate) fn ThemeSwitch() -> Html {
-    let chosen = use_state(|| storage()?.get_item(KEY).ok()?);
+    let chosen = use_state(|| local_storage()?.get_item(KEY).ok()?);
     use_effect_with((*chosen).clone(), |chosen| {
         if let Some(theme) = chosen {
             gloo::utils::document_element().set_attribute("data-theme", theme).ok();
-            storage().map(|storage| storage.set_item(KEY, theme));
+            local_storage().map(|storage| storage.set_item(KEY, theme));
         }
     });
     let dark = chosen.as_deref().map_or_else(system_is_dark, |theme| theme == "dark");

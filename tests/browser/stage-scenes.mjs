@@ -1,6 +1,6 @@
 // Small domains that each put one part of the stage in view.
 
-const upTo = (count, make) => Array.from({ length: count }, (_, index) => make(index + 1));
+import { clusteredServers, upTo } from '../../scripts/scenes.mjs';
 
 const FACTORY = { name: 'spread', jndiName: 'jms/spread', serverAffinityEnabled: false };
 const WORK = { name: 'work', jndiName: 'jms/work', subdeployment: 'all' };
@@ -15,10 +15,7 @@ export function cluster({ servers = 3, module, domain, script, ...clients } = {}
     format: 1,
     name: 'Stage',
     domain: {
-      clusters: [{ name: 'c1' }],
-      servers: upTo(servers, (n) => ({ name: `ms${n}`, cluster: 'c1' })),
-      stores: upTo(servers, (n) => ({ name: `store${n}`, target: `ms${n}` })),
-      jmsServers: upTo(servers, (n) => ({ name: `jms${n}`, target: `ms${n}`, store: `store${n}` })),
+      ...clusteredServers(servers),
       modules: [{
         name: 'orders',
         targets: ['c1'],

@@ -62,7 +62,7 @@ pub(super) enum Unsaved {
 }
 
 fn browser() -> Result<Storage, Unsaved> {
-    window().local_storage().ok().flatten().ok_or(Unsaved::Blocked)
+    crate::storage::local_storage().ok_or(Unsaved::Blocked)
 }
 
 fn tab() -> Option<Storage> {

@@ -60,3 +60,8 @@ impl From<idb::Error> for DatabaseError {
 pub(crate) fn unique_id() -> String {
     format!("{:x}-{:08x}", js_sys::Date::now() as u64, (js_sys::Math::random() * f64::from(u32::MAX)) as u32)
 }
+
+/// None where the browser blocks it.
+pub(crate) fn local_storage() -> Option<web_sys::Storage> {
+    gloo::utils::window().local_storage().ok()?
+}
