@@ -100,7 +100,7 @@ test.describe(() => {
     const { consumed } = await ledger(page);
     await setSpeed(page, '10');
     await eventually(async () => (await ledger(page)).consumed > consumed + 30, true);
-    const { lost = 0, stranded = 0, failed = 0 } = await ledger(page);
+    const { lost, stranded, failed } = await ledger(page);
     assert.deepEqual([lost, stranded, failed], [0, 0, 0]);
   });
 });

@@ -56,14 +56,17 @@ export async function playToEnd(page) {
   await eventually(async () => (await stored(page)).run.controls.playing, false);
 }
 
+const FIGURES = ['sent', 'failed', 'waiting', 'in flight', 'stranded', 'consumed', 'expired', 'dead-lettered', 'discarded', 'lost', 'delivered twice'];
+
+/** Every figure. The page leaves out one that has not occurred yet, which is 0 here. */
 export async function ledger(page) {
   const figures = await page.getByRole('group', { name: 'Ledger' }).getByRole('button').allTextContents();
-  return Object.fromEntries(figures.map((text) => text.match(/^(\S+) (.*)$/)).map(([, count, label]) => [label, Number(count.replaceAll(',', ''))]));
+  const shown = figures.map((text) => text.match(/^(\S+) (.*)$/)).map(([, count, label]) => [label, Number(count.replaceAll(',', ''))]);
+  return Object.fromEntries([...FIGURES.map((label) => [label, 0]), ...shown]);
 }
 
 export function ledgerShows(page, expected) {
-  // A figure that has not occurred is not there.
-  return eventually(() => ledger(page).then((figures) => Object.fromEntries(Object.keys(expected).map((label) => [label, figures[label] ?? 0]))), expected);
+  return eventually(() => ledger(page).then((figures) => Object.fromEntries(Object.keys(expected).map((label) => [label, figures[label]]))), expected);
 }
 
 /** The text of the file that `act` downloads, and its name. */
