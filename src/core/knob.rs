@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::advice::reconnects;
-use crate::domain::{Effect, Kind};
+use crate::domain::Effect;
 use crate::engine::ServerState;
 use crate::plural::listed;
 use crate::scenario::command::argument::default;
@@ -48,10 +48,7 @@ impl Control {
         // LB-18: an open connection keeps its factory's old settings.
         let mut trial = run.clone();
         edits.iter().for_each(|edit| drop(trial.apply(&Command::Edit(edit.clone()))));
-        let factories =
-            edits.iter().filter_map(|edit| run.model().set_by(edit)).filter(|key| key.kind == Kind::ConnectionFactory);
-        let mut commands: Vec<_> = factories.flat_map(|factory| reconnects(&trial, &factory)).collect();
-        commands.dedup();
+        let mut commands = reconnects(&trial, &edits);
         let reconnected: Vec<_> = commands
             .iter()
             .filter_map(|command| Some(command.arguments().iter().next()?.1.as_str()?.to_owned()))

@@ -79,7 +79,8 @@ fn lb_18_a_fixed_factory_reaches_its_running_producer() {
     let mut run = Simulation::new(plan.scenario(), Interest::default());
     run.advance(950, u64::MAX);
     run.revise(Rc::new(fixed(&plan.0, "affinity-skew").0));
-    for command in reconnects(&run, &ResourceKey::in_module(Kind::ConnectionFactory, "m", "near")) {
+    let near = ResourceKey::in_module(Kind::ConnectionFactory, "m", "near");
+    for command in reconnects(&run, &[Edit::set(&near, serde_json::json!({ "serverAffinityEnabled": false }))]) {
         run.apply(&command).unwrap();
     }
     run.advance(5000, u64::MAX);

@@ -1,7 +1,7 @@
 use std::rc::Rc;
 
 use super::*;
-use crate::domain::ResourceKey;
+use crate::domain::{Kind, ResourceKey};
 use crate::engine::Interest;
 use crate::scenario::{Binding, ControlForm, EXAMPLES, Scenario};
 

@@ -7,7 +7,7 @@ use yew::prelude::*;
 use crate::sandbox::{Sandbox, use_sandbox};
 use crate::widgets::{Button, Dialog, Look, Note, Tone, counted};
 use jms_sandbox_core::advice::{cautions, reconnects};
-use jms_sandbox_core::domain::{Kind, Model};
+use jms_sandbox_core::domain::Model;
 use jms_sandbox_core::scenario::Edit;
 use jms_sandbox_core::study::values::worded;
 use jms_sandbox_core::weblogic::{ChangeStep, changes_between};
@@ -89,17 +89,7 @@ fn apply(sandbox: &Sandbox, edits: &[Edit], changes: u64) -> String {
     if sandbox.is_asking() {
         return "The fix is made only if you confirm it.".to_owned();
     }
-    let count: usize = sandbox.act(|run| {
-        let factories: Vec<_> = edits
-            .iter()
-            .filter_map(|edit| run.model().set_by(edit))
-            .filter(|key| key.kind == Kind::ConnectionFactory)
-            .collect();
-        factories
-            .iter()
-            .map(|key| reconnects(run, key).iter().filter(|command| run.apply(command).is_ok()).count())
-            .sum()
-    });
+    let count = sandbox.act(|run| reconnects(run, edits).iter().filter(|command| run.apply(command).is_ok()).count());
     let reconnected =
         if count == 0 { String::new() } else { format!(" Reconnected {}.", counted(count as u64, "client")) };
     format!("Made {}, as one undo step.{reconnected}", counted(changes, "change"))

@@ -5,10 +5,9 @@ use std::rc::Rc;
 
 use serde_json::{Map, Value};
 
+use crate::connection::binding_of;
 use jms_sandbox_core::domain::catalog::{client, destination, environment as env, factory, foreign, module, saf};
-use jms_sandbox_core::domain::{
-    Address, Attribute as A, Binding, Bound, Kind, Model, ResourceKey, Scope, Topology, jndi_key,
-};
+use jms_sandbox_core::domain::{Address, Attribute as A, Bound, Kind, Model, ResourceKey, Scope, Topology, jndi_key};
 use jms_sandbox_core::scenario::Edit;
 use jms_sandbox_core::sim::Simulation;
 
@@ -357,34 +356,6 @@ impl<'a> Planner<'a> {
         let numbered = (2..).map(|number| format!("{wanted}-{number}"));
         [wanted.clone()].into_iter().chain(numbered).find(is_free).unwrap_or_default()
     }
-}
-
-/// A member's own name is longer than that of its destination (TGT-12).
-fn binding_of<'a>(topology: &'a Topology, destination: &ResourceKey) -> Option<&'a Binding> {
-    let bindings = topology.scopes.iter().flat_map(|(_, scope)| scope.jndi.values().flatten());
-    bindings.filter(|binding| binding.resource.as_ref() == Some(destination)).min_by_key(|binding| binding.name.len())
-}
-
-/// The edit that has a client use a destination, or why there is none.
-pub fn connection(shown: &Simulation, user: &ResourceKey, destination: &ResourceKey) -> Result<Edit, String> {
-    let (topology, values) = (shown.topology(), shown.model().get(user).map(|it| &it.attributes));
-    let values = values.ok_or("A hands-on client chooses its destinations by its own calls.")?;
-    if user.kind != Kind::Producer && matches!(destination.kind, Kind::SafQueue | Kind::SafTopic) {
-        return Err("Nothing can consume from an imported destination (SAF-2).".into());
-    }
-    let name = &binding_of(topology, destination).ok_or_else(|| format!("The {destination} has no JNDI name."))?.name;
-    let mut changes = serde_json::json!({ client::DESTINATION.name: **name });
-    // A name is looked up in the JNDI tree of the client's own server.
-    let knows = |host: &str| {
-        topology.scope_named(host).is_some_and(|id| topology.scopes[id].jndi.contains_key(&jndi_key(name)))
-    };
-    if user.kind != Kind::Mdb
-        && values.text(&client::SERVER).is_some_and(|host| !knows(host))
-        && let Some(&server) = topology.scope_binding(name).and_then(|id| topology.scopes[id].servers.first())
-    {
-        changes[client::SERVER.name] = (*topology.servers[server].name).into();
-    }
-    Ok(Edit::set(user, changes))
 }
 
 fn stem(kind: Kind) -> &'static str {

@@ -2,6 +2,7 @@
 
 pub mod builder;
 pub mod captions;
+pub mod connection;
 #[cfg(test)]
 mod fixture;
 pub mod format;

@@ -41,7 +41,7 @@ use cards::{CardSource, StageAction, tables};
 use detail::Detail;
 use jms_sandbox_core::domain::{Kind, ResourceKey};
 use jms_sandbox_core::plural::clock;
-use jms_sandbox_web::builder::connection;
+use jms_sandbox_web::connection::connection;
 use jms_sandbox_web::stage::{camera, detail, layout, lens, survey};
 use jms_sandbox_web::workspace::workspace_name;
 use layout::{Layout, Rect, point};
