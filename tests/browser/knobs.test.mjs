@@ -136,9 +136,13 @@ test('a notice covers no control, the ledger keeps to one row at five digits, an
   const boxes = (all) => all.evaluateAll((all) => all.map((one) => one.getBoundingClientRect().toJSON()));
   assert.equal(new Set((await boxes(byRole(page, 'group', 'Ledger').getByRole('button'))).map(({ y }) => y)).size, 1);
   await press(page, 'Charts');
-  const [notice] = await boxes(page.locator('.notice'));
-  const others = await boxes(page.locator(':is(button, input, select, .chart, .stage-frame):visible:not(.notice *)'));
-  assert.deepEqual(others.filter((box) => box.left < notice.right && box.right > notice.left && box.top < notice.bottom && box.bottom > notice.top), []);
+  // In one read, since the stage is laid out anew as the drawer opens.
+  const covered = await page.locator(':is(button, input, select, .chart, .stage-frame):visible:not(.notice *)').evaluateAll((all) => {
+    const notice = document.querySelector('.notice').getBoundingClientRect();
+    const others = all.map((one) => one.getBoundingClientRect().toJSON());
+    return others.filter((box) => box.left < notice.right && box.right > notice.left && box.top < notice.bottom && box.bottom > notice.top);
+  });
+  assert.deepEqual(covered, []);
   await press(page, 'Show as tables');
   assert.equal(await page.locator('.stage table').evaluateAll((all) => all.filter((table) => table.offsetWidth > table.closest('.stage').offsetWidth).length), 0);
 });
