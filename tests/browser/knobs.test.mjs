@@ -8,7 +8,7 @@ import { expect } from '@playwright/test';
 import { accessibilityViolations, eventually, isAccessibleInBothThemes, test } from './harness.mjs';
 import { SIZES, illegible } from './legibility.mjs';
 import { byRole, confirm, field, inspect, inspector, press } from './panels.mjs';
-import { button, clock, isOpen, ledger, ledgerShows, openScenario, playToEnd } from './sandbox.mjs';
+import { button, clock, holdWrites, isOpen, ledger, ledgerShows, openScenario, playToEnd } from './sandbox.mjs';
 import { cluster, consumer, producer } from './stage-scenes.mjs';
 
 const lead = (page) => byRole(page, 'region', 'Caption and knobs');
@@ -85,6 +85,19 @@ test('an attribute is pinned as a knob, which works in an embed, and whose label
   await field(embed, MARKUP).click();
   await says(embed, 'Reconnected shop.');
   await onlyTheFirstMemberGrows(embed);
+});
+
+test('LB-18: a knob reconnects a client that connected while the disk was behind', async ({ page }) => {
+  const controls = [{ label: 'Affinity', type: 'switch', kind: 'connectionFactory', name: 'spread', attribute: 'serverAffinityEnabled' }];
+  await openScenario(page, { ...cluster({ producers: [producer({ everyMs: 100 })] }), controls });
+  const release = await holdWrites(page);
+  await press(page, 'Step');
+  await field(lead(page), 'Affinity').click();
+  assert.equal((await ledger(page)).sent, 0);
+  await release();
+  await says(page, 'Reconnected shop.');
+  await press(page, 'Play');
+  await onlyTheFirstMemberGrows(page);
 });
 
 test('a caption is written on the page, and a script step is changed there', async ({ page }) => {

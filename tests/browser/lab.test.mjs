@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 
 import { accessibilityViolations, eventually, test } from './harness.mjs';
 import { byRole, choose, confirm, field, fillIn, inspector, press } from './panels.mjs';
-import { button, downloaded, isOpen, ledgerShows, openScenario, playToEnd, setSpeed, smallScenario } from './sandbox.mjs';
+import { button, clock, downloaded, isOpen, ledgerShows, openScenario, playToEnd, setSpeed, smallScenario } from './sandbox.mjs';
 
 const part = (page, name) => byRole(page, 'region', name);
 const sweep = (page) => byRole(page, 'dialog', 'Sweep');
@@ -34,6 +34,11 @@ async function readReport(context, html) {
 test('from the first demo, a peak with a slow server and a rolling restart is sized and reported', async ({ page, context }) => {
   await press(page, 'Pause');
   await press(page, 'Restart');
+  // It asks only if the pause caught an order on its way.
+  await eventually(async () => {
+    if (await page.getByRole('dialog').isVisible()) await confirm(page, 'Restart');
+    return clock(page);
+  }, '0:00.000');
   await press(page, 'Load lab');
   await press(page, 'Spike');
   await eventually(() => field(part(page, 'Traffic'), 'Peak').inputValue(), '20');

@@ -91,6 +91,19 @@ export function dumpDatabase(page) {
   });
 }
 
+/** Keeps the page's writes waiting, as a slow disk does, until the function that it returns is called. */
+export async function holdWrites(page) {
+  const hold = await page.evaluateHandle(async () => {
+    const database = await new Promise((resolve) => (indexedDB.open('jms-sandbox').onsuccess = ({ target }) => resolve(target.result)));
+    const store = database.transaction(database.objectStoreNames, 'readwrite').objectStore('runs');
+    const hold = { isOver: false };
+    const keepBusy = () => (hold.isOver ? database.close() : (store.count().onsuccess = keepBusy));
+    keepBusy();
+    return hold;
+  });
+  return () => hold.evaluate((hold) => (hold.isOver = true));
+}
+
 /** What is stored for the tab's workspace. */
 export async function stored(page) {
   const id = await page.evaluate(() => sessionStorage.getItem('jms-sandbox.workspace'));

@@ -304,7 +304,7 @@ fn MoveDialog(MoveProps { picked, onclose }: &MoveProps) -> Html {
 
 /// A move that would lose messages asks first.
 fn move_or_ask(sandbox: &Sandbox, commands: Vec<Command>, to: &str) {
-    let losses = sandbox.shown().losses_from(&commands);
+    let losses = sandbox.live().losses_from(&commands);
     if losses.is_empty() {
         return apply_all(sandbox, &commands);
     }

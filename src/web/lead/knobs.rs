@@ -158,7 +158,7 @@ fn Knob(KnobProps { control, position, value, obstacle, onturn }: &KnobProps) ->
 }
 
 fn turn(sandbox: &Sandbox, control: &Control, to: ControlOption, onturn: &Callback<Turned>) {
-    let mut turn = control.turn(&sandbox.shown(), &to);
+    let mut turn = control.turn(&sandbox.live(), &to);
     let caption = std::mem::take(&mut turn.caption);
     match sandbox.turn(turn) {
         Err(refusal) => sandbox.notify(refusal),

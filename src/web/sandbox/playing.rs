@@ -21,6 +21,11 @@ impl Sandbox {
         Ref::map(self.workspace(), |workspace| &workspace.player)
     }
 
+    /// The run that an action changes, so the one to work the action out on. `shown` lags behind it while storing.
+    pub fn live(&self) -> Ref<'_, Simulation> {
+        Ref::map(self.player(), Player::live)
+    }
+
     fn update_player<T>(&self, change: impl FnOnce(&mut Player) -> T) -> T {
         self.update(|workspaces| change(&mut workspaces.open.player))
     }

@@ -1,7 +1,7 @@
 //! A workspace in memory: a `Player`, its `Saver`, and the run that is shown.
 //!
 //! The player's run takes commands and advances. The shown one is a clone of it, taken when its writes were last
-//! handed to the store, and shown once they are committed. Components read only that one.
+//! handed to the store, and shown once they are committed. Components draw only that one.
 
 mod naming;
 mod recovery;
