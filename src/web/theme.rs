@@ -7,12 +7,12 @@ use crate::storage::local_storage;
 
 const KEY: &str = "jms-sandbox.theme";
 
-/// None where the browser blocks it. The choice then lasts until the tab closes.
 fn system_is_dark() -> bool {
     let query = gloo::utils::window().match_media("(prefers-color-scheme: dark)");
     query.ok().flatten().is_some_and(|query| query.matches())
 }
 
+/// Where the browser blocks its storage, the choice lasts until the tab closes.
 #[component]
 pub(crate) fn ThemeSwitch() -> Html {
     let chosen = use_state(|| local_storage()?.get_item(KEY).ok()?);

@@ -15,10 +15,7 @@ pub fn reconnects(run: &Simulation, edits: &[Edit]) -> Vec<Command> {
 
 /// No consumer reconnects if that would destroy messages.
 fn of_factory(run: &Simulation, factory: &ResourceKey) -> Vec<Command> {
-    let outdated: Vec<_> =
-        run.engine().attachments().iter().filter(|attached| attached.outdated).map(|attached| attached.app).collect();
-    let mut clients = run.clients();
-    clients.retain(|client| outdated.contains(&client.app) && run.factory_key(client.app) == Some(factory));
+    let clients = run.outdated_clients(factory);
     let reconnect = |client: &ClientView| Command::Reconnect { client: client.name.clone() };
     let losses = run.losses_of(|trial| clients.iter().for_each(|client| drop(trial.apply(&reconnect(client)))));
     clients.iter().filter(|client| losses.is_empty() || client.kind == Kind::Producer).map(reconnect).collect()

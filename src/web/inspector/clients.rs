@@ -205,10 +205,7 @@ pub(super) struct OutdatedProps {
 pub(super) fn OutdatedConnections(props: &OutdatedProps) -> Html {
     let (shown, sandbox, selection) = (use_live(), use_sandbox(), use_selection());
     let panel = MonitorPanel::new(&shown, &sandbox, &selection);
-    let outdated: Vec<_> =
-        panel.engine.attachments().iter().filter(|attached| attached.outdated).map(|attached| attached.app).collect();
-    let mut clients = shown.clients();
-    clients.retain(|client| outdated.contains(&client.app) && shown.factory_key(client.app) == Some(&props.factory));
+    let clients = shown.outdated_clients(&props.factory);
     let reconnect = |clients: &[&ClientView], look| {
         let label = if let [only] = clients {
             format!("Reconnect {}", only.name)

@@ -230,6 +230,20 @@ impl Simulation {
         self.engine().topology().factories[self.engine().factory_of(app)?].resource.as_ref()
     }
 
+    /// LB-18: the clients whose connections still have this factory's old settings.
+    pub fn outdated_clients(&self, factory: &ResourceKey) -> Vec<ClientView> {
+        let outdated: Vec<_> = self
+            .engine()
+            .attachments()
+            .iter()
+            .filter(|attached| attached.outdated)
+            .map(|attached| attached.app)
+            .collect();
+        let mut clients = self.clients();
+        clients.retain(|client| outdated.contains(&client.app) && self.factory_key(client.app) == Some(factory));
+        clients
+    }
+
     pub fn client_name(&self, app: AppId) -> Rc<str> {
         self.clients.name(app).cloned().unwrap_or_default()
     }
