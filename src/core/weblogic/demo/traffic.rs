@@ -1,26 +1,39 @@
-//! Sample clients for a few destinations. They use the domain's own connection factories, and so show its own routing.
+//! Sample clients for every destination. They use the domain's own connection factories, and so show its own routing.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use indexmap::IndexSet;
+use indexmap::IndexMap;
 
 use super::{Demo, with};
 use crate::domain::catalog::{client, module};
-use crate::domain::{Address, Attributes, Bound, Kind, Resource, ResourceKey, ScopeId, Topology};
+use crate::domain::{Address, Attributes, Binding, Bound, Kind, ResourceKey, ScopeId, Topology};
 use crate::scenario::ImportRecord;
 use crate::sort::OrderBy;
 
-/// More would only crowd the stage.
-const MOST_SAMPLES: usize = 3;
-const SENDS: u64 = 1200;
-const EVERY_MS: u64 = 600;
+/// The most destinations that get clients, and the most factories that get a producer of their own besides.
+const MOST_SAMPLES: usize = 1000;
+const LASTS_MS: u64 = 720_000;
+/// All producers take turns at this pace, so that a large domain is no busier than a small one.
+const TURN_MS: u64 = 200;
+/// One producer's pause. Even a short outage meets a send to each destination.
+const SHORTEST_PAUSE_MS: u64 = 600;
+const LONGEST_PAUSE_MS: u64 = 10_000;
 const WORK_MS: u64 = 300;
 
 struct SampledDestination {
     resource: ResourceKey,
     address: Address,
     scope: ScopeId,
+    /// A SAF agent forwards its messages, so it has no consumer of its own.
+    is_imported: bool,
+}
+
+/// A producer's way to a destination.
+struct Route<'a> {
+    destination: &'a SampledDestination,
+    /// None is the default factory.
+    factory: Option<&'a Binding>,
 }
 
 impl Demo {
@@ -31,8 +44,35 @@ impl Demo {
             self.add_queue(&topology);
             topology = Topology::resolve(&self.model);
         }
-        let samples = samples(&self.model, &topology);
-        samples.iter().enumerate().for_each(|(index, sample)| self.add_clients(&topology, sample, index as u64));
+        let mut samples = destinations(&topology);
+        if samples.len() > MOST_SAMPLES {
+            self.assumptions.push(format!(
+                "Sample traffic reaches at most {MOST_SAMPLES} destinations. The other {} get none.",
+                samples.len() - MOST_SAMPLES
+            ));
+            samples.truncate(MOST_SAMPLES);
+        }
+        let routes = routes(&topology, &samples);
+        let count = routes.len() as u64;
+        let pause_ms = (count * TURN_MS).clamp(SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS);
+        for (index, route) in routes.iter().enumerate() {
+            let shared = with(&client::DESTINATION, self.jndi_name(&topology, route.destination))
+                .with(&client::FACTORY, route.factory.map(|binding| &*binding.name));
+            let sends = shared
+                .clone()
+                .with(&client::SERVER, &*topology.scopes[route.destination.scope].name)
+                .with(&client::COUNT, LASTS_MS / pause_ms)
+                .with(&client::EVERY, pause_ms)
+                .with(&client::START, (index as u64 + 1) * TURN_MS.min(pause_ms / count));
+            let own_factory =
+                route.factory.and_then(|binding| binding.resource.as_ref()).filter(|_| index >= samples.len());
+            let name = own_factory
+                .map_or_else(|| client_name("to", &route.destination.resource), |factory| client_name("via", factory));
+            self.add_named(Kind::Producer, None, &name, sends);
+            if own_factory.is_none() && !route.destination.is_imported {
+                self.add_consumer(&topology, route.destination, shared);
+            }
+        }
         samples.into_iter().map(|sample| sample.resource.name).collect()
     }
 
@@ -57,75 +97,96 @@ impl Demo {
         self.add_named(Kind::DistributedQueue, home, "stand-in-queue", queue);
     }
 
-    fn add_clients(
-        &mut self,
-        topology: &Topology,
-        SampledDestination { resource, address, scope }: &SampledDestination,
-        index: u64,
-    ) {
-        let values = self.model.get(resource).map(|found| found.attributes.clone()).unwrap_or_default();
-        let jndi_name = values.text(&module::JNDI_NAME).map(str::to_owned).unwrap_or_else(|| {
+    /// A destination that has none gets one.
+    fn jndi_name(&mut self, topology: &Topology, sample: &SampledDestination) -> String {
+        let resource = &sample.resource;
+        let known = if sample.is_imported {
+            let mut bindings = topology.scopes[sample.scope].jndi.values().flatten();
+            bindings.find(|binding| binding.object == Bound::Destination(sample.address)).map(|binding| &*binding.name)
+        } else {
+            self.model.get(resource).and_then(|found| found.attributes.text(&module::JNDI_NAME))
+        };
+        known.map(str::to_owned).unwrap_or_else(|| {
             let name = format!("stand-in/{}/{}", resource.module.as_deref().unwrap_or_default(), resource.name);
             self.assumptions.push(format!("The {resource} has no JNDI name, so it gets {name}."));
             self.set(resource, &module::JNDI_NAME, &*name);
             name
-        });
-        let scope = &topology.scopes[*scope];
-        // Two clients cannot share a factory's client id.
-        let factories = scope.jndi.values().flatten().filter(|binding| {
-            let is_usable =
-                matches!(binding.object, Bound::Factory(id) if topology.factories[id].settings.client_id.is_none());
-            is_usable && !binding.local && binding.resource.is_some()
-        });
-        let factory =
-            factories.min_by_key(|binding| binding.resource.as_ref().map(|key| key.module != resource.module));
-        let shared =
-            with(&client::DESTINATION, jndi_name).with(&client::FACTORY, factory.map(|binding| &*binding.name));
-        let short = resource.name.rsplit(['.', '/']).find(|part| !part.is_empty()).unwrap_or(&resource.name);
+        })
+    }
 
-        let sends = shared.clone().with(&client::SERVER, &*scope.name).with(&client::COUNT, SENDS);
-        let producer =
-            sends.with(&client::EVERY, EVERY_MS).with(&client::START, (index + 1) * EVERY_MS / MOST_SAMPLES as u64);
-        self.add_named(Kind::Producer, None, &format!("{}to-{short}", ImportRecord::SAMPLE_PREFIX), producer);
-        let (name, works) =
-            (format!("{}from-{short}", ImportRecord::SAMPLE_PREFIX), shared.with(&client::WORK, WORK_MS));
-        if matches!(address, Address::Member(_)) {
-            self.add_named(Kind::Consumer, None, &name, works.with(&client::SERVER, &*scope.name));
+    fn add_consumer(&mut self, topology: &Topology, sample: &SampledDestination, shared: Attributes) {
+        let (name, works) = (client_name("from", &sample.resource), shared.with(&client::WORK, WORK_MS));
+        let scope = &*topology.scopes[sample.scope].name;
+        if matches!(sample.address, Address::Member(_)) {
+            self.add_named(Kind::Consumer, None, &name, works.with(&client::SERVER, scope));
         } else {
             // A bean listens to every member, so that nothing is stranded, and durably, so that it loses nothing itself.
-            let mode = topology.is_topic(*address).then_some("One-Copy-Per-Application");
+            let mode = topology.is_topic(sample.address).then_some("One-Copy-Per-Application");
             let works = works.with(&client::DURABILITY, mode.map(|_| "Durable"));
-            let bean = works.with(&client::MDB_TARGETS, [&*scope.name]).with(&client::DISTRIBUTION_MODE, mode);
+            let bean = works.with(&client::MDB_TARGETS, [scope]).with(&client::DISTRIBUTION_MODE, mode);
             self.add_named(Kind::Mdb, None, &name, bean);
         }
     }
 }
 
-/// The first destination of each kind and module comes first, then distributed ones. Error destinations come last.
-fn samples(model: &crate::domain::Model, topology: &Topology) -> Vec<SampledDestination> {
+fn client_name(preposition: &str, of: &ResourceKey) -> String {
+    let short = of.name.rsplit(['.', '/']).find(|part| !part.is_empty()).unwrap_or(&of.name);
+    format!("{}{preposition}-{short}", ImportRecord::SAMPLE_PREFIX)
+}
+
+/// All that are deployed, in configuration order, but that error destinations and imported ones come last.
+fn destinations(topology: &Topology) -> Vec<SampledDestination> {
     let error_members: BTreeSet<_> = topology.members.iter().filter_map(|(_, member)| member.error_member).collect();
-    let (mut seen, mut groups, mut ranked) = (IndexSet::new(), IndexSet::new(), Vec::new());
-    for (id, member) in topology.members.iter().filter(|(_, member)| member.imported.is_none()) {
+    let (mut seen, mut ranked) = (BTreeSet::new(), Vec::new());
+    for (id, member) in topology.members.iter().filter(|(_, member)| !member.has_failed) {
         let (address, resource) = match member.distributed {
             Some(id) => (Address::Distributed(id), &topology.distributed[id].resource),
             None => (Address::Member(id), &member.resource),
         };
         if seen.insert(resource) {
-            let is_unnamed = |found: &Resource| found.attributes.text(&module::JNDI_NAME).is_none();
-            let is_unsuited = error_members.contains(&id)
-                || member.settings.paused_at_startup.contains(&true)
-                || model.get(resource).is_some_and(is_unnamed);
-            let is_repeat = is_unsuited || !groups.insert((resource.kind, &resource.module));
-            let sample = SampledDestination {
-                resource: resource.clone(),
-                address,
-                scope: topology.jms_servers[member.jms_server].scope,
-            };
-            ranked.push(((is_unsuited, is_repeat, member.distributed.is_none()), sample));
+            let (scope, is_imported) = (topology.jms_servers[member.jms_server].scope, member.imported.is_some());
+            let sample = SampledDestination { resource: resource.clone(), address, scope, is_imported };
+            ranked.push(((is_imported, error_members.contains(&id)), sample));
         }
     }
     ranked.order_by_key(|&(rank, _)| rank);
-    let has_suited = ranked.first().is_some_and(|((is_unsuited, ..), _)| !is_unsuited);
-    let chosen = ranked.into_iter().filter(|((is_unsuited, ..), _)| !(has_suited && *is_unsuited));
-    chosen.map(|(_, sample)| sample).take(MOST_SAMPLES).collect()
+    ranked.into_iter().map(|(_, sample)| sample).collect()
+}
+
+/// One for each destination, through the least used factory of its module, or else of its cluster. Then one for each
+/// factory that is still unused: every pair of the two would crowd the stage, and show no more.
+fn routes<'a>(topology: &'a Topology, samples: &'a [SampledDestination]) -> Vec<Route<'a>> {
+    let is_foreign = |factory: &Binding, sample: &SampledDestination| {
+        factory.resource.as_ref().is_some_and(|key| key.module != sample.resource.module)
+    };
+    let mut uses = IndexMap::<ScopeId, Vec<(&Binding, usize)>>::new();
+    let mut routes = Vec::new();
+    for destination in samples {
+        let scope = destination.scope;
+        let usable = uses.entry(scope).or_insert_with(|| factories(topology, scope).map(|it| (it, 0)).collect());
+        let chosen = usable.iter_mut().min_by_key(|(factory, uses)| (is_foreign(factory, destination), *uses));
+        let factory = chosen.map(|(factory, uses)| {
+            *uses += 1;
+            *factory
+        });
+        routes.push(Route { destination, factory });
+    }
+    let unused = uses.iter().flat_map(|(&scope, usable)| {
+        usable.iter().filter(|(_, uses)| *uses == 0).map(move |&(factory, _)| (scope, factory))
+    });
+    for (scope, factory) in unused.take(MOST_SAMPLES) {
+        let reached = samples.iter().filter(|sample| sample.scope == scope);
+        let nearest = reached.min_by_key(|sample| (sample.is_imported, is_foreign(factory, sample)));
+        routes.extend(nearest.map(|destination| Route { destination, factory: Some(factory) }));
+    }
+    routes
+}
+
+/// The domain's own that any client of this cluster or server can use. Two clients cannot share a factory's client id.
+fn factories(topology: &Topology, scope: ScopeId) -> impl Iterator<Item = &Binding> {
+    topology.scopes[scope].jndi.values().flatten().filter(|binding| {
+        let is_usable =
+            matches!(binding.object, Bound::Factory(id) if topology.factories[id].settings.client_id.is_none());
+        is_usable && !binding.local && binding.resource.is_some()
+    })
 }

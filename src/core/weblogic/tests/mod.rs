@@ -5,6 +5,7 @@ mod forms;
 mod own_files;
 pub mod real_files;
 mod round_trip;
+mod traffic;
 mod unrecognized;
 mod writing;
 
@@ -57,7 +58,7 @@ impl Import {
         );
     }
 
-    /// With the demo, it has no errors, and its sample clients take messages and meet no exception.
+    /// With the demo, it has no errors, and its sample clients reach every destination and meet no exception.
     #[track_caller]
     fn moves(mut self, name: &str) {
         self.add_demo();
@@ -68,14 +69,18 @@ impl Import {
         let expected: &[Rule] = if name.ends_with("wdt-demo-full") { &[Rule::TGT_15] } else { &[] };
         let broken: std::collections::BTreeSet<_> = simulation.topology().errors().map(|error| error.rule).collect();
         assert_eq!(Vec::from_iter(broken), expected, "{name}: {:?}", simulation.findings());
-        // A cluster-targeted store that migrates waits a minute before it starts.
+        // A cluster-targeted store that migrates waits a minute before it starts, and one real queue hides its messages as long.
         simulation.advance(90_000, u64::MAX);
         let report = serde_json::json!(simulation.report());
         let consumers = report["consumers"].as_object().unwrap();
         assert!(
-            !consumers.is_empty() && consumers.values().all(|taken| taken["acknowledged"].as_u64() > Some(100)),
+            !consumers.is_empty() && consumers.values().all(|taken| taken["acknowledged"].as_u64() >= Some(4)),
             "{name}: {report:#}"
         );
+        let (members, engine) = (&simulation.topology().members, simulation.engine());
+        let reached = members.iter().filter(|&(id, _)| engine.member_statistics(id).received.messages > 0);
+        let reached: Vec<_> = reached.map(|(_, member)| &member.resource).collect();
+        assert!(members.iter().all(|(_, member)| reached.contains(&&member.resource)), "{name}: {report:#}");
         assert_eq!(report["errors"], serde_json::json!([]), "{name}");
     }
 }
