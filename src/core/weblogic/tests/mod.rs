@@ -79,8 +79,11 @@ impl Import {
         );
         let (members, engine) = (&simulation.topology().members, simulation.engine());
         let reached = members.iter().filter(|&(id, _)| engine.member_statistics(id).received.messages > 0);
-        let reached: Vec<_> = reached.map(|(_, member)| &member.resource).collect();
-        assert!(members.iter().all(|(_, member)| reached.contains(&&member.resource)), "{name}: {report:#}");
+        let reached: Vec<_> = reached.map(|(id, member)| member.distributed.ok_or(id)).collect();
+        assert!(
+            members.iter().all(|(id, member)| reached.contains(&member.distributed.ok_or(id))),
+            "{name}: {report:#}"
+        );
         assert_eq!(report["errors"], serde_json::json!([]), "{name}");
     }
 }
