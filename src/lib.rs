@@ -7,6 +7,7 @@
 //! |---|---|
 //! | Read a scenario and run it to its end | [`Scenario`], which gives a [`Run`] with its [`Report`] |
 //! | Try many settings, or compare a few | [`Sweep`], [`Scenario::compare`] |
+//! | Try every failure, and find a repair | [`Rehearsal`] |
 //! | Drive a run step by step | [`Simulation`], [`Command`], [`Event`] |
 //! | Read, check and write WebLogic's files | [`Files`], [`import`], [`check`], [`export`] |
 //! | Try a message selector | [`Selector`] |
@@ -34,10 +35,12 @@ mod api {
     pub mod export;
     pub mod files;
     pub mod import;
+    pub mod rehearsal;
     pub mod scenario;
     pub mod selector;
     pub mod simulation;
     pub mod sweep;
+    mod threads;
 }
 
 pub use api::check::{Finding, check};
@@ -47,6 +50,9 @@ pub use api::event::{Event, EventKind, Message, Text};
 pub use api::export::{Export, ExportError, ExportOptions, export};
 pub use api::files::{FileError, Files, Location, file_kind};
 pub use api::import::{Import, ImportOptions, Note, NoteKind, import};
+pub use api::rehearsal::{
+    FaultResult, HarmResult, Rehearsal, RehearsalOptions, RehearsalResults, Repair, RepairChange,
+};
 pub use api::scenario::{Progress, Run, Scenario};
 pub use api::selector::{Selector, SelectorFields};
 pub use api::simulation::{Simulation, SimulationError};
@@ -64,6 +70,7 @@ pub use jms_sandbox_core::sim::{
     ScenarioError,
 };
 pub use jms_sandbox_core::study::differences::{Difference, DifferenceCell};
+pub use jms_sandbox_core::study::rehearsal::{Cause, DecidingSetting, Harm, Harmed};
 pub use jms_sandbox_core::study::sweep::{Estimate, Row, SweepError};
 pub use jms_sandbox_core::weblogic::ExportFormat as Format;
 

@@ -1,18 +1,14 @@
 //! Many runs of one scenario, with some of its settings varied.
 
 use std::num::NonZero;
-use std::rc::Rc;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::mpsc;
-use std::thread;
 
-use jms_sandbox_core::scenario;
 use jms_sandbox_core::study::drawing::SweepChart;
 use jms_sandbox_core::study::one_page::one_page_of_sweep;
 use jms_sandbox_core::study::sweep::{self, Results};
 use jms_sandbox_core::study::{figure, values};
 use serde::Serialize;
 
+use super::threads::spread;
 use crate::{Row, Scenario, SweepError};
 
 /// Every combination of some settings' values, each with the same seeds. Nothing has run yet.
@@ -71,23 +67,11 @@ impl Sweep {
 
     /// As [`Self::run`], on this many threads of its own. The results are the same.
     pub fn run_in_parallel(self, threads: NonZero<usize>, listener: &mut dyn FnMut(u64)) -> SweepResults {
-        let (text, vary, seeds, count) = (self.plan.scenario.to_json(), &self.vary, self.plan.seeds, self.run_count());
-        let (next, (sender, outcomes), mut results) = (AtomicU64::new(0), mpsc::channel(), Results::new(&self.plan));
-        let work = |sender: mpsc::Sender<_>| {
-            let own = scenario::Scenario::parse_stored(&text).expect("a scenario reads what it wrote");
-            let plan = sweep::Sweep::new(Rc::new(own), vary, seeds).expect("the same sweep was accepted");
-            let mut numbers =
-                std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&number| number < count);
-            numbers.try_for_each(|number| sender.send((number, plan.run(number))))
-        };
-        thread::scope(|scope| {
-            for sender in std::iter::repeat_n(sender, threads.get().min(count as usize)) {
-                scope.spawn(|| work(sender));
-            }
-            for (number, outcome) in outcomes {
-                results.add(&self.plan, number, outcome);
-                listener(results.runs_done());
-            }
+        let (vary, seeds, mut results) = (&self.vary, self.plan.seeds, Results::new(&self.plan));
+        let plan = |own| sweep::Sweep::new(own, vary, seeds).expect("the same sweep was accepted");
+        spread(&self.plan.scenario, (threads, self.run_count()), plan, sweep::Sweep::run, |number, outcome| {
+            results.add(&self.plan, number, outcome);
+            listener(results.runs_done());
         });
         SweepResults { sweep: self, results }
     }

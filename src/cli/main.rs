@@ -5,11 +5,13 @@ mod compare;
 mod examples;
 mod export;
 mod import;
+mod rehearse;
 mod run;
 mod scenario_file;
 mod selector;
 mod sweep;
 mod table;
+mod threads;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -38,6 +40,8 @@ enum CliCommand {
     Sweep(sweep::Arguments),
     /// Run the variants that a scenario lists under compare, and print their differences
     Compare(compare::Arguments),
+    /// Try every failure on a scenario or a WebLogic domain, and print the harm that each does
+    Rehearse(rehearse::Arguments),
     /// Print the scenario for WebLogic configuration files
     Import(import::Arguments),
     /// Write a scenario's domain as WebLogic configuration
@@ -84,6 +88,7 @@ fn main() -> ExitCode {
         CliCommand::Run(arguments) => run::run(&arguments),
         CliCommand::Sweep(arguments) => sweep::run(&arguments),
         CliCommand::Compare(arguments) => compare::run(&arguments),
+        CliCommand::Rehearse(arguments) => rehearse::run(&arguments),
         CliCommand::Import(arguments) => import::run(&arguments),
         CliCommand::Export(arguments) => export::run(&arguments),
         CliCommand::Check(arguments) => check::run(&arguments),

@@ -67,23 +67,35 @@ impl ScenarioFile {
 }
 
 /// One byte more than the limit is enough to refuse.
-fn read_to_limit(input: impl Read) -> io::Result<Vec<u8>> {
+pub(super) fn read_to_limit(input: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     input.take(Scenario::MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
+/// Before anything runs. A shell's completion easily offers the scenario's own name.
+pub(super) fn check_output(path: &Path, inputs: &[PathBuf]) -> Result<(), BadInput> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    fs::metadata(folder).map_err(|cause| BadInput::Unwritable { path: path.to_owned(), cause })?;
+    let is_input = |output: PathBuf| inputs.iter().any(|input| fs::canonicalize(input).is_ok_and(|it| it == output));
+    if fs::canonicalize(path).is_ok_and(is_input) {
+        Err(BadInput::WouldReplaceScenario(path.to_owned()))
+    } else {
+        Ok(())
+    }
+}
+
 impl HtmlFile {
-    /// Before anything runs. A shell's completion easily offers the scenario's own name.
     pub fn check(&self, scenario: &ScenarioFile) -> Result<(), BadInput> {
-        if let Some(path) = &self.html {
-            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-            fs::metadata(folder).map_err(|cause| BadInput::Unwritable { path: path.clone(), cause })?;
-        }
-        let is_scenario = |path: &&PathBuf| {
-            fs::canonicalize(path).ok().is_some_and(|it| Some(it) == fs::canonicalize(&scenario.file).ok())
-        };
-        self.html.as_ref().filter(is_scenario).map_or(Ok(()), |path| Err(BadInput::WouldReplaceScenario(path.clone())))
+        self.check_against(std::slice::from_ref(&scenario.file))
+    }
+
+    pub fn check_against(&self, inputs: &[PathBuf]) -> Result<(), BadInput> {
+        self.html.iter().try_for_each(|path| check_output(path, inputs))
+    }
+
+    pub fn site(&self) -> &str {
+        &self.site
     }
 
     /// If one is asked for. `page` gets the site.

@@ -1,13 +1,11 @@
 //! `jms-sandbox sweep`: runs a scenario with every combination of some settings' values.
 
-use std::num::NonZero;
 use std::process::ExitCode;
-use std::thread;
 
-use indicatif::{ProgressBar, ProgressStyle};
 use jms_sandbox::{Sweep, SweepResults};
 
 use super::scenario_file::{HtmlFile, ScenarioFile};
+use super::threads::{Threads, progress_bar};
 use super::{BadInput, print, printable, table, tell};
 
 #[derive(clap::Args)]
@@ -32,9 +30,8 @@ pub(super) struct Arguments {
     /// The same as CSV
     #[arg(long)]
     csv: bool,
-    /// How many runs to make at once. Unset, one for each core
-    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    jobs: Option<u16>,
+    #[command(flatten)]
+    threads: Threads,
     #[command(flatten)]
     html: HtmlFile,
 }
@@ -45,12 +42,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, BadInput> {
     arguments.figure.iter().try_for_each(|path| sweep.show_figure(path))?;
     tell(&sweep.size_in_words());
 
-    let asked = arguments.jobs.and_then(|jobs| NonZero::new(jobs.into()));
-    let threads = asked.or_else(|| thread::available_parallelism().ok()).unwrap_or(NonZero::<usize>::MIN);
-    let style =
-        ProgressStyle::with_template("{wide_bar} {pos} of {len} runs, {eta} left").expect("the template is valid");
-    let bar = ProgressBar::new(sweep.run_count()).with_style(style);
-    let results = sweep.run_in_parallel(threads, &mut |done| bar.set_position(done));
+    let bar = progress_bar(sweep.run_count(), "runs");
+    let results = sweep.run_in_parallel(arguments.threads.count(), &mut |done| bar.set_position(done));
     bar.finish_and_clear();
 
     if arguments.json || arguments.csv {

@@ -116,7 +116,7 @@ fn table(header: Vec<String>, rows: Vec<Vec<Value>>) -> Option<String> {
     Some(laid_out(table, rows.first()?.iter().map(Value::is_number)))
 }
 
-fn lines(heading: &str, lines: impl Iterator<Item = String>) -> Option<String> {
+pub(super) fn lines(heading: &str, lines: impl Iterator<Item = String>) -> Option<String> {
     let body: String = lines.map(|line| format!("\n  {}", printable(&line))).collect();
     (!body.is_empty()).then(|| format!("{heading}{body}"))
 }

@@ -10,6 +10,7 @@ pub mod file;
 mod import_record;
 pub mod link;
 pub mod properties;
+mod rehearsal;
 mod variant;
 
 pub use caption::{Caption, MAX_CAPTION_CHARS, MAX_CAPTIONS};
@@ -21,6 +22,7 @@ pub(crate) use examples::EXAMPLES;
 pub use examples::Example;
 pub use file::SourceMap;
 pub use import_record::ImportRecord;
+pub use rehearsal::{Harm, RehearsalSettings};
 pub use variant::{Change, MAX_VARIANTS, Variant};
 
 use crate::domain::Model;
@@ -45,6 +47,7 @@ pub struct Scenario {
     pub expect: Option<serde_json::Value>,
     /// The variants to run side by side: none, or two to `MAX_VARIANTS`.
     pub compare: Vec<Variant>,
+    pub rehearsal: RehearsalSettings,
     /// The knobs above the stage.
     pub controls: Vec<Control>,
     /// In the order of time.

@@ -7,6 +7,7 @@ use super::client::ClientView;
 use super::clients::Clients;
 use super::hands_on::EntryReport;
 use super::ledger::{Figure, Figures};
+use super::mishaps::MishapCounts;
 use super::runtime::Runtime;
 use crate::domain::Kind;
 use crate::engine::{Distribution, Latency, MemberView, Unfinished};
@@ -105,6 +106,10 @@ pub struct ConsumerReport {
     pub redelivered: u64,
     /// Deliveries whose processing failed.
     pub failed: u64,
+    /// Messages that `receive` had acknowledged, and whose work then failed or was cut short.
+    pub dropped: u64,
+    /// Messages that came for the first time after a later one of their unit-of-order.
+    pub out_of_order: u64,
     /// Replies and forwards.
     pub sent: u64,
     /// The most messages in progress at once.
@@ -163,7 +168,7 @@ pub struct ErrorReport {
 
 impl Report {
     pub(super) fn of(
-        Runtime { engine, errors, workloads, .. }: &Runtime,
+        Runtime { engine, errors, workloads, mishaps, .. }: &Runtime,
         clients: &Clients,
         unfinished: Unfinished,
     ) -> Self {
@@ -200,7 +205,19 @@ impl Report {
             let ConsumerCounts { delivered, acknowledged, redelivered, failed, sent, most_at_once } = client.consumed;
             let utilization = workloads.usage(client.app, engine.now_ms()).utilization().unwrap_or(0.0);
             let latency = engine.latencies().of_app(client.app).into();
-            ConsumerReport { delivered, acknowledged, redelivered, failed, sent, most_at_once, utilization, latency }
+            let MishapCounts { dropped, out_of_order } = mishaps.of(client.app);
+            ConsumerReport {
+                delivered,
+                acknowledged,
+                redelivered,
+                failed,
+                dropped,
+                out_of_order,
+                sent,
+                most_at_once,
+                utilization,
+                latency,
+            }
         };
         let PartLatency { wait_ms, end_to_end_ms } = engine.latencies().total().into();
         Self {

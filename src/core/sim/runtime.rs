@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::agenda::Agenda;
 use super::error_log::ErrorLog;
+use super::mishaps::Mishaps;
 use super::workload::Workloads;
 use crate::domain::Severity;
 use crate::engine::Engine;
@@ -17,6 +18,7 @@ pub(super) struct Runtime {
     pub agenda: Agenda,
     pub errors: ErrorLog,
     pub workloads: Workloads,
+    pub mishaps: Mishaps,
     /// The sends that have fallen due and wait in producers, in all (LOAD-5).
     pub queued_sends: u64,
     pub seed: u64,
@@ -24,8 +26,8 @@ pub(super) struct Runtime {
 
 impl Runtime {
     pub fn new(engine: Engine, seed: u64) -> Self {
-        let (agenda, errors, workloads) = Default::default();
-        Self { engine, agenda, errors, workloads, queued_sends: 0, seed }
+        let (agenda, errors, workloads, mishaps) = Default::default();
+        Self { engine, agenda, errors, workloads, mishaps, queued_sends: 0, seed }
     }
 
     /// LAT-5.

@@ -1,4 +1,4 @@
-//! Questions that take more than a look at one run: goals, comparisons and sweeps, and the drawings and the one-page
+//! Questions that take more than a look at one run: goals, comparisons, sweeps and rehearsals, and the drawings and the one-page
 //! report that answer them.
 
 pub mod compare;
@@ -7,5 +7,6 @@ pub mod drawing;
 pub mod figure;
 pub mod goals;
 pub mod one_page;
+pub mod rehearsal;
 pub mod sweep;
 pub mod values;

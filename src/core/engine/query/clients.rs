@@ -44,6 +44,11 @@ impl Engine {
         self.sessions.session(id).is_some()
     }
 
+    /// Whether the session has delivered a message that could still come back.
+    pub fn awaits_acknowledgement(&self, id: SessionId) -> bool {
+        self.sessions.session(id).is_none_or(|session| !session.unacknowledged().is_empty())
+    }
+
     pub fn acknowledges_by_itself(&self, id: SessionId) -> bool {
         self.sessions.session(id).is_some_and(|session| session.mode().acknowledges_by_itself())
     }

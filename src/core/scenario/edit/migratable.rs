@@ -3,12 +3,38 @@
 use serde_json::json;
 
 use crate::domain::catalog::environment::{
-    CANDIDATE_SERVERS, STORE, TARGET, TARGET_MIGRATION_POLICY, USER_PREFERRED_SERVER,
+    CANDIDATE_SERVERS, DIRECTORY, LEASING_DATA_SOURCE, MIGRATION_BASIS, STORE, STORE_TYPE, TARGET,
+    TARGET_MIGRATION_POLICY, USER_PREFERRED_SERVER,
 };
-use crate::domain::{Kind, Model, Resource, ResourceKey};
+use crate::domain::{Kind, Model, Resource, ResourceKey, is_placeholder};
 use crate::scenario::Edit;
 
+// Only the owner knows these. As placeholders, no export passes them off as real.
+const OWN_DATA_SOURCE: &str = "@@PROP:leasingDataSource@@";
+const SHARED_FOLDER: &str = "@@PROP:sharedFolder@@";
+
 impl Model {
+    /// HA-7: automatic migration needs leasing, and database leasing a data source. None if the cluster has them.
+    pub fn set_up_leasing(&self, cluster: &str) -> Option<Edit> {
+        let Resource { key, attributes } = self.get(&ResourceKey::new(Kind::Cluster, cluster))?;
+        let source = attributes.text(&LEASING_DATA_SOURCE);
+        let is_set_up = attributes.is(&MIGRATION_BASIS, "consensus")
+            || (attributes.is(&MIGRATION_BASIS, "database") && source.is_some());
+        let values = json!({ "migrationBasis": "database", "dataSourceForAutomaticMigration": source.unwrap_or(OWN_DATA_SOURCE) });
+        (!is_set_up).then(|| Edit::set(key, values))
+    }
+
+    /// A relative folder lies in the domain's folder on one machine, where no other server finds it. The store may be new.
+    pub fn share_folder(&self, store: &ResourceKey) -> Option<Edit> {
+        let is_reachable = self.get(store).is_some_and(|Resource { attributes, .. }| {
+            let is_absolute = |folder: &str| {
+                folder.starts_with(['/', '\\']) || folder.get(1..2) == Some(":") || is_placeholder(folder)
+            };
+            attributes.is(&STORE_TYPE, "JDBC") || attributes.text(&DIRECTORY).is_some_and(is_absolute)
+        });
+        (!is_reachable).then(|| Edit::set(store, json!({ "directory": format!("{SHARED_FOLDER}/{}", store.name) })))
+    }
+
     /// TGT-3: it needs a named store with the same target, so whatever shares that store moves too.
     pub fn make_migratable(&self, service: &ResourceKey, policy: Option<&str>) -> Option<Vec<Edit>> {
         let free = |kind, stem| ResourceKey::new(kind, &self.free_name(kind, None, stem));

@@ -5,6 +5,7 @@ mod gap;
 mod keys;
 pub mod read;
 mod recognize;
+mod rehearsal;
 mod showing;
 mod source_map;
 #[cfg(test)]
@@ -39,6 +40,7 @@ pub const TOP_LEVEL: &[&str] = &[
     "warmUpMs",
     "expect",
     "compare",
+    "rehearsal",
     "controls",
     "captions",
     "accepted",

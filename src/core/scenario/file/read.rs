@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::keys::known_entries;
-use super::{FORMAT, FileKind, Gap, ListOwner, MAX_RESOURCES, MAX_STEPS, SourceMap, TOP_LEVEL, showing};
+use super::{FORMAT, FileKind, Gap, ListOwner, MAX_RESOURCES, MAX_STEPS, SourceMap, TOP_LEVEL, rehearsal, showing};
 use crate::document::{Node, NodeContent, ReadError, excerpt};
 use crate::domain::catalog::MAX_TIME_MS;
 use crate::domain::{Attribute, Attributes, CurveError, Kind, Model, ResourceKey, Type, ValueError, nearest};
@@ -50,6 +50,7 @@ impl Scenario {
                 "untilMs" => scenario.until_ms = Some(time_ms(node, key)?),
                 "warmUpMs" => scenario.warm_up_ms = time_ms(node, key)?,
                 "compare" => scenario.compare = variants(node)?,
+                "rehearsal" => scenario.rehearsal = rehearsal::read(node)?,
                 "controls" => scenario.controls = showing::read_controls(node)?,
                 "captions" => scenario.captions = showing::read_captions(node)?,
                 "accepted" => scenario.accepted = showing::read_accepted(node)?,

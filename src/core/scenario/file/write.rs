@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use serde_json::{Map, Value};
 
-use super::{FORMAT, Gap, ListOwner, showing};
+use super::{FORMAT, Gap, ListOwner, rehearsal, showing};
 use crate::document::write::{YamlStyle, to_json, to_yaml};
 use crate::domain::{Attribute, Kind, Model, Resource, Type};
 use crate::engine::Dialect;
@@ -36,6 +36,7 @@ impl Scenario {
         put("warmUpMs", (self.warm_up_ms > 0).then(|| self.warm_up_ms.into()));
         put("expect", self.expect.clone());
         put("compare", (!self.compare.is_empty()).then(|| self.compare.iter().map(variant).collect()));
+        put("rehearsal", object(rehearsal::write(&self.rehearsal)));
         put(
             "controls",
             (!self.controls.is_empty()).then(|| self.controls.iter().map(showing::control_value).collect()),

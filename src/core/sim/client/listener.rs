@@ -42,6 +42,8 @@ struct Processing {
     awaited: Option<Ticket>,
     /// Its container transaction has been rolled back under it.
     timed_out: bool,
+    /// `receive` has acknowledged it already, so it never comes back (ACK-1).
+    is_acknowledged: bool,
 }
 
 /// One session with its thread: a listener, or a loop on `receive`.
@@ -156,8 +158,12 @@ impl Application {
     }
 
     /// The listener's thread is gone.
-    pub fn abandon(listener: &mut Listener, app: AppId, Runtime { engine, workloads, .. }: &mut Runtime) {
-        if listener.current.take().is_some() {
+    pub fn abandon(listener: &mut Listener, app: AppId, Runtime { engine, workloads, mishaps, .. }: &mut Runtime) {
+        if let Some(current) = listener.current.take() {
+            mishaps.note_cut_short(app, current.message.id);
+            if current.is_acknowledged {
+                mishaps.note_dropped(app);
+            }
             workloads.end_work(app, engine.now_ms());
             engine.end_listener(listener.session, true);
         }
@@ -177,6 +183,12 @@ impl Application {
         consumed.delivered += 1;
         consumed.redelivered += u64::from(message.delivery_count > 1);
         consumed.most_at_once = consumed.most_at_once.max(runtime.workloads.begin_work(me.app, now_ms));
+        if message.content.unit_of_order.is_some()
+            && let Some(member) = runtime.engine.member_read_by(listener.session)
+        {
+            let reader = (me.app, me.instance, listener.jvm);
+            runtime.mishaps.note_order(runtime.engine.topology(), member, reader, &message);
+        }
         if message.delivery_count == LOOPING_DELIVERIES {
             let text = format!(
                 "{} has been delivered {LOOPING_DELIVERIES} times: a poison message in an endless loop. A redelivery limit and an error destination stop later ones. To get this one out, pause consumption and move it.",
@@ -196,6 +208,7 @@ impl Application {
             done_ms: now_ms + work_ms,
             awaited: None,
             timed_out: false,
+            is_acknowledged: !runtime.engine.awaits_acknowledgement(listener.session),
         };
         if work_ms == 0 {
             return self.proceed(listener, me, runtime, current, Ok(()));
@@ -321,6 +334,9 @@ impl Application {
         };
         if failed {
             me.facts.consumed.failed += 1;
+            if current.is_acknowledged {
+                runtime.mishaps.note_dropped(me.app);
+            }
             if current.message.delivery_count == 1 {
                 self.watch_for_ring(me, &mut runtime.engine);
             }

@@ -27,9 +27,10 @@ use super::runtime::Runtime;
 use super::script::ScriptCursor;
 use super::series::Series;
 use super::workload::Workloads;
-use super::{Report, RunError};
+use super::{MishapCounts, Report, RunError};
 use crate::domain::{Finding, Model, ResourceKey, ScopeId, ServerId, StoreContents, Topology};
 use crate::engine::{AppId, Engine, Event, Interest, StoreWrite, Unfinished};
+use crate::jms::MessageId;
 use crate::scenario::{Scenario, SourceMap, Step};
 
 /// Cheap to clone: a clone is a checkpoint.
@@ -251,6 +252,20 @@ impl Simulation {
     /// Sends that were asked of a producer beside its schedule, and that it has yet to make.
     pub fn queued_sends(&self, app: AppId) -> u64 {
         self.clients.get(app).map_or(0, Client::queued_sends)
+    }
+
+    /// For each `AppId` in turn: its sends, replies and forwards that failed.
+    pub fn failed_sends(&self) -> impl Iterator<Item = u64> {
+        self.clients.failed_sends().map(|(_, count)| count)
+    }
+
+    pub fn mishaps(&self, app: AppId) -> MishapCounts {
+        self.runtime.mishaps.of(app)
+    }
+
+    /// Whether a client's work on this message has ever ended with its thread.
+    pub fn was_cut_short(&self, app: AppId, message: MessageId) -> bool {
+        self.runtime.mishaps.was_cut_short(app, message)
     }
 
     /// In the order of their first calls.

@@ -22,7 +22,7 @@ const WIDTH: f64 = 700.0;
 const HALF_WIDTH: f64 = 342.0;
 const MOST_GOALS: usize = 6;
 const MOST_ASSUMPTIONS: usize = 5;
-const DISCLAIMER: &str = "Traffic and work times are the author's assumptions, not measurements of WebLogic. \
+pub(super) const DISCLAIMER: &str = "Traffic and work times are the author's assumptions, not measurements of WebLogic. \
     JMS Sandbox is an independent simulator, not Oracle's product.";
 
 /// Runs a scenario to its end and reports on it. The link that replays it leads to the page at `site`.
@@ -62,7 +62,12 @@ fn report_on(scenario: Rc<Scenario>, site: &str, sweep: Option<(SweepChart, usiz
         ),
         format!(r#"<footer><p>{}</p><p class="soft">{DISCLAIMER}</p></footer>"#, replay(&scenario, site)),
     ];
-    Ok(format!(
+    Ok(document(&title, "", &parts))
+}
+
+/// The title and the parts are HTML. `style` adds to the look that all reports share.
+pub(super) fn document(title: &str, style: &str, parts: &[String]) -> String {
+    format!(
         r#"<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -70,7 +75,7 @@ fn report_on(scenario: Rc<Scenario>, site: &str, sweep: Option<(SweepChart, usiz
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>{title} · JMS Sandbox</title>
 <style>
-{}</style>
+{}{style}</style>
 <main>
 {}
 </main>
@@ -78,7 +83,7 @@ fn report_on(scenario: Rc<Scenario>, site: &str, sweep: Option<(SweepChart, usiz
 "#,
         include_str!("page.css"),
         parts.join("\n")
-    ))
+    )
 }
 
 /// The same for a sweep's best row, with its first seed. None if no row has run.
@@ -87,7 +92,7 @@ pub fn one_page_of_sweep(chart: SweepChart, site: &str) -> Option<String> {
     report_on(Rc::new(chart.sweep.scenario_of(row, 0).ok()?), site, Some((chart, row))).ok()
 }
 
-fn list(mut lines: Vec<String>, most: usize, while_empty: &str) -> String {
+pub(super) fn list(mut lines: Vec<String>, most: usize, while_empty: &str) -> String {
     if lines.len() > most {
         let more = lines.split_off(most - 1).len();
         lines.push(format!("And {more} more."));
@@ -177,14 +182,18 @@ fn charts(run: &Simulation, report: &Report, sweep: Option<SweepChart>) -> Strin
     format!(r#"<section class="charts">{drawn}</section>"#)
 }
 
-/// Host names are hidden in it, as in any share link.
-fn replay(scenario: &Scenario, site: &str) -> String {
+/// The address that opens a scenario, as HTML. Host names are hidden in it, as in any share link. None if it is too large.
+pub(super) fn link(scenario: &Scenario, site: &str) -> Option<String> {
     let alone = Scenario { compare: Vec::new(), ..scenario.clone() };
-    match Hosts::of(&alone).hide(&alone).and_then(|hidden| link::encode(&hidden, LinkMode::Page)) {
-        Ok(fragment) => format!(
-            r#"<a href="{}{fragment}">Replay this run in JMS Sandbox</a>. The link holds the whole scenario."#,
-            escaped(site)
-        ),
-        Err(_) => "This scenario is too large for a link. To replay the run, open its file in JMS Sandbox.".to_owned(),
+    let fragment = Hosts::of(&alone).hide(&alone).and_then(|hidden| link::encode(&hidden, LinkMode::Page)).ok()?;
+    Some(escaped(site) + &fragment)
+}
+
+fn replay(scenario: &Scenario, site: &str) -> String {
+    match link(scenario, site) {
+        Some(address) => {
+            format!(r#"<a href="{address}">Replay this run in JMS Sandbox</a>. The link holds the whole scenario."#)
+        }
+        None => "This scenario is too large for a link. To replay the run, open its file in JMS Sandbox.".to_owned(),
     }
 }

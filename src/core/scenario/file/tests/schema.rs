@@ -191,6 +191,16 @@ fn schema() -> Value {
             "script": { "type": "array", "items": { "allOf": [reference("step"), { "type": "object", "required": ["atMs"] }] } },
             "warmUpMs": time("What is sent before this counts in no latency, and this time in no utilization."),
             "compare": { "description": "Variants to run side by side.", "type": "array", "maxItems": MAX_VARIANTS, "items": object(variant, &[]) },
+            "rehearsal": {
+                "description": "How failures are rehearsed.", "type": "object", "additionalProperties": false,
+                "properties": {
+                    "outageMs": time("How long each fault lasts. Unset, long enough for the domain's failover delays."),
+                    "forbid": {
+                        "description": "The harms that must not happen. Unset, lost and stuck.",
+                        "type": "array", "items": { "enum": crate::scenario::Harm::NAMES },
+                    },
+                },
+            },
             "controls": controls(),
             "captions": captions(),
             "accepted": { "description": "Advice not to raise: for a check's code, the names of the resources.", "type": "object", "additionalProperties": { "type": "array" } },
