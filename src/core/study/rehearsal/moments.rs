@@ -215,7 +215,7 @@ impl Survey {
                 }
             }
             EventKind::Arrived { member, .. } => {
-                drop(self.used.insert(destination_line(run.engine().topology(), member)))
+                self.used.insert(destination_line(run.engine().topology(), member));
             }
             EventKind::Placed(ref copy) => {
                 let is_staged = copy.backlog_key.holder == Holder::Staged;
