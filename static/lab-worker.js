@@ -1,4 +1,4 @@
-// A worker that makes the runs of a sweep, or a report. src/web/lab/worker.rs starts it.
+// A worker that makes the runs of a sweep or a rehearsal, or a report. src/web/lab/worker.rs starts it.
 
 /** @type {Promise<{ carryOutTask(task: string): string }> | undefined} */
 let engine;

@@ -11,6 +11,7 @@ use super::course::{CourseBanner, CourseProvider, LessonPanel};
 use super::inspector::{ErrorBanner, Inspector};
 use super::lead::LedStage;
 use super::panels::{Panel, PanelsProvider, use_panels};
+use super::rehearsal::{RehearsalProvider, WitnessPanel};
 use super::sandbox::SandboxProvider;
 use super::selection::SelectionProvider;
 use super::share::LinkWatcher;
@@ -33,7 +34,9 @@ pub(crate) fn App(props: &AppProps) -> Html {
         <SandboxProvider visit={props.visit.clone()}>
             <SelectionProvider>
                 <PanelsProvider><CompareProvider>
-                    <BuilderProvider><AdviceProvider><CourseProvider><DrawerProvider><PageLayout /></DrawerProvider></CourseProvider></AdviceProvider></BuilderProvider>
+                    <BuilderProvider><RehearsalProvider><AdviceProvider>
+                        <CourseProvider><DrawerProvider><PageLayout /></DrawerProvider></CourseProvider>
+                    </AdviceProvider></RehearsalProvider></BuilderProvider>
                 </CompareProvider></PanelsProvider>
             </SelectionProvider>
             <LinkWatcher />
@@ -49,6 +52,7 @@ fn PageLayout() -> Html {
             <TopBar />
             <div class="desk">
                 <LessonPanel />
+                <WitnessPanel />
                 <div class="workbench">
                     if panels.is_open(Panel::Tree) { <nav class="side left" aria-label="Domain"><Navigator /><AdviceButton /></nav> }
                     <main class="centre">

@@ -16,6 +16,7 @@ mod lab;
 mod lead;
 mod panels;
 mod presenter;
+mod rehearsal;
 mod sandbox;
 mod selection;
 mod share;

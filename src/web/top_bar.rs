@@ -1,4 +1,4 @@
-//! The bar across the top: the three doors, the workspace menu, undo and redo, sharing, presenting and the theme.
+//! The bar across the top: the doors, the workspace menu, undo and redo, sharing, presenting and the theme.
 
 use gloo::events::{EventListener, EventListenerOptions};
 use wasm_bindgen::JsCast;
@@ -10,6 +10,7 @@ use super::interop::Importer;
 use super::lab::LabButton;
 use super::panels::{Panel, use_panels};
 use super::presenter::PresenterSwitch;
+use super::rehearsal::RehearseButton;
 use super::sandbox::{Sandbox, use_controls};
 use super::share::ShareButton;
 use super::theme::ThemeSwitch;
@@ -28,6 +29,7 @@ pub(crate) fn TopBar() -> Html {
                 <Button label="Build" title="The domain tree: add and change servers, destinations and clients" icon={Glyph::Blocks}
                     pressed={panels.is_open(Panel::Tree)} onclick={panels.toggle(Panel::Tree)} />
                 <Importer />
+                <RehearseButton />
                 <ExamplesButton />
                 if has_tools { <span class="wide-only"><LabButton /></span> }
             </div>

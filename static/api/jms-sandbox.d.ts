@@ -29,6 +29,8 @@ export interface Api {
   compare(scenario: string): { variants: { name: string; report: Report }[] };
   /** What `jms-sandbox sweep --json` prints, made on the calling thread. Throws a `ScenarioError`, or an `Error` that names a bad `vary`. */
   sweep(scenario: string, options: SweepOptions): Sweep;
+  /** What `jms-sandbox rehearse --json` prints, made on the calling thread. Throws a `ScenarioError`. */
+  rehearse(scenario: string, options?: RehearsalOptions): Rehearsal;
   /** Runs a scenario, and gives its one-page report. Its replay link leads to the page at `site`. Throws a `ScenarioError`. */
   html(scenario: string, options: { site: string }): string;
 }
@@ -61,6 +63,92 @@ export interface SweepRow {
   figures: Record<string, { mean: number; low: number; high: number }>;
   /** Why it cannot run. */
   error?: string;
+}
+
+export type Harm = 'lost' | 'repeated' | 'refused' | 'stranded' | 'stuck' | 'reordered';
+
+export interface RehearsalOptions {
+  /** Also every two faults that overlap. */
+  pairs?: boolean;
+  /** Searches for a repair: with true as `--repair` does, or one that removes these harms. */
+  repair?: boolean | Harm[];
+  /** With false, no witness is shrunk, which is much quicker. */
+  witnesses?: boolean;
+  /** Called as faults are done. What it throws is thrown when all are. */
+  onProgress?: (done: number, all: number) => void;
+  /** Asks for the one-page report too, whose link leads to the page at this address. */
+  site?: string;
+  /** Asks for JUnit XML too. */
+  junit?: boolean;
+}
+
+export interface RehearsalRows {
+  /** Such as `Survives 14 of 17 failures. If ms1 dies, six queues refuse every send.` */
+  headline: string;
+  runs: number;
+  outageMs: number;
+  forbid: Harm[];
+  /** No forbidden harm happens. */
+  passed: boolean;
+  /** What was tried and what was left out, in sentences. */
+  scope: string[];
+  /** Worst first. */
+  faults: RehearsedFault[];
+}
+
+export interface Rehearsal extends RehearsalRows {
+  /** With `repair`. Null unless a second rehearsal confirms that all it aimed at is gone. */
+  repair?: Repair | null;
+  /** A repair that removes only some of that. */
+  partialRepair?: Repair;
+  repairVerdict?: string;
+  /** With `site`. */
+  html?: string;
+  /** With `junit`. */
+  junit?: string;
+}
+
+export interface RehearsedFault {
+  /** Such as `crash ms1`, or `crash ms1 + crash ms2`. */
+  fault: string;
+  harms: Record<Harm, number>;
+  /** Null if the backlog never gets back to the unharmed run's. */
+  recoveryMs: number | null;
+  /** It does no forbidden harm, and leaves every producer a way to send. */
+  survives: boolean;
+  runs: number;
+  /** The fault of an equal server that was tried in its place. */
+  sameAs: string | null;
+  causes: Partial<Record<Harm, HarmCause>>;
+  /** Scenarios. `run(JSON.stringify(witness))` shows the harm. */
+  witnesses: Partial<Record<Harm, Record<string, unknown>>>;
+}
+
+export interface HarmCause {
+  text: string;
+  /** Such as `HA-1`, or empty. */
+  rule: string;
+  /** Those that decided it. */
+  settings: { kind: string; module: string | null; name: string; attribute: string; value: unknown }[];
+  /** When the fault struck, and what was going on. */
+  atMs: number;
+  moment: string;
+  /** Where it happens, the worst first. */
+  harmed: { kind: string; module: string | null; name: string; count: number; refusesEverySend: boolean }[];
+  /** The producers that could not send at all. */
+  shutOut: string[];
+}
+
+export interface Repair {
+  /** Edits, as script steps without their time. */
+  changes: Record<string, unknown>[];
+  inWords: string[];
+  costs: string[];
+  remaining: string[];
+  /** The second rehearsal. */
+  after: RehearsalRows;
+  /** With the changes. */
+  scenario: Record<string, unknown>;
 }
 
 export interface ExportOptions {

@@ -82,7 +82,7 @@ fn changes(before: &Model, edits: &[Edit]) -> Vec<ChangeStep> {
 }
 
 /// Says how it went.
-fn apply(sandbox: &Sandbox, edits: &[Edit], changes: u64) -> String {
+pub(crate) fn apply(sandbox: &Sandbox, edits: &[Edit], changes: u64) -> String {
     if let Err(refusal) = sandbox.edit(edits) {
         return refusal.to_string();
     }

@@ -4,6 +4,7 @@ use yew::prelude::*;
 
 use super::fix::ProposedFix;
 use super::{harm_tone, severities, use_adviser, use_advising};
+use crate::rehearsal::RehearsalSummary;
 use crate::sandbox::Sandbox;
 use crate::selection::{Selection, use_selection};
 use crate::widgets::{Badge, Button, Dialog, Glyph, Icon, Look, Note, Tone, counted, rule_tag};
@@ -50,6 +51,7 @@ pub(super) fn AdviceList(AdviceListProps { outcome }: &AdviceListProps) -> Html 
             if errors > 0 {
                 <Note tone={Tone::Danger}>{format!("The domain has {}. Advice covers only what deploys.", counted(errors as u64, "error"))}</Note>
             }
+            <RehearsalSummary onopen={advising.show_list(false)} />
             <Gaps kind={GapKind::MissingDescriptor} />
             <Gaps kind={GapKind::Unread} />
             <>for group in adviser.groups() { <Group key={group[0].check.code} code={group[0].check.code} /> }</>

@@ -9,6 +9,7 @@ use yew::prelude::*;
 
 use super::sandbox::{Sandbox, use_model, use_sandbox};
 use super::widgets::{Badge, Button, Glyph, Icon, Note, Tone, rule_tag};
+pub(crate) use fix::apply as apply_fix;
 use fix::{FixDialog, ProposedFix};
 use jms_sandbox_core::advice::{Advice, Adviser, Harm};
 use jms_sandbox_core::domain::{ResourceKey, Severity};

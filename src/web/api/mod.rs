@@ -18,7 +18,12 @@ pub fn api() -> Object {
     set(&api, "run", function(run));
     set(&api, "create", function(handle::create));
     set(&api, "compare", function(study::compare));
-    for (name, body) in [("export", export::export as fn(_, _) -> _), ("sweep", study::sweep), ("html", study::html)] {
+    for (name, body) in [
+        ("export", export::export as fn(_, _) -> _),
+        ("sweep", study::sweep),
+        ("rehearse", study::rehearse),
+        ("html", study::html),
+    ] {
         set(&api, name, Closure::<dyn Fn(JsValue, JsValue) -> JsResult>::new(body).into_js_value());
     }
     api

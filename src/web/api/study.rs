@@ -1,10 +1,10 @@
-//! `jmsSandbox.sweep`, `compare` and `html`: what the commands of those names and `--html` give.
+//! `jmsSandbox.sweep`, `rehearse`, `compare` and `html`: what the commands of those names and `--html` give.
 
 use js_sys::{Array, Function, Reflect, TypeError};
 use wasm_bindgen::prelude::*;
 
 use super::{JsResult, plain, refused, scenario, set, thrown};
-use jms_sandbox::{Sweep, SweepResults};
+use jms_sandbox::{Harm, Rehearsal, RehearsalOptions, Sweep, SweepResults};
 
 fn option(options: &JsValue, name: &str) -> Option<JsValue> {
     Reflect::get(options, &name.into()).ok().filter(|value| !value.is_undefined())
@@ -22,16 +22,68 @@ fn run_sweep(text: &JsValue, options: &JsValue) -> Result<SweepResults, JsValue>
         .filter(|seeds| seeds.fract() == 0.0);
     let sweep = Sweep::new(&scenario, &vary, seeds.ok_or_else(|| TypeError::new("seeds takes a whole number"))? as u64)
         .map_err(refused)?;
-    let listener = option(options, "onProgress").map(JsCast::dyn_into::<Function>).transpose();
-    let (listener, all) =
-        (listener.map_err(|_| TypeError::new("onProgress takes a function"))?, JsValue::from(sweep.run_count() as f64));
-    let mut told = Ok(());
-    let results = sweep.run(&mut |done| {
-        if let Some(listener) = listener.as_ref().filter(|_| told.is_ok()) {
-            told = listener.call2(&JsValue::UNDEFINED, &(done as f64).into(), &all).map(drop);
+    let (mut progress, all) = (Progress::of(options)?, sweep.run_count());
+    let results = sweep.run(&mut |done| progress.tell(done, all));
+    progress.told.map(|()| results)
+}
+
+/// The caller's `onProgress`, which is not called again once it has thrown.
+struct Progress {
+    listener: Option<Function>,
+    told: Result<(), JsValue>,
+}
+
+impl Progress {
+    fn of(options: &JsValue) -> Result<Self, TypeError> {
+        let listener = option(options, "onProgress").map(JsCast::dyn_into::<Function>).transpose();
+        Ok(Self { listener: listener.map_err(|_| TypeError::new("onProgress takes a function"))?, told: Ok(()) })
+    }
+
+    fn tell(&mut self, done: u64, all: u64) {
+        if let Some(listener) = self.listener.as_ref().filter(|_| self.told.is_ok()) {
+            self.told = listener.call2(&JsValue::UNDEFINED, &(done as f64).into(), &(all as f64).into()).map(drop);
         }
-    });
-    told.map(|()| results)
+    }
+}
+
+fn flag(options: &JsValue, name: &str) -> Result<Option<bool>, TypeError> {
+    let read = |value: JsValue| value.as_bool().ok_or_else(|| TypeError::new(&format!("{name} takes true or false")));
+    option(options, name).map(read).transpose()
+}
+
+/// None without a repair, and empty for its usual aim.
+fn harms_to_remove(options: &JsValue) -> Result<Option<Vec<Harm>>, TypeError> {
+    let Some(repair) = option(options, "repair") else { return Ok(None) };
+    if let Some(is_wanted) = repair.as_bool() {
+        return Ok(is_wanted.then(Vec::new));
+    }
+    let harms =
+        repair.dyn_ref::<Array>().and_then(|list| list.iter().map(|name| name.as_string()?.parse().ok()).collect());
+    let wrong = || TypeError::new(&format!("repair takes true, or a list of harms: {}", Harm::NAMES.join(", ")));
+    harms.map(Some).ok_or_else(wrong)
+}
+
+pub(super) fn rehearse(text: JsValue, options: JsValue) -> JsResult {
+    let (scenario, mut progress) = (scenario(&text, "rehearse")?, Progress::of(&options)?);
+    let [pairs, witnesses, junit] = ["pairs", "witnesses", "junit"].map(|name| flag(&options, name));
+    let (pairs, witnesses, junit) = (pairs?.unwrap_or(false), witnesses?.unwrap_or(true), junit?.unwrap_or(false));
+    let (repair, site) = (harms_to_remove(&options)?, option(&options, "site").map(|site| address(&site)).transpose()?);
+    let rehearsal = Rehearsal::new(&scenario, RehearsalOptions { pairs, threads: None }).map_err(thrown)?;
+    let all = rehearsal.fault_count() as u64;
+    let mut results = rehearsal.run(&mut |done| progress.tell(done as u64, all));
+    progress.told?;
+    if witnesses {
+        results.shrink_witnesses(&mut |_, _| {});
+    }
+    if let Some(harms) = repair {
+        results.repair(&harms, &mut || {});
+    }
+    let answer = plain(&results)?;
+    site.inspect(|site| set(&answer, "html", results.to_html(site)));
+    if junit {
+        set(&answer, "junit", results.to_junit());
+    }
+    Ok(answer)
 }
 
 pub(super) fn sweep(text: JsValue, options: JsValue) -> JsResult {

@@ -3,6 +3,7 @@
 use yew::prelude::*;
 
 use crate::advice::{harm_tone, use_adviser, use_advising};
+use crate::rehearsal::RehearsalSummary;
 use crate::sandbox::use_model;
 use crate::widgets::{Badge, Button, Glyph, counted};
 use jms_sandbox_core::domain::Kind;
@@ -26,6 +27,7 @@ pub(super) fn DomainSummary() -> Html {
     html! {
         <section class="padded domain-summary" aria-label="Summary">
             <ul class="counts">for (count, noun) in counts { <li><strong class="number">{count}</strong>{" "}{plural(count as u64, noun)}</li> }</ul>
+            <RehearsalSummary />
             <h3 class="eyebrow">{"What matters most"}</h3>
             <ul class="worst">
                 for group in adviser.groups().take(MOST_GROUPS) {

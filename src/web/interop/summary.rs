@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
-use crate::widgets::{Badge, Button, Dialog, Look, Note, Tone, counted};
+use crate::rehearsal::use_rehearsing;
+use crate::widgets::{Badge, Button, Dialog, Glyph, Look, Note, Tone, counted};
 use jms_sandbox_core::domain::Topology;
 use jms_sandbox_core::weblogic::{FileLocation, Import, ImportNote, ImportNoteKind};
 
@@ -62,10 +63,21 @@ pub(super) fn SummaryDialog(SummaryProps { summary, onclose }: &SummaryProps) ->
             }
         }
     };
-    let action = if summary.moves { "Watch it run" } else { "Show the domain" };
+    let (rehearsing, closed) = (use_rehearsing(), onclose.clone());
+    let rehearse = move |()| {
+        closed.emit(());
+        rehearsing.open();
+    };
+    let actions = html! {
+        if summary.moves {
+            <Button label="Watch it run" submit=true />
+            <Button label="Rehearse failures" title="What happens if any one thing dies?" icon={Glyph::Bolt} look={Look::Primary} onclick={rehearse} />
+        } else {
+            <Button label="Show the domain" look={Look::Primary} submit=true />
+        }
+    };
     html! {
-        <Dialog title={format!("Imported {}", summary.name)} wide=true {onclose} onsubmit={onclose}
-            actions={html! { <Button label={action} look={Look::Primary} submit=true /> }}>
+        <Dialog title={format!("Imported {}", summary.name)} wide=true {onclose} onsubmit={onclose} {actions}>
             if summary.errors > 0 {
                 <Note tone={Tone::Danger}>
                     {format!("It is open as a new workspace, with {} to mend before it can run.", counted(summary.errors as u64, "error"))}

@@ -10,7 +10,7 @@ mod study;
 mod sweep;
 mod traffic;
 mod work;
-mod worker;
+pub(crate) mod worker;
 
 use yew::prelude::*;
 

@@ -42,7 +42,12 @@ impl ReportSaver {
                     stage.set(Stage::Saved(name.clone()));
                 }
                 Reply::Failed(reason) => stage.set(Stage::Failed(reason)),
-                Reply::Planned | Reply::Ran(..) => return,
+                Reply::Planned
+                | Reply::Ran(..)
+                | Reply::Outlined(..)
+                | Reply::Tried(_)
+                | Reply::Shrunk(_)
+                | Reply::Proposed(..) => return,
             }
             worker.upgrade().map(|worker| worker.take());
         });

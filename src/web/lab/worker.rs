@@ -1,8 +1,10 @@
 //! Both ends of `static/lab-worker.js`, a second copy of this module that runs beside the page.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
 use gloo::events::EventListener;
+use gloo::timers::callback::Timeout;
 use wasm_bindgen::prelude::*;
 use web_sys::{MessageEvent, Worker};
 use yew::Callback;
@@ -10,6 +12,8 @@ use yew::Callback;
 use jms_sandbox_web::lab::task::{Reply, Task, TaskRunner};
 
 const CANNOT_START: &str = "The browser could not start a worker.";
+const MOST_WORKERS: usize = 8;
+const RENDER_EVERY_MS: u32 = 120;
 
 #[wasm_bindgen(js_name = carryOutTask)]
 pub fn carry_out_task(task: &str) -> String {
@@ -20,7 +24,7 @@ pub fn carry_out_task(task: &str) -> String {
 }
 
 /// Dropping it stops it, in the middle of a run too.
-pub(super) struct LabWorker {
+pub(crate) struct LabWorker {
     worker: Worker,
     _listeners: [EventListener; 2],
 }
@@ -37,6 +41,13 @@ impl LabWorker {
         Ok(Self { _listeners: [replies, EventListener::new(&worker, "error", move |_| failed.emit(()))], worker })
     }
 
+    /// One for each core, or `most`, all asked the same. `hear` learns the index of the one that replies.
+    pub fn start_many(most: usize, first: &Task, hear: &Callback<(usize, Reply)>) -> Result<Vec<Self>, String> {
+        let cores = gloo::utils::window().navigator().hardware_concurrency() as usize;
+        let start = |index| Self::start(hear.reform(move |reply| (index, reply))).inspect(|worker| worker.ask(first));
+        (0..cores.clamp(1, MOST_WORKERS).min(most)).map(start).collect()
+    }
+
     /// Tasks are done in turn, and each gets one reply.
     pub fn ask(&self, task: &Task) {
         self.worker
@@ -49,4 +60,19 @@ impl Drop for LabWorker {
     fn drop(&mut self) {
         self.worker.terminate();
     }
+}
+
+/// Replies can come by the hundred each second, and are drawn together.
+pub(crate) fn batched(render: Callback<()>) -> Callback<()> {
+    let is_due = Rc::new(Cell::new(false));
+    Callback::from(move |()| {
+        if !is_due.replace(true) {
+            let (is_due, render) = (is_due.clone(), render.clone());
+            Timeout::new(RENDER_EVERY_MS, move || {
+                is_due.set(false);
+                render.emit(());
+            })
+            .forget();
+        }
+    })
 }

@@ -11,6 +11,20 @@ pub(crate) fn binding_of<'a>(topology: &'a Topology, destination: &ResourceKey) 
     bindings.filter(|binding| binding.resource.as_ref() == Some(destination)).min_by_key(|binding| binding.name.len())
 }
 
+/// Whether the client is set to look this destination up, even if it has reached no member.
+pub fn looks_up(shown: &Simulation, user: &ResourceKey, destination: &ResourceKey) -> bool {
+    let bound = shown.model().get(user).and_then(|user| {
+        let name = user.attributes.text(&client::DESTINATION)?;
+        shown.topology().scopes[shown.topology().scope_binding(name)?]
+            .jndi
+            .get(&jndi_key(name))?
+            .first()?
+            .resource
+            .as_ref()
+    });
+    bound == Some(destination)
+}
+
 /// The edit that has a client use a destination, or why there is none.
 pub fn connection(shown: &Simulation, user: &ResourceKey, destination: &ResourceKey) -> Result<Edit, String> {
     let (topology, values) = (shown.topology(), shown.model().get(user).map(|it| &it.attributes));

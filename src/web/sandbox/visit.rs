@@ -1,11 +1,15 @@
-//! Visiting a scenario: a link's, or the trial behind a piece of advice. It runs in memory, and nothing is stored.
+//! Visiting a scenario: a link's, or the trial behind a piece of advice or a rehearsal's harm. It runs in memory, and nothing is stored.
 
 use std::rc::Rc;
+
+use yew::Callback;
 
 use super::Sandbox;
 use crate::storage::{LockClaim, unique_id};
 use jms_sandbox_core::scenario::Scenario;
 use jms_sandbox_core::sim::Simulation;
+use jms_sandbox_web::player::Moments;
+use jms_sandbox_web::rehearsal::story::Story;
 use jms_sandbox_web::workspace::Workspace;
 
 impl Sandbox {
@@ -35,6 +39,18 @@ impl Sandbox {
         });
     }
 
+    /// Plays a rehearsal's witness as a trial, at the pace of its story. `then` hears the id of that visit.
+    pub fn show_witness(&self, witness: Scenario, story: &Story, then: Callback<String>) {
+        let (moments, start_ms) = (Moments::new(story.moments()), story.start_ms);
+        self.switch(async move |sandbox| {
+            let mut trial = sandbox.0.workspaces.borrow().trial(&unique_id(), witness);
+            trial.player.pace_by(moments);
+            trial.player.play_from(start_ms);
+            sandbox.enter(trial).await;
+            then.emit(sandbox.workspace_id());
+        });
+    }
+
     pub fn is_visiting(&self) -> bool {
         self.workspace().is_visit()
     }
@@ -45,6 +61,11 @@ impl Sandbox {
 
     fn original_id(&self) -> Option<String> {
         self.workspace().original_id().map(str::to_owned)
+    }
+
+    /// The open workspace's or, in a trial, that of the one that it was copied from.
+    pub fn real_id(&self) -> String {
+        self.original_id().unwrap_or_else(|| self.workspace_id())
     }
 
     /// The shown run or, in a trial, the one that it was copied from.
@@ -66,6 +87,11 @@ impl Sandbox {
             }
             action(sandbox);
         });
+    }
+
+    /// The same, after any workspace that is being opened, and with all edits shown.
+    pub fn once_in_real_domain(&self, action: impl FnOnce(&Self) + 'static) {
+        self.switch(async |sandbox| sandbox.in_real_domain(action));
     }
 
     /// Where going back leads. None if the page opened on the visit.

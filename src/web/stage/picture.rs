@@ -13,6 +13,7 @@ use super::lens::{Folding, Lens, members_of, selected_destination};
 use crate::selection::Selection;
 use jms_sandbox_core::domain::{JmsServerId, Kind, MemberId, ResourceKey, ServerId};
 use jms_sandbox_core::sort::OrderBy;
+use jms_sandbox_web::connection::looks_up;
 
 /// Past these, nothing could be read anyway, and the page would crawl. The tree still lists everything.
 const MAX_MEMBERS: usize = 400;
@@ -123,7 +124,13 @@ impl Picture {
                 lens.is_stack_open(client.app),
             )
         });
-        let mut cards = cards.filter(|card| focus.is_none_or(|focus| card.members().any(|id| focus.contains(&id))));
+        let is_kept_out = |card: &ClientCard| {
+            let keys = card.identity.selection.resource(source.topology).zip(lens.focus.as_ref());
+            card.members().next().is_none()
+                && keys.is_some_and(|(user, destination)| looks_up(source.simulation, user, destination))
+        };
+        let mut cards = cards
+            .filter(|card| focus.is_none_or(|focus| card.members().any(|id| focus.contains(&id)) || is_kept_out(card)));
         let mut drawn: Vec<_> = cards.by_ref().take(MAX_CLIENTS).collect();
         self.hidden_clients = if focus.is_some() { cards.count() } else { clients.len() - drawn.len() };
         if self.outline.detail == Detail::Overview {

@@ -46,7 +46,21 @@ pub struct DecidingSetting {
     pub value: Value,
 }
 
+const WHAT_DECIDES: &str = " What decides: ";
+
+impl Cause {
+    /// The text without its last sentence, for where the settings are listed apart.
+    pub fn reason(&self) -> &str {
+        self.text.split(WHAT_DECIDES).next().unwrap_or_default()
+    }
+}
+
 impl DecidingSetting {
+    /// Its value, such as `ms1 and ms2` or `unset`.
+    pub fn value_in_words(&self) -> String {
+        value_in_words(&self.value)
+    }
+
     #[doc(hidden)]
     pub fn key(&self) -> ResourceKey {
         resource_key(&self.kind, &self.module, &self.name)
@@ -88,7 +102,7 @@ pub(super) fn diagnose(run: &CheckedRun, evidence: Evidence) -> Diagnosis {
     };
     let Inquiry { settings, remedies, .. } = inquiry;
     if !settings.is_empty() {
-        text += &format!(" What decides: {}.", listed(settings.iter().map(ToString::to_string).collect()));
+        text += &format!("{WHAT_DECIDES}{}.", listed(settings.iter().map(ToString::to_string).collect()));
     }
     Diagnosis { cause: Cause { text, rule: rule.id().to_owned(), settings }, remedies: remedies.found }
 }

@@ -92,7 +92,7 @@ impl Fault {
         }
     }
 
-    pub(super) fn strikes_client(&self) -> bool {
+    pub fn strikes_client(&self) -> bool {
         match self {
             Self::KillClient(_) | Self::LoseConfirmation(_) => true,
             Self::Crash(_) | Self::Shutdown(_) | Self::RollingRestart(_) | Self::CutLink(..) => false,

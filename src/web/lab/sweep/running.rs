@@ -3,16 +3,11 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use gloo::timers::callback::Timeout;
 use yew::Callback;
 
-use crate::lab::worker::LabWorker;
+use crate::lab::worker::{LabWorker, batched};
 use jms_sandbox_core::study::sweep::{Results, Sweep};
 use jms_sandbox_web::lab::task::{Reply, Task};
-
-const MOST_WORKERS: u64 = 8;
-/// Results can come by the hundred each second, and are drawn together.
-const RENDER_EVERY_MS: u32 = 120;
 
 pub(super) struct RunningSweep {
     pub sweep: Sweep,
@@ -22,15 +17,13 @@ pub(super) struct RunningSweep {
     pub failure: RefCell<Option<String>>,
     workers: RefCell<Vec<LabWorker>>,
     next_run: Cell<u64>,
-    is_render_due: Rc<Cell<bool>>,
+    progressed: Callback<()>,
     changed: Callback<()>,
 }
 
 impl RunningSweep {
     /// `varies` are those that it was made from.
     pub fn start(sweep: Sweep, varies: Vec<String>, changed: Callback<()>) -> Rc<Self> {
-        let cores = gloo::utils::window().navigator().hardware_concurrency() as u64;
-        let count = cores.clamp(1, MOST_WORKERS).min(sweep.run_count()) as usize;
         let running = Rc::new(Self {
             plan: Task::Plan { scenario: sweep.scenario.to_json(), varies, seeds: sweep.seeds },
             results: Results::new(&sweep).into(),
@@ -38,18 +31,12 @@ impl RunningSweep {
             failure: RefCell::default(),
             workers: RefCell::default(),
             next_run: Cell::default(),
-            is_render_due: Rc::default(),
+            progressed: batched(changed.clone()),
             changed,
         });
-        let start = |index| {
-            let owner = Rc::downgrade(&running);
-            let worker = LabWorker::start(Callback::from(move |reply| {
-                owner.upgrade().into_iter().zip([reply]).for_each(|(it, reply)| it.hear(index, reply))
-            }))?;
-            worker.ask(&running.plan);
-            Ok(worker)
-        };
-        match (0..count).map(start).collect() {
+        let owner = Rc::downgrade(&running);
+        let hear = Callback::from(move |(index, reply)| owner.upgrade().map_or((), |it| it.hear(index, reply)));
+        match LabWorker::start_many(running.sweep.run_count() as usize, &running.plan, &hear) {
             Ok(workers) => drop(running.workers.replace(workers)),
             Err(reason) => drop(running.failure.replace(Some(reason))),
         }
@@ -67,10 +54,10 @@ impl RunningSweep {
     }
 
     fn hear(&self, worker: usize, reply: Reply) {
-        match reply {
-            Reply::Ran(number, outcome) => self.results.borrow_mut().add(&self.sweep, number, outcome),
-            Reply::Failed(reason) => drop(self.failure.replace(Some(reason))),
-            Reply::Planned | Reply::Page(_) => {}
+        if let Reply::Ran(number, outcome) = reply {
+            self.results.borrow_mut().add(&self.sweep, number, outcome);
+        } else if let Reply::Failed(reason) = reply {
+            self.failure.replace(Some(reason));
         }
         if self.failure.borrow().is_some() || self.results.borrow().runs_done() == self.sweep.run_count() {
             return self.stop();
@@ -78,13 +65,6 @@ impl RunningSweep {
         if self.next_run.get() < self.sweep.run_count() {
             self.workers.borrow()[worker].ask(&Task::Run(self.next_run.replace(self.next_run.get() + 1)));
         }
-        if !self.is_render_due.replace(true) {
-            let (is_due, changed) = (self.is_render_due.clone(), self.changed.clone());
-            Timeout::new(RENDER_EVERY_MS, move || {
-                is_due.set(false);
-                changed.emit(());
-            })
-            .forget();
-        }
+        self.progressed.emit(());
     }
 }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use jms_sandbox_core::scenario::Scenario;
 use jms_sandbox_core::study::drawing::SweepChart;
 use jms_sandbox_core::study::one_page::{one_page, one_page_of_sweep};
+use jms_sandbox_core::study::rehearsal::{Harm, Plan, Rehearsal, RehearsalOptions, RepairSearch, Row, Witness};
 use jms_sandbox_core::study::sweep::{Results, RunOutcome, Sweep};
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +27,18 @@ pub enum Task {
         scenario: String,
         site: String,
     },
+    /// It comes before the faults and the witnesses of a rehearsal.
+    Rehearse {
+        scenario: String,
+        options: RehearsalOptions,
+    },
+    TryFault(usize),
+    Shrink(Box<Row>, Harm),
+    /// One turn of the search for a repair.
+    Propose {
+        scenario: String,
+        search: Box<RepairSearch>,
+    },
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -33,12 +46,19 @@ pub enum Reply {
     Planned,
     Ran(u64, RunOutcome),
     Page(String),
+    /// A rehearsal without rows, and the number of its jobs.
+    Outlined(Box<Rehearsal>, usize),
+    Tried(Vec<Row>),
+    Shrunk(Witness),
+    /// With the scenario to rehearse next, unless the search is over.
+    Proposed(Box<RepairSearch>, Option<String>),
     Failed(String),
 }
 
 #[derive(Default)]
 pub struct TaskRunner {
     sweep: Option<Sweep>,
+    rehearsal: Option<Plan>,
 }
 
 impl TaskRunner {
@@ -49,6 +69,7 @@ impl TaskRunner {
     fn reply_to(&mut self, task: Task) -> Result<Reply, String> {
         let read = |text: &str| Scenario::parse_stored(text).map(Rc::new).map_err(|error| error.to_string());
         let sweep = self.sweep.as_ref().ok_or("No sweep is planned.");
+        let rehearsal = self.rehearsal.as_ref().ok_or("No rehearsal is planned.");
         Ok(match task {
             Task::Plan { scenario, varies, seeds } => {
                 self.sweep = Some(Sweep::new(read(&scenario)?, &varies, seeds).map_err(|error| error.to_string())?);
@@ -61,6 +82,19 @@ impl TaskRunner {
             }
             Task::Report { scenario, site } => {
                 Reply::Page(one_page(read(&scenario)?, &site).map_err(|error| error.to_string())?)
+            }
+            Task::Rehearse { scenario, options } => {
+                let plan = Plan::new(read(&scenario)?, options).map_err(|error| error.to_string())?;
+                let plan = self.rehearsal.insert(plan);
+                Reply::Outlined(plan.outline().into(), plan.job_count())
+            }
+            Task::TryFault(number) => Reply::Tried(rehearsal?.run(number)),
+            Task::Shrink(row, harm) => {
+                Reply::Shrunk(rehearsal?.witness(&row, row.cell(harm).ok_or("That fault does no such harm.")?))
+            }
+            Task::Propose { scenario, mut search } => {
+                let proposal = search.propose(&*read(&scenario)?, &mut || {});
+                Reply::Proposed(search, proposal.map(|scenario| scenario.to_json()))
             }
         })
     }

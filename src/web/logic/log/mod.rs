@@ -1,6 +1,6 @@
 //! The log: the latest lines of the servers and clients, and each message's moves.
 
-mod wording;
+pub(crate) mod wording;
 
 use std::collections::VecDeque;
 

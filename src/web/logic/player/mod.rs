@@ -22,7 +22,7 @@ use jms_sandbox_core::sim::{CommandError, Simulation};
 
 use crate::frame::{Frame, FrameCause};
 use crate::numbers::seconds;
-pub use pace::{Controls, PAUSED_AT_END, Pacer, Speed, WORK_MS};
+pub use pace::{Controls, Moments, PAUSED_AT_END, Pacer, Speed, WORK_MS};
 use proposal::ProposalKind;
 pub use proposal::{LossWarning, Proposal};
 use undo::{EditKind, UndoSteps};
@@ -68,6 +68,7 @@ pub struct Player {
     jumps: u64,
     controls: Controls,
     pacer: Pacer,
+    moments: Moments,
     /// The scenario's `untilMs` still lies ahead, and will pause the run.
     stops_at_end: bool,
     /// A presenter's next caption lies ahead: the run hurries there.
@@ -93,6 +94,7 @@ impl Player {
             jumps: 0,
             controls,
             pacer: Pacer::default(),
+            moments: Moments::default(),
             stops_at_end: live.now_ms() == 0,
             hurries_to_ms: None,
             holds_at_ms: None,
@@ -178,6 +180,11 @@ impl Player {
         self.holds_at_ms = at_ms;
     }
 
+    /// Paces the run by a story, on top of its speed.
+    pub fn pace_by(&mut self, moments: Moments) {
+        self.moments = moments;
+    }
+
     pub fn set_speed(&mut self, speed: Speed) {
         self.set_controls(Controls { speed, ..self.controls });
     }
@@ -207,7 +214,7 @@ impl Player {
         real_ms: &dyn Fn() -> f64,
         store: &mut dyn FnMut(Vec<StoreWrite>) -> bool,
     ) {
-        if !self.controls.playing || !self.can_go_on() || !self.seeks.is_empty() {
+        if !self.controls.playing || !self.can_go_on() || !self.seeks.is_empty() || self.moments.waits(elapsed_ms) {
             return;
         }
         let (target_ms, is_end) = self.target(elapsed_ms);
@@ -230,8 +237,13 @@ impl Player {
 
     /// The simulated time to reach in this frame, and whether that is the scenario's end.
     fn target(&mut self, elapsed_ms: f64) -> (u64, bool) {
-        let owed_ms = self.pacer.owed_ms(self.controls.speed, elapsed_ms, self.live.next_ms().is_none());
-        let (now_ms, target_ms) = (self.live.now_ms(), self.live.now_ms().saturating_add(owed_ms));
+        let now_ms = self.live.now_ms();
+        let (speed, leg_end_ms) = match (self.controls.speed, self.moments.leg(now_ms)) {
+            (Speed::Times(speed), Some((factor, end_ms))) => (Speed::Times(speed * factor), end_ms),
+            (speed, _) => (speed, u64::MAX),
+        };
+        let owed_ms = self.pacer.owed_ms(speed, elapsed_ms, self.live.next_ms().is_none());
+        let target_ms = now_ms.saturating_add(owed_ms).min(leg_end_ms);
         let target_ms = self.hurries_to_ms.unwrap_or(target_ms).min(self.holds_at_ms.unwrap_or(u64::MAX)).max(now_ms);
         let Some(end_ms) = self.live.scenario().until_ms else { return (target_ms, false) };
         self.stops_at_end = now_ms < end_ms || (now_ms == end_ms && self.stops_at_end);
@@ -422,10 +434,11 @@ impl Player {
         self.undo_steps = from.undo_steps;
     }
 
-    /// Begins a new history, and forgets what the old run had not shown. The controls and the undo steps stay.
+    /// Begins a new history, and forgets what the old run had not shown. The controls, the pace and the undo steps stay.
     pub(crate) fn replace_run(&mut self, run: Simulation) {
         let (undo_steps, announcements) = (take(&mut self.undo_steps), take(&mut self.announcements));
-        *self = Self { jumps: self.jumps + 1, undo_steps, announcements, ..Self::new(run, self.controls) };
+        let moments = take(&mut self.moments);
+        *self = Self { jumps: self.jumps + 1, undo_steps, announcements, moments, ..Self::new(run, self.controls) };
     }
 
     /// To components, taking another player's place is a jump.

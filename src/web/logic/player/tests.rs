@@ -33,6 +33,20 @@ fn simulated_time_is_real_time_times_the_speed_and_no_fraction_is_lost() {
 }
 
 #[test]
+fn a_story_s_long_wait_takes_four_seconds_and_its_shortest_step_more_than_one() {
+    let mut page = playing("", Speed::Times(1.0));
+    page.player().pace_by(Moments::new(vec![0, 2000, 122_000, 122_012]));
+    let mut after = |real_ms: u32| {
+        (0..real_ms / 100).for_each(|_| page.tick(100.0));
+        page.player().live().now_ms()
+    };
+    assert_eq!(
+        [1200, 2000, 2000, 2000, 600, 600, 500].map(&mut after),
+        [0, 2000, 62_000, 122_000, 122_006, 122_012, 122_512]
+    );
+}
+
+#[test]
 fn a_presenter_s_run_hurries_to_a_caption_and_waits_before_the_next() {
     let mut page = playing("", Speed::Times(1.0));
     page.player().play_from(60_000);

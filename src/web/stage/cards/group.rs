@@ -1,6 +1,6 @@
 //! In an overview, the clients of one destination share a card.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::parts::remark;
 use super::{CardIdentity, CardSource, ClientCard, Emphasis};
@@ -11,6 +11,8 @@ use jms_sandbox_core::domain::{Kind, ResourceKey};
 
 /// On each side.
 const MOST_CARDS: usize = 6;
+/// With more destinations, the few that could have a card would be no more telling than the others.
+const MOST_DESTINATIONS: usize = 2 * MOST_CARDS;
 
 /// The cards, and for each that stands for several clients, their keys.
 pub(crate) fn grouped_clients(source: &CardSource, cards: Vec<ClientCard>) -> (Vec<ClientCard>, Vec<Vec<ClientKey>>) {
@@ -21,18 +23,23 @@ pub(crate) fn grouped_clients(source: &CardSource, cards: Vec<ClientCard>) -> (V
             cards.extend(side);
             continue;
         }
+        let destination_of = |card: &ClientCard| {
+            let member = card.members().next().map(|id| source.member(id));
+            member.map(|it| it.distributed.map_or(&it.resource, |id| &source.topology.distributed[id].resource))
+        };
+        // One that has yet to connect may have a destination of its own.
+        let (known, unknown): (Vec<_>, Vec<_>) = side.iter().map(destination_of).partition(Option::is_some);
+        let is_crowd = IndexSet::<_>::from_iter(known).len() + unknown.len() > MOST_DESTINATIONS;
         let mut by_destination = IndexMap::<Option<&ResourceKey>, Vec<_>>::new();
         for card in side {
-            let member = card.members().next().map(|id| source.member(id));
-            let destination =
-                member.map(|it| it.distributed.map_or(&it.resource, |id| &source.topology.distributed[id].resource));
+            let destination = destination_of(&card);
             let has_room = by_destination.len() + 1 < MOST_CARDS || by_destination.contains_key(&destination);
-            by_destination.entry(destination.filter(|_| has_room)).or_default().push(card);
+            by_destination.entry(destination.filter(|_| has_room && !is_crowd)).or_default().push(card);
         }
         for (destination, mut alike) in by_destination {
             if alike.len() > 1 {
                 groups.push(alike.iter().map(|card| card.key).collect());
-                alike = Vec::from_iter(joined(source, alike, noun, destination));
+                alike = Vec::from_iter(joined(source, alike, noun, destination, is_crowd));
             }
             cards.extend(alike);
         }
@@ -45,6 +52,7 @@ fn joined(
     cards: Vec<ClientCard>,
     noun: &str,
     destination: Option<&ResourceKey>,
+    is_all: bool,
 ) -> Option<ClientCard> {
     let (count, troubled) =
         (cards.len(), cards.iter().filter(|card| matches!(card.status.tone, "warn" | "danger")).count());
@@ -54,10 +62,11 @@ fn joined(
         sum.ties.extend(card.ties);
         sum
     })?;
-    let (clients, place) = (counted(count as u64, noun), destination.map_or("others".into(), |key| key.name.clone()));
+    let rest = if is_all { "all" } else { "others" };
+    let (clients, place) = (counted(count as u64, noun), destination.map_or(rest.into(), |key| key.name.clone()));
     Some(ClientCard {
         identity: CardIdentity {
-            label: format!("{clients} of {place}"),
+            label: if is_all { format!("All {clients}") } else { format!("{clients} of {place}") },
             selection: destination.cloned().map_or(Selection::None, Selection::Resource),
             emphasis: Emphasis::None,
             fault: None,
@@ -68,7 +77,11 @@ fn joined(
         host: clients,
         is_colocated: false,
         state: "group",
-        status: if troubled > 0 { remark("warn", format!("{troubled} held up")) } else { remark("ok", "") },
+        status: if troubled > 0 {
+            remark("warn", format!("{troubled} held up"))
+        } else {
+            remark("ok", if is_all && sum.is_connected { "connected" } else { "" })
+        },
         notes: Vec::new(),
         error: None,
         pipeline: Default::default(),
