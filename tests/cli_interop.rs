@@ -34,7 +34,7 @@ fn import_prints_what_is_declared_and_with_the_demo_it_runs() {
     let folder = scratch("demo");
     let (plain, notes) = run(&folder, &["import", SHOP], 0);
     assert_eq!(json(&plain).as_object().unwrap().keys().collect::<Vec<_>>(), ["format", "name", "domain"]);
-    assert!(notes.contains("config.xml:34:5: not modelled: JMS Server: message-buffer-size"), "{notes}");
+    assert!(notes.contains("config.xml:34:5: not modelled: JMS Server: paging-block-size"), "{notes}");
     fs::write(folder.join("shop.json"), run(&folder, &["import", "--demo", SHOP], 0).0).unwrap();
     let report = json(&run(&folder, &["run", "shop.json", "--json"], 0).0);
     assert_eq!(report["destinations"]["jms1@orders"]["received"], 600);

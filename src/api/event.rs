@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 use jms_sandbox_core::domain::MemberId;
-use jms_sandbox_core::engine::{self, AppId, EventKind as Recorded, Fate, MessageCopy, ReturnCause, ServerState};
+use jms_sandbox_core::engine::{self, AppId, EventKind as Recorded, Fate, MessageCopy, ReturnCause};
 use jms_sandbox_core::jms::{self, Body, BodyKind};
 use jms_sandbox_core::sim::Simulation;
 use serde::Serialize;
@@ -50,7 +50,7 @@ pub enum EventKind {
     RolledBack { destination: Rc<str> },
     /// Gone unconsumed, for the reason in `text`.
     Lost { destination: Rc<str>, text: &'static str },
-    /// A server is now `starting`, `running`, `shutdown` or `crashed`.
+    /// A server is now `starting`, `running`, `suspending`, `admin`, `failed`, `shutdown` or `crashed`.
     Server { server: Rc<str>, state: &'static str },
     /// A line of the log, whose severity is `info`, `warning` or `error`.
     Log { severity: &'static str, source: Rc<str>, text: String },
@@ -150,13 +150,7 @@ impl Event {
                 (kind, Some(message))
             }
             Recorded::ServerChanged { server, state } => {
-                let state = match state {
-                    ServerState::Running => "running",
-                    ServerState::Starting => "starting",
-                    ServerState::Shutdown => "shutdown",
-                    ServerState::Crashed => "crashed",
-                };
-                (EventKind::Server { server: topology.servers[*server].name.clone(), state }, None)
+                (EventKind::Server { server: topology.servers[*server].name.clone(), state: state.name() }, None)
             }
             Recorded::Log(line) => {
                 let (source, text) = (line.source.clone(), line.text.clone());
@@ -168,6 +162,8 @@ impl Event {
             | Recorded::Unclaimed { .. }
             | Recorded::Prefetched { .. }
             | Recorded::JmsServerChanged { .. }
+            | Recorded::StoreChanged { .. }
+            | Recorded::SideChanged { .. }
             | Recorded::LinkChanged { .. } => return None,
         };
         Some(Self { at_ms: event.at_ms, kind, message: message.map(Message::of) })

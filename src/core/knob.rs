@@ -4,11 +4,11 @@ use serde_json::{Value, json};
 
 use crate::advice::reconnects;
 use crate::domain::Effect;
-use crate::engine::ServerState;
+use crate::engine::{ServerState, StopGoal, StoreView};
 use crate::plural::listed;
 use crate::scenario::command::argument::default;
 use crate::scenario::{Command, Control, ControlOption, Edit};
-use crate::sim::{ClientStatus, Simulation};
+use crate::sim::{ClientStatus, Simulation, SuspendedBy};
 use crate::study::values::worded;
 
 /// All that one turn does.
@@ -81,16 +81,32 @@ impl Control {
 fn is_in_force(command: &Command, run: &Simulation) -> Option<bool> {
     let (engine, topology) = (run.engine(), run.engine().topology());
     let is_down = |server: &str| {
-        let state = engine.server_state(topology.servers.find(server)?);
-        Some(matches!(state, ServerState::Crashed | ServerState::Shutdown))
+        let id = topology.servers.find(server)?;
+        let is_leaving = engine.server_health(id).stopping.is_some_and(|it| it.goal == StopGoal::Shutdown);
+        Some(is_leaving || matches!(engine.server_state(id), ServerState::Crashed | ServerState::Shutdown))
     };
+    let is_suspended = |server: &str| Some(engine.server_state(topology.servers.find(server)?).is_suspended());
+    let is_split = |name: &str| Some(engine.is_partitioned(topology.scope_named(name)?));
     let is_whole =
         |name: &str| Some(engine.link_is_up(topology.links.iter().find(|(_, link)| *link.resource.name == *name)?.0));
     let client = |name: &str| run.clients().into_iter().find(|client| *client.name == *name);
     let is_away = |name: &str| Some(matches!(client(name)?.status, ClientStatus::NotStarted | ClientStatus::Stopped));
+    let is_held =
+        |name: &str| Some(run.suspension(client(name)?.app).is_some_and(|it| it.causes.contains(&SuspendedBy::Hand)));
     match command {
-        Command::Crash { server } | Command::Shutdown { server } => is_down(server),
+        Command::Crash { server, .. } | Command::Shutdown { server, .. } | Command::Drain { server, .. } => {
+            is_down(server)
+        }
         Command::Start { server } => is_down(server).map(|is_down| !is_down),
+        Command::Suspend { server, .. } => is_suspended(server),
+        Command::ResumeServer { server } => is_suspended(server).map(|is_suspended| !is_suspended),
+        Command::FailStore { store } => run.any_store(store, |view| view.broken_on.is_some()),
+        Command::FillStore { store } => run.any_store(store, |view| view.is_filled),
+        Command::MendStore { store } => run.any_store(store, StoreView::needs_mending).map(|needs_it| !needs_it),
+        Command::Partition { server, .. } => is_split(server),
+        Command::Heal { server } => is_split(server).map(|is_split| !is_split),
+        Command::SuspendMdb { client } => is_held(client),
+        Command::ResumeMdb { client } => is_held(client).map(|is_held| !is_held),
         Command::CutLink { link, .. } => is_whole(link).map(|is_whole| !is_whole),
         Command::MendLink { link, .. } => is_whole(link),
         Command::StopClient { client } | Command::KillClient { client } => is_away(client),
@@ -108,6 +124,7 @@ fn is_in_force(command: &Command, run: &Simulation) -> Option<bool> {
         }
         Command::RollingRestart { .. }
         | Command::Migrate { .. }
+        | Command::MigrateServer { .. }
         | Command::Pause { .. }
         | Command::Resume { .. }
         | Command::Reconnect { .. }

@@ -14,9 +14,9 @@ use crate::scenario::{EXAMPLES, Scenario};
 use crate::seeded::{EVERYTHING, each_seed, generate};
 use crate::sim::Simulation;
 
-pub const SEEDS: u64 = 450;
+pub const SEEDS: u64 = 750;
 /// The first visit's demo goes on for hours.
-const LONGEST_MS: u64 = 300_000;
+const LONGEST_MS: u64 = 340_000;
 
 #[derive(Default)]
 pub struct TraceHash {
@@ -102,6 +102,8 @@ fn values(kind: &EventKind) -> Value {
             json!(["jmsServer", format!("{:?}", (jms_server, host, running))])
         }
         EventKind::LinkChanged { link, up } => json!(["link", format!("{:?}", (link, up))]),
+        EventKind::StoreChanged { store, state } => json!(["store", format!("{store:?}"), state]),
+        EventKind::SideChanged { server, side } => json!(["side", format!("{server:?}"), side]),
         EventKind::Log(LogLine { severity, source, code, text }) => {
             json!(["log", format!("{severity:?}"), source, code, text])
         }
@@ -116,15 +118,20 @@ fn line(name: &str, scenario: Scenario) -> String {
 }
 
 /// The test of the invariants needs a second run of each seed, so one serves both.
-pub fn line_of_seed(seed: u64) -> String {
+pub fn line_of_generated(scenario: Scenario) -> String {
+    let seed = scenario.seed;
     static LINES: [OnceLock<String>; SEEDS as usize] = [const { OnceLock::new() }; SEEDS as usize];
-    let run = || line(&format!("seed {seed}"), generate::scenario(seed));
-    LINES.get(seed as usize).map_or_else(run, |line| line.get_or_init(run).clone())
+    let run = || line(&format!("seed {seed}"), scenario);
+    match LINES.get(seed as usize) {
+        Some(line) => line.get_or_init(run).clone(),
+        None => run(),
+    }
 }
 
 #[test]
 fn snapshot_of_every_seed() {
-    expect_file!["../../tests/snapshots/seeds.txt"].assert_eq(&each_seed(0..SEEDS, line_of_seed).concat());
+    expect_file!["../../tests/snapshots/seeds.txt"]
+        .assert_eq(&each_seed(0..SEEDS, |seed| line_of_generated(generate::scenario(seed))).concat());
 }
 
 #[test]

@@ -3,7 +3,8 @@ name: Per-JVM after failover
 description: After ms3 crashes at 6 s its member moves to ms1, where Per-JVM sends it nothing new.
 domain:
   clusters:
-    - { name: cluster1 }
+    # Failover is instant here. With the defaults it waits about 90 s for the lease of the crashed server.
+    - { name: cluster1, healthCheckIntervalMillis: 0, fencingGracePeriodMillis: 0 }
   servers:
     - { name: ms1, cluster: cluster1 }
     - { name: ms2, cluster: cluster1 }

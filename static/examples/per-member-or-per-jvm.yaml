@@ -3,7 +3,8 @@ name: Per-Member against Per-JVM
 description: At 6 s ms3 crashes and its member moves to ms1. Per-Member still gives each member a third, so ms1 gets two thirds. Per-JVM gives each server half.
 domain:
   clusters:
-    - { name: cluster1 }
+    # Failover is instant here. With the defaults it waits about 90 s for the lease of the crashed server.
+    - { name: cluster1, healthCheckIntervalMillis: 0, fencingGracePeriodMillis: 0 }
   servers:
     - { name: ms1, cluster: cluster1 }
     - { name: ms2, cluster: cluster1 }

@@ -2,7 +2,8 @@ format: 1
 title: The message that never leaves
 explanation: |
   One order came in last night, and the log has been growing ever since. The [[MDB]] throws on it, the container rolls
-  back, and there it is again. The queue has its default settings.
+  back, and there it is again. After ten failures in a row the container suspends the bean for a while, and then it all
+  goes on. The queue has its default settings.
 prediction:
   question: A colleague would set a Redelivery Delay of five seconds, and nothing else. Would the loop end?
   choices: ["Yes, after a few tries", "No, it would only be slower"]
@@ -11,7 +12,7 @@ prediction:
 tasks:
   - text: Press **Play** to see the symptom.
     goals:
-      - { text: The one order has come back ten times, expect: { consumers: { packer: { redelivered: { atLeast: 10 } } } } }
+      - { text: The one order has been delivered ten times, expect: { consumers: { packer: { delivered: { atLeast: 10 } } } } }
     steps: [{ do: play, forMs: 5000 }]
   - text: Give an order three tries in all, and then keep it where someone can look at it. Press **Restart** to try a fix, since an order that is already in the queue keeps the settings that it arrived under.
     lasting: true
@@ -34,13 +35,13 @@ takeaway: >-
 proofs:
   - of: the prediction
     steps: [{ do: set, kind: queue, name: orders, attributes: { redeliveryDelay: 5000 } }, { do: play, forMs: 600000 }]
-    expect: { consumers: { packer: { delivered: { atLeast: 100 } } }, destinations: { orders: { current: 0, pending: 1 } } }
+    expect: { consumers: { packer: { delivered: { atLeast: 20 }, acknowledged: 0 } }, ledger: { discarded: 0, consumed: 0 } }
   - of: a limit that comes too late
     steps:
       - { do: play, forMs: 1000 }
       - { do: set, kind: queue, name: orders, attributes: { redeliveryLimit: 2, errorDestination: errors } }
       - { do: play, forMs: 9000 }
-    expect: { consumers: { packer: { delivered: { atLeast: 20 } } }, destinations: { errors: { received: 0 } } }
+    expect: { consumers: { packer: { delivered: { atLeast: 10 } } }, destinations: { errors: { received: 0 } } }
   - of: a limit alone
     steps: [{ do: set, kind: queue, name: orders, attributes: { redeliveryLimit: 2 } }, { do: play, forMs: 9000 }]
     expect: { consumers: { packer: { delivered: 3 } }, ledger: { discarded: 1 } }

@@ -2,7 +2,8 @@ format: 1
 title: Per-JVM and failover
 explanation: |
   This JMS server is targeted to the cluster, so each server runs an instance of it. When a server crashes, its instance
-  [[migrates|migration]] to a survivor, with its store and its [[member]].
+  [[migrates|migration]] to a survivor, with its store and its [[member]]. Here that is instant; with WebLogic's
+  defaults it takes about 90 s.
 
   At 1 s `ms3` crashes. From 3 s the shop sends twelve orders, with [[server affinity]] off.
 prediction:
@@ -51,7 +52,7 @@ proofs:
         jms@ms3@orders: { received: 4, server: ms1 }
 scenario:
   domain:
-    clusters: [{ name: cluster1 }]
+    clusters: [{ name: cluster1, healthCheckIntervalMillis: 0, fencingGracePeriodMillis: 0 }]
     servers:
       - { name: ms1, cluster: cluster1 }
       - { name: ms2, cluster: cluster1 }

@@ -49,7 +49,7 @@ test.describe(() => {
     await drop(page, SHOP);
     await byRole(page, 'region', 'Read').getByText('JMS Servers (2): jms1, jms2.').waitFor();
     await byRole(page, 'region', 'Assumed').getByText('Sample clients').waitFor();
-    await byRole(page, 'region', 'Not modelled').getByText('message-buffer-size').waitFor();
+    await byRole(page, 'region', 'Not modelled').getByText('paging-block-size').waitFor();
     assert.deepEqual(await accessibilityViolations(page), []);
     assert(!(await page.content()).includes('hunter2'));
     await flows(page, 'shop');

@@ -6,9 +6,9 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 
 use super::review::Review;
-use crate::domain::catalog::{client, destination, factory, module};
+use crate::domain::catalog::{client, destination, factory, failure, module};
 use crate::domain::{Attribute, Attributes, Kind, MemberId, Model, Resource, ResourceKey};
-use crate::scenario::{Command, Edit, ImportRecord, Scenario, Step};
+use crate::scenario::{Command, Edit, ImportRecord, Scenario, Step, Verb};
 
 /// Lets a trial's clients connect and spread their sends whatever the domain's own factories say.
 const FACTORY: &str = "show-me";
@@ -146,7 +146,7 @@ impl Trial {
     }
 
     pub fn crash_at(self, at_ms: u64, server: &str) -> Self {
-        self.at(at_ms, Command::Crash { server: server.into() })
+        self.at(at_ms, Command::crash(server))
     }
 
     pub fn start_at(self, at_ms: u64, server: &str) -> Self {
@@ -203,6 +203,9 @@ impl Trial {
         if self.remove_obstacles(review, &mut model) {
             self.description += " Pauses and timing that would hide this are off in this copy.";
         }
+        if self.script.iter().any(|step| step.command.verb() == Verb::Crash) && shorten_leases(&mut model) {
+            self.description += " Failover is instant in this copy; a real one waits for the lease, by default 90 s.";
+        }
         if self.until_ms > LONG_MS {
             self.description +=
                 &format!(" It takes up to {} minutes, so raise the speed.", self.until_ms.div_ceil(60_000));
@@ -235,6 +238,15 @@ impl Trial {
             ..review.scenario.clone()
         })
     }
+}
+
+/// A trial is about where things end up. Says whether the domain has a cluster.
+fn shorten_leases(model: &mut Model) -> bool {
+    let clusters: Vec<_> = model.of_kind(Kind::Cluster).map(|cluster| cluster.key.clone()).collect();
+    for values in [&failure::HEALTH_CHECK_INTERVAL, &failure::FENCING_GRACE] {
+        clusters.iter().for_each(|key| model.attributes_mut(key).into_iter().for_each(|it| it.set(values, 0)));
+    }
+    !clusters.is_empty()
 }
 
 /// A client's attributes, but that it starts at this time, never stops, sends evenly, takes every message and does nothing with it.

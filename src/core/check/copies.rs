@@ -109,6 +109,8 @@ impl Copies {
             | EventKind::Unclaimed { .. }
             | EventKind::ServerChanged { .. }
             | EventKind::JmsServerChanged { .. }
+            | EventKind::StoreChanged { .. }
+            | EventKind::SideChanged { .. }
             | EventKind::LinkChanged { .. }
             | EventKind::Log(_) => {}
         }

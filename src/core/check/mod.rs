@@ -13,6 +13,7 @@ mod on_time;
 mod one_place;
 mod quota;
 mod renames;
+mod runs_once;
 mod store_image;
 mod stored;
 #[cfg(test)]
@@ -48,6 +49,7 @@ pub struct Checker {
     losses: never_lost::LossRules,
     transactions: atomic::OpenTransactions,
     decisions: two_phase::XaDecisions,
+    hosts: runs_once::ServiceHosts,
 }
 
 impl Checker {
@@ -72,6 +74,7 @@ impl Checker {
                 quota::check(kind, copies, &step.topology),
                 self.transactions.check(kind, copies, step),
                 self.decisions.check(kind, copies),
+                self.hosts.check(event, step),
             ];
             found.extend(checks.into_iter().filter_map(Result::err));
             self.arrivals.note(kind, step);

@@ -18,6 +18,8 @@ pub struct Observation {
     pub topology: Rc<Topology>,
     /// Whether the domain is edited, or messages are moved or deleted, in this instant.
     pub is_administered: bool,
+    /// Whether a service is moved by hand in this instant. Whoever does that vouches for the old server.
+    pub is_migrated: bool,
     /// Of the applications that send or receive in this step.
     pub sessions: BTreeMap<AppId, SessionUse>,
 }
@@ -38,15 +40,26 @@ impl Observation {
     pub fn take(run: &mut Simulation) -> Self {
         let (at_ms, events, writes) = (run.now_ms(), run.take_events(), run.take_writes());
         let administers = |verb: Verb| verb.is_edit() || matches!(verb, Verb::DeleteMessages | Verb::MoveMessages);
-        let is_administered = !events.is_empty()
-            && run.scenario().script.iter().any(|step| step.at_ms == at_ms && administers(step.command.verb()));
+        let does = |test: &dyn Fn(Verb) -> bool| {
+            !events.is_empty()
+                && run.scenario().script.iter().any(|step| step.at_ms == at_ms && test(step.command.verb()))
+        };
+        let (is_administered, is_migrated) = (does(&administers), does(&|verb| verb == Verb::Migrate));
         let mut sessions = BTreeMap::new();
         for event in &events {
             if let EventKind::Sent { app, .. } | EventKind::Delivered { app, .. } = event.kind {
                 sessions.entry(app).or_insert_with(|| SessionUse::of(run, app));
             }
         }
-        Self { at_ms, events, writes, topology: run.engine().topology().clone(), is_administered, sessions }
+        Self {
+            at_ms,
+            events,
+            writes,
+            topology: run.engine().topology().clone(),
+            is_administered,
+            is_migrated,
+            sessions,
+        }
     }
 
     pub(super) fn session_use(&self, app: AppId) -> SessionUse {

@@ -88,6 +88,7 @@ impl HandTrace {
             events: events.iter().map(|kind| Event { at_ms: NOW_MS, kind: kind.clone() }).collect(),
             writes: writes.to_vec(),
             topology: self.topology.clone(),
+            is_migrated: false,
             is_administered: false,
             sessions: [
                 (TRANSACTED, transacted),

@@ -35,6 +35,8 @@ pub enum Invariant {
     TwoPhase,
     /// The stores hold each persistent copy with its delivery count, and nothing else.
     Stored,
+    /// No service starts on a server while another may still run it.
+    RunsOnce,
 }
 
 #[derive(Clone, Debug, PartialEq, Error)]
@@ -84,6 +86,8 @@ pub enum ViolationKind {
     WronglyStored(CopyName),
     #[error("the store has {0:?}, which is gone")]
     StillStored(RecordKey),
+    #[error("{service} starts on {on} while {other} may still run it")]
+    RunsTwice { service: Rc<str>, on: Rc<str>, other: Rc<str> },
 }
 
 impl ViolationKind {
@@ -102,6 +106,7 @@ impl ViolationKind {
             Self::SplitTransaction(_) => Invariant::Atomic,
             Self::SplitDecision { .. } | Self::LeftUndecided { .. } => Invariant::TwoPhase,
             Self::UnfitWrite(_) | Self::WronglyStored(_) | Self::StillStored(_) => Invariant::Stored,
+            Self::RunsTwice { .. } => Invariant::RunsOnce,
         }
     }
 }

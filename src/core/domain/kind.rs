@@ -120,6 +120,8 @@ kinds! {
     resources {
         Domain is Environment ["domain" "domain" "Domain" "Domain"] environment::DOMAIN,
             "Everything that one administration server manages.";
+        Machine is Environment ["machine" "machines" "Machine" "Machines"] environment::MACHINES,
+            "A computer. Its servers fail together when it does, and whole servers migrate between machines.";
         Cluster is Environment ["cluster" "clusters" "Cluster" "Clusters"] environment::CLUSTERS,
             "Servers that share one JNDI tree and can take over each other's services.";
         Server is Environment ["server" "servers" "Server" "Servers"] environment::SERVERS,

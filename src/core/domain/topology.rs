@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::{Failure, Finding, Id, ResourceKey, Severity, Table};
+use super::{Failure, Finding, Id, Leasing, LifeCycle, Machine, ResourceKey, Severity, Store, Table};
 use crate::jms::DeliveryMode;
 use crate::rule::Rule;
 
@@ -27,6 +27,7 @@ macro_rules! ids {
 }
 
 ids!(ScopeId, ServerId, PlacementId, JmsServerId, MemberId, DistributedId, FactoryId, QuotaId, LinkId);
+ids!(MachineId, StoreId);
 
 pub const DEFAULT_FACTORY: &str = "weblogic.jms.ConnectionFactory";
 pub const DEFAULT_XA_FACTORY: &str = "weblogic.jms.XAConnectionFactory";
@@ -38,9 +39,13 @@ pub const SYSTEM_UNIT: &str = ".System";
 #[derive(Clone, Debug, Default)]
 pub struct Topology {
     pub network_delay_ms: u64,
+    /// Whether any server has `heapBytes`.
+    pub limits_heaps: bool,
     pub scopes: Table<ScopeId, Scope>,
-    /// Keyed by name, as are `placements` and `jms_servers`.
+    /// Keyed by name, as are the next four.
     pub servers: Table<ServerId, Server>,
+    pub machines: Table<MachineId, Machine>,
+    pub stores: Table<StoreId, Store>,
     pub placements: Table<PlacementId, Placement>,
     pub jms_servers: Table<JmsServerId, JmsServer>,
     /// Keyed by runtime name, `module!jmsServer@destination` (TGT-12), or `module!destination` if plain.
@@ -150,12 +155,17 @@ pub struct Scope {
     /// By `jndi_key`. A global name has one binding; a local one may have one for each host.
     pub jndi: BTreeMap<String, Vec<Binding>>,
     pub path_service: Option<PathService>,
+    /// None for a standalone server, and for a cluster that has not set it up.
+    pub leasing: Option<Leasing>,
+    /// How long a server goes on choosing members that it cannot reach (LEASE-9).
+    pub peer_timeout_ms: u64,
 }
 
 #[derive(Clone, Debug)]
 pub struct PathService {
     pub name: Rc<str>,
     pub placement: PlacementId,
+    pub store: StoreId,
     pub has_failed: bool,
 }
 
@@ -196,6 +206,8 @@ pub struct Server {
     pub old_release: bool,
     pub boot_ms: u64,
     pub default_store_write_ms: u64,
+    pub default_store: StoreId,
+    pub life_cycle: LifeCycle,
 }
 
 /// What moves as one: a server's fixed services, a migratable target, or one instance of a cluster-targeted store.
@@ -207,6 +219,14 @@ pub struct Placement {
     pub mobility: Mobility,
     /// The instances that it places, in configuration order.
     pub jms_servers: Vec<JmsServerId>,
+    /// Without default stores, which belong to servers.
+    pub stores: Vec<StoreId>,
+}
+
+impl Placement {
+    pub(super) fn new(name: Rc<str>, preferred: ServerId, candidates: Vec<ServerId>, mobility: Mobility) -> Self {
+        Self { name, preferred, candidates, mobility, jms_servers: Vec::new(), stores: Vec::new() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -254,8 +274,13 @@ pub struct JmsServer {
     pub store: Option<Rc<str>>,
     /// The same through a rename of the store.
     pub store_identity: Option<Rc<str>>,
+    /// None unless its store is enabled.
+    pub store_instance: Option<StoreId>,
     pub store_write_ms: u64,
     pub store_enabled: bool,
+    /// None follows the heap of its host (PAGE-2).
+    pub buffer_bytes: Option<u64>,
+    pub page_in_ms: u64,
     pub allows_downgrade: bool,
     pub expiration_scan_ms: u64,
     pub maximum_message_size: u64,

@@ -54,6 +54,13 @@ impl<K: Ord + Clone, V: Clone> ChunkMap<K, V> {
         self.chunks.get(chunk)?.get(slot).or_else(|| self.chunks.get(chunk + 1)?.front())
     }
 
+    /// The entries before `key`, or all, from the last to the first.
+    pub fn backwards_from(&self, key: Option<&K>) -> impl Iterator<Item = &(K, V)> + use<'_, K, V> {
+        let (last, Ok(end) | Err(end)) = key.map_or((self.chunks.len(), Err(0)), |key| self.locate(key));
+        let part = self.chunks.get(last).into_iter().flat_map(move |chunk| chunk.range(..end).rev());
+        part.chain(self.chunks.range(..last).rev().flat_map(|chunk| chunk.iter().rev()))
+    }
+
     pub fn get(&self, key: &K) -> Option<&V> {
         let (chunk, slot) = self.locate(key);
         slot.ok().map(|slot| &self.chunks[chunk][slot].1)

@@ -39,6 +39,11 @@ impl Env {
         }
     }
 
+    /// With WebLogic's message number.
+    pub fn log_code(&mut self, severity: Severity, source: Rc<str>, code: &'static str, text: String) {
+        self.journal.log(self.clock.now_ms(), LogLine { severity, source, code: Some(code), text });
+    }
+
     pub fn log(&mut self, severity: Severity, source: Rc<str>, text: String) {
         self.journal.log(self.clock.now_ms(), LogLine { severity, source, code: None, text });
     }

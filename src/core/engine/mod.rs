@@ -30,21 +30,28 @@ mod stores;
 pub mod work;
 
 pub(crate) use chunk_map::ChunkMap;
-pub use cluster::{Context, MigrationError};
-pub use destinations::{Holding, Pausable, Statistics, Tally};
+pub use cluster::{Context, HoldUp, MigrationError};
+pub use destinations::{Holding, PagingStatistics, Pausable, Statistics, Tally};
 pub use dialect::{Dialect, Method, SecondConsumer};
 pub use ids::{AppId, ConnectionId, ConsumerId, ProducerId, SessionId};
 pub use journal::{
     Asker, Decision, Distribution, DropReason, Event, EventKind, Fate, Histogram, Interest, Latency, Layer, Ledger,
     LogLine, Loss, MessageCopy, Origin, Repeat, ReturnCause, SendLayers,
 };
+pub use network::DatabaseSide;
 pub use ops::Removed;
-pub use query::{Attachment, BacklogView, Hindrance, JmsServerView, MemberView, MessageState, MessageView, Unfinished};
+pub use query::{
+    Attachment, BacklogView, Hindrance, JmsServerView, MemberView, MessageState, MessageView, PlannedStart, StoreView,
+    Unfinished,
+};
 pub use sessions::{
     Caller, ConnectRequest, ConsumerRequest, NoRoom, Notice, Outcome, ProducerOption, Receipt, Reply, SendOptions,
     SendRequest, SessionMode, Ticket, Wait,
 };
-pub use stores::{BacklogKey, Batch, Facts, Holder, Record, RecordKey, ServerState, StoreWrite, Stored};
+pub use stores::{
+    BacklogKey, Batch, Facts, Fence, Holder, Lease, NetworkSide, Record, RecordKey, Restart, ServerFailure,
+    ServerHealth, ServerState, StopGoal, Stopping, StoreFault, StoreState, StoreWrite, Stored,
+};
 
 #[derive(Clone, Default)]
 pub struct Engine {

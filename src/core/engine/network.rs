@@ -1,10 +1,13 @@
 //! Whether one place reaches another now, and how long that takes. It does not know what travels, or what runs where.
 
+use std::collections::BTreeMap;
+
 use super::by_id::ById;
 use super::env::Env;
 use super::journal::EventKind;
-use super::stores::Facts;
-use crate::domain::{Id, LinkId, ServerId, Severity, Topology};
+use super::stores::{Facts, NetworkSide};
+use crate::domain::{Id, LinkId, ScopeId, ServerId, Severity, Topology};
+use crate::plural::listed;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Endpoint {
@@ -30,9 +33,23 @@ enum LinkState {
     Cut,
 }
 
+/// Who still reaches the lease database after a split.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr, strum::VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum DatabaseSide {
+    #[default]
+    Others,
+    These,
+    Both,
+}
+
 #[derive(Clone, Default)]
 pub struct Network {
     delay_ms: u64,
+    /// A partition splits one cluster, and leaves its links to everything else alone.
+    scopes: ById<ServerId, ScopeId>,
+    /// The servers that are not on the main side, with the lease database.
+    sides: BTreeMap<ServerId, NetworkSide>,
     /// Each with its latency.
     links: ById<LinkId, (LinkState, u64)>,
 }
@@ -40,6 +57,10 @@ pub struct Network {
 impl Network {
     pub fn adopt(&mut self, topology: &Topology) {
         self.delay_ms = topology.network_delay_ms;
+        let stays = |id, scope| topology.servers.contains(id) && topology.servers[id].scope == scope;
+        self.sides.retain(|&id, _| stays(id, self.scopes[id]));
+        self.scopes = ById::default();
+        self.scopes.grow(topology.servers.id_count(), |id| topology.servers[id].scope);
         self.links.grow(topology.links.id_count(), |_| Default::default());
         for id in (0..topology.links.id_count()).map(LinkId::from_index) {
             self.links[id].1 = topology.links[id].latency_ms;
@@ -52,10 +73,82 @@ impl Network {
             (Endpoint::FarEnd(link), _) | (_, Endpoint::FarEnd(link)) => {
                 Reach { is_open: self.link_is_up(link), delay_ms: self.links[link].1 }
             }
-            (Endpoint::RemoteClient | Endpoint::Server(_), Endpoint::RemoteClient | Endpoint::Server(_)) => {
+            (Endpoint::Server(one), Endpoint::Server(other)) => {
+                Reach { is_open: self.joins(one, other), delay_ms: if one == other { 0 } else { self.delay_ms } }
+            }
+            (Endpoint::RemoteClient, _) | (_, Endpoint::RemoteClient) => {
                 Reach { is_open: true, delay_ms: if from == to { 0 } else { self.delay_ms } }
             }
         }
+    }
+
+    /// Whether any cluster is partitioned.
+    #[inline(always)]
+    pub fn is_split(&self) -> bool {
+        !self.sides.is_empty()
+    }
+
+    pub fn side(&self, server: ServerId) -> NetworkSide {
+        self.sides.get(&server).copied().unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn joins(&self, one: ServerId, other: ServerId) -> bool {
+        !self.is_split() || self.apart_since_ms(one, other).is_none()
+    }
+
+    /// None if they reach each other.
+    pub fn apart_since_ms(&self, one: ServerId, other: ServerId) -> Option<u64> {
+        let (near, far) = (self.side(one), self.side(other));
+        (near.number != far.number && self.scopes[one] == self.scopes[other]).then(|| near.since_ms.max(far.since_ms))
+    }
+
+    /// Puts some servers of one cluster on a side of their own (LEASE-9).
+    pub fn split(&mut self, env: &mut Env, servers: &[ServerId], database: DatabaseSide) {
+        let (topology, since_ms) = (env.topology.clone(), env.now_ms());
+        let scope = &topology.scopes[self.scopes[servers[0]]];
+        let number = 1 + self.sides.values().map(|side| side.number).max().unwrap_or(0);
+        for &id in &scope.servers {
+            if servers.contains(&id) {
+                let since_ms = self.sides.get(&id).filter(|side| side.number > 0).map_or(since_ms, |old| old.since_ms);
+                let lacks_database = database == DatabaseSide::Others;
+                self.set_side(env, id, NetworkSide { number, since_ms, lacks_database });
+            } else if database == DatabaseSide::These {
+                self.set_side(env, id, NetworkSide { lacks_database: true, ..self.side(id) });
+            }
+        }
+        let names = listed(servers.iter().map(|&id| topology.servers[id].name.to_string()).collect());
+        let text = if servers.len() == scope.servers.len() {
+            "All its servers are cut off from the lease database.".to_owned()
+        } else {
+            format!("A partition cuts {names} off from the other servers.")
+        };
+        env.log(Severity::Warning, scope.name.clone(), text);
+    }
+
+    /// A server's side joins the main one. For a server on the main side, every side of its cluster does.
+    pub fn heal(&mut self, env: &mut Env, server: ServerId) {
+        let (topology, number) = (env.topology.clone(), self.side(server).number);
+        let scope = &topology.scopes[self.scopes[server]];
+        let is_last = scope.servers.iter().all(|&id| [0, number].contains(&self.side(id).number));
+        let joins = |(_, side): &(&ServerId, &NetworkSide)| number == 0 || is_last || side.number == number;
+        let joining = self.sides.iter().filter(|(id, _)| scope.servers.contains(id)).filter(joins);
+        let joining: Vec<_> = joining.map(|(&id, _)| id).collect();
+        joining.iter().for_each(|&id| self.set_side(env, id, NetworkSide::default()));
+        if !joining.is_empty() {
+            env.log(Severity::Info, scope.name.clone(), "The partition has healed.".to_owned());
+        }
+    }
+
+    pub fn set_side(&mut self, env: &mut Env, server: ServerId, side: NetworkSide) {
+        if self.side(server).number != side.number {
+            env.emit(|| EventKind::SideChanged { server, side: side.number });
+        }
+        if side == NetworkSide::default() {
+            self.sides.remove(&server)
+        } else {
+            self.sides.insert(server, side)
+        };
     }
 
     /// Whether clients and servers reach each other in no time, so that a message's way need not be worked out.
@@ -94,9 +187,12 @@ impl Network {
     pub fn save(&self, topology: &Topology, facts: &mut Facts) {
         let cut = topology.links.ids().iter().filter(|&&id| !self.link_is_up(id));
         facts.cut_links = cut.map(|&id| topology.links.key(id).clone()).collect();
+        facts.partitioned = self.sides.iter().map(|(&id, &side)| (topology.servers[id].name.clone(), side)).collect();
     }
 
     pub fn recover(&mut self, topology: &Topology, facts: &Facts) {
+        let found = |(name, &side): (&std::rc::Rc<str>, _)| Some((topology.servers.find(name)?, side));
+        self.sides = facts.partitioned.iter().filter_map(found).collect();
         for id in facts.cut_links.iter().filter_map(|name| topology.links.find(name)) {
             self.links[id].0 = LinkState::Cut;
         }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::decision::{filters, knows};
 use super::hindrance::{in_words, unread};
 use super::load::{falling_behind, saturation, slowdowns};
+use super::outage::suspension;
 use super::sharing::{Supply, why_shared};
 use super::{Answer, Reason, Recent, Setting, messages};
 use crate::domain::catalog::client;
@@ -82,10 +83,15 @@ impl<'a> Explainer<'a> {
             return Answer::new(
                 "What is it doing?",
                 false,
-                [reason].into_iter().chain(slowdowns(run, client)).chain(saturation(run, app)),
+                [reason]
+                    .into_iter()
+                    .chain(suspension(run, app))
+                    .chain(slowdowns(run, client))
+                    .chain(saturation(run, app)),
             );
         }
         let mut reasons = Vec::from_iter(absence(run, client, consumers.is_empty()));
+        reasons.extend(suspension(run, app));
         let mut is_hindered = !reasons.is_empty();
         // The listeners of a bean's pool mostly fare alike.
         consumers.dedup();
@@ -167,6 +173,8 @@ fn absence(run: &Simulation, client: &ClientView, has_none: bool) -> Option<Reas
         }
         ClientStatus::Stopped | ClientStatus::Finished => Reason::new("It has been stopped.", Rule::None),
         ClientStatus::Connecting => Reason::new("It connects as soon as the run goes on.", Rule::None),
+        ClientStatus::Retrying if client.kind == Kind::Mdb => failure("tries again at its polling interval")
+            .by(Setting::of_client(run, client.app, &client::POLLING_INTERVAL)),
         ClientStatus::Retrying => failure("tries again each second"),
         ClientStatus::Failed => failure("has given up"),
         _ if client.kind == Kind::Mdb => failure("waits for a member to run where it can reach it"),

@@ -1,9 +1,10 @@
 //! What holds a message or a consumer up, in words.
 
+use super::outage::suspension;
 use super::{Reason, Setting, messages, seconds};
-use crate::domain::catalog::{client, destination, factory, saf};
+use crate::domain::catalog::{client, destination, factory, failure, saf};
 use crate::domain::{MemberId, Operation};
-use crate::engine::{BacklogView, DropReason, Hindrance, MessageState, NoRoom};
+use crate::engine::{AppId, BacklogView, DropReason, Hindrance, MessageState, NoRoom};
 use crate::rule::Rule;
 use crate::sim::Simulation;
 
@@ -13,6 +14,12 @@ pub(super) fn unread(run: &Simulation, member: MemberId) -> Vec<Reason> {
     let (view, name) = (engine.member_view(member), &spec.name);
     if !view.running || spec.imported.is_some() {
         return Vec::new();
+    }
+    let suspended = engine.consumers_of(member).into_iter().filter(|_| view.statistics.current.messages > 0);
+    let suspended: Vec<_> =
+        suspended.filter(|&app| is_suspended_on(run, app, member)).flat_map(|app| suspension(run, app)).collect();
+    if !suspended.is_empty() {
+        return suspended;
     }
     if spec.is_topic {
         let idle = view
@@ -44,6 +51,12 @@ pub(super) fn unread(run: &Simulation, member: MemberId) -> Vec<Reason> {
     reasons
 }
 
+fn is_suspended_on(run: &Simulation, app: AppId, member: MemberId) -> bool {
+    let is_stopped = |found: &[Hindrance]| found.contains(&Hindrance::NoRoom(app, NoRoom::NotStarted));
+    run.suspension(app).is_some()
+        && run.engine().hindrances_of_consumers(app).iter().any(|(on, found)| *on == Some(member) && is_stopped(found))
+}
+
 /// For a consumer, and for a message where the words are the same.
 pub(super) fn in_words(run: &Simulation, member: MemberId, hindrance: Hindrance) -> Reason {
     let topology = run.engine().topology();
@@ -66,6 +79,20 @@ pub(super) fn in_words(run: &Simulation, member: MemberId, hindrance: Hindrance)
             Reason::new(format!("Consumption is paused on {name}."), Rule::PAUSE_3)
         }
         Hindrance::Paused(_) => Reason::new(format!("Insertion is paused on {name}."), Rule::PAUSE_2),
+        Hindrance::Suspending => {
+            Reason::new(format!("The server of {name} is suspending, and delivers nothing more."), Rule::STOP_2)
+        }
+        Hindrance::PagingIn(until_ms) => {
+            let jms_server = &topology.jms_servers[topology.members[member].jms_server].resource;
+            let text = format!("The next body on {name} was paged out, and is read back until {}.", seconds(until_ms));
+            Reason::new(text, Rule::PAGE_6).by(Setting::on(Some(jms_server), &failure::MESSAGE_BUFFER))
+        }
+        Hindrance::NoRoom(app, NoRoom::Suspending) => {
+            Reason::new(format!("{} is connected to a server that is suspending.", client(app)), Rule::STOP_2)
+        }
+        Hindrance::NoRoom(app, NoRoom::NotStarted) if run.suspension(app).is_some() => {
+            Reason::new(format!("The pool of {} on {name} is suspended.", client(app)), Rule::SUSP_3)
+        }
         Hindrance::NoConsumer { peer: None, .. } => Reason::new(format!("{name} has no consumer."), Rule::None),
         Hindrance::NoConsumer { peer: Some(peer), forward_ms } => {
             let outlook = forwarding(forward_ms);

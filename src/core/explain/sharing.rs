@@ -78,7 +78,10 @@ impl<'a> Supply<'a> {
     /// whose conditions no longer hold.
     pub fn of(&mut self, id: MemberId, looks_back: bool) -> Answer {
         let (served, reasons) = match refusal(self.run, id) {
-            Some(reason) => (false, vec![reason]),
+            Some(reason) => {
+                let waits = super::outage::outlook(self.run, self.run.engine().topology().members[id].jms_server);
+                (false, [reason].into_iter().chain(waits).collect())
+            }
             None => self.senders(id, looks_back),
         };
         let question = if served { "Where do its messages come from?" } else { "Why does this get nothing?" };
@@ -121,11 +124,17 @@ impl<'a> Supply<'a> {
 fn refusal(run: &Simulation, id: MemberId) -> Option<Reason> {
     let (topology, view) = (run.engine().topology(), run.engine().member_view(id));
     let (spec, host) = (&topology.members[id], &topology.jms_servers[topology.members[id].jms_server]);
+    let server = run.engine().jms_server_view(spec.jms_server).host;
     let failure = [&spec.resource, &host.resource].into_iter().find_map(|key| topology.failures.get_key_value(key));
     if let Some((key, failure)) = failure {
         Some(Reason::new(format!("The {key} failed to deploy. {}", failure.reason), Rule::TGT_16))
     } else if !view.running {
         Some(Reason::new(format!("{} is not running.", host.name), Rule::HA_1))
+    } else if run.engine().server_health(server).stopping.is_some_and(|stopping| stopping.is_draining) {
+        Some(Reason::new(
+            format!("{} drains, so production is paused on it.", topology.servers[server].name),
+            Rule::STOP_7,
+        ))
     } else if view.paused[Operation::Production as usize] {
         Some(Reason::new("Production is paused, so it refuses sends.", Rule::PAUSE_1))
     } else if view.paused[Operation::Insertion as usize] {
@@ -140,7 +149,7 @@ fn direct_senders(run: &Simulation) -> IndexMap<MemberId, Vec<AppId>> {
     for attachment in run.engine().attachments() {
         if let Some(Address::Member(member)) = attachment.address
             && !attachment.is_consumer
-            && run.engine().is_up(attachment.server)
+            && run.engine().server_state(attachment.server).is_alive()
         {
             senders.entry(member).or_default().push(attachment.app);
         }
@@ -205,7 +214,7 @@ fn change_since(run: &Simulation, sender: Sender, decision: &Decision) -> Option
     let (engine, topology, name) = (run.engine(), run.engine().topology(), sender_name(run, sender));
     let then = &topology.servers[decision.server].name;
     match present_server(run, sender) {
-        None if !engine.is_up(decision.server) => {
+        None if !engine.server_state(decision.server).is_alive() => {
             return Some(Reason::new(
                 format!("{name} last sent through {then}, which is not running. It sends nothing now."),
                 Rule::HA_2,

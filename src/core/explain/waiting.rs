@@ -1,10 +1,11 @@
 //! What a message that is still in the broker waits for.
 
 use super::hindrance::in_words;
+use super::outage::{outlook, suspension};
 use super::{Answer, LayeredAttribute, MOST_REASONS, Reason, Setting, SettingSources, seconds};
 use crate::domain::MemberId;
-use crate::domain::catalog::{client, destination, factory};
-use crate::engine::{Hindrance, Holder, MessageState, MessageView};
+use crate::domain::catalog::{client, destination, factory, failure};
+use crate::engine::{Hindrance, Holder, MessageState, MessageView, NoRoom};
 use crate::jms::MessageId;
 use crate::rule::Rule;
 use crate::sim::Simulation;
@@ -43,7 +44,13 @@ impl WaitReasons {
             self.add(|| state_in_words(run, member, view, MessageState::Visible, sources));
         }
         for hindrance in hindrances {
+            let further = match hindrance {
+                Hindrance::Stranded => outlook(run, run.engine().topology().members[member].jms_server),
+                Hindrance::NoRoom(app, NoRoom::NotStarted) => suspension(run, app),
+                _ => Vec::new(),
+            };
             self.add(|| hindrance_in_words(run, member, view, hindrance, sources));
+            further.into_iter().for_each(|reason| self.add(|| reason));
         }
     }
 
@@ -126,6 +133,19 @@ fn state_in_words(
         MessageState::Uncommitted => Reason::new("The transaction that sent it has not committed.", Rule::TX_1),
         MessageState::Incomplete => Reason::new("Other parts of its unit-of-work are still missing.", Rule::UOW_2)
             .by(Setting::of_destination(run, member, &destination::UNIT_OF_WORK_POLICY)),
+        MessageState::LeftBehind => {
+            let topology = run.engine().topology();
+            let machine = run.engine().machine_with(member, view.arrival).map(|id| &*topology.machines[id].name);
+            let store = topology.jms_servers[topology.members[member].jms_server].store_instance;
+            let owner = store.map(|id| &topology.stores[id].resource);
+            let is_own = owner.is_some_and(|key| key.kind == crate::domain::Kind::Store);
+            let text = format!(
+                "It lies on the local disk of {}, until {name} runs there again.",
+                machine.unwrap_or("another machine")
+            );
+            Reason::new(text, Rule::WSM_6)
+                .by(Setting::on(owner, if is_own { &failure::SHARED_DISK } else { &failure::DEFAULT_STORE_SHARED }))
+        }
         MessageState::Visible => Reason::new(format!("It is about to leave {name}."), Rule::None),
     }
 }

@@ -17,7 +17,7 @@ use self::argument::*;
 use self::argument_type::ArgumentType;
 use crate::document::excerpt;
 use crate::domain::{Attribute, Attributes, Kind, Operation, ResourceKey, Type};
-use crate::engine::Dialect;
+use crate::engine::{DatabaseSide, Dialect};
 
 /// What a command is to the run. From the least to the most worth marking on a timeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -127,17 +127,36 @@ macro_rules! commands {
 commands! {
     Command {
         Crash "crash" Fault "Kills a server's JVM."
+            { server: Rc<str> = SERVER, machine: Option<bool> = WITH_MACHINE };
+        Shutdown "shutdown" Fault "Stops a server once its work in progress has ended, or by force at once."
+            { server: Rc<str> = SERVER, force: Option<bool> = FORCE };
+        Drain "drain" Fault "Pauses production on a server, waits until it is empty, and shuts it down."
+            { server: Rc<str> = SERVER, within_ms: Option<u64> = WITHIN };
+        Start "start" Repair "Starts a server, which recovers its stores. One that is FAILED or still stopping restarts."
             { server: Rc<str> = SERVER };
-        Shutdown "shutdown" Fault "Stops a server in good order."
-            { server: Rc<str> = SERVER };
-        Start "start" Repair "Starts a server, which recovers its stores."
+        Suspend "suspend" Fault "Takes a server to ADMIN: its beans stop, and load balancing passes it over."
+            { server: Rc<str> = SERVER, force: Option<bool> = FORCE };
+        ResumeServer "resumeServer" Repair "Ends ADMIN, or calls off a drain or a graceful shutdown."
             { server: Rc<str> = SERVER };
         Slow "slow" Fault "Multiplies the time of all work that starts on a server, or in one client, from now on."
             { server: Option<Rc<str>> = SLOW_SERVER, client: Option<Rc<str>> = SLOW_CLIENT, factor: Option<f64> = SLOWDOWN };
         RollingRestart "rollingRestart" Fault "Shuts down and starts each server of a cluster in turn."
-            { cluster: Rc<str> = CLUSTER, down_ms: Option<u64> = DOWN, gap_ms: Option<u64> = GAP };
+            { cluster: Rc<str> = CLUSTER, down_ms: Option<u64> = DOWN, gap_ms: Option<u64> = GAP,
+              drain: Option<bool> = DRAIN_EACH };
         Migrate "migrate" Repair "Moves a migratable target, with its JMS servers and stores, to another server."
             { jms_server: Rc<str> = SERVICE, to: Rc<str> = TO_SERVER };
+        MigrateServer "migrateServer" Repair "Stops a whole server, and starts it on another machine."
+            { server: Rc<str> = SERVER, to: Rc<str> = TO_MACHINE };
+        FailStore "failStore" Fault "The server of a store loses its disk or database. Other servers still reach it."
+            { store: Rc<str> = STORE };
+        FillStore "fillStore" Fault "Takes all the free space of a store's disk. The next write that needs more fails it."
+            { store: Rc<str> = STORE };
+        MendStore "mendStore" Repair "Gives a store its disk back, with free space. It notices at its next restart."
+            { store: Rc<str> = STORE };
+        Partition "partition" Fault "Cuts servers off from the rest of their cluster. Clients still reach both sides."
+            { server: Rc<str> = CUT_OFF, with: Vec<Rc<str>> = CUT_OFF_WITH, database: Option<DatabaseSide> = DATABASE };
+        Heal "heal" Repair "Ends a partition. A server that has lost its lease stays FAILED until it is started."
+            { server: Rc<str> = REJOINING };
         CutLink "cutLink" Fault "Cuts a store-and-forward link."
             { link: Rc<str> = LINK, module: Option<Rc<str>> = MODULE, mid_forward: Option<bool> = MID_FORWARD };
         MendLink "mendLink" Repair "Mends the link. Agents notice at their next retry."
@@ -158,6 +177,10 @@ commands! {
             { client: Rc<str> = CLIENT };
         KillClient "killClient" Fault "Ends a client at once, as if its process died."
             { client: Rc<str> = CLIENT };
+        SuspendMdb "suspendMdb" Fault "Suspends a bean, until it is resumed or its server restarts."
+            { client: Rc<str> = BEAN };
+        ResumeMdb "resumeMdb" Repair "Ends a bean's suspension."
+            { client: Rc<str> = BEAN };
         Reconnect "reconnect" Action
             "Closes a client's connection and opens a new one, which sees the factory's present settings."
             { client: Rc<str> = CLIENT };
@@ -231,7 +254,18 @@ impl Verb {
     /// The heading that a list of verbs has it under.
     pub fn subject(self) -> &'static str {
         match self {
-            Self::Crash | Self::Shutdown | Self::Start | Self::Slow | Self::RollingRestart | Self::Migrate => "Servers",
+            Self::Crash
+            | Self::Shutdown
+            | Self::Drain
+            | Self::Start
+            | Self::Suspend
+            | Self::ResumeServer
+            | Self::Slow
+            | Self::RollingRestart
+            | Self::Migrate
+            | Self::MigrateServer => "Servers",
+            Self::FailStore | Self::FillStore | Self::MendStore => "Stores",
+            Self::Partition | Self::Heal => "The cluster's network",
             Self::CutLink | Self::MendLink => "Store-and-forward links",
             Self::Pause | Self::Resume | Self::MoveMessages | Self::DeleteMessages | Self::DeleteSubscription => {
                 "Destinations"
@@ -239,6 +273,8 @@ impl Verb {
             Self::StartClient
             | Self::StopClient
             | Self::KillClient
+            | Self::SuspendMdb
+            | Self::ResumeMdb
             | Self::Reconnect
             | Self::Send
             | Self::LoseConfirmation
@@ -279,6 +315,19 @@ impl Verb {
 }
 
 impl Command {
+    pub fn crash(server: impl Into<Rc<str>>) -> Self {
+        Self::Crash { server: server.into(), machine: None }
+    }
+
+    /// The graceful one.
+    pub fn shutdown(server: impl Into<Rc<str>>) -> Self {
+        Self::Shutdown { server: server.into(), force: None }
+    }
+
+    pub fn partition(server: impl Into<Rc<str>>) -> Self {
+        Self::Partition { server: server.into(), with: Vec::new(), database: None }
+    }
+
     pub fn as_edit(&self) -> Option<&Edit> {
         if let Self::Edit(edit) = self { Some(edit) } else { None }
     }
@@ -295,6 +344,12 @@ impl Command {
         let words = std::iter::once(verb).chain(names).collect::<Vec<_>>().join(" ");
         if let Self::Slow { factor, .. } = self {
             format!("{words} {}×", factor.unwrap_or(default::SLOWDOWN))
+        } else if let Self::Crash { machine: Some(true), .. } = self {
+            format!("{words} with its machine")
+        } else if let Self::Shutdown { force: Some(true), .. } | Self::Suspend { force: Some(true), .. } = self {
+            format!("{words} by force")
+        } else if let Self::Partition { server, with, .. } = self {
+            format!("{verb} {}", std::iter::once(server).chain(with).map(|name| &**name).collect::<Vec<_>>().join(", "))
         } else {
             words
         }

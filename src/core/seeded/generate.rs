@@ -11,6 +11,8 @@ use crate::scenario::Scenario;
 pub const FIRST_WITH_CALLS: u64 = 300;
 /// And from here on, rates, uneven work, instances, slow servers and rolling restarts.
 const FIRST_WITH_LOAD: u64 = 400;
+/// And from here on, failing stores, partitions, leases, drains, paging and restarts by Node Manager.
+pub const FIRST_WITH_FAILURES: u64 = 450;
 /// Faults and edits end here; everything is then healed, and healthy consumers take over.
 pub(super) const HEAL_MS: u64 = 6_000;
 /// Each has a subdeployment, so default targeting fails its deployment (TGT-15).
@@ -53,6 +55,10 @@ pub(super) struct Generator {
 }
 
 pub fn scenario(seed: u64) -> Scenario {
+    scenario_with(seed, seed >= FIRST_WITH_FAILURES)
+}
+
+pub(super) fn scenario_with(seed: u64, has_failures: bool) -> Scenario {
     let mut draws = stream(seed, "generator", "");
     let hosting =
         [Hosting::Fixed, Hosting::Migratable, Hosting::ClusterTargeted][draws.random_range(0..3_u32) as usize];
@@ -63,6 +69,9 @@ pub fn scenario(seed: u64) -> Scenario {
     let mut scenario = parse(
         json!({"format": 1, "name": format!("Seed {seed}"), "seed": seed, "domain": domain, "clients": clients, "script": generator.script(), "untilMs": END_MS}),
     );
+    if has_failures {
+        generator.add_failures(&mut scenario);
+    }
     if has_calls {
         generator.add_renames(&mut scenario);
     }
@@ -72,7 +81,7 @@ pub fn scenario(seed: u64) -> Scenario {
     scenario
 }
 
-fn parse(file: Value) -> Scenario {
+pub(super) fn parse(file: Value) -> Scenario {
     Scenario::parse(&file.to_string()).unwrap_or_else(|error| panic!("{error}\n{file}"))
 }
 
@@ -86,12 +95,18 @@ impl Generator {
     }
 
     /// Usually null, which leaves an attribute unset.
-    fn maybe<T: Clone + Into<Value>>(&mut self, percent: u32, options: &[T]) -> Value {
+    pub fn maybe<T: Clone + Into<Value>>(&mut self, percent: u32, options: &[T]) -> Value {
         if self.chance(percent) { self.pick(options).into() } else { Value::Null }
     }
 
     pub fn server(&mut self) -> String {
         self.pick(&self.servers.clone())
+    }
+
+    /// With the remote one, and the one that a dynamic cluster has after the healing.
+    pub fn servers_ever(&self) -> Vec<String> {
+        let grown = (self.hosting == Hosting::ClusterTargeted).then(|| format!("ms{}", self.servers.len() + 1));
+        self.servers.iter().cloned().chain(["remote".to_owned()]).chain(grown).collect()
     }
 
     fn jms_server(&mut self) -> String {
@@ -124,7 +139,7 @@ impl Generator {
                     if self.hosting == Hosting::Migratable { server.replace("ms", "mt") } else { server.clone() };
                 if self.hosting == Hosting::Migratable {
                     let policy = self.pick(&["manual", "exactly-once", "failure-recovery", "shutdown-recovery"]);
-                    targets.push(json!({"name": target, "userPreferredServer": server, "migrationPolicy": policy}));
+                    targets.push(json!({"name": target, "userPreferredServer": server, "migrationPolicy": policy, "millisToSleepBetweenAttempts": 1000}));
                 }
                 stores.push(json!({"name": store, "target": target, "writeMs": self.maybe(20, &[2, 9])}));
                 jms_servers.push(json!({
@@ -134,6 +149,11 @@ impl Generator {
                 hosts.push(name);
             }
         }
+        // Leases short enough to end while the faults last.
+        extend(
+            &mut cluster,
+            json!({"healthCheckIntervalMillis": 100, "healthCheckPeriodsUntilFencing": 2, "fencingGracePeriodMillis": 100}),
+        );
         let agent = json!({"name": "agent", "target": "c", "defaultRetryDelayBase": 300, "defaultRetryDelayMultiplier": 2, "defaultRetryDelayMaximum": 2000, "windowSize": self.pick(&[1, 10])});
         let far = json!({
             "name": "farModule", "targets": ["remote"], "subdeployments": [{"name": "there", "targets": ["farJms"]}],
@@ -282,6 +302,7 @@ impl Generator {
                 "name": "bean", "destination": self.pick(&["jms/work", "jms/news"]), "targets": ["c"], "maxBeansInFreePool": self.pick(&[1, 3]),
                 "topicMessagesDistributionMode": self.pick(&["One-Copy-Per-Application", "One-Copy-Per-Server"]), "containerTransaction": self.chance(50),
                 "distributedDestinationConnection": self.pick(&["LocalOnly", "EveryMember"]), "subscriptionDurability": self.pick(&["NonDurable", "Durable"]),
+                "initSuspendSeconds": 1, "maxSuspendSeconds": 1,
             });
             extend(&mut bean, self.behaviour());
             self.consumers.push("bean".to_owned());
@@ -378,14 +399,15 @@ impl Generator {
             json!({"do": "set", "kind": "jmsServer", "name": "jms1", "attributes": {"bytesThresholdLow": null}}),
         );
         add(HEAL_MS, json!({"do": "mendLink", "link": "link"}));
-        let mut servers = [self.servers.clone(), vec!["remote".to_owned()]].concat();
+        let servers = self.servers_ever();
         if self.hosting == Hosting::ClusterTargeted {
             add(
                 HEAL_MS,
                 json!({"do": "set", "kind": "cluster", "name": "c", "attributes": {"dynamicClusterSize": self.servers.len() + 1}}),
             );
-            servers.push(format!("ms{}", self.servers.len() + 1));
         }
+        // A hands-on client may keep a server suspending.
+        servers.iter().for_each(|server| add(HEAL_MS, json!({"do": "resumeServer", "server": server})));
         servers.iter().for_each(|server| add(HEAL_MS, json!({"do": "start", "server": server})));
         // A restart would end the pauses too, but it would also hide a member that failed to wake.
         let hosts: Vec<_> =

@@ -70,14 +70,14 @@ impl CheckedRun {
 
 fn check_generated(scenario: Scenario) {
     let (seed, end_ms) = (scenario.seed, scenario.until_ms.unwrap());
-    let (mut run, mut checkpoint) = (CheckedRun::new(scenario), None);
+    let (mut run, mut checkpoint) = (CheckedRun::new(scenario.clone()), None);
     while run.step(end_ms) {
         if run.steps == 1 + seed % 50 {
             checkpoint = Some((run.simulation.clone(), run.events.len()));
         }
     }
     engine_state::assert_same_copies(&run.checker, run.simulation.engine());
-    assert_drained(&run.checker);
+    assert_drained(&run);
     run.events.iter().for_each(assert_subscription_may_end);
 
     run.simulation.advance(end_ms, u64::MAX);
@@ -89,13 +89,13 @@ fn check_generated(scenario: Scenario) {
     let mut trace = TraceHash::default();
     trace.add(&run.events, &run.writes);
     let line = trace.line(&format!("seed {seed}"), &mut run.simulation);
-    assert_eq!(line, snapshots::line_of_seed(seed), "a second run differs");
+    assert_eq!(line, snapshots::line_of_generated(scenario), "a second run differs");
 }
 
 /// Every queue now has a healthy consumer and every link is whole; only idle subscriptions may hold anything.
-fn assert_drained(checker: &Checker) {
+fn assert_drained(CheckedRun { checker, simulation, .. }: &CheckedRun) {
     let left = checker.copies().iter().find(|left| !matches!(left.copy.backlog_key.holder, Holder::Durable { .. }));
-    assert!(left.is_none(), "it never drains: {left:?}");
+    assert!(left.is_none(), "it never drains: {left:?}\n{:#?}", simulation.report().log);
 }
 
 /// SUB-8: generated clients ask for `team` on different topics, and a bean's filter changes with an edit. Only a
@@ -123,7 +123,7 @@ fn every_seed_keeps_the_invariants() {
 
 #[test]
 fn the_checks_follow_the_rename_of_a_bean_whose_subscription_holds_messages() {
-    each_scenario(1207..1208, generate::scenario, check_generated);
+    each_scenario(1207..1208, |seed| generate::scenario_with(seed, false), check_generated);
 }
 
 /// The checks are meant for any domain, and so must not lean on what the generator happens to make.

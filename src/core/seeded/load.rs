@@ -38,6 +38,7 @@ impl Generator {
                 cluster,
                 down_ms: Some(self.pick(&[0, 300])),
                 gap_ms: Some(self.pick(&[0, 100])),
+                drain: None,
             });
         }
         for command in commands {

@@ -2,6 +2,7 @@
 
 mod calls;
 mod engine_state;
+mod failures;
 pub mod generate;
 mod invariants;
 mod load;

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
-use crate::engine::{AppId, SessionId};
+use crate::engine::{AppId, ConnectionId, SessionId};
 
 /// The part of the report that lists a client. Within one instant, consumers go before producers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,6 +28,8 @@ pub(super) enum Wake {
 pub(super) enum WorkTimer {
     Done(SessionId),
     TransactionTimeout(SessionId),
+    /// A pool's suspension ends.
+    Resume(ConnectionId),
     Receive,
     Send,
 }
@@ -41,7 +43,11 @@ impl Wake {
             Self::Chaos => 0,
             Self::Stop(_) => 1,
             Self::Start(_, Side::Consumer) | Self::Retry(_, _, Side::Consumer) => OPENING_CONSUMERS,
-            Self::Work(_, _, WorkTimer::Done(_) | WorkTimer::TransactionTimeout(_) | WorkTimer::Receive) => 3,
+            Self::Work(
+                _,
+                _,
+                WorkTimer::Done(_) | WorkTimer::TransactionTimeout(_) | WorkTimer::Resume(_) | WorkTimer::Receive,
+            ) => 3,
             Self::Start(_, Side::Producer) | Self::Retry(_, _, Side::Producer) => 4,
             Self::Work(_, _, WorkTimer::Send) => 5,
         }
@@ -106,6 +112,10 @@ impl Agenda {
 
     pub fn next_ms(&self) -> Option<u64> {
         self.entries.peek().map(|entry| entry.at_ms)
+    }
+
+    pub fn last_ms(&self) -> Option<u64> {
+        self.entries.iter().map(|entry| entry.at_ms).max()
     }
 
     /// Until `finish`, only `push` may be called.

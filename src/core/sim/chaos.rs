@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::agenda::Wake;
 use super::clients::Clients;
 use super::runtime::Runtime;
-use crate::domain::{JmsServerId, LinkId, Operation, ServerId, Topology};
-use crate::engine::Engine;
+use crate::domain::{JmsServerId, LinkId, Operation, ServerId, StoreId, Topology};
 use crate::engine::random::{Stream, stream};
+use crate::engine::{Engine, NetworkSide, StoreState};
 use crate::scenario::Command;
 use crate::scenario::edit::Renames;
 
@@ -34,6 +34,11 @@ pub(super) struct Chaos {
 enum Fault {
     Crash(ServerId),
     Shutdown(ServerId),
+    ForcedShutdown(ServerId),
+    Drain(ServerId),
+    Partition(ServerId),
+    FailStore(StoreId),
+    FillStore(StoreId),
     Cut(LinkId),
     Kill(Rc<str>),
     Pause(JmsServerId),
@@ -50,10 +55,20 @@ impl Fault {
             let view = engine.jms_server_view(id);
             view.running && !view.paused[Operation::Consumption as usize]
         });
+        let is_with_others = |&id: &ServerId| {
+            topology.scopes[topology.servers[id].scope].servers.len() > 1
+                && engine.network_side(id) == NetworkSide::default()
+        };
+        let sound = topology.used_stores().map(|(id, _)| id).filter(|&id| {
+            let view = engine.store_view(id);
+            view.state == StoreState::Open && !view.needs_mending()
+        });
         let mut kinds: Vec<Vec<_>> = vec![
             running().map(Self::Crash).collect(),
             running().map(Self::Crash).collect(),
-            running().map(Self::Shutdown).collect(),
+            running().flat_map(|id| [Self::Shutdown(id), Self::ForcedShutdown(id), Self::Drain(id)]).collect(),
+            running().filter(is_with_others).map(Self::Partition).collect(),
+            sound.flat_map(|id| [Self::FailStore(id), Self::FillStore(id)]).collect(),
             links.map(Self::Cut).collect(),
             consumers.map(|client| Self::Kill(client.name().clone())).collect(),
             unpaused.map(Self::Pause).collect(),
@@ -63,11 +78,17 @@ impl Fault {
     }
 
     /// The fault and its cure.
-    fn commands(self, topology: &Topology) -> (Command, Command) {
-        let server = |id: ServerId| topology.servers[id].name.clone();
+    fn commands(self, topology: &Topology, lasts_ms: u64) -> (Command, Command) {
+        let (server, store) = (|id: ServerId| topology.servers[id].name.clone(), |id| topology.store_name(id).clone());
+        let start = |id| Command::Start { server: server(id) };
         match self {
-            Self::Crash(id) => (Command::Crash { server: server(id) }, Command::Start { server: server(id) }),
-            Self::Shutdown(id) => (Command::Shutdown { server: server(id) }, Command::Start { server: server(id) }),
+            Self::Crash(id) => (Command::crash(server(id)), start(id)),
+            Self::Shutdown(id) => (Command::shutdown(server(id)), start(id)),
+            Self::ForcedShutdown(id) => (Command::Shutdown { server: server(id), force: Some(true) }, start(id)),
+            Self::Drain(id) => (Command::Drain { server: server(id), within_ms: Some(lasts_ms / 2) }, start(id)),
+            Self::Partition(id) => (Command::partition(server(id)), Command::Heal { server: server(id) }),
+            Self::FailStore(id) => (Command::FailStore { store: store(id) }, Command::MendStore { store: store(id) }),
+            Self::FillStore(id) => (Command::FillStore { store: store(id) }, Command::MendStore { store: store(id) }),
             Self::Cut(id) => {
                 let key = &topology.links[id].resource;
                 let (link, module) = (key.name.clone(), key.module.clone());
@@ -111,9 +132,13 @@ impl Chaos {
     pub fn resume(&mut self, pace: Option<Pace>, runtime: &mut Runtime) {
         self.set_pace(pace, runtime);
         let (engine, topology) = (&runtime.engine, runtime.engine.topology());
-        let servers = topology.servers.ids().iter().filter(|&&id| !engine.is_up(id)).map(|&id| Fault::Crash(id));
+        let all = || topology.servers.ids().iter().copied();
+        let is_out = |&id: &ServerId| !engine.is_up(id) || engine.server_health(id).stopping.is_some();
+        let apart = all().filter(|&id| engine.network_side(id) != NetworkSide::default()).map(Fault::Partition);
+        let stores = topology.stores.ids().iter().copied().filter(|&id| engine.store_view(id).needs_mending());
+        let servers = all().filter(is_out).map(Fault::Crash).chain(apart).chain(stores.map(Fault::FailStore));
         let links = topology.links.ids().iter().filter(|&&id| !engine.link_is_up(id)).map(|&id| Fault::Cut(id));
-        let cures: Vec<_> = servers.chain(links).map(|fault| fault.commands(topology).1).collect();
+        let cures: Vec<_> = servers.chain(links).map(|fault| fault.commands(topology, 0).1).collect();
         cures.into_iter().for_each(|cure| self.schedule_cure(cure, runtime));
     }
 
@@ -128,7 +153,7 @@ impl Chaos {
     /// A fault and its cure, unless nothing is left to break.
     pub fn draw_fault(&mut self, engine: &Engine, clients: &Clients) -> Option<(Command, Command)> {
         let faults = self.pick(Fault::possible(engine, clients))?;
-        Some(self.pick(faults)?.commands(engine.topology()))
+        Some(self.pick(faults)?.commands(engine.topology(), self.pace?.lasts_ms))
     }
 
     pub fn schedule_fault(&mut self, runtime: &mut Runtime) {

@@ -23,6 +23,10 @@ pub enum CommandError {
     PauseTarget,
     #[error("Name either a server or a client.")]
     SlowTarget,
+    #[error("No JMS server, SAF agent or path service uses the store {0}.")]
+    UnusedStore(Rc<str>),
+    #[error("A partition splits one cluster, and {0} is not in {1}.")]
+    OutsideCluster(Rc<str>, Rc<str>),
     #[error("A rolling restart of {0} is still under way.")]
     StillRestarting(Rc<str>),
     #[error("Messages move to one member. Name it as jmsServer@destination.")]

@@ -178,7 +178,7 @@ mod tests {
     use crate::sim::{SavedProgress, Simulation};
 
     fn crash(server: &str) -> Command {
-        Command::Crash { server: server.into() }
+        Command::crash(server)
     }
 
     fn started() -> Simulation {

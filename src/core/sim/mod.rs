@@ -11,6 +11,7 @@ mod error_log;
 mod finished_run;
 pub mod hands_on;
 pub mod history;
+mod host_report;
 pub mod ledger;
 mod manual_steps;
 mod mark;
@@ -29,13 +30,14 @@ mod undo;
 mod waiting_messages;
 mod workload;
 
-pub use client::{ClientStatus, ClientView, InstanceView};
+pub use client::{ClientStatus, ClientView, InstanceView, SuspendedBy, Suspension};
 pub use deployment::ModelVersion;
 pub use edit_loss::EditLoss;
 pub use error::{CommandError, RunError};
 #[cfg(test)]
 pub(crate) use finished_run::run_text;
 pub use finished_run::{FinishedRun, ScenarioError};
+pub use host_report::{JmsServerReport, ServerReport, StoreReport};
 pub use manual_steps::MOST_STEPS_BY_HAND;
 pub use mishaps::MishapCounts;
 pub use progress::SavedProgress;

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use crate::domain::ServerId;
-use crate::engine::Engine;
+use crate::engine::{Engine, ServerState};
 
 pub(super) enum Moved {
-    /// These started or stopped, or a JMS server did on them.
+    /// These changed their state, or a JMS server started or stopped on them.
     Servers(BTreeSet<ServerId>),
     /// The domain itself has changed.
     Everything,
@@ -16,8 +16,8 @@ pub(super) enum Moved {
 pub(super) struct Moves {
     /// The engine's count at the last look.
     seen: u64,
-    /// Where each server, and then each JMS server, ran at that time.
-    hosts: Option<Vec<Option<ServerId>>>,
+    /// Where each server, and then each JMS server, ran at that time, with the state of that server.
+    hosts: Option<Vec<Option<(ServerId, ServerState)>>>,
 }
 
 impl Moves {
@@ -26,9 +26,9 @@ impl Moves {
         (std::mem::replace(&mut self.seen, engine.moves()) != self.seen).then(|| self.compare(engine))
     }
 
-    /// The next `take` looks, even if nothing has moved.
+    /// The next `take` gives everything, even if nothing has moved.
     pub fn look_again(&mut self) {
-        self.seen = u64::MAX;
+        (self.seen, self.hosts) = (u64::MAX, None);
     }
 
     /// For a new topology.
@@ -38,12 +38,13 @@ impl Moves {
 
     fn compare(&mut self, engine: &Engine) -> Moved {
         let topology = engine.topology();
-        let servers = topology.servers.ids().iter().map(|&id| engine.is_up(id).then_some(id));
+        let alive = |id| Some((id, engine.server_state(id))).filter(|(_, state)| state.is_alive());
+        let servers = topology.servers.ids().iter().map(|&id| alive(id));
         let jms_servers = topology.jms_servers.ids().iter().map(|&id| engine.jms_server_view(id));
-        let hosts: Vec<_> = servers.chain(jms_servers.map(|view| view.running.then_some(view.host))).collect();
+        let hosts: Vec<_> = servers.chain(jms_servers.map(|view| alive(view.host).filter(|_| view.running))).collect();
         let moved = self.hosts.as_ref().map_or(Moved::Everything, |before| {
             let changed = before.iter().zip(&hosts).filter(|(before, now)| before != now);
-            Moved::Servers(changed.flat_map(|(&before, &now)| [before, now]).flatten().collect())
+            Moved::Servers(changed.flat_map(|(&before, &now)| [before, now]).flatten().map(|(id, _)| id).collect())
         });
         self.hosts = Some(hosts);
         moved

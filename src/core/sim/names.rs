@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use super::CommandError;
 use crate::domain::{
-    JmsServerId, Kind, LinkId, MemberId, Model, PlacementId, ResourceKey, ScopeId, ServerId, Topology, nearest,
+    JmsServerId, Kind, LinkId, MachineId, MemberId, Model, PlacementId, ResourceKey, ScopeId, ServerId, StoreId,
+    StoreSite, Topology, nearest,
 };
 use crate::engine::Pausable;
 
@@ -27,6 +28,57 @@ impl Names<'_> {
         let clusters = || self.topology.scopes.iter().filter(|(_, scope)| scope.is_cluster);
         let found = clusters().find(|(_, scope)| *scope.name == *name).map(|(id, _)| id);
         found.ok_or_else(|| not_found("cluster", name, clusters().map(|(_, scope)| &*scope.name)))
+    }
+
+    pub fn machine(&self, name: &str) -> Result<MachineId, CommandError> {
+        let named = || self.topology.machines.iter().filter(|(_, machine)| machine.is_named);
+        let found = named().find(|(_, machine)| *machine.name == *name).map(|(id, _)| id);
+        found.ok_or_else(|| not_found("machine", name, named().map(|(_, machine)| &*machine.name)))
+    }
+
+    /// A server with some others of its cluster, or all of a cluster. Never empty.
+    pub fn side(&self, name: &str, with: &[Rc<str>]) -> Result<Vec<ServerId>, CommandError> {
+        let topology = self.topology;
+        if let Some(cluster) = self.cluster(name).ok().filter(|&id| !topology.scopes[id].servers.is_empty()) {
+            return Ok(topology.scopes[cluster].servers.clone());
+        }
+        let mut side = vec![self.server(name)?];
+        let scope = &topology.scopes[topology.servers[side[0]].scope];
+        if !scope.is_cluster {
+            return Err(CommandError::OutsideCluster(name.into(), "any".into()));
+        }
+        for other in with {
+            match self.server(other)? {
+                id if !scope.servers.contains(&id) => {
+                    return Err(CommandError::OutsideCluster(other.clone(), scope.name.clone()));
+                }
+                id if side.contains(&id) => {}
+                id => side.push(id),
+            }
+        }
+        Ok(side)
+    }
+
+    /// One that is targeted to a cluster gives all its instances, and a server its default store.
+    pub fn stores(&self, name: &str) -> Result<Vec<StoreId>, CommandError> {
+        let stores = &self.topology.stores;
+        let placed = || stores.iter().filter(|(_, store)| matches!(store.site, StoreSite::Placed(_)));
+        let found: Vec<_> = placed().filter(|(_, store)| *store.resource.name == *name).map(|(id, _)| id).collect();
+        let one = stores.find(name).or_else(|| Some(self.topology.servers[self.server(name).ok()?].default_store));
+        match one {
+            _ if !found.is_empty() => Ok(found),
+            Some(id) => Ok(vec![id]),
+            None if self.model.get(&ResourceKey::new(Kind::Store, name)).is_some() => {
+                Err(CommandError::UnusedStore(name.into()))
+            }
+            None => {
+                Err(not_found("store", name, placed().flat_map(|(_, store)| [&*store.resource.name, &*store.name])))
+            }
+        }
+    }
+
+    pub fn beans(&self, name: &str) -> Result<Vec<ResourceKey>, CommandError> {
+        self.resources("message-driven bean", &[Kind::Mdb], name)
     }
 
     /// A destination gives all its members.

@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::client::ClientView;
 use super::clients::Clients;
 use super::hands_on::EntryReport;
+use super::host_report::{JmsServerReport, ServerReport, StoreReport};
 use super::ledger::{Figure, Figures};
 use super::mishaps::MishapCounts;
 use super::runtime::Runtime;
@@ -18,6 +19,11 @@ use crate::rule::Rule;
 pub struct Report {
     pub time_ms: u64,
     pub failed_deployments: Vec<FailureReport>,
+    pub servers: IndexMap<String, ServerReport>,
+    /// SAF agents too.
+    pub jms_servers: IndexMap<String, JmsServerReport>,
+    /// Those that a service uses. A default store goes by its server's name.
+    pub stores: IndexMap<String, StoreReport>,
     pub destinations: IndexMap<String, DestinationReport>,
     pub producers: IndexMap<String, ProducerReport>,
     /// Message-driven beans too.
@@ -114,6 +120,8 @@ pub struct ConsumerReport {
     pub sent: u64,
     /// The most messages in progress at once.
     pub most_at_once: u64,
+    /// How often a bean, or one of its pools, was suspended (SUSP-4).
+    pub suspend_count: u64,
     /// Its share of time at work while connected, from 0 to 1, over all its instances or threads (LAT-3).
     pub utilization: f64,
     pub latency: PartLatency,
@@ -129,6 +137,7 @@ pub struct ConsumerCounts {
     pub failed: u64,
     pub sent: u64,
     pub most_at_once: u64,
+    pub suspend_count: u64,
 }
 
 impl ConsumerCounts {
@@ -138,6 +147,7 @@ impl ConsumerCounts {
         self.redelivered += instance.redelivered;
         self.failed += instance.failed;
         self.sent += instance.sent;
+        self.suspend_count += instance.suspend_count;
         // Each notes the most of all instances together.
         self.most_at_once = self.most_at_once.max(instance.most_at_once);
     }
@@ -202,7 +212,8 @@ impl Report {
             rule: failure.rule,
         });
         let consumer = |client: &ClientView| {
-            let ConsumerCounts { delivered, acknowledged, redelivered, failed, sent, most_at_once } = client.consumed;
+            let ConsumerCounts { delivered, acknowledged, redelivered, failed, sent, most_at_once, suspend_count } =
+                client.consumed;
             let utilization = workloads.usage(client.app, engine.now_ms()).utilization().unwrap_or(0.0);
             let latency = engine.latencies().of_app(client.app).into();
             let MishapCounts { dropped, out_of_order } = mishaps.of(client.app);
@@ -215,6 +226,7 @@ impl Report {
                 out_of_order,
                 sent,
                 most_at_once,
+                suspend_count,
                 utilization,
                 latency,
             }
@@ -223,6 +235,9 @@ impl Report {
         Self {
             time_ms: engine.now_ms(),
             failed_deployments: failures.collect(),
+            servers: ServerReport::all(engine),
+            jms_servers: JmsServerReport::all(engine),
+            stores: StoreReport::all(engine),
             destinations: destinations.collect(),
             producers: producers.iter().map(|client| (client.name.to_string(), client.produced)).collect(),
             consumers: consumers.iter().map(|client| (client.name.to_string(), consumer(client))).collect(),

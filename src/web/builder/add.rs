@@ -141,7 +141,7 @@ pub(super) struct KindProps {
 pub(super) fn KindDialog(props: &KindProps) -> Html {
     let builder = use_builder();
     let group = |kind: Kind| match kind {
-        Kind::Domain | Kind::Cluster | Kind::Server | Kind::MigratableTarget => "Environment",
+        Kind::Domain | Kind::Machine | Kind::Cluster | Kind::Server | Kind::MigratableTarget => "Environment",
         _ if kind.in_module() => "In a JMS module",
         _ if kind.is_client() => "Clients",
         _ => "Services",

@@ -15,7 +15,7 @@ use jms_sandbox_core::rule::Rule;
 use jms_sandbox_core::scenario::Command;
 use jms_sandbox_core::scenario::command::argument::COUNT;
 use jms_sandbox_core::sim::series::Unit;
-use jms_sandbox_core::sim::{ClientStatus, ClientView};
+use jms_sandbox_core::sim::{ClientStatus, ClientView, SuspendedBy};
 
 impl MonitorPanel<'_> {
     pub(super) fn client(&self, name: &str) -> Html {
@@ -51,6 +51,7 @@ impl MonitorPanel<'_> {
                     if produced.wire_bytes != produced.body_bytes { {fact("After compression", counted(produced.wire_bytes, "byte"))} }
                     if consumed.sent > 0 { {fact("Replies and forwards", grouped(consumed.sent))} }
                     if view.kind == Kind::Mdb { {fact("Most at once", grouped(consumed.most_at_once))} }
+                    if consumed.suspend_count > 0 { {fact("Suspensions", grouped(consumed.suspend_count))} }
                 </dl>
                 if let Some(error) = &view.last_error {
                     <Note tone={Tone::Danger}><strong>{"Last error: "}{error.exception.name()}</strong><p>{&error.message}{rule_tag(error.rule)}</p></Note>
@@ -87,11 +88,17 @@ impl MonitorPanel<'_> {
             | ClientStatus::Failing
             | ClientStatus::Blocked
             | ClientStatus::Connecting
+            | ClientStatus::Suspended
             | ClientStatus::Retrying => html! {
                 <>
                     {self.action("Stop", Glyph::Stop, Command::StopClient { client: client() })}
                     {self.action("Kill", Glyph::Bolt, Command::KillClient { client: client() })}
                     {self.action("Reconnect", Glyph::Reconnect, Command::Reconnect { client: client() })}
+                    if self.shown.suspension(view.app).is_some_and(|it| it.causes.iter().any(|cause| !matches!(cause, SuspendedBy::Server(_)))) {
+                        {self.action("Resume", Glyph::Play, Command::ResumeMdb { client: client() })}
+                    } else if view.kind == Kind::Mdb {
+                        {self.action("Suspend", Glyph::Pause, Command::SuspendMdb { client: client() })}
+                    }
                 </>
             },
         }
@@ -148,6 +155,7 @@ fn status_badge(status: ClientStatus) -> Html {
         ClientStatus::Blocked => badge("Blocked in send", Tone::Warn),
         ClientStatus::Connecting => badge("About to connect", Tone::Neutral),
         ClientStatus::Retrying => badge("Trying to connect", Tone::Warn),
+        ClientStatus::Suspended => badge("Suspended", Tone::Warn),
         ClientStatus::Failed => badge("Failed", Tone::Danger),
         ClientStatus::Finished => badge("Finished", Tone::Accent),
         ClientStatus::Stopped => badge("Stopped", Tone::Neutral),

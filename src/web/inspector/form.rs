@@ -15,7 +15,7 @@ use crate::selection::{Selection, use_spotlight};
 use crate::timebar::{LOAD_LAB, use_open_panel};
 use crate::widgets::{AttributeField, Badge, Button, Glyph, Icon, Tone};
 use jms_sandbox_core::domain::catalog::weblogic::Bean;
-use jms_sandbox_core::domain::catalog::{client, destination, environment, factory, module, saf};
+use jms_sandbox_core::domain::catalog::{client, destination, environment, factory, failure, module, saf};
 use jms_sandbox_core::domain::{
     Attribute, Bound, Kind, MemberId, Model, Resource, ResourceKey, Section, Topology, jndi_key,
 };
@@ -131,7 +131,7 @@ fn inherited(model: &Model, resource: &Resource, attribute: &Attribute) -> Optio
     if *attribute == module::DEFAULT_TARGETING {
         return Some((resource.attributes.text(&module::SUBDEPLOYMENT).is_none().into(), "".into()));
     }
-    if *attribute == environment::RESTART_IN_PLACE {
+    if *attribute == failure::RESTART_IN_PLACE {
         return Some(((!resource.attributes.is(&environment::STORE_MIGRATION_POLICY, "Off")).into(), "".into()));
     }
     let named = |by, kind| model.referent(&resource.key, &[kind], resource.attributes.text(by)?);

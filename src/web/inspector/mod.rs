@@ -10,6 +10,8 @@ mod message;
 mod monitor;
 mod scenario;
 mod servers;
+mod services;
+mod stores;
 mod summary;
 mod why;
 

@@ -33,10 +33,13 @@ pub(super) fn Monitor(props: &MonitorProps) -> Html {
     else {
         return html! {};
     };
-    let is_explained = matches!(live, Live::Destination(_) | Live::Client);
+    let is_explained =
+        matches!(live, Live::Destination(_) | Live::Client | Live::Server(_) | Live::JmsServers(_) | Live::Stores(_));
     let view = match live {
         Live::Cluster(id) => panel.cluster(id),
         Live::Server(id) => panel.server(id),
+        Live::Machine(servers) => panel.servers(&servers),
+        Live::Stores(ids) => panel.stores(&ids),
         Live::JmsServers(ids) => panel.jms_servers(&ids),
         Live::MigratableTarget(id) => panel.migratable_target(id),
         Live::Destination(members) => panel.destination(&members, key.is_none()),

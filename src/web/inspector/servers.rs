@@ -1,21 +1,44 @@
-//! Live views of clusters, servers, JMS servers, migratable targets and store-and-forward links.
+//! Live views of clusters, machines and servers, with the faults that they can have.
 
 use std::rc::Rc;
 
 use yew::prelude::*;
 
-use super::monitor::{MonitorPanel, badge, block, fact, listed};
-use crate::builder;
-use crate::widgets::{Button, Glyph, IconButton, Look, Menu, MenuItem, Note, Tone, counted, rule_tag};
-use jms_sandbox_core::domain::{
-    JmsServerId, Kind, LinkId, MemberId, Mobility, PlacementId, ResourceKey, ScopeId, ServerId,
-};
-use jms_sandbox_core::engine::ServerState;
-use jms_sandbox_core::rule::Rule;
+use super::monitor::{MonitorPanel, badge, block, fact, listed, meter};
+use crate::widgets::{Button, Glyph, IconButton, Look, Menu, MenuItem, Tone};
+use jms_sandbox_core::domain::{Kind, ResourceKey, ScopeId, ServerId};
+use jms_sandbox_core::engine::{NetworkSide, ServerState};
+use jms_sandbox_core::plural::duration;
 use jms_sandbox_core::scenario::Command;
+use jms_sandbox_web::numbers::bytes;
 
 impl MonitorPanel<'_> {
     pub(super) fn cluster(&self, id: ScopeId) -> Html {
+        let scope = &self.topology.scopes[id];
+        let (name, has_database) = (|| scope.name.clone(), scope.leasing.is_some_and(|it| !it.is_consensus));
+        html! {
+            <>
+                if let Some(leasing) = scope.leasing {
+                    <dl class="facts">
+                        {fact("A lease lasts", format!("{}, and {} of grace", duration(leasing.lease_ms as f64), duration(leasing.grace_ms as f64)))}
+                        if let Some(leader) = self.engine.leader(id) { {fact("Leader", self.server_link(leader))} }
+                    </dl>
+                }
+                {self.servers(&scope.servers)}
+                <div class="row wrap">
+                    {self.rolling_restart(id, "Rolling restart", None)}
+                    {self.rolling_restart(id, "With draining", Some(true))}
+                    if self.engine.is_partitioned(id) {
+                        {self.action("Heal", Glyph::Reconnect, Command::Heal { server: name() })}
+                    } else if has_database {
+                        <Button label="Cut off the lease database" icon={Glyph::Cut} onclick={self.run([Command::partition(name())])} />
+                    }
+                </div>
+            </>
+        }
+    }
+
+    pub(super) fn servers(&self, servers: &[ServerId]) -> Html {
         let row = |&server: &ServerId| {
             let name = &self.topology.servers[server].name;
             html! {
@@ -30,13 +53,15 @@ impl MonitorPanel<'_> {
                 </div>
             }
         };
-        html! { <>{block("Servers", listed(&self.topology.scopes[id].servers, row))}<div>{self.rolling_restart(id)}</div></> }
+        block("Servers", listed(servers, row))
     }
 
-    fn rolling_restart(&self, id: ScopeId) -> Html {
-        let command =
-            Command::RollingRestart { cluster: self.topology.scopes[id].name.clone(), down_ms: None, gap_ms: None };
-        html! { <Button label="Rolling restart" icon={Glyph::Reconnect} title={command.verb().help()} disabled={self.shown.is_restarting(id)} onclick={self.run([command])} /> }
+    fn rolling_restart(&self, id: ScopeId, label: &'static str, drain: Option<bool>) -> Html {
+        let cluster = self.topology.scopes[id].name.clone();
+        let command = Command::RollingRestart { cluster, down_ms: None, gap_ms: None, drain };
+        let title =
+            if drain.is_some() { "A rolling restart that drains each server first." } else { command.verb().help() };
+        html! { <Button {label} icon={Glyph::Reconnect} {title} disabled={self.shown.is_restarting(id)} onclick={self.run([command])} /> }
     }
 
     /// For a server or a client, whose work now takes `slowdown` times as long.
@@ -46,40 +71,96 @@ impl MonitorPanel<'_> {
     }
 
     pub(super) fn server(&self, id: ServerId) -> Html {
-        let scope = &self.topology.scopes[self.topology.servers[id].scope];
-        let hosted: Vec<_> = self
-            .topology
+        let (engine, topology) = (self.engine, self.topology);
+        let (spec, machine) = (&topology.servers[id], &topology.machines[engine.machine_of(id)]);
+        let scope = &topology.scopes[spec.scope];
+        let hosted: Vec<_> = topology
             .jms_servers
             .ids()
             .iter()
             .copied()
-            .filter(|&other| self.engine.jms_server_view(other).host == id)
+            .filter(|&other| engine.jms_server_view(other).host == id)
             .collect();
         let clients = self.client_names(
-            self.engine.attachments().iter().filter(|attached| attached.server == id).map(|attached| attached.app),
+            engine.attachments().iter().filter(|attached| attached.server == id).map(|attached| attached.app),
         );
+        let (memory, is_alive) = (engine.memory_bytes(id), engine.server_state(id).is_alive());
+        let stores = topology.stores.iter().map(|(id, _)| (id, engine.store_view(id)));
+        let broken: Vec<_> = stores.filter(|(_, view)| view.host == id && view.needs_mending()).collect();
         html! {
             <>
                 <dl class="facts">
                     {fact("State", self.server_badge(id))}
-                    if self.engine.slowdown(id) != 1.0 { {fact("Work takes", format!("{} times as long", self.engine.slowdown(id)))} }
+                    if engine.slowdown(id) != 1.0 { {fact("Work takes", format!("{} times as long", engine.slowdown(id)))} }
                     if scope.is_cluster { {fact("Cluster", self.resource_link(&ResourceKey::new(Kind::Cluster, &scope.name)))} }
+                    if engine.leader(spec.scope) == Some(id) { {fact("Leases", "it is the leader")} }
+                    if machine.is_named { {fact("Machine", self.resource_link(&ResourceKey::new(Kind::Machine, &machine.name)))} }
+                    if let Some(heap) = spec.life_cycle.heap_bytes { {fact("Heap", html! { <>{meter(memory, heap)}{format!("{} of {}", bytes(memory), bytes(heap))}</> })} }
                     {fact("Connected clients", if clients.is_empty() { "none".to_owned() } else { clients })}
                 </dl>
-                <div class="row wrap">{for self.server_actions(id).into_iter().map(|(label, icon, command)| self.action(label, icon, command))}
-                    if self.engine.is_up(id) { {self.speed_action(Some(self.topology.servers[id].name.clone()), None, self.engine.slowdown(id))} }
-                    if scope.is_cluster { {self.rolling_restart(self.topology.servers[id].scope)} }
+                <div class="row wrap">
+                    for (store, _) in broken {
+                        <Button label={format!("Mend {}", if store == spec.default_store { "its default store" } else { &topology.stores[store].name })}
+                            icon={Glyph::Reconnect} onclick={self.run([Command::MendStore { store: topology.store_name(store).clone() }])} />
+                    }
+                    if engine.network_side(id) != NetworkSide::default() { {self.action("Heal", Glyph::Reconnect, Command::Heal { server: spec.name.clone() })} }
+                    <>{for self.server_actions(id).into_iter().map(|(label, icon, command)| self.action(label, icon, command))}</>
+                    if engine.is_up(id) { {self.speed_action(Some(spec.name.clone()), None, engine.slowdown(id))} }
+                    if scope.is_cluster { {self.rolling_restart(spec.scope, "Rolling restart", None)} }
+                    if is_alive { <Menu label="More faults" icon={Glyph::Warning} look={Look::Plain}>{self.more_faults(id)}</Menu> }
                 </div>
                 {block("JMS servers", listed(&hosted, |&hosted| self.jms_server_row(hosted)))}
             </>
         }
     }
 
+    fn more_faults(&self, id: ServerId) -> Html {
+        let (topology, spec) = (self.topology, &self.topology.servers[id]);
+        let server = || spec.name.clone();
+        let item = |label: &str, icon: Glyph, hint: &'static str, command: Command| {
+            html! { <MenuItem label={label.to_owned()} {icon} {hint} onclick={self.run([command])} /> }
+        };
+        let life = &spec.life_cycle;
+        let machines = [&life.machine]
+            .into_iter()
+            .filter(|home| !life.candidate_machines.contains(home))
+            .chain(&life.candidate_machines);
+        let machines =
+            machines.filter(|&&other| other != self.engine.machine_of(id)).map(|&other| &topology.machines[other]);
+        let own = topology.used_stores().filter(|&(store, _)| self.engine.store_view(store).host == id).take(3);
+        html! {
+            <>
+                {item("Drain", Glyph::Download, "Takes no sends, and shuts down once it is empty", Command::Drain { server: server(), within_ms: None })}
+                {item("Force shutdown", Glyph::Power, "Does not wait for work in progress", Command::Shutdown { server: server(), force: Some(true) })}
+                {item("Suspend", Glyph::Pause, "To ADMIN, where its beans stand still", Command::Suspend { server: server(), force: None })}
+                if topology.scopes[spec.scope].servers.len() > 1 {
+                    {item("Partition", Glyph::Cut, "Cuts it off from the rest of its cluster", Command::partition(server()))}
+                }
+                {item("Lose its machine", Glyph::Bolt, "Not even Node Manager answers", Command::Crash { server: server(), machine: Some(true) })}
+                for (store, it) in own {
+                    {item(&format!("Fail {}", if store == spec.default_store { "its default store" } else { &it.name }), Kind::Store.into(),
+                        "The server loses the disk or database", Command::FailStore { store: topology.store_name(store).clone() })}
+                }
+                for machine in machines.filter(|machine| machine.is_named) {
+                    {item(&format!("Migrate to {}", machine.name), Glyph::Move, "Stops it, and starts it there", Command::MigrateServer { server: server(), to: machine.name.clone() })}
+                }
+            </>
+        }
+    }
+
+    fn is_draining(&self, id: ServerId) -> bool {
+        self.engine.server_health(id).stopping.is_some_and(|stopping| stopping.is_draining)
+    }
+
     fn server_badge(&self, id: ServerId) -> Html {
         match self.engine.server_state(id) {
             _ if self.topology.servers[id].is_removed => badge("Removed", Tone::Neutral),
+            _ if self.is_draining(id) => badge("Draining", Tone::Warn),
             ServerState::Running => badge("Running", Tone::Ok),
             ServerState::Starting => badge("Starting", Tone::Warn),
+            ServerState::Suspending => badge("Suspending", Tone::Warn),
+            ServerState::Admin => badge("Admin", Tone::Warn),
+            ServerState::Failed => badge("Failed", Tone::Danger),
             ServerState::Shutdown => badge("Shut down", Tone::Neutral),
             ServerState::Crashed => badge("Crashed", Tone::Danger),
         }
@@ -87,147 +168,18 @@ impl MonitorPanel<'_> {
 
     fn server_actions(&self, id: ServerId) -> Vec<(&'static str, Glyph, Command)> {
         let server = || self.topology.servers[id].name.clone();
+        let crash = ("Crash", Glyph::Bolt, Command::crash(server()));
+        let shut_down = ("Shut down", Glyph::Power, Command::shutdown(server()));
+        let resume = ("Resume", Glyph::Play, Command::ResumeServer { server: server() });
+        let restart = ("Restart", Glyph::Play, Command::Start { server: server() });
         match self.engine.server_state(id) {
             _ if self.topology.servers[id].is_removed => Vec::new(),
-            ServerState::Running | ServerState::Starting => {
-                vec![
-                    ("Crash", Glyph::Bolt, Command::Crash { server: server() }),
-                    ("Shut down", Glyph::Power, Command::Shutdown { server: server() }),
-                ]
-            }
-            ServerState::Shutdown | ServerState::Crashed => {
-                vec![("Start", Glyph::Play, Command::Start { server: server() })]
-            }
-        }
-    }
-
-    pub(super) fn jms_servers(&self, ids: &[JmsServerId]) -> Html {
-        let &[id] = ids else { return block("JMS servers", listed(ids, |&id| self.jms_server_row(id))) };
-        let (instance, view) = (&self.topology.jms_servers[id], self.engine.jms_server_view(id));
-        let placement = &self.topology.placements[instance.placement];
-        let (sandbox, key) = (self.sandbox.clone(), instance.resource.clone());
-        let make_migratable = move |()| builder::make_migratable(&sandbox, &key);
-        let store = instance.store.as_deref().unwrap_or("the server's default store");
-        html! {
-            <>
-                <dl class="facts">
-                    {fact("State", if view.running { badge("Running", Tone::Ok) } else { badge("Not running", Tone::Danger) })}
-                    {fact(if view.running { "Runs on" } else { "Last ran on" }, self.server_link(view.host))}
-                    if view.host != placement.preferred { {fact("Prefers", self.server_link(placement.preferred))} }
-                    {fact("Store", if instance.store_enabled { store } else { "none" }.to_owned())}
-                    if view.armed { {fact("Flow control", badge("Armed", Tone::Warn))} }
-                </dl>
-                if !view.running { {self.stranded(&instance.members)} }
-                {self.migration(instance.placement, &instance.resource.name, view.host)}
-                if placement.mobility == Mobility::Fixed && self.topology.scopes[instance.scope].is_cluster {
-                    <div><Button label="Make it migratable" icon={Glyph::Of(Kind::MigratableTarget)} onclick={make_migratable} /></div>
-                }
-                if view.running { {self.pauses(view.paused, &[], Some(&instance.name))} }
-                {block("Destinations", listed(&instance.members, |&member| self.member_row(member)))}
-                {self.quota(instance.quota, &Vec::from_iter(instance.members.iter().copied().filter(|&member| self.topology.members[member].quota == instance.quota)))}
-            </>
-        }
-    }
-
-    pub(super) fn migratable_target(&self, id: PlacementId) -> Html {
-        let placement = &self.topology.placements[id];
-        let services: Vec<_> =
-            self.topology.jms_servers.iter().filter(|(_, service)| service.placement == id).map(|(id, _)| id).collect();
-        html! {
-            <>
-                <dl class="facts">{fact("Prefers", self.server_link(placement.preferred))}</dl>
-                if let Some(&first) = services.first() { {self.migration(id, &placement.name, self.engine.jms_server_view(first).host)} }
-                {block("JMS servers", listed(&services, |&service| self.jms_server_row(service)))}
-            </>
-        }
-    }
-
-    fn migration(&self, id: PlacementId, service: &str, host: ServerId) -> Html {
-        let placement = &self.topology.placements[id];
-        let item = |&server: &ServerId| {
-            let name = &self.topology.servers[server].name;
-            let disabled = self.engine.server_state(server) != ServerState::Running;
-            let onclick = self.run([Command::Migrate { jms_server: service.into(), to: name.clone() }]);
-            html! { <MenuItem label={name.clone()} icon={Glyph::Of(Kind::Server)} hint={disabled.then_some("not running")} {disabled} {onclick} /> }
-        };
-        let others: Vec<_> = placement.candidates.iter().filter(|&&server| server != host).collect();
-        match placement.mobility {
-            Mobility::Migratable(_) if others.is_empty() => {
-                html! { <p class="muted small">{"It has no other candidate server."}{rule_tag(Rule::HA_3)}</p> }
-            }
-            Mobility::Migratable(_) => {
-                html! { <div><Menu label="Migrate to" icon={Glyph::Move} look={Look::Plain}>{for others.into_iter().map(item)}</Menu></div> }
-            }
-            Mobility::ClusterTargeted(_) => {
-                html! { <p class="muted small">{"Its store's migration policy decides when it moves."}{rule_tag(Rule::HA_7)}</p> }
-            }
-            Mobility::Fixed => {
-                html! { <p class="muted small">{"It stays on this server. To move, it and its store need a migratable target."}{rule_tag(Rule::HA_3)}</p> }
-            }
-        }
-    }
-
-    fn jms_server_row(&self, id: JmsServerId) -> Html {
-        let view = self.engine.jms_server_view(id);
-        html! {
-            <div class="row">
-                <span class="grow clip">{self.jms_server_link(id)}<span class="muted small">{" on "}{&*self.topology.servers[view.host].name}</span></span>
-                if !view.running { {badge("Not running", Tone::Danger)} }
-                <span class="muted small number">{counted(self.held(&self.topology.jms_servers[id].members), "message")}</span>
-            </div>
-        }
-    }
-
-    fn member_row(&self, id: MemberId) -> Html {
-        html! { <div class="row"><span class="grow clip">{self.member_link(id)}</span><span class="muted small number">{counted(self.held(&[id]), "message")}</span></div> }
-    }
-
-    fn held(&self, members: &[MemberId]) -> u64 {
-        members
-            .iter()
-            .map(|&id| self.engine.member_view(id).statistics)
-            .map(|counts| counts.current.messages + counts.pending.messages)
-            .sum()
-    }
-
-    /// For members that are not running.
-    pub(super) fn stranded(&self, members: &[MemberId]) -> Html {
-        let held = self.held(members);
-        let (until, rule) = members.first().map(|&id| self.topology.stranded_until(id)).unwrap_or_default();
-        html! {
-            if held > 0 {
-                <Note tone={Tone::Warn}>
-                    <strong>{format!("{} stranded", counted(held, "message"))}</strong>
-                    {format!(" in the store, until {until}.")}{rule_tag(rule)}
-                </Note>
-            }
-        }
-    }
-
-    pub(super) fn saf_link(&self, id: LinkId) -> Html {
-        let (link, up) = (&self.topology.links[id], self.engine.link_is_up(id));
-        let (name, module) = (&link.resource.name, &link.resource.module);
-        let cut = |mid_forward| Command::CutLink { link: name.clone(), module: module.clone(), mid_forward };
-        let uses_link = |&&member: &&MemberId| {
-            self.topology.members[member].imported.as_ref().is_some_and(|imported| imported.link == id)
-        };
-        let members: Vec<_> = self.topology.members.ids().iter().filter(uses_link).copied().collect();
-        html! {
-            <>
-                <dl class="facts">
-                    {fact("Link", if up { badge("Up", Tone::Ok) } else { badge("Cut", Tone::Danger) })}
-                    {fact("Far end", link.remote.map_or("outside the domain", |scope| &self.topology.scopes[scope].name).to_owned())}
-                </dl>
-                <div class="row wrap">
-                    if up {
-                        {self.action("Cut", Glyph::Cut, cut(None))}
-                        {self.action("Cut mid-forward", Glyph::Bolt, cut(Some(true)))}
-                    } else {
-                        {self.action("Mend", Glyph::Reconnect, Command::MendLink { link: name.clone(), module: module.clone() })}
-                    }
-                </div>
-                {block("Waiting to be forwarded", listed(&members, |&member| self.member_row(member)))}
-            </>
+            _ if self.is_draining(id) => vec![resume, crash],
+            ServerState::Running | ServerState::Starting => vec![crash, shut_down],
+            ServerState::Suspending => vec![resume, crash],
+            ServerState::Admin if self.engine.server_health(id).failure.is_none() => vec![resume, shut_down],
+            ServerState::Admin | ServerState::Failed => vec![restart, shut_down],
+            ServerState::Shutdown | ServerState::Crashed => vec![("Start", Glyph::Play, restart.2)],
         }
     }
 }

@@ -10,7 +10,9 @@ use crate::sandbox::{use_live, use_model, use_sandbox};
 use crate::selection::{Selection, Spot, use_selection, use_spotlight};
 use crate::widgets::{Button, Glyph, Icon, Note, Tone, grouped, rule_tag, typed};
 use jms_sandbox_core::domain::{Kind, ResourceKey};
-use jms_sandbox_core::explain::{Answer, Explainer, Reason, RecentList, Setting, why_behind};
+use jms_sandbox_core::explain::{
+    Answer, Explainer, Reason, RecentList, Setting, why_behind, why_server, why_stopped, why_stores,
+};
 use jms_sandbox_core::jms::MessageId;
 
 #[derive(PartialEq, Properties)]
@@ -32,6 +34,9 @@ pub(super) fn Why(props: &WhyProps) -> Html {
     let answer = match (live, &client) {
         (Some(Live::Destination(members)), _) if members.len() == 1 => Some(explainer.why_member(members[0])),
         (Some(Live::Destination(members)), _) => explainer.why_members(&members),
+        (Some(Live::Server(id)), _) => why_server(&shown, id),
+        (Some(Live::JmsServers(ids)), _) => why_stopped(&shown, &ids),
+        (Some(Live::Stores(ids)), _) => why_stores(&shown, &ids),
         (_, Some(client)) if kind == Kind::Producer => explainer.why_shared(&|_, app| app == Some(client.app)),
         (_, Some(client)) => Some(explainer.why_idle(client)),
         _ if kind == Kind::ConnectionFactory => {

@@ -34,7 +34,8 @@ pub(super) fn FaultsPart() -> Html {
     };
     let (name, scope, slowdown) = (|| server.name.clone(), &topology.scopes[server.scope], engine.slowdown(id));
     let slow = |factor| Command::Slow { server: Some(name()), client: None, factor: Some(factor) };
-    let restart = Command::RollingRestart { cluster: scope.name.clone(), down_ms: Some(*down_ms), gap_ms: None };
+    let restart =
+        Command::RollingRestart { cluster: scope.name.clone(), down_ms: Some(*down_ms), gap_ms: None, drain: None };
     let (set_factor, set_down) = (factor.setter(), down_ms.setter());
     let read_factor = move |text: String| {
         let read = SLOWDOWN.normalize(&text.into()).map_err(|error| error.to_string())?;
@@ -66,7 +67,7 @@ pub(super) fn FaultsPart() -> Html {
             </div>
             <div class="fault-row">
                 if matches!(engine.server_state(id), ServerState::Running | ServerState::Starting) {
-                    {button("Crash", Glyph::Bolt, false, Command::Crash { server: name() })}
+                    {button("Crash", Glyph::Bolt, false, Command::crash(name()))}
                 } else {
                     {button("Start", Glyph::Play, false, Command::Start { server: name() })}
                 }

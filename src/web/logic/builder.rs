@@ -128,7 +128,7 @@ impl<'a> Planner<'a> {
 
     fn ask_questions(&mut self) {
         match self.draft.kind {
-            Kind::Domain | Kind::Template => {}
+            Kind::Domain | Kind::Machine | Kind::Template => {}
             Kind::Cluster => self.ask_plainly(&[&env::DYNAMIC_CLUSTER_SIZE]),
             Kind::Server => {
                 _ = self.ask(&env::CLUSTER, self.started_from(&[Kind::Cluster]).or(self.newest(Kind::Cluster)))
@@ -361,6 +361,7 @@ impl<'a> Planner<'a> {
 fn stem(kind: Kind) -> &'static str {
     match kind {
         Kind::Domain => "domain",
+        Kind::Machine => "machine1",
         Kind::Cluster => "cluster1",
         Kind::Server => "ms1",
         Kind::MigratableTarget => "migratable1",

@@ -3,9 +3,8 @@
 use std::rc::Rc;
 
 use crate::selection::Selection;
-use jms_sandbox_core::domain::catalog::environment;
 use jms_sandbox_core::domain::{
-    JmsServer, JmsServerId, Kind, LinkId, MemberId, PlacementId, ResourceKey, ScopeId, ServerId,
+    JmsServer, JmsServerId, Kind, LinkId, MemberId, PlacementId, ResourceKey, ScopeId, ServerId, StoreId,
 };
 use jms_sandbox_core::sim::Simulation;
 
@@ -25,7 +24,10 @@ pub struct InspectorSubject {
 pub enum Live {
     Cluster(ScopeId),
     Server(ServerId),
+    /// The servers on it.
+    Machine(Vec<ServerId>),
     JmsServers(Vec<JmsServerId>),
+    Stores(Vec<StoreId>),
     MigratableTarget(PlacementId),
     Destination(Vec<MemberId>),
     Link(LinkId),
@@ -87,10 +89,15 @@ impl Live {
             Kind::Server => topology.servers.find(&key.name).map(Self::Server),
             Kind::MigratableTarget => topology.placements.find(&key.name).map(Self::MigratableTarget),
             Kind::JmsServer | Kind::SafAgent => jms_servers(&|instance| instance.resource == *key),
-            Kind::Store => jms_servers(&|instance| {
-                let configured = shown.model().get(&instance.resource);
-                configured.is_some_and(|service| service.attributes.text(&environment::STORE) == Some(&key.name))
-            }),
+            Kind::Machine => {
+                let is_on_it = |id: &ServerId| topology.machines[shown.engine().machine_of(*id)].name == key.name;
+                Some(Self::Machine(topology.servers.ids().iter().copied().filter(is_on_it).collect()))
+            }
+            Kind::Store => {
+                let ids: Vec<_> =
+                    topology.stores.iter().filter(|(_, it)| it.resource == *key).map(|(id, _)| id).collect();
+                (!ids.is_empty()).then_some(Self::Stores(ids))
+            }
             Kind::SafRemoteContext => {
                 topology.links.iter().find(|(_, link)| link.resource == *key).map(|(id, _)| Self::Link(id))
             }

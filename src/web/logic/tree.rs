@@ -140,21 +140,23 @@ pub fn domain(shown: &Simulation) -> Vec<TreeNode> {
     let folder = |kind: &'static Kind| {
         let folder =
             TreeNode::folder(kind.plural(), std::slice::from_ref(kind), model.of_kind(*kind).map(branch).collect());
-        // Stores mirror the JMS servers, and are seldom edited.
-        (!folder.children.is_empty())
-            .then(|| TreeNode { starts_closed: folder.starts_closed || *kind == Kind::Store, ..folder })
+        // Stores mirror the JMS servers, as machines do the servers, and are seldom edited.
+        (!folder.children.is_empty()).then(|| TreeNode {
+            starts_closed: folder.starts_closed || matches!(kind, Kind::Store | Kind::Machine),
+            ..folder
+        })
     };
 
     let is_standalone = |server: &&Resource| {
         let cluster = server.attributes.text(&environment::CLUSTER);
         cluster.and_then(|name| model.referent(&server.key, &[Kind::Cluster], name)).is_none()
     };
-    let machines = model.of_kind(Kind::Cluster).chain(model.of_kind(Kind::Server).filter(is_standalone));
+    let servers = model.of_kind(Kind::Cluster).chain(model.of_kind(Kind::Server).filter(is_standalone));
     vec![
         TreeNode::folder(
             "Environment",
-            &[Kind::Cluster, Kind::Server, Kind::MigratableTarget],
-            machines.map(branch).chain(folder(&Kind::MigratableTarget)).collect(),
+            &[Kind::Cluster, Kind::Server, Kind::MigratableTarget, Kind::Machine],
+            servers.map(branch).chain(folder(&Kind::MigratableTarget)).chain(folder(&Kind::Machine)).collect(),
         ),
         TreeNode::folder("Services", SERVICES, SERVICES.iter().filter_map(folder).collect()),
         TreeNode::folder("Clients", CLIENTS, CLIENTS.iter().flat_map(|&kind| model.of_kind(kind)).map(leaf).collect()),

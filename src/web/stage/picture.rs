@@ -14,6 +14,7 @@ use crate::selection::Selection;
 use jms_sandbox_core::domain::{JmsServerId, Kind, MemberId, ResourceKey, ServerId};
 use jms_sandbox_core::sort::OrderBy;
 use jms_sandbox_web::connection::looks_up;
+use jms_sandbox_web::stage::trouble::server_notes;
 
 /// Past these, nothing could be read anyway, and the page would crawl. The tree still lists everything.
 const MAX_MEMBERS: usize = 400;
@@ -64,6 +65,8 @@ impl Picture {
         let is_used = |link| focus.is_none() || picture.members.iter().any(|member| member.link == Some(link));
         let mut unplaced: Vec<_> = topology.links.ids().iter().copied().filter(|&link| is_used(link)).collect();
         picture.links = unplaced.iter().map(|&id| LinkCard::read(source, id, &picture.members).into()).collect();
+        let mut notes = server_notes(source.simulation.engine());
+        picture.outline.notes = notes.iter().map(|(&id, notes)| (id, notes.len())).collect();
         let blocks = &mut picture.outline.blocks;
         // Those that store and forward come first, so that messages run down the stage.
         let scope_of = |member: &Rc<MemberCard>| topology.jms_servers[source.member(member.id).jms_server].scope;
@@ -89,7 +92,15 @@ impl Picture {
                 let services = hosted.remove(&server).unwrap_or_default();
                 let lack = if detail == Detail::Overview { "no destinations" } else { "hosts no JMS server" };
                 let is_empty = services.is_empty() && focus.is_none() && !picture.outline.has_vacancies;
-                picture.servers.push(ServerCard::read(source, server, is_empty.then_some(lack)).into());
+                picture.servers.push(
+                    ServerCard::read(
+                        source,
+                        server,
+                        is_empty.then_some(lack),
+                        notes.remove(&server).unwrap_or_default(),
+                    )
+                    .into(),
+                );
                 block.servers.push((server, services));
             }
             block.links.extend(unplaced.extract_if(.., |link| exports.contains(&(id, *link))));

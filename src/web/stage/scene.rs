@@ -6,7 +6,8 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use super::cards::{
-    CardSource, Client, Cluster, Fold, Link, Member, Server, Service, StageAction, Stray, px, vacancy_view,
+    CardSource, Client, Cluster, Fold, Link, Member, Server, Service, StageAction, Stray, partition_view, px,
+    vacancy_view,
 };
 use super::detail::Detail;
 use super::layout::{Arrangement, Layout, Point, Rect, point};
@@ -115,6 +116,7 @@ impl Scene {
                     { layer!(Server, picture.servers, |card| card.id.index(), layout.servers[&card.id].rect) }
                     { layer!(Service, picture.services, |card| card.id.index(), layout.services[&card.id]) }
                     <Wires wiring={self.wiring.clone()} layout={layout.clone()} />
+                    <g>for card in &picture.clusters { { partition_view(&layout.partition_line(layout.clusters[&card.id], &card.sides)) } }</g>
                 </svg>
                 for cards in members.chunk_by(|one, next| one.service == next.service) {
                     <Sheet key={cards[0].service.index()} {may_lag}>

@@ -8,7 +8,7 @@ use crate::widgets::{AttributeField, Choice, Dialog, Field, Note, Select, Tone, 
 use jms_sandbox_core::domain::catalog::MAX_TIME_MS;
 use jms_sandbox_core::domain::{Attribute, Attributes, Kind, ResourceKey, Type};
 use jms_sandbox_core::scenario::command::argument::{
-    ATTRIBUTES, KIND, MODULE, NAME, PAUSED_DESTINATION, TO_DESTINATION,
+    ATTRIBUTES, KIND, MODULE, NAME, PAUSED_DESTINATION, STORE, TO_DESTINATION,
 };
 use jms_sandbox_core::scenario::{ArgumentError, Scenario, Step, Verb};
 use jms_sandbox_core::sim::Simulation;
@@ -145,6 +145,12 @@ fn field(
         let topology = shown.topology();
         let whole = topology.distributed.iter().map(|(_, distributed)| Choice::new(&distributed.resource.name));
         Some(whole.chain(topology.members.iter().map(|(_, member)| Choice::new(&member.name))).collect::<Vec<_>>())
+    } else if *attribute == STORE {
+        let topology = shown.topology();
+        let whole = shown.model().of_kind(Kind::Store).map(|store| &store.key.name);
+        let names: indexmap::IndexSet<_> =
+            whole.chain(topology.used_stores().map(|(id, _)| topology.store_name(id))).collect();
+        Some(names.into_iter().map(Choice::new).collect())
     } else {
         None
     };

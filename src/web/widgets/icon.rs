@@ -74,6 +74,7 @@ glyphs! {
 fn kind_path(kind: Kind) -> &'static str {
     match kind {
         Kind::Domain => "M2 8a6 6 0 1 0 12 0A6 6 0 1 0 2 8M2 8h12M8 2c-3.2 3.2-3.2 8.8 0 12 3.2-3.2 3.2-8.8 0-12",
+        Kind::Machine => "M4 1.8h8v12.4H4zM6 4.5h4M6 7h4M8 11.3v.1",
         Kind::Cluster => "M5.8 2h4.4v4H5.8zM1.8 10h4.4v4H1.8zM9.8 10h4.4v4H9.8zM8 6v2M4 10V8h8v2",
         Kind::Server => "M2.5 2.5h11V7h-11zM2.5 9h11v4.5h-11zM4.8 4.8h.2M4.8 11.3h.2",
         Kind::MigratableTarget => "M2.5 5h11M11 2.5L13.5 5 11 7.5M13.5 11h-11M5 8.5L2.5 11 5 13.5",

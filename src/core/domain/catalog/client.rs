@@ -266,6 +266,28 @@ pub const TRANSACTION_TIMEOUT: A = A::number(
 )
 .or(30);
 
+pub const SUSPEND_AFTER: A = A::number(
+    "suspendAfterFailures",
+    1,
+    INT,
+    "failures",
+    "A pool that fails this often in a row, with the same exception, is suspended.",
+)
+.or(10)
+.rule(Rule::SUSP_2);
+pub const INIT_SUSPEND: A =
+    A::number("initSuspendSeconds", 0, INT, "s", "The first suspension. It doubles while the failure lasts.")
+        .or(5)
+        .rule(Rule::SUSP_1);
+pub const MAX_SUSPEND: A =
+    A::number("maxSuspendSeconds", 0, INT, "s", "The longest suspension. 0 turns suspension off.")
+        .or(60)
+        .rule(Rule::SUSP_1);
+pub const POLLING_INTERVAL: A =
+    A::number("jmsPollingIntervalSeconds", 1, INT, "s", "How often it tries again to reach its destination.")
+        .or(10)
+        .rule(Rule::SUSP_5);
+
 const IDENTITY: Section = Section::new("Connection details", &[&COLOCATED, &USER, &CLIENT_ID, &RECONNECT]);
 const SCHEDULE: Section = Section::new("Schedule", &[&AUTO_START, &START, &STOP]);
 const FAILURE: Section = Section::new("Failure", &[&FAIL_RATE, &POISON, &REDELIVERY_DELAY]);
@@ -299,6 +321,7 @@ pub const MDBS: &[Section] = &[
     Section::new("Subscription", &[&DURABILITY, &SUBSCRIPTION_NAME, &JMS_CLIENT_ID]),
     Section::new("Pool and transaction", &[&MAX_BEANS, &MAX_THREADS, &CONTAINER_TRANSACTION, &TRANSACTION_TIMEOUT]),
     FAILURE,
+    Section::new("Suspension", &[&SUSPEND_AFTER, &INIT_SUSPEND, &MAX_SUSPEND, &POLLING_INTERVAL]),
     ONWARD,
     SCHEDULE,
 ];

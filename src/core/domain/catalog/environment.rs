@@ -1,6 +1,6 @@
 //! Attributes of the domain, its clusters and servers, and the services that run on them.
 
-use super::{INT, LONG, MAX_TIME_MS};
+use super::{INT, LONG, MAX_TIME_MS, failure as f};
 use crate::domain::{Attribute as A, Kind, Section, Type};
 use crate::rule::Rule;
 
@@ -107,7 +107,7 @@ pub const TARGET: A = A::reference(
 pub const STORE_TYPE: A = A::choice(
     "type",
     &["File", "JDBC"],
-    "Whether the store is a folder of files or a database table. Both behave alike here.",
+    "Whether the store is a folder of files or a database table, which it can lose for a moment without failing.",
 )
 .rule(Rule::TGT_3);
 pub const DIRECTORY: A = A::text("directory", "The folder of a file store, for export only.").restart_in_weblogic();
@@ -161,8 +161,6 @@ pub const FAIL_OVER_LIMIT: A = A::number(
 .restart_in_weblogic();
 pub const REBALANCE_ENABLED: A = A::flag("rebalanceEnabled", false,
     "With migration on, evens out the instances of a Distributed store once the cluster has been quiet for 20 s and one server has two more than another.").rule(Rule::HA_11).restart_in_weblogic();
-pub const RESTART_IN_PLACE: A = A::new("restartInPlace", Type::Flag,
-    "Whether a failed store restarts on its own healthy server before it migrates. Unset, it is on if migration is. For export only: here a store fails only with its server.").restart_in_weblogic();
 
 pub const STORE: A = A::reference(
     "store",
@@ -274,19 +272,78 @@ pub const CLUSTERS: &[Section] = &[
         ],
     ),
     Section::new("Migration", &[&MIGRATION_BASIS, &LEASING_DATA_SOURCE]),
+    Section::new(
+        "Leases",
+        &[
+            &f::HEALTH_CHECK_INTERVAL,
+            &f::PERIODS_UNTIL_FENCING,
+            &f::FENCING_GRACE,
+            &f::DEATH_DETECTOR,
+            &f::IDLE_PERIODS,
+        ],
+    ),
+    Section::new(
+        "Whole-server migration",
+        &[&f::CLUSTER_MACHINES, &f::AUTO_MIGRATION_ATTEMPTS, &f::AUTO_MIGRATION_SLEEP],
+    ),
     Section::new("Start-up of dynamic servers", &[&SYSTEM_PROPERTIES]),
     Section::new("Protocols of dynamic servers", &[&MAX_MESSAGE_SIZE]),
+    Section::new("Shutdown of dynamic servers", &[&f::GRACEFUL_TIMEOUT, &f::LIFE_CYCLE_TIMEOUT, &f::FAILURE_ACTION]),
+    Section::new("Restart of dynamic servers", RESTART),
+    Section::new("Simulation of dynamic servers", &[&f::HEAP, &f::NODE_MANAGER]),
 ];
+const RESTART: &[&A] =
+    &[&f::AUTO_RESTART, &f::RESTART_DELAY, &f::RESTART_MAX, &f::RESTART_INTERVAL, &f::AUTO_MIGRATION];
+/// What a cluster holds for its dynamic servers, and WebLogic in their server template.
+pub const OF_TEMPLATE: &[&A] = &[
+    &MAX_MESSAGE_SIZE,
+    &SYSTEM_PROPERTIES,
+    &f::GRACEFUL_TIMEOUT,
+    &f::LIFE_CYCLE_TIMEOUT,
+    &f::FAILURE_ACTION,
+    &f::AUTO_RESTART,
+    &f::RESTART_DELAY,
+    &f::RESTART_MAX,
+    &f::RESTART_INTERVAL,
+    &f::AUTO_MIGRATION,
+];
+pub const MACHINES: &[Section] = &[];
 pub const SERVERS: &[Section] = &[
     Section::new("General", &[&CLUSTER, &DEFAULT_FACTORIES_ENABLED]),
     Section::new("Protocols", &[&MAX_MESSAGE_SIZE]),
     Section::bean("Start-up", "serverStart", &[&SYSTEM_PROPERTIES]),
-    Section::new("Simulation", &[&BOOT_TIME, &DEFAULT_STORE_WRITE_TIME, &OLD_RELEASE]),
+    Section::new("Shutdown", &[&f::GRACEFUL_TIMEOUT, &f::LIFE_CYCLE_TIMEOUT]),
+    Section::bean("Overload", "overloadProtection", &[&f::FAILURE_ACTION]),
+    Section::new("Machine", &[&f::MACHINE, &f::CANDIDATE_MACHINES]),
+    Section::new("Restart and migration", RESTART),
+    Section::new(
+        "Simulation",
+        &[
+            &BOOT_TIME,
+            &f::HEAP,
+            &f::NODE_MANAGER,
+            &DEFAULT_STORE_WRITE_TIME,
+            &f::DEFAULT_STORE_CAPACITY,
+            &f::DEFAULT_STORE_SHARED,
+            &OLD_RELEASE,
+        ],
+    ),
 ];
-pub const MIGRATABLE_TARGETS: &[Section] =
-    &[Section::new("General", &[&USER_PREFERRED_SERVER, &TARGET_MIGRATION_POLICY, &CANDIDATE_SERVERS])];
+pub const MIGRATABLE_TARGETS: &[Section] = &[
+    Section::new("General", &[&USER_PREFERRED_SERVER, &TARGET_MIGRATION_POLICY, &CANDIDATE_SERVERS]),
+    Section::new(
+        "Restart",
+        &[
+            &f::RESTART_ON_FAILURE,
+            &f::SECONDS_BETWEEN_RESTARTS,
+            &f::RESTART_ATTEMPTS,
+            &f::MIGRATION_ATTEMPTS,
+            &f::MIGRATION_SLEEP,
+        ],
+    ),
+];
 pub const STORES: &[Section] = &[
-    Section::new("General", &[&TARGET, &STORE_TYPE, &WRITE_TIME]),
+    Section::new("General", &[&TARGET, &STORE_TYPE, &WRITE_TIME, &f::CAPACITY]),
     Section::new(
         "High availability",
         &[
@@ -297,11 +354,15 @@ pub const STORES: &[Section] = &[
             &STABILITY_DELAY,
             &FAIL_OVER_LIMIT,
             &REBALANCE_ENABLED,
-            &RESTART_IN_PLACE,
         ],
     ),
+    Section::new("Restart", &[&f::RESTART_IN_PLACE, &f::SECONDS_BETWEEN_RESTARTS, &f::RESTART_ATTEMPTS]),
+    Section::new("Files", &[&f::SHARED_DISK, &f::FILE_LOCKING, &f::LOCK_HOLD, &f::MAX_FILE_SIZE]),
+    Section::new("Database", &[&f::RECONNECT_PERIOD, &f::RECONNECT_INTERVAL]),
     Section::new("Location", &[&DIRECTORY, &DATA_SOURCE, &PREFIX_NAME]),
 ];
+pub(super) const PAGING: Section =
+    Section::new("Paging", &[&f::MESSAGE_BUFFER, &f::PAGE_IN_TIME, &f::PAGING_DIRECTORY]);
 pub const JMS_SERVERS: &[Section] = &[
     Section::new("General", &[&TARGET, &STORE]),
     Section::new("Persistence and expiry", &[&STORE_ENABLED, &ALLOWS_DOWNGRADE, &EXPIRATION_SCAN_INTERVAL]),
@@ -310,6 +371,7 @@ pub const JMS_SERVERS: &[Section] = &[
         &[&MESSAGES_MAXIMUM, &BYTES_MAXIMUM, &BLOCKING_SEND_POLICY, &super::destination::MAXIMUM_MESSAGE_SIZE],
     ),
     Section::new("Thresholds", &[&MESSAGES_HIGH, &MESSAGES_LOW, &BYTES_HIGH, &BYTES_LOW]),
+    PAGING,
     Section::new("Paused at startup", &[&PRODUCTION_PAUSED, &INSERTION_PAUSED, &CONSUMPTION_PAUSED]),
 ];
 pub const PATH_SERVICES: &[Section] = &[Section::new("General", &[&PATH_SERVICE_TARGET, &PATH_SERVICE_STORE])];

@@ -4,6 +4,7 @@ pub mod client;
 pub mod destination;
 pub mod environment;
 pub mod factory;
+pub mod failure;
 pub mod foreign;
 pub mod module;
 pub mod saf;

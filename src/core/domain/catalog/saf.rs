@@ -123,6 +123,7 @@ pub const AGENTS: &[Section] = &[
     Section::new("Forwarding", &[&RETRY_DELAY_BASE, &RETRY_DELAY_MULTIPLIER, &RETRY_DELAY_MAXIMUM, &WINDOW_SIZE]),
     Section::new("Quotas", &[&MESSAGES_MAXIMUM, &BYTES_MAXIMUM]),
     Section::new("Thresholds", &[&MESSAGES_HIGH, &MESSAGES_LOW, &BYTES_HIGH, &BYTES_LOW]),
+    super::environment::PAGING,
 ];
 pub const REMOTE_CONTEXTS: &[Section] =
     &[Section::new("General", &[&REMOTE_TARGET, &LATENCY]), Section::bean("Login", "SAFLoginContext", &[&LOGIN_URL])];

@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use super::{destination as d, environment as e, factory as f, foreign, module as m, saf};
+use super::{destination as d, environment as e, factory as f, failure as x, foreign, module as m, saf};
 use crate::domain::{Attribute, Kind, Resource, Type};
 
 /// What holds the beans of one type.
@@ -73,17 +73,32 @@ const FACTORY: AttributeList = &[
 const JMS_SERVER: AttributeList = &[
     &e::TARGET, &e::STORE, &e::STORE_ENABLED, &e::ALLOWS_DOWNGRADE,
     &e::BYTES_MAXIMUM, &e::BYTES_HIGH, &e::BYTES_LOW, &e::MESSAGES_MAXIMUM, &e::MESSAGES_HIGH, &e::MESSAGES_LOW,
+    &x::MESSAGE_BUFFER, &x::PAGING_DIRECTORY,
     &e::EXPIRATION_SCAN_INTERVAL, &d::MAXIMUM_MESSAGE_SIZE, &e::BLOCKING_SEND_POLICY,
     &e::PRODUCTION_PAUSED, &e::INSERTION_PAUSED, &e::CONSUMPTION_PAUSED,
 ];
 #[rustfmt::skip]
 const STORE: AttributeList = &[
-    &e::DISTRIBUTION_POLICY, &e::STORE_MIGRATION_POLICY, &e::RESTART_IN_PLACE, &e::INITIAL_BOOT_DELAY,
+    &e::DISTRIBUTION_POLICY, &e::STORE_MIGRATION_POLICY, &x::RESTART_IN_PLACE, &x::SECONDS_BETWEEN_RESTARTS,
+    &x::RESTART_ATTEMPTS, &e::INITIAL_BOOT_DELAY,
     &e::STABILITY_DELAY, &e::FAILBACK_DELAY, &e::FAIL_OVER_LIMIT, &e::REBALANCE_ENABLED, &e::TARGET,
 ];
 #[rustfmt::skip]
+const SERVER: AttributeList = &[
+    &e::MAX_MESSAGE_SIZE, &x::MACHINE, &e::CLUSTER, &e::DEFAULT_FACTORIES_ENABLED, &e::SYSTEM_PROPERTIES,
+    &x::AUTO_RESTART, &x::RESTART_INTERVAL, &x::RESTART_MAX, &x::RESTART_DELAY, &x::LIFE_CYCLE_TIMEOUT,
+    &x::GRACEFUL_TIMEOUT, &x::AUTO_MIGRATION, &x::CANDIDATE_MACHINES, &x::FAILURE_ACTION,
+];
+#[rustfmt::skip]
+const MIGRATABLE_TARGET: AttributeList = &[
+    &e::USER_PREFERRED_SERVER, &x::MIGRATION_ATTEMPTS, &x::MIGRATION_SLEEP, &e::CANDIDATE_SERVERS,
+    &e::TARGET_MIGRATION_POLICY, &x::RESTART_ON_FAILURE, &x::SECONDS_BETWEEN_RESTARTS, &x::RESTART_ATTEMPTS,
+];
+#[rustfmt::skip]
 const CLUSTER: AttributeList = &[
-    &e::LEASING_DATA_SOURCE, &e::MIGRATION_BASIS,
+    &x::IDLE_PERIODS, &x::CLUSTER_MACHINES, &e::LEASING_DATA_SOURCE, &x::HEALTH_CHECK_INTERVAL,
+    &x::PERIODS_UNTIL_FENCING, &x::FENCING_GRACE, &x::AUTO_MIGRATION_ATTEMPTS, &x::AUTO_MIGRATION_SLEEP,
+    &e::MIGRATION_BASIS, &x::DEATH_DETECTOR,
     &e::SERVER_TEMPLATE, &e::SERVER_NAME_PREFIX, &e::SERVER_NAME_STARTING_INDEX, &e::DYNAMIC_CLUSTER_SIZE,
     &e::MAX_DYNAMIC_CLUSTER_SIZE,
 ];
@@ -92,6 +107,7 @@ const SAF_AGENT: AttributeList = &[
     &e::TARGET,
     &e::BYTES_MAXIMUM, &e::BYTES_HIGH, &e::BYTES_LOW, &e::MESSAGES_MAXIMUM, &e::MESSAGES_HIGH, &e::MESSAGES_LOW,
     &e::STORE,
+    &x::MESSAGE_BUFFER, &x::PAGING_DIRECTORY,
     &saf::RETRY_DELAY_BASE, &saf::RETRY_DELAY_MAXIMUM, &saf::RETRY_DELAY_MULTIPLIER, &saf::WINDOW_SIZE,
     &saf::SERVICE_TYPE,
 ];
@@ -117,15 +133,16 @@ const FOREIGN_LINK: AttributeList = &[&foreign::LOCAL_NAME, &foreign::REMOTE_NAM
 
 #[rustfmt::skip]
 const TABLE: &[(Kind, &str, Home, &[AttributeList])] = &[
-    (Kind::Server, "Server", Home::Topology, &[&[&e::MAX_MESSAGE_SIZE, &e::CLUSTER, &e::DEFAULT_FACTORIES_ENABLED, &e::SYSTEM_PROPERTIES]]),
+    (Kind::Server, "Server", Home::Topology, &[SERVER]),
     (Kind::Cluster, "Cluster", Home::Topology, &[CLUSTER]),
+    (Kind::Machine, "Machine", Home::Topology, &[]),
     (Kind::JmsServer, "JMSServer", Home::Resources, &[JMS_SERVER]),
-    (Kind::MigratableTarget, "MigratableTarget", Home::Topology, &[&[&e::USER_PREFERRED_SERVER, &e::CANDIDATE_SERVERS, &e::TARGET_MIGRATION_POLICY]]),
+    (Kind::MigratableTarget, "MigratableTarget", Home::Topology, &[MIGRATABLE_TARGET]),
     (Kind::PathService, "PathService", Home::Resources, &[&[&e::PATH_SERVICE_TARGET, &e::PATH_SERVICE_STORE]]),
     (Kind::MessagingBridge, "MessagingBridge", Home::Resources, &[BRIDGE]),
     (Kind::BridgeDestination, "JMSBridgeDestination", Home::Resources, &[BRIDGE_DESTINATION]),
-    (Kind::Store, "FileStore", Home::Resources, &[&[&e::DIRECTORY], STORE]),
-    (Kind::Store, "JDBCStore", Home::Resources, &[&[&e::PREFIX_NAME, &e::DATA_SOURCE], STORE]),
+    (Kind::Store, "FileStore", Home::Resources, &[&[&e::DIRECTORY, &x::MAX_FILE_SIZE, &x::FILE_LOCKING], STORE]),
+    (Kind::Store, "JDBCStore", Home::Resources, &[&[&e::PREFIX_NAME, &e::DATA_SOURCE, &x::RECONNECT_PERIOD, &x::RECONNECT_INTERVAL], STORE]),
     (Kind::Module, "JMSSystemResource", Home::Resources, &[&[&m::TARGETS]]),
     (Kind::SafAgent, "SAFAgent", Home::Resources, &[SAF_AGENT]),
     (Kind::Subdeployment, "SubDeployment", Home::Module, &[&[&m::SUBDEPLOYMENT_TARGETS]]),

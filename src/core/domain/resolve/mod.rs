@@ -8,6 +8,7 @@ mod jndi;
 mod leftovers;
 mod new_settings;
 mod path_service;
+mod recovery;
 mod references;
 mod services;
 mod settings;
@@ -108,6 +109,8 @@ impl<'a> Resolver<'a> {
         topology.findings.clear();
         topology.scopes.retire_all();
         topology.servers.retire_all();
+        topology.machines.retire_all();
+        topology.stores.retire_all();
         topology.placements.retire_all();
         topology.jms_servers.retire_all();
         topology.members.retire_all();

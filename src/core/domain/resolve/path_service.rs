@@ -27,6 +27,7 @@ impl<'a> Resolver<'a> {
             return self.error(at, "Its cluster already has a path service.", "Keep one of them.");
         }
         let (name, has_failed) = (service.key.name.clone(), self.has_failed(&service.key));
-        self.topology.scopes[scope].path_service = Some(PathService { name, placement: site.placement, has_failed });
+        let (placement, store) = (site.placement, self.store_instance(self.store_of(service), site.placement));
+        self.topology.scopes[scope].path_service = Some(PathService { name, placement, store, has_failed });
     }
 }

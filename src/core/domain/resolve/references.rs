@@ -97,6 +97,11 @@ impl ReferenceCheck<'_> {
     fn dangling(&mut self, at: At, kinds: &[Kind], name: &str) {
         let At(resource, attribute, _) = at;
         let wanted = kinds.iter().map(|kind| kind.noun()).collect::<Vec<_>>().join(" or ");
+        // The simulator needs no more of a machine than its name.
+        if kinds == [Kind::Machine] {
+            let message = format!("It names the machine {name}, which is not declared.");
+            return at.report(self.findings, Severity::Warning, message, "Add that machine.".to_owned());
+        }
         if resource.key.kind == Kind::Mdb
             && self.model.referent(&resource.key, &[Kind::MigratableTarget], name).is_some()
         {

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{At, Resolver, settings, span_ms};
-use crate::domain::catalog::{destination, environment as env};
+use super::{At, Resolver, recovery, settings, span_ms};
+use crate::domain::catalog::{destination, environment as env, failure};
 use crate::domain::{
-    Attributes, ClusterPolicy, JmsServer, Kind, Mobility, Placement, PlacementId, Quota, Resource, Scope, ScopeId,
-    Server, ServerId, TargetPolicy,
+    Attributes, ClusterPolicy, Id, JmsServer, Kind, Mobility, Placement, PlacementId, Quota, Resource, Scope, ScopeId,
+    Server, ServerId, StoreId, TargetPolicy,
 };
 use crate::rule::Rule;
 
@@ -30,6 +30,7 @@ pub(super) struct Site {
 
 impl<'a> Resolver<'a> {
     pub(super) fn servers(&mut self) {
+        self.machines();
         for cluster in self.of_kind(Kind::Cluster) {
             self.add_scope(cluster);
         }
@@ -68,12 +69,21 @@ impl<'a> Resolver<'a> {
             }
             self.check_policy_properties_agree(scope);
         }
+        let limits_heaps = self.topology.servers.iter().any(|(_, server)| server.life_cycle.heap_bytes.is_some());
+        self.topology.limits_heaps = limits_heaps;
     }
 
-    fn add_scope(&mut self, Resource { key, .. }: &Resource) -> ScopeId {
+    fn add_scope(&mut self, Resource { key, attributes }: &Resource) -> ScopeId {
         let (name, is_cluster) = (&key.name, key.kind == Kind::Cluster);
-        let scope =
-            Scope { name: name.clone(), is_cluster, servers: Vec::new(), jndi: BTreeMap::new(), path_service: None };
+        let scope = Scope {
+            name: name.clone(),
+            is_cluster,
+            servers: Vec::new(),
+            jndi: BTreeMap::new(),
+            path_service: None,
+            leasing: recovery::leasing(attributes).filter(|_| is_cluster),
+            peer_timeout_ms: recovery::peer_timeout_ms(attributes),
+        };
         self.topology.scopes.put(&self.identity(key), name, scope)
     }
 
@@ -94,6 +104,7 @@ impl<'a> Resolver<'a> {
             }
             system_properties.insert(property.to_owned(), value);
         }
+        let identity = if resource.key.kind == Kind::Cluster { name.to_owned() } else { self.identity(&resource.key) };
         let server = Server {
             name: name.into(),
             resource: resource.key.clone(),
@@ -105,9 +116,12 @@ impl<'a> Resolver<'a> {
             old_release: values.flag(&env::OLD_RELEASE),
             boot_ms: values.amount(&env::BOOT_TIME),
             default_store_write_ms: values.amount(&env::DEFAULT_STORE_WRITE_TIME),
+            // The store needs the server's id first.
+            default_store: StoreId::from_index(0),
+            life_cycle: self.life_cycle(&identity, name, resource, scope),
         };
-        let identity = if resource.key.kind == Kind::Cluster { name.to_owned() } else { self.identity(&resource.key) };
         let id = self.topology.servers.put(&identity, name, server);
+        self.topology.servers[id].default_store = self.add_default_store(id, resource);
         self.topology.scopes[scope].servers.push(id);
     }
 
@@ -141,6 +155,7 @@ impl<'a> Resolver<'a> {
         for (id, instance) in self.topology.jms_servers.iter() {
             let placement = &mut self.topology.placements[instance.placement];
             placement.jms_servers.push(id);
+            instance.store_instance.into_iter().for_each(|store| self.topology.stores[store].jms_servers.push(id));
             self.instances_by_home.entry(placement.preferred).or_default().push(id);
         }
     }
@@ -163,8 +178,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn has_leasing(&self, scope: ScopeId) -> bool {
-        let cluster = crate::domain::ResourceKey::new(Kind::Cluster, &self.topology.scopes[scope].name);
-        self.model.get(&cluster).is_some_and(|cluster| !cluster.attributes.is(&env::MIGRATION_BASIS, "none"))
+        self.topology.scopes[scope].leasing.is_some()
     }
 
     fn migratable_target(&mut self, target: &Resource) {
@@ -196,8 +210,7 @@ impl<'a> Resolver<'a> {
             candidates.insert(0, preferred);
         }
         let name = target.key.name.clone();
-        let placement =
-            Placement { name, preferred, candidates, mobility: Mobility::Migratable(policy), jms_servers: Vec::new() };
+        let placement = Placement::new(name, preferred, candidates, Mobility::Migratable(policy));
         self.topology.placements.put(&self.identity(&target.key), &target.key.name, placement);
     }
 
@@ -255,14 +268,8 @@ impl<'a> Resolver<'a> {
             self.error(at_store, message, format!("Target the store to {target}, or choose another store."));
         }
         let placement = if let Some(server) = self.topology.servers.find(target) {
-            let fixed = Placement {
-                name: target.into(),
-                preferred: server,
-                candidates: vec![server],
-                mobility: Mobility::Fixed,
-                jms_servers: Vec::new(),
-            };
-            self.topology.placements.put(self.topology.servers.identity(server), target, fixed)
+            let fixed = Placement::new(target.into(), server, vec![server], Mobility::Fixed);
+            self.add_placement(&self.topology.servers.identity(server).clone(), fixed)
         } else if let Some(cluster) = self.cluster_named(target) {
             return self.cluster_sites(service, store, cluster);
         } else if let Some(placement) = self.topology.placements.find(target) {
@@ -311,19 +318,21 @@ impl<'a> Resolver<'a> {
                 .map(|server| if policy.singleton { "-01".to_owned() } else { format!("@{server}") });
             let name: Rc<str> = format!("{}{suffix}{apart}", policy.store).into();
             let mobility = Mobility::ClusterTargeted(policy.clone());
-            let placement = Placement {
-                name: name.clone(),
-                preferred,
-                candidates: candidates.clone(),
-                mobility,
-                jms_servers: Vec::new(),
-            };
+            let placement = Placement::new(name, preferred, candidates.clone(), mobility);
             let store_identity = store.map_or_else(|| policy.store.to_string(), |store| self.identity(&store.key));
-            let placement =
-                self.topology.placements.put(&(store_identity + &identity_suffix + &apart), &name, placement);
+            let placement = self.add_placement(&(store_identity + &identity_suffix + &apart), placement);
             sites.push(Site { placement, suffix, identity_suffix });
         }
         sites
+    }
+
+    /// Services share a placement, and with it the stores that it has so far.
+    fn add_placement(&mut self, identity: &str, mut placement: Placement) -> PlacementId {
+        let placements = &mut self.topology.placements;
+        if let Some(known) = placements.find(&placement.name) {
+            placement.stores = std::mem::take(&mut placements[known].stores);
+        }
+        placements.put(identity, &placement.name.clone(), placement)
     }
 
     fn add_instance(
@@ -364,6 +373,9 @@ impl<'a> Resolver<'a> {
             has_failed: self.has_failed(&service.key),
             store: store.map(|store| store.key.name.clone()),
             store_identity: store.map(|store| self.model.identity(&store.key)),
+            store_instance: values.flag(&env::STORE_ENABLED).then(|| self.store_instance(store, placement)),
+            buffer_bytes: values.limit(&failure::MESSAGE_BUFFER),
+            page_in_ms: values.amount(&failure::PAGE_IN_TIME),
             store_write_ms: store.map_or(default_write_ms, |store| store.attributes.amount(&env::WRITE_TIME)),
             store_enabled: values.flag(&env::STORE_ENABLED),
             allows_downgrade: values.flag(&env::ALLOWS_DOWNGRADE),

@@ -7,14 +7,22 @@ use std::collections::{BTreeMap, VecDeque};
 use queue::EventQueue;
 
 use super::ids::{BacklogId, ConnectionId, ConsumerId, SessionId};
-use crate::domain::{MemberId, QuotaId, ServerId};
+use crate::domain::{MemberId, QuotaId, ServerId, StoreId};
 
 /// Each is set at most once; setting it again moves it. Timers of one instant fire in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Timer {
     Boot(ServerId),
+    /// Before `Placements`, so that a server has let go of a service when another takes it.
+    Lease(ServerId),
+    Store(StoreId),
+    OutOfMemory(ServerId),
+    /// A drain or a suspension may end.
+    Stop(ServerId),
+    Restart(ServerId),
     Placements,
     Release(BacklogId),
+    PageIn(BacklogId),
     ExpirationScan(MemberId),
     IncompleteWork(MemberId),
     /// Looks again at a backlog that could not hand its messages on.

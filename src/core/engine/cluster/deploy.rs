@@ -6,7 +6,7 @@ use super::{Cluster, PlacementRuntime, ServerRuntime};
 use crate::domain::{Kind, PlacementId, ServerId, Topology};
 use crate::engine::clock::Timer;
 use crate::engine::env::Env;
-use crate::engine::stores::{Facts, PlacementFacts, PlacementState, ServerFacts, ServerState};
+use crate::engine::stores::{Facts, PlacementFacts, PlacementState, ServerFacts, ServerHealth, ServerState};
 
 /// The servers and placements that an edit took away, as it found them.
 pub struct RemovedServices {
@@ -46,6 +46,7 @@ impl Cluster {
     /// It starts afresh, on the server that `next` prefers.
     pub fn reset_placement(&mut self, next: &Topology, id: PlacementId) {
         self.placements[id] = PlacementRuntime::unstarted(next, id);
+        self.searches.remove(&id);
     }
 
     /// A server that was halted only to change its cluster is up again at once.
@@ -58,6 +59,7 @@ impl Cluster {
         let next = &env.topology;
         self.servers.grow(next.servers.id_count(), |_| ServerRuntime::new(ServerState::Shutdown, None, Rc::default()));
         self.slowdowns.grow(next.servers.id_count(), |_| 1.0);
+        self.leaders.retain(|&scope, &mut id| next.servers.contains(id) && next.servers[id].scope == scope);
         self.booted_ms.grow(next.scopes.id_count(), |_| None);
         self.running.grow(next.jms_servers.id_count(), |_| false);
         self.placements.grow(next.placements.id_count(), |id| PlacementRuntime::unstarted(next, id));
@@ -108,10 +110,11 @@ impl Cluster {
         let boots_ms = env.now_ms() + env.topology.servers[id].boot_ms;
         env.clock.set(Timer::Boot(id), (server.state == ServerState::Starting).then_some(boots_ms));
         self.servers[id] = server;
+        self.follow_health(env, id);
     }
 
     pub fn restore_placement(&mut self, id: PlacementId, mut placement: PlacementRuntime) {
-        if placement.runs() && !self.is_up(placement.host) {
+        if placement.runs() && !self.is_alive(placement.host) {
             placement.state = PlacementState::Crashed;
         }
         self.placements[id] = placement;
@@ -120,10 +123,16 @@ impl Cluster {
     pub fn save(&self, topology: &Topology, facts: &mut Facts) {
         let name = |id| topology.servers[id].name.clone();
         for &id in topology.servers.ids() {
-            let ServerRuntime { state, started_ms, .. } = self.servers[id];
+            let ServerRuntime { state, started_ms, ref health, machine, .. } = self.servers[id];
+            let health = (*health != ServerHealth::default()).then(|| health.clone());
+            let machine = machine.map(|id| topology.machines[id].name.clone());
             let slowdown = Some(self.slowdown(id)).filter(|&factor| factor != 1.0);
-            facts.servers.insert(name(id), ServerFacts { state, started_ms, slowdown });
+            facts.servers.insert(name(id), ServerFacts { state, started_ms, slowdown, health, machine });
         }
+        for (&id, servers) in &self.lost_machines {
+            facts.lost_machines.insert(topology.machines[id].name.clone(), servers.iter().copied().map(name).collect());
+        }
+        facts.leaders = self.leaders.iter().map(|(&id, &it)| (topology.scopes[id].name.clone(), name(it))).collect();
         for (id, scope) in topology.scopes.iter() {
             facts.clusters_booted_ms.extend(self.booted_ms[id].map(|at_ms| (scope.name.clone(), at_ms)));
         }
@@ -137,12 +146,22 @@ impl Cluster {
         let topology = env.topology.clone();
         self.last_change_ms = env.now_ms();
         for (id, spec) in topology.servers.iter() {
-            if let Some(&ServerFacts { state, started_ms, slowdown }) = facts.servers.get(&spec.name) {
+            if let Some(&ServerFacts { state, started_ms, slowdown, ref health, ref machine }) =
+                facts.servers.get(&spec.name)
+            {
                 self.slowdowns[id] = slowdown.unwrap_or(1.0);
-                self.restore_server(env, id, ServerRuntime { state, started_ms, ..self.servers[id].clone() });
+                let (health, fresh) = (health.clone().unwrap_or_default(), self.servers[id].clone());
+                let machine = machine.as_ref().and_then(|name| topology.machines.find(name));
+                self.restore_server(env, id, ServerRuntime { state, started_ms, health, machine, ..fresh });
             }
         }
+        for (name, servers) in &facts.lost_machines {
+            let servers = servers.iter().filter_map(|name| topology.servers.find(name)).collect();
+            self.lost_machines.extend(topology.machines.find(name).map(|id| (id, servers)));
+        }
         for (id, scope) in topology.scopes.iter() {
+            let leader = facts.leaders.get(&scope.name).and_then(|name| topology.servers.find(name));
+            self.leaders.extend(leader.map(|leader| (id, leader)));
             self.booted_ms[id] = facts.clusters_booted_ms.get(&scope.name).copied();
         }
         for (id, spec) in topology.placements.iter() {
@@ -151,7 +170,7 @@ impl Cluster {
                 Some(PlacementRuntime { host, home, state: *state })
             });
             let is_usable =
-                |known: &PlacementRuntime| known.fits(&topology, id) && (!known.runs() || self.is_up(known.host));
+                |known: &PlacementRuntime| known.fits(&topology, id) && (!known.runs() || self.is_alive(known.host));
             if let Some(placement) = known.filter(is_usable) {
                 self.placements[id] = placement;
             }

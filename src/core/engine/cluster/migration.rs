@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::{Cluster, PlacementRuntime};
-use crate::domain::{ClusterPolicy, Mobility, PlacementId, ServerId, Severity, TargetPolicy, Topology};
+use crate::domain::{ClusterPolicy, Mobility, PlacementId, Retries, ServerId, Severity, TargetPolicy, Topology};
 use crate::engine::clock::Timer;
 use crate::engine::env::Env;
+use crate::engine::network::Network;
 use crate::engine::stores::PlacementState;
 
-/// Why a placement cannot be moved by hand.
+/// Why a placement or a server cannot be moved by hand.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum MigrationError {
     #[error("It is targeted to server {0}, so it cannot move. Target it and its store to a migratable target (HA-3).")]
@@ -20,11 +21,52 @@ pub enum MigrationError {
     NoCandidate { server: Rc<str>, target: Rc<str> },
     #[error("{0} is not running.")]
     NotRunning(Rc<str>),
+    #[error(
+        "{0} may still run it, beyond a partition. It can move once that has healed or the lease has ended (LEASE-9)."
+    )]
+    Unreachable(Rc<str>),
+    #[error("{0} cannot renew its lease, so it takes no service (LEASE-1).")]
+    NoLease(Rc<str>),
+    #[error("{machine} is not a candidate machine of {server} (WSM-3).")]
+    NoCandidateMachine { machine: Rc<str>, server: Rc<str> },
+}
+
+/// What puts a move off the longest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HoldUp {
+    /// The delays of HA-8 and HA-9.
+    Boot,
+    Lease,
+    /// The pause between two rounds over the candidates (STO-8).
+    Round,
+}
+
+/// A placement whose store has failed goes from one candidate to the next (STO-8).
+#[derive(Clone, Default)]
+pub(super) struct HostSearch {
+    /// Those where it has failed. It does not fail back to one until that has restarted.
+    tried: Vec<ServerId>,
+    rounds: u64,
+    not_before_ms: u64,
+    has_ended: bool,
+}
+
+impl HostSearch {
+    pub fn readmit(&mut self, server: ServerId) {
+        self.tried.retain(|&other| other != server);
+    }
 }
 
 impl Cluster {
     /// Makes a server the home of a migratable target. True if the target has yet to move there.
-    pub fn set_home(&mut self, topology: &Topology, id: PlacementId, to: ServerId) -> Result<bool, MigrationError> {
+    pub fn set_home(
+        &mut self,
+        topology: &Topology,
+        network: &Network,
+        id: PlacementId,
+        to: ServerId,
+    ) -> Result<bool, MigrationError> {
+        let PlacementRuntime { host, .. } = self.placements[id];
         let (spec, server) = (&topology.placements[id], topology.servers[to].name.clone());
         match spec.mobility {
             Mobility::Fixed => Err(MigrationError::Fixed(spec.name.clone())),
@@ -33,7 +75,14 @@ impl Cluster {
                 Err(MigrationError::NoCandidate { server, target: spec.name.clone() })
             }
             Mobility::Migratable(_) if !self.is_up(to) => Err(MigrationError::NotRunning(server)),
+            Mobility::Migratable(_) if spec.mobility.needs_lease() && !self.renews_lease(to) => {
+                Err(MigrationError::NoLease(server))
+            }
+            Mobility::Migratable(_) if self.placement_runs(id) && !network.joins(host, to) => {
+                Err(MigrationError::Unreachable(topology.servers[host].name.clone()))
+            }
             Mobility::Migratable(_) => {
+                self.searches.remove(&id);
                 let placement = &mut self.placements[id];
                 placement.home = to;
                 Ok(placement.host != to || !placement.runs())
@@ -45,10 +94,62 @@ impl Cluster {
         self.placements[id].runs()
     }
 
+    /// Where it runs, or last ran.
+    pub fn placement_host(&self, id: PlacementId) -> ServerId {
+        self.placements[id].host
+    }
+
+    /// Whether a service that needs a lease may start there.
+    pub(super) fn takes_services(&self, server: ServerId) -> bool {
+        self.is_up(server) && self.renews_lease(server) && self.stopping(server).is_none()
+    }
+
+    pub(super) fn may_host(&self, id: PlacementId, server: ServerId) -> bool {
+        self.takes_services(server) && self.searches.get(&id).is_none_or(|search| !search.tried.contains(&server))
+    }
+
+    /// A server has lost its lease. Gives the placements that needed it, for their JMS servers to be stopped.
+    pub fn fail_leased_on(&mut self, topology: &Topology, server: ServerId) -> Vec<PlacementId> {
+        let leased = topology.placements.iter().filter(|(_, spec)| spec.mobility.needs_lease()).map(|(id, _)| id);
+        let failed: Vec<_> =
+            leased.filter(|&id| self.placement_runs(id) && self.placement_host(id) == server).collect();
+        failed.iter().for_each(|&id| self.placements[id].state = PlacementState::Crashed);
+        failed
+    }
+
+    /// A store cannot restart where it is. True if its placement leaves, now or after a pause; it is then to be stopped.
+    pub fn leave_host(&mut self, env: &Env, id: PlacementId, rounds: Retries) -> bool {
+        let (spec, host) = (&env.topology.placements[id], self.placement_host(id));
+        if !spec.mobility.needs_lease() {
+            return false;
+        }
+        let mut search = self.searches.remove(&id).filter(|search| !search.has_ended).unwrap_or_default();
+        search.tried.push(host);
+        if !spec.candidates.iter().any(|server| self.takes_services(*server) && !search.tried.contains(server)) {
+            if !rounds.allows_more_than(search.rounds) {
+                self.searches.insert(id, HostSearch { has_ended: true, ..search });
+                return false;
+            }
+            let not_before_ms = env.now_ms() + rounds.interval_ms;
+            search = HostSearch { rounds: search.rounds + 1, not_before_ms, ..HostSearch::default() };
+        }
+        self.searches.insert(id, search);
+        self.placements[id].state = PlacementState::Crashed;
+        true
+    }
+
+    /// Its stores are open again.
+    pub fn end_search(&mut self, id: PlacementId) {
+        if let Some(search) = self.searches.get_mut(&id) {
+            search.tried.retain(|&server| server == self.placements[id].home);
+            search.has_ended = true;
+        }
+    }
+
     /// The placements that ran on a halted server stop. Gives them, for their JMS servers to be stopped.
     pub fn fail_placements_on(&mut self, topology: &Topology, server: ServerId, crash: bool) -> Vec<PlacementId> {
         let scope = topology.servers[server].scope;
-        let (cluster_is_down, mut failed) = (!self.any_is_up(topology, scope), Vec::new());
+        let (cluster_is_down, mut failed) = (!self.any_is_alive(topology, scope), Vec::new());
         for &id in topology.placements.ids() {
             let placement = &mut self.placements[id];
             if placement.host == server && placement.runs() {
@@ -77,15 +178,34 @@ impl Cluster {
     }
 
     /// All moves that were due have been made. Sets the timer for the next, unless `also_ms` is sooner.
-    pub fn schedule_moves(&mut self, env: &mut Env, also_ms: Option<u64>) {
-        let planned = env.topology.placements.ids().iter().filter_map(|&id| self.next_move(env, id));
+    pub fn schedule_moves(&mut self, env: &mut Env, network: &Network, also_ms: Option<u64>) {
+        let planned = env.topology.placements.ids().iter().filter_map(|&id| self.next_move(env, network, id));
         let next_ms = planned.map(|(at_ms, _)| at_ms).chain(also_ms).min();
         env.clock.set(Timer::Placements, next_ms);
         self.moves += 1;
     }
 
     /// When and where a placement next starts, if things stay as they are.
-    pub fn next_move(&self, env: &Env, id: PlacementId) -> Option<(u64, ServerId)> {
+    pub fn next_move(&self, env: &Env, network: &Network, id: PlacementId) -> Option<(u64, ServerId)> {
+        self.planned_move(env, network, id).map(|(at_ms, to, _)| (at_ms, to))
+    }
+
+    /// The same, with what it waits for.
+    pub fn planned_move(&self, env: &Env, network: &Network, id: PlacementId) -> Option<(u64, ServerId, HoldUp)> {
+        let (ready_ms, to) = self.wanted_move(env, id)?;
+        let placement = self.placements[id];
+        if placement.runs() && !(self.renews_lease(placement.host) && network.joins(placement.host, to)) {
+            return None;
+        }
+        let needs_lease = to != placement.host && env.topology.placements[id].mobility.needs_lease();
+        let fenced_ms = self.servers[placement.host].health.fence.filter(|_| needs_lease).map_or(0, |it| it.until_ms);
+        let paused_ms = self.searches.get(&id).map_or(0, |search| search.not_before_ms);
+        let waits = [(ready_ms, HoldUp::Boot), (paused_ms, HoldUp::Round), (fenced_ms, HoldUp::Lease)];
+        waits.into_iter().max_by_key(|&(at_ms, _)| at_ms).map(|(at_ms, hold_up)| (at_ms, to, hold_up))
+    }
+
+    /// What its policy asks for.
+    fn wanted_move(&self, env: &Env, id: PlacementId) -> Option<(u64, ServerId)> {
         let (spec, PlacementRuntime { home, state, .. }) = (&env.topology.placements[id], self.placements[id]);
         let may_leave = match &spec.mobility {
             Mobility::ClusterTargeted(policy) if policy.moves_on_crash => {
@@ -96,12 +216,13 @@ impl Cluster {
             Mobility::Migratable(TargetPolicy::ShutdownRecovery) => state != PlacementState::NotStarted,
             Mobility::Migratable(TargetPolicy::Manual) | Mobility::ClusterTargeted(_) | Mobility::Fixed => false,
         };
+        let starts_at_home = if spec.mobility.needs_lease() { self.may_host(id, home) } else { self.takes_calls(home) };
         if state == PlacementState::Running {
             None
-        } else if self.is_up(home) {
+        } else if starts_at_home {
             Some((0, home))
         } else if may_leave {
-            self.least_loaded(env, spec.candidates.iter().copied().filter(|&server| self.is_up(server)), |_| 0)
+            self.least_loaded(env, spec.candidates.iter().copied().filter(|&server| self.may_host(id, server)), |_| 0)
         } else {
             None
         }
@@ -114,11 +235,11 @@ impl Cluster {
         };
         if state == PlacementState::Running {
             let delay_ms =
-                policy.failback_delay_ms.filter(|_| host != home && self.is_up(home) && !policy.singleton)?;
+                policy.failback_delay_ms.filter(|_| host != home && self.may_host(id, home) && !policy.singleton)?;
             return Some((after_boot(home, delay_ms.max(policy.boot_delay_ms)), home));
         }
         let is_new = state == PlacementState::NotStarted;
-        if self.is_up(home) && (!policy.singleton || is_new) {
+        if self.may_host(id, home) && (!policy.singleton || is_new) {
             return Some((after_boot(home, policy.boot_delay_ms), home));
         }
         let may_leave = policy.moves_on_shutdown || state == PlacementState::Crashed || (policy.singleton && is_new);
@@ -132,7 +253,7 @@ impl Cluster {
         };
         let candidates = topology.placements[id].candidates.iter().copied();
         let hosts =
-            candidates.filter(|&server| self.is_up(server) && (may_leave || server == host) && has_room(server));
+            candidates.filter(|&server| self.may_host(id, server) && (may_leave || server == host) && has_room(server));
         self.least_loaded(env, hosts, |server| after_boot(server, policy.boot_delay_ms).max(stable_ms))
     }
 

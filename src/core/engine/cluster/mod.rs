@@ -1,6 +1,9 @@
 //! Which servers run, and where each service is. It does not know what a JMS server holds, or who is connected.
 
 mod deploy;
+mod leases;
+mod life_cycle;
+mod machines;
 mod migration;
 mod policy;
 mod rebalance;
@@ -11,15 +14,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 pub use deploy::RemovedServices;
-pub use migration::MigrationError;
+pub use migration::{HoldUp, MigrationError};
 pub use policy::{BalancingPolicy, PolicyOverride};
 
 use super::by_id::ById;
-use super::clock::Timer;
 use super::env::Env;
 use super::journal::EventKind;
-use super::stores::{PlacementState, ServerState};
-use crate::domain::{FactoryId, JmsServerId, PlacementId, ScopeId, ServerId, Severity, Topology};
+use super::network::Network;
+use super::stores::{PlacementState, ServerHealth, ServerState};
+use crate::domain::{FactoryId, JmsServerId, MachineId, PlacementId, ScopeId, ServerId, Severity, Topology};
 use crate::jms::{Exception, JmsResult};
 use crate::rule::Rule;
 
@@ -39,11 +42,21 @@ struct ServerRuntime {
     system_properties: Rc<BTreeMap<String, String>>,
     /// The resources whose policy override it has logged (LB-17, SAF-7).
     announced: BTreeSet<Rc<str>>,
+    health: ServerHealth,
+    /// Set once it has migrated as a whole.
+    machine: Option<MachineId>,
 }
 
 impl ServerRuntime {
     fn new(state: ServerState, started_ms: Option<u64>, system_properties: Rc<BTreeMap<String, String>>) -> Self {
-        Self { state, started_ms, system_properties, announced: BTreeSet::new() }
+        Self {
+            state,
+            started_ms,
+            system_properties,
+            announced: BTreeSet::new(),
+            health: ServerHealth::default(),
+            machine: None,
+        }
     }
 }
 
@@ -67,7 +80,15 @@ pub struct Cluster {
     servers: ById<ServerId, ServerRuntime>,
     /// When each cluster's first server came back after all were down (HA-9).
     booted_ms: ById<ScopeId, Option<u64>>,
+    /// Those that are suspending or in ADMIN, and those that drain or suspend.
+    suspended: BTreeSet<ServerId>,
+    stopping: BTreeSet<ServerId>,
+    /// Under consensus leasing (LEASE-5).
+    leaders: BTreeMap<ScopeId, ServerId>,
+    /// Each with the servers that were on it.
+    lost_machines: BTreeMap<MachineId, Vec<ServerId>>,
     placements: ById<PlacementId, PlacementRuntime>,
+    searches: BTreeMap<PlacementId, migration::HostSearch>,
     running: ById<JmsServerId, bool>,
     /// What each server's work is multiplied by. A restart does not change it (LOAD-9).
     slowdowns: ById<ServerId, f64>,
@@ -77,55 +98,6 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    pub fn state(&self, id: ServerId) -> ServerState {
-        self.servers.get(id).map_or(ServerState::Shutdown, |server| server.state)
-    }
-
-    pub fn is_up(&self, id: ServerId) -> bool {
-        self.servers[id].state == ServerState::Running
-    }
-
-    /// A server that is starting is neither up nor down.
-    pub fn is_down(&self, id: ServerId) -> bool {
-        matches!(self.servers[id].state, ServerState::Crashed | ServerState::Shutdown)
-    }
-
-    fn any_is_up(&self, topology: &Topology, scope: ScopeId) -> bool {
-        topology.scopes[scope].servers.iter().any(|&server| self.is_up(server))
-    }
-
-    /// Its services go on counting as running until each is stopped.
-    pub fn halt(&mut self, env: &mut Env, id: ServerId, crash: bool) {
-        env.clock.set(Timer::Boot(id), None);
-        self.set_state(env, id, if crash { ServerState::Crashed } else { ServerState::Shutdown });
-    }
-
-    pub fn begin_boot(&mut self, env: &mut Env, id: ServerId) {
-        self.set_state(env, id, ServerState::Starting);
-        env.clock.set_in(Timer::Boot(id), env.topology.servers[id].boot_ms);
-    }
-
-    pub fn finish_boot(&mut self, env: &mut Env, id: ServerId) {
-        let (spec, now_ms) = (&env.topology.servers[id], Some(env.now_ms()));
-        if !self.any_is_up(&env.topology, spec.scope) {
-            self.booted_ms[spec.scope] = now_ms;
-        }
-        self.servers[id] = ServerRuntime::new(ServerState::Starting, now_ms, spec.system_properties.clone());
-        self.set_state(env, id, ServerState::Running);
-    }
-
-    fn set_state(&mut self, env: &mut Env, id: ServerId, state: ServerState) {
-        (self.servers[id].state, self.last_change_ms) = (state, env.now_ms());
-        env.emit(|| EventKind::ServerChanged { server: id, state });
-        let (severity, text) = match state {
-            ServerState::Running => (Severity::Info, "The server is running."),
-            ServerState::Starting => (Severity::Info, "The server is starting."),
-            ServerState::Shutdown => (Severity::Warning, "The server has shut down."),
-            ServerState::Crashed => (Severity::Error, "The server has crashed."),
-        };
-        env.log(severity, env.topology.servers[id].name.clone(), text.to_owned());
-    }
-
     pub fn slowdown(&self, id: ServerId) -> f64 {
         self.slowdowns.get(id).copied().unwrap_or(1.0)
     }
@@ -175,7 +147,9 @@ impl Cluster {
             Context::Server(server) => (std::slice::from_ref(server), &topology.servers[*server].name),
             Context::Cluster(scope) => (&topology.scopes[*scope].servers[..], &topology.scopes[*scope].name),
         };
-        let running = servers.iter().copied().find(|&server| self.is_up(server));
+        let first = |test: fn(&Self, ServerId) -> bool| servers.iter().copied().find(|&server| test(self, server));
+        // One that suspends still answers the lookups of its work in progress.
+        let running = first(Self::takes_calls).or_else(|| first(Self::is_alive));
         running.ok_or_else(|| Exception::Communication.because(Rule::HA_2, format!("{name} is not running.")))
     }
 
@@ -183,15 +157,21 @@ impl Cluster {
         let factory = &topology.factories[id];
         let hosts = |&jms_server| self.running[jms_server] && self.host_of(topology, jms_server) == server;
         topology.factories.contains(id)
-            && self.is_up(server)
+            && self.is_alive(server)
             && (factory.servers.contains(&server) || factory.jms_servers.iter().any(hosts))
     }
 
-    /// Fails while the cluster's path service, if it has one, routes nothing (UOO-8).
-    pub fn check_path_service(&self, topology: &Topology, scope: ScopeId) -> JmsResult<()> {
+    /// Fails while the cluster's path service, if it has one, routes nothing for this server (UOO-8).
+    pub fn check_path_service(&self, env: &Env, network: &Network, scope: ScopeId, from: ServerId) -> JmsResult<()> {
+        let topology = &env.topology;
         let text = match &topology.scopes[scope].path_service {
             Some(service) if service.has_failed => format!("The path service {} failed to deploy.", service.name),
-            Some(service) if !self.placements[service.placement].runs() => {
+            Some(service) if !network.joins(from, self.placements[service.placement].host) => {
+                format!("The path service {} is beyond a partition.", service.name)
+            }
+            Some(service)
+                if !self.placements[service.placement].runs() || !env.stores.state(service.store).is_open() =>
+            {
                 format!(
                     "The path service on {} is down.",
                     topology.servers[self.placements[service.placement].host].name

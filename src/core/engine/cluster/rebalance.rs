@@ -23,13 +23,14 @@ impl Cluster {
         for (id, spec) in topology.placements.iter() {
             if let Mobility::ClusterTargeted(policy @ ClusterPolicy { rebalances: true, .. }) = &spec.mobility
                 && self.placements[id].runs()
+                && self.renews_lease(self.placements[id].host)
             {
                 stores.entry(&policy.store).or_insert((policy, Vec::new())).1.push(id);
             }
         }
         let stores = stores.into_values().map(|(policy, instances)| {
             let candidates = &topology.placements[instances[0]].candidates;
-            let servers: Vec<_> = candidates.iter().copied().filter(|&server| self.is_up(server)).collect();
+            let servers: Vec<_> = candidates.iter().copied().filter(|&server| self.takes_services(server)).collect();
             let booted =
                 servers.iter().filter_map(|&server| Some(self.servers[server].started_ms? + policy.boot_delay_ms));
             let stable_ms = self.booted_ms[topology.servers[candidates[0]].scope]
@@ -44,7 +45,7 @@ impl Cluster {
     /// The home of an instance that could go back there.
     pub fn way_home(&self, id: PlacementId) -> Option<ServerId> {
         let placement = self.placements[id];
-        (placement.host != placement.home && self.is_up(placement.home)).then_some(placement.home)
+        (placement.host != placement.home && self.may_host(id, placement.home)).then_some(placement.home)
     }
 
     /// While one server has two instances more than another: its highest failed-over one, and the emptiest server.

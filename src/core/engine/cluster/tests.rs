@@ -7,7 +7,7 @@ fn started() -> (Cluster, Env, PlacementId) {
     let (mut cluster, env) = (Cluster::default(), fixture::env(""));
     cluster.adopt(&env, &Topology::default());
     for (id, spec) in env.topology.placements.iter() {
-        assert_eq!(cluster.next_move(&env, id), Some((0, spec.preferred)));
+        assert_eq!(cluster.next_move(&env, &Network::default(), id), Some((0, spec.preferred)));
         cluster.relocate(id, spec.preferred);
     }
     let target = env.topology.placements.find("mt").unwrap();
@@ -25,7 +25,7 @@ fn ha_04_a_failure_recovery_target_leaves_a_crashed_server_but_not_one_that_shut
     for crash in [true, false] {
         let (mut cluster, mut env, target) = started();
         stop(&mut cluster, &mut env, "ms3", crash);
-        assert_eq!(cluster.next_move(&env, target), crash.then(|| (0, server(&env, "ms1"))));
+        assert_eq!(cluster.next_move(&env, &Network::default(), target), crash.then(|| (90_000, server(&env, "ms1"))));
     }
 }
 
@@ -34,7 +34,7 @@ fn ha_03_only_a_migratable_target_moves_by_hand_and_only_to_a_running_server() {
     let (mut cluster, mut env, target) = started();
     stop(&mut cluster, &mut env, "ms2", true);
     let fixed = env.topology.placements.find("ms1").unwrap();
-    let mut migrate = |id, to| cluster.set_home(&env.topology, id, server(&env, to));
+    let mut migrate = |id, to| cluster.set_home(&env.topology, &Network::default(), id, server(&env, to));
     assert_eq!(migrate(fixed, "ms3"), Err(MigrationError::Fixed("ms1".into())));
     assert_eq!(migrate(target, "ms2"), Err(MigrationError::NotRunning("ms2".into())));
     assert_eq!([migrate(target, "ms3"), migrate(target, "ms1")], [Ok(false), Ok(true)]);

@@ -43,6 +43,12 @@ pub struct SortPosition {
     arrival: u64,
 }
 
+impl SortPosition {
+    pub(super) fn arrival(&self) -> u64 {
+        self.arrival
+    }
+}
+
 #[derive(Clone)]
 pub enum BacklogKind {
     Queue,
@@ -84,6 +90,12 @@ pub struct Backlog {
     pub(super) lent: u64,
     /// In a forwarder: who published each message, kept only for a member with a noLocal subscription.
     pub(super) publishers: ChunkMap<u64, Publisher>,
+    /// By arrival: the copies on the local disk of another machine (WSM-6). They count among `copies` only.
+    pub(super) left_behind: ChunkMap<u64, Message>,
+    /// The arrival whose body is being read back. Nothing overtakes it (PAGE-6).
+    pub(super) paging_in: Option<u64>,
+    /// In a sorted backlog: paging has come this far from the end.
+    pub(super) paged_from: Option<SortPosition>,
 
     keys: Rc<[SortKey]>,
     ready: ChunkMap<SortPosition, Message>,
@@ -110,6 +122,9 @@ impl Backlog {
             copies: 0,
             lent: 0,
             publishers: ChunkMap::default(),
+            left_behind: ChunkMap::default(),
+            paging_in: None,
+            paged_from: None,
             keys: Rc::new([]),
             ready: ChunkMap::default(),
             indexes: Vec::new(),
@@ -149,7 +164,7 @@ impl Backlog {
 
     /// How many copies no session or transaction holds.
     pub fn waiting_count(&self) -> u64 {
-        self.copies - self.lent
+        self.copies - self.lent - self.left_behind.len() as u64
     }
 
     /// Whether one consumer may help itself. A dirty backlog is about to be dealt out fairly.
@@ -212,7 +227,11 @@ impl Backlog {
     /// Whether a new message may go straight to a consumer that has room for it.
     #[inline]
     pub(super) fn can_bypass(&self, message: &Message) -> bool {
-        !self.dirty && !self.consumers.is_empty() && self.keys.is_empty() && message.content.unit_of_order.is_none()
+        !self.dirty
+            && !self.consumers.is_empty()
+            && self.keys.is_empty()
+            && self.paging_in.is_none()
+            && message.content.unit_of_order.is_none()
     }
 
     pub fn sorts_before(&self, one: &BacklogEntry, other: &BacklogEntry) -> bool {
@@ -228,6 +247,7 @@ impl Backlog {
         self.ready.weigh(estimate, |message| Some(message));
         self.delayed.weigh(estimate, |message| Some(message));
         self.ordered.weigh(estimate, Option::as_ref);
+        self.left_behind.weigh(estimate, |message| Some(message));
         self.units.weigh(estimate, |_| None);
         self.unit_counts.weigh(estimate, |_| None);
         self.publishers.weigh(estimate, |_| None);
@@ -407,6 +427,28 @@ impl Backlog {
     /// All that no session holds, each with its arrival number.
     pub fn waiting(&self) -> impl Iterator<Item = (u64, &Message)> {
         self.ready().chain(self.behind_heads()).chain(self.delayed().map(|(_, arrival, message)| (arrival, message)))
+    }
+
+    pub fn left_behind(&self) -> impl Iterator<Item = (u64, &Message)> {
+        self.left_behind.iter().map(|(arrival, message)| (*arrival, message))
+    }
+
+    /// The ready message that is furthest from delivery and still in memory. None if that is the newest, as it is
+    /// without sort keys.
+    pub(super) fn furthest_in_memory(
+        &mut self,
+        newest: &BacklogEntry,
+        is_paged: impl Fn(u64) -> bool,
+    ) -> Option<BacklogEntry> {
+        let arrival = newest.arrival;
+        let own = SortPosition { claimant: ANYONE, rank: rank(&self.keys, arrival, &newest.message), arrival };
+        if self.keys.is_empty() || self.paged_from.as_ref().is_some_and(|from| own >= *from) {
+            return None;
+        }
+        let (position, message) =
+            self.ready.backwards_from(self.paged_from.as_ref()).find(|(position, _)| !is_paged(position.arrival))?;
+        self.paged_from = Some(position.clone());
+        Some(BacklogEntry { arrival: position.arrival, message: message.clone() })
     }
 
     /// What a browser lists: everything available, in delivery order (QUE-3).

@@ -102,6 +102,7 @@ impl Destinations {
         let member = &self.members[backlog.member()];
         if due_ms > now_ms || member.is_paused(Operation::Insertion) {
             self.place(env, id, &entry, CopyState::Pending);
+            self.page_out_if_over(env, id, &entry);
             self.hold_back(env, id, entry, due_ms);
             return None;
         }
@@ -114,7 +115,9 @@ impl Destinations {
             return Some((consumer, entry));
         }
         self.place(env, id, &entry, CopyState::Current);
+        let to_page = self.is_over_buffer(id).then(|| entry.clone());
         self.backlogs[id].insert(entry);
+        to_page.into_iter().for_each(|newest| self.page_out_furthest(env, id, &newest));
         if !bypass {
             self.mark_dirty(&mut env.clock, id);
         }
@@ -175,8 +178,10 @@ impl Destinations {
             let moved =
                 if self.members[member].earliest_expiration_ms <= now_ms && backlog.is_expired(&position, now_ms) {
                     self.expire_ready(env, id, &position)
+                } else if self.totals.paged > 0 && !self.page_in(env, id, position.arrival()) {
+                    break;
                 } else {
-                    let entry = backlog.lend(&position, claimant);
+                    let entry = self.backlogs[id].lend(&position, claimant);
                     self.recount(env, member, &entry, Some(CopyState::Current), Some(CopyState::Pending));
                     if entry.message.delivery_count == 0 || !self.is_out_of_redeliveries(member, &entry) {
                         return Ok(Some(entry));
@@ -347,6 +352,18 @@ impl Destinations {
         }
     }
 
+    /// A copy stays in its store, but comes into its member's counters or leaves them.
+    pub(super) fn recount_stored(
+        &mut self,
+        env: &mut Env,
+        id: MemberId,
+        entry: &BacklogEntry,
+        from: Option<CopyState>,
+        to: Option<CopyState>,
+    ) {
+        self.recount(env, id, entry, from, to);
+    }
+
     /// Moves a copy between the counters, and charges or frees its quota.
     #[inline(always)]
     fn recount(
@@ -378,7 +395,9 @@ impl Destinations {
         }
         let (quota, jms_server) = (&mut self.quotas[member.spec.quota], &mut self.jms_servers[member.spec.jms_server]);
         let totals = &mut self.totals;
+        let persistent_bytes = if entry.message.is_persistent() { bytes.max(1).into() } else { 0 };
         if to.is_some() {
+            member.persistent_bytes += persistent_bytes;
             quota.used.add(bytes);
             jms_server.held.add(bytes);
             totals.bytes += entry.message.footprint_bytes();
@@ -389,6 +408,10 @@ impl Destinations {
             *high_in_run = held.messages.max(*high_in_run);
             member.peak = member.peak.max(held.messages);
         } else {
+            member.persistent_bytes -= persistent_bytes;
+            if totals.paged > 0 {
+                totals.paged -= u64::from(jms_server.paging.forget(entry.arrival).is_some());
+            }
             quota.used.take(bytes);
             jms_server.held.take(bytes);
             totals.bytes -= entry.message.footprint_bytes();

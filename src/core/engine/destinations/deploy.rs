@@ -38,6 +38,7 @@ impl Destinations {
             MemberRuntime::new(next.members[id].clone(), home)
         };
         self.jms_servers.grow(next.jms_servers.id_count(), |_| Default::default());
+        self.hosted.grow(next.servers.id_count(), |_| Vec::new());
         self.quotas.grow(next.quotas.id_count(), |_| Default::default());
         self.subscription_counts.grow(next.distributed.id_count(), |_| 0);
         self.members.grow(next.members.id_count(), new_member);
@@ -62,6 +63,9 @@ impl Destinations {
             }
         }
         next.members.ids().iter().for_each(|&id| self.connect_forwarders(env, id));
+        for &host in next.servers.ids() {
+            self.hosted[host].clone().into_iter().for_each(|id| self.size_buffer(env, id, host));
+        }
     }
 
     /// Where a member that is not running counts as having last run.

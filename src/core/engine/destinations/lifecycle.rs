@@ -5,6 +5,7 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 
 use super::member::Pauses;
+use super::paging::Paging;
 use super::thresholds::ThresholdAlarm;
 use super::{Backlog, BacklogKind, CopyState, Destinations, MemberRuntime, Statistics, Tally};
 use crate::domain::{
@@ -35,6 +36,7 @@ pub(super) struct JmsServerRuntime {
     pub pauses: Pauses,
     pub held: Tally,
     pub alarm: ThresholdAlarm,
+    pub paging: Paging,
 }
 
 fn log_pause(env: &mut Env, name: Rc<str>, operation: Operation, paused: bool) {
@@ -149,10 +151,42 @@ impl Destinations {
         if jms_server.held.messages > 0 {
             let (host, recovered) = (&topology.servers[host].name, jms_server.held.messages);
             let text = format!("Started on {host}. Messages recovered from its store: {recovered}.");
-            env.log(Severity::Info, spec.name.clone(), text);
+            env.log_code(Severity::Info, spec.name.clone(), "BEA-282001", "Recovering its stored messages.".to_owned());
+            env.log_code(Severity::Info, spec.name.clone(), "BEA-282002", text);
         }
         log_pauses(env, &spec.name, jms_server.pauses);
+        self.hosted[host].push(id);
+        self.restart_paging(env, id, host);
         spec.members.iter().for_each(|&member| self.start(env, member, host));
+    }
+
+    /// Its members are stopped one by one.
+    pub fn stop_jms_server(&mut self, id: JmsServerId, host: ServerId) {
+        self.hosted[host].retain(|&other| other != id);
+    }
+
+    /// The JMS servers and SAF agents that run on a server.
+    pub fn hosted_by(&self, host: ServerId) -> &[JmsServerId] {
+        self.hosted.get(host).map_or(&[], Vec::as_slice)
+    }
+
+    /// While its server suspends, a member delivers nothing.
+    pub fn set_held(&mut self, env: &mut Env, id: MemberId, is_held: bool) {
+        if std::mem::replace(&mut self.members[id].is_held, is_held) && !is_held {
+            self.wake(env, id);
+        }
+    }
+
+    /// Whether it writes a persistent message. A topic does only for a durable subscription or another member.
+    pub fn stores_messages(&self, id: MemberId) -> bool {
+        let is_stored = |&id: &BacklogId| !matches!(self.backlogs[id].key.holder, Holder::NonDurable { .. });
+        self.members[id].backlogs.iter().any(is_stored)
+    }
+
+    /// What a JMS server has in its store, with the sends that wait for their commit. A topic message counts once.
+    pub fn stored_bytes(&self, topology: &Topology, id: JmsServerId) -> u64 {
+        let members = topology.jms_servers[id].members.iter().filter_map(|&id| Some((id, self.members.get(id)?)));
+        members.filter(|&(id, _)| self.stores_messages(id)).map(|(_, member)| member.persistent_bytes).sum()
     }
 
     pub fn start(&mut self, env: &mut Env, id: MemberId, host: ServerId) {
@@ -218,7 +252,7 @@ impl Destinations {
     fn wind_up(&mut self, env: &mut Env, id: MemberId, destroyed: Option<Loss>) {
         let member = &mut self.members[id];
         (member.running, member.idle_since_ms, member.agent) = (false, None, Default::default());
-        member.stops += 1;
+        (member.stops, member.is_held) = (member.stops + 1, false);
         env.clock.set(Timer::StoreAndForward(id), None);
         let (staging, loss) = (member.staging, destroyed.unwrap_or(Loss::NotPersistent));
         let is_lost = |_, message: &Message| destroyed.is_some() || !message.is_persistent();
@@ -231,6 +265,7 @@ impl Destinations {
             } else {
                 self.remove_waiting(env, backlog, Fate::Lost(loss), is_lost);
                 self.forget_redelivery_delays(env, backlog);
+                self.abandon_page_in(env, backlog);
             }
         }
         self.drop_volatile_replicas(env, id);

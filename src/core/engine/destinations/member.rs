@@ -34,6 +34,10 @@ pub struct MemberRuntime {
     pub(super) running: bool,
     pub(super) host: ServerId,
     pub(super) stops: u32,
+    /// Its server is suspending, so it delivers nothing more (STOP-2).
+    pub(super) is_held: bool,
+    /// Of its persistent messages, each at least one.
+    pub(super) persistent_bytes: u64,
     pub(super) own_pauses: Pauses,
     /// Its own pauses and its JMS server's.
     pub(super) pauses: Pauses,
@@ -70,6 +74,8 @@ impl MemberRuntime {
             running: false,
             host,
             stops: 0,
+            is_held: false,
+            persistent_bytes: 0,
             own_pauses: Pauses::default(),
             pauses: Pauses::default(),
             has_thresholds: false,
@@ -131,7 +137,7 @@ impl MemberRuntime {
     }
 
     pub fn delivers(&self) -> bool {
-        self.running && !self.is_paused(Operation::Consumption)
+        self.running && !self.is_held && !self.is_paused(Operation::Consumption)
     }
 
     pub(super) fn inserts(&self) -> bool {

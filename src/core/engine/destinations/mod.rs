@@ -10,8 +10,10 @@ mod copies;
 mod deploy;
 mod expiry;
 mod forwarding;
+mod left_behind;
 mod lifecycle;
 mod member;
+mod paging;
 mod quota;
 mod redelivery;
 mod sort;
@@ -30,6 +32,7 @@ pub use backlog::{Backlog, BacklogEntry, BacklogKind, Claimant, CopyState};
 pub use deploy::RemovedDestinations;
 pub use lifecycle::Pausable;
 pub use member::{MemberRuntime, expiration_ms};
+pub use paging::PagingStatistics;
 pub use redelivery::{ErrorMove, Return};
 pub use stamp::ContentStamp;
 pub use statistics::{Holding, Statistics, Tally};
@@ -41,7 +44,7 @@ use super::env::Env;
 use super::ids::{BacklogId, ConsumerId};
 use super::journal::Loss;
 use super::memory::MemoryEstimate;
-use crate::domain::{Address, DistributedId, JmsServerId, MemberId, Operation, QuotaId, Topology};
+use crate::domain::{Address, DistributedId, JmsServerId, MemberId, Operation, QuotaId, ServerId, Topology};
 use crate::jms::{Exception, JmsResult, Message, Selector};
 use crate::plural::counted;
 use crate::rule::Rule;
@@ -50,6 +53,8 @@ use crate::rule::Rule;
 pub struct Destinations {
     members: ById<MemberId, MemberRuntime>,
     jms_servers: ById<JmsServerId, lifecycle::JmsServerRuntime>,
+    /// The JMS servers that run on each server.
+    hosted: ById<ServerId, Vec<JmsServerId>>,
     quotas: ById<QuotaId, quota::QuotaUsage>,
     backlogs: SlotMap<BacklogId, Backlog>,
     named_subscriptions: subscription::NamedSubscriptions,
@@ -87,7 +92,10 @@ impl Destinations {
 
     /// Every copy that no session or transaction holds.
     pub fn kept_copies(&self) -> impl Iterator<Item = (BacklogId, u64, &Message)> {
-        let waiting = self.backlogs.iter().map(|(id, backlog)| backlog.waiting().map(move |copy| (id, copy.0, copy.1)));
+        let waiting = self
+            .backlogs
+            .iter()
+            .map(|(id, backlog)| backlog.waiting().chain(backlog.left_behind()).map(move |copy| (id, copy.0, copy.1)));
         let parts = self
             .members
             .iter()
@@ -99,7 +107,7 @@ impl Destinations {
     pub fn holdings(&self) -> impl Iterator<Item = Holding<'_>> {
         self.backlogs.values().filter(|backlog| backlog.copies > 0).map(|backlog| {
             let (waiting, in_flight, stranded) = match self.members[backlog.member()].running {
-                true => (backlog.waiting_count(), backlog.lent, 0),
+                true => (backlog.waiting_count(), backlog.lent, backlog.left_behind.len() as u64),
                 false => (0, 0, backlog.copies),
             };
             Holding { member: backlog.member(), backlog_key: &backlog.key, waiting, in_flight, stranded }

@@ -26,6 +26,8 @@ pub(super) struct Totals {
     pub bytes: u64,
     /// The most messages since `restart_peaks`.
     pub peak: u64,
+    /// Messages whose body is paged out.
+    pub paged: u64,
     has_cut_error_moves: bool,
 }
 

@@ -314,7 +314,9 @@ impl Destinations {
 
     /// Discards a backlog that has no consumers. It lingers while sessions still hold messages from it (ACK-7).
     pub(super) fn end_backlog(&mut self, env: &mut Env, id: BacklogId, loss: Loss) {
+        self.fetch_left_behind(env, id, &|_| true);
         self.remove_waiting(env, id, Fate::Lost(loss), |_, _| true);
+        env.clock.set(Timer::PageIn(id), None);
         env.clock.set(Timer::Retry(id), None);
         let backlog = &mut self.backlogs[id];
         let member = &mut self.members[backlog.member()];

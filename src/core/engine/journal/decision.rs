@@ -29,6 +29,8 @@ pub enum DropReason {
     UnitHash,
     UnitPath,
     Stopped,
+    Suspended,
+    Unreachable,
     Paused,
     Pinned,
     PinnedPublisher,
@@ -61,6 +63,8 @@ impl DropReason {
                 Some(&destination::UNIT_OF_ORDER_ROUTING),
             ),
             Self::Stopped => ("not running", Rule::HA_1, None),
+            Self::Suspended => ("its server is suspending, or in ADMIN", Rule::STOP_3, None),
+            Self::Unreachable => ("beyond a partition", Rule::LEASE_9, None),
             Self::Paused => ("paused", Rule::LB_11, None),
             Self::Pinned => {
                 ("the producer is pinned to another member", Rule::LB_5, Some(&factory::LOAD_BALANCING_ENABLED))

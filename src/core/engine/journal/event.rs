@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use super::Decision;
-use crate::domain::{JmsServerId, LinkId, MemberId, ServerId, Severity};
+use crate::domain::{JmsServerId, LinkId, MemberId, ServerId, Severity, StoreId};
 use crate::engine::ids::AppId;
+use crate::engine::stores::StoreState;
 use crate::engine::stores::{BacklogKey, ServerState};
 use crate::jms::{JmsError, Message, MessageId};
 use crate::rule::Rule;
@@ -105,6 +106,15 @@ pub enum EventKind {
     LinkChanged {
         link: LinkId,
         up: bool,
+    },
+    StoreChanged {
+        store: StoreId,
+        state: StoreState,
+    },
+    /// Servers of one cluster reach each other while they are on the same side.
+    SideChanged {
+        server: ServerId,
+        side: u32,
     },
     Log(LogLine),
 }

@@ -27,6 +27,7 @@ impl Engine {
             let due_ms = if member.spec().imported.is_some() { 0 } else { entry.message.delivery_time_ms };
             self.enqueue(member.queue(), entry, due_ms);
         }
+        self.check_heap(self.destinations[id].host());
     }
 
     fn add_part(&mut self, id: MemberId, entry: BacklogEntry) {

@@ -15,7 +15,11 @@ impl Engine {
         let (topology, factory) = (&self.env.topology, request.factory);
         let answering = self.cluster.answering_server(topology, request.context)?;
         let stays = matches!(request.context, Context::Server(_)) || request.colocated;
-        let server = self.routing.connection_host(topology, &self.cluster, factory, answering, stays)?;
+        if !self.cluster.takes_calls(answering) {
+            return Err(self.suspending_error(answering));
+        }
+        let is_reached = |server| !request.colocated || self.network.joins(answering, server);
+        let server = self.routing.connection_host(topology, &self.cluster, factory, (answering, stays), &is_reached)?;
         let module = topology.factories[factory].resource.as_ref().and_then(|resource| resource.module.as_deref());
         let policy = module.and_then(|module| self.cluster.policy_override(server, BalancingPolicy::Producer, module));
         self.sessions.connect(&mut self.env, request, (answering, server), policy)
@@ -145,7 +149,8 @@ impl Engine {
 
     pub(super) fn resume_waiting_calls(&mut self) {
         for waiting in self.sessions.take_waiting_calls() {
-            if !self.sessions.goes_on_waiting(waiting, self.now_ms()) {
+            let awaits_store = matches!(waiting.call, BlockingCall::Commit(id) if self.commit_awaits_database(id));
+            if !self.sessions.goes_on_waiting(waiting, self.now_ms(), awaits_store) {
                 let result = self.make_call(waiting.call).map(|()| Outcome::Done);
                 self.sessions.notify(waiting.waiter.notice(result));
             }

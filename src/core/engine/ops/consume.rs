@@ -2,7 +2,7 @@
 
 use crate::domain::{Address, MemberId};
 use crate::engine::ids::BacklogId;
-use crate::engine::routing::Inquiry;
+use crate::engine::routing::{Inquiry, Surroundings};
 use crate::engine::sessions::{BlockingCall, HeldMessage};
 use crate::engine::{
     Asker, ConsumerId, ConsumerRequest, Engine, Method, Notice, Reply, ReturnCause, SessionId, SessionMode, Wait,
@@ -43,17 +43,20 @@ impl Engine {
             let text = format!("{name} is an imported destination, which can only be sent to.");
             return Err(Exception::Jms.because(Rule::SAF_2, text).lasting());
         }
-        let (connection, session) = (self.sessions.connection_of(session), &self.sessions[session]);
+        let (reader, connection, session) = (session, self.sessions.connection_of(session), &self.sessions[session]);
         let id = match address {
             Address::Member(id) => id,
             Address::Distributed(destination) => {
                 let (app, asker) = (Some(session.app()), Asker::Connection(connection.factory()));
                 let inquiry = Inquiry { destination, app, asker, server: connection.server(), message: None };
                 let affinity = (!browsing).then_some(connection.settings().server_affinity);
-                self.routing.route_consumer(&mut self.env, &self.destinations, inquiry, affinity)?
+                let around =
+                    Surroundings { cluster: &self.cluster, network: &self.network, members: &self.destinations };
+                self.routing.route_consumer(&mut self.env, around, inquiry, affinity)?
             }
         };
         self.destinations.check_running(&self.env.topology, id)?;
+        self.check_new_call(reader, id)?;
         if self.destinations[id].creator().is_some_and(|creator| creator != session.connection()) {
             let text = "Only the connection that created a temporary destination may consume from it.";
             return Err(Exception::InvalidDestination.because(Rule::QUE_4, text));
@@ -73,7 +76,7 @@ impl Engine {
         self.destinations.detach(&mut self.env, backlog, id, index);
     }
 
-    fn unfetch_for(&mut self, id: ConsumerId) {
+    pub(super) fn unfetch_for(&mut self, id: ConsumerId) {
         self.unfetch(self.sessions[id].session(), |held| held.consumer == id);
     }
 

@@ -1,10 +1,12 @@
-//! Servers crash, shut down and start, and their JMS servers and members with them (HA-1, HA-2).
+//! Servers crash, fail, are forced down and start, and their JMS servers and members with them (HA-1, HA-2).
 
-use crate::domain::{JmsServerId, MemberId, ServerId, Severity};
+use crate::domain::{FailureAction, JmsServerId, MemberId, Operation, ServerId, Severity};
+use crate::engine::clock::Timer;
 use crate::engine::destinations::{BacklogEntry, CopyState};
 use crate::engine::ids::BacklogId;
-use crate::engine::{Engine, Fate, Loss, ReturnCause};
+use crate::engine::{Engine, Fate, Loss, Pausable, ReturnCause, ServerFailure, ServerState, StopGoal, Stopping};
 use crate::jms::Exception;
+use crate::plural::counted;
 use crate::rule::Rule;
 use crate::sort::OrderBy;
 
@@ -17,20 +19,98 @@ impl Engine {
         }
     }
 
+    /// Every server on its machine crashes, and no Node Manager answers for them.
+    pub fn lose_machine_of(&mut self, id: ServerId) {
+        for server in self.cluster.lose_machine_of(&mut self.env, id) {
+            if !self.cluster.is_down(server) {
+                self.halt_server(server, true);
+            }
+        }
+        self.place_services();
+    }
+
     pub(super) fn halt_server(&mut self, id: ServerId, crash: bool) {
         self.cluster.halt(&mut self.env, id, crash);
         for placement in self.cluster.fail_placements_on(&self.env.topology, id, crash) {
+            if crash {
+                self.leave_stores_locked(placement);
+            }
             self.stop_placement(placement);
         }
+        self.close_store(self.env.topology.servers[id].default_store);
         self.lose_connections_on(id, crash);
     }
 
-    /// A server that is up, or that its cluster no longer has, stays as it is.
+    /// Brings a server to RUNNING from wherever it is, with its machine. One that its cluster no longer has stays down.
     pub fn start_server(&mut self, id: ServerId) {
-        let spec = &self.env.topology.servers[id];
-        if self.cluster.is_down(id) && !spec.is_removed {
-            if spec.boot_ms == 0 { self.finish_boot(id) } else { self.cluster.begin_boot(&mut self.env, id) }
+        if self.env.topology.servers[id].is_removed {
+            return;
         }
+        if self.cluster.mend_machines_of(&self.env.topology, id) {
+            self.place_services();
+        }
+        match self.cluster.stopping(id) {
+            Some(stopping) if stopping.goal != StopGoal::Admin => {
+                self.cluster.set_stopping(&mut self.env, id, Some(Stopping { goal: StopGoal::Restart, ..stopping }));
+            }
+            _ if self.cluster.is_down(id) => self.boot(id),
+            _ if self.cluster.health(id).is_some_and(|health| health.failure.is_some()) => {
+                self.stop_server(id, false);
+                self.boot(id);
+            }
+            _ => self.resume_server(id),
+        }
+    }
+
+    pub(super) fn boot(&mut self, id: ServerId) {
+        if self.env.topology.servers[id].boot_ms == 0 {
+            self.finish_boot(id)
+        } else {
+            self.cluster.begin_boot(&mut self.env, id)
+        }
+    }
+
+    /// Node Manager or the cluster master brings a crashed server back (WSM-2, WSM-4).
+    pub(super) fn restart_server(&mut self, id: ServerId) {
+        if let Some(neighbour) = self.cluster.try_restart(&mut self.env, &self.network, id) {
+            self.network.set_side(&mut self.env, id, self.network.side(neighbour));
+            self.boot(id);
+        }
+    }
+
+    /// STO-9. The caller then places the services.
+    pub(super) fn fail_server(&mut self, id: ServerId, failure: ServerFailure) {
+        self.cluster.note_failure(id, failure);
+        if self.cluster.is_up(id) {
+            self.cluster.set_state(&mut self.env, id, ServerState::Failed);
+        }
+        match self.env.topology.servers[id].life_cycle.failure_action {
+            FailureAction::ForceShutdown => self.halt_server(id, false),
+            FailureAction::AdminState if self.cluster.state(id) == ServerState::Failed => {
+                self.cluster.set_state(&mut self.env, id, ServerState::Admin);
+            }
+            FailureAction::AdminState | FailureAction::NoAction => {}
+        }
+    }
+
+    /// PAGE-5. The crash waits until the call that caused it is over.
+    #[inline(always)]
+    pub(super) fn check_heap(&mut self, host: ServerId) {
+        if self.env.topology.limits_heaps
+            && let Some(heap_bytes) = self.env.topology.servers[host].life_cycle.heap_bytes
+            && self.destinations.memory_bytes(host) > heap_bytes
+        {
+            self.env.clock.set_in(Timer::OutOfMemory(host), 0);
+        }
+    }
+
+    pub(super) fn run_out_of_memory(&mut self, id: ServerId) {
+        let server = &self.env.topology.servers[id];
+        let heap = counted(server.life_cycle.heap_bytes.unwrap_or(0), "byte");
+        let text = format!("java.lang.OutOfMemoryError: its messages take more than the heap of {heap}.");
+        self.env.log(Severity::Error, server.name.clone(), text);
+        self.cluster.note_failure(id, ServerFailure::Memory);
+        self.stop_server(id, true);
     }
 
     pub(super) fn finish_boot(&mut self, id: ServerId) {
@@ -40,7 +120,8 @@ impl Engine {
 
     /// For a forecast of what clients will do once nothing keeps them away.
     pub fn boot_all(&mut self) {
-        let down: Vec<_> = self.env.topology.servers.ids().iter().copied().filter(|&id| !self.is_up(id)).collect();
+        let down: Vec<_> =
+            self.env.topology.servers.ids().iter().copied().filter(|&id| !self.cluster.is_alive(id)).collect();
         down.into_iter().for_each(|id| self.finish_boot(id));
     }
 
@@ -52,11 +133,15 @@ impl Engine {
     }
 
     pub(super) fn start_jms_server(&mut self, id: JmsServerId) {
-        if !self.env.topology.jms_servers[id].has_failed {
+        if !self.env.topology.jms_servers[id].has_failed && self.open_store_of(id) {
             let host = self.cluster.host_of(&self.env.topology, id);
             self.cluster.set_running(&mut self.env, id, true);
             self.destinations.start_jms_server(&mut self.env, id, host);
             self.routing.elections().note_start(host);
+            if self.cluster.is_draining(host) {
+                self.set_paused(Pausable::JmsServer(id), Operation::Production, true);
+            }
+            self.check_heap(host);
         }
     }
 
@@ -66,6 +151,7 @@ impl Engine {
         }
         let (topology, lost_before) = (self.env.topology.clone(), self.messages_lost());
         self.cluster.set_running(&mut self.env, id, false);
+        self.destinations.stop_jms_server(id, self.cluster.host_of(&topology, id));
         self.temporaries_on(id).into_iter().for_each(|member| self.destroy_member(member, Loss::NotPersistent));
         self.stop_members(&topology.jms_servers[id].members);
         let (lost, stranded) = (self.messages_lost() - lost_before, self.destinations.messages_on(id));
@@ -105,7 +191,7 @@ impl Engine {
             members.iter().flat_map(|&id| self.destinations[id].backlogs()).map(|&id| &self.destinations[id]);
         let consumers = backlogs.flat_map(|backlog| backlog.consumers().iter().map(|&id| (id, backlog.member())));
         for (consumer, member) in consumers.collect::<Vec<_>>() {
-            if self.is_up(self.sessions.connection_of(self.sessions[consumer].session()).server()) {
+            if self.cluster.is_alive(self.sessions.connection_of(self.sessions[consumer].session()).server()) {
                 let cause = if destroyed.is_some() { "no longer exists" } else { "stopped with its JMS server" };
                 let text =
                     format!("The consumer was closed, because {} {cause}.", self.destinations[member].spec().name);

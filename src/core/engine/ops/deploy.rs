@@ -63,6 +63,8 @@ impl Engine {
     pub(super) fn adopt(&mut self, next: Rc<Topology>) {
         let old = std::mem::replace(&mut self.env.topology, next.clone());
         self.follow_member_names();
+        self.env.stores.adopt(&next);
+        old.stores.ids().iter().filter(|&&id| !next.stores.contains(id)).for_each(|&id| self.close_store(id));
         self.network.adopt(&next);
         self.cluster.adopt(&self.env, &old);
         self.destinations.adopt(&mut self.env);

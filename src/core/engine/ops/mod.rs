@@ -13,10 +13,14 @@ mod deploy;
 mod dispatch;
 mod forward;
 mod migrate;
+mod partition;
 mod reconnect;
 mod recover;
 mod saf;
 mod send;
+mod shutdown;
+mod store_failure;
+mod store_writes;
 mod transact;
 mod undo;
 
@@ -26,8 +30,7 @@ pub use undo::Removed;
 
 use super::clock::{FollowUp, Timer};
 use super::{Dialect, Engine, Event, Histogram, Interest, Notice, StoreWrite};
-use crate::domain::{MemberId, ServerId, Severity};
-use crate::jms::Message;
+use crate::domain::{ServerId, Severity};
 
 impl Engine {
     /// The next thing that an application must hear of in this instant. Call it until it gives None.
@@ -38,7 +41,12 @@ impl Engine {
             if let Some(notice) = self.sessions.next_notice(&mut self.env.clock) {
                 return Some(notice);
             }
-            let session = self.sessions.next_runnable()?;
+            let Some(session) = self.sessions.next_runnable() else {
+                if self.cluster.any_is_stopping() {
+                    self.watch_stopping_servers();
+                }
+                return None;
+            };
             if let Some(notice) = self.begin_listener(session) {
                 return Some(notice);
             }
@@ -70,6 +78,12 @@ impl Engine {
         let Some(timer) = self.env.clock.next_timer() else { return };
         match timer {
             Timer::Boot(server) => self.finish_boot(server),
+            Timer::Lease(server) => self.end_lease(server),
+            Timer::Store(store) => self.tend_store(store),
+            Timer::OutOfMemory(server) => self.run_out_of_memory(server),
+            Timer::Stop(server) => self.go_on_stopping(server),
+            Timer::Restart(server) => self.restart_server(server),
+            Timer::PageIn(backlog) => self.destinations.finish_page_in(&mut self.env, backlog),
             Timer::Placements => self.place_services(),
             Timer::Release(backlog) => self.destinations.release_due(&mut self.env, backlog),
             Timer::ExpirationScan(member) => self.scan_for_expired(member),
@@ -121,15 +135,6 @@ impl Engine {
     /// LOAD-9. Factor 1 ends it.
     pub fn slow_down(&mut self, server: ServerId, factor: f64) {
         self.cluster.slow_down(&mut self.env, server, factor);
-    }
-
-    /// How long a send or a commit waits for a message's write on a member.
-    #[inline]
-    fn write_ms(&self, member: MemberId, message: &Message) -> u64 {
-        match self.env.stores.write_ms(&self.env.topology, member, message) {
-            0 => 0,
-            write_ms => (write_ms as f64 * self.slowdown(self.destinations[member].host())).round() as u64,
-        }
     }
 
     pub fn log(&mut self, severity: Severity, source: Rc<str>, text: String) {

@@ -24,6 +24,7 @@ impl Engine {
         self.adopt(topology.clone());
 
         self.env.clock.recover(facts.last_serial);
+        self.env.stores.recover(&mut self.env.clock, &topology, facts);
         self.network.recover(&topology, facts);
         self.cluster.recover(&mut self.env, facts);
         let last_stored = records.iter().map(|record| record.key.arrival).max().unwrap_or(0);

@@ -4,7 +4,7 @@ use super::send::holds_unit;
 use crate::domain::{Address, ExpirationPolicy, Imported, LinkId, MemberId, Qos};
 use crate::engine::clock::Timer;
 use crate::engine::cluster::BalancingPolicy;
-use crate::engine::routing::{Inquiry, SendRoute};
+use crate::engine::routing::{Inquiry, SendRoute, Surroundings};
 use crate::engine::{Asker, DropReason, Engine, Fate, Loss, Origin, Repeat, work};
 use crate::jms::{Exception, JmsResult, Message};
 use crate::rule::Rule;
@@ -126,17 +126,22 @@ impl Engine {
                     ..SendRoute::default()
                 };
                 let holds_unit = |member, unit: &_| holds_unit(members, &self.sessions, member, unit);
-                self.routing.route_send(&mut self.env, (&self.cluster, members), inquiry, route, &holds_unit)?
+                let around = Surroundings { cluster: &self.cluster, network: &self.network, members };
+                self.routing.route_send(&mut self.env, around, inquiry, route, &holds_unit)?
             }
         };
         let (members, topology) = (&self.destinations, &self.env.topology);
         members[to].override_headers(&mut message, self.now_ms());
         members.check_takes_sends(topology, to)?;
+        if !self.cluster.takes_calls(members[to].host()) {
+            return Err(self.suspending_error(members[to].host()));
+        }
         members.check_accepts(&self.env, to, &message)?;
         if !members.has_room_for(topology, to, message.size_bytes) {
             let text = format!("{} is full.", members[to].spec().name);
             return Err(Exception::ResourceAllocation.because(Rule::QUO_1, text));
         }
+        self.check_write(to, &message)?;
         Ok((to, message))
     }
 

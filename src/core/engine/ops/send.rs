@@ -6,6 +6,7 @@ use crate::domain::{Address, DistributedId, MemberId, QuotaId};
 use crate::engine::clock::Timer;
 use crate::engine::destinations::Destinations;
 use crate::engine::network::Endpoint;
+use crate::engine::routing::Surroundings;
 use crate::engine::sessions::{OutgoingSend, Session, Sessions, StagedSend};
 use crate::engine::{
     Engine, EventKind, Layer, Origin, Outcome, ProducerId, Receipt, Reply, SendLayers, SendRequest, SessionId, Ticket,
@@ -114,6 +115,7 @@ impl Engine {
         });
         let (topology, target) = (&*self.env.topology, &self.destinations[member]);
         self.destinations.check_takes_sends(topology, member)?;
+        self.check_new_call(session, member)?;
         target.override_headers(&mut message, now_ms);
         let compressed_bytes = self.sessions.seal(topology, id, &mut message, target, is_forward)?;
         self.destinations.check_accepts(&self.env, member, &message)?;
@@ -156,7 +158,8 @@ impl Engine {
         let (inquiry, route) =
             self.sessions.route_of(members, id, destination, message, mode == DeliveryMode::Persistent);
         let holds_unit = |member, unit: &_| holds_unit(members, &self.sessions, member, unit);
-        let member = self.routing.route_send(&mut self.env, (&self.cluster, members), inquiry, route, &holds_unit)?;
+        let around = Surroundings { cluster: &self.cluster, network: &self.network, members };
+        let member = self.routing.route_send(&mut self.env, around, inquiry, route, &holds_unit)?;
         if route.unit.is_none() {
             self.sessions.note_route(id, destination, (member, members[member].stops()), replicated);
         }
@@ -174,7 +177,11 @@ impl Engine {
     #[inline(always)]
     fn land(&mut self, id: SessionId, sent: Receipt, mut layers: SendLayers) -> JmsResult<Receipt> {
         let Receipt { message, member, compressed_bytes } = sent;
-        let (target, in_transaction) = (&self.destinations[member], self.sessions[id].mode().is_transacted());
+        let in_transaction = self.sessions[id].mode().is_transacted();
+        if !in_transaction {
+            self.check_write(member, &message)?;
+        }
+        let target = &self.destinations[member];
         if target.spec().settings.assembles_work {
             target.check_part(&message.content)?;
         }
@@ -197,6 +204,7 @@ impl Engine {
             let backlog = self.destinations.stage(&mut self.env, member, &entry, publisher.as_ref());
             let send = StagedSend { backlog, entry: entry.clone(), publisher };
             self.sessions.add_uncommitted(&mut self.env.clock, id, send);
+            self.check_heap(self.destinations[member].host());
         } else {
             self.arrive(member, &entry, Origin::Send, publisher.as_ref());
             self.sessions.confirm(id, Rule::ASYNC_2)?;
@@ -226,8 +234,16 @@ impl Engine {
                 return self.env.clock.set(Timer::Outbox(id), Some(send.arrives_ms));
             }
             let (topology, member) = (&self.env.topology, send.member);
+            if let Some(at_ms) = self.database_due_ms(member, &send.message)
+                && !self.sessions[id].mode().is_transacted()
+            {
+                return self.env.clock.set(Timer::Outbox(id), Some(at_ms));
+            }
             let quota = self.destinations[member].spec().quota;
-            let verdict = match (self.destinations.check_takes_sends(topology, member), send.waits) {
+            let verdict = match (
+                self.destinations.check_takes_sends(topology, member).and(self.check_reach(id, member)),
+                send.waits,
+            ) {
                 (Err(error), _) => Err(error),
                 (_, Some((awaited, _))) if awaited != quota => Err(Exception::ResourceAllocation
                     .because(Rule::QUO_6, "The destination's quota was replaced while the send waited.")),

@@ -6,7 +6,7 @@ use crate::engine::destinations::CopyState;
 use crate::engine::ids::BacklogId;
 use crate::engine::sessions::{BlockingCall, HeldMessage, PreparedTransaction, StagedSend};
 use crate::engine::{Caller, Engine, Fate, Origin, Reply, ReturnCause, SessionId};
-use crate::jms::{Exception, JmsResult};
+use crate::jms::{Exception, JmsError, JmsResult};
 use crate::rule::Rule;
 
 impl Engine {
@@ -25,13 +25,19 @@ impl Engine {
     }
 
     pub(super) fn finish_commit(&mut self, id: SessionId) -> JmsResult<()> {
-        if let Some((cause, error)) = self.sessions.bar_to_commit(id) {
+        if let Some((cause, error)) = self.bar_to_commit(id) {
             self.undo_transaction(id, cause);
             return Err(error);
         }
         self.acknowledge_all(id);
         self.sessions[id].end_transaction().into_iter().for_each(|send| self.release(send, CopyState::Uncommitted));
         self.sessions.confirm(id, Rule::TX_4)
+    }
+
+    #[inline]
+    fn bar_to_commit(&mut self, id: SessionId) -> Option<(ReturnCause, JmsError)> {
+        let doomed = self.sessions.bar_to_commit(id);
+        doomed.or_else(|| Some((ReturnCause::Rollback, self.check_transaction_writes(id).err()?)))
     }
 
     /// Discards the sends and returns the receipts; outside a transaction, just the latter.
@@ -65,7 +71,7 @@ impl Engine {
     pub fn xa_prepare(&mut self, id: SessionId, xid: &str) -> JmsResult<()> {
         self.sessions.check_xa(id)?;
         self.sessions.check_xid_is_free(xid)?;
-        if let Some((cause, error)) = self.sessions.bar_to_commit(id) {
+        if let Some((cause, error)) = self.bar_to_commit(id) {
             self.undo_transaction(id, cause);
             return Err(Exception::Xa.because(Rule::TX_5, format!("XA_RBROLLBACK: {}", error.message)));
         }

@@ -104,7 +104,9 @@ impl Engine {
             let delayed = backlog
                 .delayed()
                 .map(move |(until_ms, arrival, message)| (id, arrival, message, MessageState::Delayed { until_ms }));
-            ready.chain(behind).chain(delayed).take(each)
+            let left =
+                backlog.left_behind().map(move |(arrival, message)| (id, arrival, message, MessageState::LeftBehind));
+            ready.chain(behind).chain(delayed).chain(left).take(each)
         });
 
         let prepared = self.sessions.prepared().flat_map(|(_, prepared)| &prepared.work.sends);

@@ -1,6 +1,7 @@
 //! Questions about the engine. Nothing here changes it.
 
 mod clients;
+mod health;
 mod jndi;
 mod members;
 mod stored;
@@ -9,6 +10,7 @@ mod waiting;
 
 use std::rc::Rc;
 
+pub use health::{PlannedStart, StoreView};
 pub use view::{Attachment, BacklogView, JmsServerView, MemberView, MessageState, MessageView, Unfinished};
 pub use waiting::Hindrance;
 

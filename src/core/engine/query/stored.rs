@@ -8,6 +8,7 @@ impl Engine {
     pub fn facts(&self) -> Facts {
         let (last_message, last_serial) = (self.sessions.last_message(), self.env.clock.last_serial());
         let mut facts = Facts { last_message, last_serial, ..Facts::default() };
+        self.env.stores.save(self.topology(), &mut facts);
         self.network.save(self.topology(), &mut facts);
         self.cluster.save(self.topology(), &mut facts);
         self.destinations.save(self.topology(), &mut facts);

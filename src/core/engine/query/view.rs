@@ -72,6 +72,8 @@ pub enum MessageState {
     Uncommitted,
     /// A part of an unfinished unit-of-work.
     Incomplete,
+    /// On the local disk of a machine where its store no longer runs (WSM-6). No counter has it.
+    LeftBehind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -103,6 +105,7 @@ impl MessageView<'_> {
             MessageState::Received { in_transaction: true, .. } => "receive transaction",
             MessageState::Uncommitted => "send transaction",
             MessageState::Incomplete => "send",
+            MessageState::LeftBehind => "on another machine",
         };
         if self.expired { format!("{state} expired") } else { state.to_owned() }
     }

@@ -23,6 +23,10 @@ pub enum Hindrance {
     Stranded,
     Expired,
     Paused(Operation),
+    /// The member's server is suspending.
+    Suspending,
+    /// The next body is being read back from the paging store, until then.
+    PagingIn(u64),
     /// With another member that has one, and when the forward delay runs out.
     NoConsumer {
         peer: Option<MemberId>,
@@ -57,7 +61,7 @@ impl Engine {
     pub fn hindrances_of_copy(&self, id: MemberId, view: &MessageView) -> Vec<Hindrance> {
         let member = &self.destinations[id];
         let is_due = matches!(view.state, MessageState::Delayed { until_ms } if until_ms <= self.now_ms());
-        if !member.is_running() {
+        if !member.is_running() && view.state != MessageState::LeftBehind {
             vec![Hindrance::Stranded]
         } else if is_due && member.is_paused(Operation::Insertion) {
             vec![Hindrance::Paused(Operation::Insertion)]
@@ -72,11 +76,13 @@ impl Engine {
         let (backlog, clock) = (&self.destinations[id], &self.env.clock);
         let member = backlog.member();
         if let Some(to) = backlog.forwards_to() {
+            let is_apart = !self.network.joins(self.destinations[member].host(), self.destinations[to].host());
             let obstacle = self.destinations.obstacle_to_replica(self.topology(), to, view.message.size_bytes);
+            let obstacle = obstacle.or(is_apart.then_some(DropReason::Unreachable));
             let retry = clock.due_ms(Timer::Retry(id)).map(|at_ms| Hindrance::Retry(to, at_ms));
             obstacle.map(|why| Hindrance::Replica(to, why)).or(retry).into_iter().collect()
-        } else if !self.destinations[member].delivers() {
-            vec![Hindrance::Paused(Operation::Consumption)]
+        } else if let Some(hindrance) = self.bar_to_delivery(id) {
+            vec![hindrance]
         } else if matches!(backlog.kind(), BacklogKind::Imported) {
             let failure = self.remote_address(member).err().map(|error| error.message.into());
             vec![Hindrance::Agent { failure, next_ms: clock.due_ms(Timer::StoreAndForward(member)) }]
@@ -86,6 +92,14 @@ impl Engine {
             vec![self.lack_of_consumer(member)]
         } else {
             backlog.consumers().iter().filter_map(|&id| self.refusal(&self.sessions[id], backlog, view)).collect()
+        }
+    }
+
+    fn bar_to_delivery(&self, id: BacklogId) -> Option<Hindrance> {
+        match &self.destinations[self.destinations[id].member()] {
+            member if member.delivers() => self.env.clock.due_ms(Timer::PageIn(id)).map(Hindrance::PagingIn),
+            member if member.is_paused(Operation::Consumption) => Some(Hindrance::Paused(Operation::Consumption)),
+            _ => Some(Hindrance::Suspending),
         }
     }
 
@@ -119,12 +133,14 @@ impl Engine {
         let Some(backlog) = self.destinations.backlog(consumer.backlog()) else { return Vec::new() };
         if session.is_in_listener() {
             vec![Hindrance::Working(pipeline)]
-        } else if let Some(why @ (NoRoom::NotStarted | NoRoom::NotAsking)) = self.sessions.lacks_room(consumer) {
+        } else if let Some(why @ (NoRoom::NotStarted | NoRoom::Suspending | NoRoom::NotAsking)) =
+            self.sessions.lacks_room(consumer)
+        {
             vec![Hindrance::NoRoom(session.app(), why)]
         } else if pipeline > 0 {
             vec![Hindrance::Unread(pipeline)]
-        } else if !self.destinations[backlog.member()].delivers() {
-            vec![Hindrance::Paused(Operation::Consumption)]
+        } else if let Some(hindrance) = self.bar_to_delivery(consumer.backlog()) {
+            vec![hindrance]
         } else {
             self.lack_of_messages(consumer, backlog, elsewhere)
         }

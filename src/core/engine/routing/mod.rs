@@ -19,6 +19,7 @@ use super::destinations::Destinations;
 use super::env::Env;
 use super::ids::AppId;
 use super::journal::{Asker, Decision, DropReason, EventKind};
+use super::network::Network;
 use super::random::stable_hash;
 use crate::domain::{Distributed, DistributedId, FactoryId, MemberId, Mobility, Operation, ServerId, Topology};
 use crate::jms::{Exception, JmsError, JmsResult, Message, MessageId};
@@ -34,6 +35,14 @@ pub struct Inquiry {
     pub server: ServerId,
     /// None for a consumer.
     pub message: Option<MessageId>,
+}
+
+/// What the filters read.
+#[derive(Clone, Copy)]
+pub struct Surroundings<'a> {
+    pub cluster: &'a Cluster,
+    pub network: &'a Network,
+    pub members: &'a Destinations,
 }
 
 /// What decides where one send goes.
@@ -81,16 +90,18 @@ impl Routing {
         self.elections.candidacy(member).for_producers
     }
 
-    /// LB-7.
+    /// LB-7. `is_reached` says whether the client can get to a server.
     pub fn connection_host(
         &mut self,
         topology: &Topology,
         cluster: &Cluster,
         factory: FactoryId,
-        near: ServerId,
-        stays: bool,
+        (near, stays): (ServerId, bool),
+        is_reached: &dyn Fn(ServerId) -> bool,
     ) -> JmsResult<ServerId> {
-        let offers_it = |&server: &ServerId| cluster.offers_factory(topology, server, factory);
+        let offers_it = |&server: &ServerId| {
+            cluster.offers_factory(topology, server, factory) && cluster.takes_calls(server) && is_reached(server)
+        };
         if stays && offers_it(&near) {
             return Ok(near);
         }
@@ -110,18 +121,18 @@ impl Routing {
     pub fn route_send(
         &mut self,
         env: &mut Env,
-        (cluster, members): (&Cluster, &Destinations),
+        around: Surroundings,
         inquiry: Inquiry,
         route: SendRoute,
         holds_unit: &dyn Fn(MemberId, &Rc<str>) -> bool,
     ) -> JmsResult<MemberId> {
         self.begin(env, inquiry);
         let chosen = match route.unit {
-            None => self.balance_send(env, members, inquiry, route),
-            Some(unit) => match unit_home(&env.topology, cluster, inquiry.destination, unit, holds_unit) {
-                Ok(Some(home)) => self.stay_with_unit(members, unit, home),
+            None => self.balance_send(env, around, inquiry, route),
+            Some(unit) => match unit_home(env, around, inquiry, unit, holds_unit) {
+                Ok(Some(home)) => self.stay_with_unit(around.members, unit, home),
                 // Per-JVM plays no part in where a unit begins (LB-14).
-                Ok(None) => self.balance_send(env, members, inquiry, SendRoute { per_jvm: None, ..route }),
+                Ok(None) => self.balance_send(env, around, inquiry, SendRoute { per_jvm: None, ..route }),
                 Err(error) => Err(error),
             },
         };
@@ -133,7 +144,7 @@ impl Routing {
     fn balance_send(
         &mut self,
         env: &Env,
-        members: &Destinations,
+        around @ Surroundings { members, .. }: Surroundings,
         inquiry: Inquiry,
         route: SendRoute,
     ) -> JmsResult<MemberId> {
@@ -141,6 +152,7 @@ impl Routing {
         let (chain, candidacy) = (&mut self.chain, |member| self.elections.candidacy(member));
         chain.require(DropReason::Stopped, |member| members[member].is_running());
         let any_running = !chain.is_empty();
+        require_in_service(chain, env, around, inquiry)?;
         chain.require(DropReason::Paused, |member| !members[member].refuses_sends());
         if chain.is_empty() {
             return Err(no_member(destination, any_running));
@@ -194,7 +206,7 @@ impl Routing {
     pub fn route_consumer(
         &mut self,
         env: &mut Env,
-        members: &Destinations,
+        around @ Surroundings { members, .. }: Surroundings,
         inquiry: Inquiry,
         affinity: Option<bool>,
     ) -> JmsResult<MemberId> {
@@ -202,6 +214,7 @@ impl Routing {
         let (chain, destination) = (&mut self.chain, &env.topology.distributed[inquiry.destination]);
         let is_local = |member: MemberId| members[member].host() == inquiry.server;
         chain.require(DropReason::Stopped, |member| members[member].is_running());
+        let in_service = require_in_service(chain, env, around, inquiry);
         if let Some(affinity) = affinity {
             chain.prefer(DropReason::Paused, |member| !members[member].is_paused(Operation::Consumption));
             if destination.is_topic {
@@ -212,7 +225,7 @@ impl Routing {
             chain.prefer(DropReason::HasConsumers, |member| !members[member].has_consumers());
         }
         let chosen = match chain.is_empty() {
-            true => Err(no_member(destination, false)),
+            true => in_service.and(Err(no_member(destination, false))),
             false => Ok(self.pick(destination, inquiry, Balanced::Consumer)),
         };
         self.end(env, inquiry, chosen.as_ref().ok().copied());
@@ -223,13 +236,15 @@ impl Routing {
     pub fn route_forward(
         &mut self,
         env: &mut Env,
-        members: &Destinations,
+        Surroundings { cluster, network, members }: Surroundings,
         inquiry: Inquiry,
         message: &Message,
     ) -> Option<MemberId> {
         self.begin(env, inquiry);
         let chain = &mut self.chain;
         chain.require(DropReason::Stopped, |member| members[member].is_running());
+        chain.require(DropReason::Suspended, |member| !cluster.state(members[member].host()).is_suspended());
+        chain.require(DropReason::Unreachable, |member| network.joins(inquiry.server, members[member].host()));
         chain.require(DropReason::Paused, |member| !members[member].is_paused(Operation::Insertion));
         chain.require(DropReason::NoConsumers, |member| members[member].has_consumers());
         chain.require(DropReason::NoStore, |member| env.stores.has_store(member) || !message.is_persistent());
@@ -267,6 +282,33 @@ impl Routing {
     }
 }
 
+/// Drops the members of suspended servers (STOP-3, STOP-6), and those that have long been out of reach (LEASE-9).
+/// Fails if they were the last.
+#[inline(always)]
+fn require_in_service(chain: &mut FilterChain, env: &Env, around: Surroundings, inquiry: Inquiry) -> JmsResult<()> {
+    let is_calm = !around.cluster.any_is_suspended() && !around.network.is_split();
+    if is_calm || chain.is_empty() { Ok(()) } else { drop_out_of_service(chain, env, around, inquiry) }
+}
+
+fn drop_out_of_service(chain: &mut FilterChain, env: &Env, around: Surroundings, inquiry: Inquiry) -> JmsResult<()> {
+    let (topology, Surroundings { cluster, network, members }) = (&env.topology, around);
+    let name = &topology.distributed[inquiry.destination].resource.name;
+    chain.require(DropReason::Suspended, |member| !cluster.state(members[member].host()).is_suspended());
+    if chain.is_empty() {
+        let text = format!("Every running member of {name} is on a server that is suspending, or in ADMIN.");
+        return Err(Exception::Jms.because(Rule::STOP_3, text));
+    }
+    let server = &topology.servers[inquiry.server];
+    let is_recent = |since_ms| env.now_ms() < since_ms + topology.scopes[server.scope].peer_timeout_ms;
+    chain.require(DropReason::Unreachable, |it| {
+        network.apart_since_ms(inquiry.server, members[it].host()).is_none_or(is_recent)
+    });
+    if chain.is_empty() {
+        return Err(Exception::Jms.because(Rule::LEASE_9, format!("{} reaches no member of {name}.", server.name)));
+    }
+    Ok(())
+}
+
 #[derive(Clone, Copy)]
 struct UnitHome {
     member: MemberId,
@@ -276,19 +318,21 @@ struct UnitHome {
 
 /// UOO-6 to UOO-8. A path lasts until its unit drains, so the stored messages are the path service's record.
 fn unit_home(
-    topology: &Topology,
-    cluster: &Cluster,
-    id: DistributedId,
+    env: &Env,
+    Surroundings { cluster, network, .. }: Surroundings,
+    Inquiry { destination: id, server, .. }: Inquiry,
     unit: &Rc<str>,
     holds_unit: &dyn Fn(MemberId, &Rc<str>) -> bool,
 ) -> JmsResult<Option<UnitHome>> {
+    let topology = &env.topology;
     let (destination, members) = (&topology.distributed[id], &topology.distributed[id].members);
     let first = members.first().ok_or_else(|| no_member(destination, false))?;
     if !destination.path_service {
         let member = members[(stable_hash(unit) % members.len() as u64) as usize].member;
         return Ok(Some(UnitHome { member, why: DropReason::UnitHash, rule: Rule::UOO_7 }));
     }
-    cluster.check_path_service(topology, topology.jms_servers[topology.members[first.member].jms_server].scope)?;
+    let scope = topology.jms_servers[topology.members[first.member].jms_server].scope;
+    cluster.check_path_service(env, network, scope, server)?;
     let holder = members.iter().map(|weighted| weighted.member).find(|&member| holds_unit(member, unit));
     Ok(holder.map(|member| UnitHome { member, why: DropReason::UnitPath, rule: Rule::UOO_8 }))
 }

@@ -15,7 +15,8 @@ fn route(stopped: &[&str], route: SendRoute, sends: usize) -> (Vec<String>, Vec<
     let (destination, asker) = (env.topology.distributed.ids()[0], Asker::Connection(FactoryId::from_index(0)));
     let inquiry = Inquiry { destination, app: None, asker, server: server(&env, "ms2"), message: None };
     let mut send = |_| {
-        let chosen = routing.route_send(&mut env, (&Cluster::default(), &members), inquiry, route, &|_, _| false);
+        let around = Surroundings { cluster: &Cluster::default(), network: &Network::default(), members: &members };
+        let chosen = routing.route_send(&mut env, around, inquiry, route, &|_, _| false);
         members[chosen.unwrap()].spec().name.to_string()
     };
     let chosen = (0..sends).map(&mut send).collect();

@@ -164,8 +164,8 @@ impl Sessions {
         std::mem::take(&mut self.waiting_calls)
     }
 
-    pub fn goes_on_waiting(&mut self, waiting: WaitingCall, now_ms: u64) -> bool {
-        let waits = waiting.not_before_ms > now_ms || self.must_wait(waiting.call);
+    pub fn goes_on_waiting(&mut self, waiting: WaitingCall, now_ms: u64, awaits_store: bool) -> bool {
+        let waits = awaits_store || waiting.not_before_ms > now_ms || self.must_wait(waiting.call);
         if waits {
             self.waiting_calls.push(waiting);
         }

@@ -48,6 +48,8 @@ pub struct Connection {
     pub(super) used: bool,
     pub(super) started: bool,
     pub(super) closing: bool,
+    /// Its server is suspending, so it is given nothing more (STOP-2).
+    pub(super) is_held: bool,
     loses_next_confirmation: bool,
     /// While it waits to be restored: the sends that wait with it (HA-10).
     pub(super) outage: Option<Vec<ParkedSend>>,
@@ -129,6 +131,7 @@ impl Sessions {
             used: false,
             started: false,
             closing: false,
+            is_held: false,
             loses_next_confirmation: false,
             outage: None,
             sessions: Vec::new(),
@@ -212,8 +215,15 @@ impl Sessions {
     pub fn set_started(&mut self, id: ConnectionId, started: bool) {
         let connection = &mut self.connections[id];
         (connection.used, connection.started) = (true, started && !connection.closing);
+        let is_held = connection.is_held;
+        self.set_held(id, is_held);
+    }
+
+    pub fn set_held(&mut self, id: ConnectionId, is_held: bool) {
+        let connection = &mut self.connections[id];
+        connection.is_held = is_held;
         for &session in &connection.sessions {
-            self.sessions[session].started = connection.started && !self.sessions[session].closing;
+            self.sessions[session].started = connection.started && !is_held && !self.sessions[session].closing;
         }
     }
 

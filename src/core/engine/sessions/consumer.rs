@@ -41,6 +41,8 @@ pub enum Wait {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NoRoom {
     NotStarted,
+    /// The server of its connection is suspending.
+    Suspending,
     /// It has no listener, and is not in `receive`.
     NotAsking,
     PipelineFull,
@@ -218,7 +220,7 @@ impl Sessions {
         let session = &self.sessions[consumer.session];
         let ahead = session.pipeline.len() as u64 + u64::from(session.in_listener);
         if !session.started {
-            Some(NoRoom::NotStarted)
+            Some(if self.connections[session.connection].is_held { NoRoom::Suspending } else { NoRoom::NotStarted })
         } else if consumer.is_receiving() {
             None
         } else if !consumer.prefetches() {

@@ -11,6 +11,7 @@ mod outbox;
 mod producer;
 mod reconnect;
 mod session;
+mod suspension;
 #[cfg(test)]
 mod tests;
 mod throttle;
@@ -36,6 +37,7 @@ use super::destinations::BacklogEntry;
 use super::dialect::Dialect;
 use super::ids::{BacklogId, ConnectionId, ConsumerId, ProducerId, SessionId};
 use super::memory::MemoryEstimate;
+use crate::domain::ServerId;
 use crate::domain::catalog::MAX_TIME_MS;
 use crate::jms::{Exception, JmsError, JmsResult, Message};
 use crate::rule::Rule;
@@ -54,6 +56,8 @@ pub struct Sessions {
     notices: VecDeque<Notice>,
     /// The sessions whose listener is due for a turn.
     runnable: VecDeque<SessionId>,
+    /// Those whose work a suspending server may still be waiting for.
+    awaited: BTreeMap<ServerId, Vec<SessionId>>,
     under_way: outbox::SendsUnderWay,
     last_message: u64,
 }

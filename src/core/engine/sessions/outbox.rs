@@ -51,6 +51,11 @@ impl Session {
         self.outbox.is_empty() && self.confirmations.is_empty()
     }
 
+    /// The members that its sends are on the way to.
+    pub fn sending_to(&self) -> impl Iterator<Item = MemberId> {
+        self.outbox.iter().map(|queued| queued.send.member)
+    }
+
     pub fn oldest_send(&self) -> Option<&OutgoingSend> {
         self.outbox.front().map(|queued| &queued.send)
     }

@@ -42,6 +42,7 @@ impl Sessions {
 
     pub fn begin_outage(&mut self, id: ConnectionId) {
         self.regroup(id, |connection| connection.outage = Some(Vec::new()));
+        self.set_held(id, false);
     }
 
     pub fn connections_in_outage(&self) -> Vec<ConnectionId> {

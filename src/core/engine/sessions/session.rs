@@ -222,7 +222,7 @@ impl Sessions {
     pub fn create_session(&mut self, env: &mut Env, id: ConnectionId, mode: SessionMode) -> JmsResult<SessionId> {
         let connection = self.usable_connection(id)?;
         let (app, instance) = (connection.app, connection.instance);
-        let (started, settings) = (connection.started, connection.settings.clone());
+        let (started, settings) = (connection.started && !connection.is_held, connection.settings.clone());
         let of_bean = connection.of_bean;
         if connection.closing {
             return Err(closed("connection"));

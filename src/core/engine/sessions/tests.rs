@@ -70,7 +70,7 @@ fn con_06_a_close_waits_for_the_listener_and_is_refused_to_it() {
     assert!(sessions.put_off(&mut env.clock, close, 0).is_some());
     sessions[id].end_listener();
     let waiting = sessions.take_waiting_calls()[0];
-    assert!(!sessions.goes_on_waiting(waiting, 0));
+    assert!(!sessions.goes_on_waiting(waiting, 0, false));
 }
 
 #[test]

@@ -114,7 +114,7 @@ impl Sessions {
         let cause = self.sessions.get(id).map_or(Some(ReturnCause::Lost), |session| session.transaction.doomed)?;
         let (rule, reason) = match cause == ReturnCause::TimedOut {
             true => (Rule::TX_6, "it outlasted the factory's transactionTimeout"),
-            false => (Rule::TX_3, "a server that held part of its work stopped"),
+            false => (Rule::TX_3, "a server that held part of its work stopped, or was cut off"),
         };
         let text = format!("The transaction was rolled back, because {reason}.");
         Some((cause, Exception::TransactionRolledBack.because(rule, text)))

@@ -5,12 +5,14 @@
 
 mod batch;
 mod facts;
+mod health;
 mod record;
 
 use std::rc::Rc;
 
 pub use batch::Batch;
-pub use facts::{EarlierPolicy, Facts, PlacementFacts, PlacementState, ServerFacts, ServerState};
+pub use facts::*;
+pub use health::StoreFault;
 pub use record::{BacklogKey, Holder, Record, RecordKey, StoreWrite, Stored};
 
 use super::by_id::ById;
@@ -40,6 +42,7 @@ impl CopyRef<'_> {
 pub struct Stores {
     /// The JMS server whose store each member uses.
     used_by: ById<MemberId, Option<JmsServerId>>,
+    health: health::StoreHealths,
     copies: u64,
     reports_writes: bool,
     writes: Vec<StoreWrite>,

@@ -44,7 +44,7 @@ fn mdb_01_pools_close_with_a_member_and_reconnect_when_it_is_back() {
         let bean = format!("targets: [{targets}], maxThreads: 1, {EVERY_MEMBER}");
         let mut run = Plan::cluster(2).second_cluster().add("mdb b", &bean).start();
         assert_eq!(run.crash("ms1").wait(1000).consumers("q"), [0, if targets == "c1" { 1 } else { 2 }]);
-        assert_eq!(run.crash("ms2").boot("ms1").boot("ms2").wait(1000).consumers("q"), [2, 2]);
+        assert_eq!(run.crash("ms2").boot("ms1").boot("ms2").wait(10_000).consumers("q"), [2, 2]);
     }
 }
 

@@ -32,7 +32,9 @@ impl Plan {
     /// Cluster c1 of ms1, ms2, ... with no JMS server yet. Its module m has the distributed queue `q`, the factory
     /// `cf` with server affinity off, and the factory `near` with WebLogic's defaults.
     pub fn servers(count: usize) -> Self {
-        let plan = Self(Scenario::default()).add("cluster c1", "");
+        // Failover is instant, so that only the tests of LEASE have to wait for it.
+        let plan =
+            Self(Scenario::default()).add("cluster c1", "healthCheckIntervalMillis: 0, fencingGracePeriodMillis: 0");
         (1..=count)
             .fold(plan, |plan, n| plan.add(&format!("server ms{n}"), "cluster: c1"))
             .add("module m", "targets: [c1]")

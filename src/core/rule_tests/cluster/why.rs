@@ -114,7 +114,8 @@ fn lb_04_and_lb_19_explain_a_consumer_and_a_message_on_different_members() {
 fn ha_01_a_crash_strands_one_message_and_loses_another() {
     let mut run = Plan::cluster(1).start();
     run.send(1, "").send(1, "deliveryMode: Non-Persistent").crash("ms1");
-    assert_eq!((waiting(&run, 1), member(&run, "jms1@q")), (vec!["HA-1".to_owned()], starved("HA-1")));
+    let reasons = vec!["HA-1".to_owned(), "HA-1 target@jms1".to_owned()];
+    assert_eq!((waiting(&run, 1), member(&run, "jms1@q")), (reasons.clone(), (true, reasons)));
     assert_eq!(travelled(&run, 2), ["HA-1 deliveryMode@p2"]);
 }
 

@@ -28,7 +28,7 @@ fn p06_poison_message_loops_for_ever() {
         let rest = "
             clients:
               producers: [{ name: p, destination: q, count: 1 }]
-              mdbs: [{ name: bean, targets: [ms1], destination: q, containerTransaction: true, failRate: 1 }]
+              mdbs: [{ name: bean, targets: [ms1], destination: q, containerTransaction: true, failRate: 1, maxSuspendSeconds: 0 }]
             expect: { consumers: { bean: { acknowledged: 0 } } }
             untilMs: ";
         let report = play(settings, &format!("{rest}{until_ms}"));

@@ -64,7 +64,11 @@ fn load_09_why_names_the_slow_server() {
 const RESTART: &str = "script: [{atMs: 100, do: rollingRestart, cluster: c, downMs: 3000, gapMs: 1000}]";
 
 fn changes(run: &mut Simulation, until_ms: u64) -> Vec<u64> {
-    times(run, until_ms, |kind| matches!(kind, EventKind::ServerChanged { .. }))
+    times(
+        run,
+        until_ms,
+        |kind| matches!(kind, EventKind::ServerChanged { state, .. } if *state != crate::engine::ServerState::Suspending),
+    )
 }
 
 #[test]
@@ -74,7 +78,7 @@ fn load_10_each_server_goes_down_and_comes_back_in_turn() {
     let up =
         |run: &Simulation| run.topology().servers.ids().iter().map(|&id| run.engine().is_up(id)).collect::<Vec<_>>();
     assert_eq!(up(&run), [true, false, true, true]);
-    let again = Command::RollingRestart { cluster: "c".into(), down_ms: None, gap_ms: None };
+    let again = Command::RollingRestart { cluster: "c".into(), down_ms: None, gap_ms: None, drain: None };
     assert_eq!(run.apply(&again).unwrap_err().to_string(), "A rolling restart of c is still under way.");
     let mut after = reloaded(&run);
     for run in [&mut run, &mut after] {

@@ -1,14 +1,17 @@
 //! The arguments of the commands, as files, forms and the docs know them.
 
+use strum::VariantNames;
+
 use crate::domain::catalog::{LONG, MAX_TIME_MS};
 use crate::domain::{Attribute as A, Kind, Operation, Type};
-use crate::engine::Dialect;
+use crate::engine::{DatabaseSide, Dialect};
 use crate::rule::Rule;
 
 /// What holds where an argument is left out.
 pub mod default {
     pub const MID_FORWARD: bool = false;
     pub const SLOWDOWN: f64 = 3.0;
+    pub const DRAIN_MS: u64 = 60_000;
     pub const DOWN_MS: u64 = 30_000;
     pub const GAP_MS: u64 = 10_000;
     pub const COUNT: u64 = 1;
@@ -22,6 +25,40 @@ pub mod default {
 const CLIENTS: &[Kind] = &[Kind::Producer, Kind::Consumer, Kind::Mdb];
 
 pub const SERVER: A = A::reference("server", &[Kind::Server], "The server.").required();
+pub const WITH_MACHINE: A = A::flag(
+    "machine",
+    false,
+    "Its whole machine is lost, with every server on it. Starting the server mends the machine.",
+)
+.rule(Rule::WSM_2);
+pub const FORCE: A = A::flag("force", false, "Does not wait for work in progress.").rule(Rule::STOP_1);
+pub const WITHIN: A = A::number("withinMs", 0, MAX_TIME_MS, "ms", "After this time it shuts down with what is left.")
+    .or(default::DRAIN_MS as i64)
+    .rule(Rule::STOP_7);
+pub const DRAIN_EACH: A = A::flag("drain", false, "Drains each server before its shutdown.").rule(Rule::STOP_7);
+pub const TO_MACHINE: A = A::reference("to", &[Kind::Machine], "One of its candidate machines.").required();
+pub const STORE: A = A::reference(
+    "store",
+    &[Kind::Store, Kind::Server],
+    "A store, one instance of it as store@server, or a server for its default store.",
+)
+.required();
+pub const CUT_OFF: A = A::reference(
+    "server",
+    &[Kind::Server, Kind::Cluster],
+    "The server that is cut off. A cluster's name cuts all its servers off from the lease database.",
+)
+.required();
+pub const CUT_OFF_WITH: A = A::new("with", Type::References(&[Kind::Server]), "Other servers on its side.");
+pub const DATABASE: A =
+    A::choice("database", DatabaseSide::VARIANTS, "Which side still reaches the lease database.").rule(Rule::LEASE_9);
+pub const REJOINING: A = A::reference(
+    "server",
+    &[Kind::Server, Kind::Cluster],
+    "A server whose side joins the main one, or a cluster for all its partitions.",
+)
+.required();
+pub const BEAN: A = A::reference("client", &[Kind::Mdb], "The message-driven bean.").required();
 pub const SLOW_SERVER: A =
     A::reference("server", &[Kind::Server], "The server whose beans, colocated clients and store writes slow down.");
 pub const SLOW_CLIENT: A = A::reference("client", &[Kind::Consumer, Kind::Mdb], "One client, in place of a server.");

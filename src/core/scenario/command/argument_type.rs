@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde_json::{Map, Value};
 
 use crate::domain::{Kind, Operation};
-use crate::engine::Dialect;
+use crate::engine::{DatabaseSide, Dialect};
 
 /// Null stands for an argument that is left out.
 pub(super) trait ArgumentType: Sized {
@@ -36,6 +36,10 @@ argument_types! {
     Kind: |stored| Kind::from_key(stored.as_str()?), |kind| kind.key();
     Dialect: |stored| Dialect::named(stored.as_str()?), |dialect| dialect.name();
     Operation: |stored| Operation::ALL.into_iter().find(|known| stored == known.name()), |operation| operation.name();
+    DatabaseSide: |stored| stored.as_str()?.parse().ok(), |side| <&str>::from(side);
+    Vec<Rc<str>>:
+        |stored| Some(stored.as_array().into_iter().flatten().filter_map(Rc::read).collect()),
+        |names| (!names.is_empty()).then(|| names.iter().map(Rc::write).collect::<Vec<_>>());
     Map<String, Value>:
         |stored| Some(stored.as_object().cloned().unwrap_or_default()), |map| (!map.is_empty()).then(|| map.clone());
 }

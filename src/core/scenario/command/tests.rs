@@ -13,6 +13,7 @@ fn sample(argument: &Attribute) -> Value {
         Type::Number { .. } => 7.into(),
         Type::Decimal { .. } => 7.5.into(),
         Type::Choice(allowed) => allowed[allowed.len() - 1].into(),
+        Type::References(_) => json!(["one", "other"]),
         Type::Data => json!({ "notes": null }),
         _ => argument.name.into(),
     }

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::domain::catalog::environment::SYSTEM_PROPERTIES;
 use crate::domain::{Attribute, Attributes, Kind, Model, ResourceKey, Type, jndi_key};
 use crate::scenario::command::argument::{
-    ATTRIBUTES, DESTINATION, KIND, MODULE, NAME, PAUSED_DESTINATION, TO_DESTINATION,
+    ATTRIBUTES, DESTINATION, KIND, MODULE, NAME, PAUSED_DESTINATION, STORE, TO_DESTINATION,
 };
 use crate::scenario::{Caption, Command, Control};
 
@@ -66,6 +66,7 @@ impl NameChange {
                 _ if [DESTINATION, PAUSED_DESTINATION, TO_DESTINATION].contains(argument) => {
                     value.as_str().map(|name| self.report_name(before, name).into())
                 }
+                _ if *argument == STORE => value.as_str().map(|name| self.hosted_name(Kind::Store, name).into()),
                 _ => self.follow(before, &from, argument, value),
             };
             if let Some(value) = followed {
@@ -133,6 +134,17 @@ impl NameChange {
             match section.to_ascii_lowercase().as_str() {
                 "destinations" => {
                     rekey(part, |name| self.report_name(before, name));
+                    let figures = part.as_object_mut().into_iter().flat_map(|all| all.values_mut());
+                    figures.for_each(|entry| retext(entry, "server", |name| follow(name, old.kind == Kind::Server)));
+                }
+                "servers" => {
+                    rekey(part, |name| follow(name, old.kind == Kind::Server));
+                    let figures = part.as_object_mut().into_iter().flat_map(|all| all.values_mut());
+                    figures.for_each(|entry| retext(entry, "machine", |name| follow(name, old.kind == Kind::Machine)));
+                }
+                hosted @ ("jmsservers" | "stores") => {
+                    let family = if hosted == "stores" { Kind::Store } else { Kind::JmsServer };
+                    rekey(part, |name| self.hosted_name(family, name));
                     let figures = part.as_object_mut().into_iter().flat_map(|all| all.values_mut());
                     figures.for_each(|entry| retext(entry, "server", |name| follow(name, old.kind == Kind::Server)));
                 }
@@ -236,6 +248,18 @@ impl NameChange {
         let followed = parts
             .map(|(part, family)| if family == Some(old.kind.family()) && part == &*old.name { new } else { part });
         followed.collect::<Vec<_>>().join("@")
+    }
+
+    /// An instance of a store or a JMS server: `name`, `name@server` or `name-01`. A default store goes by its server.
+    fn hosted_name(&self, family: Kind, name: &str) -> String {
+        let Self::Renamed { old, new } = self else { return name.to_owned() };
+        let rest = name.strip_prefix(&*old.name).filter(|rest| ["", "-01"].contains(rest) || rest.starts_with('@'));
+        match (rest, name.split_once('@')) {
+            (Some(rest), _) if old.kind.family() == family => format!("{new}{rest}"),
+            (Some(""), _) if (family, old.kind) == (Kind::Store, Kind::Server) => new.clone(),
+            (_, Some((own, server))) if old.kind == Kind::Server && server == &*old.name => format!("{own}@{new}"),
+            _ => name.to_owned(),
+        }
     }
 
     /// A destination as the report names it: `[module!][jmsServer@]destination`.

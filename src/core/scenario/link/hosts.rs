@@ -45,6 +45,10 @@ impl Hosts {
         for part in ["domain", "imported"].into_iter().filter_map(|part| stored.get(part)) {
             hosts.find("", part);
         }
+        let declared = scenario.imported.iter().map(|record| &record.declared);
+        for machine in declared.chain([&scenario.model]).flat_map(|model| model.of_kind(Kind::Machine)) {
+            hosts.find("machine", &Value::from(&*machine.key.name));
+        }
         let steps = stored["script"].as_array().into_iter().flatten();
         steps.filter_map(|step| step.get("attributes")).for_each(|edit| hosts.find("", edit));
         // In a made-up domain, a URL in the description or in a message is there to be read.
@@ -100,7 +104,8 @@ impl Hosts {
         let dynamic: Vec<_> = model.of_kind(Kind::Cluster).flat_map(Resource::dynamic_servers).collect();
         let is_plain_word = |host: &str| {
             let is = |word: &str| word.eq_ignore_ascii_case(host);
-            let names_a_server = model.of_kind(Kind::Server).any(|server| is(&server.key.name));
+            let names_a_server =
+                model.of_kind(Kind::Server).chain(model.of_kind(Kind::Machine)).any(|server| is(&server.key.name));
             // The scenario does not spell these names, so it cannot give them others.
             let is_built_in = DEFAULT_FACTORY.split('.').chain(Kind::KEYS.iter().copied()).any(is)
                 || dynamic.iter().any(|server| is(server));

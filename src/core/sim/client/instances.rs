@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::pace::rate_curve;
 use super::state::{ClientFacts, ClientState, Phase};
-use super::{Behaviour, ClientStatus, ClientView, InstanceView, LIVE, Lag, client_type};
+use super::{Behaviour, ClientStatus, ClientView, InstanceView, LIVE, Lag, Suspension, client_type};
 use crate::domain::catalog::client as attr;
 use crate::domain::{Attributes, ClientKind, Resource, ResourceKey, ServerId, Severity, Topology};
 use crate::engine::{AppId, ConnectionId, Engine, Notice};
@@ -299,6 +299,14 @@ impl Client {
             Side::Consumer => format!("Its work now takes {factor} times as long."),
         };
         runtime.engine.log(Severity::Info, self.name().clone(), text);
+    }
+
+    pub fn suspend(&mut self, runtime: &mut Runtime, is_suspended: bool) {
+        self.running().iter_mut().for_each(|it| it.behaviour.suspend(&mut it.state, runtime, is_suspended));
+    }
+
+    pub fn suspension(&self, engine: &Engine) -> Option<Suspension> {
+        self.instances[0].behaviour.suspension(engine)
     }
 
     pub fn follow(&mut self, runtime: &mut Runtime, moved: &Moved) {

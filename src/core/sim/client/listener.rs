@@ -31,6 +31,10 @@ enum Stage {
     Return,
 }
 
+/// What a failed `onMessage` has thrown: an exception of JMS or, with None, the application's own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Thrown(Option<Exception>);
+
 /// The message in hand.
 #[derive(Clone)]
 struct Processing {
@@ -51,6 +55,9 @@ struct Processing {
 pub(super) struct Listener {
     pub session: SessionId,
     pub consumer: ConsumerId,
+    pub connection: ConnectionId,
+    /// How its latest `onMessage` ended, until its container has looked.
+    pub outcome: Option<Result<(), Thrown>>,
     /// The server that it runs inside, whose slowdown it shares (LOAD-9).
     pub jvm: Option<ServerId>,
     mode: SessionMode,
@@ -95,6 +102,8 @@ impl Listener {
         Ok(Self {
             session,
             consumer,
+            connection,
+            outcome: None,
             jvm: engine.connection_jvm(connection),
             mode,
             context,
@@ -198,7 +207,7 @@ impl Application {
         }
         let work_ms = work_ms.max((self.in_ring || message.delivery_count >= LOOPING_DELIVERIES).into());
         if work_ms == 0 && self.only_works(listener) {
-            return Self::finish(listener, me, runtime, false);
+            return Self::finish(listener, me, runtime, Ok(()));
         }
         let current = Processing {
             message,
@@ -228,7 +237,7 @@ impl Application {
         };
         if !current.timed_out && self.only_works(listener) {
             listener.current = None;
-            Self::finish(listener, me, runtime, false);
+            Self::finish(listener, me, runtime, Ok(()));
         } else if let Some(current) = listener.current.take() {
             self.proceed(listener, me, runtime, current, Ok(()));
         }
@@ -243,9 +252,10 @@ impl Application {
     }
 
     #[inline(always)]
-    fn finish(listener: &Listener, me: &ClientState, runtime: &mut Runtime, failed: bool) {
+    fn finish(listener: &mut Listener, me: &ClientState, runtime: &mut Runtime, outcome: Result<(), Thrown>) {
+        listener.outcome = Some(outcome);
         runtime.workloads.end_work(me.app, runtime.engine.now_ms());
-        runtime.engine.end_listener(listener.session, failed);
+        runtime.engine.end_listener(listener.session, outcome.is_err());
     }
 
     /// The container transaction ends, if it is still the one whose time is up.
@@ -285,7 +295,7 @@ impl Application {
         mut current: Processing,
         mut result: JmsResult<()>,
     ) {
-        let failed = loop {
+        let outcome = loop {
             let ended = current.stage;
             me.failed_sends += u64::from(result.is_err() && matches!(ended, Stage::Reply | Stage::Forward));
             match result {
@@ -297,10 +307,13 @@ impl Application {
                     me.note(runtime, error)
                 }
                 Err(error) => {
+                    let thrown = Thrown(Some(error.exception));
                     me.note(runtime, error);
-                    break true;
+                    break Err(thrown);
                 }
-                Ok(()) if ended == Stage::Work && (current.timed_out || self.fails(&current.message)) => break true,
+                Ok(()) if ended == Stage::Work && (current.timed_out || self.fails(&current.message)) => {
+                    break Err(Thrown(None));
+                }
                 Ok(()) => me.facts.consumed.sent += u64::from(matches!(ended, Stage::Reply | Stage::Forward)),
             }
             current.stage = match ended {
@@ -324,7 +337,7 @@ impl Application {
                     engine.acknowledge_message(listener.session, current.message.id).map(Reply::Done)
                 }
                 Stage::Settle => engine.commit(listener.session, Caller::Listener(listener.session)),
-                Stage::Work | Stage::Return => break false,
+                Stage::Work | Stage::Return => break Ok(()),
             };
             if let Ok(Reply::Blocked(ticket)) = reply {
                 current.awaited = Some(ticket);
@@ -332,7 +345,7 @@ impl Application {
             }
             result = reply.map(drop);
         };
-        if failed {
+        if outcome.is_err() {
             me.facts.consumed.failed += 1;
             if current.is_acknowledged {
                 runtime.mishaps.note_dropped(me.app);
@@ -349,7 +362,7 @@ impl Application {
                 _ => Ok(()),
             };
         }
-        Self::finish(listener, me, runtime, failed);
+        Self::finish(listener, me, runtime, outcome);
     }
 
     fn fails(&mut self, message: &Message) -> bool {

@@ -20,6 +20,7 @@ use dyn_clone::DynClone;
 pub(super) use check::check_client;
 pub(super) use instances::{Client, ClientIdentity};
 pub(super) use mdb::PoolLoad;
+pub use mdb::{SuspendedBy, Suspension};
 pub(super) use state::{ClientFacts, RETRY_MS};
 
 use self::check::ClientChecker;
@@ -67,6 +68,13 @@ trait Behaviour: DynClone {
 
     /// For one that runs in the servers, while it is active.
     fn follow_moves(&mut self, _me: &mut ClientState, _runtime: &mut Runtime, _moved: &Moved) {}
+
+    /// For one that a container can suspend, by hand (SUSP-4).
+    fn suspend(&mut self, _me: &mut ClientState, _runtime: &mut Runtime, _is_suspended: bool) {}
+
+    fn suspension(&self, _engine: &Engine) -> Option<Suspension> {
+        None
+    }
 
     /// For one whose state in the broker is named after things. `me` and `before` have the old names.
     fn follow_renames(&self, _me: &ClientState, _renamed: &Resource, _before: &Topology, _engine: &mut Engine) {}
@@ -127,6 +135,10 @@ const LIVE: &[&Attribute] = &[
     &attr::STOP,
     &attr::AUTO_START,
     &attr::TRANSACTION_TIMEOUT,
+    &attr::SUSPEND_AFTER,
+    &attr::INIT_SUSPEND,
+    &attr::MAX_SUSPEND,
+    &attr::POLLING_INTERVAL,
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -139,8 +151,10 @@ pub enum ClientStatus {
     Blocked,
     /// Nothing has failed: it connects as soon as the run goes on, as after a reload or an edit.
     Connecting,
-    /// It has no connection, and tries again each second.
+    /// It has no connection, and tries again: each second or, a bean, at its polling interval.
     Retrying,
+    /// Every pool of the bean is (SUSP-1).
+    Suspended,
     /// It has no connection and has given up.
     Failed,
     Finished,

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Simulation;
-use crate::domain::{Attributes, ResourceKey, ScopeId, Severity, StoreContents};
-use crate::engine::{Engine, Interest, Loss};
+use crate::domain::{Attributes, ResourceKey, ScopeId, ServerId, Severity, StoreContents, StoreId};
+use crate::engine::{Engine, Interest, Loss, StoreView};
 use crate::scenario::command::argument::default;
 use crate::scenario::{Command, CommandKind, Scenario, Step};
 use crate::sim::chaos::Pace;
@@ -28,14 +28,41 @@ type Prepared<'a> = Box<dyn FnOnce(&mut Simulation) -> Result<(), CommandError> 
 /// With `edit_follows`, the script has another edit after it in this instant.
 fn prepare<'a>(command: &'a Command, names: &Names, edit_follows: bool) -> Result<Prepared<'a>, CommandError> {
     Ok(match command {
-        Command::Crash { server } => {
-            let server = names.server(server)?;
-            on_engine(move |engine| engine.stop_server(server, true))
+        Command::Crash { server, machine: Some(true) } => on_one(names.server(server)?, Engine::lose_machine_of),
+        Command::Crash { server, .. } => on_one(names.server(server)?, |engine, id| engine.stop_server(id, true)),
+        Command::Shutdown { server, force: Some(true) } => {
+            on_one(names.server(server)?, |engine, id| engine.stop_server(id, false))
         }
-        Command::Shutdown { server } => {
-            let server = names.server(server)?;
-            on_engine(move |engine| engine.stop_server(server, false))
+        Command::Shutdown { server, .. } => on_one(names.server(server)?, Engine::shut_down),
+        Command::Drain { server, within_ms } => {
+            on_one(names.server(server)?, |engine, id| engine.drain_server(id, within_ms.unwrap_or(default::DRAIN_MS)))
         }
+        Command::Suspend { server, force } => {
+            on_one(names.server(server)?, |engine, id| engine.suspend_server(id, *force == Some(true)))
+        }
+        Command::ResumeServer { server } => on_one(names.server(server)?, Engine::resume_server),
+        Command::MigrateServer { server, to } => {
+            let (server, to) = (names.server(server)?, names.machine(to)?);
+            Box::new(move |run| {
+                if run.engine().topology().servers[server].is_removed {
+                    return Err(CommandError::ServerRemoved);
+                }
+                run.runtime.engine.migrate_server(server, to).map_err(CommandError::Migration)
+            })
+        }
+        Command::FailStore { store } => on_stores(names.stores(store)?, Engine::fail_store),
+        Command::FillStore { store } => on_stores(names.stores(store)?, Engine::fill_store),
+        Command::MendStore { store } => on_stores(names.stores(store)?, Engine::mend_store),
+        Command::Partition { server, with, database } => {
+            let side = names.side(server, with)?;
+            on_engine(move |engine| engine.partition(&side, database.unwrap_or_default()))
+        }
+        Command::Heal { server } => {
+            let side = names.side(server, &[])?;
+            on_engine(move |engine| engine.heal(&side))
+        }
+        Command::SuspendMdb { client } => on_clients(names.beans(client)?, |bean, runtime| bean.suspend(runtime, true)),
+        Command::ResumeMdb { client } => on_clients(names.beans(client)?, |bean, runtime| bean.suspend(runtime, false)),
         Command::Start { server } => {
             let server = names.server(server)?;
             Box::new(move |run| {
@@ -59,10 +86,10 @@ fn prepare<'a>(command: &'a Command, names: &Names, edit_follows: bool) -> Resul
                 (Some(_), Some(_)) | (None, None) => return Err(CommandError::SlowTarget),
             }
         }
-        Command::RollingRestart { cluster, down_ms, gap_ms } => {
+        Command::RollingRestart { cluster, down_ms, gap_ms, drain } => {
             let cluster = names.cluster(cluster)?;
             let (down_ms, gap_ms) = (down_ms.unwrap_or(default::DOWN_MS), gap_ms.unwrap_or(default::GAP_MS));
-            Box::new(move |run| run.begin_rolling_restart(cluster, down_ms, gap_ms))
+            Box::new(move |run| run.begin_rolling_restart(cluster, (down_ms, gap_ms), *drain == Some(true)))
         }
         Command::Migrate { jms_server, to } => {
             let (placement, to) = (names.placement(jms_server)?, names.server(to)?);
@@ -151,6 +178,14 @@ fn on_engine<'a>(act: impl FnOnce(&mut Engine) + 'a) -> Prepared<'a> {
     on_run(|run| act(&mut run.runtime.engine))
 }
 
+fn on_one<'a>(server: ServerId, act: impl FnOnce(&mut Engine, ServerId) + 'a) -> Prepared<'a> {
+    on_engine(move |engine| act(engine, server))
+}
+
+fn on_stores<'a>(stores: Vec<StoreId>, act: fn(&mut Engine, StoreId)) -> Prepared<'a> {
+    on_engine(move |engine| stores.into_iter().for_each(|store| act(engine, store)))
+}
+
 fn on_clients<'a>(keys: Vec<ResourceKey>, act: impl Fn(&mut Client, &mut Runtime) + 'a) -> Prepared<'a> {
     on_run(move |run| {
         for key in &keys {
@@ -186,6 +221,13 @@ impl Simulation {
         self.follow_up();
     }
 
+    /// Whether a test holds for any instance that a script means by this name. None if there is none.
+    pub(crate) fn any_store(&self, name: &str, test: fn(&StoreView) -> bool) -> Option<bool> {
+        let stores =
+            Names { model: self.deployment.deployed(), topology: self.engine().topology() }.stores(name).ok()?;
+        Some(stores.into_iter().any(|id| test(&self.engine().store_view(id))))
+    }
+
     pub(super) fn occasion(&self) -> Occasion {
         let at_ms = self.now_ms();
         Occasion { at_ms, is_last: self.next_ms() != Some(at_ms), scenario: self.scenario().clone() }
@@ -218,18 +260,18 @@ impl Simulation {
         self.runtime.engine.lose_next_confirmation(connection).map_err(CommandError::Jms)
     }
 
-    fn begin_rolling_restart(&mut self, cluster: ScopeId, down_ms: u64, gap_ms: u64) -> Result<(), CommandError> {
+    fn begin_rolling_restart(&mut self, cluster: ScopeId, pace: (u64, u64), drains: bool) -> Result<(), CommandError> {
         let (topology, now_ms) = (self.runtime.engine.topology(), self.now_ms());
         if self.restarts.is_under_way(topology, cluster) {
             return Err(CommandError::StillRestarting(topology.scopes[cluster].name.clone()));
         }
-        self.restarts.plan(topology, cluster, now_ms, down_ms, gap_ms);
+        self.restarts.plan(topology, cluster, now_ms, pace, drains);
         self.take_restart_step();
         Ok(())
     }
 
     pub(super) fn take_restart_step(&mut self) {
-        if let Some(command) = self.restarts.take_due(self.runtime.engine.topology(), self.runtime.engine.now_ms()) {
+        if let Some(command) = self.restarts.take_due(&self.runtime.engine) {
             // It fails only if an edit has removed the server.
             let _ = self.execute(&command, false);
         }

@@ -213,6 +213,11 @@ impl Simulation {
         self.workloads().busy_threads(app)
     }
 
+    /// None unless it is a bean with a suspended pool.
+    pub fn suspension(&self, app: AppId) -> Option<super::Suspension> {
+        self.clients.get(app)?.suspension(self.engine())
+    }
+
     pub(super) fn workloads(&self) -> &Workloads {
         &self.runtime.workloads
     }

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::Simulation;
 use crate::domain::Severity;
-use crate::engine::Interest;
-use crate::scenario::{CommandKind, Scenario};
+use crate::engine::{Interest, ServerFailure};
+use crate::scenario::{Command, CommandKind, Scenario};
 use crate::sim::RunError;
 use crate::sim::agenda::Wake;
 use crate::sim::client::RETRY_MS;
@@ -131,7 +131,8 @@ impl Simulation {
                 && !self.engine().has_work_ahead()
                 && !self.engine().is_busy()
                 && self.runtime.agenda.holds_only_retries();
-            last_turn_ms = only_retries.then(|| last_turn_ms.unwrap_or(self.now_ms() + RETRY_MS));
+            let after_each_ms = || self.runtime.agenda.last_ms().unwrap_or(0).max(self.now_ms() + RETRY_MS);
+            last_turn_ms = only_retries.then(|| last_turn_ms.unwrap_or_else(after_each_ms));
             if last_turn_ms.is_some_and(|last_turn_ms| next_ms > last_turn_ms) {
                 break;
             }
@@ -213,6 +214,18 @@ impl Simulation {
         for cure in self.chaos.take_cures(through_ms) {
             // It fails only if an edit has removed what was broken.
             let _ = self.execute(&cure, false);
+            if let Command::MendStore { .. } | Command::Heal { .. } = cure {
+                self.restart_failed_servers();
+            }
+        }
+    }
+
+    /// A server that a lost store or lease has failed does not recover with the cause.
+    fn restart_failed_servers(&mut self) {
+        for (id, server) in self.engine().topology().clone().servers.iter() {
+            if matches!(self.engine().server_health(id).failure, Some(ServerFailure::Store | ServerFailure::Lease)) {
+                let _ = self.execute(&Command::Start { server: server.name.clone() }, false);
+            }
         }
     }
 

@@ -147,6 +147,8 @@ impl HarmChecker {
             }
             EventKind::Delivered { .. }
             | EventKind::Routed { .. }
+            | EventKind::StoreChanged { .. }
+            | EventKind::SideChanged { .. }
             | EventKind::SendBlocked { .. }
             | EventKind::Prefetched { .. }
             | EventKind::Log(_) => {}

@@ -107,10 +107,10 @@ impl Fault {
     fn command(&self, outage_ms: u64) -> Command {
         let name = self.subject().into();
         match self {
-            Self::Crash(_) => Command::Crash { server: name },
-            Self::Shutdown(_) => Command::Shutdown { server: name },
+            Self::Crash(_) => Command::crash(name),
+            Self::Shutdown(_) => Command::shutdown(name),
             Self::RollingRestart(_) => {
-                Command::RollingRestart { cluster: name, down_ms: Some(down_ms(outage_ms)), gap_ms: None }
+                Command::RollingRestart { cluster: name, down_ms: Some(down_ms(outage_ms)), gap_ms: None, drain: None }
             }
             // The link then fails where it does the most harm: inside the next forward, however short that is.
             Self::CutLink(_, module) => {

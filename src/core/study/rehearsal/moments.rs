@@ -255,6 +255,8 @@ impl Survey {
             | EventKind::Unclaimed { .. }
             | EventKind::Prefetched { .. }
             | EventKind::ServerChanged { .. }
+            | EventKind::StoreChanged { .. }
+            | EventKind::SideChanged { .. }
             | EventKind::LinkChanged { .. }
             | EventKind::Log(_) => {}
         }

@@ -78,10 +78,27 @@ impl Domains {
         let before = explicit(&stand_ins::left_out(&files.scenario).0);
         if !self.has_baseline {
             self.faulty_before = with_errors(&files.scenario.model);
+            self.keep_machines_of(&before);
         } else if files.is_weblogic() {
             self.now = self.carry_over(&before, files)?;
         }
         Ok(Self { now: settled(&before, &self.now), before, has_baseline: true, ..self })
+    }
+
+    /// A scenario without machines says nothing about them, so it takes none away.
+    fn keep_machines_of(&mut self, theirs: &Model) {
+        if self.now.of_kind(Kind::Machine).next().is_some() {
+            return;
+        }
+        for Resource { key, attributes } in theirs.iter() {
+            if key.kind == Kind::Machine {
+                self.now.put(key.clone(), attributes.clone());
+            }
+            for attribute in key.kind.attributes().filter(|it| super::plan::kinds_of(it) == [Kind::Machine]) {
+                let kept = attributes.get(attribute).zip(self.now.attributes_mut(key));
+                kept.into_iter().for_each(|(value, values)| values.set(attribute, value.clone()));
+            }
+        }
     }
 
     fn carry_over(&mut self, theirs: &Model, import: &Import) -> Result<Model, Mismatch> {

@@ -156,6 +156,7 @@ impl WlstScript {
                 let class = match name {
                     "Targets" => "TargetMBean",
                     "DestinationKeys" => "String",
+                    _ if kinds_of(setting.attribute) == [Kind::Machine] => "MachineMBean",
                     _ => "ServerMBean",
                 };
                 format!("{owner}.set{name}(jarray.array({}, {class}))", self.list(items))

@@ -2,7 +2,7 @@ import jarray
 import re
 import sys
 from java.lang import String
-from weblogic.management.configuration import ServerMBean, TargetMBean
+from weblogic.management.configuration import MachineMBean, ServerMBean, TargetMBean
 
 def findBean(parent, kinds, name):
     for kind in kinds:

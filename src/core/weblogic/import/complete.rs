@@ -107,7 +107,7 @@ impl Reader {
         }
         let name = attributes.text(&env::SERVER_TEMPLATE);
         if let Some(template) = self.server_template(name) {
-            for attribute in [&env::SYSTEM_PROPERTIES, &env::MAX_MESSAGE_SIZE] {
+            for attribute in env::OF_TEMPLATE {
                 self.set(key, attribute, template.get(attribute).cloned());
             }
             if !template.flag(&env::DEFAULT_FACTORIES_ENABLED) {

@@ -37,7 +37,6 @@ const JMS_WORDS: &[&str] = &[
     "foreign",
     "partition",
     "resourcegroup",
-    "automigrationenabled",
     "loadalgorithm",
     "defaultfilestore",
     "replicatedstore",
@@ -200,7 +199,8 @@ impl Reader {
             }
         }
         let is_template = same_word(&entry.key, "ServerTemplate");
-        let bean = bean_named(if is_template { "Server" } else { &entry.key }, is_in_domain);
+        let folder = if same_word(&entry.key, "UnixMachine") { "Machine" } else { &entry.key };
+        let bean = bean_named(if is_template { "Server" } else { folder }, is_in_domain);
         if let Some(bean) = bean {
             let holder = ResourceKey::in_module(Kind::Server, TEMPLATES, "");
             self.folder(bean, is_template.then_some(&holder), entry);

@@ -80,8 +80,8 @@ fn only_the_changed_lines_of_the_changed_files_differ() {
             ("Policy=Per-JVM -Djavax", "Policy=Per-Member -Djavax"),
             ("jms2</name>\n    <target>east2", "jms2</name>\n    <target>east1"),
             (
-                "</message-buffer-size>",
-                "</message-buffer-size>\n    <expiration-scan-interval>5</expiration-scan-interval>",
+                "</paging-block-size>",
+                "</paging-block-size>\n    <expiration-scan-interval>5</expiration-scan-interval>",
             ),
         ],
     );

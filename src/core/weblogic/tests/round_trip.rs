@@ -14,7 +14,22 @@ use crate::scenario::Scenario;
 use crate::weblogic::{ExportFormat, ImportNoteKind, rest};
 
 /// The catalog's attributes that WebLogic does not have.
-const SIMULATOR_ONLY: &[&str] = &["bootMs", "defaultStoreWriteMs", "oldRelease", "writeMs", "remote", "latencyMs"];
+const SIMULATOR_ONLY: &[&str] = &[
+    "bootMs",
+    "defaultStoreWriteMs",
+    "oldRelease",
+    "writeMs",
+    "remote",
+    "latencyMs",
+    "capacityBytes",
+    "defaultStoreCapacityBytes",
+    "lockHoldMs",
+    "sharedDisk",
+    "defaultStoreSharedDisk",
+    "pageInMs",
+    "heapBytes",
+    "startedByNodeManager",
+];
 
 type Comparable = BTreeMap<(&'static str, String), Vec<(String, Attributes)>>;
 
@@ -189,7 +204,7 @@ fn every_modelled_attribute_is_carried_both_ways() {
 #[test]
 fn the_rest_form_carries_every_attribute_of_a_bean() {
     let full = everything_set().model;
-    for resource in full.iter().filter(|resource| resource.key.kind != Kind::Domain) {
+    for resource in full.iter().filter(|resource| !matches!(resource.key.kind, Kind::Domain | Kind::Machine)) {
         let (json, bean) = (rest::show(&full, resource).unwrap().to_string(), Bean::of(resource).unwrap());
         assert_eq!(rest::paste(&full, resource, &json).unwrap().changes, [], "{json}");
         let mut blank = resource.clone();

@@ -91,7 +91,7 @@ mod tests {
         let mut run = example("pipeline-sizes");
         let until_ms = run.scenario().until_ms.unwrap();
         let server = run.topology().servers.iter().next().unwrap().1.name.clone();
-        let crash = Command::Crash { server: server.clone() };
+        let crash = Command::crash(server.clone());
         for (at_ms, command) in [(1000, &crash), (2000, &Command::Reload), (until_ms + 1, &Command::Start { server })] {
             run.advance(at_ms, u64::MAX);
             run.apply(command).unwrap();
@@ -105,7 +105,7 @@ mod tests {
     fn it_reaches_past_what_was_done_by_hand_and_keeps_the_goals() {
         let mut run = example("load-balancing");
         run.advance(1_000_000, u64::MAX);
-        run.apply(&Command::Crash { server: "ms2".into() }).unwrap();
+        run.apply(&Command::crash("ms2")).unwrap();
         let by_hand = run.steps_by_hand();
         let scenario = StudyOptions::suggested(&run, &by_hand).scenario(&run, &by_hand);
         assert_eq!(

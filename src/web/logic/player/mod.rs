@@ -505,5 +505,13 @@ pub(crate) enum Changed {
 
 fn is_rare(event: &Event) -> bool {
     use EventKind::*;
-    matches!(event.kind, Log(_) | ServerChanged { .. } | JmsServerChanged { .. } | LinkChanged { .. })
+    matches!(
+        event.kind,
+        Log(_)
+            | ServerChanged { .. }
+            | JmsServerChanged { .. }
+            | LinkChanged { .. }
+            | StoreChanged { .. }
+            | SideChanged { .. }
+    )
 }

@@ -13,3 +13,4 @@ pub mod survey;
 mod tests;
 pub mod token;
 pub mod traffic;
+pub mod trouble;

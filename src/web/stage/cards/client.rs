@@ -9,12 +9,12 @@ use super::{CardIdentity, CardSource};
 use crate::selection::Selection;
 use crate::stage::detail::Detail;
 use crate::stage::layout::{CONSUMER_PORT, ClientKey, ClientOutline, ROW};
-use crate::stage::text::{Name, bytes, count};
+use crate::stage::text::{Name, bytes, count, seconds_until};
 use jms_sandbox_core::domain::catalog::client as attribute;
 use jms_sandbox_core::domain::{Address, Attributes, Bound, Kind, MemberId, ResourceKey, ServerId, jndi_key};
 use jms_sandbox_core::engine::{Attachment, BacklogKey};
 use jms_sandbox_core::plural::{counted, duration, plural};
-use jms_sandbox_core::sim::{ClientStatus, ClientView};
+use jms_sandbox_core::sim::{ClientStatus, ClientView, SuspendedBy, Suspension};
 
 const MAX_POOLS: usize = 9;
 pub(super) const LINE: f64 = 14.0;
@@ -271,6 +271,16 @@ fn status(
             .flat_map(|address| source.deployed.members_of(address));
         members.into_iter().any(|id| source.simulation.engine().member_view(id).blocked_senders.contains(&client.app))
     };
+    if let Some(Suspension { causes, pools }) = source.simulation.suspension(client.app) {
+        let text = match causes.iter().min() {
+            _ if causes.len() < pools => format!("{} of {pools} suspended", causes.len()),
+            Some(&SuspendedBy::Failures { until_ms }) => {
+                format!("suspended {}", seconds_until(until_ms, source.simulation.now_ms()))
+            }
+            Some(SuspendedBy::Hand | SuspendedBy::Server(_)) | None => "suspended".to_owned(),
+        };
+        return ("suspended", remark("warn", text));
+    }
     match (client.status, cap) {
         (ClientStatus::NotStarted, _) => plain("not started", "neutral"),
         (ClientStatus::Connecting, _) => ("connecting", remark("neutral", "about to connect")),

@@ -1,4 +1,4 @@
-//! What holds members: clusters, servers, and JMS servers with their stores. Also what is configured but runs nowhere.
+//! What holds members: clusters, and JMS servers with their stores. Also what is configured but runs nowhere.
 
 use std::rc::Rc;
 
@@ -8,19 +8,15 @@ use super::parts::{Remark, STAND_IN, icon, label, label_before, name_label, on_c
 use super::{CardIdentity, CardProps, CardSource, Emphasis, StageAction};
 use crate::selection::Selection;
 use crate::stage::detail::Detail;
-use crate::stage::layout::{CLUSTER_HEADER, Rect, SERVER_HEADER, SERVICE_HEADER};
-use crate::stage::text::{Face, Name};
+use crate::stage::layout::{CLUSTER_HEADER, Point, Rect, SERVICE_HEADER};
+use crate::stage::text::{Face, Name, count};
 use crate::widgets::Glyph;
 use jms_sandbox_core::domain::{JmsServerId, Kind, Mobility, ResourceKey, ScopeId, ServerId};
 use jms_sandbox_core::engine::{JmsServerView, ServerState};
-use jms_sandbox_core::plural::rounded;
 use jms_sandbox_core::scenario::Command;
 
-/// The rest of its header belongs to Crash and its neighbours.
-const SERVER_BUTTON_WIDTH: f64 = 100.0;
-
 /// The kind in plain type, then the name. A long name is worth more than the word in front of it.
-fn heading(kind: Kind, noun: &str, name: &Name, face: Face, (x, y): (f64, f64), limit: f64) -> Html {
+pub(super) fn heading(kind: Kind, noun: &str, name: &Name, face: Face, (x, y): (f64, f64), limit: f64) -> Html {
     let noun_width = Face::Fine.width(noun) + 5.0;
     let has_noun = noun == STAND_IN || x + 18.0 + noun_width + face.width(&name.text) <= limit;
     let name_x = x + 18.0 + if has_noun && !noun.is_empty() { noun_width } else { 0.0 };
@@ -34,7 +30,7 @@ fn heading(kind: Kind, noun: &str, name: &Name, face: Face, (x, y): (f64, f64), 
 }
 
 /// It ends at `right`, which it moves to where the next one ends.
-fn button(
+pub(super) fn button(
     caption: &str,
     subject: &str,
     tone: &'static str,
@@ -61,6 +57,8 @@ pub(crate) struct ClusterCard {
     name: Name,
     pub(super) state: String,
     can_restart: bool,
+    /// The side of each server, while a partition has split it.
+    pub sides: Vec<(ServerId, u32)>,
 }
 
 impl ClusterCard {
@@ -69,8 +67,12 @@ impl ClusterCard {
         let running = scope.servers.iter().filter(|&&id| source.server_state(id) == Some(ServerState::Running));
         let is_deployed = source.deployed.scopes.contains(id) && !scope.servers.is_empty();
         let is_restarting = is_deployed && source.simulation.is_restarting(id);
+        let engine = source.simulation.engine();
+        let is_split = is_deployed && engine.is_partitioned(id);
+        let sides = scope.servers.iter().filter(|_| is_split).map(|&id| (id, engine.network_side(id).number)).collect();
         let state = match scope.servers.iter().filter(|&&id| !source.topology.servers[id].is_removed).count() {
             0 => "no servers".to_owned(),
+            servers if is_split => format!("split: {} of {servers} running", running.count()),
             servers if is_restarting => format!("restarting: {} of {servers} up", running.count()),
             servers => format!("{} of {servers} running", running.count()),
         };
@@ -81,6 +83,7 @@ impl ClusterCard {
             name: source.survey.others.name(scope.name.clone()),
             state,
             can_restart: is_deployed && !is_restarting,
+            sides,
         }
     }
 }
@@ -93,7 +96,7 @@ pub(crate) fn Cluster(CardProps { card, rect, act, detail }: &CardProps<ClusterC
     let has_state =
         left + 18.0 + Face::Name.width(&card.name.text) + Face::Fine.width(&card.state) + 10.0 <= right || is_full;
     let limit = right - if has_state { Face::Fine.width(&card.state) + 10.0 } else { 0.0 };
-    let restart = Command::RollingRestart { cluster: card.name.text.clone(), down_ms: None, gap_ms: None };
+    let restart = Command::RollingRestart { cluster: card.name.text.clone(), down_ms: None, gap_ms: None, drain: None };
     html! {
         <g class={card.identity.classes("cluster")} style={rect.placement()} data-cluster={card.name.text.clone()}
             onclick={card.identity.on_click(act)}>
@@ -105,124 +108,13 @@ pub(crate) fn Cluster(CardProps { card, rect, act, detail }: &CardProps<ClusterC
     }
 }
 
-#[derive(Debug, PartialEq)]
-pub(crate) struct ServerCard {
-    pub id: ServerId,
-    pub(super) identity: CardIdentity,
-    name: Name,
-    /// None until the domain is deployed.
-    state: Option<ServerState>,
-    slowdown: f64,
-    is_removed: bool,
-    /// What it lacks, if its box would be empty.
-    emptiness: Option<&'static str>,
-}
-
 impl CardSource<'_> {
-    fn server_state(&self, id: ServerId) -> Option<ServerState> {
+    pub(super) fn server_state(&self, id: ServerId) -> Option<ServerState> {
         self.deployed.servers.contains(id).then(|| self.simulation.engine().server_state(id))
     }
 
     pub fn service_view(&self, id: JmsServerId) -> Option<JmsServerView> {
         self.deployed.jms_servers.contains(id).then(|| self.simulation.engine().jms_server_view(id))
-    }
-}
-
-impl ServerCard {
-    pub fn read(source: &CardSource, id: ServerId, emptiness: Option<&'static str>) -> Self {
-        let server = &source.topology.servers[id];
-        let mut identity =
-            source.identity(format!("Server {}", server.name), &server.resource, Selection::Server(id), false);
-        if server.resource.kind == Kind::Cluster {
-            // A dynamic server shares its cluster's configuration, but not its selection or its faults.
-            identity.emphasis = Emphasis::of(*source.selection == identity.selection, false);
-            identity.fault = None;
-        }
-        Self {
-            id,
-            identity,
-            name: source.survey.servers.name(server.name.clone()),
-            state: source.server_state(id),
-            slowdown: source.server_state(id).map_or(1.0, |_| source.simulation.engine().slowdown(id)),
-            is_removed: server.is_removed,
-            emptiness,
-        }
-    }
-
-    /// None at its usual speed (LOAD-9).
-    fn speed_words(&self) -> Option<String> {
-        let (times, word) =
-            if self.slowdown > 1.0 { (self.slowdown, "slower") } else { (1.0 / self.slowdown, "faster") };
-        (self.slowdown != 1.0).then(|| format!("{}× {word}", rounded(times)))
-    }
-
-    pub(super) fn state_in_full(&self) -> String {
-        self.speed_words()
-            .map_or_else(|| self.state_words().to_owned(), |speed| format!("{}, {speed}", self.state_words()))
-    }
-
-    fn state_words(&self) -> &'static str {
-        match self.state {
-            _ if self.is_removed => "removed",
-            Some(ServerState::Running) => "running",
-            Some(ServerState::Starting) => "starting",
-            Some(ServerState::Shutdown) => "shut down",
-            Some(ServerState::Crashed) => "crashed",
-            None => "not deployed",
-        }
-    }
-}
-
-#[component]
-pub(crate) fn Server(CardProps { card, rect, act, detail }: &CardProps<ServerCard>) -> Html {
-    let server = || card.name.text.clone();
-    let speed = card.speed_words().filter(|_| card.state == Some(ServerState::Running));
-    let start = [("Start", Command::Start { server: server() }, "ok")];
-    let stop = [
-        ("Crash", Command::Crash { server: server() }, "danger"),
-        ("Shut down", Command::Shutdown { server: server() }, "neutral"),
-        (
-            if speed.is_some() { "Speed up" } else { "Slow down" },
-            Command::Slow { server: Some(server()), client: None, factor: speed.as_ref().map(|_| 1.0) },
-            "warn",
-        ),
-    ];
-    let state = card.state_words();
-    let (class, tone, commands) = match card.state {
-        _ if card.is_removed => ("is-shutdown", "neutral", &[][..]),
-        Some(ServerState::Running) if speed.is_some() => ("is-running is-slow", "warn", &stop[..]),
-        Some(ServerState::Running) => ("is-running", "ok", &stop[..]),
-        Some(ServerState::Starting) => ("is-starting", "warn", &stop[..1]),
-        Some(ServerState::Shutdown) => ("is-shutdown", "neutral", &start[..]),
-        Some(ServerState::Crashed) => ("is-crashed", "danger", &start[..]),
-        None => ("is-undeployed", "neutral", &[][..]),
-    };
-    let is_running = card.state == Some(ServerState::Running);
-    let words = speed.as_deref().unwrap_or(state);
-    // In an overview only trouble is worth the room.
-    let has_badge = *detail != Detail::Overview || words != "running";
-    let state_width = if has_badge { Face::Strong.width(words) + 14.0 } else { 0.0 };
-    let badge = Rect { x: rect.width - 6.0 - state_width, y: 5.0, width: state_width, height: 17.0 };
-    // On a running server the buttons take the badge's place.
-    let mut right = if is_running { rect.width - 6.0 } else { badge.x - 4.0 };
-    let buttons = commands
-        .iter()
-        .take(if *detail == Detail::Full { 3 } else { 1 })
-        .map(|(caption, command, tone)| button(caption, &card.name.text, tone, command.clone(), &mut right, act));
-    html! {
-        <g class={classes!(card.identity.classes("server"), class)} style={rect.placement()}
-            data-server={server()} data-state={state} onclick={card.identity.on_click(act)}>
-            { card.identity.frame_with_button(*rect, (SERVER_BUTTON_WIDTH.min(rect.width - 64.0), SERVER_HEADER), &card.state_in_full(), act) }
-            { heading(Kind::Server, card.identity.noun("Server", *detail), &card.name, Face::Name, (8.0, 18.0), badge.x - 4.0) }
-            if has_badge {
-                <g class={classes!("state", tone)}>
-                    { plate("", badge) }
-                    { label(Face::Strong, "", (badge.x + 7.0, 17.5), f64::MAX, words) }
-                </g>
-            }
-            if let Some(words) = card.emptiness { { label(Face::Fine, "soft", (26.0, SERVER_HEADER + 13.0), rect.width - 30.0, words) } }
-            { for buttons }
-        </g>
     }
 }
 
@@ -259,8 +151,12 @@ impl ServiceCard {
             Some(remark("danger", "failed to deploy"))
         } else if host != placement.preferred {
             Some(remark("accent", format!("migrated from {}", topology.servers[placement.preferred].name)))
-        } else if !running && source.server_state(host) == Some(ServerState::Running) {
+        } else if !running && source.server_state(host).is_some_and(ServerState::is_alive) {
             Some(remark("warn", "not running"))
+        } else if let Some(paged @ 1..) =
+            view.filter(|it| it.running).map(|_| source.simulation.engine().paged_messages(id))
+        {
+            Some(remark("soft", format!("{} paged to disk", count(paged))))
         } else {
             is_empty.then(|| remark("soft", "no destinations"))
         };
@@ -393,4 +289,19 @@ pub(crate) fn Stray(CardProps { card, rect, act, detail }: &CardProps<StrayCard>
             }
         </g>
     }
+}
+
+/// A jagged line from each first point to each second.
+pub(crate) fn partition_view(pieces: &[[Point; 2]]) -> Html {
+    const TOOTH: f64 = 7.0;
+    let mut path = String::new();
+    for &[from, to] in pieces {
+        let teeth = (from.distance(to) / TOOTH).ceil().max(1.0);
+        for tooth in 0..=teeth as u32 {
+            let (at, swing) = (from.towards(to, f64::from(tooth) / teeth), if tooth % 2 == 0 { 2.0 } else { -2.0 });
+            let (x, y) = if from.y == to.y { (at.x, at.y + swing) } else { (at.x + swing, at.y) };
+            path += &format!("{}{} {}", if tooth == 0 { 'M' } else { 'L' }, px(x), px(y));
+        }
+    }
+    html! { if !path.is_empty() { <path class="partition" d={path} /> } }
 }

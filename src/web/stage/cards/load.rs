@@ -112,6 +112,7 @@ impl Stack {
             let (tone, state) = match instance.status {
                 ClientStatus::Running if instance.is_working => ("ok", "working"),
                 ClientStatus::Running => ("neutral", "running"),
+                ClientStatus::Suspended => ("warn", "suspended"),
                 ClientStatus::Blocked => ("warn", "blocked"),
                 ClientStatus::Connecting | ClientStatus::Retrying => ("warn", "connecting"),
                 ClientStatus::Failing | ClientStatus::Failed => ("danger", "failing"),

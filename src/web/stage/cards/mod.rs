@@ -11,6 +11,7 @@ mod member;
 mod member_view;
 mod parts;
 mod pile;
+mod server;
 mod table;
 mod vacancy;
 
@@ -23,11 +24,12 @@ pub(crate) use client::ClientCard;
 pub(crate) use client_view::Client;
 pub(crate) use fold::{Fold, FoldCard};
 pub(crate) use group::grouped_clients;
-pub(crate) use hosts::{Cluster, ClusterCard, Server, ServerCard, Service, ServiceCard, Stray, StrayCard};
+pub(crate) use hosts::{Cluster, ClusterCard, Service, ServiceCard, Stray, StrayCard, partition_view};
 pub(crate) use link::{Link, LinkCard};
 pub(crate) use member::MemberCard;
 pub(crate) use member_view::Member;
 pub(crate) use parts::{icon, px};
+pub(crate) use server::{Server, ServerCard};
 pub(crate) use table::tables;
 pub(crate) use vacancy::vacancy_view;
 

@@ -57,7 +57,7 @@ prop_compose! {
         changes in prop::collection::vec((any::<[Index; 2]>(), [name(), name()], awkward_text(), 0..4_i64), 0..6),
     ) -> Edit {
         let attributes: Vec<_> = kind.attributes().collect();
-        let changes = changes.iter().map(|([which, pick], names, text, number)| {
+        let changes = changes.iter().filter(|_| !attributes.is_empty()).map(|([which, pick], names, text, number)| {
             let attribute = which.get(&attributes);
             (attribute.name, value_for(attribute, *names, text, *number, *pick))
         });

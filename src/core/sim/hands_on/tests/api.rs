@@ -212,7 +212,7 @@ fn con_07_without_an_exception_listener_nothing_is_called() {
         ("setExceptionListener; getExceptionListener", "exceptionListener"),
         ("setExceptionListener, clear: true; getExceptionListener", "null"),
     ]);
-    lab.0.apply(&Command::Crash { server: "ms1".into() }).unwrap();
+    lab.0.apply(&Command::crash("ms1")).unwrap();
     assert!(!lab.java().contains("onException"));
 }
 

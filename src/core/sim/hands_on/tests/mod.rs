@@ -293,7 +293,7 @@ fn ha_02_the_exception_listener_hears_of_a_crash() {
     lab.alice("setExceptionListener");
     let kinds: Vec<_> = lab.0.clients().iter().map(|client| client.kind).collect();
     assert_eq!(kinds, [Kind::Producer, Kind::Consumer]);
-    lab.0.apply(&Command::Crash { server: "ms1".into() }).unwrap();
+    lab.0.apply(&Command::crash("ms1")).unwrap();
     let last = lab.0.hands_on().next().unwrap().transcript.entries().back().unwrap().clone();
     assert!(
         last.text().starts_with("exceptionListener")

@@ -30,7 +30,7 @@ const BETWEEN: &[(&str, &str, &str)] = &[
     ("dynamic-servers", "server-template", "maximum-dynamic-server-count calculated-listen-ports calculated-machine-names"),
     ("jms-server", "allows-persistent-downgrade",
         "hosting-temporary-destinations temporary-template-resource temporary-template-name"),
-    ("jms-server", "messages-threshold-low", "message-buffer-size paging-directory paging-file-locking-enabled"),
+    ("jms-server", "messages-threshold-low", "message-buffer-size paging-directory paging-file-locking-enabled paging-block-size"),
     ("migratable-target", "constrained-candidate-server", "cluster"),
     ("file-store", "directory", "synchronous-write-policy cache-directory"),
     ("jms-system-resource", "sub-deployment", "descriptor-file-name"),

@@ -6,6 +6,7 @@
 mod arrangement;
 mod clients;
 mod geometry;
+mod partition;
 mod routes;
 
 use std::collections::BTreeMap;
@@ -24,6 +25,8 @@ pub const SERVICE_HEADER: f64 = 21.0;
 pub const CLUSTER_HEADER: f64 = 26.0;
 /// A subscription, a pool, or a pair of chips.
 pub const ROW: f64 = 18.0;
+/// A line of notes at the foot of a server.
+pub const NOTE_ROW: f64 = 20.0;
 /// The middle of a member's first row, and of a consumer's, from the top of the card.
 pub const MEMBER_PORT: f64 = 31.0;
 pub const CONSUMER_PORT: f64 = 46.0;
@@ -51,6 +54,8 @@ pub struct Outline {
     pub clients: Vec<ClientOutline>,
     /// Members that share one box, which stands in the place of the first.
     pub folds: Vec<Vec<MemberId>>,
+    /// How many lines of notes each server has at its foot.
+    pub notes: BTreeMap<ServerId, usize>,
     /// The sizes of the groups of resources that do not run.
     pub strays: Vec<usize>,
 }
@@ -188,7 +193,7 @@ impl Layout {
         layout.left = sizes.left_lanes + ((layout.middle.width - own) / 2.0).round();
         let mut y = 0.0;
         for block in &outline.blocks {
-            y = layout.place_block(block, y, outline.has_vacancies) + 10.0;
+            y = layout.place_block(block, y, outline) + 10.0;
         }
         if outline.has_vacancies && outline.blocks.iter().all(|block| block.cluster.is_none()) {
             y = layout.keep_free(Vacancy::Server(None), point(layout.left, y), sizes.server_width()) + 10.0;
@@ -215,7 +220,7 @@ impl Layout {
     }
 
     /// Returns its bottom.
-    fn place_block(&mut self, block: &BlockOutline, top: f64, has_vacancies: bool) -> f64 {
+    fn place_block(&mut self, block: &BlockOutline, top: f64, Outline { has_vacancies, notes, .. }: &Outline) -> f64 {
         let (sizes, columns) = (self.sizes(), self.arrangement.server_columns);
         let gap = if columns == 1 { sizes.padding + 2.0 } else { 4.0 * sizes.padding };
         let header = if block.cluster.is_some() { CLUSTER_HEADER } else { 0.0 };
@@ -223,7 +228,8 @@ impl Layout {
         for row in block.servers.chunks(columns) {
             let mut bottom = y;
             for (column, (id, services)) in row.iter().enumerate() {
-                let rect = self.place_server(*id, services, point(self.column_x(column), y), has_vacancies);
+                let mut rect = self.place_server(*id, services, point(self.column_x(column), y), *has_vacancies);
+                rect.height += notes.get(id).map_or(0.0, |&lines| lines as f64 * NOTE_ROW + 2.0);
                 self.servers.insert(*id, GridCell { rect, column, channel: y - gap / 2.0 });
                 bottom = bottom.max(rect.bottom());
             }
@@ -231,7 +237,7 @@ impl Layout {
         }
         y -= gap;
         if let Some(id) = block.cluster {
-            if has_vacancies {
+            if *has_vacancies {
                 y = self.keep_free(Vacancy::Server(Some(id)), point(self.left, y + 8.0), sizes.server_width());
             }
             y = y.max(top + header) + 8.0;
