@@ -83,6 +83,22 @@ impl CheckedRun {
         producers.filter_map(|app| self.simulation.client(app)).collect()
     }
 
+    /// Runs through a span. Gives the producers whose sends all failed in it, and those that got one through.
+    fn watch_producers(&mut self, from_ms: u64, to_ms: u64) -> (Vec<AppId>, Vec<AppId>) {
+        self.run_before(from_ms.min(to_ms));
+        let (earlier, mut shut_out, mut served) = (self.producers(), Vec::new(), Vec::new());
+        self.run_before(to_ms);
+        for before in earlier {
+            let Some(ClientView { app, produced, .. }) = self.simulation.client(before.app) else { continue };
+            if produced.sent > before.produced.sent {
+                served.push(app);
+            } else if produced.failed > before.produced.failed {
+                shut_out.push(app);
+            }
+        }
+        (shut_out, served)
+    }
+
     fn servers_in_service(&self) -> Vec<ServerId> {
         let engine = self.simulation.engine();
         let serves = |&id: &ServerId| matches!(engine.server_state(id), ServerState::Running | ServerState::Starting);
@@ -180,6 +196,8 @@ pub(super) struct Course {
     pub steps: Vec<Step>,
     /// When the last fault strikes.
     pub struck_ms: u64,
+    /// The spans in which all its faults hold something down, in order.
+    pub down_times_ms: Vec<(u64, u64)>,
     /// When each fault heals, in order.
     pub heals_ms: Vec<u64>,
     /// It adds the steps that stop the producers and start fallen servers. A witness has them already.
@@ -209,12 +227,24 @@ impl Course {
             steps.extend(fault.steps(at_ms, heals_ms[heals_ms.len() - 1], outage_ms));
         }
         heals_ms.order_by(Ord::cmp);
-        Self { steps, struck_ms: faults.last().map_or(0, |&(_, at_ms)| at_ms), heals_ms, adds_steps: true }
+        let struck_ms = faults.last().map_or(0, |&(_, at_ms)| at_ms);
+        let down_times_ms = match &faults[..] {
+            [(only, _)] => only.down_times_ms(topology, outage_ms),
+            _ => vec![(0, heals_ms[0].saturating_sub(struck_ms))],
+        };
+        let down_times_ms = down_times_ms.into_iter().map(|(from_ms, to_ms)| (struck_ms + from_ms, struck_ms + to_ms));
+        Self { steps, struck_ms, down_times_ms: down_times_ms.collect(), heals_ms, adds_steps: true }
     }
 
     /// The producers stop at this time, and nothing else happens.
     pub fn harmless(stop_ms: u64) -> Self {
-        Self { steps: Vec::new(), struck_ms: stop_ms, heals_ms: vec![stop_ms], adds_steps: true }
+        Self {
+            steps: Vec::new(),
+            struck_ms: stop_ms,
+            down_times_ms: Vec::new(),
+            heals_ms: vec![stop_ms],
+            adds_steps: true,
+        }
     }
 
     pub fn healed_ms(&self) -> u64 {
@@ -224,17 +254,12 @@ impl Course {
     /// `run` has not reached the first step. `serving` are the servers that are to run in the end.
     pub fn play(&self, mut run: CheckedRun, serving: &[ServerId]) -> Outcome {
         run.add_steps(&self.steps);
-        let overlap_ms = self.heals_ms[0].saturating_sub(self.struck_ms);
-        run.run_before((self.struck_ms + SETTLING_MS.min(overlap_ms / 2)).min(self.heals_ms[0]));
-        let settled = run.producers();
-        run.run_before(self.heals_ms[0]);
-        let (mut shut_out, mut served) = (Vec::new(), Vec::new());
-        for before in settled {
-            let Some(ClientView { app, produced, .. }) = run.simulation.client(before.app) else { continue };
-            if produced.sent > before.produced.sent {
-                served.push(app);
-            } else if produced.failed > before.produced.failed {
-                shut_out.push(app);
+        let (mut shut_out, mut served) = Default::default();
+        for &(from_ms, to_ms) in &self.down_times_ms {
+            let seen =
+                run.watch_producers(from_ms + SETTLING_MS.min((to_ms - from_ms) / 2), to_ms.min(self.heals_ms[0]));
+            if seen.0.len() > Vec::len(&shut_out) {
+                (shut_out, served) = seen;
             }
         }
 

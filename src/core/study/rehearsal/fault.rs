@@ -142,6 +142,13 @@ impl Fault {
         }
     }
 
+    /// When something is down, counted from the fault's start: once, or in a rolling restart once for each server.
+    pub(super) fn down_times_ms(&self, topology: &Topology, outage_ms: u64) -> Vec<(u64, u64)> {
+        let Self::RollingRestart(cluster) = self else { return vec![(0, self.length_ms(topology, outage_ms))] };
+        let ends: Vec<_> = restart_turns_ms(topology, cluster, outage_ms).collect();
+        [0].iter().chain(&ends).take(ends.len()).map(|&from_ms| (from_ms, from_ms + down_ms(outage_ms))).collect()
+    }
+
     /// The step that strikes, and the one that heals.
     pub(super) fn steps(&self, at_ms: u64, heals_ms: u64, outage_ms: u64) -> impl Iterator<Item = Step> {
         let cure = self.cure().map(|command| Step { at_ms: heals_ms, command });

@@ -1,6 +1,6 @@
 //! A rehearsal as a one-page report. Every part has a most number of lines, so that it stays on one sheet.
 
-use super::{Cell, Harm, Rehearsal, Repair, Row};
+use super::{Harm, Rehearsal, Repair, Row};
 use crate::plural::{counted, duration, grouped};
 use crate::scenario::Scenario;
 use crate::study::drawing::escaped;
@@ -19,20 +19,6 @@ impl Row {
 }
 
 impl Rehearsal {
-    /// One cell for each cause: first those that the domain does not survive, then by harm.
-    pub fn findings(&self) -> Vec<(&Row, &Cell)> {
-        let cells = || self.rows.iter().flat_map(|row| row.cells.iter().map(move |cell| (row, cell)));
-        let failing = cells().filter(|(_, cell)| self.is_failure(cell));
-        let others = Harm::ALL.into_iter().flat_map(|harm| cells().filter(move |(_, cell)| cell.harm == harm));
-        let mut seen = indexmap::IndexSet::new();
-        failing.chain(others).filter(|(_, cell)| seen.insert((cell.harm, &cell.cause.text))).collect()
-    }
-
-    /// Whether it is a forbidden harm, or shuts a producer out.
-    pub fn is_failure(&self, cell: &Cell) -> bool {
-        self.forbid.contains(&cell.harm) || !cell.shut_out.is_empty()
-    }
-
     /// `scenario` is the one that was rehearsed. Its link leads to the page at `site`.
     pub fn to_html(&self, scenario: &Scenario, repair: Option<&Repair>, site: &str) -> String {
         let title = escaped(if self.name.is_empty() { "Untitled scenario" } else { &self.name });

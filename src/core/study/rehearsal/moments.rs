@@ -363,11 +363,16 @@ impl Survey {
                 apps.flat_map(|&app| of(Subject::Client(app))).collect()
             }
         };
-        // What holds no message may still be needed, as for its factory or its vote.
-        if moments.is_empty() && !fault.strikes_client() {
-            moments = of(Subject::Domain);
-            moments.truncate(2);
-            moments.extend(moments.is_empty().then_some(Moment { at_ms: 0, words: "at the start" }));
+        if !fault.strikes_client() {
+            // What holds no message may still be needed, as for its factory or its vote.
+            if moments.is_empty() {
+                moments.extend(of(Subject::Domain).into_iter().take(2));
+            }
+            // Where a client connects first may decide where it stays, and one that never tries again has one chance.
+            let clients = Kind::CLIENTS.iter().flat_map(|&kind| run.model().of_kind(kind)).map(|it| &it.attributes);
+            let starts = clients.filter(|it| !it.flag(&client::RECONNECT)).map(|it| it.amount(&client::START));
+            let starts = [0].into_iter().chain(starts.filter(|&at_ms| at_ms < self.end_ms));
+            moments.extend(starts.map(|at_ms| Moment { at_ms, words: "before a client connects" }));
         }
         let mut seen = BTreeSet::new();
         moments.retain(|moment| seen.insert(moment.at_ms));

@@ -191,10 +191,13 @@ impl Plan {
 }
 
 /// The places of a harm, the most telling first.
-pub(super) fn ranked_places(harm: Harm, verdict: &Verdict) -> Vec<(&Place, u64, Evidence)> {
+fn ranked_places(harm: Harm, verdict: &Verdict) -> Vec<(&Place, u64, Evidence)> {
     let outcome = &verdict.outcome;
     let mut places: Vec<_> = outcome.tally.of_harm(harm).map(|(place, &(count, why))| (place, count, why)).collect();
-    places.order_by_key(|&(place, count, _)| (!outcome.shuts_out(place), Reverse(count)));
+    // Of those that are shut out, all are hit alike, and the first in the file tends to matter most.
+    places.order_by_key(|&(place, count, _)| {
+        if outcome.shuts_out(place) { (false, Reverse(0), place.app) } else { (true, Reverse(count), None) }
+    });
     places
 }
 

@@ -186,6 +186,32 @@ impl Rehearsal {
         self.forbidden_cells(row).next().or(row.outage())
     }
 
+    /// Whether it is a forbidden harm, or shuts a producer out.
+    pub fn is_failure(&self, cell: &Cell) -> bool {
+        self.forbid.contains(&cell.harm) || !cell.shut_out.is_empty()
+    }
+
+    /// One cell for each cause that the domain does not survive, and then one for each kind of cause of the other harms.
+    pub fn findings(&self) -> Vec<(&Row, &Cell)> {
+        let cells = || self.rows.iter().flat_map(|row| row.cells.iter().map(move |cell| (row, cell)));
+        let failing = cells().filter(|(_, cell)| self.is_failure(cell));
+        let others = Harm::ALL.into_iter().flat_map(|harm| cells().filter(move |(_, cell)| cell.harm == harm));
+        let mut found = Vec::<(&Row, &Cell)>::new();
+        for (row, cell) in failing.chain(others) {
+            let is_alike = |known: &Cause| match self.is_failure(cell) {
+                true => known.text == cell.cause.text,
+                false => {
+                    let attributes = [known, &cell.cause].map(|cause| cause.settings.first().map(|it| &it.attribute));
+                    known.rule == cell.cause.rule && attributes[0] == attributes[1]
+                }
+            };
+            if !found.iter().any(|(_, known)| known.harm == cell.harm && is_alike(&known.cause)) {
+                found.push((row, cell));
+            }
+        }
+        found
+    }
+
     pub fn survived(&self) -> usize {
         self.rows.iter().filter(|row| self.failure(row).is_none()).count()
     }

@@ -59,7 +59,7 @@ impl Plan {
         scenario.script.extend_from_slice(&outcome.stop_steps);
         scenario.until_ms = None;
         let course = Course::of(&cell.trial, self.unharmed.topology(), self.unharmed.outage_ms);
-        let course = Course { steps: outcome.steps.clone(), adds_steps: false, ..course };
+        let course = Course { steps: outcome.steps.clone(), down_times_ms: Vec::new(), adds_steps: false, ..course };
         let mut shrinker = Shrinker { cell, case: Case { scenario, course }, outcome, events: 0 };
         shrinker.shrink();
 
@@ -302,7 +302,8 @@ fn expectation(harm: Harm, evidence: Option<Evidence>, run: &Simulation, report:
         Harm::Reordered => &["sent"],
         Harm::Stranded => &["stranded"],
         Harm::Refused => &["failed"],
-        Harm::Repeated => &["repeated"],
+        // A forward delay may reset the delivery count, and then only more deliveries than sends show it.
+        Harm::Repeated => &["sent", "repeated"],
     };
     let mut expect = json!({ "ledger": figures.iter().map(|&key| (key, report.ledger[key])).collect::<Value>() });
     if let Some(Evidence::Stuck { member, .. } | Evidence::Stranded(member)) = evidence
