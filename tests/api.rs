@@ -3,8 +3,9 @@
 use std::num::NonZero;
 
 use jms_sandbox::{
-    CommandError, EventKind, ExportError, ExportOptions, Files, Format, ImportOptions, MAX_TIME_MS, Scenario, Selector,
-    SelectorFields, Severity, Simulation, SimulationError, Sweep, SweepError, Value, check, export, import,
+    CommandError, EventKind, ExportError, ExportOptions, Files, Format, Harm, ImportOptions, MAX_TIME_MS, Rehearsal,
+    RehearsalOptions, Scenario, Selector, SelectorFields, Severity, Simulation, SimulationError, Sweep, SweepError,
+    Value, check, export, import,
 };
 use jms_sandbox_core::document::Node;
 
@@ -126,4 +127,27 @@ fn sweep_01_a_sweep_may_reach_the_limit_but_not_pass_it() {
     let runs = |seeds| Sweep::new(&scenario(), &["producer/p/count=1"], seeds).map(|sweep| sweep.run_count());
     assert_eq!(runs(Sweep::MAX_RUNS), Ok(Sweep::MAX_RUNS));
     assert_eq!(runs(Sweep::MAX_RUNS + 1), Err(SweepError::TooManyRuns(Sweep::MAX_RUNS + 1)));
+}
+
+#[test]
+fn a_rehearsal_gives_harms_with_their_witnesses_and_a_repair() {
+    let (rehearsal, mut done) = (Rehearsal::new(&scenario(), RehearsalOptions::default()).unwrap(), Vec::new());
+    let all = rehearsal.fault_count();
+    let mut results = rehearsal.run(&mut |count| done.push(count));
+    assert_eq!(done, Vec::from_iter(1..=all));
+    let worst = results.faults().next().unwrap();
+    assert_eq!(
+        (worst.name(), worst.count(Harm::Lost), worst.is_survived(), results.has_passed()),
+        ("crash s", 3, false, false)
+    );
+    let lost = worst.harms().next().unwrap();
+    assert_eq!((&*lost.harmed()[0].name, &*lost.cause().settings[0].name), ("q", "p"));
+    let run = lost.witness().run().unwrap();
+    assert!(run.has_passed() && run.report.ledger["lost"] == 1);
+
+    let repair = results.repair(&[], &mut || {});
+    assert!(repair.is_complete && repair.changes[0].is_client);
+    let options = RehearsalOptions { threads: NonZero::new(2), ..RehearsalOptions::default() };
+    assert!(Rehearsal::new(&repair.scenario.unwrap(), options).unwrap().run(&mut |_| {}).has_passed());
+    Simulation::new(&scenario()).unwrap().apply(&repair.changes[0].command).unwrap();
 }

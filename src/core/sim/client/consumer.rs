@@ -10,7 +10,7 @@ use crate::engine::{
     Caller, ConnectionId, ConsumerRequest, Context, Engine, Method, Notice, Outcome, Reply, SecondConsumer,
     SessionMode, Ticket, Wait,
 };
-use crate::jms::{JmsResult, Selector};
+use crate::jms::{JmsResult, MessageId, Selector};
 use crate::rule::Rule;
 use crate::sim::agenda::WorkTimer;
 use crate::sim::runtime::Runtime;
@@ -207,6 +207,10 @@ impl Behaviour for SimulatedConsumer {
 
     fn is_working(&self) -> bool {
         self.link.as_ref().is_some_and(|(_, listener)| listener.is_working())
+    }
+
+    fn acknowledged_in_hand(&self) -> Option<MessageId> {
+        self.link.as_ref()?.1.acknowledged_in_hand()
     }
 
     fn connection(&self) -> Option<ConnectionId> {

@@ -8,6 +8,7 @@ use super::{Behaviour, ClientStatus, ClientView, InstanceView, LIVE, Lag, Suspen
 use crate::domain::catalog::client as attr;
 use crate::domain::{Attributes, ClientKind, Resource, ResourceKey, ServerId, Severity, Topology};
 use crate::engine::{AppId, ConnectionId, Engine, Notice};
+use crate::jms::MessageId;
 use crate::sim::agenda::{Side, Wake, WorkTimer};
 use crate::sim::moves::Moved;
 use crate::sim::runtime::Runtime;
@@ -175,6 +176,10 @@ impl Client {
 
     pub fn work_servers(&self) -> impl Iterator<Item = ServerId> {
         self.instances.iter().flat_map(|instance| instance.behaviour.work_servers())
+    }
+
+    pub fn acknowledged_in_hand(&self) -> impl Iterator<Item = MessageId> {
+        self.instances.iter().filter_map(|instance| instance.behaviour.acknowledged_in_hand())
     }
 
     pub fn lags(&self, now_ms: u64) -> impl Iterator<Item = Lag> {

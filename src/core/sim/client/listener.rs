@@ -13,7 +13,7 @@ use crate::engine::{
     AppId, Caller, ConnectionId, ConsumerId, ConsumerRequest, Context, Engine, ProducerId, Receipt, Reply, SendRequest,
     SessionId, SessionMode, Ticket,
 };
-use crate::jms::{Body, Content, Exception, JmsResult, Message, Selector};
+use crate::jms::{Body, Content, Exception, JmsResult, Message, MessageId, Selector};
 use crate::rule::Rule;
 use crate::sim::agenda::WorkTimer;
 use crate::sim::runtime::Runtime;
@@ -114,6 +114,11 @@ impl Listener {
 
     pub fn is_working(&self) -> bool {
         self.current.is_some()
+    }
+
+    /// The message in hand, if `receive` has acknowledged it.
+    pub fn acknowledged_in_hand(&self) -> Option<MessageId> {
+        self.current.as_ref().filter(|current| current.is_acknowledged).map(|current| current.message.id)
     }
 
     /// The call that it is blocked in.

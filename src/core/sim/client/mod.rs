@@ -32,7 +32,7 @@ use super::{ConsumerCounts, ProducerReport};
 use crate::domain::catalog::client as attr;
 use crate::domain::{Attribute, ClientKind, Kind, Resource, ServerId, Topology};
 use crate::engine::{AppId, ConnectionId, Engine, Notice};
-use crate::jms::JmsError;
+use crate::jms::{JmsError, MessageId};
 
 fn client_type(kind: ClientKind) -> &'static ClientType {
     match kind {
@@ -99,6 +99,11 @@ trait Behaviour: DynClone {
     /// For one that has a single thread.
     fn is_working(&self) -> bool {
         false
+    }
+
+    /// For one that loops on `receive`: the message in hand, if that is acknowledged already.
+    fn acknowledged_in_hand(&self) -> Option<MessageId> {
+        None
     }
 
     /// Sends that it has counted, and that closing now would undo.

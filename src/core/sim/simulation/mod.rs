@@ -268,6 +268,11 @@ impl Simulation {
         self.runtime.mishaps.of(app)
     }
 
+    /// The messages that a client works on though `receive` has acknowledged them.
+    pub fn acknowledged_in_hand(&self, app: AppId) -> Vec<MessageId> {
+        self.clients.get(app).into_iter().flat_map(Client::acknowledged_in_hand).collect()
+    }
+
     /// Whether a client's work on this message has ever ended with its thread.
     pub fn was_cut_short(&self, app: AppId, message: MessageId) -> bool {
         self.runtime.mishaps.was_cut_short(app, message)

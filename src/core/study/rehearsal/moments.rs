@@ -11,19 +11,23 @@ use super::checker::{Line, destination_line};
 use super::course::{CheckedRun, last_planned_ms};
 use super::fault::restart_turns_ms;
 use crate::domain::catalog::client;
-use crate::domain::{Id, Kind, LinkId, MemberId, RatePoint, ServerId, Topology};
+use crate::domain::{Id, Kind, LinkId, MemberId, RatePoint, ResourceKey, ServerId, Topology};
 use crate::engine::{AppId, BacklogKey, Event, EventKind, Fate, Holder, MessageCopy};
+use crate::jms::MessageId;
 use crate::scenario::Scenario;
 use crate::sim::Simulation;
 use crate::sort::OrderBy;
 
 /// The unharmed run is watched for no more events than this.
 pub(super) const MOST_WATCHED_EVENTS: u64 = 1_200_000;
+const FEW_OCCASIONS: usize = 12;
 const EVENTS_BETWEEN_CHECKPOINTS: u64 = 40_000;
 /// Traffic without an end is watched for this long after the last thing that is planned.
 const STEADY_MS: u64 = 60_000;
 /// As `run` has it.
 const OPEN_END_MS: u64 = 3_600_000;
+
+const CONNECTING: &str = "before a client connects";
 
 /// What a fault can strike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,17 +41,10 @@ pub(super) enum Subject {
 /// What a subject is in the middle of, at the end of an instant. A volatile copy is one that no store keeps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Situation {
-    Holding {
-        destination: Line,
-        is_volatile: bool,
-    },
+    Holding { destination: Line, is_volatile: bool },
     Replicating(Line),
     InTransaction,
-    Working {
-        is_volatile: bool,
-    },
-    /// `receive` has acknowledged the message in hand.
-    WorkingAcknowledged(AppId),
+    Working { is_volatile: bool },
 }
 
 /// What happens in an instant.
@@ -58,6 +55,8 @@ pub(super) enum Occasion {
     /// A send or a delivery of a client that has had one in an earlier instant, and so is connected.
     Connected(AppId),
     Commit,
+    /// Work has begun on a message that `receive` has acknowledged.
+    AcknowledgedWork,
     /// A message of a unit-of-order has begun to wait, which later ones could pass.
     UnitWaits(Line),
 }
@@ -76,7 +75,6 @@ impl Situation {
             Self::Replicating(_) => "inside a forward",
             Self::InTransaction => "inside an open transaction",
             Self::Working { .. } => "between a delivery and its acknowledgement",
-            Self::WorkingAcknowledged(_) => "between an acknowledgement and the end of the work",
         }
     }
 }
@@ -88,6 +86,7 @@ impl Occasion {
             Self::Delivery(_) => "just before a delivery",
             Self::Connected(_) => "while a connection is in use",
             Self::Commit => "just before a commit lands",
+            Self::AcknowledgedWork => "between an acknowledgement and the end of the work",
             Self::UnitWaits(_) => "while a unit-of-order waits",
         }
     }
@@ -125,8 +124,8 @@ pub(super) struct Survey {
     hosts: BTreeMap<usize, ServerId>,
     /// Each client's first send or delivery, and the servers that it works inside.
     clients: BTreeMap<AppId, (u64, Vec<ServerId>)>,
-    /// The loops on `receive`, each with what it counts for while it works.
-    receivers: BTreeMap<AppId, (BTreeSet<Subject>, bool)>,
+    /// Those of this instant, each with what it concerns.
+    deliveries: Vec<(AppId, MessageId, Vec<Subject>)>,
     /// Of the send in a transaction whose copy is placed next.
     sender: Vec<Subject>,
     used: BTreeSet<Line>,
@@ -173,10 +172,6 @@ impl Survey {
     /// A client, and the servers whose loss it feels.
     fn users(&mut self, app: AppId, via: ServerId, at_ms: u64, run: &Simulation) -> Vec<Subject> {
         let (_, inside) = self.clients.entry(app).or_insert_with(|| {
-            let values = run.client_key(app).and_then(|key| run.model().get(&key)).map(|it| &it.attributes);
-            if values.is_some_and(|values| values.is(&client::RECEIVE_WITH, "Receive")) {
-                self.receivers.insert(app, Default::default());
-            }
             let inside = run.work_servers(app);
             (at_ms, if inside.contains(&via) { Vec::new() } else { inside.into_iter().collect() })
         });
@@ -228,10 +223,8 @@ impl Survey {
             }
             EventKind::Delivered { ref copy, app, via } => {
                 let users = self.note_call(Occasion::Delivery(app), (app, via), copy.member, at_ms, run);
-                let holders = self.holders(copy.member, run);
-                if let Some((subjects, false)) = self.receivers.get_mut(&app) {
-                    *subjects = holders.chain(users.iter().copied()).collect();
-                }
+                let subjects = self.holders(copy.member, run).chain(users.iter().copied()).collect();
+                self.deliveries.push((app, copy.message.id, subjects));
                 self.move_copy(copy, &users, true, run);
             }
             EventKind::Returned { ref copy, .. } => self.move_copy(copy, &[], false, run),
@@ -307,13 +300,12 @@ impl Survey {
     }
 
     fn end_instant(&mut self, run: &Simulation, at_ms: u64) {
-        let turned = self.receivers.iter_mut().filter(|(app, (_, works))| *works != (run.busy_threads(**app) > 0));
-        let mut changes = Vec::new();
-        for (&app, (subjects, works)) in turned {
-            *works = !*works;
-            changes.extend(subjects.iter().map(|&subject| (subject, Situation::WorkingAcknowledged(app), *works)));
+        let mut in_hand = BTreeMap::new();
+        for (app, message, subjects) in std::mem::take(&mut self.deliveries) {
+            if in_hand.entry(app).or_insert_with(|| run.acknowledged_in_hand(app)).contains(&message) {
+                subjects.into_iter().for_each(|subject| self.note(subject, Occasion::AcknowledgedWork, at_ms));
+            }
         }
-        changes.into_iter().for_each(|(subject, situation, begins)| self.count(subject, situation, begins));
         for subject in std::mem::take(&mut self.changed) {
             let Some(log) = self.logs.get_mut(&subject) else { continue };
             log.is_changed = false;
@@ -350,7 +342,7 @@ impl Survey {
             Fault::Crash(_) | Fault::Shutdown(_) => {
                 topology.servers.find(name).map(Subject::Server).map(of).unwrap_or_default()
             }
-            Fault::RollingRestart(_) => self.restart_moments(topology, name, outage_ms),
+            Fault::RollingRestart(_) => [self.restart_moments(topology, name, outage_ms), of(Subject::Domain)].concat(),
             Fault::CutLink(_, module) => {
                 let links = topology.links.iter().filter(|(_, link)| {
                     *link.resource.name == *name
@@ -360,7 +352,12 @@ impl Survey {
             }
             Fault::KillClient(_) | Fault::LoseConfirmation(_) => {
                 let apps = self.clients.keys().filter(|&&app| *run.client_name(app) == *name);
-                apps.flat_map(|&app| of(Subject::Client(app))).collect()
+                let mut moments: Vec<_> = apps.flat_map(|&app| of(Subject::Client(app))).collect();
+                let consumer = run.model().get(&ResourceKey::new(Kind::Consumer, name)).filter(|_| !moments.is_empty());
+                moments.extend(
+                    consumer.map(|it| Moment { at_ms: it.attributes.amount(&client::START), words: CONNECTING }),
+                );
+                moments
             }
         };
         if !fault.strikes_client() {
@@ -371,8 +368,11 @@ impl Survey {
             // Where a client connects first may decide where it stays, and one that never tries again has one chance.
             let clients = Kind::CLIENTS.iter().flat_map(|&kind| run.model().of_kind(kind)).map(|it| &it.attributes);
             let starts = clients.filter(|it| !it.flag(&client::RECONNECT)).map(|it| it.amount(&client::START));
-            let starts = [0].into_iter().chain(starts.filter(|&at_ms| at_ms < self.end_ms));
-            moments.extend(starts.map(|at_ms| Moment { at_ms, words: "before a client connects" }));
+            moments.push(Moment { at_ms: 0, words: CONNECTING });
+            for at_ms in starts.filter(|&at_ms| at_ms < self.end_ms) {
+                let connected = Moment { at_ms: at_ms + 1, words: "just after a client has connected" };
+                moments.extend([Moment { at_ms, words: CONNECTING }, connected]);
+            }
         }
         let mut seen = BTreeSet::new();
         moments.retain(|moment| seen.insert(moment.at_ms));
@@ -422,9 +422,16 @@ impl SubjectLog {
                     !moments.iter().any(|it| it.at_ms <= last_ms && first_ms < it.at_ms.saturating_add(outage_ms))
                 }
                 Occasion::Connected(_) => std::mem::take(&mut is_first_connected),
-                Occasion::Commit | Occasion::UnitWaits(_) => true,
+                Occasion::Commit | Occasion::AcknowledgedWork | Occasion::UnitWaits(_) => true,
             };
             moments.extend(is_wanted.then(|| at(entry)));
+        }
+        // Where they are few, each is tried for itself: one client's refusals can hide another's harm.
+        if occasions.len() <= FEW_OCCASIONS {
+            moments.extend(occasions.iter().map(at));
+            // What only sends is harmed only in its calls.
+            let last_ms = occasions.iter().map(|&(_, (_, last_ms))| last_ms + 1).max().filter(|_| self.peak.0 > 0);
+            moments.extend(last_ms.map(|at_ms| Moment { at_ms, words: "after the last message" }));
         }
         moments
     }
