@@ -84,6 +84,8 @@ impl fmt::Display for DecidingSetting {
 pub(super) struct Diagnosis {
     pub cause: Cause,
     pub remedies: Vec<Remedy>,
+    /// The destination would have taken the sends of a client with another way to it.
+    pub is_about_connection: bool,
 }
 
 /// `run` has ended.
@@ -104,7 +106,11 @@ pub(super) fn diagnose(run: &CheckedRun, evidence: Evidence) -> Diagnosis {
     if !settings.is_empty() {
         text += &format!("{WHAT_DECIDES}{}.", listed(settings.iter().map(ToString::to_string).collect()));
     }
-    Diagnosis { cause: Cause { text, rule: rule.id().to_owned(), settings }, remedies: remedies.found }
+    Diagnosis {
+        cause: Cause { text, rule: rule.id().to_owned(), settings },
+        remedies: remedies.found,
+        is_about_connection: matches!(rule, Rule::LB_7 | Rule::TGT_6 | Rule::HA_2 | Rule::HA_10),
+    }
 }
 
 struct Inquiry<'a> {
@@ -196,7 +202,7 @@ impl<'a> Inquiry<'a> {
                 }
                 self.volatile(member, None);
                 format!(
-                    "No durable subscription on {name} takes them. A non-durable one ends with its consumer, and misses all until that is back."
+                    "{name} has no durable subscription for its messages. A non-durable one ends with its consumer, and misses all until that is back."
                 )
             }
             Loss::SubscriptionFull => {
@@ -324,7 +330,7 @@ impl<'a> Inquiry<'a> {
         if spec.imported.is_some() {
             self.name(&spec.resource, &saf::REMOTE_JNDI_NAME);
             return (
-                format!("The SAF agent of {name} cannot hand them to the far end, even after the healing."),
+                format!("The SAF agent of {name} cannot hand its messages to the far end, even after the healing."),
                 Rule::SAF_4,
             );
         }
@@ -365,14 +371,14 @@ impl<'a> Inquiry<'a> {
                 Rule::LB_4,
             )
         } else {
-            (format!("No consumer takes them from {name}, even after the healing."), Rule::None)
+            (format!("No consumer takes what waits on {name}, even after the healing."), Rule::None)
         }
     }
 
     fn stranded(&mut self, member: MemberId) -> Finding {
         let (service, why) =
             (&self.topology.jms_servers[self.topology.members[member].jms_server], self.immobile(member));
-        (format!("They lie in the store of {}, which {why}.", service.name), Rule::HA_1)
+        (format!("Nobody can reach the store of {}, which {why}.", service.name), Rule::HA_1)
     }
 
     /// Why a member's JMS server does not run elsewhere, as what follows "which".

@@ -207,9 +207,11 @@ fn cell(harm: Harm, trial: &Trial, moment: &str, verdict: &Verdict) -> Option<Ce
     let destination = |&app: &AppId| sent_to(run, app).first().map(|&id| destination_of(outcome.run.topology(), id));
     let served: Vec<_> = outcome.served.iter().filter(|_| harm == Harm::Refused).filter_map(destination).collect();
     let (mut harmed, mut shut_out) = (Vec::<Harmed>::new(), Vec::new());
-    for &(place, count, _) in &places {
-        let is_closed =
-            outcome.shuts_out(place) && place.resource.kind != Kind::Producer && !served.contains(&place.resource);
+    for &(place, count, evidence) in &places {
+        let is_closed = outcome.shuts_out(place)
+            && place.resource.kind != Kind::Producer
+            && !served.contains(&place.resource)
+            && !diagnose(&outcome.run, evidence).is_about_connection;
         shut_out.extend(place.app.filter(|_| outcome.shuts_out(place)).map(|app| run.client_name(app).to_string()));
         match harmed.iter_mut().find(|known| known.key() == place.resource) {
             Some(known) => known.count += count,

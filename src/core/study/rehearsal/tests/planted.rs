@@ -157,6 +157,7 @@ fn reh_07_a_consumer_that_acknowledges_before_its_work_costs_repeats_to_repair()
 fn reh_07_a_producer_that_knows_one_server() {
     let edit = "kind: producer, name: buyer, attributes: {server: ms3}";
     let repair = found(&[edit], ("crash ms3", Harm::Refused), "server");
+    assert!(rehearse(&planted(&[edit])).headline().contains(" If ms3 dies, buyer cannot send."));
     assert_eq!(changes(&repair), [("On producer buyer, change server from ms3 to c1.", true)]);
 }
 
