@@ -317,6 +317,11 @@ impl Simulation {
         Self { series: Series::new(true), ..self }
     }
 
+    /// Likewise: it keeps nothing for charts, though it keeps events.
+    pub fn uncharted(self) -> Self {
+        Self { series: Series::new(false), ..self }
+    }
+
     pub(super) fn series(&self) -> &Series {
         &self.series
     }

@@ -418,6 +418,15 @@ impl<'a> Inquiry<'a> {
                 if policy.fail_over_limit.is_some() {
                     self.name(&store, &env::FAIL_OVER_LIMIT);
                 }
+                if policy.moves_on_crash && policy.boot_delay_ms > 0 && self.run.checker.ever_down.len() > 1 {
+                    self.blame(
+                        &store,
+                        &env::INITIAL_BOOT_DELAY,
+                        0,
+                        "A server then takes over instances as soon as it has started.",
+                    );
+                    return "waits for a server that has run long enough to take it".to_owned();
+                }
                 match (policy.moves_on_crash, policy.moves_on_shutdown) {
                     (false, _) => format!("cannot migrate from {home}"),
                     (true, false) => format!("leaves {home} only after a failure, and only once that is noticed"),
@@ -430,11 +439,29 @@ impl<'a> Inquiry<'a> {
     fn refused(&mut self, app: AppId) -> Finding {
         let (checker, name) = (&self.run.checker, self.run.simulation.client_name(app));
         let (refusal, members) = (checker.refusals.get(&app), sent_to(&self.run.simulation, app));
+        let last_error =
+            refusal.map(|(error, _)| error.clone()).or_else(|| self.run.simulation.client(app)?.last_error);
+        if let Some(error) = last_error.filter(|error| matches!(error.rule, Rule::ASYNC_2 | Rule::TX_4)) {
+            return (
+                format!(
+                    "The call has worked, but {name} is told that it failed. To send again would make a duplicate."
+                ),
+                error.rule,
+            );
+        }
         let has_stopped = |&id: &MemberId| checker.ever_stopped.contains(&self.topology.members[id].jms_server);
-        if let Some(&first) = members.first().filter(|_| members.iter().all(has_stopped))
-            && members.iter().all(|&id| self.home(id) == self.home(first))
+        if let Some(&first) =
+            members.first().filter(|&&id| checker.closed.contains(&destination_line(self.topology, id)))
         {
-            return self.only_home(first);
+            if members.iter().all(|&id| self.home(id) == self.home(first)) {
+                return self.only_home(first);
+            }
+            let (key, why) = (destination_of(self.topology, first), self.immobile(first));
+            return (format!("For a time no member of the {key} runs. The first one {why}."), Rule::HA_1);
+        } else if let [only] = members[..]
+            && has_stopped(&only)
+        {
+            return self.only_home(only);
         }
         if let Some((error, member)) = refusal {
             if let (Exception::ResourceAllocation, Some(member)) = (error.exception, *member) {
@@ -496,9 +523,6 @@ impl<'a> Inquiry<'a> {
                 );
             }
             return (format!("{name} loses its connection, and leaves it to WebLogic to restore it."), Rule::HA_10);
-        }
-        if members.len() > 1 && members.iter().all(has_stopped) && refusal.is_some() {
-            return self.last_refusal(app);
         }
         self.blame(
             &sender.key,
@@ -581,7 +605,6 @@ impl<'a> Inquiry<'a> {
             }
             Some(reader) => {
                 self.name(&reader.key, &client::ACKNOWLEDGE_MODE);
-                self.name(&reader.key, &client::CONTAINER_TRANSACTION);
             }
             None => {}
         }

@@ -39,6 +39,8 @@ impl HeldCopy {
 pub(super) struct LostCopy {
     pub member: MemberId,
     pub loss: Loss,
+    /// No durable subscription of its topic had had a message yet.
+    pub is_early: bool,
     pub delivered_to: Option<AppId>,
 }
 
@@ -70,6 +72,8 @@ pub(super) struct HarmChecker {
     settled: ChunkMap<(MessageId, Line), ()>,
     lost: ChunkMap<(MessageId, Line), LostCopy>,
     volatile: ChunkMap<MessageId, VolatileSend>,
+    /// The topics on which a durable subscription has had a message.
+    subscribed: BTreeSet<Line>,
     /// The copies that are placed next have been dead-lettered.
     is_error_move: bool,
     /// By destination.
@@ -82,6 +86,8 @@ pub(super) struct HarmChecker {
     pub refusals: BTreeMap<AppId, (JmsError, Option<MemberId>)>,
     pub stopped: BTreeSet<JmsServerId>,
     pub ever_stopped: BTreeSet<JmsServerId>,
+    /// The distributed destinations of which no member has run at some time.
+    pub closed: BTreeSet<Line>,
     pub ever_down: BTreeSet<ServerId>,
     /// When a message last got on, or is due to.
     pub progress_ms: u64,
@@ -120,7 +126,8 @@ impl HarmChecker {
             }
             EventKind::Placed(ref copy) => self.place(copy, topology),
             EventKind::Unclaimed { member, message } => {
-                let lost = LostCopy { member, loss: Loss::NoSubscriber, delivered_to: None };
+                let is_early = !self.subscribed.contains(&destination_line(topology, member));
+                let lost = LostCopy { member, loss: Loss::NoSubscriber, is_early, delivered_to: None };
                 self.lost.insert((message, destination_line(topology, member)), lost);
             }
             EventKind::Delivered { ref copy, app, .. } if copy.message.delivery_count < LOOPING_DELIVERIES => {
@@ -141,6 +148,14 @@ impl HarmChecker {
             EventKind::JmsServerChanged { jms_server, running: false, .. } => {
                 self.stopped.insert(jms_server);
                 self.ever_stopped.insert(jms_server);
+                for &member in &topology.jms_servers[jms_server].members {
+                    let family = topology.members[member].distributed.map(|id| &topology.distributed[id].members);
+                    if family.is_some_and(|all| {
+                        all.iter().all(|it| self.stopped.contains(&topology.members[it.member].jms_server))
+                    }) {
+                        self.closed.insert(destination_line(topology, member));
+                    }
+                }
             }
             EventKind::ServerChanged { server, state } => {
                 self.ever_down.extend((state != ServerState::Running).then_some(server));
@@ -157,6 +172,12 @@ impl HarmChecker {
             backlog.pop_if(|(last_ms, _)| last_ms == at_ms);
             backlog.push((*at_ms, self.waiting));
         }
+    }
+
+    /// What has failed so far is not the doing of the fault that strikes next.
+    pub fn forget_failures(&mut self) {
+        (self.refusals, self.closed, self.ever_down, self.has_cut_link) = Default::default();
+        self.ever_stopped = self.stopped.clone();
     }
 
     pub fn note_progress(&mut self, at_ms: u64) {
@@ -178,6 +199,9 @@ impl HarmChecker {
             HeldCopy { member: copy.member, message: copy.message.id, is_staged, delivered_to: None, is_dead_letter };
         let line = self.line(copy, topology);
         self.held.insert((copy.arrival, line), held);
+        if matches!(copy.backlog_key.holder, Holder::Durable { .. }) {
+            self.subscribed.insert(destination_line(topology, copy.member));
+        }
         self.waiting += u64::from(held.is_waiting());
         self.note_progress(copy.message.delivery_time_ms);
     }
@@ -217,9 +241,9 @@ impl HarmChecker {
             Fate::Lost(Loss::ReplicaUnreachable) if self.lost.get(&key).is_some() => {}
             // An administrator's own doing is no harm.
             Fate::Lost(Loss::Deleted | Loss::RemovedByEdit) => {}
-            Fate::Lost(loss) => {
-                self.lost.insert(key, LostCopy { member: held.member, loss, delivered_to: held.delivered_to })
-            }
+            Fate::Lost(loss) => self
+                .lost
+                .insert(key, LostCopy { member: held.member, loss, is_early: false, delivered_to: held.delivered_to }),
             Fate::Acknowledged(_) | Fate::Expired(_) | Fate::DeadLettered(_)
                 if topology.members[held.member].is_topic =>
             {

@@ -35,7 +35,7 @@ pub(super) struct CheckedRun {
 
 impl CheckedRun {
     pub fn new(scenario: Rc<Scenario>) -> Self {
-        let simulation = Simulation::new(scenario, Interest { events: true, ..Interest::default() });
+        let simulation = Simulation::new(scenario, Interest { events: true, ..Interest::default() }).uncharted();
         Self { simulation, checker: HarmChecker::default(), next_ms: 0, event_limit: MAX_EVENTS }
     }
 
@@ -253,6 +253,8 @@ impl Course {
 
     /// `run` has not reached the first step. `serving` are the servers that are to run in the end.
     pub fn play(&self, mut run: CheckedRun, serving: &[ServerId]) -> Outcome {
+        run.run_before(self.steps.iter().map(|step| step.at_ms).min().unwrap_or(0));
+        run.checker.forget_failures();
         run.add_steps(&self.steps);
         let (mut shut_out, mut served) = Default::default();
         for &(from_ms, to_ms) in &self.down_times_ms {

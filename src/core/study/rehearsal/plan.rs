@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::cause::diagnose;
 use super::course::{MAX_EVENTS, SETTLING_MS};
+use super::headline::some_of;
 use super::moments::{Moment, Survey};
 use super::symmetry::EqualServers;
-use super::tally::{Evidence, Place, destination_of, sent_to};
+use super::tally::{Evidence, Place, Tally, destination_of, sent_to};
 use super::unharmed::{Unharmed, Verdict};
 use super::{Cell, Fault, Harm, Harmed, Rehearsal, Row, Trial};
 use crate::domain::catalog::{MAX_TIME_MS, client};
@@ -286,7 +287,7 @@ fn pair_jobs(
 }
 
 /// What the rows do not show.
-fn caveats(scenario: &Scenario, unharmed: &Unharmed, survey: &Survey, anyway: &super::tally::Tally) -> Vec<String> {
+fn caveats(scenario: &Scenario, unharmed: &Unharmed, survey: &Survey, anyway: &Tally) -> Vec<String> {
     let (mut notes, topology) = (Vec::new(), unharmed.topology());
     if survey.is_partial {
         notes.push(format!(
@@ -308,11 +309,11 @@ fn caveats(scenario: &Scenario, unharmed: &Unharmed, survey: &Survey, anyway: &s
     unused.dedup_by(|one, other| one.0 == other.0);
     if !unused.is_empty() && survey.sent > 0 {
         let names: Vec<_> = unused.iter().map(|(key, _)| key.name.to_string()).collect();
-        notes.push(format!("No message reaches {}, so no harm can show there.", super::headline::some_of(names)));
+        notes.push(format!("No message reaches {}, so no harm can show there.", some_of(names)));
     }
-    if let foreign @ 1.. = scenario.model.of_kind(Kind::ForeignServer).count() {
-        let servers = counted(foreign as u64, "foreign server");
-        notes.push(format!("No outage of its {servers} was tried: foreign servers are not simulated."));
+    let foreign: Vec<_> = scenario.model.of_kind(Kind::ForeignServer).map(|it| it.key.name.to_string()).collect();
+    if !foreign.is_empty() {
+        notes.push(format!("Foreign servers are not simulated, so no outage of {} was tried.", some_of(foreign)));
     }
     notes
 }

@@ -213,13 +213,18 @@ impl RepairSearch {
         search
     }
 
+    /// A domain that has none must not get one.
+    fn minds_outages(&self) -> bool {
+        self.best.aim.outages || self.before.rows.iter().all(|row| row.outage().is_none())
+    }
+
     fn unwanted<'a>(&self, rehearsal: &'a Rehearsal) -> impl Iterator<Item = (&'a Row, &'a Cell)> {
-        let Aim { harms, outages } = &self.best.aim;
+        let (harms, outages) = (&self.best.aim.harms, self.minds_outages());
         let cells = rehearsal.rows.iter().flat_map(|row| row.cells.iter().map(move |cell| (row, cell)));
         cells.filter(move |(_, cell)| {
             harms.contains(&cell.harm)
                 || self.before.forbid.contains(&cell.harm)
-                || (*outages && !cell.shut_out.is_empty())
+                || (outages && !cell.shut_out.is_empty())
         })
     }
 
@@ -339,6 +344,7 @@ impl Bench<'_> {
         }
         self.tried += 1;
         (self.listener)();
+        let minds_outages = self.search.minds_outages();
         let RepairSearch { before, trials, best: Repair { aim, .. }, .. } = self.search;
         let unharmed = Unharmed::new(&changed(self.scenario, &mut remedies.iter().flat_map(|it| &it.edits))?).ok()?;
         let failures: Vec<_> = unharmed.topology().failures.keys().cloned().collect();
@@ -358,7 +364,7 @@ impl Bench<'_> {
             for (place, &(_, evidence)) in &outcome.tally.0 {
                 if before.forbid.contains(&place.harm) {
                     score.0 += 1;
-                } else if aim.harms.contains(&place.harm) || (aim.outages && outcome.shuts_out(place)) {
+                } else if aim.harms.contains(&place.harm) || (minds_outages && outcome.shuts_out(place)) {
                     score.1 += 1;
                 } else {
                     continue;

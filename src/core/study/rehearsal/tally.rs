@@ -6,7 +6,7 @@ use super::Harm;
 use super::checker::{HarmChecker, HeldCopy, VolatileSend, destination_line};
 use crate::domain::catalog::client;
 use crate::domain::{Address, Attributes, Bound, Kind, MemberId, ResourceKey, Topology, jndi_key};
-use crate::engine::{AppId, Loss};
+use crate::engine::{AppId, Holder, Loss};
 use crate::sim::Simulation;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -80,9 +80,14 @@ impl Tally {
     /// Adds all other harms, at the end of the run. Only one that has drained can show what is stuck.
     pub fn close(&mut self, checker: &HarmChecker, run: &Simulation, has_drained: bool) {
         let topology = run.engine().topology();
+        let mut durable = BTreeMap::new();
         for (message, copy) in checker.lost(topology) {
             // A consumer that acknowledges late may have done its work.
-            if copy.delivered_to.is_none_or(|app| run.was_cut_short(app, message)) {
+            let is_unprocessed = copy.delivered_to.is_none_or(|app| run.was_cut_short(app, message));
+            // In a domain that is in service, durable subscriptions were made long before any fault.
+            if is_unprocessed
+                && !(copy.is_early && *durable.entry(copy.member).or_insert_with(|| is_subscribed(run, copy.member)))
+            {
                 let evidence =
                     Evidence::Lost { member: copy.member, loss: copy.loss, send: checker.volatile_send(message) };
                 self.add_on(topology, Harm::Lost, copy.member, 1, evidence);
@@ -127,6 +132,16 @@ impl Tally {
     pub fn count(&self, harm: Harm) -> u64 {
         self.of_harm(harm).map(|(_, (count, _))| count).sum()
     }
+}
+
+/// Whether what is published to a member reaches a durable subscription that a store keeps.
+fn is_subscribed(run: &Simulation, member: MemberId) -> bool {
+    let (engine, topology) = (run.engine(), run.engine().topology());
+    let replicated = topology.members[member].distributed.filter(|&id| topology.distributed[id].replicated);
+    topology.members_of(replicated.map_or(Address::Member(member), Address::Distributed)).into_iter().any(|id| {
+        topology.jms_servers[topology.members[id].jms_server].store_enabled
+            && engine.member_view(id).backlogs.iter().any(|it| matches!(it.backlog_key.holder, Holder::Durable { .. }))
+    })
 }
 
 /// What an application knows a member as. Temporary destinations have other names in every run.

@@ -9,12 +9,13 @@ use super::cause::diagnose;
 use super::course::{CheckedRun, Course, Outcome};
 use super::moments::Survey;
 use super::tally::{Evidence, address_for, destination_of};
+use super::unharmed::Unharmed;
 use super::{Cell, Harm, Plan, Row};
 use crate::domain::catalog::client;
 use crate::domain::{Attribute, Kind, Resource, ResourceKey};
 use crate::engine::{AppId, Interest};
 use crate::scenario::{CommandKind, RehearsalSettings, Scenario, Step};
-use crate::sim::{Report, Simulation};
+use crate::sim::{Report, RunError, Simulation};
 use crate::sort::OrderBy;
 
 /// Shrinking ends after this many events in all, and the witness is then larger than it need be.
@@ -28,12 +29,6 @@ pub struct Witness {
     pub scenario: Value,
     /// When its first fault strikes.
     pub fault_ms: u64,
-}
-
-impl Witness {
-    pub fn scenario(&self) -> Scenario {
-        Scenario::parse_stored(&self.scenario.to_string()).expect("a scenario reads what it wrote")
-    }
 }
 
 /// A scenario without the fault, and the course that harms it.
@@ -54,11 +49,26 @@ struct Shrinker<'a> {
 impl Plan {
     /// For a cell of a row that a plan of the same scenario gave. It depends on nothing else.
     pub fn witness(&self, row: &Row, cell: &Cell) -> Witness {
-        let outcome = self.unharmed.try_out(&cell.trial).outcome;
-        let mut scenario = Scenario::clone(self.unharmed.start.simulation.scenario());
+        Witness::shrunk(&self.unharmed, row, cell)
+    }
+}
+
+impl Witness {
+    /// The same without a plan, which is quicker for a single one.
+    pub fn of(scenario: &Scenario, row: &Row, cell: &Cell) -> Result<Self, RunError> {
+        Ok(Self::shrunk(&Unharmed::new(scenario)?, row, cell))
+    }
+
+    pub fn scenario(&self) -> Scenario {
+        Scenario::parse_stored(&self.scenario.to_string()).expect("a scenario reads what it wrote")
+    }
+
+    fn shrunk(unharmed: &Unharmed, row: &Row, cell: &Cell) -> Self {
+        let outcome = unharmed.try_out(&cell.trial).outcome;
+        let mut scenario = Scenario::clone(unharmed.start.simulation.scenario());
         scenario.script.extend_from_slice(&outcome.stop_steps);
         scenario.until_ms = None;
-        let course = Course::of(&cell.trial, self.unharmed.topology(), self.unharmed.outage_ms);
+        let course = Course::of(&cell.trial, unharmed.topology(), unharmed.outage_ms);
         let course = Course { steps: outcome.steps.clone(), down_times_ms: Vec::new(), adds_steps: false, ..course };
         let mut shrinker = Shrinker { cell, case: Case { scenario, course }, outcome, events: 0 };
         shrinker.shrink();

@@ -124,6 +124,19 @@ fn reh_04_work_that_is_done_is_not_lost_though_it_was_never_acknowledged() {
 }
 
 #[test]
+fn reh_04_a_durable_subscription_is_taken_to_be_older_than_the_fault() {
+    let on_topic = |consumer| {
+        let mut scenario = lone("", "count: 3", consumer, "");
+        let queue = ResourceKey::in_module(Kind::Queue, "m", "q");
+        let attributes = scenario.model.get(&queue).unwrap().attributes.clone();
+        scenario.model.delete(&queue);
+        scenario.model.put(queue.sibling(Kind::Topic, "q"), attributes);
+        row(&rehearse(&scenario), "killClient c").count(Harm::Lost)
+    };
+    assert_eq!([on_topic("workMs: 1"), on_topic("workMs: 1, subscription: news, clientId: me")], [3, 0]);
+}
+
+#[test]
 fn reh_04_a_delayed_message_is_not_stuck() {
     let scenario = lone(
         "redeliveryDelay: 900000",
@@ -176,6 +189,7 @@ fn reh_05_a_witness_has_no_step_client_or_message_to_spare() {
     let rehearsal = plan.run_all();
     let crash = row(&rehearsal, "crash far");
     let witness = plan.witness(crash, crash.cell(Harm::Stuck).unwrap()).scenario();
+    assert_eq!(Witness::of(&scenario, crash, crash.cell(Harm::Stuck).unwrap()).unwrap().scenario(), witness);
     let clients: Vec<_> = witness.model.iter().filter(|it| it.key.kind.is_client()).collect();
     let clients: Vec<_> = clients.iter().map(|it| (&*it.key.name, it.attributes.limit(&COUNT))).collect();
     assert_eq!(clients, [("clerk", Some(1)), ("bookkeeper", None)]);
