@@ -117,7 +117,8 @@ fn reh_07_a_store_that_cannot_migrate() {
 #[test]
 fn reh_07_consumers_that_never_return_to_a_restarted_member() {
     let edit = "kind: distributedQueue, name: jobs, attributes: {forwardDelay: -1}";
-    let repair = found(&[edit], ("crash ms2", Harm::Stuck), "forwardDelay");
+    let stays = "kind: store, name: disk, attributes: {migrationPolicy: 'Off'}";
+    let repair = found(&[edit, stays], ("crash ms2", Harm::Stuck), "forwardDelay");
     assert_eq!(changes(&repair), [("On distributed queue jobs, change forwardDelay from -1 to 10.", false)]);
 }
 
@@ -167,6 +168,7 @@ fn reh_07_weaknesses_that_hide_each_other_take_no_more_changes_than_they_need() 
         "kind: distributedQueue, name: orders, attributes: {deliveryMode: Non-Persistent}",
         "kind: producer, name: buyer, attributes: {deliveryMode: Non-Persistent}",
         "kind: distributedQueue, name: jobs, attributes: {forwardDelay: -1, deliveryMode: Non-Persistent}",
+        "kind: store, name: disk, attributes: {migrationPolicy: 'Off'}",
     ];
     // The override Persistent outranks the producer. On jobs, what is no longer lost is stuck.
     assert_eq!(found(&edits, ("crash ms2", Harm::Lost), "deliveryMode").changes.len(), 3);
