@@ -114,12 +114,14 @@ struct SubjectLog {
     occasions: BTreeMap<Occasion, (u64, u64)>,
 }
 
+type Counted = Vec<(Subject, Situation)>;
+
 #[derive(Default)]
 pub(super) struct Survey {
     logs: BTreeMap<Subject, SubjectLog>,
     changed: Vec<Subject>,
     /// What each copy counts for now.
-    copies: BTreeMap<(u64, Rc<BacklogKey>), (MessageCopy, Vec<(Subject, Situation)>)>,
+    copies: BTreeMap<(u64, Rc<BacklogKey>), (MessageCopy, Counted)>,
     /// By `JmsServerId`, where events have told of it.
     hosts: BTreeMap<usize, ServerId>,
     /// Each client's first send or delivery, and the servers that it works inside.
@@ -277,7 +279,7 @@ impl Survey {
         self.copies.insert((copy.arrival, copy.backlog_key.clone()), (copy.clone(), counted));
     }
 
-    fn forget(&mut self, copy: &MessageCopy) -> Vec<(Subject, Situation)> {
+    fn forget(&mut self, copy: &MessageCopy) -> Counted {
         let counted = self.copies.remove(&(copy.arrival, copy.backlog_key.clone())).map(|it| it.1).unwrap_or_default();
         counted.iter().for_each(|&(subject, situation)| self.count(subject, situation, false));
         counted

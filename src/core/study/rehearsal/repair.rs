@@ -179,7 +179,7 @@ impl Repair {
     }
 }
 
-fn changed<'a>(scenario: &Scenario, edits: &mut dyn Iterator<Item = &'a Edit>) -> Option<Scenario> {
+fn changed(scenario: &Scenario, edits: &mut dyn Iterator<Item = &Edit>) -> Option<Scenario> {
     let mut changed = scenario.clone();
     for edit in edits {
         changed.edit(edit).ok()?;
