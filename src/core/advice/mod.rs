@@ -3,6 +3,7 @@
 mod balanced;
 mod caution;
 mod checks;
+mod crashes;
 mod fix_all;
 mod probe;
 #[cfg(test)]
@@ -30,6 +31,7 @@ use crate::sort::OrderBy;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Harm {
     Loses,
+    Refuses,
     Stalls,
     Duplicates,
     Exhausts,
@@ -40,6 +42,7 @@ impl Harm {
     pub fn words(self) -> &'static str {
         match self {
             Self::Loses => "Loses messages",
+            Self::Refuses => "Refuses sends",
             Self::Stalls => "Holds messages up",
             Self::Duplicates => "Repeats work",
             Self::Exhausts => "Can exhaust a server",

@@ -80,6 +80,7 @@ fn is_harmed(code: &str, trial: &Scenario, report: &Report) -> bool {
         "no-redelivery-delay" => report.consumers["victim"].acknowledged == 0,
         "no-quota" => report.producers.values().all(|sends| sends.failed == 0) && held > 100_000,
         "deep-pipeline" => report.consumers["fast"].acknowledged == 0,
+        "crash-refuses-sends" => sent == 0 && ledger["failed"] > 0,
         "store-cannot-migrate" | "manual-migration" => ledger["stranded"] > 0 || held < sent,
         "hash-unit-of-order" => {
             let shares = |report: &Report| {

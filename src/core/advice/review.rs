@@ -6,6 +6,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 
 use super::balanced::BalancedDestinations;
+use super::crashes::Crashes;
 use super::probe::Probe;
 use crate::domain::catalog::{client, destination, module};
 use crate::domain::{
@@ -26,6 +27,7 @@ pub(super) struct Review {
     instances: IndexMap<ResourceKey, Vec<JmsServerId>>,
     pub balanced: BalancedDestinations,
     pub probe: Probe,
+    pub crashes: Crashes,
     can_run: bool,
 }
 
@@ -46,9 +48,10 @@ impl Review {
         for (id, instance) in topology.jms_servers.iter().filter(|(_, host)| host.resource.kind == Kind::JmsServer) {
             instances.entry(instance.resource.clone()).or_default().push(id);
         }
+        let crashes = Crashes::of(&scenario, &topology);
         let (users, balanced) = Default::default();
         let mut review =
-            Self { scenario, topology, members, users, instances, balanced, error_members, probe, can_run };
+            Self { scenario, topology, members, users, instances, balanced, error_members, probe, crashes, can_run };
         let mut users = IndexMap::<_, Vec<_>>::new();
         for user in review.model().iter().filter(|resource| resource.key.kind.is_client()) {
             for name in [&client::DESTINATION, &client::FACTORY].iter().filter_map(|name| user.attributes.text(name)) {

@@ -193,6 +193,52 @@ fn ha_01_messages_are_stranded_unless_their_store_migrates() {
 }
 
 #[test]
+fn ha_01_a_destination_on_one_server_refuses_every_send_and_the_advice_tells_that_server_apart() {
+    let plan = Plan::cluster(2).plain("queue", "one", "jms1");
+    assert_eq!(tried(plan.clone(), "crash-refuses-sends", |report| report.ledger["failed"]), (10, 0));
+    let advice = adviser(&plan.0).advice;
+    let said = |code| Vec::from_iter(advice.iter().filter(|it| it.check.code == code).map(|it| &*it.finding.message));
+    assert_eq!(said("crash-refuses-sends").len(), 1);
+    let stranded = [
+        "When ms1 crashes, the persistent messages of 2 destinations are stranded there until it is back. One of them refuses every send meanwhile.",
+        "When ms2 crashes, the persistent messages of 1 destination are stranded there until it is back.",
+    ];
+    assert_eq!(said("store-cannot-migrate"), stranded);
+    assert!(!raises(&Plan::cluster(1).plain("queue", "one", "jms1"), "crash-refuses-sends"));
+}
+
+#[test]
+fn wsm_04_a_server_that_node_manager_restarts_leaves_nothing_stranded() {
+    let restarted = Plan::cluster(2).set("server ms1", "startedByNodeManager: true");
+    let advice = adviser(&restarted.0).advice;
+    let tied = advice.iter().filter(|it| it.check.code == "store-cannot-migrate").map(|it| &*it.finding.resource.name);
+    assert_eq!(Vec::from_iter(tied), ["jms2"]);
+}
+
+#[test]
+fn ha_04_an_automatic_target_with_one_candidate_cannot_migrate() {
+    let plan = Plan::cluster(2)
+        .add(
+            "migratableTarget mt",
+            "userPreferredServer: ms1, migrationPolicy: exactly-once, constrainedCandidateServers: [ms1]",
+        )
+        .add("store s", "target: mt")
+        .set("jmsServer jms1", "target: mt, store: s");
+    assert_eq!(adviser(&plan.0).advice[0].finding.resource.name.as_ref(), "jms1");
+    assert_eq!(tried(plan, "store-cannot-migrate", |report| report.ledger["stranded"]), (10, 0));
+}
+
+#[test]
+#[ignore = "needs the outside data"]
+fn of_the_four_servers_of_chips_the_first_has_six_queues_to_itself() {
+    let case = real_files::cases().into_iter().find(|case| case.ends_with("domain-chips")).unwrap();
+    let adviser = adviser(&real_files::read(&case).scenario);
+    let worst = adviser.groups().next().unwrap();
+    assert_eq!(worst[0].check.headline(worst.len()), "6 destinations refuse every send when one server crashes");
+    assert!(worst.iter().all(|advice| advice.finding.message.contains("wlserver1")));
+}
+
+#[test]
 fn ha_04_a_manual_target_stays_down() {
     assert_eq!(tried(Plan::migratable("manual"), "manual-migration", |report| report.ledger["stranded"]), (10, 0));
 }

@@ -113,7 +113,7 @@ pub(crate) fn use_advising() -> Advising {
 
 pub(crate) fn harm_tone(harm: Harm) -> Tone {
     match harm {
-        Harm::Loses => Tone::Danger,
+        Harm::Loses | Harm::Refuses => Tone::Danger,
         Harm::Stalls | Harm::Duplicates | Harm::Exhausts => Tone::Warn,
         Harm::Skews => Tone::Accent,
     }

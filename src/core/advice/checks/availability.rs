@@ -9,9 +9,12 @@ use super::migration::{cluster, leasing, new_key, shared_folder};
 use super::setting;
 use crate::advice::review::Review;
 use crate::advice::{Check, Harm, Trial};
-use crate::domain::catalog::{client, destination, environment, factory};
-use crate::domain::{ClusterPolicy, Kind, MemberId, Mobility, Resource, ResourceKey, Severity, TargetPolicy};
+use crate::domain::catalog::{client, destination, environment, factory, module};
+use crate::domain::{
+    ClusterPolicy, Kind, MemberId, Mobility, Placement, Resource, ResourceKey, Severity, TargetPolicy,
+};
 use crate::jms::DeliveryMode;
+use crate::plural::counted;
 use crate::rule::Rule;
 use crate::scenario::Edit;
 
@@ -41,6 +44,120 @@ fn strand(review: &Review, members: impl Iterator<Item = MemberId>) -> Option<Tr
     members.filter(|&member| is_stored(review, member)).find_map(|member| crash(review, member, watch))
 }
 
+/// Whether a run has shown that a crash of its server leaves it down.
+fn stays_down(review: &Review, member: MemberId) -> bool {
+    review.crashes.leaves_down(&review.jms_server(member).resource) && review.has_known_host(member)
+}
+
+/// Whether all of its members stay down with one server.
+fn is_closed_by_a_crash(review: &Review, member: MemberId) -> bool {
+    let (topology, home) = (&review.topology, review.placement(member).preferred);
+    let goes_too = |id| review.placement(id).preferred == home && stays_down(review, id);
+    let family = topology.members[member].distributed.map(|id| &topology.distributed[id].members);
+    goes_too(member) && family.into_iter().flatten().all(|it| goes_too(it.member))
+}
+
+/// What the run has shown of these members, which share a server.
+fn outcome(review: &Review, members: &[MemberId], until: &str) -> Option<String> {
+    let stored = members.iter().filter(|&&id| is_stored(review, id) && stays_down(review, id));
+    let home = review.home(*stored.clone().next()?);
+    let here: Vec<_> = stored.filter(|&&id| review.home(id) == home).collect();
+    let closed = match here.iter().filter(|&&&id| is_closed_by_a_crash(review, id)).count() {
+        0 => String::new(),
+        _ if here.len() == 1 => " It refuses every send meanwhile.".to_owned(),
+        1 => " One of them refuses every send meanwhile.".to_owned(),
+        count => format!(" {count} of them refuse every send meanwhile."),
+    };
+    let destinations = counted(here.len() as u64, "destination");
+    Some(format!(
+        "When {home} crashes, the persistent messages of {destinations} are stranded there until {until}.{closed}"
+    ))
+}
+
+/// The edits that have another server take over this member's JMS server.
+fn let_migrate(review: &Review, member: MemberId) -> Option<Vec<Edit>> {
+    let (model, placement) = (review.model(), review.placement(member));
+    let jms_server = model.get(&review.jms_server(member).resource)?;
+    let store = match jms_server.attributes.text(&environment::STORE) {
+        Some(name) => model.get(&ResourceKey::new(Kind::Store, name))?.key.clone(),
+        None => new_key(review, Kind::Store, "store1"),
+    };
+    let mut stores = BTreeSet::from([store.clone()]);
+    let mut commands = match (&placement.mobility, model.get(&store)) {
+        (Mobility::Fixed, _) => model.make_migratable(&jms_server.key, Some("failure-recovery"))?,
+        (Mobility::Migratable(policy), _) => {
+            // All that is on the target moves with it.
+            let hosted =
+                placement.jms_servers.iter().filter_map(|&id| review.topology.jms_servers[id].store.as_deref());
+            stores = hosted.map(|name| ResourceKey::new(Kind::Store, name)).collect();
+            let target = ResourceKey::new(Kind::MigratableTarget, &placement.name);
+            match (policy, placement.candidates.len()) {
+                (TargetPolicy::Manual, 2..) => {
+                    vec![Edit::set(&target, json!({ "migrationPolicy": "failure-recovery" }))]
+                }
+                (_, 2..) => return None,
+                (_, _) => {
+                    let values = json!({ "migrationPolicy": "failure-recovery", "constrainedCandidateServers": null });
+                    vec![Edit::set(&target, values)]
+                }
+            }
+        }
+        (Mobility::ClusterTargeted(policy), Some(_)) => {
+            let limit = policy.fail_over_limit.filter(|&limit| limit > 0);
+            vec![Edit::set(&store, json!({ "migrationPolicy": "On-Failure", "failOverLimit": limit }))]
+        }
+        (Mobility::ClusterTargeted(_), None) => vec![
+            Edit::add(&store, json!({ "target": review.scope(member).name, "migrationPolicy": "On-Failure" })),
+            Edit::set(&jms_server.key, json!({ "store": store.name })),
+        ],
+    };
+    commands.extend(stores.iter().filter_map(|store| shared_folder(review, store)).chain(leasing(review, member)));
+    Some(commands)
+}
+
+/// The member that a crash takes this destination down with. A member of a weighted one is judged with that.
+fn only_home(review: &Review, destination: &Resource) -> Option<MemberId> {
+    let member = *review.members(destination).first()?;
+    let is_whole = review.distributed(destination).is_some() || review.topology.members[member].distributed.is_none();
+    (is_whole && is_closed_by_a_crash(review, member)).then_some(member)
+}
+
+pub(super) const CRASH_REFUSES_SENDS: Check = Check {
+    code: "crash-refuses-sends",
+    harm: Harm::Refuses,
+    headline: [
+        "destination",
+        "refuses every send when one server crashes",
+        "refuse every send when one server crashes",
+    ],
+    title: "One crash stops all sends",
+    severity: Severity::Warning,
+    rule: Rule::HA_1,
+    way_out: "Let its JMS server migrate, or give it members on more servers.",
+    find: |review, destination| {
+        let member = only_home(review, destination)?;
+        let (home, host) = (review.home(member), &review.jms_server(member).name);
+        let cause = format!(
+            "It is only on {host}. When {home} crashes, no other server takes that over, and every send fails."
+        );
+        Some((&module::SUBDEPLOYMENT, cause))
+    },
+    show: |review, destination| {
+        let member = only_home(review, destination)?;
+        let home = review.placement(member).preferred;
+        let other = review.scope(member).servers.iter().find(|&&id| id != home)?;
+        let watch = "The only server of this destination crashes. The rest of the cluster runs, and every send fails.";
+        let sends = json!({ "server": review.server_name(*other), "count": 10, "everyMs": 500, "startMs": 4000 });
+        Some(Trial::on(review, destination, watch)?.producer("sender", sends).crash_at(2000, review.home(member)))
+    },
+    fix: |review, destination| let_migrate(review, only_home(review, destination)?),
+};
+
+/// Whether a person could move it, and nothing else does.
+fn is_manual(placement: &Placement) -> bool {
+    placement.mobility == Mobility::Migratable(TargetPolicy::Manual) && placement.candidates.len() > 1
+}
+
 pub(super) const STORE_CANNOT_MIGRATE: Check = Check {
     code: "store-cannot-migrate",
     harm: Harm::Stalls,
@@ -50,51 +167,21 @@ pub(super) const STORE_CANNOT_MIGRATE: Check = Check {
     rule: Rule::HA_1,
     way_out: "Give it a store that other servers can reach, and a migration policy or an automatic migratable target. The cluster needs leasing.",
     find: |review, jms_server| {
-        let member = members(review, jms_server).find(|&id| is_stored(review, id))?;
-        let is_clustered = review.scope(member).servers.len() > 1 && review.has_known_host(member);
-        let is_stuck = match &review.placement(member).mobility {
-            Mobility::Fixed => true,
-            Mobility::ClusterTargeted(policy) => !policy.moves_on_crash || policy.fail_over_limit == Some(0),
-            Mobility::Migratable(_) => false,
-        };
-        let cause =
-            format!("When {} fails, the persistent messages there are stranded until it is back.", review.home(member));
-        (is_stuck && is_clustered).then_some((&environment::STORE, cause))
+        let tied: Vec<_> = members(review, jms_server).filter(|&id| !is_manual(review.placement(id))).collect();
+        Some((&environment::STORE, outcome(review, &tied, "it is back")?))
     },
     show: |review, jms_server| strand(review, members(review, jms_server)),
-    fix: |review, jms_server| {
-        let (model, member) = (review.model(), members(review, jms_server).next()?);
-        let store = match jms_server.attributes.text(&environment::STORE) {
-            Some(name) => model.get(&ResourceKey::new(Kind::Store, name))?.key.clone(),
-            None => new_key(review, Kind::Store, "store1"),
-        };
-        let mut commands = match (cluster_policy(review, member), model.get(&store)) {
-            (None, _) => model.make_migratable(&jms_server.key, Some("failure-recovery"))?,
-            (Some(policy), Some(_)) => {
-                let limit = policy.fail_over_limit.filter(|&limit| limit > 0);
-                vec![Edit::set(&store, json!({ "migrationPolicy": "On-Failure", "failOverLimit": limit }))]
-            }
-            (Some(_), None) => vec![
-                Edit::add(&store, json!({ "target": review.scope(member).name, "migrationPolicy": "On-Failure" })),
-                Edit::set(&jms_server.key, json!({ "store": store.name })),
-            ],
-        };
-        commands.extend(shared_folder(review, &store).into_iter().chain(leasing(review, member)));
-        Some(commands)
-    },
+    fix: |review, jms_server| let_migrate(review, members(review, jms_server).next()?),
 };
 
 /// The members on a migratable target that moves only by hand.
-fn manual_members<'a>(review: &'a Review, target: &'a Resource) -> impl Iterator<Item = MemberId> {
-    let placement = review.topology.placements.find(&target.key.name).filter(|&id| {
-        let placement = &review.topology.placements[id];
-        target.key.kind == Kind::MigratableTarget
-            && placement.mobility == Mobility::Migratable(TargetPolicy::Manual)
-            && placement.candidates.len() > 1
-    });
-    let hosted = placement.into_iter().flat_map(|id| &review.topology.placements[id].jms_servers);
-    let members = hosted.flat_map(|&id| &review.topology.jms_servers[id].members).copied();
-    members.filter(|&member| is_stored(review, member) && review.has_known_host(member))
+fn manual_members(review: &Review, target: &Resource) -> Vec<MemberId> {
+    let placements = &review.topology.placements;
+    let placement = placements
+        .find(&target.key.name)
+        .filter(|&id| target.key.kind == Kind::MigratableTarget && is_manual(&placements[id]));
+    let hosted = placement.into_iter().flat_map(|id| &placements[id].jms_servers);
+    hosted.flat_map(|&id| &review.topology.jms_servers[id].members).copied().collect()
 }
 
 pub(super) const MANUAL_MIGRATION: Check = Check {
@@ -106,21 +193,11 @@ pub(super) const MANUAL_MIGRATION: Check = Check {
     rule: Rule::HA_4,
     way_out: "Choose failure-recovery or exactly-once.",
     find: |review, target| {
-        let home = review.home(manual_members(review, target).next()?);
-        Some((
-            &environment::TARGET_MIGRATION_POLICY,
-            format!("When {home} fails, its messages are stranded until someone migrates it."),
-        ))
+        let cause = outcome(review, &manual_members(review, target), "someone migrates it")?;
+        Some((&environment::TARGET_MIGRATION_POLICY, cause))
     },
-    show: |review, target| strand(review, manual_members(review, target)),
-    fix: |review, target| {
-        let hosts = manual_members(review, target).filter_map(|member| review.jms_server(member).store.as_deref());
-        let stores: BTreeSet<_> = hosts.map(|name| ResourceKey::new(Kind::Store, name)).collect();
-        let mut commands = setting(target, json!({ "migrationPolicy": "failure-recovery" }))?;
-        commands.extend(stores.iter().filter_map(|store| shared_folder(review, store)));
-        commands.extend(leasing(review, manual_members(review, target).next()?));
-        Some(commands)
-    },
+    show: |review, target| strand(review, manual_members(review, target).into_iter()),
+    fix: |review, target| let_migrate(review, *manual_members(review, target).first()?),
 };
 
 pub(super) const PERSISTENCE_OFF: Check = Check {
@@ -229,7 +306,8 @@ pub(in crate::advice) fn fails_over(review: &Review, destination: &Resource) -> 
         let servers = &review.scope(member).servers;
         // LB-16: the property decides, whatever the factory says.
         let mut properties = servers.iter().flat_map(|&id| review.topology.servers[id].system_properties.keys());
-        cluster_policy(review, member).is_some_and(|policy| policy.moves_on_crash && policy.fail_over_limit != Some(0))
+        cluster_policy(review, member).is_some()
+            && review.crashes.fails_over(&review.jms_server(member).resource)
             && servers.len() > 2
             && review.has_known_host(member)
             && !properties.any(|name| name.starts_with("weblogic.jms.ProducerLoadBalancingPolicy"))

@@ -31,6 +31,7 @@ pub(super) const ALL: &[&Check] = &[
     &delivery::UNREAD_ERROR_TOPIC,
     &delivery::PAUSED_AT_STARTUP,
     &availability::PERSISTENCE_OFF,
+    &availability::CRASH_REFUSES_SENDS,
     &availability::STORE_CANNOT_MIGRATE,
     &availability::HASH_UNIT_OF_ORDER,
     &delivery::NO_REDELIVERY_LIMIT,
