@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::trial::plain;
 use crate::domain::catalog::client;
-use crate::domain::{Kind, MemberId, Topology};
+use crate::domain::{Kind, MemberId, Resource, Topology};
 use crate::engine::{DropReason, EventKind, Interest};
 use crate::scenario::Scenario;
 use crate::sim::Simulation;
@@ -28,12 +28,14 @@ pub(super) struct Probe {
 impl Probe {
     /// Connects all consumers, and then lets each producer send twice.
     pub fn of(scenario: &Scenario, topology: &Topology) -> Self {
-        let clients: Vec<_> = scenario.model.iter().filter(|resource| resource.key.kind.is_client()).collect();
+        let is_own = |user: &&Resource| user.key.kind.is_client() && !scenario.is_sample(&user.key);
+        let clients: Vec<_> = scenario.model.iter().filter(is_own).collect();
         let mut probe = Self::default();
         if clients.is_empty() {
             return probe;
         }
         let mut quiet = scenario.clone();
+        quiet.model.retain(|key| !scenario.is_sample(key));
         for user in &clients {
             let values = if user.key.kind == Kind::Producer {
                 let sends = plain(user, 1).with(&client::COUNT, 2).with(&client::EVERY, 0);

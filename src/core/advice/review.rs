@@ -53,7 +53,9 @@ impl Review {
         let mut review =
             Self { scenario, topology, members, users, instances, balanced, error_members, probe, crashes, can_run };
         let mut users = IndexMap::<_, Vec<_>>::new();
-        for user in review.model().iter().filter(|resource| resource.key.kind.is_client()) {
+        // A sample says nothing about how the applications use a destination or a factory.
+        let is_own = |user: &&Resource| user.key.kind.is_client() && !review.scenario.is_sample(&user.key);
+        for user in review.model().iter().filter(is_own) {
             for name in [&client::DESTINATION, &client::FACTORY].iter().filter_map(|name| user.attributes.text(name)) {
                 if let Some(used) = review.named(name) {
                     users.entry(used.key.clone()).or_default().push(user.key.clone());

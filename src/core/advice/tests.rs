@@ -371,6 +371,25 @@ fn stand_ins_and_sample_clients_get_no_advice() {
 }
 
 #[test]
+fn sample_clients_hide_no_advice() {
+    let text = "<weblogic-jms>
+        <connection-factory name='a'><jndi-name>a</jndi-name></connection-factory>
+        <connection-factory name='deep'><jndi-name>b</jndi-name><client-params><messages-maximum>-1</messages-maximum></client-params></connection-factory>
+        <connection-factory name='z'><jndi-name>z</jndi-name><client-params><messages-maximum>-1</messages-maximum></client-params></connection-factory>
+        <uniform-distributed-topic name='t'><jndi-name>t</jndi-name><delivery-failure-params>
+          <redelivery-limit>1</redelivery-limit><error-destination>dead</error-destination></delivery-failure-params></uniform-distributed-topic>
+        <uniform-distributed-topic name='dead'><jndi-name>dead</jndi-name></uniform-distributed-topic>
+        <uniform-distributed-queue name='q'><jndi-name>q</jndi-name></uniform-distributed-queue>
+        <connection-factory name='zz'><jndi-name>zz</jndi-name><client-params><messages-maximum>-1</messages-maximum></client-params></connection-factory>
+      </weblogic-jms>";
+    let mut read = import(&[("m-jms.xml", text)]);
+    read.add_demo();
+    let advice = adviser(&read.scenario).advice;
+    let count = |code| advice.iter().filter(|advice| advice.check.code == code).count();
+    assert_eq!(["deep-pipeline", "unread-error-topic"].map(count), [3, 1]);
+}
+
+#[test]
 fn an_example_raises_only_the_advice_that_it_teaches_and_accepts_only_what_holds() {
     let mut raised = Vec::new();
     for example in EXAMPLES {

@@ -118,6 +118,9 @@ impl Demo {
         let (name, works) = (client_name("from", &sample.resource), shared.with(&client::WORK, WORK_MS));
         let scope = &*topology.scopes[sample.scope].name;
         if matches!(sample.address, Address::Member(_)) {
+            // A subscriber is durable, so that a failure's harm is the domain's and not its own.
+            let id = topology.is_topic(sample.address).then(|| self.model.free_name(Kind::Consumer, None, &name));
+            let works = works.with(&client::CLIENT_ID, id.clone()).with(&client::SUBSCRIPTION, id);
             self.add_named(Kind::Consumer, None, &name, works.with(&client::SERVER, scope));
         } else {
             // A bean listens to every member, so that nothing is stranded, and durably, so that it loses nothing itself.

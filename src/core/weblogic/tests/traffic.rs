@@ -52,3 +52,13 @@ fn traffic_past_its_limit_says_what_it_left_out() {
     assert_eq!(routes(&read).len(), 1000);
     read.says(ImportNoteKind::Assumed, "at most 1000 destinations. The other 2 get none.");
 }
+
+#[test]
+fn sub_06_the_sample_subscriber_of_a_plain_topic_is_durable() {
+    let mut read =
+        import(&[("m-jms.xml", "<weblogic-jms><topic name='t'><jndi-name>t</jndi-name></topic></weblogic-jms>")]);
+    read.add_demo();
+    let values = &read.scenario.model.of_kind(Kind::Consumer).next().unwrap().attributes;
+    assert_eq!([&client::CLIENT_ID, &client::SUBSCRIPTION].map(|name| values.text(name)), [Some("sample-from-t"); 2]);
+    read.says(ImportNoteKind::Assumed, "Sample clients send to and take from t.");
+}
