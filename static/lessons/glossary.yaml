@@ -11,12 +11,14 @@ terms:
   Destination key: A rule that sorts a destination's waiting messages by a header or [[property]]. Without one, they are first in, first out.
   Distributed queue: One JNDI name for a [[queue]] on each of several JMS servers. A message goes to one [[member]].
   Distributed topic: One JNDI name for a [[topic]] on each of several JMS servers. A replicated one copies each message to every [[member]], and a partitioned one does not.
+  Drain: To pause production on a server's JMS servers, wait until they are empty, and only then shut it down. Other [[members|member]] take the new messages meanwhile.
   Durable subscription: A named [[subscription]] that goes on collecting while no consumer is connected, until it is deleted.
   Error destination: Where a message goes when it has used up its redeliveries or, with the policy Redirect, has expired.
   Forward delay: How long a [[member]] of a distributed queue with messages but no consumer waits before it hands them to members that have one. By default it never does.
   JMS server: WebLogic's container for queues and topics. It runs on one server at a time, and keeps persistent messages in its [[store]].
   JNDI: The directory in which applications look up connection factories and destinations by name, such as `jms/orders`.
   Latency: The time from a message's send until its [[acknowledgement]], which is its [[wait]] and the work on it. A message that is not finished has none yet.
+  Lease: A server's right to run a service that can [[migrate|migration]]. It lasts only while the server keeps renewing it, in a database or with a majority of the cluster, so that no service ever runs twice.
   MDB: A message-driven bean. The server runs a pool of its instances as listeners, keeps them connected, and covers every [[member]] of a distributed queue.
   Member: One of the real queues or topics behind a distributed destination. Each has its own messages and its own consumers.
   Migration: Moving a [[JMS server]], with its store and destinations, to another server of the cluster, by hand or automatically.
@@ -33,6 +35,7 @@ terms:
   Property: A named, typed value that the sender puts on a message, beside its body. [[Selectors]] can read it.
   Queue: A destination that keeps each message until exactly one consumer has taken it.
   Quota: A limit on the messages or bytes that a destination may hold. A send that does not fit waits for its send timeout, and then fails.
+  Rehearsal: Trying every failure that a domain allows, each at the moments when it hurts most, and counting what the clients suffer.
   Selector: A condition on headers and properties, such as `region = 'EU'`. A consumer gets only the messages for which it is true.
   Server affinity: A [[connection factory]] setting, on by default, that prefers the [[members]] on the server that hosts the client's connection.
   Session: One thread's conversation with the server, within a connection. It makes producers and consumers, and is what acknowledges, commits and rolls back.

@@ -81,6 +81,21 @@ parts:
       - key: sizing-for-a-peak
         title: Sizing for a peak
         summary: Ten times the orders, on the day that a server is down.
+  - title: When things fail
+    noun: Lesson
+    lessons:
+      - key: the-disk-fills
+        title: The disk fills
+        summary: Nobody reads one queue. What becomes of the one beside it?
+      - key: two-die-together
+        title: Two that die together
+        summary: A cluster of two loses one machine, and then both servers.
+      - key: rolling-restart
+        title: A rolling restart that fails no send
+        summary: One server at a time is down, and the shop should never know.
+      - key: make-it-green
+        title: Make this matrix green
+        summary: Rehearse every failure, and mend what the domain does not survive.
   - title: Puzzles
     noun: Puzzle
     lessons:

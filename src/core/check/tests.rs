@@ -325,3 +325,24 @@ fn a_violation_names_its_invariant_its_time_and_its_message() {
     let violation = Violation { at_ms: 40, kind: BackAfterAcknowledgement((&HandTrace::new().copy(7)).into()) };
     assert_eq!(violation.to_string(), "acknowledged-is-final at 40 ms: ID:7 on m!q is back after its acknowledgement");
 }
+
+#[test]
+fn lease_09_a_service_starts_elsewhere_only_when_its_server_cannot_still_run_it() {
+    use crate::engine::ServerState;
+    let domain = "domain: {clusters: [{name: c}], servers: [{name: a, cluster: c}, {name: b, cluster: c}], jmsServers: [{name: j, target: a}]}";
+    let topology = Rc::new(Topology::resolve(&Scenario::parse(domain).unwrap().model));
+    let (jms_server, &[a, b]) = (topology.jms_servers.ids()[0], topology.servers.ids()) else { panic!() };
+    let [start, stop] =
+        [true, false].map(|running| move |host| EventKind::JmsServerChanged { jms_server, host, running });
+    let breaks = |kinds: Vec<EventKind>, at_ms: u64| {
+        let first = [start(a)].into_iter().chain(kinds).map(|kind| Event { at_ms: 0, kind });
+        let events = first.chain([Event { at_ms, kind: start(b) }]).collect();
+        let found =
+            Checker::default().observe(&Observation { events, topology: topology.clone(), ..Observation::default() });
+        found.iter().any(|violation| violation.kind.invariant() == Invariant::RunsOnce)
+    };
+    let crash = || vec![EventKind::ServerChanged { server: a, state: ServerState::Crashed }, stop(a)];
+    let split = vec![EventKind::SideChanged { server: a, side: 1 }, stop(a)];
+    assert_eq!([breaks(vec![], 0), breaks(split, 0), breaks(crash(), 79_999)], [true; 3]);
+    assert_eq!([breaks(vec![stop(a)], 0), breaks(crash(), 80_000)], [false; 2]);
+}

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::judge::{UNTOUCHED_MS, state};
+use super::rehearsed::{REHEARSAL, asks_rehearsal, rehearse};
 use super::steps::PLAY_BUDGET;
 use super::{Glossary, Judge, Lesson, Markup, Proof, Span};
 use crate::document::{ReadError, TextPlace, excerpt};
@@ -47,7 +48,7 @@ impl Lesson {
             task.steps.iter().try_for_each(|next| next.make(run, Interest::default()))?;
             let assessment = judge.assess(self, done, run);
             if assessment.done == done {
-                task.goals.iter().try_for_each(|goal| holds(&goal.expect, run, goal.place, "after the steps"))?;
+                task.goals.iter().try_for_each(|goal| self.holds(&goal.expect, run, goal.place, "after the steps"))?;
                 return Err(task
                     .place
                     .error(format!("the steps do not count. {}", assessment.objection.unwrap_or_default())));
@@ -59,7 +60,7 @@ impl Lesson {
     fn prove(&self, proof: &Proof) -> Result<(), ReadError> {
         let mut run = self.opening(Interest::default());
         proof.steps.iter().try_for_each(|next| next.make(&mut run, Interest::default()))?;
-        holds(&proof.expect, &run, proof.place, &format!("in the proof of {}", proof.name))
+        self.holds(&proof.expect, &run, proof.place, &format!("in the proof of {}", proof.name))
     }
 
     fn texts(&self) -> Vec<&Markup> {
@@ -73,10 +74,14 @@ impl Lesson {
         }
         texts
     }
-}
 
-fn holds(expect: &Value, run: &Simulation, place: TextPlace, when: &str) -> Result<(), ReadError> {
-    let Some(first) = unmet(expect, &state(run)).into_iter().next() else { return Ok(()) };
-    let cause = run.topology().errors().next().map(|error| format!(". The domain cannot run: {error}"));
-    Err(place.error(format!("{when}, {first}{}", cause.unwrap_or_default())))
+    fn holds(&self, expect: &Value, run: &Simulation, place: TextPlace, when: &str) -> Result<(), ReadError> {
+        let mut state = state(run);
+        if asks_rehearsal(expect) {
+            state[REHEARSAL] = rehearse(self, run);
+        }
+        let Some(first) = unmet(expect, &state).into_iter().next() else { return Ok(()) };
+        let cause = run.topology().errors().next().map(|error| format!(". The domain cannot run: {error}"));
+        Err(place.error(format!("{when}, {first}{}", cause.unwrap_or_default())))
+    }
 }

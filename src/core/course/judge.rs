@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
+use super::rehearsed::{REHEARSAL, asks_rehearsal, rehearse};
 use super::steps::PLAY_BUDGET;
 use super::{Goal, Lesson};
 use crate::domain::Kind;
@@ -40,12 +41,19 @@ pub struct Assessment {
 pub struct Judge {
     /// The last scenario that was run untouched, and the state that it ended in.
     untouched: Option<(Rc<Scenario>, Value)>,
+    /// The last one that was rehearsed, and its figures.
+    rehearsed: Option<(Rc<Scenario>, Value)>,
 }
 
 impl Judge {
     /// `done` tasks were done before, and stay done.
     pub fn assess(&mut self, lesson: &Lesson, mut done: usize, run: &Simulation) -> Assessment {
-        let state = state(run);
+        let mut state = state(run);
+        if lesson.tasks.iter().skip(done).flat_map(|task| &task.goals).any(|goal| asks_rehearsal(&goal.expect)) {
+            self.rehearsed.take_if(|(scenario, _)| !Rc::ptr_eq(scenario, run.scenario()));
+            let (_, figures) = self.rehearsed.get_or_insert_with(|| (run.scenario().clone(), rehearse(lesson, run)));
+            state[REHEARSAL] = figures.clone();
+        }
         let mut objection = lesson.rules.objection(&lesson.scenario, run);
         while objection.is_none() && done < lesson.tasks.len() {
             // Someone who fixes a fault without watching it first need not break it again.
@@ -80,7 +88,9 @@ impl Judge {
             let scenario = Scenario { script: lesson.scenario.script.clone(), ..Scenario::clone(run.scenario()) };
             let mut trial = Simulation::new(Rc::new(scenario), Interest::default());
             trial.advance(UNTOUCHED_MS, PLAY_BUDGET);
-            (run.scenario().clone(), state(&trial))
+            let mut state = state(&trial);
+            state[REHEARSAL] = self.rehearsed.as_ref().map(|(_, figures)| figures.clone()).into();
+            (run.scenario().clone(), state)
         });
         state
     }

@@ -14,6 +14,7 @@ mod read;
 mod receipt;
 mod recorder;
 mod resume;
+mod rehearsed;
 mod rules;
 mod shelf;
 mod steps;

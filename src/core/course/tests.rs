@@ -9,7 +9,9 @@ use super::{Glossary, Judge, Lesson, Span, Syllabus};
 use crate::document::Node;
 use crate::domain::Severity;
 use crate::engine::Interest;
+use crate::scenario::Scenario;
 use crate::seeded::EVERYTHING;
+use crate::sim::Simulation;
 use crate::snapshots::TraceHash;
 use crate::study::compare::Comparison;
 
@@ -89,7 +91,7 @@ fn the_syllabus_lists_every_file_once() {
     let files: BTreeSet<_> = paths.map(|path| path.file_stem().unwrap().to_str().unwrap().to_owned()).collect();
     assert_eq!(listed, Vec::from_iter(files));
     let last = |noun| syllabus.lessons().filter(|listed| listed.0 == noun).last().unwrap().1.number;
-    assert_eq!((last("Lesson"), last("Puzzle")), (23, 13));
+    assert_eq!((last("Lesson"), last("Puzzle")), (27, 13));
 }
 
 #[test]
@@ -242,6 +244,15 @@ fn a_peak_is_not_passed_by_bringing_the_server_back_or_with_threads_to_waste() {
     assert!(by_hand.done == 1 && by_hand.objection.is_some(), "{by_hand:?}");
     let steps = "set, kind: mdb, name: packer, attributes: {maxThreads: 6}; restart; play, forMs: 150000";
     assert_eq!(after(&lesson, 1, steps).done, 1);
+}
+
+#[test]
+fn a_matrix_does_not_turn_green_by_forbidding_less() {
+    let lesson = lesson("make-it-green");
+    let mut lenient = Scenario::clone(&lesson.scenario);
+    lenient.rehearsal = Scenario::parse("format: 1\nrehearsal: {forbid: [reordered]}").unwrap().rehearsal;
+    let run = Simulation::new(lenient.into(), Interest::default());
+    assert_eq!(Judge::default().assess(&lesson, 0, &run).done, 0);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use crate::engine::{
     AppId, Fence, HoldUp, Lease, NetworkSide, PlannedStart, Restart, ServerFailure, ServerState, StopGoal, Stopping,
     StoreFault, StoreState, StoreView,
 };
-use crate::plural::{counted, listed, seconds};
+use crate::plural::{counted, duration, listed};
 use crate::rule::Rule;
 use crate::sim::{Simulation, SuspendedBy};
 
@@ -15,7 +15,7 @@ use crate::sim::{Simulation, SuspendedBy};
 fn in_time(run: &Simulation, at_ms: u64) -> String {
     match at_ms.saturating_sub(run.now_ms()) {
         0 => "now".to_owned(),
-        wait_ms => format!("in {}", seconds(wait_ms.next_multiple_of(1000))),
+        wait_ms => format!("in {}", duration(wait_ms.next_multiple_of(1000) as f64)),
     }
 }
 

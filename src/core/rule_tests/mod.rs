@@ -2,6 +2,7 @@
 
 mod cluster;
 mod delivery;
+mod failure;
 mod fixture;
 mod jms;
 mod load;

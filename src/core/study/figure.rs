@@ -46,7 +46,7 @@ pub fn numbers(report: &Value) -> Vec<(String, f64)> {
 /// The keys of a dotted path. A name may have dots of its own.
 pub fn keys(path: &str) -> Vec<&str> {
     match path.split_once('.') {
-        Some((section @ ("destinations" | "producers" | "consumers"), rest)) => {
+        Some((section @ ("destinations" | "producers" | "consumers" | "servers" | "jmsServers" | "stores"), rest)) => {
             let depth = if rest.rsplit('.').nth(2) == Some("latency") && rest.matches('.').count() > 2 { 4 } else { 2 };
             let mut keys: Vec<_> = rest.rsplitn(depth, '.').chain([section]).collect();
             keys.reverse();
@@ -82,6 +82,8 @@ pub fn name(path: &str) -> String {
         ["ledger", key @ ("lost" | "expired" | "consumed" | "sent" | "stranded" | "waiting" | "discarded")] => {
             format!("{key} messages")
         }
+        ["stores", name, "usedBytes"] => format!("bytes in {name}"),
+        ["servers", name, "memoryBytes"] => format!("bytes in the memory of {name}"),
         ["ledger", key] | [key] => words(key),
         [_, name, "latency", of, statistic] => format!("{} of {name}", latency(of, statistic)),
         ["destinations", name, "received"] => format!("messages received by {name}"),

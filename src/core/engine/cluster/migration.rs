@@ -52,8 +52,10 @@ pub(super) struct HostSearch {
 }
 
 impl HostSearch {
+    /// Once it has given up, the restart of any server where it failed lets it begin anew.
     pub fn readmit(&mut self, server: ServerId) {
-        self.tried.retain(|&other| other != server);
+        let begins_anew = self.has_ended && self.tried.contains(&server);
+        self.tried.retain(|&other| other != server && !begins_anew);
     }
 }
 

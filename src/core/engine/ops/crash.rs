@@ -85,7 +85,13 @@ impl Engine {
             self.cluster.set_state(&mut self.env, id, ServerState::Failed);
         }
         match self.env.topology.servers[id].life_cycle.failure_action {
-            FailureAction::ForceShutdown => self.halt_server(id, false),
+            FailureAction::ForceShutdown => {
+                // To a migration policy this is a failure, unlike a shutdown by hand (STOP-5).
+                for placement in self.cluster.fail_leased_on(&self.env.topology, id) {
+                    self.stop_placement(placement);
+                }
+                self.halt_server(id, false);
+            }
             FailureAction::AdminState if self.cluster.state(id) == ServerState::Failed => {
                 self.cluster.set_state(&mut self.env, id, ServerState::Admin);
             }

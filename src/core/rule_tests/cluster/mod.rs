@@ -25,4 +25,5 @@ mod undo;
 mod why;
 
 pub use plan::Plan;
-use run::Run;
+pub use run::Run;
+pub(super) use {resume::reload, why::causes};

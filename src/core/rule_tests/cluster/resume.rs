@@ -12,7 +12,7 @@ use crate::sim::{SavedProgress, Simulation};
 
 /// Passes everything through JSON, as the page does. A run is reloaded once, since its writes start from empty stores.
 #[track_caller]
-pub(super) fn reload(run: &mut Run) -> &mut Run {
+pub fn reload(run: &mut Run) -> &mut Run {
     let (old, mut stores) = (&mut run.simulation, BTreeMap::new());
     for write in old.take_writes() {
         match write {

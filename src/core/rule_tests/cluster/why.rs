@@ -9,7 +9,7 @@ use crate::jms::MessageId;
 use crate::seeded::{each_scenario, generate};
 
 /// Each reason that cites anything, as `rule attribute@resource`.
-fn causes<'a>(reasons: impl IntoIterator<Item = &'a Reason>) -> Vec<String> {
+pub fn causes<'a>(reasons: impl IntoIterator<Item = &'a Reason>) -> Vec<String> {
     let cause = |reason: &Reason| {
         let settings = reason.settings.iter().map(|setting| {
             let owner = setting.field.as_ref().map_or("", |(owner, _)| &owner.name);
