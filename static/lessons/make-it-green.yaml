@@ -43,7 +43,7 @@ takeaway: |
   Rehearse your own domain after each change to it. **Repair** looks for such settings by itself.
 proofs:
   - of: the prediction
-    steps: []
+    steps: [{ do: restart }]
     expect: { rehearsal: { lost: { atLeast: 2 } } }
   - of: a run without a fault
     steps: [{ do: play, forMs: 120000 }]

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::each_scenario;
-use super::generate::{self, FIRST_WITH_CALLS};
+use super::generate::{self, FIRST_WITH_CALLS, FIRST_WITH_FAILURES};
 use crate::engine::{EventKind, Interest, Record, StoreWrite, Stored};
 use crate::scenario::Scenario;
 use crate::sim::Simulation;
@@ -99,5 +99,38 @@ fn generated_runs_have_xa_transactions_calls_and_renames() {
     ];
     for (what, floor) in floors {
         assert!(counts.get(what) >= Some(&floor), "{what}: {counts:#?}");
+    }
+}
+
+#[test]
+fn generated_runs_have_every_kind_of_failure() {
+    let log = |scenario: Scenario| {
+        let mut run = Simulation::new(Rc::new(scenario), Interest { log: true, ..Interest::default() });
+        run.advance(30_000, u64::MAX);
+        let lines = run.take_events().into_iter().filter_map(|event| match event.kind {
+            EventKind::Log(line) => Some(line.text),
+            _ => None,
+        });
+        lines.collect::<Vec<_>>().join("\n")
+    };
+    let logs = each_scenario(FIRST_WITH_FAILURES..FIRST_WITH_FAILURES + 5 * SEEDS, generate::scenario, log);
+    for sign in [
+        "is full",
+        "cannot write to its",
+        "Restart in place",
+        "It has its database back",
+        "It pages bodies out",
+        "OutOfMemoryError",
+        "The server drains",
+        "waits for the work of",
+        "ADMIN",
+        "cannot renew its lease",
+        "not in the majority",
+        "The cluster master",
+        "Node Manager",
+        "Migrates from",
+    ] {
+        let runs = logs.iter().filter(|log| log.contains(sign)).count();
+        assert!(runs >= 2, "{runs} runs log \"{sign}\"");
     }
 }

@@ -4,6 +4,7 @@ mod lease;
 mod page;
 mod sto;
 mod stop;
+mod stored;
 mod susp;
 mod wsm;
 

@@ -192,7 +192,8 @@ fn sto_09_a_failed_default_store_fails_its_server_and_the_failure_action_follows
 
 #[test]
 fn sto_09_a_server_that_shuts_itself_down_has_failed_so_on_failure_moves_its_services() {
-    let mut run = super::lease::migrating(2, "failureAction: force-shutdown");
+    let mut run = super::lease::migrating(2, "");
+    run.set("server ms1", "failureAction: force-shutdown");
     assert_eq!(run.act("failStore, store: ms1").states(), ["shutdown", "running"]);
     assert_eq!(run.hosts("q"), ["ms2", "ms2"]);
 }
