@@ -7,17 +7,20 @@ use serde_json::Value;
 
 use super::checker::{VolatileSend, destination_line};
 use super::course::CheckedRun;
+use super::fault::store_named;
 use super::remedy::{Remedies, Remedy};
 use super::results::resource_key;
 use super::tally::{Evidence, address_for, bound_for, destination_of, read_by, sent_to};
-use crate::domain::catalog::{client, destination, environment as env, factory, module, saf};
+use crate::domain::catalog::{client, destination, environment as env, factory, failure, module, saf};
 use crate::domain::{
-    Attribute, Bound, Kind, MemberId, Mobility, Model, Operation, Qos, Resource, ResourceKey, TargetPolicy, Topology,
+    Attribute, Bound, FailureAction, Kind, MemberId, Mobility, Model, Operation, Qos, Resource, ResourceKey,
+    TargetPolicy, Topology,
 };
 use crate::engine::{AppId, Layer, Loss};
 use crate::jms::Exception;
 use crate::plural::listed;
 use crate::rule::Rule;
+use crate::scenario::{Command, Step};
 use crate::study::values::worded;
 
 /// Why a harm happened.
@@ -109,7 +112,10 @@ pub(super) fn diagnose(run: &CheckedRun, evidence: Evidence) -> Diagnosis {
     Diagnosis {
         cause: Cause { text, rule: rule.id().to_owned(), settings },
         remedies: remedies.found,
-        is_about_connection: matches!(rule, Rule::LB_7 | Rule::TGT_6 | Rule::HA_2 | Rule::HA_10),
+        is_about_connection: matches!(
+            rule,
+            Rule::LB_7 | Rule::TGT_6 | Rule::HA_2 | Rule::HA_10 | Rule::LEASE_4 | Rule::LEASE_9
+        ),
     }
 }
 
@@ -387,6 +393,22 @@ impl<'a> Inquiry<'a> {
         let (placement, home) = (&self.topology.placements[service.placement], self.home(member));
         let store = service.store.as_ref().map(|name| ResourceKey::new(Kind::Store, name));
         let target = ResourceKey::new(Kind::MigratableTarget, &placement.name);
+        if let Some(id) = service.store_instance.filter(|id| self.run.checker.failed_stores.contains(id)) {
+            let (store, script) = (&self.topology.stores[id], &self.run.simulation.scenario().script);
+            let fills = |step: &Step| matches!(&step.command, Command::FillStore { store } if store_named(self.topology, store) == Some(id));
+            if script.iter().any(fills) || store.capacity_bytes.is_some() {
+                if store.capacity_bytes.is_some() {
+                    self.name(&store.resource, &failure::CAPACITY);
+                    self.name(&store.resource, &failure::DEFAULT_STORE_CAPACITY);
+                }
+                return "stops when its disk is full, as it would on any other server".to_owned();
+            } else if store.restarts.most.is_none() && placement.mobility.needs_lease() {
+                let owner =
+                    if matches!(placement.mobility, Mobility::Migratable(_)) { &target } else { &store.resource };
+                self.blame(owner, &failure::RESTART_ATTEMPTS, 6, "");
+                return format!("restarts on {home} for ever, and so never migrates");
+            }
+        }
         self.remedies.migrate(service);
         match &placement.mobility {
             Mobility::Fixed => {
@@ -492,6 +514,45 @@ impl<'a> Inquiry<'a> {
                     error.rule,
                 );
             }
+        }
+        if let Some(server) = checker.cut_off.map(|id| &self.topology.servers[id]) {
+            let cluster = ResourceKey::new(Kind::Cluster, &self.topology.scopes[server.scope].name);
+            if let Some(&first) =
+                members.first().filter(|&&first| members.iter().all(|&id| self.home(id) == self.home(first)))
+            {
+                return self.only_home(first);
+            }
+            if checker.ever_failed && server.life_cycle.failure_action == FailureAction::NoAction {
+                self.name(&server.resource, &failure::FAILURE_ACTION);
+                self.remedies.shut_down_when_failed(server.scope);
+                let text = format!(
+                    "{} loses its lease and its members, but keeps its connections, so {name} may stay where no send gets through.",
+                    server.name
+                );
+                return (text, Rule::LEASE_4);
+            }
+            self.name(&cluster, &failure::IDLE_PERIODS);
+            if let Some(key) = self.client(app).and_then(|sender| self.factory(sender)?.resource.as_ref()) {
+                self.blame(
+                    key,
+                    &factory::SERVER_AFFINITY_ENABLED,
+                    true,
+                    "A producer's sends then all go to the members on its own server.",
+                );
+            }
+            let text = format!(
+                "Sends of {name} that must cross the partition fail, and for a time each side still chooses the other's members."
+            );
+            return (text, Rule::LEASE_9);
+        }
+        if let Some(&store) = checker.failed_stores.first().filter(|_| refusal.is_some()) {
+            let store = self.topology.store_name(store);
+            return (
+                format!(
+                    "The send that meets the failure of the disk of {store} is refused, and {name} does not repeat it."
+                ),
+                Rule::STO_3,
+            );
         }
         let Some(sender) = self.client(app) else { return self.last_refusal(app) };
         let server = sender.attributes.text(&client::SERVER).and_then(|name| self.topology.servers.find(name));

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use crate::domain::{Id, JmsServerId, MemberId, ServerId, Topology};
+use crate::domain::{Id, JmsServerId, MemberId, ServerId, StoreId, Topology};
 use crate::engine::{
     AppId, ChunkMap, Event, EventKind, Fate, Holder, Layer, Loss, MessageCopy, Origin, ReturnCause, ServerState,
+    StoreState,
 };
 use crate::jms::{JmsError, MessageId};
 
@@ -88,6 +89,11 @@ pub(super) struct HarmChecker {
     pub ever_stopped: BTreeSet<JmsServerId>,
     /// The distributed destinations of which no member has run at some time.
     pub closed: BTreeSet<Line>,
+    /// A server has been FAILED.
+    pub ever_failed: bool,
+    pub failed_stores: BTreeSet<StoreId>,
+    /// The first server that a partition has cut off.
+    pub cut_off: Option<ServerId>,
     pub ever_down: BTreeSet<ServerId>,
     /// When a message last got on, or is due to.
     pub progress_ms: u64,
@@ -157,13 +163,16 @@ impl HarmChecker {
                     }
                 }
             }
+            EventKind::StoreChanged { store, state } => {
+                self.failed_stores.extend((!matches!(state, StoreState::Open | StoreState::Closed)).then_some(store));
+            }
+            EventKind::SideChanged { server, .. } => self.cut_off = self.cut_off.or(Some(server)),
             EventKind::ServerChanged { server, state } => {
+                self.ever_failed |= state == ServerState::Failed;
                 self.ever_down.extend((state != ServerState::Running).then_some(server));
             }
             EventKind::Delivered { .. }
             | EventKind::Routed { .. }
-            | EventKind::StoreChanged { .. }
-            | EventKind::SideChanged { .. }
             | EventKind::SendBlocked { .. }
             | EventKind::Prefetched { .. }
             | EventKind::Log(_) => {}
@@ -176,7 +185,15 @@ impl HarmChecker {
 
     /// What has failed so far is not the doing of the fault that strikes next.
     pub fn forget_failures(&mut self) {
-        (self.refusals, self.closed, self.ever_down, self.has_cut_link) = Default::default();
+        (
+            self.refusals,
+            self.closed,
+            self.ever_down,
+            self.ever_failed,
+            self.failed_stores,
+            self.cut_off,
+            self.has_cut_link,
+        ) = Default::default();
         self.ever_stopped = self.stopped.clone();
     }
 

@@ -19,8 +19,6 @@ pub(super) const MAX_EVENTS: u64 = 6_000_000;
 /// So many events without progress are an endless loop.
 const MOST_IDLE_EVENTS: u64 = 20_000;
 const STEPS_AT_ONCE: u64 = 2000;
-/// Time for a client to connect again, after which its failures are more than a hiccup.
-pub(super) const SETTLING_MS: u64 = 3000;
 const LEAST_PATIENCE_MS: u64 = 60_000;
 
 /// A run and its checker. A clone is a checkpoint.
@@ -68,7 +66,7 @@ impl CheckedRun {
     }
 
     /// As steps of the script, so that a scenario with them runs alike.
-    fn add_steps(&mut self, steps: &[Step]) {
+    pub fn add_steps(&mut self, steps: &[Step]) {
         if !steps.is_empty() {
             let mut scenario = Scenario::clone(self.simulation.scenario());
             scenario.script.extend_from_slice(steps);
@@ -76,27 +74,11 @@ impl CheckedRun {
         }
     }
 
-    fn producers(&self) -> Vec<ClientView> {
+    pub fn producers(&self) -> Vec<ClientView> {
         let all = (0..self.simulation.client_count() as u32).map(AppId);
         let producers =
             all.filter(|&app| self.simulation.client_key(app).is_some_and(|key| key.kind == Kind::Producer));
         producers.filter_map(|app| self.simulation.client(app)).collect()
-    }
-
-    /// Runs through a span. Gives the producers whose sends all failed in it, and those that got one through.
-    fn watch_producers(&mut self, from_ms: u64, to_ms: u64) -> (Vec<AppId>, Vec<AppId>) {
-        self.run_before(from_ms.min(to_ms));
-        let (earlier, mut shut_out, mut served) = (self.producers(), Vec::new(), Vec::new());
-        self.run_before(to_ms);
-        for before in earlier {
-            let Some(ClientView { app, produced, .. }) = self.simulation.client(before.app) else { continue };
-            if produced.sent > before.produced.sent {
-                served.push(app);
-            } else if produced.failed > before.produced.failed {
-                shut_out.push(app);
-            }
-        }
-        (shut_out, served)
     }
 
     fn servers_in_service(&self) -> Vec<ServerId> {
@@ -120,13 +102,15 @@ impl CheckedRun {
         let boots = topology.servers.iter().map(|(_, server)| server.boot_ms);
         let retries = topology.members.iter().filter_map(|(_, member)| member.imported.as_ref());
         let retries = retries.map(|it| it.retry_maximum_ms.max(it.retry_base_ms));
+        let rounds =
+            topology.stores.iter().filter(|(_, it)| it.rounds.allows_more_than(0)).map(|(_, it)| it.rounds.interval_ms);
         let forwards = topology.distributed.iter().filter_map(|(_, it)| it.forward_delay_ms);
         let clients = Kind::CLIENTS.iter().flat_map(|&kind| self.simulation.model().of_kind(kind)).map(|it| {
             let work_ms = it.attributes.durations_ms(&client::WORK).into_iter().max().unwrap_or(0);
             work_ms.saturating_mul(10).max(it.attributes.amount(&client::EVERY))
         });
         let longest =
-            [boots.max(), retries.max(), forwards.max(), clients.max(), Some(super::plan::failover_ms(topology))];
+            [boots.max(), retries.max(), forwards.max(), clients.max(), rounds.max(), Some(topology.failover_ms())];
         longest.into_iter().flatten().fold(LEAST_PATIENCE_MS, u64::saturating_add)
     }
 
@@ -258,8 +242,7 @@ impl Course {
         run.add_steps(&self.steps);
         let (mut shut_out, mut served) = Default::default();
         for &(from_ms, to_ms) in &self.down_times_ms {
-            let seen =
-                run.watch_producers(from_ms + SETTLING_MS.min((to_ms - from_ms) / 2), to_ms.min(self.heals_ms[0]));
+            let seen = run.watch_producers(from_ms, to_ms.min(self.heals_ms[0]));
             if seen.0.len() > Vec::len(&shut_out) {
                 (shut_out, served) = seen;
             }

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::catalog::client;
-use crate::domain::{Kind, Resource, Topology};
+use crate::domain::{Kind, Resource, StoreId, Topology};
 use crate::scenario::command::argument::default;
 use crate::scenario::{Command, Step};
 use crate::sim::Simulation;
@@ -20,6 +20,10 @@ pub enum Fault {
     Crash(String),
     Shutdown(String),
     RollingRestart(String),
+    /// One instance of a store, or a server for its default store.
+    FailStore(String),
+    FillStore(String),
+    Partition(String),
     /// With its module, if another link has the same name.
     CutLink(String, Option<String>),
     KillClient(String),
@@ -51,6 +55,10 @@ impl Fault {
         let mut faults: Vec<_> = servers().map(Self::Crash).chain(servers().map(Self::Shutdown)).collect();
         let clusters = topology.scopes.iter().filter(|(_, scope)| scope.is_cluster && !scope.servers.is_empty());
         faults.extend(clusters.map(|(_, cluster)| Self::RollingRestart(cluster.name.to_string())));
+        let stores = || topology.used_stores().map(|(id, _)| topology.store_name(id).to_string());
+        faults.extend(stores().map(Self::FailStore).chain(stores().map(Self::FillStore)));
+        let clustered = topology.servers.iter().filter(|(_, server)| topology.scopes[server.scope].servers.len() > 1);
+        faults.extend(clustered.map(|(_, server)| Self::Partition(server.name.to_string())));
         for (_, link) in topology.links.iter() {
             let key = &link.resource;
             let is_shared = topology.links.iter().filter(|(_, other)| other.resource.name == key.name).count() > 1;
@@ -74,6 +82,9 @@ impl Fault {
             Self::Crash(name)
             | Self::Shutdown(name)
             | Self::RollingRestart(name)
+            | Self::FailStore(name)
+            | Self::FillStore(name)
+            | Self::Partition(name)
             | Self::CutLink(name, _)
             | Self::KillClient(name)
             | Self::LoseConfirmation(name) => name,
@@ -86,6 +97,9 @@ impl Fault {
             Self::Crash(server) => format!("{server} dies"),
             Self::Shutdown(server) => format!("{server} is shut down"),
             Self::RollingRestart(cluster) => format!("the servers of {cluster} restart in turn"),
+            Self::FailStore(store) => format!("the disk of {store} fails"),
+            Self::FillStore(store) => format!("the disk of {store} fills"),
+            Self::Partition(server) => format!("{server} is cut off from its cluster"),
             Self::CutLink(link, _) => format!("the link {link} is cut"),
             Self::KillClient(client) => format!("the client {client} dies"),
             Self::LoseConfirmation(client) => format!("{client} misses a confirmation"),
@@ -95,7 +109,13 @@ impl Fault {
     pub fn strikes_client(&self) -> bool {
         match self {
             Self::KillClient(_) | Self::LoseConfirmation(_) => true,
-            Self::Crash(_) | Self::Shutdown(_) | Self::RollingRestart(_) | Self::CutLink(..) => false,
+            Self::Crash(_)
+            | Self::Shutdown(_)
+            | Self::RollingRestart(_)
+            | Self::FailStore(_)
+            | Self::FillStore(_)
+            | Self::Partition(_)
+            | Self::CutLink(..) => false,
         }
     }
 
@@ -112,6 +132,9 @@ impl Fault {
             Self::RollingRestart(_) => {
                 Command::RollingRestart { cluster: name, down_ms: Some(down_ms(outage_ms)), gap_ms: None, drain: None }
             }
+            Self::FailStore(_) => Command::FailStore { store: name },
+            Self::FillStore(_) => Command::FillStore { store: name },
+            Self::Partition(_) => Command::partition(name),
             // The link then fails where it does the most harm: inside the next forward, however short that is.
             Self::CutLink(_, module) => {
                 Command::CutLink { link: name, module: module.as_deref().map(Into::into), mid_forward: Some(true) }
@@ -129,6 +152,8 @@ impl Fault {
             Self::CutLink(_, module) => {
                 Some(Command::MendLink { link: name, module: module.as_deref().map(Into::into) })
             }
+            Self::FailStore(_) | Self::FillStore(_) => Some(Command::MendStore { store: name }),
+            Self::Partition(_) => Some(Command::Heal { server: name }),
             Self::KillClient(_) => Some(Command::StartClient { client: name }),
             Self::RollingRestart(_) | Self::LoseConfirmation(_) => None,
         }
@@ -138,7 +163,13 @@ impl Fault {
         match self {
             Self::RollingRestart(cluster) => restart_turns_ms(topology, cluster, outage_ms).last().unwrap_or(outage_ms),
             Self::LoseConfirmation(_) => outage_ms.min(CONFIRMATION_MS),
-            Self::Crash(_) | Self::Shutdown(_) | Self::CutLink(..) | Self::KillClient(_) => outage_ms,
+            Self::Crash(_)
+            | Self::Shutdown(_)
+            | Self::FailStore(_)
+            | Self::FillStore(_)
+            | Self::Partition(_)
+            | Self::CutLink(..)
+            | Self::KillClient(_) => outage_ms,
         }
     }
 
@@ -154,6 +185,10 @@ impl Fault {
         let cure = self.cure().map(|command| Step { at_ms: heals_ms, command });
         [Step { at_ms, command: self.command(outage_ms) }].into_iter().chain(cure)
     }
+}
+
+pub(super) fn store_named(topology: &Topology, name: &str) -> Option<StoreId> {
+    topology.stores.find(name).or_else(|| Some(topology.servers[topology.servers.find(name)?].default_store))
 }
 
 fn down_ms(outage_ms: u64) -> u64 {

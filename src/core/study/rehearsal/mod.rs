@@ -16,6 +16,7 @@ mod plan;
 mod remedy;
 mod repair;
 mod results;
+mod shut_out;
 mod symmetry;
 mod tally;
 #[cfg(test)]

@@ -9,9 +9,9 @@ use std::rc::Rc;
 use super::Fault;
 use super::checker::{Line, destination_line};
 use super::course::{CheckedRun, last_planned_ms};
-use super::fault::restart_turns_ms;
+use super::fault::{restart_turns_ms, store_named};
 use crate::domain::catalog::client;
-use crate::domain::{Id, Kind, LinkId, MemberId, RatePoint, ResourceKey, ServerId, Topology};
+use crate::domain::{Id, Kind, LinkId, MemberId, RatePoint, ResourceKey, ServerId, StoreId, Topology};
 use crate::engine::{AppId, BacklogKey, Event, EventKind, Fate, Holder, MessageCopy};
 use crate::jms::MessageId;
 use crate::scenario::Scenario;
@@ -34,6 +34,7 @@ const CONNECTING: &str = "before a client connects";
 pub(super) enum Subject {
     Domain,
     Server(ServerId),
+    Store(StoreId),
     Link(LinkId),
     Client(AppId),
 }
@@ -167,8 +168,9 @@ impl Survey {
         let spec = &topology.members[member];
         let home = topology.placements[topology.jms_servers[spec.jms_server].placement].preferred;
         let host = self.hosts.get(&spec.jms_server.index()).copied().unwrap_or(home);
+        let store = topology.jms_servers[spec.jms_server].store_instance.map(Subject::Store);
         let link = spec.imported.as_ref().map(|imported| Subject::Link(imported.link));
-        [Subject::Domain, Subject::Server(host)].into_iter().chain(link)
+        [Subject::Domain, Subject::Server(host)].into_iter().chain(store).chain(link)
     }
 
     /// A client, and the servers whose loss it feels.
@@ -341,10 +343,19 @@ impl Survey {
         let (topology, name) = (run.engine().topology(), fault.subject());
         let of = |subject: Subject| self.logs.get(&subject).map(|log| log.moments(outage_ms)).unwrap_or_default();
         let mut moments = match fault {
-            Fault::Crash(_) | Fault::Shutdown(_) => {
+            Fault::Crash(_) | Fault::Shutdown(_) | Fault::Partition(_) => {
                 topology.servers.find(name).map(Subject::Server).map(of).unwrap_or_default()
             }
             Fault::RollingRestart(_) => [self.restart_moments(topology, name, outage_ms), of(Subject::Domain)].concat(),
+            Fault::FailStore(_) => store_named(topology, name).map(Subject::Store).map(of).unwrap_or_default(),
+            // At its peak a store needs no more room than it has.
+            Fault::FillStore(_) => {
+                let mut moments = store_named(topology, name).map(Subject::Store).map(of).unwrap_or_default();
+                let rising =
+                    |peak: &Moment| Moment { at_ms: peak.at_ms.saturating_sub(1), words: "while the backlog grows" };
+                moments.splice(..0, moments.first().map(rising));
+                moments
+            }
             Fault::CutLink(_, module) => {
                 let links = topology.links.iter().filter(|(_, link)| {
                     *link.resource.name == *name

@@ -6,15 +6,16 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::cause::diagnose;
-use super::course::{MAX_EVENTS, SETTLING_MS};
+use super::course::MAX_EVENTS;
 use super::headline::some_of;
 use super::moments::{Moment, Survey};
+use super::shut_out::SETTLING_MS;
 use super::symmetry::EqualServers;
 use super::tally::{Evidence, Place, Tally, destination_of, sent_to};
 use super::unharmed::{Unharmed, Verdict};
 use super::{Cell, Fault, Harm, Harmed, Rehearsal, Row, Trial};
 use crate::domain::catalog::{MAX_TIME_MS, client};
-use crate::domain::{Kind, Mobility, Model, Topology};
+use crate::domain::{Kind, Model, Topology};
 use crate::engine::AppId;
 use crate::plural::{counted, duration, grouped, listed};
 use crate::scenario::Scenario;
@@ -71,21 +72,12 @@ pub struct Plan {
     outline: Rehearsal,
 }
 
-/// An upper bound of the domain's own failover delays.
-pub(super) fn failover_ms(topology: &Topology) -> u64 {
-    let delays = topology.placements.iter().map(|(_, placement)| match &placement.mobility {
-        Mobility::ClusterTargeted(policy) if policy.moves_on_crash => policy.boot_delay_ms,
-        Mobility::ClusterTargeted(_) | Mobility::Migratable(_) | Mobility::Fixed => 0,
-    });
-    delays.max().unwrap_or(0)
-}
-
 /// Long enough for the domain's failover, and then for every producer to send.
 pub(super) fn default_outage_ms(topology: &Topology, model: &Model) -> u64 {
     let pause_ms = model.of_kind(Kind::Producer).map(|producer| producer.attributes.amount(&client::EVERY)).max();
     let after_ms =
-        pause_ms.map_or(0, |pause_ms| pause_ms + SETTLING_MS).clamp(AFTER_FAILOVER_MS, MOST_AFTER_FAILOVER_MS);
-    LEAST_OUTAGE_MS.max(failover_ms(topology).saturating_add(after_ms)).min(MAX_TIME_MS as u64)
+        pause_ms.map_or(0, |pause_ms| pause_ms + 2 * SETTLING_MS).clamp(AFTER_FAILOVER_MS, MOST_AFTER_FAILOVER_MS);
+    LEAST_OUTAGE_MS.max(topology.failover_ms().saturating_add(after_ms)).min(MAX_TIME_MS as u64)
 }
 
 impl Plan {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::tally::{address_for, destination_of};
-use crate::domain::catalog::{client, environment as env, module};
+use crate::domain::catalog::{client, environment as env, failure, module};
 use crate::domain::{Attribute, JmsServer, Kind, MemberId, Mobility, Model, Resource, ResourceKey, ScopeId, Topology};
 use crate::scenario::Edit;
 
@@ -156,6 +156,15 @@ impl<'a> Remedies<'a> {
         if scope.servers.len() > 1 && !sender.attributes.flag(&client::COLOCATED) {
             self.set(&sender.key, &client::SERVER, (*scope.name).into(), "");
         }
+    }
+
+    /// On every server of a cluster, so that their clients move to another.
+    pub fn shut_down_when_failed(&mut self, scope: ScopeId) {
+        let servers = self.topology.scopes[scope].servers.iter().map(|&id| &self.topology.servers[id].resource);
+        let owners: indexmap::IndexSet<_> = servers.collect();
+        let edits =
+            owners.into_iter().filter_map(|key| self.change(key, &failure::FAILURE_ACTION, "force-shutdown".into()));
+        self.offer(edits.collect(), "A server that is FAILED then stops with all its applications.");
     }
 
     pub fn offer_everywhere(&mut self, factory: &ResourceKey) {

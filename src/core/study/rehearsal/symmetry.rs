@@ -7,9 +7,10 @@
 use std::collections::BTreeMap;
 
 use super::Fault;
+use super::fault::store_named;
 use super::moments::{Occasion, Subject, Survey};
 use crate::domain::catalog::environment as env;
-use crate::domain::{Kind, Model, ResourceKey, ServerId, Topology};
+use crate::domain::{Kind, Model, ResourceKey, ServerId, Store, StoreSite, Topology};
 use crate::sim::Simulation;
 
 /// Up to this many, every server is tried for itself.
@@ -42,12 +43,33 @@ impl EqualServers {
         Self(equals)
     }
 
+    /// The store that has the same place among those of the equal server.
+    fn equal_store(&self, name: &str, topology: &Topology) -> Option<String> {
+        let home = |store: &Store| match store.site {
+            StoreSite::DefaultOf(server) => server,
+            StoreSite::Placed(placement) => topology.placements[placement].preferred,
+        };
+        let stores_of =
+            |server| topology.used_stores().filter(move |(_, store)| home(store) == server).map(|(id, _)| id);
+        let id = store_named(topology, name)?;
+        let (server, store) = (home(&topology.stores[id]), &topology.stores[id]);
+        let equal = stores_of(*self.0.get(&server)?).nth(stores_of(server).position(|other| other == id)?)?;
+        let members = |store: &Store| {
+            let members = store.jms_servers.iter().flat_map(|&id| &topology.jms_servers[id].members);
+            members.map(|&id| &topology.members[id].resource).collect::<Vec<_>>()
+        };
+        (members(store) == members(&topology.stores[equal])).then(|| topology.store_name(equal).to_string())
+    }
+
     /// The fault that stands for this one, if another does.
     pub fn stand_in(&self, fault: &Fault, topology: &Topology) -> Option<Fault> {
         let equal = |name: &str| Some(topology.servers[*self.0.get(&topology.servers.find(name)?)?].name.to_string());
         match fault {
             Fault::Crash(server) => equal(server).map(Fault::Crash),
             Fault::Shutdown(server) => equal(server).map(Fault::Shutdown),
+            Fault::Partition(server) => equal(server).map(Fault::Partition),
+            Fault::FailStore(store) => self.equal_store(store, topology).map(Fault::FailStore),
+            Fault::FillStore(store) => self.equal_store(store, topology).map(Fault::FillStore),
             Fault::RollingRestart(_) | Fault::CutLink(..) | Fault::KillClient(_) | Fault::LoseConfirmation(_) => None,
         }
     }

@@ -8,6 +8,8 @@ mod rules;
 use std::rc::Rc;
 
 use super::*;
+use crate::domain::catalog::client::DESTINATION;
+use crate::domain::{Kind, Resource};
 use crate::scenario::{CommandKind, Scenario, expect};
 use crate::sim::run_text;
 
@@ -88,13 +90,19 @@ fn run_witnesses(plan: &Plan, rehearsal: &Rehearsal) {
                 let consumers = expected["consumers"].as_object().into_iter().flatten();
                 consumers.filter_map(|(_, figures)| figures[key].as_u64()).sum::<u64>()
             };
+            let destination = |client: &Resource| client.attributes.text(&DESTINATION).map(str::to_owned);
+            let read: Vec<_> = scenario.model.of_kind(Kind::Consumer).map(destination).collect();
+            let senders = scenario.model.of_kind(Kind::Producer).filter(|it| read.contains(&destination(it)));
+            let sent_for_them =
+                senders.filter_map(|it| expected["producers"][&*it.key.name]["sent"].as_u64()).reduce(|a, b| a + b);
+            let sent_for_them = sent_for_them.unwrap_or(ledger("sent"));
             let shown = match cell.harm {
                 Harm::Lost => ledger("lost") + of_consumers("dropped"),
                 Harm::Stuck => ledger("waiting"),
                 Harm::Reordered => of_consumers("outOfOrder"),
                 Harm::Stranded => ledger("stranded"),
                 Harm::Refused => ledger("failed"),
-                Harm::Repeated => ledger("repeated") + of_consumers("delivered").saturating_sub(ledger("sent")),
+                Harm::Repeated => ledger("repeated") + of_consumers("delivered").saturating_sub(sent_for_them),
             };
             assert!(shown > 0, "{text}");
 

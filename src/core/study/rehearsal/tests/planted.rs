@@ -117,8 +117,7 @@ fn reh_07_a_store_that_cannot_migrate() {
 #[test]
 fn reh_07_consumers_that_never_return_to_a_restarted_member() {
     let edit = "kind: distributedQueue, name: jobs, attributes: {forwardDelay: -1}";
-    let stays = "kind: store, name: disk, attributes: {migrationPolicy: 'Off'}";
-    let repair = found(&[edit, stays], ("crash ms2", Harm::Stuck), "forwardDelay");
+    let repair = found(&[edit], ("crash ms2", Harm::Stuck), "forwardDelay");
     assert_eq!(changes(&repair), [("On distributed queue jobs, change forwardDelay from -1 to 10.", false)]);
 }
 
@@ -168,8 +167,22 @@ fn reh_07_weaknesses_that_hide_each_other_take_no_more_changes_than_they_need() 
         "kind: distributedQueue, name: orders, attributes: {deliveryMode: Non-Persistent}",
         "kind: producer, name: buyer, attributes: {deliveryMode: Non-Persistent}",
         "kind: distributedQueue, name: jobs, attributes: {forwardDelay: -1, deliveryMode: Non-Persistent}",
-        "kind: store, name: disk, attributes: {migrationPolicy: 'Off'}",
     ];
     // The override Persistent outranks the producer. On jobs, what is no longer lost is stuck.
     assert_eq!(found(&edits, ("crash ms2", Harm::Lost), "deliveryMode").changes.len(), 3);
+}
+
+#[test]
+fn reh_07_a_server_that_keeps_its_clients_without_its_lease() {
+    let edit = "kind: server, name: ms1, attributes: {failureAction: no-action}";
+    // It is connected to ms1 for as long as the partition lasts.
+    let steady = "kind: producer, name: buyer, attributes: {count: 60, everyMs: 4000}";
+    let repair = found(&[edit, steady], ("partition ms1", Harm::Refused), "failureAction");
+    assert_eq!(changes(&repair), [("On server ms1, change failureAction from no-action to force-shutdown.", false)]);
+}
+
+#[test]
+fn reh_07_a_store_that_restarts_in_place_for_ever() {
+    let edit = "kind: store, name: disk, attributes: {numberOfRestartAttempts: -1}";
+    assert_eq!(found(&[edit], ("failStore disk@ms2", Harm::Stranded), "numberOfRestartAttempts").changes.len(), 1);
 }

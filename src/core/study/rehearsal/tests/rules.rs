@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use super::*;
+use crate::domain::ResourceKey;
 use crate::domain::catalog::client::COUNT;
-use crate::domain::{Kind, ResourceKey};
 use crate::scenario::Edit;
 
 const BEAN: &str = "mdbs: [{name: b, destination: q, targets: [c1], maxThreads: 1, workMs: 50}]";
@@ -44,6 +44,12 @@ fn reh_02_the_faults_are_all_that_the_domain_allows() {
         "shutdown ms1",
         "shutdown ms2",
         "rollingRestart c1",
+        "failStore disk@ms1",
+        "failStore disk@ms2",
+        "fillStore disk@ms1",
+        "fillStore disk@ms2",
+        "partition ms1",
+        "partition ms2",
         "killClient p",
         "killClient c",
         "loseConfirmation p",

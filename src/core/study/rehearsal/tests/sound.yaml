@@ -1,7 +1,11 @@
 name: A sound domain
 domain:
   clusters: [{ name: c1, dataSourceForAutomaticMigration: leases }]
-  servers: [{ name: ms1, cluster: c1 }, { name: ms2, cluster: c1 }, { name: ms3, cluster: c1 }, { name: far }]
+  servers:
+    - { name: ms1, cluster: c1, failureAction: force-shutdown }
+    - { name: ms2, cluster: c1, failureAction: force-shutdown }
+    - { name: ms3, cluster: c1, failureAction: force-shutdown }
+    - { name: far }
   stores: [{ name: disk, target: c1, migrationPolicy: Always, directory: /shared/disk }]
   jmsServers: [{ name: jms, target: c1, store: disk }, { name: farJms, target: far }]
   safAgents: [{ name: agent, target: c1, store: disk }]
