@@ -549,7 +549,7 @@ impl<'a> Inquiry<'a> {
             let store = self.topology.store_name(store);
             return (
                 format!(
-                    "The send that meets the failure of the disk of {store} is refused, and {name} does not repeat it."
+                    "The send that meets the failure of the store {store} is refused, and {name} does not repeat it."
                 ),
                 Rule::STO_3,
             );

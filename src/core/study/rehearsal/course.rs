@@ -192,7 +192,7 @@ pub(super) struct Outcome {
     /// At its end.
     pub run: CheckedRun,
     pub tally: Tally,
-    /// The producers that failed in every send from soon after the fault until the healing.
+    /// The producers that got no send through in the last third of the outage.
     pub shut_out: Vec<AppId>,
     /// Those that got a send through in that time.
     pub served: Vec<AppId>,

@@ -9,7 +9,6 @@ use super::cause::diagnose;
 use super::course::MAX_EVENTS;
 use super::headline::some_of;
 use super::moments::{Moment, Survey};
-use super::shut_out::SETTLING_MS;
 use super::symmetry::EqualServers;
 use super::tally::{Evidence, Place, Tally, destination_of, sent_to};
 use super::unharmed::{Unharmed, Verdict};
@@ -34,6 +33,8 @@ const MOST_EVENTS: u64 = 600_000_000;
 const LEAST_OUTAGE_MS: u64 = 30_000;
 /// After a failover, for clients to find what has moved.
 const AFTER_FAILOVER_MS: u64 = 10_000;
+/// Or this long beyond the slowest producer's pause.
+const AFTER_PAUSE_MS: u64 = 6000;
 const MOST_AFTER_FAILOVER_MS: u64 = 600_000;
 /// The second fault of a pair strikes with the first, and this long before the first heals: after any failover.
 const LATE_OVERLAP_MS: u64 = 5000;
@@ -76,7 +77,7 @@ pub struct Plan {
 pub(super) fn default_outage_ms(topology: &Topology, model: &Model) -> u64 {
     let pause_ms = model.of_kind(Kind::Producer).map(|producer| producer.attributes.amount(&client::EVERY)).max();
     let after_ms =
-        pause_ms.map_or(0, |pause_ms| pause_ms + 2 * SETTLING_MS).clamp(AFTER_FAILOVER_MS, MOST_AFTER_FAILOVER_MS);
+        pause_ms.map_or(0, |pause_ms| pause_ms + AFTER_PAUSE_MS).clamp(AFTER_FAILOVER_MS, MOST_AFTER_FAILOVER_MS);
     LEAST_OUTAGE_MS.max(topology.failover_ms().saturating_add(after_ms)).min(MAX_TIME_MS as u64)
 }
 

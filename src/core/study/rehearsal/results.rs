@@ -53,7 +53,7 @@ pub struct Cell {
     pub count: u64,
     /// Where, the worst first. The cause and the witness are about the first.
     pub harmed: Vec<Harmed>,
-    /// For `refused`: the producers that got no send through from soon after the fault until it healed.
+    /// For `refused`: the producers that got no send through in the last third of the outage.
     pub shut_out: Vec<String>,
     pub cause: Cause,
     /// The run that showed it.
@@ -74,7 +74,7 @@ pub struct Harmed {
     pub name: String,
     /// How many messages or sends.
     pub count: u64,
-    /// It took no send from anybody until the fault healed.
+    /// It took no send from anybody in the last third of the outage.
     pub refuses_every_send: bool,
 }
 

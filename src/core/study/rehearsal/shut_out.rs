@@ -5,8 +5,6 @@ use crate::engine::AppId;
 use crate::scenario::{Command, Step};
 use crate::sim::ClientView;
 
-/// Time for a client to connect again, after which its failures are more than a hiccup.
-pub(super) const SETTLING_MS: u64 = 3000;
 /// This long before the healing, a producer that seems shut out tries this many sends.
 const PROBE_MS: u64 = 2000;
 const PROBE_SENDS: u64 = 6;
@@ -18,7 +16,8 @@ impl CheckedRun {
         let length_ms = to_ms.saturating_sub(from_ms);
         self.run_before(from_ms.min(to_ms));
         let struck = self.producers();
-        self.run_before((from_ms + SETTLING_MS.min(length_ms / 2)).min(to_ms));
+        // An outage may begin late, as when a lease ends.
+        self.run_before(to_ms - length_ms / 3);
         let settled: Vec<_> = struck.iter().map(|it| counts(self, it.app).sent).collect();
         self.run_before(to_ms - PROBE_MS.min(length_ms / 4));
 
