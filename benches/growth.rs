@@ -113,7 +113,7 @@ fn standalone_servers(count: usize) -> Value {
 fn failover(count: usize) -> Value {
     let domain = json!({
         "clusters": [{
-            "name": "c", "migrationBasis": "consensus",
+            "name": "c", "migrationBasis": "consensus", "healthCheckIntervalMillis": 0, "fencingGracePeriodMillis": 0,
             "dynamicClusterSize": count, "serverNamePrefix": "ms", "serverNameStartingIndex": 0,
         }],
         "stores": [{ "name": "s", "target": "c", "migrationPolicy": "Always" }],

@@ -81,7 +81,7 @@ export const beans = cluster({
 export const migration = cluster({
   servers: 2,
   domain: {
-    clusters: [{ name: 'c1', migrationBasis: 'database' }],
+    clusters: [{ name: 'c1', migrationBasis: 'database', healthCheckIntervalMillis: 0, fencingGracePeriodMillis: 0 }],
     migratableTargets: [{ name: 'mt1', userPreferredServer: 'ms1', migrationPolicy: 'exactly-once' }],
     stores: [{ name: 'store1', target: 'mt1' }],
     jmsServers: [{ name: 'jms1', target: 'mt1', store: 'store1' }, { name: 'jms2', target: 'ms2' }],
@@ -149,3 +149,25 @@ export const foreign = cluster({
   },
   producers: [producer()],
 });
+
+/** Its JMS servers migrate on failure, after WebLogic's default lease. */
+export const failing = cluster({
+  domain: {
+    stores: [{ name: 'store', target: 'c1', migrationPolicy: 'On-Failure', initialBootDelaySeconds: 0 }],
+    jmsServers: [{ name: 'jms', target: 'c1', store: 'store' }],
+  },
+  module: { subdeployments: [{ name: 'all', targets: ['jms'] }] },
+});
+
+export const troubles = {
+  ...cluster({
+    domain: {
+      servers: upTo(3, (n) => ({ name: `ms${n}`, cluster: 'c1', heapBytes: 100_000 })),
+      stores: upTo(3, (n) => ({ name: `store${n}`, target: `ms${n}`, capacityBytes: n === 1 ? 5000 : 100_000 })),
+    },
+    producers: [producer({ server: 'ms3', count: 60, everyMs: 20, bodyBytes: 1000 })],
+    mdbs: [{ name: 'billing', destination: 'jms/work', targets: ['c1'], workMs: 100, failRate: 1 }],
+    script: [{ atMs: 2000, do: 'drain', server: 'ms2' }],
+  }),
+  untilMs: 3000,
+};

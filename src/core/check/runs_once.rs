@@ -67,8 +67,10 @@ impl ServiceHosts {
         let state = self.states.get(&old).copied();
         // Nobody can stop a service beyond a partition: its server or its store has to.
         let is_apart = self.sides.get(&old).unwrap_or(&0) != self.sides.get(&host).unwrap_or(&0);
-        let stopped_itself =
-            state.is_some_and(|(changed_ms, _)| changed_ms >= stopped_ms) || self.store_changed_ms >= Some(stopped_ms);
+        // One that has left RUNNING before shows no change when its lease ends.
+        let stopped_itself = state
+            .is_some_and(|(changed_ms, to)| changed_ms >= stopped_ms || to != ServerState::Running)
+            || self.store_changed_ms >= Some(stopped_ms);
         let has_crashed = state == Some((stopped_ms, ServerState::Crashed)) && !self.has_been_split;
         let wait_ms = step.topology.leasing_of(old).filter(|_| has_crashed).map_or(0, least_wait_ms);
         ((is_apart && stopped_ms == at_ms && !stopped_itself) || at_ms < stopped_ms + wait_ms).then_some(old)

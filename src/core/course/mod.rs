@@ -111,4 +111,9 @@ impl LessonTask {
     pub fn is_observation(&self) -> bool {
         self.steps.iter().all(LessonStep::is_play)
     }
+
+    /// A rehearsal makes its own runs.
+    pub fn needs_clock(&self) -> bool {
+        !self.goals.iter().all(|goal| rehearsed::asks_rehearsal(&goal.expect))
+    }
 }

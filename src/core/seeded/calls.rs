@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::generate::{Generator, HEAL_MS, extend};
 
 /// By now every server is up again, so that whatever is still in doubt can be decided.
-const LAST_DECISION_MS: u64 = 100_000;
+pub(super) const LAST_DECISION_MS: u64 = 100_000;
 
 /// The calls of one client, with the time that it has reached.
 struct Program {

@@ -3,11 +3,14 @@
 use rand::RngExt;
 use serde_json::{Value, json};
 
+use super::calls::LAST_DECISION_MS;
 use super::generate::{Generator, HEAL_MS, extend, parse};
 use crate::domain::{Kind, ResourceKey};
 use crate::scenario::{Edit, Scenario};
 
 const MACHINES: [&str; 3] = ["left", "right", "spare"];
+/// A cluster-targeted store that has failed everywhere waits five minutes for its next round.
+const LATER_MS: u64 = 230_000;
 
 impl Generator {
     pub(super) fn add_failures(&mut self, scenario: &mut Scenario) {
@@ -40,8 +43,9 @@ impl Generator {
         // A lock or a rolling restart outlasts the healing, and can fail a server once more.
         let servers = self.servers_ever();
         steps.extend(servers.iter().map(|server| (HEAL_MS + 20_000, json!({"do": "start", "server": server}))));
-        // A cluster-targeted store that has failed everywhere waits five minutes for its next round.
-        scenario.until_ms = Some(340_000);
+        scenario.until_ms = scenario.until_ms.map(|end_ms| end_ms + LATER_MS);
+        let last_decisions = scenario.script.iter_mut().filter(|step| step.at_ms >= LAST_DECISION_MS);
+        last_decisions.for_each(|step| step.at_ms += LATER_MS);
         let script: Vec<_> = steps
             .into_iter()
             .map(|(at_ms, mut step)| {

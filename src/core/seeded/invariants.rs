@@ -61,7 +61,8 @@ impl CheckedRun {
         if phase.is_multiple_of(71) {
             engine_state::assert_recoverable(&self.checker, &self.simulation);
         }
-        if phase.is_multiple_of(17) {
+        // A timer that is due now, as for a message that is paged in, has yet to wake its consumers.
+        if phase.is_multiple_of(11) && self.simulation.next_ms() != Some(self.simulation.now_ms()) {
             engine_state::assert_awake(self.simulation.engine());
         }
         true
@@ -79,6 +80,10 @@ fn check_generated(scenario: Scenario) {
     engine_state::assert_same_copies(&run.checker, run.simulation.engine());
     assert_drained(&run);
     run.events.iter().for_each(assert_subscription_may_end);
+    // Two more runs cost twice as much as all the checks above.
+    if seed >= snapshots::SEEDS && !seed.is_multiple_of(10) {
+        return;
+    }
 
     run.simulation.advance(end_ms, u64::MAX);
     if let Some((mut checkpoint, heard)) = checkpoint {

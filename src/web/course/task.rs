@@ -64,7 +64,7 @@ pub(super) fn PresentTask(props: &PresentTaskProps) -> Html {
             <div class="stack grow">
                 {prose.blocks(&task.text)}
                 <ul class="lesson-goals" aria-label="Goals">{for goals}</ul>
-                if !sandbox.is_playing() { <p class="row muted small"><Icon glyph={Glyph::Pause} />{"The clock is paused."}</p> }
+                if !sandbox.is_playing() && task.needs_clock() { <p class="row muted small"><Icon glyph={Glyph::Pause} />{"The clock is paused."}</p> }
                 <div class="stack tight" aria-live="polite">
                     for hint in task.hints.iter().take(hints) {
                         <div class="lesson-hint"><Icon glyph={Glyph::Bulb} />{prose.blocks(hint)}</div>

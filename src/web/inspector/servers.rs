@@ -133,7 +133,7 @@ impl MonitorPanel<'_> {
                 {item("Drain", Glyph::Download, "Takes no sends, and shuts down once it is empty", Command::Drain { server: server(), within_ms: None })}
                 {item("Force shutdown", Glyph::Power, "Does not wait for work in progress", Command::Shutdown { server: server(), force: Some(true) })}
                 {item("Suspend", Glyph::Pause, "To ADMIN, where its beans stand still", Command::Suspend { server: server(), force: None })}
-                if topology.scopes[spec.scope].servers.len() > 1 {
+                if topology.scopes[spec.scope].servers.len() > 1 && self.engine.network_side(id).number == 0 {
                     {item("Partition", Glyph::Cut, "Cuts it off from the rest of its cluster", Command::partition(server()))}
                 }
                 {item("Lose its machine", Glyph::Bolt, "Not even Node Manager answers", Command::Crash { server: server(), machine: Some(true) })}

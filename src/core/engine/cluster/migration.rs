@@ -48,13 +48,19 @@ pub(super) struct HostSearch {
     tried: Vec<ServerId>,
     rounds: u64,
     not_before_ms: u64,
-    has_ended: bool,
+    outcome: Option<Outcome>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Outcome {
+    Found,
+    GaveUp,
 }
 
 impl HostSearch {
     /// Once it has given up, the restart of any server where it failed lets it begin anew.
     pub fn readmit(&mut self, server: ServerId) {
-        let begins_anew = self.has_ended && self.tried.contains(&server);
+        let begins_anew = self.outcome == Some(Outcome::GaveUp) && self.tried.contains(&server);
         self.tried.retain(|&other| other != server && !begins_anew);
     }
 }
@@ -116,6 +122,7 @@ impl Cluster {
         let failed: Vec<_> =
             leased.filter(|&id| self.placement_runs(id) && self.placement_host(id) == server).collect();
         failed.iter().for_each(|&id| self.placements[id].state = PlacementState::Crashed);
+        self.forget_searches(&failed);
         failed
     }
 
@@ -125,26 +132,29 @@ impl Cluster {
         if !spec.mobility.needs_lease() {
             return false;
         }
-        let mut search = self.searches.remove(&id).filter(|search| !search.has_ended).unwrap_or_default();
+        let mut search = self.searches.remove(&id).filter(|search| search.outcome.is_none()).unwrap_or_default();
         search.tried.push(host);
-        if !spec.candidates.iter().any(|server| self.takes_services(*server) && !search.tried.contains(server)) {
-            if !rounds.allows_more_than(search.rounds) {
-                self.searches.insert(id, HostSearch { has_ended: true, ..search });
-                return false;
-            }
+        self.searches.insert(id, search.clone());
+        let state = std::mem::replace(&mut self.placements[id].state, PlacementState::Crashed);
+        if self.wanted_move(env, id).is_some() {
+            return true;
+        }
+        let goes_on = rounds.allows_more_than(search.rounds);
+        if goes_on {
             let not_before_ms = env.now_ms() + rounds.interval_ms;
             search = HostSearch { rounds: search.rounds + 1, not_before_ms, ..HostSearch::default() };
+        } else {
+            (search.outcome, self.placements[id].state) = (Some(Outcome::GaveUp), state);
         }
         self.searches.insert(id, search);
-        self.placements[id].state = PlacementState::Crashed;
-        true
+        goes_on
     }
 
     /// Its stores are open again.
     pub fn end_search(&mut self, id: PlacementId) {
         if let Some(search) = self.searches.get_mut(&id) {
             search.tried.retain(|&server| server == self.placements[id].home);
-            search.has_ended = true;
+            search.outcome = Some(Outcome::Found);
         }
     }
 
@@ -162,7 +172,13 @@ impl Cluster {
                 placement.state = PlacementState::NotStarted;
             }
         }
+        self.forget_searches(&failed);
         failed
+    }
+
+    /// What stops with its server may start anywhere again. One that has given up would fail each server in turn.
+    fn forget_searches(&mut self, stopped: &[PlacementId]) {
+        self.searches.retain(|id, search| search.outcome == Some(Outcome::GaveUp) || !stopped.contains(id));
     }
 
     /// Runs a placement, whose JMS servers are stopped, on a server. Gives the one where it was, if that is another.

@@ -191,6 +191,14 @@ fn sto_09_a_failed_default_store_fails_its_server_and_the_failure_action_follows
 }
 
 #[test]
+fn sto_09_a_store_that_the_failover_limit_keeps_from_moving_fails_its_server_after_its_rounds() {
+    let store = format!("{MIGRATING}, restartInPlace: false, failOverLimit: 0");
+    let mut run = Plan::cluster_targeted(2, &store).start();
+    assert_eq!(run.act("failStore, store: s@ms1").until(599_999).states(), ["running", "running"]);
+    assert_eq!(run.until(600_000).states(), ["failed", "running"]);
+}
+
+#[test]
 fn sto_09_a_server_that_shuts_itself_down_has_failed_so_on_failure_moves_its_services() {
     let mut run = super::lease::migrating(2, "");
     run.set("server ms1", "failureAction: force-shutdown");

@@ -212,10 +212,11 @@ fn choose<'a>(
     variables: &'a Variables,
 ) -> Result<(&'static JavaMethod, Option<ValueType>, &'a Variable), CallError> {
     let name = arguments.text(&arg::METHOD).unwrap_or_default();
-    let every = || JavaMethod::all().flat_map(|method| method.names().into_iter().map(move |name| (method, name)));
-    let forms: Vec<_> = every().filter(|(_, (known, _))| known.eq_ignore_ascii_case(name)).collect();
+    let with_names = |method: &'static JavaMethod| method.names().into_iter().map(move |name| (method, name));
+    let alike = JavaMethod::all().filter(|method| method.begins_like(name));
+    let forms: Vec<_> = alike.flat_map(with_names).filter(|(_, (known, _))| known.eq_ignore_ascii_case(name)).collect();
     let Some((first, (name, _))) = forms.first() else {
-        let known: Vec<_> = every().map(|(_, (name, _))| name).collect();
+        let known: Vec<_> = JavaMethod::all().flat_map(with_names).map(|(_, (name, _))| name).collect();
         let near = nearest(name, known.iter().map(String::as_str)).unwrap_or_default();
         return Err(CallError::UnknownMethod { name: name.into(), nearest: near.into() });
     };

@@ -143,6 +143,12 @@ impl JavaMethod {
         self.label.split('(').next().unwrap_or_default().replace(GAP, &type_word(value_type))
     }
 
+    /// Rules most methods out without spelling their names.
+    pub(super) fn begins_like(&self, name: &str) -> bool {
+        let start = self.label.bytes().take(3).take_while(u8::is_ascii_alphabetic);
+        start.zip(name.bytes()).all(|(own, given)| own.eq_ignore_ascii_case(&given))
+    }
+
     /// Every name that it answers to, with the type that the name implies.
     pub(super) fn names(&self) -> Vec<(String, Option<ValueType>)> {
         if self.label.contains(GAP) {
