@@ -110,8 +110,8 @@ fn values(kind: &EventKind) -> Value {
     }
 }
 
-fn line(name: &str, scenario: Scenario) -> String {
-    let end_ms = scenario.until_ms.unwrap_or(LONGEST_MS).min(LONGEST_MS);
+fn line(name: &str, scenario: Scenario, longest_ms: u64) -> String {
+    let end_ms = scenario.until_ms.unwrap_or(longest_ms).min(longest_ms);
     let mut run = Simulation::new(Rc::new(scenario), EVERYTHING);
     run.advance(end_ms, u64::MAX);
     TraceHash::default().line(name, &mut run)
@@ -121,7 +121,7 @@ fn line(name: &str, scenario: Scenario) -> String {
 pub fn line_of_generated(scenario: Scenario) -> String {
     let seed = scenario.seed;
     static LINES: [OnceLock<String>; SEEDS as usize] = [const { OnceLock::new() }; SEEDS as usize];
-    let run = || line(&format!("seed {seed}"), scenario);
+    let run = || line(&format!("seed {seed}"), scenario, u64::MAX);
     match LINES.get(seed as usize) {
         Some(line) => line.get_or_init(run).clone(),
         None => run(),
@@ -138,7 +138,7 @@ fn snapshot_of_every_seed() {
 fn snapshot_of_every_example() {
     let lines = each_seed(0..EXAMPLES.len() as u64, |index| {
         let example = &EXAMPLES[index as usize];
-        line(example.key, example.scenario())
+        line(example.key, example.scenario(), LONGEST_MS)
     });
     expect_file!["../../tests/snapshots/examples.txt"].assert_eq(&lines.concat());
 }
