@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::check::{Checker, CopyLocation};
 use crate::domain::Model;
-use crate::engine::{Engine, EventKind, Interest, MessageState, RecordKey};
+use crate::engine::{Engine, EventKind, Holder, Interest, MessageCopy, MessageState, RecordKey};
 use crate::sim::Simulation;
 
 pub(super) fn assert_same_copies(checker: &Checker, engine: &Engine) {
@@ -63,6 +63,13 @@ pub(super) fn assert_awake(engine: &Engine) {
     // Forwarders that wait for room only poll, so the nudge may bring new messages.
     let mut before_arrivals =
         nudged.take_events().into_iter().take_while(|event| !matches!(event.kind, EventKind::Arrived { .. }));
-    let late = before_arrivals.find(|event| matches!(event.kind, EventKind::Prefetched { .. }));
+    // A subscription waits out its own page-in, though another has brought the body back meanwhile.
+    let topology = engine.topology();
+    let may_page_in = |copy: &MessageCopy| {
+        copy.backlog_key.holder != Holder::Queue
+            && topology.jms_servers[topology.members[copy.member].jms_server].page_in_ms > 0
+    };
+    let late =
+        before_arrivals.find(|event| matches!(&event.kind, EventKind::Prefetched { copy, .. } if !may_page_in(copy)));
     assert!(late.is_none(), "a consumer slept through {late:?}");
 }
