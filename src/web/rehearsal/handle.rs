@@ -222,11 +222,11 @@ impl Rehearsing {
         let found = self.rehearser().as_ref().and_then(|rehearser| {
             let results = rehearser.results()?;
             let row = results.rows.iter().find(|row| row.number == number)?;
-            Some((rehearser.witness_tasks(row, harm), row.clone(), results.is_failure(row.cell(harm)?)))
+            Some((rehearser.witness_task(row, harm), row.clone(), results.is_failure(row.cell(harm)?)))
         });
-        let Some((tasks, row, is_failure)) = found else { return };
+        let Some((task, row, is_failure)) = found else { return };
         let hear = self.weakly(move |this, reply| this.hear_of_witness(reply, &row, harm, is_failure));
-        let started = LabWorker::start(hear).inspect(|worker| tasks.iter().for_each(|task| worker.ask(task)));
+        let started = LabWorker::start(hear).inspect(|worker| worker.ask(&task));
         self.0.played.set(Some((number, harm)));
         self.0.trouble.replace(started.as_ref().err().cloned());
         self.0.shrinker.replace(started.ok());

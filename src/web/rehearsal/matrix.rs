@@ -10,6 +10,7 @@ use jms_sandbox_core::study::rehearsal::{Harm, Rehearsal, Row};
 use jms_sandbox_web::rehearsal::compared;
 
 const FIRST_ROWS: usize = 12;
+const FEWEST_ROWS: usize = 8;
 const MORE_ROWS: usize = 100;
 
 pub(super) fn cell_key((number, harm): CellId) -> String {
@@ -96,7 +97,7 @@ fn first_rows(results: &Rehearsal, rows: &[(Option<&Row>, &Row)]) -> usize {
     };
     let last =
         rows.get(..FIRST_ROWS).filter(|_| rows.len() > FIRST_ROWS).and_then(|first| first.iter().rposition(is_telling));
-    last.map_or(FIRST_ROWS, |last| last + 1)
+    last.map_or(FIRST_ROWS, |last| FEWEST_ROWS.max(last + 1))
 }
 
 fn row_head(results: &Rehearsal, row: &Row, was_failure: bool) -> Html {

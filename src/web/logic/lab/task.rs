@@ -27,13 +27,17 @@ pub enum Task {
         scenario: String,
         site: String,
     },
-    /// It comes before the faults and the witnesses of a rehearsal.
+    /// It comes before the faults of a rehearsal.
     Rehearse {
         scenario: String,
         options: RehearsalOptions,
     },
     TryFault(usize),
-    Shrink(Box<Row>, Harm),
+    Shrink {
+        scenario: String,
+        row: Box<Row>,
+        harm: Harm,
+    },
     /// One turn of the search for a repair.
     Propose {
         scenario: String,
@@ -89,8 +93,9 @@ impl TaskRunner {
                 Reply::Outlined(plan.outline().into(), plan.job_count())
             }
             Task::TryFault(number) => Reply::Tried(rehearsal?.run(number)),
-            Task::Shrink(row, harm) => {
-                Reply::Shrunk(rehearsal?.witness(&row, row.cell(harm).ok_or("That fault does no such harm.")?))
+            Task::Shrink { scenario, row, harm } => {
+                let cell = row.cell(harm).ok_or("That fault does no such harm.")?;
+                Reply::Shrunk(Witness::of(&*read(&scenario)?, &row, cell).map_err(|error| error.to_string())?)
             }
             Task::Propose { scenario, mut search } => {
                 let proposal = search.propose(&*read(&scenario)?, &mut || {});

@@ -207,11 +207,9 @@ impl Rehearser {
         Next::Begin(crew)
     }
 
-    /// For one worker, whose last reply is the witness.
-    pub fn witness_tasks(&self, row: &Row, harm: Harm) -> [Task; 2] {
-        // A witness needs only the unharmed run of a plan.
-        let options = RehearsalOptions::default();
-        [Task::Rehearse { scenario: self.scenario.to_json(), options }, Task::Shrink(row.clone().into(), harm)]
+    /// For a worker of its own, so that it need not wait for the rows.
+    pub fn witness_task(&self, row: &Row, harm: Harm) -> Task {
+        Task::Shrink { scenario: self.scenario.to_json(), row: row.clone().into(), harm }
     }
 
     /// Takes note of the workspace's scenario. The rehearsal that confirmed a repair holds once that is applied, and the
