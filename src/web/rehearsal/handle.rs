@@ -82,7 +82,10 @@ impl State {
             return false;
         }
         let mut rehearser = self.rehearser.borrow_mut();
-        rehearser.take_if(|_| id != old_id);
+        if id != old_id {
+            *rehearser = None;
+            self.options.take();
+        }
         if rehearser.as_mut().is_none_or(|rehearser| rehearser.follow(&scenario)) {
             self.workers.take();
         }

@@ -52,7 +52,7 @@ fn joined(
     cards: Vec<ClientCard>,
     noun: &str,
     destination: Option<&ResourceKey>,
-    is_all: bool,
+    is_crowd: bool,
 ) -> Option<ClientCard> {
     let (count, troubled) =
         (cards.len(), cards.iter().filter(|card| matches!(card.status.tone, "warn" | "danger")).count());
@@ -62,11 +62,14 @@ fn joined(
         sum.ties.extend(card.ties);
         sum
     })?;
-    let rest = if is_all { "all" } else { "others" };
-    let (clients, place) = (counted(count as u64, noun), destination.map_or(rest.into(), |key| key.name.clone()));
+    let (clients, place) = (counted(count as u64, noun), destination.map_or("others".into(), |key| key.name.clone()));
+    let (label, place, host) = match is_crowd {
+        true => (clients, format!("{noun}s").into(), counted(count as u64, "client")),
+        false => (format!("{clients} of {place}"), place, clients),
+    };
     Some(ClientCard {
         identity: CardIdentity {
-            label: if is_all { format!("All {clients}") } else { format!("{clients} of {place}") },
+            label,
             selection: destination.cloned().map_or(Selection::None, Selection::Resource),
             emphasis: Emphasis::None,
             fault: None,
@@ -74,13 +77,13 @@ fn joined(
         },
         name: source.survey.destinations.name(place),
         count,
-        host: clients,
+        host,
         is_colocated: false,
         state: "group",
         status: if troubled > 0 {
             remark("warn", format!("{troubled} held up"))
         } else {
-            remark("ok", if is_all && sum.is_connected { "connected" } else { "" })
+            remark("ok", if is_crowd && sum.is_connected { "connected" } else { "" })
         },
         notes: Vec::new(),
         error: None,
