@@ -37,8 +37,8 @@ fn size(path: &Path) -> Option<[usize; 3]> {
     Some([faults.len(), faults.iter().filter(|row| row["sameAs"].is_null()).count(), report["runs"].as_u64()? as usize])
 }
 
-/// Four distributed queues with a bean each, and 10 messages a second for each server. With `is_uneven` no two servers are equal.
-fn cluster(servers: usize, is_uneven: bool) -> PathBuf {
+/// Four distributed queues with a bean each, and this many messages a second in all. With `is_uneven` no two servers are equal.
+fn cluster(servers: usize, per_second: u32, is_uneven: bool) -> PathBuf {
     let each = |count: usize, make: &dyn Fn(usize) -> Value| (0..count).map(make).collect::<Value>();
     let scenario = json!({
         "domain": {
@@ -53,11 +53,12 @@ fn cluster(servers: usize, is_uneven: bool) -> PathBuf {
             }],
         },
         "clients": {
-            "producers": each(4, &|n| json!({ "name": format!("p{n}"), "factory": "cf", "destination": format!("q{n}"), "perSecond": servers as f64 * 2.5 })),
+            "producers": each(4, &|n| json!({ "name": format!("p{n}"), "factory": "cf", "destination": format!("q{n}"), "perSecond": f64::from(per_second) / 4.0 })),
             "mdbs": each(4, &|n| json!({ "name": format!("b{n}"), "destination": format!("q{n}"), "targets": ["c"], "maxThreads": 4, "workMs": 100 })),
         },
     });
-    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("rehearsal-{servers}-{is_uneven}.json"));
+    let path =
+        Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("rehearsal-{servers}-{per_second}-{is_uneven}.json"));
     std::fs::write(&path, scenario.to_string()).expect("the target directory is writable");
     path
 }
@@ -86,14 +87,14 @@ fn main() {
         "\n| Servers and traffic | Faults | Tried | Runs | `rehearse` | For each fault | Growth |\n|---|--:|--:|--:|--:|--:|--:|"
     );
     for (is_uneven, kind) in [(false, "equal"), (true, "all different")] {
-        let mut smaller_ms = None;
-        for servers in [4, 40] {
-            let path = cluster(servers, is_uneven);
+        let mut smallest_ms = None;
+        for (servers, per_second) in [(4, 40), (40, 40), (40, 400)] {
+            let path = cluster(servers, per_second, is_uneven);
             let ([faults, tried, runs], all_ms) = (size(&path).expect("it is rehearsed"), time_ms(&[], &path));
             let each_ms = all_ms / faults as f64;
-            let growth = smaller_ms.replace(each_ms).map(|ms| format!("{:.1}×", each_ms / ms)).unwrap_or_default();
+            let growth = each_ms / *smallest_ms.get_or_insert(each_ms);
             println!(
-                "| {servers}, {kind} | {faults} | {tried} | {runs} | {all_ms:.0} ms | {each_ms:.1} ms | {growth} |"
+                "| {servers}, {kind}, {per_second} a second | {faults} | {tried} | {runs} | {all_ms:.0} ms | {each_ms:.1} ms | {growth:.1}× |"
             );
         }
     }

@@ -16,7 +16,7 @@ tasks:
       - { text: The store has failed, expect: { stores: { store1: { state: failed } } } }
       - { text: Orders are refused, expect: { producers: { web-shop: { failed: { atLeast: 1 } } } } }
     steps: [{ do: play, forMs: 8000 }]
-  - text: Keep the orders flowing on the same disk, although nobody reads `audit`. Press **Restart** to try a fix.
+  - text: Keep the orders flowing on the same disk, although nobody reads `audit`. To try a fix, press **Restart** at the bottom left, which runs it all again.
     lasting: true
     goals:
       - { text: All 40 orders are packed, expect: { consumers: { packer: { acknowledged: 40 } } } }

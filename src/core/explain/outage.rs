@@ -295,7 +295,7 @@ fn store_cause(run: &Simulation, id: StoreId, view: StoreView, name: &str) -> Op
         Some(StoreFault::Full) => {
             let held = counted(view.used_bytes, "byte");
             let text = format!(
-                "The {medium} of {name} is full, at {held}. No restart or migration cures that; a quota prevents it."
+                "The {medium} of {name} is full, at {held}. Restarting or moving it does not make room; a quota prevents this."
             );
             Reason::new(text, Rule::STO_2).by((!view.is_filled).then(|| Setting::on(Some(&spec.resource), capacity)))
         }

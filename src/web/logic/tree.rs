@@ -141,7 +141,7 @@ pub fn domain(shown: &Simulation) -> Vec<TreeNode> {
         let folder =
             TreeNode::folder(kind.plural(), std::slice::from_ref(kind), model.of_kind(*kind).map(branch).collect());
         // Stores mirror the JMS servers, as machines do the servers, and are seldom edited.
-        (!folder.children.is_empty()).then(|| TreeNode {
+        (!folder.children.is_empty()).then_some(TreeNode {
             starts_closed: folder.starts_closed || matches!(kind, Kind::Store | Kind::Machine),
             ..folder
         })

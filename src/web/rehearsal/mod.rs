@@ -59,6 +59,7 @@ pub(crate) fn RehearseButton() -> Html {
 fn tone_of(results: &Rehearsal) -> Tone {
     match results.survived() == results.rows.len() {
         _ if !results.has_traffic => Tone::Warn,
+        true if !results.harm_anyway.is_empty() => Tone::Warn,
         true if results.is_complete() => Tone::Ok,
         true => Tone::Neutral,
         false => Tone::Danger,

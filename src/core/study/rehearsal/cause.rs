@@ -520,7 +520,8 @@ impl<'a> Inquiry<'a> {
             if let Some(&first) =
                 members.first().filter(|&&first| members.iter().all(|&id| self.home(id) == self.home(first)))
             {
-                return self.only_home(first);
+                let (text, rule) = self.only_home(first);
+                return (format!("{name} is connected on the other side of the partition. {text}"), rule);
             }
             if checker.ever_failed && server.life_cycle.failure_action == FailureAction::NoAction {
                 self.name(&server.resource, &failure::FAILURE_ACTION);
@@ -593,7 +594,7 @@ impl<'a> Inquiry<'a> {
         );
         (
             format!(
-                "{name} loses its connection with the server. Its sends fail until it has a new one, and it does not repeat them."
+                "{name} loses its connection with the server. It closes that itself, so WebLogic cannot restore it. Its sends fail until it has a new one, and it does not repeat them."
             ),
             Rule::HA_2,
         )

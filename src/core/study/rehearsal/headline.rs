@@ -77,10 +77,14 @@ impl Rehearsal {
     /// Of the rows so far.
     pub fn headline(&self) -> String {
         if !self.has_traffic {
-            return "No message is sent, so no failure can show any harm. Add a producer.".to_owned();
+            return "No message is sent, so no failure can show any harm. Add a producer, or see why its sends fail."
+                .to_owned();
         }
         let (survived, all) = (self.survived() as u64, self.rows.len() as u64);
         let score = format!("Survives {} of {} {}.", grouped(survived), grouped(all), plural(all, "failure"));
+        if survived == all && !self.harm_anyway.is_empty() {
+            return format!("{score} But even without a failure there is harm: {}.", listed(self.harm_anyway.clone()));
+        }
         let worst = self.rows.first().and_then(|row| Some(row.sentence(self.failure(row).or(row.cells.first())?)));
         format!("{score} {}", worst.as_deref().unwrap_or("None of them does any harm."))
     }

@@ -7,7 +7,7 @@ use crate::study::drawing::escaped;
 use crate::study::one_page::{DISCLAIMER, document, link, list};
 
 const MOST_ROWS: usize = 16;
-const MOST_CAUSES: usize = 5;
+const MOST_CAUSES: usize = 4;
 const MOST_CHANGES: usize = 5;
 const MOST_NOTES: usize = 6;
 
@@ -24,7 +24,11 @@ impl Rehearsal {
         let title = escaped(if self.name.is_empty() { "Untitled scenario" } else { &self.name });
         let forbid = crate::plural::listed(self.forbid.iter().map(|harm| harm.name().to_owned()).collect());
         let forbid = if forbid.is_empty() { "No harm is forbidden".to_owned() } else { format!("Forbidden: {forbid}") };
-        let class = if self.survived() == self.rows.len() && self.has_traffic { "met" } else { "missed" };
+        let class = if self.survived() == self.rows.len() && self.has_traffic && self.harm_anyway.is_empty() {
+            "met"
+        } else {
+            "missed"
+        };
         let causes =
             self.findings().into_iter().take(MOST_CAUSES - usize::from(repair.is_some())).map(|(row, cell)| {
                 let names = if cell.harmed.len() > 1 { format!(" ({})", cell.names()) } else { String::new() };
@@ -73,12 +77,10 @@ impl Rehearsal {
         };
         let (shown, rest) = self.rows.split_at(self.rows.len().min(MOST_ROWS));
         let failing = rest.iter().filter(|row| self.failure(row).is_some()).count();
+        let outcome = if failing == 0 { "which it survives".to_owned() } else { format!("{failing} not survived") };
         let rest = match rest.len() as u64 {
             0 => String::new(),
-            more => format!(
-                r#"<tr><th colspan="8">And {}, of which it does not survive {failing}.</th></tr>"#,
-                counted(more, "more fault")
-            ),
+            more => format!(r#"<tr><th colspan="8">And {}, {outcome}.</th></tr>"#, counted(more, "more fault")),
         };
         let lines: String = shown.iter().map(line).collect();
         format!(

@@ -136,6 +136,7 @@ impl Plan {
             watched_ms: survey.end_ms.saturating_sub(1),
             has_traffic: survey.sent > 0,
             forbid: scenario.rehearsal.forbidden(),
+            harm_anyway: harms_in_words(scenario.rehearsal.forbidden(), &baseline.tally),
             fault_count: jobs.iter().map(|job| 1 + job.equals.len()).sum(),
             notes,
             rows: Vec::new(),
@@ -280,6 +281,11 @@ fn pair_jobs(
 }
 
 /// What the rows do not show.
+fn harms_in_words(harms: Vec<Harm>, tally: &Tally) -> Vec<String> {
+    let present = harms.into_iter().filter(|&harm| tally.count(harm) > 0);
+    present.map(|harm| format!("{} {}", grouped(tally.count(harm)), harm.name())).collect()
+}
+
 fn caveats(scenario: &Scenario, unharmed: &Unharmed, survey: &Survey, anyway: &Tally) -> Vec<String> {
     let (mut notes, topology) = (Vec::new(), unharmed.topology());
     if survey.is_partial {
@@ -288,8 +294,10 @@ fn caveats(scenario: &Scenario, unharmed: &Unharmed, survey: &Survey, anyway: &T
             duration(survey.end_ms as f64)
         ));
     }
-    let harms = Harm::ALL.into_iter().filter(|&harm| anyway.count(harm) > 0);
-    let harms: Vec<_> = harms.map(|harm| format!("{} {}", grouped(anyway.count(harm)), harm.name())).collect();
+    if survey.sent > 0 && !survey.is_partial && survey.end_ms < unharmed.outage_ms {
+        notes.push("The traffic is shorter than an outage, so a producer that is shut out may not show.".to_owned());
+    }
+    let harms = harms_in_words(Harm::ALL.into(), anyway);
     if !harms.is_empty() {
         notes.push(format!("Even without a fault there is harm, which no row counts: {}.", listed(harms)));
     }

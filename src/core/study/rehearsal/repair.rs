@@ -157,6 +157,7 @@ impl Repair {
         let limit = if self.is_cut_short { " The search reached its limit." } else { "" };
         match &self.after {
             None if aim.is_empty() => "There is no harm to repair.".to_owned(),
+            None if self.remaining.is_empty() => format!("There are no {aim} to remove."),
             None => format!("No setting that was tried removes the {aim}.{limit}"),
             Some(_) if self.is_complete() => format!("{changes} {remove} the {aim}, as a second rehearsal confirms."),
             Some(_) => {
@@ -285,7 +286,7 @@ impl RepairSearch {
         }
         if self.score(&after) < self.score(self.best.after.as_ref().unwrap_or(&self.before)) {
             let (changes, prices) = self.proposed.clone();
-            self.best.costs = costs(&self.before, &after).into_iter().chain(prices).collect();
+            self.best.costs = prices.into_iter().chain(costs(&self.before, &after)).collect();
             (self.best.changes, self.best.remaining) = (changes, self.remaining(&after));
             self.best.after = Some(after);
         }

@@ -18,6 +18,8 @@ pub struct Rehearsal {
     pub watched_ms: u64,
     pub has_traffic: bool,
     pub forbid: Vec<Harm>,
+    /// The forbidden harms of the unharmed run, which no row counts, each such as `60 stuck`.
+    pub harm_anyway: Vec<String>,
     /// How many rows it has when it is complete.
     pub fault_count: usize,
     /// What was left out, and what the rows do not show. Each is a sentence.
@@ -226,7 +228,7 @@ impl Rehearsal {
         let (faults, runs) = (counted(self.rows.len() as u64, "fault"), counted(self.runs(), "run"));
         let (outage, watched) = (duration(self.outage_ms as f64), duration(self.watched_ms as f64));
         let tried = format!(
-            "Tried {faults} in {runs}, with outages of {outage}, at moments from {watched} of the unharmed run."
+            "Tried {faults} in {runs}, with outages of {outage}, at moments within {watched} of the unharmed run."
         );
         let rows = |wanted: fn(&Row) -> bool| {
             let faults: Vec<_> = self.rows.iter().filter(|row| wanted(row)).map(|row| row.fault.clone()).collect();

@@ -341,3 +341,11 @@ fn reh_09_names_stay_text_in_the_reports() {
         !failures.is_empty() && junit.contains(&format!(r#"failures="{}""#, failures.len())) && !junit.contains(name)
     );
 }
+
+#[test]
+fn reh_09_harm_without_any_fault_is_in_the_headline_where_all_is_survived() {
+    let clients =
+        "producers: [{name: p, destination: q, count: 3}], mdbs: [{name: b, destination: typo, targets: [c1]}]";
+    let headline = rehearse(&cluster(2, "", clients)).headline();
+    assert!(headline.ends_with("But even without a failure there is harm: 3 stuck."), "{headline}");
+}
