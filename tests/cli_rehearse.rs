@@ -99,7 +99,7 @@ fn reh_07_the_repaired_scenario_passes() {
         words.contains("Changes in WebLogic\n  On queue q, change deliveryMode from Non-Persistent to Persistent."),
         "{words}"
     );
-    assert!(words.contains("What they cost\n  More stranded"), "{words}");
+    assert!(words.contains("What they cost\n") && words.contains("\n  More stranded"), "{words}");
 }
 
 #[test]
@@ -152,4 +152,11 @@ fn weblogic_files_get_sample_traffic() {
     command.args(["rehearse", concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/shop-domain")]);
     let run = Run::of(command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()).says("Sample clients");
     assert!(run.stdout.starts_with("Survives ") && run.stdout.contains("killClient sample-"), "{}", run.stdout);
+}
+
+#[test]
+fn reh_09_traffic_past_the_limit_is_refused() {
+    let mut scenario = VOLATILE.replace("count: 3, everyMs: 0", "perSecond: 1000");
+    scenario.push_str("\nrehearsal: {outageMs: 36000000}\n");
+    assert!(rehearse("", &scenario).exits(2).stderr.contains("lower the traffic"));
 }

@@ -63,8 +63,8 @@ fn reh_06_the_sound_domain_suffers_no_forbidden_harm() {
     let failures: Vec<_> =
         rehearsal.rows.iter().filter_map(|row| Some((&row.fault, rehearsal.failure(row)?))).collect();
     assert_eq!(failures, []);
-    // Only a foreign server, a failed deployment, an unused destination or a limit would add a note.
-    assert_eq!(rehearsal.notes, [""; 0]);
+    // A foreign server, a failed deployment, an unused destination or a limit would add another note.
+    assert!(rehearsal.notes.iter().all(|note| note.starts_with("The traffic is shorter")), "{:?}", rehearsal.notes);
     run_witnesses(&plan, &rehearsal);
 }
 
