@@ -2,13 +2,15 @@
 #![cfg(feature = "cli")]
 
 mod common;
+#[path = "common/piped.rs"]
+mod piped;
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use common::Run;
+use piped::cli;
 use serde_json::{Value, json};
 
 /// Three messages at once, which the queue makes non-persistent.
@@ -22,15 +24,6 @@ clients:
   producers: [{name: p, destination: q, count: 3, everyMs: 0}]
   consumers: [{name: w, destination: q, workMs: 20}]
 ";
-
-fn cli(line: &str, input: &str) -> Run {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_jms-sandbox"));
-    command.args(line.split_whitespace()).current_dir(env!("CARGO_TARGET_TMPDIR"));
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    // It may refuse its arguments and end before it reads.
-    let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
-    Run::of(child)
-}
 
 fn rehearse(options: &str, input: &str) -> Run {
     cli(&format!("rehearse - {options}"), input)

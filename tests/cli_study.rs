@@ -2,13 +2,14 @@
 #![cfg(feature = "cli")]
 
 mod common;
+#[path = "common/piped.rs"]
+mod piped;
 
 use std::fs;
-use std::io::Write;
-use std::process::{Command, Stdio};
 
 use common::Run;
 use jms_sandbox_core::scenario::link;
+use piped::cli;
 use serde_json::{Value, json};
 
 /// Twelve messages at once and 20 ms of work each, so the last of them takes 240 ms divided by the instances.
@@ -49,15 +50,6 @@ impl Run {
         let line = self.stdout.lines().find(|line| line.starts_with(start)).unwrap_or_default();
         line.split_whitespace().collect::<Vec<_>>().join(" ")
     }
-}
-
-fn cli(line: &str, input: &str) -> Run {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_jms-sandbox"));
-    command.args(line.split_whitespace()).current_dir(env!("CARGO_TARGET_TMPDIR"));
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    // It may refuse its arguments and end before it reads.
-    let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
-    Run::of(child)
 }
 
 fn sweep(options: &str, input: &str) -> Run {

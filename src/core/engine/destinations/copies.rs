@@ -352,21 +352,9 @@ impl Destinations {
         }
     }
 
-    /// A copy stays in its store, but comes into its member's counters or leaves them.
-    pub(super) fn recount_stored(
-        &mut self,
-        env: &mut Env,
-        id: MemberId,
-        entry: &BacklogEntry,
-        from: Option<CopyState>,
-        to: Option<CopyState>,
-    ) {
-        self.recount(env, id, entry, from, to);
-    }
-
     /// Moves a copy between the counters, and charges or frees its quota.
     #[inline(always)]
-    fn recount(
+    pub(super) fn recount(
         &mut self,
         env: &mut Env,
         id: MemberId,

@@ -15,7 +15,7 @@ impl Destinations {
         for backlog in self.members[id].backlogs.clone() {
             self.fetch_left_behind(env, backlog, is_here);
             for (entry, state) in self.backlogs[backlog].extract(|arrival, _| !is_here(arrival)) {
-                self.recount_stored(env, id, &entry, Some(state), None);
+                self.recount(env, id, &entry, Some(state), None);
                 self.backlogs[backlog].left_behind.insert(entry.arrival, entry.message);
             }
         }
@@ -26,7 +26,7 @@ impl Destinations {
         for (arrival, message) in self.backlogs[id].left_behind.clone().iter().filter(|(arrival, _)| wanted(*arrival)) {
             let entry = BacklogEntry { arrival: *arrival, message: message.clone() };
             self.backlogs[id].left_behind.remove(arrival);
-            self.recount_stored(env, member, &entry, None, Some(CopyState::Pending));
+            self.recount(env, member, &entry, None, Some(CopyState::Pending));
             self.note_expiration(env, member, message.expiration_ms);
             self.hold_back(env, id, entry, self.backlogs[id].due_ms(message));
         }
