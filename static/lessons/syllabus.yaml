@@ -96,6 +96,18 @@ parts:
       - key: make-it-green
         title: Make this matrix green
         summary: Rehearse every failure, and mend what the domain does not survive.
+  - title: With Spring
+    noun: Lesson
+    lessons:
+      - key: template-connects
+        title: The template that connects for every send
+        summary: One line of code, and what it opens and closes each time.
+      - key: listener-throws
+        title: The container that loses a message
+        summary: The listener throws, and the error queue stays empty.
+      - key: ten-on-one-member
+        title: Ten consumers on one member
+        summary: More threads, and two thirds of the orders still wait.
   - title: Puzzles
     noun: Puzzle
     lessons:

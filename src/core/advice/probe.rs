@@ -54,7 +54,14 @@ impl Probe {
 
         simulation.advance(LAST_MS, STEPS_PER_CLIENT * clients.len() as u64);
         for event in simulation.take_events() {
-            let EventKind::Routed { app: Some(app), message: Some(_), decision } = event.kind else { continue };
+            let EventKind::Routed { app: Some(app), message, decision } = event.kind else { continue };
+            if message.is_none() {
+                // SPR-7: a container that keeps no consumer comes by one member after the other.
+                let visited = decision.chosen.filter(|_| simulation.spring_client(app).is_some());
+                let members = &simulation.engine().topology().members;
+                probe.read.extend(visited.and_then(|id| topology.members.find(members.key(id))));
+                continue;
+            }
             let name =
                 |reason| decision.dropped.iter().any(|&(_, why)| why == reason).then(|| simulation.client_name(app));
             probe.kept_local.extend(name(DropReason::NotLocal));

@@ -77,6 +77,8 @@ fn is_harmed(code: &str, trial: &Scenario, report: &Report) -> bool {
         }
         // It goes round, or it was given up and lost.
         "no-redelivery-limit" => ledger["movedToError"] == 0 || held + acknowledged < sent,
+        "acknowledged-before-work" => report.consumers.values().any(|consumer| consumer.dropped > 0),
+        "connection-per-send" => report.spring_clients.values().any(|client| client.connections > 1),
         "no-redelivery-delay" => report.consumers["victim"].acknowledged == 0,
         "no-quota" => report.producers.values().all(|sends| sends.failed == 0) && held > 100_000,
         "deep-pipeline" => report.consumers["fast"].acknowledged == 0,

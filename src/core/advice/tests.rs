@@ -537,3 +537,34 @@ fn what_a_trial_adds_or_turns_off_reaches_no_export() {
         assert_eq!(kept.export(ExportFormat::Changes).files[0].1, "Nothing has changed since import.\n");
     }
 }
+
+#[test]
+fn spr_10_a_container_or_a_template_that_acknowledges_first_loses_failed_work() {
+    for style in
+        ["SpringContainer", "SpringContainer, acknowledgeMode: Dups-Ok", "JmsTemplate, acknowledgeMode: Client"]
+    {
+        let plan = Plan::cluster(1).add("consumer c", &format!("receiveWith: {style}"));
+        let lost = |report: &Report| report.consumers["c"].dropped == report.consumers["c"].failed;
+        assert_eq!(tried(plan, "acknowledged-before-work", lost), (true, false), "{style}");
+    }
+    assert!(!raises(
+        &Plan::cluster(1).add("consumer c", "receiveWith: SpringBootContainer"),
+        "acknowledged-before-work"
+    ));
+}
+
+#[test]
+fn spr_01_a_plain_template_connects_for_every_send_and_so_is_not_skewed() {
+    let plan = Plan::cluster(3).add("producer p", "sendWith: JmsTemplate, factory: near, server: c1, count: 5");
+    assert!(!raises(&plan, "affinity-skew"));
+    assert!(raises(&plan.clone().set("producer p", "sendWith: CachingJmsTemplate"), "affinity-skew"));
+    assert_eq!(tried(plan, "connection-per-send", |report| report.spring_clients["p"].connections), (30, 1));
+}
+
+#[test]
+fn spr_07_members_are_unread_unless_the_container_comes_by_them() {
+    let plan = Plan::cluster(3)
+        .add("consumer c", "receiveWith: SpringBootContainer, factory: near, server: c1, concurrency: 10-10");
+    assert!(raises(&plan, "member-without-consumer"));
+    assert!(!raises(&plan.set("consumer c", "cacheLevel: None, concurrency: 1"), "member-without-consumer"));
+}

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use crate::domain::catalog::client::ACKNOWLEDGE_MODE;
+use crate::domain::spring::AcknowledgeMode;
 use crate::domain::{Kind, Topology};
 use crate::engine::{AppId, Event, EventKind, StoreWrite};
 use crate::scenario::Verb;
@@ -72,12 +72,13 @@ impl SessionUse {
         // A hands-on client may have any sessions.
         let Some(key) = run.client_key(app) else { return Self { acknowledges_late: true, ..Self::default() } };
         let consumer = run.model().get(&key).filter(|_| key.kind == Kind::Consumer);
-        let has_mode = |mode| consumer.is_some_and(|consumer| consumer.attributes.is(&ACKNOWLEDGE_MODE, mode));
-        let is_one = key.kind != Kind::Mdb && !run.has_had_several_instances(app);
+        let has_mode = |mode| consumer.is_some_and(|consumer| AcknowledgeMode::of(&consumer.attributes) == mode);
+        let has_threads = run.spring_client(app).is_some_and(|it| it.counts.most_threads > 1);
+        let is_one = key.kind != Kind::Mdb && !has_threads && !run.has_had_several_instances(app);
         Self {
             has_one_transaction: is_one,
-            receives_in_transaction: is_one && has_mode("Transacted"),
-            acknowledges_late: has_mode("Dups-Ok"),
+            receives_in_transaction: is_one && has_mode(AcknowledgeMode::Transacted),
+            acknowledges_late: has_mode(AcknowledgeMode::DupsOk),
         }
     }
 }

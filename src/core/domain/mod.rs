@@ -9,6 +9,7 @@ mod model;
 mod rate;
 mod recovery;
 mod resolve;
+pub mod spring;
 mod table;
 mod topology;
 

@@ -7,8 +7,8 @@ use super::hindrance::{in_words, unread};
 use super::load::{falling_behind, saturation, slowdowns};
 use super::outage::suspension;
 use super::sharing::{Supply, why_shared};
-use super::{Answer, Reason, Recent, Setting, messages};
-use crate::domain::catalog::client;
+use super::{Answer, Reason, Recent, Setting, messages, spring};
+use crate::domain::catalog::{client, spring::RECOVERY_INTERVAL};
 use crate::domain::{DistributedId, Kind, MemberId};
 use crate::engine::{AppId, Hindrance, NoRoom};
 use crate::rule::Rule;
@@ -119,7 +119,8 @@ impl<'a> Explainer<'a> {
                 && knows(run, placing)
                 && found.iter().any(|hindrance| matches!(hindrance, Hindrance::Elsewhere(..)))
             {
-                reasons.push(Reason::new("It was given its member once, when it was created.", Rule::LB_4));
+                let once = || Reason::new("It was given its member once, when it was created.", Rule::LB_4);
+                reasons.push(spring::placing(run, app).unwrap_or_else(once));
                 reasons.extend(filters(run, placing, Some(app), |_| true));
             }
         }
@@ -147,8 +148,9 @@ fn activity(run: &Simulation, app: AppId, consumers: &[(Option<MemberId>, Vec<Hi
         // To the broker, a loop on receive() that is at work only seems not to ask.
         let is_away =
             |found: &[Hindrance]| matches!(found, [Hindrance::NoRoom(_, NoRoom::NotAsking) | Hindrance::Unread(_)]);
-        let busy = Some(run.busy_threads(app))
-            .filter(|&busy| busy > 0 && consumers.iter().any(|(_, found)| is_away(found)))?;
+        let busy = Some(run.busy_threads(app)).filter(|&busy| {
+            busy > 0 && (run.spring_client(app).is_some() || consumers.iter().any(|(_, found)| is_away(found)))
+        })?;
         let text = format!("It is working on {}, and calls receive() again when it is free.", messages(busy));
         return Some(Reason::new(text, Rule::LOAD_8).by(Setting::of_client(run, app, &client::WORK)));
     };
@@ -175,6 +177,9 @@ fn absence(run: &Simulation, client: &ClientView, has_none: bool) -> Option<Reas
         ClientStatus::Connecting => Reason::new("It connects as soon as the run goes on.", Rule::None),
         ClientStatus::Retrying if client.kind == Kind::Mdb => failure("tries again at its polling interval")
             .by(Setting::of_client(run, client.app, &client::POLLING_INTERVAL)),
+        ClientStatus::Retrying if run.spring_client(client.app).is_some() => {
+            failure("tries again at its recovery interval").by(Setting::of_client(run, client.app, &RECOVERY_INTERVAL))
+        }
         ClientStatus::Retrying => failure("tries again each second"),
         ClientStatus::Failed => failure("has given up"),
         _ if client.kind == Kind::Mdb => failure("waits for a member to run where it can reach it"),

@@ -39,7 +39,7 @@ pub(super) fn unread(run: &Simulation, member: MemberId) -> Vec<Reason> {
     }
     let mut reasons = vec![Reason::new(format!("{name} holds {} and has no consumer.", messages(held)), Rule::None)];
     if let Hindrance::NoConsumer { peer: Some(peer), forward_ms } = engine.lack_of_consumer(member) {
-        let peer = &engine.topology().members[peer].name;
+        let (readers, peer) = (engine.consumers_of(peer), &engine.topology().members[peer].name);
         let outlook = forwarding(forward_ms);
         let text = format!("{peer} has one, which takes only from there, and {name} {outlook}.");
         reasons.push(Reason::new(text, Rule::LB_19).by(Setting::of_destination(
@@ -47,6 +47,7 @@ pub(super) fn unread(run: &Simulation, member: MemberId) -> Vec<Reason> {
             member,
             &destination::FORWARD_DELAY,
         )));
+        reasons.extend(readers.into_iter().filter_map(|app| super::spring::placing(run, app)).take(1));
     }
     reasons
 }

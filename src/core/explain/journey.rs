@@ -277,9 +277,8 @@ impl Journey {
             false => Some(Setting::of_destination(run, copy.member, &destination::INCOMPLETE_WORK_EXPIRATION)),
         };
         Some(match fate {
-            Fate::Acknowledged(Some(app)) => {
-                Reason::new(format!("Acknowledged by {}.", run.client_name(app)), Rule::None)
-            }
+            Fate::Acknowledged(Some(app)) => super::spring::early_acknowledgement(run, app)
+                .unwrap_or_else(|| Reason::new(format!("Acknowledged by {}.", run.client_name(app)), Rule::None)),
             Fate::Acknowledged(None) => Reason::new("Acknowledged.", Rule::None),
             Fate::HandedOn => return None,
             Fate::DeadLettered(to) => {

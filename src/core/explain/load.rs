@@ -2,7 +2,7 @@
 
 use super::{Answer, Reason, Setting};
 use crate::domain::MemberId;
-use crate::domain::catalog::client;
+use crate::domain::catalog::{client, spring};
 use crate::engine::AppId;
 use crate::plural::{counted, duration};
 use crate::rule::Rule;
@@ -29,7 +29,9 @@ pub(super) fn slowdowns(run: &Simulation, client: &ClientView) -> Vec<Reason> {
 pub(super) fn saturation(run: &Simulation, app: AppId) -> Option<Reason> {
     let busy = run.recent_utilization(app).filter(|&busy| busy >= SATURATED)?;
     let text = format!("{} has been at work {:.0}% of the last few seconds.", run.client_name(app), busy * 100.0);
-    let more = [&client::INSTANCES, &client::MAX_THREADS].map(|attribute| Setting::of_client(run, app, attribute));
+    let has_container = super::spring::polling(run, app).is_some_and(|polling| !polling.is_template);
+    let copies = if has_container { &spring::CONCURRENCY } else { &client::INSTANCES };
+    let more = [copies, &client::MAX_THREADS].map(|attribute| Setting::of_client(run, app, attribute));
     let reason = Reason::new(text, Rule::LAT_3).by(Setting::of_client(run, app, &client::WORK));
     Some(reason.by(more.into_iter().find(|setting| setting.field.is_some())))
 }

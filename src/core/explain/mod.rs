@@ -14,6 +14,7 @@ mod outage;
 mod recent;
 mod setting;
 mod sharing;
+mod spring;
 mod waiting;
 
 pub use explainer::Explainer;

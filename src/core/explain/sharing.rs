@@ -35,7 +35,8 @@ struct LastSend<'a> {
 
 impl<'a> LastSend<'a> {
     fn new(run: &Simulation, sender: Sender, decision: &'a Decision) -> Self {
-        let dropped = decision.dropped.iter().map(|&(member, why)| (member, (!why.is_by_turn()).then_some(why)));
+        let lasts = lasting_reasons(run, sender);
+        let dropped = decision.dropped.iter().map(|&(member, why)| (member, lasts(why).then_some(why)));
         Self {
             sender,
             decision,
@@ -146,7 +147,7 @@ fn refusal(run: &Simulation, id: MemberId) -> Option<Reason> {
 
 fn direct_senders(run: &Simulation) -> IndexMap<MemberId, Vec<AppId>> {
     let mut senders = IndexMap::<_, Vec<_>>::new();
-    for attachment in run.engine().attachments() {
+    for attachment in run.attachments() {
         if let Some(Address::Member(member)) = attachment.address
             && !attachment.is_consumer
             && run.engine().server_state(attachment.server).is_alive()
@@ -183,21 +184,39 @@ pub(super) fn why_shared(
             reasons.push(change);
             continue;
         }
-        is_skewed |= decision.dropped.iter().any(|(_, why)| !why.is_by_turn());
+        let lasts = lasting_reasons(run, sender);
+        is_skewed |= decision.dropped.iter().any(|&(_, why)| lasts(why));
         if reasons.len() <= MOST_REASONS {
             reasons.push(share(run, sender, decision));
             reasons.extend(filters(run, decision, sender.app(), |why| !why.is_by_turn()));
+            reasons.extend(sender.app().and_then(|app| super::spring::connections(run, app)));
         }
     }
     let question = if is_skewed { "Why is the load uneven?" } else { "How are sends shared?" };
     (!sends.is_empty()).then(|| Answer::new(question, is_skewed || is_cut_off, reasons))
 }
 
+/// Those that will drop the same member at the sender's next send. Affinity follows a template from server to server.
+fn lasting_reasons(run: &Simulation, sender: Sender) -> impl Fn(DropReason) -> bool + use<> {
+    let rotates = rotates(run, sender);
+    move |why| !(why.is_by_turn() || (rotates && why == DropReason::NotLocal))
+}
+
+fn rotates(run: &Simulation, sender: Sender) -> bool {
+    sender.app().is_some_and(|app| super::spring::rotates(run, app))
+}
+
+/// With those through which a template sent last.
+fn producer_hosts(run: &Simulation, app: AppId) -> impl Iterator<Item = ServerId> {
+    let last = run.template_hosts(app).filter(|&server| run.engine().server_state(server).is_alive());
+    run.engine().producer_hosts(app).chain(last)
+}
+
 /// The running server through which a sender could send now.
 fn present_server(run: &Simulation, sender: Sender) -> Option<ServerId> {
     let engine = run.engine();
     match sender {
-        Sender::Client(app) => engine.producer_hosts(app).next(),
+        Sender::Client(app) => producer_hosts(run, app).next(),
         Sender::Member(member) => {
             let host = engine.jms_server_view(engine.topology().members[member].jms_server);
             host.running.then_some(host.host)
@@ -214,6 +233,7 @@ fn change_since(run: &Simulation, sender: Sender, decision: &Decision) -> Option
     let (engine, topology, name) = (run.engine(), run.engine().topology(), sender_name(run, sender));
     let then = &topology.servers[decision.server].name;
     match present_server(run, sender) {
+        _ if rotates(run, sender) => {}
         None if !engine.server_state(decision.server).is_alive() => {
             return Some(Reason::new(
                 format!("{name} last sent through {then}, which is not running. It sends nothing now."),
@@ -221,7 +241,7 @@ fn change_since(run: &Simulation, sender: Sender, decision: &Decision) -> Option
             ));
         }
         // A SAF agent's sends are balanced at the far end.
-        Some(now) if sender.app().is_some_and(|app| engine.producer_hosts(app).all(|host| host != decision.server)) => {
+        Some(now) if sender.app().is_some_and(|app| producer_hosts(run, app).all(|host| host != decision.server)) => {
             let now = &topology.servers[now].name;
             return Some(Reason::new(
                 format!("{name} last sent through {then}. It is now connected to {now}."),
@@ -257,6 +277,11 @@ fn share(run: &Simulation, sender: Sender, decision: &Decision) -> Reason {
             let how = if why == DropReason::NotDrawn { "at random" } else { "in turn" };
             Reason::new(format!("{name} {sends} through {from} to {members}, {how}."), why.explain().1)
                 .by(Setting::dropping(run, decision, sender.app(), (member, why)))
+        }
+        None if decision.chosen.is_some() && rotates(run, sender) => {
+            let text =
+                format!("{name} {sends} through each server in turn. The last went through {from} to {members}.");
+            Reason::new(text, Rule::LB_7)
         }
         None if decision.chosen.is_some() => {
             Reason::new(format!("{name} {sends} through {from}, and only to {members}."), Rule::None)

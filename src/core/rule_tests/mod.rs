@@ -6,5 +6,6 @@ mod failure;
 mod fixture;
 mod jms;
 mod load;
+mod spring;
 
 pub use cluster::Plan;

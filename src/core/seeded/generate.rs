@@ -78,6 +78,9 @@ pub(super) fn scenario_with(seed: u64, has_failures: bool) -> Scenario {
     if seed >= FIRST_WITH_LOAD {
         generator.add_load(&mut scenario);
     }
+    if seed >= super::spring::FIRST_WITH_SPRING && has_failures {
+        generator.add_spring(&mut scenario);
+    }
     scenario
 }
 

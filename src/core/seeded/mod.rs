@@ -7,6 +7,7 @@ pub mod generate;
 mod invariants;
 mod load;
 mod reach;
+mod spring;
 
 use std::num::NonZero;
 use std::ops::Range;

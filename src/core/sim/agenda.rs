@@ -31,6 +31,9 @@ pub(super) enum WorkTimer {
     /// A pool's suspension ends.
     Resume(ConnectionId),
     Receive,
+    /// These two are for one thread of a Spring container. The second also ends its wait after a failure.
+    Poll(u32),
+    PollTimeout(u32),
     Send,
 }
 
@@ -46,7 +49,12 @@ impl Wake {
             Self::Work(
                 _,
                 _,
-                WorkTimer::Done(_) | WorkTimer::TransactionTimeout(_) | WorkTimer::Resume(_) | WorkTimer::Receive,
+                WorkTimer::Done(_)
+                | WorkTimer::TransactionTimeout(_)
+                | WorkTimer::Resume(_)
+                | WorkTimer::Receive
+                | WorkTimer::Poll(_)
+                | WorkTimer::PollTimeout(_),
             ) => 3,
             Self::Start(_, Side::Producer) | Self::Retry(_, _, Side::Producer) => 4,
             Self::Work(_, _, WorkTimer::Send) => 5,
@@ -134,7 +142,10 @@ impl Agenda {
         self.entries.peek().is_some_and(|entry| entry.at_ms == now_ms && entry.wake.opens_consumer())
     }
 
+    /// A poll that finds nothing counts as one.
     pub fn holds_only_retries(&self) -> bool {
-        self.entries.iter().all(|entry| matches!(entry.wake, Wake::Retry(..)))
+        self.entries
+            .iter()
+            .all(|entry| matches!(entry.wake, Wake::Retry(..) | Wake::Work(_, _, WorkTimer::PollTimeout(_))))
     }
 }

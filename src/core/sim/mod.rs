@@ -30,7 +30,9 @@ mod undo;
 mod waiting_messages;
 mod workload;
 
-pub use client::{ClientStatus, ClientView, InstanceView, SuspendedBy, Suspension};
+pub use client::{
+    ClientStatus, ClientView, InstanceView, JmsCall, SpringCounts, SpringView, SuspendedBy, Suspension, spring_code,
+};
 pub use deployment::ModelVersion;
 pub use edit_loss::EditLoss;
 pub use error::{CommandError, RunError};

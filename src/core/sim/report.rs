@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::client::ClientView;
+use super::client::{ClientView, SpringCounts};
 use super::clients::Clients;
 use super::hands_on::EntryReport;
 use super::host_report::{JmsServerReport, ServerReport, StoreReport};
@@ -28,6 +28,9 @@ pub struct Report {
     pub producers: IndexMap<String, ProducerReport>,
     /// Message-driven beans too.
     pub consumers: IndexMap<String, ConsumerReport>,
+    /// The producers and consumers that use Spring.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub spring_clients: IndexMap<String, SpringCounts>,
     pub errors: Vec<ErrorReport>,
     /// Each hands-on client's last calls.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
@@ -241,6 +244,10 @@ impl Report {
             destinations: destinations.collect(),
             producers: producers.iter().map(|client| (client.name.to_string(), client.produced)).collect(),
             consumers: consumers.iter().map(|client| (client.name.to_string(), consumer(client))).collect(),
+            spring_clients: clients
+                .simulated()
+                .filter_map(|client| Some((client.name().to_string(), client.spring_view()?.counts)))
+                .collect(),
             errors: errors.all().to_vec(),
             transcripts: clients
                 .hands_on()

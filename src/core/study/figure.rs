@@ -46,7 +46,11 @@ pub fn numbers(report: &Value) -> Vec<(String, f64)> {
 /// The keys of a dotted path. A name may have dots of its own.
 pub fn keys(path: &str) -> Vec<&str> {
     match path.split_once('.') {
-        Some((section @ ("destinations" | "producers" | "consumers" | "servers" | "jmsServers" | "stores"), rest)) => {
+        Some((
+            section @ ("destinations" | "producers" | "consumers" | "servers" | "jmsServers" | "stores"
+            | "springClients"),
+            rest,
+        )) => {
             let depth = if rest.rsplit('.').nth(2) == Some("latency") && rest.matches('.').count() > 2 { 4 } else { 2 };
             let mut keys: Vec<_> = rest.rsplitn(depth, '.').chain([section]).collect();
             keys.reverse();

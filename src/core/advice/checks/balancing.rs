@@ -11,6 +11,7 @@ use crate::advice::review::Review;
 use crate::advice::trial::plain;
 use crate::advice::{Check, Harm, Trial};
 use crate::domain::catalog::{client, destination, factory, module};
+use crate::domain::spring::SendWith;
 use crate::domain::{Kind, MemberId, Resource, ResourceKey, Severity};
 use crate::rule::Rule;
 use crate::scenario::Edit;
@@ -49,6 +50,8 @@ pub(in crate::advice) fn is_skewed(review: &Review, destination: &Resource) -> b
     for producer in review.producers(destination) {
         match producer.attributes.text(&client::SERVER).filter(|name| review.topology.servers.find(name).is_some()) {
             Some(server) => drop(missed.remove(server)),
+            // SPR-1: its sends do so.
+            None if SendWith::of(&producer.attributes) == SendWith::JmsTemplate => return false,
             // LB-7: such connections take the servers in turn.
             None => roaming += 1,
         }

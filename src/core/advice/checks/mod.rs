@@ -6,6 +6,7 @@ mod delivery;
 mod error_destination;
 mod migration;
 mod resources;
+mod spring;
 mod topics;
 
 use serde_json::Value;
@@ -26,6 +27,7 @@ pub(super) const ALL: &[&Check] = &[
     &topics::MDB_DUPLICATES,
     &topics::PARTITIONED_SUBSCRIBER,
     &topics::RESTRICTED_CLIENT_ID,
+    &spring::ACKNOWLEDGED_BEFORE_WORK,
     &delivery::EXPIRES_UNSEEN,
     &delivery::NO_ERROR_DESTINATION,
     &delivery::UNREAD_ERROR_TOPIC,
@@ -36,6 +38,7 @@ pub(super) const ALL: &[&Check] = &[
     &availability::HASH_UNIT_OF_ORDER,
     &delivery::NO_REDELIVERY_LIMIT,
     &resources::NO_QUOTA,
+    &spring::CONNECTION_PER_SEND,
     &resources::DEEP_PIPELINE,
     &availability::MANUAL_MIGRATION,
     &availability::FAILOVER_DOUBLES_LOAD,

@@ -1,6 +1,6 @@
 //! Attributes of simulated producers, consumers and message-driven beans.
 
-use super::{INT, LONG, MAX_BODY_BYTES, MAX_TIME_MS};
+use super::{INT, LONG, MAX_BODY_BYTES, MAX_TIME_MS, spring};
 use crate::domain::{Attribute as A, DEFAULT_MDB_FACTORY, Kind, Section, Type};
 use crate::rule::Rule;
 
@@ -176,8 +176,8 @@ pub const WORK_SPREAD: A = A::new(
 )
 .or_decimal(0.5)
 .rule(Rule::LOAD_6);
-pub const RECEIVE_WITH: A = A::choice("receiveWith", &["Listener", "Receive"],
-    "A listener has messages pushed ahead into its pipeline. A loop on receive() takes one when it is free; in Auto mode that acknowledges it before the work.").rule(Rule::LOAD_8);
+pub const RECEIVE_WITH: A = A::choice("receiveWith", &["Listener", "Receive", "SpringContainer", "SpringBootContainer", "JmsTemplate"],
+    "A listener has messages pushed ahead into its pipeline. A loop on receive() takes one when it is free; in Auto mode that acknowledges it before the work. So do Spring's DefaultMessageListenerContainer and JmsTemplate. Spring Boot's container is transacted by default.").rule(Rule::LOAD_8);
 pub const SELECTOR: A =
     A::new("selector", Type::Selector, "Takes only the messages whose headers and properties match.").rule(Rule::SEL_1);
 pub const ACKNOWLEDGE_MODE: A = A::choice("acknowledgeMode", &["Auto", "Client", "Dups-Ok", "Transacted"],
@@ -302,12 +302,14 @@ pub const PRODUCERS: &[Section] = &[
         &[&PRIORITY, &TIME_TO_LIVE, &TIME_TO_DELIVER, &REDELIVERY_LIMIT, &UNIT_OF_ORDER, &UNIT_OF_WORK_SIZE],
     ),
     Section::new("Sending", &[&SEND_TIMEOUT, &COMPRESSION_THRESHOLD, &COMMIT_EVERY, &ASYNC, &ANONYMOUS]),
+    spring::TEMPLATE,
     IDENTITY,
     SCHEDULE,
 ];
 pub const CONSUMERS: &[Section] = &[
     Section::new("General", &[&DESTINATION, &FACTORY, &SERVER, &WORK, &ACKNOWLEDGE_MODE, &SELECTOR]),
-    Section::new("Load", &[&INSTANCES, &WORK_DISTRIBUTION, &WORK_SPREAD, &RECEIVE_WITH]),
+    Section::new("Load", &[&INSTANCES, &WORK_DISTRIBUTION, &WORK_SPREAD]),
+    spring::CONTAINER,
     Section::new("Subscription", &[&SUBSCRIPTION, &SUBSCRIBE_WITH, &NO_LOCAL]),
     FAILURE,
     ONWARD,

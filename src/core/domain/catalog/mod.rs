@@ -8,6 +8,7 @@ pub mod failure;
 pub mod foreign;
 pub mod module;
 pub mod saf;
+pub mod spring;
 pub mod weblogic;
 
 pub const INT: i64 = i32::MAX as i64;

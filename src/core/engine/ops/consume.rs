@@ -126,6 +126,13 @@ impl Engine {
         Ok(self.sessions.block_receive(&mut self.env.clock, id, wait).map_or(Reply::Done(None), Reply::Blocked))
     }
 
+    /// Ends a blocked `receive` with null, for a caller that keeps the timeout itself.
+    pub fn time_out_receive(&mut self, id: ConsumerId) {
+        if self.sessions.consumer(id).is_some() {
+            self.sessions.end_receive(&mut self.env.clock, id, Ok(None));
+        }
+    }
+
     pub(super) fn receive_prefetched(&mut self, id: ConsumerId) -> Option<Message> {
         loop {
             let held = self.sessions.take_prefetched(id)?;

@@ -79,12 +79,20 @@ impl ClientChecker<'_> {
 
     /// Further instances count against the limit of listeners, since each is as much to keep.
     pub fn instances(&mut self) {
-        let further = self.attributes.amount(&attr::INSTANCES) - 1;
+        self.count_further(self.attributes.amount(&attr::INSTANCES) - 1, &attr::INSTANCES);
+    }
+
+    /// So do the further threads of each instance.
+    pub fn threads(&mut self, most: u64, attribute: &Attribute) {
+        self.count_further(self.attributes.amount(&attr::INSTANCES) * (most - 1), attribute);
+    }
+
+    fn count_further(&mut self, further: u64, attribute: &Attribute) {
         if self.pool_load.listeners + further <= MAX_LISTENERS {
             return self.pool_load.listeners += further;
         }
         let message = format!("The simulator's limit is {MAX_LISTENERS} instances and beans' listeners, all together.");
-        self.report(Severity::Error, &attr::INSTANCES, Rule::LOAD_7, message, "Run fewer.");
+        self.report(Severity::Error, attribute, Rule::LOAD_7, message, "Run fewer.");
     }
 
     fn names(&mut self, factory: &Attribute) {

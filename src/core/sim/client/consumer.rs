@@ -2,9 +2,11 @@
 
 use super::check::ClientChecker;
 use super::listener::{Application, Listener};
+use super::spring::{self, Container};
 use super::state::{ClientState, Phase};
 use super::{Behaviour, ClientStatus, ClientType, work_time};
 use crate::domain::catalog::client as attr;
+use crate::domain::spring::{AcknowledgeMode, Polling, ReceiveWith};
 use crate::domain::{Address, Attributes, Bound, ServerId, Severity};
 use crate::engine::{
     Caller, ConnectionId, ConsumerRequest, Context, Engine, Method, Notice, Outcome, Reply, SecondConsumer,
@@ -38,7 +40,7 @@ struct ReceiveLoop {
     is_ending: bool,
 }
 
-fn method(attributes: &Attributes) -> Method {
+pub(super) fn method(attributes: &Attributes) -> Method {
     let named = Method::ALL.into_iter().find(|method| attributes.text(&attr::SUBSCRIBE_WITH) == Some(method.name()));
     named.unwrap_or(if attributes.text(&attr::SUBSCRIPTION).is_some() {
         Method::DurableSubscriber
@@ -51,6 +53,25 @@ pub(super) fn selector(attributes: &Attributes) -> JmsResult<Option<Selector>> {
     Ok(Selector::parse(attributes.text(&attr::SELECTOR).unwrap_or_default())?)
 }
 
+pub(super) fn request(attributes: &Attributes, address: Address) -> JmsResult<ConsumerRequest> {
+    Ok(ConsumerRequest {
+        method: method(attributes),
+        name: attributes.text(&attr::SUBSCRIPTION).map(Into::into),
+        selector: selector(attributes)?,
+        no_local: attributes.flag(&attr::NO_LOCAL),
+        ..ConsumerRequest::of(address)
+    })
+}
+
+pub(super) fn session_mode(mode: AcknowledgeMode) -> SessionMode {
+    match mode {
+        AcknowledgeMode::Auto => SessionMode::Auto,
+        AcknowledgeMode::Client => SessionMode::Client,
+        AcknowledgeMode::DupsOk => SessionMode::DupsOk,
+        AcknowledgeMode::Transacted => SessionMode::Transacted,
+    }
+}
+
 fn set_up(
     me: &ClientState,
     engine: &mut Engine,
@@ -58,19 +79,10 @@ fn set_up(
     connection: ConnectionId,
 ) -> JmsResult<(ConnectionId, Listener)> {
     let attributes = &me.attributes;
-    let request = ConsumerRequest {
-        method: method(attributes),
-        name: attributes.text(&attr::SUBSCRIPTION).map(Into::into),
-        selector: selector(attributes)?,
-        no_local: attributes.flag(&attr::NO_LOCAL),
-        ..ConsumerRequest::of(engine.lookup_destination(context, me.destination_name())?)
-    };
-    let mode = match attributes.text(&attr::ACKNOWLEDGE_MODE) {
-        Some("Client") => SessionMode::Client,
-        Some("Dups-Ok") => SessionMode::DupsOk,
-        Some("Transacted") => SessionMode::Transacted,
-        _ => SessionMode::Auto,
-    };
+    // A bad selector is reported before a name that is not bound.
+    selector(attributes)?;
+    let request = request(attributes, engine.lookup_destination(context, me.destination_name())?)?;
+    let mode = session_mode(AcknowledgeMode::of(attributes));
     let listener = Listener::open(engine, context, connection, mode, request, attributes)?;
     engine.start_connection(connection)?;
     Ok((connection, listener))
@@ -78,6 +90,9 @@ fn set_up(
 
 impl SimulatedConsumer {
     fn boxed(me: &ClientState, runtime: &mut Runtime) -> Box<dyn Behaviour> {
+        if let Some(settings) = Polling::of(&me.attributes) {
+            return Box::new(Container::new(settings, me, runtime));
+        }
         let application = Application::new(runtime.seed, me);
         Box::new(Self { application, link: None, closing: None, deaf: false, receive_loop: None })
     }
@@ -109,7 +124,12 @@ impl SimulatedConsumer {
 }
 
 impl Behaviour for SimulatedConsumer {
+    fn suits(&self, attributes: &Attributes) -> bool {
+        !ReceiveWith::of(attributes).is_spring()
+    }
+
     fn configure(&mut self, me: &mut ClientState, runtime: &mut Runtime) {
+        me.use_spring(false);
         self.application.configure(&me.attributes);
         self.link.iter_mut().for_each(|(_, listener)| self.application.shorten(listener, me, runtime));
     }
@@ -209,8 +229,8 @@ impl Behaviour for SimulatedConsumer {
         self.link.as_ref().is_some_and(|(_, listener)| listener.is_working())
     }
 
-    fn acknowledged_in_hand(&self) -> Option<MessageId> {
-        self.link.as_ref()?.1.acknowledged_in_hand()
+    fn acknowledged_in_hand(&self) -> Vec<MessageId> {
+        self.link.iter().filter_map(|(_, listener)| listener.acknowledged_in_hand()).collect()
     }
 
     fn connection(&self) -> Option<ConnectionId> {
@@ -222,6 +242,7 @@ fn check(checker: &mut ClientChecker) {
     let values = checker.attributes;
     work_time::check(checker);
     checker.instances();
+    spring::check_consumer(checker);
     let (method, dialect) = (method(values), checker.dialect);
     if dialect.second_consumer(method) == SecondConsumer::Absent {
         let message = format!("{} has no {}.", dialect.label(), method.name());
@@ -248,7 +269,8 @@ fn check(checker: &mut ClientChecker) {
         let message = "A durable subscription is made on one member of a distributed topic, so this one will fail.";
         checker.report(Severity::Warning, &attr::DESTINATION, Rule::DT_7, message, "Choose a member, jmsServer@name.");
     }
-    let throws = values.is(&attr::ACKNOWLEDGE_MODE, "Auto") || values.is(&attr::ACKNOWLEDGE_MODE, "Dups-Ok");
+    // What Spring does to a failed message is a matter for advice.
+    let throws = AcknowledgeMode::of(values).is_automatic() && !ReceiveWith::of(values).is_spring();
     let fails = values.decimal(&attr::FAIL_RATE) > 0.0 || values.text(&attr::POISON).is_some();
     let members = checker.destination().map(|address| checker.topology.members_of(address)).unwrap_or_default();
     let factory_delay_ms = match checker.bound(&attr::FACTORY) {

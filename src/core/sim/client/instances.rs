@@ -3,11 +3,12 @@
 use std::rc::Rc;
 
 use super::pace::rate_curve;
+use super::spring::{JmsCall, SpringView};
 use super::state::{ClientFacts, ClientState, Phase};
 use super::{Behaviour, ClientStatus, ClientView, InstanceView, LIVE, Lag, Suspension, client_type};
 use crate::domain::catalog::client as attr;
 use crate::domain::{Attributes, ClientKind, Resource, ResourceKey, ServerId, Severity, Topology};
-use crate::engine::{AppId, ConnectionId, Engine, Notice};
+use crate::engine::{AppId, Attachment, ConnectionId, Engine, Notice};
 use crate::jms::MessageId;
 use crate::sim::agenda::{Side, Wake, WorkTimer};
 use crate::sim::moves::Moved;
@@ -179,7 +180,7 @@ impl Client {
     }
 
     pub fn acknowledged_in_hand(&self) -> impl Iterator<Item = MessageId> {
-        self.instances.iter().filter_map(|instance| instance.behaviour.acknowledged_in_hand())
+        self.instances.iter().flat_map(|instance| instance.behaviour.acknowledged_in_hand())
     }
 
     pub fn lags(&self, now_ms: u64) -> impl Iterator<Item = Lag> {
@@ -226,6 +227,9 @@ impl Client {
             (state.attributes, state.rate_curve) = (shared.clone(), curve.clone());
             if reconnects {
                 behaviour.close(state, runtime, false);
+            }
+            if !behaviour.suits(attributes) {
+                *behaviour = (client_type(self.identity.0).new)(state, runtime);
             }
             behaviour.configure(state, runtime);
         }
@@ -385,6 +389,53 @@ impl Client {
             last_error: running.iter().find_map(|instance| instance.state.last_error.clone()),
             slowdown: self.first().facts.slowdown.unwrap_or(1.0),
         }
+    }
+
+    /// None unless it uses Spring.
+    pub fn spring_view(&self) -> Option<SpringView> {
+        let mut view = self.first().spring.as_ref().map(|_| SpringView::default())?;
+        for Instance { state, .. } in &self.instances {
+            view.counts.add(state.facts.spring);
+            let Some(activity) = &state.spring else { continue };
+            view.threads += activity.threads;
+            let new: Vec<_> = activity.servers.iter().filter(|it| !view.servers.contains(it)).collect();
+            view.servers.extend(new);
+            view.latest = view.latest.into_iter().chain(activity.latest).max_by_key(|&(_, _, at_ms)| at_ms);
+        }
+        Some(view)
+    }
+
+    /// The latest of its first instance, oldest first.
+    pub fn spring_calls(&self) -> impl Iterator<Item = JmsCall> {
+        self.first().spring.iter().flat_map(|activity| activity.calls.iter().copied())
+    }
+
+    /// A template has no producer between two sends. These are the ways that the last ones took.
+    pub fn template_attachments(&self) -> impl Iterator<Item = Attachment> {
+        let sending = self.instances.iter().filter(|it| it.state.side == Side::Producer);
+        sending.filter_map(|instance| {
+            let (address, server, _) = instance.state.spring.as_ref()?.latest?;
+            (instance.status() == ClientStatus::Running).then_some(Attachment {
+                app: instance.state.app,
+                instance: instance.state.instance,
+                is_consumer: false,
+                server,
+                address: Some(address),
+                member: None,
+                backlog_key: None,
+                pipeline: 0,
+                pipeline_limit: 0,
+                in_listener: false,
+                unacknowledged: 0,
+                flow_cap: None,
+                outdated: false,
+            })
+        })
+    }
+
+    /// For a Spring client that is between two connections. False for any other.
+    pub fn lose_confirmation_when_connected(&mut self) -> bool {
+        self.instances[0].state.spring.as_mut().map(|activity| activity.loses_confirmation = true).is_some()
     }
 
     pub fn has_had_several_instances(&self) -> bool {

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use rand::RngExt;
 
+use super::spring::{JmsCall, Opened};
 use super::state::ClientState;
 use super::work_time::{WorkDraw, WorkTimes};
 use crate::domain::catalog::client as attr;
@@ -61,6 +62,8 @@ pub(super) struct Listener {
     /// The server that it runs inside, whose slowdown it shares (LOAD-9).
     pub jvm: Option<ServerId>,
     mode: SessionMode,
+    /// It is given only messages that are acknowledged, whatever has become of the session since.
+    gets_acknowledged: bool,
     context: Context,
     /// An anonymous producer for replies and forwards, made when first needed.
     producer: Option<ProducerId>,
@@ -106,10 +109,35 @@ impl Listener {
             outcome: None,
             jvm: engine.connection_jvm(connection),
             mode,
+            gets_acknowledged: false,
             context,
             producer: None,
             current: None,
         })
+    }
+
+    /// For the one message that a poll of Spring's has brought.
+    pub fn of_poll(opened: Opened, session: SessionId, consumer: ConsumerId, mode: SessionMode) -> Self {
+        let (Opened { connection, context, jvm, .. }, gets_acknowledged) = (opened, mode == SessionMode::Auto);
+        Self {
+            session,
+            consumer,
+            connection,
+            outcome: None,
+            jvm,
+            mode,
+            gets_acknowledged,
+            context,
+            producer: None,
+            current: None,
+        }
+    }
+
+    pub fn close_producer(&mut self, engine: &mut Engine) {
+        if let Some(producer) = self.producer.take() {
+            // It has no callback to wait for.
+            let _ = engine.close_producer(producer, Caller::Application);
+        }
     }
 
     pub fn is_working(&self) -> bool {
@@ -158,6 +186,10 @@ impl Application {
         self.transaction_timeout_ms =
             attributes.flag(&attr::CONTAINER_TRANSACTION).then(|| attributes.amount(&attr::TRANSACTION_TIMEOUT) * 1000);
         self.in_ring = false;
+    }
+
+    pub fn sends(&self) -> bool {
+        self.replies || self.forward_to.is_some()
     }
 
     /// Work that is under way ends no later than the present `workMs` says.
@@ -222,7 +254,7 @@ impl Application {
             done_ms: now_ms + work_ms,
             awaited: None,
             timed_out: false,
-            is_acknowledged: !runtime.engine.awaits_acknowledgement(listener.session),
+            is_acknowledged: listener.gets_acknowledged || !runtime.engine.awaits_acknowledgement(listener.session),
         };
         if work_ms == 0 {
             return self.proceed(listener, me, runtime, current, Ok(()));
@@ -339,9 +371,13 @@ impl Application {
                 Stage::Reply => reply(listener, engine, &current.message).map(blocked),
                 Stage::Forward => self.forward(listener, me, engine, &current.message).map(blocked),
                 Stage::Settle if listener.mode == SessionMode::Client => {
+                    me.note_call(JmsCall::Acknowledge);
                     engine.acknowledge_message(listener.session, current.message.id).map(Reply::Done)
                 }
-                Stage::Settle => engine.commit(listener.session, Caller::Listener(listener.session)),
+                Stage::Settle => {
+                    me.note_call(JmsCall::Commit);
+                    engine.commit(listener.session, Caller::Listener(listener.session))
+                }
                 Stage::Work | Stage::Return => break Ok(()),
             };
             if let Ok(Reply::Blocked(ticket)) = reply {
@@ -361,9 +397,13 @@ impl Application {
             // These fail only when the session is gone, and then its messages are already back.
             let _ = match listener.mode {
                 SessionMode::Transacted => {
+                    me.note_call(JmsCall::Rollback);
                     runtime.engine.rollback(listener.session, Caller::Listener(listener.session)).map(drop)
                 }
-                SessionMode::Client => runtime.engine.recover(listener.session),
+                SessionMode::Client => {
+                    me.note_call(JmsCall::Recover);
+                    runtime.engine.recover(listener.session)
+                }
                 _ => Ok(()),
             };
         }

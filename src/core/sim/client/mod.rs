@@ -10,6 +10,7 @@ mod mdb;
 mod message;
 mod pace;
 mod producer;
+mod spring;
 mod state;
 mod work_time;
 
@@ -21,6 +22,8 @@ pub(super) use check::check_client;
 pub(super) use instances::{Client, ClientIdentity};
 pub(super) use mdb::PoolLoad;
 pub use mdb::{SuspendedBy, Suspension};
+pub(super) use spring::polling_round_ms;
+pub use spring::{JmsCall, SpringCounts, SpringView, spring_code};
 pub(super) use state::{ClientFacts, RETRY_MS};
 
 use self::check::ClientChecker;
@@ -29,8 +32,8 @@ use super::agenda::WorkTimer;
 use super::moves::Moved;
 use super::runtime::Runtime;
 use super::{ConsumerCounts, ProducerReport};
-use crate::domain::catalog::client as attr;
-use crate::domain::{Attribute, ClientKind, Kind, Resource, ServerId, Topology};
+use crate::domain::catalog::{client as attr, spring as spring_attr};
+use crate::domain::{Attribute, Attributes, ClientKind, Kind, Resource, ServerId, Topology};
 use crate::engine::{AppId, ConnectionId, Engine, Notice};
 use crate::jms::{JmsError, MessageId};
 
@@ -65,6 +68,11 @@ trait Behaviour: DynClone {
     fn hear(&mut self, me: &mut ClientState, runtime: &mut Runtime, notice: Notice);
     fn status(&self, me: &ClientState) -> ClientStatus;
     fn connection(&self) -> Option<ConnectionId>;
+
+    /// False if a client with these attributes needs another behaviour.
+    fn suits(&self, _attributes: &Attributes) -> bool {
+        true
+    }
 
     /// For one that runs in the servers, while it is active.
     fn follow_moves(&mut self, _me: &mut ClientState, _runtime: &mut Runtime, _moved: &Moved) {}
@@ -101,9 +109,9 @@ trait Behaviour: DynClone {
         false
     }
 
-    /// For one that loops on `receive`: the message in hand, if that is acknowledged already.
-    fn acknowledged_in_hand(&self) -> Option<MessageId> {
-        None
+    /// For one that loops on `receive`: the messages in hand that are acknowledged already.
+    fn acknowledged_in_hand(&self) -> Vec<MessageId> {
+        Vec::new()
     }
 
     /// Sends that it has counted, and that closing now would undo.
@@ -144,6 +152,9 @@ const LIVE: &[&Attribute] = &[
     &attr::INIT_SUSPEND,
     &attr::MAX_SUSPEND,
     &attr::POLLING_INTERVAL,
+    &spring_attr::CONCURRENCY,
+    &spring_attr::RECEIVE_TIMEOUT,
+    &spring_attr::RECOVERY_INTERVAL,
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::check::ClientChecker;
 use super::message::MessageTemplate;
 use super::pace::{self, DueSends, Pace};
+use super::spring::{self, JmsTemplate};
 use super::state::{ClientState, Phase};
 use super::{Behaviour, ClientStatus, ClientType, Lag};
 use crate::domain::catalog::client as attr;
@@ -49,6 +50,8 @@ struct SimulatedProducer {
     template: Rc<MessageTemplate>,
 
     link: Option<OpenProducer>,
+    /// While that is in use it makes the sends, and there is no link.
+    spring: JmsTemplate,
     due: DueSends,
     wake_ms: Option<u64>,
     /// Sends that were asked for beside the schedule.
@@ -72,6 +75,7 @@ impl SimulatedProducer {
             units: Rc::default(),
             template: Rc::default(),
             link: None,
+            spring: JmsTemplate::default(),
             due: DueSends::default(),
             wake_ms: None,
             extra: 0,
@@ -87,6 +91,11 @@ impl SimulatedProducer {
         me.facts.produced.failed += count;
         me.failed_sends += count;
         self.is_failing = true;
+    }
+
+    #[inline(always)]
+    fn is_blocked(&self) -> bool {
+        self.blocked.is_some() || self.spring.has_no_free_thread()
     }
 
     fn has_scheduled_sends(&self, me: &ClientState) -> bool {
@@ -132,7 +141,7 @@ impl SimulatedProducer {
 
     /// How much of the present block has put its next send off (LOAD-5).
     fn delay_ms(&self, me: &ClientState, now_ms: u64) -> u64 {
-        let due_ms = self.next_arrival_ms(me).filter(|_| self.blocked.is_some() && self.pace.is_pausing());
+        let due_ms = self.next_arrival_ms(me).filter(|_| self.is_blocked() && self.pace.is_pausing());
         due_ms.map_or(0, |due_ms| now_ms.saturating_sub(due_ms.max(self.blocked_since_ms)))
     }
 
@@ -143,21 +152,22 @@ impl SimulatedProducer {
     /// Schedules the next send or, after the last, closes; one that takes replies stays.
     fn go_on(&mut self, me: &mut ClientState, runtime: &mut Runtime) {
         let now_ms = runtime.engine.now_ms();
-        let next_ms = match self.blocked {
-            Some(_) => self.next_arrival_ms(me).filter(|_| self.pace.is_open_loop()),
-            None if self.extra > 0 || self.due.count() > 0 => Some(now_ms),
-            None => self.next_arrival_ms(me),
+        let next_ms = match self.is_blocked() {
+            true => self.next_arrival_ms(me).filter(|_| self.pace.is_open_loop()),
+            false if self.extra > 0 || self.due.count() > 0 => Some(now_ms),
+            false => self.next_arrival_ms(me),
         };
         if let Some(at_ms) = next_ms.map(|at_ms| at_ms.max(now_ms)) {
             if self.wake_ms.replace(at_ms) != Some(at_ms) {
                 me.wake_at(runtime, at_ms, WorkTimer::Send);
             }
-        } else if self.blocked.is_some() {
+        } else if self.blocked.is_some() || self.spring.is_sending() {
         } else if self.in_transaction > 0 {
             self.commit(me, runtime);
             self.go_on(me, runtime);
         } else {
             me.retry_ms = None;
+            self.spring.close(me, &mut runtime.engine);
             if self.link.as_ref().is_some_and(|link| link.reply_queue.is_none()) {
                 self.close(me, runtime, true);
             }
@@ -166,17 +176,20 @@ impl SimulatedProducer {
 
     fn attempt(&mut self, me: &mut ClientState, runtime: &mut Runtime, due_ms: u64) {
         me.facts.attempts += 1;
-        let Some(link) = &self.link else { return self.count_failures(me, 1) };
         let (engine, number) = (&mut runtime.engine, me.facts.attempts);
-        let unit_set = match self.units.len() as u64 {
-            0 => Ok(()),
-            count => engine.set_producer_option(
-                link.producer,
-                ProducerOption::UnitOfOrder(Some(self.units[((number - 1) % count) as usize].clone())),
-            ),
-        };
+        let turn = (number - 1).checked_rem(self.units.len() as u64);
+        let unit = turn.map(|turn| ProducerOption::UnitOfOrder(Some(self.units[turn as usize].clone())));
         let content = self.template.content(number);
         let due_ms = Some(due_ms).filter(|&due_ms| due_ms < engine.now_ms() || !self.pace.is_pausing());
+        let Some(link) = &self.link else {
+            if !self.spring.is_in_use() {
+                return self.count_failures(me, 1);
+            }
+            self.blocked_since_ms = engine.now_ms();
+            let ended = self.spring.send(me, engine, SendRequest { content, due_ms, ..SendRequest::default() }, unit);
+            return ended.into_iter().for_each(|result| self.count_send(me, runtime, result));
+        };
+        let unit_set = unit.map_or(Ok(()), |unit| engine.set_producer_option(link.producer, unit));
         let asynchronous = self.asynchronous;
         let request = SendRequest { to: link.to, content, arguments: None, asynchronous, forwarded: None, due_ms };
         self.in_transaction += u64::from(self.commit_every.is_some());
@@ -195,7 +208,10 @@ impl SimulatedProducer {
             Ok(Receipt { message, compressed_bytes, .. }) => {
                 let body_bytes = message.content.body.size_bytes() as u64;
                 produced.sent += 1;
-                self.is_failing = false;
+                // A template has no reconnection that would clear it.
+                if std::mem::take(&mut self.is_failing) && self.spring.is_in_use() {
+                    me.last_error = None;
+                }
                 produced.body_bytes += body_bytes;
                 produced.wire_bytes += compressed_bytes.map_or(body_bytes, u64::from);
                 self.uncommitted += u64::from(self.commit_every.is_some());
@@ -248,9 +264,25 @@ impl SimulatedProducer {
     }
 }
 
-fn unit_names(attributes: &Attributes) -> Vec<Rc<str>> {
+pub(super) fn unit_names(attributes: &Attributes) -> Vec<Rc<str>> {
     let names = attributes.text(&attr::UNIT_OF_ORDER).unwrap_or_default().split(',').map(str::trim);
     names.filter(|name| !name.is_empty()).map(Into::into).collect()
+}
+
+/// The options that a send has no arguments for.
+pub(super) fn own_options(attributes: &Attributes) -> impl Iterator<Item = ProducerOption> {
+    let number = |attribute, option: fn(i64) -> ProducerOption| attributes.optional_number(attribute).map(option);
+    let options = [
+        number(&attr::TIME_TO_DELIVER, ProducerOption::TimeToDeliver),
+        number(&attr::REDELIVERY_LIMIT, ProducerOption::RedeliveryLimit),
+        number(&attr::SEND_TIMEOUT, ProducerOption::SendTimeout),
+        number(&attr::COMPRESSION_THRESHOLD, ProducerOption::CompressionThreshold),
+        unit_names(attributes).into_iter().next().map(|name| match &*name {
+            SYSTEM_UNIT => ProducerOption::GeneratedUnitOfOrder,
+            _ => ProducerOption::UnitOfOrder(Some(name)),
+        }),
+    ];
+    options.into_iter().flatten()
 }
 
 fn set_up(
@@ -272,16 +304,12 @@ fn set_up(
         DeliveryMode::named(attributes.text(&attr::DELIVERY_MODE)).map(ProducerOption::DeliveryMode),
         number(&attr::PRIORITY, ProducerOption::Priority),
         number(&attr::TIME_TO_LIVE, ProducerOption::TimeToLive),
-        number(&attr::TIME_TO_DELIVER, ProducerOption::TimeToDeliver),
-        number(&attr::REDELIVERY_LIMIT, ProducerOption::RedeliveryLimit),
-        number(&attr::SEND_TIMEOUT, ProducerOption::SendTimeout),
-        number(&attr::COMPRESSION_THRESHOLD, ProducerOption::CompressionThreshold),
-        unit_names(attributes).into_iter().next().map(|name| match &*name {
-            SYSTEM_UNIT => ProducerOption::GeneratedUnitOfOrder,
-            _ => ProducerOption::UnitOfOrder(Some(name)),
-        }),
     ];
-    options.into_iter().flatten().try_for_each(|option| engine.set_producer_option(producer, option))?;
+    options
+        .into_iter()
+        .flatten()
+        .chain(own_options(attributes))
+        .try_for_each(|option| engine.set_producer_option(producer, option))?;
 
     let mut reply_queue = None;
     if attributes.text(&attr::REPLY_TO).is_some_and(|name| name.eq_ignore_ascii_case(TEMPORARY)) {
@@ -298,20 +326,21 @@ fn set_up(
 
 impl Behaviour for SimulatedProducer {
     fn configure(&mut self, me: &mut ClientState, runtime: &mut Runtime) {
+        self.spring.configure(me);
         let attributes = &me.attributes;
         self.count = attributes.limit(&attr::COUNT);
         self.pace.configure(attributes, &me.rate_curve, runtime.engine.now_ms());
         if self.room(me) == 0 {
             self.pace.stop();
         }
-        self.commit_every = attributes.limit(&attr::COMMIT_EVERY);
+        self.commit_every = attributes.limit(&attr::COMMIT_EVERY).filter(|_| !self.spring.is_in_use());
         self.asynchronous = attributes.flag(&attr::ASYNC);
         self.units = Some(unit_names(attributes)).filter(|names| names.len() > 1).unwrap_or_default().into();
         self.make_template(me);
     }
 
     fn open(&mut self, me: &mut ClientState, runtime: &mut Runtime) {
-        if self.link.is_none() && (self.extra > 0 || self.has_scheduled_sends(me)) {
+        if self.link.is_none() && !self.spring.is_in_use() && (self.extra > 0 || self.has_scheduled_sends(me)) {
             match me.connect(&mut runtime.engine, |engine, context, connection| set_up(me, engine, context, connection))
             {
                 Ok(link) => {
@@ -340,6 +369,7 @@ impl Behaviour for SimulatedProducer {
             }
         }
         self.in_transaction = 0;
+        self.spring.close(me, &mut runtime.engine);
         let Some(link) = self.link.take() else { return };
         if self.undoable_sends() > 0 {
             self.write_off(me);
@@ -356,10 +386,10 @@ impl Behaviour for SimulatedProducer {
         }
         if self.pace.is_open_loop() {
             while self.take_arrival(me, runtime) {}
-        } else if self.blocked.is_none() && self.extra == 0 && self.due.count() == 0 {
+        } else if !self.is_blocked() && self.extra == 0 && self.due.count() == 0 {
             self.take_arrival(me, runtime);
         }
-        if self.blocked.is_some() {
+        if self.is_blocked() {
         } else if self.extra > 0 {
             self.extra -= 1;
             self.attempt(me, runtime, now_ms);
@@ -376,6 +406,18 @@ impl Behaviour for SimulatedProducer {
             Notice::Message { session, .. } => {
                 me.facts.produced.replies += 1;
                 runtime.engine.end_listener(session, false);
+            }
+            Notice::Completed { ticket, result, .. } if self.spring.awaits(ticket) => {
+                let delay_ms = self.delay_ms(me, runtime.engine.now_ms());
+                if let Some(result) = self.spring.resume(me, &mut runtime.engine, ticket, result) {
+                    me.facts.produced.behind_ms += delay_ms;
+                    self.count_send(me, runtime, result);
+                    self.go_on(me, runtime);
+                }
+            }
+            Notice::ConnectionLost { connection, error, .. } if self.spring.is_in_use() => {
+                self.spring.lose(&mut runtime.engine, connection);
+                me.note(runtime, error);
             }
             Notice::Completed { ticket, callback_of, result, .. } => {
                 if self.blocked.is_some_and(|(awaited, _)| awaited == ticket) {
@@ -410,8 +452,10 @@ impl Behaviour for SimulatedProducer {
 
     fn status(&self, me: &ClientState) -> ClientStatus {
         match me.facts.phase {
-            _ if self.blocked.is_some() => ClientStatus::Blocked,
-            _ if self.link.is_some() && (self.extra > 0 || self.has_scheduled_sends(me)) => {
+            _ if self.is_blocked() => ClientStatus::Blocked,
+            _ if (self.link.is_some() || self.spring.is_in_use())
+                && (self.extra > 0 || self.has_scheduled_sends(me) || self.spring.is_sending()) =>
+            {
                 if self.is_failing {
                     ClientStatus::Failing
                 } else {
@@ -424,7 +468,7 @@ impl Behaviour for SimulatedProducer {
     }
 
     fn connection(&self) -> Option<ConnectionId> {
-        self.link.as_ref().map(|link| link.connection)
+        self.link.as_ref().map(|link| link.connection).or(self.spring.connection())
     }
 
     fn send_extra(&mut self, me: &mut ClientState, runtime: &mut Runtime, count: u64) {
@@ -452,6 +496,7 @@ fn check(checker: &mut ClientChecker) {
     let values = checker.attributes;
     pace::check(checker);
     checker.instances();
+    spring::check_producer(checker);
     if let Some(Err(problem)) = values.get(&attr::PROPERTIES).map(properties::read) {
         checker.report(
             Severity::Error,

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ClientStatus;
 use super::pace::rate_curve;
+use super::spring::{JmsCall, SpringActivity, SpringCounts};
 use crate::domain::catalog::client as attr;
 use crate::domain::{Attributes, Kind, RateCurve, Resource, Topology};
 use crate::engine::random::{Stream, stream};
@@ -46,6 +47,8 @@ pub(crate) struct ClientFacts {
     /// Set while it is slowed down (LOAD-9).
     #[serde(skip_serializing_if = "Option::is_none")]
     pub slowdown: Option<f64>,
+    #[serde(skip_serializing_if = "SpringCounts::is_empty")]
+    pub spring: SpringCounts,
     /// In what is saved of a first instance: the others (LOAD-7).
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub further_instances: Vec<ClientFacts>,
@@ -71,6 +74,8 @@ pub(super) struct ClientState {
     pub retry_ms: Option<u64>,
     /// Since this history began, as the ledger counts; replies and forwards too.
     pub failed_sends: u64,
+    /// Set while it uses Spring.
+    pub spring: Option<Box<SpringActivity>>,
 }
 
 impl ClientState {
@@ -88,6 +93,7 @@ impl ClientState {
             last_error: None,
             retry_ms: None,
             failed_sends: 0,
+            spring: None,
         }
     }
 
@@ -105,6 +111,7 @@ impl ClientState {
             last_error: None,
             retry_ms: None,
             failed_sends: 0,
+            spring: None,
         }
     }
 
@@ -125,6 +132,14 @@ impl ClientState {
     pub fn note(&mut self, runtime: &mut Runtime, error: JmsError) {
         runtime.note_exception(&self.name, error.exception.name(), error.rule, &error.message);
         self.last_error = Some(error);
+    }
+
+    pub fn use_spring(&mut self, uses: bool) {
+        self.spring = uses.then(|| self.spring.take().unwrap_or_default());
+    }
+
+    pub fn note_call(&mut self, call: JmsCall) {
+        self.spring.iter_mut().for_each(|activity| activity.note(call));
     }
 
     pub fn retry_in(&mut self, runtime: &mut Runtime, wait_ms: u64) {

@@ -52,11 +52,11 @@ fn escaped(text: &str, quote: char) -> String {
     format!("{quote}{}{quote}", text.chars().map(letter).collect::<String>())
 }
 
-pub(super) fn quoted(text: &str) -> String {
+pub(in crate::sim) fn quoted(text: &str) -> String {
     escaped(text, '"')
 }
 
-pub(super) fn delivery_mode_name(mode: DeliveryMode) -> &'static str {
+pub(in crate::sim) fn delivery_mode_name(mode: DeliveryMode) -> &'static str {
     match mode {
         DeliveryMode::Persistent => "DeliveryMode.PERSISTENT",
         DeliveryMode::NonPersistent => "DeliveryMode.NON_PERSISTENT",

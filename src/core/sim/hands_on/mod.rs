@@ -5,7 +5,7 @@ mod class;
 mod draft;
 mod error;
 mod guide;
-mod java;
+pub(super) mod java;
 mod methods;
 #[cfg(test)]
 pub(crate) mod reference;

@@ -256,6 +256,9 @@ impl Simulation {
 
     fn lose_confirmation(&mut self, key: &ResourceKey) -> Result<(), CommandError> {
         let Some(client) = self.clients.named(key) else { return Ok(()) };
+        if client.connection().is_none() && client.lose_confirmation_when_connected() {
+            return Ok(());
+        }
         let connection = client.connection().ok_or_else(|| CommandError::NotConnected(key.name.clone()))?;
         self.runtime.engine.lose_next_confirmation(connection).map_err(CommandError::Jms)
     }

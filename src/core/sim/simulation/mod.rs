@@ -13,7 +13,7 @@ use indexmap::IndexSet;
 pub use stepping::{Moment, Watch};
 
 use super::chaos::Chaos;
-use super::client::{Client, ClientView, InstanceView};
+use super::client::{Client, ClientView, InstanceView, JmsCall, SpringView};
 use super::clients::Clients;
 use super::deployment::{DeployTarget, Deployment, ModelVersion};
 use super::finished_run::{ScenarioError, refused};
@@ -29,7 +29,7 @@ use super::series::Series;
 use super::workload::Workloads;
 use super::{MishapCounts, Report, RunError};
 use crate::domain::{Finding, Model, ResourceKey, ScopeId, ServerId, StoreContents, Topology};
-use crate::engine::{AppId, Engine, Event, Interest, StoreWrite, Unfinished};
+use crate::engine::{AppId, Attachment, Engine, Event, Interest, StoreWrite, Unfinished};
 use crate::jms::MessageId;
 use crate::scenario::{Scenario, SourceMap, Step};
 
@@ -196,6 +196,28 @@ impl Simulation {
     /// One that an edit has taken away may still be finishing its message.
     pub fn has_had_several_instances(&self, app: AppId) -> bool {
         self.clients.get(app).is_some_and(Client::has_had_several_instances)
+    }
+
+    /// None unless the client uses Spring.
+    pub fn spring_client(&self, app: AppId) -> Option<SpringView> {
+        self.clients.get(app)?.spring_view()
+    }
+
+    /// The latest JMS calls of a Spring client's first instance, oldest first.
+    pub fn spring_calls(&self, app: AppId) -> Vec<JmsCall> {
+        self.clients.get(app).into_iter().flat_map(Client::spring_calls).collect()
+    }
+
+    /// The servers through which the instances of a running template sent last.
+    pub fn template_hosts(&self, app: AppId) -> impl Iterator<Item = ServerId> {
+        self.clients.get(app).into_iter().flat_map(Client::template_attachments).map(|way| way.server)
+    }
+
+    /// The engine's, and the ways of the templates that are between two sends.
+    pub fn attachments(&self) -> Vec<Attachment> {
+        let mut all = self.engine().attachments();
+        all.extend(self.clients.simulated().flat_map(Client::template_attachments));
+        all
     }
 
     /// A consumer's or bean's share of time at work in the last few seconds. None unless it is connected.

@@ -8,7 +8,7 @@ use crate::engine::{Interest, ServerFailure};
 use crate::scenario::{Command, CommandKind, Scenario};
 use crate::sim::RunError;
 use crate::sim::agenda::Wake;
-use crate::sim::client::RETRY_MS;
+use crate::sim::client::{RETRY_MS, polling_round_ms};
 use crate::sim::deployment::Deployment;
 use crate::sim::mark::{Marks, first_change};
 
@@ -124,7 +124,7 @@ impl Simulation {
     fn run_until_rest(&mut self, watch: Watch) -> Result<(), RunError> {
         let mut last_ms = self.scenario().script.iter().map(|step| step.at_ms).max().unwrap_or(0) + OPEN_END_MS;
         // Clients that only keep retrying get one more turn after everything else has ended.
-        let mut last_turn_ms = None;
+        let (mut last_turn_ms, mut consumed) = (None, None);
         while let Some(next_ms) = self.next_ms().filter(|_| self.can_run()) {
             last_ms = last_ms.max(self.restarts.last_ms().unwrap_or(0) + OPEN_END_MS);
             let only_retries = self.script.next_ms().or(self.restarts.next_ms()).is_none()
@@ -133,8 +133,14 @@ impl Simulation {
                 && self.runtime.agenda.holds_only_retries();
             let after_each_ms = || self.runtime.agenda.last_ms().unwrap_or(0).max(self.now_ms() + RETRY_MS);
             last_turn_ms = only_retries.then(|| last_turn_ms.unwrap_or_else(after_each_ms));
-            if last_turn_ms.is_some_and(|last_turn_ms| next_ms > last_turn_ms) {
-                break;
+            if last_turn_ms.is_some_and(|last_turn_ms| next_ms > last_turn_ms.min(last_ms)) {
+                // A container may yet come by what waits. It gets round after round, until one brings nothing.
+                let (ledger, round_ms) = (self.engine().ledger(), polling_round_ms(self.model(), self.topology()));
+                let may_come = ledger.waiting > 0 && consumed.replace(ledger.consumed) != Some(ledger.consumed);
+                match round_ms.filter(|_| may_come && next_ms <= last_ms) {
+                    Some(round_ms) => last_turn_ms = Some(next_ms.saturating_add(round_ms)),
+                    None => break,
+                }
             }
             if next_ms > last_ms {
                 return Err(RunError::Endless);

@@ -112,7 +112,7 @@ fn keep_busiest(cards: &mut Vec<Card>) -> usize {
 
 pub fn picture(run: &Simulation, width: f64) -> Svg {
     let mut attached = BTreeMap::<_, IndexSet<_>>::new();
-    for attachment in run.engine().attachments() {
+    for attachment in run.attachments() {
         attached
             .entry((attachment.app, attachment.is_consumer))
             .or_default()

@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 
 use crate::domain::catalog::client as attr;
+use crate::domain::spring::Polling;
 use crate::domain::{Attributes, Kind, RatePoint};
 use crate::plural::{counted, duration, listed, rounded};
 use crate::scenario::{Change, Scenario};
@@ -40,7 +41,14 @@ fn work(values: &Attributes) -> String {
     let has_spread = values.is(&attr::WORK_DISTRIBUTION, "Uniform") || values.is(&attr::WORK_DISTRIBUTION, "LogNormal");
     let spread =
         if has_spread { format!(" with spread {}", values.decimal(&attr::WORK_SPREAD)) } else { String::new() };
-    let receives = if values.is(&attr::RECEIVE_WITH, "Receive") { ", with receive()" } else { "" };
+    let receives = match Polling::of(values) {
+        Some(polling) if polling.is_template => ", with a JmsTemplate".to_owned(),
+        Some(polling) => {
+            format!(", in a Spring container of up to {}", counted(polling.concurrency.most.into(), "thread"))
+        }
+        None if values.is(&attr::RECEIVE_WITH, "Receive") => ", with receive()".to_owned(),
+        None => String::new(),
+    };
     format!("{} of work, {distribution}{spread}{receives}", means.join(", "))
 }
 

@@ -11,7 +11,9 @@ use super::fault::store_named;
 use super::remedy::{Remedies, Remedy};
 use super::results::resource_key;
 use super::tally::{Evidence, address_for, bound_for, destination_of, read_by, sent_to};
+use crate::domain::catalog::spring;
 use crate::domain::catalog::{client, destination, environment as env, factory, failure, module, saf};
+use crate::domain::spring::{ReceiveWith, SendWith};
 use crate::domain::{
     Attribute, Bound, FailureAction, Kind, MemberId, Mobility, Model, Operation, Qos, Resource, ResourceKey,
     TargetPolicy, Topology,
@@ -287,8 +289,16 @@ impl<'a> Inquiry<'a> {
     }
 
     fn dropped(&mut self, app: AppId) -> Finding {
+        let mut rule = Rule::ACK_1;
         if let Some(consumer) = self.client(app) {
-            self.blame(&consumer.key, &client::ACKNOWLEDGE_MODE, "Transacted", "Work that is cut short is done again.");
+            let (style, price) = (ReceiveWith::of(&consumer.attributes), "Work that is cut short is done again.");
+            if style == ReceiveWith::JmsTemplate {
+                rule = Rule::SPR_3;
+                self.blame(&consumer.key, &client::RECEIVE_WITH, "SpringBootContainer", price);
+            } else if style.is_container() {
+                rule = Rule::SPR_10;
+            }
+            self.blame(&consumer.key, &client::ACKNOWLEDGE_MODE, "Transacted", price);
             self.name(&consumer.key, &client::RECEIVE_WITH);
         }
         let name = self.run.simulation.client_name(app);
@@ -296,7 +306,7 @@ impl<'a> Inquiry<'a> {
             format!(
                 "{name} acknowledges each message as it receives it, so one whose work is cut short never comes back."
             ),
-            Rule::ACK_1,
+            rule,
         )
     }
 
@@ -573,6 +583,14 @@ impl<'a> Inquiry<'a> {
         }
         if checker.ever_down.is_empty() {
             return self.last_refusal(app);
+        }
+        match SendWith::of(&sender.attributes) {
+            SendWith::Producer => {}
+            SendWith::SingleConnectionJmsTemplate => {
+                self.blame(&sender.key, &spring::SEND_WITH, "CachingJmsTemplate", "");
+                return (format!("{name} shares one connection, which Spring does not replace."), Rule::SPR_4);
+            }
+            SendWith::JmsTemplate | SendWith::CachingJmsTemplate => return self.last_refusal(app),
         }
         if sender.key.kind == Kind::Producer && !sender.attributes.flag(&client::RECONNECT) {
             self.blame(&sender.key, &client::RECONNECT, true, "");

@@ -8,6 +8,7 @@ use super::checker::HarmChecker;
 use super::tally::{Place, Tally};
 use super::{Harm, Trial};
 use crate::domain::catalog::client;
+use crate::domain::spring::Polling;
 use crate::domain::{Kind, ServerId, Topology};
 use crate::engine::{AppId, Event, Interest, ServerState};
 use crate::scenario::{Command, Edit, Scenario, Step};
@@ -107,7 +108,8 @@ impl CheckedRun {
         let forwards = topology.distributed.iter().filter_map(|(_, it)| it.forward_delay_ms);
         let clients = Kind::CLIENTS.iter().flat_map(|&kind| self.simulation.model().of_kind(kind)).map(|it| {
             let work_ms = it.attributes.durations_ms(&client::WORK).into_iter().max().unwrap_or(0);
-            work_ms.saturating_mul(10).max(it.attributes.amount(&client::EVERY))
+            let polling_ms = Polling::of(&it.attributes).map_or(0, |it| it.recovery_ms + it.timeout_ms.unwrap_or(0));
+            work_ms.max(polling_ms).saturating_mul(10).max(it.attributes.amount(&client::EVERY))
         });
         let longest =
             [boots.max(), retries.max(), forwards.max(), clients.max(), rounds.max(), Some(topology.failover_ms())];

@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::catalog::client;
+use crate::domain::spring::AcknowledgeMode;
 use crate::domain::{Kind, Resource, StoreId, Topology};
 use crate::scenario::command::argument::default;
 use crate::scenario::{Command, Step};
@@ -207,7 +208,7 @@ pub(super) fn restart_turns_ms(topology: &Topology, cluster: &str, outage_ms: u6
 /// Whether it sends or commits.
 fn awaits_confirmations(Resource { key, attributes }: &Resource) -> bool {
     key.kind == Kind::Producer
-        || attributes.is(&client::ACKNOWLEDGE_MODE, "Transacted")
+        || AcknowledgeMode::of(attributes) == AcknowledgeMode::Transacted
         || attributes.flag(&client::CONTAINER_TRANSACTION)
         || attributes.flag(&client::REPLY)
         || attributes.has(&client::FORWARD_TO)

@@ -293,7 +293,11 @@ impl Behaviour for Mdb {
             WorkTimer::Resume(pool) if self.suspensions.end_if_due(pool, runtime.engine.now_ms()) => {
                 self.apply_suspensions(&mut runtime.engine, |it| it.connection == pool);
             }
-            WorkTimer::Resume(_) | WorkTimer::Receive | WorkTimer::Send => {}
+            WorkTimer::Resume(_)
+            | WorkTimer::Receive
+            | WorkTimer::Poll(_)
+            | WorkTimer::PollTimeout(_)
+            | WorkTimer::Send => {}
         }
     }
 

@@ -349,3 +349,11 @@ fn reh_09_harm_without_any_fault_is_in_the_headline_where_all_is_survived() {
     let headline = rehearse(&cluster(2, "", clients)).headline();
     assert!(headline.ends_with("But even without a failure there is harm: 3 stuck."), "{headline}");
 }
+
+#[test]
+fn spr_10_a_container_that_dies_loses_the_work_in_hand_until_it_is_transacted() {
+    let container =
+        |more: &str| lone("", "everyMs: 1000, sendWith: JmsTemplate", &format!("workMs: 300, receiveWith: {more}"), "");
+    let lost = |more| row(&rehearse(&container(more)), "killClient c").count(Harm::Lost);
+    assert_eq!([lost("SpringContainer"), lost("JmsTemplate"), lost("SpringBootContainer")], [1, 1, 0]);
+}
