@@ -8,8 +8,9 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 TOOLS="${XDG_CACHE_HOME:-$HOME/.cache}/jms-sandbox/tools"
 TRUNK_VERSION=0.21.14
 WASM_TARGET=wasm32-unknown-unknown
-# What tells Cargo to build the page, as index.html and Trunk.toml tell Trunk.
-PAGE=(--locked --package jms-sandbox-web --example jms-sandbox-web --features browser --target "$WASM_TARGET")
+# What tells Cargo to build the page and its readers, as each index.html and Trunk.toml tell Trunk. In one run, it
+# compiles what they share once, and links the two side by side.
+PAGE=(--locked --package jms-sandbox-web --examples --features browser --target "$WASM_TARGET")
 export PATH="$TOOLS/bin:$PATH" TRUNK_SKIP_VERSION_CHECK=true
 mkdir -p "$TOOLS/bin"
 

@@ -10,6 +10,7 @@
 //! | Try every failure, and find a repair | [`Rehearsal`] |
 //! | Drive a run step by step | [`Simulation`], [`Command`], [`Event`] |
 //! | Read, check and write WebLogic's files | [`Files`], [`import`], [`check`], [`export`] |
+//! | Guard a pipeline | [`diff`], [`Baseline`], [`sarif`] |
 //! | Try a message selector | [`Selector`] |
 //!
 //! ```
@@ -28,14 +29,17 @@
 #![warn(missing_docs)]
 
 mod api {
+    pub mod baseline;
     pub mod check;
     pub mod command;
     pub mod compare;
+    pub mod diff;
     pub mod event;
     pub mod export;
     pub mod files;
     pub mod import;
     pub mod rehearsal;
+    pub mod sarif;
     pub mod scenario;
     pub mod selector;
     pub mod simulation;
@@ -43,9 +47,11 @@ mod api {
     mod threads;
 }
 
+pub use api::baseline::Baseline;
 pub use api::check::{Finding, check};
 pub use api::command::{Command, CommandError};
 pub use api::compare::{Comparison, VariantRun};
+pub use api::diff::diff;
 pub use api::event::{Event, EventKind, Message, Text};
 pub use api::export::{Export, ExportError, ExportOptions, export};
 pub use api::files::{FileError, Files, Location, file_kind};
@@ -53,6 +59,7 @@ pub use api::import::{Import, ImportOptions, Note, NoteKind, import};
 pub use api::rehearsal::{
     FaultResult, HarmResult, Rehearsal, RehearsalOptions, RehearsalResults, Repair, RepairChange,
 };
+pub use api::sarif::sarif;
 pub use api::scenario::{Progress, Run, Scenario};
 pub use api::selector::{Selector, SelectorFields};
 pub use api::simulation::{Simulation, SimulationError};
@@ -73,6 +80,7 @@ pub use jms_sandbox_core::study::differences::{Difference, DifferenceCell};
 pub use jms_sandbox_core::study::rehearsal::{Cause, DecidingSetting, Harm, Harmed};
 pub use jms_sandbox_core::study::sweep::{Estimate, Row, SweepError};
 pub use jms_sandbox_core::weblogic::ExportFormat as Format;
+pub use jms_sandbox_core::weblogic::diff::{Diff, DiffEntry, DiffOptions, DiffSide};
 
 /// The built-in scenarios. The first is what a first visit to the page opens.
 pub const EXAMPLES: &[Example] = jms_sandbox_core::examples!("../static/examples/");

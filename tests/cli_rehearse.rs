@@ -153,3 +153,19 @@ fn reh_09_traffic_past_the_limit_is_refused() {
     scenario.push_str("\nrehearsal: {outageMs: 36000000}\n");
     assert!(rehearse("", &scenario).exits(2).stderr.contains("lower the traffic"));
 }
+
+#[test]
+fn reh_06_strict_also_fails_a_producer_that_is_shut_out_and_harm_that_needs_no_fault() {
+    let steady = VOLATILE
+        .replace(", deliveryMode: Non-Persistent", "")
+        .replace("count: 3, everyMs: 0", "count: 100, everyMs: 1000");
+    let unread = steady.replace("workMs: 20", "selector: a = 1");
+    let junit = folder("strict").join("junit.xml");
+    for (scenario, failure) in
+        [(steady, r#"<failure type="refused""#), (unread, r#"name="no fault"><failure message="Even without"#)]
+    {
+        rehearse("", &scenario).exits(0);
+        assert_eq!(rehearse("--strict --json --junit strict/junit.xml", &scenario).exits(1).json()["passed"], false);
+        assert!(fs::read_to_string(&junit).unwrap().contains(failure), "{failure}");
+    }
+}

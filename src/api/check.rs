@@ -34,7 +34,7 @@ pub struct Finding {
     pub way_out: String,
     /// None for what no file has.
     pub location: Option<Location>,
-    sentences: String,
+    pub(super) sentences: String,
 }
 
 /// Everything that the files' domain breaks or risks, errors first.

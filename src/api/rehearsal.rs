@@ -137,7 +137,13 @@ impl RehearsalResults {
 
     /// Whether no forbidden harm happens.
     pub fn has_passed(&self) -> bool {
-        !self.results.has_forbidden_harm()
+        self.results.has_passed()
+    }
+
+    /// From now on it also fails if a fault shuts a producer out, if there is forbidden harm without any fault, or if no
+    /// message is sent: in [`Self::has_passed`], the JSON and the JUnit XML.
+    pub fn make_strict(&mut self) {
+        self.results.is_strict = true;
     }
 
     /// Worst first.

@@ -2,6 +2,7 @@
 
 mod check;
 mod compare;
+mod diff;
 mod examples;
 mod export;
 mod import;
@@ -48,6 +49,8 @@ enum CliCommand {
     Export(export::Arguments),
     /// Print what is wrong with a domain, and advice on it
     Check(check::Arguments),
+    /// Print how two environments differ
+    Diff(diff::Arguments),
     /// List the built-in scenarios, or print one
     Examples(examples::Arguments),
     /// Test message selectors against messages
@@ -67,6 +70,8 @@ enum BadInput {
     Sweep(#[from] jms_sandbox::SweepError),
     #[error("{}: error: this is the scenario; give the report another name", .0.display())]
     WouldReplaceScenario(PathBuf),
+    #[error("error: only one of the two can be standard input")]
+    BothPiped,
     #[error("error: no combination could run, so there is no report")]
     NothingToReport,
     #[error("error: --whole is for wdt, wlst and xml; this format is about the changes")]
@@ -92,6 +97,7 @@ fn main() -> ExitCode {
         CliCommand::Import(arguments) => import::run(&arguments),
         CliCommand::Export(arguments) => export::run(&arguments),
         CliCommand::Check(arguments) => check::run(&arguments),
+        CliCommand::Diff(arguments) => diff::run(&arguments),
         CliCommand::Examples(arguments) => examples::run(&arguments),
         CliCommand::Selector(arguments) => Ok(selector::run(&arguments)),
     };

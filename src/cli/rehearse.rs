@@ -27,12 +27,15 @@ const MOST_NAME_CHARS: usize = 100;
 Exit status: 0 if no forbidden harm happens, 1 if one does, 2 for bad input. Unless the scenario's rehearsal.forbid says
 otherwise, lost and stuck messages are forbidden.")]
 pub(super) struct Arguments {
-    /// One scenario, or anything that import takes, which gets sample traffic; - reads standard input
+    /// One scenario, or anything that import takes, which gets sample traffic where it has no clients; - reads standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Print the result with its witnesses as JSON, and nothing else, on standard output
     #[arg(long)]
     json: bool,
+    /// Also fail if a fault shuts a producer out, if there is forbidden harm without any fault, or if nothing is sent
+    #[arg(long)]
+    strict: bool,
     /// Also try every two faults that overlap
     #[arg(long)]
     pairs: bool,
@@ -72,6 +75,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, BadInput> {
     let bar = progress_bar(rehearsal.fault_count() as u64, "faults");
     let mut results = rehearsal.run(&mut |done| bar.set_position(done as u64));
     bar.finish_and_clear();
+    if arguments.strict {
+        results.make_strict();
+    }
     if arguments.json || arguments.out.is_some() {
         let bar = progress_bar(0, "witnesses");
         results.shrink_witnesses(&mut |done, all| {

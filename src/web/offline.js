@@ -9,22 +9,37 @@ const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (
 const FAMILY = `jms-sandbox ${worker.registration.scope} `;
 const CACHE = FAMILY + VERSION;
 const PATIENCE_MS = 3000;
-// The module and its glue have a hash in their names, so the copy is never out of date.
+// The modules and their glue have a hash in their names, so the copy is never out of date.
 const NAMED_BY_CONTENT = /\/jms-sandbox-web-[^/]+$/;
+// These are stored when they are first fetched, and from then on with each release.
+const ON_DEMAND = `${worker.registration.scope}readers/`;
 
 // Once the host has failed, the rest of that page load does not wait for it again.
 let isHostDown = false;
 
+const olderCaches = async () => (await caches.keys()).filter((name) => name.startsWith(FAMILY) && name !== CACHE);
+const isOnDemand = (/** @type {Request} */ request) => request.url.startsWith(ON_DEMAND);
+
 async function store() {
+  const stored = await Promise.all((await olderCaches()).map(async (name) => (await caches.open(name)).keys()));
+  const wereNeeded = stored.flat().some(isOnDemand);
+  const requests = ['./', ...FILES].map((file) => new Request(file, { cache: 'no-cache' }));
   const cache = await caches.open(CACHE);
-  await cache.addAll(['./', ...FILES].map((file) => new Request(file, { cache: 'no-cache' })));
+  await cache.addAll(requests.filter((request) => wereNeeded || !isOnDemand(request)));
   await worker.skipWaiting();
 }
 
 async function dropOlder() {
-  const older = (await caches.keys()).filter((name) => name.startsWith(FAMILY) && name !== CACHE);
-  await Promise.all(older.map((name) => caches.delete(name)));
+  await Promise.all((await olderCaches()).map((name) => caches.delete(name)));
   await worker.clients.claim();
+}
+
+/** @param {Request} request */
+async function fetchAndStore(request) {
+  const response = await fetch(request);
+  // A full disk costs only the offline copy.
+  if (response.ok) await (await caches.open(CACHE)).put(request, response.clone()).catch(() => {});
+  return response;
 }
 
 /**
@@ -33,7 +48,7 @@ async function dropOlder() {
  */
 async function answer(request) {
   const copy = await caches.match(request, { cacheName: CACHE, ignoreSearch: true });
-  if (!copy) return fetch(request, { cache: 'no-cache' });
+  if (!copy) return isOnDemand(request) ? fetchAndStore(request) : fetch(request, { cache: 'no-cache' });
   if (request.mode === 'navigate') isHostDown = false;
   if (isHostDown || NAMED_BY_CONTENT.test(request.url)) return copy;
   /** @type {Promise<null>} */

@@ -3,7 +3,7 @@
 use super::MAX_FILE_BYTES;
 
 /// Both count from 1, columns in characters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct TextPlace {
     pub line: usize,
     pub column: usize,
@@ -14,6 +14,26 @@ impl TextPlace {
 
     pub fn error(self, message: impl Into<String>) -> ReadError {
         ReadError { line: self.line, column: self.column, message: message.into() }
+    }
+}
+
+/// Where a text stands in the file that holds it.
+#[derive(Clone, Copy, Debug)]
+pub enum TextOrigin {
+    /// Line for line, this far down and in.
+    Shifted { lines: usize, columns: usize },
+    /// In one scalar whose lines are escaped or folded, so all of it has that scalar's place.
+    At(TextPlace),
+}
+
+impl TextOrigin {
+    pub const WHOLE_FILE: Self = Self::Shifted { lines: 0, columns: 0 };
+
+    pub fn place(self, inner: TextPlace) -> TextPlace {
+        match self {
+            Self::Shifted { lines, columns } => TextPlace { line: inner.line + lines, column: inner.column + columns },
+            Self::At(place) => place,
+        }
     }
 }
 

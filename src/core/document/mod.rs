@@ -7,7 +7,7 @@ pub mod write;
 pub mod xml;
 mod yaml;
 
-pub use error::{ReadError, TextPlace, excerpt, too_large};
+pub use error::{ReadError, TextOrigin, TextPlace, excerpt, too_large};
 pub use node::{MapEntry, Node, NodeContent};
 
 /// Also the most that aliases may expand to.

@@ -120,7 +120,14 @@ mod tests {
         for text in ["", "No", "1:2", "007", "!a", "a #b", "it's", "<<", "a\n'b", "\u{85}", "\u{2028}", "é", &long] {
             let value = json!({ "a": { text: { text: text, "list": [text] } } });
             for written in [to_yaml(&value, YamlStyle::Compact), to_yaml(&value, YamlStyle::Roomy), to_json(&value)] {
-                assert_eq!(Node::parse_with_long_keys(&written).unwrap().typed().unwrap(), value, "{written}");
+                assert_eq!(
+                    Node::parse_with_long_keys(&written, crate::document::TextOrigin::WHOLE_FILE)
+                        .unwrap()
+                        .typed()
+                        .unwrap(),
+                    value,
+                    "{written}"
+                );
             }
         }
     }

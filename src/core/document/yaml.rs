@@ -5,7 +5,9 @@ use std::rc::Rc;
 use granit_parser::{Event, Marker, Parser, ScalarStyle, ScanError};
 use indexmap::{IndexMap, IndexSet};
 
-use super::{MAX_DEPTH, MAX_FILE_BYTES, MAX_KEY_CHARS, MapEntry, Node, NodeContent, ReadError, TextPlace, too_large};
+use super::{
+    MAX_DEPTH, MAX_FILE_BYTES, MAX_KEY_CHARS, MapEntry, Node, NodeContent, ReadError, TextOrigin, TextPlace, too_large,
+};
 
 /// What a node weighs beside its text, so that aliases of empty nodes are bounded too.
 const NODE_BYTES: usize = 8;
@@ -20,24 +22,24 @@ impl Node {
     }
 
     /// For a WDT model, whose keys are the names of resources, which have no limit.
-    pub fn parse_with_long_keys(text: &str) -> Result<Self, ReadError> {
+    pub fn parse_with_long_keys(text: &str, origin: TextOrigin) -> Result<Self, ReadError> {
         if text.len() > MAX_FILE_BYTES {
             return Err(too_large());
         }
-        Self::build(text, TreeBuilder { allows_long_keys: true, ..TreeBuilder::default() })
+        Self::build(text, origin, TreeBuilder { allows_long_keys: true, ..TreeBuilder::default() })
     }
 
     pub fn parse_any_size(text: &str) -> Result<Self, ReadError> {
-        Self::build(text, TreeBuilder::default())
+        Self::build(text, TextOrigin::WHOLE_FILE, TreeBuilder::default())
     }
 
-    fn build(text: &str, mut builder: TreeBuilder) -> Result<Self, ReadError> {
+    fn build(text: &str, origin: TextOrigin, mut builder: TreeBuilder) -> Result<Self, ReadError> {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         // Room for the longest key with every character escaped.
         let options = granit_parser::options! { simple_key_max_lookahead: 16 * MAX_KEY_CHARS };
         for event in Parser::new_from_str_with_options(text, options) {
-            let (event, span) = event.map_err(|error| syntax_error(text, &error))?;
-            builder.take(event, place_of(&span.start))?;
+            let (event, span) = event.map_err(|error| syntax_error(text, origin, &error))?;
+            builder.take(event, origin.place(place_of(&span.start)))?;
         }
         Ok(builder.root.unwrap_or(Self { place: TextPlace::START, content: NodeContent::Null }))
     }
@@ -47,7 +49,7 @@ fn place_of(marker: &Marker) -> TextPlace {
     TextPlace { line: marker.line().max(1), column: marker.col() + 1 }
 }
 
-fn syntax_error(text: &str, error: &ScanError) -> ReadError {
+fn syntax_error(text: &str, origin: TextOrigin, error: &ScanError) -> ReadError {
     let place = place_of(error.marker());
     let line = text.lines().nth(place.line - 1).unwrap_or_default();
     // The parser often stumbles only a line or two after the cause.
@@ -63,7 +65,7 @@ fn syntax_error(text: &str, error: &ScanError) -> ReadError {
         }
         _ => String::new(),
     };
-    place.error(format!("not valid YAML or JSON: {}{hint}", error.info()))
+    origin.place(place).error(format!("not valid YAML or JSON: {}{hint}", error.info()))
 }
 
 /// A finished node, with its size and height once aliases are expanded.

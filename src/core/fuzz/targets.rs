@@ -10,6 +10,7 @@ use jms_sandbox_core::engine::Interest;
 use jms_sandbox_core::jms::{DeliveryMode, IdBuffer, Selectable, Selector, Value};
 use jms_sandbox_core::scenario::{Scenario, link};
 use jms_sandbox_core::sim::Simulation;
+use jms_sandbox_core::weblogic::diff::{DiffOptions, diff};
 use jms_sandbox_core::weblogic::{ExportFormat, Input};
 
 /// Enough for most examples' faults, and short enough for hundreds of runs a second.
@@ -22,6 +23,7 @@ pub fn target(name: &str) -> Option<fn(&[u8])> {
         "selector" => Some(|bytes| selector(&String::from_utf8_lossy(bytes))),
         "scenario" => Some(|bytes| scenario(&String::from_utf8_lossy(bytes))),
         "import" => Some(import),
+        "manifest" => Some(manifest),
         "link" => Some(|bytes| link(&String::from_utf8_lossy(bytes))),
         "course" => Some(|bytes| course(&String::from_utf8_lossy(bytes))),
         _ => None,
@@ -97,6 +99,19 @@ fn import(bytes: &[u8]) {
             black_box(import.scenario.export(format));
         }
         open(import.scenario);
+    }
+}
+
+/// As a manifest, and as the model in one. Whatever imports does not differ from itself.
+fn manifest(bytes: &[u8]) {
+    let indented: String = String::from_utf8_lossy(bytes).lines().map(|line| format!("    {line}\n")).collect();
+    let holding = format!("apiVersion: v1\nkind: ConfigMap\ndata:\n  model.yaml: |\n{indented}");
+    for text in [[b"apiVersion: v1\n", bytes].concat(), holding.into_bytes()] {
+        let mut input = Input::default();
+        if let Ok(found) = input.add("manifest.yaml", text).and_then(|()| diff(&input, &input, &DiffOptions::default()))
+        {
+            assert_eq!(found.differences, []);
+        }
     }
 }
 

@@ -21,6 +21,7 @@ pub use exception::{Exception, JmsError, JmsResult};
 pub use identifier::check_property_name;
 pub use message::{Body, Content, DeliveryMode, Message, MessageId};
 pub use selector::{IdBuffer, Selectable, Selector, SelectorError};
+pub(crate) use selector::{LikePattern, wanted_values};
 pub use value::{Properties, Value};
 
 /// The properties that the provider sets.

@@ -6,7 +6,7 @@ use crate::domain::{Attributes, Kind, Model, ResourceKey};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ImportRecord {
-    /// What the files declare.
+    /// What the files declare, but for clients.
     pub declared: Model,
     /// The stand-ins, and the declared resources that were given values so that the domain runs, with their modules.
     pub assumed: Model,

@@ -1,6 +1,7 @@
 //! The files of one import, as named bytes. Archives are opened here, and sizes held to their limits.
 
 use rawzip::{CompressionMethod, ZipArchive};
+use serde::{Deserialize, Serialize};
 
 use super::InputError;
 use crate::document::MAX_FILE_BYTES;
@@ -25,9 +26,11 @@ const SKIPPED_FOLDERS: &[&str] = &[
     "__MACOSX",
 ];
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct InputFile {
     /// With `/` between folders.
     pub path: String,
+    #[serde(skip)]
     pub bytes: Vec<u8>,
     /// Someone named this very file. The others were found in a folder or an archive, and may be about anything.
     pub is_named: bool,
@@ -40,8 +43,12 @@ impl InputFile {
 
     /// As the Kubernetes operator orders models: model.9.yaml, model.10.yaml, then those without a number by name.
     pub fn rank(&self) -> (u64, String) {
-        (self.name().split('.').find_map(|part| part.parse().ok()).unwrap_or(u64::MAX), self.path.clone())
+        (model_number(self.name()), self.path.clone())
     }
+}
+
+pub(super) fn model_number(name: &str) -> u64 {
+    name.split('.').find_map(|part| part.parse().ok()).unwrap_or(u64::MAX)
 }
 
 pub(super) fn base_name(path: &str) -> &str {
@@ -78,9 +85,31 @@ impl Input {
         Self { files: Vec::new(), sources: Vec::new(), decoders, bytes: 0 }
     }
 
+    /// For another module of the page: all but the files' bytes as JSON, and those bytes.
+    pub fn to_parts(&self) -> (String, Vec<&[u8]>) {
+        let listing = serde_json::to_string(&(&self.files, &self.sources)).expect("it is plain data");
+        (listing, self.files.iter().map(|file| &file.bytes[..]).collect())
+    }
+
+    /// Takes as many of `contents` as the listing has files.
+    pub fn from_parts(
+        listing: &str,
+        contents: &mut dyn Iterator<Item = Vec<u8>>,
+        decoders: &'static dyn Decoders,
+    ) -> Self {
+        let (mut files, sources): (Vec<InputFile>, _) = serde_json::from_str(listing).expect("to_parts wrote it");
+        files.iter_mut().zip(contents).for_each(|(file, bytes)| file.bytes = bytes);
+        Self { bytes: files.iter().map(|file| file.bytes.len()).sum(), files, sources, decoders }
+    }
+
+    /// What the person chose.
+    pub fn name(&self) -> String {
+        self.sources.join(", ")
+    }
+
     /// An error about the files as a whole.
     pub(super) fn error(&self, cause: impl ToString) -> InputError {
-        InputError::new(&self.sources.join(", "), cause.to_string())
+        InputError::new(&self.name(), cause.to_string())
     }
 
     /// Whether to look into a folder of this name, within the chosen one.

@@ -2,6 +2,7 @@
 
 mod credentials;
 mod demo;
+pub mod diff;
 mod export;
 mod import;
 mod input;

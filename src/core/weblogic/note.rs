@@ -3,10 +3,12 @@
 use std::fmt;
 use std::rc::Rc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::document::{ReadError, TextPlace};
 
 /// A file, or a place in one.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FileLocation {
     pub file: Rc<str>,
     pub place: Option<TextPlace>,
@@ -31,7 +33,7 @@ impl fmt::Display for FileLocation {
 }
 
 /// In the order of the summary.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum ImportNoteKind {
     Read,
@@ -43,7 +45,7 @@ pub enum ImportNoteKind {
     NotModelled,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ImportNote {
     pub kind: ImportNoteKind,
     pub location: Option<FileLocation>,
@@ -58,7 +60,7 @@ impl fmt::Display for ImportNote {
 }
 
 /// Why nothing was imported or exported.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[error("{location}: error: {cause}")]
 pub struct InputError {
     pub location: FileLocation,

@@ -1,9 +1,12 @@
-//! WebLogic configuration on the page: import by drop, picker or paste, export, and a resource's REST JSON.
+//! WebLogic configuration on the page: import by drop, picker or paste, diff, export, and a resource's REST JSON.
 
 mod choose;
 mod copy;
 mod decoders;
+mod diff;
 mod export;
+mod pickers;
+pub(crate) mod readers;
 mod reading;
 mod rest;
 mod summary;
@@ -17,6 +20,7 @@ use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 pub(crate) use decoders::BrowserDecoders;
+pub(crate) use diff::DiffDialog;
 pub(crate) use export::ExportDialog;
 pub(crate) use rest::RestJson;
 
@@ -26,9 +30,11 @@ use super::sandbox::{Sandbox, is_backup, use_sandbox};
 use super::selection::{Selection, use_selection};
 use super::widgets::{Button, Glyph, Icon};
 use choose::ChooseDialog;
+use jms_sandbox_core::scenario::Scenario;
 use jms_sandbox_core::weblogic::InputError;
+use jms_sandbox_web::readers::{ImportSummary, Imported, Request};
 use reading::ImportItem;
-use summary::{ImportSummary, SummaryDialog};
+use summary::SummaryDialog;
 
 #[derive(Clone, PartialEq)]
 enum ImportStage {
@@ -99,7 +105,7 @@ pub(crate) fn Importer() -> Html {
             } else if *is_dragging || *is_reading {
                 <div class="drop-zone" role="status">
                     <Icon glyph={Glyph::Upload} />
-                    {if *is_reading { "Reading…" } else { "Drop a scenario file or WebLogic configuration to open it as a new workspace" }}
+                    {if *is_reading { "Reading…" } else { "Drop a scenario, WebLogic configuration or applications to open it as a new workspace" }}
                 </div>
             }
             if let ImportStage::Done(summary) = &*step { <SummaryDialog summary={summary.clone()} onclose={go(ImportStage::Closed)} /> }
@@ -131,16 +137,14 @@ async fn open(
         open_lesson.emit(file);
         return Ok(ImportStage::Closed);
     }
-    let mut import = reading::read(sources).await?.import()?;
-    if !import.is_weblogic() {
-        sandbox.create_workspace(import.into_named_scenario(), false);
+    let input = reading::read(sources).await?;
+    if let Some(scenario) = input.lone_scenario() {
+        sandbox.create_workspace(scenario, false);
         return Ok(ImportStage::Closed);
     }
-    if with_demo {
-        import.add_demo();
-    }
-    import.keep_baseline();
-    let summary = ImportSummary::of(&import);
-    sandbox.create_workspace(import.scenario, summary.moves);
-    Ok(ImportStage::Done(Rc::new(summary)))
+    let Imported { scenario, summary } = readers::ask(&Request::Import { with_demo }, &[&input]).await?;
+    let unfit = |error| InputError::new("", format!("The files give a scenario that cannot be opened: {error}"));
+    let scenario = Scenario::parse_stored(&scenario).map_err(unfit)?;
+    sandbox.create_workspace(scenario, summary.as_ref().is_some_and(|summary| summary.moves));
+    Ok(summary.map_or(ImportStage::Closed, |summary| ImportStage::Done(Rc::new(summary))))
 }

@@ -6,38 +6,8 @@ use yew::prelude::*;
 
 use crate::rehearsal::use_rehearsing;
 use crate::widgets::{Badge, Button, Dialog, Glyph, Look, Note, Tone, counted};
-use jms_sandbox_core::domain::Topology;
-use jms_sandbox_core::weblogic::{FileLocation, Import, ImportNote, ImportNoteKind};
-
-/// Of the errors in the domain. The page lists them all.
-const MOST_ERRORS: usize = 20;
-
-#[derive(PartialEq)]
-pub(super) struct ImportSummary {
-    name: String,
-    lines: Vec<ImportNote>,
-    /// Those that keep the whole domain from running.
-    errors: usize,
-    failures: usize,
-    /// It has clients, and nothing stops it.
-    pub moves: bool,
-}
-
-impl ImportSummary {
-    pub fn of(import: &Import) -> Self {
-        let (model, mut lines) = (&import.scenario.model, import.notes.clone());
-        let topology = Topology::resolve(model);
-        let (errors, failures) = (topology.blocking_errors().count(), topology.failures.len());
-        let line = |finding| ImportNote {
-            kind: ImportNoteKind::Problem,
-            location: import.location(finding),
-            text: finding.to_string(),
-        };
-        lines.splice(..0, topology.errors().take(MOST_ERRORS).map(line));
-        let moves = errors == 0 && model.iter().any(|resource| resource.key.kind.is_client());
-        Self { name: import.scenario.name.clone(), lines, errors, failures, moves }
-    }
-}
+use jms_sandbox_core::weblogic::{FileLocation, ImportNote, ImportNoteKind, InputError};
+use jms_sandbox_web::readers::ImportSummary;
 
 #[derive(PartialEq, Properties)]
 pub(super) struct SummaryProps {
@@ -99,7 +69,12 @@ pub(super) fn SummaryDialog(SummaryProps { summary, onclose }: &SummaryProps) ->
     }
 }
 
-pub(super) fn place(FileLocation { file, place }: &FileLocation) -> String {
+/// Why nothing was read.
+pub(super) fn refusal(InputError { location, cause }: &InputError) -> Html {
+    html! { <p>if !location.file.is_empty() { <strong>{place(location)}</strong>{": "} }{format!("{cause}.")}</p> }
+}
+
+fn place(FileLocation { file, place }: &FileLocation) -> String {
     place.map_or_else(|| file.to_string(), |place| format!("{file}, line {}, column {}", place.line, place.column))
 }
 

@@ -13,6 +13,7 @@ pub mod log;
 mod model_page;
 pub mod numbers;
 pub mod player;
+pub mod readers;
 pub mod rehearsal;
 pub mod saver;
 pub mod schedule;

@@ -12,7 +12,7 @@ use yew::prelude::*;
 pub(crate) use saving::SavingBanner;
 
 use super::files;
-use super::interop::ExportDialog;
+use super::interop::{DiffDialog, ExportDialog};
 use super::sandbox::{Question, Sandbox, use_controls, use_model};
 use super::widgets::{Glyph, Menu, MenuItem, counted};
 use backup::BackupItems;
@@ -27,6 +27,7 @@ use saving::SavingMark;
 
 #[derive(Clone, Copy, PartialEq)]
 enum WorkspaceDialog {
+    Diff,
     Examples,
     Export,
     Rename,
@@ -88,6 +89,7 @@ pub(crate) fn Workspaces() -> Html {
                 <hr />
                 <MenuItem label="Save as YAML" icon={Glyph::Download} onclick={call(save)} />
                 <MenuItem label="Export for WebLogic…" icon={Glyph::Download} onclick={export} />
+                <MenuItem label="Compare two environments…" icon={Glyph::Compare} onclick={show(Some(WorkspaceDialog::Diff))} />
                 <MenuItem label="Rename…" icon={Glyph::Edit} onclick={show(Some(WorkspaceDialog::Rename))} />
                 if !sandbox.is_visiting() {
                     <MenuItem label="Duplicate" icon={Glyph::Copy} onclick={call(Sandbox::duplicate_workspace)} />
@@ -113,6 +115,7 @@ pub(crate) fn Workspaces() -> Html {
             </Menu>
             <SavingMark />
             <FileOpener {picker} />
+            if *dialog == Some(WorkspaceDialog::Diff) { <DiffDialog onclose={show(None)} /> }
             if *dialog == Some(WorkspaceDialog::Examples) { <ExamplesDialog onclose={show(None)} /> }
             if *dialog == Some(WorkspaceDialog::Export) { <ExportDialog onclose={show(None)} /> }
             if *dialog == Some(WorkspaceDialog::Rename) { <RenameDialog onclose={show(None)} /> }

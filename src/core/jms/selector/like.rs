@@ -7,7 +7,7 @@ enum PatternPart {
     AnyRun,
 }
 
-pub(super) struct Pattern(Vec<PatternPart>);
+pub(crate) struct Pattern(Vec<PatternPart>);
 
 impl Pattern {
     /// `None` if the pattern ends in the middle of an escape.

@@ -7,6 +7,7 @@ mod operand;
 mod parser;
 #[cfg(test)]
 mod tests;
+mod wanted;
 
 use crate::rule::Rule;
 use std::fmt;
@@ -15,6 +16,8 @@ use std::rc::Rc;
 
 use super::{DeliveryMode, Exception, JmsError, Message, MessageId, UNIT_OF_ORDER_PROPERTY, USER_ID_PROPERTY, Value};
 use condition::Predicate;
+pub(crate) use like::Pattern as LikePattern;
+pub(crate) use wanted::wanted_values;
 
 const MAX_CHARS: usize = 65_536;
 /// Of parentheses, NOT and signs. It bounds the stack; chains of AND, OR and arithmetic are flat.

@@ -9,7 +9,7 @@ impl Rehearsal {
             |row: &Row, cell: &Cell| format!("{} {} Struck {}.\n", row.sentence(cell), cell.cause.text, cell.when());
         let is_skipped = |row: &&Row| row.runs == 0 && row.same_as.is_none();
         let case = |row: &Row| {
-            let forbidden: Vec<_> = self.forbidden_cells(row).collect();
+            let forbidden: Vec<_> = self.failing_cells(row).collect();
             let mut body = match forbidden.first() {
                 Some(worst) => format!(
                     "\n      <failure type=\"{}\" message=\"{}\">{}</failure>",
@@ -27,8 +27,17 @@ impl Rehearsal {
             }
             format!("    <testcase classname=\"rehearsal\" name=\"{}\">{body}\n    </testcase>\n", escaped(&row.fault))
         };
-        let failures = self.rows.iter().filter(|row| self.forbidden_cells(row).next().is_some()).count();
-        let counts = format!(r#"tests="{}" failures="{failures}" errors="0""#, self.rows.len());
+        let failures = self.rows.iter().filter(|row| self.failing_cells(row).next().is_some()).count();
+        let anyway = self.failure_without_fault().map(|text| format!("<failure message=\"{}\"/>", escaped(&text)));
+        let (tests, failures) =
+            (self.rows.len() + usize::from(self.is_strict), failures + usize::from(anyway.is_some()));
+        let unharmed = self.is_strict.then(|| {
+            format!(
+                "    <testcase classname=\"rehearsal\" name=\"no fault\">{}</testcase>\n",
+                anyway.unwrap_or_default()
+            )
+        });
+        let counts = format!(r#"tests="{tests}" failures="{failures}" errors="0""#);
         format!(
             r#"<?xml version="1.0" encoding="UTF-8"?>
 <testsuites {counts}>
@@ -39,7 +48,7 @@ impl Rehearsal {
 "#,
             escaped(if self.name.is_empty() { "Failure rehearsal" } else { &self.name }),
             self.rows.iter().filter(is_skipped).count(),
-            self.rows.iter().map(case).collect::<String>(),
+            unharmed.into_iter().chain(self.rows.iter().map(case)).collect::<String>(),
             escaped(&[vec![self.headline()], self.scope()].concat().join("\n")),
         )
     }

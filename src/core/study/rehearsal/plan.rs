@@ -137,6 +137,7 @@ impl Plan {
             has_traffic: survey.sent > 0,
             forbid: scenario.rehearsal.forbidden(),
             harm_anyway: harms_in_words(scenario.rehearsal.forbidden(), &baseline.tally),
+            is_strict: false,
             fault_count: jobs.iter().map(|job| 1 + job.equals.len()).sum(),
             notes,
             rows: Vec::new(),

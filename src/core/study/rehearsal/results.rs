@@ -20,6 +20,8 @@ pub struct Rehearsal {
     pub forbid: Vec<Harm>,
     /// The forbidden harms of the unharmed run, which no row counts, each such as `60 stuck`.
     pub harm_anyway: Vec<String>,
+    /// It passes only if it has traffic, no harm anyway, and no producer is shut out either.
+    pub is_strict: bool,
     /// How many rows it has when it is complete.
     pub fault_count: usize,
     /// What was left out, and what the rows do not show. Each is a sentence.
@@ -223,6 +225,25 @@ impl Rehearsal {
         self.rows.iter().any(|row| self.forbidden_cells(row).next().is_some())
     }
 
+    /// The cells that fail a pipeline.
+    pub fn failing_cells<'a>(&self, row: &'a Row) -> impl Iterator<Item = &'a Cell> {
+        row.cells
+            .iter()
+            .filter(|cell| if self.is_strict { self.is_failure(cell) } else { self.forbid.contains(&cell.harm) })
+    }
+
+    /// Why the unharmed run fails a strict rehearsal.
+    pub fn failure_without_fault(&self) -> Option<String> {
+        let harms = (!self.harm_anyway.is_empty()).then(|| self.harm_anyway.join(", "));
+        let harms = harms.map(|harms| format!("Even without a failure there is harm: {harms}."));
+        harms.or_else(|| (!self.has_traffic).then(|| "No message is sent.".to_owned())).filter(|_| self.is_strict)
+    }
+
+    /// REH-6.
+    pub fn has_passed(&self) -> bool {
+        self.failure_without_fault().is_none() && self.rows.iter().all(|row| self.failing_cells(row).next().is_none())
+    }
+
     /// What was tried and what was left out, in sentences (REH-9).
     pub fn scope(&self) -> Vec<String> {
         let (faults, runs) = (counted(self.rows.len() as u64, "fault"), counted(self.runs(), "run"));
@@ -266,7 +287,7 @@ impl Rehearsal {
         };
         json!({
             "headline": self.headline(), "runs": self.runs(), "outageMs": self.outage_ms, "forbid": self.forbid,
-            "passed": !self.has_forbidden_harm(), "scope": self.scope(), "faults": self.rows.iter().map(row).collect::<Value>(),
+            "passed": self.has_passed(), "scope": self.scope(), "faults": self.rows.iter().map(row).collect::<Value>(),
         })
     }
 }

@@ -16,7 +16,8 @@ impl Demo {
         let services = [Kind::JmsServer, Kind::SafAgent, Kind::Store, Kind::PathService];
         let hosts: IndexSet<_> = self.all(Kind::JmsServer).iter().filter_map(target).map(str::to_owned).collect();
         // Modules come first, as their targets say which cluster an undeclared server is in.
-        for kind in [Kind::Server, Kind::Module].into_iter().chain(services).chain([Kind::MigratableTarget]) {
+        let kinds = [Kind::Server, Kind::Module].into_iter().chain(services).chain([Kind::MigratableTarget]);
+        for kind in kinds.chain(Kind::CLIENTS.iter().copied()) {
             let homes = self.clusters_of_targets();
             for resource in self.all(kind) {
                 for attribute in kind.attributes() {

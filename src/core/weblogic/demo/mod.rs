@@ -2,8 +2,10 @@
 //!
 //! What the files get wrong stays wrong, for its owner to see. `ImportRecord` says what was added, so export omits it.
 
+mod clients;
 mod environment;
 mod partial;
+mod real_use;
 mod resources;
 mod traffic;
 
@@ -22,6 +24,8 @@ struct Demo {
     model: Model,
     /// A sentence for each change to a declared resource.
     assumptions: Vec<String>,
+    /// The JNDI names that got stand-ins because a real client looks them up.
+    looked_up: Vec<String>,
 }
 
 impl Import {
@@ -44,19 +48,30 @@ impl Import {
         for Resource { key, .. } in origin.assumed.iter().filter(|resource| declared.get(&resource.key).is_none()) {
             stand_ins.entry(key.kind).or_default().push(key.name.clone());
         }
-        self.scenario.description = match (stand_ins.is_empty(), sampled.is_empty()) {
-            (true, true) => "",
-            (true, false) => "Your domain as imported. The clients are samples: put your own in their place.",
-            (false, _) => {
-                "Your domain as imported, with stand-ins for what the files do not declare. The clients are samples."
-            }
+        let has_real_clients = declared.iter().any(|resource| resource.key.kind.is_client());
+        let with_stand_ins =
+            if stand_ins.is_empty() { "" } else { ", with stand-ins for what the files do not declare" };
+        let clients = match (has_real_clients, sampled.is_empty()) {
+            (_, true) => "",
+            (true, false) => " The clients named sample-… stand in for those that the files lack.",
+            (false, false) if stand_ins.is_empty() => " The clients are samples: put your own in their place.",
+            (false, false) => " The clients are samples.",
+        };
+        if has_real_clients || !stand_ins.is_empty() || !sampled.is_empty() {
+            self.scenario.description = format!("Your domain as imported{with_stand_ins}.{clients}");
         }
-        .to_owned();
         let stand_ins =
             stand_ins.iter().map(|(kind, names)| format!("Stand-ins for {}: {}.", kind.plural(), listed(names)));
-        let traffic =
-            (!sampled.is_empty()).then(|| format!("Sample clients send to and take from {}.", listed(&sampled)));
-        self.add_notes(ImportNoteKind::Assumed, stand_ins.chain(demo.assumptions).chain(traffic));
+        self.add_notes(ImportNoteKind::Assumed, stand_ins.chain(demo.assumptions).chain(sampled));
+        if !demo.looked_up.is_empty() {
+            // Beside a whole domain, it is more likely a mistake than a file that was not given.
+            let kind = if self.is_partial { ImportNoteKind::Assumed } else { ImportNoteKind::Problem };
+            let names = listed(&demo.looked_up);
+            self.add_notes(
+                kind,
+                [format!("Clients look up names that no file declares, which get stand-ins: {names}.")],
+            );
+        }
         self.scenario.model = demo.model;
         self.scenario.imported = Some(Rc::new(origin));
     }
@@ -69,9 +84,10 @@ impl Import {
 
 impl Demo {
     fn completing(import: &Import) -> Self {
-        let mut demo = Self { model: import.scenario.model.clone(), assumptions: Vec::new() };
+        let mut demo = Self { model: import.scenario.model.clone(), assumptions: Vec::new(), looked_up: Vec::new() };
         demo.complete_environment();
         demo.complete_modules();
+        demo.complete_clients();
         if import.is_partial {
             demo.assume_leasing();
         }

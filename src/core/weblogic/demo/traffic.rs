@@ -1,15 +1,16 @@
-//! Sample clients for every destination. They use the domain's own connection factories, and so show its own routing.
+//! Sample clients for every destination that lacks real ones. They use the domain's own connection factories, and so show its own routing.
 
 use std::collections::BTreeSet;
-use std::rc::Rc;
 
 use indexmap::IndexMap;
 
+use super::real_use::RealUse;
 use super::{Demo, with};
 use crate::domain::catalog::{client, module};
 use crate::domain::{Address, Attributes, Binding, Bound, Kind, ResourceKey, ScopeId, Topology};
 use crate::scenario::ImportRecord;
 use crate::sort::OrderBy;
+use crate::weblogic::note::listed;
 
 /// The most destinations that get clients, and the most factories that get a producer of their own besides.
 const MOST_SAMPLES: usize = 1000;
@@ -25,8 +26,10 @@ struct SampledDestination {
     resource: ResourceKey,
     address: Address,
     scope: ScopeId,
-    /// A SAF agent forwards its messages, so it has no consumer of its own.
     is_imported: bool,
+    needs_producer: bool,
+    /// An imported one does not, since a SAF agent forwards its messages.
+    needs_consumer: bool,
 }
 
 /// A producer's way to a destination.
@@ -37,14 +40,15 @@ struct Route<'a> {
 }
 
 impl Demo {
-    /// Gives the names of the destinations that got clients.
-    pub(super) fn add_traffic(&mut self) -> Vec<Rc<str>> {
+    /// Gives a sentence for each sort of sample that it added.
+    pub(super) fn add_traffic(&mut self) -> Vec<String> {
         let mut topology = Topology::resolve(&self.model);
         if topology.members.iter().all(|(_, member)| member.imported.is_some()) {
             self.add_queue(&topology);
             topology = Topology::resolve(&self.model);
         }
-        let mut samples = destinations(&topology);
+        let real = RealUse::of(&self.model, &topology);
+        let mut samples = destinations(&topology, &real);
         if samples.len() > MOST_SAMPLES {
             self.assumptions.push(format!(
                 "Sample traffic reaches at most {MOST_SAMPLES} destinations. The other {} get none.",
@@ -52,14 +56,14 @@ impl Demo {
             ));
             samples.truncate(MOST_SAMPLES);
         }
-        let routes = routes(&topology, &samples);
+        let routes = routes(&topology, &samples, &real);
         let count = routes.len() as u64;
         let pause_ms = (count * TURN_MS).clamp(SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS);
         for (index, route) in routes.iter().enumerate() {
             let shared = with(&client::DESTINATION, self.jndi_name(&topology, route.destination))
                 .with(&client::FACTORY, route.factory.map(|binding| &*binding.name));
             let sends = shared
-                .clone()
+                .over(&real.selectable(&route.destination.resource))
                 .with(&client::SERVER, &*topology.scopes[route.destination.scope].name)
                 .with(&client::COUNT, LASTS_MS / pause_ms)
                 .with(&client::EVERY, pause_ms)
@@ -68,33 +72,33 @@ impl Demo {
                 route.factory.and_then(|binding| binding.resource.as_ref()).filter(|_| index >= samples.len());
             let name = own_factory
                 .map_or_else(|| client_name("to", &route.destination.resource), |factory| client_name("via", factory));
-            self.add_named(Kind::Producer, None, &name, sends);
-            if own_factory.is_none() && !route.destination.is_imported {
+            if route.destination.needs_producer {
+                self.add_named(Kind::Producer, None, &name, sends);
+            }
+            if own_factory.is_none() && route.destination.needs_consumer {
                 self.add_consumer(&topology, route.destination, shared);
             }
         }
-        samples.into_iter().map(|sample| sample.resource.name).collect()
+        let sentence = |(start, has_real): (&str, [bool; 2])| {
+            let is_alike =
+                |it: &&SampledDestination| [!it.needs_producer, real.taken_from.contains_key(&it.resource)] == has_real;
+            let names: Vec<_> = samples.iter().filter(is_alike).map(|sample| &*sample.resource.name).collect();
+            (!names.is_empty()).then(|| format!("{start} {}.", listed(&names)))
+        };
+        let sorts = [
+            ("Sample clients send to and take from", [false, false]),
+            ("The files have no producer for these, so a sample sends to them:", [false, true]),
+            ("The files have no consumer for these, so a sample takes from them:", [true, false]),
+        ];
+        sorts.into_iter().filter_map(sentence).collect()
     }
 
     /// For a domain without a destination: a distributed queue on its own JMS servers, one on each server.
     fn add_queue(&mut self, topology: &Topology) {
-        let module = self.add_named(Kind::Module, None, "stand-in-module", Attributes::default());
-        self.deploy(&module, &[]);
-        let first = topology
-            .jms_servers
-            .iter()
-            .map(|(_, service)| service)
-            .find(|service| service.resource.kind == Kind::JmsServer);
-        let spans_cluster =
-            |key: &&ResourceKey| topology.jms_servers.iter().filter(|(_, other)| other.resource == **key).count() > 1;
-        let hosts = match first.map(|service| &service.resource).filter(spans_cluster) {
-            Some(key) => vec![key.name.to_string()],
-            None => self.hosts(&module, Kind::JmsServer),
-        };
-        let (home, targets) = (Some(&*module.name), with(&module::SUBDEPLOYMENT_TARGETS, hosts));
-        let subdeployment = self.add_named(Kind::Subdeployment, home, "stand-in-subdeployment", targets);
-        let queue = with(&module::JNDI_NAME, "stand-in/queue").with(&module::SUBDEPLOYMENT, &*subdeployment.name);
-        self.add_named(Kind::DistributedQueue, home, "stand-in-queue", queue);
+        let module = self.add_module();
+        let subdeployment = self.add_spanning_subdeployment(&module, topology);
+        let queue = with(&module::JNDI_NAME, "stand-in/queue").with(&module::SUBDEPLOYMENT, subdeployment);
+        self.add_named(Kind::DistributedQueue, Some(&module.name), "stand-in-queue", queue);
     }
 
     /// A destination that has none gets one.
@@ -137,8 +141,8 @@ fn client_name(preposition: &str, of: &ResourceKey) -> String {
     format!("{}{preposition}-{short}", ImportRecord::SAMPLE_PREFIX)
 }
 
-/// All that are deployed, in configuration order, but that error destinations and imported ones come last.
-fn destinations(topology: &Topology) -> Vec<SampledDestination> {
+/// All that are deployed and lack a client, in configuration order, but that error destinations and imported ones come last.
+fn destinations(topology: &Topology, real: &RealUse) -> Vec<SampledDestination> {
     let error_members: BTreeSet<_> = topology.members.iter().filter_map(|(_, member)| member.error_member).collect();
     let (mut seen, mut ranked) = (BTreeSet::new(), Vec::new());
     for (id, member) in topology.members.iter().filter(|(_, member)| !member.has_failed) {
@@ -148,8 +152,13 @@ fn destinations(topology: &Topology) -> Vec<SampledDestination> {
         };
         if seen.insert(resource) {
             let (scope, is_imported) = (topology.jms_servers[member.jms_server].scope, member.imported.is_some());
-            let sample = SampledDestination { resource: resource.clone(), address, scope, is_imported };
-            ranked.push(((is_imported, error_members.contains(&id)), sample));
+            let needs_producer = !real.sent_to.contains(resource);
+            let needs_consumer = !is_imported && !real.taken_from.contains_key(resource);
+            let resource = resource.clone();
+            let sample = SampledDestination { resource, address, scope, is_imported, needs_producer, needs_consumer };
+            if needs_producer || needs_consumer {
+                ranked.push(((is_imported, error_members.contains(&id)), sample));
+            }
         }
     }
     ranked.order_by_key(|&(rank, _)| rank);
@@ -158,7 +167,7 @@ fn destinations(topology: &Topology) -> Vec<SampledDestination> {
 
 /// One for each destination, through the least used factory of its module, or else of its cluster. Then one for each
 /// factory that is still unused: every pair of the two would crowd the stage, and show no more.
-fn routes<'a>(topology: &'a Topology, samples: &'a [SampledDestination]) -> Vec<Route<'a>> {
+fn routes<'a>(topology: &'a Topology, samples: &'a [SampledDestination], real: &RealUse) -> Vec<Route<'a>> {
     let is_foreign = |factory: &Binding, sample: &SampledDestination| {
         factory.resource.as_ref().is_some_and(|key| key.module != sample.resource.module)
     };
@@ -174,11 +183,15 @@ fn routes<'a>(topology: &'a Topology, samples: &'a [SampledDestination]) -> Vec<
         });
         routes.push(Route { destination, factory });
     }
+    let has_real_user = |factory: &Binding| factory.resource.as_ref().is_some_and(|key| real.factories.contains(key));
     let unused = uses.iter().flat_map(|(&scope, usable)| {
-        usable.iter().filter(|(_, uses)| *uses == 0).map(move |&(factory, _)| (scope, factory))
+        usable
+            .iter()
+            .filter(|(factory, uses)| *uses == 0 && !has_real_user(factory))
+            .map(move |&(factory, _)| (scope, factory))
     });
     for (scope, factory) in unused.take(MOST_SAMPLES) {
-        let reached = samples.iter().filter(|sample| sample.scope == scope);
+        let reached = samples.iter().filter(|sample| sample.scope == scope && sample.needs_producer);
         let nearest = reached.min_by_key(|sample| (sample.is_imported, is_foreign(factory, sample)));
         routes.extend(nearest.map(|destination| Route { destination, factory: Some(factory) }));
     }

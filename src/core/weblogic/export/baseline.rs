@@ -204,7 +204,7 @@ fn with_raised_ceiling(cluster: &Attributes) -> Attributes {
 }
 
 /// The template that supplies this attribute where `resource` leaves it unset.
-pub(super) fn template_for<'a>(resource: &'a Resource, attribute: &Attribute) -> Option<&'a str> {
+pub(in crate::weblogic) fn template_for<'a>(resource: &'a Resource, attribute: &Attribute) -> Option<&'a str> {
     resource.attributes.text(&destination::TEMPLATE).filter(|_| Kind::Template.attribute(attribute.name).is_some())
 }
 
@@ -243,7 +243,7 @@ fn is_orphan(model: &Model, resource: &Resource) -> bool {
 }
 
 /// Whether WebLogic's files have a place for this attribute of this resource.
-fn is_carried(resource: &Resource, attribute: &Attribute) -> bool {
+pub(in crate::weblogic) fn is_carried(resource: &Resource, attribute: &Attribute) -> bool {
     let Some(bean) = Bean::of(resource) else { return false };
     let is = |other: &Attribute| attribute.name == other.name;
     if is(&env::MIGRATION_BASIS) {
@@ -262,7 +262,7 @@ pub(super) fn template_fields() -> impl Iterator<Item = &'static Field> {
 }
 
 /// The value to write, if any. Default targeting is said where a scenario implies it, as WebLogic implies the opposite.
-fn written(resource: &Resource, attribute: &Attribute) -> Option<Value> {
+pub(in crate::weblogic) fn written(resource: &Resource, attribute: &Attribute) -> Option<Value> {
     let values = &resource.attributes;
     let is_empty = |value: &&Value| {
         *value == ""

@@ -3,7 +3,7 @@
 //! `baseline` gives the domain before and now, `plan` the steps between them, and `beans` each step in WebLogic's
 //! terms. Every format spells those same steps. An incomplete or wrong domain is written as it is.
 
-mod baseline;
+pub(super) mod baseline;
 mod beans;
 pub(super) mod changes;
 mod notes;
@@ -91,7 +91,7 @@ impl Scenario {
     pub fn export_with(&self, format: ExportFormat, options: ExportOptions) -> Result<Export<Vec<u8>>, InputError> {
         let mut domains = Domains::of(self);
         if let Some(input) = options.since {
-            let import = input.import()?;
+            let import = input.import_configuration()?;
             domains = domains.since(&import).map_err(|mismatch| input.error(mismatch))?;
             if format == ExportFormat::Xml && !options.whole {
                 return xml::edit(domains.applicable(false), input, &import);

@@ -58,7 +58,7 @@ impl Reader {
         let name = Some(&*self.domain_name).filter(is_usable).unwrap_or_else(|| stem(file)).to_owned();
         let scenario = Scenario { name, model: self.model, ..Scenario::default() };
         self.gaps.order_by_key(|gap| gap.kind);
-        let Self { notes, gaps, files, locations, has_whole_domain, .. } = self;
+        let Self { notes, gaps, files, locations, has_whole_domain, unmodelled_settings, .. } = self;
         Ok(Import {
             scenario,
             notes,
@@ -66,6 +66,7 @@ impl Reader {
             hosts,
             is_partial: !has_whole_domain,
             files,
+            unmodelled_settings,
             sources: ImportSource::WebLogic(locations),
         })
     }

@@ -1,8 +1,10 @@
 //! From WebLogic's files to a scenario. Only what cannot be parsed is refused; all else is imported and noted.
 
 mod complete;
+mod kubernetes;
 mod reader;
 mod recognized;
+mod unmodelled;
 mod values;
 mod wdt;
 mod xml;
@@ -17,6 +19,7 @@ use crate::scenario::file::{FileKind, Gap, GapKind};
 use crate::scenario::{ImportRecord, Scenario, SourceMap};
 pub(super) use reader::{FileForm, Reader};
 use recognized::{ParsedFile, RecognizedFiles, wrong_kind};
+pub(super) use unmodelled::UnmodelledSettings;
 
 /// Of each resource, and under its name of each attribute.
 type Locations = BTreeMap<(ResourceKey, &'static str), FileLocation>;
@@ -32,6 +35,7 @@ pub struct Import {
     /// WebLogic's files, but no config.xml: they may name what only the real domain declares.
     pub(in crate::weblogic) is_partial: bool,
     pub(in crate::weblogic) files: ImportedFiles,
+    pub(in crate::weblogic) unmodelled_settings: UnmodelledSettings,
     sources: ImportSource,
 }
 
@@ -85,14 +89,32 @@ impl Import {
     pub(in crate::weblogic) fn origin(&self, assumed: Model) -> ImportRecord {
         let short = |gap: &Gap| Gap { file: gap.file.as_deref().map(|path| base_name(path).to_owned()), ..gap.clone() };
         let gaps = self.gaps.iter().map(short).collect();
-        ImportRecord { declared: self.scenario.model.clone(), assumed, gaps, hosts: self.hosts.clone() }
+        let mut declared = self.scenario.model.clone();
+        declared.retain(|key| !key.kind.is_client());
+        ImportRecord { declared, assumed, gaps, hosts: self.hosts.clone() }
     }
 }
 
 impl Input {
     /// Reads a domain's files, descriptors, WDT models with their variables, one REST bean, or one scenario.
     pub fn import(&self) -> Result<Import, InputError> {
-        let mut recognized = RecognizedFiles::of(self)?;
+        self.import_kinds::<true>()
+    }
+
+    /// Only config.xml, descriptors, WDT models and scenarios. The page's main module links no other reader.
+    pub fn import_configuration(&self) -> Result<Import, InputError> {
+        self.import_kinds::<false>()
+    }
+
+    /// If the input is one scenario file, which needs none of the readers.
+    pub fn lone_scenario(&self) -> Option<Scenario> {
+        let import = (self.files.len() == 1).then(|| self.import_configuration().ok())??;
+        (!import.is_weblogic()).then(|| import.into_named_scenario())
+    }
+
+    /// `ALL` is a constant, so that what it guards is not even linked where it is off.
+    fn import_kinds<const ALL: bool>(&self) -> Result<Import, InputError> {
+        let mut recognized = RecognizedFiles::of::<ALL>(self)?;
         if recognized.is_empty() {
             return self.import_other(recognized);
         }
@@ -162,6 +184,7 @@ impl Input {
                 hosts: Vec::new(),
                 is_partial: false,
                 files: ImportedFiles::default(),
+                unmodelled_settings: UnmodelledSettings::default(),
                 sources: ImportSource::Scenario(location, map),
             }),
             Err(error) => Err(match FileKind::of(&text) {

@@ -1,11 +1,12 @@
 //! Walks the tree of a file in any form, and puts its beans into a model. A later file adds to what is there.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
 
 use super::wdt::{SECTIONS, WdtVariables};
-use super::{ImportedFiles, Locations};
+use super::{ImportedFiles, Locations, UnmodelledSettings};
 use crate::document::{MapEntry, Node, NodeContent, TextPlace, excerpt};
 use crate::domain::catalog::environment::STORE_TYPE;
 use crate::domain::catalog::weblogic::{BEANS, Bean, Home, same_word, xml_name};
@@ -75,6 +76,7 @@ pub(in crate::weblogic) struct Reader {
     pub(super) recopied_items: usize,
     /// Each kind's unknown keys: where first, and how often.
     unmodelled: IndexMap<String, (Option<FileLocation>, usize)>,
+    pub(super) unmodelled_settings: UnmodelledSettings,
     pub(super) data_sources: BTreeSet<String>,
     not_jms: IndexSet<String>,
     asides: IndexMap<(ResourceKey, &'static str), String>,
@@ -223,6 +225,7 @@ impl Reader {
                 entry.place,
             );
         } else if is_about_jms(&entry.key) {
+            self.keep_unmodelled(&ResourceKey::domain(), entry);
             self.unknown(Kind::Domain, entry, BEANS.iter().filter(|bean| is_in_domain(bean)).map(|bean| bean.name));
         } else if matches!(&entry.value.content, NodeContent::Map(entries) if !entries.is_empty()) {
             self.not_jms.insert(entry.key.chars().take(60).collect());
@@ -236,11 +239,11 @@ impl Reader {
             match bean_named(&entry.key, is_in_descriptor) {
                 Some(bean) => self.folder(bean, Some(&holder), entry),
                 None if same_word(&entry.key, "Version") => {}
-                None => self.unknown(
-                    Kind::Module,
-                    entry,
-                    BEANS.iter().filter(|bean| is_in_descriptor(bean)).map(|bean| bean.name),
-                ),
+                None => {
+                    self.keep_unmodelled(module, entry);
+                    let known = BEANS.iter().filter(|bean| is_in_descriptor(bean)).map(|bean| bean.name);
+                    self.unknown(Kind::Module, entry, known);
+                }
             }
         }
     }
@@ -319,8 +322,9 @@ impl Reader {
             return;
         };
         *values = inherent.over(values);
+        // The models in one manifest have equal paths, but each its own.
         if let Some(earlier) = earlier.filter(|earlier| {
-            self.form == FileForm::Xml || location.is_some_and(|location| location.file == earlier.file)
+            self.form == FileForm::Xml || location.is_some_and(|location| Rc::ptr_eq(&location.file, &earlier.file))
         }) {
             self.problem(place, format!("The {key} is declared twice, first at {earlier}. The later values count."));
         }
@@ -341,6 +345,7 @@ impl Reader {
         let doomed: IndexSet<_> = self.model.iter().filter(is_doomed).map(|resource| resource.key.clone()).collect();
         self.model.retain(|key| !doomed.contains(key));
         self.before_models.retain(|key| !doomed.contains(key));
+        doomed.iter().for_each(|key| self.unmodelled_settings.forget(key));
     }
 
     /// An attribute is taken inside its group or outside: a REST answer and a pasted group have it outside.
@@ -381,6 +386,7 @@ impl Reader {
                     && ["identity", "links", "type", "tags", "dynamicallyCreated"].into_iter().any(is))
             {
             } else if bean.home != Home::Topology || self.form == FileForm::Rest || is_about_jms(&entry.key) {
+                self.keep_unmodelled(key, entry);
                 self.unknown(
                     bean.kind,
                     entry,

@@ -33,13 +33,13 @@ pub(super) struct RecognizedFiles {
 }
 
 impl RecognizedFiles {
-    pub fn of(input: &Input) -> Result<Self, InputError> {
+    pub fn of<const ALL: bool>(input: &Input) -> Result<Self, InputError> {
         let mut recognized = Self::default();
         let mut files: Vec<_> = input.files.iter().collect();
         // Named files come last, and stay in their order.
         files.order_by_key(|file| (file.is_named, (!file.is_named).then(|| file.rank())));
         for file in files {
-            if let Err(error) = recognized.take(file, input.decoders) {
+            if let Err(error) = recognized.take::<ALL>(file, input.decoders) {
                 let error = InputError::of(&file.path, error);
                 if is_meant(file, input.files.len()) {
                     return Err(error);
@@ -61,7 +61,7 @@ impl RecognizedFiles {
         self.domains.is_empty() && self.descriptors.is_empty() && self.models.is_empty()
     }
 
-    fn take(&mut self, file: &InputFile, decoders: &'static dyn Decoders) -> Result<(), ReadError> {
+    fn take<const ALL: bool>(&mut self, file: &InputFile, decoders: &'static dyn Decoders) -> Result<(), ReadError> {
         let (location, is_variables) = (FileLocation::file(&file.path), has_extension(&file.path, &["properties"]));
         let text = Encoding::of_xml(&file.bytes, decoders).read(&file.bytes)?.replace("\r\n", "\n").replace('\r', "\n");
         let document = |root| ParsedFile { location: location.clone(), root, is_named: file.is_named };
@@ -84,6 +84,8 @@ impl RecognizedFiles {
                 // It is not parsed, since the parser's errors quote.
                 None => self.pass_over(file, FileKind::of(&text)),
             }
+        } else if ALL && super::kubernetes::is_manifest(&text) {
+            self.take_manifest(file, &text)?;
         } else {
             match wdt::parse(&text) {
                 Ok(root) if wdt::is_model(&root) && root.entry("domain").is_none() => self.models.push(document(root)),

@@ -35,7 +35,7 @@ impl Reader {
                 let earlier = before.as_object().filter(|_| self.form != FileForm::Rest).cloned().unwrap_or_default();
                 let map = match attribute.ty {
                     Type::Weights(_) => self.members(earlier, entry),
-                    _ if attribute.name == SYSTEM_PROPERTIES.name => self.arguments(earlier, entry),
+                    _ if attribute.name == SYSTEM_PROPERTIES.name => self.arguments(key, earlier, entry),
                     _ => self.jndi_properties(earlier, entry),
                 };
                 if map.is_empty() { Value::Null } else { map.into() }
@@ -171,7 +171,12 @@ impl Reader {
         properties
     }
 
-    fn arguments(&mut self, mut properties: Map<String, Value>, entry: &MapEntry) -> Map<String, Value> {
+    fn arguments(
+        &mut self,
+        server: &ResourceKey,
+        mut properties: Map<String, Value>,
+        entry: &MapEntry,
+    ) -> Map<String, Value> {
         let parts = entry.value.items("").unwrap_or(std::slice::from_ref(&entry.value));
         let text = parts.iter().filter_map(|part| self.text(part)).collect::<Vec<_>>().join(" ");
         let mut is_quoted = false;
@@ -189,6 +194,8 @@ impl Reader {
             } else if option.contains("LoadBalancingPolicy") && option.starts_with(JMS_OPTION) {
                 properties.insert(option[2..].to_owned(), value.into());
             } else if option.starts_with(JMS_OPTION) {
+                let value = Node { place: entry.place, content: NodeContent::Quoted(value.into()) };
+                self.keep_unmodelled(server, &MapEntry { key: option[2..].into(), place: entry.place, value });
                 self.count_unmodelled(
                     format!("The JVM option {}", option.chars().take(80).collect::<String>()),
                     entry.place,

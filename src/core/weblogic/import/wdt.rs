@@ -2,14 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::document::{MAX_FILE_BYTES, Node, NodeContent, ReadError};
+use crate::document::{MAX_FILE_BYTES, Node, NodeContent, ReadError, TextOrigin};
 use crate::domain::catalog::weblogic::{BEANS, Home, same_word};
 use crate::weblogic::credentials::is_encrypted;
 
 pub(super) const SECTIONS: &[&str] = &["topology", "resources", "domainInfo", "appDeployments", "kubernetes"];
 
-/// YAML would take the unquoted deletions `!Name:` and `Target: !name` for tags.
 pub(super) fn parse(text: &str) -> Result<Node, ReadError> {
+    parse_within(text, TextOrigin::WHOLE_FILE)
+}
+
+/// YAML would take the unquoted deletions `!Name:` and `Target: !name` for tags.
+pub(super) fn parse_within(text: &str, origin: TextOrigin) -> Result<Node, ReadError> {
     let introduces_value = |start: &str| start.ends_with(':') || start.trim_start_matches([' ', '-']).is_empty();
     let quote = |line: &str| {
         let (code, at) = (line.split(" #").next()?.trim_end(), line.find('!')?);
@@ -23,7 +27,7 @@ pub(super) fn parse(text: &str) -> Result<Node, ReadError> {
         (!name.starts_with("!!")).then_some(quoted)
     };
     let lines = text.split('\n').map(|line| quote(line).unwrap_or_else(|| line.to_owned()));
-    Node::parse_with_long_keys(&lines.collect::<Vec<_>>().join("\n"))
+    Node::parse_with_long_keys(&lines.collect::<Vec<_>>().join("\n"), origin)
 }
 
 /// A model, or folders cut out of one.

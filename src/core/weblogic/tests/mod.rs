@@ -1,8 +1,11 @@
 mod bad_input;
 mod changes_only;
+mod diff;
 mod findings;
 mod forms;
+mod manifests;
 mod own_files;
+mod real_clients;
 pub mod real_files;
 mod round_trip;
 mod traffic;

@@ -67,7 +67,7 @@ pub(in crate::weblogic::export) fn edit(
         }
     }
     // Templates and group parameters can hand a value down again that an edit took away.
-    let missed = Domains::between(&again.import()?.scenario.model, &domains.now).contents();
+    let missed = Domains::between(&again.import_configuration()?.scenario.model, &domains.now).contents();
     let missed = missed.iter().filter(|step| step.after.is_some()).map(|step| step.key().to_string());
     let removed = contents.iter().filter(|step| step.after.is_none()).map(|step| step.key());
     let modules = removed.clone().filter(|key| key.kind == Kind::Module);

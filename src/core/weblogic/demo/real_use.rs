@@ -1,0 +1,68 @@
+//! Which destinations and factories the files' own clients use, so that samples fill only the gaps.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Map, Value};
+
+use crate::domain::catalog::client;
+use crate::domain::{Attribute, Attributes, Kind, Model, Resource, ResourceKey, Topology, jndi_key};
+use crate::jms::{check_property_name, wanted_values};
+
+/// Of one destination, that sample messages take turns to satisfy.
+const MOST_SELECTORS: usize = 16;
+const MOST_VALUES: usize = 100;
+
+#[derive(Default)]
+pub(super) struct RealUse {
+    pub sent_to: BTreeSet<ResourceKey>,
+    /// With the selectors of their consumers.
+    pub taken_from: BTreeMap<ResourceKey, Vec<String>>,
+    pub factories: BTreeSet<ResourceKey>,
+}
+
+impl RealUse {
+    pub fn of(model: &Model, topology: &Topology) -> Self {
+        let mut used = Self::default();
+        for Resource { key, attributes } in model.iter().filter(|resource| resource.key.kind.is_client()) {
+            let bound = |attribute: &Attribute| {
+                let name = attributes.text(attribute)?;
+                topology.scopes[topology.scope_binding(name)?].jndi.get(&jndi_key(name))?.first()?.resource.clone()
+            };
+            used.factories.extend(bound(&client::FACTORY));
+            used.sent_to.extend(bound(&client::FORWARD_TO));
+            let Some(destination) = bound(&client::DESTINATION) else { continue };
+            if key.kind.family() == Kind::Producer {
+                used.sent_to.insert(destination);
+            } else {
+                let selector = attributes.text(&client::SELECTOR).map(str::to_owned);
+                used.taken_from.entry(destination).or_default().extend(selector);
+            }
+        }
+        used
+    }
+
+    /// What a sample producer's messages need for the destination's real consumers to select them.
+    pub fn selectable(&self, destination: &ResourceKey) -> Attributes {
+        let selectors = self.taken_from.get(destination).into_iter().flatten().take(MOST_SELECTORS);
+        let turns: Vec<_> = selectors.map(|selector| wanted_values(selector)).collect();
+        let (mut values, mut properties) = (Attributes::default(), Map::new());
+        for (name, value) in turns.iter().flatten().take(MOST_VALUES) {
+            match *name {
+                "JMSType" if value.is_string() => values.set(&client::JMS_TYPE, value.clone()),
+                "JMSCorrelationID" if value.is_string() => values.set(&client::CORRELATION_ID, value.clone()),
+                _ if name.starts_with("JMS") || check_property_name(name).is_err() => {}
+                _ => {
+                    let own = |turn: &Vec<(&str, Value)>| {
+                        turn.iter().find(|it| it.0 == *name).map_or(value, |it| &it.1).clone()
+                    };
+                    let mut in_turn: Vec<_> = turns.iter().map(own).collect();
+                    let is_constant = in_turn.iter().all(|other| *other == in_turn[0]);
+                    properties
+                        .insert((*name).to_owned(), if is_constant { in_turn.swap_remove(0) } else { in_turn.into() });
+                }
+            }
+        }
+        let properties = client::PROPERTIES.normalize(&properties.into()).ok();
+        values.with(&client::PROPERTIES, properties.filter(|it| it.as_object().is_some_and(|map| !map.is_empty())))
+    }
+}
