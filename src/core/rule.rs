@@ -13,11 +13,12 @@ pub enum Rule {
     #[strum(serialize = "")]
     None,
     ACK_1, ACK_2, ACK_4, ACK_5, ACK_6, ACK_7, ACK_8,
+    APP_1, APP_3, APP_4, APP_5, APP_6,
     ASYNC_1, ASYNC_2, ASYNC_4, ASYNC_5,
     CON_1, CON_2, CON_3, CON_4, CON_5, CON_6, CON_7, CON_8,
     DIALECT_5,
     DT_1, DT_3, DT_4, DT_5, DT_7, DT_8, DT_9, DT_10,
-    EJB_4, EJB_6,
+    EJB_1, EJB_4, EJB_5, EJB_6, EJB_7,
     EXP_1, EXP_2, EXP_3, EXP_4,
     FLOW_1, FLOW_2, FLOW_4, FLOW_5, FLOW_6, FLOW_7,
     HA_1, HA_2, HA_3, HA_4, HA_5, HA_7, HA_8, HA_9, HA_10, HA_11, HA_12,

@@ -1,7 +1,7 @@
 //! The kinds of resource, with their names in a scenario file and in the WebLogic console.
 
 use super::Attribute;
-use super::catalog::{client, destination, environment, factory, foreign, module, saf};
+use super::catalog::{application, client, destination, environment, factory, foreign, module, saf};
 
 /// A group of attributes, as on one tab of the console.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -140,6 +140,8 @@ kinds! {
             "Moves messages from one destination to another, of any provider. It is kept for export, but not simulated.";
         BridgeDestination is Bridge ["bridgeDestination" "bridgeDestinations" "Bridge Destination" "Bridge Destinations"] foreign::BRIDGE_DESTINATIONS,
             "One end of a messaging bridge. It is kept for export, but not simulated.";
+        Application is Environment ["application" "applications" "Application" "Applications"] application::APPLICATIONS,
+            "Beans, other clients and JMS modules that are deployed and undeployed together.";
         Module is Environment ["module" "modules" "JMS Module" "JMS Modules"] module::MODULES,
             "A group of connection factories and destinations, deployed together.";
         Subdeployment is ModulePart ["subdeployment" "subdeployments" "Subdeployment" "Subdeployments"] module::SUBDEPLOYMENTS,

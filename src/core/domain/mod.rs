@@ -1,5 +1,6 @@
 //! Configuration as plain data, the catalog that describes it, and its resolution into members and JNDI names.
 
+mod application;
 mod attribute;
 pub mod catalog;
 mod failure;
@@ -13,6 +14,7 @@ pub mod spring;
 mod table;
 mod topology;
 
+pub use application::{Applications, with_application_name};
 pub use attribute::{Attribute, Attributes, Effect, Preset, Type, ValueError, is_placeholder, nearest};
 pub use failure::{Failure, Leftovers, StoreContents};
 pub use finding::{Finding, Severity};

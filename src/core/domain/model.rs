@@ -42,6 +42,11 @@ impl ResourceKey {
         format!("{}!{}", self.module.as_deref().unwrap_or_default(), self.name)
     }
 
+    /// `module#name`, by which an application refers to a resource of its own module (APP-3).
+    pub fn resource_link(&self) -> String {
+        format!("{}#{}", self.module.as_deref().unwrap_or_default(), self.name)
+    }
+
     /// Whether this is the module that `other` lives in.
     pub fn holds(&self, other: &Self) -> bool {
         self.kind == Kind::Module && other.module.as_ref() == Some(&self.name)

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::{Failure, Finding, Id, Leasing, LifeCycle, Machine, ResourceKey, Severity, Store, Table};
+use super::{Applications, Failure, Finding, Id, Leasing, LifeCycle, Machine, ResourceKey, Severity, Store, Table};
 use crate::jms::DeliveryMode;
 use crate::rule::Rule;
 
@@ -55,6 +55,7 @@ pub struct Topology {
     pub factories: Table<FactoryId, Factory>,
     pub quotas: Table<QuotaId, Quota>,
     pub links: Table<LinkId, Link>,
+    pub applications: Applications,
     pub findings: Vec<Finding>,
     /// What is left out of the run: the resources with an error, then those that need them.
     pub failures: IndexMap<ResourceKey, Failure>,
@@ -90,7 +91,9 @@ impl Topology {
         let (member, host) = (&self.members[id], &self.jms_servers[self.members[id].jms_server]);
         let placement = &self.placements[host.placement];
         let migrates = matches!(&placement.mobility, Mobility::ClusterTargeted(policy) if policy.moves_on_shutdown);
-        if member.has_failed || host.has_failed {
+        if let Some(application) = self.applications.undeployed_owner(&member.resource) {
+            (format!("application {application} is deployed again"), Rule::APP_5)
+        } else if member.has_failed || host.has_failed {
             let failed = if member.has_failed { &member.resource } else { &host.resource };
             (format!("the failed deployment of {failed} is mended"), Rule::TGT_16)
         } else if self.servers[placement.preferred].is_removed && !migrates {
@@ -100,8 +103,17 @@ impl Topology {
         }
     }
 
-    /// What WebLogic calls a member in its log and its runtime MBeans (TGT-12, SAF-2).
+    /// What WebLogic calls a member in its log and its runtime MBeans (TGT-12, SAF-2, APP-6).
     pub fn runtime_name(&self, id: MemberId) -> Rc<str> {
+        let name = self.name_from_module(id);
+        match self.applications.packager(&self.members[id].resource).map(|application| format!("{application}#")) {
+            // Import has put it in front already where two applications have a module of one name.
+            Some(prefix) if !name.starts_with(&prefix) => (prefix + &name).into(),
+            _ => name,
+        }
+    }
+
+    fn name_from_module(&self, id: MemberId) -> Rc<str> {
         let member = &self.members[id];
         let Some(imported) = &member.imported else { return self.members.key(id).clone() };
         let (key, agent) = (&member.resource, &self.jms_servers[member.jms_server].name);
@@ -176,6 +188,8 @@ pub struct Binding {
     pub object: Bound,
     /// Visible only on the server that hosts the object (TGT-11).
     pub local: bool,
+    /// Visible only to the clients of this application (APP-3).
+    pub application: Option<Rc<str>>,
     pub resource: Option<ResourceKey>,
 }
 
@@ -321,7 +335,8 @@ pub struct Member {
     pub resource: ResourceKey,
     pub jms_server: JmsServerId,
     pub distributed: Option<DistributedId>,
-    /// Its destination's deployment failed. It is there only for what it has stored, and does not start (TGT-16).
+    /// Its destination failed to deploy, or is undeployed. It is there only for what it has stored, and does not start
+    /// (TGT-16, APP-5).
     pub has_failed: bool,
     /// False for an imported topic, which waits like a queue.
     pub is_topic: bool,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::application::{batching, undeployed_client};
 use super::decision::{filters, knows};
 use super::hindrance::{in_words, unread};
 use super::load::{falling_behind, saturation, slowdowns};
@@ -85,6 +86,7 @@ impl<'a> Explainer<'a> {
                 false,
                 [reason]
                     .into_iter()
+                    .chain(batching(run, app))
                     .chain(suspension(run, app))
                     .chain(slowdowns(run, client))
                     .chain(saturation(run, app)),
@@ -174,6 +176,7 @@ fn absence(run: &Simulation, client: &ClientView, has_none: bool) -> Option<Reas
             Reason::new("It has not started yet.", Rule::None).by(Setting::of_client(run, client.app, attribute))
         }
         ClientStatus::Stopped | ClientStatus::Finished => Reason::new("It has been stopped.", Rule::None),
+        ClientStatus::Undeployed => undeployed_client(run, client.app),
         ClientStatus::Connecting => Reason::new("It connects as soon as the run goes on.", Rule::None),
         ClientStatus::Retrying if client.kind == Kind::Mdb => failure("tries again at its polling interval")
             .by(Setting::of_client(run, client.app, &client::POLLING_INTERVAL)),

@@ -1,5 +1,6 @@
 //! What holds a message or a consumer up, in words.
 
+use super::application::left_behind;
 use super::outage::suspension;
 use super::{Reason, Setting, messages, seconds};
 use crate::domain::catalog::{client, destination, factory, failure, saf};
@@ -31,7 +32,7 @@ pub(super) fn unread(run: &Simulation, member: MemberId) -> Vec<Reason> {
                 (backlog.backlog_key.holder.name().unwrap_or_default(), messages(backlog.waiting));
             Reason::new(format!("Subscription {subscription} on {name} holds {held} and has no consumer."), Rule::SUB_4)
         };
-        return idle.map(reason).collect();
+        return idle.flat_map(|it| [reason(it)].into_iter().chain(left_behind(run, &it.backlog_key.holder))).collect();
     }
     let held = view.statistics.current.messages + view.statistics.pending.messages;
     if held == 0 || view.statistics.consumers > 0 {

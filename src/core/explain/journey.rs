@@ -256,10 +256,15 @@ impl Journey {
                 let hidden =
                     if delay_ms > 0 { format!(", and hidden for {}", seconds(delay_ms)) } else { String::new() };
                 let timed = app.filter(|_| cause == ReturnCause::TimedOut);
+                let batch = app
+                    .filter(|_| cause == ReturnCause::Rollback)
+                    .and_then(|app| super::application::batching(run, app));
+                let shared = batch.as_ref().map(|batch| format!(" {}", batch.text)).unwrap_or_default();
                 Reason::new(
-                    format!("Back on {}: {why}{hidden}.{}", member(copy.member), earlier_policy(run, copy)),
+                    format!("Back on {}: {why}{hidden}.{shared}{}", member(copy.member), earlier_policy(run, copy)),
                     rule,
                 )
+                .by(batch.and_then(|mut batch| batch.settings.pop()))
                 .by(timed.map(|app| Setting::of_factory(run, app, &factory::TRANSACTION_TIMEOUT)))
                 .by(delay_by.and_then(|_| {
                     Setting::layered(run, LayeredAttribute::REDELIVERY_DELAY, self.sources.redelivery_delay)

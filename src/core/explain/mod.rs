@@ -4,6 +4,7 @@
 //! settings behind them. The page and `run --explain` both show these.
 
 use crate::plural::seconds;
+mod application;
 mod decision;
 mod explainer;
 mod explanation;

@@ -127,7 +127,9 @@ fn refusal(run: &Simulation, id: MemberId) -> Option<Reason> {
     let (spec, host) = (&topology.members[id], &topology.jms_servers[topology.members[id].jms_server]);
     let server = run.engine().jms_server_view(spec.jms_server).host;
     let failure = [&spec.resource, &host.resource].into_iter().find_map(|key| topology.failures.get_key_value(key));
-    if let Some((key, failure)) = failure {
+    if let Some(reason) = super::application::undeployed_member(run, id) {
+        Some(reason)
+    } else if let Some((key, failure)) = failure {
         Some(Reason::new(format!("The {key} failed to deploy. {}", failure.reason), Rule::TGT_16))
     } else if !view.running {
         Some(Reason::new(format!("{} is not running.", host.name), Rule::HA_1))

@@ -1,5 +1,6 @@
 //! What a message that is still in the broker waits for.
 
+use super::application::{batching, left_behind};
 use super::hindrance::in_words;
 use super::outage::{outlook, suspension};
 use super::{Answer, LayeredAttribute, MOST_REASONS, Reason, Setting, SettingSources, seconds};
@@ -47,6 +48,8 @@ impl WaitReasons {
             let further = match hindrance {
                 Hindrance::Stranded => outlook(run, run.engine().topology().members[member].jms_server),
                 Hindrance::NoRoom(app, NoRoom::NotStarted) => suspension(run, app),
+                Hindrance::NoConsumer { .. } => Vec::from_iter(left_behind(run, &view.backlog_key.holder)),
+                Hindrance::State(MessageState::Received { app: Some(app), .. }) => Vec::from_iter(batching(run, app)),
                 _ => Vec::new(),
             };
             self.add(|| hindrance_in_words(run, member, view, hindrance, sources));

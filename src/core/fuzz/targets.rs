@@ -24,6 +24,7 @@ pub fn target(name: &str) -> Option<fn(&[u8])> {
         "scenario" => Some(|bytes| scenario(&String::from_utf8_lossy(bytes))),
         "import" => Some(import),
         "manifest" => Some(manifest),
+        "application" => Some(application),
         "link" => Some(|bytes| link(&String::from_utf8_lossy(bytes))),
         "course" => Some(|bytes| course(&String::from_utf8_lossy(bytes))),
         _ => None,
@@ -92,8 +93,23 @@ fn scenario(text: &str) {
 }
 
 fn import(bytes: &[u8]) {
+    import_files([("pasted", bytes)].into_iter());
+}
+
+/// As an ear, or else as files with a form feed between them, since a plan and a deployment need descriptors.
+fn application(bytes: &[u8]) {
+    if bytes.starts_with(b"PK") {
+        return import_files([("shop.ear", bytes)].into_iter());
+    }
+    let names =
+        ["ejb-jar.xml", "weblogic-ejb-jar.xml", "weblogic-application.xml", "shop-jms.xml", "Plan.xml", "config.xml"];
+    import_files(names.into_iter().zip(bytes.split(|&byte| byte == b'\x0c')).filter(|(_, file)| !file.is_empty()));
+}
+
+fn import_files<'a>(mut files: impl Iterator<Item = (&'a str, &'a [u8])>) {
     let mut input = Input::default();
-    if let Ok(mut import) = input.add("pasted", bytes.to_vec()).and_then(|()| input.import()) {
+    let added = files.try_for_each(|(name, bytes)| input.add(name, bytes.to_vec()));
+    if let Ok(mut import) = added.and_then(|()| input.import()) {
         import.add_demo();
         for format in [ExportFormat::Wdt, ExportFormat::Xml, ExportFormat::Wlst, ExportFormat::Changes] {
             black_box(import.scenario.export(format));

@@ -1,5 +1,6 @@
 //! Tests named after the rules of `docs/rules` that they pin. Expected values come from the rules.
 
+mod applications;
 mod cluster;
 mod delivery;
 mod failure;

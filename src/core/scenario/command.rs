@@ -229,6 +229,10 @@ commands! {
             { kind: Kind = KIND, name: Rc<str> = NAME, module: Option<Rc<str>> = MODULE, to: Rc<str> = NEW_NAME };
         Duplicate "duplicate" "Copies a resource or client."
             { kind: Kind = KIND, name: Rc<str> = NAME, module: Option<Rc<str>> = MODULE, to: Rc<str> = NEW_NAME };
+        Undeploy "undeploy" "Stops an application's clients and unbinds its modules' names. Persistent messages stay."
+            { application: Rc<str> = APPLICATION };
+        Deploy "deploy" "Deploys an application again, with what its destinations have stored."
+            { application: Rc<str> = APPLICATION };
         AddCluster "addCluster"
             "Adds a cluster with stores, JMS servers, a module, a connection factory and a distributed queue."
             { name: Rc<str> = NAME, servers: Option<u64> = SERVER_COUNT, queue: Option<Rc<str>> = QUEUE_NAME };
@@ -279,6 +283,7 @@ impl Verb {
             | Self::Send
             | Self::LoseConfirmation
             | Self::Call => "Clients",
+            Self::Undeploy | Self::Deploy => "Applications",
             Self::Chaos | Self::SetDialect | Self::Reload => "The whole run",
             Self::Set | Self::Add | Self::Remove | Self::Rename | Self::Duplicate | Self::AddCluster => "Configuration",
         }
@@ -363,7 +368,11 @@ impl Edit {
             Self::Set { kind, name, .. } | Self::Add { kind, name, .. } | Self::Remove { kind, name, .. } => {
                 kind.is_client().then(|| ResourceKey::new(*kind, name.trim()))
             }
-            Self::Rename { .. } | Self::Duplicate { .. } | Self::AddCluster { .. } => None,
+            Self::Rename { .. }
+            | Self::Duplicate { .. }
+            | Self::Undeploy { .. }
+            | Self::Deploy { .. }
+            | Self::AddCluster { .. } => None,
         }
     }
 

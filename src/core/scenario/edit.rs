@@ -19,7 +19,7 @@ pub(crate) use self::renames::Renames;
 use super::command::argument::default;
 use super::file::MAX_RESOURCES;
 use super::{Edit, Scenario, properties};
-use crate::domain::catalog::{client, environment, module, saf};
+use crate::domain::catalog::{application, client, environment, module, saf};
 use crate::domain::{Attribute, Attributes, Kind, Model, Resource, ResourceKey, Type, nearest};
 
 impl Scenario {
@@ -84,6 +84,8 @@ impl Model {
             Edit::Duplicate { kind, name, module, to } => {
                 self.duplicate(&self.ordinary_subject(*kind, name, module)?, trimmed(to)?).map(unnoted)
             }
+            Edit::Undeploy { application } => self.set_deployed(application, false.into()).map(unnoted),
+            Edit::Deploy { application } => self.set_deployed(application, Value::Null).map(unnoted),
             Edit::AddCluster { name, servers, queue } => {
                 let (name, queue) = (trimmed(name)?, trimmed(queue.as_deref().unwrap_or(default::QUEUE_NAME))?);
                 self.add_cluster(name, servers.unwrap_or(default::SERVER_COUNT), queue).map(unnoted)
@@ -171,9 +173,21 @@ impl Model {
         }
     }
 
+    fn set_deployed(&mut self, name: &str, deployed: Value) -> Result<(), EditError> {
+        let key = self.subject(Kind::Application, name, &None)?;
+        if let Some(values) = self.attributes_mut(&key) {
+            values.set(&application::DEPLOYED, deployed);
+        }
+        Ok(())
+    }
+
+    /// An application takes its modules and clients along, or they would pass for the domain's own.
     fn remove(&mut self, gone: ResourceKey) -> Vec<NameChange> {
-        self.delete(&gone);
-        vec![NameChange::Removed(gone)]
+        let parts = (gone.kind == Kind::Application).then(|| self.parts_of(&gone.name));
+        let mut keys: Vec<_> = parts.into_iter().flatten().map(|part| part.key.clone()).collect();
+        keys.push(gone);
+        keys.iter().for_each(|key| self.delete(key));
+        keys.into_iter().map(NameChange::Removed).collect()
     }
 
     fn rename(&mut self, old: ResourceKey, new: &str) -> Result<Vec<NameChange>, EditError> {

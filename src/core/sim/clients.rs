@@ -139,6 +139,11 @@ impl Clients {
         }
     }
 
+    /// Stops those whose application `next` undeploys, while its destinations still run.
+    pub fn undeploy(&mut self, next: &Topology, runtime: &mut Runtime) {
+        self.simulated_mut().filter(|client| client.is_undeployed_in(next)).for_each(|client| client.undeploy(runtime));
+    }
+
     /// Stops, revises and adds clients until they are the model's. `facts_of` gives what a new one goes on from.
     pub fn deploy<'a>(
         &mut self,

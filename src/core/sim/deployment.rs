@@ -190,6 +190,8 @@ impl Deployment {
         }
         (self.broken, self.deployed, self.pool_load) = (None, Rc::new(self.model.clone()), Some(pool_load));
         let lost_before = engine.messages_lost();
+        target.clients.undeploy(&topology, target.runtime);
+        let engine = &mut target.runtime.engine;
         match undone {
             Some(undone) => engine.deploy_again(topology, &undone.removed),
             None => engine.deploy(topology),

@@ -1,5 +1,6 @@
 //! What clients, commands and chaos act on.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::agenda::Agenda;
@@ -21,13 +22,15 @@ pub(super) struct Runtime {
     pub mishaps: Mishaps,
     /// The sends that have fallen due and wait in producers, in all (LOAD-5).
     pub queued_sends: u64,
+    /// The durable subscriptions that beans have left behind, by client id and name, each with its bean (EJB-7).
+    pub left_subscriptions: BTreeMap<(Option<Rc<str>>, Rc<str>), Rc<str>>,
     pub seed: u64,
 }
 
 impl Runtime {
     pub fn new(engine: Engine, seed: u64) -> Self {
-        let (agenda, errors, workloads, mishaps) = Default::default();
-        Self { engine, agenda, errors, workloads, mishaps, queued_sends: 0, seed }
+        let (agenda, errors, workloads, mishaps, left_subscriptions) = Default::default();
+        Self { engine, agenda, errors, workloads, mishaps, queued_sends: 0, left_subscriptions, seed }
     }
 
     /// LAT-5.

@@ -1,14 +1,14 @@
-//! The files of one import, as named bytes. Archives are opened here, and sizes held to their limits.
+//! The files of one import, as named bytes, held to their limits.
 
-use rawzip::{CompressionMethod, ZipArchive};
 use serde::{Deserialize, Serialize};
 
 use super::InputError;
+use super::archive::{MAX_APPLICATION_BYTES, is_application_archive, is_library, is_zip};
 use crate::document::MAX_FILE_BYTES;
 use crate::document::text::{BuiltInDecoders, Decoders};
 use crate::sort::OrderBy;
 
-/// Of one archive, and of all files together once unpacked.
+/// Of one zip, and of all files together once unpacked.
 const MAX_TOTAL_BYTES: usize = 64 << 20;
 const MAX_FILES: usize = 5000;
 
@@ -65,6 +65,8 @@ pub struct Input {
     pub(super) sources: Vec<String>,
     pub(super) decoders: &'static dyn Decoders,
     bytes: usize,
+    /// All that was inflated, also only to be searched.
+    pub(super) inflated_bytes: u64,
 }
 
 impl Default for Input {
@@ -79,10 +81,10 @@ impl Input {
     /// Folders within a folder.
     pub const MAX_DEPTH: usize = 12;
     /// No file can be larger.
-    pub const MAX_BYTES: usize = MAX_TOTAL_BYTES;
+    pub const MAX_BYTES: usize = MAX_APPLICATION_BYTES;
 
     pub fn new(decoders: &'static dyn Decoders) -> Self {
-        Self { files: Vec::new(), sources: Vec::new(), decoders, bytes: 0 }
+        Self { files: Vec::new(), sources: Vec::new(), decoders, bytes: 0, inflated_bytes: 0 }
     }
 
     /// For another module of the page: all but the files' bytes as JSON, and those bytes.
@@ -99,7 +101,7 @@ impl Input {
     ) -> Self {
         let (mut files, sources): (Vec<InputFile>, _) = serde_json::from_str(listing).expect("to_parts wrote it");
         files.iter_mut().zip(contents).for_each(|(file, bytes)| file.bytes = bytes);
-        Self { bytes: files.iter().map(|file| file.bytes.len()).sum(), files, sources, decoders }
+        Self { bytes: files.iter().map(|file| file.bytes.len()).sum(), files, sources, decoders, inflated_bytes: 0 }
     }
 
     /// What the person chose.
@@ -122,7 +124,8 @@ impl Input {
         let mut parts = path.rsplit('/');
         let name = parts.next().unwrap_or_default();
         !name.starts_with('.')
-            && has_extension(name, &["xml", "yaml", "yml", "json", "properties"])
+            && (has_extension(name, &["xml", "yaml", "yml", "json", "properties"])
+                || (is_application_archive(name) && !is_library(path)))
             && parts.all(Self::wants_folder)
     }
 
@@ -133,9 +136,16 @@ impl Input {
 
     /// Refuses by size alone, so that nobody need read a file that is too large.
     pub fn check_size(&self, path: &str, bytes: u64) -> Result<(), InputError> {
-        let limit = if has_extension(path, &["zip", "jar"]) { MAX_TOTAL_BYTES } else { MAX_FILE_BYTES };
+        let limit = match is_application_archive(path) {
+            true => MAX_APPLICATION_BYTES,
+            false if has_extension(path, &["zip"]) => MAX_TOTAL_BYTES,
+            false => MAX_FILE_BYTES,
+        };
         let cause = if bytes > limit as u64 {
             format!("it is larger than the limit of {} MiB", limit >> 20)
+        } else if is_application_archive(path) {
+            // Only its descriptors are kept.
+            return Ok(());
         } else if self.bytes + bytes as usize > MAX_TOTAL_BYTES {
             format!("with it the files are larger than the limit of {} MiB in all", MAX_TOTAL_BYTES >> 20)
         } else if self.files.len() >= MAX_FILES {
@@ -149,9 +159,11 @@ impl Input {
     /// Adds a file that the person named. A zip archive counts as a folder.
     pub fn add(&mut self, path: &str, bytes: Vec<u8>) -> Result<(), InputError> {
         self.sources.push(path.to_owned());
-        if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06") {
+        if is_zip(&bytes) {
             self.check_size(path, bytes.len() as u64)?;
-            self.unzip(path, &bytes)
+            self.unpack_named(path, &bytes)
+        } else if is_application_archive(path) {
+            Err(InputError::new(path, "it is not a zip archive, as a jar, a war or an ear is"))
         } else if bytes.starts_with(b"\x1f\x8b") {
             Err(InputError::new(path, "it is a gzip archive; unpack it, or pack it as a zip"))
         } else {
@@ -172,6 +184,10 @@ impl Input {
     }
 
     pub fn add_found(&mut self, path: &str, bytes: Vec<u8>) -> Result<(), InputError> {
+        if is_application_archive(path) {
+            self.check_size(path, bytes.len() as u64)?;
+            return self.unpack_found(&path.replace('\\', "/"), &bytes);
+        }
         self.push(path, bytes, false)
     }
 
@@ -179,46 +195,6 @@ impl Input {
         self.check_size(path, bytes.len() as u64)?;
         self.bytes += bytes.len();
         self.files.push(InputFile { path: path.replace('\\', "/"), bytes, is_named });
-        Ok(())
-    }
-
-    fn unzip(&mut self, archive_path: &str, bytes: &[u8]) -> Result<(), InputError> {
-        let damaged =
-            |error: rawzip::Error| InputError::new(archive_path, format!("the zip archive is damaged: {error}"));
-        let archive = ZipArchive::from_slice(bytes).map_err(damaged)?;
-        let (mut entries, mut seen, mut packed_bytes) = (archive.entries(), 0, 0);
-        while let Some(entry) = entries.next_entry().map_err(damaged)? {
-            seen += 1;
-            if seen > Self::MAX_ENTRIES {
-                return Err(Self::too_many_entries(archive_path));
-            }
-            let inner = String::from_utf8_lossy(entry.file_path().as_ref()).replace('\\', "/");
-            let inner = inner.trim_start_matches("./");
-            if entry.is_dir() || !Self::wants_file(inner) {
-                continue;
-            }
-            let path = format!("{archive_path}/{inner}");
-            self.check_size(&path, entry.uncompressed_size_hint())?;
-            let packed = archive.get_entry(entry.wayfinder()).map_err(damaged)?.data();
-            // Entries may overlap, so that a small archive has the same bytes inflated again and again.
-            packed_bytes += packed.len();
-            let content = match entry.compression_method() {
-                _ if entry.flags().is_encrypted() => {
-                    return Err(InputError::new(&path, "it is encrypted; unpack it first"));
-                }
-                _ if packed_bytes > bytes.len() => None,
-                CompressionMethod::STORE => Some(packed.to_vec()),
-                CompressionMethod::DEFLATE => {
-                    let limit = entry.uncompressed_size_hint() as usize + 1;
-                    miniz_oxide::inflate::decompress_to_vec_with_limit(packed, limit).ok()
-                }
-                _ => {
-                    return Err(InputError::new(&path, "it is packed by a method other than deflate; unpack it first"));
-                }
-            };
-            let content = content.filter(|content| rawzip::crc32(content) == entry.crc32());
-            self.add_found(&path, content.ok_or_else(|| InputError::new(&path, "it is damaged in the zip archive"))?)?;
-        }
         Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! WebLogic's own files, in and out. `domain::catalog::weblogic` says what stands where in them.
 
+mod archive;
 mod credentials;
 mod demo;
 pub mod diff;

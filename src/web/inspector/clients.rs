@@ -81,6 +81,7 @@ impl MonitorPanel<'_> {
             ClientStatus::NotStarted | ClientStatus::Stopped | ClientStatus::Failed => {
                 self.action("Start", Glyph::Play, Command::StartClient { client: client() })
             }
+            ClientStatus::Undeployed => html! {},
             ClientStatus::Finished => {
                 self.action("Start again", Glyph::Play, Command::StartClient { client: client() })
             }
@@ -159,6 +160,7 @@ fn status_badge(status: ClientStatus) -> Html {
         ClientStatus::Failed => badge("Failed", Tone::Danger),
         ClientStatus::Finished => badge("Finished", Tone::Accent),
         ClientStatus::Stopped => badge("Stopped", Tone::Neutral),
+        ClientStatus::Undeployed => badge("Undeployed", Tone::Warn),
     }
 }
 

@@ -4,6 +4,7 @@ use serde_json::Value;
 use web_sys::{ScrollIntoViewOptions, ScrollLogicalPosition};
 use yew::prelude::*;
 
+use super::application::ownership_note;
 use super::clients::OutdatedConnections;
 use super::why::{Spotlit, Why};
 use crate::builder::set_attribute;
@@ -111,7 +112,7 @@ pub(super) fn Form(FormProps { resource: key }: &FormProps) -> Html {
     });
     html! {
         <>
-            if key.kind != Kind::Domain { <div class="padded"><p class="muted small">{key.kind.help()}</p>{reconnect(None)}</div> }
+            if key.kind != Kind::Domain { <div class="padded"><p class="muted small">{key.kind.help()}</p>{ownership_note(shown.topology(), key)}{reconnect(None)}</div> }
             {for sections}
             if Bean::of(resource).is_some() { <Fold title="REST JSON" open=false><RestJson resource={key.clone()} /></Fold> }
         </>

@@ -1,5 +1,6 @@
 //! The right panel: the settings and the live state of whatever is selected.
 
+mod application;
 mod browser;
 mod clients;
 mod destinations;

@@ -45,6 +45,7 @@ pub(super) fn Monitor(props: &MonitorProps) -> Html {
         Live::Destination(members) => panel.destination(&members, key.is_none()),
         Live::Link(id) => panel.saf_link(id),
         Live::Client => panel.client(&name),
+        Live::Application => panel.application(&name),
     };
     let add = |kind: Kind| {
         let onclick = builder.on(Task::Add(kind, key.clone()));

@@ -128,7 +128,7 @@ impl<'a> Planner<'a> {
 
     fn ask_questions(&mut self) {
         match self.draft.kind {
-            Kind::Domain | Kind::Machine | Kind::Template => {}
+            Kind::Domain | Kind::Machine | Kind::Application | Kind::Template => {}
             Kind::Cluster => self.ask_plainly(&[&env::DYNAMIC_CLUSTER_SIZE]),
             Kind::Server => {
                 _ = self.ask(&env::CLUSTER, self.started_from(&[Kind::Cluster]).or(self.newest(Kind::Cluster)))
@@ -369,6 +369,7 @@ fn stem(kind: Kind) -> &'static str {
         Kind::JmsServer => "jms1",
         Kind::SafAgent => "agent1",
         Kind::PathService => "paths1",
+        Kind::Application => "application1",
         Kind::Module => "module1",
         Kind::Subdeployment => "subdeployment1",
         Kind::ConnectionFactory | Kind::ForeignFactory => "factory1",

@@ -5,10 +5,12 @@ use jms_sandbox_core::domain::{Binding, Kind, ResourceKey, Topology, jndi_key};
 use jms_sandbox_core::scenario::Edit;
 use jms_sandbox_core::sim::Simulation;
 
-/// A member's own name is longer than that of its destination (TGT-12).
+/// A member's own name is longer than that of its destination (TGT-12). A private name is the last resort (APP-3).
 pub(crate) fn binding_of<'a>(topology: &'a Topology, destination: &ResourceKey) -> Option<&'a Binding> {
     let bindings = topology.scopes.iter().flat_map(|(_, scope)| scope.jndi.values().flatten());
-    bindings.filter(|binding| binding.resource.as_ref() == Some(destination)).min_by_key(|binding| binding.name.len())
+    bindings
+        .filter(|binding| binding.resource.as_ref() == Some(destination))
+        .min_by_key(|binding| (binding.application.is_some(), binding.name.len()))
 }
 
 /// Whether the client is set to look this destination up, even if it has reached no member.

@@ -32,6 +32,7 @@ pub enum Live {
     Destination(Vec<MemberId>),
     Link(LinkId),
     Client,
+    Application,
 }
 
 impl InspectorSubject {
@@ -86,6 +87,7 @@ impl Live {
             Kind::Cluster => {
                 topology.scopes.find(&key.name).filter(|&id| !topology.scopes[id].servers.is_empty()).map(Self::Cluster)
             }
+            Kind::Application => Some(Self::Application),
             Kind::Server => topology.servers.find(&key.name).map(Self::Server),
             Kind::MigratableTarget => topology.placements.find(&key.name).map(Self::MigratableTarget),
             Kind::JmsServer | Kind::SafAgent => jms_servers(&|instance| instance.resource == *key),

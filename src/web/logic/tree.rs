@@ -6,7 +6,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 
 use crate::selection::Selection;
-use jms_sandbox_core::domain::catalog::{client, environment};
+use jms_sandbox_core::domain::catalog::{application, client, environment};
 use jms_sandbox_core::domain::{Address, Binding, Bound, Kind, Resource, ResourceKey, Severity, Topology};
 use jms_sandbox_core::sim::Simulation;
 
@@ -19,6 +19,7 @@ const SERVICES: &[Kind] = &[
     Kind::MessagingBridge,
     Kind::BridgeDestination,
     Kind::Module,
+    Kind::Application,
 ];
 
 /// A list that is longer than this starts closed, and so does every module of a domain with more than `LARGE` resources.
@@ -169,6 +170,8 @@ fn detail(resource: &Resource) -> &str {
         kind if !kind.is_simulated() => "not simulated",
         Kind::MigratableTarget => text(&environment::USER_PREFERRED_SERVER),
         Kind::Store | Kind::JmsServer | Kind::SafAgent | Kind::PathService => text(&environment::TARGET),
+        Kind::Application if !resource.attributes.flag(&application::DEPLOYED) => "undeployed",
+        Kind::Module => text(&application::OF_MODULE),
         kind if kind.is_client() => text(&client::DESTINATION),
         kind if kind.in_module() => kind.label(),
         _ => "",

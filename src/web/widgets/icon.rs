@@ -82,6 +82,7 @@ fn kind_path(kind: Kind) -> &'static str {
         Kind::JmsServer => "M2 9l2-6h8l2 6v4H2zM2 9h3.5l1 1.7h3l1-1.7H14",
         Kind::SafAgent => "M2 9v4h12V9M2 9h3.5l1 1.7h3l1-1.7H14M8 7.5V2M5.7 4.2L8 2l2.3 2.2",
         Kind::PathService => "M8 2v12M3.5 3.5H12l2 2-2 2H3.5zM5.5 14h5",
+        Kind::Application => "M2 3h12v10H2zM2 6h12M4.2 4.5h.1M6.2 4.5h.1",
         Kind::Module => "M8 1.8l5.5 3v6.4L8 14.2l-5.5-3V4.8zM2.5 4.8L8 8l5.5-3.2M8 8v6.2",
         Kind::Subdeployment => "M2 8a6 6 0 1 0 12 0A6 6 0 1 0 2 8M5.5 8a2.5 2.5 0 1 0 5 0a2.5 2.5 0 1 0-5 0",
         Kind::ConnectionFactory | Kind::ForeignFactory => "M6 2v3M10 2v3M4 5h8v2.5a4 4 0 0 1-8 0zM8 11.5v3",

@@ -1,6 +1,6 @@
 //! Attributes of simulated producers, consumers and message-driven beans.
 
-use super::{INT, LONG, MAX_BODY_BYTES, MAX_TIME_MS, spring};
+use super::{INT, LONG, MAX_BODY_BYTES, MAX_TIME_MS, application, spring};
 use crate::domain::{Attribute as A, DEFAULT_MDB_FACTORY, Kind, Section, Type};
 use crate::rule::Rule;
 
@@ -243,10 +243,11 @@ pub const SUBSCRIPTION_NAME: A =
         .rule(Rule::EJB_6);
 pub const MAX_BEANS: A =
     A::number("maxBeansInFreePool", 1, INT, "beans", "The most bean instances in one pool.").or(1000).rule(Rule::MDB_3);
+pub const MOST_THREADS: i64 = 1000;
 pub const MAX_THREADS: A = A::number(
     "maxThreads",
     1,
-    1000,
+    MOST_THREADS,
     "threads",
     "The thread cap of the bean's own work manager. Unset, the default work manager allows 16.",
 )
@@ -265,6 +266,34 @@ pub const TRANSACTION_TIMEOUT: A = A::number(
     "A container transaction that lasts longer is rolled back, while the bean works on.",
 )
 .or(30);
+
+pub const MAX_MESSAGES_IN_TRANSACTION: A = A::number("maxMessagesInTransaction", 1, INT, "messages",
+    "Up to this many messages share one container transaction, while more are at hand. One failure rolls back all of them.").or(1).rule(Rule::EJB_5);
+pub const MDB_ACKNOWLEDGE_MODE: A = A::choice(
+    "acknowledgeMode",
+    &["Auto", "Dups-Ok"],
+    "Dups-Ok acknowledges late, so a crash repeats finished work. A container transaction ignores it.",
+)
+.rule(Rule::EJB_5);
+pub const SUBSCRIPTION_DELETION: A = A::flag("durableSubscriptionDeletion", false,
+    "Deletes its durable subscriptions when it is undeployed or removed, or takes others. Off, they are left behind and go on collecting.").rule(Rule::EJB_7);
+pub const DESTINATION_TYPE: A = A::new(
+    "destinationType",
+    Type::Choice(&["Queue", "Topic"]),
+    "What its descriptor says that the destination is. If the destination is of the other kind, that is a warning.",
+)
+.rule(Rule::EJB_1);
+pub const PROVIDER_URL: A = A::text(
+    "providerURL",
+    "Where it looks its names up, if not on its own server. Without remote, that is outside the domain and never answers.",
+)
+.rule(Rule::EJB_1);
+pub const REMOTE: A = A::reference(
+    "remote",
+    &[Kind::Cluster, Kind::Server],
+    "The cluster or standalone server in which it looks its names up. It stands for the provider URL.",
+)
+.rule(Rule::MDB_2);
 
 pub const SUSPEND_AFTER: A = A::number(
     "suspendAfterFailures",
@@ -305,6 +334,7 @@ pub const PRODUCERS: &[Section] = &[
     spring::TEMPLATE,
     IDENTITY,
     SCHEDULE,
+    application::CLIENT,
 ];
 pub const CONSUMERS: &[Section] = &[
     Section::new("General", &[&DESTINATION, &FACTORY, &SERVER, &WORK, &ACKNOWLEDGE_MODE, &SELECTOR]),
@@ -315,15 +345,28 @@ pub const CONSUMERS: &[Section] = &[
     ONWARD,
     IDENTITY,
     SCHEDULE,
+    application::CLIENT,
 ];
 pub const MDBS: &[Section] = &[
     Section::new("General", &[&DESTINATION, &MDB_FACTORY, &MDB_TARGETS, &WORK, &SELECTOR]),
     Section::new("Load", &[&WORK_DISTRIBUTION, &WORK_SPREAD]),
     Section::new("Distribution", &[&DESTINATION_CONNECTION, &DISTRIBUTION_MODE]),
-    Section::new("Subscription", &[&DURABILITY, &SUBSCRIPTION_NAME, &JMS_CLIENT_ID]),
-    Section::new("Pool and transaction", &[&MAX_BEANS, &MAX_THREADS, &CONTAINER_TRANSACTION, &TRANSACTION_TIMEOUT]),
+    Section::new("Subscription", &[&DURABILITY, &SUBSCRIPTION_NAME, &JMS_CLIENT_ID, &SUBSCRIPTION_DELETION]),
+    Section::new(
+        "Pool and transaction",
+        &[
+            &MAX_BEANS,
+            &MAX_THREADS,
+            &CONTAINER_TRANSACTION,
+            &TRANSACTION_TIMEOUT,
+            &MAX_MESSAGES_IN_TRANSACTION,
+            &MDB_ACKNOWLEDGE_MODE,
+        ],
+    ),
+    Section::new("Lookup", &[&DESTINATION_TYPE, &PROVIDER_URL, &REMOTE]),
     FAILURE,
     Section::new("Suspension", &[&SUSPEND_AFTER, &INIT_SUSPEND, &MAX_SUSPEND, &POLLING_INTERVAL]),
     ONWARD,
     SCHEDULE,
+    application::CLIENT,
 ];

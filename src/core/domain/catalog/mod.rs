@@ -1,5 +1,6 @@
 //! Every attribute, described once. `Kind::sections` says which resource has which.
 
+pub mod application;
 pub mod client;
 pub mod destination;
 pub mod environment;

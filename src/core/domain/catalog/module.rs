@@ -84,7 +84,7 @@ pub const SORT_ORDER: A = A::choice(
 pub const NAMING: Section = Section::new("General", &[&JNDI_NAME, &LOCAL_JNDI_NAME]);
 pub const TARGETING: Section = Section::new("Targeting", &[&DEFAULT_TARGETING, &SUBDEPLOYMENT]);
 
-pub const MODULES: &[Section] = &[Section::new("Targeting", &[&TARGETS])];
+pub const MODULES: &[Section] = &[Section::new("Targeting", &[&TARGETS]), super::application::MODULE];
 pub const SUBDEPLOYMENTS: &[Section] = &[Section::new("Targeting", &[&SUBDEPLOYMENT_TARGETS])];
 pub const QUOTAS: &[Section] = &[Section::new("General", &[&MESSAGES_MAXIMUM, &BYTES_MAXIMUM, &QUOTA_POLICY, &SHARED])];
 pub const DESTINATION_KEYS: &[Section] = &[Section::new("General", &[&KEY_PROPERTY, &KEY_TYPE, &SORT_ORDER])];

@@ -59,6 +59,9 @@ impl Resolver<'_> {
             );
             return None;
         }
+        if self.awaits_target(resource) {
+            return None;
+        }
         let targets = self.targets(resource);
         let subdeployment = self.subdeployment_of(resource)?;
         let names = subdeployment.attributes.names(&SUBDEPLOYMENT_TARGETS);
@@ -107,7 +110,7 @@ impl Resolver<'_> {
             let way_out = "Make the topic Partitioned, or use a JMS server on each server.";
             self.error(At(resource, &attr::FORWARDING_POLICY, Rule::TGT_14), message, way_out);
         }
-        if hosts.is_empty() {
+        if hosts.is_empty() && !self.awaits_target(resource) {
             let message = "Its targets cover no JMS server, so it has no members and sends to it fail.";
             self.warn(At(resource, &SUBDEPLOYMENT, Rule::TGT_8), message, "Add a JMS server within its targets.");
             for scope in self.scopes_of(&targets) {
@@ -163,7 +166,7 @@ impl Resolver<'_> {
         let distributed = Distributed {
             resource: resource.key.clone(),
             is_topic,
-            has_failed: self.has_failed(&resource.key),
+            has_failed: self.is_out_of_service(&resource.key),
             members: Vec::new(),
             random: values.is(&attr::LOAD_BALANCING_POLICY, "Random"),
             replicated: is_topic && values.is(&attr::FORWARDING_POLICY, "Replicated"),
@@ -230,7 +233,7 @@ impl Resolver<'_> {
                 resource: resource.key.clone(),
                 jms_server,
                 distributed,
-                has_failed: self.has_failed(&resource.key),
+                has_failed: self.is_out_of_service(&resource.key),
                 is_topic: matches!(resource.key.kind, Kind::Topic | Kind::DistributedTopic),
                 quota: self.quota_for(resource, &values, jms_server),
                 error_member: None,

@@ -55,6 +55,7 @@ impl Resolver<'_> {
         }
         self.check_factory(resource);
         self.check_has_jndi_name(resource);
+        self.awaits_target(resource);
         let targets = self.targets(resource);
         let scopes = self.scopes_of(&targets);
         let factory = Factory {
@@ -76,10 +77,12 @@ impl Resolver<'_> {
                 self.claim(scope, name, object, local, Some((resource, attribute)));
             }
         }
+        self.claim_resource_link(scope, resource, object);
     }
 
     pub(super) fn check_has_jndi_name(&mut self, resource: &Resource) {
-        if resource.attributes.text(&JNDI_NAME).or(resource.attributes.text(&LOCAL_JNDI_NAME)).is_none() {
+        let name = resource.attributes.text(&JNDI_NAME).or(resource.attributes.text(&LOCAL_JNDI_NAME));
+        if name.is_none() && !self.is_packaged(resource) {
             self.warn(
                 At(resource, &JNDI_NAME, Rule::TGT_11),
                 "It has no JNDI name, so no client can look it up.",

@@ -12,7 +12,11 @@ use crate::rule::Rule;
 
 /// The others are what deployments run on, or the clients, so the run cannot do without them.
 fn can_fail(kind: Kind) -> bool {
-    !kind.is_client() && !matches!(kind, Kind::Domain | Kind::Machine | Kind::Cluster | Kind::Server | Kind::Module)
+    !kind.is_client()
+        && !matches!(
+            kind,
+            Kind::Domain | Kind::Machine | Kind::Cluster | Kind::Server | Kind::Application | Kind::Module
+        )
 }
 
 impl Resolver<'_> {

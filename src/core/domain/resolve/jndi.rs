@@ -28,8 +28,13 @@ impl Resolver<'_> {
         owner: Option<(&Resource, &Attribute)>,
     ) {
         let resource = owner.map(|(resource, _)| resource.key.clone());
-        let binding = Binding { name: name.trim().into(), object, local, resource };
-        self.claims.push(NameClaim { scope, binding, attribute: owner.map(|(_, attribute)| *attribute) });
+        let binding = Binding { name: name.trim().into(), object, local, application: None, resource };
+        let binding = match owner {
+            Some((resource, attribute)) => self.bound_by_application(binding, resource, attribute),
+            None => Some(binding),
+        };
+        let attribute = owner.map(|(_, attribute)| *attribute);
+        self.claims.extend(binding.map(|binding| NameClaim { scope, binding, attribute }));
     }
 
     /// Modules deploy in configuration order, and the first to claim a name keeps it (TGT-13).
@@ -53,6 +58,7 @@ impl Resolver<'_> {
             }
             let rival = bound.iter().find(|known| {
                 known.resource != binding.resource
+                    && known.application == binding.application
                     && (!binding.local || !known.local || self.share_a_host(known.object, binding.object))
             });
             let resource = binding.resource.as_ref().and_then(|key| model.get(key));

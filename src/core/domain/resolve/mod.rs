@@ -1,5 +1,6 @@
 //! Turns a model into a topology, and finds what is wrong with it on the way.
 
+mod applications;
 mod destinations;
 mod factories;
 mod failures;
@@ -23,8 +24,8 @@ use indexmap::{IndexMap, IndexSet};
 pub use self::new_settings::NewSettings;
 use super::catalog::{MAX_TIME_MS, environment};
 use super::{
-    Attribute, Attributes, Failure, Finding, JmsServerId, Kind, Model, Resource, ResourceKey, ServerId, Severity,
-    StoreContents, Topology,
+    Applications, Attribute, Attributes, Failure, Finding, JmsServerId, Kind, Model, Resource, ResourceKey, ServerId,
+    Severity, StoreContents, Topology,
 };
 use crate::rule::Rule;
 
@@ -105,7 +106,7 @@ impl<'a> Resolver<'a> {
         contents: StoreContents<'a>,
         failures: IndexMap<ResourceKey, Failure>,
     ) -> Self {
-        let mut topology = Topology { failures, ..previous.clone() };
+        let mut topology = Topology { failures, applications: Applications::of(model), ..previous.clone() };
         topology.findings.clear();
         topology.scopes.retire_all();
         topology.servers.retire_all();

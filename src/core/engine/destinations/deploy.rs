@@ -68,6 +68,11 @@ impl Destinations {
         }
     }
 
+    /// Just before it stops (APP-5).
+    pub fn mark_undeployed(&mut self, id: MemberId) {
+        Rc::make_mut(&mut self.members[id].spec).has_failed = true;
+    }
+
     /// Where a member that is not running counts as having last run.
     pub fn set_host(&mut self, id: MemberId, host: ServerId) {
         self.members[id].host = host;

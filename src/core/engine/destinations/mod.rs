@@ -184,7 +184,18 @@ impl Destinations {
         if exists && !has_failed {
             return Ok(());
         }
-        let (rule, fate) = if exists { (Rule::TGT_16, "failed to deploy") } else { (Rule::QUE_5, "no longer exists") };
+        let is_undeployed = || {
+            let resource = match address {
+                Address::Member(member) => &topology.members[member].resource,
+                Address::Distributed(id) => &topology.distributed[id].resource,
+            };
+            topology.applications.undeployed_owner(resource).is_some()
+        };
+        let (rule, fate) = match exists {
+            true if is_undeployed() => (Rule::APP_5, "is undeployed with its application"),
+            true => (Rule::TGT_16, "failed to deploy"),
+            false => (Rule::QUE_5, "no longer exists"),
+        };
         Err(Exception::InvalidDestination.because(rule, format!("{} {fate}.", topology.name_of(address))))
     }
 

@@ -198,7 +198,11 @@ impl Engine {
         let consumers = backlogs.flat_map(|backlog| backlog.consumers().iter().map(|&id| (id, backlog.member())));
         for (consumer, member) in consumers.collect::<Vec<_>>() {
             if self.cluster.is_alive(self.sessions.connection_of(self.sessions[consumer].session()).server()) {
-                let cause = if destroyed.is_some() { "no longer exists" } else { "stopped with its JMS server" };
+                let cause = match destroyed {
+                    Some(_) => "no longer exists",
+                    None if self.destinations[member].spec().has_failed => "is no longer deployed",
+                    None => "stopped with its JMS server",
+                };
                 let text =
                     format!("The consumer was closed, because {} {cause}.", self.destinations[member].spec().name);
                 self.lose_consumer(consumer, Exception::ConsumerClosed.because(Rule::HA_2, text));

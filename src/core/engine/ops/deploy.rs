@@ -34,7 +34,14 @@ impl Engine {
             self.destroy_member(id, Loss::RemovedByEdit);
         }
         let failing = old.members.ids().iter().filter(|&&id| next.members.contains(id) && next.members[id].has_failed);
-        self.stop_members(&failing.copied().filter(|&id| self.member_is_running(id)).collect::<Vec<_>>());
+        let failing: Vec<_> = failing.copied().filter(|&id| self.member_is_running(id)).collect();
+        // So that its consumers are told that it is undeployed, and not that its JMS server has stopped.
+        for &id in
+            failing.iter().filter(|&&id| next.applications.undeployed_owner(&next.members[id].resource).is_some())
+        {
+            self.destinations.mark_undeployed(id);
+        }
+        self.stop_members(&failing);
         for (id, jms_server) in old.jms_servers.iter() {
             let new = &next.jms_servers[id];
             if !next.jms_servers.contains(id) || new.placement != jms_server.placement || new.has_failed {

@@ -49,6 +49,15 @@ impl Engine {
         self.sessions.session(id).is_none_or(|session| !session.unacknowledged().is_empty())
     }
 
+    /// Whether the session's listener gets another message as soon as it returns, and one that is not redelivered.
+    pub fn has_new_message_at_hand(&self, id: SessionId) -> bool {
+        let session = self.sessions.session(id).filter(|session| session.is_started());
+        session.and_then(|session| session.pipeline().front()).is_some_and(|next| {
+            let message = &next.entry.message;
+            next.available_ms <= self.now_ms() && message.delivery_count == 0 && !message.has_expired(self.now_ms())
+        })
+    }
+
     pub fn acknowledges_by_itself(&self, id: SessionId) -> bool {
         self.sessions.session(id).is_some_and(|session| session.mode().acknowledges_by_itself())
     }

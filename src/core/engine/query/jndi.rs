@@ -20,6 +20,7 @@ impl Engine {
         let offers = |server: ServerId, factory| self.cluster.offers_factory(topology, server, factory);
         let is_here = |&id: &MemberId| self.member_is_running(id) && self.destinations[id].host() == server;
         let visible = bindings.iter().find(|binding| match binding.object {
+            _ if binding.application.is_some() => false,
             Bound::Factory(factory) if binding.local => offers(server, factory),
             Bound::Destination(address) if binding.local => topology.members_of(address).iter().any(is_here),
             Bound::Factory(factory) => scope.servers.iter().any(|&server| offers(server, factory)),
@@ -27,7 +28,8 @@ impl Engine {
             Bound::Destination(Address::Distributed(_)) => true,
         });
         visible.map(|binding| binding.object).ok_or_else(|| {
-            let (rule, reason) = match bindings.first() {
+            let withheld = self.withheld_by_application(topology.servers[server].scope, name);
+            let (rule, reason) = withheld.unwrap_or_else(|| match bindings.first() {
                 None => match topology.failures.iter().find(|(_, failure)| failure.jndi_names.contains(&key)) {
                     Some((resource, _)) => (Rule::TGT_16, format!("{resource} failed to deploy")),
                     None => (Rule::TGT_11, format!("nothing in {} has that JNDI name", scope.name)),
@@ -37,7 +39,7 @@ impl Engine {
                     format!("it is a local JNDI name, and {} does not host it", topology.servers[server].name),
                 ),
                 Some(_) => (Rule::HA_1, "no running server hosts it".to_owned()),
-            };
+            });
             Exception::NameNotFound.because(rule, format!("Unable to resolve {name}: {reason}."))
         })
     }

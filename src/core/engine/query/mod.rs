@@ -1,5 +1,6 @@
 //! Questions about the engine. Nothing here changes it.
 
+mod applications;
 mod clients;
 mod health;
 mod jndi;

@@ -115,6 +115,8 @@ pub const NAME: A = A::text("name", "Its name.").required();
 pub const MODULE: A =
     A::reference("module", &[Kind::Module], "Its module. Needed only where more than one could be meant.");
 pub const ATTRIBUTES: A = A::new("attributes", Type::Data, "Attributes and their values. null unsets one.");
+pub const APPLICATION: A =
+    A::reference("application", &[Kind::Application], "The application.").required().rule(Rule::APP_5);
 pub const NEW_NAME: A = A::text("to", "The new name.").required();
 pub const SERVER_COUNT: A =
     A::number("servers", 1, 64, "servers", "How many servers, each with a store and a JMS server.")

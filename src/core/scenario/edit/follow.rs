@@ -173,9 +173,23 @@ impl NameChange {
             Type::Reference(kinds) | Type::References(kinds) | Type::Weights(kinds) => {
                 self.follow_reference(before, from, kinds, attribute, value)
             }
-            Type::FactoryName | Type::DestinationName => self.jndi_name(from, value.as_str()?).map(Value::from),
+            Type::FactoryName | Type::DestinationName => {
+                let name = value.as_str()?;
+                self.resource_link(name).or_else(|| self.jndi_name(from, name)).map(Value::from)
+            }
             _ => None,
         }
+    }
+
+    /// APP-3: `module#resource`.
+    fn resource_link(&self, link: &str) -> Option<String> {
+        let (Self::Renamed { old, new }, (module, resource)) = (self, link.rsplit_once('#')?) else { return None };
+        if old.kind == Kind::Module {
+            return (*old.name == *module).then(|| format!("{new}#{resource}"));
+        }
+        let is_linked = old.kind.is_destination() || old.kind == Kind::ConnectionFactory;
+        (is_linked && old.module.as_deref() == Some(module) && *old.name == *resource)
+            .then(|| format!("{module}#{new}"))
     }
 
     /// A load-balancing property can end in the name of the module that it is for (LB-16, SAF-7).

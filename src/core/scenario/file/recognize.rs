@@ -94,7 +94,14 @@ impl FileKind {
                 TextPlace::START.error("this is a scenario; a lesson has a title, tasks and a scenario inside it")
             }
             found => {
-                let can_import = [Self::WdtModel, Self::DomainConfiguration, Self::ModuleDescriptor].contains(&found);
+                let can_import = [
+                    Self::WdtModel,
+                    Self::DomainConfiguration,
+                    Self::ModuleDescriptor,
+                    Self::BeanDescriptor,
+                    Self::DeploymentPlan,
+                ]
+                .contains(&found);
                 let hint = if can_import { "; import it" } else { "" };
                 TextPlace::START.error(format!("this is not {}: it seems to be {}{hint}", self.noun(), found.noun()))
             }
@@ -109,7 +116,7 @@ impl FileKind {
             "domain" => Self::DomainConfiguration,
             "Domain" => Self::OldDomainConfiguration,
             "weblogic-jms" => Self::ModuleDescriptor,
-            "weblogic-ejb-jar" | "ejb-jar" => Self::BeanDescriptor,
+            "weblogic-ejb-jar" | "ejb-jar" | "weblogic-application" => Self::BeanDescriptor,
             "beans" => Self::SpringContext,
             "deployment-plan" => Self::DeploymentPlan,
             "jdbc-data-source" => Self::DataSourceDescriptor,

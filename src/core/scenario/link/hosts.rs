@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::LinkError;
 use crate::document::write::to_json;
+use crate::domain::catalog::client::PROVIDER_URL;
 use crate::domain::catalog::environment::SYSTEM_PROPERTIES;
 use crate::domain::catalog::foreign::JNDI_PROPERTIES;
 use crate::domain::{DEFAULT_FACTORY, Kind, Resource, is_placeholder};
@@ -44,6 +45,9 @@ impl Hosts {
         let (mut hosts, mut stored) = (Self::default(), scenario.to_value());
         for part in ["domain", "imported"].into_iter().filter_map(|part| stored.get(part)) {
             hosts.find("", part);
+        }
+        for url in scenario.model.of_kind(Kind::Mdb).filter_map(|bean| bean.attributes.get(&PROVIDER_URL)) {
+            hosts.find(PROVIDER_URL.name, url);
         }
         let declared = scenario.imported.iter().map(|record| &record.declared);
         for machine in declared.chain([&scenario.model]).flat_map(|model| model.of_kind(Kind::Machine)) {

@@ -2,10 +2,10 @@
 
 use super::state::default_context;
 use super::{PoolLoad, client_type, producer};
-use crate::domain::catalog::client as attr;
+use crate::domain::catalog::{application, client as attr};
 use crate::domain::{
-    Address, Attribute, Attributes, Bound, Finding, Resource, ResourceKey, ScopeId, Severity, Topology, jndi_key,
-    nearest,
+    Address, Attribute, Attributes, Bound, Finding, Resource, ResourceKey, Scope, ScopeId, Severity, Topology,
+    jndi_key, nearest,
 };
 use crate::engine::{Context, Dialect};
 use crate::jms::Selector;
@@ -95,12 +95,36 @@ impl ClientChecker<'_> {
         self.report(Severity::Error, attribute, Rule::LOAD_7, message, "Run fewer.");
     }
 
+    /// Whether the name is an application's, and not to be had by this client. That is reported, unless it is idle too.
+    fn is_withheld(&mut self, scope: &Scope, attribute: &Attribute, name: &str) -> bool {
+        let (applications, own) = (&self.topology.applications, self.attributes.text(&application::OF_CLIENT));
+        let bindings = scope.jndi.get(&jndi_key(name)).map_or(&[][..], Vec::as_slice);
+        if bindings.iter().any(|binding| binding.application.as_deref().is_none_or(|owner| Some(owner) == own)) {
+            return false;
+        }
+        if let Some(owner) = bindings.iter().find_map(|binding| binding.application.as_ref()) {
+            let message = format!("The lookup of {name} will fail, because it is private to application {owner}.");
+            let way_out = "Make this client part of that application, or give the resource a JNDI name and use that.";
+            self.report(Severity::Warning, attribute, Rule::APP_3, message, way_out);
+            return true;
+        }
+        let Some(owner) = applications.unbinder(name) else { return false };
+        if !applications.has_undeployed(self.attributes) {
+            let message = format!("The lookup of {name} will fail, because application {owner} is undeployed.");
+            self.report(Severity::Warning, attribute, Rule::APP_5, message, "Deploy it.");
+        }
+        true
+    }
+
     fn names(&mut self, factory: &Attribute) {
         let (topology, values) = (self.topology, self.attributes);
         let usual = default_context(topology, values)
             .and_then(|context| if let Context::Cluster(scope) = context { Some(scope) } else { None });
-        let Some(scope) =
-            values.text(&attr::SERVER).map_or(usual, |name| topology.scope_named(name)).map(|id| &topology.scopes[id])
+        let Some(scope) = values
+            .text(&attr::SERVER)
+            .or(values.text(&attr::REMOTE))
+            .map_or(usual, |name| topology.scope_named(name))
+            .map(|id| &topology.scopes[id])
         else {
             return;
         };
@@ -109,6 +133,11 @@ impl ClientChecker<'_> {
             else {
                 continue;
             };
+            if values.text(&attr::PROVIDER_URL).is_some() && values.text(&attr::REMOTE).is_none()
+                || self.is_withheld(scope, attribute, name)
+            {
+                continue;
+            }
             let suits = |object: Bound| matches!(object, Bound::Factory(_)) == (attribute == factory);
             if !scope
                 .jndi

@@ -81,7 +81,7 @@ fn set_up(
     let attributes = &me.attributes;
     // A bad selector is reported before a name that is not bound.
     selector(attributes)?;
-    let request = request(attributes, engine.lookup_destination(context, me.destination_name())?)?;
+    let request = request(attributes, engine.lookup_destination_in(me.application(), context, me.destination_name())?)?;
     let mode = session_mode(AcknowledgeMode::of(attributes));
     let listener = Listener::open(engine, context, connection, mode, request, attributes)?;
     engine.start_connection(connection)?;

@@ -39,6 +39,8 @@ pub(in crate::sim) struct Client {
     identity: ClientIdentity,
     /// False once an edit has removed it.
     is_present: bool,
+    /// While its application is, nothing starts it (APP-5).
+    is_undeployed: bool,
     /// Never empty. Those beyond `count` were scaled away, and stay, stopped, for what they have counted.
     instances: Vec<Instance>,
     count: usize,
@@ -94,7 +96,10 @@ impl Client {
         }
         // An instance that was scaled away is saved as stopped, and so starts again only if it is wanted.
         let count = instances.len();
-        let mut client = Self { identity, is_present: true, instances, count };
+        let mut client = Self { identity, is_present: true, is_undeployed: false, instances, count };
+        if runtime.engine.topology().applications.has_undeployed(&resource.attributes) {
+            client.stop_with_application(runtime);
+        }
         client.scale(runtime);
         client.schedule(runtime);
         client.nudge(runtime);
@@ -245,10 +250,45 @@ impl Client {
     }
 
     /// It reconnects if it must.
-    pub fn revise(&mut self, Resource { key, attributes }: &Resource, runtime: &mut Runtime) {
+    pub fn revise(&mut self, resource: &Resource, runtime: &mut Runtime) {
+        self.take_edit(resource, runtime);
+        if runtime.engine.topology().applications.has_undeployed(&resource.attributes) {
+            self.undeploy(runtime);
+        } else if std::mem::take(&mut self.is_undeployed) {
+            match self.first().facts.phase {
+                Phase::Stopped => self.start(runtime),
+                Phase::NotStarted | Phase::Active => self.schedule(runtime),
+            }
+        }
+    }
+
+    pub fn is_undeployed_in(&self, topology: &Topology) -> bool {
+        topology.applications.has_undeployed(&self.first().attributes)
+    }
+
+    /// APP-5.
+    pub fn undeploy(&mut self, runtime: &mut Runtime) {
+        if !self.is_undeployed {
+            self.stop_with_application(runtime);
+            self.leave_subscriptions(runtime, &self.first().attributes, false);
+        }
+    }
+
+    fn stop_with_application(&mut self, runtime: &mut Runtime) {
+        self.is_undeployed = true;
+        if self.is_active() {
+            self.stop(runtime, false);
+        }
+    }
+
+    fn leave_subscriptions(&self, runtime: &mut Runtime, former: &Attributes, stays: bool) {
+        self.instances[0].behaviour.leave_subscriptions(self.first(), runtime, former, stays);
+    }
+
+    fn take_edit(&mut self, Resource { key, attributes }: &Resource, runtime: &mut Runtime) {
         self.take_name(&key.name, runtime);
-        let old = &self.first().attributes;
-        if *attributes == **old {
+        let old = self.first().attributes.clone();
+        if *attributes == *old {
             return;
         }
         let reconnects = key.kind.attributes().any(|it| old.get(it) != attributes.get(it) && !LIVE.contains(&it));
@@ -262,10 +302,14 @@ impl Client {
             }
             Side::Consumer | Side::Producer => self.nudge(runtime),
         }
+        if reconnects {
+            self.leave_subscriptions(runtime, &old, true);
+        }
     }
 
     pub fn remove(&mut self, runtime: &mut Runtime) {
         self.stop(runtime, false);
+        self.leave_subscriptions(runtime, &self.first().attributes, false);
         self.is_present = false;
     }
 
@@ -275,6 +319,10 @@ impl Client {
     }
 
     pub fn start(&mut self, runtime: &mut Runtime) {
+        if self.is_undeployed {
+            let text = "It does not start while its application is undeployed (APP-5).";
+            return runtime.engine.log(Severity::Info, self.name().clone(), text.to_owned());
+        }
         for instance in self.running() {
             if instance.status() == ClientStatus::Finished {
                 instance.state.facts.counted = 0;
@@ -379,11 +427,12 @@ impl Client {
         }
         let running = &self.instances[..self.count];
         let rank = |status: &ClientStatus| TELLING_STATUSES.iter().position(|it| it == status).unwrap_or(usize::MAX);
+        let status = running.iter().map(Instance::status).min_by_key(rank).unwrap_or(ClientStatus::Stopped);
         ClientView {
             app: self.app(),
             kind: self.identity.0.kind(),
             name: self.name().clone(),
-            status: running.iter().map(Instance::status).min_by_key(rank).unwrap_or(ClientStatus::Stopped),
+            status: if self.is_undeployed { ClientStatus::Undeployed } else { status },
             produced,
             consumed,
             last_error: running.iter().find_map(|instance| instance.state.last_error.clone()),

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use rand::RngExt;
 
+use super::batch::Batch;
 use super::spring::{JmsCall, Opened};
 use super::state::ClientState;
 use super::work_time::{WorkDraw, WorkTimes};
@@ -68,6 +69,7 @@ pub(super) struct Listener {
     /// An anonymous producer for replies and forwards, made when first needed.
     producer: Option<ProducerId>,
     current: Option<Processing>,
+    batch: Batch,
 }
 
 /// The application code, which all of a client's listeners run.
@@ -113,6 +115,7 @@ impl Listener {
             context,
             producer: None,
             current: None,
+            batch: Batch::new(attributes),
         })
     }
 
@@ -130,6 +133,7 @@ impl Listener {
             context,
             producer: None,
             current: None,
+            batch: Batch::new(&Attributes::default()),
         }
     }
 
@@ -256,12 +260,14 @@ impl Application {
             timed_out: false,
             is_acknowledged: listener.gets_acknowledged || !runtime.engine.awaits_acknowledgement(listener.session),
         };
+        listener.batch.add(now_ms, self.transaction_timeout_ms);
         if work_ms == 0 {
             return self.proceed(listener, me, runtime, current, Ok(()));
         }
         me.wake_at(runtime, current.done_ms, WorkTimer::Done(listener.session));
-        if let Some(timeout_ms) = self.transaction_timeout_ms.filter(|&timeout_ms| timeout_ms < work_ms) {
-            me.wake_at(runtime, now_ms + timeout_ms, WorkTimer::TransactionTimeout(listener.session));
+        let deadline_ms = self.transaction_timeout_ms.map(|timeout_ms| listener.batch.began_ms() + timeout_ms);
+        if let Some(deadline_ms) = deadline_ms.filter(|&deadline_ms| deadline_ms < current.done_ms) {
+            me.wake_at(runtime, deadline_ms, WorkTimer::TransactionTimeout(listener.session));
         }
         listener.current = Some(current);
     }
@@ -300,7 +306,7 @@ impl Application {
         let now_ms = runtime.engine.now_ms();
         if let Some(current) = &mut listener.current
             && current.stage == Stage::Work
-            && self.transaction_timeout_ms.is_some_and(|timeout_ms| current.began_ms + timeout_ms == now_ms)
+            && self.transaction_timeout_ms.is_some_and(|timeout_ms| listener.batch.began_ms() + timeout_ms == now_ms)
         {
             current.timed_out = true;
             let timed_out = Exception::TransactionRolledBack
@@ -374,6 +380,7 @@ impl Application {
                     me.note_call(JmsCall::Acknowledge);
                     engine.acknowledge_message(listener.session, current.message.id).map(Reply::Done)
                 }
+                Stage::Settle if listener.batch.stays_open(engine, listener.session, &current.message) => break Ok(()),
                 Stage::Settle => {
                     me.note_call(JmsCall::Commit);
                     engine.commit(listener.session, Caller::Listener(listener.session))
@@ -388,6 +395,7 @@ impl Application {
         };
         if outcome.is_err() {
             me.facts.consumed.failed += 1;
+            listener.batch.fail(&mut runtime.engine, &me.name, current.message.id);
             if current.is_acknowledged {
                 runtime.mishaps.note_dropped(me.app);
             }
@@ -436,7 +444,7 @@ impl Application {
     ) -> JmsResult<Reply<Receipt>> {
         let name = self.forward_to.clone().unwrap_or_default();
         self.watch_for_ring(me, engine);
-        let to = engine.lookup_destination(listener.context, &name)?;
+        let to = engine.lookup_destination_in(me.application(), listener.context, &name)?;
         let producer = listener.producer(engine)?;
         engine.forward_unchanged(producer, Some(to), message, &Content::default())
     }

@@ -2,6 +2,7 @@
 //!
 //! A kind of client is a `Behaviour` and a `ClientType` in a file of its own, and a line in `client_type`.
 
+mod batch;
 mod check;
 mod consumer;
 mod instances;
@@ -87,6 +88,10 @@ trait Behaviour: DynClone {
     /// For one whose state in the broker is named after things. `me` and `before` have the old names.
     fn follow_renames(&self, _me: &ClientState, _renamed: &Resource, _before: &Topology, _engine: &mut Engine) {}
 
+    /// For one whose container sees to its durable subscriptions (EJB-7). It had the `former` attributes, and now has
+    /// its present ones or, unless it `stays`, is undeployed or removed.
+    fn leave_subscriptions(&self, _me: &ClientState, _runtime: &mut Runtime, _former: &Attributes, _stays: bool) {}
+
     /// For one that sends: makes these beside its schedule.
     fn send_extra(&mut self, _me: &mut ClientState, _runtime: &mut Runtime, _count: u64) {}
 
@@ -155,6 +160,8 @@ const LIVE: &[&Attribute] = &[
     &spring_attr::CONCURRENCY,
     &spring_attr::RECEIVE_TIMEOUT,
     &spring_attr::RECOVERY_INTERVAL,
+    &attr::SUBSCRIPTION_DELETION,
+    &attr::DESTINATION_TYPE,
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -175,6 +182,8 @@ pub enum ClientStatus {
     Failed,
     Finished,
     Stopped,
+    /// Its application is (APP-5).
+    Undeployed,
 }
 
 #[derive(Clone, Debug, PartialEq)]

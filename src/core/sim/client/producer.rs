@@ -292,7 +292,7 @@ fn set_up(
     connection: ConnectionId,
 ) -> JmsResult<OpenProducer> {
     let attributes = &me.attributes;
-    let address = engine.lookup_destination(context, me.destination_name())?;
+    let address = engine.lookup_destination_in(me.application(), context, me.destination_name())?;
     let session = engine.create_session(
         connection,
         if attributes.has(&attr::COMMIT_EVERY) { SessionMode::Transacted } else { SessionMode::Auto },

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::ClientStatus;
 use super::pace::rate_curve;
 use super::spring::{JmsCall, SpringActivity, SpringCounts};
-use crate::domain::catalog::client as attr;
+use crate::domain::catalog::{application, client as attr};
 use crate::domain::{Attributes, Kind, RateCurve, Resource, Topology};
 use crate::engine::random::{Stream, stream};
 use crate::engine::{AppId, ConnectRequest, ConnectionId, Context, Engine};
@@ -179,7 +179,11 @@ impl ClientState {
         let context = named.or_else(|| default_context(engine.topology(), attributes));
         let context =
             context.ok_or_else(|| Exception::Communication.because(Rule::None, "The domain has no server."))?;
-        let factory = engine.lookup_factory(context, attributes.text(&attr::FACTORY).unwrap_or_default())?;
+        let factory = engine.lookup_factory_in(
+            self.application(),
+            context,
+            attributes.text(&attr::FACTORY).unwrap_or_default(),
+        )?;
         let (colocated, user) = (attributes.flag(&attr::COLOCATED), attributes.text(&attr::USER).map(Into::into));
         let connection = engine.connect(ConnectRequest {
             app: self.app,
@@ -195,6 +199,11 @@ impl ClientState {
         identified
             .and_then(|()| set_up(engine, context, connection))
             .inspect_err(|_| engine.abort_connection(connection))
+    }
+
+    /// The one whose private names it can look up (APP-3).
+    pub fn application(&self) -> Option<&str> {
+        self.attributes.text(&application::OF_CLIENT)
     }
 
     pub fn destination_name(&self) -> &str {

@@ -235,6 +235,11 @@ impl Simulation {
         self.workloads().busy_threads(app)
     }
 
+    /// The bean that has left this durable subscription behind since the last reload (EJB-7).
+    pub fn bean_that_left(&self, client_id: Option<Rc<str>>, name: Rc<str>) -> Option<&Rc<str>> {
+        self.runtime.left_subscriptions.get(&(client_id, name))
+    }
+
     /// None unless it is a bean with a suspended pool.
     pub fn suspension(&self, app: AppId) -> Option<super::Suspension> {
         self.clients.get(app)?.suspension(self.engine())

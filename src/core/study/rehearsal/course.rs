@@ -141,7 +141,9 @@ impl CheckedRun {
             if std::mem::replace(&mut attempts, attempted) != attempted || is_restarting {
                 self.checker.note_progress(self.next_ms);
             }
-            let is_sending = |it: &ClientView| !matches!(it.status, ClientStatus::Finished | ClientStatus::Stopped);
+            let is_sending = |it: &ClientView| {
+                !matches!(it.status, ClientStatus::Finished | ClientStatus::Stopped | ClientStatus::Undeployed)
+            };
             let mut apps = (0..self.simulation.client_count() as u32).map(AppId);
             let is_done = self.checker.waiting() == 0
                 && !is_restarting

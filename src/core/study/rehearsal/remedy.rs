@@ -21,7 +21,12 @@ impl Remedy {
         let size = |edit: &Edit| match edit {
             Edit::Set { attributes, .. } => attributes.len(),
             Edit::Add { attributes, .. } => attributes.len() + 1,
-            Edit::Remove { .. } | Edit::Rename { .. } | Edit::Duplicate { .. } | Edit::AddCluster { .. } => 1,
+            Edit::Remove { .. }
+            | Edit::Rename { .. }
+            | Edit::Duplicate { .. }
+            | Edit::Undeploy { .. }
+            | Edit::Deploy { .. }
+            | Edit::AddCluster { .. } => 1,
         };
         self.edits.iter().map(size).sum()
     }

@@ -128,9 +128,12 @@ impl RepairChange {
                 let values = attributes.iter().map(|(name, value)| format!("{name} {}", value_in_words(value)));
                 format!("Add {} {name}, with {}.", kind.noun(), listed(values.collect()))
             }
-            Edit::Remove { .. } | Edit::Rename { .. } | Edit::Duplicate { .. } | Edit::AddCluster { .. } => {
-                Command::Edit(edit.clone()).summary()
-            }
+            Edit::Remove { .. }
+            | Edit::Rename { .. }
+            | Edit::Duplicate { .. }
+            | Edit::Undeploy { .. }
+            | Edit::Deploy { .. }
+            | Edit::AddCluster { .. } => Command::Edit(edit.clone()).summary(),
         };
         Self { step, words, is_client: edit.client().is_some() }
     }

@@ -35,6 +35,17 @@ impl Demo {
         self.place_beans();
     }
 
+    /// Without a config.xml, nobody can tell whose a provider URL is.
+    pub(super) fn assume_providers(&mut self) {
+        for Resource { key, attributes } in self.all(Kind::Mdb).iter().filter(|bean| looks_outside(bean)) {
+            let own = attributes.names(&client::MDB_TARGETS).first().map(|target| self.scope_of(target));
+            let scope = own.unwrap_or_else(|| self.main_cluster());
+            self.assumptions
+                .push(format!("The files do not say where the provider URL of {key} leads, so it leads to {scope}."));
+            self.set(key, &client::REMOTE, scope);
+        }
+    }
+
     fn clients(&self) -> Vec<Resource> {
         Kind::CLIENTS.iter().flat_map(|&kind| self.all(kind)).collect()
     }
@@ -51,7 +62,11 @@ impl Demo {
             let short = name.rsplit(['.', '/', '!', '@']).find(|part| !part.trim().is_empty()).unwrap_or(name);
             let short: String =
                 short.chars().filter(|&letter| letter.is_alphanumeric() || "-_".contains(letter)).collect();
-            let is_topic = || name.to_lowercase().contains("topic") || users.iter().any(|user| is_for_topic(user));
+            let is_topic = || {
+                let declared = users.iter().find(|user| user.attributes.has(&client::DESTINATION_TYPE));
+                let seems = || name.to_lowercase().contains("topic") || users.iter().any(|user| is_for_topic(user));
+                declared.map_or_else(seems, |user| user.attributes.is(&client::DESTINATION_TYPE, "Topic"))
+            };
             let (kind, values) = if *is_factory {
                 let needs_xa = users.iter().any(|user| user.attributes.flag(&client::CONTAINER_TRANSACTION));
                 (Kind::ConnectionFactory, with(&factory::XA_ENABLED, needs_xa.then_some(true)))
@@ -84,9 +99,11 @@ impl Demo {
         let declared = self.model.iter().flat_map(|it| naming.map(|name| it.attributes.text(name))).flatten();
         let built_in = [DEFAULT_FACTORY, DEFAULT_XA_FACTORY, DEFAULT_MDB_FACTORY, "temporary"];
         let failed = topology.failures.values().flat_map(|failure| failure.jndi_names.iter().cloned());
-        let known: BTreeSet<_> = declared.chain(built_in).map(jndi_key).chain(failed).collect();
+        let packaged = self.model.iter().map(|it| &it.key).filter(|key| topology.applications.packager(key).is_some());
+        let links = packaged.map(|key| jndi_key(&key.resource_link()));
+        let known: BTreeSet<_> = declared.chain(built_in).map(jndi_key).chain(failed).chain(links).collect();
         let mut undeclared = IndexMap::new();
-        for user in clients {
+        for user in clients.iter().filter(|user| !looks_outside(user)) {
             for attribute in [&client::DESTINATION, &client::FACTORY, &client::FORWARD_TO, &client::REPLY_TO] {
                 let Some(name) = user.attributes.text(attribute) else { continue };
                 if !known.contains(&jndi_key(name)) && topology.scope_binding(name).is_none() {
@@ -143,6 +160,10 @@ impl Demo {
         let targets = with(&module::SUBDEPLOYMENT_TARGETS, hosts);
         self.add_named(Kind::Subdeployment, Some(&module.name), "stand-in-subdeployment", targets).name.to_string()
     }
+}
+
+fn looks_outside(Resource { attributes, .. }: &Resource) -> bool {
+    attributes.has(&client::PROVIDER_URL) && !attributes.has(&client::REMOTE)
 }
 
 fn is_for_topic(Resource { attributes, .. }: &Resource) -> bool {

@@ -87,6 +87,9 @@ impl Demo {
         let mut demo = Self { model: import.scenario.model.clone(), assumptions: Vec::new(), looked_up: Vec::new() };
         demo.complete_environment();
         demo.complete_modules();
+        if import.is_partial {
+            demo.assume_providers();
+        }
         demo.complete_clients();
         if import.is_partial {
             demo.assume_leasing();

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::real_use::RealUse;
 use super::{Demo, with};
-use crate::domain::catalog::{client, module};
+use crate::domain::catalog::{application, client, module};
 use crate::domain::{Address, Attributes, Binding, Bound, Kind, ResourceKey, ScopeId, Topology};
 use crate::scenario::ImportRecord;
 use crate::sort::OrderBy;
@@ -60,7 +60,8 @@ impl Demo {
         let count = routes.len() as u64;
         let pause_ms = (count * TURN_MS).clamp(SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS);
         for (index, route) in routes.iter().enumerate() {
-            let shared = with(&client::DESTINATION, self.jndi_name(&topology, route.destination))
+            let shared = self
+                .lookup(&topology, route.destination)
                 .with(&client::FACTORY, route.factory.map(|binding| &*binding.name));
             let sends = shared
                 .over(&real.selectable(&route.destination.resource))
@@ -99,6 +100,17 @@ impl Demo {
         let subdeployment = self.add_spanning_subdeployment(&module, topology);
         let queue = with(&module::JNDI_NAME, "stand-in/queue").with(&module::SUBDEPLOYMENT, subdeployment);
         self.add_named(Kind::DistributedQueue, Some(&module.name), "stand-in-queue", queue);
+    }
+
+    /// A private destination stays private: its samples are part of its application (APP-3).
+    fn lookup(&mut self, topology: &Topology, sample: &SampledDestination) -> Attributes {
+        let is_public = self.model.get(&sample.resource).is_some_and(|it| it.attributes.has(&module::JNDI_NAME));
+        match topology.applications.packager(&sample.resource).filter(|_| !is_public && !sample.is_imported) {
+            Some(owner) => {
+                with(&client::DESTINATION, sample.resource.resource_link()).with(&application::OF_CLIENT, &**owner)
+            }
+            None => with(&client::DESTINATION, self.jndi_name(topology, sample)),
+        }
     }
 
     /// A destination that has none gets one.
@@ -203,6 +215,6 @@ fn factories(topology: &Topology, scope: ScopeId) -> impl Iterator<Item = &Bindi
     topology.scopes[scope].jndi.values().flatten().filter(|binding| {
         let is_usable =
             matches!(binding.object, Bound::Factory(id) if topology.factories[id].settings.client_id.is_none());
-        is_usable && !binding.local && binding.resource.is_some()
+        is_usable && !binding.local && binding.application.is_none() && binding.resource.is_some()
     })
 }

@@ -11,7 +11,7 @@ use super::plan::{Transition, counterpart, differences};
 use super::stand_ins;
 use crate::domain::catalog::weblogic::{BEANS, Bean, Field, Home};
 use crate::domain::catalog::{destination, environment as env, module};
-use crate::domain::{Attribute, Attributes, Kind, Model, Resource, ResourceKey, Topology};
+use crate::domain::{Applications, Attribute, Attributes, Kind, Model, Resource, ResourceKey, Topology};
 use crate::scenario::Scenario;
 use crate::weblogic::Import;
 
@@ -36,7 +36,12 @@ impl Domains {
     pub fn between(before: &Model, now: &Model) -> Self {
         let orphans = now.iter().filter(|resource| is_orphan(now, resource)).map(|resource| &resource.key.name);
         let notes = naming("These belong to no group or foreign server, and are left out", orphans);
-        let simulated = now.iter().flat_map(|resource| {
+        let applications = Applications::of(now);
+        let is_owned = |it: &Resource| it.key.kind == Kind::Application || applications.owner(&it.key).is_some();
+        let owned = now.of_kind(Kind::Module).filter(|module| is_owned(module)).map(|module| &module.key.name);
+        let text = "Application modules are left out; change them in their application's files or its deployment plan";
+        let notes = notes.into_iter().chain(naming(text, owned));
+        let simulated = now.iter().filter(|resource| !is_owned(resource)).flat_map(|resource| {
             let Resource { key, attributes } = resource;
             let is_lost = move |attribute: &&Attribute| {
                 let old = before.get(key).and_then(|old| old.attributes.get(attribute));
@@ -49,7 +54,7 @@ impl Domains {
             key.kind.attributes().filter(is_lost).map(|attribute| attribute.name)
         });
         let (simulated, before) = (simulated.collect(), explicit(before));
-        let (notes, faulty, faulty_before) = (notes.into_iter().collect(), BTreeSet::new(), BTreeSet::new());
+        let (notes, faulty, faulty_before) = (notes.collect(), BTreeSet::new(), BTreeSet::new());
         let now = settled(&before, &explicit(now));
         Self { before, now, has_baseline: true, is_whole: false, notes, simulated, faulty, faulty_before }
     }
@@ -228,8 +233,10 @@ fn settled(before: &Model, now: &Model) -> Model {
 }
 
 fn explicit(model: &Model) -> Model {
-    let mut explicit = Model::default();
-    for resource in model.iter().filter(|resource| Bean::of(resource).is_some() && !is_orphan(model, resource)) {
+    let (mut explicit, applications) = (Model::default(), Applications::of(model));
+    // An application module is in its application's files, and written here it would become a system module (APP-1).
+    let system = model.iter().filter(|resource| applications.owner(&resource.key).is_none());
+    for resource in system.filter(|resource| Bean::of(resource).is_some() && !is_orphan(model, resource)) {
         let mut values = Attributes::default();
         resource.key.kind.attributes().for_each(|attribute| values.set(attribute, written(resource, attribute)));
         explicit.put(resource.key.clone(), values);

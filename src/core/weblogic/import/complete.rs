@@ -10,7 +10,7 @@ use super::values::MAX_RECOPIED_ITEMS;
 use super::{Import, ImportSource, stem};
 use crate::document::MAX_FILE_BYTES;
 use crate::domain::catalog::weblogic::Bean;
-use crate::domain::catalog::{destination, environment as env, module, saf};
+use crate::domain::catalog::{client, destination, environment as env, module, saf};
 use crate::domain::{Attribute, Attributes, Kind, Resource, ResourceKey, is_placeholder};
 use crate::scenario::Scenario;
 use crate::scenario::file::MAX_RESOURCES;
@@ -214,10 +214,10 @@ impl Reader {
             let scope = attributes.text(&env::CLUSTER).unwrap_or(&key.name).to_owned();
             listeners.insert(format!("{}:{port}", host.unwrap_or("localhost").to_lowercase()), scope);
         }
-        for Resource { key, attributes } in self.model.clone().of_kind(Kind::SafRemoteContext) {
-            let Some((_, addresses)) = attributes.text(&saf::LOGIN_URL).and_then(|url| url.split_once("://")) else {
-                continue;
-            };
+        let model = self.model.clone();
+        for Resource { key, attributes } in model.of_kind(Kind::SafRemoteContext).chain(model.of_kind(Kind::Mdb)) {
+            let url = attributes.text(&saf::LOGIN_URL).or(attributes.text(&client::PROVIDER_URL));
+            let Some((_, addresses)) = url.and_then(|url| url.split_once("://")) else { continue };
             if let Some(scope) = addresses.split([',', '/']).find_map(|address| listeners.get(&address.to_lowercase()))
             {
                 self.assume(key, &saf::REMOTE_TARGET, scope, format!("Going by its URL, {key} leads to {scope}."));

@@ -1,5 +1,6 @@
 //! From WebLogic's files to a scenario. Only what cannot be parsed is refused; all else is imported and noted.
 
+mod applications;
 mod complete;
 mod kubernetes;
 mod reader;
@@ -141,6 +142,11 @@ impl Input {
             reader.start(location, FileForm::Xml, "The domain's configuration.");
             reader.domain(root);
         }
+        let mut applications = None;
+        if ALL {
+            reader.read_deployments(&recognized.domains, &recognized.models);
+            applications = Some(recognized.applications.gather(&mut reader, &mut recognized.descriptors));
+        }
         read_descriptors(&mut reader, &recognized.descriptors, recognized.domains.first());
         reader.before_models = reader.model.clone();
         for (index, ParsedFile { location, root, .. }) in recognized.models.iter().enumerate() {
@@ -152,14 +158,18 @@ impl Input {
             );
             reader.wdt_model(root);
         }
+        let application = match applications {
+            Some(applications) if ALL => applications.read(&mut reader)?,
+            _ => String::new(),
+        };
         let first = recognized.domains.iter().chain(&recognized.models).chain(&recognized.descriptors).next();
-        reader.finish(first.map_or("", |document| &document.location.file))
+        reader.finish(first.map_or(&application, |document| &document.location.file))
     }
 
     fn import_other(&self, mut recognized: RecognizedFiles) -> Result<Import, InputError> {
         let Some((ParsedFile { location, root, .. }, text)) = recognized.others.pop() else {
             let cause = match recognized.variables.len() {
-                0 => "it holds no config.xml, JMS module descriptor or WDT model",
+                0 => "it holds no config.xml, JMS module descriptor or WDT model, and no bean descriptor",
                 _ => "it holds variables, but no WDT model to put them in",
             };
             return Err(recognized.unread.pop().unwrap_or_else(|| self.error(cause)));

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
 
+use super::applications::Deployments;
 use super::wdt::{SECTIONS, WdtVariables};
 use super::{ImportedFiles, Locations, UnmodelledSettings};
 use crate::document::{MapEntry, Node, NodeContent, TextPlace, excerpt};
@@ -66,6 +67,7 @@ pub(in crate::weblogic) struct Reader {
     pub(super) form: FileForm,
     pub(super) variables: WdtVariables,
     pub(super) domain_name: String,
+    pub(super) deployments: Deployments,
     pub(super) locations: Locations,
     /// Declared as weighted distributed destinations, whether or not they have members.
     pub(super) weighted: BTreeSet<ResourceKey>,
@@ -219,11 +221,8 @@ impl Reader {
                 inner.key
             );
             self.problem(inner.place, text);
-        } else if ["appDeployments", "AppDeployment"].iter().any(|name| same_word(&entry.key, name)) {
-            self.count_unmodelled(
-                "Applications are not read, so their clients, beans and own JMS modules are unknown".to_owned(),
-                entry.place,
-            );
+        } else if Deployments::reads(&entry.key) {
+            // `read_deployments` has it.
         } else if is_about_jms(&entry.key) {
             self.keep_unmodelled(&ResourceKey::domain(), entry);
             self.unknown(Kind::Domain, entry, BEANS.iter().filter(|bean| is_in_domain(bean)).map(|bean| bean.name));

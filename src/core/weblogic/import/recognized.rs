@@ -1,5 +1,6 @@
 //! Finds out what each file is, by its content, and which of them to read.
 
+use super::applications::ApplicationFiles;
 use super::wdt;
 use super::xml::{self, XmlRoot};
 use crate::document::text::{Decoders, Encoding};
@@ -23,6 +24,7 @@ pub(super) struct RecognizedFiles {
     pub has_whole_domain: bool,
     pub descriptors: Vec<ParsedFile>,
     pub models: Vec<ParsedFile>,
+    pub applications: ApplicationFiles,
     pub variables: Vec<(FileLocation, String)>,
     /// Named YAML or JSON that is no model, with its text: a scenario or a bean, perhaps.
     pub others: Vec<(ParsedFile, String)>,
@@ -58,7 +60,7 @@ impl RecognizedFiles {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.domains.is_empty() && self.descriptors.is_empty() && self.models.is_empty()
+        self.domains.is_empty() && self.descriptors.is_empty() && self.models.is_empty() && self.applications.is_empty()
     }
 
     fn take<const ALL: bool>(&mut self, file: &InputFile, decoders: &'static dyn Decoders) -> Result<(), ReadError> {
@@ -71,6 +73,9 @@ impl RecognizedFiles {
             return Err(TextPlace::START.error("the file is empty"));
         } else if has_extension(&file.path, &["xml"]) || text.trim_start().starts_with('<') {
             let element = first_tag(&text).unwrap_or_default();
+            if ALL && self.applications.take(file, &element, &text)? {
+                return Ok(());
+            }
             let root = XmlRoot::of(&element).filter(|root| file.is_named || !root.is_part());
             match root {
                 Some(part @ (XmlRoot::Domain | XmlRoot::PartOfDomain)) => {

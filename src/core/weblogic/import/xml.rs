@@ -30,7 +30,7 @@ impl XmlRoot {
 }
 
 /// A template's group-params are named after their subdeployment.
-const NAMING_ATTRIBUTES: &[&str] = &["name", "sub-deployment-name"];
+pub(super) const NAMING_ATTRIBUTES: &[&str] = &["name", "sub-deployment-name"];
 
 /// The content of the root element, or the elements themselves if they are a part.
 pub(super) fn parse(text: &str, is_part: bool) -> Result<Node, ReadError> {
@@ -38,7 +38,12 @@ pub(super) fn parse(text: &str, is_part: bool) -> Result<Node, ReadError> {
     let mut top = xml::parse(text, extent, NAMING_ATTRIBUTES)?;
     let (place, elements) =
         top.pop_if(|_| !is_part).map_or((TextPlace::START, top), |root| (root.place, root.children));
-    Ok(Node { place, content: NodeContent::Map(elements.into_iter().map(|element| entry(element, true)).collect()) })
+    Ok(tree(place, elements))
+}
+
+/// Of the children of a root element.
+pub(super) fn tree(place: TextPlace, elements: Vec<XmlNode>) -> Node {
+    Node { place, content: NodeContent::Map(elements.into_iter().map(|element| entry(element, true)).collect()) }
 }
 
 /// `declares` holds for the children of the root; deeper down, most elements with a `<name>` only refer.

@@ -1,3 +1,4 @@
+mod applications;
 mod bad_input;
 mod changes_only;
 mod diff;

@@ -15,6 +15,10 @@ use crate::weblogic::{ExportFormat, ImportNoteKind, rest};
 
 /// The catalog's attributes that WebLogic does not have.
 const SIMULATOR_ONLY: &[&str] = &[
+    // No export has applications (APP-1).
+    "deployed",
+    "application",
+    "packaged",
     "bootMs",
     "defaultStoreWriteMs",
     "oldRelease",

@@ -20,7 +20,6 @@ const FOREIGN: &[(&str, &str, &str)] = &[
     ("s.yaml", "apiVersion: v1\nkind: Secret\nhunter2: x", "a Kubernetes manifest"),
     ("s.yaml", "apiVersion: v1\nkind: Secret\n---\nhunter2: x", "a Kubernetes manifest"),
     ("c.xml", "<?xml version='1.0'?>\n<b:beans><hunter2></b:beans>", "a Spring context"),
-    ("e.xml", "<weblogic-ejb-jar><x>hunter2</x></weblogic-ejb-jar>", "an enterprise bean descriptor"),
     ("x.xml", "<hunter2/>", "XML about something else"),
     ("x.json", r#"{"hunter2": 1, "cluster": "hunter2", "port": 1}"#, "YAML or JSON about something else"),
     ("values.yaml", "name: hunter2\nresources: {hunter2: {cpu: 1}}", "YAML or JSON about something else"),

@@ -289,6 +289,7 @@ fn status(
         (ClientStatus::Failing, _) => ("failing", remark("danger", "its sends fail")),
         (ClientStatus::Finished, _) => plain("finished", "neutral"),
         (ClientStatus::Stopped, _) => plain("stopped", "neutral"),
+        (ClientStatus::Undeployed, _) => plain("undeployed", "warn"),
         (ClientStatus::Blocked, _) if waits_for_quota() => plain("blocked on quota", "danger"),
         (_, Some(cap)) => ("throttled", remark("warn", format!("throttled to {}/s", count(cap.round() as u64)))),
         (ClientStatus::Blocked, _) if client.kind == Kind::Consumer => {

@@ -116,7 +116,10 @@ impl Stack {
                 ClientStatus::Blocked => ("warn", "blocked"),
                 ClientStatus::Connecting | ClientStatus::Retrying => ("warn", "connecting"),
                 ClientStatus::Failing | ClientStatus::Failed => ("danger", "failing"),
-                ClientStatus::NotStarted | ClientStatus::Stopped | ClientStatus::Finished => ("neutral", "not running"),
+                ClientStatus::NotStarted
+                | ClientStatus::Stopped
+                | ClientStatus::Undeployed
+                | ClientStatus::Finished => ("neutral", "not running"),
             };
             html! {
                 <g data-instance={(index + 1).to_string()}>

@@ -262,7 +262,9 @@ fn chips(
     let CardSource { deployed, simulation, .. } = source;
     let mut chips: Vec<_> = quota_gauge(source, member, view).into_iter().collect();
     let mut add = |tone, text: String| chips.push(Chip { remark: remark(tone, text), fill: None });
-    if member.has_failed {
+    if source.topology.applications.undeployed_owner(&member.resource).is_some() {
+        add("warn", "undeployed".to_owned());
+    } else if member.has_failed {
         add("danger", "failed to deploy".to_owned());
     }
     if detail == Detail::Full && simulation.scenario().is_stand_in(&member.resource) {

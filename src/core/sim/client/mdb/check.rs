@@ -16,6 +16,20 @@ pub(super) fn check(checker: &mut ClientChecker) {
     work_time::check(checker);
     transaction(checker);
     compatibility_mode(checker);
+    lookup(checker);
+}
+
+fn lookup(checker: &mut ClientChecker) {
+    let values = checker.attributes;
+    if let Err(error) = placement::check_provider(values) {
+        let way_out = "Set remote to the cluster or server that the URL leads to, or clear the URL.";
+        return checker.report(Severity::Warning, &attr::REMOTE, error.rule, error.message, way_out);
+    }
+    let is_topic = checker.destination().map(|address| checker.topology.is_topic(address));
+    if values.has(&attr::DESTINATION_TYPE) && is_topic == Some(values.is(&attr::DESTINATION_TYPE, "Queue")) {
+        let message = "Its destination is not of its destinationType. The simulator goes by the destination.";
+        checker.report(Severity::Warning, &attr::DESTINATION_TYPE, Rule::EJB_1, message, "Change one of them.");
+    }
 }
 
 fn pool_limits(checker: &mut ClientChecker) {
@@ -33,6 +47,11 @@ fn pool_limits(checker: &mut ClientChecker) {
 
 fn transaction(checker: &mut ClientChecker) {
     let (topology, values) = (checker.topology, checker.attributes);
+    if values.amount(&attr::MAX_MESSAGES_IN_TRANSACTION) > 1 && !values.flag(&attr::CONTAINER_TRANSACTION) {
+        let message = "Without a container transaction, maxMessagesInTransaction has no effect.";
+        let way_out = "Turn containerTransaction on, or leave this unset.";
+        checker.report(Severity::Warning, &attr::MAX_MESSAGES_IN_TRANSACTION, Rule::EJB_5, message, way_out);
+    }
     let servers = placement::servers(topology, values).into_iter();
     let mut factories = servers.filter_map(|server| placement::factory(topology, values, server));
     if let Some(error) = factories.find_map(|factory| check_xa(values, factory).err()) {

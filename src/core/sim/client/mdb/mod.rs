@@ -73,7 +73,8 @@ fn check_xa(attributes: &Attributes, factory: &Factory) -> JmsResult<()> {
 fn open_pool(engine: &mut Engine, me: &ClientState, target: PoolTarget) -> JmsResult<(ConnectionId, Vec<Listener>)> {
     let (attributes, context) = (&me.attributes, target.context);
     let (mode, is_topic) = (distribution_mode(attributes), engine.topology().is_topic(target.address));
-    let factory = engine.lookup_factory(context, attributes.text(&attr::MDB_FACTORY).unwrap_or_default())?;
+    let factory =
+        engine.lookup_factory_in(me.application(), context, attributes.text(&attr::MDB_FACTORY).unwrap_or_default())?;
     check_xa(attributes, &engine.topology().factories[factory])?;
     let (client_id, name) = subscription::id(engine.topology(), &me.name, attributes, target.server);
     let request = ConsumerRequest {
@@ -98,8 +99,11 @@ fn open_pool(engine: &mut Engine, me: &ClientState, target: PoolTarget) -> JmsRe
         if let Some(client_id) = client_id.filter(|_| is_topic) {
             engine.set_client_id(connection, &client_id)?;
         }
-        let session_mode =
-            if attributes.flag(&attr::CONTAINER_TRANSACTION) { SessionMode::Transacted } else { SessionMode::Client };
+        let session_mode = match attributes.flag(&attr::CONTAINER_TRANSACTION) {
+            true => SessionMode::Transacted,
+            false if attributes.is(&attr::MDB_ACKNOWLEDGE_MODE, "Dups-Ok") => SessionMode::DupsOk,
+            false => SessionMode::Client,
+        };
         let (mut request, mut listeners) = (request, Vec::new());
         for _ in 0..pool_size(attributes, is_topic) {
             let mut listener = Listener::open(engine, context, connection, session_mode, request.clone(), attributes)?;
@@ -246,6 +250,7 @@ impl Behaviour for Mdb {
 
     fn open(&mut self, me: &mut ClientState, runtime: &mut Runtime) {
         self.servers = Some(placement::servers(runtime.engine.topology(), &me.attributes).into());
+        subscription::take_back(me, runtime);
         self.adjust(me, runtime, |_| true);
     }
 
@@ -279,6 +284,10 @@ impl Behaviour for Mdb {
 
     fn follow_renames(&self, me: &ClientState, renamed: &Resource, before: &Topology, engine: &mut Engine) {
         subscription::rename(me, renamed, before, engine);
+    }
+
+    fn leave_subscriptions(&self, me: &ClientState, runtime: &mut Runtime, former: &Attributes, stays: bool) {
+        subscription::leave(me, runtime, former, stays);
     }
 
     fn close(&mut self, me: &mut ClientState, runtime: &mut Runtime, _orderly: bool) {

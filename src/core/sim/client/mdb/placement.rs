@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 
-use crate::domain::catalog::client as attr;
+use crate::domain::catalog::{application, client as attr};
 use crate::domain::{
     Address, Attributes, Bound, Distributed, DistributedId, Factory, MemberId, ScopeId, ServerId, Topology, jndi_key,
 };
@@ -72,8 +72,12 @@ pub(super) fn servers(topology: &Topology, attributes: &Attributes) -> Vec<Serve
         .collect()
 }
 
-/// The scope in which a server's beans look their names up: its own, unless only another has the destination.
+/// The scope in which a server's beans look their names up: the one that they name, or else its own, unless only
+/// another has the destination.
 fn lookup_scope(topology: &Topology, attributes: &Attributes, server: ServerId) -> ScopeId {
+    if let Some(remote) = attributes.text(&attr::REMOTE).and_then(|name| topology.scope_named(name)) {
+        return remote;
+    }
     let (own, name) = (topology.servers[server].scope, attributes.text(&attr::DESTINATION).unwrap_or_default());
     let is_own = topology.scopes[own].jndi.contains_key(&jndi_key(name));
     if is_own { own } else { topology.scope_binding(name).unwrap_or(own) }
@@ -85,6 +89,21 @@ pub(super) fn factory<'a>(topology: &'a Topology, attributes: &Attributes, serve
         Bound::Factory(id) => Some(&topology.factories[id]),
         Bound::Destination(_) => None,
     }
+}
+
+/// The same for its destination.
+pub(super) fn destination(topology: &Topology, attributes: &Attributes, server: ServerId) -> Option<Address> {
+    let bound = bound_in(topology, lookup_scope(topology, attributes, server), attributes.text(&attr::DESTINATION))?;
+    if let Bound::Destination(address) = bound { Some(address) } else { None }
+}
+
+/// Nothing answers at a provider URL that leads to no cluster or server of the domain.
+pub(super) fn check_provider(attributes: &Attributes) -> JmsResult<()> {
+    if attributes.text(&attr::PROVIDER_URL).is_some() && attributes.text(&attr::REMOTE).is_none() {
+        let text = "Its provider URL is outside the simulated domain, so it does not connect.";
+        return Err(Exception::Communication.because(Rule::EJB_1, text).lasting());
+    }
+    Ok(())
 }
 
 pub(super) fn is_durable(attributes: &Attributes) -> bool {
@@ -204,12 +223,14 @@ impl ServerPools {
         position: usize,
         local: &mut LocalMembers,
     ) -> JmsResult<Self> {
+        check_provider(attributes)?;
         let topology = engine.topology();
         let scope = lookup_scope(topology, attributes, server);
         let is_own = scope == topology.servers[server].scope;
         let context = if is_own { Context::Server(server) } else { Context::Cluster(scope) };
         let target = |address, originals_only| PoolTarget { server, context, address, originals_only };
-        let address = engine.lookup_destination(context, attributes.text(&attr::DESTINATION).unwrap_or_default())?;
+        let name = attributes.text(&attr::DESTINATION).unwrap_or_default();
+        let address = engine.lookup_destination_in(attributes.text(&application::OF_CLIENT), context, name)?;
         let Address::Distributed(id) = address else {
             return Ok(Self { pools: vec![target(address, false)], watches_others: !is_own });
         };

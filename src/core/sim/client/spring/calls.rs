@@ -126,7 +126,7 @@ impl Opened {
     pub fn connect(me: &mut ClientState, engine: &mut Engine) -> JmsResult<Self> {
         me.note_call(JmsCall::CreateConnection);
         let opened = me.connect(engine, |engine, context, connection| {
-            let address = engine.lookup_destination(context, me.destination_name())?;
+            let address = engine.lookup_destination_in(me.application(), context, me.destination_name())?;
             Ok(Self { connection, context, address, jvm: engine.connection_jvm(connection) })
         })?;
         me.facts.spring.connections += 1;
