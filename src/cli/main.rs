@@ -68,7 +68,7 @@ enum BadInput {
     Scenario { file: String, mistakes: Vec<jms_sandbox::ReadError> },
     #[error("error: {0}")]
     Sweep(#[from] jms_sandbox::SweepError),
-    #[error("{}: error: this is the scenario; give the report another name", .0.display())]
+    #[error("{}: error: this is the scenario or another input; give the output another name", .0.display())]
     WouldReplaceScenario(PathBuf),
     #[error("error: only one of the two can be standard input")]
     BothPiped,

@@ -6,13 +6,17 @@ const DEFAULTS: &[(&str, &str)] = &[
     ("blockSize", "-1"),
     ("compressionThreshold", "2147483647"),
     ("conversationIdleTimeMaximum", "0"),
+    ("defaultLoadAlgorithm", "round-robin"),
     ("deletesPerBatchMaximum", "20"),
     ("deletesPerStatementMaximum", "20"),
+    ("fileLockingEnabled", "true"),
     ("hostingTemporaryDestinations", "true"),
     ("initialSize", "0"),
     ("insertsPerBatchMaximum", "20"),
     ("ioBufferSize", "-1"),
+    ("maxFileSize", "1342177280"),
     ("maxWindowBufferSize", "-1"),
+    ("messageCompressionOptions", "GZIP_DEFAULT_COMPRESSION"),
     ("messageLoggingEnabled", "false"),
     ("messagingPerformancePreference", "25"),
     ("minWindowBufferSize", "-1"),
@@ -36,6 +40,8 @@ const DEFAULTS: &[(&str, &str)] = &[
     ("workerPreferredBatchSize", "10"),
 ];
 
-pub(super) fn of(name: &str) -> Option<&'static str> {
+/// Whichever beans hold it, such as a server's default store.
+pub(super) fn of(path: &str) -> Option<&'static str> {
+    let name = path.rsplit('/').next()?;
     DEFAULTS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|&(_, value)| value)
 }

@@ -103,7 +103,8 @@ impl Environment {
 pub(super) fn own_value(resource: &Resource, attribute: &Attribute, as_files: bool) -> Option<Value> {
     let value = match resource.key.kind.is_client() {
         true if attribute.name == client::USER.name => None,
-        false if as_files || is_carried(resource, attribute) => written(resource, attribute),
+        false if is_carried(resource, attribute) => written(resource, attribute),
+        false if as_files && resource.key.kind != Kind::Application => None,
         true | false => resource.attributes.get(attribute).cloned(),
     };
     // Import has dropped the credentials of WebLogic's files, but a scenario has whatever was typed into it.

@@ -195,7 +195,8 @@ impl Comparison<'_> {
     fn attribute(&self, pair: [&Resource; 2], attribute: &'static Attribute) -> Option<DiffEntry> {
         let own = pair.map(|resource| environment::own_value(resource, attribute, self.is_mixed));
         // Where the files do not say where a client runs, import has chosen for the scenario.
-        let is_placement = [client::SERVER.name, client::MDB_TARGETS.name].contains(&attribute.name);
+        let is_placement =
+            [client::SERVER.name, client::MDB_TARGETS.name, client::REMOTE.name].contains(&attribute.name);
         let is_open = |side: usize| own[side].is_none() && self.sides[side].import.is_weblogic();
         if own == [None, None] || (self.is_mixed && pair[0].key.kind.is_client() && is_placement && (0..2).any(is_open))
         {

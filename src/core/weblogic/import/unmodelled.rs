@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::reader::{FileForm, Reader};
 use crate::document::{MAX_FILE_BYTES, MapEntry, Node, NodeContent};
-use crate::domain::ResourceKey;
+use crate::domain::{Kind, ResourceKey};
 use crate::weblogic::FileLocation;
 use crate::weblogic::credentials::{is_encrypted, is_secret_name, scrub};
 
@@ -43,7 +43,12 @@ impl UnmodelledSettings {
 
 impl Reader {
     pub(super) fn keep_unmodelled(&mut self, key: &ResourceKey, entry: &MapEntry) {
-        self.keep_within(key, "", entry);
+        // A server template is no resource of the model.
+        if key.kind == Kind::Server && key.module.is_some() {
+            self.keep_within(&ResourceKey::domain(), &format!("serverTemplate/{}/", key.name), entry);
+        } else {
+            self.keep_within(key, "", entry);
+        }
     }
 
     fn keep_within(&mut self, key: &ResourceKey, holders: &str, entry: &MapEntry) {

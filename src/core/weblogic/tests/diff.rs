@@ -71,6 +71,28 @@ fn resources_and_settings_differ_whether_or_not_they_are_modelled() {
 }
 
 #[test]
+fn the_jms_options_and_the_default_store_of_a_server_template_are_compared() {
+    let template = |values| format!("topology: {{ServerTemplate: {{t: {{{values}}}}}}}");
+    let a = template("ServerStart: {Arguments: -Xmx1g -Dweblogic.jms.x=1}, DefaultFileStore: {BlockSize: -1}");
+    assert_eq!(plain(&a, &template("")), ["domain/serverTemplate/t/weblogic.jms.x: 1 -> unset [not modelled]"]);
+}
+
+#[test]
+fn applications_are_compared_with_each_other_and_with_their_scenario() {
+    let bean = include_str!("../../../../tests/fixtures/shop-system/billing/META-INF/weblogic-ejb-jar.xml");
+    let of = |text: &str| input(&[("weblogic-ejb-jar.xml", text)]);
+    let (given, larger) = (of(bean), of(&bean.replace(">4<", ">8<")));
+    let mut read = given.import().unwrap();
+    read.add_demo();
+    for a in [given, input(&[("scenario.json", &read.scenario.to_json())])] {
+        assert_eq!(
+            lines(&diff(&a, &larger, &DiffOptions::default()).unwrap()),
+            ["mdb/BillingBean/maxBeansInFreePool: 4 -> 8"]
+        );
+    }
+}
+
+#[test]
 fn under_a_template_an_unset_value_is_the_templates() {
     let with = |own: &str| {
         model(&format!("{{Template: {{t: {{RedeliveryLimit: 3}}}}, Queue: {{q: {{Template: t, {own}}}}}}}"))
