@@ -74,7 +74,7 @@ pub use jms_sandbox_core::rule::Rule;
 pub use jms_sandbox_core::scenario::Example;
 pub use jms_sandbox_core::sim::{
     ConsumerReport, DestinationReport, ErrorReport, FailureReport, LatencyReport, PartLatency, ProducerReport, Report,
-    ScenarioError,
+    ScenarioError, SpringCounts,
 };
 pub use jms_sandbox_core::study::differences::{Difference, DifferenceCell};
 pub use jms_sandbox_core::study::rehearsal::{Cause, DecidingSetting, Harm, Harmed};

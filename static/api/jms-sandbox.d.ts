@@ -250,6 +250,8 @@ export interface Report {
   destinations: Record<string, { received: number; current: number; pending: number; consumers: number; running: boolean; server: string; high: number; latency: Latency }>;
   producers: Record<string, { sent: number; failed: number; replies: number; bodyBytes: number; wireBytes: number; queued: number; behindMs: number }>;
   consumers: Record<string, { delivered: number; acknowledged: number; redelivered: number; failed: number; sent: number; mostAtOnce: number; utilization: number; latency: Latency }>;
+  /** The producers and consumers that use Spring. */
+  springClients?: Record<string, { connections: number; sessions: number; emptyPolls: number; mostThreads: number }>;
   errors: { client: string; exception: string; message: string; rule: string; firstMs: number; count: number }[];
   /** Each hands-on client's last calls. */
   transcripts?: Record<string, Record<string, unknown>[]>;

@@ -13,8 +13,11 @@ pub struct XmlNode {
     /// Without its prefix.
     pub tag: String,
     pub place: TextPlace,
-    /// The value of its naming attribute. Other attributes are not kept.
+    /// The value of its naming attribute. Other attributes are kept only by `parse_with_attributes`.
     pub name: Option<String>,
+    /// Likewise. Keys have their prefixes.
+    pub prefix: String,
+    pub attributes: Vec<(String, String)>,
     pub text: String,
     pub children: Vec<XmlNode>,
 }
@@ -51,12 +54,40 @@ pub fn first_tag(text: &str) -> Option<String> {
 
 /// The elements at the top. Each may have one of the attributes in `naming`.
 pub fn parse(text: &str, extent: XmlExtent, naming: &[&str]) -> Result<Vec<XmlNode>, ReadError> {
+    read(text, extent, &|tag, node| name_attribute(tag, naming).map(|name| node.name = name))
+}
+
+/// A document whose attributes matter. It has one element, or none.
+pub fn parse_with_attributes(text: &str) -> Result<Vec<XmlNode>, ReadError> {
+    read(text, XmlExtent::Document, &|tag, node| {
+        let name = tag.split(char::is_whitespace).next().unwrap_or_default();
+        node.prefix = name.rsplit_once(':').map_or("", |(prefix, _)| prefix).to_owned();
+        for attribute in tag.attributes().with_checks(false) {
+            let attribute = attribute.map_err(|_| AttributeError::Malformed)?;
+            let spaced = attribute.value.replace(['\n', '\t'], " ");
+            let value = unescape(&spaced).map_err(|_| AttributeError::Ampersand)?;
+            node.attributes.push((attribute.key.into_inner().to_owned(), value.into_owned()));
+        }
+        Ok(())
+    })
+}
+
+type AttributeReader<'a> = &'a dyn Fn(&BytesStart, &mut XmlNode) -> Result<(), AttributeError>;
+
+fn read(text: &str, extent: XmlExtent, read_attributes: AttributeReader) -> Result<Vec<XmlNode>, ReadError> {
     let mut reader = Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;
     let mut cursor = PlaceCursor { text, offset: 0, place: TextPlace::START };
-    let opened =
-        |tag: &str, place, name| XmlNode { tag: tag.to_owned(), place, name, text: String::new(), children: vec![] };
-    let (mut above, mut open) = (Vec::new(), opened("", TextPlace::START, None));
+    let opened = |tag: &str, place| XmlNode {
+        tag: tag.to_owned(),
+        place,
+        name: None,
+        prefix: String::new(),
+        attributes: vec![],
+        text: String::new(),
+        children: vec![],
+    };
+    let (mut above, mut open) = (Vec::new(), opened("", TextPlace::START));
     loop {
         let place = cursor.at(reader.buffer_position() as usize);
         let wrong = |cause: &dyn std::fmt::Display| place.error(format!("not well-formed XML: {cause}"));
@@ -68,8 +99,9 @@ pub fn parse(text: &str, extent: XmlExtent, naming: &[&str]) -> Result<Vec<XmlNo
                 return Err(wrong(&"a second root element starts here"));
             }
             Event::Start(tag) => {
-                let name = name_attribute(&tag, naming).map_err(|cause| wrong(&cause))?;
-                above.push(std::mem::replace(&mut open, opened(local_name(&tag), place, name)));
+                let mut node = opened(local_name(&tag), place);
+                read_attributes(&tag, &mut node).map_err(|cause| wrong(&cause))?;
+                above.push(std::mem::replace(&mut open, node));
             }
             Event::End(_) => {
                 let Some(parent) = above.pop() else { return Err(wrong(&"this end tag closes nothing")) };

@@ -25,6 +25,7 @@ pub fn target(name: &str) -> Option<fn(&[u8])> {
         "import" => Some(import),
         "manifest" => Some(manifest),
         "application" => Some(application),
+        "spring" => Some(spring),
         "link" => Some(|bytes| link(&String::from_utf8_lossy(bytes))),
         "course" => Some(|bytes| course(&String::from_utf8_lossy(bytes))),
         _ => None,
@@ -127,6 +128,18 @@ fn manifest(bytes: &[u8]) {
         if let Ok(found) = input.add("manifest.yaml", text).and_then(|()| diff(&input, &input, &DiffOptions::default()))
         {
             assert_eq!(found.differences, []);
+        }
+    }
+}
+
+/// As a context, and as both kinds of properties, which may fill a context that is known to be good.
+fn spring(bytes: &[u8]) {
+    for name in ["context.xml", "application.properties", "application.yml"] {
+        let (mut input, known) = (Input::default(), include_bytes!("../../../tests/fixtures/spring/shop-context.xml"));
+        let added = input.add("shop.xml", known.to_vec()).and_then(|()| input.add(name, bytes.to_vec()));
+        if let Ok(mut import) = added.and_then(|()| input.import()) {
+            import.add_demo();
+            open(import.scenario);
         }
     }
 }

@@ -63,12 +63,13 @@ impl MonitorPanel<'_> {
                     {self.client_actions(&view)}
                     if !produces && self.shown.client(view.app).is_some() { {self.speed_action(None, Some(view.name.clone()), view.slowdown)} }
                 </div>
+                {self.spring(&view)}
                 if !produces { {latency(self.engine.latencies().of_app(view.app), attachments.iter().map(|it| it.pipeline + it.unacknowledged).sum())} }
                 if produces { {block("Send now", html! { <SendNow producer={view.name.clone()} queued={self.shown.queued_sends(view.app)} /> })} }
                 if !attachments.is_empty() {
                     {block("Connections", self.connections(&attachments))}
                 }
-                if !attachments.is_empty() && view.kind != Kind::Mdb {
+                if (!attachments.is_empty() || self.shown.template_hosts(view.app).next().is_some()) && view.kind != Kind::Mdb {
                     <div>{self.action("Lose next confirmation", Glyph::Cut, Command::LoseConfirmation { client: name.into() })}</div>
                 }
             </>

@@ -16,7 +16,8 @@ use crate::selection::{Selection, use_spotlight};
 use crate::timebar::{LOAD_LAB, use_open_panel};
 use crate::widgets::{AttributeField, Badge, Button, Glyph, Icon, Tone};
 use jms_sandbox_core::domain::catalog::weblogic::Bean;
-use jms_sandbox_core::domain::catalog::{client, destination, environment, factory, failure, module, saf};
+use jms_sandbox_core::domain::catalog::{client, destination, environment, factory, failure, module, saf, spring};
+use jms_sandbox_core::domain::spring::ReceiveWith;
 use jms_sandbox_core::domain::{
     Attribute, Bound, Kind, MemberId, Model, Resource, ResourceKey, Section, Topology, jndi_key,
 };
@@ -103,10 +104,12 @@ pub(super) fn Form(FormProps { resource: key }: &FormProps) -> Html {
         let set = attributes.iter().filter(|attribute| resource.attributes.has(attribute)).count();
         let timing = attributes[0].timing();
         let delay = timing.filter(|_| attributes.iter().all(|attribute| attribute.timing() == timing));
+        let is_springs = [spring::TEMPLATE, spring::CONTAINER].iter().any(|section| section.title == *title);
         html! {
             <Fold title={*title} {open} {set}>
                 {for attributes.iter().map(|attribute| field(attribute, delay.is_some()))}
                 if let Some(delay) = delay { <p class="row muted small"><Icon glyph={Glyph::Clock} />{delay}</p> }
+                {for is_springs.then(|| super::spring::code_view(&resource.attributes)).flatten()}
             </Fold>
         }
     });
@@ -134,6 +137,13 @@ fn inherited(model: &Model, resource: &Resource, attribute: &Attribute) -> Optio
     }
     if *attribute == failure::RESTART_IN_PLACE {
         return Some(((!resource.attributes.is(&environment::STORE_MIGRATION_POLICY, "Off")).into(), "".into()));
+    }
+    let style = ReceiveWith::of(&resource.attributes);
+    if *attribute == client::ACKNOWLEDGE_MODE && style == ReceiveWith::SpringBootContainer {
+        return Some(("Transacted".into(), "Spring Boot".into()));
+    }
+    if *attribute == spring::RECEIVE_TIMEOUT && style == ReceiveWith::JmsTemplate {
+        return Some((0.into(), "JmsTemplate".into()));
     }
     let named = |by, kind| model.referent(&resource.key, &[kind], resource.attributes.text(by)?);
     let source = named(&destination::TEMPLATE, Kind::Template)

@@ -12,6 +12,7 @@ mod monitor;
 mod scenario;
 mod servers;
 mod services;
+mod spring;
 mod stores;
 mod summary;
 mod why;

@@ -42,7 +42,7 @@ use detail::Detail;
 use jms_sandbox_core::domain::{Kind, ResourceKey};
 use jms_sandbox_core::plural::clock;
 use jms_sandbox_web::connection::connection;
-use jms_sandbox_web::stage::{camera, detail, layout, lens, survey};
+use jms_sandbox_web::stage::{camera, comings, detail, layout, lens, survey};
 use jms_sandbox_web::workspace::workspace_name;
 use layout::{Layout, Rect, point};
 use lens::{Lens, selected_destination};

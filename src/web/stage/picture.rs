@@ -114,7 +114,7 @@ impl Picture {
     }
 
     fn read_clients(&mut self, source: &CardSource, lens: &Lens, before: &Self, focus: Option<&BTreeSet<MemberId>>) {
-        let attachments = source.simulation.engine().attachments();
+        let attachments = source.simulation.attachments();
         let mut by_app = BTreeMap::<_, Vec<_>>::new();
         attachments.iter().for_each(|attachment| by_app.entry(attachment.app).or_default().push(attachment));
         let before: BTreeMap<_, _> = before.clients.iter().map(|card| (card.key, &**card)).collect();

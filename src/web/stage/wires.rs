@@ -74,13 +74,14 @@ impl Wiring {
 
     fn add_client(&mut self, client: &ClientCard, stopped: &BTreeSet<MemberId>) {
         let key = client.key;
-        let style = |is_firm: bool| match client.identity.emphasis {
-            _ if !client.is_connected => WireStyle::Unused,
-            Emphasis::Selected => WireStyle::Selected,
-            _ if is_firm => WireStyle::Firm,
-            _ => WireStyle::Candidate,
-        };
-        for tie in &client.ties {
+        let passing = client.passing_ties.iter().map(|tie| (tie, false));
+        for (tie, is_open) in client.ties.iter().map(|tie| (tie, client.is_connected)).chain(passing) {
+            let style = |is_firm: bool| match client.identity.emphasis {
+                _ if !is_open => WireStyle::Unused,
+                Emphasis::Selected => WireStyle::Selected,
+                _ if is_firm => WireStyle::Firm,
+                _ => WireStyle::Candidate,
+            };
             let is_producing = !tie.receives && key.kind == Kind::Producer;
             if is_producing {
                 self.add(Leg::Connect(key, tie.server), style(true));

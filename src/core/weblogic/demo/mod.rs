@@ -9,7 +9,7 @@ mod real_use;
 mod resources;
 mod traffic;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use serde_json::Value;
@@ -26,6 +26,8 @@ struct Demo {
     assumptions: Vec<String>,
     /// The JNDI names that got stand-ins because a real client looks them up.
     looked_up: Vec<String>,
+    /// Those that the files call topics.
+    topic_names: BTreeSet<String>,
 }
 
 impl Import {
@@ -84,7 +86,12 @@ impl Import {
 
 impl Demo {
     fn completing(import: &Import) -> Self {
-        let mut demo = Self { model: import.scenario.model.clone(), assumptions: Vec::new(), looked_up: Vec::new() };
+        let mut demo = Self {
+            model: import.scenario.model.clone(),
+            assumptions: Vec::new(),
+            looked_up: Vec::new(),
+            topic_names: import.topic_names.clone(),
+        };
         demo.complete_environment();
         demo.complete_modules();
         if import.is_partial {

@@ -64,6 +64,7 @@ impl Reader {
             notes,
             gaps,
             hosts,
+            topic_names: self.topic_names,
             is_partial: !has_whole_domain,
             files,
             unmodelled_settings,

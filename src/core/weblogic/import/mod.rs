@@ -5,12 +5,13 @@ mod complete;
 mod kubernetes;
 mod reader;
 mod recognized;
+mod spring;
 mod unmodelled;
 mod values;
 mod wdt;
 mod xml;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::input::base_name;
@@ -33,6 +34,8 @@ pub struct Import {
     /// The notes that `check` reports.
     pub gaps: Vec<Gap>,
     hosts: Vec<String>,
+    /// The JNDI names that Spring's files say are topics.
+    pub topic_names: BTreeSet<String>,
     /// WebLogic's files, but no config.xml: they may name what only the real domain declares.
     pub(in crate::weblogic) is_partial: bool,
     pub(in crate::weblogic) files: ImportedFiles,
@@ -162,8 +165,12 @@ impl Input {
             Some(applications) if ALL => applications.read(&mut reader)?,
             _ => String::new(),
         };
+        if ALL {
+            recognized.spring.read_into(&mut reader)?;
+        }
+        let other = recognized.spring.first_file().filter(|_| application.is_empty()).unwrap_or(&application);
         let first = recognized.domains.iter().chain(&recognized.models).chain(&recognized.descriptors).next();
-        reader.finish(first.map_or(&application, |document| &document.location.file))
+        reader.finish(first.map_or(other, |document| &document.location.file))
     }
 
     fn import_other(&self, mut recognized: RecognizedFiles) -> Result<Import, InputError> {
@@ -172,7 +179,7 @@ impl Input {
                 0 => "it holds no config.xml, JMS module descriptor or WDT model, and no bean descriptor",
                 _ => "it holds variables, but no WDT model to put them in",
             };
-            return Err(recognized.unread.pop().unwrap_or_else(|| self.error(cause)));
+            return Err(recognized.unread.pop().or(recognized.spring.failure()).unwrap_or_else(|| self.error(cause)));
         };
         if let Some((other, _)) = recognized.others.first() {
             let cause =
@@ -192,6 +199,7 @@ impl Input {
                 scenario,
                 notes: Vec::new(),
                 hosts: Vec::new(),
+                topic_names: BTreeSet::new(),
                 is_partial: false,
                 files: ImportedFiles::default(),
                 unmodelled_settings: UnmodelledSettings::default(),

@@ -73,6 +73,7 @@ pub(in crate::weblogic) struct Reader {
     pub(super) weighted: BTreeSet<ResourceKey>,
     /// By template and subdeployment.
     pub(super) group_error_destinations: BTreeMap<(ResourceKey, String), String>,
+    pub(super) topic_names: BTreeSet<String>,
     pub(super) credentials: usize,
     pub(super) resource_count: usize,
     pub(super) recopied_items: usize,

@@ -1,6 +1,7 @@
 //! Finds out what each file is, by its content, and which of them to read.
 
 use super::applications::ApplicationFiles;
+use super::spring::SpringFiles;
 use super::wdt;
 use super::xml::{self, XmlRoot};
 use crate::document::text::{Decoders, Encoding};
@@ -25,6 +26,7 @@ pub(super) struct RecognizedFiles {
     pub descriptors: Vec<ParsedFile>,
     pub models: Vec<ParsedFile>,
     pub applications: ApplicationFiles,
+    pub spring: SpringFiles,
     pub variables: Vec<(FileLocation, String)>,
     /// Named YAML or JSON that is no model, with its text: a scenario or a bean, perhaps.
     pub others: Vec<(ParsedFile, String)>,
@@ -60,10 +62,13 @@ impl RecognizedFiles {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.domains.is_empty() && self.descriptors.is_empty() && self.models.is_empty() && self.applications.is_empty()
+        self.domains.is_empty() && self.descriptors.is_empty() && self.models.is_empty() && self.applications.is_empty() && self.spring.is_empty()
     }
 
     fn take<const ALL: bool>(&mut self, file: &InputFile, decoders: &'static dyn Decoders) -> Result<(), ReadError> {
+        if ALL && self.spring.take(file, decoders)? {
+            return Ok(());
+        }
         let (location, is_variables) = (FileLocation::file(&file.path), has_extension(&file.path, &["properties"]));
         let text = Encoding::of_xml(&file.bytes, decoders).read(&file.bytes)?.replace("\r\n", "\n").replace('\r', "\n");
         let document = |root| ParsedFile { location: location.clone(), root, is_named: file.is_named };

@@ -64,20 +64,8 @@ pub(super) struct WdtVariables {
 impl WdtVariables {
     /// Reads a Java properties file, and says how many variables it has.
     pub fn read(&mut self, text: &str) -> usize {
-        let (mut lines, mut count) = (text.lines().map(str::trim_start), 0);
-        while let Some(first) = lines.next() {
-            if first.is_empty() || first.starts_with(['#', '!']) {
-                continue;
-            }
-            let mut line = first.to_owned();
-            while ends_in_escape(&line) {
-                line.pop();
-                line += lines.next().unwrap_or_default();
-            }
-            let ends_name = |&(at, _): &(usize, &str)| !ends_in_escape(&line[..at]);
-            let end = line.match_indices(['=', ':', ' ', '\t']).find(ends_name).map_or(line.len(), |(at, _)| at);
-            let (name, value) = (unescaped(&line[..end]), line[end..].trim_start());
-            let value = unescaped(value.strip_prefix(['=', ':']).unwrap_or(value).trim());
+        let mut count = 0;
+        for (_, name, value) in java_properties(text) {
             count += 1;
             if !names_a_password(&name) && !is_encrypted(&value) {
                 self.values.insert(name, value);
@@ -134,8 +122,25 @@ impl WdtVariables {
     }
 }
 
+/// The entries of a Java properties file: the line that each starts on, its name and its value.
+pub(super) fn java_properties(text: &str) -> impl Iterator<Item = (usize, String, String)> {
+    let mut lines = (1..).zip(text.lines().map(str::trim_start));
+    std::iter::from_fn(move || {
+        let (number, first) = lines.find(|(_, line)| !line.is_empty() && !line.starts_with(['#', '!']))?;
+        let mut line = first.to_owned();
+        while ends_in_escape(&line) {
+            line.pop();
+            line += lines.next().map_or("", |(_, next)| next);
+        }
+        let ends_name = |&(at, _): &(usize, &str)| !ends_in_escape(&line[..at]);
+        let end = line.match_indices(['=', ':', ' ', '\t']).find(ends_name).map_or(line.len(), |(at, _)| at);
+        let (name, value) = (unescaped(&line[..end]), line[end..].trim_start());
+        Some((number, name, unescaped(value.strip_prefix(['=', ':']).unwrap_or(value).trim())))
+    })
+}
+
 /// Narrower than for properties: `user.queue.name` and `sort.key` are fair names for variables.
-fn names_a_password(name: &str) -> bool {
+pub(super) fn names_a_password(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     let mut words = name.split(['.', '_', '-']);
     ["password", "passwd", "passphrase", "credential"].iter().any(|word| name.contains(word))

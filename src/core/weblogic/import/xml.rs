@@ -47,7 +47,7 @@ pub(super) fn tree(place: TextPlace, elements: Vec<XmlNode>) -> Node {
 }
 
 /// `declares` holds for the children of the root; deeper down, most elements with a `<name>` only refer.
-fn entry(XmlNode { tag, place, mut name, text, children }: XmlNode, declares: bool) -> MapEntry {
+fn entry(XmlNode { tag, place, mut name, text, children, .. }: XmlNode, declares: bool) -> MapEntry {
     let mut children: Vec<_> = children.into_iter().map(|child| entry(child, false)).collect();
     let node = |content| Node { place, content };
     let name_tag = if tag == "jndi-property" { "key" } else { "name" };

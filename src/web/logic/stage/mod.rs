@@ -1,6 +1,7 @@
 //! What the stage works out without drawing: how much is in view, where everything stands, and what moves.
 
 pub mod camera;
+pub mod comings;
 pub mod detail;
 pub mod layout;
 pub mod lens;

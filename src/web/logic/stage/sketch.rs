@@ -52,7 +52,7 @@ impl Sketch {
             }
             sketch.servers.push((rect, engine.is_up(server)));
         }
-        let (clients, attachments) = (run.clients(), engine.attachments());
+        let (clients, attachments) = (run.clients(), run.attachments());
         for (is_producer, x) in [(true, 8.0), (false, 112.0)] {
             let side: Vec<_> =
                 clients.iter().filter(|it| (it.kind == Kind::Producer) == is_producer).take(MOST_CLIENTS).collect();

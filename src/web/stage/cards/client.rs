@@ -7,16 +7,19 @@ use super::load::{Busy, GAUGE_ROW, Stack};
 use super::parts::{Remark, remark};
 use super::{CardIdentity, CardSource};
 use crate::selection::Selection;
+use crate::stage::comings::Comings;
 use crate::stage::detail::Detail;
 use crate::stage::layout::{CONSUMER_PORT, ClientKey, ClientOutline, ROW};
 use crate::stage::text::{Name, bytes, count, seconds_until};
 use jms_sandbox_core::domain::catalog::client as attribute;
+use jms_sandbox_core::domain::spring::ReceiveWith;
 use jms_sandbox_core::domain::{Address, Attributes, Bound, Kind, MemberId, ResourceKey, ServerId, jndi_key};
 use jms_sandbox_core::engine::{Attachment, BacklogKey};
 use jms_sandbox_core::plural::{counted, duration, plural};
-use jms_sandbox_core::sim::{ClientStatus, ClientView, SuspendedBy, Suspension};
+use jms_sandbox_core::sim::{ClientStatus, ClientView, SpringView, SuspendedBy, Suspension};
 
 const MAX_POOLS: usize = 9;
+const MAX_PASSING_TIES: usize = 16;
 pub(super) const LINE: f64 = 14.0;
 
 /// A client's way to a member, or to the members among which it is balanced.
@@ -55,6 +58,8 @@ pub(super) struct PoolRow {
 pub(crate) struct ClientCard {
     pub key: ClientKey,
     pub ties: Vec<Tie>,
+    /// The ways that a Spring client takes now and then, open or not. They keep its card in one place.
+    pub passing_ties: Vec<Tie>,
     /// When false, its ties are those that it last had, or those that it is configured to have.
     pub is_connected: bool,
     pub identity: CardIdentity,
@@ -90,7 +95,18 @@ impl ClientCard {
         let own: Vec<_> =
             attachments.iter().copied().filter(|attachment| attachment.is_consumer != is_producer).collect();
         let is_connected = !own.is_empty();
+        let spring = source.simulation.spring_client(client.app);
+        let comings =
+            configured.zip(spring.as_ref()).map(|(values, view)| Comings::of(values, view, source.simulation.now_ms()));
+        let passing_ties = comings
+            .as_ref()
+            .zip(spring.as_ref())
+            .map(|(comings, view)| passing_ties(source, comings, view, is_producer));
+        let passing_ties = passing_ties.unwrap_or_default();
+        // A send that waits keeps its connection open.
+        let has_closed = client.status == ClientStatus::Running && comings.is_some_and(|comings| comings.has_closed);
         let ties = match before.filter(|before| !before.ties.is_empty() && client.status != ClientStatus::NotStarted) {
+            _ if has_closed => Vec::new(),
             _ if is_connected => ties(source, attachments),
             Some(before) => before.ties.clone(),
             None => configured.and_then(|values| intended_tie(source, values, is_producer)).into_iter().collect(),
@@ -100,6 +116,7 @@ impl ClientCard {
             configured.is_some_and(|values| client.kind != Kind::Mdb && values.flag(&attribute::COLOCATED));
         let server = ties.first().map(|tie| &*source.topology.servers[tie.server].name);
         let host = match server.or_else(|| configured?.text(&attribute::SERVER)) {
+            _ if has_closed && !is_colocated => "closed".to_owned(),
             _ if client.kind == Kind::Mdb => {
                 let targets = configured.map(|values| values.names(&attribute::MDB_TARGETS).join(", "));
                 format!("MDB on {}", targets.unwrap_or_default())
@@ -115,7 +132,7 @@ impl ClientCard {
             Selection::Member(id) => tie.members.contains(&id),
             _ => false,
         };
-        let is_receive_loop = configured.is_some_and(|values| values.is(&attribute::RECEIVE_WITH, "Receive"));
+        let is_receive_loop = configured.is_some_and(|values| ReceiveWith::of(values) != ReceiveWith::Listener);
         let mut pipeline =
             own.iter().filter(|_| client.kind == Kind::Consumer).fold(Pipeline::default(), |sum, attachment| {
                 Pipeline {
@@ -130,18 +147,29 @@ impl ClientCard {
                     unacknowledged: sum.unacknowledged + attachment.unacknowledged,
                 }
             });
+        let busy_threads = source.simulation.busy_threads(client.app);
         if is_receive_loop {
-            pipeline.working = source.simulation.busy_threads(client.app);
+            pipeline.working = busy_threads;
         }
         let pools = if client.kind == Kind::Mdb { pools(source, &own) } else { Vec::new() };
         let (state, mut status) = status(source, client, &own, &pipeline, &pools);
         if let Some(stack) = stack.as_ref().filter(|_| state == "working" && pipeline.working > 0) {
             status.text = format!("{} of {} working", pipeline.working, stack.count);
         }
+        let mut notes = notes(client, &own, pools.len(), source.simulation.queued_sends(client.app));
+        if let Some(view) = &spring {
+            if view.threads > 1 && matches!(state, "working" | "idle") {
+                status.text = format!("{busy_threads} of {} threads busy", view.threads);
+            }
+            let (opened, lost) = (view.counts.connections, source.simulation.mishaps(client.app).dropped);
+            notes.insert(0, remark("accent", format!("Spring · {} {}", count(opened), plural(opened, "connection"))));
+            notes.extend((lost > 0).then(|| remark("danger", format!("{} lost in work", count(lost)))));
+        }
         Self {
             key: ClientKey { app: client.app, kind: client.kind },
             identity: source.identity_of(&resource, is_connected && ties.iter().any(uses_selected)),
             ties,
+            passing_ties,
             is_connected,
             name: if is_producer { &source.survey.producers } else { &source.survey.consumers }
                 .name(client.name.clone()),
@@ -152,7 +180,7 @@ impl ClientCard {
             failed: if is_producer { client.produced.failed } else { client.consumed.failed },
             state,
             status,
-            notes: notes(client, &own, pools.len(), source.simulation.queued_sends(client.app)),
+            notes,
             error: client.last_error.as_ref().map(ToString::to_string),
             pipeline,
             busy: configured.and_then(|values| Busy::read(source, client, values)),
@@ -162,7 +190,7 @@ impl ClientCard {
     }
 
     pub fn members(&self) -> impl Iterator<Item = MemberId> {
-        self.ties.iter().flat_map(|tie| tie.members.iter().copied())
+        self.ties.iter().chain(&self.passing_ties).flat_map(|tie| tie.members.iter().copied())
     }
 
     /// The baseline of the status.
@@ -181,7 +209,8 @@ impl ClientCard {
 
     pub fn outline(&self, detail: Detail) -> ClientOutline {
         let is_producer = self.key.kind == Kind::Producer;
-        let own = self.ties.iter().filter(|tie| tie.receives != is_producer);
+        let steady = if self.passing_ties.is_empty() { &self.ties } else { &self.passing_ties };
+        let own = steady.iter().filter(|tie| tie.receives != is_producer);
         ClientOutline {
             key: self.key,
             height: match detail {
@@ -189,7 +218,11 @@ impl ClientCard {
                 Detail::Overview | Detail::Brief => 53.0,
                 Detail::Full => self.last_level() + 8.0 + if self.busy.is_some() { GAUGE_ROW } else { 0.0 },
             },
-            server: own.clone().next().filter(|tie| is_producer || tie.members.is_empty()).map(|tie| tie.server),
+            server: own
+                .clone()
+                .next()
+                .filter(|tie| (is_producer && self.passing_ties.len() < 2) || tie.members.is_empty())
+                .map(|tie| tie.server),
             members: own.flat_map(|tie| tie.members.iter().copied()).collect(),
             pools: self.pools.iter().map(|pool| pool.place).collect(),
         }
@@ -217,6 +250,27 @@ fn ties(source: &CardSource, attachments: &[&Attachment]) -> Vec<Tie> {
         }
     }
     ties
+}
+
+fn passing_ties(source: &CardSource, comings: &Comings, view: &SpringView, is_producer: bool) -> Vec<Tie> {
+    let deployed = source.deployed;
+    // An edit may have removed what it last used.
+    let address = view.latest.map(|(address, ..)| address).filter(|&address| match address {
+        Address::Member(id) => deployed.members.contains(id),
+        Address::Distributed(id) => deployed.distributed.contains(id),
+    });
+    let servers = comings.servers.iter().filter(|&&server| deployed.servers.contains(server));
+    let tie = |&server| {
+        Some(Tie {
+            receives: !is_producer,
+            server,
+            members: deployed.members_of(address?),
+            backlog_key: None,
+            is_pinned: false,
+        })
+    };
+    // A consumer's lines do not pass by its server.
+    servers.take(if is_producer { MAX_PASSING_TIES } else { 1 }).filter_map(tie).collect()
 }
 
 /// Where a client will connect, as far as its attributes settle that.

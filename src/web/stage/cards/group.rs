@@ -60,6 +60,7 @@ fn joined(
         (sum.done, sum.failed, sum.is_connected) =
             (sum.done + card.done, sum.failed + card.failed, sum.is_connected || card.is_connected);
         sum.ties.extend(card.ties);
+        sum.passing_ties.extend(card.passing_ties);
         sum
     })?;
     let (clients, place) = (counted(count as u64, noun), destination.map_or("others".into(), |key| key.name.clone()));
