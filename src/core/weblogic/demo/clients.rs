@@ -65,7 +65,11 @@ impl Demo {
             let is_called_topic = self.topic_names.contains(*name);
             let is_topic = || {
                 let declared = users.iter().find(|user| user.attributes.has(&client::DESTINATION_TYPE));
-                let seems = || is_called_topic || name.to_lowercase().contains("topic") || users.iter().any(|user| is_for_topic(user));
+                let seems = || {
+                    is_called_topic
+                        || name.to_lowercase().contains("topic")
+                        || users.iter().any(|user| is_for_topic(user))
+                };
                 declared.map_or_else(seems, |user| user.attributes.is(&client::DESTINATION_TYPE, "Topic"))
             };
             let (kind, values) = if *is_factory {

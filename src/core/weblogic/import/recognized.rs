@@ -62,7 +62,11 @@ impl RecognizedFiles {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.domains.is_empty() && self.descriptors.is_empty() && self.models.is_empty() && self.applications.is_empty() && self.spring.is_empty()
+        self.domains.is_empty()
+            && self.descriptors.is_empty()
+            && self.models.is_empty()
+            && self.applications.is_empty()
+            && self.spring.is_empty()
     }
 
     fn take<const ALL: bool>(&mut self, file: &InputFile, decoders: &'static dyn Decoders) -> Result<(), ReadError> {

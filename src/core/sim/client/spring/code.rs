@@ -66,7 +66,7 @@ impl Code<'_> {
             SendWith::JmsTemplate | SendWith::Producer => None,
         };
         if let Some(class) = wrapper {
-            self.line(&format!("var shared =\n    new {class}(factory);"));
+            self.line(&format!("var shared =\n  new {class}(factory);"));
             let size = self.number(&spring::SESSION_CACHE_SIZE, "").filter(|_| style == SendWith::CachingJmsTemplate);
             self.call("shared.setSessionCacheSize", size);
             self.call("shared.setClientId", self.string(&client::CLIENT_ID));
@@ -161,16 +161,16 @@ impl Code<'_> {
 
     fn outcome(&mut self, mode: AcknowledgeMode) {
         self.line(match mode {
-            AcknowledgeMode::Auto | AcknowledgeMode::DupsOk => "  // If this throws, the message is lost.",
-            AcknowledgeMode::Client => "  // If this throws, Spring recovers.",
-            AcknowledgeMode::Transacted => "  // If this throws, Spring rolls back.",
+            AcknowledgeMode::Auto | AcknowledgeMode::DupsOk => "  // An exception loses the message.",
+            AcknowledgeMode::Client => "  // On an exception Spring recovers.",
+            AcknowledgeMode::Transacted => "  // An exception rolls back.",
         });
         self.line("  work(message);");
     }
 
     fn container(&mut self, polling: &Polling) {
         self.lookups();
-        self.line("var container =\n    new DefaultMessageListenerContainer();");
+        self.line("var container =\n  new DefaultMessageListenerContainer();");
         self.line("container.setConnectionFactory(factory);\ncontainer.setDestination(destination);");
         self.acknowledgement("container", polling.mode);
         self.polling("container", polling);

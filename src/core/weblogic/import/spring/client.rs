@@ -205,6 +205,13 @@ impl<'a> Clients<'a> {
             let text = format!("The {key} is left out: these files do not say which destination it uses.");
             return self.note(ImportNoteKind::NotModelled, &location, text);
         };
+        if !values.flag(&client::AUTO_START) {
+            self.note(
+                ImportNoteKind::Assumed,
+                &location,
+                format!("The {key} has autoStartup off, so it waits until you start it."),
+            );
+        }
         self.reader.topic_names.extend(is_on_topic.then_some(destination));
         if key.kind == Kind::Producer {
             values = values.with(&client::EVERY, SEND_EVERY_MS).with(&client::COUNT, SENDS);

@@ -311,18 +311,30 @@ impl<'a> ContextReader<'a, '_> {
         user: &'a Bean,
         destination: Option<&BeanProperty>,
     ) -> Result<(), InputError> {
-        let mut draft = self.draft(Kind::Producer, user, "template", bean)?;
+        let class = self.beans.class(user).and_then(|class| class.rsplit('.').next()).unwrap_or_default();
+        let receives = ["Consumer", "Receiver", "Subscriber"].iter().any(|word| class.contains(word));
+        let mut draft = self.draft(if receives { Kind::Consumer } else { Kind::Producer }, user, "template", bean)?;
         let Some(destination) = destination else {
             self.clients.add(draft);
             return Ok(());
         };
         if bean.number != user.number {
+            let verb = if receives { "receive" } else { "send" };
             let text =
-                format!("The {} is given a template and a destination, so it is taken to send there.", draft.key);
+                format!("The {} is given a template and a destination, and is taken to {verb} there.", draft.key);
             self.clients.note(Assumed, &user.location, text);
         }
         self.destination(&mut draft, bean, destination);
-        let style = match self.factory(&mut draft, bean) {
+        let sharing = self.factory(&mut draft, bean);
+        if receives {
+            draft.values.set(&client::RECEIVE_WITH, "JmsTemplate");
+            self.acknowledgement(&mut draft, bean);
+            let timeout = self.text(bean, &["receiveTimeout"]);
+            self.clients.set_receive_timeout(&mut draft, timeout);
+            self.clients.add(draft);
+            return Ok(());
+        }
+        let style = match sharing {
             None => "JmsTemplate",
             Some(Sharing::Single(_)) => "SingleConnectionJmsTemplate",
             Some(Sharing::Caching(wrapper)) => {
@@ -361,13 +373,10 @@ impl<'a> ContextReader<'a, '_> {
         draft.values.set(&client::AUTO_START, self.flag(bean, "autoStartup").filter(|starts| !starts));
         self.subscription(&mut draft, bean);
 
-        let mode = self.text(bean, &["sessionAcknowledgeMode", "sessionAcknowledgeModeName"]);
-        self.clients.choose(&mut draft, &client::ACKNOWLEDGE_MODE, mode, ACKNOWLEDGE_MODES);
+        self.acknowledgement(&mut draft, bean);
         let manager = self.first(bean, &["transactionManager"]);
-        if self.is_on(bean, "sessionTransacted") || manager.is_some() {
-            draft.values.set(&client::ACKNOWLEDGE_MODE, "Transacted");
-        }
         if let Some(manager) = manager {
+            draft.values.set(&client::ACKNOWLEDGE_MODE, "Transacted");
             let text = format!("The transaction manager of {} is run as a transacted session.", draft.key);
             self.clients.note(Assumed, &manager.location, text);
         }
@@ -393,6 +402,14 @@ impl<'a> ContextReader<'a, '_> {
         }
         self.clients.add(draft);
         Ok(())
+    }
+
+    fn acknowledgement(&mut self, draft: &mut ClientDraft, bean: &'a Bean) {
+        let mode = self.text(bean, &["sessionAcknowledgeMode", "sessionAcknowledgeModeName"]);
+        self.clients.choose(draft, &client::ACKNOWLEDGE_MODE, mode, ACKNOWLEDGE_MODES);
+        if self.is_on(bean, "sessionTransacted") {
+            draft.values.set(&client::ACKNOWLEDGE_MODE, "Transacted");
+        }
     }
 
     fn subscription(&mut self, draft: &mut ClientDraft, bean: &'a Bean) {

@@ -110,6 +110,7 @@ fn a_topics_listeners_and_a_template_that_another_bean_aims_are_read() {
         <bean id='news' class='org.apache.activemq.command.ActiveMQTopic'><constructor-arg><value>news</value></constructor-arg></bean>
         <bean id='t' class='org.springframework.jms.core.JmsTemplate'><constructor-arg ref='cf'/></bean>
         <bean id='editor' class='com.example.Editor' p:template-ref='t' p:destination-ref='news'/>
+        <bean id='reader' class='com.example.NewsReceiver' p:template-ref='t' p:topic-ref='news'/>
         <jms:listener-container connection-factory='other' destination-type='durableTopic' client-id='desk' acknowledge='dups-ok'>
           <jms:listener ref='archive' destination='news'/>
         </jms:listener-container>
@@ -117,12 +118,13 @@ fn a_topics_listeners_and_a_template_that_another_bean_aims_are_read() {
     );
     let read = import(&[("c.xml", text)]);
     assert_eq!(client(&read, "editor"), json!({"destination": "news", "sendWith": "SingleConnectionJmsTemplate"}));
+    assert_eq!(client(&read, "reader"), json!({"destination": "news", "receiveWith": "JmsTemplate"}));
     let durable = json!({"destination": "news", "receiveWith": "SpringContainer", "clientId": "desk", "acknowledgeMode": "Dups-Ok",
         "subscribeWith": "createDurableSubscriber", "subscription": "archive"});
     assert_eq!(client(&read, "archive"), durable);
     assert_eq!(
         (read.scenario.model.of_kind(Kind::Consumer).count(), Vec::from_iter(&read.topic_names)),
-        (1, vec![&"news".to_owned()])
+        (2, vec![&"news".to_owned()])
     );
 }
 
