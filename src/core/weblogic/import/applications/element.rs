@@ -7,7 +7,15 @@ use crate::document::xml::XmlNode;
 
 impl XmlNode {
     pub(super) fn new(tag: &str, text: &str, place: TextPlace) -> Self {
-        Self { tag: tag.to_owned(), place, name: None, text: text.to_owned(), children: Vec::new() }
+        Self {
+            prefix: String::new(),
+            attributes: Vec::new(),
+            tag: tag.to_owned(),
+            place,
+            name: None,
+            text: text.to_owned(),
+            children: Vec::new(),
+        }
     }
 
     pub(super) fn all<'a>(&'a self, tag: &'a str) -> impl Iterator<Item = &'a Self> {

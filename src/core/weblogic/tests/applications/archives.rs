@@ -63,3 +63,11 @@ fn what_is_too_deep_too_large_or_broken_is_named() {
     assert!(Input::default().check_size("x.ear", 257 << 20).unwrap_err().cause.contains("limit of 256 MiB"));
     import(&[("x.jar", zip(&[("META-INF/ejb-jar.xml", "<ejb-jar>")]))]).says(Problem, "This file is not read");
 }
+
+#[test]
+fn a_spring_context_in_a_war_is_read_with_its_properties() {
+    let context = include_str!("../../../../../tests/fixtures/spring/shop-context.xml");
+    let war = zip(&[("WEB-INF/jms.xml", context), ("WEB-INF/classes/shop.properties", "shop.factory=jms/own")]);
+    let read = crate::weblogic::tests::import(&[("shop.war", war)]);
+    assert_eq!(read.value(crate::domain::Kind::Consumer, "packer", "factory"), "jms/own");
+}
