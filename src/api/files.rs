@@ -8,7 +8,8 @@ use std::path::Path;
 use jms_sandbox_core::scenario::file::FileKind;
 use jms_sandbox_core::weblogic::{FileLocation, Input, InputError};
 
-/// A domain's `config.xml`, module descriptors, WDT models with their `.properties` files, or one scenario.
+/// Any mix of a domain's `config.xml`, module descriptors, WDT models, Kubernetes manifests, WLST scripts, applications,
+/// Spring's files and runtime data, or one scenario.
 /// Later models are merged over earlier ones. Too many or too large files are refused as they are added.
 #[derive(Default)]
 pub struct Files(pub(crate) Input);

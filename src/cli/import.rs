@@ -10,11 +10,12 @@ use super::{BadInput, print, read_files, tell};
 #[derive(clap::Args)]
 #[command(after_help = "Exit status: 0 if the files could be read, even if the domain is incomplete; 2 for bad input.")]
 pub(super) struct Arguments {
-    /// config.xml, module descriptors, WDT models and .properties files, or folders or zip archives of them; - reads
-    /// standard input. Later models are merged over earlier ones
+    /// config.xml, module descriptors, WDT models, Kubernetes manifests, WLST scripts, applications, Spring's files,
+    /// runtime JSON and message logs, or folders or archives of them; - reads standard input. Later models are merged
+    /// over earlier ones
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Add stand-ins for what the files do not declare, and sample traffic, so that the scenario runs
+    /// Add stand-ins for what the files do not declare, and sample clients where they have none, so that the scenario runs
     #[arg(long)]
     demo: bool,
 }

@@ -43,7 +43,7 @@ enum CliCommand {
     Compare(compare::Arguments),
     /// Try every failure on a scenario or a WebLogic domain, and print the harm that each does
     Rehearse(rehearse::Arguments),
-    /// Print the scenario for WebLogic configuration files
+    /// Print the scenario for a WebLogic domain's and its applications' files
     Import(import::Arguments),
     /// Write a scenario's domain as WebLogic configuration
     Export(export::Arguments),

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::Demo;
+use crate::domain::catalog::client;
 use crate::domain::{Finding, Model, Severity, Type};
 use crate::engine::Interest;
 use crate::rule::Rule;
@@ -47,6 +48,9 @@ fn excused(finding: &Finding, model: &Model) -> Option<(&'static str, Finding)> 
     let code = if names_undeclared(finding, model).unwrap_or(false) {
         "undeclared"
     } else if finding.rule.is_about_targeting() || finding.rule == Rule::RED_6 {
+        return None;
+    } else if finding.resource.kind.is_client() && finding.attribute == Some(client::MDB_TARGETS.name) {
+        // No descriptor says where its bean is deployed.
         return None;
     } else {
         "doubtful"

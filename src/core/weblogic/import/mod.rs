@@ -20,7 +20,7 @@ use crate::domain::{Attributes, Finding, Kind, Model, ResourceKey};
 use crate::scenario::file::{FileKind, Gap, GapKind};
 use crate::scenario::{ImportRecord, Scenario, SourceMap};
 pub(super) use reader::{FileForm, Reader};
-use recognized::{ParsedFile, RecognizedFiles, wrong_kind};
+use recognized::{ParsedFile, RecognizedFiles, readable_kinds, wrong_kind};
 pub(super) use unmodelled::UnmodelledSettings;
 
 /// Of each resource, and under its name of each attribute.
@@ -100,7 +100,7 @@ impl Import {
 }
 
 impl Input {
-    /// Reads a domain's files, descriptors, WDT models with their variables, one REST bean, or one scenario.
+    /// Reads any mix of a domain's and its applications' files, or one REST bean, or one scenario.
     pub fn import(&self) -> Result<Import, InputError> {
         self.import_kinds::<true>()
     }
@@ -120,11 +120,11 @@ impl Input {
     fn import_kinds<const ALL: bool>(&self) -> Result<Import, InputError> {
         let mut recognized = RecognizedFiles::of::<ALL>(self)?;
         if recognized.is_empty() {
-            return self.import_other(recognized);
+            return self.import_other::<ALL>(recognized);
         }
         let mut reader = Reader::default();
         let passed = |(other, text): (ParsedFile, String)| {
-            InputError::new(&other.location.file, wrong_kind(FileKind::of(&text)))
+            InputError::new(&other.location.file, wrong_kind::<ALL>(FileKind::of(&text)))
         };
         recognized.unread.extend(recognized.others.drain(..).map(passed));
         reader.has_whole_domain = recognized.has_whole_domain;
@@ -173,11 +173,11 @@ impl Input {
         reader.finish(first.map_or(other, |document| &document.location.file))
     }
 
-    fn import_other(&self, mut recognized: RecognizedFiles) -> Result<Import, InputError> {
+    fn import_other<const ALL: bool>(&self, mut recognized: RecognizedFiles) -> Result<Import, InputError> {
         let Some((ParsedFile { location, root, .. }, text)) = recognized.others.pop() else {
             let cause = match recognized.variables.len() {
-                0 => "it holds no config.xml, JMS module descriptor or WDT model, and no bean descriptor",
-                _ => "it holds variables, but no WDT model to put them in",
+                0 => format!("it holds no config.xml, and nothing else about JMS; {}", readable_kinds::<ALL>()),
+                _ => "it holds variables, but no WDT model to put them in".to_owned(),
             };
             return Err(recognized.unread.pop().or(recognized.spring.failure()).unwrap_or_else(|| self.error(cause)));
         };
@@ -207,7 +207,7 @@ impl Input {
             }),
             Err(error) => Err(match FileKind::of(&text) {
                 FileKind::Scenario | FileKind::UnclearYaml => InputError::of(&location.file, error),
-                other => InputError::new(&location.file, wrong_kind(other)),
+                other => InputError::new(&location.file, wrong_kind::<ALL>(other)),
             }),
         }
     }

@@ -96,7 +96,7 @@ impl RecognizedFiles {
                 }
                 None if element.is_empty() => return Err(TextPlace::START.error("this is not XML: it has no element")),
                 // It is not parsed, since the parser's errors quote.
-                None => self.pass_over(file, FileKind::of(&text)),
+                None => self.pass_over::<ALL>(file, FileKind::of(&text)),
             }
         } else if ALL && super::kubernetes::is_manifest(&text) {
             self.take_manifest(file, &text)?;
@@ -107,15 +107,15 @@ impl RecognizedFiles {
                 Ok(_) => {}
                 Err(error) => match FileKind::of(&text) {
                     FileKind::WdtModel | FileKind::Scenario | FileKind::UnclearYaml => return Err(error),
-                    other => self.pass_over(file, other),
+                    other => self.pass_over::<ALL>(file, other),
                 },
             }
         }
         Ok(())
     }
 
-    fn pass_over(&mut self, file: &InputFile, kind: FileKind) {
-        self.unread.extend(file.is_named.then(|| InputError::new(&file.path, wrong_kind(kind))));
+    fn pass_over<const ALL: bool>(&mut self, file: &InputFile, kind: FileKind) {
+        self.unread.extend(file.is_named.then(|| InputError::new(&file.path, wrong_kind::<ALL>(kind))));
     }
 
     /// A domain's folder holds old copies of config.xml, and often the models that it was made from.
@@ -137,8 +137,17 @@ impl RecognizedFiles {
     }
 }
 
-pub(super) fn wrong_kind(kind: FileKind) -> String {
-    format!("it seems to be {}; import reads config.xml, JMS module descriptors and WDT models", kind.noun())
+pub(super) fn wrong_kind<const ALL: bool>(kind: FileKind) -> String {
+    format!("it seems to be {}; {}", kind.noun(), readable_kinds::<ALL>())
+}
+
+pub(super) fn readable_kinds<const ALL: bool>() -> &'static str {
+    if ALL {
+        "import reads config.xml, JMS module descriptors and WDT models, Kubernetes manifests, WLST scripts, \
+         applications, Spring's files, and runtime JSON and message logs"
+    } else {
+        "export takes only config.xml, JMS module descriptors, WDT models or a scenario as the original files"
+    }
 }
 
 /// Whether a file that cannot be read must stop the import. A folder may hold broken files about other things.

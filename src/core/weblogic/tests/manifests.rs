@@ -109,5 +109,5 @@ fn manifests_past_their_limits_are_refused() {
 fn the_narrower_entry_reads_no_manifest() {
     let mut input = Input::default();
     input.add("k8s.yaml", MANIFEST.into()).unwrap();
-    assert!(input.import_configuration().err().unwrap().cause.contains("a Kubernetes manifest"));
+    assert!(input.import_configuration().err().unwrap().cause.contains("a Kubernetes manifest; export takes only"));
 }
