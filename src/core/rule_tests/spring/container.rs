@@ -171,3 +171,11 @@ fn spr_14_a_run_without_an_end_rests_once_polling_brings_nothing() {
     let report = plan.add("consumer c", "receiveWith: SpringContainer, cacheLevel: Session").0.run().unwrap();
     assert!(report.consumers["c"].acknowledged == 5 && report.time_ms < 60_000, "{report:?}");
 }
+
+#[test]
+fn spr_12_threads_that_keep_each_other_from_one_subscription_wait_their_interval() {
+    let durable = "destination: t, clientId: c, subscription: s, concurrency: 2-2, cacheLevel: Connection";
+    let mut run = with_container(Plan::cluster(1).plain("topic", "t", "jms1"), durable);
+    run.send(20, "destination: t, everyMs: 1000").until(30_000);
+    assert!(run.consumed("c") == 20 && counts(&run, "c").connections < 30, "{:?}", counts(&run, "c"));
+}

@@ -297,8 +297,10 @@ impl Container {
     }
 
     fn end_poll(&mut self, index: usize, me: &mut ClientState, runtime: &mut Runtime) {
-        self.threads[index].has_succeeded = true;
-        self.threads[index].resources.release(self.settings.cache_level, me, &mut runtime.engine);
+        let thread = &mut self.threads[index];
+        // Not one that a refresh has cut short, or two threads could refresh each other without time passing.
+        thread.has_succeeded |= thread.refreshes == self.refreshes;
+        thread.resources.release(self.settings.cache_level, me, &mut runtime.engine);
         self.go_on(index, me, runtime);
     }
 
