@@ -16,7 +16,7 @@ test('a folder with an application and its plan runs, and the application can be
   await isOpen(page, 'shop-application');
   await setSpeed(page, '10');
   await inspect(page, 'Message-Driven Bean Packer');
-  await eventually(async () => Number(await figures(page, 'Acknowledged')) > 0, true);
+  await eventually(async () => (await figures(page, 'Acknowledged'))[0] > 0, true);
 
   await inspect(page, 'Application shop-application');
   await press(inspector(page), 'Undeploy');

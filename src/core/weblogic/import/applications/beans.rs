@@ -104,6 +104,20 @@ impl EjbModule {
         declared(standard).into_keys().chain(annotated.map(|(name, _)| name)).collect()
     }
 
+    /// Those with a work manager, of which no file tells the kind.
+    pub(super) fn unclear_beans(&self) -> Vec<&str> {
+        let [standard, weblogic] = self.roots();
+        let lists = standard.into_iter().flat_map(|root| root.all("enterprise-beans"));
+        let known = by_key(lists.flat_map(|list| &list.children), "ejb-name");
+        let tells_kind = |it: &XmlNode| {
+            it.tag.ends_with("jndi-name") || (it.tag.ends_with("-descriptor") && it.tag != "transaction-descriptor")
+        };
+        let is_unclear = |name: &str, bean: &XmlNode| {
+            !known.contains_key(name) && bean.find("dispatch-policy").is_some() && !bean.children.iter().any(tells_kind)
+        };
+        described(weblogic).into_iter().filter(|(name, bean)| is_unclear(name, bean)).map(|(name, _)| name).collect()
+    }
+
     /// By bean, the transaction attribute of `onMessage`. One for that method counts before one for all.
     fn transaction_attributes(&self) -> BTreeMap<&str, (bool, &str)> {
         let assemblies = self.standard.iter().flat_map(|it| it.root.all("assembly-descriptor"));

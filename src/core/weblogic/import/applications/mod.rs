@@ -23,7 +23,7 @@ use self::plan::Plan;
 use self::targets::Placer;
 use super::{Reader, stem};
 use crate::document::xml::XmlNode;
-use crate::domain::catalog::application::DEPLOYED;
+use crate::domain::catalog::application::{DEPLOYED, OF_CLIENT};
 use crate::domain::{Attributes, Kind, ResourceKey};
 use crate::scenario::file::MAX_RESOURCES;
 use crate::sort::OrderBy;
@@ -144,8 +144,9 @@ impl FoundApplications {
 
         let mut placer = Placer::new(reader);
         let mut named = Vec::new();
+        let are_all_there_is = reader.model.len() == 1 && !all.iter().any(Application::has_jms);
         for application in &mut all {
-            note_files(application, reader);
+            note_files(application, are_all_there_is, reader);
             if application.has_jms() {
                 let name = declare(application, reader);
                 let links = modules::read(application, &name, &placer, reader);
@@ -156,6 +157,10 @@ impl FoundApplications {
         for (application, name, links) in &named {
             beans::read(application, beans::Home { name, links, deployments: &deployments, placer: &placer }, reader);
         }
+        // All its beans may have been left out.
+        let owners: BTreeSet<_> =
+            reader.model.iter().filter_map(|it| it.attributes.text(&OF_CLIENT)).map(str::to_owned).collect();
+        reader.model.retain(|key| key.kind != Kind::Application || owners.contains(&*key.name));
         // As a file's name, whose ending is taken off.
         Ok(format!("{}.ear", named.first().map_or("application", |(_, name, _)| name)))
     }
@@ -175,11 +180,11 @@ fn drop_copies(all: &mut [Application]) {
     }
 }
 
-/// Those that were only found, and are not about JMS, are passed over.
-fn note_files(application: &Application, reader: &mut Reader) {
+/// Those that were only found, and are not about JMS, are passed over, unless nothing else would be said.
+fn note_files(application: &Application, tells_all: bool, reader: &mut Reader) {
     let has_jms = application.has_jms();
     let mut note = |descriptor: &Descriptor, matters: bool, text: &str| {
-        if descriptor.is_a_file() && (matters || descriptor.is_named) {
+        if descriptor.is_a_file() && (matters || tells_all || descriptor.is_named) {
             reader.note(ImportNoteKind::Read, Some(descriptor.location.clone()), text.to_owned());
         }
     };
@@ -195,6 +200,18 @@ fn note_files(application: &Application, reader: &mut Reader) {
             false => format!("A bean descriptor, for {}.", listed(&names)),
         };
         module.descriptors().for_each(|descriptor| note(descriptor, !names.is_empty(), &text));
+    }
+    for module in &application.ejb_modules {
+        let unclear = module.unclear_beans();
+        if let Some(file) =
+            module.weblogic.as_ref().filter(|it| !unclear.is_empty() && (has_jms || tells_all || it.is_named))
+        {
+            let text = format!(
+                "These beans are incomplete, and left out: {}. They have a work manager, but only annotations say whether they are message-driven.",
+                listed(&unclear)
+            );
+            reader.note(ImportNoteKind::Problem, Some(file.location.clone()), text);
+        }
     }
 }
 

@@ -71,7 +71,10 @@ fn ejb_02_the_weblogic_descriptor_wins_and_property_names_ignore_case() {
 fn ejb_02_a_bean_without_a_destination_is_listed_as_incomplete_and_a_wrong_value_is_a_warning() {
     let incomplete = import(&[("ejb-jar.xml", standard(&[("destinationType", "javax.jms.Queue")], "", ""))]);
     incomplete.says(Problem, "The bean Packer is incomplete");
-    assert_eq!(incomplete.names_of(Kind::Mdb), [""; 0]);
+    assert_eq!([incomplete.names_of(Kind::Mdb), incomplete.names_of(Kind::Application)].concat(), [""; 0]);
+    let annotated =
+        weblogic("", "<dispatch-policy>wm</dispatch-policy>").replace("message-driven-descriptor", "description");
+    folder(&[("a/META-INF/weblogic-ejb-jar.xml", annotated.into())]).says(Problem, "incomplete, and left out: Packer.");
     let wrong = pair(standard(&[("subscriptionDurability", "always")], "", ""), weblogic(ON_Q, ""));
     wrong.says(
         Problem,
