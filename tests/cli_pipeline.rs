@@ -108,3 +108,56 @@ fn sarif_has_each_finding_with_its_rule_and_place_and_marks_the_accepted() {
     let log: Value = serde_json::from_str(&read("sarif/out.sarif")).unwrap();
     assert_eq!(log["runs"][0]["results"][0]["suppressions"][0]["kind"], "external");
 }
+
+/// Its files, by their paths within it.
+fn shop_system(folder: &str) {
+    for path in [
+        "domain/create_jms.py",
+        "billing/META-INF/ejb-jar.xml",
+        "billing/META-INF/weblogic-ejb-jar.xml",
+        "storefront/applicationContext.xml",
+    ] {
+        let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/shop-system").join(path);
+        write(&format!("{folder}/{path}"), &fs::read_to_string(fixture).unwrap());
+    }
+}
+
+/// The scenario as imported, and the report of its first ten seconds.
+fn imported_and_run(path: &str) -> (Value, Value) {
+    let imported = cli(&format!("import {path} --demo"), "").exits(0);
+    assert!(!format!("{}{}", imported.stdout, imported.stderr).contains("hunter2"));
+    let report = cli("run - --json --until-ms 10000", &imported.stdout).exits(0).json();
+    assert_eq!(report["errors"], json!([]), "{path}");
+    (imported.json(), report)
+}
+
+#[test]
+fn a_folder_with_a_script_a_bean_descriptor_and_a_spring_context_runs_with_those_applications() {
+    shop_system("system");
+    let (scenario, report) = imported_and_run("system");
+    let names = |list: &Value| {
+        Vec::from_iter(list.as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap().to_owned()))
+    };
+    assert_eq!(names(&scenario["domain"]["jmsServers"]), ["jms1", "jms2"]);
+    assert_eq!(names(&scenario["domain"]["modules"]), ["ShopModule"]);
+    let clients = &scenario["clients"];
+    assert_eq!(names(&clients["producers"]), ["checkout", "sample-to-receipts"]);
+    assert_eq!([names(&clients["mdbs"]), names(&clients["consumers"])], [["BillingBean"], ["mailer"]]);
+    assert_eq!(clients["producers"][0]["sendWith"], "JmsTemplate");
+    assert_eq!(clients["mdbs"][0]["maxBeansInFreePool"], 4);
+    for consumer in ["BillingBean", "mailer"] {
+        assert!(report["consumers"][consumer]["acknowledged"].as_u64() > Some(0), "{report:#}");
+    }
+    cli("check system", "").exits(0);
+    cli("diff system -", &scenario.to_string()).exits(0);
+}
+
+#[test]
+fn a_script_a_bean_descriptor_and_a_spring_context_each_run_alone() {
+    shop_system("parts");
+    cli("check parts/billing --fail-on warning", "").exits(0);
+    for (part, consumer) in [("domain", "sample-from-orders"), ("billing", "BillingBean"), ("storefront", "mailer")] {
+        let report = imported_and_run(&format!("parts/{part}")).1;
+        assert!(report["consumers"][consumer]["acknowledged"].as_u64() > Some(0), "{report:#}");
+    }
+}

@@ -1,4 +1,4 @@
-// The readers, which load when they are first needed, and the comparison of two environments.
+// The readers, which load when they are first needed, a whole system from one folder, and the comparison of two environments.
 
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
@@ -8,12 +8,14 @@ import path from 'node:path';
 
 import { SITE, filesOf } from '../../scripts/browser.mjs';
 import { ROOT, eventually, isAccessibleInBothThemes, test } from './harness.mjs';
-import { byRole, field } from './panels.mjs';
-import { button, choose, isOpen } from './sandbox.mjs';
+import { byRole, field, treeItem } from './panels.mjs';
+import { button, choose, dumpDatabase, isOpen, ledger, setSpeed } from './sandbox.mjs';
 
 const fixture = (name) => path.join(ROOT, 'tests/fixtures', name);
 const MANIFEST = readFileSync(fixture('shop-manifest.yaml'), 'utf8');
 const DESCRIPTOR = readFileSync(fixture('shop-domain/config/jms/shop-4711-jms.xml'), 'utf8');
+// Something that only each reader says, and the stand-ins.
+const READERS_WORDS = ['no ConfigMap in it holds', 'A WLST script that changes nothing', 'which means JDBC', 'Each Spring template sends', 'One answer shows no rates', 'stand-in-cluster'];
 
 async function paste(page, text) {
   await button(page, 'Bring your domain').click();
@@ -64,9 +66,21 @@ test('readers that cannot be fetched are reported, and a second try works', asyn
 test("the page's own module has none of the readers", () => {
   const module = (folder) => readFileSync(path.join(folder, readdirSync(folder).find((name) => name.endsWith('.wasm'))));
   const [own, readers] = [module(SITE), module(path.join(SITE, 'readers'))];
-  for (const words of ['no ConfigMap in it holds', 'stand-in-cluster']) {
+  for (const words of READERS_WORDS) {
     assert.deepEqual([own.includes(words), readers.includes(words)], [false, true], words);
   }
+});
+
+test('a folder with a WLST script, a bean descriptor and a Spring context runs with those applications', async ({ page }) => {
+  await button(page, 'Bring your domain').click();
+  await page.getByLabel('Configuration folder').setInputFiles(fixture('shop-system'));
+  await byRole(page, 'region', 'Read').getByText('JMS Servers (2): jms1, jms2.').waitFor();
+  await byRole(page, 'region', 'Assumed').getByText(/no producer for these.*: receipts\./).waitFor();
+  await button(page, 'Watch it run').click();
+  for (const client of ['Producer checkout', 'Consumer mailer', 'Message-Driven Bean BillingBean']) await treeItem(page, client).waitFor();
+  await setSpeed(page, '10');
+  await eventually(async () => (await ledger(page)).consumed > 10, true);
+  assert(!JSON.stringify(await dumpDatabase(page)).includes('hunter2'));
 });
 
 test('two environments are compared, without what is to be ignored', async ({ page }) => {
