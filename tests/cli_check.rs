@@ -48,8 +48,9 @@ fn no_command_quotes_a_wlst_script() {
     let commands: [&[&str]; 5] =
         [&["import", "-"], &["check", "-"], &["run", "-"], &["export", "-", "--to", "wdt"], &["selector", "--jsonl"]];
     for arguments in commands {
-        let (stdout, stderr) = run(arguments, "connect(\"clerk\", \"hunter2\")\ncd('/')\n", 2);
-        assert!(stdout.is_empty() && stderr.contains("a WLST script") && !stderr.contains("hunter2"), "{stderr}");
+        let (stdout, stderr) = run(arguments, "connect(\"clerk\", \"hunter2\"\ncd('/')\n", 2);
+        assert!(stdout.is_empty() && !stderr.contains("hunter2"), "{stderr}");
+        assert!(stderr.contains("a WLST script") || stderr.contains("not valid Python 2"), "{stderr}");
     }
     assert!(!run(&["selector", "--jsonl"], "\"hunter2\"\n", 2).1.contains("hunter2"));
 }

@@ -69,7 +69,7 @@ test('what import could not read is in the advice, after a reload too', async ({
   const wrong = config.replace('<target>east2</target>', '<target>east2</target><bytes-maximum>lots</bytes-maximum>');
   await importFiles(page, 'shop', [
     { name: 'config.xml', mimeType: 'text/xml', buffer: Buffer.from(wrong) },
-    { name: 'queue.py', mimeType: 'text/plain', buffer: Buffer.from('connect("clerk", "hunter2")') },
+    { name: 'queue.py', mimeType: 'text/plain', buffer: Buffer.from('connect("clerk", "hunter2")\nmakeQueue()') },
   ]);
   await eventually(async () => (await ledger(page)).sent > 0, true);
   await page.reload();
@@ -77,7 +77,7 @@ test('what import could not read is in the advice, after a reload too', async ({
   await byRole(page, 'region', "A module's descriptor is missing").getByText(/shop-4711-jms.xml.*config.xml, line 58/).waitFor();
   const unread = byRole(page, 'region', 'Import could not read everything');
   await unread.getByText('bytesMaximum must be a whole number').waitFor();
-  await unread.getByText('it seems to be a WLST script').waitFor();
+  await unread.getByText('it depends on the name makeQueue').waitFor();
   assert(!(await page.content()).includes('hunter2'));
   assert.deepEqual(await accessibilityViolations(page), []);
 });

@@ -26,6 +26,7 @@ pub fn target(name: &str) -> Option<fn(&[u8])> {
         "manifest" => Some(manifest),
         "application" => Some(application),
         "spring" => Some(spring),
+        "wlst" => Some(wlst),
         "link" => Some(|bytes| link(&String::from_utf8_lossy(bytes))),
         "course" => Some(|bytes| course(&String::from_utf8_lossy(bytes))),
         _ => None,
@@ -137,6 +138,21 @@ fn spring(bytes: &[u8]) {
     for name in ["context.xml", "application.properties", "application.yml"] {
         let (mut input, known) = (Input::default(), include_bytes!("../../../tests/fixtures/spring/shop-context.xml"));
         let added = input.add("shop.xml", known.to_vec()).and_then(|()| input.add(name, bytes.to_vec()));
+        if let Ok(mut import) = added.and_then(|()| input.import()) {
+            import.add_demo();
+            open(import.scenario);
+        }
+    }
+}
+
+/// As a script, alone and over a domain, and as the file that it reads.
+fn wlst(bytes: &[u8]) {
+    let config: &[u8] = include_bytes!("../../../tests/fixtures/shop-domain/config/config.xml");
+    let script = [b"cd('/')\n", bytes].concat();
+    let files = [("script.py", &script[..]), ("shop.properties", bytes), ("config.xml", config)];
+    for files in [&files[..2], &files] {
+        let mut input = Input::default();
+        let added = files.iter().try_for_each(|(name, content)| input.add(name, content.to_vec()));
         if let Ok(mut import) = added.and_then(|()| input.import()) {
             import.add_demo();
             open(import.scenario);

@@ -23,6 +23,7 @@ const SKIPPED_FOLDERS: &[&str] = &[
     "logs",
     "tmp",
     "node_modules",
+    "site-packages",
     "__MACOSX",
 ];
 
@@ -124,7 +125,7 @@ impl Input {
         let mut parts = path.rsplit('/');
         let name = parts.next().unwrap_or_default();
         !name.starts_with('.')
-            && (has_extension(name, &["xml", "yaml", "yml", "json", "properties"])
+            && (has_extension(name, &["xml", "yaml", "yml", "json", "properties", "py", "ini", "cfg", "csv"])
                 || (is_application_archive(name) && !is_library(path)))
             && parts.all(Self::wants_folder)
     }

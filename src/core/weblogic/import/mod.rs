@@ -9,6 +9,7 @@ mod spring;
 mod unmodelled;
 mod values;
 mod wdt;
+mod wlst;
 mod xml;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -161,6 +162,9 @@ impl Input {
             );
             reader.wdt_model(root);
         }
+        if ALL {
+            reader.scripts(&recognized.scripts)?;
+        }
         let application = match applications {
             Some(applications) if ALL => applications.read(&mut reader)?,
             _ => String::new(),
@@ -170,7 +174,8 @@ impl Input {
         }
         let other = recognized.spring.first_file().filter(|_| application.is_empty()).unwrap_or(&application);
         let first = recognized.domains.iter().chain(&recognized.models).chain(&recognized.descriptors).next();
-        reader.finish(first.map_or(other, |document| &document.location.file))
+        reader
+            .finish(first.map_or(recognized.scripts.first_path().unwrap_or(other), |document| &document.location.file))
     }
 
     fn import_other<const ALL: bool>(&self, mut recognized: RecognizedFiles) -> Result<Import, InputError> {

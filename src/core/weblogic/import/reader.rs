@@ -22,7 +22,7 @@ const MAX_NOTES: usize = 1000;
 pub(super) const TEMPLATES: &str = "server templates";
 
 /// No attributes of the model, but needed to complete it.
-const ASIDES: &[(Kind, &str)] = &[
+pub(super) const ASIDES: &[(Kind, &str)] = &[
     (Kind::Server, "ServerTemplate"),
     (Kind::Server, "ListenAddress"),
     (Kind::Server, "ListenPort"),
@@ -50,6 +50,7 @@ pub(in crate::weblogic) enum FileForm {
     Xml,
     Wdt,
     Rest,
+    Wlst,
 }
 
 /// A resource, and perhaps one of its attributes.
@@ -83,7 +84,7 @@ pub(in crate::weblogic) struct Reader {
     pub(super) data_sources: BTreeSet<String>,
     not_jms: IndexSet<String>,
     asides: IndexMap<(ResourceKey, &'static str), String>,
-    file: Option<FileLocation>,
+    pub(super) file: Option<FileLocation>,
     /// What is being read.
     subject: Option<GapSubject>,
     note_counts: [usize; 4],
@@ -298,7 +299,7 @@ impl Reader {
     }
 
     /// Two parents may each have a child of one name. The second child has its parent's name in front.
-    fn key_for(&self, bean: &Bean, holder: Option<&ResourceKey>, name: &str) -> ResourceKey {
+    pub(super) fn key_for(&self, bean: &Bean, holder: Option<&ResourceKey>, name: &str) -> ResourceKey {
         let key =
             ResourceKey { kind: bean.kind, module: holder.and_then(|holder| holder.module.clone()), name: name.into() };
         match (bean.home, holder, self.model.get(&key)) {
@@ -330,7 +331,7 @@ impl Reader {
         }
     }
 
-    fn delete(&mut self, keys: &IndexSet<ResourceKey>) {
+    pub(super) fn delete(&mut self, keys: &IndexSet<ResourceKey>) {
         let is_doomed = |resource: &&crate::domain::Resource| {
             let key = &resource.key;
             let parent = match Bean::of(resource).map(|bean| bean.home) {
@@ -456,7 +457,7 @@ fn is_about_jms(key: &str) -> bool {
 }
 
 /// What the type and the place of a bean say about it.
-fn inherent(bean: &Bean, holder: Option<&ResourceKey>) -> Attributes {
+pub(super) fn inherent(bean: &Bean, holder: Option<&ResourceKey>) -> Attributes {
     match (bean.home, holder) {
         (Home::Parent(attribute), Some(parent)) => Attributes::default().with(attribute, &*parent.name),
         _ if bean.is_jdbc_store() => Attributes::default().with(&STORE_TYPE, "JDBC"),

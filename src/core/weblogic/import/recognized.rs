@@ -3,6 +3,7 @@
 use super::applications::ApplicationFiles;
 use super::spring::SpringFiles;
 use super::wdt;
+use super::wlst::Scripts;
 use super::xml::{self, XmlRoot};
 use crate::document::text::{Decoders, Encoding};
 use crate::document::xml::first_tag;
@@ -27,6 +28,7 @@ pub(super) struct RecognizedFiles {
     pub models: Vec<ParsedFile>,
     pub applications: ApplicationFiles,
     pub spring: SpringFiles,
+    pub scripts: Scripts,
     pub variables: Vec<(FileLocation, String)>,
     /// Named YAML or JSON that is no model, with its text: a scenario or a bean, perhaps.
     pub others: Vec<(ParsedFile, String)>,
@@ -42,6 +44,9 @@ impl RecognizedFiles {
         let mut files: Vec<_> = input.files.iter().collect();
         // Named files come last, and stay in their order.
         files.order_by_key(|file| (file.is_named, (!file.is_named).then(|| file.rank())));
+        if ALL {
+            recognized.scripts = Scripts::take_from(&mut files, input.decoders);
+        }
         for file in files {
             if let Err(error) = recognized.take::<ALL>(file, input.decoders) {
                 let error = InputError::of(&file.path, error);
@@ -67,6 +72,7 @@ impl RecognizedFiles {
             && self.models.is_empty()
             && self.applications.is_empty()
             && self.spring.is_empty()
+            && self.scripts.is_empty()
     }
 
     fn take<const ALL: bool>(&mut self, file: &InputFile, decoders: &'static dyn Decoders) -> Result<(), ReadError> {

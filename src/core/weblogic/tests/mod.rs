@@ -11,6 +11,7 @@ pub mod real_files;
 mod round_trip;
 mod traffic;
 mod unrecognized;
+mod wlst;
 mod writing;
 
 use std::rc::Rc;

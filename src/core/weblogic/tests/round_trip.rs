@@ -35,7 +35,7 @@ const SIMULATOR_ONLY: &[&str] = &[
     "startedByNodeManager",
 ];
 
-type Comparable = BTreeMap<(&'static str, String), Vec<(String, Attributes)>>;
+pub(super) type Comparable = BTreeMap<(&'static str, String), Vec<(String, Attributes)>>;
 
 /// Files keep the order within each type of bean, and say what a scenario implies.
 pub(super) fn comparable(model: &Model) -> Comparable {
@@ -156,7 +156,7 @@ impl Maker<'_> {
     }
 }
 
-fn domain(words: &[String], dice: &[usize], sets_all: bool) -> Scenario {
+pub(super) fn domain(words: &[String], dice: &[usize], sets_all: bool) -> Scenario {
     let mut maker = Maker { words, dice: dice.iter().cycle(), sets_all, model: Model::default() };
     BEANS
         .iter()
@@ -227,7 +227,7 @@ fn the_rest_form_carries_every_attribute_of_a_bean() {
     }
 }
 
-fn awkward_word() -> impl Strategy<Value = String> {
+pub(super) fn awkward_word() -> impl Strategy<Value = String> {
     const PIECES: &[&str] = &[
         "Off",
         "null",

@@ -6,9 +6,6 @@ use crate::scenario::Scenario;
 use crate::weblogic::ImportNoteKind;
 
 const FOREIGN: &[(&str, &str, &str)] = &[
-    ("q.py", "connect(\"clerk\", \"hunter2\", \"t3://h:7001\")\ncd('/')\ncmo.createQueue('q')", "a WLST script"),
-    ("q.py", "try:\n  connect('clerk', 'hunter2')\nexcept:\n  exit()", "a WLST script"),
-    ("q.py", "pw = 'hunter2'\nif pw: connect('clerk', pw)\nif pw: edit()\nstartEdit()\nx: y: z", "a WLST script"),
     ("env.sh", "#!/bin/sh\nexport PW=hunter2", "a shell script"),
     ("Send.java", "import javax.jms.*;\nclass Send { String pw = \"hunter2\"; }", "Java source code"),
     ("boot", "username=clerk\npassword=hunter2", "a properties file"),

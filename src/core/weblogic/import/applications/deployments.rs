@@ -212,7 +212,9 @@ impl DeploymentReader<'_> {
             for node in with_key(tuning, folder) {
                 let beans: Vec<_> = match self.form {
                     FileForm::Xml => Vec::from_iter(node.get("name").and_then(Node::text).map(|name| (name, node))),
-                    FileForm::Wdt | FileForm::Rest => entries(node).iter().map(|it| (&*it.key, &it.value)).collect(),
+                    FileForm::Wdt | FileForm::Rest | FileForm::Wlst => {
+                        entries(node).iter().map(|it| (&*it.key, &it.value)).collect()
+                    }
                 };
                 for (name, body) in beans {
                     let (name, value) = (self.filled(name), self.value(body, key));

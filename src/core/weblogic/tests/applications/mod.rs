@@ -105,7 +105,7 @@ impl Import {
         self.value(Kind::Mdb, "Packer", attribute)
     }
 
-    fn names_of(&self, kind: Kind) -> Vec<&str> {
+    pub(super) fn names_of(&self, kind: Kind) -> Vec<&str> {
         self.scenario.model.of_kind(kind).map(|resource| &*resource.key.name).collect()
     }
 
@@ -113,7 +113,7 @@ impl Import {
         self.notes.iter().filter(|note| note.kind == ImportNoteKind::Problem).map(|note| &*note.text).collect()
     }
 
-    fn all_text(&self) -> String {
+    pub(super) fn all_text(&self) -> String {
         format!("{:?} {:?} {}", self.notes, self.gaps, self.scenario.to_json())
     }
 }
