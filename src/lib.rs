@@ -73,8 +73,8 @@ pub use jms_sandbox_core::plural::duration;
 pub use jms_sandbox_core::rule::Rule;
 pub use jms_sandbox_core::scenario::Example;
 pub use jms_sandbox_core::sim::{
-    ConsumerReport, DestinationReport, ErrorReport, FailureReport, LatencyReport, PartLatency, ProducerReport, Report,
-    ScenarioError, SpringCounts,
+    BridgeReport, ConsumerReport, DestinationReport, ErrorReport, FailureReport, LatencyReport, PartLatency,
+    ProducerReport, Report, ScenarioError, SpringCounts,
 };
 pub use jms_sandbox_core::study::differences::{Difference, DifferenceCell};
 pub use jms_sandbox_core::study::rehearsal::{Cause, DecidingSetting, Harm, Harmed};

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 use jms_sandbox_core::domain::MemberId;
-use jms_sandbox_core::engine::{self, AppId, EventKind as Recorded, Fate, MessageCopy, ReturnCause};
+use jms_sandbox_core::engine::{self, AppId, EventKind as Recorded, Fate, Loss, MessageCopy, ReturnCause};
 use jms_sandbox_core::jms::{self, Body, BodyKind};
 use jms_sandbox_core::sim::Simulation;
 use serde::Serialize;
@@ -149,6 +149,9 @@ impl Event {
                 };
                 (kind, Some(message))
             }
+            Recorded::Bridged { from, copy: None, .. } => {
+                (EventKind::Lost { destination: name(*from), text: Loss::InBridge.reason().0 }, None)
+            }
             Recorded::ServerChanged { server, state } => {
                 (EventKind::Server { server: topology.servers[*server].name.clone(), state: state.name() }, None)
             }
@@ -159,6 +162,7 @@ impl Event {
             Recorded::Routed { .. }
             | Recorded::SendBlocked { .. }
             | Recorded::Placed(_)
+            | Recorded::Bridged { copy: Some(_), .. }
             | Recorded::Unclaimed { .. }
             | Recorded::Prefetched { .. }
             | Recorded::JmsServerChanged { .. }

@@ -42,6 +42,7 @@ pub(super) fn report(name: &str, report: &Report) -> String {
         figures("Destination", &report.destinations),
         figures("Producer", &report.producers),
         figures("Consumer", &report.consumers),
+        figures("Bridge", &report.bridges),
         table(vec!["Ledger".to_owned(), "messages".to_owned()], ledger.collect()),
         latency(report),
         (count > 0).then(|| format!("Unfinished: {}, the oldest for {oldest_ms} ms", messages(count))),

@@ -101,6 +101,9 @@ fn values(kind: &EventKind) -> Value {
         EventKind::JmsServerChanged { jms_server, host, running } => {
             json!(["jmsServer", format!("{:?}", (jms_server, host, running))])
         }
+        EventKind::Bridged { app, from, message, copy } => {
+            json!(["bridged", format!("{:?}", (app, from, message, copy))])
+        }
         EventKind::LinkChanged { link, up } => json!(["link", format!("{:?}", (link, up))]),
         EventKind::StoreChanged { store, state } => json!(["store", format!("{store:?}"), state]),
         EventKind::SideChanged { server, side } => json!(["side", format!("{server:?}"), side]),

@@ -14,6 +14,7 @@ terms:
   Drain: To pause production on a server's JMS servers, wait until they are empty, and only then shut it down. Other [[members|member]] take the new messages meanwhile.
   Durable subscription: A named [[subscription]] that goes on collecting while no consumer is connected, until it is deleted.
   Error destination: Where a message goes when it has used up its redeliveries or, with the policy Redirect, has expired.
+  Foreign server: Local [[JNDI]] names for the destinations and connection factories of another server. It holds no messages.
   Forward delay: How long a [[member]] of a distributed queue with messages but no consumer waits before it hands them to members that have one. By default it never does.
   JMS server: WebLogic's container for queues and topics. It runs on one server at a time, and keeps persistent messages in its [[store]].
   JNDI: The directory in which applications look up connection factories and destinations by name, such as `jms/orders`.
@@ -21,6 +22,7 @@ terms:
   Lease: A server's right to run a service that can [[migrate|migration]]. It lasts only while the server keeps renewing it, in a database or with a majority of the cluster, so that no service ever runs twice.
   MDB: A message-driven bean. The server runs a pool of its instances as listeners, keeps them connected, and covers every [[member]] of a distributed queue.
   Member: One of the real queues or topics behind a distributed destination. Each has its own messages and its own consumers.
+  Messaging bridge: A [[consumer]] of one destination that sends each message on to another, which may be any vendor's.
   Migration: Moving a [[JMS server]], with its store and destinations, to another server of the cluster, by hand or automatically.
   Module: A group of connection factories and destinations that is deployed as one, to servers or to a cluster.
   Pending: The console's count of messages that the server holds but cannot deliver now. They are with a consumer and unacknowledged, in an open [[transaction]], or waiting out a delay.

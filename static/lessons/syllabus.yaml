@@ -63,6 +63,9 @@ parts:
       - key: store-and-forward
         title: Store-and-forward
         summary: Keep sending while the far end is out of reach.
+      - key: three-ways-across
+        title: Three ways across
+        summary: Store-and-forward, a bridge and a foreign server, through the same outage.
   - title: Under load
     noun: Lesson
     lessons:

@@ -66,7 +66,7 @@ test('a puzzle turns a trick down, takes the fix, and leaves the workspace as it
   await openScenario(page, smallScenario('Mine', { clients: { producers }, untilMs: 300 }));
   await playToEnd(page);
   await button(page, 'Learn').click();
-  await overview(page).getByText('0 of 43 done').waitFor();
+  await overview(page).getByText('0 of 44 done').waitFor();
   await isAccessibleInBothThemes(page);
   await card(page, 'One member gets everything').click();
   await byRole(page, 'radio', 'Yes, about half would go to each').check();
@@ -268,7 +268,7 @@ test('progress from a newer version is left alone, and blocked storage stops no 
   for (const name of ['Show another hint', 'Show the solution', 'Apply the solution']) await button(page, name).click();
   await says(page, 'does not let this page save your progress');
   await button(page, 'Learn').click();
-  await overview(page).getByText('1 of 43 done').waitFor();
+  await overview(page).getByText('1 of 44 done').waitFor();
 });
 
 test('a lesson link opens its lesson, whichever one the tab had before', async ({ blankPage: page, url }) => {

@@ -137,14 +137,19 @@ estate.domain.modules.push(...[['bulk', 0, 1000], ...upTo(10, (n) => [`app${n}`,
   queues: upTo(count, (n) => ({ name: `q${first + n}`, jndiName: `jms/q${first + n}`, subdeployment: `on${(first + n) % 8 + 1}` })),
 })));
 
+const mq = { initialContextFactory: 'com.sun.jndi.fscontext.RefFSContextFactory', connectionURL: 'file:/bindings' };
+
 export const foreign = cluster({
   servers: 2,
   domain: {
-    bridgeDestinations: [{ name: 'here', destinationJNDIName: 'jms/work' }, { name: 'there', destinationJNDIName: 'IN.Q' }],
+    bridgeDestinations: [
+      { name: 'here', destinationJNDIName: 'jms/work', connectionFactoryJNDIName: 'weblogic.jms.XAConnectionFactory' },
+      { name: 'there', destinationJNDIName: 'IN.Q', connectionFactoryJNDIName: 'XAQCF', ...mq },
+    ],
     messagingBridges: [{ name: 'toMq', sourceDestination: 'here', targetDestination: 'there', targets: ['c1'] }],
   },
   module: {
-    foreignServers: [{ name: 'mq', connectionURL: 'file:/bindings' }],
+    foreignServers: [{ name: 'mq', ...mq }],
     foreignDestinations: [{ name: 'invoices', foreignServer: 'mq', localJNDIName: 'jms/invoices', remoteJNDIName: 'INV.Q' }],
   },
   producers: [producer()],

@@ -87,16 +87,15 @@ test('a queue and a consumer are added where they will stand, and a drag connect
   await appears(page, '[data-member="audit"][data-consumers="1"]:not([data-received="0"])');
 });
 
-test('a bridge and a foreign server are drawn and listed as not simulated, and the rest runs', async ({ page }) => {
+test('BRG-13: a bridge carries messages to a provider, and its inspector stops it', async ({ page }) => {
   await play(page, foreign);
-  await appears(page, '[data-client="shop"]:not([data-sent="0"])');
-  assert.deepEqual(await named(page, 'stray'), ['toMq', 'mq']);
-  await page.locator('.stage text', { hasText: /^Not simulated$/ }).waitFor();
-  assert.match(await button(page, 'Messaging Bridge toMq').textContent(), /Not simulated. From here to there/);
-  assert.match(await button(page, 'Foreign Server mq').textContent(), /Not simulated. 1 destination at file:\/bindings/);
-  for (const title of ['Messaging Bridge toMq', 'Bridge Destination here', 'Foreign Server mq', 'Foreign Destination invoices']) {
-    assert.match(await treeItem(page, title).textContent(), /not simulated/);
-  }
+  await appears(page, '[data-member="mq!IN.Q"]:not([data-received="0"])');
+  await page.locator('[data-server="mq"] text', { hasText: 'Other provider' }).waitFor();
+  await treeItem(page, 'Messaging Bridge toMq').click();
+  await inspector(page).getByText('Exactly-once, listening').first().waitFor();
+  await byRole(inspector(page), 'button', 'Stop').click();
+  await page.locator('[data-client="toMq"] text', { hasText: 'stopped' }).waitFor();
+  assert.deepEqual(await accessibilityViolations(page), []);
 });
 
 test('what an import made up is marked as a stand-in', async ({ page }) => {

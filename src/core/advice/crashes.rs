@@ -37,7 +37,7 @@ impl Crashes {
             return crashes;
         }
         let mut bare = scenario.clone();
-        bare.model.retain(|key| key.module.is_none() && key.kind != Kind::Module && !key.kind.is_client());
+        bare.model.retain(|key| key.module.is_none() && key.kind != Kind::Module && key.kind.client().is_none());
         let mut booted = Simulation::new(Rc::new(bare), Interest::default());
         let (deployed, wait_ms) = (booted.topology().clone(), wait_ms(topology));
         booted.advance(wait_ms, MOST_STEPS);

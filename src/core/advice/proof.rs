@@ -91,6 +91,9 @@ fn is_harmed(code: &str, trial: &Scenario, report: &Report) -> bool {
             };
             shares(report) != shares(&Scenario { script: Vec::new(), ..trial.clone() }.run().unwrap())
         }
+        "bridge-may-lose" => report.bridges.values().any(|bridge| bridge.lost > 0),
+        "bridge-not-durable" | "bridge-leaves-members" => report.bridges.values().any(|bridge| bridge.forwarded < 10),
+        "bridge-duplicates" => report.bridges.values().any(|bridge| bridge.forwarded > 10),
         unknown => panic!("{unknown} has no proof"),
     }
 }

@@ -568,3 +568,22 @@ fn spr_07_members_are_unread_unless_the_container_comes_by_them() {
     assert!(raises(&plan, "member-without-consumer"));
     assert!(!raises(&plan.set("consumer c", "cacheLevel: None, concurrency: 1"), "member-without-consumer"));
 }
+
+#[test]
+fn brg_02_brg_11_brg_14_brg_15_the_advice_on_bridges_counts_what_crosses() {
+    let forwarded = |report: &Report| report.bridges["carry"].forwarded;
+    assert_eq!(tried(Plan::bridged("qualityOfService: Atmost-once"), "bridge-may-lose", forwarded), (9, 10));
+    let from_topic = |attributes| {
+        Plan::bridged(attributes)
+            .plain("topic", "news", "jms1")
+            .set("bridgeDestination from", "destinationJNDIName: news")
+    };
+    assert_eq!(tried(from_topic("durabilityEnabled: false"), "bridge-not-durable", forwarded), (6, 10));
+    assert_eq!(tried(from_topic("targets: [c1]"), "bridge-duplicates", forwarded), (20, 10));
+    let from_both = |attributes| Plan::bridged(attributes).set("bridgeDestination from", "destinationJNDIName: q");
+    assert_eq!(
+        tried(from_both(""), "bridge-leaves-members", |report| report.bridges["carry"].forwarded == 10),
+        (false, true)
+    );
+    assert!(!raises(&from_both("targets: [c1]"), "bridge-leaves-members"));
+}

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::review::Review;
 use crate::domain::catalog::{client, destination, factory, failure, module};
-use crate::domain::{Attribute, Attributes, Kind, MemberId, Model, Resource, ResourceKey};
+use crate::domain::{Attribute, Attributes, Kind, MemberId, Model, Operation, Resource, ResourceKey};
 use crate::scenario::{Command, Edit, ImportRecord, Scenario, Step, Verb};
 
 /// Lets a trial's clients connect and spread their sends whatever the domain's own factories say.
@@ -153,6 +153,13 @@ impl Trial {
         self.at(at_ms, Command::Start { server: server.into() })
     }
 
+    /// Production on a member is paused between these times.
+    pub fn refusing(self, member: &Rc<str>, from_ms: u64, to_ms: u64) -> Self {
+        let (operation, destination) = (Operation::Production, Some(member.clone()));
+        let paused = self.at(from_ms, Command::Pause { operation, destination: destination.clone(), jms_server: None });
+        paused.at(to_ms, Command::Resume { operation, destination, jms_server: None })
+    }
+
     pub fn edit_at(self, at_ms: u64, edit: Edit) -> Self {
         self.at(at_ms, Command::Edit(edit))
     }
@@ -199,7 +206,8 @@ impl Trial {
 
     pub fn into_scenario(mut self, review: &Review, title: &str) -> Option<Scenario> {
         let mut model = review.model().clone();
-        model.retain(|key| !key.kind.is_client());
+        // A bridge would take the trial's messages away.
+        model.retain(|key| key.kind.client().is_none());
         if self.remove_obstacles(review, &mut model) {
             self.description += " Pauses and timing that would hide this are off in this copy.";
         }

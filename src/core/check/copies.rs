@@ -107,6 +107,7 @@ impl Copies {
             | EventKind::SendFailed { .. }
             | EventKind::Arrived { .. }
             | EventKind::Unclaimed { .. }
+            | EventKind::Bridged { .. }
             | EventKind::ServerChanged { .. }
             | EventKind::JmsServerChanged { .. }
             | EventKind::StoreChanged { .. }

@@ -5,6 +5,7 @@
 mod acknowledged;
 mod arrival;
 mod atomic;
+mod bridged;
 mod copies;
 mod exactly_once;
 mod never_lost;
@@ -50,6 +51,7 @@ pub struct Checker {
     transactions: atomic::OpenTransactions,
     decisions: two_phase::XaDecisions,
     hosts: runs_once::ServiceHosts,
+    bridges: bridged::BridgeBalances,
 }
 
 impl Checker {
@@ -75,6 +77,7 @@ impl Checker {
                 self.transactions.check(kind, copies, step),
                 self.decisions.check(kind, copies),
                 self.hosts.check(event, step),
+                self.bridges.check(kind, step),
             ];
             found.extend(checks.into_iter().filter_map(Result::err));
             self.arrivals.note(kind, step);
@@ -84,6 +87,7 @@ impl Checker {
         let checks = [
             self.arrivals.end_step(&step.topology),
             self.transactions.end_step(),
+            self.bridges.end_step(step),
             self.decisions.end_step(&mut self.copies, &self.store, step),
             if is_redeployed {
                 stored::check_all(&self.copies, &self.store)

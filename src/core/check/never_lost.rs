@@ -65,7 +65,7 @@ fn may_lose(copy: &MessageCopy, loss: Loss, store: &StoreImage, step: &Observati
         Loss::TemporaryDestinationEnded => is_temporary(backlog),
         Loss::AtMostOnce => qos(&step.topology, copy.member, message) == Some(Qos::AtMostOnce),
         Loss::Deleted | Loss::RemovedByEdit => step.is_administered,
-        // Such a message never has a copy.
-        Loss::NoSubscriber => false,
+        // Such a message has no copy.
+        Loss::NoSubscriber | Loss::InBridge => false,
     }
 }

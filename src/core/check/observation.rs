@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::domain::spring::AcknowledgeMode;
-use crate::domain::{Kind, Topology};
+use crate::domain::{BridgeQuality, Kind, Topology};
 use crate::engine::{AppId, Event, EventKind, StoreWrite};
 use crate::scenario::Verb;
 use crate::sim::Simulation;
@@ -22,6 +22,8 @@ pub struct Observation {
     pub is_migrated: bool,
     /// Of the applications that send or receive in this step.
     pub sessions: BTreeMap<AppId, SessionUse>,
+    /// Each bridge's name, and the least that it promises. Nothing while an edit may change that.
+    pub bridges: BTreeMap<AppId, (Rc<str>, Option<BridgeQuality>)>,
 }
 
 /// What is known of an application's sessions. Events name the application, and not the session.
@@ -51,7 +53,13 @@ impl Observation {
                 sessions.entry(app).or_insert_with(|| SessionUse::of(run, app));
             }
         }
+        let promise = |app: AppId| {
+            let bridge = run.engine().topology().bridges.get(&run.client_name(app))?;
+            let may_fall = bridge.may_degrade && bridge.quality == BridgeQuality::ExactlyOnce;
+            (!is_administered).then_some(if may_fall { BridgeQuality::DuplicateOkay } else { bridge.quality })
+        };
         Self {
+            bridges: run.bridges().map(|app| (app, (run.client_name(app), promise(app)))).collect(),
             at_ms,
             events,
             writes,
@@ -74,7 +82,7 @@ impl SessionUse {
         let consumer = run.model().get(&key).filter(|_| key.kind == Kind::Consumer);
         let has_mode = |mode| consumer.is_some_and(|consumer| AcknowledgeMode::of(&consumer.attributes) == mode);
         let has_threads = run.spring_client(app).is_some_and(|it| it.counts.most_threads > 1);
-        let is_one = key.kind != Kind::Mdb && !has_threads && !run.has_had_several_instances(app);
+        let is_one = !matches!(key.kind, Kind::Mdb | Kind::MessagingBridge) && !has_threads && !run.has_had_several_instances(app);
         Self {
             has_one_transaction: is_one,
             receives_in_transaction: is_one && has_mode(AcknowledgeMode::Transacted),

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::ViolationKind::*;
 use super::*;
-use crate::domain::MemberId;
+use crate::domain::{BridgeQuality, MemberId};
 use crate::engine::{
     AppId, BacklogKey, Event, EventKind, Fate, Holder, Interest, Loss, MessageCopy, Origin, Record, ReturnCause,
     SendLayers, StoreWrite, Stored,
@@ -26,6 +26,11 @@ domain:
 const PLAIN: AppId = AppId(0);
 const TRANSACTED: AppId = AppId(1);
 const DUPS_OK: AppId = AppId(2);
+const BRIDGES: [(AppId, BridgeQuality); 3] = [
+    (AppId(3), BridgeQuality::ExactlyOnce),
+    (AppId(4), BridgeQuality::DuplicateOkay),
+    (AppId(5), BridgeQuality::AtMostOnce),
+];
 const NOW_MS: u64 = 100;
 
 /// The steps so far on the queue `q`. A clone tries another way to go on.
@@ -89,6 +94,7 @@ impl HandTrace {
             writes: writes.to_vec(),
             topology: self.topology.clone(),
             is_migrated: false,
+            bridges: BRIDGES.into_iter().map(|(app, quality)| (app, ("b".into(), Some(quality)))).collect(),
             is_administered: false,
             sessions: [
                 (TRANSACTED, transacted),
@@ -345,4 +351,22 @@ fn lease_09_a_service_starts_elsewhere_only_when_its_server_cannot_still_run_it(
     let split = vec![EventKind::SideChanged { server: a, side: 1 }, stop(a)];
     assert_eq!([breaks(vec![], 0), breaks(split, 0), breaks(crash(), 79_999)], [true; 3]);
     assert_eq!([breaks(vec![stop(a)], 0), breaks(crash(), 80_000)], [false; 2]);
+}
+
+#[test]
+fn brg_02_a_bridge_sends_and_acknowledges_in_the_order_of_its_quality() {
+    let (empty, [(exactly_once, _), (duplicate_okay, _), (at_most_once, _)]) = (HandTrace::new(), BRIDGES);
+    let (taken, copy) = (empty.copy(1), empty.copy(2));
+    let holding = |app| empty.then(&[EventKind::Placed(taken.clone()), empty.delivered(&taken, app)], &[]);
+    let acknowledged = |app| vec![EventKind::Removed { copy: counted(&taken), fate: Fate::Acknowledged(Some(app)) }];
+    let arrived = EventKind::Arrived { member: copy.member, message: copy.message.clone(), origin: Origin::Send };
+    let sent = |app| vec![empty.sent(&copy, app), arrived.clone(), EventKind::Placed(copy.clone())];
+
+    holding(duplicate_okay).then(&sent(duplicate_okay), &[]).then(&acknowledged(duplicate_okay), &[]);
+    holding(duplicate_okay).catches(&acknowledged(duplicate_okay), &[], BridgeMayLose("b".into()));
+    holding(at_most_once).then(&acknowledged(at_most_once), &[]).then(&sent(at_most_once), &[]);
+    holding(at_most_once).catches(&sent(at_most_once), &[], BridgeMayRepeat("b".into()));
+    // Its send was in no transaction with its receipt.
+    let early = holding(exactly_once).then(&sent(exactly_once), &[]);
+    early.catches(&acknowledged(exactly_once), &[], BridgeMayLose("b".into()));
 }

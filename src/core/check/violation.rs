@@ -37,6 +37,8 @@ pub enum Invariant {
     Stored,
     /// No service starts on a server while another may still run it.
     RunsOnce,
+    /// A bridge sends and acknowledges in the order of its quality of service.
+    BridgeQuality,
 }
 
 #[derive(Clone, Debug, PartialEq, Error)]
@@ -88,6 +90,10 @@ pub enum ViolationKind {
     StillStored(RecordKey),
     #[error("{service} starts on {on} while {other} may still run it")]
     RunsTwice { service: Rc<str>, on: Rc<str>, other: Rc<str> },
+    #[error("the bridge {0} acknowledges a message that it has not sent on")]
+    BridgeMayLose(Rc<str>),
+    #[error("the bridge {0} sends a message on that it has not acknowledged")]
+    BridgeMayRepeat(Rc<str>),
 }
 
 impl ViolationKind {
@@ -107,6 +113,7 @@ impl ViolationKind {
             Self::SplitDecision { .. } | Self::LeftUndecided { .. } => Invariant::TwoPhase,
             Self::UnfitWrite(_) | Self::WronglyStored(_) | Self::StillStored(_) => Invariant::Stored,
             Self::RunsTwice { .. } => Invariant::RunsOnce,
+            Self::BridgeMayLose(_) | Self::BridgeMayRepeat(_) => Invariant::BridgeQuality,
         }
     }
 }

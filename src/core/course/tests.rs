@@ -91,7 +91,7 @@ fn the_syllabus_lists_every_file_once() {
     let files: BTreeSet<_> = paths.map(|path| path.file_stem().unwrap().to_str().unwrap().to_owned()).collect();
     assert_eq!(listed, Vec::from_iter(files));
     let last = |noun| syllabus.lessons().filter(|listed| listed.0 == noun).last().unwrap().1.number;
-    assert_eq!((last("Lesson"), last("Puzzle")), (30, 13));
+    assert_eq!((last("Lesson"), last("Puzzle")), (31, 13));
 }
 
 #[test]

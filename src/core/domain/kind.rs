@@ -27,12 +27,12 @@ impl Section {
 enum Category {
     /// In `config.xml`.
     Environment,
-    /// In `config.xml`, and not simulated.
+    /// In `config.xml`, and about a messaging bridge.
     Bridge,
     /// In a module, and neither of the next two.
     ModulePart,
     Destination,
-    /// In a module, and not simulated.
+    /// In a module, and about a foreign server.
     Foreign,
     Client,
 }
@@ -47,18 +47,18 @@ macro_rules! kinds {
             $($client Client $client_names $client_sections, $client_help;)*
         }
 
-        /// The kinds that are simulated applications.
+        /// The kinds that connect to the broker: the simulated applications, and a bridge, which WebLogic runs as one.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub enum ClientKind { $($client,)* }
+        pub enum ClientKind { $($client,)* Bridge }
 
         impl ClientKind {
             pub fn kind(self) -> Kind {
-                match self { $(Self::$client => Kind::$client,)* }
+                match self { $(Self::$client => Kind::$client,)* Self::Bridge => Kind::MessagingBridge }
             }
 
-            /// Producer or Consumer: the part of the report that lists it.
+            /// The part of the report that lists it.
             fn family(self) -> Kind {
-                match self { $(Self::$client => Kind::$family,)* }
+                match self { $(Self::$client => Kind::$family,)* Self::Bridge => Kind::MessagingBridge }
             }
         }
 
@@ -68,7 +68,7 @@ macro_rules! kinds {
             pub fn client(self) -> Option<ClientKind> {
                 match self {
                     $(Self::$client => Some(ClientKind::$client),)*
-                    $(Self::$resource)|* => None,
+                    $(Self::$resource)|* => (self == Self::MessagingBridge).then_some(ClientKind::Bridge),
                 }
             }
         }
@@ -137,9 +137,9 @@ kinds! {
         PathService is Environment ["pathService" "pathServices" "Path Service" "Path Services"] environment::PATH_SERVICES,
             "Remembers which member each unit-of-order was sent to.";
         MessagingBridge is Bridge ["messagingBridge" "messagingBridges" "Messaging Bridge" "Messaging Bridges"] foreign::BRIDGES,
-            "Moves messages from one destination to another, of any provider. It is kept for export, but not simulated.";
+            "Moves messages from one destination to another, of any provider, and waits while either is down.";
         BridgeDestination is Bridge ["bridgeDestination" "bridgeDestinations" "Bridge Destination" "Bridge Destinations"] foreign::BRIDGE_DESTINATIONS,
-            "One end of a messaging bridge. It is kept for export, but not simulated.";
+            "One end of a messaging bridge: a connection factory and a destination, here or at a URL.";
         Application is Environment ["application" "applications" "Application" "Applications"] application::APPLICATIONS,
             "Beans, other clients and JMS modules that are deployed and undeployed together.";
         Module is Environment ["module" "modules" "JMS Module" "JMS Modules"] module::MODULES,
@@ -173,11 +173,11 @@ kinds! {
         SafTopic is Destination ["safTopic" "safTopics" "SAF Topic" "SAF Topics"] saf::DESTINATIONS,
             "A local stand-in for a remote topic. Sends succeed while the remote one is down.";
         ForeignServer is Foreign ["foreignServer" "foreignServers" "Foreign Server" "Foreign Servers"] foreign::SERVERS,
-            "Another JMS provider, whose objects get names in this domain. It is kept for export, but not simulated.";
-        ForeignDestination is Foreign ["foreignDestination" "foreignDestinations" "Foreign Destination" "Foreign Destinations"] foreign::LINKS,
-            "A local name for a destination of a foreign server. It is kept for export, but not simulated.";
-        ForeignFactory is Foreign ["foreignConnectionFactory" "foreignConnectionFactories" "Foreign Connection Factory" "Foreign Connection Factories"] foreign::LINKS,
-            "A local name for a connection factory of a foreign server. It is kept for export, but not simulated.";
+            "Gives local names to the destinations and factories of another domain or provider. It holds no messages.";
+        ForeignDestination is Foreign ["foreignDestination" "foreignDestinations" "Foreign Destination" "Foreign Destinations"] foreign::DESTINATIONS,
+            "A local name for a destination of a foreign server.";
+        ForeignFactory is Foreign ["foreignConnectionFactory" "foreignConnectionFactories" "Foreign Connection Factory" "Foreign Connection Factories"] foreign::FACTORIES,
+            "A local name for a connection factory of a foreign server.";
     }
     clients {
         Producer like Producer ["producer" "producers" "Producer" "Producers"] client::PRODUCERS,
@@ -201,9 +201,9 @@ impl Kind {
         }
     }
 
-    /// The others are only kept, drawn and exported. Nothing that is wrong with them stops a run.
-    pub fn is_simulated(self) -> bool {
-        !matches!(self.category(), Category::Bridge | Category::Foreign)
+    /// The parts of bridges and foreign servers. One that is incomplete does nothing, and stops nothing else.
+    pub fn reaches_out(self) -> bool {
+        matches!(self.category(), Category::Bridge | Category::Foreign)
     }
 
     pub fn is_client(self) -> bool {

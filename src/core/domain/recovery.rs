@@ -128,12 +128,13 @@ impl Topology {
         }
     }
 
-    /// The stores that some service uses.
+    /// The stores that some service of the domain uses.
     pub fn used_stores(&self) -> impl Iterator<Item = (StoreId, &Store)> {
         self.stores.iter().filter(|&(id, store)| match store.site {
             StoreSite::DefaultOf(server) => {
                 let paths = self.scopes[self.servers[server].scope].path_service.as_ref();
-                !store.jms_servers.is_empty() || paths.is_some_and(|paths| paths.store == id)
+                let is_used = !store.jms_servers.is_empty() || paths.is_some_and(|paths| paths.store == id);
+                is_used && self.servers[server].provider.is_none()
             }
             StoreSite::Placed(_) => true,
         })

@@ -5,7 +5,10 @@ use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::{Applications, Failure, Finding, Id, Leasing, LifeCycle, Machine, ResourceKey, Severity, Store, Table};
+use super::{
+    Applications, Bridge, Failure, FarEnd, Finding, Id, Leasing, LifeCycle, Machine, Mapping, Provider, ResourceKey, Severity, Store,
+    Table,
+};
 use crate::jms::DeliveryMode;
 use crate::rule::Rule;
 
@@ -56,6 +59,8 @@ pub struct Topology {
     pub quotas: Table<QuotaId, Quota>,
     pub links: Table<LinkId, Link>,
     pub applications: Applications,
+    /// By name. Those that are incomplete, or have failed to deploy, are not here.
+    pub bridges: IndexMap<Rc<str>, Rc<Bridge>>,
     pub findings: Vec<Finding>,
     /// What is left out of the run: the resources with an error, then those that need them.
     pub failures: IndexMap<ResourceKey, Failure>,
@@ -166,6 +171,8 @@ pub struct Scope {
     pub servers: Vec<ServerId>,
     /// By `jndi_key`. A global name has one binding; a local one may have one for each host.
     pub jndi: BTreeMap<String, Vec<Binding>>,
+    /// By `jndi_key`, what foreign servers map. `jndi` has those of them whose remote name is bound.
+    pub mappings: BTreeMap<String, Mapping>,
     pub path_service: Option<PathService>,
     /// None for a standalone server, and for a cluster that has not set it up.
     pub leasing: Option<Leasing>,
@@ -209,9 +216,10 @@ pub enum Address {
 #[derive(Clone, Debug)]
 pub struct Server {
     pub name: Rc<str>,
-    /// For a dynamic server, its cluster.
+    /// For a dynamic server, its cluster. For a provider, the first resource that leads to it.
     pub resource: ResourceKey,
     pub scope: ScopeId,
+    pub provider: Option<Provider>,
     /// A dynamic server that its cluster no longer has. It stays, shut down, for what its stores hold (HA-12).
     pub is_removed: bool,
     pub default_factories: bool,
@@ -414,7 +422,8 @@ pub enum Qos {
     AtMostOnce,
 }
 
-/// A remote SAF context or, unlisted, what an imported destination has in place of one.
+/// The way to the far end of a remote SAF context, a foreign server or a bridge destination. Unlisted, what an imported
+/// destination has in place of one.
 #[derive(Clone, Debug)]
 pub struct Link {
     pub resource: ResourceKey,
@@ -461,6 +470,8 @@ pub struct Factory {
     pub servers: IndexSet<ServerId>,
     /// It is also wherever these run.
     pub jms_servers: Vec<JmsServerId>,
+    /// Set for a factory as a foreign server maps it: its connections go there (FGN-5).
+    pub far_end: Option<FarEnd>,
     pub settings: FactorySettings,
 }
 

@@ -14,7 +14,7 @@ pub enum Endpoint {
     /// A client in a JVM of its own.
     RemoteClient,
     Server(ServerId),
-    /// What lies beyond a SAF link.
+    /// What lies beyond a link.
     FarEnd(LinkId),
 }
 
@@ -52,6 +52,8 @@ pub struct Network {
     sides: BTreeMap<ServerId, NetworkSide>,
     /// Each with its latency.
     links: ById<LinkId, (LinkState, u64)>,
+    /// Whether any hop of a connection takes time.
+    has_delays: bool,
 }
 
 impl Network {
@@ -65,6 +67,8 @@ impl Network {
         for id in (0..topology.links.id_count()).map(LinkId::from_index) {
             self.links[id].1 = topology.links[id].latency_ms;
         }
+        let mut links = topology.links.iter().filter(|(_, link)| link.resource.kind.reaches_out());
+        self.has_delays = self.delay_ms > 0 || links.any(|(_, link)| link.latency_ms > 0);
     }
 
     #[inline]
@@ -153,7 +157,7 @@ impl Network {
 
     /// Whether clients and servers reach each other in no time, so that a message's way need not be worked out.
     pub fn is_instant(&self) -> bool {
-        self.delay_ms == 0
+        !self.has_delays
     }
 
     pub fn link_is_up(&self, link: LinkId) -> bool {

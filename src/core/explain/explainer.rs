@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::application::{batching, undeployed_client};
+use super::bridge::{bridges_from, why_bridge};
 use super::decision::{filters, knows};
 use super::hindrance::{in_words, unread};
 use super::load::{falling_behind, saturation, slowdowns};
@@ -19,7 +20,11 @@ const UNREAD: &str = "Why do messages wait here?";
 
 /// Why messages wait on a member: for want of a consumer, or of a consumer's time.
 fn held_up(run: &Simulation, member: MemberId) -> Vec<Reason> {
-    falling_behind(run, member).unwrap_or_else(|| unread(run, member))
+    let mut reasons = falling_behind(run, member).unwrap_or_else(|| unread(run, member));
+    if !reasons.is_empty() {
+        reasons.extend(bridges_from(run, member));
+    }
+    reasons
 }
 
 /// Answers for one moment of a run. It keeps what several answers share, so that asking about every member and client
@@ -79,6 +84,9 @@ impl<'a> Explainer<'a> {
     /// "Why is it idle?", or what it is doing.
     pub fn why_idle(&mut self, client: &ClientView) -> Answer {
         let (run, app) = (self.run, client.app);
+        if let Some(answer) = why_bridge(run, app) {
+            return answer;
+        }
         let mut consumers = run.engine().hindrances_of_consumers(app);
         if let Some(reason) = activity(run, app, &consumers) {
             return Answer::new(

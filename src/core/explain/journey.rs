@@ -8,7 +8,7 @@ pub use super::decision::MemberVerdict;
 
 use super::decision::{filters, verdicts};
 use super::{LayeredAttribute, Reason, Setting, SettingSource, SettingSources, seconds};
-use crate::domain::catalog::{destination, factory};
+use crate::domain::catalog::{destination, factory, foreign};
 use crate::domain::{Kind, MemberId};
 use crate::engine::{AppId, Event, EventKind, Fate, Layer, Loss, MessageCopy, Origin, Repeat, ReturnCause};
 use crate::jms::{Message, MessageId};
@@ -47,6 +47,8 @@ pub struct Journey {
     sent: Option<SettingSource>,
     has_failed: bool,
     copies: i64,
+    /// A bridge has taken it, and has yet to say what became of it.
+    is_crossing: bool,
     left_out: u64,
     omits_verdicts: bool,
 }
@@ -56,7 +58,9 @@ impl EventKind {
     pub fn subject(&self) -> Option<MessageId> {
         match self {
             Self::Routed { message, .. } | Self::SendFailed { message, .. } => *message,
-            Self::SendBlocked { message, .. } | Self::Unclaimed { message, .. } => Some(*message),
+            Self::SendBlocked { message, .. } | Self::Unclaimed { message, .. } | Self::Bridged { message, .. } => {
+                Some(*message)
+            }
             _ => self.message().map(|message| message.id),
         }
     }
@@ -82,7 +86,7 @@ impl Journey {
 
     /// Whether its send was seen, and no copy is left.
     pub fn is_over(&self) -> bool {
-        (self.sent.is_some() || self.has_failed) && self.copies == 0
+        (self.sent.is_some() || self.has_failed) && self.copies == 0 && !self.is_crossing
     }
 
     /// `run` is a state soon after the event, whose names and settings it is told with.
@@ -94,6 +98,8 @@ impl Journey {
                 self.sent = Some(SettingSource::new(run, Layer::Client, member, Some(app)))
             }
             EventKind::SendFailed { .. } => self.has_failed = true,
+            EventKind::Delivered { app, .. } => self.is_crossing |= run.is_bridge(app),
+            EventKind::Bridged { .. } | EventKind::Returned { .. } => self.is_crossing = false,
             EventKind::Placed(_) => self.copies += 1,
             EventKind::Removed { .. } => self.copies -= 1,
             _ => {}
@@ -190,7 +196,8 @@ impl Journey {
                 text.extend(in_transaction.then_some(", in a transaction"));
                 text.extend(compressed_bytes.map(|bytes| format!(", compressed to {}", counted(bytes.into(), "byte"))));
                 text.extend(due_ms.map(|due_ms| format!(", for delivery from {}", seconds(due_ms))));
-                let late_ms = Some(message.late_ms).filter(|&late_ms| late_ms > 0 && message.timestamp_ms == at_ms);
+                let late_ms = Some(message.late_ms)
+                    .filter(|&late_ms| late_ms > 0 && message.timestamp_ms == at_ms && !run.is_bridge(app));
                 text.extend(
                     late_ms.map(|late_ms| format!(", after {} in the producer's queue", seconds(late_ms.into()))),
                 );
@@ -228,6 +235,23 @@ impl Journey {
                 };
                 Reason::new(format!("Arrived on {}, {how}.", member(at)), rule)
                     .by(setting.map(|(id, attribute)| Setting::of_destination(run, id, attribute)))
+            }
+            EventKind::Bridged { app, message, copy, .. } => {
+                let (text, rule, attribute) = match copy {
+                    Some((to, id)) if id == message => {
+                        (format!("forwarded it to {}", member(to)), Rule::BRG_12, &foreign::PRESERVE)
+                    }
+                    Some((to, id)) => {
+                        (format!("forwarded it to {}, where it is {id}", member(to)), Rule::BRG_12, &foreign::PRESERVE)
+                    }
+                    None => (
+                        "had acknowledged it, and could not send it on. It is lost".to_owned(),
+                        Rule::BRG_2,
+                        &foreign::QUALITY,
+                    ),
+                };
+                Reason::new(format!("The bridge {} {text}.", client(app)), rule)
+                    .by(Setting::of_client(run, app, attribute))
             }
             EventKind::Unclaimed { member: at, .. } => {
                 let (why, rule) = Loss::NoSubscriber.reason();

@@ -5,6 +5,7 @@
 
 use crate::plural::seconds;
 mod application;
+mod bridge;
 mod decision;
 mod explainer;
 mod explanation;

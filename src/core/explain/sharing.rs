@@ -105,6 +105,7 @@ impl<'a> Supply<'a> {
             served = true;
             reasons.push(Reason::new(format!("{} sends straight to it.", run.client_name(app)), Rule::None));
         }
+        reasons.extend(super::bridge::bridges_to(run, id));
         if reasons.is_empty() {
             served = engine.member_statistics(id).received_in_run > 0;
             reasons.push(Reason::new("No producer has sent to it lately.", Rule::None));

@@ -1,6 +1,7 @@
 //! What a message that is still in the broker waits for.
 
 use super::application::{batching, left_behind};
+use super::bridge::bridges_from;
 use super::hindrance::in_words;
 use super::outage::{outlook, suspension};
 use super::{Answer, LayeredAttribute, MOST_REASONS, Reason, Setting, SettingSources, seconds};
@@ -48,7 +49,9 @@ impl WaitReasons {
             let further = match hindrance {
                 Hindrance::Stranded => outlook(run, run.engine().topology().members[member].jms_server),
                 Hindrance::NoRoom(app, NoRoom::NotStarted) => suspension(run, app),
-                Hindrance::NoConsumer { .. } => Vec::from_iter(left_behind(run, &view.backlog_key.holder)),
+                Hindrance::NoConsumer { .. } => {
+                    left_behind(run, &view.backlog_key.holder).into_iter().chain(bridges_from(run, member)).collect()
+                }
                 Hindrance::State(MessageState::Received { app: Some(app), .. }) => Vec::from_iter(batching(run, app)),
                 _ => Vec::new(),
             };

@@ -5,6 +5,7 @@ mod cluster;
 mod delivery;
 mod failure;
 mod fixture;
+mod foreign;
 mod jms;
 mod load;
 mod spring;

@@ -157,9 +157,9 @@ commands! {
             { server: Rc<str> = CUT_OFF, with: Vec<Rc<str>> = CUT_OFF_WITH, database: Option<DatabaseSide> = DATABASE };
         Heal "heal" Repair "Ends a partition. A server that has lost its lease stays FAILED until it is started."
             { server: Rc<str> = REJOINING };
-        CutLink "cutLink" Fault "Cuts a store-and-forward link."
+        CutLink "cutLink" Fault "Cuts the link to a far end."
             { link: Rc<str> = LINK, module: Option<Rc<str>> = MODULE, mid_forward: Option<bool> = MID_FORWARD };
-        MendLink "mendLink" Repair "Mends the link. Agents notice at their next retry."
+        MendLink "mendLink" Repair "Mends the link. Agents, bridges and clients notice at their next retry."
             { link: Rc<str> = LINK, module: Option<Rc<str>> = MODULE };
         Pause "pause" Fault "Pauses production, insertion or consumption." {
             operation: Operation = OPERATION,
@@ -270,7 +270,7 @@ impl Verb {
             | Self::MigrateServer => "Servers",
             Self::FailStore | Self::FillStore | Self::MendStore => "Stores",
             Self::Partition | Self::Heal => "The cluster's network",
-            Self::CutLink | Self::MendLink => "Store-and-forward links",
+            Self::CutLink | Self::MendLink => "Links",
             Self::Pause | Self::Resume | Self::MoveMessages | Self::DeleteMessages | Self::DeleteSubscription => {
                 "Destinations"
             }

@@ -38,7 +38,8 @@ pub(super) fn assert_same_copies(checker: &Checker, engine: &Engine) {
 
     let ledger = engine.ledger();
     super::assert_balanced(&ledger);
-    let counted = (ledger.waiting + ledger.in_flight + ledger.stranded, ledger.consumed);
+    let lost_in_bridges = ledger.lost.get(&crate::engine::Loss::InBridge).copied().unwrap_or(0);
+    let counted = (ledger.waiting + ledger.in_flight + ledger.stranded, ledger.consumed + lost_in_bridges);
     assert_eq!(counted, (tracked.len() as u64, checker.acknowledged()), "{ledger:?} at {now_ms} ms");
 }
 

@@ -13,6 +13,8 @@ pub const FIRST_WITH_CALLS: u64 = 300;
 const FIRST_WITH_LOAD: u64 = 400;
 /// And from here on, failing stores, partitions, leases, drains, paging and restarts by Node Manager.
 pub const FIRST_WITH_FAILURES: u64 = 450;
+/// And from here on, bridges and foreign servers.
+const FIRST_WITH_BRIDGES: u64 = 750;
 /// Faults and edits end here; everything is then healed, and healthy consumers take over.
 pub(super) const HEAL_MS: u64 = 6_000;
 /// Each has a subdeployment, so default targeting fails its deployment (TGT-15).
@@ -71,6 +73,9 @@ pub(super) fn scenario_with(seed: u64, has_failures: bool) -> Scenario {
     );
     if has_failures {
         generator.add_failures(&mut scenario);
+    }
+    if seed >= FIRST_WITH_BRIDGES && has_failures {
+        generator.add_bridges(&mut scenario);
     }
     if has_calls {
         generator.add_renames(&mut scenario);

@@ -1,5 +1,6 @@
 //! Seeded tests: the one harness that runs them, the generator of scenarios, and the checks of those.
 
+mod bridges;
 mod calls;
 mod engine_state;
 mod failures;

@@ -92,6 +92,11 @@ impl Clients {
         self.apps.iter_mut().filter_map(App::simulated_mut).filter(|client| client.is_present())
     }
 
+    /// With those that were removed.
+    pub fn in_servers(&self) -> &[AppId] {
+        &self.in_servers
+    }
+
     /// In the order of their first calls.
     pub fn hands_on(&self) -> impl Iterator<Item = &Rc<HandsOn>> {
         self.hands_on.iter().filter_map(|app| self.apps[app.0 as usize].hands_on())

@@ -138,11 +138,15 @@ impl Names<'_> {
     pub fn link(&self, name: &str, module: &Option<Rc<str>>) -> Result<LinkId, CommandError> {
         let links = &self.topology.links;
         let is_named = |key: &ResourceKey| *key.name == *name && (module.is_none() || key.module == *module);
-        let mut found = links.iter().filter(|(_, link)| is_named(&link.resource));
+        let named = || links.iter().filter(|(_, link)| is_named(&link.resource));
+        // Of namesakes, a remote SAF context is meant, and then one that has just this module or none.
+        let rank = |key: &ResourceKey| (key.kind != Kind::SafRemoteContext, key.module != *module);
+        let best = named().map(|(_, link)| rank(&link.resource)).min();
+        let mut found = named().filter(|(_, link)| Some(rank(&link.resource)) == best);
         match (found.next(), found.next()) {
             (Some((id, _)), None) => Ok(id),
             (Some(_), Some(_)) => Err(CommandError::AmbiguousLink(name.into())),
-            (None, _) => Err(not_found("remote SAF context", name, links.iter().map(|(_, link)| &*link.resource.name))),
+            (None, _) => Err(not_found("link", name, links.iter().map(|(_, link)| &*link.resource.name))),
         }
     }
 

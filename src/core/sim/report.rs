@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::client::{ClientView, SpringCounts};
+use super::client::{BridgeReport, Client, ClientView, SpringCounts};
 use super::clients::Clients;
 use super::hands_on::EntryReport;
 use super::host_report::{JmsServerReport, ServerReport, StoreReport};
@@ -31,6 +31,8 @@ pub struct Report {
     /// The producers and consumers that use Spring.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub spring_clients: IndexMap<String, SpringCounts>,
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub bridges: IndexMap<String, BridgeReport>,
     pub errors: Vec<ErrorReport>,
     /// Each hands-on client's last calls.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
@@ -201,8 +203,10 @@ impl Report {
             };
             (member.name.to_string(), report)
         });
-        let (producers, consumers): (Vec<_>, Vec<_>) =
-            views.iter().partition(|client| client.kind.family() == Kind::Producer);
+        let (producers, consumers): (Vec<_>, Vec<_>) = views
+            .iter()
+            .filter(|client| client.kind.is_client())
+            .partition(|client| client.kind.family() == Kind::Producer);
         let log = engine.first_log_lines().iter().map(|(at_ms, line)| {
             let code = line.code.map(|code| format!("<{code}> ")).unwrap_or_default();
             format!("<{at_ms}> <{:?}> <{}> {code}{}", line.severity, line.source, line.text)
@@ -234,6 +238,7 @@ impl Report {
                 latency,
             }
         };
+        let bridge = |client: &Client| Some((client.name().to_string(), client.bridge(engine)?.report()));
         let PartLatency { wait_ms, end_to_end_ms } = engine.latencies().total().into();
         Self {
             time_ms: engine.now_ms(),
@@ -248,6 +253,7 @@ impl Report {
                 .simulated()
                 .filter_map(|client| Some((client.name().to_string(), client.spring_view()?.counts)))
                 .collect(),
+            bridges: clients.simulated().filter_map(bridge).collect(),
             errors: errors.all().to_vec(),
             transcripts: clients
                 .hands_on()

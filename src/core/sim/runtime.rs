@@ -24,13 +24,15 @@ pub(super) struct Runtime {
     pub queued_sends: u64,
     /// The durable subscriptions that beans have left behind, by client id and name, each with its bean (EJB-7).
     pub left_subscriptions: BTreeMap<(Option<Rc<str>>, Rc<str>), Rc<str>>,
+    /// How many message ids bridges have used up.
+    pub bridged_copies: u64,
     pub seed: u64,
 }
 
 impl Runtime {
     pub fn new(engine: Engine, seed: u64) -> Self {
         let (agenda, errors, workloads, mishaps, left_subscriptions) = Default::default();
-        Self { engine, agenda, errors, workloads, mishaps, queued_sends: 0, left_subscriptions, seed }
+        Self { engine, agenda, errors, workloads, mishaps, queued_sends: 0, bridged_copies: 0, left_subscriptions, seed }
     }
 
     /// LAT-5.

@@ -48,7 +48,7 @@ pub fn keys(path: &str) -> Vec<&str> {
     match path.split_once('.') {
         Some((
             section @ ("destinations" | "producers" | "consumers" | "servers" | "jmsServers" | "stores"
-            | "springClients"),
+            | "springClients" | "bridges"),
             rest,
         )) => {
             let depth = if rest.rsplit('.').nth(2) == Some("latency") && rest.matches('.').count() > 2 { 4 } else { 2 };

@@ -317,6 +317,7 @@ fn move_or_ask(sandbox: &Sandbox, commands: Vec<Command>, to: &str) {
             | Loss::SubscriptionFull
             | Loss::ReplicaUnreachable
             | Loss::AtMostOnce
+            | Loss::InBridge
             | Loss::TemporaryDestinationEnded
             | Loss::RemovedByEdit => loss.reason().0,
         };

@@ -19,7 +19,11 @@ use jms_sandbox_core::sim::{ClientStatus, ClientView, SuspendedBy};
 
 impl MonitorPanel<'_> {
     pub(super) fn client(&self, name: &str) -> Html {
-        let Some(view) = self.shown.clients().into_iter().find(|client| &*client.name == name) else { return html! {} };
+        let Some(view) =
+            self.shown.clients().into_iter().find(|client| &*client.name == name && client.kind.is_client())
+        else {
+            return html! {};
+        };
         let mut attachments = self.engine.attachments();
         attachments.retain(|attached| attached.app == view.app);
         let (produced, consumed, produces) = (&view.produced, &view.consumed, view.kind == Kind::Producer);

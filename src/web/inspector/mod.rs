@@ -1,6 +1,7 @@
 //! The right panel: the settings and the live state of whatever is selected.
 
 mod application;
+mod bridge;
 mod browser;
 mod clients;
 mod destinations;

@@ -33,8 +33,10 @@ pub(super) fn Monitor(props: &MonitorProps) -> Html {
     else {
         return html! {};
     };
-    let is_explained =
-        matches!(live, Live::Destination(_) | Live::Client | Live::Server(_) | Live::JmsServers(_) | Live::Stores(_));
+    let is_explained = matches!(
+        live,
+        Live::Destination(_) | Live::Client | Live::Bridge(_) | Live::Server(_) | Live::JmsServers(_) | Live::Stores(_)
+    );
     let view = match live {
         Live::Cluster(id) => panel.cluster(id),
         Live::Server(id) => panel.server(id),
@@ -43,7 +45,8 @@ pub(super) fn Monitor(props: &MonitorProps) -> Html {
         Live::JmsServers(ids) => panel.jms_servers(&ids),
         Live::MigratableTarget(id) => panel.migratable_target(id),
         Live::Destination(members) => panel.destination(&members, key.is_none()),
-        Live::Link(id) => panel.saf_link(id),
+        Live::Link(id) => panel.far_link(id),
+        Live::Bridge(app) => panel.bridge(app),
         Live::Client => panel.client(&name),
         Live::Application => panel.application(&name),
     };

@@ -1,4 +1,4 @@
-//! Live views of JMS servers, migratable targets and store-and-forward links.
+//! Live views of JMS servers, migratable targets and links.
 
 use yew::prelude::*;
 
@@ -133,7 +133,7 @@ impl MonitorPanel<'_> {
         }
     }
 
-    pub(super) fn saf_link(&self, id: LinkId) -> Html {
+    pub(super) fn far_link(&self, id: LinkId) -> Html {
         let (link, up) = (&self.topology.links[id], self.engine.link_is_up(id));
         let (name, module) = (&link.resource.name, &link.resource.module);
         let cut = |mid_forward| Command::CutLink { link: name.clone(), module: module.clone(), mid_forward };
@@ -141,6 +141,8 @@ impl MonitorPanel<'_> {
             self.topology.members[member].imported.as_ref().is_some_and(|imported| imported.link == id)
         };
         let members: Vec<_> = self.topology.members.ids().iter().filter(uses_link).copied().collect();
+        let clients =
+            self.client_names(self.engine.attachments().iter().filter(|it| it.link == Some(id)).map(|it| it.app));
         html! {
             <>
                 <dl class="facts">
@@ -150,12 +152,16 @@ impl MonitorPanel<'_> {
                 <div class="row wrap">
                     if up {
                         {self.action("Cut", Glyph::Cut, cut(None))}
-                        {self.action("Cut mid-forward", Glyph::Bolt, cut(Some(true)))}
+                        if link.resource.kind != Kind::ForeignServer { {self.action("Cut mid-forward", Glyph::Bolt, cut(Some(true)))} }
                     } else {
                         {self.action("Mend", Glyph::Reconnect, Command::MendLink { link: name.clone(), module: module.clone() })}
                     }
                 </div>
-                {block("Waiting to be forwarded", listed(&members, |&member| self.member_row(member)))}
+                if link.resource.kind.reaches_out() {
+                    {block("Over this link", if clients.is_empty() { html! { <p class="muted small">{"Nobody is connected."}</p> } } else { html! { <p>{clients}</p> } })}
+                } else {
+                    {block("Waiting to be forwarded", listed(&members, |&member| self.member_row(member)))}
+                }
             </>
         }
     }

@@ -7,7 +7,9 @@ use serde_json::{Map, Value};
 
 use crate::connection::binding_of;
 use jms_sandbox_core::domain::catalog::{client, destination, environment as env, factory, foreign, module, saf};
-use jms_sandbox_core::domain::{Address, Attribute as A, Bound, Kind, Model, ResourceKey, Scope, Topology, jndi_key};
+use jms_sandbox_core::domain::{
+    Address, Attribute as A, Bound, DEFAULT_XA_FACTORY, FactoryId, Kind, Model, ResourceKey, Scope, Topology, jndi_key,
+};
 use jms_sandbox_core::scenario::Edit;
 use jms_sandbox_core::sim::Simulation;
 
@@ -182,9 +184,22 @@ impl<'a> Planner<'a> {
                 self.ask_plainly(&[&saf::REMOTE_JNDI_NAME]);
                 self.ask(&saf::LOCAL_JNDI_NAME, self.free_jndi_name());
             }
-            Kind::MessagingBridge => self.ask_plainly(&[&foreign::SOURCE, &foreign::TARGET, &foreign::BRIDGE_TARGETS]),
-            Kind::BridgeDestination => self.ask_plainly(&[&foreign::CONNECTION_URL, &foreign::DESTINATION_NAME]),
-            Kind::ForeignServer => self.ask_plainly(&[&foreign::CONNECTION_URL]),
+            Kind::MessagingBridge => {
+                let ends: Vec<_> = self.model.of_kind(Kind::BridgeDestination).map(|it| &*it.key.name).collect();
+                let last_two = &ends[ends.len().saturating_sub(2)..];
+                self.ask(&foreign::SOURCE, last_two.first().copied());
+                self.ask(&foreign::TARGET, last_two.get(1).copied());
+                self.ask(&foreign::BRIDGE_TARGETS, self.main_scope().map(|scope| vec![&*scope.name]));
+                self.ask_plainly(&[&foreign::QUALITY]);
+            }
+            Kind::BridgeDestination => {
+                self.ask_plainly(&[&foreign::DESTINATION_NAME]);
+                self.ask(&foreign::FACTORY_NAME, DEFAULT_XA_FACTORY);
+                self.ask_plainly(&[&foreign::REMOTE, &foreign::END_URL]);
+            }
+            Kind::ForeignServer => {
+                self.ask_plainly(&[&foreign::REMOTE, &foreign::CONNECTION_URL, &foreign::CONTEXT_FACTORY])
+            }
             Kind::ForeignDestination | Kind::ForeignFactory => {
                 let server = self.started_from(&[Kind::ForeignServer]);
                 self.ask(&foreign::FOREIGN_SERVER, server.or(self.newest(Kind::ForeignServer)));
@@ -270,7 +285,14 @@ impl<'a> Planner<'a> {
             *binding.name == *jndi_name
                 && matches!(binding.object, Bound::Destination(address) if topology.is_topic(address))
         });
-        let custom = bound().find(|binding| matches!(binding.object, Bound::Factory(_)) && binding.resource.is_some());
+        // A foreign destination needs a factory from the same place (FGN-5).
+        let home = bound().find(|binding| *binding.name == *jndi_name).and_then(|binding| match binding.object {
+            Bound::Destination(address) => topology.scope_of(address),
+            Bound::Factory(_) => None,
+        });
+        let abroad = home.filter(|&home| scope.is_some_and(|scope| scope.name != topology.scopes[home].name));
+        let suits = |id: FactoryId| topology.factories[id].far_end.map(|far_end| far_end.scope) == abroad;
+        let custom = bound().find(|it| matches!(it.object, Bound::Factory(id) if suits(id)) && it.resource.is_some());
         if self.draft.kind == Kind::Mdb {
             // Its own default has XA, which a custom factory may lack (MDB-9).
             self.ask_plainly(&[&client::MDB_FACTORY]);

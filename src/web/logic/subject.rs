@@ -6,6 +6,7 @@ use crate::selection::Selection;
 use jms_sandbox_core::domain::{
     JmsServer, JmsServerId, Kind, LinkId, MemberId, PlacementId, ResourceKey, ScopeId, ServerId, StoreId,
 };
+use jms_sandbox_core::engine::AppId;
 use jms_sandbox_core::sim::Simulation;
 
 pub struct InspectorSubject {
@@ -33,6 +34,7 @@ pub enum Live {
     Link(LinkId),
     Client,
     Application,
+    Bridge(AppId),
 }
 
 impl InspectorSubject {
@@ -56,6 +58,21 @@ impl InspectorSubject {
             Selection::Server(id) if key.kind == Kind::Cluster => {
                 let live = deployed.servers.contains(id).then_some(Live::Server(id));
                 part(Kind::Server, format!("Dynamic server of {}", key.name), &drawn.servers[id].name, live)
+            }
+            Selection::Server(id) if key.kind.reaches_out() => {
+                let live = deployed.servers.contains(id).then_some(Live::Server(id));
+                part(Kind::Server, format!("The far end of {key}"), &drawn.servers[id].name, live)
+            }
+            Selection::Member(id) if key.kind.reaches_out() => {
+                let (member, live) =
+                    (&drawn.members[id], deployed.members.contains(id).then(|| Live::Destination(vec![id])));
+                let kind = if member.is_topic { Kind::Topic } else { Kind::Queue };
+                part(
+                    kind,
+                    format!("{} at {}", kind.label(), drawn.jms_servers[member.jms_server].name),
+                    &member.name,
+                    live,
+                )
             }
             Selection::JmsServer(id) if drawn.jms_servers[id].name != key.name => {
                 let live = deployed.jms_servers.contains(id).then(|| Live::JmsServers(vec![id]));
@@ -100,7 +117,8 @@ impl Live {
                     topology.stores.iter().filter(|(_, it)| it.resource == *key).map(|(id, _)| id).collect();
                 (!ids.is_empty()).then_some(Self::Stores(ids))
             }
-            Kind::SafRemoteContext => {
+            Kind::MessagingBridge => shown.bridges().find(|&app| shown.client_name(app) == key.name).map(Self::Bridge),
+            Kind::SafRemoteContext | Kind::ForeignServer | Kind::BridgeDestination => {
                 topology.links.iter().find(|(_, link)| link.resource == *key).map(|(id, _)| Self::Link(id))
             }
             kind if kind.is_client() => {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 
 use crate::selection::Selection;
-use jms_sandbox_core::domain::catalog::{application, client, environment};
+use jms_sandbox_core::domain::catalog::{application, client, environment, foreign};
 use jms_sandbox_core::domain::{Address, Binding, Bound, Kind, Resource, ResourceKey, Severity, Topology};
 use jms_sandbox_core::sim::Simulation;
 
@@ -167,7 +167,8 @@ pub fn domain(shown: &Simulation) -> Vec<TreeNode> {
 fn detail(resource: &Resource) -> &str {
     let text = |attribute| resource.attributes.text(attribute).unwrap_or_default();
     match resource.key.kind {
-        kind if !kind.is_simulated() => "not simulated",
+        Kind::MessagingBridge => text(&foreign::QUALITY),
+        Kind::BridgeDestination => text(&foreign::DESTINATION_NAME),
         Kind::MigratableTarget => text(&environment::USER_PREFERRED_SERVER),
         Kind::Store | Kind::JmsServer | Kind::SafAgent | Kind::PathService => text(&environment::TARGET),
         Kind::Application if !resource.attributes.flag(&application::DEPLOYED) => "undeployed",

@@ -62,7 +62,11 @@ impl Picture {
         picture.outline.has_long_names =
             names.any(|name| name.len() > LONG_NAME + if detail == Detail::Full { 3 } else { 0 });
         let entered: BTreeSet<_> = picture.clients.iter().flat_map(|card| &card.ties).map(|tie| tie.server).collect();
-        let is_used = |link| focus.is_none() || picture.members.iter().any(|member| member.link == Some(link));
+        let crossed: BTreeSet<_> =
+            picture.clients.iter().flat_map(|card| &card.ties).filter_map(|tie| tie.link).collect();
+        let is_used = |link| {
+            focus.is_none() || crossed.contains(&link) || picture.members.iter().any(|member| member.link == Some(link))
+        };
         let mut unplaced: Vec<_> = topology.links.ids().iter().copied().filter(|&link| is_used(link)).collect();
         picture.links = unplaced.iter().map(|&id| LinkCard::read(source, id, &picture.members).into()).collect();
         let mut notes = server_notes(source.simulation.engine());
@@ -70,8 +74,9 @@ impl Picture {
         let blocks = &mut picture.outline.blocks;
         // Those that store and forward come first, so that messages run down the stage.
         let scope_of = |member: &Rc<MemberCard>| topology.jms_servers[source.member(member.id).jms_server].scope;
-        let exports: BTreeSet<_> =
+        let mut exports: BTreeSet<_> =
             picture.members.iter().filter_map(|member| Some((scope_of(member), member.link?))).collect();
+        exports.extend(topology.links_out());
         let mut scopes: Vec<_> = topology.scopes.iter().collect();
         scopes.order_by_key(|&(id, _)| !exports.iter().any(|&(scope, _)| scope == id));
         for (id, scope) in scopes {
@@ -217,8 +222,10 @@ impl Picture {
             let (service, host, folding) = (&topology.jms_servers[id], host_of(source, id), lens.folding(id, topology));
             let collapsed = (focus.is_none() && service.members.len() > 1).then_some(folding != Folding::Open);
             let mut card = ServiceCard::read(source, id, host, members.is_empty(), collapsed);
+            let is_worth_naming = detail == Detail::Full || neighbours[&host] > 1 || !card.is_plain();
+            // A provider has no JMS servers.
             card.has_header =
-                detail == Detail::Full || neighbours[&host] > 1 || folding != Folding::Open || !card.is_plain();
+                folding != Folding::Open || (is_worth_naming && topology.servers[host].provider.is_none());
 
             // What is selected is always drawn. What clients use comes next, and then the order of configuration.
             let used = members.iter().filter(|id| in_use.contains(id)).count();
@@ -252,14 +259,12 @@ impl Picture {
     fn read_strays(&mut self, source: &CardSource, focus: Option<&ResourceKey>) {
         let (survey, most) = (source.survey, if self.outline.detail == Detail::Full { 12 } else { 4 });
         let has_card = |key: &ResourceKey| {
-            key.kind.is_client()
+            key.kind.client().is_some()
                 && self.clients.iter().any(|card| card.identity.selection.resource(source.topology) == Some(key))
         };
         let undeployed = survey.strays.iter().filter(|key| !has_card(key)).map(|key| (key, "It is deployed nowhere."));
         let (failed, undeployed) = undeployed.partition(|(key, _)| source.topology.failures.contains_key(*key));
-        let foreign = survey.foreign.iter().map(|(key, words)| (key, words.as_str()));
-        let groups: [(_, Vec<_>); 3] =
-            [("Failed to deploy", failed), ("Not deployed", undeployed), ("Not simulated", foreign.collect())];
+        let groups: [(_, Vec<_>); 2] = [("Failed to deploy", failed), ("Not deployed", undeployed)];
         for (heading, mut group) in groups {
             group.retain(|&(key, _)| focus.is_none_or(|focus| focus == key));
             let mut heading = heading.to_owned();

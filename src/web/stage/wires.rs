@@ -43,7 +43,7 @@ impl Wiring {
     pub fn read(source: &CardSource, picture: &Picture, layout: &Layout) -> Self {
         let mut wiring = Self::default();
         let stopped = picture.members.iter().filter(|member| !member.running).map(|member| member.id).collect();
-        picture.clients.iter().for_each(|client| wiring.add_client(client, &stopped));
+        picture.clients.iter().for_each(|client| wiring.add_client(client, &stopped, picture, layout));
         let folded = picture.outline.folds.iter().flatten().copied().filter(|_| !picture.links.is_empty());
         for member in picture.members.iter().map(|card| card.id).chain(folded) {
             let Some(imported) = &source.member(member).imported else { continue };
@@ -72,7 +72,7 @@ impl Wiring {
         *known = style.max(*known);
     }
 
-    fn add_client(&mut self, client: &ClientCard, stopped: &BTreeSet<MemberId>) {
+    fn add_client(&mut self, client: &ClientCard, stopped: &BTreeSet<MemberId>, picture: &Picture, layout: &Layout) {
         let key = client.key;
         let passing = client.passing_ties.iter().map(|tie| (tie, false));
         for (tie, is_open) in client.ties.iter().map(|tie| (tie, client.is_connected)).chain(passing) {
@@ -82,6 +82,17 @@ impl Wiring {
                 _ if is_firm => WireStyle::Firm,
                 _ => WireStyle::Candidate,
             };
+            if let Some(link) = picture.links.iter().find(|link| Some(link.id) == tie.link) {
+                let style = if link.is_up { style(true) } else { WireStyle::Cut };
+                for &member in &tie.members {
+                    let legs = match tie.receives {
+                        true => layout.legs_from(member, tie.backlog_key.as_ref(), key, Some(tie.server)),
+                        false => layout.legs_to(member, key, tie.server),
+                    };
+                    legs.into_iter().for_each(|leg| self.add(leg, style));
+                }
+                continue;
+            }
             let is_producing = !tie.receives && key.kind == Kind::Producer;
             if is_producing {
                 self.add(Leg::Connect(key, tie.server), style(true));
@@ -124,6 +135,7 @@ pub(crate) fn Wires(WiresProps { wiring, layout }: &WiresProps) -> Html {
         // Messages run from left to right, so a line that leads them back has an arrowhead.
         data.push_str(match leg {
             Leg::Onward(..) => "m7-4l-6 4 6 4",
+            Leg::ToLink(client, _) if client.kind != Kind::Producer => "m7-4l-6 4 6 4",
             Leg::Deliver { client, .. } if client.kind == Kind::Producer && layout.arrangement.is_upright => {
                 "m-4 7l4-6 4 6"
             }

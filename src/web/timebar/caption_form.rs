@@ -54,7 +54,7 @@ pub(super) fn CaptionForm(CaptionFormProps { caption, is_new, onsave, onclose }:
     };
     let has_box = |kind: &&Kind| {
         kind.is_destination()
-            || kind.is_client()
+            || kind.client().is_some()
             || matches!(kind, Kind::Cluster | Kind::Server | Kind::JmsServer | Kind::SafAgent | Kind::SafRemoteContext)
     };
     let resources = Kind::ALL.iter().filter(has_box).flat_map(|&kind| shown.model().of_kind(kind));

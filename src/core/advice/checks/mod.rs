@@ -2,6 +2,7 @@
 
 mod availability;
 mod balancing;
+mod bridges;
 mod delivery;
 mod error_destination;
 mod migration;
@@ -36,6 +37,10 @@ pub(super) const ALL: &[&Check] = &[
     &availability::CRASH_REFUSES_SENDS,
     &availability::STORE_CANNOT_MIGRATE,
     &availability::HASH_UNIT_OF_ORDER,
+    &bridges::BRIDGE_MAY_LOSE,
+    &bridges::BRIDGE_NOT_DURABLE,
+    &bridges::BRIDGE_LEAVES_MEMBERS,
+    &bridges::BRIDGE_DUPLICATES,
     &delivery::NO_REDELIVERY_LIMIT,
     &resources::NO_QUOTA,
     &spring::CONNECTION_PER_SEND,

@@ -23,6 +23,7 @@ impl Resolver<'_> {
                 resource: None,
                 servers: servers.clone(),
                 jms_servers: Vec::new(),
+                far_end: None,
                 settings,
             };
             let id = self.topology.factories.put(name, name, factory);
@@ -63,6 +64,7 @@ impl Resolver<'_> {
             resource: Some(resource.key.clone()),
             servers: targets.servers,
             jms_servers: targets.services.into_iter().collect(),
+            far_end: None,
             settings: settings(&resource.attributes),
         };
         let id = self.topology.factories.put(&self.identity(&resource.key), &resource.key.runtime_name(), factory);

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 
 use super::{At, Resolver};
 use crate::domain::catalog::environment::TARGET;
+use crate::domain::catalog::foreign;
 use crate::domain::catalog::module::{JNDI_NAME, LOCAL_JNDI_NAME};
 use crate::domain::{Failure, Kind, ResourceKey, Type, jndi_key};
 use crate::rule::Rule;
@@ -45,7 +46,7 @@ impl Resolver<'_> {
     fn dependants(&self) -> IndexMap<&ResourceKey, Vec<&ResourceKey>> {
         let mut dependants = IndexMap::<_, Vec<_>>::new();
         // A subdeployment goes on with its other targets, as a weighted destination does with its other members.
-        let depends = |kind: Kind| can_fail(kind) && kind.is_simulated() && kind != Kind::Subdeployment;
+        let depends = |kind: Kind| can_fail(kind) && !kind.reaches_out() && kind != Kind::Subdeployment;
         for resource in self.resources(depends) {
             for attribute in resource.key.kind.attributes() {
                 let (Type::Reference(kinds) | Type::References(kinds)) = attribute.ty else { continue };
@@ -63,7 +64,7 @@ impl Resolver<'_> {
         if matches!(key.kind, Kind::SafQueue | Kind::SafTopic) {
             return self.imported_jndi_name(resource).iter().map(|name| jndi_key(name)).collect();
         }
-        [&JNDI_NAME, &LOCAL_JNDI_NAME]
+        [&JNDI_NAME, &LOCAL_JNDI_NAME, &foreign::LOCAL_NAME]
             .into_iter()
             .filter_map(|name| resource.attributes.text(name))
             .map(jndi_key)

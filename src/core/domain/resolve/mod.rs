@@ -1,9 +1,12 @@
 //! Turns a model into a topology, and finds what is wrong with it on the way.
 
 mod applications;
+mod bridges;
 mod destinations;
 mod factories;
 mod failures;
+mod far_ends;
+mod foreign;
 mod imported;
 mod jndi;
 mod leftovers;
@@ -119,18 +122,25 @@ impl<'a> Resolver<'a> {
         topology.factories.retire_all();
         topology.quotas.retire_all();
         topology.links.retire_all();
+        topology.bridges.clear();
         topology.network_delay_ms =
             model.get(&ResourceKey::domain()).map_or(0, |domain| domain.attributes.amount(&environment::NETWORK_DELAY));
 
         let mut resolver = Self { resources, contents, topology, ..Self::on_its_own(previous, model) };
         resolver.servers();
+        let far_ends = resolver.far_ends();
         resolver.check_references();
         resolver.services();
         resolver.check_modules();
         resolver.factories();
         resolver.destinations();
         resolver.imported_destinations();
+        resolver.foreign_servers(&far_ends);
+        resolver.bridge_destinations(&far_ends);
         resolver.bind_claims();
+        resolver.bind_mappings();
+        resolver.index_names();
+        resolver.bridges(&far_ends);
         resolver.name_members();
         resolver
     }

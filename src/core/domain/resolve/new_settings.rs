@@ -53,6 +53,8 @@ impl Topology {
         let mut resolver = Resolver::on_its_own(self, after);
         resolver.topology.findings = [old, new].into_iter().flat_map(|it| self.findings_about(after, it)).collect();
         let settings = if key.kind == Kind::ConnectionFactory {
+            // A foreign server may have a copy of it.
+            after.of_kind(Kind::ForeignFactory).next().is_none().then_some(())?;
             resolver.check_factory(new);
             NewSettings::Factory(self.factories.find(&key.runtime_name())?, factories::settings(&new.attributes))
         } else {

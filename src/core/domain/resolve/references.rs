@@ -139,7 +139,7 @@ impl ReferenceCheck<'_> {
     /// A descriptor that names nothing fails to deploy, but WebLogic cannot load a config.xml that does.
     fn broken(&mut self, at: At, message: String, way_out: String) {
         let kind = at.0.key.kind;
-        if !kind.is_simulated() {
+        if kind.reaches_out() {
             at.report(self.findings, Severity::Warning, message, way_out);
         } else if kind.in_module() && kind != Kind::Subdeployment {
             at.report(self.findings, Severity::Error, message, way_out);

@@ -24,8 +24,23 @@ const MAX_INSTANCES: usize = 10_000;
 /// Where one instance of a service runs, and what that adds to its name and to its identity.
 pub(super) struct Site {
     pub placement: PlacementId,
-    suffix: String,
+    pub suffix: String,
     identity_suffix: String,
+}
+
+/// `values` are those of a store, or of a bridge.
+pub(super) fn cluster_policy(store: Rc<str>, values: &Attributes) -> ClusterPolicy {
+    ClusterPolicy {
+        store,
+        singleton: values.is(&env::DISTRIBUTION_POLICY, "Singleton"),
+        moves_on_crash: !values.is(&env::STORE_MIGRATION_POLICY, "Off"),
+        moves_on_shutdown: values.is(&env::STORE_MIGRATION_POLICY, "Always"),
+        failback_delay_ms: span_ms(values, &env::FAILBACK_DELAY).map_or(Some(0), |delay| (delay > 0).then_some(delay)),
+        boot_delay_ms: span_ms(values, &env::INITIAL_BOOT_DELAY).unwrap_or(0),
+        stability_delay_ms: span_ms(values, &env::STABILITY_DELAY).unwrap_or(0),
+        fail_over_limit: values.limit(&env::FAIL_OVER_LIMIT),
+        rebalances: values.flag(&env::REBALANCE_ENABLED) && !values.is(&env::STORE_MIGRATION_POLICY, "Off"),
+    }
 }
 
 impl<'a> Resolver<'a> {
@@ -73,21 +88,37 @@ impl<'a> Resolver<'a> {
         self.topology.limits_heaps = limits_heaps;
     }
 
-    fn add_scope(&mut self, Resource { key, attributes }: &Resource) -> ScopeId {
-        let (name, is_cluster) = (&key.name, key.kind == Kind::Cluster);
+    fn add_scope(&mut self, resource: &Resource) -> ScopeId {
+        self.put_scope(&self.identity(&resource.key), &resource.key.name, resource)
+    }
+
+    pub(super) fn put_scope(
+        &mut self,
+        identity: &str,
+        name: &Rc<str>,
+        Resource { key, attributes }: &Resource,
+    ) -> ScopeId {
+        let is_cluster = key.kind == Kind::Cluster;
         let scope = Scope {
             name: name.clone(),
             is_cluster,
             servers: Vec::new(),
             jndi: BTreeMap::new(),
+            mappings: BTreeMap::new(),
             path_service: None,
             leasing: recovery::leasing(attributes).filter(|_| is_cluster),
             peer_timeout_ms: recovery::peer_timeout_ms(attributes),
         };
-        self.topology.scopes.put(&self.identity(key), name, scope)
+        self.topology.scopes.put(identity, name, scope)
     }
 
     fn add_server(&mut self, name: &str, resource: &Resource, scope: ScopeId, is_removed: bool) {
+        let identity = if resource.key.kind == Kind::Cluster { name.to_owned() } else { self.identity(&resource.key) };
+        let id = self.put_server(&identity, name, resource, scope);
+        self.topology.servers[id].is_removed = is_removed;
+    }
+
+    pub(super) fn put_server(&mut self, identity: &str, name: &str, resource: &Resource, scope: ScopeId) -> ServerId {
         let values = &resource.attributes;
         let mut system_properties = BTreeMap::new();
         for (property, value) in values.entries(&env::SYSTEM_PROPERTIES) {
@@ -104,12 +135,12 @@ impl<'a> Resolver<'a> {
             }
             system_properties.insert(property.to_owned(), value);
         }
-        let identity = if resource.key.kind == Kind::Cluster { name.to_owned() } else { self.identity(&resource.key) };
         let server = Server {
             name: name.into(),
             resource: resource.key.clone(),
             scope,
-            is_removed,
+            provider: None,
+            is_removed: false,
             default_factories: values.flag(&env::DEFAULT_FACTORIES_ENABLED),
             max_message_size: values.amount(&env::MAX_MESSAGE_SIZE),
             system_properties: Rc::new(system_properties),
@@ -118,11 +149,12 @@ impl<'a> Resolver<'a> {
             default_store_write_ms: values.amount(&env::DEFAULT_STORE_WRITE_TIME),
             // The store needs the server's id first.
             default_store: StoreId::from_index(0),
-            life_cycle: self.life_cycle(&identity, name, resource, scope),
+            life_cycle: self.life_cycle(identity, name, resource, scope),
         };
-        let id = self.topology.servers.put(&identity, name, server);
+        let id = self.topology.servers.put(identity, name, server);
         self.topology.servers[id].default_store = self.add_default_store(id, resource);
         self.topology.scopes[scope].servers.push(id);
+        id
     }
 
     fn check_policy_properties_agree(&mut self, scope: ScopeId) {
@@ -177,7 +209,7 @@ impl<'a> Resolver<'a> {
         None
     }
 
-    fn has_leasing(&self, scope: ScopeId) -> bool {
+    pub(super) fn has_leasing(&self, scope: ScopeId) -> bool {
         self.topology.scopes[scope].leasing.is_some()
     }
 
@@ -214,7 +246,7 @@ impl<'a> Resolver<'a> {
         self.topology.placements.put(&self.identity(&target.key), &target.key.name, placement);
     }
 
-    fn missing_leasing(&mut self, at: At, cluster: &str) {
+    pub(super) fn missing_leasing(&mut self, at: At, cluster: &str) {
         let message = format!("Automatic migration needs leasing, and cluster {cluster} has none.");
         self.error(
             at,
@@ -268,8 +300,7 @@ impl<'a> Resolver<'a> {
             self.error(at_store, message, format!("Target the store to {target}, or choose another store."));
         }
         let placement = if let Some(server) = self.topology.servers.find(target) {
-            let fixed = Placement::new(target.into(), server, vec![server], Mobility::Fixed);
-            self.add_placement(&self.topology.servers.identity(server).clone(), fixed)
+            self.fixed_placement(server)
         } else if let Some(cluster) = self.cluster_named(target) {
             return self.cluster_sites(service, store, cluster);
         } else if let Some(placement) = self.topology.placements.find(target) {
@@ -288,20 +319,9 @@ impl<'a> Resolver<'a> {
     fn cluster_sites(&mut self, service: &Resource, store: Option<&Resource>, cluster: ScopeId) -> Vec<Site> {
         let unset = Attributes::default();
         let values = store.map_or(&unset, |store| &store.attributes);
-        let policy = ClusterPolicy {
-            store: store.map_or_else(|| "default store".into(), |store| store.key.name.clone()),
-            singleton: values.is(&env::DISTRIBUTION_POLICY, "Singleton"),
-            moves_on_crash: !values.is(&env::STORE_MIGRATION_POLICY, "Off"),
-            moves_on_shutdown: values.is(&env::STORE_MIGRATION_POLICY, "Always"),
-            failback_delay_ms: span_ms(values, &env::FAILBACK_DELAY)
-                .map_or(Some(0), |delay| (delay > 0).then_some(delay)),
-            boot_delay_ms: span_ms(values, &env::INITIAL_BOOT_DELAY).unwrap_or(0),
-            stability_delay_ms: span_ms(values, &env::STABILITY_DELAY).unwrap_or(0),
-            fail_over_limit: values.limit(&env::FAIL_OVER_LIMIT),
-            rebalances: values.flag(&env::REBALANCE_ENABLED) && !values.is(&env::STORE_MIGRATION_POLICY, "Off"),
-        };
-        let candidates = self.topology.scopes[cluster].servers.clone();
-        let count = if policy.singleton { 1 } else { candidates.len() };
+        let policy =
+            cluster_policy(store.map_or_else(|| "default store".into(), |store| store.key.name.clone()), values);
+        let count = if policy.singleton { 1 } else { self.topology.scopes[cluster].servers.len() };
         if self.topology.jms_servers.ids().len() + count > MAX_INSTANCES {
             let message = format!("With it the domain has more than {MAX_INSTANCES} JMS server instances.");
             self.refuse(At(service, &env::TARGET, Rule::None), message, "Simulate a part of the domain.");
@@ -311,19 +331,37 @@ impl<'a> Resolver<'a> {
         let is_astray =
             store.is_some_and(|store| store.attributes.names(&env::TARGET) != service.attributes.names(&env::TARGET));
         let apart = if is_astray { format!(" in {}", self.topology.scopes.identity(cluster)) } else { String::new() };
-        let mut sites = Vec::new();
-        for &preferred in candidates.iter().take(count) {
+        let identity = store.map_or_else(|| policy.store.to_string(), |store| self.identity(&store.key));
+        self.sites_by(&policy, cluster, &identity, &apart)
+    }
+
+    /// `apart` ends the name and the identity of each placement.
+    pub(super) fn sites_by(
+        &mut self,
+        policy: &ClusterPolicy,
+        cluster: ScopeId,
+        identity: &str,
+        apart: &str,
+    ) -> Vec<Site> {
+        let (candidates, mut sites) = (self.topology.scopes[cluster].servers.clone(), Vec::new());
+        for &preferred in candidates.iter().take(if policy.singleton { 1 } else { usize::MAX }) {
             let servers = &self.topology.servers;
             let [suffix, identity_suffix] = [&servers[preferred].name, servers.identity(preferred)]
                 .map(|server| if policy.singleton { "-01".to_owned() } else { format!("@{server}") });
             let name: Rc<str> = format!("{}{suffix}{apart}", policy.store).into();
             let mobility = Mobility::ClusterTargeted(policy.clone());
             let placement = Placement::new(name, preferred, candidates.clone(), mobility);
-            let store_identity = store.map_or_else(|| policy.store.to_string(), |store| self.identity(&store.key));
-            let placement = self.add_placement(&(store_identity + &identity_suffix + &apart), placement);
+            let placement = self.add_placement(&format!("{identity}{identity_suffix}{apart}"), placement);
             sites.push(Site { placement, suffix, identity_suffix });
         }
         sites
+    }
+
+    pub(super) fn fixed_placement(&mut self, server: ServerId) -> PlacementId {
+        let (name, placements) = (self.topology.servers[server].name.clone(), &self.topology.placements);
+        let known = placements.find(&name).filter(|&id| placements[id].mobility == Mobility::Fixed);
+        let fixed = Placement::new(name, server, vec![server], Mobility::Fixed);
+        known.unwrap_or_else(|| self.add_placement(&self.topology.servers.identity(server).clone(), fixed))
     }
 
     /// Services share a placement, and with it the stores that it has so far.
@@ -335,7 +373,7 @@ impl<'a> Resolver<'a> {
         placements.put(identity, &placement.name.clone(), placement)
     }
 
-    fn add_instance(
+    pub(super) fn add_instance(
         &mut self,
         identity: &str,
         name: &str,

@@ -93,6 +93,13 @@ pub enum EventKind {
         copy: MessageCopy,
         fate: Fate,
     },
+    /// A bridge has sent a message on, as `copy`. Without one, it has acknowledged the message and lost it (BRG-2).
+    Bridged {
+        app: AppId,
+        from: MemberId,
+        message: MessageId,
+        copy: Option<(MemberId, MessageId)>,
+    },
     ServerChanged {
         server: ServerId,
         state: ServerState,
@@ -205,6 +212,8 @@ pub enum Loss {
     TemporaryDestinationEnded,
     Deleted,
     RemovedByEdit,
+    /// No copy ends so: the bridge has acknowledged it.
+    InBridge,
 }
 
 impl Loss {
@@ -218,6 +227,7 @@ impl Loss {
             Self::ReplicaUnreachable => ("a non-persistent copy for a member that was down", Rule::DT_5),
             Self::AtMostOnce => ("At-Most-Once, and the link failed mid-forward", Rule::SAF_3),
             Self::TemporaryDestinationEnded => ("its temporary destination ended", Rule::QUE_5),
+            Self::InBridge => ("an Atmost-once bridge took it, and could not send it on", Rule::BRG_2),
             Self::Deleted => ("deleted by an administrator", Rule::None),
             Self::RemovedByEdit => ("an edit removed its destination or store", Rule::None),
         }

@@ -203,6 +203,13 @@ impl Journal {
         *self.ledger.lost.entry(loss).or_default() += 1;
     }
 
+    /// What an application has acknowledged was not consumed after all.
+    pub fn recount_as_lost(&mut self, app: AppId, loss: Loss) {
+        self.ledger.consumed -= 1;
+        self.apps[app.0 as usize].acknowledged -= 1;
+        self.count_loss(loss);
+    }
+
     /// An undo has put a lost copy back.
     pub fn uncount_loss(&mut self, loss: Loss) {
         if let Some(count) = self.ledger.lost.remove(&loss).filter(|&count| count > 1) {

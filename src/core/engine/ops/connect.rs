@@ -1,6 +1,6 @@
 //! Opening, starting, stopping and closing connections, sessions and producers, and their temporary destinations.
 
-use crate::domain::{Address, Kind};
+use crate::domain::{Address, FarEnd, Kind};
 use crate::engine::cluster::BalancingPolicy;
 use crate::engine::sessions::{BlockingCall, closed};
 use crate::engine::{
@@ -12,17 +12,32 @@ use crate::rule::Rule;
 
 impl Engine {
     pub fn connect(&mut self, request: ConnectRequest) -> JmsResult<ConnectionId> {
+        self.connect_to(request, None, false)
+    }
+
+    /// `far_end` is where the factory was looked up, if not in the request's context.
+    pub(super) fn connect_to(
+        &mut self,
+        request: ConnectRequest,
+        far_end: Option<FarEnd>,
+        of_bridge: bool,
+    ) -> JmsResult<ConnectionId> {
         let (topology, factory) = (&self.env.topology, request.factory);
+        let far_end = topology.factories[factory].far_end.or(far_end);
         let answering = self.cluster.answering_server(topology, request.context)?;
-        let stays = matches!(request.context, Context::Server(_)) || request.colocated;
-        if !self.cluster.takes_calls(answering) {
-            return Err(self.suspending_error(answering));
+        let context = far_end.map_or(Ok(request.context), |far_end| self.context_at(far_end))?;
+        let near = self.cluster.answering_server(topology, context)?;
+        let stays = matches!(context, Context::Server(_)) || (request.colocated && far_end.is_none());
+        if !self.cluster.takes_calls(near) {
+            return Err(self.suspending_error(near));
         }
         let is_reached = |server| !request.colocated || self.network.joins(answering, server);
-        let server = self.routing.connection_host(topology, &self.cluster, factory, (answering, stays), &is_reached)?;
+        let server = self.routing.connection_host(topology, &self.cluster, factory, (near, stays), &is_reached)?;
         let module = topology.factories[factory].resource.as_ref().and_then(|resource| resource.module.as_deref());
         let policy = module.and_then(|module| self.cluster.policy_override(server, BalancingPolicy::Producer, module));
-        self.sessions.connect(&mut self.env, request, (answering, server), policy)
+        let id = self.sessions.connect(&mut self.env, request, (answering, server), policy)?;
+        self.sessions.lead_over(id, far_end.map(|far_end| far_end.link), of_bridge);
+        Ok(id)
     }
 
     pub fn set_client_id(&mut self, id: ConnectionId, client_id: &str) -> JmsResult<()> {
@@ -116,10 +131,24 @@ impl Engine {
         self.undo_transaction(id, ReturnCause::Lost);
     }
 
+    /// Whether a destination exists, and is of the cluster that the session is connected to (FGN-5).
+    pub(super) fn check_destination(&self, session: SessionId, address: Address) -> JmsResult<()> {
+        let topology = &self.env.topology;
+        self.destinations.check_address(topology, address)?;
+        let own = topology.servers[self.sessions.connection_of(session).server()].scope;
+        let is_temporary = matches!(address, Address::Member(id) if self.destinations[id].creator().is_some());
+        let Some(other) = topology.scope_of(address).filter(|&scope| scope != own && !is_temporary) else {
+            return Ok(());
+        };
+        let (name, [own, other]) = (topology.name_of(address), [own, other].map(|id| &topology.scopes[id].name));
+        let text = format!("{name} is a destination of {other}, but the connection came from a factory of {own}.");
+        Err(Exception::InvalidDestination.because(Rule::FGN_5, text))
+    }
+
     /// Picks no member (LB-7). With no address the producer is anonymous.
     pub fn create_producer(&mut self, session: SessionId, address: Option<Address>) -> JmsResult<ProducerId> {
         self.sessions.usable_session(session)?;
-        address.map_or(Ok(()), |address| self.destinations.check_address(&self.env.topology, address))?;
+        address.map_or(Ok(()), |address| self.check_destination(session, address))?;
         let connection = self.sessions.connection_of(session);
         if let Some(found) = connection.policy_override() {
             let name = self.env.topology.factories.key(connection.factory()).clone();

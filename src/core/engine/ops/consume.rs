@@ -21,7 +21,7 @@ impl Engine {
 
     pub(super) fn backlog_for(&mut self, session: SessionId, request: &ConsumerRequest) -> JmsResult<BacklogId> {
         let (topology, address, method) = (&self.env.topology, request.address, request.method);
-        self.destinations.check_address(topology, address)?;
+        self.check_destination(session, address)?;
         if topology.is_topic(address) {
             let wanted =
                 self.sessions.wanted_subscription(topology, session, request, self.destinations.last_arrival())?;
@@ -199,7 +199,7 @@ impl Engine {
         selector: Option<&Selector>,
     ) -> JmsResult<(MemberId, Vec<Message>)> {
         self.sessions.usable_session(session)?;
-        self.destinations.check_address(&self.env.topology, address)?;
+        self.check_destination(session, address)?;
         if self.env.topology.is_topic(address) {
             return Err(Exception::InvalidDestination.because(Rule::QUE_3, "Only a queue can be browsed."));
         }

@@ -5,6 +5,8 @@ use std::rc::Rc;
 use crate::domain::{NewSettings, Severity, Topology};
 use crate::engine::destinations::SubscriptionName;
 use crate::engine::{AppId, Engine, Loss};
+use crate::jms::Exception;
+use crate::rule::Rule;
 
 impl Engine {
     /// `next` has no blocking errors, and was re-resolved from this engine's topology, so that their ids agree.
@@ -52,6 +54,12 @@ impl Engine {
             if !self.cluster.keeps_placement(&old, next, id) {
                 self.stop_placement(id);
                 self.cluster.reset_placement(next, id);
+            }
+        }
+        for (id, link) in old.links.iter().filter(|(_, link)| link.resource.kind.reaches_out()) {
+            if !next.links.contains(id) || next.links[id].remote != link.remote {
+                let text = format!("An edit has changed where {} leads.", link.resource);
+                self.end_connections_over(id, &Exception::Jms.because(Rule::FGN_5, text));
             }
         }
         for (id, server) in old.servers.iter() {

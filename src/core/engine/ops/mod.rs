@@ -6,12 +6,14 @@
 mod acknowledge;
 mod admin;
 mod arrive;
+mod bridge;
 mod connect;
 mod consume;
 mod crash;
 mod deploy;
 mod dispatch;
 mod forward;
+mod links;
 mod migrate;
 mod partition;
 mod reconnect;

@@ -14,25 +14,10 @@ fn qos_for(imported: &Imported, message: &Message) -> Qos {
 }
 
 impl Engine {
-    pub fn cut_link(&mut self, link: LinkId, mid_next_forward: bool) {
-        if mid_next_forward {
-            self.network.fail_in_next_forward(link);
-        } else {
-            self.set_link(link, false);
-        }
-    }
-
-    /// Agents notice at their next retry.
-    pub fn mend_link(&mut self, link: LinkId) {
-        self.set_link(link, true);
-    }
-
-    fn set_link(&mut self, link: LinkId, up: bool) {
-        if self.network.set_link(&mut self.env, link, up) {
-            let forwarding = self.destinations.members().filter(|(_, member)| member.is_in_forward());
-            let interrupted = forwarding.filter(|(_, member)| member.imported().link == link).map(|(id, _)| id);
-            interrupted.collect::<Vec<_>>().into_iter().for_each(|id| self.carry(id, true));
-        }
+    pub(super) fn interrupt_forwards(&mut self, link: LinkId) {
+        let forwarding = self.destinations.members().filter(|(_, member)| member.is_in_forward());
+        let interrupted = forwarding.filter(|(_, member)| member.imported().link == link).map(|(id, _)| id);
+        interrupted.collect::<Vec<_>>().into_iter().for_each(|id| self.carry(id, true));
     }
 
     pub(super) fn begin_forward(&mut self, id: MemberId) {

@@ -12,11 +12,17 @@ use crate::rule::Rule;
 impl Engine {
     pub fn commit(&mut self, id: SessionId, caller: Caller) -> JmsResult<Reply<()>> {
         self.sessions.check_local_transaction(id, BlockingCall::Commit(id), caller)?;
-        let session = &self.sessions[id];
+        self.call_when_ready(BlockingCall::Commit(id), self.commit_ms(id))
+    }
+
+    /// How long a commit of the session's work waits for the stores.
+    #[inline]
+    pub fn commit_ms(&self, id: SessionId) -> u64 {
+        let Some(session) = self.sessions.session(id) else { return 0 };
         let sends = session.uncommitted().iter().map(|send| (send.backlog, &send.entry));
         let copies = sends.chain(session.unacknowledged().iter().map(|held| (held.backlog, &held.entry)));
         let writes = copies.map(|(backlog, entry)| self.write_ms(self.destinations[backlog].member(), &entry.message));
-        self.call_when_ready(BlockingCall::Commit(id), writes.max().unwrap_or(0))
+        writes.max().unwrap_or(0)
     }
 
     pub fn rollback(&mut self, id: SessionId, caller: Caller) -> JmsResult<Reply<()>> {
@@ -29,13 +35,18 @@ impl Engine {
             self.undo_transaction(id, cause);
             return Err(error);
         }
-        self.acknowledge_all(id);
-        self.sessions[id].end_transaction().into_iter().for_each(|send| self.release(send, CopyState::Uncommitted));
+        self.complete_commit(id);
         self.sessions.confirm(id, Rule::TX_4)
     }
 
     #[inline]
-    fn bar_to_commit(&mut self, id: SessionId) -> Option<(ReturnCause, JmsError)> {
+    pub(super) fn complete_commit(&mut self, id: SessionId) {
+        self.acknowledge_all(id);
+        self.sessions[id].end_transaction().into_iter().for_each(|send| self.release(send, CopyState::Uncommitted));
+    }
+
+    #[inline]
+    pub(super) fn bar_to_commit(&mut self, id: SessionId) -> Option<(ReturnCause, JmsError)> {
         let doomed = self.sessions.bar_to_commit(id);
         doomed.or_else(|| Some((ReturnCause::Rollback, self.check_transaction_writes(id).err()?)))
     }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::domain::{Address, FactoryId, JmsServerId, MemberId, ServerId};
+use crate::domain::{Address, FactoryId, JmsServerId, LinkId, MemberId, PlacementId, ServerId};
 use crate::engine::sessions::{Connection, HeldMessage};
 use crate::engine::{
     AppId, Attachment, ConnectionId, ConsumerId, ConsumerRequest, Engine, ProducerId, SendOptions, SessionId,
@@ -22,6 +22,21 @@ impl Engine {
     /// The server that a connection's client runs inside, if it is colocated.
     pub fn connection_jvm(&self, id: ConnectionId) -> Option<ServerId> {
         self.sessions.connection(id)?.jvm()
+    }
+
+    /// The link that a connection goes over, while it is open.
+    pub fn connection_link(&self, id: ConnectionId) -> Option<LinkId> {
+        self.sessions.connection(id)?.link()
+    }
+
+    /// Those that an application's connections go over.
+    pub fn links_of(&self, app: AppId) -> Vec<LinkId> {
+        self.sessions.connections_of(app).filter_map(|id| self.connection_link(id)).collect()
+    }
+
+    /// The server on which the bridges of a placement run, if they do.
+    pub fn running_host(&self, id: PlacementId) -> Option<ServerId> {
+        self.cluster.placement_runs(id).then(|| self.cluster.placement_host(id))
     }
 
     /// The factory that an application's lookup gave when it last connected.
@@ -138,6 +153,7 @@ impl Engine {
             instance: self.sessions[session].instance(),
             is_consumer: false,
             server: connection.server(),
+            link: connection.link(),
             address,
             member,
             backlog_key: None,

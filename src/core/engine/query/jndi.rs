@@ -1,9 +1,9 @@
-//! Looking names up in the JNDI tree of a running domain (TGT-10 to TGT-12), near or over a SAF link (SAF-1).
+//! Looking names up in the JNDI tree of a running domain (TGT-10 to TGT-12), near or over a link (SAF-1, FGN-1).
 
-use crate::domain::{Address, Bound, FactoryId, Kind, MemberId, ServerId, jndi_key};
+use crate::domain::{Address, Bound, FactoryId, FarEnd, Kind, MOST_MAPPINGS, MemberId, ServerId, jndi_key};
 use crate::engine::network::{Endpoint, Reach};
 use crate::engine::{Context, Engine};
-use crate::jms::{Exception, JmsResult};
+use crate::jms::{Exception, JmsError, JmsResult};
 use crate::rule::Rule;
 
 impl Engine {
@@ -12,11 +12,37 @@ impl Engine {
         topology.servers.find(name).map(Context::Server).or_else(|| topology.scopes.find(name).map(Context::Cluster))
     }
 
+    /// Fails while the link is cut.
+    pub fn context_at(&self, FarEnd { link, scope, server }: FarEnd) -> JmsResult<Context> {
+        match self.network.link_is_up(link) {
+            true => Ok(server.map_or(Context::Cluster(scope), Context::Server)),
+            false => Err(self.link_error(link, Exception::Communication)),
+        }
+    }
+
     pub fn lookup(&self, context: Context, name: &str) -> JmsResult<Bound> {
+        self.look_up_within(context, name, MOST_MAPPINGS)
+    }
+
+    fn look_up_within(&self, context: Context, name: &str, mappings_left: usize) -> JmsResult<Bound> {
         let (topology, key) = (self.topology(), jndi_key(name));
         let server = self.cluster.answering_server(topology, context)?;
         let scope = &topology.scopes[topology.servers[server].scope];
         let bindings = scope.jndi.get(&key).map_or(&[][..], Vec::as_slice);
+        if let Some(mapping) = scope.mappings.get(&key) {
+            let circle = || Exception::NameNotFound.because(Rule::FGN_2, "The foreign names lead in a circle.");
+            let left = mappings_left.checked_sub(1).ok_or_else(circle)?;
+            let there = mapping.far_end.map_or(Ok(Context::Server(server)), |far_end| self.context_at(far_end));
+            return match there.and_then(|there| self.look_up_within(there, &mapping.remote_name, left)) {
+                // The bound factory knows the way to the far end.
+                Ok(found @ Bound::Factory(_)) => Ok(bindings.first().map_or(found, |binding| binding.object)),
+                Ok(found @ Bound::Destination(_)) => Ok(found),
+                Err(error) if mappings_left < MOST_MAPPINGS => Err(error),
+                Err(JmsError { exception, message, .. }) => {
+                    Err(exception.because(Rule::FGN_4, format!("{name} is mapped by {}. {message}", mapping.resource)))
+                }
+            };
+        }
         let offers = |server: ServerId, factory| self.cluster.offers_factory(topology, server, factory);
         let is_here = |&id: &MemberId| self.member_is_running(id) && self.destinations[id].host() == server;
         let visible = bindings.iter().find(|binding| match binding.object {

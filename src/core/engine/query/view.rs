@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::domain::{Address, MemberId, ServerId};
+use crate::domain::{Address, LinkId, MemberId, ServerId};
 use crate::engine::ids::BacklogId;
 use crate::engine::{AppId, BacklogKey, Statistics, Tally};
 use crate::jms::Message;
@@ -119,6 +119,8 @@ pub struct Attachment {
     pub is_consumer: bool,
     /// The server that hosts its connection.
     pub server: ServerId,
+    /// What that connection goes over.
+    pub link: Option<LinkId>,
     /// None for an anonymous producer before its first send.
     pub address: Option<Address>,
     /// A consumer's member, or the one that a producer is pinned to.

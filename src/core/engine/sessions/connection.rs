@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::index::ConnectionGroup;
 use super::reconnect::ParkedSend;
 use super::{Sessions, closed};
-use crate::domain::{FactoryId, FactorySettings, MemberId, ServerId, Topology};
+use crate::domain::{FactoryId, FactorySettings, LinkId, MemberId, ServerId, Topology};
 use crate::engine::clock::Clock;
 use crate::engine::cluster::{Context, PolicyOverride};
 use crate::engine::destinations::{Publisher, SubscriptionIdentity, SubscriptionName};
@@ -36,6 +36,9 @@ pub struct Connection {
     pub(super) server: ServerId,
     /// The server whose JVM the client runs in, if any.
     pub(super) jvm: Option<ServerId>,
+    /// What lies between the client and `server` (FGN-5, BRG-1).
+    pub(super) link: Option<LinkId>,
+    pub(super) of_bridge: bool,
     pub(super) factory: FactoryId,
     pub(super) settings: Rc<FactorySettings>,
     pub(super) policy_override: Option<PolicyOverride>,
@@ -68,7 +71,11 @@ impl Connection {
     }
 
     pub fn client(&self) -> Endpoint {
-        self.jvm.map_or(Endpoint::RemoteClient, Endpoint::Server)
+        self.link.map(Endpoint::FarEnd).or(self.jvm.map(Endpoint::Server)).unwrap_or(Endpoint::RemoteClient)
+    }
+
+    pub fn link(&self) -> Option<LinkId> {
+        self.link
     }
 
     pub fn factory(&self) -> FactoryId {
@@ -120,6 +127,8 @@ impl Sessions {
             instance,
             server,
             jvm: colocated.then_some(answering),
+            link: None,
+            of_bridge: false,
             factory,
             settings: Rc::new(settings.clone()),
             policy_override,
@@ -146,8 +155,18 @@ impl Sessions {
         Ok(id)
     }
 
+    /// For a connection that has just opened.
+    pub fn lead_over(&mut self, id: ConnectionId, link: Option<LinkId>, of_bridge: bool) {
+        let connection = &mut self.connections[id];
+        (connection.link, connection.of_bridge) = (link, of_bridge);
+    }
+
     pub fn connection(&self, id: ConnectionId) -> Option<&Connection> {
         self.connections.get(id)
+    }
+
+    pub fn connections_of(&self, app: AppId) -> impl Iterator<Item = ConnectionId> {
+        self.index.get(ConnectionGroup::OfApp(app))
     }
 
     pub fn connection_ids(&self) -> Vec<ConnectionId> {

@@ -125,8 +125,10 @@ impl Sessions {
 
     /// The session is gone, and its outbox empty. A send that had landed fails too, as its confirmation never arrives.
     pub fn fail_confirmations(&mut self, clock: &mut Clock, id: SessionId, error: &JmsError) {
+        // A bridge acts on the lost connection all the same, but its counts must say what has crossed.
+        let is_told = self.connection_of(id).of_bridge;
         for (_, mut notice) in std::mem::take(&mut self.sessions[id].confirmations) {
-            if let Notice::Completed { result, .. } = &mut notice {
+            if let (Notice::Completed { result, .. }, false) = (&mut notice, is_told) {
                 *result = Err(error.clone());
             }
             self.notify(notice);

@@ -173,8 +173,12 @@ impl Sessions {
         let server = &env.topology.servers[self.connection_of(self.open_producer(id)?.session).server];
         if server.old_release && matches!(option, ProducerOption::UnitOfOrder(_) | ProducerOption::GeneratedUnitOfOrder)
         {
-            let text = format!("{} is a release before 9.0, which has no unit-of-order.", server.name);
-            return Err(Exception::UnsupportedOperation.because(Rule::UOO_1, text));
+            let (what, rule) = match server.provider {
+                Some(_) => ("a plain JMS provider", Rule::FGN_7),
+                None => ("a release before 9.0", Rule::UOO_1),
+            };
+            let text = format!("{} is {what}, which has no unit-of-order.", server.name);
+            return Err(Exception::UnsupportedOperation.because(rule, text));
         }
         let generated = (option == ProducerOption::GeneratedUnitOfOrder).then(|| generated_unit_name(&mut env.clock));
         let MessageProducer { options, layers, .. } = &mut self.producers[id];

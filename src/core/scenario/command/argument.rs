@@ -79,7 +79,12 @@ pub const SERVICE: A = A::reference(
 )
 .required();
 pub const TO_SERVER: A = A::reference("to", &[Kind::Server], "The running server that takes it.").required();
-pub const LINK: A = A::reference("link", &[Kind::SafRemoteContext], "The remote SAF context.").required();
+pub const LINK: A = A::reference(
+    "link",
+    &[Kind::SafRemoteContext, Kind::ForeignServer, Kind::BridgeDestination],
+    "The remote SAF context, foreign server or bridge destination.",
+)
+.required();
 pub const MID_FORWARD: A =
     A::flag("midForward", default::MID_FORWARD, "The link fails in the middle of the next forward, not now.")
         .rule(Rule::SAF_3);

@@ -150,9 +150,10 @@ impl NameChange {
                 }
                 "producers" => rekey(part, |name| follow(name, old.kind == Kind::Producer)),
                 "consumers" => rekey(part, |name| follow(name, old.kind.family() == Kind::Consumer)),
+                "bridges" => rekey(part, |name| follow(name, old.kind == Kind::MessagingBridge)),
                 "errors" => {
                     let errors = part.as_array_mut().into_iter().flatten();
-                    errors.for_each(|entry| retext(entry, "client", |name| follow(name, old.kind.is_client())));
+                    errors.for_each(|entry| retext(entry, "client", |name| follow(name, old.kind.client().is_some())));
                 }
                 _ => {}
             }
@@ -219,6 +220,10 @@ impl NameChange {
         };
         let is_affected = |name: &str| match before.referent(from, kinds, name) {
             Some(referent) => referent.key == *old,
+            // A provider is a server that has the name of what leads to it.
+            None if matches!(old.kind, Kind::ForeignServer | Kind::BridgeDestination) => {
+                new.is_some() && kinds.contains(&Kind::Server) && name == &*old.name
+            }
             // A cluster takes its dynamic servers along.
             None => {
                 let cluster = before.get(old).filter(|_| new.is_none() && kinds.contains(&Kind::Server));

@@ -32,7 +32,7 @@ pub(crate) fn check_client(
     pool_load: &mut PoolLoad,
     findings: &mut Vec<Finding>,
 ) {
-    if let Some(client_type) = key.kind.client().map(client_type) {
+    if let Some(client_type) = key.kind.client().filter(|_| key.kind.is_client()).map(client_type) {
         let mut checker = ClientChecker { topology, attributes, dialect, pool_load, key, findings };
         checker.names(client_type.factory);
         (client_type.check)(&mut checker);
@@ -41,7 +41,7 @@ pub(crate) fn check_client(
 
 /// What a JNDI name stands for in a scope, whether or not that is running.
 pub(super) fn bound_in(topology: &Topology, scope: ScopeId, name: Option<&str>) -> Option<Bound> {
-    Some(topology.scopes[scope].jndi.get(&jndi_key(name?))?.first()?.object)
+    topology.bound_in(scope, name?)
 }
 
 impl ClientChecker<'_> {
@@ -116,6 +116,27 @@ impl ClientChecker<'_> {
         true
     }
 
+    /// FGN-5: a foreign destination needs a factory from the same place.
+    fn foreign_names(&mut self, scope: &Scope, factory: &Attribute) {
+        let topology = self.topology;
+        let bound = |attribute| Some(scope.jndi.get(&jndi_key(self.attributes.text(attribute)?))?.first()?.object);
+        let (Some(Bound::Destination(address)), Some(Bound::Factory(id))) = (bound(&attr::DESTINATION), bound(factory))
+        else {
+            return;
+        };
+        let connected = topology.factories[id].far_end.map_or(scope, |far_end| &topology.scopes[far_end.scope]);
+        if let Some(home) =
+            topology.scope_of(address).map(|id| &topology.scopes[id]).filter(|it| it.name != connected.name)
+        {
+            let message = format!(
+                "Its destination is in {}, but its factory connects to {}, so it gets an InvalidDestinationException.",
+                home.name, connected.name
+            );
+            let way_out = "Take both from one place: a foreign server maps factories as well as destinations.";
+            self.report(Severity::Warning, factory, Rule::FGN_5, message, way_out);
+        }
+    }
+
     fn names(&mut self, factory: &Attribute) {
         let (topology, values) = (self.topology, self.attributes);
         let usual = default_context(topology, values)
@@ -150,6 +171,14 @@ impl ClientChecker<'_> {
                     self.report(Severity::Warning, attribute, Rule::TGT_16, message, "Mend that deployment.");
                     continue;
                 }
+                if let Some(mapping) =
+                    scope.mappings.get(&jndi_key(name)).filter(|_| !scope.jndi.contains_key(&jndi_key(name)))
+                {
+                    let message =
+                        format!("The lookup of {name} will fail, because {} leads to nothing.", mapping.resource);
+                    self.report(Severity::Warning, attribute, Rule::FGN_4, message, "Correct its remoteJNDIName.");
+                    continue;
+                }
                 let known =
                     scope.jndi.values().flatten().filter(|binding| suits(binding.object)).map(|binding| &*binding.name);
                 let suggestion = if self.findings.len() < 50 { nearest(name, known) } else { None };
@@ -162,6 +191,7 @@ impl ClientChecker<'_> {
                 self.report(Severity::Warning, attribute, Rule::TGT_11, message, way_out);
             }
         }
+        self.foreign_names(scope, factory);
         for (attribute, severity) in [(&attr::SELECTOR, Severity::Warning), (&attr::POISON, Severity::Error)] {
             if let Some(Err(error)) = values.text(attribute).map(Selector::parse) {
                 self.report(

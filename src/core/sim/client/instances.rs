@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::pace::rate_curve;
 use super::spring::{JmsCall, SpringView};
 use super::state::{ClientFacts, ClientState, Phase};
-use super::{Behaviour, ClientStatus, ClientView, InstanceView, LIVE, Lag, Suspension, client_type};
+use super::{Behaviour, BridgeView, ClientStatus, ClientView, InstanceView, LIVE, Lag, Suspension, client_type};
 use crate::domain::catalog::client as attr;
 use crate::domain::{Attributes, ClientKind, Resource, ResourceKey, ServerId, Severity, Topology};
 use crate::engine::{AppId, Attachment, ConnectionId, Engine, Notice};
@@ -366,6 +366,11 @@ impl Client {
         self.instances[0].behaviour.suspension(engine)
     }
 
+    /// None unless it is a bridge.
+    pub fn bridge(&self, engine: &Engine) -> Option<BridgeView> {
+        self.instances[0].behaviour.bridge(self.first(), engine)
+    }
+
     pub fn follow(&mut self, runtime: &mut Runtime, moved: &Moved) {
         if self.is_active() {
             self.running().iter_mut().for_each(|it| it.behaviour.follow_moves(&mut it.state, runtime, moved));
@@ -447,6 +452,7 @@ impl Client {
             view.counts.add(state.facts.spring);
             let Some(activity) = &state.spring else { continue };
             view.threads += activity.threads;
+            view.link = view.link.or(activity.link);
             let new: Vec<_> = activity.servers.iter().filter(|it| !view.servers.contains(it)).collect();
             view.servers.extend(new);
             view.latest = view.latest.into_iter().chain(activity.latest).max_by_key(|&(_, _, at_ms)| at_ms);
@@ -469,6 +475,7 @@ impl Client {
                 instance: instance.state.instance,
                 is_consumer: false,
                 server,
+                link: instance.state.spring.as_ref()?.link,
                 address: Some(address),
                 member: None,
                 backlog_key: None,

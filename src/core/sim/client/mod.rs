@@ -3,6 +3,7 @@
 //! A kind of client is a `Behaviour` and a `ClientType` in a file of its own, and a line in `client_type`.
 
 mod batch;
+mod bridge;
 mod check;
 mod consumer;
 mod instances;
@@ -19,6 +20,7 @@ use std::rc::Rc;
 
 use dyn_clone::DynClone;
 
+pub use bridge::{BridgeCounts, BridgeReport, BridgeState, BridgeView, Forwarding};
 pub(super) use check::check_client;
 pub(super) use instances::{Client, ClientIdentity};
 pub(super) use mdb::PoolLoad;
@@ -33,7 +35,7 @@ use super::agenda::WorkTimer;
 use super::moves::Moved;
 use super::runtime::Runtime;
 use super::{ConsumerCounts, ProducerReport};
-use crate::domain::catalog::{client as attr, spring as spring_attr};
+use crate::domain::catalog::{client as attr, foreign, spring as spring_attr};
 use crate::domain::{Attribute, Attributes, ClientKind, Kind, Resource, ServerId, Topology};
 use crate::engine::{AppId, ConnectionId, Engine, Notice};
 use crate::jms::{JmsError, MessageId};
@@ -43,6 +45,7 @@ fn client_type(kind: ClientKind) -> &'static ClientType {
         ClientKind::Producer => &producer::TYPE,
         ClientKind::Consumer => &consumer::TYPE,
         ClientKind::Mdb => &mdb::TYPE,
+        ClientKind::Bridge => &bridge::TYPE,
     }
 }
 
@@ -82,6 +85,10 @@ trait Behaviour: DynClone {
     fn suspend(&mut self, _me: &mut ClientState, _runtime: &mut Runtime, _is_suspended: bool) {}
 
     fn suspension(&self, _engine: &Engine) -> Option<Suspension> {
+        None
+    }
+
+    fn bridge(&self, _me: &ClientState, _engine: &Engine) -> Option<BridgeView> {
         None
     }
 
@@ -129,6 +136,14 @@ dyn_clone::clone_trait_object!(Behaviour);
 
 /// An edit of only these needs no new connection.
 const LIVE: &[&Attribute] = &[
+    &foreign::BRIDGE_TARGETS,
+    &foreign::BATCH_SIZE,
+    &foreign::BATCH_INTERVAL,
+    &foreign::TRANSACTION_TIMEOUT,
+    &foreign::IDLE_TIME,
+    &foreign::RECONNECT_MINIMUM,
+    &foreign::RECONNECT_INCREASE,
+    &foreign::RECONNECT_MAXIMUM,
     &attr::COUNT,
     &attr::EVERY,
     &attr::PER_SECOND,
@@ -189,7 +204,7 @@ pub enum ClientStatus {
 #[derive(Clone, Debug, PartialEq)]
 pub struct ClientView {
     pub app: AppId,
-    /// One of `Kind::CLIENTS`.
+    /// One of `Kind::CLIENTS`, or a messaging bridge.
     pub kind: Kind,
     pub name: Rc<str>,
     pub status: ClientStatus,

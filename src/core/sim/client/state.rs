@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::ClientStatus;
 use super::pace::rate_curve;
 use super::spring::{JmsCall, SpringActivity, SpringCounts};
+use super::{BridgeCounts, ClientStatus};
 use crate::domain::catalog::{application, client as attr};
 use crate::domain::{Attributes, Kind, RateCurve, Resource, Topology};
 use crate::engine::random::{Stream, stream};
@@ -38,6 +38,8 @@ pub(crate) struct ClientFacts {
     pub attempts: u64,
     pub produced: ProducerReport,
     pub consumed: ConsumerCounts,
+    #[serde(skip_serializing_if = "has_bridged_nothing")]
+    pub bridged: BridgeCounts,
     /// Set once it is renamed. A producer goes on naming its bodies and units-of-work after this.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub first_name: Option<Rc<str>>,
@@ -52,6 +54,10 @@ pub(crate) struct ClientFacts {
     /// In what is saved of a first instance: the others (LOAD-7).
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub further_instances: Vec<ClientFacts>,
+}
+
+fn has_bridged_nothing(counts: &BridgeCounts) -> bool {
+    *counts == BridgeCounts::default()
 }
 
 fn saved_without_it() -> bool {

@@ -28,7 +28,7 @@ use super::script::ScriptCursor;
 use super::series::Series;
 use super::workload::Workloads;
 use super::{MishapCounts, Report, RunError};
-use crate::domain::{Finding, Model, ResourceKey, ScopeId, ServerId, StoreContents, Topology};
+use crate::domain::{ClientKind, Finding, Model, ResourceKey, ScopeId, ServerId, StoreContents, Topology};
 use crate::engine::{AppId, Attachment, Engine, Event, Interest, StoreWrite, Unfinished};
 use crate::jms::MessageId;
 use crate::scenario::{Scenario, SourceMap, Step};
@@ -245,6 +245,19 @@ impl Simulation {
         self.clients.get(app)?.suspension(self.engine())
     }
 
+    /// None unless it is a messaging bridge.
+    pub fn bridge(&self, app: AppId) -> Option<super::BridgeView> {
+        self.clients.get(app)?.bridge(self.engine())
+    }
+
+    pub fn bridges(&self) -> impl Iterator<Item = AppId> {
+        self.clients.in_servers().iter().copied().filter(|&app| self.is_bridge(app))
+    }
+
+    pub fn is_bridge(&self, app: AppId) -> bool {
+        self.clients.get(app).is_some_and(|client| client.identity().0 == ClientKind::Bridge)
+    }
+
     pub(super) fn workloads(&self) -> &Workloads {
         &self.runtime.workloads
     }
@@ -273,6 +286,7 @@ impl Simulation {
             .map(|attached| attached.app)
             .collect();
         let mut clients = self.clients();
+        clients.retain(|client| client.kind.is_client());
         clients.retain(|client| outdated.contains(&client.app) && self.factory_key(client.app) == Some(factory));
         clients
     }

@@ -1,5 +1,7 @@
 //! Why a harm happened, in plain words and with the settings that decided it (REH-5), and what might remove it.
 
+mod foreign;
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -106,6 +108,7 @@ pub(super) fn diagnose(run: &CheckedRun, evidence: Evidence) -> Diagnosis {
         Evidence::Stranded(member) => inquiry.stranded(member),
         Evidence::Refused(app) => inquiry.refused(app),
         Evidence::Repeated { member, app } => inquiry.repeated(member, app),
+        Evidence::InBridge(harm, app) => inquiry.in_bridge(harm, app),
     };
     let Inquiry { settings, remedies, .. } = inquiry;
     if !settings.is_empty() {
@@ -208,6 +211,7 @@ impl<'a> Inquiry<'a> {
                     self.name(&reader.key, if is_bean { &client::DURABILITY } else { &client::SUBSCRIPTION });
                     self.remedies.subscribe_durably(reader, member);
                 }
+                self.subscribe_bridges_durably(member);
                 self.volatile(member, None);
                 format!(
                     "{name} has no durable subscription for its messages. A non-durable one ends with its consumer, and misses all until that is back."
@@ -234,7 +238,9 @@ impl<'a> Inquiry<'a> {
                 "A temporary destination ends with its connection or its JMS server, and takes its messages along."
                     .to_owned()
             }
-            Loss::Deleted | Loss::RemovedByEdit => format!("The messages on {name} were {}.", loss.reason().0),
+            Loss::Deleted | Loss::RemovedByEdit | Loss::InBridge => {
+                format!("The messages on {name} were {}.", loss.reason().0)
+            }
         };
         (text, rule)
     }
@@ -350,6 +356,9 @@ impl<'a> Inquiry<'a> {
                 Rule::SAF_4,
             );
         }
+        if let Some(finding) = self.left_by_bridge(member) {
+            return finding;
+        }
         let readers = self.readers(member);
         let deaf: Vec<_> = readers.iter().filter(|it| !it.attributes.flag(&client::RECONNECT)).collect();
         deaf.iter().for_each(|reader| self.blame(&reader.key, &client::RECONNECT, true, ""));
@@ -403,6 +412,9 @@ impl<'a> Inquiry<'a> {
         let (placement, home) = (&self.topology.placements[service.placement], self.home(member));
         let store = service.store.as_ref().map(|name| ResourceKey::new(Kind::Store, name));
         let target = ResourceKey::new(Kind::MigratableTarget, &placement.name);
+        if self.topology.servers[placement.preferred].provider.is_some() {
+            return "is outside the domain".to_owned();
+        }
         if let Some(id) = service.store_instance.filter(|id| self.run.checker.failed_stores.contains(id)) {
             let (store, script) = (&self.topology.stores[id], &self.run.simulation.scenario().script);
             let fills = |step: &Step| matches!(&step.command, Command::FillStore { store } if store_named(self.topology, store) == Some(id));
@@ -480,6 +492,9 @@ impl<'a> Inquiry<'a> {
                 ),
                 error.rule,
             );
+        }
+        if let Some(finding) = self.refused_at_far_end(app, &members) {
+            return finding;
         }
         let has_stopped = |&id: &MemberId| checker.ever_stopped.contains(&self.topology.members[id].jms_server);
         if let Some(&first) =

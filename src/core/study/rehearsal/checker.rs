@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use super::Harm;
 use crate::domain::{Id, JmsServerId, MemberId, ServerId, StoreId, Topology};
 use crate::engine::{
     AppId, ChunkMap, Event, EventKind, Fate, Holder, Layer, Loss, MessageCopy, Origin, ReturnCause, ServerState,
@@ -79,6 +80,11 @@ pub(super) struct HarmChecker {
     is_error_move: bool,
     /// By destination.
     pub repeats: BTreeMap<Line, Repeats>,
+    /// To these a second delivery is no repeat: what counts is what they send on.
+    pub bridges: BTreeSet<AppId>,
+    crossed: ChunkMap<(MessageId, AppId), ()>,
+    /// What each bridge has lost and repeated, with a member where it did.
+    pub bridge_harms: BTreeMap<(Harm, AppId), (u64, MemberId)>,
     /// The imported destinations from which a member has had messages.
     pub forwarders: BTreeSet<(Line, MemberId)>,
     /// The imported destinations that were sent messages, with true for non-persistent ones.
@@ -130,6 +136,7 @@ impl HarmChecker {
                     self.forwarders.insert((destination_line(topology, member), from));
                 }
             }
+            EventKind::Bridged { app, from, message, copy } => self.cross(app, (from, message), copy, topology),
             EventKind::Placed(ref copy) => self.place(copy, topology),
             EventKind::Unclaimed { member, message } => {
                 let is_early = !self.subscribed.contains(&destination_line(topology, member));
@@ -234,9 +241,29 @@ impl HarmChecker {
         line
     }
 
+    fn cross(
+        &mut self,
+        app: AppId,
+        (from, message): (MemberId, MessageId),
+        copy: Option<(MemberId, MessageId)>,
+        topology: &Topology,
+    ) {
+        let (harm, member) = match copy {
+            None => (Harm::Lost, from),
+            Some(_) if self.crossed.get(&(message, app)).is_none() => return self.crossed.insert((message, app), ()),
+            Some((to, id)) => {
+                // With its id preserved, its consumer would count it once more.
+                self.delivered.insert((id, destination_line(topology, to)), true);
+                (Harm::Repeated, to)
+            }
+        };
+        self.bridge_harms.entry((harm, app)).or_insert((0, member)).0 += 1;
+    }
+
     fn deliver(&mut self, copy: &MessageCopy, app: AppId, topology: &Topology) {
         let key = (copy.message.id, self.hand(copy, Some(app), topology));
         match self.delivered.get(&key) {
+            _ if self.bridges.contains(&app) => {}
             None => self.delivered.insert(key, false),
             Some(false) => {
                 self.delivered.insert(key, true);

@@ -35,7 +35,9 @@ pub(super) struct CheckedRun {
 impl CheckedRun {
     pub fn new(scenario: Rc<Scenario>) -> Self {
         let simulation = Simulation::new(scenario, Interest { events: true, ..Interest::default() }).uncharted();
-        Self { simulation, checker: HarmChecker::default(), next_ms: 0, event_limit: MAX_EVENTS }
+        let mut checker = HarmChecker::default();
+        checker.bridges = simulation.bridges().collect();
+        Self { simulation, checker, next_ms: 0, event_limit: MAX_EVENTS }
     }
 
     pub fn topology(&self) -> &Rc<Topology> {
@@ -111,8 +113,19 @@ impl CheckedRun {
             let polling_ms = Polling::of(&it.attributes).map_or(0, |it| it.recovery_ms + it.timeout_ms.unwrap_or(0));
             work_ms.max(polling_ms).saturating_mul(10).max(it.attributes.amount(&client::EVERY))
         });
-        let longest =
-            [boots.max(), retries.max(), forwards.max(), clients.max(), rounds.max(), Some(topology.failover_ms())];
+        let bridges = topology
+            .bridges
+            .values()
+            .map(|it| it.reconnect_maximum_ms.max(it.reconnect_minimum_ms) + it.idle_ms + it.transaction_timeout_ms);
+        let longest = [
+            boots.max(),
+            bridges.max(),
+            retries.max(),
+            forwards.max(),
+            clients.max(),
+            rounds.max(),
+            Some(topology.failover_ms()),
+        ];
         longest.into_iter().flatten().fold(LEAST_PATIENCE_MS, u64::saturating_add)
     }
 

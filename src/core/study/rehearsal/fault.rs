@@ -53,7 +53,9 @@ impl Fault {
     pub(super) fn all(run: &Simulation) -> Vec<Self> {
         let (topology, model) = (run.topology(), run.model());
         let servers = || topology.servers.iter().map(|(_, server)| server.name.to_string());
-        let mut faults: Vec<_> = servers().map(Self::Crash).chain(servers().map(Self::Shutdown)).collect();
+        // Seen from the domain, a provider is only there or not.
+        let own = topology.servers.iter().filter(|(_, it)| it.provider.is_none()).map(|(_, it)| it.name.to_string());
+        let mut faults: Vec<_> = servers().map(Self::Crash).chain(own.map(Self::Shutdown)).collect();
         let clusters = topology.scopes.iter().filter(|(_, scope)| scope.is_cluster && !scope.servers.is_empty());
         faults.extend(clusters.map(|(_, cluster)| Self::RollingRestart(cluster.name.to_string())));
         let stores = || topology.used_stores().map(|(id, _)| topology.store_name(id).to_string());

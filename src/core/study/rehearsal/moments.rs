@@ -125,8 +125,8 @@ pub(super) struct Survey {
     copies: BTreeMap<(u64, Rc<BacklogKey>), (MessageCopy, Counted)>,
     /// By `JmsServerId`, where events have told of it.
     hosts: BTreeMap<usize, ServerId>,
-    /// Each client's first send or delivery, and the servers that it works inside.
-    clients: BTreeMap<AppId, (u64, Vec<ServerId>)>,
+    /// Each client's first send or delivery, and the servers that it works inside and the links that it goes over.
+    clients: BTreeMap<AppId, (u64, Vec<Subject>)>,
     /// Those of this instant, each with what it concerns.
     deliveries: Vec<(AppId, MessageId, Vec<Subject>)>,
     /// Of the send in a transaction whose copy is placed next.
@@ -173,13 +173,15 @@ impl Survey {
         [Subject::Domain, Subject::Server(host)].into_iter().chain(store).chain(link)
     }
 
-    /// A client, and the servers whose loss it feels.
+    /// A client, and the servers and links whose loss it feels.
     fn users(&mut self, app: AppId, via: ServerId, at_ms: u64, run: &Simulation) -> Vec<Subject> {
         let (_, inside) = self.clients.entry(app).or_insert_with(|| {
             let inside = run.work_servers(app);
-            (at_ms, if inside.contains(&via) { Vec::new() } else { inside.into_iter().collect() })
+            let is_local = inside.contains(&via) && !run.is_bridge(app);
+            let inside = inside.into_iter().filter(|_| !is_local).map(Subject::Server);
+            (at_ms, inside.chain(run.engine().links_of(app).into_iter().map(Subject::Link)).collect())
         });
-        inside.iter().chain([&via]).map(|&id| Subject::Server(id)).chain([Subject::Client(app)]).collect()
+        inside.iter().copied().chain([Subject::Server(via), Subject::Client(app)]).collect()
     }
 
     fn note_call(
@@ -250,6 +252,7 @@ impl Survey {
             | EventKind::SendBlocked { .. }
             | EventKind::SendFailed { .. }
             | EventKind::Unclaimed { .. }
+            | EventKind::Bridged { .. }
             | EventKind::Prefetched { .. }
             | EventKind::ServerChanged { .. }
             | EventKind::StoreChanged { .. }

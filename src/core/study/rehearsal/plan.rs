@@ -128,7 +128,7 @@ impl Plan {
         if options.pairs {
             jobs.extend(pair_jobs(&faults, &moments, &unharmed, MAX_PAIRS.min(affordable / 8), &mut notes));
         }
-        notes.extend(caveats(&scenario, &unharmed, &survey, &baseline.tally));
+        notes.extend(caveats(&unharmed, &survey, &baseline.tally));
 
         let outline = Rehearsal {
             name: scenario.name.clone(),
@@ -287,7 +287,7 @@ fn harms_in_words(harms: Vec<Harm>, tally: &Tally) -> Vec<String> {
     present.map(|harm| format!("{} {}", grouped(tally.count(harm)), harm.name())).collect()
 }
 
-fn caveats(scenario: &Scenario, unharmed: &Unharmed, survey: &Survey, anyway: &Tally) -> Vec<String> {
+fn caveats(unharmed: &Unharmed, survey: &Survey, anyway: &Tally) -> Vec<String> {
     let (mut notes, topology) = (Vec::new(), unharmed.topology());
     if survey.is_partial {
         notes.push(format!(
@@ -313,9 +313,10 @@ fn caveats(scenario: &Scenario, unharmed: &Unharmed, survey: &Survey, anyway: &T
         let names: Vec<_> = unused.iter().map(|(key, _)| key.name.to_string()).collect();
         notes.push(format!("No message reaches {}, so no harm can show there.", some_of(names)));
     }
-    let foreign: Vec<_> = scenario.model.of_kind(Kind::ForeignServer).map(|it| it.key.name.to_string()).collect();
-    if !foreign.is_empty() {
-        notes.push(format!("Foreign servers are not simulated, so no outage of {} was tried.", some_of(foreign)));
+    let providers = topology.servers.iter().filter(|(_, server)| server.provider.is_some());
+    let providers: Vec<_> = providers.map(|(_, server)| server.name.to_string()).collect();
+    if !providers.is_empty() {
+        notes.push(format!("Outside the domain, and taken to keep their persistent messages: {}.", some_of(providers)));
     }
     notes
 }

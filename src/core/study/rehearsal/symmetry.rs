@@ -113,6 +113,9 @@ fn describe(model: &Model, topology: &Topology) -> BTreeMap<ServerId, String> {
     for (_, factory) in topology.factories.iter() {
         factory.servers.iter().for_each(|&id| add(id, &factory.name));
     }
+    for bridge in topology.bridges.values() {
+        bridge.sites.iter().for_each(|site| add(topology.placements[site.placement].preferred, &bridge.resource.name));
+    }
     // A client that names a server.
     for client in Kind::CLIENTS.iter().flat_map(|&kind| model.of_kind(kind)) {
         use crate::domain::catalog::client::{MDB_TARGETS, SERVER};

@@ -21,13 +21,25 @@ pub(super) struct Place {
 /// One instance of a harm.
 #[derive(Clone, Copy)]
 pub(super) enum Evidence {
-    Lost { member: MemberId, loss: Loss, send: Option<VolatileSend> },
+    Lost {
+        member: MemberId,
+        loss: Loss,
+        send: Option<VolatileSend>,
+    },
     Dropped(AppId),
-    Stuck { member: MemberId, is_staged: bool },
+    Stuck {
+        member: MemberId,
+        is_staged: bool,
+    },
     Reordered(AppId),
     Stranded(MemberId),
     Refused(AppId),
-    Repeated { member: MemberId, app: AppId },
+    Repeated {
+        member: MemberId,
+        app: AppId,
+    },
+    /// Lost or repeated.
+    InBridge(Harm, AppId),
 }
 
 #[derive(Clone, Default)]
@@ -99,6 +111,9 @@ impl Tally {
         for repeats in checker.repeats.values() {
             let evidence = Evidence::Repeated { member: repeats.member, app: repeats.app };
             self.add_on(topology, Harm::Repeated, repeats.member, repeats.count, evidence);
+        }
+        for (&(harm, app), &(count, member)) in &checker.bridge_harms {
+            self.add_on(topology, harm, member, count, Evidence::InBridge(harm, app));
         }
         for (app, failed) in (0..).map(AppId).zip(run.failed_sends()) {
             let mishaps = run.mishaps(app);

@@ -326,6 +326,10 @@ fn expectation(harm: Harm, evidence: Option<Evidence>, run: &Simulation, report:
     for (name, producer) in &report.producers {
         expect["producers"][name] = json!({ "sent": producer.sent, "failed": producer.failed });
     }
+    for (name, bridge) in &report.bridges {
+        expect["bridges"][name] =
+            json!({ "forwarded": bridge.forwarded, "lost": bridge.lost, "repeated": bridge.repeated });
+    }
     for (name, consumer) in &report.consumers {
         let mishaps = [
             ("redelivered", consumer.redelivered),

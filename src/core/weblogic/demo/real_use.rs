@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value};
 
-use crate::domain::catalog::client;
-use crate::domain::{Attribute, Attributes, Kind, Model, Resource, ResourceKey, Topology, jndi_key};
+use crate::domain::catalog::{client, foreign};
+use crate::domain::{Address, Attribute, Attributes, Bound, Kind, Model, Resource, ResourceKey, Topology, jndi_key};
 use crate::jms::{check_property_name, wanted_values};
 
 /// Of one destination, that sample messages take turns to satisfy.
@@ -26,7 +26,12 @@ impl RealUse {
         for Resource { key, attributes } in model.iter().filter(|resource| resource.key.kind.is_client()) {
             let bound = |attribute: &Attribute| {
                 let name = attributes.text(attribute)?;
-                topology.scopes[topology.scope_binding(name)?].jndi.get(&jndi_key(name))?.first()?.resource.clone()
+                let binding = topology.scopes[topology.scope_binding(name)?].jndi.get(&jndi_key(name))?.first()?;
+                match binding.object {
+                    // A foreign name stands for the destination that it maps.
+                    Bound::Destination(address) => Some(resource_at(topology, address).clone()),
+                    Bound::Factory(_) => binding.resource.clone(),
+                }
             };
             used.factories.extend(bound(&client::FACTORY));
             used.sent_to.extend(bound(&client::FORWARD_TO));
@@ -36,6 +41,14 @@ impl RealUse {
             } else {
                 let selector = attributes.text(&client::SELECTOR).map(str::to_owned);
                 used.taken_from.entry(destination).or_default().extend(selector);
+            }
+        }
+        for bridge in topology.bridges.values() {
+            let at = |end| topology.address_of_end(bridge, end).map(|address| resource_at(topology, address).clone());
+            used.sent_to.extend(at(&bridge.target));
+            if let Some(source) = at(&bridge.source) {
+                let selector = model.get(&bridge.resource).and_then(|it| it.attributes.text(&foreign::SELECTOR));
+                used.taken_from.entry(source).or_default().extend(selector.map(str::to_owned));
             }
         }
         used
@@ -64,5 +77,12 @@ impl RealUse {
         }
         let properties = client::PROPERTIES.normalize(&properties.into()).ok();
         values.with(&client::PROPERTIES, properties.filter(|it| it.as_object().is_some_and(|map| !map.is_empty())))
+    }
+}
+
+fn resource_at(topology: &Topology, address: Address) -> &ResourceKey {
+    match address {
+        Address::Member(id) => &topology.members[id].resource,
+        Address::Distributed(id) => &topology.distributed[id].resource,
     }
 }

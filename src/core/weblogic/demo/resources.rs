@@ -136,7 +136,7 @@ impl Demo {
 
     /// Stores, templates, quotas, keys, error destinations and the like, each deployed as its user is.
     fn complete_references(&mut self, Resource { key, attributes }: &Resource) {
-        for attribute in key.kind.attributes().filter(|attribute| key.kind.is_simulated() && attributes.has(attribute))
+        for attribute in key.kind.attributes().filter(|attribute| !key.kind.reaches_out() && attributes.has(attribute))
         {
             let (Type::Reference(kinds) | Type::References(kinds) | Type::Weights(kinds)) = attribute.ty else {
                 continue;

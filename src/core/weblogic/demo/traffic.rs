@@ -69,6 +69,10 @@ impl Demo {
                 .with(&client::COUNT, LASTS_MS / pause_ms)
                 .with(&client::EVERY, pause_ms)
                 .with(&client::START, (index as u64 + 1) * TURN_MS.min(pause_ms / count));
+            let sends = match through_foreign_server(&topology, route.destination) {
+                Some(names) => names.over(&sends),
+                None => sends,
+            };
             let own_factory =
                 route.factory.and_then(|binding| binding.resource.as_ref()).filter(|_| index >= samples.len());
             let name = own_factory
@@ -116,7 +120,7 @@ impl Demo {
     /// A destination that has none gets one.
     fn jndi_name(&mut self, topology: &Topology, sample: &SampledDestination) -> String {
         let resource = &sample.resource;
-        let known = if sample.is_imported {
+        let known = if sample.is_imported || topology.provider_of(sample.address).is_some() {
             let mut bindings = topology.scopes[sample.scope].jndi.values().flatten();
             bindings.find(|binding| binding.object == Bound::Destination(sample.address)).map(|binding| &*binding.name)
         } else {
@@ -146,6 +150,19 @@ impl Demo {
             self.add_named(Kind::Mdb, None, &name, bean);
         }
     }
+}
+
+/// What no real client takes from a provider, the domain presumably sends there: by its foreign names, if it has both.
+fn through_foreign_server(topology: &Topology, sample: &SampledDestination) -> Option<Attributes> {
+    topology.provider_of(sample.address).filter(|_| sample.needs_consumer)?;
+    let leads_there = |id| topology.factories[id].far_end.is_some_and(|far_end| far_end.scope == sample.scope);
+    topology.scopes.iter().filter(|&(id, _)| id != sample.scope).find_map(|(_, scope)| {
+        let mapped = || scope.mappings.keys().filter_map(|name| scope.jndi.get(name)?.first());
+        let destination = mapped().find(|it| it.object == Bound::Destination(sample.address))?;
+        let factory = mapped().find(|it| matches!(it.object, Bound::Factory(id) if leads_there(id)))?;
+        let names = with(&client::DESTINATION, &*destination.name).with(&client::FACTORY, &*factory.name);
+        Some(names.with(&client::SERVER, &*scope.name))
+    })
 }
 
 fn client_name(preposition: &str, of: &ResourceKey) -> String {
@@ -215,6 +232,7 @@ fn factories(topology: &Topology, scope: ScopeId) -> impl Iterator<Item = &Bindi
     topology.scopes[scope].jndi.values().flatten().filter(|binding| {
         let is_usable =
             matches!(binding.object, Bound::Factory(id) if topology.factories[id].settings.client_id.is_none());
-        is_usable && !binding.local && binding.application.is_none() && binding.resource.is_some()
+        let is_own = binding.resource.as_ref().is_some_and(|key| key.kind == Kind::ConnectionFactory);
+        is_usable && is_own && !binding.local && binding.application.is_none()
     })
 }

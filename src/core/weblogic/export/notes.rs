@@ -189,6 +189,14 @@ impl<'d> ExportNotes<'d> {
             self.on("The changes to these take effect after a restart", Transition::needs_restart),
             naming("The whole domain deletes nothing, so these stay", removed.map(|old| &old.key.name)),
             naming("WebLogic has no place for these settings", simulated),
+            self.on_new(
+                "WebLogic needs a connection URL in place of the remote of these",
+                |Resource { key, attributes }| {
+                    key.kind.reaches_out()
+                        && attributes.has(&foreign::REMOTE)
+                        && !attributes.has(&foreign::CONNECTION_URL)
+                },
+            ),
             self.on_new("WebLogic needs both JNDI names of these", |Resource { key, attributes }| {
                 let is_link = matches!(key.kind, Kind::ForeignDestination | Kind::ForeignFactory);
                 is_link && !(attributes.has(&foreign::LOCAL_NAME) && attributes.has(&foreign::REMOTE_NAME))

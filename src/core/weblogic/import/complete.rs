@@ -10,7 +10,7 @@ use super::values::MAX_RECOPIED_ITEMS;
 use super::{Import, ImportSource, stem};
 use crate::document::MAX_FILE_BYTES;
 use crate::domain::catalog::weblogic::Bean;
-use crate::domain::catalog::{client, destination, environment as env, module, saf};
+use crate::domain::catalog::{client, destination, environment as env, foreign, module, saf};
 use crate::domain::{Attribute, Attributes, Kind, Resource, ResourceKey, is_placeholder};
 use crate::scenario::Scenario;
 use crate::scenario::file::MAX_RESOURCES;
@@ -207,7 +207,7 @@ impl Reader {
         }
     }
 
-    /// A login URL that names a server of this domain makes a link that the simulator can follow.
+    /// A URL that names a server of this domain makes a link that the simulator can follow.
     fn remote_contexts(&mut self) {
         let mut listeners = IndexMap::new();
         for Resource { key, attributes } in self.model.of_kind(Kind::Server) {
@@ -216,12 +216,17 @@ impl Reader {
             listeners.insert(format!("{}:{port}", host.unwrap_or("localhost").to_lowercase()), scope);
         }
         let model = self.model.clone();
-        for Resource { key, attributes } in model.of_kind(Kind::SafRemoteContext).chain(model.of_kind(Kind::Mdb)) {
-            let url = attributes.text(&saf::LOGIN_URL).or(attributes.text(&client::PROVIDER_URL));
+        let kinds = [Kind::SafRemoteContext, Kind::ForeignServer, Kind::BridgeDestination, Kind::Mdb];
+        for Resource { key, attributes } in kinds.into_iter().flat_map(|kind| model.of_kind(kind)) {
+            let urls = [&saf::LOGIN_URL, &foreign::CONNECTION_URL, &client::PROVIDER_URL];
+            let url = urls.into_iter().find_map(|attribute| attributes.text(attribute));
             let Some((_, addresses)) = url.and_then(|url| url.split_once("://")) else { continue };
             if let Some(scope) = addresses.split([',', '/']).find_map(|address| listeners.get(&address.to_lowercase()))
             {
                 self.assume(key, &saf::REMOTE_TARGET, scope, format!("Going by its URL, {key} leads to {scope}."));
+            } else if key.kind.reaches_out() {
+                let text = format!("The URL of {key} leads outside the domain, so a stand-in answers there.");
+                self.note(ImportNoteKind::Assumed, self.location_of(key), text);
             }
         }
     }
@@ -236,10 +241,6 @@ impl Reader {
         }
         for (kind, names) in names {
             self.note(ImportNoteKind::Read, None, format!("{} ({}): {}.", kind.plural(), names.len(), listed(&names)));
-            if matches!(kind, Kind::ForeignServer | Kind::MessagingBridge) {
-                let text = format!("{} are drawn and exported, but not simulated: {}.", kind.plural(), listed(&names));
-                self.note(ImportNoteKind::NotModelled, None, text);
-            }
         }
     }
 }

@@ -21,7 +21,7 @@ impl Owner {
     /// Those that have a switch, a number or a choice. Consumers and beans come first, then producers.
     pub fn all(model: &Model) -> Vec<Self> {
         let mut kinds = Kind::ALL.to_vec();
-        kinds.retain(|kind| kind.is_simulated() && kind.attributes().any(|attribute| attribute.ty.is_setting()));
+        kinds.retain(|kind| kind.attributes().any(|attribute| attribute.ty.is_setting()));
         kinds.order_by_key(|&kind| (kind.family() != Kind::Consumer, !kind.is_client(), !kind.in_module()));
         let has_modules = model.of_kind(Kind::Module).count() > 1;
         let mut owners = Vec::new();

@@ -40,6 +40,7 @@ fn outline_of(run: &Simulation) -> Outline {
         height: 64.0,
         server: (client.kind == Kind::Producer).then(|| servers[index % servers.len()]),
         members: vec![members[index % members.len()]],
+        links: Vec::new(),
         pools: Vec::new(),
     });
     Outline { blocks: blocks.collect(), clients: clients.collect(), ..Outline::default() }

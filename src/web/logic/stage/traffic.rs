@@ -93,7 +93,7 @@ impl Leg {
     pub fn duration_ms(&self) -> f64 {
         match self {
             Self::Work(_) => 180.0,
-            Self::Connect(..) => 340.0,
+            Self::Connect(..) | Self::ToLink(..) | Self::FromLink(..) => 340.0,
             Self::Dispatch(..) | Self::Deliver { .. } => 560.0,
             Self::Onward(..) | Self::Transfer(..) | Self::Export(..) | Self::Import(..) => 640.0,
         }
@@ -112,9 +112,9 @@ impl TrafficFrame<'_> {
     /// The card of an application that does this; it may have one on each side.
     fn client(&self, app: AppId, sends: bool) -> Option<ClientKey> {
         let kinds = if sends {
-            [Kind::Producer, Kind::Consumer, Kind::Mdb]
+            [Kind::Producer, Kind::Consumer, Kind::Mdb, Kind::MessagingBridge]
         } else {
-            [Kind::Consumer, Kind::Mdb, Kind::Producer]
+            [Kind::Consumer, Kind::Mdb, Kind::MessagingBridge, Kind::Producer]
         };
         kinds
             .into_iter()
@@ -167,10 +167,7 @@ impl Traffic {
         match event.kind {
             EventKind::Sent { app, via, member, ref message, .. } => {
                 let client = batch.client(app, true)?;
-                let legs: &[_] = match client.kind {
-                    Kind::Producer => &[Leg::Connect(client, via), Leg::Dispatch(via, member)],
-                    _ => &[Leg::Onward(client, member)],
-                };
+                let legs = &batch.layout.legs_to(member, client, via);
                 // A reply is a new message, which should still leave after the request has come.
                 let start_ms =
                     if client.kind == Kind::Producer { batch.now_ms } else { self.last_delivery_ms(client, batch) };
@@ -187,7 +184,7 @@ impl Traffic {
                 }
                 self.prefetched.insert((copy.member, copy.arrival, app));
                 let hop = DotHop::to_client(copy, app, copy.message.delivery_count > 0);
-                self.travel(batch, hop, &[Leg::deliver(copy.member, Some(&copy.backlog_key), client, None)]);
+                self.travel(batch, hop, &batch.layout.legs_from(copy.member, Some(&copy.backlog_key), client, None));
             }
             EventKind::Delivered { ref copy, app, via } => {
                 let client = batch.client(app, false)?;
@@ -195,7 +192,8 @@ impl Traffic {
                 if self.prefetched.remove(&(copy.member, copy.arrival, app)) {
                     self.travel(batch, DotHop { from: hop.to, ..hop }, &[Leg::Work(client)]);
                 } else {
-                    self.travel(batch, hop, &[Leg::deliver(copy.member, Some(&copy.backlog_key), client, Some(via))]);
+                    let legs = batch.layout.legs_from(copy.member, Some(&copy.backlog_key), client, Some(via));
+                    self.travel(batch, hop, &legs);
                 }
             }
             EventKind::Returned { ref copy, app, cause, .. } => {
@@ -203,7 +201,12 @@ impl Traffic {
                 self.prefetched.remove(&(copy.member, copy.arrival, app));
                 let hop = DotHop::to_client(copy, app, cause != ReturnCause::Unseen);
                 let back = DotHop { from: hop.to, to: hop.from, backwards: true, ..hop };
-                self.travel(batch, back, &[Leg::deliver(copy.member, Some(&copy.backlog_key), client, None)]);
+                let mut legs = batch.layout.legs_from(copy.member, Some(&copy.backlog_key), client, None);
+                legs.reverse();
+                self.travel(batch, back, &legs);
+            }
+            EventKind::Bridged { app, copy: None, .. } => {
+                self.end(TrafficEnding::Refused(batch.client(app, true)?), batch.now_ms, batch)
             }
             EventKind::Removed { ref copy, fate } => self.remove(batch, copy, fate)?,
             _ => {}
@@ -259,6 +262,10 @@ impl Traffic {
     }
 
     fn last_delivery_ms(&self, client: ClientKey, batch: &TrafficFrame) -> f64 {
+        if client.kind == Kind::MessagingBridge {
+            let is_its = |((_, stop), _): &(&(MessageId, Stop), &f64)| *stop == Stop::Client(client.app);
+            return self.arrivals.iter().rev().find(is_its).map_or(batch.now_ms, |(_, &at_ms)| at_ms);
+        }
         let leg = Leg::Work(client);
         self.lanes.get(&leg).map_or(batch.now_ms, |lane| lane.last_start_ms[0] + leg.duration_ms())
     }

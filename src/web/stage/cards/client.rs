@@ -13,7 +13,7 @@ use crate::stage::layout::{CONSUMER_PORT, ClientKey, ClientOutline, ROW};
 use crate::stage::text::{Name, bytes, count, seconds_until};
 use jms_sandbox_core::domain::catalog::client as attribute;
 use jms_sandbox_core::domain::spring::ReceiveWith;
-use jms_sandbox_core::domain::{Address, Attributes, Bound, Kind, MemberId, ResourceKey, ServerId, jndi_key};
+use jms_sandbox_core::domain::{Address, Attributes, Bound, Kind, LinkId, MemberId, ResourceKey, ServerId, jndi_key};
 use jms_sandbox_core::engine::{Attachment, BacklogKey};
 use jms_sandbox_core::plural::{counted, duration, plural};
 use jms_sandbox_core::sim::{ClientStatus, ClientView, SpringView, SuspendedBy, Suspension};
@@ -27,6 +27,7 @@ pub(super) const LINE: f64 = 14.0;
 pub(crate) struct Tie {
     pub receives: bool,
     pub server: ServerId,
+    pub link: Option<LinkId>,
     pub members: Vec<MemberId>,
     pub backlog_key: Option<Rc<BacklogKey>>,
     pub is_pinned: bool,
@@ -165,7 +166,7 @@ impl ClientCard {
             notes.insert(0, remark("accent", format!("Spring · {} {}", count(opened), plural(opened, "connection"))));
             notes.extend((lost > 0).then(|| remark("danger", format!("{} lost in work", count(lost)))));
         }
-        Self {
+        let card = Self {
             key: ClientKey { app: client.app, kind: client.kind },
             identity: source.identity_of(&resource, is_connected && ties.iter().any(uses_selected)),
             ties,
@@ -186,6 +187,10 @@ impl ClientCard {
             busy: configured.and_then(|values| Busy::read(source, client, values)),
             stack,
             pools: pools.into_iter().take(MAX_POOLS).collect(),
+        };
+        match source.simulation.bridge(client.app) {
+            Some(bridge) => card.of_bridge(source, &client.name, &bridge),
+            None => card,
         }
     }
 
@@ -225,6 +230,11 @@ impl ClientCard {
                 .map(|tie| tie.server),
             members: own.flat_map(|tie| tie.members.iter().copied()).collect(),
             pools: self.pools.iter().map(|pool| pool.place).collect(),
+            links: self
+                .ties
+                .iter()
+                .flat_map(|tie| tie.members.iter().filter_map(|&id| Some((id, tie.link?))))
+                .collect(),
         }
     }
 }
@@ -241,6 +251,7 @@ fn ties(source: &CardSource, attachments: &[&Attachment]) -> Vec<Tie> {
         let tie = Tie {
             receives: attachment.is_consumer,
             server: attachment.server,
+            link: attachment.link,
             members,
             backlog_key: attachment.backlog_key.clone(),
             is_pinned,
@@ -264,6 +275,7 @@ fn passing_ties(source: &CardSource, comings: &Comings, view: &SpringView, is_pr
         Some(Tie {
             receives: !is_producer,
             server,
+            link: view.link,
             members: deployed.members_of(address?),
             backlog_key: None,
             is_pinned: false,
@@ -284,7 +296,12 @@ fn intended_tie(source: &CardSource, values: &Attributes, is_producer: bool) -> 
         Some(Bound::Destination(address)) if is_producer => topology.members_of(address),
         _ => Vec::new(),
     };
-    Some(Tie { receives: !is_producer, server, members, backlog_key: None, is_pinned: false })
+    let factory = values.text(&attribute::FACTORY).and_then(|name| names.get(&jndi_key(name))?.first());
+    let link = match factory.map(|binding| binding.object) {
+        Some(Bound::Factory(id)) => topology.factories[id].far_end.map(|far_end| far_end.link),
+        Some(Bound::Destination(_)) | None => None,
+    };
+    Some(Tie { receives: !is_producer, server, link, members, backlog_key: None, is_pinned: false })
 }
 
 fn pools(source: &CardSource, attachments: &[&Attachment]) -> Vec<PoolRow> {

@@ -18,7 +18,11 @@ const MAX_SLOTS: u64 = 16;
 #[component]
 pub(crate) fn Client(CardProps { card, rect, detail, act }: &CardProps<ClientCard>) -> Html {
     let kind = card.key.kind;
-    let verb = if kind == Kind::Producer { "sent" } else { "acknowledged" };
+    let verb = match kind {
+        Kind::Producer => "sent",
+        Kind::MessagingBridge => "forwarded",
+        _ => "acknowledged",
+    };
     let remarks = std::iter::once(&card.status)
         .chain(&card.notes)
         .chain(card.busy.iter().map(|busy| &busy.remark))
@@ -85,7 +89,10 @@ fn in_brief(card: &ClientCard, rect: Rect, has_host: bool) -> Html {
 
 fn details(card: &ClientCard, right: f64) -> Html {
     let room = right - LEFT;
-    let (done, unit) = (count(card.done), if card.key.kind == Kind::Producer { "sent" } else { "done" });
+    let (done, unit) = (
+        count(card.done),
+        if matches!(card.key.kind, Kind::Producer | Kind::MessagingBridge) { "sent" } else { "done" },
+    );
     let number_right = right - Face::Fine.width(unit) - 3.0;
     let host_room = number_right - Face::Strong.width(&done) - LEFT - 5.0;
     let level = card.status_level();

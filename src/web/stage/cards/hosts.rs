@@ -174,6 +174,7 @@ impl ServiceCard {
             host: topology.servers[host].name.clone(),
             running,
             store: match &service.store {
+                _ if topology.servers[host].provider.is_some() => String::new(),
                 _ if !service.store_enabled => "no store".to_owned(),
                 Some(name) => name.to_string(),
                 None => "default store".to_owned(),
@@ -197,13 +198,19 @@ impl ServiceCard {
     pub(super) fn state_words(&self) -> String {
         let state = if self.running { "running" } else { "stopped" };
         let footnote = self.footnote.as_ref().map(|footnote| format!("; {}", footnote.text)).unwrap_or_default();
-        format!("{state} on {}, with {}{footnote}", self.host, self.store)
+        let store = if self.store.is_empty() { String::new() } else { format!(", with {}", self.store) };
+        format!("{state} on {}{store}{footnote}", self.host)
     }
 }
 
 #[component]
 pub(crate) fn Service(CardProps { card, rect, act, detail }: &CardProps<ServiceCard>) -> Html {
-    let noun = card.identity.noun(if card.kind == Kind::SafAgent { "SAF agent" } else { "JMS server" }, *detail);
+    let noun = match card.kind {
+        Kind::SafAgent => "SAF agent",
+        kind if kind.reaches_out() => "",
+        _ => "JMS server",
+    };
+    let noun = card.identity.noun(noun, *detail);
     let store = if *detail == Detail::Full { Face::Fine.fit(&card.store, 96.0) } else { String::new() };
     let store_x = rect.width - if card.collapsed.is_some() { 26.0 } else { 8.0 } - Face::Fine.width(&store);
     let heading = heading(
@@ -252,7 +259,7 @@ pub(crate) fn Service(CardProps { card, rect, act, detail }: &CardProps<ServiceC
     }
 }
 
-/// A resource that runs nowhere, or is not simulated.
+/// A resource that runs nowhere.
 #[derive(Debug, PartialEq)]
 pub(crate) struct StrayCard {
     pub(super) identity: CardIdentity,

@@ -1,4 +1,4 @@
-//! A store-and-forward link: whole or cut, and when its agents try again.
+//! A link to a far end: whole or cut, and when its SAF agents try again.
 
 use std::rc::Rc;
 
@@ -15,6 +15,7 @@ pub(crate) struct LinkCard {
     pub id: LinkId,
     pub is_up: bool,
     pub(super) identity: CardIdentity,
+    kind: Kind,
     name: Rc<str>,
     pub(super) state: Remark,
 }
@@ -32,13 +33,20 @@ impl LinkCard {
             (Some(remote), Some(retry)) => remark("warn", format!("link to {remote}{retry}")),
             (Some(remote), None) => remark("ok", format!("link to {remote} is whole")),
         };
-        Self { id, is_up, identity: source.identity_of(&link.resource, false), name: link.resource.name.clone(), state }
+        Self {
+            id,
+            is_up,
+            identity: source.identity_of(&link.resource, false),
+            kind: link.resource.kind,
+            name: link.resource.name.clone(),
+            state,
+        }
     }
 }
 
 #[component]
 pub(crate) fn Link(CardProps { card, rect, act, .. }: &CardProps<LinkCard>) -> Html {
-    let glyph = if card.is_up { Glyph::Of(Kind::SafRemoteContext) } else { Glyph::Cut };
+    let glyph = if card.is_up { Glyph::Of(card.kind) } else { Glyph::Cut };
     html! {
         <g class={classes!(card.identity.classes("saf-link"), (!card.is_up).then_some("cut"))} style={rect.placement()}
             data-link={card.name.clone()} data-up={card.is_up.to_string()} onclick={card.identity.on_click(act)}>

@@ -1,5 +1,6 @@
 //! The boxes on the stage. Each has plain data, read from the simulation, and a component that draws only when that changes.
 
+mod bridge;
 mod client;
 mod client_view;
 mod fold;

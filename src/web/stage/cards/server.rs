@@ -10,7 +10,7 @@ use crate::stage::detail::Detail;
 use crate::stage::layout::{NOTE_ROW, Rect, SERVER_HEADER};
 use crate::stage::text::{Face, Name};
 use crate::widgets::Glyph;
-use jms_sandbox_core::domain::{Kind, ServerId};
+use jms_sandbox_core::domain::{Kind, Provider, ServerId};
 use jms_sandbox_core::engine::ServerState;
 use jms_sandbox_core::plural::rounded;
 use jms_sandbox_core::scenario::Command;
@@ -28,6 +28,7 @@ pub(crate) struct ServerCard {
     state: Option<ServerState>,
     slowdown: f64,
     is_removed: bool,
+    provider: Option<Provider>,
     /// What it lacks, if its box would be empty.
     emptiness: Option<&'static str>,
     is_draining: bool,
@@ -39,8 +40,8 @@ impl ServerCard {
         let server = &source.topology.servers[id];
         let mut identity =
             source.identity(format!("Server {}", server.name), &server.resource, Selection::Server(id), false);
-        if server.resource.kind == Kind::Cluster {
-            // A dynamic server shares its cluster's configuration, but not its selection or its faults.
+        if server.resource.kind != Kind::Server {
+            // A dynamic server or a provider shares a resource's configuration, but not its selection or its faults.
             identity.emphasis = Emphasis::of(*source.selection == identity.selection, false);
             identity.fault = None;
         }
@@ -51,6 +52,7 @@ impl ServerCard {
             state: source.server_state(id),
             slowdown: source.server_state(id).map_or(1.0, |_| source.simulation.engine().slowdown(id)),
             is_removed: server.is_removed,
+            provider: server.provider,
             emptiness,
             is_draining: source.simulation.engine().server_health(id).stopping.is_some_and(|it| it.is_draining),
             notes,
@@ -128,12 +130,17 @@ pub(crate) fn Server(CardProps { card, rect, act, detail }: &CardProps<ServerCar
         width: rect.width - 2.0 * inset,
         height: NOTE_ROW - 2.0,
     };
+    let (kind, noun) = match card.provider {
+        None => (Kind::Server, "Server"),
+        Some(Provider::Plain) => (Kind::ForeignServer, "Provider"),
+        Some(Provider::StandIn) => (Kind::ForeignServer, "Other domain"),
+    };
     let notes = card.notes.iter().enumerate().map(|(line, note)| note_view(note, place(line)));
     html! {
         <g class={classes!(card.identity.classes("server"), class)} style={rect.placement()}
             data-server={server()} data-state={state} onclick={card.identity.on_click(act)}>
             { card.identity.frame_with_button(*rect, (SERVER_BUTTON_WIDTH.min(rect.width - 64.0), SERVER_HEADER), &card.state_in_full(), act) }
-            { heading(Kind::Server, card.identity.noun("Server", *detail), &card.name, Face::Name, (8.0, 18.0), badge.x - 4.0) }
+            { heading(kind, card.identity.noun(noun, *detail), &card.name, Face::Name, (8.0, 18.0), badge.x - 4.0) }
             if has_badge {
                 <g class={classes!("state", tone)}>
                     { plate("", badge) }

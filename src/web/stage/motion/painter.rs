@@ -241,16 +241,15 @@ impl Painter {
 fn label_place(leg: &Leg, track: &Track, width: f64, layout: &Layout) -> Option<Point> {
     let (start, end) = (track.at(0.0), track.at(1.0));
     let best = match leg {
-        Leg::Connect(..) | Leg::Export(..) => point(start.x + width / 2.0 + 4.0, start.y - 8.0),
+        Leg::Connect(..) | Leg::Export(..) | Leg::ToLink(..) => point(start.x + width / 2.0 + 4.0, start.y - 8.0),
         Leg::Onward(..) => point(start.x - width / 2.0 - 4.0, start.y - 8.0),
         Leg::Transfer(..) => point(end.x + width / 2.0 + 28.0, end.y + 4.0),
         Leg::Dispatch(..) | Leg::Import(..) => point(end.x - width / 2.0 - 30.0, end.y + 4.0),
-        Leg::Deliver { .. } | Leg::Work(_) => point(end.x - width / 2.0 - 4.0, end.y + 17.0),
+        Leg::Deliver { .. } | Leg::Work(_) | Leg::FromLink(..) => point(end.x - width / 2.0 - 4.0, end.y + 17.0),
     };
     let near = (width + 12.0) / track.length().max(1.0);
-    let on_leg =
-        track.at(if matches!(leg, Leg::Connect(..) | Leg::Export(..) | Leg::Onward(..)) { near } else { 1.0 - near }
-            .clamp(0.0, 1.0));
+    let is_by_start = matches!(leg, Leg::Connect(..) | Leg::Export(..) | Leg::Onward(..) | Leg::ToLink(..));
+    let on_leg = track.at(if is_by_start { near } else { 1.0 - near }.clamp(0.0, 1.0));
     let is_free = |at: &Point| !layout.has_words_in(Rect { x: at.x - width / 2.0, y: at.y - 8.0, width, height: 8.0 });
     [best, point(on_leg.x, on_leg.y + 4.0)].into_iter().find(is_free)
 }

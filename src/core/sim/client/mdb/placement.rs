@@ -83,6 +83,11 @@ fn lookup_scope(topology: &Topology, attributes: &Attributes, server: ServerId) 
     if is_own { own } else { topology.scope_binding(name).unwrap_or(own) }
 }
 
+/// A name in the bean's own cluster may be a foreign server's for a destination elsewhere (FGN-5).
+fn is_at_home(topology: &Topology, address: Address, own: ScopeId) -> bool {
+    topology.scope_of(address).is_none_or(|scope| scope == own)
+}
+
 /// The factory that a bean finds from a server, whether or not that is running.
 pub(super) fn factory<'a>(topology: &'a Topology, attributes: &Attributes, server: ServerId) -> Option<&'a Factory> {
     match bound_in(topology, lookup_scope(topology, attributes, server), attributes.text(&attr::MDB_FACTORY))? {
@@ -167,7 +172,11 @@ impl PoolLoad {
             let members = topology.members_of(address).len() as u64;
             let here = match address {
                 Address::Member(_) => servers,
-                Address::Distributed(id) => match pool_placement(&topology.distributed[id], attributes, scope == own) {
+                Address::Distributed(id) => match pool_placement(
+                    &topology.distributed[id],
+                    attributes,
+                    scope == own && is_at_home(topology, address, own),
+                ) {
                     Ok(PoolPlacement::EachLocalMember) => members,
                     Ok(PoolPlacement::EachMember) => servers * members,
                     Ok(PoolPlacement::OneLocalMember | PoolPlacement::OneFixedMember | PoolPlacement::Balanced) => {
@@ -231,6 +240,7 @@ impl ServerPools {
         let target = |address, originals_only| PoolTarget { server, context, address, originals_only };
         let name = attributes.text(&attr::DESTINATION).unwrap_or_default();
         let address = engine.lookup_destination_in(attributes.text(&application::OF_CLIENT), context, name)?;
+        let is_own = is_own && is_at_home(topology, address, scope);
         let Address::Distributed(id) = address else {
             return Ok(Self { pools: vec![target(address, false)], watches_others: !is_own });
         };

@@ -6,7 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::spring::AcknowledgeMode;
-use crate::domain::{Address, ServerId};
+use crate::domain::{Address, LinkId, ServerId};
 use crate::engine::{Caller, ConnectionId, Context, Engine, SessionId};
 use crate::jms::JmsResult;
 use crate::sim::client::consumer::session_mode;
@@ -99,6 +99,7 @@ pub(in crate::sim::client) struct SpringActivity {
     pub threads: u64,
     pub servers: Vec<ServerId>,
     pub latest: Option<(Address, ServerId, u64)>,
+    pub link: Option<LinkId>,
     /// For the next connection, as it has none now.
     pub loses_confirmation: bool,
 }
@@ -132,6 +133,7 @@ impl Opened {
         me.facts.spring.connections += 1;
         if let Some((activity, server)) = me.spring.as_mut().zip(engine.connection_host(opened.connection)) {
             activity.latest = Some((opened.address, server, engine.now_ms()));
+            activity.link = engine.connection_link(opened.connection);
             if !activity.servers.contains(&server) {
                 activity.servers.push(server);
             }

@@ -17,7 +17,7 @@ pub(super) use container::Container;
 pub(super) use template::JmsTemplate;
 
 use crate::domain::spring::Polling;
-use crate::domain::{Address, Kind, Model, ServerId, Topology};
+use crate::domain::{Address, LinkId, Kind, Model, ServerId, Topology};
 
 /// What a Spring client is doing, over all its instances.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -29,6 +29,8 @@ pub struct SpringView {
     pub servers: Vec<ServerId>,
     /// What it looked up for its latest connection, and when and where that opened.
     pub latest: Option<(Address, ServerId, u64)>,
+    /// What that connection went over.
+    pub link: Option<LinkId>,
 }
 
 /// Long enough for every container to recover, and then to poll each member twice. None without a container.

@@ -1,6 +1,7 @@
 //! The rehearsal's rules, on small domains.
 
 mod every_millisecond;
+mod far_ends;
 mod planted;
 mod real_files;
 mod rules;

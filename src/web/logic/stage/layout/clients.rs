@@ -35,8 +35,14 @@ impl Layout {
             let mut side: Vec<_> = side.map(|client| (self.level(client), client)).collect();
             side.order_by(|one, other| one.0.total_cmp(&other.0));
             let key = ClientKey { app: VACANT, kind };
-            let vacant =
-                ClientOutline { key, height: VACANCY_HEIGHT, server: None, members: Vec::new(), pools: Vec::new() };
+            let vacant = ClientOutline {
+                key,
+                height: VACANCY_HEIGHT,
+                server: None,
+                members: Vec::new(),
+                pools: Vec::new(),
+                links: Vec::new(),
+            };
             side.extend(
                 outline.has_vacancies.then(|| (side.last().map_or(0.0, |(level, last)| level + last.height), &vacant)),
             );
@@ -98,7 +104,10 @@ impl Layout {
 
     /// The mean height at which its lines meet the servers.
     fn level(&self, client: &ClientOutline) -> f64 {
-        if let Some(gate) = client.server.and_then(|server| self.gate(server)) {
+        let link = client.links.first().and_then(|(_, link)| self.links.get(link));
+        if let Some(link) = link.filter(|_| client.key.kind != Kind::MessagingBridge) {
+            return link.centre().y;
+        } else if let Some(gate) = client.server.and_then(|server| self.gate(server)) {
             return gate.y;
         }
         let doors = client.members.iter().filter_map(|&member| self.door(self.stand_in(member), true, MEMBER_PORT));

@@ -92,6 +92,8 @@ pub struct ClientOutline {
     pub server: Option<ServerId>,
     pub members: Vec<MemberId>,
     pub pools: Vec<(ServerId, MemberId)>,
+    /// The members that it reaches over a link.
+    pub links: Vec<(MemberId, LinkId)>,
 }
 
 /// What can be added at a free place.
@@ -136,6 +138,7 @@ pub struct Layout {
     pub strays: Vec<Vec<Rect>>,
     pub vacancies: Vec<(Vacancy, Rect)>,
     pools: BTreeMap<ClientKey, Vec<(ServerId, MemberId)>>,
+    crossings: BTreeMap<(ClientKey, MemberId), LinkId>,
     stand_ins: BTreeMap<MemberId, MemberId>,
     client_stand_ins: BTreeMap<ClientKey, ClientKey>,
     /// Everything between the producers and the consumers.
@@ -151,7 +154,14 @@ impl Layout {
         layout.client_stand_ins =
             outline.groups.iter().flat_map(|group| group.iter().map(|&key| (key, group[0]))).collect();
         layout.place_clients(outline);
+        let crossings = outline.clients.iter().flat_map(|it| it.links.iter().map(|&(to, link)| ((it.key, to), link)));
+        layout.crossings = crossings.collect();
         layout
+    }
+
+    /// The link between a client and a member, if there is one on the stage.
+    pub fn crossing(&self, client: ClientKey, member: MemberId) -> Option<LinkId> {
+        self.crossings.get(&(self.card_of(client), member)).copied().filter(|link| self.links.contains_key(link))
     }
 
     /// Takes a fraction of the time, for trying many arrangements.

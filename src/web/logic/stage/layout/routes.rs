@@ -31,7 +31,11 @@ pub enum Leg {
     Work(ClientKey),
     /// Between members: a replica, an error move, a forward delay or an administrator's move.
     Transfer(MemberId, MemberId),
-    /// From an imported destination to its link.
+    /// From a client that sends to a far end, to its link.
+    ToLink(ClientKey, LinkId),
+    /// From a link to a client that receives from its far end.
+    FromLink(LinkId, ClientKey),
+    /// From an imported destination, or a remote member that a client reads, to the link.
     Export(MemberId, LinkId),
     /// From a link to a remote member.
     Import(LinkId, MemberId),
@@ -77,8 +81,33 @@ impl Layout {
             Leg::Onward(client, member) => Leg::Onward(card(client), place(member)),
             Leg::Work(client) => Leg::Work(card(client)),
             Leg::Transfer(from, to) => Leg::Transfer(place(from), place(to)),
+            Leg::ToLink(client, link) => Leg::ToLink(card(client), link),
+            Leg::FromLink(link, client) => Leg::FromLink(link, card(client)),
             Leg::Export(member, link) => Leg::Export(place(member), link),
             Leg::Import(link, member) => Leg::Import(link, place(member)),
+        }
+    }
+
+    /// The way of a send.
+    pub fn legs_to(&self, member: MemberId, client: ClientKey, via: ServerId) -> Vec<Leg> {
+        match (self.crossing(client, member), client.kind) {
+            (Some(link), _) => vec![Leg::ToLink(client, link), Leg::Import(link, member)],
+            (None, Kind::Producer) => vec![Leg::Connect(client, via), Leg::Dispatch(via, member)],
+            (None, _) => vec![Leg::Onward(client, member)],
+        }
+    }
+
+    /// The way of a delivery.
+    pub fn legs_from(
+        &self,
+        member: MemberId,
+        backlog_key: Option<&Rc<BacklogKey>>,
+        client: ClientKey,
+        via: Option<ServerId>,
+    ) -> Vec<Leg> {
+        match self.crossing(client, member).filter(|_| client.kind != Kind::Producer) {
+            Some(link) => vec![Leg::Export(member, link), Leg::FromLink(link, client)],
+            None => vec![Leg::deliver(member, backlog_key, client, via)],
         }
     }
 
@@ -125,6 +154,19 @@ impl Layout {
                 let (source, target) = (self.host(from)?, self.host(to)?);
                 let ends = (self.door(from, true, SIDE_DOOR)?, self.door(to, true, SIDE_DOOR)?);
                 across(ends, (source.right_lane(), target.right_lane()), target.channel)
+            }
+            Leg::ToLink(client, link) => {
+                let (link, (left, right)) = (self.links.get(&link)?, self.edges());
+                let (level, edge, x) = match client.kind {
+                    Kind::Producer => (PRODUCER_PORT, left, link.x),
+                    _ => (SIDE_DOOR, right, link.right()),
+                };
+                self.join(&self.way_from_client(client, level)?, &[edge, x].map(|x| point(x, link.centre().y)))
+            }
+            Leg::FromLink(link, client) => {
+                let (link, mut inward) = (self.links.get(&link)?, self.way_from_client(client, CONSUMER_PORT)?);
+                inward.reverse();
+                self.join(&[link.right(), self.edges().1].map(|x| point(x, link.centre().y)), &inward)
             }
             Leg::Export(member, link) => {
                 let (link, lane) = (self.links.get(&link)?, self.host(member)?.right_lane());
