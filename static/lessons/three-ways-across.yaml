@@ -16,11 +16,12 @@ tasks:
       - { text: The agent has forwarded ten, expect: { destinations: { by-agent: { received: { atLeast: 10 } } } } }
       - { text: So has the bridge, expect: { bridges: { bridge1: { forwarded: { atLeast: 10 } } } } }
     steps: [{ do: play, forMs: 20000 }]
-  - text: Head office was back after 5 s, and the bridge stayed away for 15. Have it catch up by 12 s, and press **Restart**.
+  - text: Head office was back after 5 s, and the bridge stayed away for 15. Have no sale wait more than 8 s for it, and press **Restart**.
     lasting: true
     goals:
-      - text: The bridge has forwarded ten by 12 s
-        expect: { bridges: { bridge1: { forwarded: { atLeast: 10 } } }, timeMs: { atMost: 12000 } }
+      - { text: The bridge has forwarded ten, expect: { bridges: { bridge1: { forwarded: { atLeast: 10 } } } } }
+      - text: None took over 8 s to leave its queue
+        expect: { destinations: { outbox: { latency: { endToEndMs: { max: { atMost: 8000 } } } } } }
     hints:
       - Select {{messagingBridge bridge1}} during the outage, and read why it waits.
       - Each failed attempt adds {{messagingBridge bridge1:reconnectDelayIncrease}} to the next wait.

@@ -22,7 +22,8 @@ fn a_domain_comes_with_its_groups_templates_and_arguments() {
         json!({ "weblogic.jms.ProducerLoadBalancingPolicy": "Per-JVM" })
     );
     let topology = Topology::resolve(&shop.scenario.model);
-    assert_eq!(topology.findings, []);
+    let incomplete: Vec<_> = topology.findings.iter().map(|it| (&*it.resource.name, it.rule.to_string())).collect();
+    assert_eq!(incomplete, [("warehouse", "BRG-1".to_owned()), ("to-warehouse", "BRG-1".to_owned())]);
     let limits: Vec<_> =
         topology.members.iter().map(|(_, member)| (&*member.name, member.settings.redelivery_limit)).collect();
     assert_eq!(limits, [("jms1@orders", Some(3)), ("jms2@orders", Some(3))]);

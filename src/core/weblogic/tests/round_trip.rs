@@ -24,6 +24,7 @@ const SIMULATOR_ONLY: &[&str] = &[
     "oldRelease",
     "writeMs",
     "remote",
+    "remoteXAEnabled",
     "latencyMs",
     "capacityBytes",
     "defaultStoreCapacityBytes",
@@ -34,6 +35,11 @@ const SIMULATOR_ONLY: &[&str] = &[
     "heapBytes",
     "startedByNodeManager",
 ];
+
+/// A bridge destination has its type in WebLogic too.
+fn is_simulator_only(kind: Kind, name: &str) -> bool {
+    SIMULATOR_ONLY.contains(&name) || (kind, name) == (Kind::ForeignDestination, "destinationType")
+}
 
 pub(super) type Comparable = BTreeMap<(&'static str, String), Vec<(String, Attributes)>>;
 
