@@ -14,7 +14,7 @@ use crate::scenario::{EXAMPLES, Scenario};
 use crate::seeded::{EVERYTHING, each_seed, generate};
 use crate::sim::Simulation;
 
-pub const SEEDS: u64 = 750;
+pub const SEEDS: u64 = 900;
 /// The first visit's demo goes on for hours.
 const LONGEST_MS: u64 = 340_000;
 

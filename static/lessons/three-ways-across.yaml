@@ -43,6 +43,9 @@ tasks:
       - { do: set, kind: producer, name: foreign-till, attributes: { destination: jms/outbox, factory: weblogic.jms.ConnectionFactory } }
       - { do: restart }
       - { do: play, forMs: 20000 }
+rules:
+  mayChange:
+    producer foreign-till: [destination, factory]
 takeaway: Store-and-forward and a bridge let a sender outlast an outage; only the bridge also reaches other vendors. A foreign server buffers nothing, so it suits a consumer, which can simply connect again.
 proofs:
   - of: the prediction

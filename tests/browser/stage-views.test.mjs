@@ -89,7 +89,7 @@ test('a queue and a consumer are added where they will stand, and a drag connect
 
 test('BRG-13: a bridge carries messages to a provider, and its inspector stops it', async ({ page }) => {
   await play(page, foreign);
-  await appears(page, '[data-member="mq!IN.Q"]:not([data-received="0"])');
+  await appears(page, '[data-member="IN.Q"]:not([data-received="0"])');
   await page.locator('[data-server="mq"] text', { hasText: 'Provider' }).waitFor();
   await treeItem(page, 'Messaging Bridge toMq').click();
   await inspector(page).getByText('Exactly-once, listening').first().waitFor();

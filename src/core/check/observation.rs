@@ -82,7 +82,9 @@ impl SessionUse {
         let consumer = run.model().get(&key).filter(|_| key.kind == Kind::Consumer);
         let has_mode = |mode| consumer.is_some_and(|consumer| AcknowledgeMode::of(&consumer.attributes) == mode);
         let has_threads = run.spring_client(app).is_some_and(|it| it.counts.most_threads > 1);
-        let is_one = !matches!(key.kind, Kind::Mdb | Kind::MessagingBridge) && !has_threads && !run.has_had_several_instances(app);
+        let is_one = !matches!(key.kind, Kind::Mdb | Kind::MessagingBridge)
+            && !has_threads
+            && !run.has_had_several_instances(app);
         Self {
             has_one_transaction: is_one,
             receives_in_transaction: is_one && has_mode(AcknowledgeMode::Transacted),

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use indexmap::{IndexMap, IndexSet};
 
 use super::{
-    Applications, Bridge, Failure, FarEnd, Finding, Id, Leasing, LifeCycle, Machine, Mapping, Provider, ResourceKey, Severity, Store,
-    Table,
+    Applications, Bridge, Failure, FarEnd, Finding, Id, Leasing, LifeCycle, Machine, Mapping, Provider, ResourceKey,
+    Severity, Store, Table,
 };
 use crate::jms::DeliveryMode;
 use crate::rule::Rule;

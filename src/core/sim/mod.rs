@@ -31,7 +31,8 @@ mod waiting_messages;
 mod workload;
 
 pub use client::{
-    BridgeCounts, BridgeReport, BridgeState, BridgeView, Forwarding, ClientStatus, ClientView, InstanceView, JmsCall, SpringCounts, SpringView, SuspendedBy, Suspension, spring_code,
+    BridgeCounts, BridgeReport, BridgeState, BridgeView, ClientStatus, ClientView, Forwarding, InstanceView, JmsCall,
+    SpringCounts, SpringView, SuspendedBy, Suspension, spring_code,
 };
 pub use deployment::ModelVersion;
 pub use edit_loss::EditLoss;

@@ -32,7 +32,17 @@ pub(super) struct Runtime {
 impl Runtime {
     pub fn new(engine: Engine, seed: u64) -> Self {
         let (agenda, errors, workloads, mishaps, left_subscriptions) = Default::default();
-        Self { engine, agenda, errors, workloads, mishaps, queued_sends: 0, bridged_copies: 0, left_subscriptions, seed }
+        Self {
+            engine,
+            agenda,
+            errors,
+            workloads,
+            mishaps,
+            queued_sends: 0,
+            bridged_copies: 0,
+            left_subscriptions,
+            seed,
+        }
     }
 
     /// LAT-5.

@@ -75,14 +75,16 @@ pub(super) const BRIDGE_LEAVES_MEMBERS: Check = Check {
         let read: usize =
             review.topology.bridges.values().filter(|it| reads(review, it, id)).map(|it| it.sites.len()).sum();
         let (name, members) = (&queue.resource.name, queue.members.len());
-        let cause =
-            format!("Each instance stays with one member of {name}, so only {read} of its {members} members can be emptied.");
+        let cause = format!(
+            "Each instance stays with one member of {name}, so only {read} of its {members} members can be emptied."
+        );
         (read < members && bridge.is_started).then_some((&foreign::BRIDGE_TARGETS, cause))
     },
     // LB-10: a sender that balances would prefer the member that the bridge reads.
     show: |review, resource| {
         let started = |is_started: bool| Edit::set(&resource.key, json!({ "started": is_started }));
-        let description = "Messages reach every member while the bridge is stopped. It starts at 11 s: watch what stays.";
+        let description =
+            "Messages reach every member while the bridge is stopped. It starts at 11 s: watch what stays.";
         Some(trial(review, resource, description)?.edit_at(500, started(false)).edit_at(11_000, started(true)))
     },
     fix: |review, resource| {

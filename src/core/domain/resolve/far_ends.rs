@@ -105,7 +105,8 @@ impl<'a> Resolver<'a> {
     }
 
     fn bind_at(&mut self, provider: ServerId, name: &str, object: Bound, asker: &Resource) {
-        let binding = Binding { name: name.into(), object, local: false, application: None, resource: Some(asker.key.clone()) };
+        let binding =
+            Binding { name: name.into(), object, local: false, application: None, resource: Some(asker.key.clone()) };
         let scope = self.topology.servers[provider].scope;
         self.topology.scopes[scope].jndi.insert(jndi_key(name), vec![binding]);
     }

@@ -79,7 +79,9 @@ impl Resolver<'_> {
             let is_apart = |known: &Binding| {
                 claim.local && known.local && object.is_some_and(|object| !self.share_a_host(known.object, object))
             };
-            let rival = bound.iter().find(|known| known.resource != claim.resource && known.application == claim.application && !is_apart(known));
+            let rival = bound.iter().find(|known| {
+                known.resource != claim.resource && known.application == claim.application && !is_apart(known)
+            });
             let rival = rival.map(|it| it.resource.as_ref()).or(scope.mappings.get(&key).map(|it| Some(&it.resource)));
             let resource = claim.resource.as_ref().and_then(|key| model.get(key));
             if let (Some(rival), Some(resource), Some(attribute)) = (rival, resource, claim.attribute) {

@@ -26,7 +26,7 @@ fn a_domain_comes_with_its_groups_templates_and_arguments() {
     assert_eq!(incomplete, [("warehouse", "BRG-1".to_owned()), ("to-warehouse", "BRG-1".to_owned())]);
     let limits: Vec<_> =
         topology.members.iter().map(|(_, member)| (&*member.name, member.settings.redelivery_limit)).collect();
-    assert_eq!(limits, [("jms1@orders", Some(3)), ("jms2@orders", Some(3))]);
+    assert_eq!(limits, [("jms1@orders", Some(3)), ("jms2@orders", Some(3)), ("INVOICES", None), ("jms/picks", None)]);
     assert_eq!(shop.value(Kind::ConnectionFactory, "factory", "transactionTimeout"), 600);
     shop.says(ImportNoteKind::NotModelled, "config.xml:34:5: not modelled: JMS Server: paging-block-size");
     shop.says(ImportNoteKind::Assumed, "partner leads outside the domain, so a stand-in answers there");

@@ -128,7 +128,7 @@ impl Maker<'_> {
             };
             let key = ResourceKey { kind: bean.kind, module: module.map(Into::into), name: self.name(&suffix).into() };
             let mut values = Attributes::default();
-            for attribute in bean.kind.attributes().filter(|attribute| !SIMULATOR_ONLY.contains(&attribute.name)) {
+            for attribute in bean.kind.attributes().filter(|attribute| !is_simulator_only(bean.kind, attribute.name)) {
                 // A type of bean need not have what another type of its kind has.
                 let is_of_another =
                     !bean.has(attribute) && BEANS.iter().any(|other| other.kind == bean.kind && other.has(attribute));
@@ -200,7 +200,7 @@ fn survives(scenario: &Scenario) {
 fn every_modelled_attribute_is_carried_both_ways() {
     let scenario = everything_set();
     for kind in Kind::ALL.iter().filter(|kind| **kind != Kind::Domain && !kind.is_client()) {
-        for attribute in kind.attributes().filter(|attribute| !SIMULATOR_ONLY.contains(&attribute.name)) {
+        for attribute in kind.attributes().filter(|attribute| !is_simulator_only(*kind, attribute.name)) {
             assert!(
                 scenario.model.of_kind(*kind).any(|resource| resource.attributes.has(attribute)),
                 "{kind:?} {}",

@@ -62,3 +62,35 @@ fn sub_06_the_sample_subscriber_of_a_plain_topic_is_durable() {
     assert_eq!([&client::CLIENT_ID, &client::SUBSCRIPTION].map(|name| values.text(name)), [Some("sample-from-t"); 2]);
     read.says(ImportNoteKind::Assumed, "Sample clients send to and take from t.");
 }
+
+#[test]
+fn brg_01_fgn_01_samples_send_across_bridges_and_foreign_servers() {
+    let model = "
+topology: { Server: { s1: {} } }
+resources:
+  JMSServer: { j1: { Target: s1 } }
+  JMSBridgeDestination:
+    from: { ConnectionFactoryJNDIName: weblogic.jms.XAConnectionFactory, DestinationJNDIName: jms/out }
+    partner: { ConnectionURL: 't3://partner:7001', ConnectionFactoryJNDIName: jms/xa, DestinationJNDIName: jms/in }
+  MessagingBridge: { carry: { Target: s1, SourceDestination: from, TargetDestination: partner } }
+  JMSSystemResource:
+    m:
+      Target: s1
+      SubDeployment: { sub: { Target: j1 } }
+      JmsResource:
+        Queue: { out: { JNDIName: jms/out, SubDeploymentName: sub } }
+        ForeignServer:
+          mq:
+            DefaultTargetingEnabled: true
+            InitialContextFactory: com.sun.jndi.fscontext.RefFSContextFactory
+            ForeignDestination: { invoices: { LocalJNDIName: jms/invoices, RemoteJNDIName: INV.Q } }
+            ForeignConnectionFactory: { qcf: { LocalJNDIName: jms/qcf, RemoteJNDIName: QCF } }
+";
+    let mut found = import(&[("model.yaml", model)]);
+    found.add_demo();
+    let clients = found.scenario.model.iter().filter(|it| it.key.kind.is_client());
+    let names: Vec<_> = clients.map(|it| &*it.key.name).collect();
+    assert_eq!(names, ["sample-to-out", "sample-to-invoices", "sample-from-invoices", "sample-from-partner"]);
+    assert_eq!(found.value(Kind::Producer, "sample-to-invoices", "factory"), "jms/qcf");
+    import(&[("model.yaml", model)]).moves("bridged");
+}

@@ -17,7 +17,7 @@ pub(super) use container::Container;
 pub(super) use template::JmsTemplate;
 
 use crate::domain::spring::Polling;
-use crate::domain::{Address, LinkId, Kind, Model, ServerId, Topology};
+use crate::domain::{Address, Kind, LinkId, Model, ServerId, Topology};
 
 /// What a Spring client is doing, over all its instances.
 #[derive(Clone, Debug, Default, PartialEq)]
