@@ -81,6 +81,7 @@ pub use jms_sandbox_core::study::rehearsal::{Cause, DecidingSetting, Harm, Harme
 pub use jms_sandbox_core::study::sweep::{Estimate, Row, SweepError};
 pub use jms_sandbox_core::weblogic::ExportFormat as Format;
 pub use jms_sandbox_core::weblogic::diff::{Diff, DiffEntry, DiffOptions, DiffSide};
+pub use jms_sandbox_core::weblogic::message_log::MessageLog;
 
 /// The built-in scenarios. The first is what a first visit to the page opens.
 pub const EXAMPLES: &[Example] = jms_sandbox_core::examples!("../static/examples/");

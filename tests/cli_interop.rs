@@ -101,3 +101,27 @@ fn a_built_in_example_runs_outside_the_checkout() {
     assert!(run(&folder, &["run", "quota.yaml"], 0).0.contains("All expectations are met."));
     run(&folder, &["examples", "none"], 2);
 }
+
+#[test]
+fn a_real_backlog_is_filled_in_explained_and_shown_as_it_came() {
+    let (folder, answer) = (scratch("runtime"), format!("{SHOP}/../shop-runtime/runtime.json"));
+    fs::write(folder.join("shop.json"), run(&folder, &["import", SHOP], 0).0).unwrap();
+    fs::write(folder.join("now.json"), run(&folder, &["import", "shop.json", &answer], 0).0).unwrap();
+    let text = run(&folder, &["run", "now.json", "--explain", "--runtime-json", "ours.json"], 0).0;
+    assert!(text.contains("jms2@orders holds 4,120 messages and has no consumer"), "{text}");
+    assert!(fs::read_to_string(folder.join("ours.json")).unwrap().contains(r#""messagesCurrentCount": 4120"#));
+}
+
+#[test]
+fn the_life_cycle_log_of_a_run_is_written_and_reads_back_as_traffic() {
+    let folder = scratch("life-cycle");
+    let scenario = run(&folder, &["import", "--demo", SHOP], 0).0;
+    let logged = scenario.replace(r#""name": "orders","#, r#""name": "orders", "messageLoggingEnabled": true,"#);
+    fs::write(folder.join("shop.json"), logged).unwrap();
+    run(&folder, &["run", "shop.json", "--message-logs", "out"], 0);
+    let log = "out/servers/east1/logs/jmsServers/jms1/jms.messages.log";
+    assert_eq!(fs::read_to_string(folder.join(log)).unwrap().matches("<Produced>").count(), 600);
+    fs::write(folder.join("again.json"), run(&folder, &["import", log], 0).0).unwrap();
+    let report = json(&run(&folder, &["run", "again.json", "--json"], 0).0);
+    assert_eq!(report["destinations"]["jms1@orders"]["received"], 600);
+}

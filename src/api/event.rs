@@ -161,6 +161,8 @@ impl Event {
             }
             Recorded::Routed { .. }
             | Recorded::SendBlocked { .. }
+            | Recorded::Seeded { .. }
+            | Recorded::Consumer(_)
             | Recorded::Placed(_)
             | Recorded::Bridged { copy: Some(_), .. }
             | Recorded::Unclaimed { .. }

@@ -5,12 +5,14 @@ use std::rc::Rc;
 use jms_sandbox_core::document::text::decode;
 use jms_sandbox_core::document::write::escape_unprintable;
 use jms_sandbox_core::document::{MAX_FILE_BYTES, too_large};
+use jms_sandbox_core::engine::Interest;
 use jms_sandbox_core::explain::MAX_JOURNEYS;
 use jms_sandbox_core::scenario::{self, SourceMap};
-use jms_sandbox_core::sim::FinishedRun;
+use jms_sandbox_core::sim::{FinishedRun, Simulation};
 use jms_sandbox_core::study::one_page::one_page;
+use jms_sandbox_core::weblogic::runtime_beans::RuntimeBeans;
 
-use crate::{Explanation, MAX_TIME_MS, ReadError, Report, ScenarioError};
+use crate::{Explanation, MAX_TIME_MS, MessageLog, ReadError, Report, ScenarioError};
 
 /// A domain with its clients, a script and expectations. It may be incomplete or wrong until it is run.
 #[derive(Clone, Debug)]
@@ -134,6 +136,18 @@ impl Run {
     /// Runs it again for the one-page report: a self-contained HTML file, whose replay link leads to the page at `site`.
     pub fn to_html(&self, site: &str) -> String {
         one_page(self.scenario.clone(), site).expect("it has run to its end before")
+    }
+
+    /// Runs it again for its state at the end, as WebLogic's REST API answers a search of `domainRuntime`.
+    pub fn runtime_json(&self) -> String {
+        let mut run = Simulation::new(self.scenario.clone(), Interest::default());
+        run.advance(self.report.time_ms, u64::MAX);
+        escape_unprintable(&format!("{:#}\n", RuntimeBeans::of(&run).domain()))
+    }
+
+    /// Runs it again for the life-cycle logs of the destinations that have `messageLoggingEnabled`.
+    pub fn message_logs(&self) -> Vec<MessageLog> {
+        MessageLog::of_scenario(self.scenario.clone(), self.report.time_ms)
     }
 
     /// Runs it again for each message's journey, and for why anything is unused, idle or waiting at the end.

@@ -43,6 +43,10 @@ impl ScenarioFile {
         if self.file == Path::new("-") { STDIN.to_owned() } else { self.file.display().to_string() }
     }
 
+    pub fn check_output(&self, path: &Path) -> Result<(), BadInput> {
+        check_output(path, std::slice::from_ref(&self.file))
+    }
+
     pub fn refused(&self, error: ScenarioError) -> BadInput {
         BadInput::Scenario { file: self.name(), mistakes: error.mistakes }
     }

@@ -130,6 +130,7 @@ fn is_in_force(command: &Command, run: &Simulation) -> Option<bool> {
         | Command::Reconnect { .. }
         | Command::Send { .. }
         | Command::LoseConfirmation { .. }
+        | Command::Backlog { .. }
         | Command::MoveMessages { .. }
         | Command::DeleteMessages { .. }
         | Command::DeleteSubscription { .. }

@@ -89,6 +89,8 @@ fn values(kind: &EventKind) -> Value {
         EventKind::Arrived { member, message, origin } => {
             json!(["arrived", format!("{:?}", (member, origin)), message])
         }
+        EventKind::Seeded { member, first, count } => json!(["seeded", format!("{member:?}"), first, count]),
+        EventKind::Consumer(event) => json!(["consumer", format!("{:?}", (event.member, &event.step))]),
         EventKind::Placed(copy) => json!(["placed", copied(copy)]),
         EventKind::Unclaimed { member, message } => json!(["unclaimed", format!("{:?}", (member, message))]),
         EventKind::Prefetched { copy, app } => json!(["prefetched", copied(copy), app.0]),

@@ -106,6 +106,8 @@ impl Copies {
             | EventKind::SendBlocked { .. }
             | EventKind::SendFailed { .. }
             | EventKind::Arrived { .. }
+            | EventKind::Seeded { .. }
+            | EventKind::Consumer(_)
             | EventKind::Unclaimed { .. }
             | EventKind::Bridged { .. }
             | EventKind::ServerChanged { .. }

@@ -364,6 +364,8 @@ pub struct DestinationSettings {
     pub redelivery_limit: Option<u64>,
     pub expiration_policy: ExpirationPolicy,
     pub expiration_log_fields: Vec<String>,
+    /// None unless its messages go into the life-cycle log (LIFE-1).
+    pub message_log_fields: Option<Vec<String>>,
     /// The lower of the destination's and the JMS server's (QUO-7).
     pub maximum_message_size: u64,
     /// The most messages in one subscription (QUO-9).

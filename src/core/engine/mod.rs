@@ -35,14 +35,14 @@ pub use destinations::{Holding, PagingStatistics, Pausable, Statistics, Tally};
 pub use dialect::{Dialect, Method, SecondConsumer};
 pub use ids::{AppId, ConnectionId, ConsumerId, ProducerId, SessionId};
 pub use journal::{
-    Asker, Decision, Distribution, DropReason, Event, EventKind, Fate, Histogram, Interest, Latency, Layer, Ledger,
-    LogLine, Loss, MessageCopy, Origin, Repeat, ReturnCause, SendLayers,
+    Asker, ConsumerEvent, ConsumerIdentity, ConsumerStep, Decision, Distribution, DropReason, Event, EventKind, Fate,
+    Histogram, Interest, Latency, Layer, Ledger, LogLine, Loss, MessageCopy, Origin, Repeat, ReturnCause, SendLayers,
 };
 pub use network::DatabaseSide;
-pub use ops::Removed;
+pub use ops::{Removed, Seed, SeededSubscription};
 pub use query::{
-    Attachment, BacklogView, Hindrance, JmsServerView, MemberView, MessageState, MessageView, PlannedStart, StoreView,
-    Unfinished,
+    Attachment, BacklogView, ConnectionView, ConsumerView, Hindrance, JmsServerView, MemberView, MessageState,
+    MessageView, PlannedStart, SessionView, StoreView, Unfinished,
 };
 pub use sessions::{
     Caller, ConnectRequest, ConsumerRequest, NoRoom, Notice, Outcome, ProducerOption, Receipt, Reply, SendOptions,

@@ -19,7 +19,7 @@ use crate::sim::{ClientStatus, ClientView, Simulation};
 const UNREAD: &str = "Why do messages wait here?";
 
 /// Why messages wait on a member: for want of a consumer, or of a consumer's time.
-fn held_up(run: &Simulation, member: MemberId) -> Vec<Reason> {
+pub(super) fn held_up(run: &Simulation, member: MemberId) -> Vec<Reason> {
     let mut reasons = falling_behind(run, member).unwrap_or_else(|| unread(run, member));
     if !reasons.is_empty() {
         reasons.extend(bridges_from(run, member));

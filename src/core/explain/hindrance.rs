@@ -13,8 +13,14 @@ use crate::sim::Simulation;
 pub(super) fn unread(run: &Simulation, member: MemberId) -> Vec<Reason> {
     let (engine, spec) = (run.engine(), &run.engine().topology().members[member]);
     let (view, name) = (engine.member_view(member), &spec.name);
+    let held = view.statistics.current.messages + view.statistics.pending.messages;
     if !view.running || spec.imported.is_some() {
         return Vec::new();
+    } else if view.paused[Operation::Consumption as usize] && held > 0 {
+        return vec![Reason::new(
+            format!("{name} holds {}, and its consumption is paused.", messages(held)),
+            Rule::PAUSE_3,
+        )];
     }
     let suspended = engine.consumers_of(member).into_iter().filter(|_| view.statistics.current.messages > 0);
     let suspended: Vec<_> =
@@ -34,7 +40,6 @@ pub(super) fn unread(run: &Simulation, member: MemberId) -> Vec<Reason> {
         };
         return idle.flat_map(|it| [reason(it)].into_iter().chain(left_behind(run, &it.backlog_key.holder))).collect();
     }
-    let held = view.statistics.current.messages + view.statistics.pending.messages;
     if held == 0 || view.statistics.consumers > 0 {
         return Vec::new();
     }

@@ -46,6 +46,7 @@ pub struct Journey {
     /// Of the last send that was accepted: the client and its factory.
     sent: Option<SettingSource>,
     has_failed: bool,
+    is_seeded: bool,
     copies: i64,
     /// A bridge has taken it, and has yet to say what became of it.
     is_crossing: bool,
@@ -86,12 +87,21 @@ impl Journey {
 
     /// Whether its send was seen, and no copy is left.
     pub fn is_over(&self) -> bool {
-        (self.sent.is_some() || self.has_failed) && self.copies == 0 && !self.is_crossing
+        (self.sent.is_some() || self.has_failed || self.is_seeded) && self.copies == 0 && !self.is_crossing
     }
 
     /// `run` is a state soon after the event, whose names and settings it is told with.
     pub fn hear(&mut self, run: &Simulation, Event { at_ms, kind: event }: &Event) {
         self.note_sources(run, event);
+        // Any other message is sent, or arrives, before it is placed.
+        if let (EventKind::Placed(copy), None) = (event, &self.message) {
+            let text = format!(
+                "It was waiting on {} already, as part of a backlog.",
+                run.engine().topology().members[copy.member].name
+            );
+            self.hops.push(Hop::new(*at_ms, Reason::new(text, Rule::MON_6)));
+            self.is_seeded = true;
+        }
         self.message = event.message().cloned().or(self.message.take());
         match *event {
             EventKind::Sent { app, member, .. } => {

@@ -3,7 +3,7 @@
 //! The facts come from the engine, as recorded decisions and as hindrances. Here they get their words, and the
 //! settings behind them. The page and `run --explain` both show these.
 
-use crate::plural::seconds;
+use crate::plural::{grouped, plural, seconds};
 mod application;
 mod bridge;
 mod decision;
@@ -78,5 +78,5 @@ impl Answer {
 }
 
 fn messages(count: u64) -> String {
-    crate::plural::counted(count, "message")
+    format!("{} {}", grouped(count), plural(count, "message"))
 }

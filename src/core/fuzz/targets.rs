@@ -27,6 +27,7 @@ pub fn target(name: &str) -> Option<fn(&[u8])> {
         "application" => Some(application),
         "spring" => Some(spring),
         "wlst" => Some(wlst),
+        "runtime" => Some(runtime),
         "link" => Some(|bytes| link(&String::from_utf8_lossy(bytes))),
         "course" => Some(|bytes| course(&String::from_utf8_lossy(bytes))),
         _ => None,
@@ -157,6 +158,20 @@ fn wlst(bytes: &[u8]) {
             import.add_demo();
             open(import.scenario);
         }
+    }
+}
+
+/// As an answer or a log: on its own, and then over the scenario that it gave.
+fn runtime(bytes: &[u8]) {
+    let import = |scenario: Option<&Scenario>| {
+        let mut input = Input::default();
+        scenario.iter().try_for_each(|scenario| input.add("scenario.yaml", scenario.to_json().into_bytes())).ok()?;
+        input.add("pasted", bytes.to_vec()).and_then(|()| input.import()).ok()
+    };
+    if let Some(first) = import(None).filter(|first| first.observed.is_alone) {
+        let again = import(Some(&first.scenario)).expect("what imports on its own imports over its scenario");
+        assert_eq!(again.scenario.script.len(), first.scenario.script.len(), "MON-6: a second paste adds steps");
+        open(again.scenario);
     }
 }
 

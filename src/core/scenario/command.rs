@@ -189,6 +189,15 @@ commands! {
         LoseConfirmation "loseConfirmation" Fault
             "The client's next send or commit succeeds, but it is told of a failure."
             { client: Rc<str> = CLIENT };
+        Backlog "backlog" Action "Puts messages on a queue or a durable subscription, as if they had been waiting there." {
+            destination: Rc<str> = DESTINATION,
+            count: u64 = BACKLOG_COUNT,
+            body_bytes: Option<u64> = BACKLOG_BODY_BYTES,
+            subscription: Option<Rc<str>> = BACKLOG_SUBSCRIPTION,
+            client_id: Option<Rc<str>> = CLIENT_ID,
+            unrestricted: Option<bool> = UNRESTRICTED,
+            selector: Option<Rc<str>> = SUBSCRIPTION_SELECTOR
+        };
         MoveMessages "moveMessages" Action "Moves waiting messages to another destination." {
             destination: Rc<str> = DESTINATION,
             to: Rc<str> = TO_DESTINATION,
@@ -271,9 +280,12 @@ impl Verb {
             Self::FailStore | Self::FillStore | Self::MendStore => "Stores",
             Self::Partition | Self::Heal => "The cluster's network",
             Self::CutLink | Self::MendLink => "Links",
-            Self::Pause | Self::Resume | Self::MoveMessages | Self::DeleteMessages | Self::DeleteSubscription => {
-                "Destinations"
-            }
+            Self::Pause
+            | Self::Resume
+            | Self::Backlog
+            | Self::MoveMessages
+            | Self::DeleteMessages
+            | Self::DeleteSubscription => "Destinations",
             Self::StartClient
             | Self::StopClient
             | Self::KillClient

@@ -31,6 +31,10 @@ pub enum CommandError {
     StillRestarting(Rc<str>),
     #[error("Messages move to one member. Name it as jmsServer@destination.")]
     MoveTarget,
+    #[error("A backlog lies on one member. Name it as jmsServer@destination.")]
+    BacklogTarget,
+    #[error("A backlog on a topic needs a subscription, and one on a queue has none.")]
+    BacklogSubscription,
     #[error("The selector is not valid: {0}")]
     Selector(SelectorError),
     #[error("Its cluster no longer has this server. Raise dynamicClusterSize (HA-12).")]

@@ -126,6 +126,7 @@ impl Input {
         let name = parts.next().unwrap_or_default();
         !name.starts_with('.')
             && (has_extension(name, &["xml", "yaml", "yml", "json", "properties", "py", "ini", "cfg", "csv"])
+                || super::import::is_log_name(name)
                 || (is_application_archive(name) && !is_library(path)))
             && parts.all(Self::wants_folder)
     }

@@ -7,8 +7,10 @@ pub mod diff;
 mod export;
 mod import;
 mod input;
+pub mod message_log;
 mod note;
 pub mod rest;
+pub mod runtime_beans;
 #[cfg(test)]
 pub mod tests;
 
@@ -16,6 +18,6 @@ pub use credentials::is_secret_name;
 pub use export::changes::{ChangeStep, changes_between};
 pub use export::xml::is_xml_character;
 pub use export::{Export, ExportFormat, ExportOptions};
-pub use import::Import;
+pub use import::{Import, Observed};
 pub use input::Input;
 pub use note::{FileLocation, ImportNote, ImportNoteKind, InputError};

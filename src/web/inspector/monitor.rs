@@ -6,6 +6,7 @@ use yew::prelude::*;
 use super::subject::{InspectorSubject, Live};
 use super::why::Why;
 use crate::builder::{Task, use_builder};
+use crate::interop::RuntimeButtons;
 use crate::sandbox::{Sandbox, use_live, use_sandbox};
 use crate::selection::{Selection, SelectionHandle, use_selection};
 use crate::widgets::{Badge, Button, Glyph, Tone, grouped};
@@ -37,6 +38,8 @@ pub(super) fn Monitor(props: &MonitorProps) -> Html {
         live,
         Live::Destination(_) | Live::Client | Live::Bridge(_) | Live::Server(_) | Live::JmsServers(_) | Live::Stores(_)
     );
+    let has_beans = matches!(live, Live::Cluster(_) | Live::Server(_) | Live::JmsServers(_) | Live::Destination(_));
+    let runtime = has_beans.then(|| block("As WebLogic shows it", html! { <RuntimeButtons live={live.clone()} /> }));
     let view = match live {
         Live::Cluster(id) => panel.cluster(id),
         Live::Server(id) => panel.server(id),
@@ -63,6 +66,7 @@ pub(super) fn Monitor(props: &MonitorProps) -> Html {
                     <div class="row wrap">{add(Kind::Producer)} if !matches!(key.kind, Kind::SafQueue | Kind::SafTopic) { {add(Kind::Consumer)} }</div>
                 })}
             }
+            {for runtime}
         </div>
     }
 }

@@ -66,7 +66,7 @@ pub(super) fn ChooseDialog(props: &ChooseProps) -> Html {
             <Field id={&demo_id} label="Add stand-ins and sample traffic" inline=true help={html! { {demo_help} }}>
                 <Switch id={&demo_id} on={props.with_demo} onchange={&props.ondemo} />
             </Field>
-            <p class="muted small">{"It opens as a new workspace. Nothing leaves this browser, and passwords are never kept."}</p>
+            <p class="muted small">{"It opens as a new workspace; runtime figures can also fill in this one. Nothing leaves this browser, and passwords are never kept."}</p>
         </Dialog>
     }
 }

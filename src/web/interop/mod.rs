@@ -9,6 +9,7 @@ mod pickers;
 pub(crate) mod readers;
 mod reading;
 mod rest;
+mod runtime;
 mod summary;
 
 use std::rc::Rc;
@@ -23,6 +24,7 @@ pub(crate) use decoders::BrowserDecoders;
 pub(crate) use diff::DiffDialog;
 pub(crate) use export::ExportDialog;
 pub(crate) use rest::RestJson;
+pub(crate) use runtime::RuntimeButtons;
 
 use super::course::{is_lesson_file, use_lesson_opener};
 use super::panels::{Panel, is_narrow, use_panels};
@@ -31,7 +33,7 @@ use super::selection::{Selection, use_selection};
 use super::widgets::{Button, Glyph, Icon};
 use choose::ChooseDialog;
 use jms_sandbox_core::scenario::Scenario;
-use jms_sandbox_core::weblogic::InputError;
+use jms_sandbox_core::weblogic::{Input, InputError};
 use jms_sandbox_web::readers::{ImportSummary, Imported, Request};
 use reading::ImportItem;
 use summary::SummaryDialog;
@@ -41,7 +43,32 @@ enum ImportStage {
     Closed,
     /// With why the last attempt failed.
     Choosing(Option<InputError>),
+    /// Runtime figures name destinations of the open workspace.
+    Asking {
+        filled_in: ImportOutcome,
+        alone: ImportOutcome,
+    },
     Done(Rc<ImportSummary>),
+}
+
+#[derive(Clone, PartialEq)]
+struct ImportOutcome {
+    scenario: Rc<Scenario>,
+    summary: Option<Rc<ImportSummary>>,
+}
+
+impl ImportOutcome {
+    async fn of(input: &Input, with_demo: bool) -> Result<Self, InputError> {
+        let Imported { scenario, summary } = readers::ask(&Request::Import { with_demo }, &[input]).await?;
+        let unfit = |error| InputError::new("", format!("The files give a scenario that cannot be opened: {error}"));
+        Ok(Self { scenario: Rc::new(Scenario::parse_stored(&scenario).map_err(unfit)?), summary: summary.map(Rc::new) })
+    }
+
+    fn open_as_workspace(self, sandbox: &Sandbox) -> ImportStage {
+        let moves = self.summary.as_ref().is_some_and(|summary| summary.moves);
+        sandbox.create_workspace(Rc::unwrap_or_clone(self.scenario), moves);
+        self.summary.map_or(ImportStage::Closed, ImportStage::Done)
+    }
 }
 
 /// The top bar's entry. It also takes whatever is dropped anywhere on the page.
@@ -51,7 +78,7 @@ pub(crate) fn Importer() -> Html {
     let (with_demo, is_dragging, is_reading) = (use_state_eq(|| true), use_state_eq(|| false), use_state_eq(|| false));
     let open_lesson = use_lesson_opener();
     let onsources = use_callback(*with_demo, {
-        let (step, is_reading) = (step.setter(), is_reading.setter());
+        let (sandbox, step, is_reading) = (sandbox.clone(), step.setter(), is_reading.setter());
         move |sources: Vec<ImportItem>, &with_demo| {
             let (sandbox, step, is_reading) = (sandbox.clone(), step.clone(), is_reading.clone());
             let open_lesson = open_lesson.clone();
@@ -93,6 +120,22 @@ pub(crate) fn Importer() -> Html {
         let step = step.setter();
         Callback::from(move |()| step.set(next.clone()))
     };
+    let ask = |filled_in: &ImportOutcome, alone: &ImportOutcome| {
+        let (sandbox, step, scenario, alone) =
+            (sandbox.clone(), step.setter(), filled_in.scenario.clone(), alone.clone());
+        let onchoice = Callback::from(move |fills_in| {
+            if fills_in {
+                sandbox.begin_anew(Scenario::clone(&scenario));
+                step.set(ImportStage::Closed);
+            } else {
+                step.set(alone.clone().open_as_workspace(&sandbox));
+            }
+        });
+        filled_in
+            .summary
+            .clone()
+            .map(|summary| html! { <SummaryDialog {summary} {onchoice} onclose={go(ImportStage::Closed)} /> })
+    };
     let ondemo = {
         let with_demo = with_demo.setter();
         Callback::from(move |on| with_demo.set(on))
@@ -108,6 +151,7 @@ pub(crate) fn Importer() -> Html {
                     {if *is_reading { "Reading…" } else { "Drop a scenario, WebLogic configuration or applications to open it as a new workspace" }}
                 </div>
             }
+            if let ImportStage::Asking { filled_in, alone } = &*step { {for ask(filled_in, alone)} }
             if let ImportStage::Done(summary) = &*step { <SummaryDialog summary={summary.clone()} onclose={go(ImportStage::Closed)} /> }
         </>
     }
@@ -137,14 +181,19 @@ async fn open(
         open_lesson.emit(file);
         return Ok(ImportStage::Closed);
     }
-    let input = reading::read(sources).await?;
+    let mut input = reading::read(sources).await?;
     if let Some(scenario) = input.lone_scenario() {
         sandbox.create_workspace(scenario, false);
         return Ok(ImportStage::Closed);
     }
-    let Imported { scenario, summary } = readers::ask(&Request::Import { with_demo }, &[&input]).await?;
-    let unfit = |error| InputError::new("", format!("The files give a scenario that cannot be opened: {error}"));
-    let scenario = Scenario::parse_stored(&scenario).map_err(unfit)?;
-    sandbox.create_workspace(scenario, summary.as_ref().is_some_and(|summary| summary.moves));
-    Ok(summary.map_or(ImportStage::Closed, |summary| ImportStage::Done(Rc::new(summary))))
+    let alone = ImportOutcome::of(&input, with_demo).await?;
+    if alone.summary.as_ref().is_some_and(|summary| summary.is_runtime_only) {
+        let workspace = sandbox.live().scenario().to_json();
+        input.add("workspace.json", workspace.into_bytes())?;
+        let filled_in = ImportOutcome::of(&input, false).await?;
+        if filled_in.summary.as_ref().is_some_and(|summary| summary.observed > 0) {
+            return Ok(ImportStage::Asking { filled_in, alone });
+        }
+    }
+    Ok(alone.open_as_workspace(sandbox))
 }

@@ -13,10 +13,13 @@ use jms_sandbox_web::readers::ImportSummary;
 pub(super) struct SummaryProps {
     pub summary: Rc<ImportSummary>,
     pub onclose: Callback<()>,
+    /// Makes it a question: true fills the open workspace in, and false opens a new one.
+    #[prop_or_default]
+    pub onchoice: Option<Callback<bool>>,
 }
 
 #[component]
-pub(super) fn SummaryDialog(SummaryProps { summary, onclose }: &SummaryProps) -> Html {
+pub(super) fn SummaryDialog(SummaryProps { summary, onclose, onchoice }: &SummaryProps) -> Html {
     let section = |kind: ImportNoteKind, title: &'static str, tone: Tone| {
         let lines: Vec<_> = summary.lines.iter().filter(|line| line.kind == kind).collect();
         html! {
@@ -39,16 +42,23 @@ pub(super) fn SummaryDialog(SummaryProps { summary, onclose }: &SummaryProps) ->
         rehearsing.open();
     };
     let actions = html! {
-        if summary.moves {
+        if let Some(onchoice) = onchoice {
+            <Button label="Fill in this workspace" look={Look::Primary} onclick={onchoice.reform(|()| true)} />
+            <Button label="Open as a new workspace" onclick={onchoice.reform(|()| false)} />
+        } else if summary.moves {
             <Button label="Watch it run" submit=true />
             <Button label="Rehearse failures" title="What happens if any one thing dies?" icon={Glyph::Bolt} look={Look::Primary} onclick={rehearse} />
         } else {
             <Button label="Show the domain" look={Look::Primary} submit=true />
         }
     };
+    let title =
+        if onchoice.is_some() { format!("Fill in {}?", summary.name) } else { format!("Imported {}", summary.name) };
     html! {
-        <Dialog title={format!("Imported {}", summary.name)} wide=true {onclose} onsubmit={onclose} {actions}>
-            if summary.errors > 0 {
+        <Dialog {title} wide=true {onclose} onsubmit={onclose} {actions}>
+            if onchoice.is_some() {
+                <p>{format!("The figures are about {} of this workspace. Its run starts again from them, and Undo takes them out.", counted(summary.observed as u64, "destination"))}</p>
+            } else if summary.errors > 0 {
                 <Note tone={Tone::Danger}>
                     {format!("It is open as a new workspace, with {} to mend before it can run.", counted(summary.errors as u64, "error"))}
                 </Note>

@@ -18,6 +18,7 @@ pub mod rehearsal;
 pub mod saver;
 pub mod schedule;
 pub mod selection;
+pub mod series_rows;
 pub mod stage;
 pub mod subject;
 pub mod tree;

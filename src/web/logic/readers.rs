@@ -25,7 +25,7 @@ pub enum Request {
 pub struct Imported {
     /// As JSON.
     pub scenario: String,
-    /// None if the input was a scenario.
+    /// None if the input was only a scenario.
     pub summary: Option<ImportSummary>,
 }
 
@@ -36,8 +36,12 @@ pub struct ImportSummary {
     /// Those that keep the whole domain from running.
     pub errors: usize,
     pub failures: usize,
-    /// It has clients, and nothing stops it.
+    /// It has clients or a script, and nothing stops it.
     pub moves: bool,
+    /// There were only runtime answers and logs, which may be about the open workspace.
+    pub is_runtime_only: bool,
+    /// How many of their destinations the domain has.
+    pub observed: usize,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -66,7 +70,7 @@ pub fn answer(request: &Request, inputs: &[Input]) -> String {
 
 fn import(input: &Input, with_demo: bool) -> Result<Imported, InputError> {
     let mut import = input.import()?;
-    if !import.is_weblogic() {
+    if !import.is_weblogic() && import.notes.is_empty() {
         return Ok(Imported { scenario: import.into_named_scenario().to_json(), summary: None });
     }
     if with_demo {
@@ -87,8 +91,10 @@ impl ImportSummary {
             text: finding.to_string(),
         };
         lines.splice(..0, topology.errors().take(MOST_ERRORS).map(line));
-        let moves = errors == 0 && model.iter().any(|resource| resource.key.kind.is_client());
-        Self { name: import.scenario.name.clone(), lines, errors, failures, moves }
+        let moves = errors == 0
+            && (model.iter().any(|resource| resource.key.kind.is_client()) || !import.scenario.script.is_empty());
+        let (is_runtime_only, observed) = (import.observed.is_alone, import.observed.matched);
+        Self { name: import.scenario.name.clone(), lines, errors, failures, moves, is_runtime_only, observed }
     }
 }
 

@@ -22,6 +22,7 @@ pub struct InspectorSubject {
 }
 
 /// The ids are those of the engine's topology.
+#[derive(Clone, PartialEq)]
 pub enum Live {
     Cluster(ScopeId),
     Server(ServerId),

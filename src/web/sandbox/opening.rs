@@ -144,7 +144,7 @@ impl Sandbox {
             Err(StorageError::Elsewhere) => Saver::for_new(Err(StorageError::Elsewhere)),
             Err(error) => return Err(DatabaseError(error).into()),
         };
-        let LoadedWorkspace { scenario, deployed, progress, mut controls, records, unusable } =
+        let LoadedWorkspace { scenario, deployed, progress, mut controls, records, in_series, unusable } =
             self.database().await?.read(id).await??;
         let found = RecordCounts::of(&records);
         let (run, unplaced) = match &progress {
@@ -153,6 +153,7 @@ impl Sandbox {
         };
         let set_aside = (unusable.len() + unplaced.len()) as u64;
         let is_ours = saver.writer().map(|writer| writer.set_aside(unusable, &unplaced)).is_some();
+        saver.writer().into_iter().filter(|_| in_series > 0).for_each(|writer| writer.note_unknown_series());
         controls.playing &= is_ours;
         if claim == LockClaim::TakeOver {
             self.update(|workspaces| workspaces.open.abandon());

@@ -174,6 +174,14 @@ impl Sandbox {
         self.propose(|player| player.propose_scenario(scenario));
     }
 
+    /// The same, and the run starts again from time 0.
+    pub fn begin_anew(&self, scenario: Scenario) {
+        if !self.refuses_change() {
+            self.return_to_now();
+            self.propose(|_| Some(Proposal::begin(scenario)));
+        }
+    }
+
     pub fn undo(&self) {
         self.propose(Player::propose_undo);
     }

@@ -14,12 +14,13 @@ use jms_sandbox_core::scenario::Scenario;
 use jms_sandbox_core::sim::{SavedProgress, Simulation};
 use jms_sandbox_web::format::{StoredRun, StoredWorkspace, Unreadable};
 use jms_sandbox_web::player::Controls;
+use jms_sandbox_web::series_rows::{MOST_IN_SERIES, Series};
 
 /// By workspace id: a `StoredWorkspace`.
 pub(super) const WORKSPACES: &str = "workspaces";
 /// By workspace id: a `StoredRun`.
 pub(super) const RUNS: &str = "runs";
-/// By `[workspace id, backlog, arrival]`: a `Stored`.
+/// By `[workspace id, backlog, arrival]`: a `Stored`, or a `Series` of them.
 pub(super) const RECORDS: &str = "records";
 /// By workspace id: the token of the tab that may write it.
 pub(super) const WRITERS: &str = "writers";
@@ -58,6 +59,8 @@ pub(crate) struct LoadedWorkspace {
     pub progress: Option<SavedProgress>,
     pub controls: Controls,
     pub records: Vec<Record>,
+    /// How many of them lay in series.
+    pub in_series: u64,
     pub unusable: Vec<UnusableRow>,
 }
 
@@ -78,6 +81,7 @@ impl LoadedWorkspace {
             progress: None,
             controls: Controls::new(false),
             records: Vec::new(),
+            in_series: 0,
             unusable: Vec::new(),
         };
         match decode::<StoredRun>(&run) {
@@ -89,10 +93,18 @@ impl LoadedWorkspace {
             let record = if loaded.progress.is_some() { read_record(&key, &value) } else { Err(RowError::DamagedRun) };
             match record {
                 Ok(record) => loaded.records.push(record),
+                Err(RowError::Json(_)) if loaded.read_series(&key, &value).is_some() => {}
                 Err(reason) => loaded.unusable.push(UnusableRow { store: RECORDS, key, value, reason }),
             }
         }
         Ok(loaded)
+    }
+
+    fn read_series(&mut self, key: &JsValue, value: &JsValue) -> Option<()> {
+        let (key, series) = (read_key(key).ok()?, decode::<Series>(value).ok()?);
+        self.in_series = self.in_series.checked_add(series.count).filter(|&in_all| in_all <= MOST_IN_SERIES)?;
+        self.records.extend(series.records(&key));
+        Some(())
     }
 }
 

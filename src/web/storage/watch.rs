@@ -5,8 +5,8 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use futures::StreamExt;
 use futures::channel::mpsc;
+use futures::{FutureExt, StreamExt};
 use gloo::events::EventListener;
 use gloo::timers::future::TimeoutFuture;
 use js_sys::{Array, Reflect};
@@ -73,7 +73,7 @@ pub(super) struct WrittenRows {
     /// Undefined if it is as before.
     pub workspace: JsValue,
     pub run: JsValue,
-    /// An undefined value is a removal. None if all records were replaced.
+    /// An undefined value is a removal. None if all records were replaced, or some lie in series.
     pub records: Option<Vec<StoredRow>>,
 }
 
@@ -163,6 +163,8 @@ impl StoreWatch {
             // A commit gives whole values, so one that the read has seen already does no harm.
             while let Some(message) = messages.next().await {
                 if mirror.borrow_mut().as_mut().and_then(|mirror| mirror.apply(&id, &message)).is_none() {
+                    // The read sees all that has been told so far.
+                    while messages.next().now_or_never().flatten().is_some() {}
                     let loaded = database.read(&id).await.ok().and_then(Result::ok);
                     mirror.replace(loaded.map(Mirror::of));
                 }

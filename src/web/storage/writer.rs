@@ -16,6 +16,7 @@ use super::{Database, DatabaseError, Lock, unique_id};
 use jms_sandbox_core::engine::Record;
 use jms_sandbox_web::format::StoredRun;
 use jms_sandbox_web::saver::{Commit, LockHolder, Records, StorageError, TokenOwner};
+use jms_sandbox_web::series_rows::SeriesRows;
 
 pub(crate) struct Writer {
     database: RefCell<Database>,
@@ -23,6 +24,8 @@ pub(crate) struct Writer {
     token: String,
     /// The next commit moves these out of the run's way before it writes anything.
     unusable: RefCell<Vec<UnusableRow>>,
+    /// None while the store has series that this writer did not make, so that its next commit must write all records.
+    series: RefCell<Option<SeriesRows>>,
     watchers: Watchers,
     /// None while its workspace waits in memory, and another tab may have it.
     lock: RefCell<Option<Lock>>,
@@ -47,6 +50,7 @@ impl Writer {
             id,
             token: unique_id(),
             unusable: RefCell::default(),
+            series: RefCell::new(Some(SeriesRows::default())),
             lock: RefCell::new(Some(lock)),
         }
     }
@@ -79,6 +83,10 @@ impl Writer {
     pub fn set_aside(&self, damaged: Vec<UnusableRow>, unplaced: &[Record]) {
         let unplaced = unplaced.iter().map(|record| UnusableRow::unplaced(&self.id, record));
         self.unusable.borrow_mut().extend(damaged.into_iter().chain(unplaced));
+    }
+
+    pub fn note_unknown_series(&self) {
+        self.series.take();
     }
 
     pub async fn commit(commit: Commit<Self>) -> Result<(), StorageError> {
@@ -124,24 +132,28 @@ impl Writer {
         }
         self.put(transaction, RUNS, &written.run)?;
         let (store, mut keys) = (transaction.object_store(RECORDS)?, RecordKeys::of(&self.id));
-        match &commit.records {
-            Records::Changed(batch) => {
-                let rows = written.records.insert(Vec::new());
-                for (key, stored) in batch.changes() {
-                    let (key, value) = (keys.key(key), stored.map(encode));
-                    match &value {
-                        Some(value) => drop(store.put(value, Some(&key))?),
-                        None => drop(store.delete(key.clone())?),
-                    }
-                    rows.push((key, value.unwrap_or_default()));
-                }
+        // After a commit that fails, the next writes all records.
+        let (mut known, all) = (self.series.borrow_mut(), commit.run.engine());
+        let records;
+        let changes: Vec<_> = match &commit.records {
+            Records::Changed(batch) if known.is_some() => {
+                written.records = known.as_ref().is_some_and(SeriesRows::is_empty).then(Vec::new);
+                batch.changes().map(|(key, stored)| (key, stored, batch.adds(key))).collect()
             }
-            Records::All => {
+            Records::Changed(_) | Records::All => {
                 store.delete(keys_of(&self.id)?)?;
-                for record in commit.run.engine().records() {
-                    store.put(&encode(&record.stored), Some(&keys.key(&record.key)))?;
-                }
+                (*known, records) = (None, all.records());
+                records.iter().map(|record| (&record.key, Some(&record.stored), true)).collect()
             }
+        };
+        // A watcher reads the database again for a row that it cannot follow.
+        for (key, row) in known.get_or_insert_default().rows(&changes) {
+            let (key, value) = (keys.key(&key), row.as_ref().map(encode));
+            match &value {
+                Some(value) => drop(store.put(value, Some(&key))?),
+                None => drop(store.delete(key.clone())?),
+            }
+            written.records.iter_mut().for_each(|rows| rows.push((key.clone(), value.clone().unwrap_or_default())));
         }
         Ok(written)
     }

@@ -143,7 +143,7 @@ const ENTRIES: [LedgerFigure; 11] = [
 /// What else enters the ledger, or leaves it, and has no place of its own in the line.
 fn beside_sent(figures: &Figures) -> Vec<FigurePart> {
     let rows = [
-        ("besides: found in the stores after a reload", Rule::None, Figure::Recovered),
+        ("besides: found in the stores after a reload, or seeded as a backlog", Rule::None, Figure::Recovered),
         ("besides: copies for further subscriptions and members", Rule::None, Figure::Copies),
         ("of these: rolled back before they arrived", Rule::TX_2, Figure::RolledBack),
         ("of these: joined into a unit-of-work", Rule::UOW_2, Figure::Assembled),

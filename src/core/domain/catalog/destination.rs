@@ -111,6 +111,18 @@ pub const EXPIRATION_LOGGING: A = A::text(
 )
 .rule(Rule::EXP_1);
 
+pub const MESSAGE_LOGGING: A = A::flag(
+    "messageLoggingEnabled",
+    false,
+    "Writes each message's arrival and end, and each consumer's, to the life-cycle log of its JMS server or SAF agent.",
+)
+.rule(Rule::LIFE_1);
+pub const MESSAGE_LOGGING_FORMAT: A = A::text(
+    "messageLoggingFormat",
+    "What that log has beside JMSMessageID: a comma list of headers, property names, %header% or %properties%.",
+)
+.rule(Rule::LIFE_6);
+
 pub const MESSAGES_HIGH: A =
     A::number("messagesHigh", -1, LONG, "messages", "Above this many messages, flow control arms.")
         .or(LONG)
@@ -174,15 +186,30 @@ const ORDER: Section = Section::new(
     "Order and units",
     &[&DESTINATION_KEYS, &DEFAULT_UNIT_OF_ORDER, &UNIT_OF_WORK_POLICY, &INCOMPLETE_WORK_EXPIRATION],
 );
+pub(super) const LOGGING: Section =
+    Section::bean("Logging", "messageLoggingParams", &[&MESSAGE_LOGGING, &MESSAGE_LOGGING_FORMAT]);
 const SECURITY: Section = Section::new("Security", &[&ATTACH_SENDER]);
 const PAUSED: Section =
     Section::new("Paused at startup", &[&PRODUCTION_PAUSED, &INSERTION_PAUSED, &CONSUMPTION_PAUSED]);
 
-pub const TEMPLATES: &[Section] = &[FAILURE, OVERRIDES, LIMITS, SUBSCRIPTIONS, THRESHOLDS, ORDER, SECURITY, PAUSED];
+pub const TEMPLATES: &[Section] =
+    &[FAILURE, OVERRIDES, LIMITS, SUBSCRIPTIONS, THRESHOLDS, ORDER, LOGGING, SECURITY, PAUSED];
 pub const QUEUES: &[Section] =
-    &[NAMING, TARGETING, FAILURE, OVERRIDES, LIMITS, THRESHOLDS, ORDER, FROM_TEMPLATE, SECURITY, PAUSED];
-pub const TOPICS: &[Section] =
-    &[NAMING, TARGETING, FAILURE, OVERRIDES, LIMITS, SUBSCRIPTIONS, THRESHOLDS, ORDER, FROM_TEMPLATE, SECURITY, PAUSED];
+    &[NAMING, TARGETING, FAILURE, OVERRIDES, LIMITS, THRESHOLDS, ORDER, FROM_TEMPLATE, LOGGING, SECURITY, PAUSED];
+pub const TOPICS: &[Section] = &[
+    NAMING,
+    TARGETING,
+    FAILURE,
+    OVERRIDES,
+    LIMITS,
+    SUBSCRIPTIONS,
+    THRESHOLDS,
+    ORDER,
+    FROM_TEMPLATE,
+    LOGGING,
+    SECURITY,
+    PAUSED,
+];
 pub const DISTRIBUTED_QUEUES: &[Section] = &[
     Section::new(
         "Distribution",
@@ -196,6 +223,7 @@ pub const DISTRIBUTED_QUEUES: &[Section] = &[
     THRESHOLDS,
     ORDER,
     FROM_TEMPLATE,
+    LOGGING,
     SECURITY,
     PAUSED,
     Section::new("Weighted members", &[&QUEUE_MEMBERS]),
@@ -211,6 +239,7 @@ pub const DISTRIBUTED_TOPICS: &[Section] = &[
     THRESHOLDS,
     ORDER,
     FROM_TEMPLATE,
+    LOGGING,
     SECURITY,
     PAUSED,
     Section::new("Weighted members", &[&TOPIC_MEMBERS]),

@@ -132,9 +132,11 @@ pub const GROUPS: &[Section] = &[
     Section::new("General", &[&REMOTE_CONTEXT, &JNDI_PREFIX, &ERROR_HANDLING, &EXACTLY_ONCE_POLICY]),
     TARGETING,
     DELIVERY,
+    super::destination::LOGGING,
 ];
 pub const DESTINATIONS: &[Section] = &[
     Section::new("General", &[&IMPORTED_DESTINATIONS, &REMOTE_JNDI_NAME, &LOCAL_JNDI_NAME]),
     Section::new("Quality of service", &[&PERSISTENT_QOS, &NON_PERSISTENT_QOS, &ERROR_HANDLING]),
     DELIVERY,
+    super::destination::LOGGING,
 ];

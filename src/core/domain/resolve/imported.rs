@@ -156,6 +156,7 @@ impl<'a> Resolver<'a> {
             let agent = &self.model.get(&self.topology.jms_servers[agent].resource)?.attributes;
             let member = Rc::make_mut(&mut self.topology.members[member]);
             (member.settings.expiration_policy, member.settings.time_to_live_ms) = (policy, time_to_live_ms);
+            member.settings.message_log_fields = super::settings::message_log_fields(&inherited);
             member.settings.inherited = Some(from_group.clone());
             member.imported = Some(Imported {
                 group: group.key.name.clone(),

@@ -29,6 +29,15 @@ pub(super) fn thresholds(values: &Attributes, limits: ThresholdAttributes) -> Op
     pairs.iter().any(|&(_, high)| high != u64::MAX).then_some(Thresholds(pairs))
 }
 
+fn log_fields(values: &Attributes, format: &Attribute) -> Vec<String> {
+    let fields = values.text(format).unwrap_or_default().split(',').map(str::trim);
+    fields.filter(|field| !field.is_empty()).map(str::to_owned).collect()
+}
+
+pub(super) fn message_log_fields(values: &Attributes) -> Option<Vec<String>> {
+    values.flag(&attr::MESSAGE_LOGGING).then(|| log_fields(values, &attr::MESSAGE_LOGGING_FORMAT))
+}
+
 impl DestinationSettings {
     /// What a temporary or imported destination has.
     pub fn defaults() -> Self {
@@ -41,7 +50,6 @@ impl DestinationSettings {
     }
 
     fn read(values: &Attributes, sort_keys: Rc<[SortKey]>) -> Self {
-        let fields = values.text(&attr::EXPIRATION_LOGGING).unwrap_or_default().split(',').map(str::trim);
         Self {
             delivery_mode: DeliveryMode::named(values.text(&attr::DELIVERY_MODE)),
             priority: values.limit(&attr::PRIORITY).map(|priority| priority as u8),
@@ -50,7 +58,8 @@ impl DestinationSettings {
             redelivery_delay_ms: span_ms(values, &attr::REDELIVERY_DELAY),
             redelivery_limit: values.limit(&attr::REDELIVERY_LIMIT),
             expiration_policy: values.choice(&attr::EXPIRATION_POLICY),
-            expiration_log_fields: fields.filter(|field| !field.is_empty()).map(str::to_owned).collect(),
+            expiration_log_fields: log_fields(values, &attr::EXPIRATION_LOGGING),
+            message_log_fields: message_log_fields(values),
             maximum_message_size: values.amount(&attr::MAXIMUM_MESSAGE_SIZE),
             subscription_limit: values.limit(&attr::MESSAGES_LIMIT_OVERRIDE),
             thresholds: thresholds(values, LIMITS),

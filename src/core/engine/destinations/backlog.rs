@@ -167,6 +167,14 @@ impl Backlog {
         self.copies - self.lent - self.left_behind.len() as u64
     }
 
+    pub fn delayed_count(&self) -> u64 {
+        self.delayed.len() as u64
+    }
+
+    pub fn lent_count(&self) -> u64 {
+        self.lent
+    }
+
     /// Whether one consumer may help itself. A dirty backlog is about to be dealt out fairly.
     pub fn has_spare(&self) -> bool {
         !self.dirty && !self.ready.is_empty()

@@ -7,18 +7,6 @@ use crate::engine::clock::Timer;
 use crate::engine::env::Env;
 use crate::engine::ids::BacklogId;
 use crate::engine::journal::Fate;
-use crate::jms::Message;
-
-const HEADERS: [&str; 8] = [
-    "JMSCorrelationID",
-    "JMSDeliveryMode",
-    "JMSDeliveryTime",
-    "JMSExpiration",
-    "JMSPriority",
-    "JMSRedelivered",
-    "JMSTimestamp",
-    "JMSType",
-];
 
 impl Destinations {
     /// 0 is never.
@@ -73,7 +61,8 @@ impl Destinations {
         let to = redirects.then(|| self.error_destination(env, member, entry.arrival)).flatten();
         self.remove(env, id, &entry, state, Fate::Expired(to));
         if spec.settings.expiration_policy == ExpirationPolicy::Log {
-            let fields = logged_fields(&entry.message, &spec.settings.expiration_log_fields);
+            let fields = entry.message.logged_fields(&spec.settings.expiration_log_fields);
+            let fields: String = fields.iter().map(|field| format!(" {}={}", field.name, field.text)).collect();
             let text = format!("Message expired: JMSMessageID={}{fields}", entry.message.id);
             env.log(Severity::Info, spec.name.clone(), text);
         }
@@ -91,25 +80,4 @@ impl Destinations {
         self.backlogs[id].end_loan(&entry.message);
         self.expire(env, id, entry, CopyState::Pending)
     }
-}
-
-fn logged_fields(message: &Message, wanted: &[String]) -> String {
-    let content = &message.content;
-    let names = wanted.iter().flat_map(|field| match field.to_ascii_lowercase().as_str() {
-        "%header%" => HEADERS.to_vec(),
-        "%properties%" => content.properties.iter().map(|(name, _)| &**name).collect(),
-        _ => vec![field.as_str()],
-    });
-    let value = |name: &str| match name {
-        "JMSCorrelationID" => content.correlation_id.as_deref().map(str::to_owned),
-        "JMSType" => content.jms_type.as_deref().map(str::to_owned),
-        "JMSDeliveryMode" => Some(if message.is_persistent() { "PERSISTENT" } else { "NON_PERSISTENT" }.to_owned()),
-        "JMSDeliveryTime" => Some(message.delivery_time_ms.to_string()),
-        "JMSExpiration" => Some(message.expiration_ms.to_string()),
-        "JMSPriority" => Some(message.priority.to_string()),
-        "JMSRedelivered" => Some((message.delivery_count > 0).to_string()),
-        "JMSTimestamp" => Some(message.timestamp_ms.to_string()),
-        _ => content.properties.get(name).map(ToString::to_string),
-    };
-    names.filter_map(|name| Some(format!(" {name}={}", value(name)?))).collect()
 }

@@ -9,7 +9,7 @@ use crate::engine::clock::Timer;
 use crate::engine::dialect::{Dialect, Method};
 use crate::engine::env::Env;
 use crate::engine::ids::{BacklogId, ConnectionId};
-use crate::engine::journal::{Fate, Loss};
+use crate::engine::journal::{ConsumerEvent, ConsumerStep, EventKind, Fate, Loss};
 use crate::engine::stores::{Holder, Record, Stored, Stores};
 use crate::jms::{Exception, JmsResult, Selector};
 use crate::rule::Rule;
@@ -307,6 +307,10 @@ impl Destinations {
         if backlog.lent > 0 {
             let text = "A message of the subscription is not yet acknowledged or committed.";
             return Err(Exception::Jms.because(Rule::SUB_10, text));
+        }
+        if self.members[backlog.member()].spec.settings.message_log_fields.is_some() {
+            let (member, backlog_key, step) = (backlog.member(), backlog.key.clone(), ConsumerStep::Destroyed);
+            env.emit(|| EventKind::Consumer(Box::new(ConsumerEvent { member, backlog_key, step, consumer: None })));
         }
         self.end_backlog(env, id, loss);
         Ok(())

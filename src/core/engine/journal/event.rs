@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Decision;
 use crate::domain::{JmsServerId, LinkId, MemberId, ServerId, Severity, StoreId};
-use crate::engine::ids::AppId;
+use crate::engine::ids::{AppId, ConnectionId, ConsumerId, SessionId};
 use crate::engine::stores::StoreState;
 use crate::engine::stores::{BacklogKey, ServerState};
 use crate::jms::{JmsError, Message, MessageId};
@@ -63,6 +63,12 @@ pub enum EventKind {
         member: MemberId,
         message: Message,
         origin: Origin,
+    },
+    /// A backlog is put in place (MON-6). Its new messages have consecutive ids, and are `Placed` next.
+    Seeded {
+        member: MemberId,
+        first: MessageId,
+        count: u64,
     },
     Placed(MessageCopy),
     /// It arrived on a topic, and no subscription took it (SUB-1).
@@ -123,7 +129,38 @@ pub enum EventKind {
         server: ServerId,
         side: u32,
     },
+    /// Only on a member whose messages are logged (LIFE-1).
+    Consumer(Box<ConsumerEvent>),
     Log(LogLine),
+}
+
+/// What the life-cycle log must know of consumers, beyond their application (LIFE-5).
+#[derive(Clone, Debug, PartialEq)]
+pub struct ConsumerEvent {
+    pub member: MemberId,
+    pub backlog_key: Rc<BacklogKey>,
+    pub step: ConsumerStep,
+    /// None when a durable subscription is unsubscribed.
+    pub consumer: Option<ConsumerIdentity>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ConsumerStep {
+    Created {
+        selector: Option<String>,
+    },
+    /// The copy with this arrival number was delivered to it.
+    Given(u64),
+    Destroyed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ConsumerIdentity {
+    pub app: AppId,
+    pub via: ServerId,
+    pub connection: ConnectionId,
+    pub session: SessionId,
+    pub id: ConsumerId,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -9,7 +9,7 @@ use super::{Loss, Repeat};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Ledger {
     pub sent: u64,
-    /// Found in the stores when this history began.
+    /// Found in the stores when this history began, or seeded as a backlog (MON-6).
     pub recovered: u64,
     /// Made by topics for further subscriptions and members, and by repeated forwards.
     pub copies: u64,

@@ -9,7 +9,10 @@ mod ledger;
 use std::rc::Rc;
 
 pub use decision::{Asker, Decision, DropReason};
-pub use event::{Event, EventKind, Fate, Layer, LogLine, Loss, MessageCopy, Origin, Repeat, ReturnCause, SendLayers};
+pub use event::{
+    ConsumerEvent, ConsumerIdentity, ConsumerStep, Event, EventKind, Fate, Layer, LogLine, Loss, MessageCopy, Origin,
+    Repeat, ReturnCause, SendLayers,
+};
 pub use histogram::{Distribution, Histogram};
 pub use latency::{Latencies, Latency};
 pub use ledger::Ledger;

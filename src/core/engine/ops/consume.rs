@@ -5,7 +5,8 @@ use crate::engine::ids::BacklogId;
 use crate::engine::routing::{Inquiry, Surroundings};
 use crate::engine::sessions::{BlockingCall, HeldMessage};
 use crate::engine::{
-    Asker, ConsumerId, ConsumerRequest, Engine, Method, Notice, Reply, ReturnCause, SessionId, SessionMode, Wait,
+    Asker, ConsumerEvent, ConsumerId, ConsumerIdentity, ConsumerRequest, ConsumerStep, Engine, EventKind, Method,
+    Notice, Reply, ReturnCause, SessionId, SessionMode, Wait,
 };
 use crate::jms::{BodyClass, Exception, JmsError, JmsResult, Message, Selector};
 use crate::rule::Rule;
@@ -68,10 +69,30 @@ impl Engine {
         let selector = self.sessions[id].request().selector.as_ref();
         let index = self.destinations.attach(&mut self.env, backlog, id, selector);
         self.sessions[id].attach(backlog, index);
+        if self.env.journal.interest().events {
+            let selector = self.sessions[id].request().selector.as_ref().map(|selector| selector.text().to_owned());
+            self.tell_of_consumer(id, ConsumerStep::Created { selector });
+        }
+    }
+
+    /// For the life-cycle log, to which a dead server writes nothing (LIFE-2).
+    #[inline(never)]
+    pub(super) fn tell_of_consumer(&mut self, id: ConsumerId, step: ConsumerStep) {
+        let Some(consumer) = self.sessions.consumer(id) else { return };
+        let Some(backlog) = self.destinations.backlog(consumer.backlog()) else { return };
+        let (member, session) = (&self.destinations[backlog.member()], consumer.session());
+        if member.spec().settings.message_log_fields.is_some() && self.cluster.state(member.host()).is_alive() {
+            let (app, connection) = (self.sessions[session].app(), self.sessions[session].connection());
+            let consumer =
+                Some(ConsumerIdentity { app, via: self.sessions[connection].server(), connection, session, id });
+            let event = ConsumerEvent { member: backlog.member(), backlog_key: backlog.key().clone(), step, consumer };
+            self.env.emit(|| EventKind::Consumer(Box::new(event)));
+        }
     }
 
     pub(super) fn detach(&mut self, id: ConsumerId) {
         self.unfetch_for(id);
+        self.tell_of_consumer(id, ConsumerStep::Destroyed);
         let (backlog, index) = self.sessions[id].detach();
         self.destinations.detach(&mut self.env, backlog, id, index);
     }

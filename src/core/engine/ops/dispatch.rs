@@ -137,6 +137,9 @@ impl Engine {
             app: self.sessions[id].app(),
             via: self.sessions.connection_of(id).server(),
         });
+        if self.env.journal.interest().events {
+            self.tell_of_consumer(held.consumer, crate::engine::ConsumerStep::Given(held.entry.arrival));
+        }
     }
 
     /// `onMessage` has returned or thrown (ACK-1, ACK-5).

@@ -19,6 +19,7 @@ mod partition;
 mod reconnect;
 mod recover;
 mod saf;
+mod seed;
 mod send;
 mod shutdown;
 mod store_failure;
@@ -28,6 +29,7 @@ mod undo;
 
 use std::rc::Rc;
 
+pub use seed::{Seed, SeededSubscription};
 pub use undo::Removed;
 
 use super::clock::{FollowUp, Timer};

@@ -64,6 +64,9 @@ impl Engine {
             forwards_to: backlog.forwards_to(),
             consumers: sessions.map(Session::app).collect(),
             waiting: backlog.waiting_count(),
+            current: backlog.waiting_count() - backlog.delayed_count(),
+            pending: backlog.delayed_count() + backlog.lent_count(),
+            no_local: subscription.is_some_and(|subscription| subscription.no_local),
         }
     }
 
@@ -129,8 +132,13 @@ impl Engine {
 
     /// The applications that consume from a member, each once.
     pub fn consumers_of(&self, id: MemberId) -> IndexSet<AppId> {
+        self.each_consumer_of(id).collect()
+    }
+
+    /// The application of each of its consumers.
+    pub fn each_consumer_of(&self, id: MemberId) -> impl Iterator<Item = AppId> {
         let consumers = self.destinations[id].backlogs().iter().flat_map(|&id| self.destinations[id].consumers());
-        consumers.map(|&consumer| self.sessions[self.sessions[consumer].session()].app()).collect()
+        consumers.map(|&consumer| self.sessions[self.sessions[consumer].session()].app())
     }
 
     /// The age of the oldest message that is ready on a member, or in the hands of its consumers.

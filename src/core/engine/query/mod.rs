@@ -2,6 +2,7 @@
 
 mod applications;
 mod clients;
+mod connections;
 mod health;
 mod jndi;
 mod members;
@@ -11,6 +12,7 @@ mod waiting;
 
 use std::rc::Rc;
 
+pub use connections::{ConnectionView, ConsumerView, SessionView};
 pub use health::{PlannedStart, StoreView};
 pub use view::{Attachment, BacklogView, JmsServerView, MemberView, MessageState, MessageView, Unfinished};
 pub use waiting::Hindrance;

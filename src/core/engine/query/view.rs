@@ -51,6 +51,11 @@ pub struct BacklogView {
     pub consumers: Vec<AppId>,
     /// Copies on the backlog, not counting those that sessions hold.
     pub waiting: u64,
+    /// Of those, the ones that could be delivered now or after the head of their unit.
+    pub current: u64,
+    /// The others, and those that sessions hold.
+    pub pending: u64,
+    pub no_local: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -38,6 +38,11 @@ impl Batch {
         self.0.is_empty()
     }
 
+    /// Whether the store lacks this key until the batch is written.
+    pub fn adds(&self, key: &RecordKey) -> bool {
+        self.0.get(key).is_some_and(|change| !change.was_stored)
+    }
+
     /// What each key must hold afterwards; None is nothing.
     pub fn changes(&self) -> impl Iterator<Item = (&RecordKey, Option<&Stored>)> {
         self.0.iter().map(|(key, change)| (key, change.stored.as_ref()))

@@ -2,7 +2,7 @@
 
 use strum::VariantNames;
 
-use crate::domain::catalog::{LONG, MAX_TIME_MS};
+use crate::domain::catalog::{LONG, MAX_BODY_BYTES, MAX_TIME_MS};
 use crate::domain::{Attribute as A, Kind, Operation, Type};
 use crate::engine::{DatabaseSide, Dialect};
 use crate::rule::Rule;
@@ -15,12 +15,16 @@ pub mod default {
     pub const DOWN_MS: u64 = 30_000;
     pub const GAP_MS: u64 = 10_000;
     pub const COUNT: u64 = 1;
+    pub const BODY_BYTES: u64 = 100;
     pub const ENABLED: bool = true;
     pub const FAULT_EVERY_MS: u64 = 5000;
     pub const FAULT_LASTS_MS: u64 = 4000;
     pub const SERVER_COUNT: u64 = 3;
     pub const QUEUE_NAME: &str = "orders";
 }
+
+/// Of one step.
+pub const MAX_BACKLOG: u64 = 1_000_000;
 
 const CLIENTS: &[Kind] = &[Kind::Producer, Kind::Consumer, Kind::Mdb];
 
@@ -107,6 +111,17 @@ pub const COPIES_OF: A = A::text(
 );
 pub const SUBSCRIPTION: A = A::text("subscription", "The durable subscription's name.").required();
 pub const CLIENT_ID: A = A::text("clientId", "Its client id, if it has one.");
+pub const BACKLOG_COUNT: A =
+    A::number("count", 0, MAX_BACKLOG as i64, "messages", "How many. No quota or pause refuses them.")
+        .rule(Rule::MON_6)
+        .required();
+pub const BACKLOG_BODY_BYTES: A =
+    A::number("bodyBytes", 0, MAX_BODY_BYTES, "bytes", "The size of each.").or(default::BODY_BYTES as i64);
+pub const BACKLOG_SUBSCRIPTION: A =
+    A::text("subscription", "On a topic, the durable subscription that holds them. It is created if need be.");
+pub const UNRESTRICTED: A = A::flag("unrestricted", false, "The client id of a new subscription is Unrestricted.");
+pub const SUBSCRIPTION_SELECTOR: A =
+    A::new("selector", Type::Selector, "The selector of a new subscription, for the messages that come later.");
 pub const ENABLED: A = A::flag("enabled", default::ENABLED, "Off ends the faults and heals those that last.");
 pub const FAULT_EVERY: A =
     A::number("everyMs", 1, MAX_TIME_MS, "ms", "The mean time between faults.").or(default::FAULT_EVERY_MS as i64);

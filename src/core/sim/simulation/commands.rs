@@ -5,7 +5,8 @@ use std::rc::Rc;
 
 use super::Simulation;
 use crate::domain::{Attributes, ResourceKey, ScopeId, ServerId, Severity, StoreContents, StoreId};
-use crate::engine::{Engine, Interest, Loss, StoreView};
+use crate::engine::{Engine, Interest, Loss, Seed, SeededSubscription, StoreView};
+use crate::jms::Selector;
 use crate::scenario::command::argument::default;
 use crate::scenario::{Command, CommandKind, Scenario, Step};
 use crate::sim::chaos::Pace;
@@ -128,6 +129,19 @@ fn prepare<'a>(command: &'a Command, names: &Names, edit_follows: bool) -> Resul
         Command::LoseConfirmation { client } => {
             let keys = names.clients(client)?;
             Box::new(move |run| keys.iter().try_for_each(|key| run.lose_confirmation(key)))
+        }
+        Command::Backlog { destination, count, body_bytes, subscription, client_id, unrestricted, selector } => {
+            let [member] = names.members(destination)?[..] else { return Err(CommandError::BacklogTarget) };
+            if names.topology.members[member].is_topic != subscription.is_some() {
+                return Err(CommandError::BacklogSubscription);
+            }
+            let selector = Selector::parse(selector.as_deref().unwrap_or_default()).map_err(CommandError::Selector)?;
+            let (client_id, unrestricted) = (client_id.clone(), *unrestricted == Some(true));
+            let subscription =
+                subscription.clone().map(|name| SeededSubscription { name, client_id, unrestricted, selector });
+            let seed =
+                Seed { count: *count, body_bytes: body_bytes.unwrap_or(default::BODY_BYTES) as usize, subscription };
+            Box::new(move |run| run.runtime.engine.seed(member, seed).map_err(CommandError::Jms))
         }
         Command::MoveMessages { destination, to, selector, arrival, copies_of } => {
             let [to] = names.members(to)?[..] else { return Err(CommandError::MoveTarget) };

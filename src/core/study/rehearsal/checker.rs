@@ -181,6 +181,8 @@ impl HarmChecker {
             EventKind::Delivered { .. }
             | EventKind::Routed { .. }
             | EventKind::SendBlocked { .. }
+            | EventKind::Seeded { .. }
+            | EventKind::Consumer(_)
             | EventKind::Prefetched { .. }
             | EventKind::Log(_) => {}
         }

@@ -251,6 +251,8 @@ impl Survey {
             | EventKind::Routed { .. }
             | EventKind::SendBlocked { .. }
             | EventKind::SendFailed { .. }
+            | EventKind::Seeded { .. }
+            | EventKind::Consumer(_)
             | EventKind::Unclaimed { .. }
             | EventKind::Bridged { .. }
             | EventKind::Prefetched { .. }

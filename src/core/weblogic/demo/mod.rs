@@ -38,7 +38,7 @@ impl Import {
             return;
         }
         let mut demo = Demo::completing(self);
-        let sampled = demo.add_traffic();
+        let sampled = demo.add_traffic(&self.observed);
         if demo.model.iter().count() > MAX_RESOURCES {
             let text =
                 format!("With stand-ins the domain would have more than {MAX_RESOURCES} resources, so it has none.");

@@ -10,6 +10,7 @@ use crate::domain::catalog::{application, client, module};
 use crate::domain::{Address, Attributes, Binding, Bound, Kind, ResourceKey, ScopeId, Topology};
 use crate::scenario::ImportRecord;
 use crate::sort::OrderBy;
+use crate::weblogic::Observed;
 use crate::weblogic::note::listed;
 
 /// The most destinations that get clients, and the most factories that get a producer of their own besides.
@@ -41,13 +42,15 @@ struct Route<'a> {
 
 impl Demo {
     /// Gives a sentence for each sort of sample that it added.
-    pub(super) fn add_traffic(&mut self) -> Vec<String> {
+    pub(super) fn add_traffic(&mut self, observed: &Observed) -> Vec<String> {
         let mut topology = Topology::resolve(&self.model);
         if topology.members.iter().all(|(_, member)| member.imported.is_some()) {
             self.add_queue(&topology);
             topology = Topology::resolve(&self.model);
         }
-        let real = RealUse::of(&self.model, &topology);
+        let mut real = RealUse::of(&self.model, &topology);
+        real.sent_to.extend(observed.traffic.iter().cloned());
+        observed.consumers.iter().for_each(|destination| _ = real.taken_from.entry(destination.clone()).or_default());
         let mut samples = destinations(&topology, &real);
         if samples.len() > MOST_SAMPLES {
             self.assumptions.push(format!(

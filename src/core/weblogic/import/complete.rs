@@ -63,6 +63,7 @@ impl Reader {
             scenario,
             notes,
             gaps,
+            observed: Default::default(),
             hosts,
             topic_names: self.topic_names,
             is_partial: !has_whole_domain,

@@ -5,6 +5,7 @@ mod complete;
 mod kubernetes;
 mod reader;
 mod recognized;
+mod runtime;
 mod spring;
 mod unmodelled;
 mod values;
@@ -22,6 +23,8 @@ use crate::scenario::file::{FileKind, Gap, GapKind};
 use crate::scenario::{ImportRecord, Scenario, SourceMap};
 pub(super) use reader::{FileForm, Reader};
 use recognized::{ParsedFile, RecognizedFiles, readable_kinds, wrong_kind};
+pub use runtime::Observed;
+pub(super) use runtime::is_log_name;
 pub(super) use unmodelled::UnmodelledSettings;
 
 /// Of each resource, and under its name of each attribute.
@@ -34,6 +37,7 @@ pub struct Import {
     pub notes: Vec<ImportNote>,
     /// The notes that `check` reports.
     pub gaps: Vec<Gap>,
+    pub observed: Observed,
     hosts: Vec<String>,
     /// The JNDI names that Spring's files say are topics.
     pub topic_names: BTreeSet<String>,
@@ -94,6 +98,11 @@ impl Import {
     pub(in crate::weblogic) fn origin(&self, assumed: Model) -> ImportRecord {
         let short = |gap: &Gap| Gap { file: gap.file.as_deref().map(|path| base_name(path).to_owned()), ..gap.clone() };
         let gaps = self.gaps.iter().map(short).collect();
+        // Runtime names have added stand-ins already.
+        if let Some(mut record) = self.scenario.imported.as_deref().cloned() {
+            assumed.iter().for_each(|resource| record.assumed.put(resource.key.clone(), resource.attributes.clone()));
+            return record;
+        }
         let mut declared = self.scenario.model.clone();
         declared.retain(|key| !key.kind.is_client());
         ImportRecord { declared, assumed, gaps, hosts: self.hosts.clone() }
@@ -120,6 +129,16 @@ impl Input {
     /// `ALL` is a constant, so that what it guards is not even linked where it is off.
     fn import_kinds<const ALL: bool>(&self) -> Result<Import, InputError> {
         let mut recognized = RecognizedFiles::of::<ALL>(self)?;
+        if !ALL {
+            return self.import_recognized::<ALL>(recognized);
+        }
+        let runtime = std::mem::take(&mut recognized.runtime);
+        let is_alone = recognized.is_empty() && recognized.others.is_empty();
+        let empty = is_alone.then(|| runtime.empty_domain(&recognized.unread)).flatten();
+        runtime.apply(empty.unwrap_or_else(|| self.import_recognized::<ALL>(recognized))?)
+    }
+
+    fn import_recognized<const ALL: bool>(&self, mut recognized: RecognizedFiles) -> Result<Import, InputError> {
         if recognized.is_empty() {
             return self.import_other::<ALL>(recognized);
         }
@@ -203,6 +222,7 @@ impl Input {
                 gaps: scenario.gaps().cloned().collect(),
                 scenario,
                 notes: Vec::new(),
+                observed: Observed::default(),
                 hosts: Vec::new(),
                 topic_names: BTreeSet::new(),
                 is_partial: false,

@@ -1,6 +1,7 @@
 //! Finds out what each file is, by its content, and which of them to read.
 
 use super::applications::ApplicationFiles;
+use super::runtime::RuntimeFiles;
 use super::spring::SpringFiles;
 use super::wdt;
 use super::wlst::Scripts;
@@ -32,6 +33,7 @@ pub(super) struct RecognizedFiles {
     pub variables: Vec<(FileLocation, String)>,
     /// Named YAML or JSON that is no model, with its text: a scenario or a bean, perhaps.
     pub others: Vec<(ParsedFile, String)>,
+    pub runtime: RuntimeFiles,
     /// Files that were passed over, and why.
     pub unread: Vec<InputError>,
     /// Found in a folder, so they matter only if there is a model.
@@ -76,7 +78,7 @@ impl RecognizedFiles {
     }
 
     fn take<const ALL: bool>(&mut self, file: &InputFile, decoders: &'static dyn Decoders) -> Result<(), ReadError> {
-        if ALL && self.spring.take(file, decoders)? {
+        if ALL && (self.runtime.take(file, decoders)? || self.spring.take(file, decoders)?) {
             return Ok(());
         }
         let (location, is_variables) = (FileLocation::file(&file.path), has_extension(&file.path, &["properties"]));

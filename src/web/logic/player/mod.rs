@@ -31,6 +31,8 @@ use undo::{EditKind, UndoSteps};
 pub const INTEREST: Interest = Interest { log: true, events: true, decisions: true, writes: true };
 /// Engine steps between looks at the real clock.
 const SLICE: u64 = 100;
+/// Of a new scenario's first instant, which may have no end, this many run before it is shown.
+const FIRST_STEPS: u64 = 10_000;
 /// A frame keeps this many events, and then only the rare kinds, up to the second limit.
 const MOST_EVENTS: usize = 4000;
 const MOST_EVENTS_WITH_RARE: usize = 4500;
@@ -349,7 +351,7 @@ impl Player {
         let discarded = seconds(abandoned.now_ms() - self.live.now_ms());
         let mut text = format!("The run goes on from here. The {discarded} that followed are discarded.");
         if abandoned.scenario() != self.live.scenario() {
-            self.undo_steps.record(abandoned.scenario().clone(), EditKind::New);
+            self.undo_steps.record(abandoned.scenario().clone(), false, EditKind::New);
             text += " Undo can bring back the edits made in them.";
         }
         self.announcements.extend([
@@ -382,13 +384,11 @@ impl Player {
     }
 
     pub fn propose_undo(&self) -> Option<Proposal> {
-        let scenario = self.undo_steps.next_undo().filter(|_| !self.is_in_past())?;
-        Some(Proposal(ProposalKind::Revise(scenario.clone(), EditKind::Undo)))
+        Some(Proposal::retrace(self.undo_steps.next_undo().filter(|_| !self.is_in_past())?, EditKind::Undo))
     }
 
     pub fn propose_redo(&self) -> Option<Proposal> {
-        let scenario = self.undo_steps.next_redo().filter(|_| !self.is_in_past())?;
-        Some(Proposal(ProposalKind::Revise(scenario.clone(), EditKind::Redo)))
+        Some(Proposal::retrace(self.undo_steps.next_redo().filter(|_| !self.is_in_past())?, EditKind::Redo))
     }
 
     /// What to ask before it is carried out, if it would destroy messages or subscriptions.
@@ -401,7 +401,7 @@ impl Player {
             ProposalKind::Revise(scenario, kind) => {
                 self.announce(Announcement::Edit);
                 self.fork();
-                self.undo_steps.record(self.live.scenario().clone(), *kind);
+                self.undo_steps.record(self.live.scenario().clone(), false, *kind);
                 self.act(|live| live.revise(scenario.clone()));
                 self.announce(Announcement::Controls);
                 Changed::Scenario
@@ -416,6 +416,15 @@ impl Player {
                 };
                 self.announce(Announcement::Notice(text));
                 Changed::Run
+            }
+            ProposalKind::Begin(scenario, kind) => {
+                self.undo_steps.record(self.present().scenario().clone(), true, *kind);
+                self.replace_run(Simulation::new(scenario.clone(), INTEREST));
+                // So that a paused run shows its backlogs too.
+                self.go_on(&|history, live| history.advance(live, 0, FIRST_STEPS));
+                self.announcements.extend([Announcement::Edit, Announcement::Controls]);
+                self.publish(FrameCause::NewHistory);
+                Changed::Everything
             }
             ProposalKind::Restart => {
                 self.replace_run(Simulation::new(self.live.scenario().clone(), INTEREST));

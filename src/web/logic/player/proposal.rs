@@ -5,7 +5,7 @@ use std::rc::Rc;
 use jms_sandbox_core::scenario::{Command, Scenario};
 use jms_sandbox_core::sim::{EditLoss, Simulation};
 
-use super::undo::EditKind;
+use super::undo::{EditKind, UndoStep};
 use crate::numbers::{amounts, counted};
 
 /// Nothing has happened until `Workspace::carry_out` gets it.
@@ -17,6 +17,8 @@ pub(super) enum ProposalKind {
     Revise(Rc<Scenario>, EditKind),
     /// An edit of what the script made, which the scenario as written knows nothing of. Undo does not reach it.
     EditRun(Vec<Command>),
+    /// Another scenario, from time 0.
+    Begin(Rc<Scenario>, EditKind),
     Restart,
 }
 
@@ -33,6 +35,15 @@ impl Proposal {
     /// Back to time 0 with empty stores.
     pub const RESTART: Self = Self(ProposalKind::Restart);
 
+    /// Another scenario as one undo step, with which the run starts again: its first steps, such as backlogs, must run.
+    pub fn begin(scenario: Scenario) -> Self {
+        Self(ProposalKind::Begin(Rc::new(scenario), EditKind::New))
+    }
+
+    pub(super) fn retrace(UndoStep { scenario, restarts }: &UndoStep, kind: EditKind) -> Self {
+        Self(if *restarts { ProposalKind::Begin } else { ProposalKind::Revise }(scenario.clone(), kind))
+    }
+
     /// None if it destroys nothing in this run.
     pub(super) fn warning(&self, run: &Simulation) -> Option<LossWarning> {
         let (losses, kind) = match &self.0 {
@@ -40,7 +51,7 @@ impl Proposal {
             ProposalKind::EditRun(commands) => {
                 (run.losses_of(|trial| drop(commands.iter().try_for_each(|command| trial.apply(command)))), None)
             }
-            ProposalKind::Restart => return restart_warning(run),
+            ProposalKind::Begin(..) | ProposalKind::Restart => return restart_warning(run),
         };
         (!losses.is_empty()).then(|| edit_warning(&losses, kind))
     }

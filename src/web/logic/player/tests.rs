@@ -227,6 +227,22 @@ fn an_edit_in_the_past_forks_and_undo_brings_back_the_edits_that_followed() {
 }
 
 #[test]
+fn a_run_begun_anew_is_one_undo_step_and_its_backlog_goes_with_it() {
+    let mut page = ModelPage::played(SHOP);
+    let backlog = "script:\n  - {atMs: 0, do: backlog, destination: orders, count: 40}\n";
+    let script = scenario(backlog).script;
+    let filled_in = Scenario { script, ..Scenario::clone(page.player().live().scenario()) };
+    page.carry_out(&Proposal::begin(filled_in));
+    let state = |page: &ModelPage| (page.shown().now_ms(), page.database.records.len());
+    assert_eq!(state(&page), (0, 40));
+    page.undo();
+    assert_eq!(state(&page), (0, 0));
+    let redo = page.player().propose_redo().unwrap();
+    page.carry_out(&redo);
+    assert_eq!(state(&page), (0, 40));
+}
+
+#[test]
 fn redo_follows_undo_until_a_new_edit() {
     let mut page = ModelPage::open("");
     page.edit("add, kind: server, name: a");

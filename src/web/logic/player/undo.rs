@@ -14,23 +14,31 @@ pub(super) enum EditKind {
     Redo,
 }
 
+#[derive(Clone)]
+pub(super) struct UndoStep {
+    pub scenario: Rc<Scenario>,
+    /// The edit changed how the run begins, so taking it back restarts the run too.
+    pub restarts: bool,
+}
+
 #[derive(Default)]
 pub(super) struct UndoSteps {
-    undo: VecDeque<Rc<Scenario>>,
-    redo: Vec<Rc<Scenario>>,
+    undo: VecDeque<UndoStep>,
+    redo: Vec<UndoStep>,
 }
 
 impl UndoSteps {
-    pub fn next_undo(&self) -> Option<&Rc<Scenario>> {
+    pub fn next_undo(&self) -> Option<&UndoStep> {
         self.undo.back()
     }
 
-    pub fn next_redo(&self) -> Option<&Rc<Scenario>> {
+    pub fn next_redo(&self) -> Option<&UndoStep> {
         self.redo.last()
     }
 
     /// `before` is the scenario that the edit replaces.
-    pub fn record(&mut self, before: Rc<Scenario>, kind: EditKind) {
+    pub fn record(&mut self, before: Rc<Scenario>, restarts: bool, kind: EditKind) {
+        let before = UndoStep { scenario: before, restarts };
         match kind {
             EditKind::New => self.redo.clear(),
             EditKind::Redo => drop(self.redo.pop()),

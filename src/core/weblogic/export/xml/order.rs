@@ -36,7 +36,6 @@ const BETWEEN: &[(&str, &str, &str)] = &[
     ("jms-system-resource", "sub-deployment", "descriptor-file-name"),
 
     ("weblogic-jms", "name", "version"),
-    (DESTINATIONS, "delivery-failure-params", "message-logging-params"),
     (DESTINATIONS, "local-jndi-name", "jms-create-destination-identifier"),
     (DESTINATIONS, "default-unit-of-order", "saf-export-policy messaging-performance-preference"),
     ("template", "saf-export-policy", "multicast group-params"),
