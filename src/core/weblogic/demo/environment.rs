@@ -33,8 +33,10 @@ impl Demo {
                         }
                         let lowercase = name.to_lowercase();
                         let is_admin = lowercase.contains("admin");
-                        let is_cluster = lowercase.contains("cluster")
+                        let seems_cluster = lowercase.contains("cluster")
                             || (kind == Kind::Module && !is_admin && !hosts.contains(name));
+                        let is_cluster =
+                            self.target_kinds.get(name).map_or(seems_cluster, |&kind| kind == Kind::Cluster);
                         let (stand_in, values) = match name.strip_suffix(" (migratable)") {
                             Some(server) if kinds.contains(&Kind::MigratableTarget) => {
                                 (Kind::MigratableTarget, with(&env::USER_PREFERRED_SERVER, server))

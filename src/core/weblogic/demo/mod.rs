@@ -28,6 +28,7 @@ struct Demo {
     looked_up: Vec<String>,
     /// Those that the files call topics.
     topic_names: BTreeSet<String>,
+    target_kinds: BTreeMap<String, Kind>,
 }
 
 impl Import {
@@ -91,6 +92,7 @@ impl Demo {
             assumptions: Vec::new(),
             looked_up: Vec::new(),
             topic_names: import.topic_names.clone(),
+            target_kinds: import.target_kinds.clone(),
         };
         demo.complete_environment();
         demo.complete_modules();

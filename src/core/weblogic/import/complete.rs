@@ -66,6 +66,7 @@ impl Reader {
             observed: Default::default(),
             hosts,
             topic_names: self.topic_names,
+            target_kinds: self.target_kinds,
             is_partial: !has_whole_domain,
             files,
             unmodelled_settings,

@@ -41,6 +41,8 @@ pub struct Import {
     hosts: Vec<String>,
     /// The JNDI names that Spring's files say are topics.
     pub topic_names: BTreeSet<String>,
+    /// Of undeclared names, whether a script takes each for a server or a cluster.
+    pub(in crate::weblogic) target_kinds: BTreeMap<String, Kind>,
     /// WebLogic's files, but no config.xml: they may name what only the real domain declares.
     pub(in crate::weblogic) is_partial: bool,
     pub(in crate::weblogic) files: ImportedFiles,
@@ -225,6 +227,7 @@ impl Input {
                 observed: Observed::default(),
                 hosts: Vec::new(),
                 topic_names: BTreeSet::new(),
+                target_kinds: BTreeMap::new(),
                 is_partial: false,
                 files: ImportedFiles::default(),
                 unmodelled_settings: UnmodelledSettings::default(),

@@ -75,6 +75,7 @@ pub(in crate::weblogic) struct Reader {
     /// By template and subdeployment.
     pub(super) group_error_destinations: BTreeMap<(ResourceKey, String), String>,
     pub(super) topic_names: BTreeSet<String>,
+    pub(super) target_kinds: BTreeMap<String, Kind>,
     pub(super) credentials: usize,
     pub(super) resource_count: usize,
     pub(super) recopied_items: usize,

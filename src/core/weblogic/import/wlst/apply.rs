@@ -53,6 +53,18 @@ impl<'a> Applier<'a> {
             this.reader.domain_name = name.to_string();
         }
         this.contents(ROOT, None);
+        this.tell_kinds();
+    }
+
+    /// For the stand-ins. A name that was looked for under both kinds tells nothing.
+    fn tell_kinds(&mut self) {
+        let [servers, clusters] = ["Server", "Cluster"].map(|folder| {
+            let is_told = |bean: &&TreeBean| &*bean.folder == folder && !bean.is_vague && !bean.is_alive();
+            self.tree.all().filter(is_told).map(TreeBean::name).collect::<BTreeSet<_>>()
+        });
+        let kind = |name| if servers.contains(name) { Kind::Server } else { Kind::Cluster };
+        self.reader.target_kinds =
+            servers.symmetric_difference(&clusters).map(|name| ((*name).to_owned(), kind(name))).collect();
     }
 
     /// The reader's places are in the file that it is reading.

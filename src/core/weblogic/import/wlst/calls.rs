@@ -110,7 +110,7 @@ impl Interpreter<'_> {
     }
 
     fn call_unknown(&mut self, callee: &Rc<Unknown>, arguments: &Arguments) -> Value {
-        if callee.origin == Origin::Code {
+        if matches!(callee.origin, Origin::Name | Origin::Code) {
             self.not_followed(callee);
         }
         let origin = if callee.origin == Origin::Library { Origin::Library } else { Origin::Data };
@@ -316,7 +316,11 @@ impl Interpreter<'_> {
         {
             return Value::Bound(Value::Unknown(owner.clone()).into(), same);
         }
-        let origin = if owner.origin == Origin::Data && changes_bean(name) { Origin::Code } else { owner.origin };
+        let origin = match owner.origin {
+            Origin::Data | Origin::Name if changes_bean(name) => Origin::Code,
+            Origin::Data | Origin::Name => Origin::Data,
+            Origin::Library | Origin::Code => owner.origin,
+        };
         self.derive(owner, name, &[], origin)
     }
 

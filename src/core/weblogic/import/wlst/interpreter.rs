@@ -308,7 +308,7 @@ impl<'a> Interpreter<'a> {
 
     /// Something that follows from `from`, in a way that is not told.
     pub fn after(&mut self, from: &Unknown) -> Value {
-        let origin = if from.origin == Origin::Code { Origin::Data } else { from.origin };
+        let origin = if from.origin == Origin::Library { Origin::Library } else { Origin::Data };
         Value::Unknown(self.fresh(&from.causes, origin))
     }
 
@@ -349,7 +349,7 @@ impl<'a> Interpreter<'a> {
         let is_class = name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase) && !name.contains('_');
         let (text, cause) = (format!("@@PROP:{name}@@"), format!("the name {}, which no file defines", short(name)));
         let given = self.given(name);
-        let origin = if is_class { Origin::Library } else { Origin::Code };
+        let origin = if is_class { Origin::Library } else { Origin::Name };
         self.heap.bytes += text.len() + 256;
         Ok(given.unwrap_or_else(|| Value::Unknown(Unknown::new(&text, &cause, origin))))
     }

@@ -117,7 +117,9 @@ impl Scripts {
 
     /// Whether a script that was found in a folder may be meant. Others there deploy, start or watch.
     fn seems_to_configure(&self, script: usize) -> bool {
-        self.is_named(script) || self.text(script).is_ok_and(|text| text.contains("create") && text.contains("JMS"))
+        let is_about_jms =
+            |text: &str| ["JMS", "FileStore", "JDBCStore", "SAF", "Bridge"].iter().any(|word| text.contains(word));
+        self.is_named(script) || self.text(script).is_ok_and(|text| text.contains("create") && is_about_jms(&text))
     }
 }
 

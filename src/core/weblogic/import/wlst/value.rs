@@ -49,6 +49,8 @@ pub enum Origin {
     Library,
     /// It may be a bean, so its setters may.
     Data,
+    /// A name that nothing defines: it may be a function, or else data.
+    Name,
     /// Code that is not among the files: any call may.
     Code,
 }

@@ -211,3 +211,14 @@ fn a_deployment_gives_an_applications_beans_their_targets() {
         );
     }
 }
+
+#[test]
+fn a_stand_in_is_of_the_kind_that_the_script_names() {
+    let mut import = script(
+        "cmo.createJMSSystemResource('m').addTarget(getMBean('/Servers/north'))
+cmo.createJMSServer('j').addTarget(ObjectName('com.bea:Name=south,Type=Cluster'))",
+    );
+    import.add_demo();
+    assert!(import.names_of(Kind::Server).contains(&"north"));
+    assert_eq!(import.names_of(Kind::Cluster), ["south"]);
+}

@@ -1,4 +1,4 @@
-//! Python 2, with the values that Jython gives.
+//! Python 2, with the values that Jython 2.7 gives. Only `repr` differs: it has no `L` and no `u`.
 
 use super::{in_module, script};
 use crate::domain::Kind;

@@ -1,6 +1,7 @@
 //! A script cannot take the import's time, memory or stack.
 
 use super::super::try_import;
+use super::other_files::{PROPERTIES, SCRIPT};
 
 /// On a stack of the size that WebAssembly has.
 fn refusal(code: String) -> String {
@@ -41,5 +42,19 @@ fn long_chains_and_deep_values_are_within_the_limits() {
         ["'a'".to_owned() + &" + 'a'.lower()".repeat(2000), elifs, "x = []\nfor n in range(20000): x = [x]".to_owned()]
     {
         assert_eq!(refusal(code), "");
+    }
+}
+
+#[test]
+fn a_script_with_any_word_changed_is_read_or_refused_with_its_place() {
+    let others = ["None", "sys.argv", "cmo", "[]", "0", "exit()", "store"];
+    let words: Vec<_> = SCRIPT.split_inclusive(['(', ')', ',', ' ', '.']).collect();
+    let changeable = words.iter().enumerate().filter(|(_, word)| word.len() > 3 && !word.contains('\n'));
+    for (at, word) in changeable {
+        let (before, after) = (words[..at].concat(), words[at + 1..].concat());
+        let text = format!("{before}{}{}{after}", others[at % others.len()], &word[word.len() - 1..]);
+        if let Err(error) = try_import(&[("s.py", &*text), ("shop.properties", PROPERTIES)]) {
+            assert!(error.location.place.is_some() && error.cause.contains("not valid Python 2"), "{error}");
+        }
     }
 }

@@ -4,8 +4,8 @@ use super::super::{CONFIG, Import, ImportNoteKind, Input, import};
 use super::{MODULE, in_module};
 use crate::domain::Kind;
 
-const SCRIPT: &str = include_str!("../../../../../tests/fixtures/shop-script/create-shop.py");
-const PROPERTIES: &str = include_str!("../../../../../tests/fixtures/shop-script/shop.properties");
+pub(super) const SCRIPT: &str = include_str!("../../../../../tests/fixtures/shop-script/create-shop.py");
+pub(super) const PROPERTIES: &str = include_str!("../../../../../tests/fixtures/shop-script/shop.properties");
 
 pub(super) fn folder(files: &[(&str, &str)]) -> Import {
     let mut input = Input::default();
@@ -92,4 +92,10 @@ fn other_python_in_a_folder_is_passed_over_quietly() {
     assert_eq!(folder(&others).notes, folder(&others[..1]).notes);
     folder(&[("config.xml", CONFIG), ("make.py", "cmo.createJMSServer(")])
         .says(ImportNoteKind::Problem, "This script is not read");
+}
+
+#[test]
+fn a_script_in_a_folder_says_which_file_it_lacks() {
+    let import = folder(&[("s.py", "for line in open('/etc/stores.csv'):\n  cmo.createFileStore(line)")]);
+    import.warns(1, "stores.csv, which is not among the files");
 }
