@@ -22,6 +22,6 @@ test('a folder with a script and its properties becomes a running domain', async
 test('a pasted script that calls itself for ever is refused with the limit', async ({ page }) => {
   await button(page, 'Bring your domain').click();
   await page.getByLabel('Or paste').fill("cd('/')\ndef again():\n  if sys.argv: [again() for x in sys.argv]\nagain()");
-  await page.getByRole('dialog').getByRole('button', { name: /^(Import|Read)/ }).click();
+  await button(page, 'Import the text').click();
   await page.getByText('nested deeper than the limit of 150').waitFor();
 });
