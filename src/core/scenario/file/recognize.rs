@@ -100,6 +100,7 @@ impl FileKind {
                     Self::ModuleDescriptor,
                     Self::BeanDescriptor,
                     Self::DeploymentPlan,
+                    Self::WlstScript,
                 ]
                 .contains(&found);
                 let hint = if can_import { "; import it" } else { "" };
