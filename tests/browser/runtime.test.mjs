@@ -41,6 +41,7 @@ test('a pasted answer fills the open workspace in, is explained, and is one undo
   assert.deepEqual(await accessibilityViolations(page), []);
   await page.keyboard.press('Escape');
   await button(page, 'Undo').click();
+  await button(page.getByRole('dialog'), 'Restart').click();
   await ledgerShows(page, { waiting: 0 });
 });
 
