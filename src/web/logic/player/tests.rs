@@ -233,7 +233,7 @@ fn a_run_begun_anew_is_one_undo_step_and_its_backlog_goes_with_it() {
     let script = scenario(backlog).script;
     let filled_in = Scenario { script, ..Scenario::clone(page.player().live().scenario()) };
     page.carry_out(&Proposal::begin(filled_in));
-    let state = |page: &ModelPage| (page.shown().now_ms(), page.database.records.len());
+    let state = |page: &ModelPage| (page.shown().now_ms(), page.shown().engine().ledger().recovered);
     assert_eq!(state(&page), (0, 40));
     page.undo();
     assert_eq!(state(&page), (0, 0));

@@ -14,6 +14,8 @@ const MOST: f64 = 1e18;
 
 /// A text without one of these is not worth parsing.
 const SIGNS: &[&str] = &[
+    // Of `curl -v`, which would be taken for XML.
+    "< http/",
     "\"messagescurrentcount\"",
     "\"consumerscurrentcount\"",
     "\"serverruntime\"",

@@ -260,6 +260,9 @@ impl Import {
             self.observe(kind, text);
         }
         if !found.is_empty() {
+            if let Some((before, _)) = self.scenario.description.split_once(" The clients are samples") {
+                self.scenario.description = format!("{before} It starts from the running domain's figures.");
+            }
             // Rates go on for ever, and a real backlog may take days to drain.
             let end_ms = self.scenario.until_ms.filter(|&until_ms| until_ms > log_ms);
             self.scenario.until_ms = end_ms.or(Some(log_ms.next_multiple_of(1000) + RUN_MS));

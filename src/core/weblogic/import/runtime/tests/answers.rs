@@ -278,6 +278,7 @@ fn mon_06_samples_give_way_and_unknown_fields_and_addresses_are_dropped() {
     sampled.add_demo();
     let pasted = over(&sampled.scenario, &queue("shop-4711!other", 12, 0, 12).to_string()).scenario;
     assert!(pasted.model.get(&ResourceKey::new(Kind::Consumer, "sample-from-other")).is_none());
+    assert!(!pasted.description.contains("samples"), "{}", pasted.description);
     assert_eq!(standing(&report(&pasted, 5000), "other"), (12, 0));
 }
 
@@ -306,6 +307,8 @@ fn what_does_not_fit_is_said_and_what_is_broken_is_refused_with_its_place() {
         .unwrap()
         .to_string();
     assert_eq!(cut, "runtime.json:3:32: error: the answer is cut off; save the whole of it");
+    let verbose = try_import(&[("pasted", "< HTTP/1.1 200 OK\n<\n{\"links\": [")]).err().unwrap();
+    assert_eq!(verbose.cause, "the answer is cut off; save the whole of it");
     let deep = format!("{}\"serverRuntimes\"", "{\"items\":".repeat(100_000));
     assert!(try_import(&[("deep.json", &deep)]).is_err());
     let many: Value =

@@ -190,7 +190,9 @@ const TRAFFIC: &str = "clients:
 #[test]
 fn life_08_our_own_log_reads_back_as_the_same_sends_and_consumers() {
     let [log] = &logs(&scenario(TRAFFIC), 10_000)[..] else { panic!("not one log") };
-    let copy = import(&[(&log.path, &log.text), ("jms.messages.log00001", &log.text)]).scenario;
+    let read = import(&[(&log.path, &log.text), ("jms.messages.log00001", &log.text)]);
+    assert!(read.notes.iter().all(|note| note.kind != ImportNoteKind::Problem), "{:?}", read.notes);
+    let copy = read.scenario;
     assert_eq!(send_times(&copy, 10_000), send_times(&scenario(TRAFFIC), 10_000));
     let (report, consumer) = (report(&copy, 10_000), &copy.to_value()["clients"]["consumers"][0]);
     assert_eq!(
