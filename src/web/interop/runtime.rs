@@ -81,7 +81,7 @@ pub(crate) fn RuntimeButtons(RuntimeProps { live }: &RuntimeProps) -> Html {
         html! {
             <>
                 <Field id={id.clone()} label={label.clone()} {help}>
-                    <textarea aria-describedby={format!("{id}-help")} {id} class="input mono runtime-text" readonly=true wrap="off" value={shown.to_owned()} />
+                    <textarea aria-describedby={format!("{id}-help")} {id} class="input mono runtime-text" readonly=true wrap="off" defaultvalue={shown.to_owned()} />
                 </Field>
                 <div class="row wrap">
                     <CopyButton text={text.clone()} />
