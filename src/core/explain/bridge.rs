@@ -115,7 +115,7 @@ fn hindrance(key: &ResourceKey, name: &str, state: &BridgeState) -> Option<Reaso
         }
         BridgeState::Reconnecting { at_ms, error } => {
             let text = format!(
-                "The bridge {name} has no consumer while it waits, until {}. {}",
+                "The bridge {name} takes nothing until its next attempt, at {}. {}",
                 seconds(*at_ms),
                 error.message
             );

@@ -47,7 +47,7 @@ fn brg_01_producers_keep_working_while_the_target_is_down_and_all_crosses_later(
         run.act(fault).send(25, A).until(5000);
         assert_eq!((run.sent_and_failed("p1"), run.held("a"), run.held("b")), ((25, 0), vec![25], vec![0]));
         assert!(
-            run.why_idle("carry").contains("has no consumer while it waits, until 15.000 s"),
+            run.why_idle("carry").contains("takes nothing until its next attempt, at 15.000 s"),
             "{}",
             run.why_idle("carry")
         );

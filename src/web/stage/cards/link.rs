@@ -27,10 +27,14 @@ impl LinkCard {
         let is_up = !source.deployed.links.contains(id) || simulation.engine().link_is_up(id);
         let retry = members.iter().filter(|member| member.link == Some(id)).filter_map(|member| member.retry_ms).min();
         let retry = retry.map(|at_ms| format!(" · retry in {}", seconds_until(at_ms, simulation.now_ms())));
+        let is_down = |&server| !simulation.engine().server_is_running(server);
+        let far_end = link.remote.filter(|&scope| source.deployed.scopes.contains(scope));
+        let is_far_end_down = far_end.is_some_and(|scope| source.deployed.scopes[scope].servers.iter().all(is_down));
         let state = match (link.remote.map(|remote| &topology.scopes[remote].name), retry) {
             (_, retry) if !is_up => remark("danger", format!("link cut{}", retry.unwrap_or_default())),
             (None, retry) => remark("warn", format!("leaves the domain{}", retry.unwrap_or_default())),
-            (Some(remote), Some(retry)) => remark("warn", format!("link to {remote}{retry}")),
+            (Some(remote), Some(retry)) => remark("warn", format!("to {remote}{retry}")),
+            (Some(remote), None) if is_far_end_down => remark("warn", format!("{remote} is down")),
             (Some(remote), None) => remark("ok", format!("link to {remote} is whole")),
         };
         Self {
