@@ -12,6 +12,9 @@ use crate::engine::Engine;
 use crate::rule::Rule;
 use crate::scenario::Verb;
 
+/// A client id, and a name.
+type SubscriptionName = (Option<Rc<str>>, Rc<str>);
+
 /// The broker, and the records that everything around it writes to.
 #[derive(Clone)]
 pub(super) struct Runtime {
@@ -22,8 +25,8 @@ pub(super) struct Runtime {
     pub mishaps: Mishaps,
     /// The sends that have fallen due and wait in producers, in all (LOAD-5).
     pub queued_sends: u64,
-    /// The durable subscriptions that beans have left behind, by client id and name, each with its bean (EJB-7).
-    pub left_subscriptions: BTreeMap<(Option<Rc<str>>, Rc<str>), Rc<str>>,
+    /// The durable subscriptions that beans have left behind, each with its bean (EJB-7).
+    pub left_subscriptions: BTreeMap<SubscriptionName, Rc<str>>,
     /// How many message ids bridges have used up.
     pub bridged_copies: u64,
     pub seed: u64,

@@ -27,7 +27,7 @@ impl LinkCard {
         let is_up = !source.deployed.links.contains(id) || simulation.engine().link_is_up(id);
         let retry = members.iter().filter(|member| member.link == Some(id)).filter_map(|member| member.retry_ms).min();
         let retry = retry.map(|at_ms| format!(" · retry in {}", seconds_until(at_ms, simulation.now_ms())));
-        let is_down = |&server| !simulation.engine().server_is_running(server);
+        let is_down = |&server| !simulation.engine().server_state(server).is_alive();
         let far_end = link.remote.filter(|&scope| source.deployed.scopes.contains(scope));
         let is_far_end_down = far_end.is_some_and(|scope| source.deployed.scopes[scope].servers.iter().all(is_down));
         let state = match (link.remote.map(|remote| &topology.scopes[remote].name), retry) {

@@ -448,10 +448,10 @@ impl Behaviour for Container {
 
     fn work(&mut self, me: &mut ClientState, runtime: &mut Runtime, timer: WorkTimer) {
         match timer {
-            WorkTimer::Poll(index) => {
-                if self.threads.get(index as usize).is_some_and(|thread| matches!(thread.activity, Activity::Ready)) {
-                    self.poll(index as usize, me, runtime);
-                }
+            WorkTimer::Poll(index)
+                if self.threads.get(index as usize).is_some_and(|it| matches!(it.activity, Activity::Ready)) =>
+            {
+                self.poll(index as usize, me, runtime)
             }
             WorkTimer::PollTimeout(index) if !self.is_absent(index as usize) => {
                 self.hear_alarm(index as usize, me, runtime)

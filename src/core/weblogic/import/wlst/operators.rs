@@ -128,7 +128,7 @@ impl Interpreter<'_> {
                 return Ok(Some((one.clone(), other.clone())));
             }
         }
-        Ok((left.len() != right.len()).then(|| (Value::Int(left.len() as i64), Value::Int(right.len() as i64))))
+        Ok((left.len() != right.len()).then_some((Value::Int(left.len() as i64), Value::Int(right.len() as i64))))
     }
 
     /// Python 2 orders anything: None, then numbers, then the rest by the name of its type.
