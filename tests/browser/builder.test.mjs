@@ -202,7 +202,7 @@ test('every kind can be added, and its whole form opens', async ({ page }) => {
   await buildCluster(page);
   await choose(page, 'Add', 'Something else…');
   const kinds = await page.locator('.kinds button').evaluateAll((buttons) => buttons.map((button) => button.ariaLabel));
-  assert.equal(kinds.length, 31);
+  assert.equal(kinds.length, 32);
   await page.keyboard.press('Escape');
   // Some 300 clicks, which are many times faster from within the page.
   const opened = await page.evaluate(async (kinds) => {

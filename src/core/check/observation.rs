@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use crate::domain::catalog::client::MAX_MESSAGES_IN_TRANSACTION;
 use crate::domain::spring::AcknowledgeMode;
 use crate::domain::{BridgeQuality, Kind, Topology};
 use crate::engine::{AppId, Event, EventKind, StoreWrite};
@@ -85,10 +86,13 @@ impl SessionUse {
         let is_one = !matches!(key.kind, Kind::Mdb | Kind::MessagingBridge)
             && !has_threads
             && !run.has_had_several_instances(app);
+        let bean = run.model().get(&key).filter(|_| key.kind == Kind::Mdb);
+        let batches = key.kind == Kind::MessagingBridge
+            || bean.is_some_and(|bean| bean.attributes.amount(&MAX_MESSAGES_IN_TRANSACTION) > 1);
         Self {
             has_one_transaction: is_one,
             receives_in_transaction: is_one && has_mode(AcknowledgeMode::Transacted),
-            acknowledges_late: has_mode(AcknowledgeMode::DupsOk),
+            acknowledges_late: has_mode(AcknowledgeMode::DupsOk) || batches,
         }
     }
 }

@@ -15,6 +15,8 @@ const FIRST_WITH_LOAD: u64 = 400;
 pub const FIRST_WITH_FAILURES: u64 = 450;
 /// And from here on, bridges and foreign servers.
 const FIRST_WITH_BRIDGES: u64 = 750;
+/// And from here on, an application whose beans batch.
+const FIRST_WITH_APPLICATION: u64 = 850;
 /// Faults and edits end here; everything is then healed, and healthy consumers take over.
 pub(super) const HEAL_MS: u64 = 6_000;
 /// Each has a subdeployment, so default targeting fails its deployment (TGT-15).
@@ -85,6 +87,9 @@ pub(super) fn scenario_with(seed: u64, has_failures: bool) -> Scenario {
     }
     if seed >= super::spring::FIRST_WITH_SPRING && has_failures {
         generator.add_spring(&mut scenario);
+    }
+    if seed >= FIRST_WITH_APPLICATION && has_failures {
+        generator.add_application(&mut scenario);
     }
     scenario
 }

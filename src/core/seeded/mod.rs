@@ -1,5 +1,6 @@
 //! Seeded tests: the one harness that runs them, the generator of scenarios, and the checks of those.
 
+mod applications;
 mod bridges;
 mod calls;
 mod engine_state;
