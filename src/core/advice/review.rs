@@ -39,7 +39,9 @@ impl Review {
         let scenario = Scenario { seed, dialect, model, imported, accepted, ..Scenario::default() };
         let topology = simulation.topology().clone();
         let mut members = IndexMap::<_, Vec<_>>::new();
-        for (id, member) in topology.members.iter().filter(|(_, member)| member.imported.is_none()) {
+        // A provider's destinations are not the domain's to set.
+        let own = topology.members.iter().filter(|(_, it)| it.imported.is_none() && !it.resource.kind.reaches_out());
+        for (id, member) in own {
             members.entry(member.resource.clone()).or_default().push(id);
         }
         let error_members = topology.members.iter().filter_map(|(_, member)| member.error_member).collect();

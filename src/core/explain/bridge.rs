@@ -100,8 +100,20 @@ fn undeployed(run: &Simulation, key: &ResourceKey) -> Vec<Reason> {
             .by(attribute.map(|attribute| Setting::on(Some(key), attribute)))
     });
     let reasons: Vec<_> = own.collect();
-    let incomplete = || vec![Reason::new(format!("An end of the bridge {} is incomplete.", key.name), Rule::BRG_1)];
-    if reasons.is_empty() { incomplete() } else { reasons }
+    if !reasons.is_empty() {
+        return reasons;
+    }
+    let is_end = |end: &ResourceKey| {
+        let named =
+            |side: &Attribute| run.model().get(key).and_then(|bridge| bridge.attributes.text(side)) == Some(&*end.name);
+        end.kind == Kind::BridgeDestination && (named(&attr::SOURCE) || named(&attr::TARGET))
+    };
+    let of_ends = run.findings().iter().filter(|finding| is_end(&finding.resource)).map(|finding| {
+        let attribute = finding.attribute.and_then(|name| finding.resource.kind.attribute(name));
+        Reason::new(format!("Its end {} is incomplete. {}", finding.resource.name, finding.message), finding.rule)
+            .by(attribute.map(|attribute| Setting::on(Some(&finding.resource), attribute)))
+    });
+    [Reason::new(format!("The bridge {} does not run.", key.name), Rule::BRG_1)].into_iter().chain(of_ends).collect()
 }
 
 fn hindrance(key: &ResourceKey, name: &str, state: &BridgeState) -> Option<Reason> {
@@ -172,4 +184,10 @@ fn manner(spec: &Bridge, forwarding: &Forwarding) -> Vec<Reason> {
         reasons.push(Reason::new(text, Rule::BRG_6).by(setting(&attr::BATCH_SIZE)).by(setting(&attr::BATCH_INTERVAL)));
     }
     reasons
+}
+
+pub(super) fn is_exactly_once(run: &Simulation, app: AppId) -> bool {
+    let is_it =
+        |state: &BridgeState| matches!(state, BridgeState::Forwarding(it) if it.quality == BridgeQuality::ExactlyOnce);
+    run.bridge(app).is_some_and(|view| view.instances.iter().any(|(_, state)| is_it(state)))
 }

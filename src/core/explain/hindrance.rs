@@ -45,9 +45,13 @@ pub(super) fn unread(run: &Simulation, member: MemberId) -> Vec<Reason> {
     }
     let mut reasons = vec![Reason::new(format!("{name} holds {} and has no consumer.", messages(held)), Rule::None)];
     if let Hindrance::NoConsumer { peer: Some(peer), forward_ms } = engine.lack_of_consumer(member) {
+        let those = match engine.member_statistics(peer).consumers {
+            1 => "one, which takes".to_owned(),
+            count => format!("{count}, which take"),
+        };
         let (readers, peer) = (engine.consumers_of(peer), &engine.topology().members[peer].name);
         let outlook = forwarding(forward_ms);
-        let text = format!("{peer} has one, which takes only from there, and {name} {outlook}.");
+        let text = format!("{peer} has {those} only from there, and {name} {outlook}.");
         reasons.push(Reason::new(text, Rule::LB_19).by(Setting::of_destination(
             run,
             member,

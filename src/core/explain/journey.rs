@@ -6,6 +6,7 @@ pub use trace::Trace;
 
 pub use super::decision::MemberVerdict;
 
+use super::bridge::is_exactly_once;
 use super::decision::{filters, verdicts};
 use super::{LayeredAttribute, Reason, Setting, SettingSource, SettingSources, seconds};
 use crate::domain::catalog::{destination, factory, foreign};
@@ -316,7 +317,11 @@ impl Journey {
             false => Some(Setting::of_destination(run, copy.member, &destination::INCOMPLETE_WORK_EXPIRATION)),
         };
         Some(match fate {
-            Fate::Acknowledged(Some(app)) => super::spring::early_acknowledgement(run, app)
+            Fate::Acknowledged(Some(app)) if is_exactly_once(run, app) => {
+                let text = format!("The bridge {} committed its receive and its send together.", run.client_name(app));
+                Reason::new(text, Rule::BRG_2)
+            }
+            Fate::Acknowledged(Some(app)) => super::spring::early_acknowledgement(run, app, copy.message.id)
                 .unwrap_or_else(|| Reason::new(format!("Acknowledged by {}.", run.client_name(app)), Rule::None)),
             Fate::Acknowledged(None) => Reason::new("Acknowledged.", Rule::None),
             Fate::HandedOn => return None,

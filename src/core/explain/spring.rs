@@ -5,6 +5,7 @@ use crate::domain::Attributes;
 use crate::domain::catalog::{client, factory, spring};
 use crate::domain::spring::{CacheLevel, Polling, SendWith};
 use crate::engine::AppId;
+use crate::jms::MessageId;
 use crate::plural::{counted, duration};
 use crate::rule::Rule;
 use crate::sim::Simulation;
@@ -78,10 +79,13 @@ pub(super) fn placing(run: &Simulation, app: AppId) -> Option<Reason> {
 }
 
 /// None unless the acknowledgement says nothing about the work.
-pub(super) fn early_acknowledgement(run: &Simulation, app: AppId) -> Option<Reason> {
+pub(super) fn early_acknowledgement(run: &Simulation, app: AppId, message: MessageId) -> Option<Reason> {
     let polling = polling(run, app).filter(Polling::acknowledges_before_work)?;
-    let text =
-        format!("Acknowledged by {}, however the work on it ends: if that fails, it is lost.", run.client_name(app));
+    let end = match run.has_dropped(app, message) {
+        true => "and the work on it failed. It is lost",
+        false => "however the work on it ends: if that fails, it is lost",
+    };
+    let text = format!("Acknowledged by {}, {end}.", run.client_name(app));
     let (rule, by) = if polling.is_template {
         (Rule::SPR_3, &client::RECEIVE_WITH)
     } else {

@@ -6,6 +6,9 @@ use crate::domain::{Id, MemberId, ServerId, Topology};
 use crate::engine::{AppId, ChunkMap};
 use crate::jms::{Message, MessageId};
 
+/// Of one client. Later ones are only counted.
+const MOST_NAMED_LOSSES: u64 = 10_000;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct MishapCounts {
     /// Messages that `receive` had acknowledged, and whose work then failed or was cut short.
@@ -31,6 +34,7 @@ pub(super) struct Mishaps {
     /// By `AppId`.
     counts: Vec<MishapCounts>,
     cut_short: ChunkMap<(AppId, MessageId), ()>,
+    dropped: ChunkMap<(AppId, MessageId), ()>,
     latest: ChunkMap<UnitLine, MessageId>,
 }
 
@@ -44,8 +48,15 @@ impl Mishaps {
         &mut self.counts[app.0 as usize]
     }
 
-    pub fn note_dropped(&mut self, app: AppId) {
+    pub fn note_dropped(&mut self, app: AppId, message: MessageId) {
         self.counts_mut(app).dropped += 1;
+        if self.of(app).dropped <= MOST_NAMED_LOSSES {
+            self.dropped.insert((app, message), ());
+        }
+    }
+
+    pub fn has_dropped(&self, app: AppId, message: MessageId) -> bool {
+        self.dropped.get(&(app, message)).is_some()
     }
 
     pub fn note_cut_short(&mut self, app: AppId, message: MessageId) {

@@ -4,9 +4,12 @@
 const SECRET_WORDS: &[&str] =
     &["pass", "pwd", "secret", "credential", "encrypted", "principal", "token", "user", "auth", "key", "jaas"];
 
+/// These are too short, or too common, to count within a name.
+const SECRET_ENDINGS: &[&str] = &["pw", "uid", "login", "identity"];
+
 pub fn is_secret_name(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
-    SECRET_WORDS.iter().any(|word| name.contains(word))
+    SECRET_WORDS.iter().any(|word| name.contains(word)) || SECRET_ENDINGS.iter().any(|end| name.ends_with(end))
 }
 
 /// How WebLogic writes what it has encrypted.
@@ -87,5 +90,14 @@ fn without_secret_parameters(text: &str) -> String {
         clean.trim_end_matches(['?', '&', ';', ' ']).to_owned()
     } else {
         clean + rest
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn short_names_of_credentials_count_at_the_end_of_a_name() {
+        assert_eq!(super::scrub("tcp://h:1?login=a&mq.pw=b&uid=c&pwm=d"), "tcp://h:1?pwm=d");
+        assert!(!super::is_secret_name("LoginURL"));
     }
 }

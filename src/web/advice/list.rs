@@ -53,6 +53,7 @@ pub(super) fn AdviceList(AdviceListProps { outcome }: &AdviceListProps) -> Html 
             }
             <RehearsalSummary onopen={advising.show_list(false)} />
             <Gaps kind={GapKind::MissingDescriptor} />
+            <Gaps kind={GapKind::FailedScript} />
             <Gaps kind={GapKind::Unread} />
             <>for group in adviser.groups() { <Group key={group[0].check.code} code={group[0].check.code} /> }</>
             <Gaps kind={GapKind::NotModelled} />
@@ -94,6 +95,7 @@ fn Gaps(&GapsProps { kind }: &GapsProps) -> Html {
     }
     let (title, class) = match kind {
         GapKind::MissingDescriptor => ("A module's descriptor is missing", Some("error")),
+        GapKind::FailedScript => ("A script fails", Some("error")),
         GapKind::Unread => ("Import could not read everything", Some("warning")),
         GapKind::NotModelled => ("Settings that are not modelled", None),
     };

@@ -133,7 +133,10 @@ impl Resolver<'_> {
             return scope.servers.iter().map(site).collect();
         }
         let identity = format!("bridge {} in {}", self.identity(&bridge.key), self.topology.scopes.identity(cluster));
-        let sites = self.sites_by(&policy, cluster, &identity, &format!(" in {}", scope.name)).into_iter();
+        // By its place among the targets, since a cluster's name may change under a running placement.
+        let place = bridge.attributes.names(&attr::BRIDGE_TARGETS).iter().position(|&target| target == &*scope.name);
+        let apart = place.filter(|&place| place > 0).map(|place| format!(" {}", place + 1)).unwrap_or_default();
+        let sites = self.sites_by(&policy, cluster, &identity, &apart).into_iter();
         sites
             .map(|site| BridgeSite { name: format!("{name}{}", site.suffix).into(), placement: site.placement })
             .collect()

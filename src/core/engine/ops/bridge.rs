@@ -7,7 +7,7 @@ use crate::jms::{JmsResult, MessageId};
 impl Engine {
     /// The request's context is the bridge's own server, and its factory was looked up at `far_end`.
     pub fn connect_bridge(&mut self, request: ConnectRequest, far_end: Option<FarEnd>) -> JmsResult<ConnectionId> {
-        self.connect_to(request, far_end, true)
+        self.connect_to(request, far_end, true, None)
     }
 
     /// Both phases of a transaction over XA sessions, in one instant: all commit, or all roll back.

@@ -1,6 +1,6 @@
 //! Opening, starting, stopping and closing connections, sessions and producers, and their temporary destinations.
 
-use crate::domain::{Address, FarEnd, Kind};
+use crate::domain::{Address, FarEnd, Kind, ServerId};
 use crate::engine::cluster::BalancingPolicy;
 use crate::engine::sessions::{BlockingCall, closed};
 use crate::engine::{
@@ -12,7 +12,12 @@ use crate::rule::Rule;
 
 impl Engine {
     pub fn connect(&mut self, request: ConnectRequest) -> JmsResult<ConnectionId> {
-        self.connect_to(request, None, false)
+        self.connect_after(request, None)
+    }
+
+    /// A client that keeps its factory has a rotation of its own, which goes on from its last server (SPR-1).
+    pub fn connect_after(&mut self, request: ConnectRequest, last: Option<ServerId>) -> JmsResult<ConnectionId> {
+        self.connect_to(request, None, false, last)
     }
 
     /// `far_end` is where the factory was looked up, if not in the request's context.
@@ -21,6 +26,7 @@ impl Engine {
         request: ConnectRequest,
         far_end: Option<FarEnd>,
         of_bridge: bool,
+        last: Option<ServerId>,
     ) -> JmsResult<ConnectionId> {
         let (topology, factory) = (&self.env.topology, request.factory);
         let far_end = topology.factories[factory].far_end.or(far_end);
@@ -32,7 +38,8 @@ impl Engine {
             return Err(self.suspending_error(near));
         }
         let is_reached = |server| !request.colocated || self.network.joins(answering, server);
-        let server = self.routing.connection_host(topology, &self.cluster, factory, (near, stays), &is_reached)?;
+        let server =
+            self.routing.connection_host(topology, &self.cluster, factory, (near, stays), last, &is_reached)?;
         let module = topology.factories[factory].resource.as_ref().and_then(|resource| resource.module.as_deref());
         let policy = module.and_then(|module| self.cluster.policy_override(server, BalancingPolicy::Producer, module));
         let id = self.sessions.connect(&mut self.env, request, (answering, server), policy)?;

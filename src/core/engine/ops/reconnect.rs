@@ -38,7 +38,8 @@ impl Engine {
     pub(super) fn restore_connections(&mut self) {
         for id in self.sessions.connections_in_outage() {
             let (factory, old) = (self.sessions[id].factory(), self.sessions[id].server());
-            let host = self.routing.connection_host(&self.env.topology, &self.cluster, factory, (old, true), &|_| true);
+            let host =
+                self.routing.connection_host(&self.env.topology, &self.cluster, factory, (old, true), None, &|_| true);
             if let Ok(server) = host {
                 self.restore_connection(id, server);
             }

@@ -97,6 +97,7 @@ impl Routing {
         cluster: &Cluster,
         factory: FactoryId,
         (near, stays): (ServerId, bool),
+        after: Option<ServerId>,
         is_reached: &dyn Fn(ServerId) -> bool,
     ) -> JmsResult<ServerId> {
         let offers_it = |&server: &ServerId| {
@@ -110,6 +111,13 @@ impl Routing {
         if hosts.is_empty() {
             let text = format!("No running server of {} offers {}.", scope.name, topology.factories[factory].name);
             return Err(Exception::Jms.because(Rule::LB_7, text));
+        }
+        if let Some(last) = after.and_then(|after| scope.servers.iter().position(|&server| server == after)) {
+            return Ok(scope.servers[last + 1..]
+                .iter()
+                .copied()
+                .find(|server| hosts.contains(server))
+                .unwrap_or(hosts[0]));
         }
         let turn = self.rotations[factory];
         self.rotations[factory] += 1;

@@ -150,3 +150,11 @@ fn spr_13_a_name_is_looked_up_in_jndi() {
         ((0, 1), vec!["NameNotFoundException TGT-11".to_owned()])
     );
 }
+
+#[test]
+fn spr_01_two_templates_that_take_turns_each_reach_every_server() {
+    let template =
+        |start| format!("sendWith: JmsTemplate, factory: near, server: c1, count: 2, everyMs: 100, startMs: {start}");
+    let mut run = Plan::cluster(2).add("producer a", &template(0)).add("producer b", &template(50)).start();
+    assert_eq!(run.until(1000).route(), ["jms1", "jms2", "jms2", "jms1"]);
+}

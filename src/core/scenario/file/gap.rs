@@ -11,18 +11,21 @@ use crate::rule::Rule;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum GapKind {
     MissingDescriptor,
+    /// It is not valid Python, or ends in an error.
+    FailedScript,
     /// A file, a key or a value that is wrong.
     Unread,
     NotModelled,
 }
 
 impl GapKind {
-    pub const ALL: [Self; 3] = [Self::MissingDescriptor, Self::Unread, Self::NotModelled];
+    pub const ALL: [Self; 4] = [Self::MissingDescriptor, Self::FailedScript, Self::Unread, Self::NotModelled];
 
     /// Printed by `jms-sandbox check` and stored, so it never changes.
     pub fn code(self) -> &'static str {
         match self {
             Self::MissingDescriptor => "missing-descriptor",
+            Self::FailedScript => "failed-script",
             Self::Unread => "unread",
             Self::NotModelled => "not-modelled",
         }
@@ -30,7 +33,7 @@ impl GapKind {
 
     pub fn severity(self) -> Severity {
         match self {
-            Self::MissingDescriptor => Severity::Error,
+            Self::MissingDescriptor | Self::FailedScript => Severity::Error,
             Self::Unread => Severity::Warning,
             Self::NotModelled => Severity::Info,
         }
@@ -39,7 +42,7 @@ impl GapKind {
     pub fn way_out(self) -> &'static str {
         match self {
             Self::MissingDescriptor => "Import config.xml together with its jms folder.",
-            Self::Unread => "Mend the files, and import them again.",
+            Self::FailedScript | Self::Unread => "Mend the files, and import them again.",
             Self::NotModelled => "Runs and advice leave this out.",
         }
     }

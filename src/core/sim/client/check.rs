@@ -4,7 +4,7 @@ use super::state::default_context;
 use super::{PoolLoad, client_type, producer};
 use crate::domain::catalog::{application, client as attr};
 use crate::domain::{
-    Address, Attribute, Attributes, Bound, Finding, Resource, ResourceKey, Scope, ScopeId, Severity, Topology,
+    Address, Attribute, Attributes, Bound, Finding, Kind, Resource, ResourceKey, Scope, ScopeId, Severity, Topology,
     jndi_key, nearest,
 };
 use crate::engine::{Context, Dialect};
@@ -141,9 +141,12 @@ impl ClientChecker<'_> {
         let (topology, values) = (self.topology, self.attributes);
         let usual = default_context(topology, values)
             .and_then(|context| if let Context::Cluster(scope) = context { Some(scope) } else { None });
+        let is_deployed_bean = self.key.kind == Kind::Mdb && values.has(&application::OF_CLIENT);
+        let own = is_deployed_bean.then(|| values.names(&attr::MDB_TARGETS).first().copied()).flatten();
         let Some(scope) = values
             .text(&attr::SERVER)
             .or(values.text(&attr::REMOTE))
+            .or(own)
             .map_or(usual, |name| topology.scope_named(name))
             .map(|id| &topology.scopes[id])
         else {

@@ -212,7 +212,7 @@ impl Application {
         if let Some(current) = listener.current.take() {
             mishaps.note_cut_short(app, current.message.id);
             if current.is_acknowledged {
-                mishaps.note_dropped(app);
+                mishaps.note_dropped(app, current.message.id);
             }
             workloads.end_work(app, engine.now_ms());
             engine.end_listener(listener.session, true);
@@ -397,7 +397,7 @@ impl Application {
             me.facts.consumed.failed += 1;
             listener.batch.fail(&mut runtime.engine, &me.name, current.message.id);
             if current.is_acknowledged {
-                runtime.mishaps.note_dropped(me.app);
+                runtime.mishaps.note_dropped(me.app, current.message.id);
             }
             if current.message.delivery_count == 1 {
                 self.watch_for_ring(me, &mut runtime.engine);

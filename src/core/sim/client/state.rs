@@ -191,15 +191,10 @@ impl ClientState {
             attributes.text(&attr::FACTORY).unwrap_or_default(),
         )?;
         let (colocated, user) = (attributes.flag(&attr::COLOCATED), attributes.text(&attr::USER).map(Into::into));
-        let connection = engine.connect(ConnectRequest {
-            app: self.app,
-            instance: self.instance,
-            context,
-            factory,
-            colocated,
-            user,
-            forced_sharing: None,
-        })?;
+        let (app, instance) = (self.app, self.instance);
+        let request = ConnectRequest { app, instance, context, factory, colocated, user, forced_sharing: None };
+        let last = self.spring.as_ref().and_then(|activity| activity.latest).map(|(_, server, _)| server);
+        let connection = engine.connect_after(request, last)?;
         let identified =
             attributes.text(&attr::CLIENT_ID).map_or(Ok(()), |client_id| engine.set_client_id(connection, client_id));
         identified

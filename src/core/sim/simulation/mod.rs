@@ -309,6 +309,11 @@ impl Simulation {
         self.runtime.mishaps.of(app)
     }
 
+    /// Whether its work on a message failed, and the message was acknowledged all the same.
+    pub fn has_dropped(&self, app: AppId, message: MessageId) -> bool {
+        self.runtime.mishaps.has_dropped(app, message)
+    }
+
     /// The messages that a client works on though `receive` has acknowledged them.
     pub fn acknowledged_in_hand(&self, app: AppId) -> Vec<MessageId> {
         self.clients.get(app).into_iter().flat_map(Client::acknowledged_in_hand).collect()

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 
+use super::traffic::WORK_MS;
 use super::{Demo, with};
 use crate::domain::catalog::{client, factory, foreign, module};
 use crate::domain::{
@@ -33,6 +34,17 @@ impl Demo {
         }
         self.add_looked_up_objects();
         self.place_beans();
+        self.give_beans_work();
+    }
+
+    /// A bean that takes no time has nothing in hand when a fault strikes.
+    fn give_beans_work(&mut self) {
+        let idle: Vec<_> = self.all(Kind::Mdb).into_iter().filter(|it| !it.attributes.has(&client::WORK)).collect();
+        idle.iter().for_each(|bean| self.set(&bean.key, &client::WORK, WORK_MS));
+        if !idle.is_empty() {
+            let names: Vec<_> = idle.iter().map(|bean| &*bean.key.name).collect();
+            self.assumptions.push(format!("These beans work {WORK_MS} ms on a message: {}.", listed(&names)));
+        }
     }
 
     /// Without a config.xml, nobody can tell whose a provider URL is.

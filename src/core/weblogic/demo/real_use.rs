@@ -18,6 +18,8 @@ pub(super) struct RealUse {
     /// With the selectors of their consumers.
     pub taken_from: BTreeMap<ResourceKey, Vec<String>>,
     pub factories: BTreeSet<ResourceKey>,
+    /// Those whose messages have nothing to select by, each with its destination.
+    pub bare_producers: Vec<(ResourceKey, ResourceKey)>,
 }
 
 impl RealUse {
@@ -37,6 +39,12 @@ impl RealUse {
             used.sent_to.extend(bound(&client::FORWARD_TO));
             let Some(destination) = bound(&client::DESTINATION) else { continue };
             if key.kind.family() == Kind::Producer {
+                if ![&client::PROPERTIES, &client::JMS_TYPE, &client::CORRELATION_ID]
+                    .iter()
+                    .any(|it| attributes.has(it))
+                {
+                    used.bare_producers.push((key.clone(), destination.clone()));
+                }
                 used.sent_to.insert(destination);
             } else {
                 let selector = attributes.text(&client::SELECTOR).map(str::to_owned);

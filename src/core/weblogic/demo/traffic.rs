@@ -21,7 +21,7 @@ const TURN_MS: u64 = 200;
 /// One producer's pause. Even a short outage meets a send to each destination.
 const SHORTEST_PAUSE_MS: u64 = 600;
 const LONGEST_PAUSE_MS: u64 = 10_000;
-const WORK_MS: u64 = 300;
+pub(super) const WORK_MS: u64 = 300;
 
 struct SampledDestination {
     resource: ResourceKey,
@@ -51,6 +51,7 @@ impl Demo {
         let mut real = RealUse::of(&self.model, &topology);
         real.sent_to.extend(observed.traffic.iter().cloned());
         observed.consumers.iter().for_each(|destination| _ = real.taken_from.entry(destination.clone()).or_default());
+        self.suit_selectors(&real);
         let mut samples = destinations(&topology, &real);
         if samples.len() > MOST_SAMPLES {
             self.assumptions.push(format!(
@@ -99,6 +100,22 @@ impl Demo {
             ("The files have no consumer for these, so a sample takes from them:", [true, false]),
         ];
         sorts.into_iter().filter_map(sentence).collect()
+    }
+
+    /// Only its code says what a real producer puts in its messages.
+    fn suit_selectors(&mut self, real: &RealUse) {
+        let mut suited = Vec::new();
+        for (producer, destination) in &real.bare_producers {
+            let wanted = real.selectable(destination);
+            for attribute in [&client::PROPERTIES, &client::JMS_TYPE, &client::CORRELATION_ID] {
+                wanted.get(attribute).into_iter().for_each(|value| self.set(producer, attribute, value.clone()));
+            }
+            suited.extend(wanted.iter().next().map(|_| &*producer.name));
+        }
+        if !suited.is_empty() {
+            self.assumptions
+                .push(format!("These send what the selectors on their destination ask for: {}.", listed(&suited)));
+        }
     }
 
     /// For a domain without a destination: a distributed queue on its own JMS servers, one on each server.

@@ -1,6 +1,7 @@
 //! One side of a diff: its resources, and the value that each setting has in effect.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use serde_json::Value;
 
@@ -9,10 +10,14 @@ use crate::document::MAX_FILE_BYTES;
 use crate::domain::catalog::{client, destination};
 use crate::domain::{Attribute, Finding, Kind, Model, Resource, ResourceKey, Severity, Type};
 use crate::rule::Rule;
+use crate::scenario::Edit;
 use crate::scenario::file::GapKind;
 use crate::weblogic::credentials::{is_encrypted, is_secret_name, scrub};
 use crate::weblogic::export::baseline::{is_carried, template_for, written};
 use crate::weblogic::{FileLocation, Import, Input, InputError};
+
+/// What no descriptor says of a client, and sample traffic fills in.
+const ONLY_IN_CODE: &[&Attribute] = &[&client::WORK, &client::PROPERTIES, &client::JMS_TYPE, &client::CORRELATION_ID];
 
 pub(super) struct Environment {
     pub import: Import,
@@ -47,6 +52,17 @@ impl Environment {
 
     pub fn has_clients(&self) -> bool {
         self.model.iter().any(|resource| resource.key.kind.is_client())
+    }
+
+    pub fn only_application(&self) -> Option<Rc<str>> {
+        let mut all = self.model.of_kind(Kind::Application);
+        all.next().filter(|_| all.next().is_none()).map(|only| only.key.name.clone())
+    }
+
+    pub fn rename_application(&mut self, name: &Rc<str>, to: &Rc<str>) -> bool {
+        self.model
+            .edit(&Edit::Rename { kind: Kind::Application, name: name.clone(), module: None, to: to.clone() })
+            .is_ok()
     }
 
     pub fn has_one_module(&self) -> bool {
@@ -103,6 +119,7 @@ impl Environment {
 pub(super) fn own_value(resource: &Resource, attribute: &Attribute, as_files: bool) -> Option<Value> {
     let value = match resource.key.kind.is_client() {
         true if attribute.name == client::USER.name => None,
+        true if as_files && ONLY_IN_CODE.contains(&attribute) => None,
         false if is_carried(resource, attribute) => written(resource, attribute),
         false if as_files && resource.key.kind != Kind::Application => None,
         true | false => resource.attributes.get(attribute).cloned(),

@@ -143,8 +143,15 @@ impl DiffEntry {
 
 /// Compares what the files declare: no stand-in, no sample client, and never a credential.
 pub fn diff(a: &Input, b: &Input, options: &DiffOptions) -> Result<Diff, InputError> {
-    let sides = [Environment::read(a)?, Environment::read(b)?];
+    let mut sides = [Environment::read(a)?, Environment::read(b)?];
     let mut notes: Vec<_> = sides.iter().zip(["A", "B"]).flat_map(|(side, label)| side.warnings(label)).collect();
+    // Loose descriptors give their application the name of their folder.
+    if let [Some(ours), Some(theirs)] = sides.each_ref().map(Environment::only_application)
+        && ours != theirs
+        && sides[1].rename_application(&theirs, &ours)
+    {
+        notes.push(format!("The application {theirs} of B is compared as {ours}."));
+    }
     let is_mixed = sides[0].import.is_weblogic() != sides[1].import.is_weblogic();
     let with_clients = !is_mixed || sides.iter().all(|side| side.has_clients() || !side.import.is_weblogic());
     if is_mixed {

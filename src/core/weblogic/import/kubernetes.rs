@@ -30,8 +30,8 @@ struct Manifest<'a> {
     variables: Vec<(TextPlace, String)>,
     /// What is not read, and why.
     passed_over: Vec<ReadError>,
-    /// The `weblogic.domainUID` of the first labelled ConfigMap that holds a model.
-    domain: Option<String>,
+    /// The first `weblogic.domainUID` label and the first namespace among the ConfigMaps that hold a model.
+    domain: [Option<String>; 2],
     held_files: usize,
     expanded_bytes: usize,
 }
@@ -119,17 +119,19 @@ impl Manifest<'_> {
             }
             self.held_file(entry)?;
         }
-        let label = ["metadata", "labels", "weblogic.domainUID"].iter().try_fold(object, |node, key| node.get(key));
-        let Some(own) = label.and_then(Node::text) else { return Ok(()) };
-        if self.domain.as_ref().is_some_and(|first| first != own) {
+        let paths: [&[&str]; 2] = [&["metadata", "labels", "weblogic.domainUID"], &["metadata", "namespace"]];
+        let own = paths.map(|path| path.iter().try_fold(object, |node, key| node.get(key)).and_then(Node::text));
+        let differs = |&at: &usize| self.domain[at].as_deref().zip(own[at]).is_some_and(|(first, own)| first != own);
+        if let Some(at) = (0..paths.len()).find(differs) {
             if self.models.len() > models_before {
-                let cause = "this ConfigMap has another weblogic.domainUID; import one domain at a time";
+                let what = paths[at][paths[at].len() - 1];
+                let cause = format!("this ConfigMap has another {what}; import one domain at a time");
                 self.passed_over.push(object.place.error(cause));
             }
             self.models.truncate(models_before);
             self.variables.truncate(variables_before);
         } else if self.models.len() > models_before {
-            self.domain = Some(own.to_owned());
+            self.domain.iter_mut().zip(own).for_each(|(first, own)| *first = first.take().or(own.map(str::to_owned)));
         }
         Ok(())
     }

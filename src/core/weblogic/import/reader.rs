@@ -120,7 +120,7 @@ impl Reader {
         text: String,
     ) {
         let note = if kind == GapKind::NotModelled { ImportNoteKind::NotModelled } else { ImportNoteKind::Problem };
-        if kind == GapKind::MissingDescriptor || self.note_counts[note as usize] < MAX_NOTES {
+        if kind.severity() == crate::domain::Severity::Error || self.note_counts[note as usize] < MAX_NOTES {
             let (file, place) =
                 location.as_ref().map_or((None, None), |location| (Some(location.file.to_string()), location.place));
             self.gaps.push(Gap { kind, file, place, resource, attribute, message: text.clone() });

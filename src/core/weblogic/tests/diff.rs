@@ -144,3 +144,12 @@ fn what_import_could_not_read_is_noted() {
     let found = between(CONFIG, CONFIG, &DiffOptions::default());
     assert!(found.notes.iter().any(|note| note.starts_with("In B, b:58: The descriptor of")), "{:?}", found.notes);
 }
+
+#[test]
+fn the_folder_of_loose_descriptors_is_no_difference() {
+    let bean = "<ejb-jar><enterprise-beans><message-driven><ejb-name>b</ejb-name><mapped-name>q</mapped-name></message-driven></enterprise-beans></ejb-jar>";
+    let [a, b] = ["base", "head"].map(|folder| input(&[(&format!("{folder}/META-INF/ejb-jar.xml"), bean)]));
+    let found = diff(&a, &b, &DiffOptions::default()).unwrap();
+    assert_eq!(lines(&found), [""; 0]);
+    assert!(found.notes.contains(&"The application head of B is compared as base.".to_owned()), "{:?}", found.notes);
+}

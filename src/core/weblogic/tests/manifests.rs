@@ -111,3 +111,13 @@ fn the_narrower_entry_reads_no_manifest() {
     input.add("k8s.yaml", MANIFEST.into()).unwrap();
     assert!(input.import_configuration().err().unwrap().cause.contains("a Kubernetes manifest; export takes only"));
 }
+
+#[test]
+fn another_namespace_is_another_domain() {
+    let within = |namespace: &str| {
+        holding(&MODEL.replace("j1", namespace)).replace("name: m", &format!("name: m, namespace: {namespace}"))
+    };
+    let read = import(&[("k8s.yaml", format!("{}---\n{}", within("prod"), within("test")))]);
+    assert_eq!(names(&read, Kind::JmsServer), ["prod"]);
+    read.says(ImportNoteKind::Problem, "another namespace");
+}

@@ -90,3 +90,28 @@ fn sel_01_sample_messages_satisfy_the_selectors_of_real_consumers() {
     );
     runs(&read);
 }
+
+#[test]
+fn tgt_11_an_applications_bean_does_not_find_another_clusters_destination() {
+    let text = "
+domain:
+  servers: [{name: a}, {name: b}]
+  jmsServers: [{name: j, target: a}]
+  applications: [{name: shop}]
+  modules: [{name: m, targets: [a], distributedQueues: [{name: q, jndiName: jms/q}]}]
+clients:
+  producers: [{name: p, destination: jms/q, count: 3}]
+  mdbs: [{name: bean, application: shop, targets: [b], destination: jms/q}]";
+    let mut run = Simulation::new(Rc::new(Scenario::parse(text).unwrap()), Interest::default());
+    assert!(run.findings().iter().any(|it| it.message.starts_with("b has no destination")), "{:?}", run.findings());
+    run.advance(5000, u64::MAX);
+    assert_eq!(json!(run.report())["consumers"]["bean"]["delivered"], 0);
+}
+
+#[test]
+fn a_real_producer_sends_what_the_real_consumer_selects() {
+    let clients = "{producers: [{name: p, destination: jms/a}], consumers: [{name: c, destination: jms/a, selector: \"region = 'EU'\"}]}";
+    let mut read = with_clients(import(&[("m-jms.xml", QUEUES)]), clients);
+    read.add_demo();
+    assert_eq!(read.value(Kind::Producer, "p", "properties"), json!({ "region": "EU" }));
+}

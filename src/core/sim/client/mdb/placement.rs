@@ -72,14 +72,14 @@ pub(super) fn servers(topology: &Topology, attributes: &Attributes) -> Vec<Serve
         .collect()
 }
 
-/// The scope in which a server's beans look their names up: the one that they name, or else its own, unless only
-/// another has the destination.
+/// The scope in which a server's beans look their names up: the one that they name, or else its own. A bean without an
+/// application, and so without a descriptor, is taken to have the provider URL of a cluster that alone has its destination.
 fn lookup_scope(topology: &Topology, attributes: &Attributes, server: ServerId) -> ScopeId {
     if let Some(remote) = attributes.text(&attr::REMOTE).and_then(|name| topology.scope_named(name)) {
         return remote;
     }
     let (own, name) = (topology.servers[server].scope, attributes.text(&attr::DESTINATION).unwrap_or_default());
-    let is_own = topology.scopes[own].jndi.contains_key(&jndi_key(name));
+    let is_own = attributes.has(&application::OF_CLIENT) || topology.scopes[own].jndi.contains_key(&jndi_key(name));
     if is_own { own } else { topology.scope_binding(name).unwrap_or(own) }
 }
 

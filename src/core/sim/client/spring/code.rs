@@ -1,5 +1,7 @@
 //! The Spring code for a client as it is set. Whatever a person typed stays within its literal.
 
+use serde_json::Value;
+
 use crate::domain::catalog::{client, spring};
 use crate::domain::spring::{AcknowledgeMode, CacheLevel, Concurrency, Polling, ReceiveWith, SendWith};
 use crate::domain::{Attribute, Attributes, SYSTEM_UNIT};
@@ -97,7 +99,33 @@ impl Code<'_> {
             "\n// Each send opens a connection."
         });
         let body = self.string(&client::BODY).unwrap_or_else(|| quoted("Hello"));
-        self.line(&format!("template.convertAndSend(\n    destination, {body});"));
+        match self.message_settings() {
+            settings if settings.is_empty() => {
+                self.line(&format!("template.convertAndSend(\n    destination, {body});"))
+            }
+            settings => self.line(&format!(
+                "template.convertAndSend(\n    destination, {body}, message -> {{\n{settings}  return message;\n}});"
+            )),
+        }
+    }
+
+    /// Those of the first message, where they take turns.
+    fn message_settings(&self) -> String {
+        let mut code = Code { values: self.values, text: String::new() };
+        code.call("  message.setJMSType", self.string(&client::JMS_TYPE));
+        code.call("  message.setJMSCorrelationID", self.string(&client::CORRELATION_ID));
+        for (name, value) in self.values.get(&client::PROPERTIES).and_then(Value::as_object).into_iter().flatten() {
+            let literal = match value.as_array().and_then(|turns| turns.first()).unwrap_or(value) {
+                Value::String(text) => Some(quoted(text)),
+                Value::Number(number) if number.as_i64().is_some_and(|it| i32::try_from(it).is_err()) => {
+                    Some(format!("{number}L"))
+                }
+                plain @ (Value::Number(_) | Value::Bool(_)) => Some(plain.to_string()),
+                Value::Null | Value::Array(_) | Value::Object(_) => None,
+            };
+            code.call("  message.setObjectProperty", literal.map(|it| format!("\n      {}, {it}", quoted(name))));
+        }
+        code.text
     }
 
     /// What only WebLogic's own producer can be told.
@@ -185,9 +213,10 @@ impl Code<'_> {
     fn boot_listener(&mut self, polling: &Polling) {
         self.line("@Bean\nDefaultJmsListenerContainerFactory\njmsListenerContainerFactory(");
         self.line("    DefaultJmsListenerContainerFactoryConfigurer boot)\n    throws NamingException {");
-        self.line(
-            "  var factory =\n      new DefaultJmsListenerContainerFactory();\n  // Spring Boot makes it transacted.",
-        );
+        self.line("  var factory =\n      new DefaultJmsListenerContainerFactory();");
+        if polling.mode == AcknowledgeMode::Transacted {
+            self.line("  // Spring Boot makes it transacted.");
+        }
         let name = self.string(&client::FACTORY).unwrap_or_default();
         self.line(&format!("  boot.configure(factory,\n      new JndiTemplate().lookup(\n          {name},\n          ConnectionFactory.class));"));
         self.line("  factory.setDestinationResolver(\n      new JndiDestinationResolver());");

@@ -284,7 +284,7 @@ impl Container {
         if matches!(listener.outcome, Some(Err(_))) && self.settings.acknowledges_before_work() {
             let is_back = *is_acknowledged_later && !runtime.engine.session_is_open(listener.session);
             if *is_acknowledged_later && !is_back {
-                runtime.mishaps.note_dropped(me.app);
+                runtime.mishaps.note_dropped(me.app, *message);
             }
             if !is_back && runtime.mishaps.of(me.app).dropped <= MOST_LOGGED_LOSSES {
                 let text =

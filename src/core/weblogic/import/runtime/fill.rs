@@ -38,6 +38,7 @@ enum Listing {
     Rates,
     Replayed,
     Stuck,
+    Pending,
     NoRates,
     AssumedWork,
     AssumedSubscription,
@@ -51,6 +52,10 @@ impl Listing {
         use ImportNoteKind::{Assumed, Problem, Read};
         match self {
             Self::Backlogs => (Read, format!("Backlogs: {names}.")),
+            Self::Pending => (
+                Assumed,
+                format!("Pending messages start as current ones, since no answer says what holds them: {names}."),
+            ),
             Self::Unread => (Read, format!("Messages, but no consumer: {names}.")),
             Self::Paused => (Read, format!("Paused: {names}.")),
             Self::Rates => (Read, format!("Messages a second, in and out: {names}.")),
@@ -240,6 +245,9 @@ impl<'a> Filler<'a> {
         let (name, consumers) = (&spec.name, counters.consumers().unwrap_or(0));
         if held(counters) > 0 {
             self.list(Listing::Backlogs, format!("{name} ({})", grouped(held(counters))));
+            if let pending @ 1.. = counters.latest().pending {
+                self.list(Listing::Pending, format!("{name} ({})", grouped(pending)));
+            }
             if counters.consumers() == Some(0) && spec.imported.is_none() {
                 self.list(Listing::Unread, name);
             }

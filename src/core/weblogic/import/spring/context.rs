@@ -238,6 +238,12 @@ impl<'a> ContextReader<'a, '_> {
             let class = self.beans.class(factory).unwrap_or_default();
             let is_wrapper = self.first(factory, &["connectionFactory", "targetConnectionFactory"]).is_some();
             if class == JNDI_OBJECT {
+                let elsewhere = ["jndiTemplate", "jndiEnvironment", "environment", "environmentRef"];
+                if self.first(factory, &elsewhere).is_some() {
+                    let text =
+                        format!("The {} looks its names up in this domain, whatever its provider URL.", draft.key);
+                    self.clients.note(Assumed, &factory.location, text);
+                }
                 self.text(factory, &["jndiName"])
                     .iter()
                     .for_each(|name| self.clients.set_jndi_name(draft, &client::FACTORY, name));

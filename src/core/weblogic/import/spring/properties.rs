@@ -171,9 +171,21 @@ impl Environment {
             .filter(|it| it.profiles.is_none())
             .flat_map(|it| &it.properties)
             .for_each(|it| environment.set(it.clone()));
-        let active = environment.get("spring.profiles.active").map(|it| environment.fill(&it.value).text);
-        environment.profiles =
-            active.as_deref().unwrap_or("default").split(',').map(|name| name.trim().to_owned()).collect();
+        let listed = |name: &str| {
+            let text = environment.get(name).map(|it| environment.fill(&it.value).text).unwrap_or_default();
+            Vec::from_iter(text.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned))
+        };
+        let (mut open, mut profiles) =
+            ([listed("spring.profiles.active"), listed("spring.profiles.include")].concat(), BTreeSet::new());
+        if open.is_empty() {
+            open.push("default".to_owned());
+        }
+        while let Some(profile) = open.pop() {
+            if profiles.insert(profile.clone()) {
+                open.extend(listed(&format!("spring.profiles.group.{profile}")));
+            }
+        }
+        environment.profiles = profiles;
         for Section { profiles, properties } in sections() {
             match profiles {
                 Some(profiles) if environment.is_active(profiles) => {

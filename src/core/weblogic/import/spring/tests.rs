@@ -230,3 +230,17 @@ fn a_context_alone_runs_on_stand_ins_and_a_topic_is_one() {
     let report = read.scenario.run().unwrap();
     assert!(report.consumers["c"].acknowledged > 0 && report.errors.is_empty(), "{report:?}");
 }
+
+#[test]
+fn included_and_grouped_profiles_are_active() {
+    let general = b"spring.jms.template.default-destination=a\nspring.profiles.active=dev\nspring.profiles.include=jms\nspring.profiles.group.dev=extra";
+    let files: [(&str, &[u8]); 3] = [
+        ("x/application.properties", general),
+        ("x/application-jms.properties", b"spring.jms.template.priority=9"),
+        ("x/application-extra.properties", b"spring.jms.template.time-to-live=9s"),
+    ];
+    let found = folder(&files).unwrap();
+    let values = &found.scenario.model.of_kind(Kind::Producer).next().unwrap().attributes;
+    let set = |name| values.iter().find(|(own, _)| *own == name).map(|(_, value)| value.clone());
+    assert_eq!([set("priority"), set("timeToLive")], [Some(json!(9)), Some(json!(9000))]);
+}

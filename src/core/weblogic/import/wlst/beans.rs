@@ -134,6 +134,7 @@ impl Interpreter<'_> {
             return Err(self.error("BeanAlreadyExistsException", &reason));
         };
         self.count_change(bean, ty.role.bean().is_some() || &*ty.folder == APPLICATION);
+        self.has_created = true;
         Ok(Value::Bean(bean))
     }
 
@@ -141,6 +142,7 @@ impl Interpreter<'_> {
         match *bean {
             Value::Bean(bean) if bean != ROOT => {
                 self.count_change(bean, self.tree[bean].role.bean().is_some());
+                self.has_undone_creation |= self.tree[bean].state.presence == Presence::Created;
                 self.tree.destroy(bean, self.place);
                 Ok(())
             }
@@ -294,6 +296,10 @@ impl Interpreter<'_> {
             return self.rename(bean, value);
         }
         let (owner, field) = self.tree.field(bean, name);
+        if let Some(group) = field.and_then(|field| field.group.as_ref()).filter(|_| owner == bean) {
+            let text = format!("WebLogic has {} on the child bean {group}, so this would fail there.", short(name));
+            self.note(ImportNoteKind::Problem, text);
+        }
         let items = self.plain_items(&concealed(name, value.clone()), field.is_some_and(is_list))?;
         let is_list = field.is_some_and(is_list) || matches!(value, Value::List(_) | Value::Tuple(_));
         self.count_change(owner, field.is_some());

@@ -93,6 +93,11 @@ pub struct Interpreter<'a> {
     pub open_tries: usize,
     /// To what we model, counting those that could not be followed.
     pub changes: usize,
+    pub has_created: bool,
+    /// Whether it has destroyed a bean that a script created.
+    pub has_undone_creation: bool,
+    /// Where and how an error that it does not catch ends it.
+    pub failure: Option<(Place, String)>,
     pub notes: Vec<(ImportNoteKind, Place, String)>,
     noted: IndexSet<(Option<usize>, usize, String)>,
     /// Beans that no file declares: those taken to exist, and those that the script found absent.
@@ -130,6 +135,9 @@ impl<'a> Interpreter<'a> {
             caught_at: None,
             open_tries: 0,
             changes: 0,
+            has_created: false,
+            has_undone_creation: false,
+            failure: None,
             notes: Vec::new(),
             noted: IndexSet::new(),
             present: BTreeSet::new(),
@@ -148,9 +156,13 @@ impl<'a> Interpreter<'a> {
     pub fn run(&mut self, library: &[Statement], script: usize) -> Result<bool, (Place, String)> {
         match self.follow(library, script) {
             Err(Stop::Refused(refusal)) => return Err(*refusal),
-            Err(Stop::Raised(_)) => self.note_exception("The script stops here with", "The rest is not followed."),
+            Err(Stop::Raised(_)) => {
+                self.failure = self.exception_in_words("The script stops here with", "The rest is not followed.")
+            }
             Ok(_) | Err(Stop::Exit | Stop::Needs(_)) if self.caught_at == Some(self.changes) => {
-                self.note_exception("The script meets", "It catches that, and changes nothing afterwards.");
+                let caught =
+                    self.exception_in_words("The script meets", "It catches that, and changes nothing afterwards.");
+                caught.into_iter().for_each(|(place, text)| self.note_at(ImportNoteKind::Problem, place, text));
             }
             Ok(_) | Err(Stop::Exit | Stop::Needs(_)) => {
                 self.end_session();
@@ -256,8 +268,8 @@ impl<'a> Interpreter<'a> {
     }
 
     /// A script's own message may hold anything, so only ours are shown.
-    fn note_exception(&mut self, start: &str, end: &str) {
-        let Some((exception, place)) = self.exception.clone() else { return };
+    fn exception_in_words(&self, start: &str, end: &str) -> Option<(Place, String)> {
+        let (exception, place) = self.exception.clone()?;
         let text = |name| match &exception {
             Value::Object(object) => self.member(*object, name).and_then(|value| value.spelled().cloned()),
             _ => None,
@@ -267,7 +279,7 @@ impl<'a> Interpreter<'a> {
             (Some(class), None) => format!("an error that it raises, {}", short(&class)),
             (None, None) => "an error that it raises".to_owned(),
         };
-        self.note_at(ImportNoteKind::Problem, place, format!("{start} {what}. {end}"));
+        Some((place, format!("{start} {what}. {end}")))
     }
 
     /// An exception of a class of the library. The reason is shown, so it quotes no value.

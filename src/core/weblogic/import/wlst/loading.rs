@@ -18,7 +18,7 @@ use crate::weblogic::input::{base_name, has_extension};
 #[rustfmt::skip]
 const STANDARD: &[&str] = &[
     "__future__", "argparse", "array", "base64", "cStringIO", "calendar", "codecs", "collections", "com", "commands",
-    "csv", "datetime", "errno", "exceptions", "fileinput", "fnmatch", "getopt", "getpass", "glob", "inspect", "io",
+    "datetime", "errno", "exceptions", "fileinput", "fnmatch", "getopt", "getpass", "glob", "inspect", "io",
     "itertools", "java", "javax", "json", "logging", "math", "operator", "optparse", "oracle", "org", "platform",
     "pprint", "random", "shutil", "signal", "socket", "stat", "StringIO", "subprocess", "tempfile", "thread",
     "threading", "time", "traceback", "urllib", "urllib2", "weblogic", "xml", "zipfile",

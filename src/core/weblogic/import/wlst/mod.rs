@@ -30,6 +30,8 @@ mod value;
 use std::collections::BTreeSet;
 
 use super::{FileForm, Reader};
+use crate::domain::ResourceKey;
+use crate::scenario::file::GapKind;
 use crate::sort::OrderBy;
 use crate::weblogic::input::has_extension;
 use crate::weblogic::{ImportNoteKind, InputError};
@@ -49,6 +51,9 @@ const MAX_RERUNS: usize = 64;
 struct Run {
     notes: Vec<(ImportNoteKind, Place, String)>,
     changes: usize,
+    failure: Option<(Place, String)>,
+    /// It creates nothing, and destroys what another script created.
+    tears_down: bool,
     opened: BTreeSet<usize>,
     /// Beans that it looked for in vain and did not create, the likeliest to be needed first.
     missed: Vec<BeanId>,
@@ -66,7 +71,8 @@ impl Runner<'_> {
         let mut interpreter = Interpreter::new(&mut self.tree, self.files, script, self.steps);
         interpreter.present.clone_from(present);
         let outcome = interpreter.run(&self.library, script);
-        let Interpreter { notes, changes, opened, absent, steps, heap, .. } = interpreter;
+        let tears_down = interpreter.has_undone_creation && !interpreter.has_created;
+        let Interpreter { notes, changes, failure, opened, absent, steps, heap, .. } = interpreter;
         self.steps = steps.saturating_add(heap.bytes / 256);
         let (fatal, tree) = (if outcome? { None } else { absent.last().copied() }, &self.tree);
         let is_missed = |&bean: &BeanId| {
@@ -74,7 +80,7 @@ impl Runner<'_> {
         };
         let mut missed: Vec<_> = absent.into_iter().rev().filter(is_missed).collect();
         missed.order_by_key(|&bean| (Some(bean) != fatal, !tree[bean].role.is_topology()));
-        Ok(Run { notes, changes, opened, missed })
+        Ok(Run { notes, changes, failure, tears_down, opened, missed })
     }
 
     /// A script that asks for a bean either creates it if it is absent, or needs it. So a bean that no file declares
@@ -158,12 +164,24 @@ impl Reader {
     fn script(&mut self, runner: &mut Runner, script: usize, opened: &mut BTreeSet<usize>) -> Result<(), InputError> {
         let (files, start) = (runner.files, runner.tree.mark());
         let located = |place: Place| files.location(place.file.unwrap_or(script)).at(place.text);
+        let subject = || (ResourceKey::domain(), None);
         match runner.settle(script) {
+            Ok(run) if run.tears_down && !files.is_named(script) => {
+                let text = "This script deletes what another creates, so it is passed over. Name it to apply it.";
+                self.note(ImportNoteKind::Assumed, Some(files.location(script)), text.to_owned());
+            }
             Ok(run) if (run.changes > 0 && runner.tree.mark() > start) || files.seems_to_configure(script) => {
                 let what =
                     if run.changes > 0 { "A WLST script." } else { "A WLST script that changes nothing about JMS." };
                 self.start(&files.location(script), FileForm::Wlst, what);
                 run.notes.into_iter().for_each(|(kind, place, text)| self.note(kind, Some(located(place)), text));
+                if let Some((place, text)) = run.failure {
+                    self.gap(GapKind::FailedScript, Some(located(place)), subject(), text);
+                }
+                if run.tears_down {
+                    let text = "This script deletes what another creates. Leave it out to keep that.";
+                    self.note(ImportNoteKind::Problem, Some(files.location(script)), text.to_owned());
+                }
                 opened.extend(run.opened);
                 return Ok(());
             }
@@ -171,7 +189,12 @@ impl Reader {
                 return Err(InputError { location: located(place), cause });
             }
             Err((place, cause)) if files.seems_to_configure(script) => {
-                self.note(ImportNoteKind::Problem, Some(located(place)), format!("This script is not read: {cause}."));
+                self.gap(
+                    GapKind::FailedScript,
+                    Some(located(place)),
+                    subject(),
+                    format!("This script is not read: {cause}."),
+                );
             }
             Ok(_) | Err(_) => {}
         }

@@ -222,3 +222,35 @@ cmo.createJMSServer('j').addTarget(ObjectName('com.bea:Name=south,Type=Cluster')
     assert!(import.names_of(Kind::Server).contains(&"north"));
     assert_eq!(import.names_of(Kind::Cluster), ["south"]);
 }
+
+#[test]
+fn a_setting_on_the_wrong_bean_is_a_warning() {
+    in_module("jms.createQueue('q').setRedeliveryLimit(3)").warns(2, "on the child bean DeliveryFailureParams");
+    in_module("jms.createQueue('q').getDeliveryFailureParams().setRedeliveryLimit(3)").whole();
+}
+
+#[test]
+fn a_script_that_fails_is_an_error_of_check() {
+    let gaps = in_module("jms.createQueue('q')\njms.createQueue('q')").gaps;
+    assert_eq!(Vec::from_iter(gaps.iter().map(|gap| gap.kind.code())), ["failed-script"]);
+}
+
+#[test]
+fn a_teardown_in_a_folder_is_passed_over() {
+    let mut input = crate::weblogic::Input::default();
+    let teardown = "edit()\ncmo.destroyJMSSystemResource(getMBean('/JMSSystemResources/m'))";
+    for (path, text) in [("x/create.py", &*format!("edit()\n{}", super::MODULE)), ("x/delete.py", teardown)] {
+        input.add_found(path, text.into()).unwrap();
+    }
+    let found = input.import().unwrap();
+    found.says(ImportNoteKind::Assumed, "deletes what another creates");
+    assert_eq!(found.scenario.model.of_kind(Kind::Module).count(), 1);
+}
+
+#[test]
+fn a_script_reads_its_queues_from_csv() {
+    let code = "import csv\nfor row in csv.DictReader(open('q.csv')):\n  jms.createQueue(row['name']).setJNDIName(row['jndi'])";
+    let table = "\u{feff}name,jndi\r\na,jms/a\r\n\r\nb,\"jms/\"\"b\"\",c\"\r\n";
+    let found = import(&[("s.py", &*format!("{}{code}", super::MODULE)), ("q.csv", table)]).whole();
+    assert_eq!(["a", "b"].map(|name| found.value(Kind::Queue, name, "jndiName")), ["jms/a", "jms/\"b\",c"]);
+}

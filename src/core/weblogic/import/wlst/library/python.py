@@ -283,6 +283,35 @@ def open(path, mode='r', *buffer):
     return _outside('a file that is written')
 file = open
 
+class StopIteration(Exception): pass
+class _Rows:
+    def __init__(self, rows): self._rows = rows[::-1]
+    def next(self):
+        if not self._rows: raise StopIteration()
+        return self._rows.pop()
+    def __iter__(self):
+        rows, self._rows = self._rows[::-1], []
+        return rows
+def _csv_cells(line, delimiter, quote, skips_space):
+    cells, open_cell = [], None
+    for part in line.split(delimiter):
+        if open_cell is not None: part = open_cell + delimiter + part
+        elif skips_space: part = part.lstrip(' ')
+        open_cell = None
+        if not part.startswith(quote): cells.append(part)
+        elif part.count(quote) % 2: open_cell = part
+        else: cells.append(part[1:-1].replace(quote + quote, quote))
+    if open_cell is not None: raise ValueError('a quoted cell goes on in the next line')
+    return cells
+class _module_csv:
+    def reader(lines, dialect=None, delimiter=',', quotechar='"', skipinitialspace=False):
+        lines = [line.rstrip('\r\n') for line in lines]
+        return _Rows([line and _csv_cells(line, delimiter, quotechar, skipinitialspace) or [] for line in lines])
+    def DictReader(lines, fieldnames=None, delimiter=',', quotechar='"', skipinitialspace=False):
+        rows = [row for row in _module_csv.reader(lines, None, delimiter, quotechar, skipinitialspace) if row]
+        if fieldnames is None: fieldnames, rows = rows[0], rows[1:]
+        return _Rows([dict(zip(fieldnames, row + [None] * len(fieldnames))) for row in rows])
+
 class _Match:
     def __init__(self, found): self._start, self._groups = found[0], found[1:]
     def group(self, number=0): return self._groups[number]
