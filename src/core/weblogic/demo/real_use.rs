@@ -51,7 +51,7 @@ impl RealUse {
                 used.taken_from.entry(destination).or_default().extend(selector);
             }
         }
-        for bridge in topology.bridges.values() {
+        for bridge in topology.bridges.values().filter(|bridge| bridge.is_started) {
             let at = |end| topology.address_of_end(bridge, end).map(|address| resource_at(topology, address).clone());
             used.sent_to.extend(at(&bridge.target));
             if let Some(source) = at(&bridge.source) {
