@@ -207,7 +207,7 @@ pub enum Bound {
 }
 
 /// What a client sends to or consumes from. A plain queue or topic is a member of nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Address {
     Member(MemberId),
     Distributed(DistributedId),

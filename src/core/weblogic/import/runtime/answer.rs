@@ -2,6 +2,9 @@
 //!
 //! It takes only the names and figures that it knows, so addresses, URLs and all else are never kept.
 
+use std::collections::BTreeSet;
+use std::ops::Range;
+
 use serde_json::{Deserializer, Value};
 
 use super::seen::{Reading, Seen, usable};
@@ -11,6 +14,8 @@ use crate::weblogic::FileLocation;
 
 /// No count is larger, so no sum of a few overflows.
 const MOST: f64 = 1e18;
+
+const FAILED: Range<u16> = 400..600;
 
 /// A text without one of these is not worth parsing.
 const SIGNS: &[&str] = &[
@@ -181,19 +186,21 @@ pub(super) struct AnswerReader<'a> {
     seen: &'a mut Seen,
     location: &'a FileLocation,
     /// How many answers had a bean that it knows.
-    answers: u64,
+    pub answers: u64,
     beans: u64,
+    /// The HTTP statuses of requests that failed.
+    pub failures: BTreeSet<u16>,
 }
 
 impl<'a> AnswerReader<'a> {
-    /// Gives the number of answers in the text, which may have times, HTTP headers and a script's output between them.
-    pub fn read(text: &str, seen: &'a mut Seen, location: &'a FileLocation) -> Result<u64, ReadError> {
+    /// The text may have times, HTTP headers and a script's output between its answers.
+    pub fn read(text: &str, seen: &'a mut Seen, location: &'a FileLocation) -> Result<Self, ReadError> {
+        let mut reader = Self { seen, location, answers: 0, beans: 0, failures: BTreeSet::new() };
         let lowercase = text.to_ascii_lowercase();
         if !SIGNS.iter().any(|sign| lowercase.contains(sign)) {
-            return Ok(0);
+            return Ok(reader);
         }
-        let (mut reader, mut rest, mut at_ms) =
-            (Self { seen, location, answers: 0, beans: 0 }, text.trim_start(), None);
+        let (mut rest, mut at_ms) = (text.trim_start(), None);
         while !rest.is_empty() {
             // `curl -v` counts its bytes on lines such as `{ [512 bytes data]`.
             if rest.strip_prefix('[').unwrap_or(rest).trim_start().starts_with('{') && !rest.starts_with("{ [") {
@@ -204,17 +211,21 @@ impl<'a> AnswerReader<'a> {
                 rest = &rest[values.byte_offset()..];
             } else {
                 let line = rest.split('\n').next().unwrap_or(rest);
+                reader.failures.extend(status(line).filter(|status| FAILED.contains(status)));
                 (at_ms, rest) = (time_ms(line).or(at_ms), &rest[line.len()..]);
             }
             rest = rest.trim_start();
         }
-        Ok(reader.answers)
+        Ok(reader)
     }
 
     fn answer(&mut self, root: &Value, at_ms: Option<i64>) {
         let before = self.beans;
         self.walk(root, Place { at_ms, ..Place::default() });
         self.answers += u64::from(self.beans > before);
+        // Without its headers, a failure is known by its body.
+        let status = count(root, "status").and_then(|status| status.try_into().ok());
+        self.failures.extend(status.filter(|status| FAILED.contains(status)));
     }
 
     /// The parser has bounded the depth.
@@ -284,6 +295,11 @@ impl<'a> AnswerReader<'a> {
         self.beans += 1;
         Some(())
     }
+}
+
+/// Of a status line, which `curl -v` marks with `<`.
+fn status(line: &str) -> Option<u16> {
+    line.trim_start_matches(['<', ' ']).strip_prefix("HTTP/")?.split_whitespace().nth(1)?.parse().ok()
 }
 
 /// `before` is the text up to where the answer starts.

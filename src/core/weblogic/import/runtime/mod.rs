@@ -7,6 +7,7 @@ mod declare;
 mod fill;
 mod log;
 mod own_clients;
+mod relays;
 mod seen;
 #[cfg(test)]
 mod tests;
@@ -20,6 +21,7 @@ use answer::AnswerReader;
 use fill::{Filler, jndi_names};
 use log::Logs;
 use own_clients::{Probe, find, forget_replaced};
+use relays::Relays;
 use seen::Seen;
 
 use super::{Import, Reader};
@@ -87,9 +89,13 @@ impl RuntimeFiles {
             return Ok(true);
         }
         match AnswerReader::read(&text, &mut self.seen, &location) {
-            Ok(0) => Ok(false),
-            Ok(answers) => {
+            Ok(AnswerReader { answers: 0, .. }) => Ok(false),
+            Ok(AnswerReader { answers, failures, .. }) => {
                 note(ImportNoteKind::Read, format!("Runtime beans, in {}.", counted(answers, "REST answer")));
+                for status in failures {
+                    let text = format!("A request failed with HTTP status {status}, so its figures are missing.");
+                    note(ImportNoteKind::Problem, text);
+                }
                 Ok(true)
             }
             // Code that asks for these figures has their names too.
@@ -256,7 +262,10 @@ impl Import {
                 "One answer shows no rates, so it adds no traffic. Two with their times do.",
             );
         }
-        for (kind, text) in Filler::fill(&mut self.scenario, probe, &found, seen) {
+        let relays = Relays::of(&self.scenario.model, probe);
+        let measured = found.iter().filter(|(_, it)| it.volume().is_some()).map(|(&id, _)| id);
+        self.observed.traffic.extend(relays.upstream_of(measured).into_iter().map(family));
+        for (kind, text) in Filler::fill(&mut self.scenario, probe, &found, seen, &relays) {
             self.observe(kind, text);
         }
         if !found.is_empty() {

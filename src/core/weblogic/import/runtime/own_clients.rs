@@ -8,7 +8,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::CLIENT_PREFIX;
 use super::seen::{Destination, Seen};
 use crate::domain::catalog::client;
-use crate::domain::{Bound, Kind, MemberId, Model, Resource, ResourceKey, Topology, jndi_key};
+use crate::domain::{Address, Attribute, Bound, Kind, MemberId, Model, Resource, ResourceKey, Topology};
 use crate::engine::{AppId, Interest};
 use crate::scenario::command::argument::CLIENT;
 use crate::scenario::{Command, Edit, Scenario, Step};
@@ -21,13 +21,15 @@ const MOST_ROUNDS: usize = 8;
 
 /// The members that a client's destination has.
 pub(super) fn members_used_by(client: &Resource, topology: &Topology) -> Vec<MemberId> {
-    let name = client.attributes.text(&client::DESTINATION).unwrap_or_default();
+    address_named_by(client, &client::DESTINATION, topology).map_or(Vec::new(), |address| topology.members_of(address))
+}
+
+pub(super) fn address_named_by(client: &Resource, attribute: &Attribute, topology: &Topology) -> Option<Address> {
+    let name = client.attributes.text(attribute)?;
     let named = client.attributes.text(&client::SERVER).and_then(|server| topology.scope_named(server));
-    let bindings =
-        named.or(topology.scope_binding(name)).and_then(|scope| topology.scopes[scope].jndi.get(&jndi_key(name)));
-    match bindings.and_then(|bindings| Some(bindings.first()?.object)) {
-        Some(Bound::Destination(address)) => topology.members_of(address),
-        Some(Bound::Factory(_)) | None => Vec::new(),
+    match topology.bound_in(named.or(topology.scope_binding(name))?, name)? {
+        Bound::Destination(address) => Some(address),
+        Bound::Factory(_) => None,
     }
 }
 

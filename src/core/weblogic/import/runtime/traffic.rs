@@ -35,6 +35,12 @@ pub(super) fn curve(sends_ms: &[u64], most_points: usize) -> (Vec<RatePoint>, u6
     }
 }
 
+/// An evenly spread share of them.
+pub(super) fn thinned(sends_ms: &[u64], share: f64) -> Vec<u64> {
+    let kept = (sends_ms.len() as f64 * share).round() as u64;
+    (0..kept).map(|turn| sends_ms[(turn * sends_ms.len() as u64 / kept) as usize]).collect()
+}
+
 /// With three digits.
 pub(super) fn steady(per_second: f64) -> Value {
     let rounded: f64 = format!("{:.2e}", per_second.min(MAX_PER_SECOND)).parse().unwrap_or(per_second);

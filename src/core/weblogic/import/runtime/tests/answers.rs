@@ -201,6 +201,64 @@ fn mon_06_two_answers_with_their_times_give_the_rates() {
     says(&over(&scenario(""), &restarted), ImportNoteKind::Problem, "These have no rates");
 }
 
+const BRIDGE: &str = "
+  bridgeDestinations:
+    - {name: from, destinationJNDIName: jms/plain, connectionFactoryJNDIName: weblogic.jms.XAConnectionFactory}
+    - {name: to, destinationJNDIName: jms/orders, connectionFactoryJNDIName: weblogic.jms.XAConnectionFactory}
+  messagingBridges: [{name: carry, sourceDestination: from, targetDestination: to, targets: [ms1]}]
+";
+const FORWARDER: &str = "clients: {consumers: [{name: carry, destination: jms/plain, forwardTo: jms/orders}]}";
+
+/// Two answers 10 s apart, between which so many messages pass through each destination.
+fn passing(plain: Option<u64>, orders: u64) -> String {
+    let answer = |time: &str, turn: u64| {
+        let member = |name| queue(name, 0, 0, turn * orders / 2);
+        let first: Vec<_> = plain.map(|it| queue("shop!plain", 0, 1, turn * it)).into_iter().collect();
+        let body = search(&[&[first, vec![member("shop!jms1@orders")]].concat(), &[member("shop!jms2@orders")]]);
+        format!("Date: Mon, 12 Jun 2023 {time} GMT\n\n{body}\n")
+    };
+    answer("17:10:00", 0) + &answer("17:10:10", 1)
+}
+
+fn orders_after_10_s(import: &Import) -> u64 {
+    let report = report(&import.scenario, 9999);
+    standing(&report, "jms1@orders").0 + standing(&report, "jms2@orders").0
+}
+
+#[test]
+fn mon_06_what_a_bridge_or_a_forwarder_brings_counts_once_in_a_rate() {
+    for relay in [BRIDGE, FORWARDER] {
+        for (orders, share) in [(100, "(100%)"), (400, "(25%)")] {
+            let import = over(&scenario(relay), &passing(Some(100), orders));
+            says(&import, ImportNoteKind::Assumed, &format!("no producer sends it: jms1@orders {share}"));
+            // One may still be on its way.
+            let arrived = orders_after_10_s(&import);
+            assert!((orders - 1..=orders).contains(&arrived), "{arrived} of {orders} with {relay}");
+        }
+    }
+}
+
+#[test]
+fn mon_06_a_measured_rate_takes_the_place_of_producers_that_send_through_a_bridge() {
+    let own =
+        scenario(&format!("{BRIDGE}clients: {{producers: [{{name: till, destination: jms/plain, perSecond: 7}}]}}"));
+    let import = over(&own, &passing(None, 400));
+    says(&import, ImportNoteKind::Assumed, "takes their place: till.");
+    assert_eq!(orders_after_10_s(&import), 400);
+}
+
+#[test]
+fn a_request_that_failed_among_the_answers_is_said() {
+    for failed in
+        ["HTTP/1.1 401 Unauthorized\r\n\r\n<html>", "< HTTP/2 401\n<", r#"{"status": 401, "title": "FAILURE"}"#]
+    {
+        let import = over(&scenario(""), &format!("{failed}\nHTTP/1.1 200 OK\n\n{}", stranded_orders()));
+        let problems: Vec<_> = import.notes.iter().filter(|note| note.kind == ImportNoteKind::Problem).collect();
+        assert_eq!(problems.len(), 1, "{problems:#?}");
+        says(&import, ImportNoteKind::Problem, "failed with HTTP status 401");
+    }
+}
+
 #[test]
 fn mon_06_the_sandboxs_own_answers_read_back_with_backlogs_pauses_and_rates() {
     let real = scenario(

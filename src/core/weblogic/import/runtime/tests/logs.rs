@@ -254,3 +254,15 @@ fn life_08_a_long_log_keeps_its_count_in_a_short_curve() {
     let times = send_times(&import.scenario, import.scenario.until_ms.unwrap());
     assert_eq!((times.len(), times[1500] / 1000), (3000, 1500 * 1500 / 7 / 1000));
 }
+
+#[test]
+fn life_08_what_a_forwarder_brings_is_replayed_once() {
+    let real = scenario(
+        "clients:
+  producers: [{name: p, destination: jms/plain, count: 20, everyMs: 100}, {name: q, destination: jms/news, count: 5, everyMs: 300}]
+  consumers: [{name: carry, destination: jms/plain, forwardTo: jms/news}, {name: reader, destination: jms/news}]",
+    );
+    let [log] = &logs(&real, 5000)[..] else { panic!("not one log") };
+    let replay = import(&[("scenario.yaml", &real.to_yaml()), ("jms.messages.log", &log.text)]).scenario;
+    assert_eq!(report(&replay, 10_000)["consumers"]["reader"]["acknowledged"], 25);
+}

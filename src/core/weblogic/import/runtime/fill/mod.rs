@@ -1,20 +1,25 @@
 //! Makes a scenario begin where the real domain stands: its backlogs, pauses, consumers and traffic (MON-6, LIFE-8).
 
+mod listing;
+mod producers;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
+use listing::Listing;
 
-use super::own_clients::{Probe, members_used_by};
+use super::own_clients::Probe;
+use super::relays::Relays;
 use super::seen::{Counters, Destination, Seen, Subscription};
-use super::traffic::{ASSUMED_WORK_MS, Work, curve, steady};
+use super::traffic::Work;
 use super::{CLIENT_PREFIX, MAX_BACKLOG};
 use crate::domain::catalog::{MAX_BODY_BYTES, client};
 use crate::domain::{
-    Address, Attributes, Bound, DEFAULT_FACTORY, Kind, MemberId, Operation, RatePoint, ResourceKey, Topology, jndi_key,
+    Address, Attributes, Bound, DEFAULT_FACTORY, Kind, MemberId, Operation, ResourceKey, Topology, jndi_key,
 };
 use crate::jms::Selector;
-use crate::plural::{duration, grouped, rounded};
+use crate::plural::{grouped, rounded};
 use crate::scenario::{Command, Scenario, Step};
 use crate::sort::OrderBy;
 use crate::weblogic::ImportNoteKind;
@@ -23,78 +28,8 @@ use crate::weblogic::note::listed;
 const MAX_INSTANCES: u64 = 1000;
 /// Of all observed consumers together, which is half of what a run allows.
 const MAX_CONSUMERS: u64 = 100_000;
-/// Of one producer's curve, and of all together.
-const MOST_POINTS: usize = 2000;
-const MOST_POINTS_IN_ALL: usize = 100_000;
 /// For the messages of a topic whose subscriptions the answer does not list.
 const STAND_IN_SUBSCRIPTION: &str = "stand-in";
-
-/// What the summary lists, in its order.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Listing {
-    Backlogs,
-    Unread,
-    Paused,
-    Rates,
-    Replayed,
-    Stuck,
-    Pending,
-    NoRates,
-    AssumedWork,
-    AssumedSubscription,
-    Stopped,
-    Coarse,
-    Capped,
-}
-
-impl Listing {
-    fn words(self, names: &str) -> (ImportNoteKind, String) {
-        use ImportNoteKind::{Assumed, Problem, Read};
-        match self {
-            Self::Backlogs => (Read, format!("Backlogs: {names}.")),
-            Self::Pending => (
-                Assumed,
-                format!("Pending messages start as current ones, since no answer says what holds them: {names}."),
-            ),
-            Self::Unread => (Read, format!("Messages, but no consumer: {names}.")),
-            Self::Paused => (Read, format!("Paused: {names}.")),
-            Self::Rates => (Read, format!("Messages a second, in and out: {names}.")),
-            Self::Replayed => (Read, format!("Logged sends, which are replayed: {names}.")),
-            Self::Stuck => (Read, format!("Consumers that took nothing while messages waited: {names}.")),
-            Self::NoRates => (
-                Problem,
-                format!(
-                    "These have no rates, since their answers lack two times or a count, or their server restarted: {names}."
-                ),
-            ),
-            Self::AssumedWork => (
-                Assumed,
-                format!(
-                    "Nothing shows how fast these consumers can work, so they take at most {ASSUMED_WORK_MS} ms a message: {names}."
-                ),
-            ),
-            Self::AssumedSubscription => (
-                Assumed,
-                format!(
-                    "No durable subscriber is listed for the messages of these topics, so a stand-in holds them: {names}."
-                ),
-            ),
-            Self::Stopped => (
-                Assumed,
-                format!(
-                    "The script stops these clients at 0, since the real domain has no consumer where they would listen, or its own traffic takes their place: {names}."
-                ),
-            ),
-            Self::Coarse => (Assumed, format!("Logged sends are spread evenly within spans: {names}.")),
-            Self::Capped => (
-                Problem,
-                format!(
-                    "These have fewer consumers here, past the limit of {MAX_INSTANCES} on one and {MAX_CONSUMERS} in all: {names}."
-                ),
-            ),
-        }
-    }
-}
 
 pub(super) struct Filler<'a> {
     scenario: &'a mut Scenario,
@@ -143,6 +78,7 @@ impl<'a> Filler<'a> {
         probe: &'a Probe,
         found: &'a IndexMap<MemberId, &'a Destination>,
         seen: &Seen,
+        relays: &Relays,
     ) -> Vec<(ImportNoteKind, String)> {
         let (topology, in_all) = (probe.topology(), found.values().copied().map(copies).sum::<f64>());
         let clients = || scenario.model.iter().filter(|resource| resource.key.kind.is_client());
@@ -167,7 +103,7 @@ impl<'a> Filler<'a> {
         for (id, destination) in members {
             filler.member(id, destination);
         }
-        filler.add_producers();
+        filler.add_producers(relays);
         let Self { scenario, steps, listings, share, .. } = filler;
         scenario.script.splice(..0, steps);
         let cut = (share < 1.0).then(|| {
@@ -395,57 +331,6 @@ impl<'a> Filler<'a> {
         let short: String = spec.name.replace([',', '!', '@'], "-").chars().take(150).collect();
         let name = claim(&mut self.client_names, format!("{CLIENT_PREFIX}{preposition}-{short}").trim());
         self.scenario.model.put(ResourceKey::new(kind, &name), values.over(&place));
-    }
-
-    /// One for each member, so that the real skew stays.
-    fn add_producers(&mut self) {
-        let (topology, found) = (self.topology, self.found);
-        let volume = |it: &Destination| {
-            it.sends_ms.as_ref().map(|sends| sends.len() as f64).or(it.counters.rates().map(|rates| rates.arriving))
-        };
-        let mut sources: IndexMap<_, _> = found.iter().filter_map(|(&id, it)| Some((id, volume(it)?))).collect();
-        let own = self
-            .scenario
-            .model
-            .iter()
-            .filter(|resource| resource.key.kind.is_client() && resource.key.kind.family() == Kind::Producer);
-        let own = own.filter(|client| members_used_by(client, topology).iter().any(|id| sources.contains_key(id)));
-        own.map(|client| client.key.name.clone()).collect::<Vec<_>>().iter().for_each(|client| self.stop(client));
-
-        // What a replicated topic or a SAF agent brings to a member was sent elsewhere.
-        let (mut busiest, mut supplied) = (BTreeMap::new(), BTreeSet::new());
-        for (&id, &volume) in sources.iter().filter(|&(_, &volume)| volume > 0.0) {
-            let spec = &topology.members[id];
-            if let Some(topic) = spec.distributed.filter(|&topic| topology.distributed[topic].replicated) {
-                let best = busiest.entry(topic).or_insert((id, volume));
-                supplied.insert(if volume > best.1 { std::mem::replace(best, (id, volume)).0 } else { id });
-                supplied.remove(&best.0);
-            }
-            let remote = spec.imported.as_ref().and_then(|it| {
-                topology.scopes[topology.links[it.link].remote?].jndi.get(&jndi_key(&it.remote_jndi_name))
-            });
-            if let Some(Bound::Destination(address)) = remote.and_then(|bindings| Some(bindings.first()?.object)) {
-                supplied.extend(topology.members_of(address));
-            }
-        }
-        sources.retain(|id, &mut volume| volume > 0.0 && !supplied.contains(id));
-        let most_points = (MOST_POINTS_IN_ALL / sources.len().max(1)).clamp(10, MOST_POINTS);
-        for (id, volume) in sources {
-            let name = &topology.members[id].name;
-            let mut values = Attributes::default().with(&client::BODY_BYTES, body_bytes(&found[&id].counters));
-            if let Some(sends_ms) = &found[&id].sends_ms {
-                let (points, span_ms) = curve(sends_ms, most_points);
-                self.list(Listing::Replayed, format!("{name} ({})", grouped(sends_ms.len() as u64)));
-                if span_ms > 1 {
-                    self.list(Listing::Coarse, format!("{name} ({})", duration(span_ms as f64)));
-                }
-                values =
-                    values.with(&client::COUNT, sends_ms.len()).with(&client::PER_SECOND, RatePoint::stored(&points));
-            } else {
-                values.set(&client::PER_SECOND, steady(volume));
-            }
-            self.add_client(Kind::Producer, "to", id, &values);
-        }
     }
 }
 
