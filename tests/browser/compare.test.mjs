@@ -65,6 +65,7 @@ test('any other value can be typed, and one that cannot run is refused', async (
   await press(page.getByRole('dialog'), 'Compare');
   await page.getByText('Both sides would be the same').waitFor();
   await field(page.getByRole('dialog'), 'Destination').selectOption({ label: 'Another name…' });
+  await eventually(() => page.evaluate(() => document.activeElement.tagName), 'INPUT');
   await field(page.getByRole('dialog'), 'Destination').fill('');
   await page.keyboard.press('Enter');
   await press(page.getByRole('dialog'), 'Compare');

@@ -1,14 +1,15 @@
 //! A resource that is about to be added: the few questions to ask, their suggested answers, and the edits.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::connection::binding_of;
 use jms_sandbox_core::domain::catalog::{client, destination, environment as env, factory, foreign, module, saf};
 use jms_sandbox_core::domain::{
-    Address, Attribute as A, Bound, DEFAULT_XA_FACTORY, FactoryId, Kind, Model, ResourceKey, Scope, Topology, jndi_key,
+    Address, Attribute as A, Bound, DEFAULT_XA_FACTORY, FactoryId, Kind, Model, ResourceKey, Scope, Topology, Type,
+    jndi_key,
 };
 use jms_sandbox_core::scenario::Edit;
 use jms_sandbox_core::sim::Simulation;
@@ -16,6 +17,15 @@ use jms_sandbox_core::sim::Simulation;
 // Questions that are no attribute of the new resource.
 const HOME: A = A::reference("jmsModule", &[Kind::Module], "The module that it belongs to.").required();
 const OWN_STORE: A = A::flag("createItsStore", true, "Adds a persistent store with the same target.");
+const OWN_ENDS: A = A::flag("createItsEnds", true, "Adds a bridge destination for its source, and one for its target.");
+const FROM: A = A::new("from", Type::DestinationName, "The queue or topic that it takes messages from.").required();
+const TO: A =
+    A::new("to", Type::DestinationName, "Where it sends them. For another domain, type the name that it has there.")
+        .required();
+const TO_URL: A = A::text(
+    "targetURL",
+    "The address of another domain, such as t3://partner:7001. Unset, the target is in this cluster.",
+);
 const HOST: A = A::reference(
     "jmsServer",
     &[Kind::JmsServer],
@@ -102,8 +112,12 @@ impl<'a> Planner<'a> {
 
     /// Adds another resource first, and gives its name.
     fn add_companion(&mut self, kind: Kind, stem: &str, attribute: &A, value: Value) -> Rc<str> {
+        self.add_companion_with(kind, stem, json!({ attribute.name: value }))
+    }
+
+    fn add_companion_with(&mut self, kind: Kind, stem: &str, values: Value) -> Rc<str> {
         let key = self.plan.key.sibling(kind, &self.model.free_name(kind, self.plan.key.module.as_deref(), stem));
-        self.plan.edits.push(Edit::add(&key, serde_json::json!({ attribute.name: value })));
+        self.plan.edits.push(Edit::add(&key, values));
         self.plan.companions.push(key.clone());
         key.name
     }
@@ -185,10 +199,7 @@ impl<'a> Planner<'a> {
                 self.ask(&saf::LOCAL_JNDI_NAME, self.free_jndi_name());
             }
             Kind::MessagingBridge => {
-                let ends: Vec<_> = self.model.of_kind(Kind::BridgeDestination).map(|it| &*it.key.name).collect();
-                let last_two = &ends[ends.len().saturating_sub(2)..];
-                self.ask(&foreign::SOURCE, last_two.first().copied());
-                self.ask(&foreign::TARGET, last_two.get(1).copied());
+                self.ask_ends();
                 self.ask(&foreign::BRIDGE_TARGETS, self.main_scope().map(|scope| vec![&*scope.name]));
                 self.ask_plainly(&[&foreign::QUALITY]);
             }
@@ -219,6 +230,38 @@ impl<'a> Planner<'a> {
             self.values.insert(env::STORE.name.to_owned(), (*store).into());
         } else {
             self.ask(&env::STORE, existing);
+        }
+    }
+
+    /// The last two bridge destinations that no bridge has yet, or else two new ones.
+    fn ask_ends(&mut self) {
+        let bridges = || self.model.of_kind(Kind::MessagingBridge);
+        let used: BTreeSet<_> =
+            bridges().flat_map(|it| [&foreign::SOURCE, &foreign::TARGET].map(|end| it.attributes.text(end))).collect();
+        let ends = self.model.of_kind(Kind::BridgeDestination).map(|it| &*it.key.name);
+        let free: Vec<_> = ends.filter(|&name| !used.contains(&Some(name))).collect();
+        let last_two = &free[free.len().saturating_sub(2)..];
+        if self.consult(&OWN_ENDS, last_two.len() < 2) != true {
+            self.ask(&foreign::SOURCE, last_two.first().copied());
+            self.ask(&foreign::TARGET, last_two.get(1).copied());
+            return;
+        }
+        let topology = self.topology;
+        let own = self.model.iter().filter(|it| it.key.kind.is_destination());
+        let mut names = own.filter_map(|it| Some(&*binding_of(topology, &it.key)?.name));
+        let (from, to) = (self.consult(&FROM, names.next()), self.consult(&TO, names.next()));
+        let url = self.consult(&TO_URL, Value::Null);
+        for (end, side, name, url) in
+            [(&foreign::SOURCE, "source", from, Value::Null), (&foreign::TARGET, "target", to, url)]
+        {
+            let values = json!({
+                foreign::DESTINATION_NAME.name: name,
+                foreign::FACTORY_NAME.name: DEFAULT_XA_FACTORY,
+                foreign::END_URL.name: url,
+            });
+            let added =
+                self.add_companion_with(Kind::BridgeDestination, &format!("{}-{side}", self.plan.key.name), values);
+            self.values.insert(end.name.to_owned(), (*added).into());
         }
     }
 
@@ -416,7 +459,6 @@ fn stem(kind: Kind) -> &'static str {
 #[cfg(test)]
 mod tests {
     use jms_sandbox_core::scenario::Scenario;
-    use serde_json::json;
 
     use super::*;
     use crate::fixture::edit;
@@ -481,6 +523,26 @@ mod tests {
         assert_eq!(companions(add(&mut page, Kind::Queue, None, &[(&HOST, json!("jms2"))])), ["on-jms2"]);
         assert!(companions(add(&mut page, Kind::Queue, None, &[(&HOST, json!("jms2"))])).is_empty());
         assert_eq!(page.shown().topology().errors().count(), 0);
+    }
+
+    #[test]
+    fn brg_01_a_new_bridge_brings_its_two_ends_unless_two_are_free() {
+        let mut page = with_cluster();
+        let far = [(&TO, json!("jms/inbox")), (&TO_URL, json!("t3://partner:7001"))];
+        let plan = add(&mut page, Kind::MessagingBridge, Some("carry"), &far);
+        assert_eq!(Vec::from_iter(plan.companions.iter().map(|key| &*key.name)), ["carry-source", "carry-target"]);
+        let topology = page.shown().topology();
+        let ends = [&topology.bridges["carry"].source, &topology.bridges["carry"].target];
+        assert_eq!(
+            ends.map(|end| (&*end.lookup.destination_name, end.lookup.far_end.is_some())),
+            [("jms/orders", false), ("jms/inbox", true)]
+        );
+        assert_eq!(topology.errors().count(), 0);
+
+        for name in ["jms/orders", "jms/other"] {
+            add(&mut page, Kind::BridgeDestination, None, &[(&foreign::DESTINATION_NAME, json!(name))]);
+        }
+        assert!(add(&mut page, Kind::MessagingBridge, None, &[]).companions.is_empty());
     }
 
     #[test]

@@ -1,6 +1,8 @@
 //! The field for any attribute, derived from its description in the catalog.
 
 use serde_json::Value;
+use wasm_bindgen::JsCast;
+use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::entries::{Entries, plain_text};
@@ -101,6 +103,11 @@ pub(crate) fn AttributeField(props: &AttributeFieldProps) -> Html {
     use_effect_with(props.value.clone(), {
         let typing_name = typing_name.setter();
         move |_| typing_name.set(false)
+    });
+    // The text box takes the place of the list that had the focus.
+    use_effect_with((*typing_name, id.clone()), |(is_typing, id)| {
+        let text_box = gloo::utils::document().get_element_by_id(id).filter(|_| *is_typing);
+        text_box.map(|text_box| text_box.unchecked_into::<HtmlElement>().focus());
     });
 
     let (inline, control) = match attribute.ty {
