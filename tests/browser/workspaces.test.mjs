@@ -110,7 +110,7 @@ test('a dropped file opens, named after the file if it has no name', async ({ pa
     return dragged;
   });
   await page.dispatchEvent('main', 'dragover', { dataTransfer });
-  await page.getByText('Drop a scenario file').waitFor();
+  await page.getByText('Drop a scenario, WebLogic configuration').waitFor();
   await page.dispatchEvent('main', 'drop', { dataTransfer });
   await isOpen(page, 'my domain');
   await page.getByRole('navigation').getByText('dropped1').waitFor();
