@@ -23,6 +23,9 @@ pub(super) fn why_bridge(run: &Simulation, app: AppId) -> Option<Answer> {
     let is_hindered = !hindrances.is_empty();
     let mut reasons = hindrances;
     reasons.extend(view.forwarding().flat_map(|it| manner(spec, it)));
+    if view.state() == Some(&BridgeState::Starting) {
+        reasons.push(Reason::new("It connects to both ends when the run starts.".to_owned(), Rule::BRG_1));
+    }
     if view.counts.lost > 0 {
         let text = format!("It has lost {}: it acknowledges before it sends.", messages(view.counts.lost));
         reasons.push(Reason::new(text, Rule::BRG_2).by(setting(&attr::QUALITY)));
@@ -136,6 +139,7 @@ fn hindrance(key: &ResourceKey, name: &str, state: &BridgeState) -> Option<Reaso
         BridgeState::Failed(error) => {
             return Some(Reason::new(format!("The bridge {name} has given up. {}", error.message), error.rule));
         }
+        BridgeState::Starting => return None,
         BridgeState::Down => (format!("No server runs the bridge {name}."), Rule::BRG_14, &attr::BRIDGE_TARGETS),
         BridgeState::Stopped => (format!("The bridge {} is stopped.", key.name), Rule::BRG_13, &attr::STARTED),
     };

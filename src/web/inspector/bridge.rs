@@ -51,6 +51,7 @@ impl MonitorPanel<'_> {
             BridgeState::Forwarding(_) => ("Forwarding", Tone::Ok),
             BridgeState::Reconnecting { .. } => ("Reconnecting", Tone::Warn),
             BridgeState::Failed(_) => ("Failed", Tone::Danger),
+            BridgeState::Starting => ("Starting", Tone::Neutral),
             BridgeState::Down => ("Not running", Tone::Danger),
             BridgeState::Stopped => ("Stopped", Tone::Neutral),
         };

@@ -41,7 +41,7 @@ pub(crate) fn Navigator() -> Html {
                     <MenuItem label="Cluster with a distributed queue" icon={Glyph::Bolt} onclick={builder.on(Task::AddCluster)} />
                     for kinds in [ENVIRONMENT, SERVICES, MODULE_RESOURCES, CLIENTS] { <hr />{builder.add_items("", kinds, None)} }
                     <hr />
-                    <MenuItem label="Something else…" hint="Store-and-forward, migration, quotas, templates" icon={Glyph::More} onclick={builder.on(Task::ChooseKind(None))} />
+                    <MenuItem label="Something else…" hint="Bridges, store-and-forward, migration, quotas" icon={Glyph::More} onclick={builder.on(Task::ChooseKind(None))} />
                 </Menu>
             </div>
             if shown.model().iter().count() > FEW_RESOURCES || !filter.is_empty() {

@@ -1,11 +1,11 @@
 //! BRG: the bridge `carry` forwards from the queue `a` to the queue `b` of a second domain.
 
 use super::{PLAIN, Plan, Run};
-use crate::engine::Loss;
+use crate::engine::{Interest, Loss};
 use crate::jms::{DeliveryMode, Message};
 use crate::rule::Rule;
 use crate::rule_tests::cluster::reload;
-use crate::sim::BridgeState;
+use crate::sim::{BridgeState, Simulation};
 
 const A: &str = "destination: a";
 const CUT: &str = "cutLink, link: to";
@@ -265,6 +265,15 @@ fn brg_14_it_runs_on_each_server_or_once_and_moves_by_its_policy() {
     assert_eq!([run.bridge_hosts(), run.shut_down("ms1").bridge_hosts()], [["ms1"], ["ms2"]]);
     let run = from_ms2("targets: [c1], distributionPolicy: Singleton").start();
     assert_eq!((run.warnings(), run.bridge().state), (vec![Rule::BRG_14], "failed"));
+}
+
+#[test]
+fn brg_14_a_bridge_is_down_only_while_no_server_runs_it() {
+    let plan = Plan::bridged("targets: [ms1]");
+    let unstarted = Simulation::new(plan.scenario(), Interest::default());
+    let view = unstarted.bridge(unstarted.bridges().next().unwrap()).unwrap();
+    assert_eq!(view.state(), Some(&BridgeState::Starting));
+    assert_eq!(plan.start().crash("ms1").bridge_states(), [BridgeState::Down]);
 }
 
 #[test]

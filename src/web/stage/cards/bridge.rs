@@ -23,6 +23,7 @@ impl ClientCard {
                 remark("warn", format!("retry in {}", seconds_until(*at_ms, source.simulation.now_ms())))
             }
             Some(BridgeState::Failed(_)) | None => remark("danger", "does not start"),
+            Some(BridgeState::Starting) => remark("neutral", "not started"),
             Some(BridgeState::Down) => remark("warn", "no server runs it"),
             Some(BridgeState::Stopped) => remark("neutral", "stopped"),
         };

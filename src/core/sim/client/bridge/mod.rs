@@ -173,6 +173,7 @@ impl RunningBridge {
             Some(BridgeState::Forwarding(_)) => ClientStatus::Running,
             Some(BridgeState::Reconnecting { .. }) => ClientStatus::Retrying,
             Some(BridgeState::Failed(_)) | None => ClientStatus::Failed,
+            Some(BridgeState::Starting) => ClientStatus::Connecting,
             Some(BridgeState::Down | BridgeState::Stopped) => ClientStatus::Stopped,
         });
     }
@@ -264,8 +265,9 @@ impl Behaviour for RunningBridge {
                 BridgeState::Reconnecting { at_ms: *until_ms, error: error.clone() }
             }
             Some((_, Condition::Failed(error))) => BridgeState::Failed(error.clone()),
-            None if spec.is_some_and(|spec| spec.is_started) => BridgeState::Down,
-            None => BridgeState::Stopped,
+            None if spec.is_none_or(|spec| !spec.is_started) => BridgeState::Stopped,
+            None if engine.running_host(site.placement).is_some() => BridgeState::Starting,
+            None => BridgeState::Down,
         };
         let instances = spec.into_iter().flat_map(|spec| &spec.sites).map(|site| (site.name.clone(), state(site)));
         Some(BridgeView { instances: instances.collect(), counts: me.facts.bridged })

@@ -27,6 +27,8 @@ pub enum BridgeState {
     },
     /// Trying again cannot help, until an edit.
     Failed(JmsError),
+    /// Its server runs, and it has yet to connect, as before a run's first step.
+    Starting,
     /// Its server, or its migratable target, does not run.
     Down,
     /// BRG-13.
@@ -57,7 +59,7 @@ pub struct BridgeView {
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct BridgeReport {
-    /// That of the instance that fares best: `forwarding`, `reconnecting`, `failed`, `down` or `stopped`.
+    /// That of the instance that fares best: `forwarding`, `reconnecting`, `failed`, `starting`, `down` or `stopped`.
     pub state: &'static str,
     /// The one in force. None unless it is forwarding.
     pub quality_of_service: Option<&'static str>,
@@ -79,8 +81,9 @@ impl BridgeState {
             Self::Forwarding(_) => (0, "forwarding"),
             Self::Reconnecting { .. } => (1, "reconnecting"),
             Self::Failed(_) => (2, "failed"),
-            Self::Down => (3, "down"),
-            Self::Stopped => (4, "stopped"),
+            Self::Starting => (3, "starting"),
+            Self::Down => (4, "down"),
+            Self::Stopped => (5, "stopped"),
         }
     }
 }
