@@ -111,11 +111,7 @@ impl<'a> Planner<'a> {
     }
 
     /// Adds another resource first, and gives its name.
-    fn add_companion(&mut self, kind: Kind, stem: &str, attribute: &A, value: Value) -> Rc<str> {
-        self.add_companion_with(kind, stem, json!({ attribute.name: value }))
-    }
-
-    fn add_companion_with(&mut self, kind: Kind, stem: &str, values: Value) -> Rc<str> {
+    fn add_companion(&mut self, kind: Kind, stem: &str, values: Value) -> Rc<str> {
         let key = self.plan.key.sibling(kind, &self.model.free_name(kind, self.plan.key.module.as_deref(), stem));
         self.plan.edits.push(Edit::add(&key, values));
         self.plan.companions.push(key.clone());
@@ -128,12 +124,10 @@ impl<'a> Planner<'a> {
             let near = self.started_from(&[Kind::Module]).or(from.as_ref().and_then(|from| from.module.as_deref()));
             let modules: Vec<_> = self.model.of_kind(Kind::Module).map(|module| &*module.key.name).collect();
             self.plan.key.module = Some(match modules[..] {
-                [] => self.add_companion(
-                    Kind::Module,
-                    "module1",
-                    &module::TARGETS,
-                    self.main_scope().map(|scope| [&*scope.name]).into(),
-                ),
+                [] => {
+                    let targets = self.main_scope().map(|scope| [&*scope.name]);
+                    self.add_companion(Kind::Module, "module1", json!({ module::TARGETS.name: targets }))
+                }
                 [only] => only.into(),
                 [first, ..] => self.consult(&HOME, near.unwrap_or(first)).as_str().unwrap_or(first).into(),
             });
@@ -226,7 +220,7 @@ impl<'a> Planner<'a> {
         let existing =
             stores.find(|store| store.attributes.get(&env::TARGET) == Some(&target)).map(|store| &*store.key.name);
         if self.consult(&OWN_STORE, existing.is_none()) == true {
-            let store = self.add_companion(Kind::Store, stem(Kind::Store), &env::TARGET, target);
+            let store = self.add_companion(Kind::Store, stem(Kind::Store), json!({ env::TARGET.name: target }));
             self.values.insert(env::STORE.name.to_owned(), (*store).into());
         } else {
             self.ask(&env::STORE, existing);
@@ -259,8 +253,7 @@ impl<'a> Planner<'a> {
                 foreign::FACTORY_NAME.name: DEFAULT_XA_FACTORY,
                 foreign::END_URL.name: url,
             });
-            let added =
-                self.add_companion_with(Kind::BridgeDestination, &format!("{}-{side}", self.plan.key.name), values);
+            let added = self.add_companion(Kind::BridgeDestination, &format!("{}-{side}", self.plan.key.name), values);
             self.values.insert(end.name.to_owned(), (*added).into());
         }
     }
@@ -290,8 +283,7 @@ impl<'a> Planner<'a> {
             None => self.add_companion(
                 Kind::Subdeployment,
                 &format!("on-{host}"),
-                &module::SUBDEPLOYMENT_TARGETS,
-                [host].into(),
+                json!({ module::SUBDEPLOYMENT_TARGETS.name: [host] }),
             ),
         };
         self.values.insert(module::SUBDEPLOYMENT.name.to_owned(), (*name).into());

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Harm;
 use super::checker::{HarmChecker, HeldCopy, VolatileSend, destination_line};
 use crate::domain::catalog::client;
-use crate::domain::{Address, Attributes, Bound, Kind, MemberId, ResourceKey, Topology, jndi_key};
+use crate::domain::{Address, Attributes, Bound, Kind, MemberId, ResourceKey, Topology};
 use crate::engine::{AppId, Holder, Loss};
 use crate::sim::Simulation;
 
@@ -173,7 +173,7 @@ pub(super) fn destination_of(topology: &Topology, member: MemberId) -> ResourceK
 pub(super) fn bound_for(topology: &Topology, client: &Attributes, name: &str) -> Option<Bound> {
     let own = client.text(&client::SERVER).and_then(|server| topology.scope_named(server));
     let mut scopes = own.into_iter().chain(topology.scope_binding(name));
-    scopes.find_map(|scope| Some(topology.scopes[scope].jndi.get(&jndi_key(name))?.first()?.object))
+    scopes.find_map(|scope| topology.bound_in(scope, name))
 }
 
 pub(super) fn address_for(topology: &Topology, client: &Attributes, name: Option<&str>) -> Option<Address> {

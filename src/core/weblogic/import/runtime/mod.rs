@@ -7,7 +7,6 @@ mod declare;
 mod fill;
 mod log;
 mod own_clients;
-mod relays;
 mod seen;
 #[cfg(test)]
 mod tests;
@@ -21,7 +20,6 @@ use answer::AnswerReader;
 use fill::{Filler, jndi_names};
 use log::Logs;
 use own_clients::{Probe, find, forget_replaced};
-use relays::Relays;
 use seen::Seen;
 
 use super::{Import, Reader};
@@ -262,10 +260,9 @@ impl Import {
                 "One answer shows no rates, so it adds no traffic. Two with their times do.",
             );
         }
-        let relays = Relays::of(&self.scenario.model, probe);
-        let measured = found.iter().filter(|(_, it)| it.volume().is_some()).map(|(&id, _)| id);
-        self.observed.traffic.extend(relays.upstream_of(measured).into_iter().map(family));
-        for (kind, text) in Filler::fill(&mut self.scenario, probe, &found, seen, &relays) {
+        let (notes, replaced) = Filler::fill(&mut self.scenario, probe, &found, seen);
+        self.observed.traffic.extend(replaced.into_iter().map(family));
+        for (kind, text) in notes {
             self.observe(kind, text);
         }
         if !found.is_empty() {

@@ -114,13 +114,6 @@ impl Counters {
     }
 }
 
-impl Destination {
-    /// The sends in its log, or else its arrivals in a second.
-    pub fn volume(&self) -> Option<f64> {
-        self.sends_ms.as_ref().map(|sends| sends.len() as f64).or(self.counters.rates().map(|rates| rates.arriving))
-    }
-}
-
 impl Seen {
     pub fn destination(&mut self, name: &str, location: &FileLocation) -> &mut Destination {
         self.destinations.entry(name.to_owned()).or_insert_with(|| Destination {

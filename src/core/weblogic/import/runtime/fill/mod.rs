@@ -2,6 +2,7 @@
 
 mod listing;
 mod producers;
+mod relays;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -10,7 +11,6 @@ use indexmap::{IndexMap, IndexSet};
 use listing::Listing;
 
 use super::own_clients::Probe;
-use super::relays::Relays;
 use super::seen::{Counters, Destination, Seen, Subscription};
 use super::traffic::Work;
 use super::{CLIENT_PREFIX, MAX_BACKLOG};
@@ -72,14 +72,13 @@ fn copies(destination: &Destination) -> f64 {
 }
 
 impl<'a> Filler<'a> {
-    /// Gives the notes.
+    /// Gives the notes, and the members whose producers the measured traffic replaces.
     pub fn fill(
         scenario: &'a mut Scenario,
         probe: &'a Probe,
         found: &'a IndexMap<MemberId, &'a Destination>,
         seen: &Seen,
-        relays: &Relays,
-    ) -> Vec<(ImportNoteKind, String)> {
+    ) -> (Vec<(ImportNoteKind, String)>, BTreeSet<MemberId>) {
         let (topology, in_all) = (probe.topology(), found.values().copied().map(copies).sum::<f64>());
         let clients = || scenario.model.iter().filter(|resource| resource.key.kind.is_client());
         let mut filler = Self {
@@ -103,7 +102,7 @@ impl<'a> Filler<'a> {
         for (id, destination) in members {
             filler.member(id, destination);
         }
-        filler.add_producers(relays);
+        let replaced = filler.add_producers();
         let Self { scenario, steps, listings, share, .. } = filler;
         scenario.script.splice(..0, steps);
         let cut = (share < 1.0).then(|| {
@@ -113,7 +112,7 @@ impl<'a> Filler<'a> {
                 format!("The backlogs hold {in_all} messages, past the limit of {most}, so each is cut in proportion."),
             )
         });
-        listings.into_iter().map(|(listing, names)| listing.words(&listed(&names))).chain(cut).collect()
+        (listings.into_iter().map(|(listing, names)| listing.words(&listed(&names))).chain(cut).collect(), replaced)
     }
 
     fn list(&mut self, listing: Listing, text: impl ToString) {

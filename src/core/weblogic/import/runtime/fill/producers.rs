@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
 
+use super::relays::Relays;
 use super::{Filler, Listing, body_bytes};
 use crate::domain::catalog::client;
-use crate::domain::{Attributes, Bound, Kind, MemberId, RatePoint, jndi_key};
+use crate::domain::{Attributes, Bound, Kind, MemberId, RatePoint};
 use crate::plural::{duration, grouped};
 use crate::weblogic::import::runtime::own_clients::members_used_by;
-use crate::weblogic::import::runtime::relays::Relays;
 use crate::weblogic::import::runtime::seen::Destination;
 use crate::weblogic::import::runtime::traffic::{curve, steady, thinned};
 
@@ -20,13 +20,16 @@ const MOST_POINTS_IN_ALL: usize = 100_000;
 const LEAST_DIRECT: f64 = 0.001;
 
 impl Filler<'_> {
-    /// One for each member, so that the real skew stays.
-    pub(super) fn add_producers(&mut self, relays: &Relays) {
+    /// One for each member, so that the real skew stays. Gives the members whose own producers they replace.
+    pub(super) fn add_producers(&mut self) -> BTreeSet<MemberId> {
         let (topology, found) = (self.topology, self.found);
         let log_ms = found.values().filter_map(|it| it.sends_ms.as_ref()?.last()).max().map_or(1, |&at_ms| at_ms + 1);
-        let per_second =
-            |it: &Destination| Some(it.volume()? * if it.sends_ms.is_some() { 1000.0 / log_ms as f64 } else { 1.0 });
+        let per_second = |it: &Destination| match &it.sends_ms {
+            Some(sends_ms) => Some(sends_ms.len() as f64 * (1000.0 / log_ms as f64)),
+            None => it.counters.rates().map(|rates| rates.arriving),
+        };
         let mut sources: IndexMap<_, _> = found.iter().filter_map(|(&id, it)| Some((id, per_second(it)?))).collect();
+        let relays = Relays::of(&self.scenario.model, self.probe);
         let replaced = relays.upstream_of(sources.keys().copied());
         let own = self
             .scenario
@@ -45,10 +48,11 @@ impl Filler<'_> {
                 supplied.insert(if volume > best.1 { std::mem::replace(best, (id, volume)).0 } else { id });
                 supplied.remove(&best.0);
             }
-            let remote = spec.imported.as_ref().and_then(|it| {
-                topology.scopes[topology.links[it.link].remote?].jndi.get(&jndi_key(&it.remote_jndi_name))
-            });
-            if let Some(Bound::Destination(address)) = remote.and_then(|bindings| Some(bindings.first()?.object)) {
+            let remote = spec
+                .imported
+                .as_ref()
+                .and_then(|it| topology.bound_in(topology.links[it.link].remote?, &it.remote_jndi_name));
+            if let Some(Bound::Destination(address)) = remote {
                 supplied.extend(topology.members_of(address));
             }
         }
@@ -85,5 +89,6 @@ impl Filler<'_> {
             }
             self.add_client(Kind::Producer, "to", id, &values);
         }
+        replaced
     }
 }

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
 
-use super::own_clients::{Probe, address_named_by};
 use crate::domain::catalog::{client, foreign};
 use crate::domain::{Address, MemberId, Model, ResourceKey};
+use crate::weblogic::import::runtime::own_clients::{Probe, address_named_by};
 
 #[derive(Default)]
 pub(super) struct Relays {
